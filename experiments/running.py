@@ -38,7 +38,9 @@ def execute(
     store = Store(out) if out else None
     with workers, store.locked() if store else contextlib.nullcontext():
         archive = starting_point(store, plan, overwrite) if store else fresh_archive(plan)
-        runner = Runner(plan.catalog, workers, archive.ledger, progress)
+        runner = Runner(
+            plan.catalog, workers, archive.ledger, progress, interpret=plan.config.interpret
+        )
         with _checkpointed(store, archive, runner):
             play(plan.config, runner)
             if plan.catalog.cast.keys() - archive.sources.keys():  # some joined during play

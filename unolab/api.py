@@ -32,6 +32,7 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
+    interpret: bool = False,
     progress: Progress | None = None,
 ) -> Any:
     """Run a YAML file, a bundled config by name, or a mapping, and return its `Result`.
@@ -39,7 +40,7 @@ def run(
     `seed`, `rounds`, `strategies` and `settings` (by dotted key) replace the config's own. With
     `out`, results are stored in that folder, and what it already holds is not played again.
     """
-    changes = _given(seed=seed, rounds=rounds, strategies=strategies) | dict(settings or {})
+    changes = _given(seed=seed, rounds=rounds, strategies=strategies) | _asked(settings, interpret)
     return running.execute(
         plan(config, changes, plugins),
         Workers(jobs, scheduler),
@@ -64,12 +65,13 @@ def match(
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
+    interpret: bool = False,
     progress: Progress | None = None,
 ) -> MatchResult:
     """Play one table, seated in the order given and rotated through every seat."""
     keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, margin=margin)
     config, catalog = plan_table(
-        strategies, keys | {"until_decided": until_decided}, settings, plugins
+        strategies, keys | {"until_decided": until_decided}, _asked(settings, interpret), plugins
     )
     folder = Path(out).expanduser() if out else None
     if records:
@@ -84,7 +86,7 @@ def match(
     assert isinstance(result, MatchResult)
     if records:
         with Workers(jobs, scheduler) as workers:
-            runner = Runner(catalog, workers, progress=progress)
+            runner = Runner(catalog, workers, progress=progress, interpret=config.interpret)
             write_records(Path(records), config, result.rounds // len(config.seating), runner)
     return result
 
@@ -97,11 +99,13 @@ def reproduce(
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
+    interpret: bool = False,
     progress: Progress | None = None,
 ) -> Any:
     """Measure published claims afresh; by default `equilibrium`. See the result's `agrees`."""
-    changes = dict(settings or {})
-    config = _given(claims=list(claims) or None, seed=changes.pop("seed", seed), settings=changes)
+    changes = _asked(settings, interpret)
+    own = _given(seed=changes.pop("seed", seed), interpret=changes.pop("interpret", None))
+    config = own | _given(claims=list(claims) or None, settings=changes)
     return run(
         config | {"experiment": "reproduce"},
         out=out,
@@ -121,14 +125,14 @@ def replay(
     rules: RulesLike | None = None,
     settings: Settings | None = None,
     plugins: Plugins = (),
+    interpret: bool = False,
 ) -> replaying.Replay:
     """One deal move by move, seated in the order given.
 
     With `versus`, the first deal from `deal` on that it would play otherwise in the first seat.
     """
-    config, catalog = plan_table(
-        strategies, _given(players=players, seed=seed, rules=rules), settings, plugins
-    )
+    keys = _given(players=players, seed=seed, rules=rules)
+    config, catalog = plan_table(strategies, keys, _asked(settings, interpret), plugins)
     if versus is None:
         return replaying.replay(config, catalog, deal, config.seating)
     return replaying.replay_versus(config, catalog, deal, catalog.name(versus))
@@ -140,9 +144,10 @@ def check(
     settings: Settings | None = None,
     plugins: Plugins = (),
     jobs: int | None = None,
+    interpret: bool = False,
 ) -> list[checkup.Checkup]:
     """Test a strategy, or each one in a Python file, against the contract and two opponents."""
-    return checkup.check(strategy, settings or {}, plugins, jobs)
+    return checkup.check(strategy, _asked(settings, interpret), plugins, jobs)
 
 
 def list_strategies(*, plugins: Plugins = ()) -> list[dict[str, Any]]:
@@ -158,6 +163,11 @@ def load(folder: PathLike) -> Any:
 def report(folder: PathLike) -> Result[Any]:
     """Write a folder's report, tables and figures again from its stored counts."""
     return running.load(Path(folder).expanduser(), rewrite=True)
+
+
+def _asked(settings: Settings | None, interpret: bool) -> dict[str, Any]:
+    """`interpret=False` leaves it to the config."""
+    return dict(settings or {}) | _given(interpret=interpret or None)
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -50,6 +50,10 @@ class Config(Settings):
     experiment: str
     seed: int = Field(1, ge=0, description="The same seed gives the same numbers.")
     plugins: list[str] = Field([], description="Python files, relative to this one, to run.")
+    # It changes no number, so it is not stored.
+    interpret: bool = Field(
+        False, exclude=True, description="Run every class that is not built in as plain Python."
+    )
 
     # A run may go on in the folder of an earlier one if only these keys differ: numbers that have
     # grown, lists that have gained entries, and keys that do not change what is counted.

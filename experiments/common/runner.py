@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
+from unolab.engine.rules import Rules
 from unolab.experiments.common.ledger import BLOCKS, Counts, Ledger, Tally
 from unolab.experiments.common.workers import Workers, on_thread
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.compiler import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 
 Outcome = TypeVar("Outcome")
@@ -32,13 +34,20 @@ class Runner:
     progress: Progress | None = None
     # Wraps every change to the ledger, so that a store can save between changes.
     recording: Callable[[], contextlib.AbstractContextManager[Any]] = contextlib.nullcontext
+    interpret: bool = False  # every class that is not built in
     _explained: set[str] = field(default_factory=set)
 
-    def lineup(self, strategies: Iterable[str] | Mapping[str, Strategy]) -> Lineup:
-        """Strategies by canonical name, or with names of their own. Repeated names count once."""
-        if isinstance(strategies, Mapping):
-            return Lineup(strategies)
-        return Lineup({name: self.catalog[name] for name in strategies})
+    def lineup(
+        self, strategies: Iterable[str] | Mapping[str, Strategy], rules: Rules, players: int
+    ) -> Lineup:
+        """Strategies made ready for a table with these rules and this many players.
+
+        They are given by canonical name, or with names of their own. Repeated names count once.
+        """
+        if not isinstance(strategies, Mapping):
+            strategies = {name: self.catalog[name] for name in strategies}
+        users = [name for name, each in strategies.items() if not is_built_in(type(each))]
+        return Lineup(strategies, interpret=users if self.interpret else ())
 
     def within(self, part: str) -> "Runner":
         """A runner for a run within this one."""

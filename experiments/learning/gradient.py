@@ -53,7 +53,8 @@ def _generation(
     """Moves `state` on, and returns the win rate meanwhile."""
     config, seed = course.config, seed_for(course.seed, generation)
     weights, mean, square = state
-    pupil, lineup = new_pupil(latest.senses(), weights), runner.lineup(course.rivals(latest))
+    pupil = new_pupil(latest.senses(), weights)
+    lineup = runner.lineup(course.rivals(latest), config.rules, course.players)
     table, random = new_tables(config.rules, course.players, seed)[0], np.random.default_rng(seed)
     firsts, wins = range(0, config.rounds, BATCH), 0.0
     for step, first in enumerate(firsts, generation * len(firsts)):

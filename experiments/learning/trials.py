@@ -33,7 +33,7 @@ def trial(
     columns: Cast,
 ) -> Tally:
     """Each row, from every seat, against a table of each column. One name is one strategy."""
-    lineup = runner.lineup({**rows, **columns})
+    lineup = runner.lineup({**rows, **columns}, rules, players)
     place = {name: index for index, name in enumerate(lineup.names)}
     these, those = ([place[name] for name in side] for side in (rows, columns))
     job = partial(_count, rules, players, seed, lineup, these, those)

@@ -18,15 +18,13 @@ from unolab.strategies.framework.lineup import Lineup
 Count = Callable[[Rules, int, int, Lineup, range], Counts]
 
 
-def play_cells(config: SelfPlayConfig, runner: Runner, count: Count) -> dict[str, Lineup]:
-    """Returns each strategy's lineup, for whatever else is to be played."""
+def play_cells(config: SelfPlayConfig, runner: Runner, count: Count) -> None:
     runner.ledger.notes["aliases"] = {name: runner.catalog.alias(name) for name in config.casts}
-    lineups = {name: runner.lineup([name]) for name in config.casts}
     for cell in config.cells:
-        rules, lineup = config.rules_for(cell), lineups[cell.strategy]
+        rules = config.rules_for(cell)
+        lineup = runner.lineup([cell.strategy], rules, cell.players)
         job = partial(count, rules, cell.players, config.seed, lineup)
         runner.tally(cell.key, job, config.rounds, f"{cell.players} x {cell.hand_size:,} cards")
-    return lineups
 
 
 def drive(

@@ -28,7 +28,8 @@ def check_target(path: Path, out: Path | None, overwrite: bool) -> None:
 
 
 def write_records(path: Path, config: MatchConfig, deals: int, runner: Runner) -> None:
-    job = partial(play_rounds, config, runner.lineup(config.strategies))
+    lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
+    job = partial(play_rounds, config, lineup)
     chunks = (range(first, min(first + CHUNK, deals)) for first in range(0, deals, CHUNK))
     seats = [f"seat_{seat}" for seat in range(len(config.seating))]
     partial_file = path.with_name(f".{path.name}.partial")

@@ -13,7 +13,8 @@ from unolab.experiments.odds.simulation import count_draws
 def play(config: DrawOddsConfig, runner: Runner) -> None:
     runner.tally("draws", partial(count_draws, config.law(), config.seed), config.rounds, "Drawing")
     if config.riffles:
-        job = partial(count_runs, config, runner.lineup([config.strategy]))
+        lineup = runner.lineup([config.strategy], config.rules, config.players)
+        job = partial(count_runs, config, lineup)
         runner.tally("shuffles", job, config.rounds, "Gathering, riffling and dealing")
 
 

@@ -9,13 +9,13 @@ from unolab.engine.drivers.manual import Game
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.errors import InputError, require_range
 from unolab.experiments.common.result import jsonable
-from unolab.experiments.common.workers import on_thread
+from unolab.experiments.common.runner import Runner
+from unolab.experiments.common.workers import Workers, on_thread
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.replay.command import pointing_to_replay
 from unolab.experiments.replay.moves import Move, Option, choose, make_move
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog import Catalog
-from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.purity import check_purity
 
 MAX_HAND = 200  # that can be shown card by card
@@ -90,7 +90,8 @@ def replay_versus(config: MatchConfig, catalog: Catalog, first_deal: int, versus
 def _first_deal_that_differs(
     config: MatchConfig, catalog: Catalog, first: int, seatings: tuple[list[str], list[str]]
 ) -> int:
-    lineup = Lineup({name: catalog[name] for seating in seatings for name in seating})
+    runner = Runner(catalog, Workers(1), interpret=config.interpret)
+    lineup = runner.lineup([*seatings[0], *seatings[1]], config.rules, len(config.seating))
     numbered = [list(map(lineup.names.index, seating)) for seating in seatings]
 
     def outcomes_of(deals: range) -> Any:

@@ -15,7 +15,7 @@ from unolab.experiments.loading import restore
 from unolab.strategies.framework.catalog import Catalog, spell
 
 MAX_RUNS = 200
-FIXED_KEYS = ("experiment", "plugins", SWEEP)
+FIXED_KEYS = ("experiment", "plugins", "interpret", SWEEP)
 
 
 class SweepConfig(Config):
@@ -41,9 +41,9 @@ class SweepConfig(Config):
             points[label], runs[label] = point, parse(run)
         first = next(iter(runs.values()))
         written = _plain({"seed": first.seed} | document.data)
-        return cls(
-            seed=first.seed, plugins=first.plugins, written=written, points=points, runs=runs
-        )
+        written.pop("interpret", None)
+        shared = {key: getattr(first, key) for key in ("seed", "plugins", "interpret")}
+        return cls(**shared, written=written, points=points, runs=runs)
 
     @classmethod
     def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:

@@ -29,9 +29,8 @@ def play(config: TournamentConfig, runner: Runner) -> None:
     for index, cohort in enumerate(cohorts):
         earlier, names = len(names), names + cohort
         # An earlier run's baseline may be in a cohort without being in this config.
-        lineup = runner.lineup(
-            [name if name in catalog.cast else catalog.name(name) for name in names]
-        )
+        named = [name if name in catalog.cast else catalog.name(name) for name in names]
+        lineup = runner.lineup(named, config.rules, config.players)
         job = partial(_count, config.rules, config.players, config.seed, lineup, earlier)
         runner.tally(f"cohort {index}", job, config.deals, "Playing the tournament")
 

@@ -24,6 +24,9 @@ Scheduler = Annotated[
 ]
 Out = Annotated[Path | None, Option("--out", metavar="DIR", help="The result folder.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the results of another run.")]
+Interpret = Annotated[
+    bool, Option("--interpret", help="Run every class that is not built in as plain Python.")
+]
 Plugins = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE", help="A Python file of strategies. Repeatable."),

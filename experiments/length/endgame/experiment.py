@@ -12,10 +12,11 @@ from unolab.experiments.length.self_play import play_cells
 
 
 def play(config: EndgameConfig, runner: Runner) -> None:
-    lineups = play_cells(config, runner, count)
-    for name, players, form in product(lineups, config.modelled, FORMS):
+    play_cells(config, runner, count)
+    for name, players, form in product(config.casts, config.modelled, FORMS):
         rules = config.rules_for(config.cells[0]._replace(hand_size=1))
-        job = partial(count_model, rules, players, config.seed, form, lineups[name])
+        lineup = runner.lineup([name], rules, players)
+        job = partial(count_model, rules, players, config.seed, form, lineup)
         label = f"Reduced model, {players} players"
         runner.tally(model_key(name, players, form), job, config.model_rounds, label)
 

@@ -17,14 +17,17 @@ ENDGAME_ROUNDS = 8
 
 
 def play(config: LargeHandsConfig, runner: Runner) -> None:
-    lineups = play_cells(config, runner, count)
-    for name, players in product(lineups, config.needs_endgame):
+    play_cells(config, runner, count)
+    for name, players in product(config.casts, config.needs_endgame):
         cell = Cell(name, players, HOARD)
         rules = replace(config.rules_for(cell), max_turns=None)
-        job = partial(count_endgames, rules, players, config.seed, lineups[name])
+        lineup = runner.lineup([name], rules, players)
+        job = partial(count_endgames, rules, players, config.seed, lineup)
         runner.tally(f"endgame of {cell.key}", job, ENDGAME_ROUNDS, f"Endgame, {players} players")
     cell = config.traced
-    job = partial(trace, config.rules_for(cell), cell.players, config.seed, lineups[cell.strategy])
+    rules = config.rules_for(cell)
+    lineup = runner.lineup([cell.strategy], rules, cell.players)
+    job = partial(trace, rules, cell.players, config.seed, lineup)
     runner.tally(f"trace of {cell.key}", job, 1, "One round to draw")
 
 

@@ -16,12 +16,15 @@ def check(
     assignments: options.Set = None,
     plugins: options.Plugins = None,
     jobs: options.Jobs = None,
+    interpret: options.Interpret = False,
     as_json: options.Json = False,
 ) -> None:
     """Test a strategy against the contract, and see how it fares. Exits with 1 if it fails."""
     changes = options.settings(assignments, seed=seed, rounds=rounds)
     with working():
-        checkups = unolab.check(strategy, settings=changes, plugins=plugins or (), jobs=jobs)
+        checkups = unolab.check(
+            strategy, settings=changes, plugins=plugins or (), jobs=jobs, interpret=interpret
+        )
     passed = all(checkup.passed for checkup in checkups)
     if as_json:
         print_json({"passed": passed, "strategies": [checkup.summary for checkup in checkups]})

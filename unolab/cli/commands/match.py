@@ -31,6 +31,7 @@ def match(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     overwrite: options.Overwrite = False,
+    interpret: options.Interpret = False,
     as_json: options.Json = False,
 ) -> None:
     """Play one table, rotated through every seat."""
@@ -48,6 +49,7 @@ def match(
             jobs=jobs,
             scheduler=scheduler,
             overwrite=overwrite,
+            interpret=interpret,
             progress=progress,
         )
     print_result(result, as_json, out)

@@ -15,6 +15,7 @@ def play(
     seed: options.Seed = None,
     assignments: options.Set = None,
     plugins: options.Plugins = None,
+    interpret: options.Interpret = False,
 ) -> None:
     """Play against strategies yourself. Without --seed, every game is a new one."""
     from unolab.cli.sitting import Left, Sitting
@@ -23,7 +24,7 @@ def play(
 
     # The first seat is the person's; `random` only holds the place.
     seats = ["random", *(opponents or ["gaur-2p"])]
-    changes = options.settings(assignments, seed=seed, players=players)
+    changes = options.settings(assignments, seed=seed, players=players, interpret=interpret or None)
     config, catalog = plan_table(seats, {"seed": secrets.randbelow(10**6)}, changes, plugins or ())
     rivals = [(catalog.alias(name) or name, catalog[name]) for name in config.seating[1:]]
     try:

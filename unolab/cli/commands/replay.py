@@ -25,13 +25,19 @@ def replay(
     seed: options.Seed = None,
     assignments: options.Set = None,
     plugins: options.Plugins = None,
+    interpret: options.Interpret = False,
     as_json: options.Json = False,
 ) -> None:
     """Show one round turn by turn, with each option's score."""
     changes = options.settings(assignments, seed=seed, players=players)
     with working():
         found = unolab.replay(
-            *strategies, deal=deal, versus=versus, settings=changes, plugins=plugins or ()
+            *strategies,
+            deal=deal,
+            versus=versus,
+            settings=changes,
+            plugins=plugins or (),
+            interpret=interpret,
         )
     if as_json:
         print_json(found.summary)

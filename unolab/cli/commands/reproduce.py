@@ -27,6 +27,7 @@ def reproduce(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     overwrite: options.Overwrite = False,
+    interpret: options.Interpret = False,
     as_json: options.Json = False,
 ) -> None:
     """Show published figures beside fresh measurements. Exits with 1 if one disagrees."""
@@ -40,6 +41,7 @@ def reproduce(
             jobs=jobs,
             scheduler=scheduler,
             overwrite=overwrite or out is None,  # its own folder shows the latest measurement
+            interpret=interpret,
             progress=progress,
         )
     print_result(result, as_json, out or OWN_FOLDER)

@@ -22,6 +22,7 @@ def run(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     overwrite: options.Overwrite = False,
+    interpret: options.Interpret = False,
     as_json: options.Json = False,
 ) -> None:
     """Run an experiment from a config. Results go to results/<config name>, or --out."""
@@ -35,6 +36,7 @@ def run(
             jobs=jobs,
             scheduler=scheduler,
             overwrite=overwrite,
+            interpret=interpret,
             progress=progress,
         )
     print_result(result, as_json, folder)

@@ -2,45 +2,78 @@
 
 import contextlib
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import RULES_VERSION
 from unolab.experiments.common.archive import Archive, damaged
 from unolab.experiments.common.config import Config
+from unolab.experiments.common.evidence import Stale, listed
 from unolab.experiments.common.ledger import Ledger
 from unolab.experiments.common.store import Store
 from unolab.experiments.loading import Plan, restore
+from unolab.strategies.framework import trained
+from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.compiler import is_built_in
+from unolab.strategies.framework.users_source import is_edited, source_hashes
 
 log = logging.getLogger(__name__)
 
 
 def fresh_archive(plan: Plan) -> Archive:
-    return Archive(plan.config.stored(), Ledger(), RULES_VERSION, plan.catalog.fingerprints())
+    return Archive(plan.config.stored(), Ledger(), RULES_VERSION, sources_of(plan.catalog))
 
 
-def starting_point(store: Store, plan: Plan, overwrite: bool) -> Archive:
-    """A checkpoint is always worth going on from; finished results, unless they are overwritten."""
+def sources_of(catalog: Catalog) -> dict[str, str]:
+    """A hash of each strategy named so far that a user has written, or given its parameters."""
+    plugged = {entry.name for entry in catalog.plugged}
+    return source_hashes(
+        {
+            name: strategy
+            for name, strategy in catalog.cast.items()
+            if not is_built_in(type(strategy)) or name in plugged or name.endswith(trained.SUFFIX)
+        }
+    )
+
+
+def starting_point(
+    store: Store, plan: Plan, overwrite: bool, review: Callable[[Ledger], None]
+) -> Archive:
+    """A checkpoint is always worth going on from; finished results, unless they are overwritten.
+
+    `review` raises Stale if a ledger's counts do not come from the strategies as they now play.
+    """
     archive = fresh_archive(plan)
     found = {
         store.results: "the results of another run",
         store.unfinished: "another, unfinished run",
     }
+
+    def object_to(path: Path, conflict: object) -> None:
+        if not overwrite:
+            raise InputError(
+                f"{store.folder} holds {found[path]}: {conflict}. "
+                "Use --overwrite to replace that, or another --out"
+            ) from None
+
     usable = None
     for path in filter(Path.exists, found):
         earlier = Archive.read(path)
         archive.files = sorted({*archive.files, *earlier.files})
-        conflict = _conflict(plan, earlier, stored_config(path, earlier))
-        if conflict and not overwrite:
-            raise InputError(
-                f"{store.folder} holds {found[path]}: {conflict}. "
-                "Use --overwrite to replace that, or another --out"
-            )
-        if not conflict and (path == store.unfinished or not overwrite):
-            usable = earlier
+        if conflict := _conflict(plan, archive, earlier, stored_config(path, earlier)):
+            object_to(path, conflict)
+        elif path == store.unfinished or not overwrite:
+            usable = path, earlier.ledger
     if usable:
-        log.info(f"Going on from what {store.folder} holds.")
-        archive.ledger, archive.sources = usable.ledger, usable.sources | archive.sources
+        path, ledger = usable
+        try:
+            review(ledger)
+        except Stale as change:
+            object_to(path, change)
+        else:
+            log.info(f"Going on from what {store.folder} holds.")
+            archive.ledger = ledger
     return archive
 
 
@@ -51,7 +84,7 @@ def stored_config(path: Path, archive: Archive) -> Config:
         raise damaged(path) from None
 
 
-def _conflict(plan: Plan, earlier: Archive, earlier_config: Config) -> str | None:
+def _conflict(plan: Plan, fresh: Archive, earlier: Archive, earlier_config: Config) -> str | None:
     if earlier.rules_version != RULES_VERSION:
         return f"it was played under version {earlier.rules_version} of the rules"
     if conflict := plan.config.conflict(earlier_config):
@@ -61,6 +94,8 @@ def _conflict(plan: Plan, earlier: Archive, earlier_config: Config) -> str | Non
     for name in earlier.sources.keys() - plan.catalog.cast.keys():
         with contextlib.suppress(InputError):
             catalog.name(name)
-    now = catalog.fingerprints() | plan.catalog.fingerprints()
-    changed = [name for name, source in earlier.sources.items() if now.get(name, source) != source]
-    return f"the source of {changed[0]} has changed" if changed else None
+    now = sources_of(catalog) | fresh.sources
+    edited = [
+        name for name, then in earlier.sources.items() if is_edited(then, now.get(name, then))
+    ]
+    return f"the source of {listed(edited)} has changed" if edited else None

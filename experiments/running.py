@@ -4,22 +4,25 @@ import contextlib
 import logging
 import platform
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from unolab.engine.rules import RULES_VERSION
+from unolab.engine.rules import RULES_VERSION, Rules
 from unolab.experiments.common.archive import Archive
-from unolab.experiments.common.config import Config
+from unolab.experiments.common.config import Config, rule_changes
 from unolab.experiments.common.ledger import Ledger
 from unolab.experiments.common.result import Result
+from unolab.experiments.common.review import Reviewer
 from unolab.experiments.common.runner import Progress, Runner
 from unolab.experiments.common.store import Store
 from unolab.experiments.common.workers import Workers
 from unolab.experiments.kinds import experiment_of
 from unolab.experiments.loading import Plan
 from unolab.experiments.replay.command import pointing_to_replay
-from unolab.experiments.resuming import fresh_archive, starting_point, stored_config
+from unolab.experiments.resuming import fresh_archive, sources_of, starting_point, stored_config
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.fingerprint import digest_value
 
@@ -35,18 +38,29 @@ def execute(
     progress: Progress | None = None,
 ) -> Result[Any]:
     """Play whatever `out` lacks, and write the results there. Without `out`, write nothing."""
-    store = Store(out) if out else None
+    config, store = plan.config, Store(out) if out else None
     with workers, store.locked() if store else contextlib.nullcontext():
-        archive = starting_point(store, plan, overwrite) if store else fresh_archive(plan)
+        named = len(plan.catalog.cast)
         runner = Runner(
-            plan.catalog, workers, archive.ledger, progress, interpret=plan.config.interpret
+            plan.catalog,
+            workers,
+            Ledger(),
+            progress,
+            interpret=config.interpret,
+            stored=bool(store),
         )
+
+        def review(ledger: Ledger) -> None:
+            Reviewer(**vars(replace(runner, ledger=ledger))).review(partial(play, config))
+
+        archive = starting_point(store, plan, overwrite, review) if store else fresh_archive(plan)
+        runner.ledger = archive.ledger
         with _checkpointed(store, archive, runner):
-            play(plan.config, runner)
-            if plan.catalog.cast.keys() - archive.sources.keys():  # some joined during play
-                archive.sources = plan.catalog.fingerprints() | archive.sources
-            _stamp(archive, plan.config)
-        result = result_of(plan.config, archive.ledger)
+            play(config, runner)
+            if len(plan.catalog.cast) > named:  # some joined during play
+                archive.sources = sources_of(plan.catalog) | archive.sources
+            _stamp(archive, config, sorted(plan.catalog.cast))
+        result = result_of(config, archive.ledger)
         if store:
             store.publish(archive, result.files())
             store.unfinished.unlink(missing_ok=True)
@@ -95,13 +109,9 @@ def _checkpointed(store: Store | None, archive: Archive, runner: Runner) -> Iter
     store.checkpoint()
 
 
-def _stamp(archive: Archive, config: Config) -> None:
-    played_by = (
-        config.seed,
-        getattr(config, "rules", None),
-        RULES_VERSION,
-        sorted(archive.sources.items()),
-    )
+def _stamp(archive: Archive, config: Config, names: list[str]) -> None:
+    rules = rule_changes(getattr(config, "rules", Rules()))
+    played_by = (config.seed, rules, RULES_VERSION, names, sorted(archive.sources.items()))
     versions = {name: version(name) for name in ("unolab", "numba", "numpy", "scipy", "nashpy")}
     versions |= {"python": platform.python_version(), "rules": str(RULES_VERSION)}
     for ledger in archive.ledger.walk():

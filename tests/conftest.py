@@ -34,6 +34,12 @@ def here(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def no_report(monkeypatch):
+    """Figures take most of a small run's time, and are tested elsewhere."""
+    monkeypatch.setattr("unolab.experiments.common.report.report_files", lambda result: [])
+
+
+@pytest.fixture
 def cli(here, capsys):
     """Runs `unolab` in this process. One string is split at spaces."""
 

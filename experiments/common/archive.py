@@ -19,7 +19,7 @@ class Archive:
     config: dict[str, Any]
     ledger: Ledger = field(default_factory=Ledger)
     rules_version: int = 0
-    sources: dict[str, str] = field(default_factory=dict)  # each strategy's fingerprint
+    sources: dict[str, str] = field(default_factory=dict)  # a hash of each user's strategy
     files: list[str] = field(default_factory=list)  # in the folder, that are ours to replace
 
     def write(self, file: IO[bytes]) -> None:
@@ -38,8 +38,8 @@ class Archive:
                 for key, t in ledger.tallies.items()
             }
             parts = {name: describe(part) for name, part in ledger.parts.items()}
-            notes = jsonable(ledger.notes)
-            return {"tallies": tallies, "parts": parts, "notes": notes, "seconds": ledger.seconds}
+            rest = {"notes": ledger.notes, "seconds": ledger.seconds, "digests": ledger.digests}
+            return {"tallies": tallies, "parts": parts, **jsonable(rest)}
 
         manifest = vars(self) | {"format_version": FORMAT_VERSION, "ledger": describe(self.ledger)}
         np.savez(file, manifest=np.frombuffer(json.dumps(manifest).encode(), np.uint8), **arrays)
@@ -47,12 +47,17 @@ class Archive:
     @classmethod
     def read(cls, path: Path) -> "Archive":
         def restore(described: dict[str, Any]) -> Ledger:
-            tallies = {
-                key: Tally(get(t["deals"]), {name: get(a) for name, a in t["counts"].items()})
-                for key, t in described["tallies"].items()
-            }
+            tallies = {key: restore_tally(**tally) for key, tally in described["tallies"].items()}
             parts = {name: restore(part) for name, part in described["parts"].items()}
-            return Ledger(tallies, described["notes"], parts, described["seconds"])
+            digests = {
+                table: {name: (deals, digest) for name, (deals, digest) in found.items()}
+                for table, found in described.get("digests", {}).items()  # format 1 has none
+            }
+            return Ledger(tallies, described["notes"], parts, described["seconds"], digests)
+
+        def restore_tally(deals: str, counts: dict[str, str]) -> Tally:
+            arrays = {name: get(array) for name, array in counts.items()}
+            return Tally(get(deals), arrays, checked=not arrays)
 
         def get(name: str) -> Any:
             return arrays[name].astype(np.int64)

@@ -1,22 +1,39 @@
-"""A Dask cluster as a joblib back end. Chunks carry their plug-ins with them."""
+"""A Dask cluster as a joblib back end. Chunks carry their plug-ins with them.
 
+They travel as bytes, which a worker opens only once it has shown to run the same software: another
+version of Python would crash on a plug-in's bytecode.
+"""
+
+import asyncio
 import logging
 import multiprocessing
+import pickle
 import re
 import sys
+import uuid
+import warnings
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+import cloudpickle
 import joblib
 
 from unolab.engine.errors import InputError, brief
 from unolab.engine.jit import ENGINE, source_digest
+from unolab.experiments.common.exam import Exam
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 5
 CHUNK_TIMEOUT_SECONDS = 600  # a worker may have to compile the kernel first
 ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-f:]+\]):\d{1,5}", re.IGNORECASE)
+
+
+class Version(NamedTuple):
+    unolab: str
+    engine: str
+    python: str = ""  # an older unolab does not say
 
 
 class Cluster:
@@ -25,12 +42,16 @@ class Cluster:
             raise InputError(f"a scheduler's address is tcp://HOST:PORT, not {brief(address)}")
         try:
             from distributed import Client
+            from distributed.versions import VersionMismatchWarning
         except ImportError:
             raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.address = address
+        self.exam: bytes | None = None  # the latest, for workers that join later
         try:
-            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            # A mismatch that matters gets a message of ours.
+            with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+                self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError):
             raise InputError(f"no Dask scheduler answers at {address}") from None
         try:
@@ -41,6 +62,15 @@ class Cluster:
 
     def close(self) -> None:
         self.client.close(timeout=CONNECT_SECONDS)
+
+    def examine(self, exam: Exam) -> None:
+        """Refuse the cluster if a worker fails this exam."""
+        # Each is new to the workers, since a file that a strategy reads can change between runs.
+        self.exam = cloudpickle.dumps((uuid.uuid4(), exam))
+        answers = self.client.run(_admit_aside, tuple(our_version()), self.exam, on_error="return")
+        for answer in answers.values():
+            if isinstance(answer, InputError):  # a worker with another error is on its way out
+                raise answer
 
     def run(self, tasks: Iterable[Any]) -> Generator[Any, None, None]:
         """What joblib gives for these tasks. Dask gives a dead worker's tasks to another."""
@@ -57,6 +87,8 @@ class Cluster:
     def explain(self, error: Exception) -> Exception:
         from distributed import KilledWorker
 
+        if isinstance(error, ImportError):
+            return InputError(f"a worker that joined {self.address} later lacks a module: {error}")
         lost = (KilledWorker, CancelledError, TimeoutError, multiprocessing.TimeoutError)
         if not isinstance(error, lost):
             return error
@@ -69,16 +101,15 @@ class Cluster:
             hint = f"start one with `dask worker {self.address}`"
             raise InputError(f"the scheduler has no workers: {hint}") from None
 
-        def ask() -> tuple[str, str]:  # nested, so that it reaches a worker without our unolab
-            from unolab.experiments.common.cluster import our_version
-
-            return our_version()
-
         ours = our_version()
-        for worker, theirs in self.client.run(ask, on_error="return").items():
+        versions: Any = self.client.get_versions()
+        for worker, software in versions["workers"].items():
+            python = ".".join(software["host"]["python"].split(".")[:2])
+            _require_same(worker, ours._replace(python=python), ours)
+        for worker, theirs in self.client.run(our_version, on_error="return").items():
             if isinstance(theirs, Exception):
                 raise InputError(f"the worker {worker} lacks unolab version {ours[0]}: {theirs}")
-            _require_same(f"the worker {worker}", tuple(theirs), ours)
+            _require_same(worker, Version(*theirs), ours)
         return int(sum(self.client.nthreads().values()))
 
 
@@ -89,13 +120,14 @@ class _Backend(joblib.ParallelBackendBase):  # type: ignore[misc]
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(nesting_level=0)
-        self.client, self.version = cluster.client, our_version()
+        self.client, self.exam, self.version = cluster.client, cluster.exam, our_version()
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         return n_jobs
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
-        future = self.client.submit(_on_worker, func, self.version, pure=False)
+        work = cloudpickle.dumps(func), self.exam
+        future = self.client.submit(_on_worker, work, tuple(self.version), pure=False)
         future.add_done_callback(callback)
         return future
 
@@ -103,16 +135,43 @@ class _Backend(joblib.ParallelBackendBase):  # type: ignore[misc]
         return future.result()
 
 
-def _on_worker(task: Callable[[], Any], version: tuple[str, str]) -> Any:
-    _require_same("a worker that joined later", our_version(), tuple(version))
-    return task()
+def _on_worker(work: tuple[bytes, bytes | None], version: tuple[str, ...]) -> Any:
+    from distributed import get_worker
+
+    task, exam = work
+    _admit(get_worker().address, version, exam)
+    return pickle.loads(task)()
 
 
-def our_version() -> tuple[str, str]:
-    return sys.modules["unolab"].__version__, source_digest(ENGINE)
+async def _admit_aside(version: tuple[str, ...], exam: bytes, dask_worker: Any) -> None:
+    """On a thread, so that the worker answers its scheduler while it compiles."""
+    await asyncio.to_thread(_admit, dask_worker.address, version, exam)
 
 
-def _require_same(who: str, theirs: tuple[str, ...], ours: tuple[str, ...]) -> None:
-    if theirs != ours:
+@lru_cache(maxsize=8)
+def _admit(worker: str, version: tuple[str, ...], exam: bytes | None) -> None:
+    _require_same(worker, our_version(), Version(*version))
+    try:
+        failure = exam and pickle.loads(exam)[1].failure()
+    except Exception as error:  # a plug-in may lack a file or a library there
+        failure = f"cannot play these strategies ({type(error).__name__}: {error})"
+    if failure:
+        raise InputError(f"the worker {worker} {failure}: give it the same code and data files")
+
+
+def our_version() -> Version:
+    python = "{}.{}".format(*sys.version_info)
+    return Version(sys.modules["unolab"].__version__, source_digest(ENGINE), python)
+
+
+def _require_same(worker: str, theirs: Version, ours: Version) -> None:
+    if theirs[:2] != ours[:2]:
         there, here = ("{} (engine {})".format(*version) for version in (theirs, ours))
-        raise InputError(f"{who} has unolab version {there}, but this is {here}: install the same")
+        problem = f"has unolab version {there}, but this is {here}"
+    elif theirs.python != ours.python:
+        problem = (
+            f"has Python {theirs.python or 'of an unknown version'}, but this is {ours.python}"
+        )
+    else:
+        return
+    raise InputError(f"the worker {worker} {problem}: install the same")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.int64]
 Counts = Mapping[str, ArrayLike]
+Digest = tuple[int, str]  # some deals, and a hash of how a strategy plays them
 
 BLOCKS = 64  # a deal belongs to block `deal % BLOCKS`
 RECORDS = "records"
@@ -24,6 +25,7 @@ class Tally:
 
     deals: Ints = field(default_factory=lambda: np.zeros(BLOCKS, np.int64))
     counts: dict[str, Ints] = field(default_factory=dict)
+    checked: bool = True  # stored counts are not, until a sample of them has been played again
 
     def __getitem__(self, name: str) -> Ints:
         return self.counts[name]
@@ -36,6 +38,9 @@ class Tally:
     def missing(self, block: int, deals: int) -> range:
         """The deals of a block, among the first `deals`, that are still to be played."""
         return range(block + BLOCKS * int(self.deals[block]), deals, BLOCKS)
+
+    def lacks(self, deals: int) -> int:
+        return sum(len(self.missing(block, deals)) for block in range(BLOCKS))
 
     def add(self, deals: range, counts: Counts) -> None:
         block = deals.start % BLOCKS
@@ -64,6 +69,7 @@ class Ledger:
     notes: dict[str, Any] = field(default_factory=dict)  # anything else a result needs, as JSON
     parts: dict[str, "Ledger"] = field(default_factory=dict)  # of runs within this one
     seconds: float = 0.0  # spent playing
+    digests: dict[str, dict[str, Digest]] = field(default_factory=dict)  # by table and strategy
     memo: dict[str, Any] = field(default_factory=dict)  # not stored
 
     def __getitem__(self, key: str) -> Tally:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 AnyConfig = TypeVar("AnyConfig", bound=Config, covariant=True)
 
-FORMAT_VERSION = 1  # of everything in a result folder
+FORMAT_VERSION = 2  # of everything in a result folder
 
 
 class Table(NamedTuple):

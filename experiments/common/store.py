@@ -1,16 +1,15 @@
-"""A result folder: locked while in use, written atomically, and only our files are touched."""
+"""A result folder: locked while in use, changed all at once, and only our files are touched."""
 
 import contextlib
-import os
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
 
 from filelock import FileLock, Timeout
 
 from unolab.engine.errors import InputError
 from unolab.experiments.common.archive import Archive
+from unolab.experiments.common.publishing import Publication, durably
 
 LOCK, PARTIAL = ".lock", ".partial"
 CHECKPOINT_SECONDS = 2.0
@@ -22,11 +21,16 @@ class Store:
         self.folder = folder
         # Two files, so that finished results stay whole until a later run has finished too.
         self.results, self.unfinished = folder / "store.npz", folder / "checkpoint.npz"
+        self._publication = Publication(folder, last=self.results.name)
         self.archive: Archive | None = None  # what checkpoints save
         self._due = time.monotonic() + CHECKPOINT_SECONDS
         self._changing = self._unsaved = False
 
     def require_results(self) -> None:
+        if self._publication.aside.exists():
+            # Holding the folder puts back the files of a run that was killed while it published.
+            with contextlib.suppress(InputError), self.locked():
+                pass
         if self.results.is_file():
             return
         if self.unfinished.exists():
@@ -46,9 +50,12 @@ class Store:
             except Timeout:
                 raise InputError(f"{self.folder} is busy: another run is using it") from None
         try:
+            with self._writing():
+                self._publication.tidy()
             yield
         finally:
             with contextlib.suppress(OSError):
+                self._publication.tidy()
                 (self.folder / PARTIAL).unlink(missing_ok=True)
                 if not self._is_ours():
                     (self.folder / LOCK).unlink()
@@ -70,28 +77,25 @@ class Store:
         if self.archive is None or self._changing or not self._unsaved:
             return
         started = time.monotonic()
-        self._save(self.archive, self.unfinished)
+        with self._writing():
+            with durably(self.folder / PARTIAL) as file:
+                self.archive.write(file)
+            (self.folder / PARTIAL).replace(self.unfinished)
         self._unsaved = False
         took = time.monotonic() - started
         self._due = time.monotonic() + max(CHECKPOINT_SECONDS, took / CHECKPOINT_SHARE)
 
     def publish(self, archive: Archive, files: Iterable[tuple[str, str | bytes]]) -> None:
         """Write a finished run's files, and remove those of an earlier run that it lacks."""
-        written = []
+        publication, earlier, archive.files = self._publication, archive.files, []
         for name, content in files:
-            with self._replacing(name) as file:
+            with self._writing(), publication.writing(name) as file:
                 file.write(content.encode() if isinstance(content, str) else content)
-            written.append(name)
-        for name in set(archive.files) - set(written):
-            self._remove(name)
-        archive.files = written
-        self._save(archive, self.results)
-
-    def _save(self, archive: Archive, path: Path) -> None:
-        with self._replacing(path.name) as file:
-            archive.write(file)
-            file.flush()
-            os.fsync(file.fileno())
+            archive.files.append(name)
+        with self._writing():
+            with publication.writing(self.results.name) as file:
+                archive.write(file)
+            publication.commit(archive.files, earlier)
 
     def _is_ours(self) -> bool:
         return self.results.exists() or self.unfinished.exists()
@@ -107,23 +111,6 @@ class Store:
                     f"{self.folder} holds files that unolab did not write, such as {found[0]}. "
                     "They are left as they are: use a new or empty folder for --out"
                 )
-
-    def _remove(self, name: str) -> None:
-        path = self.folder / name
-        if not path.resolve().is_relative_to(self.folder.resolve()):
-            return
-        with contextlib.suppress(OSError):
-            path.unlink()
-            for parent in Path(name).parents[:-1]:
-                (self.folder / parent).rmdir()
-
-    @contextlib.contextmanager
-    def _replacing(self, name: str) -> Iterator[IO[bytes]]:
-        with self._writing():
-            with (self.folder / PARTIAL).open("wb") as file:
-                yield file
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / PARTIAL).replace(self.folder / name)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

@@ -1,16 +1,20 @@
 """CMA-ES, for any strategy. Candidates meet the same deals, and each generation fresh ones.
 
-The ledger keeps only each generation's counts. A resumed run feeds them to the same optimizer.
+Until the training ends, the ledger keeps each generation's points and counts. A resumed run feeds
+both to a new optimizer, which on another processor would propose other points by itself.
 """
 
 import numpy as np
 
+from unolab.experiments.common.evidence import Stale
+from unolab.experiments.common.ledger import Ledger, Tally
 from unolab.experiments.common.runner import Runner
 from unolab.experiments.learning.course import Course
 from unolab.experiments.learning.space import Space
-from unolab.experiments.learning.trials import seed_for, trial, win_rates
+from unolab.experiments.learning.trials import seed_for, trial, trial_job, win_rates
 from unolab.strategies.framework.base import Strategy
 
+GENERATION = "generation "  # and its number: the key of a tally
 REFUSED = -1.0  # the win rate of values that the class does not accept
 MIN_POPULATION = 12  # win rates are noisy, so the optimizer's own default of 4 and up is too few
 
@@ -18,7 +22,7 @@ MIN_POPULATION = 12  # win rates are noisy, so the optimizer's own default of 4 
 def evolve(course: Course, runner: Runner) -> Strategy:
     from cmaes import CMA
 
-    config, latest = course.config, course.start
+    config, latest, notes = course.config, course.start, runner.ledger.notes
     space = Space(course.start, config.parameters, config.bounds)
     optimizer = CMA(
         mean=np.zeros(space.dimensions),
@@ -26,20 +30,43 @@ def evolve(course: Course, runner: Runner) -> Strategy:
         seed=course.seed % 2**32,
         population_size=config.population or max(MIN_POPULATION, 4 * int(space.dimensions**0.5)),
     )
-    curve = []
+    curve, tested = [], notes.setdefault("points", {})
     for generation in range(config.generations):
-        points = [optimizer.ask() for _ in range(optimizer.population_size)]
+        key = f"{GENERATION}{generation + 1}"
+        asked = [optimizer.mean, *(optimizer.ask() for _ in range(optimizer.population_size))]
+        mean, *points = np.array(tested.setdefault(key, np.array(asked)))
+        latest = (generation and space.strategy_at(mean)) or latest
         # Canonical names, so that a failure can be replayed, and equal candidates play once.
         cast = runner.catalog.sketch()
         cast.name(latest)
         names = [cast.name(found) if found else "" for found in map(space.strategy_at, points)]
         table = (config.rules, course.players, seed_for(course.seed, generation), config.rounds)
-        key = f"generation {generation + 1}"
-        tally = trial(runner, key, *table, cast.cast, course.rivals(latest))
+        try:
+            tally = trial(runner, key, *table, cast.cast, course.rivals(latest))
+        except Stale:  # format 1 keeps no points, and its counts may be those of other candidates
+            del runner.ledger.tallies[key]
+            tally = trial(runner, key, *table, cast.cast, course.rivals(latest))
         rates = win_rates(tally, course.players) @ course.weights
         fitness = dict(zip(cast.cast, rates, strict=True))
         optimizer.tell([(p, -fitness.get(n, REFUSED)) for p, n in zip(points, names, strict=True)])
         curve.append(float(rates[0]))
-        latest = space.strategy_at(optimizer.mean) or cast[max(fitness, key=fitness.__getitem__)]
-    runner.ledger.notes["curve"] = curve
-    return latest
+        latest = cast[max(fitness, key=fitness.__getitem__)]  # in case the class refuses the mean
+    notes["curve"] = curve
+    return space.strategy_at(optimizer.mean) or latest
+
+
+def confirm_start(course: Course, runner: Runner) -> None:
+    """Replay the one row that owes nothing to the optimizer."""
+    if not (first := runner.ledger.tallies.get(f"{GENERATION}1")):
+        return
+    row = Tally(first.deals, {name: c[:, :1] for name, c in first.counts.items()}, first.checked)
+    rows = {runner.catalog.sketch().name(course.start): course.start}
+    table = (course.config.rules, course.players, seed_for(course.seed, 0))
+    job = trial_job(runner, *table, rows, course.rivals(course.start))
+    runner.confirm(row, job, course.config.rounds)
+
+
+def forget_generations(ledger: Ledger) -> None:
+    """Once the trained parameters are stored, nothing reads these."""
+    ledger.notes.pop("points", None)
+    ledger.tallies = {key: t for key, t in ledger.tallies.items() if not key.startswith(GENERATION)}

@@ -11,6 +11,7 @@ import numpy as np
 from unolab.engine.drivers.roster import DecisionFailed
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table, new_tables
+from unolab.experiments.common.evidence import Stale, listed
 from unolab.experiments.common.runner import Runner
 from unolab.experiments.learning.course import Course
 from unolab.experiments.learning.space import Floats
@@ -32,10 +33,7 @@ def descend(course: Course, runner: Runner) -> Learned:
     config, notes, start = course.config, runner.ledger.notes, course.start
     assert isinstance(start, Learned)
     if "state" not in notes:
-        random = np.random.default_rng(course.seed)
-        fresh = random_weights(random), random_weights(random)
-        weights = np.array(fresh if config.from_scratch else (start.policy, start.critic))
-        notes |= {"state": [weights.tolist(), *np.zeros((2, *weights.shape)).tolist()], "curve": []}
+        notes |= {"state": _first_state(course).tolist(), "curve": []}
     state = np.array(notes["state"])
     for generation in range(len(notes["curve"]), config.generations):
         started = time.perf_counter()
@@ -45,6 +43,24 @@ def descend(course: Course, runner: Runner) -> Learned:
             runner.ledger.seconds += time.perf_counter() - started
         runner.advance("Training", generation + 1, config.generations)
     return _with_weights(start, state[0])
+
+
+def confirm_first_generation(course: Course, runner: Runner) -> None:
+    """It leaves no counts, so only its win rate can tell whether the opponents are the same."""
+    if curve := runner.ledger.notes.get("curve"):
+        assert isinstance(course.start, Learned)
+        state = _first_state(course)
+        if _generation(course, runner, _with_weights(course.start, state[0]), state, 0) != curve[0]:
+            names = [course.config.strategy, *course.opponents]
+            raise Stale(f"the play of {listed(list(dict.fromkeys(names)), 'or')} has changed")
+
+
+def _first_state(course: Course) -> Floats:
+    start, random = course.start, np.random.default_rng(course.seed)
+    assert isinstance(start, Learned)
+    fresh = random_weights(random), random_weights(random)
+    weights = np.array(fresh if course.config.from_scratch else (start.policy, start.critic))
+    return np.array([weights, *np.zeros((2, *weights.shape))], float)
 
 
 def _generation(

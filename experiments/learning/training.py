@@ -1,27 +1,65 @@
 """Runs a course with the optimizer that its config names, and keeps what it made."""
 
+from dataclasses import fields
 from enum import Enum
 from typing import Any
 
+from unolab.experiments.common.evidence import Stale
+from unolab.experiments.common.result import jsonable
+from unolab.experiments.common.review import Reviewed, Reviewer
 from unolab.experiments.common.runner import Runner
+from unolab.experiments.learning import evolution, gradient
 from unolab.experiments.learning.course import Course
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog import spell
+from unolab.strategies.framework.values import updated
 
 
 def train(course: Course, runner: Runner) -> Strategy:
-    """Leaves `curve`, `class` and `parameters` in the ledger's notes."""
-    if course.config.optimizer == "cma":
-        from unolab.experiments.learning.evolution import evolve
+    """Leaves `curve`, `class` and `parameters` in the ledger's notes.
 
-        trained = evolve(course, runner)
-    else:
-        from unolab.experiments.learning.gradient import descend
+    A finished training is never worked out again. Floating-point sums differ between processors,
+    so that could give other parameters than those that were tested.
+    """
+    config, notes = course.config, runner.ledger.notes
+    _check(course, runner)
+    if "parameters" not in notes:
+        optimize = evolution.evolve if config.optimizer == "cma" else gradient.descend
+        trained = optimize(course, runner)
+        notes |= {
+            "class": runner.catalog.class_name(config.strategy),
+            "parameters": _stored(trained),
+        }
+    evolution.forget_generations(runner.ledger)
+    return _restored(course, notes["parameters"])
 
-        trained = descend(course, runner)
-    runner.ledger.notes["class"] = runner.catalog.class_name(course.config.strategy)
-    runner.ledger.notes["parameters"] = _stored(trained)
-    return trained
+
+def _check(course: Course, runner: Runner) -> None:
+    """The generations depend on the optimizer, so a review looks at the first alone."""
+    config, has_digests = course.config, bool(runner.ledger.digests)
+    named = {config.strategy: runner.catalog[config.strategy], **course.opponents}
+    runner.witness(runner.lineup(named, config.rules, course.players), config.rounds)
+    if not isinstance(runner, Reviewer):
+        return
+    evolution.confirm_start(course, runner)
+    if "parameters" not in runner.ledger.notes:
+        if config.optimizer == "gradient" and not has_digests:
+            gradient.confirm_first_generation(course, runner)
+        raise Reviewed
+
+
+def _restored(course: Course, parameters: dict[str, Any]) -> Strategy:
+    before = jsonable(_stored(course.start))
+    derived = {field.name for field in fields(course.start) if not field.init}
+    changes = {
+        name: value
+        for name, value in jsonable(parameters).items()
+        if name not in derived and value != before.get(name)
+    }
+    try:
+        return updated(course.start, changes, "parameter")
+    except Exception:  # whatever its __post_init__ raises
+        raise Stale(f"{course.config.strategy} no longer takes its trained parameters") from None
 
 
 def _stored(strategy: Strategy) -> dict[str, Any]:

@@ -33,11 +33,17 @@ def trial(
     columns: Cast,
 ) -> Tally:
     """Each row, from every seat, against a table of each column. One name is one strategy."""
+    job = trial_job(runner, rules, players, seed, rows, columns)
+    return runner.tally(key, job, -(-rounds // players), f"Playing {key}")
+
+
+def trial_job(
+    runner: Runner, rules: Rules, players: int, seed: int, rows: Cast, columns: Cast
+) -> "partial[Counts]":
     lineup = runner.lineup({**rows, **columns}, rules, players)
     place = {name: index for index, name in enumerate(lineup.names)}
     these, those = ([place[name] for name in side] for side in (rows, columns))
-    job = partial(_count, rules, players, seed, lineup, these, those)
-    return runner.tally(key, job, -(-rounds // players), f"Playing {key}")
+    return partial(_count, rules, players, seed, lineup, these, those)
 
 
 def win_rates(tally: Tally, players: int) -> Floats:

@@ -14,7 +14,7 @@ from unolab.engine.state import NOBODY
 from unolab.experiments.common.runner import Runner
 from unolab.experiments.common.text import spreadsheet_safe
 from unolab.experiments.match.config import MatchConfig
-from unolab.experiments.match.table import Rounds, play_rounds, rotations
+from unolab.experiments.match.table import Rounds, count, play_rounds, rotations
 
 CHUNK = 2000
 
@@ -29,6 +29,7 @@ def check_target(path: Path, out: Path | None, overwrite: bool) -> None:
 
 def write_records(path: Path, config: MatchConfig, deals: int, runner: Runner) -> None:
     lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
+    runner.prepare(partial(count, config, lineup), deals)
     job = partial(play_rounds, config, lineup)
     chunks = (range(first, min(first + CHUNK, deals)) for first in range(0, deals, CHUNK))
     seats = [f"seat_{seat}" for seat in range(len(config.seating))]

@@ -1,6 +1,6 @@
 """Runs claims, and judges them together."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import NormalDist
 from typing import Any
 
@@ -19,7 +19,11 @@ COLUMNS = ("figure", "published", "measured", "error of the gap", "verdict")
 
 def play(config: ReproduceConfig, runner: Runner) -> None:
     for name in config.claims:
-        claim_named(name)(PlayingLab(config, runner.within(name)))
+        runner.apart(name, partial(_measure, name, config))
+
+
+def _measure(claim: str, config: ReproduceConfig, runner: Runner) -> None:
+    claim_named(claim)(PlayingLab(config, runner))
 
 
 class Reproduction(Result[ReproduceConfig]):

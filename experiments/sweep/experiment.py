@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -16,7 +16,7 @@ from unolab.experiments.sweep.config import SweepConfig
 
 def play(config: SweepConfig, runner: Runner) -> None:
     for label, run in config.runs.items():
-        running.play(run, runner.within(label))
+        runner.apart(label, partial(running.play, run))
 
 
 class SweepResult(Result[SweepConfig]):

@@ -28,6 +28,7 @@ def play(config: PsroConfig, runner: Runner) -> None:
     latest, settings = catalog[config.strategy], config
     for step in steps:
         mixture, part = mixture_after(step - 1, config, runner.ledger), runner.within(str(step))
+        part.ledger.notes["mixture"] = mixture
         opponents = {name: population[name] for name in mixture}
         seed = seed_for(config.seed, step, TRAINING)
         latest = train(Course(settings, PLAYERS, seed, latest, opponents, mixture), part)

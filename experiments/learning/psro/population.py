@@ -22,6 +22,9 @@ def payoffs_key(step: int) -> str:
 
 def mixture_after(steps: int, config: PsroConfig, ledger: Ledger) -> dict[str, float]:
     """The equilibrium's support, heaviest first."""
+    # As a response met it: on another processor the solver could give another.
+    if stored := ledger.parts.get(str(steps + 1), Ledger()).notes.get("mixture"):
+        return dict(stored)
     names = [*config.strategies, *map(response, range(1, steps + 1))]
     payoffs = np.empty((len(names), len(names)))
     for step in range(steps + 1):

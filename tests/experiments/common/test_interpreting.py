@@ -17,12 +17,11 @@ SMALL = "--plugin mine.py --rounds 20"
 
 
 @pytest.fixture
-def lineups(monkeypatch, plugin):
+def lineups(monkeypatch, plugin, no_report):
     """Every lineup that a runner makes."""
     made, make = [], runner.Runner.lineup
     plugin(SOURCE)
     monkeypatch.setattr(runner.Runner, "lineup", lambda *a: made.append(make(*a)) or made[-1])
-    monkeypatch.setattr("unolab.experiments.common.report.report_files", lambda result: [])
     return made
 
 

@@ -11,36 +11,34 @@ import numpy as np
 import pytest
 
 import unolab
+from support.folders import contents
 from support.processes import start, wait_until
-from unolab.experiments.common import archive, store
+from unolab.experiments.common import archive, runner, store
 from unolab.experiments.tournament import run as tournament
 
 CONFIG = {"strategies": ["gaur-2p", "gaur-4p"], "rounds": 1000}
 MATCH = {"experiment": "match", "strategies": ["gaur-2p", "random"], "rounds": 1000}
 STORED = Path(__file__).parent / "stored"
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+FINISHED = sorted(path.parent for path in STORED.glob("format-*/*/store.npz"))
 
 
 @pytest.fixture
 def cells_played(monkeypatch):
-    """How many (deal, row, column) the tree is asked for."""
-    played, play_tree = [], tournament.play_tree
+    """How many (deal, row, column) the tree is asked for, apart from checks of stored counts."""
+    played, play_tree, confirm = [], tournament.play_tree, runner.Runner.confirm
+
+    def not_counting(*arguments):
+        before = len(played)
+        confirm(*arguments)
+        del played[before:]
 
     def counting(rules, players, seed, deals, roster, rows, columns, seats):
         played.append(len(deals) * len(rows) * len(columns))
         return play_tree(rules, players, seed, deals, roster, rows, columns, seats)
 
     monkeypatch.setattr(tournament, "play_tree", counting)
+    monkeypatch.setattr(runner.Runner, "confirm", not_counting)
     return played
-
-
-@pytest.fixture
-def no_report(monkeypatch):
-    """Figures take most of a small run's time, and are tested elsewhere."""
-    monkeypatch.setattr("unolab.experiments.common.report.report_files", lambda result: [])
 
 
 @pytest.mark.parametrize("players", [2, 3])
@@ -206,7 +204,7 @@ def test_ctrl_c_and_kill_lose_nothing(here):
     assert resumed.win_rates == unolab.match("gaur-2p", "random", rounds=2_000_000).win_rates
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.glob("format-*/*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("folder", FINISHED, ids=lambda path: path.name)
 def test_folders_of_every_released_format_open_whole(here, folder):
     shutil.copytree(folder, "old")
     stored = json.loads(Path("old/summary.json").read_text())

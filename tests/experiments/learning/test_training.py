@@ -1,13 +1,18 @@
 """`train` and `psro`."""
 
 import json
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import cmaes
 import numpy as np
 import pytest
 
 import unolab
+from support.folders import interrupted
 from unolab import Heuristic, InputError, StrategyError
+from unolab.experiments.learning.psro import population
 from unolab.experiments.learning.space import Space
 
 SAVER = """
@@ -24,6 +29,7 @@ SAVER = """
         def score_card(self, view, card):
             return self.wild if card.is_wild else self.tastes[int(card.is_action)]
 """
+FORMAT_1 = Path(__file__).parents[1] / "common/stored/format-1"
 SMALL = {"generations": 3, "rounds": 512, "test_rounds": 512}
 CMA = {"experiment": "train", "strategy": "heuristic", "against": "random", **SMALL}
 GRADIENT = CMA | {"strategy": "learned", "optimizer": "gradient", "from_scratch": True}
@@ -92,8 +98,76 @@ def test_another_seed_trains_another_strategy(config):
 def test_gradient_trains_under_house_rules_at_a_full_table():
     rules = {"preset": "official", "stacking": True, "seven_zero": True, "target_score": 150}
     config = GRADIENT | {"players": 3, "rules": rules, "generations": 1, "from_scratch": False}
-    weights = unolab.run(config, jobs=1).parameters["policy"]
-    assert np.isfinite(weights).all()
+    trained = unolab.run(config, jobs=1).parameters["policy"]
+    plain = unolab.run(config | {"rules": "paper"}, jobs=1).parameters["policy"]
+    start = np.round(unolab.Learned().policy, 4)
+    assert 0 < np.abs(trained - start).max() < 0.1
+    assert trained != plain
+
+
+@pytest.fixture
+def another_processor(monkeypatch):
+    """From then on the optimizer proposes other points, and the solver gives other weights."""
+    ask, solve = cmaes.CMA.ask, population.equilibrium
+
+    def nudged(payoffs):
+        found = solve(payoffs)
+        return replace(found, weights=found.weights * (1 - 1e-9))
+
+    def move():
+        monkeypatch.setattr(cmaes.CMA, "ask", lambda optimizer: -ask(optimizer))
+        monkeypatch.setattr(population, "equilibrium", nudged)
+
+    return move
+
+
+def trained_files(folder):
+    return {name: text for name, text in stored(folder).items() if name.endswith(".json")}
+
+
+@pytest.mark.parametrize("config", [CMA, PSRO], ids=["cma", "psro"])
+def test_extending_on_another_processor_keeps_what_was_tested(
+    here, no_report, another_processor, config
+):
+    longer = config | {"test_rounds": 1024}
+    expected = unolab.run(longer, out="whole", jobs=1).table
+    unolab.run(config, out="out", jobs=1)
+    another_processor()
+    assert unolab.run(longer, out="out", jobs=1).table.equals(expected)
+    assert stored("out") == stored("whole")
+    unolab.report("out")
+    assert stored("out") == stored("whole")
+    unolab.run(config, out="afresh", jobs=1)
+    assert trained_files("afresh") != trained_files("whole")
+
+
+def test_resuming_on_another_processor_goes_on_from_the_points_that_were_tested(
+    here, no_report, another_processor
+):
+    whole, labels = unolab.run(CMA, jobs=1), set()
+    interrupted(CMA, "out", "generation 3")
+    another_processor()
+    resumed = unolab.run(CMA, out="out", jobs=1, progress=lambda label, *_: labels.add(label))
+    assert (resumed.parameters, resumed.win_rates) == (whole.parameters, whole.win_rates)
+    assert "Playing generation 2" not in labels
+
+
+@pytest.mark.parametrize("file", ["store.npz", "checkpoint.npz"])
+def test_format_1_on_another_processor_reports_what_it_stores(
+    here, no_report, another_processor, file
+):
+    shutil.copytree(FORMAT_1, here, dirs_exist_ok=True)
+    Path("out").mkdir()
+    shutil.copy(f"cma/{file}", "out")
+    config = json.loads(Path("cma/config.json").read_text()) | {"test_rounds": 2000}
+    another_processor()
+    result = unolab.run(config, out="out", jobs=1)
+    finished = file == "store.npz"
+    expected = unolab.load("cma") if finished else unolab.run(config, jobs=1)
+    assert (result.parameters, result.curve) == (expected.parameters, expected.curve)
+    again = unolab.match("out/trained.json", "gaur-2p", rounds=2000, plugins="thrifty.py")
+    (rate,) = result.win_rates.values()
+    assert again.win_rates[0].estimate == pytest.approx(rate.estimate, abs=1e-12)
 
 
 def test_psro_exploits_a_weak_population_and_adds_the_response(here):

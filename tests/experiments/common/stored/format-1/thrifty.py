@@ -1,0 +1,16 @@
+"""The plug-in with which the stored folders were written. What it reads is in taste.json."""
+
+import json
+from pathlib import Path
+
+from unolab import Strategy, register
+
+TASTE = json.loads(Path(__file__).with_name("taste.json").read_text())["wild"]
+
+
+@register
+class Thrifty(Strategy):
+    points: float = 0.5
+
+    def score_card(self, view, card):
+        return self.points * card.points + TASTE * card.is_wild

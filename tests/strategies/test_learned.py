@@ -10,13 +10,12 @@ import pytest
 from hypothesis import given
 
 import unolab
+from support.endings import endings
 from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError
-from unolab.engine.drivers.single import play_tables
 from unolab.strategies.framework import audit
 from unolab.strategies.framework.catalog import Catalog
-from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned, features, network
 from unolab.strategies.learned.compiled import inputs_for
 
@@ -89,11 +88,10 @@ def test_the_network_is_a_rectified_layer_and_backward_is_its_gradient():
 
 @examples(40)
 @given(tables(), seeds)
-def test_it_plays_any_table_to_the_end(table, seed):
+def test_it_plays_any_table_to_the_same_end_compiled_and_interpreted(table, seed):
     rules, players = table
-    with Lineup({"learned": Learned()}).playing() as roster:
-        outcomes = play_tables(rules, seed, range(3), roster, [[0] * players])
-    assert (outcomes["winner"] < players).all()
+    compiled, interpreted = endings([Learned()] * players, rules, seed)
+    assert compiled == interpreted
 
 
 def test_weights_of_the_wrong_length_are_refused():

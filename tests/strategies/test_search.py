@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from support.endings import endings
 from support.positions import arranged, hands, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError
@@ -118,11 +119,10 @@ def test_rollouts_overrule_a_network_that_knows_nothing():
 
 @examples(25)
 @given(tables(), seeds)
-def test_it_plays_any_table_to_the_end(table, seed):
+def test_it_plays_any_table_to_the_same_end_compiled_and_interpreted(table, seed):
     rules, players = table
-    with Lineup({"search": Search(budget=2), "learned": Learned()}).playing() as roster:
-        outcomes = play_tables(rules, seed, range(1), roster, [[0] + [1] * (players - 1)])
-    assert (outcomes["winner"] < players).all()
+    compiled, interpreted = endings([Search(budget=2)] + [Learned()] * (players - 1), rules, seed)
+    assert compiled == interpreted
 
 
 def test_a_negative_budget_is_refused():

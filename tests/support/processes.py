@@ -4,10 +4,13 @@ import subprocess
 import sys
 import time
 
+# A child inherits an ignored SIGINT, as from a shell that runs the tests in the background.
+HEAR_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+
 
 def start(*arguments, first="", **options):
     """`first` is Python to run before the command."""
-    script = f"{first}\nfrom unolab.cli import main\nmain()"
+    script = f"{HEAR_CTRL_C}\n{first}\nfrom unolab.cli import main\nmain()"
     return subprocess.Popen(
         [sys.executable, "-c", script, *map(str, arguments)],
         stdout=subprocess.PIPE,

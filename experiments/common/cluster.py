@@ -88,7 +88,10 @@ class Cluster:
         from distributed import KilledWorker
 
         if isinstance(error, ImportError):
-            return InputError(f"a worker that joined {self.address} later lacks a module: {error}")
+            try:
+                self._check_workers()  # names the one that joined later, and says what it lacks
+            except InputError as refusal:
+                return refusal
         lost = (KilledWorker, CancelledError, TimeoutError, multiprocessing.TimeoutError)
         if not isinstance(error, lost):
             return error
@@ -126,13 +129,24 @@ class _Backend(joblib.ParallelBackendBase):  # type: ignore[misc]
         return n_jobs
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
-        work = cloudpickle.dumps(func), self.exam
-        future = self.client.submit(_on_worker, work, tuple(self.version), pure=False)
+        chunk = _Chunk((cloudpickle.dumps(func), self.exam), tuple(self.version))
+        # A worker dies of a task that names a module which it lacks, but not of this one.
+        future = self.client.submit(pickle.loads, pickle.dumps(chunk), pure=False)
         future.add_done_callback(callback)
         return future
 
     def retrieve_result_callback(self, future: Any) -> Any:
         return future.result()
+
+
+class _Chunk(NamedTuple):
+    """Unpickling it plays it."""
+
+    work: tuple[bytes, bytes | None]
+    version: tuple[str, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _on_worker, tuple(self)
 
 
 def _on_worker(work: tuple[bytes, bytes | None], version: tuple[str, ...]) -> Any:

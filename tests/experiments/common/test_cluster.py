@@ -147,12 +147,15 @@ def test_a_worker_that_would_play_otherwise_is_refused_by_name(cluster, plugin, 
     assert run().win_rates == unolab.run(config).win_rates
 
 
-def test_a_worker_that_joins_later_is_examined_too(cluster, plugin, here):
+@pytest.mark.parametrize("cause", ["plays reader differently", "lacks unolab"])
+def test_a_worker_that_joins_later_is_examined_too(cluster, plugin, here, cause):
     client, join = cluster
     for folder, taste in ((here, "-100"), (here / "far", "100")):
         folder.mkdir(exist_ok=True)
         (folder / "taste.txt").write_text(taste)
     workers = [join(cwd=here)]
+    if cause == "lacks unolab":
+        Path("far/unolab.py").write_text("raise ImportError('not installed')")
 
     def swap_workers(*_):
         if len(workers) == 1:
@@ -160,7 +163,7 @@ def test_a_worker_that_joins_later_is_examined_too(cluster, plugin, here):
             client.retire_workers(workers[:1])
 
     config = MATCH | {"plugins": plugin(READER), "rounds": 10**6}
-    with pytest.raises(unolab.InputError, match="plays reader differently") as refusal:
+    with pytest.raises(unolab.InputError, match=cause) as refusal:
         unolab.run(config, scheduler=client.scheduler.address, progress=swap_workers)
     assert workers[1] in str(refusal.value)
 

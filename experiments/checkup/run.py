@@ -19,8 +19,10 @@ from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog import Catalog, StrategyLike
 from unolab.strategies.framework.contract import Clause, check_contract
 from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.misnamed import warnings_for
+from unolab.strategies.framework.precedence import BUILT_IN
 
-OPPONENTS = ("random", "gaur-2p")
+OPPONENTS = (f"{BUILT_IN}random", f"{BUILT_IN}gaur-2p")
 ROUNDS = (200_000, 20_000, 2_000, 200)  # the most that fit into SECONDS
 SECONDS = 5
 
@@ -33,6 +35,7 @@ class Checkup:
     rounds_per_second: float | None = None  # against random, on one core
     rounds: int = 0
     win_rates: dict[str, Interval] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -70,6 +73,7 @@ def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checku
     config, catalog = plans[0]
     name = config.strategies[0]
     checkup = Checkup(name, check_contract(name, catalog[name]))
+    checkup.warnings = warnings_for(type(catalog[name]))
     if not checkup.passed:
         return checkup
     lineup = Lineup({each: catalog[each] for each in config.strategies})
@@ -79,10 +83,11 @@ def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checku
         checkup.rounds = config.rounds or next(
             (n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1]
         )
-        for rival, (table, catalog) in zip(OPPONENTS, plans, strict=True):
+        for table, catalog in plans:
             sized = Plan(table.model_copy(update={"rounds": checkup.rounds}), catalog)
             result: Any = execute(sized, Workers(jobs))
-            checkup.win_rates[rival] = result.win_rates[0]
+            rival = table.strategies[-1]
+            checkup.win_rates[catalog.alias(rival) or rival] = result.win_rates[0]
     except StrategyError as error:
         checkup.clauses.append(Clause("plays whole rounds", False, str(error)))
     return checkup

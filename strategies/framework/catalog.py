@@ -1,6 +1,7 @@
 """The strategies that one run can name, and the one canonical name of each."""
 
 import copy
+import logging
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
@@ -10,15 +11,19 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.strategies.framework import trained
+from unolab.strategies.framework import precedence, trained
 from unolab.strategies.framework.base import Strategy, StrategyError, parameters_of
 from unolab.strategies.framework.fingerprint import digest_value, state_of
+from unolab.strategies.framework.misnamed import warnings_for
 from unolab.strategies.framework.plugins import load_installed, load_plugin
+from unolab.strategies.framework.precedence import BUILT_IN, OWN, key_of
 from unolab.strategies.framework.registry import ENTRIES, Entry, instantiate, make_entry
 from unolab.strategies.framework.source import place_of
-from unolab.strategies.framework.values import normal, pick, updated
+from unolab.strategies.framework.values import pick, updated
 
 StrategyLike = str | Strategy | type[Strategy]
+
+log = logging.getLogger(__name__)
 
 
 class Catalog:
@@ -31,15 +36,16 @@ class Catalog:
         self.cast: dict[str, Strategy] = {}  # all that has been named, by canonical name
         self._by_name: dict[str, Entry] = {}
         self._by_class: dict[type, Entry] = {}
+        self._nicknames: dict[str, str] = {}
+        self._contested: set[str] = set()  # keys of names that a built-in and a user both have
+        self._told: set[object] = set()  # what the user has heard of
         self.plugged = [
             entry
             for path in {path.resolve(): path for path in plugins}.values()
             for entry in load_plugin(path)
         ]
-        for entry in {id(entry): entry for entry in (*ENTRIES, *self.plugged)}.values():
-            self._add(entry)
-        instances = [entry for entry in reversed(self.entries) if not entry.is_class]
-        self._nicknames = {self._spell(entry.strategy): entry.name for entry in instances}
+        self._registered = list({id(entry): entry for entry in (*ENTRIES, *self.plugged)}.values())
+        self._index()
 
     def __getitem__(self, name: str) -> Strategy:
         return self.cast[name]
@@ -58,7 +64,12 @@ class Catalog:
             name = self._nicknames.get(spelled, spelled)
         if type(self.cast.setdefault(name, instance)) is not type(instance):
             raise _duplicate(name, self.cast[name], instance)
+        self._tell_of(type(instance))
         return name
+
+    def put_built_ins_first(self) -> None:
+        """For a run about the built-ins themselves. Call it before any strategy is named."""
+        self._index(built_ins_first=True)
 
     def sketch(self) -> "Catalog":
         """A copy in which strategies can be named without joining this cast."""
@@ -72,9 +83,11 @@ class Catalog:
         return [self.name(entry.strategy) for entry in self.entries if entry.family == found]
 
     def knows(self, name: str) -> bool:
-        return _key(name) in self._by_name
+        return key_of(name) in self._by_name
 
     def listing(self) -> list[dict[str, Any]]:
+        for key in sorted(self._contested):
+            self._tell_of_name(key)
         return [
             {
                 "name": entry.name,
@@ -87,14 +100,16 @@ class Catalog:
         ]
 
     def alias(self, name: str) -> str | None:
-        entry = self._by_name.get(_key(name))
+        entry = self._by_name.get(key_of(name))
         return entry.aliases[0] if entry and entry.aliases else None
 
     def description(self, name: str) -> str:
-        return (self._by_name.get(_key(name)) or self._class_entry(self[name])).description
+        return (self._by_name.get(key_of(name)) or self._class_entry(self[name])).description
 
     def class_name(self, name: str) -> str:
-        return self._class_entry(self[name]).name
+        """As a trained file has it: another run must never take it for a built-in's."""
+        entry = self._class_entry(self[name])
+        return precedence.giving_way(entry, self._contested).name
 
     def fingerprints(self) -> dict[str, str]:
         """For each strategy named so far, a hash of its code and its parameters."""
@@ -104,9 +119,21 @@ class Catalog:
             for name, strategy in self.cast.items()
         }
 
-    def _add(self, entry: Entry) -> None:
-        for word in (entry.name, *entry.aliases):
-            if (taken := self._by_name.setdefault(_key(word), entry)) is not entry:
+    def _index(self, built_ins_first: bool = False) -> None:
+        """In place, since sketches share these tables."""
+        for table in (self.entries, self._by_name, self._by_class, self._nicknames):
+            table.clear()
+        self._contested |= precedence.contested(self._registered)
+        for entry in self._registered:
+            yields = entry.built_in != built_ins_first
+            named = precedence.giving_way(entry, self._contested) if yields else entry
+            self._add(named, [precedence.prefix(entry) + word for word in entry.words])
+        for entry in [entry for entry in self.entries if not entry.is_class]:
+            self._nicknames.setdefault(self._spell(entry.strategy), entry.name)
+
+    def _add(self, entry: Entry, full_names: list[str]) -> None:
+        for word in (*entry.words, *full_names):
+            if (taken := self._by_name.setdefault(key_of(word), entry)) is not entry:
                 raise _duplicate(word, taken.strategy, entry.strategy)
         self.entries.append(entry)
         if entry.is_class:
@@ -116,17 +143,50 @@ class Catalog:
         kind = type(strategy)
         if kind not in self._by_class:  # a class that was passed in without @register
             entry = make_entry(kind)
-            taken = self._by_name.get(_key(entry.name))
-            if taken and taken.origin != entry.origin:
+            taken = self._by_name.get(key_of(entry.name))
+            if taken and taken.built_in:
+                self._take_the_place_of(taken, entry)
+            elif taken and taken.origin != entry.origin:
                 raise _duplicate(entry.name, taken.strategy, strategy)
-            self._by_class[kind] = self._by_name[_key(entry.name)] = entry
+            else:
+                self._by_class[kind] = self._by_name[key_of(entry.name)] = entry
         return self._by_class[kind]
+
+    def _take_the_place_of(self, built_in: Entry, entry: Entry) -> None:
+        if any(name.partition(":")[0] == built_in.name for name in self.cast):
+            raise StrategyError(
+                f"{place_of(type(entry.strategy))} has the name of the built-in {entry.name}, "
+                f"which this run has named already. Put @register above the class; the built-in "
+                f"is then called {BUILT_IN}{entry.name}"
+            )
+        listed = {each.name for each in self.entries}
+        passed_in = [each for each in self._by_class.values() if each.name not in listed]
+        self._registered += [*passed_in, entry]
+        self._index()
+
+    def _tell_of(self, kind: type[Strategy]) -> None:
+        if kind not in self._told:
+            self._told.add(kind)
+            for warning in warnings_for(kind):
+                log.warning(warning)
+            for word in self._by_class[kind].words if kind in self._by_class else ():
+                self._tell_of_name(key_of(word))
+
+    def _tell_of_name(self, key: str) -> None:
+        entry = self._by_name[key]
+        if key in self._contested - self._told and not entry.built_in:
+            self._told.add(key)
+            word = next(word for word in entry.words if key_of(word) == key)
+            # At this level Python shows it too, where no logging is set up.
+            log.warning(precedence.note(word, entry), extra={"heading": "Note"})
 
     def _parse(self, text: str) -> Strategy:
         name, *settings = text.split(":")
         if not self.knows(name):
-            words = [word for entry in self.entries for word in (entry.name, *entry.aliases)]
-            raise unknown("strategy", name, words)
+            if name.startswith(OWN):
+                raise InputError(f"{brief(name)} is a class of your own: add its file as a plug-in")
+            raise unknown("strategy", name, [word for each in self.entries for word in each.words])
+        self._tell_of_name(key_of(name))
         changes = {}
         for setting in settings:
             key, equals, value = setting.partition("=")
@@ -135,7 +195,7 @@ class Catalog:
                 raise InputError(f"in {brief(text)}, {brief(key)} {problem}")
             changes[key] = unquote(value)
         try:
-            return _with(self._by_name[_key(name)].strategy, changes)
+            return _with(self._by_name[key_of(name)].strategy, changes)
         except InputError as error:
             raise InputError(f"in {brief(text)}: {error}") from None
 
@@ -143,12 +203,28 @@ class Catalog:
         path = self.folder / text if (self.folder / text).exists() else Path(text).expanduser()
         base, parameters = trained.read(path)
         try:
-            strategy = _with(self._parse(base), parameters)
+            strategy = _with(self._parse(self._trained_class(base, parameters)), parameters)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         path = path.resolve()
         inside = path.is_relative_to(Path.cwd())
         return (path.relative_to(Path.cwd()) if inside else path).as_posix(), strategy
+
+    def _trained_class(self, name: str, parameters: Mapping[str, object]) -> str:
+        """A file from before a name was contested is for the class that has its parameters."""
+        if key_of(name) not in self._contested:
+            return name
+        fitting = [
+            full
+            for full in (BUILT_IN + name, OWN + name)
+            if parameters.keys() <= parameters_of(self._by_name[key_of(full)].strategy).keys()
+        ]
+        if len(fitting) != 1:
+            raise InputError(
+                f"it may be for the built-in {name} or for yours. In the file, set "
+                f'"strategy" to "{BUILT_IN}{name}" or "{OWN}{name}"'
+            )
+        return fitting[0]
 
     def _spell(self, strategy: Strategy) -> str:
         entry = self._class_entry(strategy)
@@ -204,10 +280,6 @@ def _with(strategy: Strategy, changes: Mapping[str, object]) -> Strategy:
         raise
     except Exception as error:  # the class's own __post_init__ objects
         raise InputError(f"{type(strategy).__name__} refuses these parameters: {error}") from None
-
-
-def _key(name: str) -> str:
-    return normal(name).replace("_", "")
 
 
 def _duplicate(name: str, first: Strategy, second: Strategy) -> StrategyError:

@@ -5,11 +5,13 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
+from operator import attrgetter
 from typing import TypeVar, overload
 
 from unolab.engine.errors import brief
 from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.misnamed import misnamed
 
 Registered = TypeVar("Registered", bound=type[Strategy] | Strategy)
 
@@ -22,6 +24,11 @@ class Entry:
     aliases: tuple[str, ...] = ()
     family: str | None = None
     is_class: bool = True  # otherwise it names one instance of a class
+    built_in: bool = False
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
 
     @property
     def origin(self) -> str:
@@ -69,10 +76,13 @@ def register(
     def add(strategy: Registered) -> Registered:
         entry = make_entry(strategy, name, aliases, family, description)
         module, collected = _collector.get(("", []))
-        if module and _registering_module() == module:
+        registrar = _registering_module()
+        if module and registrar == module:
             collected.append(entry)
         else:  # defining a class again, as notebooks do, replaces it
-            ENTRIES[:] = [e for e in ENTRIES if (e.name, e.origin) != (entry.name, entry.origin)]
+            entry = replace(entry, built_in=registrar.startswith("unolab.strategies."))
+            same = attrgetter("name", "origin", "built_in")
+            ENTRIES[:] = [each for each in ENTRIES if same(each) != same(entry)]
             ENTRIES.append(entry)
         return strategy
 
@@ -107,7 +117,9 @@ def instantiate(strategy: object) -> Strategy:
         label = kind.__name__ if strategy is kind else brief(strategy)
         raise StrategyError(f"{label} is no strategy: write `class Name(Strategy):`")
     if kind.score_card is Strategy.score_card:
-        raise StrategyError(f"{kind.__name__} needs a method score_card(self, view, card)")
+        near = [name for name, meant in misnamed(kind).items() if meant == "score_card"]
+        hint = f"; its {near[0]} is never called" if near else ""
+        raise StrategyError(f"{kind.__name__} needs a method score_card(self, view, card){hint}")
     for field in fields(kind):
         if field.init and field.default is MISSING and field.default_factory is MISSING:
             raise StrategyError(f"the parameter {field.name} of {kind.__name__} needs a default")

@@ -96,7 +96,6 @@ def test_state_that_the_source_hides_is_found_by_playing(cli, plugin):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("@register\nclass Random(Heuristic): pass", "duplicate name"),
         (
             "@register\nclass Mine(Heuristic): pass\n@register\nclass Mine(Heuristic): pass",
             "duplicate",

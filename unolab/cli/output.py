@@ -35,8 +35,18 @@ def say(text: str) -> None:
 
 
 class Notes(logging.Handler):
+    """Says each thing once, however many parts of a command come upon it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"{'Note' if record.levelno < logging.WARNING else 'Warning'}: {record.getMessage()}")
+        usual = "Note" if record.levelno < logging.WARNING else "Warning"
+        text = f"{getattr(record, 'heading', usual)}: {record.getMessage()}"
+        if text not in self._said:
+            self._said.add(text)
+            say(text)
 
 
 def print_json(value: Any) -> None:

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TYPED := build/typed/unolab
 
-.PHONY: run test install lint bench
+.PHONY: run test install lint fuzz bench
 
 run: install
 	$(BIN)/unolab reproduce
@@ -24,6 +24,9 @@ lint: install
 	rm -rf $(TYPED) && mkdir -p $(TYPED)
 	ln -s "$(CURDIR)"/unolab/* $(foreach part,configs engine experiments strategies,"$(CURDIR)/$(part)") $(TYPED)
 	cd $(TYPED)/.. && ../../$(BIN)/mypy --strict --config-file ../../pyproject.toml --package unolab
+
+fuzz: install
+	$(BIN)/python tests/fuzz.py
 
 bench: install
 	$(BIN)/pip install --quiet rlcard

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from llvmlite import binding
+from numba.core import codegen, event
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -56,16 +57,16 @@ def _cached(function: Function, **options: bool) -> Function:
 
 @contextlib.contextmanager
 def cache_for(sources: Path) -> Iterator[bool]:
-    """Send functions decorated in this block to a cache keyed on the engine and `sources`.
+    """Send functions decorated in this block to a cache keyed on the processor and the sources.
 
-    numba alone would miss a change to a callee in another file. Yields whether there is a cache.
+    numba alone would miss a change to a callee in another file, and machines that share a home
+    folder would overwrite each other's code. Yields whether there is a cache.
     """
     root = _cache_root()
     before = numba.config.CACHE_DIR
     if root:
-        numba.config.CACHE_DIR = str(
-            root / f"{numba.__version__}-{source_digest(ENGINE)}-{source_digest(sources)}"
-        )
+        parts = numba.__version__, _processor(), source_digest(ENGINE), source_digest(sources)
+        numba.config.CACHE_DIR = str(root / "-".join(parts))
     try:
         yield root is not None
     finally:
@@ -78,6 +79,15 @@ def source_digest(folder: Path) -> str:
     for path in sorted(folder.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:10]
+
+
+@cache
+def _processor() -> str:
+    """The model and a hash of the features that numba compiles for."""
+    model, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
+    features = codegen.get_host_cpu_features() if features is None else features
+    digest = hashlib.sha256(features.encode()).hexdigest()[:6]
+    return f"{model or binding.get_host_cpu_name()}-{digest}"
 
 
 @cache

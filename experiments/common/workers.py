@@ -4,6 +4,7 @@ import contextlib
 import multiprocessing.resource_tracker
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -129,9 +130,21 @@ def _serve(parent: int) -> None:
     """A worker process leaves Ctrl-C to its parent, and does not outlive it."""
 
     def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        _wait_for_end_of(parent)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _wait_for_end_of(parent: int) -> None:
+    if sys.platform == "win32":
+        # There getppid never changes, and in a virtual environment it names a launcher.
+        import _winapi
+
+        with contextlib.suppress(OSError):  # it has ended already
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+            _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+        return
+    while os.getppid() == parent:
+        time.sleep(0.2)

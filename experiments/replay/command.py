@@ -1,11 +1,11 @@
 """The command that shows a deal again."""
 
 import contextlib
-import shlex
 from collections.abc import Iterator, Sequence
 
 from unolab.engine.rules import Rules
 from unolab.experiments.common.config import Config, rule_changes
+from unolab.experiments.common.shell import command_line
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog import spell
 
@@ -18,7 +18,7 @@ def replay_command(
         words += ["--set", f"rules.{key}={spell(value)}"]
     for plugin in plugins:
         words += ["--plugin", plugin]
-    return shlex.join(words)
+    return command_line(words)
 
 
 @contextlib.contextmanager

@@ -7,15 +7,15 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
 import unolab
-from unolab.cli import commands
+from unolab.cli import INTERRUPTED, commands
 from unolab.engine.errors import InputError
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT = 1, 2
 
 app = typer.Typer(
     help="Study Uno as a game. Start with `unolab reproduce` or `unolab run quick`.",
@@ -70,7 +70,8 @@ def invoke(arguments: list[str]) -> int:
     return 0
 
 
-def main() -> NoReturn:
+def run_process() -> int:
+    """Set this process up for one command, and run the one that it was started with."""
     # Small matrices gain nothing from BLAS threads, which would only spin beside the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage; searching them would take a fifth of a match.
@@ -79,8 +80,6 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        status = invoke(sys.argv[1:])
-    except KeyboardInterrupt:
-        status = INTERRUPTED
-    gc.freeze()
-    sys.exit(status)
+        return invoke(sys.argv[1:])
+    finally:
+        gc.freeze()

@@ -2,6 +2,9 @@
 
 A `python` block is run, and so is each `$ unolab` line of a `console` block. A block with a
 `title` is saved under that name. Commands in a `slow` block are only parsed.
+
+The lines under a command are its output, and so is a `text` block after a command or a cell. What
+is shown must be found in what is printed, however it is wrapped; `...` stands for anything.
 """
 
 import re
@@ -20,6 +23,7 @@ from unolab.strategies.framework.plugins import load_installed
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 BLOCK = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ unolab (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -33,9 +37,23 @@ def notebook(monkeypatch):
     registry.ENTRIES[:] = before
 
 
+def shows(shown, printed):
+    parts = [re.escape(" ".join(part.split())) for part in shown.split("...")]
+    pattern = rf"(?<!\S){'.*'.join(parts)}(?!\S)"
+    return not shown.strip() or re.search(pattern, " ".join(printed.split())) is not None
+
+
+def test_shown_output_is_compared_word_for_word():
+    printed = "Note: hello\nwins  51.26% of\n17 rounds.\n"
+    assert shows("wins 51.26% of 17", printed) and shows("Note: ...\n... rounds.", printed)
+    for wrong in ("wins 51.27%", "1.26% of", "wins 51.2", "rounds. ... wins", "hello 51.26%"):
+        assert not shows(wrong, printed)
+
+
 @each_page
-def test_examples_run(page, cli, here, notebook):
+def test_examples_run(page, cli, here, notebook, capsys):
     assert cli("--version").status == 0  # which also loads the commands
+    printed = ""
     for number, (language, marks, body) in enumerate(BLOCK.findall(page.read_text())):
         if title := re.search(r'title="(.+?)"', marks):
             (here / title[1]).write_text(body)
@@ -43,14 +61,19 @@ def test_examples_run(page, cli, here, notebook):
             cell = here / f"cell_{number}.py"
             cell.write_text(body)
             exec(compile(body, str(cell), "exec"), notebook)
+            printed = capsys.readouterr().out
+        elif language == "text":
+            assert shows(body, printed), f"the page shows\n{body}\nbut it prints\n{printed}"
         elif language == "console":
-            for line in re.findall(r"^\$ unolab (.*)", body.replace("\\\n", ""), re.MULTILINE):
+            for line, shown in COMMAND.findall(body.replace("\\\n", "")):
                 words = shlex.split(line.partition(" > ")[0], comments=True)
                 if "slow" in marks:
                     typer.main.get_command(app).commands[words[0]].make_context("", words[1:])
                 else:
                     ran = cli("", *words)
                     assert ran.status == 0, f"unolab {line}\n{ran.out}{ran.err}"
+                    printed = ran.err + ran.out
+                    assert shows(shown, printed), f"unolab {line}\nprints\n{printed}"
 
 
 @each_page

@@ -7,7 +7,6 @@ import numpy as np
 
 from unolab.experiments.common.stats import CONFIDENCE, Interval
 from unolab.experiments.equilibrium.challenge import (
-    DEALS_TO_TIE,
     MAX_GROWTH,
     challenge,
     growth_needed,
@@ -15,7 +14,7 @@ from unolab.experiments.equilibrium.challenge import (
     verdict,
 )
 from unolab.experiments.equilibrium.nash import Equilibrium, advantages, equilibrium
-from unolab.experiments.equilibrium.sample import Sample
+from unolab.experiments.equilibrium.sample import DEALS_TO_TIE, Sample
 
 MIN_BLOCKS = 8  # fewer have too few different resamples
 
@@ -46,6 +45,9 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
     if not solved.unique:  # a tie may be for want of deals
         growth = max(growth, DEALS_TO_TIE * sample.players / sample.total_rounds)
     bound = float(np.quantile(regrets, CONFIDENCE))
+    if sample.deals < DEALS_TO_TIE:  # no resample holds a deal that the sample has missed
+        highs = sample.thin_bounds(sample.wins @ solved.weights, 2 * CONFIDENCE - 1)[1]
+        bound = float((highs - 0.5).max(initial=bound, where=solved.weights < 1))
     if len(sample.rounds) < MIN_BLOCKS and len(played) > 1:
         growth, bound = max(growth, MAX_GROWTH), 0.5
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from unolab.experiments.common.stats import CONFIDENCE, Interval
-from unolab.experiments.equilibrium.sample import Floats, Mask, Sample
+from unolab.experiments.equilibrium.sample import DEALS_TO_TIE, Floats, Mask, Sample
 
 SCREENING = 0.005  # the part of the 5% that is spent on ruling out hopeless challengers
-DEALS_TO_TIE = 3000  # alike in so many, two strategies differ by under 0.001 (rule of three)
 POWER = 0.84  # standard errors to spare, for an 80% chance that a longer run settles
 MAX_GROWTH = 100  # a gap near zero says only that much more is needed
 
@@ -28,20 +27,26 @@ class Challenge:
 
 def challenge(sample: Sample, wins: Floats, challengers: Mask) -> Challenge:
     """`wins[block, strategy]` are against the defender. Those that play just like it are let be."""
-    if sample.total_rounds >= DEALS_TO_TIE * sample.players:
+    if sample.deals >= DEALS_TO_TIE:
         surplus = wins - sample.fair_share * sample.rounds[:, None]
         challengers = challengers & (np.abs(surplus).max(axis=0) > 1e-6)
     if not challengers.any():
         return Challenge(None, None, beaten=False, growth=1)
     indexes = np.flatnonzero(challengers)
-    rates, errors = sample.mean(wins[:, indexes]), sample.cautious_errors(wins[:, indexes])
+    wins = wins[:, indexes]
+    rates, errors = sample.mean(wins), sample.cautious_errors(wins)
     # The lucky get picked, so the lower bound must hold at once for all who could be the best.
     # The upper bound fails only if that of the one true best does, and needs no such allowance.
     reach = sample.critical(len(rates), 1 - SCREENING) * errors
     contenders = rates + reach >= (rates - reach).max()
-    below, above = sample.critical(int(contenders.sum()), CONFIDENCE + SCREENING), sample.critical()
-    low, high = (rates - below * errors).max(), (rates + above * errors).max()
-    threat = float(((rates - sample.fair_share) / errors).max())
+    joint = 1 - (1 - (CONFIDENCE + SCREENING)) / int(contenders.sum())
+    below, above = sample.critical(confidence=joint), sample.critical()
+    # A thin sample is unsure by more than its spread shows, and more to one side.
+    down = np.maximum(errors, (rates - sample.thin_bounds(wins, joint)[0]) / below)
+    up = np.maximum(errors, (sample.thin_bounds(wins)[1] - rates) / above)
+    low, high = (rates - below * down).max(), (rates + above * up).max()
+    leads = rates - sample.fair_share
+    threat = float((leads / np.where(leads > 0, down, up)).max())
     best = int(rates.argmax())
     return Challenge(
         challenger=int(indexes[best]),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unolab.experiments.common.stats import Interval, ratio, share
+from unolab.experiments.common.stats import Interval, gap, share
 from unolab.experiments.equilibrium.sample import Floats
 
 Settings = Mapping[str, str]
@@ -20,14 +20,19 @@ class Effect(NamedTuple):
     strategies: int
 
 
-def effects(members: Mapping[int, Settings], wins: Floats, rounds: Floats) -> Iterator[Effect]:
+def effects(
+    members: Mapping[int, Settings], wins: Floats, rounds: Floats, players: int
+) -> Iterator[Effect]:
     """`members` are instances of one class, by their index in `wins[block, strategy]`."""
     for parameter in next(iter(members.values())):
         matched = _matched(members, parameter)
         means = {value: wins[:, indexes].mean(axis=1) for value, indexes in matched.items()}
         for value, mean in means.items():
-            change = ratio(mean - next(iter(means.values())), rounds).clipped(-1, 1)
-            yield Effect(parameter, value, share(mean, rounds), change, len(matched[value]))
+            first = next(iter(means.values()))
+            change = Interval.exact(0.0) if mean is first else gap(mean - first, rounds, players)
+            yield Effect(
+                parameter, value, share(mean, rounds, players), change, len(matched[value])
+            )
 
 
 def _matched(members: Mapping[int, Settings], parameter: str) -> dict[str, list[int]]:

@@ -78,7 +78,7 @@ class PairFindings(MatrixFindings):
         sample, weights = self._sample, self._solved.weights
         columns = {
             "equilibrium_weight": weights,
-            "win_rate_vs_equilibrium": sample.estimates(sample.wins @ weights).clipped(),
+            "win_rate_vs_equilibrium": sample.shares(sample.wins @ weights, exact=weights == 1),
             "mean_win_rate": ratings.mean_win_rates(sample),
             **more_columns,
             "elo": ratings.elo(sample),

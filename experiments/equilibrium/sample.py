@@ -8,13 +8,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from unolab.experiments.common.stats import CONFIDENCE, Interval, critical_t
+from unolab.experiments.common.stats import CONFIDENCE, SHARE, Interval, bounds, critical_t, is_thin
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 RESAMPLES = 200
 AT_A_TIME = 10
+DEALS_TO_TIE = 3000  # alike in so many, two strategies differ by under 0.001 (rule of three)
 
 
 class Estimates(NamedTuple):
@@ -26,9 +27,6 @@ class Estimates(NamedTuple):
 
     def at(self, index: int) -> Interval:
         return Interval(*(float(part[index]) for part in self))
-
-    def clipped(self) -> "Estimates":
-        return Estimates(*(np.clip(part, 0, 1) for part in self))
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,10 @@ class Sample:
     def total_rounds(self) -> int:
         return int(self.rounds.sum())
 
+    @property
+    def deals(self) -> float:
+        return self.total_rounds / self.players
+
     def first(self, count: int) -> Self:
         """The game among the first strategies alone."""
         return replace(self, names=self.names[:count], wins=self.wins[:, :count, :count])
@@ -82,8 +84,28 @@ class Sample:
         return np.asarray(np.sqrt(squares * blocks / (blocks - 1)) / self.rounds.sum())
 
     def estimates(self, totals: Floats) -> Estimates:
+        """Student's t alone, as in `stats.ratio`."""
         mean, width = self.mean(totals), self.critical() * self.errors(totals)
         return Estimates(mean, mean - width, mean + width)
+
+    def shares(self, totals: Floats, exact: Mask | bool = False) -> Estimates:
+        """Those of `stats.share`, for a whole array. The `exact` ones hold by symmetry."""
+        mean, low, high = self.estimates(totals)
+        least, most = self.thin_bounds(totals)
+        ends = np.where(exact, mean, [np.minimum(low, least), np.maximum(high, most)])
+        return Estimates(*(np.clip(part, 0, 1) for part in (mean, *ends)))
+
+    def thin(self, totals: Floats) -> Mask:
+        rates = (totals.T / self.rounds).T
+        thin = is_thin(rates, self.mean(totals), self.errors(totals), self.deals, SHARE)
+        return thin & (not self.is_exact)
+
+    def thin_bounds(self, totals: Floats, confidence: float = CONFIDENCE) -> tuple[Floats, Floats]:
+        """How far the shares with a thin sample may be off. The others keep their means."""
+        mean, blocks = self.mean(totals), max(len(self.rounds), 2)
+        ends = bounds(mean, self.errors(totals), blocks, self.deals, SHARE, confidence)
+        low, high = np.where(self.thin(totals), ends, mean)
+        return low, high
 
     def cautious_errors(self, totals: Floats) -> Floats:
         """For verdicts: as if one more round had gone each way.

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from unolab.experiments.common.result import Chart, Section, Table
+from unolab.experiments.common.stats import Interval
 from unolab.experiments.equilibrium import figures
 from unolab.experiments.equilibrium.ratings import ALPHA, POPULATION
 from unolab.experiments.equilibrium.sample import Estimates, Sample
@@ -56,9 +57,10 @@ def ranking_table(sample: Sample, ranking: pd.DataFrame, columns: Sequence[str])
         if f"{column}_low" not in row:
             return f"{value:{style}}"
         low, high = row[f"{column}_low"], row[f"{column}_high"]
-        if column == "alpha_rank":  # the one lopsided interval
+        if column == "alpha_rank":  # lopsided as a rule
             return f"{value:{style}}" + (f" ({low:.0%} to {high:.0%})" if high >= 0.005 else "")
-        return f"{value:{style}} ± {max(high - value, value - low):{style}}"
+        down, up = f"{value - low:{style}}", f"{high - value:{style}}"
+        return f"{value:{style}} ± {up}" if down == up else f"{Interval(value, low, high):{style}}"
 
     rows = [
         (str(rank), sample.label(row["strategy"]), *(cell(row, column) for column in columns))

@@ -15,7 +15,7 @@ from unolab.engine.view import View
 from unolab.experiments.common.document import Document
 from unolab.experiments.common.ledger import BLOCKS
 from unolab.experiments.common.result import Table, jsonable
-from unolab.experiments.common.stats import Interval, ratio, share
+from unolab.experiments.common.stats import Interval, gap, share
 from unolab.experiments.learning.position import DEFAULT_ROUNDS, Position, require_within_reach
 from unolab.experiments.replay.moves import option_name
 from unolab.strategies.learned import Learned
@@ -121,10 +121,11 @@ def advise_on(view: View, rounds: int = DEFAULT_ROUNDS, seed: int = 1) -> Advice
     blocks = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
     wins = np.array([play_out_moves(player, tables, coded, seed, block) for block in blocks]).T
     sizes, order = list(map(len, blocks)), np.argsort(-wins.sum(axis=1), kind="stable")
-    options = []
+    options: list[Prospect] = []
     for place in order:
         option, color = moves[place]
-        chances = share(wins[place], sizes), ratio(wins[order[0]] - wins[place], sizes)
+        behind = gap(wins[order[0]] - wins[place], sizes) if options else Interval.exact(0.0)
+        chances = share(wins[place], sizes), behind
         options.append(Prospect(_name(tables, view, option, color), option, color, *chances))
     return Advice(options, rounds)
 

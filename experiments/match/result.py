@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.experiments.common.ledger import Ints
+from unolab.experiments.common.limits import most_turns
 from unolab.experiments.common.result import Chart, Result, Section, Table, unfinished_warning
-from unolab.experiments.common.stats import Interval, ratio, share
+from unolab.experiments.common.stats import Interval, length, share
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
 
@@ -48,7 +49,9 @@ class MatchResult(Result[MatchConfig]):
     @property
     def mean_turns(self) -> Interval:
         """Of a round or, under `target_score`, of a whole game."""
-        return ratio(self._count("turns"), self._rounds)
+        players = len(self.strategies)
+        most = most_turns(self.config.rules, players)
+        return length(self._count("turns"), self._rounds, players, most)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -141,8 +144,9 @@ class MatchResult(Result[MatchConfig]):
         return self._ledger["match"][name]
 
     def _shares(self, name: str) -> list[Interval]:
-        spread = self._count("unfinished") / len(self.strategies)
-        return [share(wins + spread, self._rounds) for wins in self._count(name).T]
+        players = len(self.strategies)
+        spread = self._count("unfinished") / players
+        return [share(wins + spread, self._rounds, players) for wins in self._count(name).T]
 
     def _label(self, name: str, in_full: bool = False) -> str:
         alias = self._ledger.notes["aliases"][name]

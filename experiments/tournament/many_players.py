@@ -21,7 +21,10 @@ NO_RATE = Interval(*[float("nan")] * 3)
 class ManyPlayerResult(TournamentResult):
     @property
     def stable_fields(self) -> list[str]:
-        """Those in which no deviant is significantly above 1/N, the safest first."""
+        """Those in which no deviant is significantly above 1/N, the safest first.
+
+        Unless the result is `settled`, some of them are only undecided.
+        """
         return list(self.fields["field"][self.fields["stable"]])
 
     @property
@@ -75,7 +78,9 @@ class ManyPlayerResult(TournamentResult):
         sample, ranking = self._sample, self.ranking
         panels = ["mean_win_rate", "win_rate_vs_baseline"]
         return [
-            sections.ranking_section(sample, ranking, panels, self.stable_fields, "stable fields"),
+            sections.ranking_section(
+                sample, ranking, panels, self.stable_fields, "fields that are not invaded"
+            ),
             self._stability_section(),
             sections.heat_map_section(sample, ranking),
             *self._effects_sections(),
@@ -110,6 +115,19 @@ class ManyPlayerResult(TournamentResult):
         return listing(list(map(self._sample.short, self.stable_fields))) or "none"
 
     @property
+    def _stability_in_words(self) -> str:
+        """Keeps the fields that are shown to be stable apart from those that merely may be."""
+        standing = self.fields[self.fields["stable"]]
+
+        def those(settled: bool, state: str) -> str:
+            names = list(map(self._sample.short, standing["field"][standing["settled"] == settled]))
+            count = "1 field is" if len(names) == 1 else f"{len(names)} fields are"
+            return f"{count} {state} ({listing(names)})" if names else ""
+
+        stable, undecided = those(True, "stable"), those(False, "undecided")
+        return (stable or "no field is shown to be stable") + (undecided and f", and {undecided}")
+
+    @property
     def _overall_verdict(self) -> str:
         return self._verdict(self.fields["more_rounds"].max())
 
@@ -135,7 +153,9 @@ class ManyPlayerResult(TournamentResult):
                 self._sample.label(name),
                 "none" if pd.isna(deviant) else self._sample.short(deviant),
                 "" if pd.isna(deviant) else f"{Interval(*rate):.2%}",
-                f"stable, {self._verdict(needed)}" if stable else "invaded",
+                f"{'undecided' if needed else 'stable'}, {self._verdict(needed)}"
+                if stable
+                else "invaded",
             )
             for name, stable, _, needed, deviant, *rate in fields.itertuples(index=False)
         ]
@@ -144,14 +164,14 @@ class ManyPlayerResult(TournamentResult):
     def _stability_section(self) -> Section:
         sample, fields = self._sample, self.fields
         text = (
-            f"A field is stable if no lone deviant wins significantly more than "
-            f"{sample.fair_share:.1%}, and settled if every one wins significantly less. "
+            f"A field is stable if every lone deviant wins significantly less than "
+            f"{sample.fair_share:.1%}, invaded if one wins significantly more, and else undecided. "
             "The intervals allow for picking the best of many."
         )
         chart = Chart(
             "fields",
             lambda: figures.fields(fields, list(map(sample.label, fields["field"])), sample),
-            "The best deviant's win rate in each field, safest first. In orange: stable.",
+            "The best deviant's win rate in each field, safest first. In orange: not invaded.",
         )
         shown = fields.head(min(len(self.stable_fields) + 2, sections.LEADERS))
         return Section("Stable fields", text, self._fields_table(shown), [chart], brief=True)

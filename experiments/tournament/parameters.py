@@ -16,14 +16,16 @@ WIN_RATE = ["win_rate", "win_rate_low", "win_rate_high"]
 CHANGE = ["change", "change_low", "change_high"]
 
 
-def effects_frame(profiles: Sequence[Profile], wins: Floats, rounds: Floats) -> pd.DataFrame:
+def effects_frame(
+    profiles: Sequence[Profile], wins: Floats, rounds: Floats, players: int
+) -> pd.DataFrame:
     kinds: dict[str, dict[int, dict[str, str]]] = defaultdict(dict)
     for index, profile in enumerate(profiles):
         kinds[profile.kind][index] = profile.parameters
     rows = [
         (kind, parameter, value, count, *rate.to_json().values(), *change.to_json().values())
         for kind, members in kinds.items()
-        for parameter, value, rate, change, count in effects(members, wins, rounds)
+        for parameter, value, rate, change, count in effects(members, wins, rounds, players)
     ]
     return pd.DataFrame(
         rows, columns=["kind", "parameter", "value", "strategies", *WIN_RATE, *CHANGE]

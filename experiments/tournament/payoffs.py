@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unolab.experiments.common.ledger import BLOCKS, Ints, Ledger
-from unolab.experiments.common.stats import Interval, ratio, share
+from unolab.experiments.common.limits import most_turns
+from unolab.experiments.common.stats import Interval, length, share
 from unolab.experiments.tournament.config import TournamentConfig
 
 Floats = NDArray[np.float64]
@@ -67,6 +68,7 @@ class Payoffs:
 
         tables = deals * (players if players > 2 else 1)
         played = tables * len(joined) ** 2
+        per_deal = played.sum() / deals.sum()
         seats = np.sum([tally["seat_wins"][:blocks] for tally in tallies], axis=0)
         seats = seats + ((played - seats.sum(axis=1)) / players)[:, None]
         turns = np.sum([tally["turns"][:blocks, 0] for tally in tallies], axis=0)
@@ -78,6 +80,6 @@ class Payoffs:
             wins=wins,
             rounds_played=int(tables.sum()) * len(names) ** 2,
             unfinished=unfinished,
-            seat_win_rates=[share(seat, played) for seat in seats.T],
-            mean_turns=ratio(turns, played),
+            seat_win_rates=[share(seat, played, per_deal) for seat in seats.T],
+            mean_turns=length(turns, played, per_deal, most_turns(config.rules, players)),
         )

@@ -1,5 +1,6 @@
 """What the results of all tournaments share."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -17,7 +18,7 @@ from unolab.experiments.common.result import (
     to_csv,
     unfinished_warning,
 )
-from unolab.experiments.common.stats import Interval, ratio, share
+from unolab.experiments.common.stats import Interval, gap, share
 from unolab.experiments.equilibrium.findings import MatrixFindings
 from unolab.experiments.equilibrium.sample import Estimates, Floats, Sample
 from unolab.experiments.tournament import figures
@@ -74,17 +75,27 @@ class TournamentResult(MatrixFindings, Result[TournamentConfig]):
     def effects(self) -> pd.DataFrame:
         """For each value of each parameter that varies: the mean win rate against the baseline."""
         profiles = [self._counts.profiles[name] for name in self.strategies]
-        return effects_frame(profiles, self._wins(self.baseline), self._sample.rounds)
+        return effects_frame(
+            profiles, self._wins(self.baseline), self._sample.rounds, self.config.players
+        )
 
     def win_rate(self, strategy: str, against: Opponents = None) -> Interval:
-        """`against` is a name, a list, or weights by name; by default, all the strategies."""
-        return share(self._wins(against)[:, self._index(strategy)], self._sample.rounds)
+        """`against` is a name, a list, or weights by name; by default, all the strategies.
+
+        With three or more players each is a field of its own, and the rates are averaged.
+        """
+        own, weights = self._index(strategy), self._weights(against)
+        self._warn_of_averaging(against, weights)
+        return self._share((self._with_baseline.wins @ weights)[:, own], exact=weights[own] == 1)
 
     def difference(self, first: str, second: str, against: Opponents = None) -> Interval:
         """How much more often `first` wins than `second`, on the same deals."""
-        wins = self._wins(against)
-        gap = wins[:, self._index(first)] - wins[:, self._index(second)]
-        return ratio(gap, self._sample.rounds).clipped(-1, 1)
+        ahead, behind, weights = self._index(first), self._index(second), self._weights(against)
+        self._warn_of_averaging(against, weights)
+        if ahead == behind:
+            return Interval.exact(0.0)
+        wins = self._with_baseline.wins @ weights
+        return gap(wins[:, ahead] - wins[:, behind], self._sample.rounds, self.config.players)
 
     def warnings(self) -> list[str]:
         return unfinished_warning(self.unfinished, self.rounds_played)
@@ -124,6 +135,9 @@ class TournamentResult(MatrixFindings, Result[TournamentConfig]):
 
     def _wins(self, against: Opponents) -> Floats:
         """[block, strategy], against a mixture of opponents or, with 3+ players, of fields."""
+        return np.asarray(self._with_baseline.wins @ self._weights(against))
+
+    def _weights(self, against: Opponents) -> Floats:
         if against is None or isinstance(against, str):
             against = self.strategies if against is None else [against]
         if not isinstance(against, Mapping):
@@ -133,12 +147,26 @@ class TournamentResult(MatrixFindings, Result[TournamentConfig]):
             weights[self._index(name)] += weight
         if not 0 < weights.sum() < np.inf or weights.min() < 0:
             raise InputError("`against` needs at least one opponent, and no negative weight")
-        return np.asarray(self._with_baseline.wins @ (weights / weights.sum()))
+        return np.asarray(weights / weights.sum())
+
+    def _warn_of_averaging(self, against: Opponents, weights: Floats) -> None:
+        fields, others = np.count_nonzero(weights), self.config.players - 1
+        if against is not None and fields > 1 and others > 1:
+            warnings.warn(
+                f"`against` does not seat these at one table: this is the mean over {fields} "
+                f"fields, each of {others} copies of one strategy. For one mixed table, use "
+                "unolab.match",
+                stacklevel=3,
+            )
+
+    def _share(self, wins: Floats, exact: bool) -> Interval:
+        """A strategy's share against itself is `exact`, by symmetry."""
+        rate = share(wins, self._sample.rounds, self.config.players)
+        return Interval.exact(rate.estimate) if exact else rate
 
     def _rates_vs_baseline(self) -> Estimates:
-        return self._sample.estimates(
-            self._wins(self.baseline)[:, : len(self.strategies)]
-        ).clipped()
+        wins = self._wins(self.baseline)[:, : len(self.strategies)]
+        return self._sample.shares(wins, exact=np.array(self.strategies) == self.baseline)
 
     def _describe(self, name: str) -> str:
         return self._counts.profiles[name].description

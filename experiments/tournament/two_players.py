@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from unolab.experiments.common.result import Section, Table
-from unolab.experiments.common.stats import Interval, share
+from unolab.experiments.common.stats import Interval
 from unolab.experiments.equilibrium import sections
 from unolab.experiments.equilibrium.certificate import Certificate, certify
 from unolab.experiments.equilibrium.findings import PairFindings
@@ -27,7 +27,9 @@ class TwoPlayerResult(PairFindings, TournamentResult):
     def win_rate_vs_baseline(self) -> Interval:
         """Of the equilibrium, with its weights taken as they are."""
         wins = self._wins(self.baseline)[:, : len(self.strategies)]
-        return share(wins @ self._solved.weights, self._sample.rounds)
+        return self._share(
+            wins @ self._solved.weights, exact=list(self.equilibrium) == [self.baseline]
+        )
 
     @cached_property
     def ranking(self) -> pd.DataFrame:

@@ -42,7 +42,7 @@ class TrainResult(Result[TrainConfig]):
         if len(scores) > 3:
             worst = min(rates, key=lambda name: rates[name].estimate)
             scores = [f"{rates[worst]:.2%} against its hardest opponent, {labels[worst]},"]
-        name = labels[self.config.strategy]
+        name = self._ledger.notes["class"]  # the start may go by another name, such as `random`
         return f"Trained, {name} wins {' and '.join(scores)} on fresh deals. It is in {FILE}."
 
     @property
@@ -60,7 +60,7 @@ class TrainResult(Result[TrainConfig]):
             caption += " The policy explores meanwhile, so it wins less than in the final test."
         chart = Chart("learning-curve", self._draw, caption)
         unseen = f"{self._rounds:,} rounds against each opponent, on deals that training never saw."
-        columns = ("opponent", f"{labels[self.config.strategy]} (95%)", "trained (95%)")
+        columns = ("opponent", "at the start (95%)", "trained (95%)")
         return [
             Section("Parameters", table=Table(("parameter", "value"), values), brief=True),
             Section("Final test", unseen, Table(columns, rates), brief=True),

@@ -114,7 +114,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         tallies = [self._ledger[Cell(strategy, players, size).key] for size in sizes]
         totals = [t["turns"] / (players * size) for t, size in zip(tallies, sizes, strict=True)]
         limit, slope = fit_limit(sizes, totals, tallies[0].deals)
-        interval = {"limit_low": limit.low, "limit_high": limit.high}
+        interval = {"limit_low": max(limit.low, min(limit.estimate, 0)), "limit_high": limit.high}
         return measured("limit", limit) | interval | measured("slope", slope)
 
     def _prediction(self, strategy: str, players: int) -> Row:

@@ -85,7 +85,7 @@ def test_an_effect_is_not_credited_with_a_stray_strategy():
     grid = [{"a": a, "b": b} for a, b in product(["10", "9"], ["x", "y"])] + [{"a": "9", "b": "z"}]
     wins = np.tile([50.0, 60, 40, 50, 99], (4, 1))
     found = {
-        (e.parameter, e.value): e for e in effects(dict(enumerate(grid)), wins, np.full(4, 100))
+        (e.parameter, e.value): e for e in effects(dict(enumerate(grid)), wins, np.full(4, 100), 2)
     }
     assert list(found) == [("a", "9"), ("a", "10"), ("b", "x"), ("b", "y")]
     assert found["a", "10"].change.estimate == pytest.approx(0.1)

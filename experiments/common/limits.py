@@ -1,0 +1,10 @@
+"""What the rules say of a result before any deal is played."""
+
+import math
+
+from unolab.engine.rules import Rules
+
+
+def most_turns(rules: Rules, players: int) -> float:
+    """Of a round or, under `target_score`, of a whole game."""
+    return math.inf if rules.target_score else rules.turn_limit(players)

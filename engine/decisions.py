@@ -19,10 +19,17 @@ class Decision(IntEnum):
 
 DECLINE = FACES
 CHALLENGE = FACES + 1
+# A decision's random numbers lie at turn * DECISION_KINDS + decision. Every seed's rounds depend on
+# that, so it stays 6: a further kind of decision takes a purpose of its own in randomness.py.
+DECISION_KINDS = 6
+
+
+def first_option(options: int) -> int:
+    return (options & -options).bit_length() - 1
 
 
 def each_option(options: int) -> Iterator[int]:
     """The options in a bitmask, lowest first."""
     while options:
-        yield (options & -options).bit_length() - 1
+        yield first_option(options)
         options &= options - 1

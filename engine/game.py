@@ -7,7 +7,7 @@ put the next question.
 
 from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color, Rank
 from unolab.engine.dealing import reset_game, reset_round, shuffle_and_deal, turn_up
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.decisions import CHALLENGE, DECISION_KINDS, DECLINE, Decision
 from unolab.engine.jit import inline, kernel, rare
 from unolab.engine.native import lowest, signed, swap_records
 from unolab.engine.piles import (
@@ -34,7 +34,6 @@ from unolab.engine.state import (
 
 ASKED = -1
 ANY_COLOR = 0b1111
-DECISION_KINDS = len(Decision)
 # [top card, color]: the same color, the same rank, or either wild.
 FITS = OF_RANK[RANK_OF][:, None] | OF_COLOR | OF_COLOR[Color.NONE]
 

@@ -6,15 +6,13 @@ Nothing here reads a real table, so what is imagined can depend on the view alon
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
-from unolab.engine.cards import FACES, WILD_DRAW_FOUR, Color
-from unolab.engine.compiled_cards import card_of
+from unolab.engine.cards import CARDS, FACES, WILD_DRAW_FOUR, Color
 from unolab.engine.dealing import reset_round
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.game import ANY_COLOR, ask, begin_turn, threaten
 from unolab.engine.jit import allocating_kernel, inline, kernel
-from unolab.engine.native import address_of, copy_bytes, signed
+from unolab.engine.native import address_of, copy_bytes
 from unolab.engine.piles import COLOR_SLOTS, add, clear, random_place, shuffle_stock
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.seats import seat_after
@@ -39,34 +37,34 @@ TRIES = 200  # to find a card that fits what is known; a player who draws by cho
 GRAIN = 1 << 15  # of the odds that a card is accepted
 
 
-@register_jitable  # type: ignore[untyped-decorator]
 def outline(view: View) -> Any:
-    """Three tables with the mover in seat 0, for compiled and interpreted views alike.
+    """Three tables with the mover in seat 0.
 
     The first gives the same view. Its other hands have a size but no cards, and its stock holds
     every unseen card. The others are room to imagine in. All end with the current round.
     """
-    piles = np.empty((3, FACES), np.int64)
-    for face in range(FACES):
-        card = card_of(face)
-        piles[OWN, face], piles[DECK, face] = view.hand.count(card), view.deck.count(card)
-        piles[DISCARDS, face] = view.discards.count(card)
-    seats = np.empty((view.players, 3, COLOR_SLOTS), np.int64)
-    for row, seat in enumerate(view.seats):
-        seats[row, FACTS, 0], seats[row, FACTS, 1] = seat.hand_size, seat.named_color
-        for color in range(COLOR_SLOTS):
-            seats[row, DRAWN_SINCE, color] = seat.drawn_since[color] if seat.drew_on[color] else -1
-            seats[row, COULD_HOLD, color] = seat.could_hold[color]
-    playable = signed(0)
-    for card in view.playable:
-        playable |= 1 << card.face
+    return tables_from(facts(view))
+
+
+def facts(view: View) -> Any:
+    """A view as plain numbers, which a kernel can take."""
+    piles = [cards.count(card) for cards in (view.hand, view.discards, view.deck) for card in CARDS]
+    seats = []
+    for seat in view.seats:
+        seats += [seat.hand_size, int(seat.named_color), 0, 0, 0]
+        seats += [seat.drawn_since[color] if seat.drew_on[color] else -1 for color in Color]
+        seats += seat.could_hold
+    playable = sum(1 << card.face for card in view.playable)
     top = (view.top.face, int(view.color), int(view.previous_color), view.penalty)
     turn = (view.turn, view.direction, int(view.decision), playable)
-    return _outline(view.rules, piles, seats, top, turn)
+    return view.rules, np.array(piles), np.array(seats), top, turn
 
 
 @allocating_kernel
-def _outline(rules: HouseRules, piles: Any, seats: Any, top: Any, turn: Any) -> Any:
+def tables_from(seen: Any) -> Any:
+    """The outline of a view's facts."""
+    rules, flat_piles, flat_seats, top, turn = seen
+    piles, seats = flat_piles.reshape(3, FACES), flat_seats.reshape(-1, 3, COLOR_SLOTS)
     tables = np.zeros(3, TABLE)
     table = tables[0]
     copy_bytes(address_of(table.rules), address_of(SEATED[len(seats) - 2]), RULES_BYTES)

@@ -5,6 +5,7 @@ So a round depends on its seed and deal alone, and all strategies meet the same 
 
 import numpy as np
 
+from unolab.engine.decisions import DECISION_KINDS
 from unolab.engine.jit import inline
 
 # What a number is for.
@@ -39,3 +40,9 @@ def below(key: int, purpose: int, position: int, limit: int) -> int:
 def uniform(key: int, purpose: int, position: int) -> float:
     """A number in [0, 1)."""
     return (subkey(key, position * PURPOSES + purpose) & (1 << 53) - 1) / (1 << 53)
+
+
+@inline
+def mixed_play(key: int, turn: int, decision: int) -> float:
+    """`view.random`"""
+    return uniform(key, MIXED_PLAY, turn * DECISION_KINDS + decision)

@@ -96,6 +96,13 @@ TABLE = _record(
 
 POSITION_START, HAND_BYTES = RULES.itemsize + TABLE["scratch"].itemsize, HAND.itemsize
 HANDS_START = TABLE.itemsize - MAX_PLAYERS * HAND_BYTES
+# For Python, which reads a ctypes structure far faster than a numpy record, and as plain numbers.
+_Readable: Any = np.ctypeslib.as_ctypes_type(TABLE)  # type: ignore[arg-type]
+
+
+def readable(table: bytes) -> Table:
+    """A copy of a table, whose fields are attributes."""
+    return _Readable.from_buffer_copy(table)
 
 
 def new_tables(rules: Rules, players: int, seed: int, count: int = 1) -> np.ndarray[Any, Any]:

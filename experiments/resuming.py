@@ -14,8 +14,8 @@ from unolab.experiments.common.ledger import Ledger
 from unolab.experiments.common.store import Store
 from unolab.experiments.loading import Plan, restore
 from unolab.strategies.framework import trained
+from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.catalog import Catalog
-from unolab.strategies.framework.compiler import is_built_in
 from unolab.strategies.framework.users_source import is_edited, source_hashes
 
 log = logging.getLogger(__name__)

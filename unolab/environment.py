@@ -94,7 +94,7 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
             require_range("an opponent's seat", seat, 0, players - 1)
         catalog = Catalog(as_paths(plugins))
         self._opponents = {seat: catalog.name(strategy) for seat, strategy in opponents.items()}
-        self._lineup = Lineup(catalog.cast)
+        self._lineup = Lineup(catalog.cast).checked(self._rules, players)
         self._seats = {f"player_{seat}": seat for seat in range(players) if seat not in opponents}
         if not self._seats:
             raise InputError("every seat has an opponent: leave one for an agent")

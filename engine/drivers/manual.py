@@ -9,9 +9,8 @@ from unolab.engine.cards import CARDS, Card, Color
 from unolab.engine.decisions import Decision, each_option
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.engine.snapshot import view_of
-from unolab.engine.state import NOBODY, Pile, Table, new_tables
-from unolab.engine.view import Cards, View
+from unolab.engine.state import NOBODY, Pile, Table, new_tables, readable
+from unolab.engine.view import Cards, TableView, View
 
 
 class Game:
@@ -81,11 +80,10 @@ class Game:
 
     def view(self, seat: int | None = None) -> View:
         """The mover's view, or another seat's, which shows no decision."""
-        if seat is None or seat == self.mover:
-            return view_of(self.table)
-        table = self.table.copy()
-        table["mover"], table["decision"], table["options"] = seat, Decision.OVER, 0
-        return view_of(table)
+        table = readable(self.table.tobytes())
+        if seat is not None and seat != table.mover:
+            table.mover, table.decision, table.options = seat, Decision.OVER, 0
+        return TableView(table)
 
     def hand(self, seat: int) -> Cards:
         return Cards(tuple(self.table["hands"][seat]["cards"]["counts"].tolist()))

@@ -17,7 +17,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.common.ledger import BLOCKS, Digest, Tally
 from unolab.experiments.common.workers import on_thread
-from unolab.strategies.framework.compiler import is_built_in
+from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.search import Search
 

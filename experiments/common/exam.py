@@ -11,8 +11,7 @@ from typing import Self
 
 from unolab.experiments.common.evidence import Seated, hash_of, listed
 from unolab.experiments.common.ledger import Counts, Digest
-from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.compiler import is_built_in
+from unolab.strategies.framework.base import Strategy, is_built_in
 
 
 @dataclass(frozen=True)

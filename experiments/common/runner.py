@@ -14,9 +14,8 @@ from unolab.experiments.common.evidence import Digests, Seated, blocks_to_replay
 from unolab.experiments.common.exam import Exam
 from unolab.experiments.common.ledger import BLOCKS, Counts, Digest, Ledger, Tally
 from unolab.experiments.common.workers import Workers, on_thread
-from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.base import Strategy, is_built_in
 from unolab.strategies.framework.catalog import Catalog
-from unolab.strategies.framework.compiler import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 
 Outcome = TypeVar("Outcome")
@@ -55,7 +54,9 @@ class Runner:
         if not isinstance(strategies, Mapping):
             strategies = {name: self.catalog[name] for name in strategies}
         users = [name for name, each in strategies.items() if not is_built_in(type(each))]
-        lineup = Lineup(strategies, interpret=users if self.interpret else ())
+        lineup = Lineup(strategies, interpret=users if self.interpret else ()).checked(
+            rules, players
+        )
         self._tables[lineup] = rules, players
         return lineup
 

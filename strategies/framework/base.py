@@ -92,5 +92,19 @@ _base.__setattr__ = _base.__delattr__ = _refuse_change
 METHODS = tuple(name for name in vars(Strategy) if name.startswith(("score_", "wants_")))
 
 
+# A file of the user's own in the same folder is found like these, and checked like a plug-in.
+BUILT_IN = {"bluffer", "card_counter", "color_tracker", "flexible_hand", "heuristic", "keeper"}
+BUILT_IN |= {"learned", "point_dumper", "search", "turn_chainer"}
+
+
+def is_built_in(kind: type[Strategy]) -> bool:
+    return is_our_module(kind.__module__)
+
+
+def is_our_module(name: str) -> bool:
+    package, part, module = (*name.split("."), "", "")[:3]
+    return package == "unolab" and (part != "strategies" or module in {"framework", *BUILT_IN})
+
+
 def parameters_of(strategy: Strategy) -> dict[str, Any]:
     return {parameter.name: getattr(strategy, parameter.name) for parameter in fields(strategy)}

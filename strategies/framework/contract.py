@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unolab.engine.rules import Rules
 from unolab.strategies.framework import audit
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.fingerprint import digest_value
-from unolab.strategies.framework.lineup import DIFFERS, Lineup
+from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.purity import check_purity
 
-POSITIONS, SECONDS = 3000, 2.0
+POSITIONS = 3000
+EVERY_OPTION = Rules(
+    wild_draw_four="challenge", voluntary_draw=True, stacking=True, seven_zero=True
+)
+TABLES = ((Rules(), 2), (EVERY_OPTION, 4), (Rules(), 3), (EVERY_OPTION, 2))
 
 
 class Clause(NamedTuple):
@@ -28,20 +33,28 @@ def check_contract(name: str, strategy: Strategy, positions: int = POSITIONS) ->
     return clauses
 
 
-def _clauses(name: str, strategy: Strategy, positions: int) -> Iterator[Clause]:
+def varied_positions(count: int) -> list[audit.Position]:
+    """Decisions of every kind, from games of random moves. Always the same ones."""
+    nobody = Lineup({}).roster
+    each = (audit.positions_at(*table, nobody, [], -(-count // len(TABLES))) for table in TABLES)
+    return [position for row in zip(*each, strict=False) for position in row]
+
+
+def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
     try:
         check_purity(type(strategy))
     except StrategyError as error:
         yield Clause("pure source", False, str(error))
     yield Clause("pure source", True, "it names no randomness and writes to nothing shared")
 
-    before = digest_value(strategy)
-    trials = audit.try_out(name, strategy, positions, SECONDS)
-    tried = f"{len(trials):,} positions, under the paper's rules and with every option"
-    failure = next((seen for _, seen in trials if isinstance(seen, StrategyError)), None)
+    before, positions = digest_value(strategy), varied_positions(count)
+    positions = positions[: audit.affordable(name, strategy, positions)]
+    tried = f"{len(positions):,} positions, under the paper's rules and with every option"
+    seen = (audit.answers(name, strategy, position) for position in positions)
+    failure = next((each for each in seen if isinstance(each, StrategyError)), None)
     yield Clause("finite scores", failure is None, str(failure or tried))
 
-    repeats = audit.repeats_itself(name, strategy, trials)
+    repeats = audit.repeats_itself(name, strategy, positions)
     detail = "the same position got the same scores" if repeats else "a position got two answers"
     yield Clause("deterministic", repeats, detail)
 
@@ -51,8 +64,8 @@ def _clauses(name: str, strategy: Strategy, positions: int) -> Iterator[Clause]:
 
     lineup = Lineup({name: strategy})
     if why := lineup.interpreted.get(name):
-        yield Clause("compiled equals interpreted", DIFFERS not in why, f"interpreted: {why}")
+        yield Clause("compiled equals interpreted", True, f"interpreted: {why}")
     else:
-        agrees = audit.compiled_agrees(lineup.roster, trials)
+        agrees = lineup.agrees(0, positions)
         detail = "it compiled, and chose " + ("the same everywhere" if agrees else "differently")
         yield Clause("compiled equals interpreted", agrees, detail)

@@ -1,13 +1,14 @@
-"""A decider that calls back into Python, for strategies that do not compile."""
+"""A decider that calls back into Python: for what does not compile, and for every doubt."""
 
 import ctypes
 from collections.abc import Sequence
 from typing import Any
 
-from unolab.engine.snapshot import position_at
-from unolab.engine.state import TABLE
+from unolab.engine.state import TABLE, readable
+from unolab.engine.view import TableView
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.policy import best_options
+from unolab.strategies.framework.watchdog import watched
 
 DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
 
@@ -15,20 +16,29 @@ DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int6
 class Interpreter:
     """In place of the address of its parameters, a strategy has its index in `strategies`."""
 
-    def __init__(self, strategies: Sequence[Strategy]) -> None:
-        self.strategies = strategies
+    def __init__(self, names: Sequence[str], strategies: Sequence[Strategy]) -> None:
+        self.names, self.strategies = names, strategies
         self.error: BaseException | None = None
-        self._latest: tuple[bytes, Any] = (b"", None)
+        self.decisions = 0
+        self._latest: tuple[bytes, Any, int] = (b"", None, 0)
         self._callback = DECIDER(self._decide)
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
-    def _decide(self, best: Any, _: int, table: int, index: int, alike: int) -> None:
+    def pass_on_interrupt(self) -> None:
+        """On the main thread, Ctrl-C lands in a callback, which cannot raise it."""
+        if isinstance(self.error, KeyboardInterrupt):
+            self.error = None
+            raise KeyboardInterrupt
+
+    def _decide(self, best: Any, _: int, address: int, index: int, alike: int) -> None:
         try:
+            self.decisions += 1
             # The instances of a grid are asked one after another, about the same position.
-            latest, contents = self._latest, ctypes.string_at(table, TABLE.itemsize)
+            latest, contents = self._latest, ctypes.string_at(address, TABLE.itemsize)
             if latest[0] != contents:
-                latest = self._latest = contents, position_at(table)
-            view, options = latest[1]
-            best[0] = best_options(self.strategies[index], view, options)
+                table = readable(contents)
+                latest = self._latest = contents, TableView(table), table.options
+            strategy = self.strategies[index]
+            best[0] = watched(self.names[index], best_options, strategy, latest[1], latest[2])
         except BaseException as error:  # ctypes would only print it
             self.error = error

@@ -4,9 +4,8 @@ This is plain Python. It runs as it stands for an interpreted strategy, and is c
 with the methods of any other.
 """
 
-from unolab.engine.cards import ALL_FACES, COLORS, WILD_DRAW_FOUR
-from unolab.engine.compiled_cards import card_of, first_option
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.cards import ALL_FACES, CARDS, COLORS, WILD_DRAW_FOUR
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, first_option
 from unolab.engine.view import View
 from unolab.strategies.framework.base import Strategy
 
@@ -25,7 +24,7 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
     while options:
         option = first_option(options)
         if decision <= Decision.ANSWER:
-            score = strategy.score_card(view, card_of(option)) + 0
+            score = strategy.score_card(view, CARDS[option]) + 0
         elif decision == Decision.COLOR:
             score = strategy.score_color(view, COLORS[option]) + 0
         else:
@@ -33,7 +32,8 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
         if score - score != 0:
             raise ValueError("a score must be a finite number")
         bit, top = options & -options, top if best else score
-        best = best * (score <= top) | bit * (score >= top)  # no branch: the CPU cannot guess it
+        # No branch: the processor could not guess it.
+        best = best * bool(score <= top) | bit * bool(score >= top)
         top = max(top, score)
         options &= options - 1
     return best
@@ -51,7 +51,7 @@ def narrowed(strategy: Strategy, view: View, options: int) -> int:
         cards ^= BLUFF
     rest = cards if options >> DECLINE & 1 else 0
     while rest:
-        card = card_of(first_option(rest))
+        card = CARDS[first_option(rest)]
         if answering:
             held_back = not is_yes(strategy.wants_to_stack(view, card))
         else:

@@ -1,11 +1,14 @@
 """Packing strategies for other processes and machines, which may not have the user's files."""
 
+import functools
 import inspect
+import io
 import linecache
+import marshal
 import pickle
 import sys
 from collections.abc import Collection
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -14,12 +17,12 @@ from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.plugins import remember_source
 from unolab.strategies.framework.source import is_library_file, reachable
 
+CACHED: Any = type(functools.cache(len))  # pickled by a name that only this process knows
+
 
 def pack(payload: object, kinds: Collection[type[Strategy]]) -> bytes:
     """The user's modules go by value, and their source goes along for the compiler."""
     units = [unit for kind in kinds for unit in reachable(kind)]
-    files = {unit.function.__code__.co_filename for unit in units}
-    sources = {file: linecache.getlines(file) for file in files if not is_library_file(file)}
     used = [
         *(base for kind in kinds for base in kind.__mro__),
         *(unit.function for unit in units),
@@ -29,7 +32,9 @@ def pack(payload: object, kinds: Collection[type[Strategy]]) -> bytes:
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return pickle.dumps((sources, cloudpickle.dumps(payload)))
+        packer = _Packer(packed := io.BytesIO())
+        packer.dump(payload)
+        return pickle.dumps((packer.sources, packed.getvalue()))
     except Exception as error:
         raise StrategyError(
             f"a strategy cannot be sent to other processes ({error}): use --jobs 1"
@@ -37,6 +42,27 @@ def pack(payload: object, kinds: Collection[type[Strategy]]) -> bytes:
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """cloudpickle would drop the name of a function's file, by which its source is found."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.sources: dict[str, list[str]] = {}
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CACHED) and (module := inspect.getmodule(value)) and _is_users(module):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        if not isinstance(value, CodeType):
+            return super().reducer_override(value)
+        if not is_library_file(file := value.co_filename):
+            self.sources[file] = linecache.getlines(file)
+        return marshal.loads, (marshal.dumps(value),)
+
+
+def _cached(function: Any, options: dict[str, Any]) -> Any:
+    return functools.lru_cache(**options)(function)
 
 
 def _is_users(module: ModuleType) -> bool:

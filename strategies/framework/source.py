@@ -6,15 +6,16 @@ import inspect
 import linecache
 import sys
 import sysconfig
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import unolab.engine
-from unolab.strategies.framework.base import METHODS, Strategy
+from unolab.strategies.framework.base import METHODS, Strategy, is_our_module
 
 UNKNOWN: Any = object()
 HEAP_TYPE = 1 << 9  # the flag of a class that was written in Python
@@ -25,6 +26,7 @@ _LIBRARIES = (
     str(Path(__file__).parent),
     "<frozen",
 )
+_ours: dict[CodeType, ast.FunctionDef] = {}
 
 
 def is_library_file(filename: str) -> bool:
@@ -66,7 +68,7 @@ class Unit:
     @cached_property
     def tree(self) -> ast.FunctionDef | None:
         """None if the source is gone, as for code typed at the bare Python prompt."""
-        return _find_definition(self.function)
+        return find_definition(self.function)
 
     @cached_property
     def local_names(self) -> set[str]:
@@ -175,12 +177,42 @@ def _is_super(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", None) == "super"
 
 
-def _find_definition(function: FunctionType) -> ast.FunctionDef | None:
+def find_definition(function: FunctionType) -> ast.FunctionDef | None:
+    """None unless the file still holds the very code that the function runs."""
     code = function.__code__
-    linecache.checkcache(code.co_filename)
+    if is_ours := is_our_module(function.__globals__.get("__name__", "")):
+        if code in _ours:
+            return _ours[code]
+    else:
+        linecache.checkcache(code.co_filename)
     source = "".join(linecache.getlines(code.co_filename, function.__globals__))
     found = _definitions(source).get((code.co_name, code.co_firstlineno), [])
-    return found[0] if len(found) == 1 else None
+    if len(found) != 1 or not (is_ours or _steps(code) in _compiled(source, code.co_firstlineno)):
+        return None
+    return _ours.setdefault(code, found[0]) if is_ours else found[0]
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: str, line: int) -> list[object]:
+    """What the functions that start on a line compile to: in a module, and in a notebook's cell."""
+    module = ast.parse(source)
+    alone = [ast.Module([s], []) for s in module.body if line <= (s.end_lineno or 0)][:1]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            codes = [compile(tree, "", "exec", dont_inherit=True) for tree in (module, *alone)]
+    except SyntaxError:
+        return []
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+    return [_steps(code) for code in codes if code.co_firstlineno == line]
+
+
+def _steps(code: CodeType) -> object:
+    constants = [
+        _steps(each) if isinstance(each, CodeType) else (type(each), each, repr(each).count("."))
+        for each in code.co_consts
+    ]
+    return code.co_code, code.co_names, code.co_varnames, code.co_freevars, constants
 
 
 @lru_cache(maxsize=64)

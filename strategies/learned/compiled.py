@@ -2,18 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+
 from unolab.engine.cards import ALL_FACES, Card, Color
 from unolab.engine.decisions import Decision
 from unolab.engine.jit import allocating_kernel, inline
-from unolab.engine.looking import look
-from unolab.engine.state import NOBODY, Table
-from unolab.engine.view import View
+from unolab.engine.native import address_of, signed
+from unolab.engine.state import NOBODY, TABLE, Table
+from unolab.engine.view import TableView, View
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.compiler import translate_policy
-from unolab.strategies.framework.source import Unit
-from unolab.strategies.framework.translate import Translator
-from unolab.strategies.learned import features
-from unolab.strategies.learned.features import Senses
+from unolab.strategies.framework.compiler.decider import for_kernels
+from unolab.strategies.framework.policy import best_options
+from unolab.strategies.learned.features import Senses, describe
+from unolab.strategies.learned.network import INPUTS
 
 
 class _Indifferent(Strategy):
@@ -26,20 +27,40 @@ class _Indifferent(Strategy):
         return 0
 
 
-_function: Any = features.describe
-_describe = Translator((), "learned")(Unit(_Indifferent, _function))
-_best_options = translate_policy(_Indifferent, (), "indifferent")
+_INDIFFERENT = _Indifferent()
+
+
+def _describe(
+    inputs: Any, table: Table, option: int, remembers: int, counts: int, plans: int
+) -> int:
+    senses = Senses(remembers != 0, counts != 0, plans != 0)
+    described = describe(senses, TableView(table), option)
+    for place in range(INPUTS):
+        inputs[place] = described[place]
+    return 0
+
+
+def _candidates(table: Table) -> int:
+    return best_options(_INDIFFERENT, TableView(table), table.options)
+
+
+_compiled_describe = for_kernels(_describe, np.dtype((np.float64, INPUTS)), TABLE, *[int] * 4)
+_compiled_candidates = for_kernels(_candidates, TABLE)
 
 
 @allocating_kernel
 def inputs_for(senses: Senses, table: Table, option: int) -> Any:
-    return _describe(senses, look(table), option)
+    inputs, (remembers, counts, plans) = np.empty(INPUTS), senses
+    address = signed(inputs.ctypes.data)
+    if _compiled_describe(address, address_of(table), option, remembers, counts, plans):
+        raise ValueError("the position cannot be described")
+    return inputs
 
 
-@allocating_kernel
+@inline
 def candidates(table: Table) -> int:
     """The options that `learned` chooses among."""
-    return int(_best_options(None, look(table), table.options))
+    return int(_compiled_candidates(address_of(table)))
 
 
 @inline

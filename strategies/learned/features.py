@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.cards import CARDS, WILD, Card, Color, Rank
-from unolab.engine.compiled_cards import card_of, first_option
-from unolab.engine.decisions import Decision
+from unolab.engine.decisions import Decision, first_option
 from unolab.engine.view import View
 from unolab.strategies.learned.masks import (
     DRAW_TWOS,
@@ -39,7 +38,7 @@ class Senses(NamedTuple):
 def describe(senses: Senses, view: View, option: int) -> Any:
     """The inputs for a card or, after a wild, for a color."""
     naming = view.decision == Decision.COLOR
-    card = card_of(view.top.face if naming else option)
+    card = view.top if naming else CARDS[option]
     hand = holding_without(view, card)
     color = option if naming else longest(view) if card.is_wild else int(card.color)
     a, b, c = other_colors(hand, color)
@@ -175,7 +174,7 @@ def could_hold(senses: Senses, view: View, color: int) -> int:
 def unseen(senses: Senses, view: View, faces: int) -> int:
     total = 0
     while faces:
-        card = card_of(first_option(faces))
+        card = CARDS[first_option(faces)]
         seen = view.hand.count(card) + view.discards.count(card)
         total += view.deck.count(card) - seen * counting(senses, view)
         faces &= faces - 1

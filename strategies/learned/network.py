@@ -6,7 +6,6 @@ rows are added at once and in a fixed order, so every processor gives the same b
 
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -14,8 +13,6 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from unolab.engine.jit import inline, kernel
-from unolab.engine.lazy import compiled_as, is_kind
-from unolab.engine.looking import Numbers
 from unolab.engine.native import intrinsic, pointer_to
 
 Floats = NDArray[np.float64]
@@ -28,14 +25,6 @@ ROW = ir.VectorType(ir.DoubleType(), HIDDEN)
 
 def random_weights(random: np.random.Generator) -> Floats:
     return np.concatenate([random.normal(0, 0.12, LAST_ROW), random.normal(0, 0.04, HIDDEN)])
-
-
-@compiled_as(np.asarray)
-def _parameter_as_array(numbers: Any) -> Any:
-    """A compiled strategy's tuple already lies in memory as an array does."""
-    if is_kind(numbers, Numbers):
-        return lambda numbers: numba.carray(numbers._source, len(numbers))
-    return None
 
 
 @intrinsic

@@ -12,8 +12,8 @@ import numpy as np
 from unolab.engine.drivers.roster import FAILED, Ints, Roster, preference
 from unolab.engine.game import apply, break_tie, deal, is_over
 from unolab.engine.jit import allocating_kernel, kernel
-from unolab.engine.looking import look
 from unolab.engine.native import count_bits, lowest
+from unolab.engine.randomness import mixed_play
 from unolab.engine.state import Table
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored, share_of
 from unolab.strategies.learned.features import Senses
@@ -115,7 +115,7 @@ def _explore(pupil: Pupil, table: Table, options: int, decision: Any) -> int:
     for note in notes:
         note.share = exp(note.score - top)
         total += note.share
-    left = look(table).random
+    left = mixed_play(table.key, table.turn, table.decision)
     for place, note in enumerate(notes):
         note.share /= total
         if left >= 0:

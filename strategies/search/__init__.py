@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from unolab import View, register
-from unolab.strategies.framework.deferred import deferred
+from unolab.engine.deferred import deferred
 from unolab.strategies.learned import Learned
 
 if TYPE_CHECKING:
@@ -29,11 +29,7 @@ class Search(Learned):
             raise ValueError(f"budget must be from 0 to {MAX_BUDGET:,}")
 
     def score_move(self, view: View, option: int) -> float:
-        policy, critic, tables = (
-            np.asarray(self.policy),
-            np.asarray(self.critic),
-            imagine.outline(view),
-        )
+        policy, critic, seen = np.asarray(self.policy), np.asarray(self.critic), imagine.facts(view)
         return weighing.advantage(
-            self.senses(), policy, critic, tables, option, view.random, self.budget
+            self.senses(), policy, critic, seen, option, view.random, self.budget
         )

@@ -5,7 +5,7 @@ from typing import cast
 import numba
 
 from unolab.engine.jit import Function, cache_for
-from unolab.strategies.framework.compiler import STRATEGIES
+from unolab.strategies.framework.compiler.linking import STRATEGIES
 
 
 def search_kernel(function: Function) -> Function:

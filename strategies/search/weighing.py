@@ -3,20 +3,16 @@
 import math
 from typing import Any
 
-import numba
-from llvmlite import binding
-from numba import types
-
-from unolab.engine.imagine import imagine
-from unolab.engine.jit import cache_for, inline, kernel
-from unolab.engine.native import lowest, pointer_to
+from unolab.engine.imagine import imagine, tables_from
+from unolab.engine.jit import inline
+from unolab.engine.native import lowest
 from unolab.engine.randomness import subkey
-from unolab.engine.state import TABLE, Table, copy_position
-from unolab.strategies.framework.compiler import STRATEGIES
+from unolab.engine.state import Table, copy_position
 from unolab.strategies.learned.compiled import candidates, inputs_for
 from unolab.strategies.learned.features import Senses
-from unolab.strategies.learned.network import SIZE, Floats, chance, output
+from unolab.strategies.learned.network import Floats, chance, output
 from unolab.strategies.search.beliefs import leanings_at
+from unolab.strategies.search.caching import search_kernel
 from unolab.strategies.search.rollouts import MAX_CARDS, TO_THE_END, Player, favorites, play_on
 
 HORIZON = 3  # turns. Then the critic's guess ends the rollout, with far less noise than a result.
@@ -32,30 +28,12 @@ SURE = 1.6  # standard deviations from the margin, at which the weighing stops
 MARGIN = 0.02  # most options that look only a little better are lucky, or flattered by the beliefs
 
 
-@kernel
+@search_kernel
 def advantage(
-    senses: Senses, policy: Floats, critic: Floats, tables: Any, option: int, luck: float, most: int
+    senses: Senses, policy: Floats, critic: Floats, seen: Any, option: int, luck: float, budget: int
 ) -> float:
-    """The chance of winning that an option gains on the favorite. `tables` are an outline."""
-    remembers, counts, plans = senses
-    first, second, outline = pointer_to(policy), pointer_to(critic), pointer_to(tables)
-    seed = int(luck * 2**53)
-    return float(_by_name(remembers, counts, plans, first, second, outline, option, seed, most))
-
-
-def _weigh(
-    remembers: bool,
-    counts: bool,
-    plans: bool,
-    policy: Any,
-    critic: Any,
-    outline: Any,
-    option: int,
-    seed: int,
-    budget: int,
-) -> float:
-    senses, tables = Senses(remembers, counts, plans), numba.carray(outline, 3)
-    player = Player(senses, numba.carray(policy, SIZE), numba.carray(critic, SIZE))
+    """The chance of winning that an option gains on the favorite. `seen` is a view's facts."""
+    player, tables, seed = Player(senses, policy, critic), tables_from(seen), int(luck * 2**53)
     known, table, twin = tables[0], tables[1], tables[2]
     best, top = favorites(player, known, candidates(known))
     if best >> option & 1:
@@ -89,13 +67,3 @@ def _cards_in_hands(table: Table) -> int:
     for seat in range(table.rules.players):
         cards += table.hands[seat].cards.size
     return cards
-
-
-# numba optimizes a callee again inside each of its callers, and a strategy's methods are several
-# calls deep. Calling the search as a C function, by name, has it compiled once.
-_WEIGHTS, _TABLES = types.CPointer(types.float64), types.CPointer(numba.from_dtype(TABLE))
-_SIGNATURE = types.float64(*[types.boolean] * 3, _WEIGHTS, _WEIGHTS, _TABLES, *[types.int64] * 3)
-with cache_for(STRATEGIES) as _available:
-    _compiled = numba.cfunc(_SIGNATURE, cache=_available, error_model="numpy")(_weigh)
-binding.add_symbol("unolab_weigh", _compiled.address)
-_by_name = types.ExternalFunction("unolab_weigh", _SIGNATURE)

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from itertools import islice
 from math import sqrt
 
 import numpy as np
@@ -14,8 +13,8 @@ from support.endings import endings
 from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError
-from unolab.strategies.framework import audit
 from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.contract import varied_positions
 from unolab.strategies.learned import Learned, features, network
 from unolab.strategies.learned.compiled import inputs_for
 
@@ -43,7 +42,7 @@ def test_it_names_the_color_on_which_it_can_go_out():
 
 def test_compiled_inputs_are_the_interpreted_ones_bit_for_bit():
     senses, compared = Learned().senses(), 0
-    for game in islice(audit.sample_positions(), 300):
+    for game in varied_positions(300):
         view = game.view()
         options = game.options if view.color == Color.NONE else [c.face for c in view.playable]
         for option in options:

@@ -14,8 +14,8 @@ from unolab import COLORS, Card, Color, Decision, Heuristic, Rank, Strategy
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
-from unolab.strategies.framework.audit import EVERY_OPTION
 from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.contract import EVERY_OPTION
 from unolab.strategies.framework.lineup import Lineup
 
 BONUS = 1.5
@@ -142,7 +142,7 @@ def points_of(card):
 
 class Wordy(Strategy):
     def score_card(self, view, card):
-        return BY_NAME[card.color.name.lower()]
+        return BY_NAME[str(card.color.name).lower() if card.is_wild else str(card).split()[0]]
 
 
 @cache
@@ -153,16 +153,6 @@ def remembered(color):
 class Cached(Strategy):
     def score_card(self, view, card):
         return remembered(card.color)
-
-
-class Yielding(Strategy):
-    def score_card(self, view, card):
-        return max(worth for worth in worth_of(view, card))
-
-
-def worth_of(view, card):
-    for _ in view.hand:
-        yield (3, 1, 2, 0, -5)[card.color]
 
 
 class Numbered(Strategy):
@@ -215,12 +205,6 @@ def test_anything_else_runs_interpreted_and_names_its_line(kind):
     assert (outcomes(lineup) == outcomes(lineup, seating=(1, 1, 1))).all()
 
 
-def test_a_generator_runs_interpreted():
-    lineup = Lineup({"slow": Yielding(), "fast": Numbered()})
-    assert "it is a generator" in lineup.interpreted["slow"]
-    assert (outcomes(lineup) == outcomes(lineup, seating=(1, 1, 1))).all()
-
-
 def test_parameters_from_python_are_read_like_typed_ones():
     catalog = Catalog()
     assert catalog[catalog.name(Parameters(color="green"))].color is Color.GREEN
@@ -232,12 +216,16 @@ def test_one_note_gives_the_line_and_an_estimate(caplog):
     unolab.run({"strategies": [Wordy, "random"], "rounds": 40})
     (note,) = [text for text in caplog.messages if "interpreted" in text]
     assert "wordy runs interpreted" in note
-    assert "it uses a dict" in note
+    assert "making a str does not compile" in note
     assert "Expect about" in note
 
 
-def test_a_compiled_form_that_would_choose_differently_is_not_used():
-    assert "chooses differently" in Lineup({"it": Overflowing()}).interpreted["it"]
+def test_a_decision_that_outgrows_64_bits_is_made_by_python(caplog):
+    caplog.set_level("INFO")
+    lineup = Lineup({"it": Overflowing()}).checked(Rules(), 2)
+    assert not lineup.interpreted
+    assert "leaves many decisions to Python" in caplog.text
+    assert (outcomes(lineup) == outcomes(Lineup({"it": Overflowing()}, interpret=["it"]))).all()
 
 
 def test_instances_that_are_spared_would_have_chosen_the_same():
@@ -271,3 +259,30 @@ def test_a_redefined_class_or_constant_takes_effect(monkeypatch):
     assert holding > spending
     monkeypatch.setitem(globals(), "BONUS", -1.5)
     assert win_rate(define(1)) == holding
+
+
+def test_an_array_that_changes_between_runs_takes_effect():
+    worth = np.zeros(15)
+
+    class Tabled(Strategy):
+        def score_card(self, view, card):
+            return worth[card.rank]
+
+    for wild in (-1, 1):
+        worth[Rank.WILD :] = wild
+        lineup = Lineup({"it": Tabled()})
+        assert not lineup.interpreted
+        assert (outcomes(lineup) == outcomes(Lineup({"it": Tabled()}, interpret=["it"]))).all()
+
+
+def test_a_file_that_was_edited_after_its_import_is_not_compiled(here, monkeypatch):
+    source = (
+        "from unolab import Strategy\nclass Old(Strategy):\n def score_card(s, v, c): return {}"
+    )
+    (here / "edited_later.py").write_text(source.format("c.rank"))
+    monkeypatch.syspath_prepend(here)
+    from edited_later import Old
+
+    assert not Lineup({"it": Old()}).interpreted
+    (here / "edited_later.py").write_text(source.format("-c.rank"))
+    assert "has changed" in Lineup({"it": Old()}).interpreted["it"]

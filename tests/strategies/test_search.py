@@ -1,7 +1,6 @@
 """Imagined tables, and the search that plays on them."""
 
 from collections import Counter
-from itertools import islice
 from math import sqrt
 
 import numpy as np
@@ -18,9 +17,9 @@ from unolab.engine.drivers.roster import preference
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.imagine import imagine, outline
 from unolab.engine.rules import Rules
-from unolab.strategies.framework import audit
 from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.contract import varied_positions
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned
 from unolab.strategies.search import Search
@@ -90,7 +89,7 @@ def test_a_last_card_is_imagined_wild_about_as_often_as_it_is():
 def test_hidden_cards_change_no_decision_and_compiled_equals_interpreted(strategy):
     lineup = Lineup({"tested": strategy})
     assert not lineup.interpreted
-    for game in islice(audit.sample_positions(), 160):
+    for game in varied_positions(160):
         best = preference(lineup.roster, 0, game.table)
         assert best == deliberate("tested", strategy, game.view(), game.option_mask).best
     for rival, stock in (("y1 y2", "r9 r9"), ("+4 wild", "b8 g8"), ("g+2 r3", "wild")):

@@ -1,13 +1,11 @@
 """`advise`."""
 
-from itertools import islice
-
 import pytest
 
 import unolab
 from unolab import Card, Color, Rank
 from unolab.experiments.learning.advice import advise_on
-from unolab.strategies.framework import audit
+from unolab.strategies.framework.contract import varied_positions
 
 
 def chances(advice):
@@ -54,7 +52,7 @@ def test_cards_may_be_objects_and_the_seed_decides_the_deals():
 
 
 def test_every_option_of_every_kind_of_decision_is_covered():
-    for game in islice(audit.sample_positions(), 0, 400, 3):
+    for game in varied_positions(136):
         advice = advise_on(game.view(), rounds=2)
         assert {each.option for each in advice.options} == set(game.options)
         assert len(chances(advice)) == len(advice.options)

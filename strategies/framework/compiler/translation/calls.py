@@ -1,0 +1,292 @@
+"""Calls, each of which is inlined, and the names that a function can see."""
+
+import ast
+import builtins
+import contextlib
+import functools
+import inspect
+import linecache
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import EnumType
+from types import BuiltinMethodType, FunctionType, MethodType
+from typing import Any
+
+from numba.core.dispatcher import Dispatcher
+
+from unolab.engine.errors import brief
+from unolab.strategies.framework.base import is_our_module
+from unolab.strategies.framework.compiler import library
+from unolab.strategies.framework.compiler.library.functions import STAND_INS
+from unolab.strategies.framework.compiler.translation import builtins as listed
+from unolab.strategies.framework.compiler.translation.definitions import Definition, definition_of
+from unolab.strategies.framework.compiler.translation.flow import Edge
+from unolab.strategies.framework.compiler.translation.kernels import call_kernel
+from unolab.strategies.framework.compiler.translation.objects import (
+    Body,
+    Generator,
+    Method,
+    Objects,
+)
+from unolab.strategies.framework.compiler.translation.shapes import Shapes, contains
+from unolab.strategies.framework.compiler.translation.values import (
+    LOST,
+    UNSET,
+    Buffer,
+    Either,
+    Fleeting,
+    Known,
+    Pointer,
+    Record,
+    Refusal,
+    Value,
+    describe,
+    is_tuple_class,
+    tuple_of,
+)
+
+CACHED = type(functools.cache(len))
+READING_METHODS = ("get", "index", "count")
+
+
+class NotCompilable(Exception):
+    """The line at which a translation was refused, and why."""
+
+
+@dataclass(eq=False)
+class Frame:
+    """A call of a function, or a comprehension."""
+
+    function: FunctionType  # whose globals it sees
+    names: frozenset[str]
+    outer: "Frame | None"  # in which it was written
+    caller: "Frame | None"
+    definition: Definition | None = None
+    place: int = -1
+    node: Any = None  # that is being translated
+    is_running: bool = True
+    consumer: Body | None = None  # of a generator
+    returns: list[Edge] = field(default_factory=list)
+    loops: list[tuple[list[Edge], list[Edge]]] = field(default_factory=list)  # break, continue
+
+    @functools.cached_property
+    def is_ours(self) -> bool:
+        return is_our_module(self.function.__globals__.get("__name__", ""))
+
+
+@dataclass(eq=False)
+class Closure(Fleeting):
+    definition: Definition
+    frame: Frame
+    defaults: dict[str, Value]
+
+
+class Calls(Objects):
+    def __init__(self, arguments: Sequence[Any], shapes: Shapes) -> None:
+        super().__init__(arguments, shapes)
+        self.frame = Frame(definition_of, frozenset(), None, None)  # type: ignore[arg-type]
+
+    def execute(self, statements: list[ast.stmt]) -> None:
+        raise NotImplementedError
+
+    @property
+    def is_ours(self) -> bool:
+        return self.frame.is_ours
+
+    def call(self, callee: Value, /, *given: Value, **named: Value) -> Value:
+        if isinstance(callee, Either):
+            return self.split(lambda each: self.call(each, *given, **named), callee)
+        if isinstance(callee, Record) and callee.cls is Method:
+            return self.call(*callee.items, *given, **named)
+        if isinstance(callee, Closure):
+            made = callee.frame
+            return self._inline(
+                made.function, callee.definition, made, callee.defaults, given, named
+            )
+        if not isinstance(callee, Known) or not callable(callee.value):
+            raise self.refusal("a call", callee)
+        return self._call_known(callee.value, given, named)
+
+    def load(self, name: str) -> Value:
+        if (frame := self._home_of(name)) is None:
+            return Known(_global(self.frame.function, name))
+
+        def checked(value: Value) -> Value:
+            if value == UNSET:
+                self.doubt()
+            if value == LOST:
+                raise Refusal(f"`{name}` is {describe(value)}")
+            return value
+
+        value = self.variables[frame.place, name]
+        is_safe = isinstance(value, Either) and UNSET not in value.variants
+        return value if is_safe else self.split(checked, value)
+
+    def store(self, name: str, value: Value) -> None:
+        frame = self._home_of(name)
+        assert frame
+        self.variables[frame.place, name] = value
+
+    def generator(self, frame: Frame, bound: dict[str, Value], run: Callable[[], None]) -> Value:
+        def feed(body: Body) -> None:
+            consumer = self.frame
+
+            def consume(item: Value) -> None:
+                with self._within(consumer, self.place_of(self.frame.node)):
+                    body(item)
+
+            frame.consumer, frame.caller = consume, consumer
+            self._run(frame, bound, run)
+
+        return Generator(feed, self.innermost_loop)
+
+    def _call_known(self, function: Any, given: Sequence[Value], named: dict[str, Value]) -> Value:
+        values = [*given, *named.values()]
+        are_known = all(isinstance(each, Known) for each in values)
+        owner = getattr(function, "__self__", None)
+        key = function if isinstance(function, FunctionType | BuiltinMethodType | type) else None
+        if isinstance(function, MethodType):
+            return self.call(Known(function.__func__), Known(owner), *given, **named)
+        if are_known and _is_pure(function, key, owner, values):
+            return self.fold(function, *given, **named)
+        if builtin := listed.BUILTINS.get(key) or (listed.OURS.get(key) if self.is_ours else None):
+            if named or not _fits(builtin, len(given)):
+                raise Refusal(f"this form of `{function.__name__}` does not compile")
+            whole = len(given) - (key in listed.KEEP_WHOLE)
+            return self.split(lambda *some: builtin(self, *some, *given[whole:]), *given[:whole])
+        if isinstance(function := STAND_INS.get(key, function), FunctionType):
+            if function.__module__.startswith(library.__name__):
+                given = list(map(self.stored, given))
+            definition, defaults = definition_of(function), _defaults(function)
+            return self._inline(function, definition, None, defaults, given, named)
+        if isinstance(function, type):
+            return self._construct(function, given, named)
+        if isinstance(function, BuiltinMethodType) and isinstance(
+            container := self.stored(Known(owner), tuples=type(owner) is not EnumType), Record
+        ):
+            return self.call(self.attribute(container, function.__name__), *given, **named)
+        if isinstance(function, Dispatcher) and self.is_ours:
+            return call_kernel(self, function, *given)
+        name = getattr(function, "__name__", type(function).__name__)
+        advice = ": take off its cache" * isinstance(function, CACHED)
+        raise Refusal(f"`{name}` does not compile{advice}")
+
+    def _construct(self, kind: Any, given: Sequence[Value], named: dict[str, Value]) -> Value:
+        if isinstance(kind, EnumType) and len(given) == 1 and not named:
+            return self.split(functools.partial(listed.member_of, self, kind), *given)
+        names = getattr(kind, "__match_args__", None)
+        is_named = is_tuple_class(kind) and "_fields" in vars(_defining(kind, "__new__"))
+        if not names or not (is_named or (self.is_ours and is_our_module(kind.__module__))):
+            raise Refusal(f"making a {kind.__name__} does not compile")
+        defaults = {k: Known(v) for k, v in getattr(kind, "_field_defaults", {}).items()}
+        bound = dict(zip(names, given, strict=False), **named)
+        if len(bound) != len(given) + len(named) or (defaults | bound).keys() != set(names):
+            self.doubt()
+        items = tuple((defaults | bound)[name] for name in names)
+        return tuple_of(items, kind) if is_named else Record(kind, items)
+
+    def _inline(
+        self,
+        function: FunctionType,
+        definition: Definition,
+        outer: Frame | None,
+        defaults: dict[str, Value],
+        given: Sequence[Value],
+        named: dict[str, Value],
+    ) -> Value:
+        frame = Frame(function, definition.names, outer, self.frame, definition)
+        if (bound := definition.bind(list(given), named, defaults)) is None:
+            raise Refusal(f"these arguments do not compile for `{function.__name__.strip('_')}`")
+        body = functools.partial(self.execute, definition.body)
+        if definition.is_generator:
+            return self.generator(frame, bound, body)
+        holders = (Buffer, Closure, Generator)
+        if frame.is_ours or outer or any(contains(each, holders) for each in bound.values()):
+            return self._run(frame, bound, body)
+        # Nothing that it was given can hold on to the lists that it makes.
+        mark, result = self.mark(), self._run(frame, bound, body)
+        if not contains(result, (Pointer, Fleeting)):
+            self.release(mark)
+        return result
+
+    def _run(self, frame: Frame, bound: dict[str, Value], body: Callable[[], None]) -> Value:
+        caller = frame.caller
+        while caller and frame.definition and not frame.is_ours:
+            if caller.definition is frame.definition:
+                raise Refusal("it calls itself: write a loop")
+            caller = caller.caller
+        place = frame.place = self.place_of(self.frame.node, frame.definition or frame.node)
+        self.variables.update({(place, name): bound.get(name, UNSET) for name in frame.names})
+        self.running.add(place)
+        try:
+            with self._within(frame, place):
+                self.follow(frame.returns, body)
+        finally:
+            self.running.discard(place)
+            frame.is_running = False
+        result = self.meet(frame.returns)
+        for name in frame.names:
+            del self.variables[place, name]
+        return result
+
+    @contextlib.contextmanager
+    def _within(self, frame: Frame, place: int) -> Iterator[None]:
+        before, node = (self.frame, self.place), frame.node
+        self.frame, self.place = frame, place
+        try:
+            yield
+        except Refusal as refusal:
+            if frame.is_ours or frame.node is None:
+                raise
+            file, line = frame.function.__code__.co_filename, frame.node.lineno
+            text = brief(linecache.getline(file, line).strip())
+            raise NotCompilable(f"{file}, line {line}: in {text}, {refusal}") from None
+        finally:
+            (self.frame, self.place), frame.node = before, node
+
+    def _home_of(self, name: str) -> Frame | None:
+        frame: Frame | None = self.frame
+        while frame and name not in frame.names:
+            frame = frame.outer
+        if frame and not frame.is_running:
+            raise Refusal(f"`{name}` is read after its function has returned")
+        return frame
+
+
+def _global(function: FunctionType, name: str) -> Any:
+    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    with contextlib.suppress(KeyError, ValueError):
+        if name in cells:
+            return cells[name].cell_contents
+        if not name.startswith("__") or name.endswith("__"):  # else Python may have renamed it
+            return (function.__globals__ if name in function.__globals__ else vars(builtins))[name]
+    raise Refusal(f"`{name}` is not defined")
+
+
+def _defaults(function: FunctionType) -> dict[str, Value]:
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    found = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
+    return {name: Known(value) for name, value in (found | (function.__kwdefaults__ or {})).items()}
+
+
+def _is_pure(function: Any, key: Any, owner: Any, values: Sequence[Any]) -> bool:
+    """Whether a call on constants can be made now, once and for all."""
+    if any(isinstance(each.value, Iterator) for each in values):
+        return False
+    if isinstance(function, BuiltinMethodType) and not inspect.ismodule(owner):
+        return isinstance(owner, str) or function.__name__ in READING_METHODS
+    is_constant = isinstance(function, CACHED) and not values
+    return key in listed.FOLDED or isinstance(function, EnumType) or is_constant
+
+
+@functools.cache
+def _fits(builtin: Any, count: int) -> bool:
+    try:
+        inspect.signature(builtin).bind(None, *[None] * count)
+    except TypeError:
+        return False
+    return True
+
+
+def _defining(kind: type, name: str) -> type:
+    return next(each for each in kind.__mro__ if name in vars(each))

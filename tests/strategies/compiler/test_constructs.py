@@ -1,0 +1,235 @@
+"""The list of what compiles. Each entry gives CPython's value and type, on a hundred calls."""
+
+import pytest
+
+from support.differential import compare
+
+ARITHMETIC = [
+    "(card.rank - 7) // (view.hand_size % 5 - 2 or 1) + (card.rank - 7) % -3",
+    "(card.rank - 7.5) // 0.4 + (view.random - 0.5) % -0.3 + card.points / view.hand_size",
+    "2 ** -view.hand_size + view.hand_size**3 + 0.9**view.turn + pow(card.rank, 0.5)",
+    "1000 >> view.turn * 3",
+    "(1 << card.face) ^ card.points & 6 | card.is_wild",
+    "~card.is_wild + -card.is_action + abs(-card.rank)",
+    "card.is_wild & card.is_action | False",
+    "5 / (math.inf if card.is_action else 2) ** 3",
+    "round(view.color_counts[card.color] / view.hand_size, 1)",
+    "round(card.face * 0.005, 2) + round(card.face * 0.05, 1) + round(card.rank, 1)",
+    "round(card.rank / 2) + int(-card.rank / 4)",
+    "math.floor(-view.random) + math.ceil(view.random)",
+    "float(card.is_wild) + int(card.is_action) + divmod(card.face, -5)[1]",
+    "math.sqrt(card.face) + math.log(card.face + 1, 3)",
+    "math.exp(-view.random) + math.tanh(card.rank)",
+    "math.comb(view.stock_size, card.color)",
+    "math.factorial(card.rank) + math.prod(range(1, card.color))",
+    "math.isinf(math.inf * (card.rank + 1))",
+    "math.isfinite(card.rank) and not math.isnan(card.rank)",
+    "1 < card.rank <= view.hand_size != 7",
+    "card.color and card.rank / 2 or -1",
+    "INTS[card.rank] * 2 + FLOATS[card.rank] + 3 * FLAGS[card.rank] + GRID[card.color, -card.rank]",
+    "sum(FLAGS[held.rank] for held in view.hand)",
+]
+SEQUENCES = [
+    "MIXED[card.color] + ROWS[card.color][card.rank]",
+    "self.weights[-card.color] + self.squares[card.rank]",
+    "(card.rank, view.turn, 0.5)[view.hand_size % 3]",
+    "sum(view.color_counts[card.color:]) + sum(view.color_counts[::-2]) + len(view.playable[1:-1])",
+    "sum(0.1 * held.points for held in view.hand) + sum((0.1, 0.2, view.random), 1e16)",
+    "max(view.color_counts) - min(held.rank for held in view.hand)",
+    "max(card.rank, 2.5, view.turn)",
+    "min((held.face for held in view.hand if held.color == card.color), default=-1)",
+    "max(view.hand, key=lambda held: (held.is_wild, -held.points)).face",
+    "any(seat.hand_size < 7 for seat in view.others) + all(view.color_counts[:4])",
+    "(card.rank in KEEPERS) + (card.rank in [0, 1])",
+    "(card.rank in self.ranks) + (card in view.hand)",
+    "view.color_counts.index(max(view.color_counts)) + (1, card.rank, 1).count(1)",
+    "sorted([c.face for c in view.hand], key=lambda face: face % 13 >= 10)[view.hand_size // 2]",
+    "sorted(view.hand, key=lambda held: held.color, reverse=True)[0].face",
+    "sum(place * held.rank for place, held in enumerate(reversed(view.hand.distinct), 1))",
+    "sum(a * b * c for a, b, c in zip(view.color_counts, Color, MIXED))",
+    "sum(map(abs, filter(None, range(-card.rank, 9, 4))))",
+    "next((held.rank for held in view.hand if held.is_action), -1)",
+    "len([*view.playable, card] * card.color + [card]) + len((1, *view.color_counts) + (card,))",
+    "(view.color_counts > (1, 2)) + ([card.rank] == [3]) + (card == FAVORITE) + (card < view.top)",
+    "sum(worths(view))",
+]
+MAPPINGS = [
+    "BY_RANK.get(card.rank, 0) + BY_CARD.get(card, 0) + (card in BY_CARD) + sum(BY_RANK.values())",
+    "BY_NAME[card.color.name.lower()] + loaded()['wild']",
+    "{Color.RED: 1, card.color: view.turn}[Color.RED]",
+    "max({held.color: held.rank for held in view.hand}.items(), key=lambda pair: pair[1])[0]",
+    "Counter(held.rank for held in view.hand)[card.rank] + Counter(view.hand).total()",
+    "Counter(held.color for held in view.hand).most_common(1)[0][0]",
+    "len({held.rank for held in view.hand} - KEEPERS) + len(set(view.color_counts) & {1, 2} | {9})",
+    "max({held.color for held in view.hand}, key=lambda color: view.color_counts[color])",
+    "sorted({held.rank for held in view.hand})[-1] + len(dict.fromkeys(view.color_counts))",
+]
+OBJECTS = [
+    "self.count * self.weight + self.whole + self.flag + self.doubled",
+    "self.danger",
+    "self.usual() + type(self).count + getattr(self, 'count')",
+    "(self.mood is Mood.WILD) + self.mood.value",
+    "(self.style == 'bold') + (card.color is self.color)",
+    "(view.hand_size <= self.count) + (self.weight < view.random)",
+    "super().score_card(view, card) + Heuristic.score_color(self, view, card.color)",
+    "self.rival.score_card(view, card) + RIVAL.score_card(view, view.top)",
+    "Taste(view.turn, color=card.color).of(view.top) + Card(Color.RED, Rank(card.rank)).points",
+    "scaled(card.rank) + scaled(view.turn, 3, 4, 5, plus=0.5) + scaled(*card)",
+    "view.seats[-1].could_hold[card.color]",
+    "view.others[0].drew_on[card.color] + view.rules.max_turns",
+    "view.deck.count_rank(card.rank)",
+    "view.discards.count_color(card.color) + view.hand.count(card)",
+]
+STATEMENTS = [
+    """
+    worth = [0] * 5
+    for held in view.hand:
+        worth[held.color] += 0.5 if held.is_action else 1
+    return worth[card.color]
+    """,
+    """
+    seen = [False] * 5
+    for held in view.hand:
+        seen[held.color] += held.is_action
+    return seen[card.color]
+    """,
+    """
+    x = view.hand_size
+    x **= -1
+    return x
+    """,
+    """
+    best, top = None, -math.inf
+    for held in view.hand:
+        if held.is_wild:
+            continue
+        if best is None or held.rank > top:
+            best, top = held, held.rank
+        if top == 9:
+            break
+    else:
+        return -1
+    return best.face
+    """,
+    """
+    rest, alias = list(view.hand), []
+    rest.insert(-2, card)
+    rest.remove(card)
+    rest.sort(key=lambda held: held.rank)
+    rest.reverse()
+    noted(alias, 0.5)
+    alias += alias
+    return rest.pop().face + len(rest) + sum(alias)
+    """,
+    """
+    groups, ranks = defaultdict(list), set()
+    for held in view.hand:
+        groups[held.color].append(held.rank)
+        ranks.add(held.rank)
+    ranks.discard(card.rank)
+    return len(groups[card.color]) + len(groups) + len(ranks)
+    """,
+    """
+    match card.rank, card.is_wild:
+        case (Rank.SKIP | 0, False):
+            return 1
+        case (n, _) if n > 5:
+            return n
+    return n
+    """,
+    """
+    import math as m
+    def twice(number, by=2):
+        return number * by + late
+    late, steps = 3, 0
+    while (steps := steps + 1) < card.rank:
+        late += 1
+    assert steps
+    return m.floor(twice(steps))
+    """,
+    """
+    table = None
+    for held in view.hand:
+        table = (ROWS[4] if table else ROWS[0]) if held.is_action else table
+    return 100 if table is None else (table[card.rank] > 14) + table[card.rank]
+    """,
+    """
+    lazy = (factor * held.rank for held in view.hand)
+    factor = 2
+    return sum(lazy)
+    """,
+]
+
+
+@pytest.mark.parametrize("expression", [*ARITHMETIC, *SEQUENCES, *MAPPINGS, *OBJECTS])
+def test_an_expression_compiles_and_agrees(expression):
+    test_statements_compile_and_agree(f"return {expression}")
+
+
+@pytest.mark.parametrize("body", STATEMENTS, ids=range(len(STATEMENTS)))
+def test_statements_compile_and_agree(body):
+    verdict = compare(body)
+    assert (verdict.refusal, verdict.raised, verdict.doubted) == (None, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return math.floor(math.inf * card.is_wild)",
+        "return 1 << card.color - 1",
+        "return 8 >> card.color - 1",
+        "return 1 / card.color + 1 % card.rank",
+        "return math.log(card.color)",
+        "return 10.0 ** (100 * card.color)",
+        "return view.color_counts[card.rank]",
+        "return BY_RANK[card.rank]",
+        "return max(held.rank for held in view.hand if held.is_wild)",
+        "return (None if card.is_wild else 1) + 1",
+        "if card.is_wild: x = 1\nreturn x",
+        "d = {0: 0}\nfor key in d: d[card.color] = 1\nreturn 0",
+    ],
+)
+def test_it_fails_exactly_where_python_raises(body):
+    verdict = compare(body)
+    assert verdict.raised and verdict.agreed + verdict.raised == 108
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "card.face * 4_000_000_000 * 4_000_000_000 % 7",
+        "(1 << 2 * card.face) % 11",
+        "3**card.face % 11",
+        "(2**53 + card.rank) / 3",
+        "(2**53 - 9 if card.is_action else 0.5) + card.rank",
+        "round(card.face + 0.5, 1 - card.color)",
+    ],
+)
+def test_what_outgrows_the_machine_is_left_to_python(expression):
+    verdict = compare(f"return {expression}")
+    assert verdict.doubted and verdict.agreed
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("return BYTES[card.rank] + BYTES[0]", "make it int64"),
+        ("return FLAGS[card.rank] + FLAGS[0]", "use int()"),
+        ("return ~FLAGS[card.rank]", "use bool()"),
+        ("return round(FLOATS[card.rank], 1)", "use float()"),
+        ("g = (c.rank for c in view.hand)\nreturn sum(g) + sum(g)", "make it a list"),
+        ("g = iter(view.hand)\nreturn sum(next(g).rank for _ in range(card.color))", "a list"),
+        ("return list({c.rank for c in view.hand})[0]", "sorted(...)"),
+        ("return countdown(card.rank)", "write a loop"),
+        ("return card.points is view.turn", "write `==`"),
+        ("return [None, lambda: 0][card.is_wild] is None", "`is`"),
+        ("try: return 1 / card.rank\nexcept ArithmeticError: return 0", "`try`"),
+        ("MIXED.append(1)\nreturn 0", "`.append`"),
+        ("return view._table.stock[0]", "`._table`"),
+        ("return float(Fraction(card.rank))", "Fraction"),
+    ],
+)
+def test_anything_else_is_refused_with_its_line(body, advice):
+    refusal = compare(body).refusal
+    assert advice in refusal
+    assert ", line " in refusal

@@ -52,7 +52,7 @@ def win_rates(tally: Tally, players: int) -> Floats:
 
 
 def against_mixture(tally: Tally, players: int, row: int, weights: Floats) -> Interval:
-    return share(_wins(tally, players)[:, row] @ weights, players * tally.deals)
+    return share(_wins(tally, players)[:, row] @ weights, players * tally.deals, players)
 
 
 def _wins(tally: Tally, players: int) -> Floats:

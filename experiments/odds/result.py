@@ -41,8 +41,11 @@ class DrawOddsResult(Result[DrawOddsConfig]):
         if not self.config.riffles:
             return []
         tally, at_least = self._ledger["shuffles"], self.config.at_least
+        deals = int(tally.deals.sum())
         return [
-            Shuffle(riffles, *(Runs.of(tally[when][:, index], at_least) for when in MEASURES))
+            Shuffle(
+                riffles, *(Runs.of(tally[when][:, index], at_least, deals) for when in MEASURES)
+            )
             for index, riffles in enumerate([*self.config.riffle_counts, None])
         ]
 
@@ -115,7 +118,7 @@ class DrawOddsResult(Result[DrawOddsConfig]):
 
     @property
     def _simulated(self) -> Runs:
-        return Runs.of(self._ledger["draws"]["draws"], self.config.at_least)
+        return Runs.of(self._ledger["draws"]["draws"], self.config.at_least, int(self.counts.sum()))
 
     def _simulation_section(self) -> Section:
         mean, probability = self._simulated

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from unolab.experiments.common.ledger import Ints
-from unolab.experiments.common.stats import Interval, ratio, share
+from unolab.experiments.common.stats import Interval, length, share
 
 MEASURES = {"opening": "At the opening", "in_play": "In play"}
 
@@ -15,11 +15,12 @@ class Runs(NamedTuple):
     probability: Interval  # of a long run
 
     @classmethod
-    def of(cls, histograms: Ints, at_least: int) -> Self:
+    def of(cls, histograms: Ints, at_least: int, deals: int) -> Self:
         """`histograms[block, draws - 1]` counts runs."""
         runs, draws = histograms.sum(axis=1), np.arange(1, histograms.shape[1] + 1)
         long_runs = histograms[:, at_least - 1 :].sum(axis=1)
-        return cls(ratio(histograms @ draws, runs), share(long_runs, runs))
+        per_deal = max(runs.sum() / deals, 1)  # the runs of one deal share its shuffle
+        return cls(length(histograms @ draws, runs, per_deal), share(long_runs, runs, per_deal))
 
 
 class Shuffle(NamedTuple):

@@ -18,6 +18,7 @@ COLUMNS = ("figure", "published", "measured", "error of the gap", "verdict")
 
 
 def play(config: ReproduceConfig, runner: Runner) -> None:
+    runner.catalog.put_built_ins_first()
     for name in config.claims:
         runner.apart(name, partial(_measure, name, config))
 

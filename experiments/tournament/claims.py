@@ -99,7 +99,7 @@ def four_player(lab: Lab) -> Finding:
     headline = (
         f"With four players, {survey.config.rounds:,} rounds a cell leave {len(final.strategies)} "
         f"strategies in the race. After {final.config.rounds:,} fresh rounds a cell among those, "
-        f"the stable fields are: {final._stable_in_words} ({final._overall_verdict}). "
+        f"{final._stability_in_words}; this is {final._overall_verdict}. "
         f"gaur-4p wins {host:.2%} against three random; gaur-2p wins {guest:.2%} in its field."
     )
     return Finding(headline, comparisons, [final._stability_section()])

@@ -59,7 +59,9 @@ class ManyPlayerResult(TournamentResult):
     @property
     def headline(self) -> str:
         players, stable = self.config.players, self.stable_fields
-        if len(stable) == 1:
+        if not self.settled:
+            finding = self._stability_in_words
+        elif len(stable) == 1:
             finding = (
                 f"the one stable field is {self._sample.label(stable[0])}, which wins "
                 f"{self.win_rate(stable[0], self.baseline):.1%} against {players - 1} x "

@@ -6,11 +6,13 @@ from scipy.stats import binomtest
 
 import unolab
 from support.samples import ladder, sampled
-from unolab.experiments.common.ledger import BLOCKS
+from unolab.experiments.common.ledger import BLOCKS, Tally
 from unolab.experiments.common.stats import gap, length, ratio, share
 from unolab.experiments.equilibrium.challenge import challenge
 from unolab.experiments.equilibrium.ratings import ELO_SCALE, elo
 from unolab.experiments.equilibrium.sample import Sample
+from unolab.experiments.learning.trials import against_mixture
+from unolab.experiments.odds.runs import Runs
 
 COVERAGE = 0.93  # 95%, less what the method's approximations and the simulation's noise may cost
 RATES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999)
@@ -144,6 +146,17 @@ def test_a_training_is_told_by_its_class_and_not_by_where_it_started():
 def test_undecided_fields_are_not_called_stable():
     config = {"strategies": ["gaur-2p", "gaur-4p", "random"], "players": 3}
     short = unolab.run(config | {"rounds": 900})
+    assert "no field is shown to be stable, and 2 fields are undecided" in short.headline
     assert sorted(map(short._sample.short, short.stable_fields)) == ["gaur-2p", "gaur-4p"]
     verdicts = [row[-1].partition(",")[0] for row in short._stability_section().table.rows]
     assert verdicts == ["undecided", "undecided", "invaded"]
+
+
+def test_training_and_odds_count_deals_and_not_the_rounds_in_them():
+    tally = Tally()
+    for deal in range(20):
+        tally.add(range(deal, deal + 1), {"wins": [[4]], "unfinished": [[0]]})
+    assert against_mixture(tally, 4, 0, np.ones(1)).low == pytest.approx(0.025 ** (1 / 20))
+    runs = Runs.of(np.tile([5, 0], (20, 1)), at_least=2, deals=20)  # five runs of one draw a deal
+    assert runs.probability.high == pytest.approx(1 - 0.025 ** (1 / 20))
+    assert runs.mean.low == 1 < runs.mean.high

@@ -146,3 +146,10 @@ def test_the_warning_is_given_once_in_a_run_and_by_check(cli, plugin):
     checked = cli("check mine.py --rounds 10 --json")
     assert ran.status == 0 and ran.err.count(warning) == checked.err.count(warning) == 1
     assert warning in json.dumps(checked.json["strategies"][0]["warnings"])
+
+
+def test_reproduce_keeps_to_the_built_ins(plugin):
+    plugin(PLAYS_AS_GAUR_2P.format("random"))
+    config = {"experiment": "reproduce", "claims": ["lengths"], "settings": {"rounds": 200}}
+    ours, plain = unolab.run(config, plugins="mine.py"), unolab.run(config)
+    assert ours.summary["claims"] == plain.summary["claims"]

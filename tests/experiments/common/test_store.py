@@ -216,6 +216,14 @@ def test_folders_of_every_released_format_open_whole(here, folder):
         "unfinished",
         "fingerprint",
         "equilibrium",
+        "stable_fields",
     ):
         assert now.get(key) == stored.get(key)
-    assert now["headline"] == stored["headline"]
+    # Two headlines were wrong: one called undecided fields stable, one trusted a thin sample.
+    if folder.name == "psro":
+        for ours, theirs in zip(now["steps"], stored["steps"], strict=True):
+            new, old = ours["exploitability"], theirs["exploitability"]
+            assert new["low"] <= old["low"] and old["high"] <= new["high"]
+            assert new["estimate"] == pytest.approx(old["estimate"])
+    elif folder.name != "three-players":
+        assert now["headline"] == stored["headline"]

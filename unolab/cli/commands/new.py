@@ -1,4 +1,3 @@
-import shlex
 from typing import Annotated
 
 from typer import Argument, Option
@@ -15,13 +14,14 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Write a working strategy file to edit."""
+    from unolab.experiments.common.shell import command_line
     from unolab.strategies.framework.template import write_strategy_file
 
     name, path = write_strategy_file(name, overwrite)
     if as_json:
         print_json({"name": name, "file": str(path)})
         return
-    file = shlex.quote(str(path))
+    file = command_line([str(path)])
     print_text(f"Wrote {path}. Edit it, then:")
     print_text(f"  unolab check {file}")
     print_text(f"  unolab match {name} gaur-2p --plugin {file} --until-decided")

@@ -12,7 +12,7 @@ import unolab
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
-from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
 PLAYERS = 4
@@ -33,11 +33,11 @@ def _speedup() -> float:
         [deviant if seat == lone else field for seat in seats]
         for deviant, field, lone in product(everyone, everyone, seats)
     ]
-    roster = lineup.roster
+    deciders = lineup.deciders
     tree = _seconds(
-        lambda deals: play_tree(Rules(), PLAYERS, 1, deals, roster, everyone, everyone, seats)
+        lambda deals: play_tree(Rules(), PLAYERS, 1, deals, deciders, everyone, everyone, seats)
     )
-    return _seconds(lambda deals: play_tables(Rules(), 1, deals, roster, seatings)) / tree
+    return _seconds(lambda deals: play_tables(Rules(), 1, deals, deciders, seatings)) / tree
 
 
 def _seconds(play: Callable[[range], object]) -> float:

@@ -7,7 +7,7 @@ import time
 import unolab
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
-from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
 DEALS = 4000
@@ -37,9 +37,9 @@ def _play(hand_size: int, rounds: int) -> tuple[float, float]:
     catalog = Catalog()
     lineup = Lineup({"random": catalog[catalog.name("random")]})
     rules = Rules(hand_size=hand_size, infinite_deck=True)
-    play_tables(rules, 1, range(0), lineup.roster, [[0, 0]])
+    play_tables(rules, 1, range(0), lineup.deciders, [[0, 0]])
     started = time.process_time()
-    turns = play_tables(rules, 1, range(rounds), lineup.roster, [[0, 0]])["turns"].sum()
+    turns = play_tables(rules, 1, range(rounds), lineup.deciders, [[0, 0]])["turns"].sum()
     seconds = time.process_time() - started
     return seconds / turns, seconds / rounds
 

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from timing import Row, side_by_side
 
+from unolab.engine.compiled.jit import ENGINE
 from unolab.engine.drivers.tree import play_tree
-from unolab.engine.jit import ENGINE
 from unolab.engine.rules import Rules
-from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
 OPTION = r"table\.rules\.(challenge|voluntary_draw|stacking|draw_until_playable|seven_zero)\b"
@@ -28,7 +28,7 @@ def measure() -> Iterator[Row]:
     lineup = Lineup({name: catalog[name] for name in catalog.family("gaur")})
 
     def play(driver: Callable[..., object]) -> int:
-        driver(Rules(), 2, 1, range(DEALS), lineup.roster, range(48), range(48), [0])
+        driver(Rules(), 2, 1, range(DEALS), lineup.deciders, range(48), range(48), [0])
         return DEALS
 
     with tempfile.TemporaryDirectory() as folder:

@@ -11,7 +11,7 @@ from unittest.mock import patch
 from timing import Row, command
 
 import unolab
-from unolab.experiments.common.store import Store
+from unolab.experiments.framework.storage.store import Store
 
 
 def playing_seconds(jobs: int) -> float:

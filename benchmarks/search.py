@@ -12,9 +12,9 @@ from unolab.strategies.search import Search
 def rounds_per_second(lineup: Lineup, player: int, deals: int) -> float:
     """Against `learned`, from both seats."""
     seatings = [[player, 0], [0, player]]
-    play_tables(Rules(), 1, range(1), lineup.roster, seatings)
+    play_tables(Rules(), 1, range(1), lineup.deciders, seatings)
     started = time.process_time()
-    play_tables(Rules(), 1, range(deals), lineup.roster, seatings)
+    play_tables(Rules(), 1, range(deals), lineup.deciders, seatings)
     return 2 * deals / (time.process_time() - started)
 
 

@@ -11,7 +11,7 @@ from timing import Row, Work, at_once
 import unolab
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
-from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
 GAUR = {"family": "gaur"}
@@ -49,7 +49,9 @@ def match(first: object, rounds: int) -> int:
 def table_at_a_time() -> int:
     catalog = Catalog()
     lineup = Lineup({name: catalog[name] for name in catalog.family("gaur")})
-    return play_tables(Rules(), 1, range(300), lineup.roster, [*product(range(48), repeat=2)]).size
+    return play_tables(
+        Rules(), 1, range(300), lineup.deciders, [*product(range(48), repeat=2)]
+    ).size
 
 
 def rlcard_rounds(rounds: int = 200) -> int:

@@ -1,7 +1,7 @@
 """The start of a round: shuffle, deal, and turn up a card."""
 
 from unolab.engine.cards import WILD_DRAW_FOUR, Color
-from unolab.engine.jit import inline, kernel
+from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.piles import (
     COLOR_SLOTS,
     add,

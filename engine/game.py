@@ -6,10 +6,10 @@ put the next question.
 """
 
 from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color, Rank
+from unolab.engine.compiled.jit import inline, kernel, rare
+from unolab.engine.compiled.native import lowest, signed, swap_records
 from unolab.engine.dealing import reset_game, reset_round, shuffle_and_deal, turn_up
 from unolab.engine.decisions import CHALLENGE, DECISION_KINDS, DECLINE, Decision
-from unolab.engine.jit import inline, kernel, rare
-from unolab.engine.native import lowest, signed, swap_records
 from unolab.engine.piles import (
     NOTHING,
     add,

@@ -1,8 +1,8 @@
 """Moving cards: into and out of piles, off the stock, and back into it."""
 
 from unolab.engine.cards import FACES, Color
-from unolab.engine.jit import inline, kernel, rare
-from unolab.engine.native import lowest, signed
+from unolab.engine.compiled.jit import inline, kernel, rare
+from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.randomness import STOCK, below
 from unolab.engine.state import COLOR_OF, POINTS_OF, Pile, Table
 

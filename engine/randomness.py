@@ -5,8 +5,8 @@ So a round depends on its seed and deal alone, and all strategies meet the same 
 
 import numpy as np
 
+from unolab.engine.compiled.jit import inline
 from unolab.engine.decisions import DECISION_KINDS
-from unolab.engine.jit import inline
 
 # What a number is for.
 STOCK, TIE, MIXED_PLAY = range(3)

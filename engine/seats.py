@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unolab.engine.cards import CARDS, Rank
-from unolab.engine.jit import inline
-from unolab.engine.native import signed
+from unolab.engine.compiled.jit import inline
+from unolab.engine.compiled.native import signed
 from unolab.engine.rules import MAX_PLAYERS
 
 

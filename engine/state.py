@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from unolab.engine.cards import CARDS, FACES, Color, Rank, faces_where
-from unolab.engine.jit import inline
-from unolab.engine.native import address_of, copy_bytes
+from unolab.engine.compiled.jit import inline
+from unolab.engine.compiled.native import address_of, copy_bytes
 from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, Rules
 from unolab.engine.seats import seat_tables
 

@@ -17,8 +17,8 @@ import pytest
 import typer
 
 from unolab.cli.app import app
-from unolab.strategies.framework import registry
-from unolab.strategies.framework.plugins import load_installed
+from unolab.strategies.framework.catalog import registry
+from unolab.strategies.framework.catalog.plugins import load_installed
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])

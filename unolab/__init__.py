@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from unolab.engine.cards import COLORS, Card, Color, Rank
     from unolab.engine.decisions import Decision
     from unolab.engine.errors import InputError
-    from unolab.engine.view import Cards, Seat, View
-    from unolab.experiments.common.result import Result
-    from unolab.experiments.common.stats import Interval
-    from unolab.experiments.equilibrium.solve import solve
-    from unolab.experiments.learning.advice import advise
+    from unolab.engine.observation.view import Cards, Seat, View
+    from unolab.experiments.analysis.intervals import Interval
+    from unolab.experiments.framework.report.result import Result
+    from unolab.experiments.tools.advise.advice import advise
+    from unolab.experiments.tools.solve.run import solve
     from unolab.strategies.framework.base import Strategy, StrategyError
-    from unolab.strategies.framework.registry import register
+    from unolab.strategies.framework.catalog.registry import register
     from unolab.strategies.heuristic import Heuristic
     from unolab.strategies.learned import Learned
 
@@ -27,16 +27,16 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "api": ("check", "list_strategies", "load", "match", "replay", "report", "reproduce", "run"),
-    "experiments.common.result": ("Result",),
-    "experiments.common.stats": ("Interval",),
-    "experiments.equilibrium.solve": ("solve",),
-    "experiments.learning.advice": ("advise",),
+    "experiments.framework.report.result": ("Result",),
+    "experiments.analysis.intervals": ("Interval",),
+    "experiments.tools.solve.run": ("solve",),
+    "experiments.tools.advise.advice": ("advise",),
     "engine.cards": ("COLORS", "Card", "Color", "Rank"),
     "engine.decisions": ("Decision",),
     "engine.errors": ("InputError",),
-    "engine.view": ("Cards", "Seat", "View"),
+    "engine.observation.view": ("Cards", "Seat", "View"),
     "strategies.framework.base": ("Strategy", "StrategyError"),
-    "strategies.framework.registry": ("register",),
+    "strategies.framework.catalog.registry": ("register",),
     "strategies.heuristic": ("Heuristic",),
     "strategies.learned": ("Learned",),
 }

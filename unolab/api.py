@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from unolab.experiments import running
-from unolab.experiments.checkup import run as checkup
-from unolab.experiments.common.result import Result
-from unolab.experiments.common.runner import Progress, Runner
-from unolab.experiments.common.workers import Workers
-from unolab.experiments.loading import ConfigLike, PathLike, Plan, Plugins, as_paths, plan
+from unolab.experiments.framework import running
+from unolab.experiments.framework.execution.runner import Progress, Runner
+from unolab.experiments.framework.execution.workers import Workers
+from unolab.experiments.framework.loading import ConfigLike, PathLike, Plan, Plugins, as_paths, plan
+from unolab.experiments.framework.report.result import Result
 from unolab.experiments.match.planning import plan_table
 from unolab.experiments.match.records import check_target, write_records
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.replay import run as replaying
-from unolab.strategies.framework.catalog import Catalog, StrategyLike
+from unolab.experiments.tools import check as checkup
+from unolab.experiments.tools.replay import run as replaying
+from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
 Settings = Mapping[str, Any]
 RulesLike = str | Mapping[str, Any]

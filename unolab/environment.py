@@ -8,16 +8,16 @@ from numpy.typing import NDArray
 
 from unolab.engine.cards import CARDS, COLORS, Color
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.drivers.deciders import FAILED, preference
 from unolab.engine.drivers.manual import Game
-from unolab.engine.drivers.roster import FAILED, preference
 from unolab.engine.errors import InputError, require_range
+from unolab.engine.observation.view import View
 from unolab.engine.rules import MAX_PLAYERS
-from unolab.engine.view import View
-from unolab.experiments.common.config import parse_rules
-from unolab.experiments.loading import Plugins, as_paths
-from unolab.experiments.replay.moves import choose, option_name
-from unolab.strategies.framework.catalog import Catalog, StrategyLike
-from unolab.strategies.framework.lineup import Lineup
+from unolab.experiments.framework.config.model import parse_rules
+from unolab.experiments.framework.loading import Plugins, as_paths
+from unolab.experiments.tools.replay.moves import choose, option_name
+from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
+from unolab.strategies.framework.checks.comparison import checked_lineup
 
 try:
     from gymnasium import spaces
@@ -94,7 +94,7 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
             require_range("an opponent's seat", seat, 0, players - 1)
         catalog = Catalog(as_paths(plugins))
         self._opponents = {seat: catalog.name(strategy) for seat, strategy in opponents.items()}
-        self._lineup = Lineup(catalog.cast).checked(self._rules, players)
+        self._lineup = checked_lineup(catalog.named, self._rules, players)
         self._seats = {f"player_{seat}": seat for seat in range(players) if seat not in opponents}
         if not self._seats:
             raise InputError("every seat has an opponent: leave one for an agent")
@@ -181,7 +181,7 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         name = self._opponents[self._game.mover]
         index = self._lineup.names.index(name)
         if name not in self._lineup.interpreted:
-            best = preference(self._lineup.roster, index, self._game.table)
+            best = preference(self._lineup.deciders, index, self._game.table)
             if best != FAILED:
                 return self._game.break_tie(best)
         # In plain Python, a failure also gets its message.

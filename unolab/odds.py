@@ -5,7 +5,7 @@ from unolab.engine.rules import Deck, Rules
 from unolab.experiments.odds.blind import BlindDraws
 from unolab.experiments.odds.draws import DrawLaw
 from unolab.experiments.odds.question import CardsLike, law_for
-from unolab.strategies.framework.values import convert, pick, updated
+from unolab.strategies.framework.catalog.values import convert, pick, updated
 
 __all__ = ["BlindDraws", "DrawLaw", "draws", "ticket_to_ride"]
 

@@ -8,9 +8,9 @@ from unolab.engine import dealing, game, piles
 from unolab.engine.cards import CARDS, Card, Color
 from unolab.engine.decisions import Decision, each_option
 from unolab.engine.errors import InputError
+from unolab.engine.observation.view import Cards, TableView, View
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Pile, Table, new_tables, readable
-from unolab.engine.view import Cards, TableView, View
 
 
 class Game:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unolab.engine.drivers.roster import FAILED, DecisionFailed, Ints, Roster, preference
+from unolab.engine.compiled.jit import kernel
+from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, Ints, preference
 from unolab.engine.game import apply, break_tie, deal, is_over
-from unolab.engine.jit import kernel
 from unolab.engine.piles import points_in_hands
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table, copy_position, new_tables
@@ -24,23 +24,23 @@ OUTCOME = np.dtype(
 
 
 def play_tables(
-    rules: Rules, seed: int, deals: range, roster: Roster, seatings: Sequence[Sequence[int]]
+    rules: Rules, seed: int, deals: range, deciders: Deciders, seatings: Sequence[Sequence[int]]
 ) -> NDArray[np.void]:
-    """Play each deal once for each seating of the roster's strategies: OUTCOME[deal, seating]."""
+    """Play each deal once for each seating of the deciders's strategies: OUTCOME[deal, seating]."""
     seats = np.array(seatings, np.int64)
     tables = new_tables(rules, seats.shape[1], seed, count=2)
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
-    failed = _play_tables(tables, deals.start, deals.step, roster, seats, outcomes)
+    failed = _play_tables(tables, deals.start, deals.step, deciders, seats, outcomes)
     if failed >= 0:
         raise DecisionFailed(rules, tables[1], [[strategy] for strategy in seatings[failed]])
     return outcomes
 
 
 @kernel
-def play_out(table: Table, roster: Roster, seating: Ints) -> bool:
+def play_out(table: Table, deciders: Deciders, seating: Ints) -> bool:
     """Play from a decision to the end. False if a strategy failed."""
     while not is_over(table):
-        best = preference(roster, seating[table.mover], table)
+        best = preference(deciders, seating[table.mover], table)
         if best == FAILED:
             return False
         apply(table, break_tie(table, best))
@@ -49,7 +49,7 @@ def play_out(table: Table, roster: Roster, seating: Ints) -> bool:
 
 @kernel
 def _play_tables(
-    tables: Any, first: int, step: int, roster: Roster, seatings: Ints, outcomes: Any
+    tables: Any, first: int, step: int, deciders: Deciders, seatings: Ints, outcomes: Any
 ) -> int:
     """Returns the seating in which a strategy failed, or -1."""
     dealt, table = tables[0], tables[1]
@@ -57,7 +57,7 @@ def _play_tables(
         deal(dealt, first + index * step)
         for seating in range(len(seatings)):
             copy_position(table, dealt)
-            if not play_out(table, roster, seatings[seating]):
+            if not play_out(table, deciders, seatings[seating]):
                 return seating
             outcome = outcomes[index, seating]
             outcome.winner = table.winner

@@ -10,10 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unolab.engine.drivers.roster import FAILED, WORD, DecisionFailed, Ints, Roster, as_set, consult
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.compiled.native import count_bits, keep_out_of_line, lowest, pointer_to, signed
+from unolab.engine.drivers.deciders import (
+    FAILED,
+    WORD,
+    Deciders,
+    DecisionFailed,
+    Ints,
+    as_set,
+    consult,
+)
 from unolab.engine.game import apply, break_tie, deal, is_over
-from unolab.engine.jit import inline, kernel
-from unolab.engine.native import count_bits, keep_out_of_line, lowest, pointer_to, signed
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, copy_position, new_tables
 
@@ -26,7 +34,7 @@ GROUP = np.dtype([("word", "i8"), ("members", "i8"), ("choice", "i8")])
 
 
 class Score(NamedTuple):
-    """Counts over all deals. The matrices are indexed by the roster's strategies."""
+    """Counts over all deals. The matrices are indexed by the deciders's strategies."""
 
     wins: Ints  # [row, column]: the row won from the lone seat
     unfinished: Ints  # [row, column]
@@ -49,13 +57,13 @@ def play_tree(
     players: int,
     seed: int,
     deals: range,
-    roster: Roster,
+    deciders: Deciders,
     rows: Sequence[int],
     columns: Sequence[int],
     lone_seats: Sequence[int],
 ) -> Score:
     """Play every row, from each of `lone_seats`, against a table full of every column."""
-    strategies = len(roster)
+    strategies = len(deciders)
     words = -(-strategies // WORD)
     depth = len(rows) + len(columns)  # each waiting line has taken a strategy from a set
     lines = Lines(
@@ -70,7 +78,7 @@ def play_tree(
     root = np.array([as_set(rows, words), as_set(columns, words)])
     numbers = (deals.start, deals.stop, deals.step)
     for lone in lone_seats:
-        if (line := _play_deals(lines, numbers, lone, root, roster, score)) != FINISHED:
+        if (line := _play_deals(lines, numbers, lone, root, deciders, score)) != FINISHED:
             members = lines.members
             sides = [members[: _spell_out(side, members)].tolist() for side in lines.sets[line]]
             seating = [sides[seat != lone] for seat in range(players)]
@@ -80,7 +88,12 @@ def play_tree(
 
 @kernel
 def _play_deals(
-    lines: Lines, deals: tuple[int, int, int], lone: int, root: Ints, roster: Roster, score: Score
+    lines: Lines,
+    deals: tuple[int, int, int],
+    lone: int,
+    root: Ints,
+    deciders: Deciders,
+    score: Score,
 ) -> int:
     """Returns FINISHED, or the line on which a strategy failed."""
     for number in range(*deals):
@@ -92,7 +105,7 @@ def _play_deals(
         line = 0
         while line >= 0:
             table, sets = lines.tables[line], lines.sets[line]
-            groups = _follow(table, lines.choices[line], sets, lone, roster, lines.groups)
+            groups = _follow(table, lines.choices[line], sets, lone, deciders, lines.groups)
             if groups == FAILED:
                 return line
             if groups == FINISHED:
@@ -104,7 +117,9 @@ def _play_deals(
 
 
 @kernel
-def _follow(table: Table, choice: int, sets: Ints, lone: int, roster: Roster, groups: Any) -> int:
+def _follow(
+    table: Table, choice: int, sets: Ints, lone: int, deciders: Deciders, groups: Any
+) -> int:
     """Play on while the mover's set agrees. Returns its number of groups, FINISHED or FAILED."""
     keep_out_of_line()
     words, asked = sets.shape[1], pointer_to(sets)
@@ -118,7 +133,7 @@ def _follow(table: Table, choice: int, sets: Ints, lone: int, roster: Roster, gr
         count, liked, chosen = 0, 0, 0
         while True:
             if rest:
-                best, alike = consult(roster, word * WORD + lowest(rest), table)
+                best, alike = consult(deciders, word * WORD + lowest(rest), table)
                 if best == FAILED:
                     return FAILED
                 if best != liked:

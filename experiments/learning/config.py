@@ -6,8 +6,8 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.common.casting import StrategyName
-from unolab.experiments.common.config import Config, Rounds
+from unolab.experiments.framework.config.model import Config, Rounds
+from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.experiments.learning.space import Space
 from unolab.strategies.learned import Learned
 

@@ -6,9 +6,9 @@ both to a new optimizer, which on another processor would propose other points b
 
 import numpy as np
 
-from unolab.experiments.common.evidence import Stale
-from unolab.experiments.common.ledger import Ledger, Tally
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.evidence import Stale
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.learning.course import Course
 from unolab.experiments.learning.space import Space
 from unolab.experiments.learning.trials import seed_for, trial, trial_job, win_rates
@@ -37,20 +37,20 @@ def evolve(course: Course, runner: Runner) -> Strategy:
         mean, *points = np.array(tested.setdefault(key, np.array(asked)))
         latest = (generation and space.strategy_at(mean)) or latest
         # Canonical names, so that a failure can be replayed, and equal candidates play once.
-        cast = runner.catalog.sketch()
-        cast.name(latest)
-        names = [cast.name(found) if found else "" for found in map(space.strategy_at, points)]
+        scratch = runner.catalog.scratch()
+        scratch.name(latest)
+        names = [scratch.name(found) if found else "" for found in map(space.strategy_at, points)]
         table = (config.rules, course.players, seed_for(course.seed, generation), config.rounds)
         try:
-            tally = trial(runner, key, *table, cast.cast, course.rivals(latest))
+            tally = trial(runner, key, *table, scratch.named, course.rivals(latest))
         except Stale:  # format 1 keeps no points, and its counts may be those of other candidates
             del runner.ledger.tallies[key]
-            tally = trial(runner, key, *table, cast.cast, course.rivals(latest))
+            tally = trial(runner, key, *table, scratch.named, course.rivals(latest))
         rates = win_rates(tally, course.players) @ course.weights
-        fitness = dict(zip(cast.cast, rates, strict=True))
+        fitness = dict(zip(scratch.named, rates, strict=True))
         optimizer.tell([(p, -fitness.get(n, REFUSED)) for p, n in zip(points, names, strict=True)])
         curve.append(float(rates[0]))
-        latest = cast[max(fitness, key=fitness.__getitem__)]  # in case the class refuses the mean
+        latest = scratch[max(fitness, key=fitness.__getitem__)]  # if the class refuses the mean
     notes["curve"] = curve
     return space.strategy_at(optimizer.mean) or latest
 
@@ -60,7 +60,7 @@ def confirm_start(course: Course, runner: Runner) -> None:
     if not (first := runner.ledger.tallies.get(f"{GENERATION}1")):
         return
     row = Tally(first.deals, {name: c[:, :1] for name, c in first.counts.items()}, first.checked)
-    rows = {runner.catalog.sketch().name(course.start): course.start}
+    rows = {runner.catalog.scratch().name(course.start): course.start}
     table = (course.config.rules, course.players, seed_for(course.seed, 0))
     job = trial_job(runner, *table, rows, course.rivals(course.start))
     runner.confirm(row, job, course.config.rounds)

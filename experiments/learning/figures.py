@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from unolab.experiments.common.stats import Interval
-from unolab.experiments.common.style import GREY, new_figure
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.style import GREY, new_figure
 
 
 def learning_curve(rates: Sequence[float]) -> Figure:

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from unolab.engine.drivers.roster import DecisionFailed
+from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table, new_tables
-from unolab.experiments.common.evidence import Stale, listed
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.evidence import Stale, listed
+from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.learning.course import Course
 from unolab.experiments.learning.space import Floats
 from unolab.experiments.learning.trials import seed_for
@@ -79,7 +79,7 @@ def _generation(
         size = min(BATCH, config.rounds - first)
         rivals = random.choice(len(lineup.names), size, p=course.weights)
         pupil.gradient[:] = 0
-        won = practice(pupil, table, first, lineup.roster, rivals, temperature)
+        won = practice(pupil, table, first, lineup.deciders, rivals, temperature)
         if won < 0:
             raise _failure(lineup, int(rivals[table["deal"] - first]), config.rules, table)
         wins += won

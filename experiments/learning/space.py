@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from unolab.engine.errors import InputError
 from unolab.strategies.framework.base import Strategy, parameters_of
-from unolab.strategies.framework.values import field_kinds, pick, updated
+from unolab.strategies.framework.catalog.values import field_kinds, pick, updated
 
 Floats = NDArray[np.float64]
 

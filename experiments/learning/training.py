@@ -4,15 +4,15 @@ from dataclasses import fields
 from enum import Enum
 from typing import Any
 
-from unolab.experiments.common.evidence import Stale
-from unolab.experiments.common.result import jsonable
-from unolab.experiments.common.review import Reviewed, Reviewer
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.evidence import Stale
+from unolab.experiments.framework.execution.review import Reviewed, Reviewer
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import jsonable
 from unolab.experiments.learning import evolution, gradient
 from unolab.experiments.learning.course import Course
 from unolab.strategies.framework.base import Strategy, parameters_of
-from unolab.strategies.framework.catalog import spell
-from unolab.strategies.framework.values import updated
+from unolab.strategies.framework.catalog.names import spell
+from unolab.strategies.framework.catalog.values import updated
 
 
 def train(course: Course, runner: Runner) -> Strategy:

@@ -7,9 +7,9 @@ import numpy as np
 
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
-from unolab.experiments.common.ledger import Counts, Tally
-from unolab.experiments.common.runner import Runner
-from unolab.experiments.common.stats import Interval, share
+from unolab.experiments.analysis.intervals import Interval, share
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.experiments.learning.space import Floats
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.lineup import Lineup
@@ -68,7 +68,7 @@ def _count(
     columns: list[int],
     deals: range,
 ) -> Counts:
-    with lineup.playing() as roster:
-        score = play_tree(rules, players, seed, deals, roster, rows, columns, range(players))
+    with lineup.playing() as deciders:
+        score = play_tree(rules, players, seed, deals, deciders, rows, columns, range(players))
     cells = np.ix_(rows, columns)
     return {"wins": score.wins[cells], "unfinished": score.unfinished[cells]}

@@ -10,7 +10,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from unolab.experiments.common.result import Section
+from unolab.experiments.framework.report.result import Section
 from unolab.experiments.length import published
 from unolab.experiments.length.rows import Row, error_of
 from unolab.experiments.length.shortest.constructions import fastest_deal

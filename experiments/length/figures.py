@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from unolab.experiments.common.style import PALETTE, literal, new_figure
+from unolab.experiments.framework.report.style import PALETTE, literal, new_figure
 from unolab.experiments.length.rows import Row, error_of
 
 Series = Mapping[str, Sequence[Row]]

@@ -10,8 +10,8 @@ from pydantic import Field, field_validator, model_validator
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.common.casting import StrategyList
-from unolab.experiments.common.config import Config, Players, Rounds, parse_rules
+from unolab.experiments.framework.config.model import Config, Players, Rounds, parse_rules
+from unolab.experiments.framework.config.strategy_fields import StrategyList
 
 MAX_CELLS = 500
 

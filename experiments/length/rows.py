@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from unolab.experiments.common.ledger import Tally
-from unolab.experiments.common.result import Result, Table
-from unolab.experiments.common.stats import Interval, ratio
+from unolab.experiments.analysis.intervals import Interval, ratio
+from unolab.experiments.framework.report.result import Result, Table
+from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell, GridConfig
 
 Row = dict[str, Any]

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from unolab.engine.drivers.roster import DecisionFailed
+from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.single import play_out
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table
-from unolab.experiments.common.ledger import Counts
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.grid import SelfPlayConfig
 from unolab.strategies.framework.lineup import Lineup
 
@@ -32,6 +32,6 @@ def drive(
 ) -> None:
     """Play on with the lineup's one strategy: to the end, or as far as another driver goes."""
     players = int(table["rules"]["players"])
-    with lineup.playing() as roster:
-        if not driver(table, roster, np.zeros(players, np.int64), *more):
+    with lineup.playing() as deciders:
+        if not driver(table, deciders, np.zeros(players, np.int64), *more):
             raise DecisionFailed(rules, table, [[0]] * players)

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from unolab.engine.cards import CARDS, Rank
 from unolab.engine.rules import Deck, Rules
-from unolab.experiments.common.stats import Interval
+from unolab.experiments.analysis.intervals import Interval
 
 PENALTIES = {Rank.DRAW_TWO: 2, Rank.WILD_DRAW_FOUR: 4}
 

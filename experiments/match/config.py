@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import MAX_PLAYERS, Rules
-from unolab.experiments.common.casting import StrategySeats
-from unolab.experiments.common.config import MAX_ROUNDS, Config
+from unolab.experiments.framework.config.model import MAX_ROUNDS, Config
+from unolab.experiments.framework.config.strategy_fields import StrategySeats
 
 DEFAULT_ROUNDS, DEFAULT_ROUNDS_UNTIL_DECIDED = 100_000, 1_000_000_000
 MAX_SAMPLES = 10_000

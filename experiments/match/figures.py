@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from unolab.experiments.common.stats import Interval
-from unolab.experiments.common.style import GREY, literal, new_figure
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.style import GREY, literal, new_figure
 
 
 def win_rates(names: Sequence[str], rates: Sequence[Interval]) -> Figure:

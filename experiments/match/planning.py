@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from unolab.engine.errors import InputError
-from unolab.experiments.loading import Plugins, plan
+from unolab.experiments.framework.loading import Plugins, plan
 from unolab.experiments.match.config import MatchConfig
-from unolab.strategies.framework.catalog import Catalog, StrategyLike
+from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
 
 def plan_table(

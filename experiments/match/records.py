@@ -11,8 +11,8 @@ from pathlib import Path
 
 from unolab.engine.errors import InputError
 from unolab.engine.state import NOBODY
-from unolab.experiments.common.runner import Runner
-from unolab.experiments.common.text import spreadsheet_safe
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.text import spreadsheet_safe
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.table import Rounds, count, play_rounds, rotations
 

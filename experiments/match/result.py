@@ -5,10 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from unolab.experiments.common.ledger import Ints
-from unolab.experiments.common.limits import most_turns
-from unolab.experiments.common.result import Chart, Result, Section, Table, unfinished_warning
-from unolab.experiments.common.stats import Interval, length, share
+from unolab.experiments.analysis.intervals import Interval, length, share
+from unolab.experiments.framework.config.limits import most_turns
+from unolab.experiments.framework.report.result import (
+    Chart,
+    Result,
+    Section,
+    Table,
+    unfinished_warning,
+)
+from unolab.experiments.framework.storage.ledger import Ints
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
 

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from unolab.experiments.common.stats import CONFIDENCE, Interval
+from unolab.experiments.analysis.intervals import CONFIDENCE, Interval
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
 

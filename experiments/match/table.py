@@ -7,7 +7,7 @@ import numpy as np
 
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.state import NOBODY
-from unolab.experiments.common.ledger import Counts
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.match.config import MatchConfig
 from unolab.strategies.framework.lineup import Lineup
 
@@ -34,8 +34,8 @@ def rotations(seating: list[str]) -> list[list[str]]:
 
 def play_rounds(config: MatchConfig, lineup: Lineup, deals: range) -> Rounds:
     seatings = [list(map(lineup.names.index, names)) for names in rotations(config.seating)]
-    with lineup.playing() as roster:
-        return Rounds(deals, play_tables(config.rules, config.seed, deals, roster, seatings))
+    with lineup.playing() as deciders:
+        return Rounds(deals, play_tables(config.rules, config.seed, deals, deciders, seatings))
 
 
 def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:

@@ -1,6 +1,6 @@
 """The exact answers in words and tables, for the terminal and the report alike."""
 
-from unolab.experiments.common.result import Section, Table
+from unolab.experiments.framework.report.result import Section, Table
 from unolab.experiments.odds.blind import BlindDraws
 from unolab.experiments.odds.draws import DrawLaw
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from math import sqrt
 
-from unolab.experiments.common.result import Section
+from unolab.experiments.framework.report.result import Section
 from unolab.experiments.odds import answers
 from unolab.experiments.odds.blind import BlindDraws
 from unolab.experiments.odds.result import USUAL_RIFFLES, DrawOddsResult, blind_section

@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.common.casting import StrategyName
-from unolab.experiments.common.config import Config, Players, Rounds
+from unolab.experiments.framework.config.model import Config, Players, Rounds
+from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.experiments.odds.blind import BlindDraws
 from unolab.experiments.odds.draws import LONG_RUN, MAX_CARDS, DrawLaw
 from unolab.experiments.odds.question import law_for

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from unolab.experiments.common.result import Experiment
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import Experiment
 from unolab.experiments.odds.config import DrawOddsConfig
 from unolab.experiments.odds.result import DrawOddsResult
 from unolab.experiments.odds.shuffling import count_runs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from unolab.experiments.common.ledger import Ints
+from unolab.experiments.framework.storage.ledger import Ints
 from unolab.experiments.odds.draws import Floats
 
 FEWEST_EXPECTED = 5  # in a bin, for the statistic to have its chi-squared law

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from unolab.engine.cards import CARDS, FACES, Card, Rank, faces_where
+from unolab.engine.compiled.jit import kernel
+from unolab.engine.compiled.native import signed
 from unolab.engine.dealing import (
     deal_from_stock,
     has_opening_card,
@@ -12,7 +14,7 @@ from unolab.engine.dealing import (
     shuffle_and_deal,
 )
 from unolab.engine.decisions import DECLINE, Decision
-from unolab.engine.drivers.roster import FAILED, DecisionFailed, Roster, preference
+from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference
 from unolab.engine.game import (
     begin_turn,
     break_tie,
@@ -23,11 +25,9 @@ from unolab.engine.game import (
     start,
     step,
 )
-from unolab.engine.jit import kernel
-from unolab.engine.native import signed
 from unolab.engine.randomness import STOCK, below, subkey
 from unolab.engine.state import Table, new_tables
-from unolab.experiments.common.ledger import Counts, Ints
+from unolab.experiments.framework.storage.ledger import Counts, Ints
 from unolab.experiments.odds.config import DrawOddsConfig
 from unolab.experiments.odds.riffle import riffle
 from unolab.experiments.odds.situation import is_match
@@ -67,8 +67,8 @@ def count_runs(config: DrawOddsConfig, lineup: Lineup, deals: range) -> Counts:
     )
     table = new_tables(config.rules, config.players, config.seed)[0]
     try:
-        with lineup.playing() as roster:
-            if not _study(table, roster, study, deals.start, deals.stop, deals.step):
+        with lineup.playing() as deciders:
+            if not _study(table, deciders, study, deals.start, deals.stop, deals.step):
                 raise DecisionFailed(config.rules, table, [[0]] * config.players)
     except StrategyError as error:  # without its deal: `replay` cannot deal a riffled deck
         raise StrategyError(str(error)) from None
@@ -81,11 +81,13 @@ def _matching(top: Card, action_cards: bool) -> int:
 
 
 @kernel
-def _study(table: Table, roster: Roster, study: Study, first: int, stop: int, stride: int) -> bool:
+def _study(
+    table: Table, deciders: Deciders, study: Study, first: int, stop: int, stride: int
+) -> bool:
     """False if the strategy failed."""
     for deal in range(first, stop, stride):
         start(table, deal)
-        if not _play(table, roster, study, study.spare, False):  # these runs are of no interest
+        if not _play(table, deciders, study, study.spare, False):  # these runs are of no interest
             return False
         _gather(table, study)
         for shuffle in range(len(study.riffles)):
@@ -93,13 +95,13 @@ def _study(table: Table, roster: Roster, study: Study, first: int, stop: int, st
             _shuffle(table, study, study.riffles[shuffle])
             _count_opening(table, study, study.opening[shuffle])
             _deal(table, study.deck)
-            if not _play(table, roster, study, study.in_play[shuffle], True):
+            if not _play(table, deciders, study, study.in_play[shuffle], True):
                 return False
     return True
 
 
 @kernel
-def _play(table: Table, roster: Roster, study: Study, runs: Ints, one_stock: bool) -> bool:
+def _play(table: Table, deciders: Deciders, study: Study, runs: Ints, one_stock: bool) -> bool:
     """Play a round, noting the order of the discards and, at each draw, how deep a match lies.
 
     With `one_stock`, stop where the stock is refilled: the engine shuffles it perfectly.
@@ -108,7 +110,7 @@ def _play(table: Table, roster: Roster, study: Study, runs: Ints, one_stock: boo
     while not is_over(table):
         best = table.options
         if not is_forced(table):
-            best = preference(roster, 0, table)
+            best = preference(deciders, 0, table)
         if best == FAILED:
             return False
         choice = break_tie(table, best)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from unolab.engine.jit import kernel
+from unolab.engine.compiled.jit import kernel
 from unolab.engine.randomness import STOCK, below, round_key
-from unolab.experiments.common.ledger import Counts, Ints
+from unolab.experiments.framework.storage.ledger import Counts, Ints
 from unolab.experiments.odds.draws import DrawLaw
 
 

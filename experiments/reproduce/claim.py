@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from unolab.experiments.common.result import Section
+from unolab.experiments.framework.report.result import Section
 
 
 @dataclass(frozen=True)

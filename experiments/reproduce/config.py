@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from unolab.experiments.common.config import Config
+from unolab.experiments.framework.config.model import Config
 from unolab.experiments.reproduce.claim import Claim
-from unolab.strategies.framework.values import pick
+from unolab.strategies.framework.catalog.values import pick
 
 # Each claim, and the folder whose `claims.py` holds it.
 CLAIMS = {

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from unolab.experiments.common.result import Experiment, Result, Section, Table
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import Experiment, Result, Section, Table
 from unolab.experiments.reproduce.claim import Comparison, Finding
 from unolab.experiments.reproduce.config import ReproduceConfig, claim_named
 from unolab.experiments.reproduce.labs import PlayingLab, ReadingLab

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from unolab.experiments.common.ledger import Ledger
-from unolab.experiments.common.runner import Runner
-from unolab.experiments.loading import open_config, parse, restore
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.loading import open_config, parse, restore
+from unolab.experiments.framework.running import play, result_of
+from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.reproduce.config import ReproduceConfig
-from unolab.experiments.running import play, result_of
 
 
 @dataclass

@@ -8,11 +8,11 @@ from typing import Any, Self
 
 from unolab.engine.errors import InputError, brief
 from unolab.engine.rules import Rules
-from unolab.experiments.common.config import Config, rule_changes
-from unolab.experiments.common.document import Document, split_key
-from unolab.experiments.kinds import SWEEP
-from unolab.experiments.loading import restore
-from unolab.strategies.framework.catalog import Catalog, spell
+from unolab.experiments.framework.config.document import Document, split_key
+from unolab.experiments.framework.config.model import Config, rule_changes
+from unolab.experiments.framework.kinds import SWEEP
+from unolab.experiments.framework.loading import restore
+from unolab.strategies.framework.catalog.names import Catalog, spell
 
 MAX_RUNS = 200
 FIXED_KEYS = ("experiment", "plugins", "interpret", SWEEP)

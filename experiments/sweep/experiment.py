@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from unolab.experiments import running
-from unolab.experiments.common.result import Experiment, Result, Section, Table
-from unolab.experiments.common.runner import Runner
-from unolab.experiments.common.stats import Interval
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework import running
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import Experiment, Result, Section, Table
 from unolab.experiments.sweep.config import SweepConfig
 
 

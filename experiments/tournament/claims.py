@@ -2,8 +2,8 @@
 
 import math
 
-from unolab.experiments.common.result import Chart, Section
-from unolab.experiments.common.stats import Interval
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.result import Chart, Section
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.reproduce.claim import Claim, Comparison, Finding, Lab
 from unolab.experiments.tournament import figures

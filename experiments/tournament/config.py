@@ -5,8 +5,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from unolab.engine.rules import Rules
-from unolab.experiments.common.casting import StrategyList, StrategyName
-from unolab.experiments.common.config import Config, Players, Rounds
+from unolab.experiments.framework.config.model import Config, Players, Rounds
+from unolab.experiments.framework.config.strategy_fields import StrategyList, StrategyName
 
 
 class TournamentConfig(Config):

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from unolab.experiments.common.stats import Interval
-from unolab.experiments.common.style import BLUE, GREY, SKY, VERMILION, new_figure
-from unolab.experiments.equilibrium.figures import MAX_RANKED, dots, ranking, shortened
-from unolab.experiments.equilibrium.sample import Sample
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.framework.report.matrix.figures import MAX_RANKED, dots, ranking, shortened
+from unolab.experiments.framework.report.style import BLUE, GREY, SKY, VERMILION, new_figure
 
 
 def effects(frame: pd.DataFrame, baseline: str) -> Figure:

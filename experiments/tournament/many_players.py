@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from unolab.experiments.common.result import Chart, Section, Table
-from unolab.experiments.common.stats import Interval
-from unolab.experiments.equilibrium import ratings, sections
-from unolab.experiments.equilibrium.challenge import Challenge, more_rounds, verdict
-from unolab.experiments.equilibrium.fields import best_deviants, best_response_path
-from unolab.experiments.equilibrium.sections import listing
+from unolab.experiments.analysis import ratings
+from unolab.experiments.analysis.challenge import Challenge, more_rounds, verdict
+from unolab.experiments.analysis.fields import best_deviants, best_response_path
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.matrix import sections
+from unolab.experiments.framework.report.matrix.sections import listing
+from unolab.experiments.framework.report.result import Chart, Section, Table
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.result import CHAMPION, TournamentResult
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from unolab.experiments.common.result import Chart, Section, Table
-from unolab.experiments.common.stats import Interval
-from unolab.experiments.equilibrium.effects import effects
-from unolab.experiments.equilibrium.sample import Floats
+from unolab.experiments.analysis.effects import effects
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.analysis.sample import Floats
+from unolab.experiments.framework.report.result import Chart, Section, Table
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.payoffs import Profile
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from unolab.experiments.common.ledger import BLOCKS, Ints, Ledger
-from unolab.experiments.common.limits import most_turns
-from unolab.experiments.common.stats import Interval, length, share
+from unolab.experiments.analysis.intervals import Interval, length, share
+from unolab.experiments.framework.config.limits import most_turns
+from unolab.experiments.framework.storage.ledger import BLOCKS, Ints, Ledger
 from unolab.experiments.tournament.config import TournamentConfig
 
 Floats = NDArray[np.float64]

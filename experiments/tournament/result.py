@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from unolab.engine.errors import InputError, unknown
-from unolab.experiments.common.ledger import Ledger
-from unolab.experiments.common.result import (
+from unolab.experiments.analysis.intervals import Interval, gap, share
+from unolab.experiments.analysis.sample import Estimates, Floats, Sample
+from unolab.experiments.framework.report.matrix.findings import MatrixFindings
+from unolab.experiments.framework.report.result import (
     Chart,
     Result,
     Section,
     to_csv,
     unfinished_warning,
 )
-from unolab.experiments.common.stats import Interval, gap, share
-from unolab.experiments.equilibrium.findings import MatrixFindings
-from unolab.experiments.equilibrium.sample import Estimates, Floats, Sample
+from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.parameters import effects_frame, effects_sections

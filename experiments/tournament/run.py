@@ -10,11 +10,11 @@ import numpy as np
 
 from unolab.engine.drivers.tree import Score, play_tree
 from unolab.engine.rules import Rules
-from unolab.experiments.common.ledger import Counts
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.strategies.framework.base import parameters_of
-from unolab.strategies.framework.catalog import Catalog, spell
+from unolab.strategies.framework.catalog.names import Catalog, spell
 from unolab.strategies.framework.lineup import Lineup
 
 
@@ -29,7 +29,7 @@ def play(config: TournamentConfig, runner: Runner) -> None:
     for index, cohort in enumerate(cohorts):
         earlier, names = len(names), names + cohort
         # An earlier run's baseline may be in a cohort without being in this config.
-        named = [name if name in catalog.cast else catalog.name(name) for name in names]
+        named = [name if name in catalog.named else catalog.name(name) for name in names]
         lineup = runner.lineup(named, config.rules, config.players)
         job = partial(_count, config.rules, config.players, config.seed, lineup, earlier)
         runner.tally(f"cohort {index}", job, config.deals, "Playing the tournament")
@@ -42,9 +42,9 @@ def _count(
     old, new = everyone[:earlier], everyone[earlier:]
     # With two players, a row in the second seat is the same round as its column in the first.
     seats = range(players if players > 2 else 1)
-    with lineup.playing() as roster:
+    with lineup.playing() as deciders:
         scores = [
-            play_tree(rules, players, seed, deals, roster, rows, columns, seats)
+            play_tree(rules, players, seed, deals, deciders, rows, columns, seats)
             for rows, columns in ((new, everyone), (old, new))
             if rows
         ]

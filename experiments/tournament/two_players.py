@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from unolab.experiments.common.result import Section, Table
-from unolab.experiments.common.stats import Interval
-from unolab.experiments.equilibrium import sections
-from unolab.experiments.equilibrium.certificate import Certificate, certify
-from unolab.experiments.equilibrium.findings import PairFindings
-from unolab.experiments.equilibrium.sample import RESAMPLES
+from unolab.experiments.analysis.certificate import Certificate, certify
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.analysis.sample import RESAMPLES
+from unolab.experiments.framework.report.matrix import sections
+from unolab.experiments.framework.report.matrix.findings import PairFindings
+from unolab.experiments.framework.report.result import Section, Table
 from unolab.experiments.tournament.result import CHAMPION, TournamentResult
 
 RARELY = 0.025  # strategies in fewer resamples than this are not listed

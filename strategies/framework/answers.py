@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.errors import brief
-from unolab.engine.view import View
+from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.policy import best_options
 from unolab.strategies.framework.source import is_library_file

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, dataclass_transform
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError
+from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
-from unolab.engine.view import View
 
 
 class Failure(NamedTuple):

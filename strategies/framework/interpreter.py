@@ -4,8 +4,8 @@ import ctypes
 from collections.abc import Sequence
 from typing import Any
 
+from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE, readable
-from unolab.engine.view import TableView
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.policy import best_options
 from unolab.strategies.framework.watchdog import watched

@@ -6,7 +6,7 @@ with the methods of any other.
 
 from unolab.engine.cards import ALL_FACES, CARDS, COLORS, WILD_DRAW_FOUR
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, first_option
-from unolab.engine.view import View
+from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import Strategy
 
 BLUFF = 1 << WILD_DRAW_FOUR

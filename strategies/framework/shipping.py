@@ -14,8 +14,7 @@ from typing import Any
 import cloudpickle
 
 from unolab.strategies.framework.base import Strategy, StrategyError
-from unolab.strategies.framework.plugins import remember_source
-from unolab.strategies.framework.source import is_library_file, reachable
+from unolab.strategies.framework.source import is_library_file, reachable, remember_source
 
 CACHED: Any = type(functools.cache(len))  # pickled by a name that only this process knows
 

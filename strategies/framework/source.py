@@ -47,6 +47,11 @@ def is_own(value: Any, kind: type[Strategy]) -> bool:
     return package in packages or not is_library_file(filename)
 
 
+def remember_source(filename: str, lines: list[str]) -> None:
+    """Pin the text that was run, so that the compiler reads it and not a later edit."""
+    linecache.cache[filename] = (sum(map(len, lines)), None, lines, filename)
+
+
 def place_of(kind: type[Strategy]) -> str:
     """Roughly where a class was written, for messages."""
     methods = [member for member in vars(kind).values() if isinstance(member, FunctionType)]

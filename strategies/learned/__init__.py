@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from unolab import Card, Color, Strategy, View, register
-from unolab.engine.deferred import deferred
-from unolab.strategies.framework import trained
+from unolab.engine.compiled.deferred import deferred
+from unolab.strategies.framework.catalog import trained
 
 if TYPE_CHECKING:
     from unolab.strategies.learned import features, network

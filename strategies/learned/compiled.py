@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.cards import ALL_FACES, Card, Color
+from unolab.engine.compiled.jit import allocating_kernel, inline
+from unolab.engine.compiled.native import address_of, signed
 from unolab.engine.decisions import Decision
-from unolab.engine.jit import allocating_kernel, inline
-from unolab.engine.native import address_of, signed
+from unolab.engine.observation.view import TableView, View
 from unolab.engine.state import NOBODY, TABLE, Table
-from unolab.engine.view import TableView, View
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.compiler.decider import for_kernels
 from unolab.strategies.framework.policy import best_options

@@ -9,7 +9,7 @@ import numpy as np
 
 from unolab.engine.cards import CARDS, WILD, Card, Color, Rank
 from unolab.engine.decisions import Decision, first_option
-from unolab.engine.view import View
+from unolab.engine.observation.view import View
 from unolab.strategies.learned.masks import (
     DRAW_TWOS,
     NUMBERS,

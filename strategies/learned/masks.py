@@ -1,8 +1,8 @@
 """Sets of colored cards as masks of faces: one suit of 13 bits for each color."""
 
 from unolab.engine.cards import RANKS_PER_COLOR, Rank, faces_where
-from unolab.engine.jit import inline
-from unolab.engine.native import count_bits
+from unolab.engine.compiled.jit import inline
+from unolab.engine.compiled.native import count_bits
 
 SUIT = (1 << RANKS_PER_COLOR) - 1
 ZEROS = faces_where(lambda card: card.rank == Rank.ZERO)

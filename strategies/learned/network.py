@@ -12,8 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from unolab.engine.jit import inline, kernel
-from unolab.engine.native import intrinsic, pointer_to
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.compiled.native import intrinsic, pointer_to
 
 Floats = NDArray[np.float64]
 

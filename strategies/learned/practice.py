@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unolab.engine.drivers.roster import FAILED, Ints, Roster, preference
+from unolab.engine.compiled.jit import allocating_kernel, kernel
+from unolab.engine.compiled.native import count_bits, lowest
+from unolab.engine.drivers.deciders import FAILED, Deciders, Ints, preference
 from unolab.engine.game import apply, break_tie, deal, is_over
-from unolab.engine.jit import allocating_kernel, kernel
-from unolab.engine.native import count_bits, lowest
 from unolab.engine.randomness import mixed_play
 from unolab.engine.state import Table
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored, share_of
@@ -61,7 +61,7 @@ def new_pupil(senses: Senses, weights: Floats) -> Pupil:
 
 @allocating_kernel
 def practice(
-    pupil: Pupil, table: Table, first: int, roster: Roster, rivals: Ints, temperature: float
+    pupil: Pupil, table: Table, first: int, deciders: Deciders, rivals: Ints, temperature: float
 ) -> float:
     """Play one deal against each of `rivals`. Returns the wins, or -1 if a rival failed."""
     wins = 0.0
@@ -72,7 +72,7 @@ def practice(
             if table.mover == seat:
                 made = _move(pupil, table, made)
                 continue
-            best = preference(roster, rivals[index], table)
+            best = preference(deciders, rivals[index], table)
             if best == FAILED:
                 return -1.0
             apply(table, break_tie(table, best))

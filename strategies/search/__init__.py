@@ -5,23 +5,26 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from unolab import View, register
-from unolab.engine.deferred import deferred
+from unolab.engine.compiled.deferred import deferred
 from unolab.strategies.learned import Learned
 
 if TYPE_CHECKING:
-    from unolab.engine import imagine
+    from unolab.engine.observation import sampling
     from unolab.strategies.search import weighing
 else:
-    imagine, weighing = deferred("unolab.engine.imagine"), deferred(f"{__name__}.weighing")
+    sampling, weighing = (
+        deferred("unolab.engine.observation.sampling"),
+        deferred(f"{__name__}.weighing"),
+    )
 
 MAX_BUDGET = 1_000_000
 
 
 @register
 class Search(Learned):
-    """Checks the choice of `learned` by playing ahead on imagined deals that fit its view."""
+    """Checks the choice of `learned` by playing ahead on sampled deals that fit its view."""
 
-    budget: int = 64  # imagined deals for one option, at most
+    budget: int = 64  # sampled deals for one option, at most
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -29,7 +32,11 @@ class Search(Learned):
             raise ValueError(f"budget must be from 0 to {MAX_BUDGET:,}")
 
     def score_move(self, view: View, option: int) -> float:
-        policy, critic, seen = np.asarray(self.policy), np.asarray(self.critic), imagine.facts(view)
+        policy, critic, seen = (
+            np.asarray(self.policy),
+            np.asarray(self.critic),
+            sampling.facts(view),
+        )
         return weighing.advantage(
             self.senses(), policy, critic, seen, option, view.random, self.budget
         )

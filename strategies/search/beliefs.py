@@ -9,8 +9,8 @@ import numpy as np
 from numba.extending import register_jitable
 
 from unolab.engine.cards import FACES, WILD
+from unolab.engine.observation.view import could_hold
 from unolab.engine.state import Table
-from unolab.engine.view import could_hold
 from unolab.strategies.learned.masks import STOPPERS
 from unolab.strategies.search.caching import search_kernel
 
@@ -19,7 +19,7 @@ register_jitable(could_hold)
 
 @search_kernel
 def leanings_at(known: Table) -> Any:
-    """For `imagine`: by seat, how readily each face is found in the hand."""
+    """For `sample_hidden_cards`: by seat, how readily each face is found in the hand."""
     leanings = np.ones((known.rules.players, FACES))
     for seat in range(known.rules.players):
         hand, size = known.hands[seat], known.hands[seat].cards.size

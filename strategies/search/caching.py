@@ -4,7 +4,7 @@ from typing import cast
 
 import numba
 
-from unolab.engine.jit import Function, cache_for
+from unolab.engine.compiled.jit import Function, cache_for
 from unolab.strategies.framework.compiler.linking import STRATEGIES
 
 

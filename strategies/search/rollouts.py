@@ -1,4 +1,4 @@
-"""Plays imagined deals ahead, with `learned` in every seat."""
+"""Plays sampled deals ahead, with `learned` in every seat."""
 
 import math
 from typing import Any, NamedTuple
@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.cards import Color
-from unolab.engine.drivers.roster import Ints
+from unolab.engine.compiled.native import lowest, signed
+from unolab.engine.drivers.deciders import Ints
 from unolab.engine.game import apply, break_tie, is_over
-from unolab.engine.imagine import imagine
-from unolab.engine.native import lowest, signed
+from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.engine.randomness import round_key
 from unolab.engine.state import Table, copy_position
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored, share_of
@@ -34,7 +34,7 @@ def play_out_moves(player: Player, tables: Any, moves: Ints, seed: int, deals: I
     known, table, twin = tables[0], tables[1], tables[2]
     leanings, wins = leanings_at(known), np.zeros(len(moves))
     for deal in deals:
-        imagine(table, known, round_key(seed, deal, 0), leanings)
+        sample_hidden_cards(table, known, round_key(seed, deal, 0), leanings)
         for move in range(len(moves)):
             option, color = moves[move, 0], moves[move, 1]
             copy_position(twin, table)

@@ -1,11 +1,11 @@
-"""Weighs one option against the network's favorite, on as many imagined deals as it takes."""
+"""Weighs one option against the network's favorite, on as many sampled deals as it takes."""
 
 import math
 from typing import Any
 
-from unolab.engine.imagine import imagine, tables_from
-from unolab.engine.jit import inline
-from unolab.engine.native import lowest
+from unolab.engine.compiled.jit import inline
+from unolab.engine.compiled.native import lowest
+from unolab.engine.observation.sampling import sample_hidden_cards, tables_from
 from unolab.engine.randomness import subkey
 from unolab.engine.state import Table, copy_position
 from unolab.strategies.learned.compiled import candidates, inputs_for
@@ -50,7 +50,7 @@ def advantage(
     for deals in range(1, budget + 1):
         if deals % FEW == 1 and abs(gain - MARGIN) > SURE * doubt:
             break
-        imagine(table, known, subkey(seed, deals), leanings)
+        sample_hidden_cards(table, known, subkey(seed, deals), leanings)
         copy_position(twin, table)
         difference = play_on(player, table, option, last_turn)
         difference -= play_on(player, twin, lowest(best), last_turn)

@@ -9,8 +9,8 @@ from unittest.mock import Mock
 import pytest
 
 from support.processes import HEAR_CTRL_C
-from unolab.experiments.common import workers
-from unolab.experiments.common.shell import command_line
+from unolab.experiments.framework.execution import workers
+from unolab.experiments.framework.shell import command_line
 
 # As some libraries do, this finder would turn the interruption into another error.
 INTERRUPTING = """
@@ -36,9 +36,8 @@ def test_ctrl_c_during_an_import_exits_quietly(here, module):
 
 
 def test_each_processor_has_its_own_cache(here):
-    script = (
-        "from unolab.engine.jit import *\nwith cache_for(ENGINE): print(numba.config.CACHE_DIR)"
-    )
+    script = "from unolab.engine.compiled.jit import *\n"
+    script += "with cache_for(ENGINE): print(numba.config.CACHE_DIR)"
     folders = set()
     for processor in ({}, {"NUMBA_CPU_NAME": "other"}, {"NUMBA_CPU_FEATURES": "+other"}):
         settings = os.environ | {"UNOLAB_CACHE": str(here)} | processor

@@ -14,8 +14,8 @@ from support.rule_sets import EVERY_COMBINATION, examples, seeds, tables
 from unolab.engine.cards import CARDS, COLORS, Card, Color
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.drivers.manual import Game
+from unolab.engine.observation.view import Cards, HouseRules, Seat, View
 from unolab.engine.rules import Deck, Rules
-from unolab.engine.view import Cards, HouseRules, Seat, View
 
 MOST_MOVES = 400
 

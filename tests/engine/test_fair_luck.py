@@ -93,7 +93,7 @@ def test_the_number_for_mixed_play_is_uniform():
 def test_random_play_agrees_with_the_paper(players, hand_size, mean, deviation, first, last):
     rounds, lineup = 100_000, Lineup({"random": Heuristic()})
     rules = Rules(hand_size=hand_size)
-    outcomes = play_tables(rules, 1, range(rounds), lineup.roster, [[0] * players])
+    outcomes = play_tables(rules, 1, range(rounds), lineup.deciders, [[0] * players])
     four_errors = 4 * sqrt(1 / rounds + 1 / PUBLISHED_ROUNDS)
     assert outcomes["turns"].mean() == pytest.approx(mean, abs=four_errors * deviation + 0.005)
     for seat, share in ((0, first), (players - 1, last)):

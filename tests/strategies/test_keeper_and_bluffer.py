@@ -10,7 +10,7 @@ from support.positions import arranged, moves, play, preferred
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import PRESETS, Rules
 from unolab.strategies.bluffer import Bluffer
-from unolab.strategies.framework.catalog import Catalog
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.keeper import Keeper
 
@@ -64,7 +64,7 @@ def test_they_are_gaur_2p_except_under_their_rule(name):
     catalog = Catalog()
     lineup = Lineup({each: catalog[catalog.name(each)] for each in (name, "gaur-2p")})
     for rules, alike in ((Rules(stacking=True), True), (PRESETS["official"], False)):
-        outcomes = play_tables(rules, 1, range(500), lineup.roster, [[0, 1], [1, 1]])
+        outcomes = play_tables(rules, 1, range(500), lineup.deciders, [[0, 1], [1, 1]])
         assert (outcomes[:, 0] == outcomes[:, 1]).all() == alike
 
 

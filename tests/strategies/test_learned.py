@@ -13,8 +13,8 @@ from support.endings import endings
 from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError
-from unolab.strategies.framework.catalog import Catalog
-from unolab.strategies.framework.contract import varied_positions
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.checks.contract import varied_positions
 from unolab.strategies.learned import Learned, features, network
 from unolab.strategies.learned.compiled import inputs_for
 
@@ -99,6 +99,7 @@ def test_weights_of_the_wrong_length_are_refused():
 
 
 def test_naming_the_strategies_loads_none_of_their_kernels():
-    code = "from unolab.strategies.framework.catalog import *; Catalog().name('search'); import sys"
+    code = "from unolab.strategies.framework.catalog.names import *\n"
+    code += "Catalog().name('search'); import sys"
     loaded = "any(name.endswith(('learned.masks', 'search.rollouts')) for name in sys.modules)"
     subprocess.run([sys.executable, "-c", f"{code}; sys.exit({loaded})"], check=True)

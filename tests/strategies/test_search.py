@@ -1,4 +1,4 @@
-"""Imagined tables, and the search that plays on them."""
+"""Sampled tables, and the search that plays on them."""
 
 from collections import Counter
 from math import sqrt
@@ -12,28 +12,28 @@ from support.positions import arranged, hands, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError
 from unolab.engine.cards import FACES
+from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import Game
-from unolab.engine.drivers.roster import preference
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.imagine import imagine, outline
+from unolab.engine.observation.sampling import outline, sample_hidden_cards
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.answers import deliberate
-from unolab.strategies.framework.catalog import Catalog
-from unolab.strategies.framework.contract import varied_positions
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.checks.contract import varied_positions
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned
 from unolab.strategies.search import Search
 from unolab.strategies.search.beliefs import leanings_at
 
 
-def imagined(game, key, leanings=None):
+def sampled(game, key, leanings=None):
     known, table, _ = outline(game.view())
-    imagine(table, known, key, leanings_at(known) if leanings is None else leanings)
+    sample_hidden_cards(table, known, key, leanings_at(known) if leanings is None else leanings)
     return Game(table)
 
 
 def of_one_round(view):
-    """An imagined table has its own luck, and no scores."""
+    """A sampled table has its own luck, and no scores."""
     seats = tuple(seat._replace(score=0) for seat in view.seats)
     rules = view.rules._replace(target_score=0)
     return view._replace(random=0, seats=seats, others=seats[1:], rules=rules)
@@ -41,13 +41,13 @@ def of_one_round(view):
 
 @examples(40)
 @given(tables(), seeds)
-def test_an_imagined_table_gives_the_same_view_and_options_and_holds_the_whole_deck(table, seed):
+def test_a_sampled_table_gives_the_same_view_and_options_and_holds_the_whole_deck(table, seed):
     rules, players = table
     game, choose = Game.dealt(rules, players, seed), np.random.default_rng(seed)
     for key in range(25):
         if game.is_over:
             break
-        twin, view = imagined(game, key), game.view()
+        twin, view = sampled(game, key), game.view()
         assert of_one_round(twin.view()) == of_one_round(view)
         assert twin.options == game.options
         assert sorted(map(len, hands(twin))) == sorted(map(len, hands(game)))
@@ -57,30 +57,28 @@ def test_an_imagined_table_gives_the_same_view_and_options_and_holds_the_whole_d
         game.step(choose.choice(game.options))
 
 
-def test_a_hand_that_drew_on_red_is_imagined_without_red_or_wilds():
+def test_a_hand_that_drew_on_red_is_sampled_without_red_or_wilds():
     game = play(arranged("r1 r2 b1 | y3 y4 g7", "r5", stock="y9"), "r1 decline")
-    colors = {card.color for key in range(200) for card in imagined(game, key).hand(1)}
+    colors = {card.color for key in range(200) for card in sampled(game, key).hand(1)}
     assert colors == {Color.YELLOW, Color.GREEN, Color.BLUE}
 
 
 def test_without_leanings_every_unseen_card_is_as_likely():
     game, samples = arranged("r1 r2 b1 | y3", "r5"), 3000
     even = np.ones((2, FACES))
-    wilds = sum(
-        card.is_wild for key in range(samples) for card in imagined(game, key, even).hand(1)
-    )
+    wilds = sum(card.is_wild for key in range(samples) for card in sampled(game, key, even).hand(1))
     assert abs(wilds / samples - 8 / 104) < 4 * sqrt(8 / 104 / samples)
 
 
-def test_a_last_card_is_imagined_wild_about_as_often_as_it_is():
+def test_a_last_card_is_sampled_wild_about_as_often_as_it_is():
     lineup, real, thought = Lineup({"learned": Learned()}), [], []
     for deal in range(1500):
         game = Game.dealt(Rules(), 2, seed=4, deal=deal)
         while not game.is_over and len(game.hand(1 - game.mover)) > 1:
-            game.apply(game.break_tie(preference(lineup.roster, 0, game.table)))
+            game.apply(game.break_tie(preference(lineup.deciders, 0, game.table)))
         if not game.is_over:
             real += [card.is_wild for card in game.hand(1 - game.mover)]
-            thought += [card.is_wild for card in imagined(game, deal).hand(1)]
+            thought += [card.is_wild for card in sampled(game, deal).hand(1)]
     gaps = np.subtract(real, thought, dtype=float)
     assert abs(gaps.mean()) < 3 * gaps.std() / sqrt(len(gaps))
 
@@ -90,7 +88,7 @@ def test_hidden_cards_change_no_decision_and_compiled_equals_interpreted(strateg
     lineup = Lineup({"tested": strategy})
     assert not lineup.interpreted
     for game in varied_positions(160):
-        best = preference(lineup.roster, 0, game.table)
+        best = preference(lineup.deciders, 0, game.table)
         assert best == deliberate("tested", strategy, game.view(), game.option_mask).best
     for rival, stock in (("y1 y2", "r9 r9"), ("+4 wild", "b8 g8"), ("g+2 r3", "wild")):
         game = arranged(f"r1 r7 b5 g5 g7 | {rival}", "r5", stock=stock)
@@ -100,8 +98,8 @@ def test_hidden_cards_change_no_decision_and_compiled_equals_interpreted(strateg
 
 def test_with_no_budget_it_is_learned_and_with_one_it_sometimes_disagrees():
     lineup = Lineup({"learned": Learned(), "idle": Search(budget=0), "search": Search()})
-    with lineup.playing() as roster:
-        outcomes = play_tables(Rules(), 1, range(40), roster, [[0, 0], [1, 0], [2, 0]])
+    with lineup.playing() as deciders:
+        outcomes = play_tables(Rules(), 1, range(40), deciders, [[0, 0], [1, 0], [2, 0]])
     assert (outcomes[:, 0] == outcomes[:, 1]).all()
     assert (outcomes[:, 0] != outcomes[:, 2]).any()
 

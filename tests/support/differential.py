@@ -13,18 +13,18 @@ from unittest import mock
 import numpy as np
 
 from unolab.engine.cards import CARDS
+from unolab.engine.observation.view import TableView
 from unolab.engine.rules import Rules
 from unolab.engine.state import TABLE
-from unolab.engine.view import TableView
-from unolab.strategies.framework import audit
+from unolab.strategies.framework.checks import comparison
+from unolab.strategies.framework.checks.contract import EVERY_OPTION
 from unolab.strategies.framework.compiler import linking
 from unolab.strategies.framework.compiler.decider import NotCompilable
 from unolab.strategies.framework.compiler.parameters import Parameters, layout_of
 from unolab.strategies.framework.compiler.translation import values
 from unolab.strategies.framework.compiler.translation.values import ADDRESS, INT64, Kind, Known
-from unolab.strategies.framework.contract import EVERY_OPTION
 from unolab.strategies.framework.lineup import Lineup
-from unolab.strategies.framework.plugins import remember_source
+from unolab.strategies.framework.source import remember_source
 
 MODULE = """
 import enum, functools, math
@@ -145,8 +145,10 @@ def quietly():
 def cases():
     """Positions with small and large hands, early and late, each with some cards."""
     tables = ((Rules(), 2), (EVERY_OPTION, 4), (Rules(hand_size=20), 3))
-    nobody = Lineup({}).roster
-    positions = [each for table in tables for each in audit.positions_at(*table, nobody, [], 18)]
+    nobody = Lineup({}).deciders
+    positions = [
+        each for table in tables for each in comparison.positions_at(*table, nobody, [], 18)
+    ]
     return [
         (each, (7 * place + 11 * k) % 54) for place, each in enumerate(positions) for k in (0, 1)
     ]

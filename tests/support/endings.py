@@ -9,8 +9,8 @@ from unolab.strategies.framework.lineup import Lineup
 def endings(seated, rules, seed):
     """The winner and the turns of one deal: from the kernel, and asked in Python move by move."""
     names = [str(seat) for seat in range(len(seated))]
-    with Lineup(dict(zip(names, seated, strict=True))).playing() as roster:
-        outcome = play_tables(rules, seed, range(1), roster, [range(len(seated))])[0, 0]
+    with Lineup(dict(zip(names, seated, strict=True))).playing() as deciders:
+        outcome = play_tables(rules, seed, range(1), deciders, [range(len(seated))])[0, 0]
     game = Game.dealt(rules, len(seated), seed)
     while not game.is_over:
         best = game.option_mask

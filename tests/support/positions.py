@@ -2,8 +2,8 @@
 
 from unolab.engine.cards import CARDS, Color
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, each_option
+from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import Game
-from unolab.engine.drivers.roster import preference
 from unolab.engine.notation import parse_card, parse_cards, parse_color
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.answers import deliberate
@@ -58,7 +58,7 @@ def preferred(strategy, game):
     """A strategy's best options. Its compiled and its interpreted form must agree on them."""
     lineup = Lineup({"tested": strategy})
     assert not lineup.interpreted
-    best = preference(lineup.roster, 0, game.table)
+    best = preference(lineup.deciders, 0, game.table)
     assert best == deliberate("tested", strategy, game.view(), game.option_mask).best
     return set(meanings(game, best).values())
 

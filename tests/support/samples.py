@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unolab.experiments.equilibrium.sample import Sample
+from unolab.experiments.analysis.sample import Sample
 
 ROCK_PAPER_SCISSORS = np.array([[0.5, 0, 1], [1, 0.5, 0], [0, 1, 0.5]])
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from unolab.cli.output import printable
-from unolab.experiments.replay.moves import Move, Option
+from unolab.experiments.tools.replay.moves import Move, Option
 
 STYLES = {
     "red": "red",

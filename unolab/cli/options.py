@@ -42,7 +42,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing 
 
 def settings(assignments: Sequence[str] | None, **flags: object) -> dict[str, Any]:
     """Config keys from `--set`, and from those flags that were given."""
-    from unolab.experiments.common.document import parse_value
+    from unolab.experiments.framework.config.document import parse_value
 
     found = {}
     for assignment in assignments or ():

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from unolab.experiments.common.result import Result, Table
+    from unolab.experiments.framework.report.result import Result, Table
 
 UNLIMITED = 10_000
 ROWS_SHOWN = 60

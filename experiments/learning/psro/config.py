@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from unolab.experiments.common.casting import StrategyList
-from unolab.experiments.common.config import Rounds
+from unolab.experiments.framework.config.model import Rounds
+from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.learning.config import TrainingConfig
 
 PLAYERS = 2

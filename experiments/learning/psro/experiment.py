@@ -1,8 +1,8 @@
 """Each step trains a response to the equilibrium so far, going on from the step before."""
 
 from unolab.engine.errors import InputError
-from unolab.experiments.common.result import Experiment
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import Experiment
 from unolab.experiments.learning.course import Course
 from unolab.experiments.learning.psro.config import PLAYERS, PsroConfig
 from unolab.experiments.learning.psro.population import TEST, mixture_after, payoffs_key, response

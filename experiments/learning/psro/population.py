@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from unolab.experiments.common.ledger import Ledger
-from unolab.experiments.equilibrium.nash import equilibrium
+from unolab.experiments.analysis.nash import equilibrium
+from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.learning.psro.config import PLAYERS, PsroConfig
 from unolab.experiments.learning.trials import win_rates
 

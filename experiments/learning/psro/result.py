@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from unolab.experiments.common.result import Chart, Result, Section, Table, unfinished_warning
-from unolab.experiments.common.stats import Interval
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.result import (
+    Chart,
+    Result,
+    Section,
+    Table,
+    unfinished_warning,
+)
 from unolab.experiments.learning.psro.config import PLAYERS, PsroConfig
 from unolab.experiments.learning.psro.population import TEST, mixture_after, response
 from unolab.experiments.learning.trials import against_mixture
-from unolab.strategies.framework import trained
+from unolab.strategies.framework.catalog import trained
 
 if TYPE_CHECKING:
     import pandas as pd

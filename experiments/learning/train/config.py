@@ -6,8 +6,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
-from unolab.experiments.common.casting import StrategySeats
-from unolab.experiments.common.config import Players
+from unolab.experiments.framework.config.model import Players
+from unolab.experiments.framework.config.strategy_fields import StrategySeats
 from unolab.experiments.learning.config import TrainingConfig
 from unolab.experiments.learning.course import ITSELF
 

@@ -1,7 +1,7 @@
 """Trains a strategy, and then tests it on deals that it has never seen."""
 
-from unolab.experiments.common.result import Experiment
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import Experiment
 from unolab.experiments.learning.course import Course
 from unolab.experiments.learning.train.config import TrainConfig
 from unolab.experiments.learning.train.result import TEST, TrainResult

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
-from unolab.experiments.common.config import MAX_ROUNDS, Rounds
+from unolab.experiments.framework.config.model import MAX_ROUNDS, Rounds
 from unolab.experiments.length.grid import HandSize, SelfPlayConfig
 from unolab.experiments.length.theory import hoards, keeps_the_pattern
 

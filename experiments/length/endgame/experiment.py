@@ -3,8 +3,8 @@
 from functools import partial
 from itertools import product
 
-from unolab.experiments.common.result import Experiment
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import Experiment
 from unolab.experiments.length.endgame.config import EndgameConfig
 from unolab.experiments.length.endgame.result import EndgameResult, model_key
 from unolab.experiments.length.endgame.table import FORMS, count, count_model

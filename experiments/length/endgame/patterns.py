@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from unolab.experiments.common.ledger import Ints
+from unolab.experiments.framework.storage.ledger import Ints
 
 
 def ring(collectors: int, players: int) -> str:

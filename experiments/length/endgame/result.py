@@ -4,9 +4,9 @@ from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from unolab.experiments.common.ledger import Tally
-from unolab.experiments.common.result import Chart, Section
-from unolab.experiments.common.stats import Interval, ratio
+from unolab.experiments.analysis.intervals import Interval, ratio
+from unolab.experiments.framework.report.result import Chart, Section
+from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.endgame.config import EndgameConfig
 from unolab.experiments.length.endgame.patterns import expected_ring, ring_counts
 from unolab.experiments.length.endgame.table import FORMS

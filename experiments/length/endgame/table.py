@@ -9,7 +9,7 @@ from unolab.engine import dealing, game, piles
 from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, new_tables
-from unolab.experiments.common.ledger import Counts
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.self_play import drive
 from unolab.strategies.framework.lineup import Lineup
 

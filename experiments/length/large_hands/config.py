@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
-from unolab.experiments.common.config import Rounds
+from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.length.grid import Cell, HandSize, SelfPlayConfig
 from unolab.experiments.length.theory import growth, hoards, keeps_the_pattern
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from unolab.experiments.common.result import Experiment
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import Experiment
 from unolab.experiments.length.endgame.table import count as count_endgames
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.large_hands.config import LargeHandsConfig

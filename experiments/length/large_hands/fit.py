@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unolab.experiments.common.stats import Interval, ratio
+from unolab.experiments.analysis.intervals import Interval, ratio
 
 
 def fit_limit(

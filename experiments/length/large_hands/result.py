@@ -4,9 +4,9 @@ from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from unolab.experiments.common.ledger import Tally
-from unolab.experiments.common.result import Chart, Section, Table
-from unolab.experiments.common.stats import ratio
+from unolab.experiments.analysis.intervals import ratio
+from unolab.experiments.framework.report.result import Chart, Section, Table
+from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.large_hands.config import LargeHandsConfig
 from unolab.experiments.length.large_hands.fit import fit_limit

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from unolab.engine.cards import WILD_DRAW_FOUR
-from unolab.engine.drivers.roster import FAILED, Ints, Roster, preference
+from unolab.engine.compiled.jit import kernel
+from unolab.engine.drivers.deciders import FAILED, Deciders, Ints, preference
 from unolab.engine.game import apply, break_tie, deal, is_over
-from unolab.engine.jit import kernel
 from unolab.engine.rules import MAX_TURNS, Rules
 from unolab.engine.state import NOBODY, Table, new_tables
-from unolab.experiments.common.ledger import Counts
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.self_play import drive
 from unolab.strategies.framework.lineup import Lineup
 
@@ -21,12 +21,12 @@ SNAPSHOTS = 400
 
 
 @kernel
-def play_until(table: Table, roster: Roster, seating: Ints, turn: int, faces: int) -> bool:
+def play_until(table: Table, deciders: Deciders, seating: Ints, turn: int, faces: int) -> bool:
     """`play_out`, but it stops after that turn, or at a mover who holds just those faces."""
     while not is_over(table) and table.turn <= turn:
         if table.hands[table.mover].cards.faces == faces:
             break
-        best = preference(roster, seating[table.mover], table)
+        best = preference(deciders, seating[table.mover], table)
         if best == FAILED:
             return False
         apply(table, break_tie(table, best))

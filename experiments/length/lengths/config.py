@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from unolab.experiments.common.config import Rounds
+from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.length.grid import SelfPlayConfig
 
 MAX_HAND_SIZE = 10_000  # beyond this, the histogram's bins would blur the distribution

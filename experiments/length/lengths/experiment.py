@@ -5,9 +5,9 @@ import numpy as np
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY
-from unolab.experiments.common.ledger import Counts
-from unolab.experiments.common.result import Experiment
-from unolab.experiments.common.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.report.result import Experiment
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.lengths.config import LengthsConfig
 from unolab.experiments.length.lengths.histogram import bin_of
 from unolab.experiments.length.lengths.result import LengthsResult
@@ -20,8 +20,8 @@ def play(config: LengthsConfig, runner: Runner) -> None:
 
 
 def count(rules: Rules, players: int, seed: int, lineup: Lineup, deals: range) -> Counts:
-    with lineup.playing() as roster:
-        outcomes = play_tables(rules, seed, deals, roster, [[0] * players]).ravel()
+    with lineup.playing() as deciders:
+        outcomes = play_tables(rules, seed, deals, deciders, [[0] * players]).ravel()
     bins, finished = bin_of(outcomes["turns"]), outcomes["winner"] != NOBODY
     lengths = np.bincount(bins)
     return {

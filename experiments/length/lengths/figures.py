@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from unolab.experiments.common.style import literal, new_figure
+from unolab.experiments.framework.report.style import literal, new_figure
 from unolab.experiments.length.figures import legend, look
 from unolab.experiments.length.lengths.histogram import Histogram
 from unolab.experiments.length.rows import Row

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from unolab.experiments.common.ledger import Tally
-from unolab.experiments.common.result import Chart, Section, to_csv
-from unolab.experiments.common.stats import ratio, share
+from unolab.experiments.analysis.intervals import ratio, share
+from unolab.experiments.framework.report.result import Chart, Section, to_csv
+from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.lengths.config import LengthsConfig
 from unolab.experiments.length.lengths.histogram import Histogram

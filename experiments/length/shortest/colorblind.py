@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.cards import CARDS, Rank, faces_where
-from unolab.engine.jit import inline, kernel
+from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.randomness import subkey
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.length.shortest.counting import fewest_turns

@@ -1,8 +1,8 @@
 """Lower bounds that only count a hand's cards."""
 
 from unolab.engine.cards import Rank, faces_where
-from unolab.engine.jit import inline
-from unolab.engine.native import lowest, signed
+from unolab.engine.compiled.jit import inline
+from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.state import Table
 
 # With two players, these cards give their player the next turn too.

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from unolab.experiments.common.style import new_figure
+from unolab.experiments.framework.report.style import new_figure
 from unolab.experiments.length.figures import legend, look
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.jit import inline
+from unolab.engine.compiled.jit import inline
 
 SLOTS = 1 << 21
 UNKNOWN = 1 << 14

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from unolab.experiments.common.ledger import Tally
-from unolab.experiments.common.result import Chart, Section, Table, to_csv
+from unolab.experiments.framework.report.result import Chart, Section, Table, to_csv
+from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.rows import CELL_COLUMNS, GridResult, Row, shown
 from unolab.experiments.length.shortest.config import ShortestConfig

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unolab.engine.cards import FACES, faces_where
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.decisions import Decision
 from unolab.engine.game import is_over, step
-from unolab.engine.jit import inline, kernel
-from unolab.engine.native import lowest, signed
 from unolab.engine.piles import add, clear
 from unolab.engine.randomness import subkey
 from unolab.engine.state import NOBODY, RANK_OF, Table, copy_position

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from unolab.engine import dealing, game
+from unolab.engine.compiled.jit import kernel
 from unolab.engine.drivers.manual import Game
-from unolab.engine.jit import kernel
 from unolab.engine.piles import NOTHING, take_from_stock
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, copy_position, new_tables

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.cards import ALL_FACES, FACES, WILD
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.game import FITS
-from unolab.engine.jit import inline, kernel
-from unolab.engine.native import lowest, signed
 from unolab.engine.randomness import subkey
 from unolab.engine.state import COLOR_OF, Table
 from unolab.experiments.length.shortest import colorblind

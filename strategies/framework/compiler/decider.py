@@ -1,4 +1,4 @@
-"""Compiles a strategy class into a decider, the function of `engine.drivers.roster`."""
+"""Compiles a strategy class into a decider, the function of `engine.drivers.deciders`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +7,8 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 
+from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
-from unolab.engine.view import TableView
 from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.compiler.linking import compile_function
 from unolab.strategies.framework.compiler.parameters import Layout, Parameters

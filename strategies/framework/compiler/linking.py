@@ -13,7 +13,7 @@ from llvmlite import binding
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from unolab.engine.jit import cache_for
+from unolab.engine.compiled.jit import cache_for
 from unolab.strategies.framework.compiler.translation.calls import NotCompilable
 from unolab.strategies.framework.compiler.translation.kernels import Kernel
 from unolab.strategies.framework.compiler.translation.machine import ENTRY, Unreachable

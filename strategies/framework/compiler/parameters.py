@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.drivers.roster import WORD
+from unolab.engine.drivers.deciders import WORD
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.compiler.library.sequences import Tuple
 from unolab.strategies.framework.compiler.translation import arithmetic, storage
@@ -71,7 +71,7 @@ class Layout:
     def pack(
         self, strategies: Sequence[Strategy], places: Sequence[int], interpreter: int
     ) -> np.ndarray[Any, Any]:
-        """A record for each. `places` are their numbers in a roster; a mask covers one word."""
+        """A record for each. `places` are their numbers in a deciders; a mask covers one word."""
         records = np.zeros(len(strategies), self.dtype)
         records["interpreter"], records["place"] = interpreter, places
         words, bits = np.divmod(places, WORD)

@@ -8,7 +8,7 @@ import pytest
 
 import unolab
 from unolab import InputError, Strategy, StrategyError
-from unolab.experiments.loading import plan
+from unolab.experiments.framework.loading import plan
 
 SMALL = {
     "lengths": {"players": [2, 3], "hand_sizes": [3, 7], "rounds": 300},

@@ -12,7 +12,7 @@ from scipy import stats
 import unolab
 from support.luck import Luck
 from support.naive import NaiveGame
-from unolab.experiments.loading import plan
+from unolab.experiments.framework.loading import plan
 from unolab.experiments.odds.fit import goodness_of_fit
 from unolab.experiments.odds.riffle import riffle
 from unolab.experiments.odds.shuffling import count_runs

@@ -14,8 +14,8 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Write a working strategy file to edit."""
-    from unolab.experiments.common.shell import command_line
-    from unolab.strategies.framework.template import write_strategy_file
+    from unolab.experiments.framework.shell import command_line
+    from unolab.strategies.framework.catalog.template import write_strategy_file
 
     name, path = write_strategy_file(name, overwrite)
     if as_json:

@@ -8,7 +8,7 @@ from unolab.cli.app import app
 from unolab.cli.output import print_json, print_table, print_text
 
 if TYPE_CHECKING:
-    from unolab.experiments.common.result import Section
+    from unolab.experiments.framework.report.result import Section
 
 odds = Typer(help="Exact answers to a draw question.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(odds, name="odds")

@@ -18,9 +18,9 @@ def play(
     interpret: options.Interpret = False,
 ) -> None:
     """Play against strategies yourself. Without --seed, every game is a new one."""
-    from unolab.cli.sitting import Left, Sitting
+    from unolab.cli.terminal_game import Left, TerminalGame
     from unolab.experiments.match.planning import plan_table
-    from unolab.experiments.replay.run import deal_for_show
+    from unolab.experiments.tools.replay.run import deal_for_show
 
     # The first seat is the person's; `random` only holds the place.
     seats = ["random", *(opponents or ["gaur-2p"])]
@@ -28,7 +28,7 @@ def play(
     config, catalog = plan_table(seats, {"seed": secrets.randbelow(10**6)}, changes, plugins or ())
     rivals = [(catalog.alias(name) or name, catalog[name]) for name in config.seating[1:]]
     try:
-        Sitting(deal_for_show(config, 0), rivals).play()
+        TerminalGame(deal_for_show(config, 0), rivals).play()
     except Left:
         print_text("\nYou left the table.")
     print_text(f"For the same cards again, use --seed {config.seed}.", "dim")

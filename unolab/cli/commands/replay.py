@@ -8,7 +8,7 @@ from unolab.cli.app import app
 from unolab.cli.output import console, print_json, print_text, printable, working
 
 if TYPE_CHECKING:
-    from unolab.experiments.replay.run import Replay
+    from unolab.experiments.tools.replay.run import Replay
 
 
 @app.command()

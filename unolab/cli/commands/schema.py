@@ -5,6 +5,6 @@ from unolab.cli.output import print_json
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of config files, for editors."""
-    from unolab.experiments.schema import config_schema
+    from unolab.experiments.framework.schema import config_schema
 
     print_json(config_schema())

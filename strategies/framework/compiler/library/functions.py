@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from unolab.engine import view
+from unolab.engine.observation import view
 from unolab.strategies.framework.compiler.library import mappings, sequences
 from unolab.strategies.framework.compiler.library.mappings import Dict, Set, in_any_order
 from unolab.strategies.framework.compiler.library.primitives import (
@@ -27,21 +27,21 @@ from unolab.strategies.framework.compiler.library.sequences import (
     new_list,
 )
 
-STAND_INS: dict[Any, Callable[..., Any]] = {}
+REPLACEMENTS: dict[Any, Callable[..., Any]] = {}
 NOT_GIVEN: Any = object()
 POWERS_OF_TEN = tuple(float(10**digits) for digits in range(23))  # those that a float holds
 SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
 
 
-def stands_for(original: Any) -> Callable[[Any], Any]:
+def replaces(original: Any) -> Callable[[Any], Any]:
     def register(function: Any) -> Any:
-        STAND_INS[original] = function
+        REPLACEMENTS[original] = function
         return function
 
     return register
 
 
-@stands_for(list)
+@replaces(list)
 def _list(items: Any = (), /) -> Any:
     found = new_list()
     for item in items:
@@ -49,7 +49,7 @@ def _list(items: Any = (), /) -> Any:
     return found
 
 
-@stands_for(tuple)
+@replaces(tuple)
 def _tuple(items: Any = (), /) -> Any:
     if isinstance(items, Tuple):
         return items
@@ -57,7 +57,7 @@ def _tuple(items: Any = (), /) -> Any:
     return Tuple(copy._buffer, 0, len(copy))
 
 
-@stands_for(range)
+@replaces(range)
 def _range(first: int, stop: int = NOT_GIVEN, step: int = 1, /) -> Range:
     if stop is NOT_GIVEN:
         return Range(0, index(first), 1)
@@ -66,7 +66,7 @@ def _range(first: int, stop: int = NOT_GIVEN, step: int = 1, /) -> Range:
     return Range(index(first), index(stop), index(step))
 
 
-@stands_for(set)
+@replaces(set)
 def _set(items: Any = (), /) -> Set:
     found = Set(new_list())
     for item in in_any_order(items):
@@ -74,7 +74,7 @@ def _set(items: Any = (), /) -> Set:
     return found
 
 
-@stands_for(dict)
+@replaces(dict)
 def _dict(pairs: Any = (), /) -> Dict:
     found = Dict(new_list(), new_list())
     for key, value in pairs.items() if isinstance(pairs, Dict) else pairs:
@@ -82,12 +82,12 @@ def _dict(pairs: Any = (), /) -> Dict:
     return found
 
 
-@stands_for(dict.fromkeys)
+@replaces(dict.fromkeys)
 def _from_keys(keys: Any, value: Any = None, /) -> Any:
     return _dict((key, value) for key in keys)
 
 
-@stands_for(collections.Counter)
+@replaces(collections.Counter)
 def _counter(items: Any = (), /) -> Dict:
     if isinstance(items, Dict):
         return mappings.Counter(list(items._keys), list(items._values))
@@ -97,31 +97,31 @@ def _counter(items: Any = (), /) -> Dict:
     return found
 
 
-@stands_for(collections.defaultdict)
+@replaces(collections.defaultdict)
 def _default_dict(factory: Any, /) -> Dict:
     if factory not in (int, float, bool, list, set):
         refuse("a defaultdict compiles with int, float, bool, list or set")
     return mappings.DefaultDict(new_list(), new_list(), factory)
 
 
-@stands_for(sorted)
+@replaces(sorted)
 def _sorted(items: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
     found = _list(in_any_order(items) if key is None else items)
     found.sort(key=key, reverse=reverse)
     return found
 
 
-@stands_for(reversed)
+@replaces(reversed)
 def _reversed(items: Any, /) -> Any:
     return (tuple(iter(items)) if isinstance(items, tuple) else items).__reversed__()
 
 
-@stands_for(iter)
+@replaces(iter)
 def _iter(items: Any, /) -> Any:
     return (item for item in items)
 
 
-@stands_for(enumerate)
+@replaces(enumerate)
 def _enumerate(iterable: Any, start: int = 0) -> Iterator[Any]:
     return _numbered(_iter(iterable), index(start))
 
@@ -132,7 +132,7 @@ def _numbered(items: Any, number: int) -> Iterator[Any]:
         number += 1
 
 
-@stands_for(zip)
+@replaces(zip)
 def _zip(first: Any, /, *others: Any, strict: bool = False) -> Iterator[Any]:
     if len(others) == 1:
         return _side_by_side(_iter(first), _indexable(others[0]), strict)
@@ -163,7 +163,7 @@ def _side_by_side(first: Any, second: Any, strict: bool) -> Iterator[Any]:
         raise ValueError
 
 
-@stands_for(map)
+@replaces(map)
 def _map(function: Any, items: Any, /) -> Iterator[Any]:
     return _mapped(function, _iter(items))
 
@@ -173,7 +173,7 @@ def _mapped(function: Any, items: Any) -> Iterator[Any]:
         yield function(item)
 
 
-@stands_for(filter)
+@replaces(filter)
 def _filter(test: Any, items: Any, /) -> Iterator[Any]:
     return _filtered(bool if test is None else test, _iter(items))
 
@@ -184,7 +184,7 @@ def _filtered(test: Any, items: Any) -> Iterator[Any]:
             yield item
 
 
-@stands_for(next)
+@replaces(next)
 def _next(items: Any, default: Any = NOT_GIVEN, /) -> Any:
     if type_name(items) != "generator":
         refuse("next compiles on a generator")
@@ -195,7 +195,7 @@ def _next(items: Any, default: Any = NOT_GIVEN, /) -> Any:
     return default
 
 
-@stands_for(any)
+@replaces(any)
 def _any(items: Any, /) -> bool:
     for item in in_any_order(items):  # noqa: SIM110
         if item:
@@ -203,12 +203,12 @@ def _any(items: Any, /) -> bool:
     return False
 
 
-@stands_for(all)
+@replaces(all)
 def _all(items: Any, /) -> bool:
     return not _any(not item for item in in_any_order(items))
 
 
-@stands_for(sum)
+@replaces(sum)
 def _sum(items: Any, /, start: Any = 0) -> Any:
     """Since Python 3.12, what is lost between two floats is made up for, by Neumaier's method."""
     total, lost, has_float = +start, 0.0, SUM_IS_COMPENSATED and _is_float(start)
@@ -232,12 +232,12 @@ def _is_float(number: Any) -> bool:
     return bool(name == "float" or (name == "int or float" and number % 1 != 0))
 
 
-@stands_for(max)
+@replaces(max)
 def _max(first: Any, /, *more: Any, key: Any = None, default: Any = NOT_GIVEN) -> Any:
     return _extreme(operator.gt, first, more, key, default)
 
 
-@stands_for(min)
+@replaces(min)
 def _min(first: Any, /, *more: Any, key: Any = None, default: Any = NOT_GIVEN) -> Any:
     return _extreme(operator.lt, first, more, key, default)
 
@@ -264,7 +264,7 @@ def _extreme(beats: Any, first: Any, more: Any, key: Any, default: Any) -> Any:
     return default
 
 
-@stands_for(round)
+@replaces(round)
 def _round(number: Any, ndigits: int | None = None) -> Any:
     if ndigits is None:
         return to_whole("rint", number)
@@ -275,12 +275,12 @@ def _round(number: Any, ndigits: int | None = None) -> Any:
     return to_digits(number, POWERS_OF_TEN[ndigits])
 
 
-@stands_for(divmod)
+@replaces(divmod)
 def _divmod(first: Any, second: Any, /) -> Any:
     return first // second, first % second
 
 
-@stands_for(pow)
+@replaces(pow)
 def _pow(base: Any, exp: Any) -> Any:
     return base**exp
 
@@ -296,20 +296,20 @@ def whole_power(base: int, exponent: int) -> Any:
     return result
 
 
-@stands_for(math.log)
+@replaces(math.log)
 def _log(number: Any, base: Any = NOT_GIVEN, /) -> Any:
     natural = c_function("log", number)
     return natural if base is NOT_GIVEN else natural / c_function("log", base)
 
 
-@stands_for(math.prod)
+@replaces(math.prod)
 def _product(items: Any, /, *, start: Any = 1) -> Any:
     for item in items:
         start = start * item
     return start
 
 
-@stands_for(math.comb)
+@replaces(math.comb)
 def _combinations(n: int, k: int, /) -> Any:
     n, k, ways = index(n), index(k), 1
     if n < 0 or k < 0:
@@ -320,7 +320,7 @@ def _combinations(n: int, k: int, /) -> Any:
     return ways * (k <= n)
 
 
-@stands_for(math.factorial)
+@replaces(math.factorial)
 def _factorial(n: int, /) -> Any:
     if index(n) < 0:
         raise ValueError
@@ -335,18 +335,18 @@ def _add_math() -> None:
         return lambda number, /: to_whole(name, number)
 
     names = "acos asin atan cos exp expm1 log10 log1p log2 sin sqrt tan tanh"
-    STAND_INS.update({getattr(math, name): in_c(name) for name in names.split()})
-    STAND_INS.update({getattr(math, name): whole(name) for name in ("ceil", "floor", "trunc")})
+    REPLACEMENTS.update({getattr(math, name): in_c(name) for name in names.split()})
+    REPLACEMENTS.update({getattr(math, name): whole(name) for name in ("ceil", "floor", "trunc")})
 
 
 _add_math()
-stands_for(math.pow)(lambda base, exponent, /: c_function("pow", base, exponent))
-stands_for(math.fabs)(lambda number, /: abs(float(+number)))
-stands_for(math.isfinite)(lambda number, /: abs(float(+number)) < math.inf)
-stands_for(math.isinf)(lambda number, /: abs(float(+number)) == math.inf)
-stands_for(math.isnan)(lambda number, /: float(+number) != float(number))
+replaces(math.pow)(lambda base, exponent, /: c_function("pow", base, exponent))
+replaces(math.fabs)(lambda number, /: abs(float(+number)))
+replaces(math.isfinite)(lambda number, /: abs(float(+number)) < math.inf)
+replaces(math.isinf)(lambda number, /: abs(float(+number)) == math.inf)
+replaces(math.isnan)(lambda number, /: float(+number) != float(number))
 
 
-@stands_for(view.tabulate)
+@replaces(view.tabulate)
 def _tabulate(item: Any, source: Any, start: int, stop: int) -> Tuple:
     return Tuple(Computed(item, source), start, stop - start)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine import decisions, view
+from unolab.engine import decisions
 from unolab.engine.cards import Color
+from unolab.engine.observation import view
 from unolab.strategies.framework.compiler.library import primitives, sequences
 from unolab.strategies.framework.compiler.translation import arithmetic, storage
 from unolab.strategies.framework.compiler.translation.objects import (

@@ -17,7 +17,7 @@ from numba.core.dispatcher import Dispatcher
 from unolab.engine.errors import brief
 from unolab.strategies.framework.base import is_our_module
 from unolab.strategies.framework.compiler import library
-from unolab.strategies.framework.compiler.library.functions import STAND_INS
+from unolab.strategies.framework.compiler.library.functions import REPLACEMENTS
 from unolab.strategies.framework.compiler.translation import builtins as listed
 from unolab.strategies.framework.compiler.translation.definitions import Definition, definition_of
 from unolab.strategies.framework.compiler.translation.flow import Edge
@@ -154,7 +154,7 @@ class Calls(Objects):
                 raise Refusal(f"this form of `{function.__name__}` does not compile")
             whole = len(given) - (key in listed.KEEP_WHOLE)
             return self.split(lambda *some: builtin(self, *some, *given[whole:]), *given[:whole])
-        if isinstance(function := STAND_INS.get(key, function), FunctionType):
+        if isinstance(function := REPLACEMENTS.get(key, function), FunctionType):
             if function.__module__.startswith(library.__name__):
                 given = list(map(self.stored, given))
             definition, defaults = definition_of(function), _defaults(function)

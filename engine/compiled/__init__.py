@@ -1,0 +1,1 @@
+"""The plumbing of numba, which says nothing about Uno."""

@@ -1,0 +1,58 @@
+"""How drivers ask strategies for their choices, without knowing any.
+
+A strategy is the address of its parameters and the address of a function, its *decider*, in
+numba's own calling convention:
+
+    decide(*best, *exception, table, parameters, *alike)
+
+It writes its mask of best options to `best`, which stays FAILED if the strategy raises. Sets of
+strategies are bitsets, and it may write to `alike` those in its own word of such a set that are
+certain to answer the same. Taking deciders by address keeps the drivers cached whoever plays.
+"""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unolab.engine.compiled.jit import inline
+from unolab.engine.compiled.native import call_address, new_cell, pointer_to
+from unolab.engine.rules import Rules
+from unolab.engine.state import Table
+
+Ints = NDArray[np.int64]
+Deciders: TypeAlias = Ints  # [strategy, 0] is its decider, and [strategy, 1] its parameters
+
+WORD = 64
+FAILED = 0
+
+
+class DecisionFailed(Exception):
+    """A strategy could not decide. The table stands at that decision."""
+
+    def __init__(self, rules: Rules, table: Table, seating: list[list[int]]) -> None:
+        super().__init__("a strategy could not decide")
+        self.rules, self.table = rules, table
+        self.seating = seating  # for each seat, the strategies that were on this line
+
+
+def as_set(strategies: Iterable[int], words: int) -> Ints:
+    present = np.zeros(words * WORD, bool)
+    present[list(strategies)] = True
+    return np.packbits(present, bitorder="little").view("<i8").astype(np.int64)
+
+
+@inline
+def consult(deciders: Deciders, strategy: int, table: Table) -> tuple[int, int]:
+    """A strategy's mask of best options, and the strategies that need not be asked as well."""
+    addresses, best, alike = pointer_to(deciders), new_cell(), new_cell()
+    arguments = (best, new_cell(), table, addresses[2 * strategy + 1], alike)
+    call_address(addresses[2 * strategy], arguments)
+    return best[0], alike[0]
+
+
+@inline
+def preference(deciders: Deciders, strategy: int, table: Table) -> int:
+    """One strategy's mask of best options, or FAILED."""
+    return consult(deciders, strategy, table)[0]

@@ -1,0 +1,1 @@
+"""What a player may know: the view, and samples of what it hides."""

@@ -1,0 +1,1 @@
+"""Mathematics on matrices and tallies, with no config and no files."""

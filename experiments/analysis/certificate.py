@@ -1,0 +1,73 @@
+"""How sure an equilibrium is, given that its matrix is a sample."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from unolab.experiments.analysis.challenge import (
+    MAX_GROWTH,
+    challenge,
+    growth_needed,
+    more_rounds,
+    verdict,
+)
+from unolab.experiments.analysis.intervals import CONFIDENCE, Interval
+from unolab.experiments.analysis.nash import Equilibrium, advantages, equilibrium
+from unolab.experiments.analysis.sample import DEALS_TO_TIE, Sample
+
+MIN_BLOCKS = 8  # fewer have too few different resamples
+
+
+@dataclass(frozen=True)
+class Certificate:
+    verdict: str
+    settled: bool
+    more_rounds: int  # a pair; 0 if it is settled
+    support_frequency: dict[str, float]  # the share of resamples whose equilibrium plays it
+    regret_bound: float  # with 95% confidence, no strategy beats it by more
+    nearest_rival: str | None
+    margin: Interval | None  # how far below one half the nearest rival wins
+
+
+def certify(sample: Sample, solved: Equilibrium) -> Certificate:
+    played = solved.weights > 0
+    supports, regrets = [], []
+    for matrix in sample.resamples():
+        supports.append(equilibrium(matrix, likely=played).weights > 0)
+        regrets.append(max(0, (advantages(matrix) @ solved.weights).max()))
+    frequency = np.mean(supports, axis=0)
+    rival = challenge(sample, sample.wins @ solved.weights, ~played)
+
+    # In a mixture, a weight can also vanish, or shift until an outsider comes in.
+    steadiness = float(np.where(played, frequency, 1 - frequency).min())
+    growth = max(rival.growth, growth_needed(_as_errors(steadiness), _as_errors(CONFIDENCE)))
+    if not solved.unique:  # a tie may be for want of deals
+        growth = max(growth, DEALS_TO_TIE * sample.players / sample.total_rounds)
+    bound = float(np.quantile(regrets, CONFIDENCE))
+    if sample.deals < DEALS_TO_TIE:  # no resample holds a deal that the sample has missed
+        highs = sample.thin_bounds(sample.wins @ solved.weights, 2 * CONFIDENCE - 1)[1]
+        bound = float((highs - 0.5).max(initial=bound, where=solved.weights < 1))
+    if len(sample.rounds) < MIN_BLOCKS and len(played) > 1:
+        growth, bound = max(growth, MAX_GROWTH), 0.5
+
+    needed, rate = more_rounds(sample, growth), rival.win_rate
+    return Certificate(
+        verdict=verdict(needed),
+        settled=not needed,
+        more_rounds=needed,
+        support_frequency={
+            sample.names[index]: float(frequency[index])
+            for index in np.argsort(-frequency, kind="stable")
+            if frequency[index] or played[index]
+        },
+        regret_bound=bound,
+        nearest_rival=None if rival.challenger is None else sample.names[rival.challenger],
+        margin=rate
+        and Interval(0.5 - rate.estimate, 0.5 - rate.high, 0.5 - rate.low, rate.standard_error),
+    )
+
+
+def _as_errors(frequency: float) -> float:
+    """How many standard errors from zero a gap lies, if its sign holds this often."""
+    return NormalDist().inv_cdf(min(max(frequency, 0.5), 0.999))

@@ -1,0 +1,70 @@
+"""Dominance and cycles, where the sample leaves no doubt of them."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components, shortest_path
+
+from unolab.experiments.analysis.sample import Floats, Mask, Sample
+
+MAX_CYCLES = 10
+ROUNDING = 1e-12
+
+
+class Dominance(NamedTuple):
+    strategy: str
+    dominated_by: str
+    margin: float  # the smallest gain, over all opponents
+
+
+class Cycle(NamedTuple):
+    strategies: tuple[str, ...]  # each beats the next, and the last beats the first
+    margin: float  # of the weakest link, above the fair share
+
+
+def dominated(sample: Sample) -> list[Dominance]:
+    """Strategies that another one outdoes against every opponent."""
+    found, critical = [], sample.critical(len(sample.names) - 1)
+    for index, name in enumerate(sample.names):
+        gains = sample.matrix - sample.matrix[index]
+        better = int(gains.min(axis=1).argmax())
+        errors = sample.cautious_errors(sample.wins[:, better] - sample.wins[:, index])
+        if (gains[better] > critical * errors + ROUNDING).all():
+            found.append(Dominance(name, sample.names[better], float(gains[better].min())))
+    return sorted(found, key=lambda each: -each.margin)
+
+
+def cycles(sample: Sample) -> list[Cycle]:
+    """The strongest cycles that share no link. All links are significant together."""
+    size = len(sample.names)
+    margins = sample.matrix - sample.fair_share
+    tests = size * (size - 1) // (2 if sample.players == 2 else 1)
+    doubt = sample.critical(tests) * sample.cautious_errors(sample.wins) + ROUNDING
+    return [
+        Cycle(tuple(sample.names[index] for index in ring), margin)
+        for ring, margin in islice(_rings(np.where(margins > doubt, margins, 0)), MAX_CYCLES)
+    ]
+
+
+def _rings(margins: Floats) -> Iterator[tuple[list[int], float]]:
+    while (levels := np.unique(margins[_on_a_cycle(margins > 0)])).size:
+        # The highest level at which the links that reach it still close a cycle.
+        closing = bisect(levels, False, key=lambda level: not _on_a_cycle(margins >= level).any())
+        level = float(levels[closing - 1])
+        links = margins >= level
+        winner, loser = map(int, np.argwhere(_on_a_cycle(links) & (margins == level))[0])
+        _, before = shortest_path(links, indices=loser, return_predecessors=True)
+        ring = [winner]
+        while ring[0] != loser:
+            ring.insert(0, int(before[ring[0]]))
+        margins[ring, np.roll(ring, -1)] = 0
+        first = ring.index(min(ring))
+        yield ring[first:] + ring[:first], level
+
+
+def _on_a_cycle(links: Mask) -> Mask:
+    _, component = connected_components(links, connection="strong")
+    return np.asarray(links & np.equal.outer(component, component))

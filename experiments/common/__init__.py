@@ -1,1 +1,0 @@
-"""What experiments share: configs, chunked runs, the store, statistics and the report."""

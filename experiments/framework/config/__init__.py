@@ -1,0 +1,1 @@
+"""From YAML, flags or a mapping to a validated config."""

@@ -1,0 +1,156 @@
+"""What every experiment's config shares. Subclasses add fields, and get the same leniency."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.values import convert, pick, updated
+
+MAX_ROUNDS = 10**12
+
+Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
+Players = Annotated[int, Field(ge=2, le=MAX_PLAYERS)]
+
+
+class Settings(BaseModel):
+    """A mapping in a config. Its values may be written as people type them."""
+
+    model_config = ConfigDict(frozen=True, validate_default=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _know_every_key(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                raise unknown("key", key, cls.model_fields, (key,))
+        return data
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _read_as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        return _read(value, cls.model_fields[str(info.field_name)].annotation)
+
+
+class Config(Settings):
+    experiment: str
+    seed: int = Field(1, ge=0, description="The same seed gives the same numbers.")
+    plugins: list[str] = Field([], description="Python files, relative to this one, to run.")
+    # It changes no number, so it is not stored.
+    interpret: bool = Field(
+        False, exclude=True, description="Run every class that is not built in as plain Python."
+    )
+
+    # A run may go on in the folder of an earlier one if only these keys differ: numbers that have
+    # grown, lists that have gained entries, and keys that do not change what is counted.
+    MAY_GROW: ClassVar[tuple[str, ...]] = ("rounds",)
+    MAY_CHANGE: ClassVar[tuple[str, ...]] = ("plugins",)
+
+    @classmethod
+    def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:
+        """Without a catalog, strategies stay the names that they are, and no code is run."""
+        try:
+            return cls.model_validate(data, context={"catalog": catalog} if catalog else None)
+        except ValidationError as errors:
+            raise _first(errors) from None
+
+    def stored(self) -> dict[str, Any]:
+        """What `parse` needs to give this config back."""
+        return self.model_dump(mode="json")
+
+    def document(self) -> dict[str, Any]:
+        """The contents of a config file that gives the same numbers."""
+        return self.stored()
+
+    def conflict(self, earlier: "Config") -> str | None:
+        """Why this run cannot go on from an earlier one's counts, if it cannot."""
+        new, old = _flat(self.stored()), _flat(earlier.stored())
+        for key, value in new.items():
+            before = old.get(key)
+            if key in self.MAY_GROW and isinstance(value, list) and isinstance(before, list):
+                for entry in (entry for entry in before if entry not in value):
+                    return f"its {key} include {entry}"
+            elif key in self.MAY_GROW and isinstance(value, int) and isinstance(before, int):
+                if value < before:
+                    return f"it has {before:,} {key}, more than {value:,}"
+            elif key not in self.MAY_CHANGE and value != before:
+                return f"its {key} is {brief(before)}, not {brief(value)}"
+        return None
+
+
+def parse_rules(value: Any) -> Rules:
+    """A preset's name, or a mapping that may start from one."""
+    if isinstance(value, Rules):
+        return value
+    changes = dict(value) if isinstance(value, Mapping) else {"preset": value}
+    try:
+        preset = pick("preset", changes.pop("preset", None) or "paper", PRESETS)
+    except InputError as error:
+        raise error.under("preset") from None
+    return updated(preset, changes, "rule")
+
+
+def rule_changes(rules: Rules) -> dict[str, Any]:
+    """The rules that differ from the paper's, by dotted key."""
+    default = _flat(asdict(Rules()))
+    return {key: value for key, value in _flat(asdict(rules)).items() if value != default[key]}
+
+
+def _read(value: Any, kind: Any) -> Any:
+    if kind is Rules:
+        return parse_rules(value)
+    if get_origin(kind) is Annotated:
+        return _read(value, get_args(kind)[0])
+    if get_origin(kind) is not list:
+        return convert(value, kind)
+    is_many = isinstance(value, list | tuple | range)
+    items = []
+    for index, item in enumerate(value if is_many else [] if value is None else [value]):
+        try:
+            items.append(_read(item, get_args(kind)[0]))
+        except InputError as error:
+            raise error.under(index) from None
+    return items
+
+
+def _flat(data: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in data.items():
+        is_nested = isinstance(value, Mapping) and value
+        flat |= _flat(value, f"{prefix}{key}.") if is_nested else {f"{prefix}{key}": value}
+    return flat
+
+
+def _first(errors: ValidationError) -> InputError:
+    error = errors.errors()[0]
+    context, value = error.get("ctx", {}), error["input"]
+    if isinstance(cause := context.get("error"), InputError):
+        return cause.under(*error["loc"])
+    words = {"ge": "at least", "le": "at most", "gt": "above", "lt": "below"}
+    if bound := next((name for name in words if name in context), None):
+        message = f"must be {words[bound]} {context[bound]:,}, not {value:,}"
+    elif error["type"] == "missing":
+        message = "this key is required"
+    elif error["type"] == "too_short":
+        message = f"needs at least {context['min_length']}, not {context['actual_length']}"
+    elif error["type"] == "too_long":
+        message = (
+            f"has {context['actual_length']:,} entries; the limit is {context['max_length']:,}"
+        )
+    else:
+        message = str(cause) if cause else f"{error['msg'].lower()}, not {brief(value)}"
+    return InputError(message, error["loc"])

@@ -1,0 +1,1 @@
+"""Playing deals in chunks: on threads, processes or a cluster."""

@@ -1,0 +1,157 @@
+"""Telling whether strategies play as they once did, or as they do on another machine.
+
+Randomness is keyed, so the same strategies repeat a deal exactly. Only outcomes are compared, which
+a release keeps however it arranges its code. No sample's size comes from the clock.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from unolab.engine.drivers.deciders import DecisionFailed
+from unolab.engine.drivers.single import play_tables
+from unolab.engine.errors import InputError
+from unolab.engine.rules import Rules
+from unolab.experiments.framework.execution.workers import on_thread
+from unolab.experiments.framework.storage.ledger import BLOCKS, Digest, Tally
+from unolab.strategies.framework.base import is_built_in
+from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.search import Search
+
+# Work is counted in ordinary rounds between compiled strategies.
+SAMPLE_WORK, DIGEST_WORK = 20_000, 8000
+SLOW = 200  # the work of a round that is interpreted, or searched
+CARDS_IN_A_ROUND, POINTS_IN_A_ROUND = 14, 50
+DIGEST_DEALS = 128
+SLOW_DIGEST_SHARE = 16  # a slow strategy's digest plays at most one in so many of the run's deals
+# A digest's table never changes: these would make every stored digest wrong.
+DIGEST_SEED, DIGEST_TURNS = 0, 1000
+NAMES_SHOWN = 4
+
+
+class Stale(InputError):
+    """Stored counts do not come from the strategies as they now play."""
+
+
+@dataclass(frozen=True)
+class Seated:
+    """A lineup, and the table at which it plays."""
+
+    lineup: Lineup
+    rules: Rules
+    players: int
+
+    @property
+    def label(self) -> str:
+        """Tells it from the other tables of its run."""
+        return f"{self.players} players, {self.rules.hand_size} cards, {self._turns} turns"
+
+    def digest(self, name: str, deals: int) -> str:
+        """A hash of how the first deals end when this strategy has every seat.
+
+        A strategy meets nobody else here, so a changed digest says who has changed.
+        """
+        rules = replace(self.rules, max_turns=self._turns)
+        seating = [[self.lineup.names.index(name)] * self.players]
+        try:
+            outcomes = play_tables(rules, DIGEST_SEED, range(deals), self.lineup.deciders, seating)
+        except DecisionFailed:  # in a position that the run itself may never meet
+            return "fails"
+        return hash_of(outcomes[key] for key in ("winner", "turns", "rounds", "points_left"))
+
+    def digest_deals(self, name: str, deals: int) -> int:
+        """For a run of so many deals. 0 if the hands are so large that even one is too much."""
+        most = -(-deals // SLOW_DIGEST_SHARE) if self._is_slow(name) else DIGEST_DEALS
+        return min(most, DIGEST_WORK // self._work(name))
+
+    def sample_deals(self, deals: int) -> int:
+        """How many of a run's deals to play again. Users' classes get more: they are edited."""
+        affordable = SAMPLE_WORK // (self.players * sum(map(self._work, self.lineup.names)))
+        return min(affordable, deals if self._users else deals // BLOCKS)
+
+    def suspects(self, cells: Sequence[Any] = ()) -> str:
+        """Who may have changed, as far as the `cells` that differ, by row and column, can tell."""
+        names = self.lineup.names
+        rows_and_columns = [{names[row], names[column]} for row, column in cells] or [set(names)]
+        involved = set.intersection(*rows_and_columns) or set.union(*rows_and_columns)
+        likely = involved & self._users or involved
+        return listed([name for name in names if name in likely], "or")
+
+    @property
+    def _users(self) -> set[str]:
+        entrants = zip(self.lineup.names, self.lineup.strategies, strict=True)
+        return {name for name, strategy in entrants if not is_built_in(type(strategy))}
+
+    @property
+    def _turns(self) -> int:
+        return min(self.rules.max_turns or DIGEST_TURNS, DIGEST_TURNS)
+
+    def _is_slow(self, name: str) -> bool:
+        strategy = self.lineup.strategies[self.lineup.names.index(name)]
+        return name in self.lineup.interpreted or isinstance(strategy, Search)
+
+    def _work(self, name: str) -> int:
+        length = max(1, self.players * self.rules.hand_size // CARDS_IN_A_ROUND)
+        rounds = 1 + (self.rules.target_score or 0) // POINTS_IN_A_ROUND
+        return length * rounds * (SLOW if self._is_slow(name) else 1)
+
+
+class Digests:
+    """Those of one run, each worked out once."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Rules, int, str, int], str] = {}
+
+    def of(self, seated: Seated, deals: Mapping[str, int]) -> dict[str, Digest]:
+        """For each name, over so many deals."""
+        keys = {name: (seated.rules, seated.players, name, deals[name]) for name in deals}
+        if new := [name for name in deals if keys[name] not in self._known]:
+            seated.digest(new[0], 0)  # compiles
+            self._known |= on_thread(
+                lambda names: {keys[name]: seated.digest(name, deals[name]) for name in names}, new
+            )
+        return {name: (deals[name], self._known[keys[name]]) for name in deals}
+
+
+def blocks_to_replay(tally: Tally, deals: int) -> list[range]:
+    """Whole blocks, since only their sums are stored: as many as `deals` allows, or else one."""
+    blocks: list[range] = []
+    for block in map(int, np.flatnonzero(tally.deals)):
+        deals -= int(tally.deals[block])
+        if blocks and deals < 0:
+            break
+        blocks.append(range(block, block + BLOCKS * int(tally.deals[block]), BLOCKS))
+    return blocks
+
+
+def require_same(stored: Tally, replayed: Tally, seated: Seated) -> None:
+    """Raises Stale unless the blocks that were replayed have the counts that are stored."""
+    gaps = [gap for gap in _gaps(stored, replayed) if gap.any()]
+    if gaps:
+        square = (len(seated.lineup.names),) * 2
+        cells = [cell for gap in gaps if gap.shape == square for cell in np.argwhere(gap)]
+        raise Stale(f"the play of {seated.suspects(cells)} has changed")
+
+
+def _gaps(stored: Tally, replayed: Tally) -> Iterator[Any]:
+    """Where each count differs. One that only some releases keep says nothing."""
+    blocks = np.flatnonzero(replayed.deals)
+    for name in stored.counts.keys() & replayed.counts.keys():
+        pair = stored[name][blocks], replayed[name][blocks]
+        shape = np.maximum(*(counts.shape for counts in pair))
+        old, new = (np.pad(c, [(0, short) for short in shape - c.shape]) for c in pair)
+        yield (old != new).any(axis=0)
+
+
+def hash_of(arrays: Iterable[Any]) -> str:
+    numbers = b"".join(np.asarray(array, "<i8").tobytes() for array in arrays)
+    return hashlib.sha256(numbers).hexdigest()[:16]
+
+
+def listed(names: Sequence[str], word: str = "and") -> str:
+    if len(names) > NAMES_SHOWN:
+        names = [*names[: NAMES_SHOWN - 1], f"{len(names) - NAMES_SHOWN + 1} others"]
+    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else names[0]

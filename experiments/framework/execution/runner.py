@@ -1,0 +1,206 @@
+"""Plays deals in chunks, and keeps their counts in a ledger."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Self, TypeVar
+from weakref import WeakKeyDictionary, WeakSet
+
+from unolab.engine.rules import Rules
+from unolab.experiments.framework.execution.evidence import (
+    Digests,
+    Seated,
+    blocks_to_replay,
+    require_same,
+)
+from unolab.experiments.framework.execution.exam import Exam
+from unolab.experiments.framework.execution.workers import Workers, on_thread
+from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, Ledger, Tally
+from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.checks.comparison import checked_lineup
+from unolab.strategies.framework.lineup import Lineup
+
+Outcome = TypeVar("Outcome")
+Progress = Callable[[str, int, int], None]  # what is being played, deals done, deals in all
+
+CHUNK_SECONDS = 0.2  # long enough to hide the overhead, short enough for Ctrl-C
+PILOT_SECONDS = 0.1
+WORTH_PROCESSES = 4.0  # seconds of interpreted play
+REPLAYED_ON_THREADS = 2000  # interpreted deals, at most
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Runner:
+    catalog: Catalog
+    workers: Workers
+    ledger: Ledger = field(default_factory=Ledger)
+    progress: Progress | None = None
+    # Wraps every change to the ledger, so that a store can save between changes.
+    recording: Callable[[], contextlib.AbstractContextManager[Any]] = contextlib.nullcontext
+    interpret: bool = False  # every class that is not built in
+    stored: bool = False  # whether the ledger goes into a folder
+    _explained: set[str] = field(default_factory=set)
+    _tables: WeakKeyDictionary[Lineup, tuple[Rules, int]] = field(default_factory=WeakKeyDictionary)
+    _digests: Digests = field(default_factory=Digests)
+    _examined: "WeakSet[partial[Counts]]" = field(default_factory=WeakSet)
+
+    def lineup(
+        self, strategies: Iterable[str] | Mapping[str, Strategy], rules: Rules, players: int
+    ) -> Lineup:
+        """Strategies made ready for a table with these rules and this many players.
+
+        They are given by canonical name, or with names of their own. Repeated names count once.
+        """
+        if not isinstance(strategies, Mapping):
+            strategies = {name: self.catalog[name] for name in strategies}
+        lineup = checked_lineup(strategies, rules, players, self.interpret)
+        self._tables[lineup] = rules, players
+        return lineup
+
+    def within(self, part: str) -> Self:
+        """A runner for a run within this one."""
+        return replace(self, ledger=self.ledger.parts.setdefault(part, Ledger()))
+
+    def apart(self, part: str, play: "Callable[[Runner], object]") -> None:
+        """Play a run within this one, on which nothing that follows depends."""
+        play(self.within(part))
+
+    def tally(self, key: str, job: "partial[Counts]", deals: int, label: str = "Playing") -> Tally:
+        """Bring the tally `key` up to deals 0 to `deals` - 1, playing only those it lacks.
+
+        `job` is a module-level function with every argument bound but the last, a range of deals.
+        It returns integer counts, and is called once with an empty range, to compile it.
+        """
+        tally = self.ledger.tallies.setdefault(key, Tally())
+        self.confirm(tally, job, deals)
+        if not (missing := tally.lacks(deals)):
+            return tally
+        self.prepare(job, deals)
+        pace = _Pace()
+        chunks = pace.chunks(tally.missing(block, deals) for block in range(BLOCKS))
+        outcomes = self.map(partial(_timed, job), chunks, job, missing)
+        last = time.perf_counter()
+        with contextlib.closing(outcomes):
+            for chunk, counts, seconds in outcomes:
+                pace.learn(len(chunk), seconds)
+                with self.recording():
+                    tally.add(chunk, counts)
+                    self.ledger.seconds += (now := time.perf_counter()) - last
+                last = now
+                self.advance(label, int(tally.deals.sum()), deals)
+        return tally
+
+    def confirm(self, tally: Tally, job: "partial[Counts]", deals: int) -> None:
+        """Raises Stale unless `job` repeats a sample of the tally's stored counts."""
+        for lineup in _lineups(job):
+            self.witness(lineup, deals)
+            if tally.checked:
+                continue
+            seated, replayed, pace = self._seated(lineup), Tally(), _Pace()
+            blocks = blocks_to_replay(tally, seated.sample_deals(int(tally.deals.sum())))
+            self.prepare(job, deals)
+            holds_gil = bool(lineup.interpreted) and sum(map(len, blocks)) > REPLAYED_ON_THREADS
+            outcomes = self.workers.map(
+                partial(_timed, job), pace.chunks(blocks), holds_gil=holds_gil
+            )
+            with contextlib.closing(outcomes):
+                for chunk, counts, seconds in outcomes:
+                    pace.learn(len(chunk), seconds)
+                    replayed.add(chunk, counts)
+            require_same(tally, replayed, seated)
+        tally.checked = True
+
+    def witness(self, lineup: Lineup, deals: int) -> None:
+        """Note how each strategy plays, so that a later run can tell which has changed."""
+        if self.stored:
+            table = self._seated(lineup).label
+            self.ledger.digests.setdefault(table, {}).update(self._digests_of(lineup, deals))
+
+    def prepare(self, job: "partial[Counts]", deals: int) -> None:
+        """Compile a job, and refuse a cluster in which some worker plays it otherwise."""
+        job(range(0))
+        if (cluster := self.workers._cluster) and job not in self._examined:
+            for lineup in _lineups(job):
+                exam = partial(Exam.set, self._seated(lineup), self._digests_of(lineup, deals), job)
+                cluster.examine(on_thread(exam, deals))
+            self._examined.add(job)
+
+    def advance(self, label: str, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(label, done, total)
+
+    def map(
+        self,
+        task: Callable[[range], Outcome],
+        chunks: Iterable[range],
+        job: "partial[Any]",
+        deals: int,
+    ) -> Generator[Outcome, None, None]:
+        """Each chunk's outcome, in order and not recorded. `task` plays `job`, on about `deals`."""
+        lineups = _lineups(job)
+        reasons = {why: name for lineup in lineups for name, why in lineup.interpreted.items()}
+        seconds = self._estimate(job, deals) if reasons else 0
+        for why in reasons.keys() - self._explained:
+            self._explained.add(why)
+            expected = _duration(seconds / self.workers.count)
+            log.warning(f"{reasons[why]} runs interpreted ({why}). Expect about {expected}.")
+        return self.workers.map(task, chunks, holds_gil=seconds > WORTH_PROCESSES)
+
+    def _seated(self, lineup: Lineup) -> Seated:
+        return Seated(lineup, *self._tables[lineup])
+
+    def _digests_of(self, lineup: Lineup, deals: int) -> dict[str, Digest]:
+        """Of the strategies that the run names, and not of a training's many candidates."""
+        seated, named = self._seated(lineup), filter(self.catalog.named.__contains__, lineup.names)
+        return self._digests.of(seated, {name: seated.digest_deals(name, deals) for name in named})
+
+    def _estimate(self, job: "partial[Any]", deals: int) -> float:
+        def pilot(limit: int) -> float:
+            job(range(1))  # loads whatever is not loaded yet
+            played, started = 0, time.perf_counter()
+            while played < limit and time.perf_counter() - started < PILOT_SECONDS:
+                more = max(1, played)
+                job(range(played, min(played + more, limit)))
+                played = min(played + more, limit)
+            return (time.perf_counter() - started) / played * limit
+
+        return on_thread(pilot, deals)
+
+
+class _Pace:
+    """Sizes chunks by how long the latest one took."""
+
+    size = 1
+
+    def learn(self, deals: int, seconds: float) -> None:
+        self.size = max(1, int(deals * CHUNK_SECONDS / max(seconds, 1e-6)))
+
+    def chunks(self, blocks: Iterable[range]) -> Iterator[range]:
+        waiting = list(blocks)
+        while any(waiting):
+            for block, rest in enumerate(waiting):
+                if rest:
+                    size = self.size
+                    waiting[block] = rest[size:]
+                    yield rest[:size]
+
+
+def _lineups(job: "partial[Any]") -> list[Lineup]:
+    return [each for each in (*job.args, *job.keywords.values()) if isinstance(each, Lineup)]
+
+
+def _timed(job: Callable[[range], Counts], deals: range) -> tuple[range, Counts, float]:
+    started = time.perf_counter()
+    return deals, job(deals), time.perf_counter() - started
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"

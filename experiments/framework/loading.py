@@ -1,0 +1,105 @@
+"""From a file, a bundled name or a mapping, to a validated config and its strategies."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import unolab.configs
+from unolab.engine.errors import InputError, brief, unknown
+from unolab.experiments.framework.config.document import Document, split_key
+from unolab.experiments.framework.config.model import Config
+from unolab.experiments.framework.kinds import KINDS, SWEEP, experiment_of
+from unolab.strategies.framework.base import StrategyError
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.values import normal, pick
+
+ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
+PathLike = str | os.PathLike[str]
+Plugins = PathLike | Sequence[PathLike]
+
+BUNDLED = {path.stem: path for path in sorted(Path(unolab.configs.__path__[0]).glob("*.yaml"))}
+
+
+class Plan(NamedTuple):
+    config: Config
+    catalog: Catalog
+
+
+def plan(
+    source: ConfigLike,
+    settings: Mapping[str, Any] | None = None,
+    plugins: Plugins = (),
+) -> Plan:
+    """`settings` maps dotted keys to values that replace the config's own."""
+    document = open_config(source)
+    for key, value in (settings or {}).items():
+        document = document.changed(key, value, key)
+        if isinstance(swept := document.data.get(SWEEP), dict):  # one value in place of many
+            rest = {k: values for k, values in swept.items() if split_key(k) != split_key(key)}
+            document.data = document.data | {SWEEP: rest}
+    try:
+        paths = [*_plugin_paths(document), *as_paths(plugins)]
+        catalog = Catalog(paths, document.folder)
+    except StrategyError:
+        raise
+    except InputError as error:
+        raise document.locate(error.under("plugins")) from None
+    resolved = list(dict.fromkeys(str(path.resolve()) for path in paths))
+    document.data = document.data | {"plugins": resolved}
+    return Plan(parse(document, catalog), catalog)
+
+
+def open_config(source: ConfigLike) -> Document:
+    if isinstance(source, Mapping):
+        return Document.of(source)
+    path = Path(source).expanduser()
+    if os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (it survives overlong names)
+        return Document.read(path)
+    for name, bundled in BUNDLED.items():
+        if normal(source) in (normal(name), normal(bundled.name)):
+            document = Document.read(bundled)
+            document.folder = Path()
+            return document
+    if os.path.isdir(path):  # noqa: PTH112
+        raise InputError(f"{path} is a folder; a config is a YAML file, such as {path}/config.yaml")
+    nearby = [str(file) for suffix in ("yaml", "yml") for file in path.parent.glob(f"*.{suffix}")]
+    raise unknown("config", str(source), [*BUNDLED, *nearby])
+
+
+def parse(document: Document, catalog: Catalog) -> Config:
+    data = dict(document.data)
+    if data.pop(SWEEP, None):
+        from unolab.experiments.sweep.config import SweepConfig
+
+        return SweepConfig.expand(document, lambda run: parse(run, catalog))
+    try:
+        try:
+            kind = pick("experiment", data.get("experiment") or "tournament", {k: k for k in KINDS})
+        except InputError as error:
+            raise error.under("experiment") from None
+        return experiment_of(kind).config.parse(data | {"experiment": kind}, catalog)
+    except InputError as error:
+        raise document.locate(error) from None
+
+
+def restore(stored: Mapping[str, Any]) -> Config:
+    """A config from a store. This runs no plug-in."""
+    return experiment_of(stored["experiment"]).config.parse(stored, None)
+
+
+def as_paths(plugins: Plugins) -> list[Path]:
+    listed = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
+    return [Path(path).expanduser() for path in listed]
+
+
+def _plugin_paths(document: Document) -> list[Path]:
+    listed = document.data.get("plugins") or []
+    paths = []
+    for entry in listed if isinstance(listed, list | tuple) else [listed]:
+        if not isinstance(entry, str | os.PathLike):
+            raise InputError(f"expected the path of a Python file, not {brief(entry)}")
+        path = document.folder / Path(entry).expanduser()
+        from_windows = document.folder / str(entry).replace("\\", "/")
+        paths.append(from_windows if from_windows.exists() else path)
+    return paths

@@ -1,0 +1,33 @@
+"""The command that shows a deal again."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from unolab.engine.rules import Rules
+from unolab.experiments.framework.config.model import Config, rule_changes
+from unolab.experiments.framework.shell import command_line
+from unolab.strategies.framework.base import StrategyError
+from unolab.strategies.framework.catalog.names import spell
+
+
+def replay_command(
+    seating: Sequence[str], deal: int, seed: int, rules: Rules, plugins: Sequence[str]
+) -> str:
+    words = ["unolab", "replay", *seating, "--deal", str(deal), "--seed", str(seed)]
+    for key, value in rule_changes(rules).items():
+        words += ["--set", f"rules.{key}={spell(value)}"]
+    for plugin in plugins:
+        words += ["--plugin", plugin]
+    return command_line(words)
+
+
+@contextlib.contextmanager
+def pointing_to_replay(config: Config) -> Iterator[None]:
+    """If a strategy fails in play, add the command that shows where."""
+    try:
+        yield
+    except StrategyError as error:
+        if (failure := error.failure) is None:
+            raise
+        command = replay_command(*failure, config.plugins)
+        raise StrategyError(f"{error}\nTo see that deal: {command}") from None

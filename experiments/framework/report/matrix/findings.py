@@ -1,0 +1,109 @@
+"""What results that rest on a matrix have in common."""
+
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from unolab.experiments.analysis import dynamics, nash, ratings, relations
+from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.framework.report.matrix.sections import (
+    frame_of,
+    listing,
+    matrix_frame,
+    ranked,
+    ranking_section,
+)
+from unolab.experiments.framework.report.result import Section
+
+TIED = "Several equilibria tie, as with duplicate strategies; this is the maximum-entropy one."
+
+
+class MatrixFindings:
+    """For any number of players."""
+
+    _sample: Sample
+
+    @property
+    def strategies(self) -> list[str]:
+        return list(self._sample.names)
+
+    @property
+    def payoffs(self) -> pd.DataFrame:
+        """The chance that the row wins at a table full of the column."""
+        return matrix_frame(self._sample)
+
+    @cached_property
+    def dominated(self) -> pd.DataFrame:
+        """Strategies that another one surely outdoes against every opponent."""
+        return pd.DataFrame(relations.dominated(self._sample), columns=relations.Dominance._fields)
+
+    @cached_property
+    def cycles(self) -> pd.DataFrame:
+        """Up to ten rings in which each strategy surely beats the next, strongest first."""
+        return pd.DataFrame(relations.cycles(self._sample), columns=relations.Cycle._fields)
+
+    def _relations(self) -> dict[str, Any]:
+        return {
+            "dominated": self.dominated.to_dict("records"),
+            "cycles": self.cycles.to_dict("records"),
+        }
+
+
+class PairFindings(MatrixFindings):
+    """For two players."""
+
+    @property
+    def equilibrium(self) -> dict[str, float]:
+        """The weight of each strategy that it plays, heaviest first."""
+        weights = self._solved.weights
+        return {self._sample.names[i]: float(weights[i]) for i in self._solved.support}
+
+    @property
+    def exploitability(self) -> float:
+        """How far above one half the best reply to the equilibrium wins, in this matrix."""
+        return self._solved.exploitability
+
+    @cached_property
+    def dynamics(self) -> pd.DataFrame:
+        """Each strategy's share over time, under replicator dynamics from an even start."""
+        times, shares = dynamics.replicator(self._sample.matrix, self._solved.weights)
+        return pd.DataFrame(shares, pd.Index(times, name="time"), self.strategies)
+
+    @cached_property
+    def _solved(self) -> nash.Equilibrium:
+        return nash.equilibrium(self._sample.matrix)
+
+    def _ranking(self, **more_columns: Any) -> pd.DataFrame:
+        sample, weights = self._sample, self._solved.weights
+        columns = {
+            "equilibrium_weight": weights,
+            "win_rate_vs_equilibrium": sample.shares(sample.wins @ weights, exact=weights == 1),
+            "mean_win_rate": ratings.mean_win_rates(sample),
+            **more_columns,
+            "elo": ratings.elo(sample),
+            "alpha_rank": ratings.alpha_ranks(sample),
+        }
+        order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
+        return ranked(frame_of(sample, columns), order)
+
+    def _ranking_section(self, ranking: pd.DataFrame) -> Section:
+        panels, played = ["win_rate_vs_equilibrium", "mean_win_rate"], list(self.equilibrium)
+        return ranking_section(self._sample, ranking, panels, played, "the equilibrium")
+
+    def _equilibrium_in_words(self) -> str:
+        weights = self.equilibrium
+        if len(weights) == 1:
+            return self._sample.label(next(iter(weights)))
+        parts = [f"{weight:.1%} {self._sample.short(name)}" for name, weight in weights.items()]
+        return f"a mixture of {listing(parts)}"
+
+    def _equilibrium_findings(self) -> dict[str, Any]:
+        return {
+            "equilibrium": self.equilibrium,
+            "exploitability": self.exploitability,
+            "equilibrium_is_unique": self._solved.unique,
+        }
+
+    def _tie_note(self) -> str:
+        return "" if self._solved.unique else f" {TIED}"

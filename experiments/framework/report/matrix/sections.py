@@ -1,0 +1,162 @@
+"""The parts of a report that any matrix of win rates has."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.analysis.ratings import ALPHA, POPULATION
+from unolab.experiments.analysis.sample import Estimates, Sample
+from unolab.experiments.framework.report.matrix import figures
+from unolab.experiments.framework.report.result import Chart, Section, Table
+
+LEADERS = 10
+MAX_LISTED = 4
+
+# The heading and the format of each column that a ranking can have.
+COLUMNS = {
+    "equilibrium_weight": ("weight", ".1%"),
+    "win_rate_vs_equilibrium": ("against the equilibrium", ".2%"),
+    "mean_win_rate": ("mean win rate", ".2%"),
+    "win_rate_vs_baseline": ("against the baseline", ".2%"),
+    "elo": ("Elo", "z.1f"),
+    "alpha_rank": ("alpha-Rank", ".1%"),
+}
+
+
+def frame_of(sample: Sample, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """A row for each strategy. `Estimates` fill three columns, unless the matrix is exact."""
+    data: dict[str, Any] = {"strategy": sample.names}
+    for name, values in columns.items():
+        data[name] = values.estimate if isinstance(values, Estimates) else values
+        if isinstance(values, Estimates) and not sample.is_exact:
+            data |= {f"{name}_low": values.low, f"{name}_high": values.high}
+    return pd.DataFrame(data)
+
+
+def ranked(frame: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    frame = frame.sort_values(by, ascending=False, key=lambda c: c.round(9), kind="stable")
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
+
+
+def matrix_frame(sample: Sample) -> pd.DataFrame:
+    return pd.DataFrame(sample.matrix, pd.Index(sample.names, name="strategy"), list(sample.names))
+
+
+def listing(words: Sequence[str]) -> str:
+    """`a, b and c`, cut short if there are many."""
+    if len(words) > MAX_LISTED + 1:
+        words = [*words[:MAX_LISTED], f"{len(words) - MAX_LISTED} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def ranking_table(sample: Sample, ranking: pd.DataFrame, columns: Sequence[str]) -> Table:
+    def cell(row: Mapping[Any, Any], column: str) -> str:
+        value, style = row[column], COLUMNS[column][1]
+        if f"{column}_low" not in row:
+            return f"{value:{style}}"
+        low, high = row[f"{column}_low"], row[f"{column}_high"]
+        if column == "alpha_rank":  # lopsided as a rule
+            return f"{value:{style}}" + (f" ({low:.0%} to {high:.0%})" if high >= 0.005 else "")
+        down, up = f"{value - low:{style}}", f"{high - value:{style}}"
+        return f"{value:{style}} ± {up}" if down == up else f"{Interval(value, low, high):{style}}"
+
+    rows = [
+        (str(rank), sample.label(row["strategy"]), *(cell(row, column) for column in columns))
+        for rank, row in ranking.to_dict("index").items()
+    ]
+    return Table(("rank", "strategy", *(COLUMNS[column][0] for column in columns)), rows)
+
+
+def ranking_section(
+    sample: Sample, ranking: pd.DataFrame, panels: Sequence[str], marked: Sequence[str], mark: str
+) -> Section:
+    """The leaders, by the first of `panels`. Those in `marked` stand out, and `mark` says why."""
+    labels, names = list(map(sample.label, ranking["strategy"])), ranking["strategy"]
+    titles = {column: COLUMNS[column][0] for column in panels}
+    shown = min(len(ranking), figures.MAX_RANKED)
+    bars = "" if sample.is_exact else ", with 95% intervals"
+    chart = Chart(
+        "ranking",
+        lambda: figures.ranking(
+            ranking, labels, titles, list(names.isin(marked)), sample.fair_share
+        ),
+        f"Win rates{f' of the first {shown}' if shown < len(ranking) else ''}{bars}. "
+        f"In orange: {mark}.",
+    )
+    text = f"The table has the first {LEADERS} of {len(ranking)}." * (len(ranking) > LEADERS)
+    return Section("Ranking", text, ranking_table(sample, ranking[:LEADERS], panels), [chart], True)
+
+
+def ratings_section(sample: Sample, ranking: pd.DataFrame) -> Section:
+    text = (
+        f"Alpha-Rank is the share of time for which a strategy fills a population of {POPULATION}, "
+        f"at alpha = {ALPHA:g}."
+    )
+    if sample.is_exact:
+        text += " The matrix is taken as exact, so small gaps may be its sampling noise."
+    else:
+        text += " Intervals are at 95%, over blocks of deals."
+    columns = [column for column in COLUMNS if column in ranking]
+    return Section("Every rating", text, ranking_table(sample, ranking, columns))
+
+
+def heat_map_section(sample: Sample, ranking: pd.DataFrame) -> Section:
+    order = list(ranking["strategy"])
+    column = "opponent" if sample.players == 2 else "field"
+    others = "the column" if sample.players == 2 else f"{sample.players - 1} copies of the column"
+    chart = Chart(
+        "heat-map",
+        lambda: figures.heat_map(
+            matrix_frame(sample).loc[order, order].to_numpy(),
+            list(map(sample.label, order)),
+            sample.fair_share,
+            column,
+        ),
+        f"How often the row wins against {others}: blue is above {sample.fair_share:.3g}, "
+        "and red below. Rows and columns are in the order of the ranking.",
+    )
+    return Section("Who beats whom", charts=[chart])
+
+
+def replicator_section(sample: Sample, shares: pd.DataFrame) -> Section:
+    chart = Chart(
+        "dynamics",
+        lambda: figures.replicator(shares, list(map(sample.label, shares.columns))),
+        "Replicator dynamics: from an even start, each strategy's share grows at the rate by "
+        "which it wins more than half its rounds against the population.",
+    )
+    return Section("Dynamics", charts=[chart])
+
+
+def relations_sections(
+    sample: Sample, dominated: pd.DataFrame, cycles: pd.DataFrame
+) -> list[Section]:
+    surely = "" if sample.is_exact else "significantly "
+    beats = "beats" if sample.players == 2 else "invades"
+    rings = [
+        (" > ".join(map(sample.short, [*ring, ring[0]])), f"{margin:.2%}")
+        for ring, margin in cycles.itertuples(index=False)
+    ]
+    pairs = [
+        (sample.label(worse), sample.label(better), f"{margin:.2%}")
+        for worse, better, margin in dominated.itertuples(index=False)
+    ]
+    return [
+        Section(
+            "Cycles",
+            f"The strongest cycles in which each strategy {surely}{beats} the next."
+            if rings
+            else f"There is no cycle in which each strategy {surely}{beats} the next.",
+            Table(("cycle", "weakest margin"), rings) if rings else None,
+        ),
+        Section(
+            "Dominated strategies",
+            f"For {len(pairs)} of the {len(sample.names)}, another strategy does "
+            f"{surely}better against every opponent."
+            if pairs
+            else f"No strategy does {surely}better than another against every opponent.",
+            Table(("strategy", "dominated by", "by at least"), pairs) if pairs else None,
+        ),
+    ]

@@ -1,0 +1,123 @@
+"""Running a config, into its folder if it has one, and loading a folder's result."""
+
+import contextlib
+import logging
+import platform
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from unolab.engine.rules import RULES_VERSION, Rules
+from unolab.experiments.framework.config.model import Config, rule_changes
+from unolab.experiments.framework.execution.review import Reviewer
+from unolab.experiments.framework.execution.runner import Progress, Runner
+from unolab.experiments.framework.execution.workers import Workers
+from unolab.experiments.framework.kinds import experiment_of
+from unolab.experiments.framework.loading import Plan
+from unolab.experiments.framework.replay_command import pointing_to_replay
+from unolab.experiments.framework.report.result import Result
+from unolab.experiments.framework.resuming import (
+    fresh_archive,
+    sources_of,
+    starting_point,
+    stored_config,
+)
+from unolab.experiments.framework.storage.archive import Archive
+from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.storage.store import Store
+from unolab.strategies.framework.base import StrategyError
+from unolab.strategies.framework.checks.fingerprint import digest_value
+
+log = logging.getLogger(__name__)
+
+
+def execute(
+    plan: Plan,
+    workers: Workers,
+    out: Path | None = None,
+    *,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Result[Any]:
+    """Play whatever `out` lacks, and write the results there. Without `out`, write nothing."""
+    config, store = plan.config, Store(out) if out else None
+    with workers, store.locked() if store else contextlib.nullcontext():
+        named = len(plan.catalog.named)
+        runner = Runner(
+            plan.catalog,
+            workers,
+            Ledger(),
+            progress,
+            interpret=config.interpret,
+            stored=bool(store),
+        )
+
+        def review(ledger: Ledger) -> None:
+            Reviewer(**vars(replace(runner, ledger=ledger))).review(partial(play, config))
+
+        archive = starting_point(store, plan, overwrite, review) if store else fresh_archive(plan)
+        runner.ledger = archive.ledger
+        with _checkpointed(store, archive, runner):
+            play(config, runner)
+            if len(plan.catalog.named) > named:  # some joined during play
+                archive.sources = sources_of(plan.catalog) | archive.sources
+            _stamp(archive, config, sorted(plan.catalog.named))
+        result = result_of(config, archive.ledger)
+        if store:
+            store.publish(archive, result.files())
+            store.unfinished.unlink(missing_ok=True)
+    for warning in result.warnings():
+        log.warning(warning)
+    return result
+
+
+def play(config: Config, runner: Runner) -> None:
+    with pointing_to_replay(config):
+        experiment_of(config.experiment).play(config, runner)
+
+
+def result_of(config: Config, ledger: Ledger) -> Result[Any]:
+    return experiment_of(config.experiment).result(config, ledger)
+
+
+def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
+    """A finished run, from its store alone. With `rewrite`, its files are made again."""
+    store = Store(folder)
+    store.require_results()
+    with store.locked() if rewrite else contextlib.nullcontext():
+        archive = Archive.read(store.results)
+        result = result_of(stored_config(store.results, archive), archive.ledger)
+        if rewrite:
+            store.publish(archive, result.files())
+    return result
+
+
+@contextlib.contextmanager
+def _checkpointed(store: Store | None, archive: Archive, runner: Runner) -> Iterator[None]:
+    if store is None:
+        yield
+        return
+    is_new = not store.unfinished.exists()
+    store.archive, runner.recording = archive, store.recording
+    try:
+        yield
+    except StrategyError:
+        if is_new:  # the strategy has to be mended, and then these counts are of no use
+            store.unfinished.unlink(missing_ok=True)
+        raise
+    except KeyboardInterrupt:
+        store.checkpoint()
+        raise
+    store.checkpoint()
+
+
+def _stamp(archive: Archive, config: Config, names: list[str]) -> None:
+    rules = rule_changes(getattr(config, "rules", Rules()))
+    played_by = (config.seed, rules, RULES_VERSION, names, sorted(archive.sources.items()))
+    versions = {name: version(name) for name in ("unolab", "numba", "numpy", "scipy", "nashpy")}
+    versions |= {"python": platform.python_version(), "rules": str(RULES_VERSION)}
+    for ledger in archive.ledger.walk():
+        ledger.notes |= {"fingerprint": digest_value(repr(played_by)), "versions": versions}

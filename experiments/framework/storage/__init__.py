@@ -1,0 +1,1 @@
+"""The counts of a run, and the folder that keeps them."""

@@ -1,0 +1,1 @@
+"""What answers at once and stores nothing."""

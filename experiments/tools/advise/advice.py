@@ -1,0 +1,152 @@
+"""The chance of winning after each option, from rounds played out on sampled deals."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from unolab.engine.cards import CARDS, COLORS, FACES, Card, Color
+from unolab.engine.decisions import Decision, each_option
+from unolab.engine.drivers.manual import Game
+from unolab.engine.errors import InputError
+from unolab.engine.observation.sampling import outline
+from unolab.engine.observation.view import View
+from unolab.experiments.analysis.intervals import Interval, gap, share
+from unolab.experiments.framework.config.document import Document
+from unolab.experiments.framework.report.result import Table, jsonable
+from unolab.experiments.framework.storage.ledger import BLOCKS
+from unolab.experiments.tools.advise.position import DEFAULT_ROUNDS, Position, require_within_reach
+from unolab.experiments.tools.replay.moves import option_name
+from unolab.strategies.learned import Learned
+from unolab.strategies.search.rollouts import Player, play_out_moves
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CardsLike = str | Card | Sequence[str | Card]
+
+
+@dataclass(frozen=True)
+class Prospect:
+    name: str
+    option: int  # as the engine numbers it
+    color: Color | None  # to name, if the option is a wild
+    win_chance: Interval
+    behind_best: Interval  # on the same deals, so it is sharper than the two chances suggest
+
+
+@dataclass(frozen=True)
+class Advice:
+    options: list[Prospect]  # the best first
+    rounds: int  # for each option
+
+    @property
+    def headline(self) -> str:
+        best, *others = self.options
+        kind = "best" if others else "only"
+        text = f"The {kind} option is {best.name}: it wins {best.win_chance:.1%}."
+        close = [other.name for other in others if other.behind_best.low <= 0]
+        return text + (f" Too close to call: {'; '.join(close)}." if close else "")
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        options = [
+            {"option": each.name, "win_chance": each.win_chance, "behind_best": each.behind_best}
+            for each in self.options
+        ]
+        found = {"headline": self.headline, "best": self.options[0].name, "options": options}
+        return dict(jsonable(found | {"rounds": self.rounds}))
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.json_normalize(self.summary["options"], sep="_")
+
+    def shown(self) -> Table:
+        rows = [
+            (each.name, f"{each.win_chance:.1%}", f"{each.behind_best:.1%}" if place else "")
+            for place, each in enumerate(self.options)
+        ]
+        return Table(("option", "chance of winning (95%)", "behind the best (95%)"), rows)
+
+    def __repr__(self) -> str:
+        return f"<Advice: {self.headline}>"
+
+
+def advise(
+    hand: CardsLike,
+    top: str | Card,
+    *,
+    color: str | Color | None = None,
+    others: int | str | Sequence[int] = 7,
+    seen: CardsLike = "",
+    drew_on: str | Color | Sequence[str | Color] = (),
+    rounds: int | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Advice:
+    """Your chance of winning the round after each option, if all then play as `learned` does.
+
+    `others` are the other hands' sizes, the next player's first. `seen` are the discards under the
+    top card, and `drew_on` the colors on which the next player has just had to draw. `settings`
+    changes rules by dotted key, as in `{"rules.stacking": True}`.
+    """
+    typed = {"hand": _words(hand), "top": _words(top), "seen": _words(seen)}
+    listed = {"others": _words(others), "drew_on": _words(drew_on)}
+    given = {"color": None if color is None else _words(color), "rounds": rounds, "seed": seed}
+    document = Document(
+        typed
+        | {key: text.replace(",", " ").split() for key, text in listed.items()}
+        | {key: value for key, value in given.items() if value is not None}
+    )
+    for key, value in (settings or {}).items():
+        document = document.changed(key, value, key)
+    try:
+        position = Position.parse(document.data, None)
+        return advise_on(position.view(), position.rounds, position.seed)
+    except InputError as error:
+        raise document.locate(error) from None
+
+
+def advise_on(view: View, rounds: int = DEFAULT_ROUNDS, seed: int = 1) -> Advice:
+    """Advice for any decision of a game."""
+    require_within_reach(sum(seat.hand_size for seat in view.seats))
+    tables, learned = outline(view), Learned()
+    player = Player(learned.senses(), np.array(learned.policy), np.array(learned.critic))
+    moves = list(_moves(view, int(tables[0]["options"])))
+    coded = np.array([(option, Color.NONE if color is None else color) for option, color in moves])
+    blocks = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
+    wins = np.array([play_out_moves(player, tables, coded, seed, block) for block in blocks]).T
+    sizes, order = list(map(len, blocks)), np.argsort(-wins.sum(axis=1), kind="stable")
+    options: list[Prospect] = []
+    for place in order:
+        option, color = moves[place]
+        behind = gap(wins[order[0]] - wins[place], sizes) if options else Interval.exact(0.0)
+        chances = share(wins[place], sizes), behind
+        options.append(Prospect(_name(tables, view, option, color), option, color, *chances))
+    return Advice(options, rounds)
+
+
+def _moves(view: View, options: int) -> Iterator[tuple[int, Color | None]]:
+    for option in each_option(options):
+        is_wild = view.decision <= Decision.ANSWER and option < FACES and CARDS[option].is_wild
+        for color in COLORS if is_wild and view.hand_size > 1 else [None]:
+            yield option, color
+
+
+def _name(tables: Any, view: View, option: int, color: Color | None) -> str:
+    if view.decision == Decision.SWAP:
+        return "the next player" if option == 1 else f"the player {option} seats on"
+    naming = "" if color is None else f", naming {color.name.lower()}"
+    return option_name(Game(tables[0]), view, option) + naming
+
+
+def _words(given: object) -> str:
+    if isinstance(given, Color):
+        return given.name
+    if isinstance(given, Sequence) and not isinstance(given, str | Card):
+        return ", ".join(map(_words, given))
+    return str(given)

@@ -1,0 +1,83 @@
+"""A position as a person types it, made into the view that they have."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import cycle, islice
+from typing import TypeVar
+
+from pydantic import Field
+
+from unolab.engine.cards import Card, Color
+from unolab.engine.drivers.manual import Game
+from unolab.engine.errors import InputError
+from unolab.engine.notation import parse_card, parse_cards, parse_color
+from unolab.engine.observation.view import Seat, View
+from unolab.engine.rules import MAX_PLAYERS, Rules
+from unolab.experiments.framework.config.model import Config
+from unolab.strategies.search.rollouts import MAX_CARDS
+
+Parsed = TypeVar("Parsed")
+
+DEFAULT_ROUNDS, MAX_ROUNDS = 4000, 200_000
+
+
+class Position(Config):
+    experiment: str = "advise"
+    hand: str
+    top: str
+    color: str | None = None
+    others: list[int] = Field([7], min_length=1, max_length=MAX_PLAYERS - 1)
+    seen: str = ""
+    drew_on: list[str] = Field([])
+    rules: Rules = Rules()
+    rounds: int = Field(DEFAULT_ROUNDS, ge=2, le=MAX_ROUNDS)
+
+    def view(self) -> View:
+        hand, top = _read("hand", parse_cards, self.hand), _read("top", parse_card, self.top)
+        seen = _read("seen", parse_cards, self.seen)
+        lacking = {_read("drew_on", parse_color, color) for color in self.drew_on}
+        if not hand or min(self.others) < 1:
+            raise InputError("every hand needs at least one card", ("others" if hand else "hand",))
+        hands = [hand, *self._stand_ins([top, *hand, *seen], len(hand))]
+        view = Game.arranged(self.rules, hands, top, color=self._color(top), discards=seen).view()
+        seats = (view.seats[0], _after_drawing(view.seats[1], lacking), *view.seats[2:])
+        # The turn is not typed, so take the least that the cards played allow.
+        played = max(len(seen), sum(max(0, self.rules.hand_size - len(held)) for held in hands))
+        turn = min(1 + played, view.rules.max_turns)
+        return view._replace(turn=turn, seats=seats, others=seats[1:])
+
+    def _color(self, top: Card) -> Color | None:
+        color = _read("color", parse_color, self.color) if self.color else None
+        if not top.is_wild and color not in (None, top.color):
+            raise InputError(f"only a wild has a named color, and {top} is on top", ("color",))
+        return color
+
+    def _stand_ins(self, known: list[Card], held: int) -> list[list[Card]]:
+        """Any cards for the other hands: only their number reaches the view."""
+        deck, hidden = self.rules.deck.cards, sum(self.others)
+        require_within_reach(held + hidden)
+        unseen = (
+            deck if self.rules.infinite_deck else [*(Counter(deck) - Counter(known)).elements()]
+        )
+        if hidden > len(unseen) and not self.rules.infinite_deck:
+            raise InputError(f"{hidden} cards, but only {len(unseen)} are unseen", ("others",))
+        supply = cycle(unseen)
+        return [list(islice(supply, size)) for size in self.others]
+
+
+def require_within_reach(cards: int) -> None:
+    if cards > MAX_CARDS:
+        raise InputError(f"the hands hold {cards:,} cards; the limit for advice is {MAX_CARDS}")
+
+
+def _after_drawing(seat: Seat, colors: set[Color]) -> Seat:
+    drew = tuple(color in colors for color in Color)
+    could_hold = tuple(0 if did else seat.hand_size for did in drew)
+    return seat._replace(drew_on=drew, drawn_since=tuple(map(int, drew)), could_hold=could_hold)
+
+
+def _read(key: str, parse: Callable[[str], Parsed], text: str) -> Parsed:
+    try:
+        return parse(text)
+    except InputError as error:
+        raise error.under(key) from None

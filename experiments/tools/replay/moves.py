@@ -1,0 +1,89 @@
+"""A game as a list of moves, in words."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from unolab.engine.cards import CARDS, Color
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.drivers.manual import Game
+from unolab.engine.observation.view import View
+from unolab.strategies.framework.answers import deliberate
+from unolab.strategies.framework.base import Strategy
+
+DECLINES = {Decision.PLAY: "draw", Decision.KEEP: "keep", Decision.ANSWER: "accept"}
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    score: float | None = None  # None where the strategy gave none
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a strategy makes of a decision."""
+
+    option: int
+    options: list[Option]
+
+
+@dataclass(frozen=True)
+class Move:
+    round: int  # of the game, from 0
+    turn: int
+    seat: int
+    decision: str
+    top: str
+    color: str
+    hand: list[str]
+    options: list[Option]
+    choice: str
+    drawn: dict[int, list[str]] = field(default_factory=dict)  # by seat
+
+
+def option_name(game: Game, view: View, option: int) -> str:
+    if view.decision == Decision.COLOR:
+        return Color(option).name.lower()
+    if view.decision == Decision.SWAP:
+        return f"seat {(game.mover + option * view.direction) % view.players}"
+    if option == CHALLENGE:
+        return "challenge"
+    return DECLINES[view.decision] if option == DECLINE else str(CARDS[option])
+
+
+def choose(game: Game, name: str, strategy: Strategy) -> Choice:
+    """The very choice that the drivers would make, with the scores behind it."""
+    view, options = game.view(), game.options
+    if len(options) == 1:
+        return Choice(options[0], [Option(option_name(game, view, options[0]))])
+    best, answers = deliberate(name, strategy, view, game.option_mask)
+    scores = {
+        getattr(answer.about, "face", answer.about): answer.value
+        for answer in answers
+        if answer.method.startswith("score")
+    }
+    scored = [Option(option_name(game, view, option), scores.get(option)) for option in options]
+    return Choice(game.break_tie(best), scored)
+
+
+def make_move(game: Game, choice: Choice) -> Move:
+    view, seat, round_of_game = game.view(), game.mover, game.round
+    name = option_name(game, view, choice.option)
+    before = [game.hand(each) for each in range(view.players)]
+    game.step(choice.option)
+    drawn = {}
+    if view.decision <= Decision.ANSWER and choice.option >= DECLINE:
+        gains = (Counter(game.hand(each)) - Counter(hand) for each, hand in enumerate(before))
+        drawn = {each: list(map(str, new.elements())) for each, new in enumerate(gains) if new}
+    return Move(
+        round=round_of_game,
+        turn=view.turn,
+        seat=seat,
+        decision=view.decision.name.lower(),
+        top=str(view.top),
+        color=view.color.name.lower(),
+        hand=list(map(str, view.hand)),
+        options=choice.options,
+        choice=name,
+        drawn=drawn,
+    )

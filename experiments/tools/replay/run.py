@@ -1,0 +1,110 @@
+"""Replaying a deal, and finding one on which two strategies part ways."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.single import play_tables
+from unolab.engine.errors import InputError, require_range
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.workers import Workers, on_thread
+from unolab.experiments.framework.replay_command import pointing_to_replay
+from unolab.experiments.framework.report.result import jsonable
+from unolab.experiments.match.config import MatchConfig
+from unolab.experiments.tools.replay.moves import Move, Option, choose, make_move
+from unolab.strategies.framework.base import StrategyError
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.checks.purity import check_purity
+
+MAX_HAND = 200  # that can be shown card by card
+SEARCHED_DEALS = 20_000
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first decision at which another strategy in seat 0 would have chosen otherwise."""
+
+    versus: str
+    move: int  # its place among the replay's moves
+    choice: str
+    options: list[Option]
+    winner: int | None  # of the deal, with that strategy in seat 0
+
+
+@dataclass
+class Replay:
+    strategies: list[str]  # by seat
+    deal: int
+    seed: int
+    hands: list[list[str]]  # once the first card has taken effect
+    top: str
+    moves: list[Move] = field(default_factory=list)
+    winner: int | None = None
+    turns: int = 0
+    difference: Difference | None = None
+    error: str | None = None  # a strategy failed, after these moves
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return dict(jsonable(asdict(self)))
+
+
+def deal_for_show(config: MatchConfig, deal: int) -> Game:
+    require_range("deal", deal, 0, 2**62)
+    if config.rules.hand_size > MAX_HAND:
+        raise InputError(f"hands of over {MAX_HAND} cards are too large to show")
+    return Game.dealt(config.rules, len(config.seating), config.seed, deal)
+
+
+def replay(config: MatchConfig, catalog: Catalog, deal: int, seating: list[str]) -> Replay:
+    game = deal_for_show(config, deal)
+    for name in seating:
+        check_purity(type(catalog[name]))
+    hands = [list(map(str, game.hand(seat))) for seat in range(len(seating))]
+    found = Replay(seating, deal, config.seed, hands, str(game.view().top))
+    try:
+        while not game.is_over:
+            name = seating[game.mover]
+            found.moves.append(make_move(game, choose(game, name, catalog[name])))
+    except StrategyError as error:
+        found.error = str(error)
+    found.winner, found.turns = game.winner, game.turns
+    return found
+
+
+def replay_versus(config: MatchConfig, catalog: Catalog, first_deal: int, versus: str) -> Replay:
+    """The first deal, from `first_deal` on, that goes otherwise with `versus` in seat 0."""
+    deal_for_show(config, first_deal)
+    seatings = config.seating, [versus, *config.seating[1:]]
+    deal = _first_deal_that_differs(config, catalog, first_deal, seatings)
+    ours, theirs = (replay(config, catalog, deal, seating) for seating in seatings)
+    for index, (move, other) in enumerate(zip(ours.moves, theirs.moves, strict=False)):
+        if move.choice != other.choice:
+            ours.difference = Difference(versus, index, other.choice, other.options, theirs.winner)
+            break
+    return ours
+
+
+def _first_deal_that_differs(
+    config: MatchConfig, catalog: Catalog, first: int, seatings: tuple[list[str], list[str]]
+) -> int:
+    runner = Runner(catalog, Workers(1), interpret=config.interpret)
+    lineup = runner.lineup([*seatings[0], *seatings[1]], config.rules, len(config.seating))
+    numbered = [list(map(lineup.names.index, seating)) for seating in seatings]
+
+    def outcomes_of(deals: range) -> Any:
+        with lineup.playing() as deciders:
+            return play_tables(config.rules, config.seed, deals, deciders, numbered)
+
+    searched = 0
+    while searched < SEARCHED_DEALS:
+        deals = range(first + searched, first + min(2 * searched + 1, SEARCHED_DEALS))
+        with pointing_to_replay(config):
+            outcomes = on_thread(outcomes_of, deals)
+        for index in np.flatnonzero(outcomes[:, 0] != outcomes[:, 1]):
+            return deals[int(index)]
+        searched += len(deals)
+    ours, theirs = seatings[0][0], seatings[1][0]
+    raise InputError(f"{ours} and {theirs} played {searched:,} deals to the very same end")

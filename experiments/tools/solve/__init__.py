@@ -1,0 +1,1 @@
+"""The equilibrium and rankings of any table of match-ups."""

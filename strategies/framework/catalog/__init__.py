@@ -1,0 +1,1 @@
+"""Where strategies come from, and what they are called."""

@@ -1,0 +1,282 @@
+"""The strategies that one run can name, and the one canonical name of each."""
+
+import copy
+import logging
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from enum import Enum
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from unolab.engine.errors import InputError, brief, unknown
+from unolab.strategies.framework.base import Strategy, StrategyError, parameters_of
+from unolab.strategies.framework.catalog import precedence, trained
+from unolab.strategies.framework.catalog.plugins import load_installed, load_plugin
+from unolab.strategies.framework.catalog.precedence import BUILT_IN, OWN, key_of
+from unolab.strategies.framework.catalog.registry import ENTRIES, Entry, instantiate, make_entry
+from unolab.strategies.framework.catalog.values import pick, updated
+from unolab.strategies.framework.checks.fingerprint import digest_value
+from unolab.strategies.framework.checks.misnamed import warnings_for
+from unolab.strategies.framework.source import place_of
+
+StrategyLike = str | Strategy | type[Strategy]
+
+log = logging.getLogger(__name__)
+
+
+class Catalog:
+    """The registry plus some plug-in files. `folder` is where relative paths start."""
+
+    def __init__(self, plugins: Iterable[Path] = (), folder: Path = Path()) -> None:
+        load_installed()
+        self.folder = folder
+        self.entries: list[Entry] = []
+        self.named: dict[str, Strategy] = {}  # all that has been named, by canonical name
+        self._by_name: dict[str, Entry] = {}
+        self._by_class: dict[type, Entry] = {}
+        self._nicknames: dict[str, str] = {}
+        self._contested: set[str] = set()  # keys of names that a built-in and a user both have
+        self._told: set[object] = set()  # what the user has heard of
+        self.plugged = [
+            entry
+            for path in {path.resolve(): path for path in plugins}.values()
+            for entry in load_plugin(path)
+        ]
+        self._registered = list({id(entry): entry for entry in (*ENTRIES, *self.plugged)}.values())
+        self._index()
+
+    def __getitem__(self, name: str) -> Strategy:
+        return self.named[name]
+
+    def name(self, strategy: StrategyLike, changes: Mapping[str, object] | None = None) -> str:
+        """The canonical name of `NAME:param=value`, a trained file, a class or an instance."""
+        if isinstance(strategy, str) and strategy.lower().endswith(trained.SUFFIX):
+            name, instance = self._from_file(strategy)
+        else:
+            name = ""
+            instance = self._parse(strategy) if isinstance(strategy, str) else _checked(strategy)
+        if changes:
+            name, instance = "", _with(instance, changes)
+        if not name:
+            spelled = self._spell(instance)
+            name = self._nicknames.get(spelled, spelled)
+        if type(self.named.setdefault(name, instance)) is not type(instance):
+            raise _duplicate(name, self.named[name], instance)
+        self._tell_of(type(instance))
+        return name
+
+    def put_built_ins_first(self) -> None:
+        """For a run about the built-ins themselves. Call it before any strategy is named."""
+        self._index(built_ins_first=True)
+
+    def scratch(self) -> "Catalog":
+        """A copy in which strategies can be named without joining the run."""
+        scratch = copy.copy(self)
+        scratch.named = {}
+        return scratch
+
+    def family(self, family: str) -> list[str]:
+        known = {entry.family: entry.family for entry in self.entries if entry.family}
+        found = pick("family", family, known)
+        return [self.name(entry.strategy) for entry in self.entries if entry.family == found]
+
+    def knows(self, name: str) -> bool:
+        return key_of(name) in self._by_name
+
+    def listing(self) -> list[dict[str, Any]]:
+        for key in sorted(self._contested):
+            self._tell_of_name(key)
+        return [
+            {
+                "name": entry.name,
+                "aliases": list(entry.aliases),
+                "description": entry.description,
+                "family": entry.family,
+                "parameters": {k: spell(v) for k, v in parameters_of(entry.strategy).items()},
+            }
+            for entry in self.entries
+        ]
+
+    def alias(self, name: str) -> str | None:
+        entry = self._by_name.get(key_of(name))
+        return entry.aliases[0] if entry and entry.aliases else None
+
+    def description(self, name: str) -> str:
+        return (self._by_name.get(key_of(name)) or self._class_entry(self[name])).description
+
+    def class_name(self, name: str) -> str:
+        """As a trained file has it: another run must never take it for a built-in's."""
+        entry = self._class_entry(self[name])
+        return precedence.giving_way(entry, self._contested).name
+
+    def _index(self, built_ins_first: bool = False) -> None:
+        """In place, since scratch copies share these tables."""
+        for table in (self.entries, self._by_name, self._by_class, self._nicknames):
+            table.clear()
+        self._contested |= precedence.contested(self._registered)
+        for entry in self._registered:
+            yields = entry.built_in != built_ins_first
+            named = precedence.giving_way(entry, self._contested) if yields else entry
+            self._add(named, [precedence.prefix(entry) + word for word in entry.words])
+        for entry in [entry for entry in self.entries if not entry.is_class]:
+            self._nicknames.setdefault(self._spell(entry.strategy), entry.name)
+
+    def _add(self, entry: Entry, full_names: list[str]) -> None:
+        for word in (*entry.words, *full_names):
+            if (taken := self._by_name.setdefault(key_of(word), entry)) is not entry:
+                raise _duplicate(word, taken.strategy, entry.strategy)
+        self.entries.append(entry)
+        if entry.is_class:
+            self._by_class.setdefault(type(entry.strategy), entry)
+
+    def _class_entry(self, strategy: Strategy) -> Entry:
+        kind = type(strategy)
+        if kind not in self._by_class:  # a class that was passed in without @register
+            entry = make_entry(kind)
+            taken = self._by_name.get(key_of(entry.name))
+            if taken and taken.built_in:
+                self._take_the_place_of(taken, entry)
+            elif taken and taken.origin != entry.origin:
+                raise _duplicate(entry.name, taken.strategy, strategy)
+            else:
+                self._by_class[kind] = self._by_name[key_of(entry.name)] = entry
+        return self._by_class[kind]
+
+    def _take_the_place_of(self, built_in: Entry, entry: Entry) -> None:
+        if any(name.partition(":")[0] == built_in.name for name in self.named):
+            raise StrategyError(
+                f"{place_of(type(entry.strategy))} has the name of the built-in {entry.name}, "
+                f"which this run has named already. Put @register above the class; the built-in "
+                f"is then called {BUILT_IN}{entry.name}"
+            )
+        listed = {each.name for each in self.entries}
+        passed_in = [each for each in self._by_class.values() if each.name not in listed]
+        self._registered += [*passed_in, entry]
+        self._index()
+
+    def _tell_of(self, kind: type[Strategy]) -> None:
+        if kind not in self._told:
+            self._told.add(kind)
+            for warning in warnings_for(kind):
+                log.warning(warning)
+            for word in self._by_class[kind].words if kind in self._by_class else ():
+                self._tell_of_name(key_of(word))
+
+    def _tell_of_name(self, key: str) -> None:
+        entry = self._by_name[key]
+        if key in self._contested - self._told and not entry.built_in:
+            self._told.add(key)
+            word = next(word for word in entry.words if key_of(word) == key)
+            # At this level Python shows it too, where no logging is set up.
+            log.warning(precedence.note(word, entry), extra={"heading": "Note"})
+
+    def _parse(self, text: str) -> Strategy:
+        name, *settings = text.split(":")
+        if not self.knows(name):
+            if name.startswith(OWN):
+                raise InputError(f"{brief(name)} is a class of your own: add its file as a plug-in")
+            raise unknown("strategy", name, [word for each in self.entries for word in each.words])
+        self._tell_of_name(key_of(name))
+        changes = {}
+        for setting in settings:
+            key, equals, value = setting.partition("=")
+            if not equals or key in changes:
+                problem = "is set twice" if equals else "needs a value, as in NAME:param=value"
+                raise InputError(f"in {brief(text)}, {brief(key)} {problem}")
+            changes[key] = unquote(value)
+        try:
+            return _with(self._by_name[key_of(name)].strategy, changes)
+        except InputError as error:
+            raise InputError(f"in {brief(text)}: {error}") from None
+
+    def _from_file(self, text: str) -> tuple[str, Strategy]:
+        path = self.folder / text if (self.folder / text).exists() else Path(text).expanduser()
+        base, parameters = trained.read(path)
+        try:
+            strategy = _with(self._parse(self._trained_class(base, parameters)), parameters)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        path = path.resolve()
+        inside = path.is_relative_to(Path.cwd())
+        return (path.relative_to(Path.cwd()) if inside else path).as_posix(), strategy
+
+    def _trained_class(self, name: str, parameters: Mapping[str, object]) -> str:
+        """A file from before a name was contested is for the class that has its parameters."""
+        if key_of(name) not in self._contested:
+            return name
+        fitting = [
+            full
+            for full in (BUILT_IN + name, OWN + name)
+            if parameters.keys() <= parameters_of(self._by_name[key_of(full)].strategy).keys()
+        ]
+        if len(fitting) != 1:
+            raise InputError(
+                f"it may be for the built-in {name} or for yours. In the file, set "
+                f'"strategy" to "{BUILT_IN}{name}" or "{OWN}{name}"'
+            )
+        return fitting[0]
+
+    def _spell(self, strategy: Strategy) -> str:
+        entry = self._class_entry(strategy)
+        defaults = parameters_of(entry.strategy)
+        settings = [
+            f":{key}={text}"
+            for key, value in parameters_of(strategy).items()
+            if value is not defaults[key] and (text := spell(value)) != spell(defaults[key])
+        ]
+        return entry.name + "".join(settings)
+
+
+def spell(value: object) -> str:
+    """A parameter's value as it is typed."""
+    if isinstance(value, Enum):
+        return value.name.lower()
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, tuple):
+        return ",".join(map(spell, value))
+    if isinstance(value, str):
+        return re.sub(r"[%:,\s]", lambda found: quote(found.group()), value)
+    return str(value) if hasattr(value, "is_integer") or type(value) is int else _mark(value)
+
+
+def _mark(value: object) -> str:
+    """Objects cannot be typed, but different ones must still get different names."""
+    return f"{type(value).__name__}-{digest_value(value)[:6]}"
+
+
+def _checked(strategy: object) -> Strategy:
+    """An object from Python, with its parameters read as if they had been typed."""
+    instance = instantiate(strategy)
+    given = {
+        field.name: value
+        for field in fields(instance)
+        if field.init and (value := getattr(instance, field.name)) is not field.default
+    }
+    try:
+        return _with(instance, given)
+    except InputError as error:
+        raise InputError(
+            f"{'.'.join((type(instance).__name__, *map(str, error.key)))}: {error}"
+        ) from None
+
+
+def _with(strategy: Strategy, changes: Mapping[str, object]) -> Strategy:
+    try:
+        return updated(strategy, changes, "parameter") if changes else strategy
+    except InputError:
+        raise
+    except Exception as error:  # the class's own __post_init__ objects
+        raise InputError(f"{type(strategy).__name__} refuses these parameters: {error}") from None
+
+
+def _duplicate(name: str, first: Strategy, second: Strategy) -> StrategyError:
+    places = " and ".join(place_of(type(strategy)) for strategy in (first, second))
+    return StrategyError(
+        f"duplicate name: two strategies are called {brief(name)}, {places}. "
+        "Rename one, or use @register(name=...)"
+    )

@@ -1,0 +1,145 @@
+"""`@register`: how a strategy gets a name."""
+
+import contextlib
+import inspect
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import MISSING, dataclass, fields, replace
+from operator import attrgetter
+from typing import TypeVar, overload
+
+from unolab.engine.errors import brief
+from unolab.strategies.framework.base import Strategy, StrategyError, is_our_module
+from unolab.strategies.framework.checks.misnamed import misnamed
+
+Registered = TypeVar("Registered", bound=type[Strategy] | Strategy)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    strategy: Strategy
+    description: str
+    aliases: tuple[str, ...] = ()
+    family: str | None = None
+    is_class: bool = True  # otherwise it names one instance of a class
+    built_in: bool = False
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
+
+    @property
+    def origin(self) -> str:
+        kind = type(self.strategy)
+        return f"{kind.__module__}.{kind.__qualname__}"
+
+
+# What scripts, notebooks and imported modules have registered. A plug-in file's entries are
+# collected apart, so that they belong only to the runs that name the file.
+ENTRIES: list[Entry] = []
+_collector: ContextVar[tuple[str, list[Entry]]] = ContextVar("collector")
+
+
+@overload
+def register(
+    strategy: Registered,
+    *,
+    name: str | None = None,
+    aliases: Sequence[str] = (),
+    family: str | None = None,
+    description: str | None = None,
+) -> Registered: ...
+
+
+@overload
+def register(
+    *,
+    name: str | None = None,
+    aliases: Sequence[str] = (),
+    family: str | None = None,
+    description: str | None = None,
+) -> Callable[[Registered], Registered]: ...
+
+
+def register(
+    strategy: Registered | None = None,
+    *,
+    name: str | None = None,
+    aliases: Sequence[str] = (),
+    family: str | None = None,
+    description: str | None = None,
+) -> Registered | Callable[[Registered], Registered]:
+    """Give a strategy class, or one instance, a name: `ColorCounter` becomes `color-counter`."""
+
+    def add(strategy: Registered) -> Registered:
+        entry = make_entry(strategy, name, aliases, family, description)
+        module, collected = _collector.get(("", []))
+        registrar = _registering_module()
+        if module and registrar == module:
+            collected.append(entry)
+        else:  # defining a class again, as notebooks do, replaces it
+            entry = replace(entry, built_in=is_our_module(registrar))
+            same = attrgetter("name", "origin", "built_in")
+            ENTRIES[:] = [each for each in ENTRIES if same(each) != same(entry)]
+            ENTRIES.append(entry)
+        return strategy
+
+    return add if strategy is None else add(strategy)
+
+
+def make_entry(
+    strategy: object,
+    name: str | None = None,
+    aliases: Sequence[str] = (),
+    family: str | None = None,
+    description: str | None = None,
+) -> Entry:
+    instance = instantiate(strategy)
+    kind = type(instance)
+    is_class = strategy is kind
+    if name is None and not is_class:
+        raise StrategyError(f"an instance of {kind.__name__} needs register(..., name=...)")
+    name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)_", "-", kind.__name__).lower()
+    aliases = (aliases,) if isinstance(aliases, str) else tuple(aliases)
+    for word in (name, *aliases):
+        if ":" in word or not word.isprintable() or word != word.strip():
+            raise StrategyError(f"a name is printable text without a colon, not {brief(word)}")
+    summary = " ".join(inspect.cleandoc(kind.__doc__ or "").split("\n\n")[0].split())
+    return Entry(name, instance, description or summary, aliases, family, is_class)
+
+
+def instantiate(strategy: object) -> Strategy:
+    """A strategy as it is, or a strategy class with its defaults."""
+    kind = strategy if isinstance(strategy, type) else type(strategy)
+    if not issubclass(kind, Strategy):
+        label = kind.__name__ if strategy is kind else brief(strategy)
+        raise StrategyError(f"{label} is no strategy: write `class Name(Strategy):`")
+    if kind.score_card is Strategy.score_card:
+        near = [name for name, meant in misnamed(kind).items() if meant == "score_card"]
+        hint = f"; its {near[0]} is never called" if near else ""
+        raise StrategyError(f"{kind.__name__} needs a method score_card(self, view, card){hint}")
+    for field in fields(kind):
+        if field.init and field.default is MISSING and field.default_factory is MISSING:
+            raise StrategyError(f"the parameter {field.name} of {kind.__name__} needs a default")
+    return strategy if isinstance(strategy, Strategy) else kind()
+
+
+@contextlib.contextmanager
+def collecting(module: str) -> Iterator[list[Entry]]:
+    """Catch what this module registers while the block runs."""
+    entries: list[Entry] = []
+    token = _collector.set((module, entries))
+    try:
+        yield entries
+    finally:
+        _collector.reset(token)
+
+
+def _registering_module() -> str:
+    """The innermost module that is being run from the top."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return str(frame.f_globals.get("__name__")) if frame else ""

@@ -1,0 +1,75 @@
+import nashpy
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from support.samples import ROCK_PAPER_SCISSORS, ladder
+from unolab.experiments.analysis import nash
+from unolab.experiments.analysis.nash import equilibrium
+
+ENTRIES = st.one_of(
+    st.integers(-2, 2),
+    st.floats(-1, 1),
+    st.builds(lambda sign, power: sign * 10.0**power, st.integers(-2, 2), st.integers(-12, 0)),
+)
+
+
+@st.composite
+def antisymmetric(draw):
+    size = draw(st.integers(1, 7))
+    upper = np.zeros((size, size))
+    upper[np.triu_indices(size, 1)] = [draw(ENTRIES) for _ in range(size * (size - 1) // 2)]
+    kept = [*range(size), *draw(st.lists(st.integers(0, size - 1), max_size=3))]
+    return (upper - upper.T)[np.ix_(kept, kept)] * 10.0 ** draw(st.integers(-200, 200))
+
+
+@given(antisymmetric())
+@settings(max_examples=300, derandomize=True, deadline=None)
+def test_no_answer_is_exploitable_at_any_scale(game):
+    weights = equilibrium(game).weights
+    assert weights.min() >= 0 and weights.sum() == pytest.approx(1)
+    assert (game @ weights).max() <= 1e-6 * np.abs(game).max()
+
+
+def test_rock_paper_scissors_gives_thirds():
+    solved = equilibrium(ROCK_PAPER_SCISSORS)
+    assert solved.weights == pytest.approx([1 / 3] * 3) and solved.unique
+
+
+def test_two_rocks_share_a_third():
+    solved = equilibrium(ROCK_PAPER_SCISSORS[np.ix_([0, 0, 1, 2], [0, 0, 1, 2])])
+    assert solved.weights == pytest.approx([1 / 6, 1 / 6, 1 / 3, 1 / 3]) and not solved.unique
+
+
+def test_all_ties_are_mixed_evenly():
+    solved = equilibrium(np.full((20, 20), 0.5))
+    assert solved.weights == pytest.approx([0.05] * 20) and not solved.unique
+
+
+def test_an_outsider_limits_the_entropy():
+    # The first two tie. The third gains 3 on the second and loses 1 to the first.
+    game = np.array([[0, 0, 1], [0, 0, -3], [-1, 3, 0]], float)
+    assert equilibrium(game).weights == pytest.approx([0.75, 0.25, 0], abs=1e-6)
+
+
+def test_a_tiny_lead_is_not_lost():
+    assert equilibrium(ladder(0, 1e-9, -1e-6)).support == [1]
+
+
+def test_a_large_game_agrees_with_nashpy_on_the_whole_matrix():
+    noise = np.random.default_rng(1).normal(size=(40, 40))
+    game = noise - noise.T
+    expected = nashpy.Game(game).linear_program()[0]
+    assert equilibrium(game).weights == pytest.approx(expected, abs=1e-7)
+
+
+def test_a_wrong_answer_is_never_returned(monkeypatch):
+    monkeypatch.setattr(nash, "_solve", lambda game: (np.eye(len(game))[0], True))
+    with pytest.raises(ArithmeticError):
+        equilibrium(ROCK_PAPER_SCISSORS)
+
+
+def test_a_missing_win_rate_is_refused():
+    with pytest.raises(ValueError, match="missing"):
+        equilibrium(np.array([[0.5, np.nan], [0.4, 0.5]]))

@@ -1,0 +1,83 @@
+"""`advise`."""
+
+import pytest
+
+import unolab
+from unolab import Card, Color, Rank
+from unolab.experiments.tools.advise.advice import advise_on
+from unolab.strategies.framework.checks.contract import varied_positions
+
+
+def chances(advice):
+    return {option.name: option.win_chance for option in advice.options}
+
+
+def test_a_sure_win_is_certain_and_beats_the_alternative():
+    advice = unolab.advise("r skip, r7", "r5", others=1, rounds=500)
+    assert chances(advice)["red skip"].estimate == 1
+    assert advice.options[1].behind_best.low > 0
+    assert "Too close" not in advice.headline
+    assert list(advice.table["option"]) == ["red skip", "red 7"]
+
+
+def test_a_wild_is_advised_with_each_color():
+    found = chances(unolab.advise("+4 g3", "r5", rounds=200))
+    assert len(found) == 4
+    assert found["wild draw four, naming green"].estimate == 1
+    assert found["wild draw four, naming red"].high < 1
+
+
+def test_a_color_that_the_rival_drew_on_is_safer():
+    position = {"hand": "r1 r2", "top": "r5", "others": 1, "rounds": 1000}
+    blind, informed = unolab.advise(**position), unolab.advise(**position, drew_on="red")
+    assert informed.options[0].win_chance.low > blind.options[0].win_chance.high
+
+
+def test_the_chance_is_that_of_a_position_worked_out_by_hand():
+    """Forty number cards and two turns: the rival's last card fits, or the round is halved."""
+    deck = dict.fromkeys(("skip", "reverse", "draw_two", "wild", "wild_draw_four"), 0)
+    rules = {"deck": deck | {"number": 1}, "hand_size": 1, "max_turns": 2}
+    advice = unolab.advise("r1 r2", "r5", others=1, settings={"rules": rules})
+    exact = (37 - 7 - 3) / 37 / 2  # of the unseen, seven are red and three have the rank
+    for chance in chances(advice).values():
+        assert abs(chance.estimate - exact) < 4 * chance.standard_error
+
+
+def test_cards_may_be_objects_and_the_seed_decides_the_deals():
+    hand, top = [Card(Color.RED, Rank.ONE), Card(Color.BLUE, Rank.FIVE)], Card(Color.RED, Rank.FIVE)
+    advice = unolab.advise(hand, top, others=[3, 4], drew_on=Color.RED, rounds=100)
+    typed = {"hand": "r1 b5", "top": "r5", "others": "3,4", "drew_on": "r", "rounds": 100}
+    assert advice.summary == unolab.advise(**typed).summary
+    assert advice.summary != unolab.advise(**typed, seed=2).summary
+
+
+def test_every_option_of_every_kind_of_decision_is_covered():
+    for game in varied_positions(136):
+        advice = advise_on(game.view(), rounds=2)
+        assert {each.option for each in advice.options} == set(game.options)
+        assert len(chances(advice)) == len(advice.options)
+
+
+def test_the_command_prints_a_table_or_json(cli):
+    line = "advise --hand r1,b5,g2 --top wild --colour blue --rounds 100 --set rules=official"
+    assert {each["option"] for each in cli(line, "--json").json["options"]} == {"blue 5", "draw"}
+    assert "The best option is" in cli(line).out
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--hand r1,purple --top r5", "hand: 'purple' is not a card"),
+        ("--hand r1 --top wild", "needs the color"),
+        ("--hand r1 --top r5 --color blue", "red 5 is on top"),
+        ("--hand r5,r5 --top r5", "3 copies of red 5"),
+        ("--hand r1 --top r5 --others 0", "at least one card"),
+        ("--hand r1 --top r5 --others 107", "only 106 are unseen"),
+        ("--hand r1 --top r5 --others 1e9", "the limit for advice is 200"),
+        ("--hand r1 --top r5 --rounds 1e9", "at most 200,000"),
+    ],
+)
+def test_bad_positions_name_their_cause(cli, flags, message):
+    ran = cli(f"advise {flags}")
+    assert ran.status == 2
+    assert message in ran.err

@@ -1,0 +1,117 @@
+"""A person at the table, in seat 0."""
+
+import contextlib
+
+from rich.text import Text
+
+from unolab.cli.narration import action, cards, colored, top_card
+from unolab.cli.output import console, print_table, print_text, printable
+from unolab.engine.decisions import Decision
+from unolab.engine.drivers.manual import Game
+from unolab.engine.errors import InputError
+from unolab.engine.notation import parse_card, parse_color
+from unolab.engine.observation.view import View
+from unolab.experiments.framework.report.result import Table
+from unolab.experiments.tools.replay.moves import Choice, choose, make_move, option_name
+from unolab.strategies.framework.base import Strategy
+
+PERSON = 0
+HINT_ROUNDS = 2000
+QUESTIONS = {
+    Decision.PLAY: "Your move",
+    Decision.KEEP: "Play it?",
+    Decision.ANSWER: "Your answer",
+    Decision.COLOR: "Name a color",
+    Decision.SWAP: "Swap hands with",
+}
+
+
+class Left(Exception):
+    """The person has had enough."""
+
+
+class TerminalGame:
+    def __init__(self, game: Game, opponents: list[tuple[str, Strategy]]) -> None:
+        self.game, self.opponents = game, opponents
+        numbered = len(opponents) > 1
+        others = [f"{n} (seat {s})" if numbered else n for s, (n, _) in enumerate(opponents, 1)]
+        self.names = ["Player", *others]
+        self.screen = console()
+
+    def play(self) -> None:
+        game = self.game
+        print_text("Type an option's number or name, h for a hint, or q to leave.", "dim")
+        self._say("First card: ", colored(str(game.view().top)))
+        while not game.is_over:
+            seat, round_of_game = game.mover, game.round
+            choice = self._ask() if seat == PERSON else choose(game, *self.opponents[seat - 1])
+            self._say(action(make_move(game, choice), self.names, seen_by=PERSON))
+            if game.round != round_of_game:
+                scores = zip(self.names, game.scores, strict=True)
+                print_text("\nNew round. " + ", ".join(f"{n}: {s}" for n, s in scores), "bold")
+                self._say("First card: ", colored(str(game.view().top)))
+        if game.winner is None:
+            print_text(f"Nobody went out in {game.turns} turns.", "bold")
+        else:
+            winner = "You win" if game.winner == PERSON else f"{self.names[game.winner]} wins"
+            print_text(f"{winner} after {game.turns} turns.", "bold")
+
+    def _ask(self) -> Choice:
+        view = self.game.view()
+        offered = {option_name(self.game, view, option): option for option in self.game.options}
+        # A forced card is still the person's to lay down; a forced penalty just happens.
+        if len(offered) == 1 and view.decision != Decision.PLAY:
+            return Choice(self.game.options[0], [])
+        self._show(view, list(offered))
+        while True:
+            try:
+                typed = input(f"{QUESTIONS[view.decision]}> ").strip().lower()
+            except EOFError:
+                raise Left from None
+            if typed in ("q", "quit", "exit"):
+                raise Left
+            if typed in ("h", "hint", "?"):
+                _hint(view)
+            elif name := _understood(typed, list(offered)):
+                return Choice(offered[name], [])
+            else:
+                print_text(f"Type a number from 1 to {len(offered)}, an option's name, h or q.")
+
+    def _show(self, view: View, options: list[str]) -> None:
+        order = [(steps * view.direction) % view.players for steps in range(1, view.players)]
+        sizes = [
+            f"{self.names[s]} holds {o.hand_size}" for s, o in zip(order, view.others, strict=True)
+        ]
+        top = top_card(str(view.top), view.color.name.lower())
+        self._say("\nTop: ", top, f"    {printable(', '.join(sizes))}")
+        self._say("Hand: ", cards(map(str, view.hand)))
+        if view.penalty and view.decision == Decision.ANSWER:
+            print_text(f"You would draw {view.penalty} cards.")
+        menu = [Text(f"[{number}] ") + colored(name) for number, name in enumerate(options, 1)]
+        self._say(Text("   ").join(menu))
+
+    def _say(self, *parts: str | Text) -> None:
+        self.screen.print(Text.assemble(*parts))
+
+
+def _understood(typed: str, options: list[str]) -> str | None:
+    if not typed and len(options) == 1:
+        return options[0]
+    readings = [typed, *(name for number, name in enumerate(options, 1) if typed == str(number))]
+    with contextlib.suppress(InputError):
+        readings.append(str(parse_card(typed)))
+    with contextlib.suppress(InputError):
+        readings.append(parse_color(typed).name.lower())
+    return next((reading for reading in readings if reading in options), None)
+
+
+def _hint(view: View) -> None:
+    from unolab.experiments.tools.advise.advice import advise_on
+
+    try:
+        advice = advise_on(view, HINT_ROUNDS)
+    except InputError as error:
+        print_text(f"No hint: {error}.")
+        return
+    rows = [(option.name, f"{option.win_chance:.0%}") for option in advice.options]
+    print_table(Table(("option", "chance of winning"), rows))

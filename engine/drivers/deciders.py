@@ -14,14 +14,13 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import call_address, new_cell, pointer_to
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table
 
-Ints = NDArray[np.int64]
 Deciders: TypeAlias = Ints  # [strategy, 0] is its decider, and [strategy, 1] its parameters
 
 WORD = 64

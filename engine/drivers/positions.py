@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.cards import ALL_FACES
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.deciders import FAILED, Deciders, Ints, preference
+from unolab.engine.drivers.deciders import FAILED, Deciders, preference
 from unolab.engine.game import apply, break_tie, deal, is_over
 from unolab.engine.rules import Rules
 from unolab.engine.state import copy_position, new_tables

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, Ints, preference
+from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference
 from unolab.engine.game import apply, break_tie, deal, is_over
 from unolab.engine.piles import points_in_hands
 from unolab.engine.rules import Rules

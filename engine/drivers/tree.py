@@ -10,17 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import count_bits, keep_out_of_line, lowest, pointer_to, signed
-from unolab.engine.drivers.deciders import (
-    FAILED,
-    WORD,
-    Deciders,
-    DecisionFailed,
-    Ints,
-    as_set,
-    consult,
-)
+from unolab.engine.drivers.deciders import FAILED, WORD, Deciders, DecisionFailed, as_set, consult
 from unolab.engine.game import apply, break_tie, deal, is_over
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, copy_position, new_tables

@@ -6,8 +6,8 @@ import nashpy
 import numpy as np
 from scipy.integrate import ODEintWarning
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.nash import advantages
-from unolab.experiments.analysis.sample import Floats
 
 STEPS = 400
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Interval, gap, share
-from unolab.experiments.analysis.sample import Floats
 
 Settings = Mapping[str, str]
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.challenge import Challenge, challenge
-from unolab.experiments.analysis.sample import Floats, Sample
+from unolab.experiments.analysis.sample import Sample
 
 
 def best_deviants(sample: Sample) -> list[Challenge]:

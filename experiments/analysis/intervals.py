@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv, ndtri, stdtrit
 
-Floats = NDArray[np.float64]
+from unolab.engine.compiled.arrays import Floats
+
 Mask = NDArray[np.bool_]
 Span = tuple[float, float]  # the least and the most that one deal can give
 

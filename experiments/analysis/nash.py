@@ -8,7 +8,8 @@ from scipy.linalg import orth
 from scipy.optimize import linprog, minimize
 from scipy.special import softmax
 
-from unolab.experiments.analysis.sample import Floats, Mask
+from unolab.engine.compiled.arrays import Floats
+from unolab.experiments.analysis.sample import Mask
 
 FIRST_TRIED = 8
 

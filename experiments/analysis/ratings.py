@@ -6,8 +6,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, exprel, log_expit, logit
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import CONFIDENCE
-from unolab.experiments.analysis.sample import DEALS_TO_TIE, Estimates, Floats, Sample
+from unolab.experiments.analysis.sample import DEALS_TO_TIE, Estimates, Sample
 
 ELO_SCALE = 400 / np.log(10)
 SUREST = 0.999  # whoever always wins would have an infinite rating

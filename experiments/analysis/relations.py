@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 
-from unolab.experiments.analysis.sample import Floats, Mask, Sample
+from unolab.engine.compiled.arrays import Floats
+from unolab.experiments.analysis.sample import Mask, Sample
 
 MAX_CYCLES = 10
 ROUNDING = 1e-12

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import (
     CONFIDENCE,
     SHARE,
@@ -17,7 +18,6 @@ from unolab.experiments.analysis.intervals import (
     is_thin,
 )
 
-Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 RESAMPLES = 200

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.learning.config import TrainingConfig
-from unolab.experiments.learning.space import Floats
 from unolab.experiments.learning.trials import Cast
 from unolab.strategies.framework.base import Strategy
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table, new_tables
 from unolab.experiments.framework.execution.evidence import Stale, listed
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.learning.course import Course
-from unolab.experiments.learning.space import Floats
 from unolab.experiments.learning.trials import seed_for
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.lineup import Lineup

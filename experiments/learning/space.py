@@ -6,13 +6,11 @@ from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.values import field_kinds, pick, updated
-
-Floats = NDArray[np.float64]
 
 MAX_DIMENSIONS = 500
 DIGITS = 6

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval, share
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts, Tally
-from unolab.experiments.learning.space import Floats
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.lineup import Lineup
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import Interval, length, share
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.report.result import (
@@ -14,7 +15,6 @@ from unolab.experiments.framework.report.result import (
     Table,
     unfinished_warning,
 )
-from unolab.experiments.framework.storage.ledger import Ints
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
 

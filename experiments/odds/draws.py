@@ -5,11 +5,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, require_range
-
-Floats = NDArray[np.float64]
 
 MAX_CARDS = 10_000
 LONG_RUN = 7  # draws; the run that Whittemore's post asks about

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.style import BLUE, GREY, SKY, VERMILION, new_figure
-from unolab.experiments.framework.storage.ledger import Ints
 from unolab.experiments.odds.blind import BlindDraws
 from unolab.experiments.odds.draws import DrawLaw
 from unolab.experiments.odds.runs import MEASURES, Shuffle

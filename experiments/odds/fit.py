@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from unolab.experiments.framework.storage.ledger import Ints
-from unolab.experiments.odds.draws import Floats
+from unolab.engine.compiled.arrays import Floats, Ints
 
 FEWEST_EXPECTED = 5  # in a bin, for the statistic to have its chi-squared law
 

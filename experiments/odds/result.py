@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.framework.report.result import Chart, Result, Section, Table, to_csv
-from unolab.experiments.framework.storage.ledger import Ints
 from unolab.experiments.odds import answers, figures
 from unolab.experiments.odds.blind import BlindDraws
 from unolab.experiments.odds.config import DrawOddsConfig

@@ -2,9 +2,9 @@
 
 import math
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
 from unolab.engine.randomness import subkey
-from unolab.experiments.framework.storage.ledger import Ints
 
 
 def riffles_to_mix(cards: int) -> float:

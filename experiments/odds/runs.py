@@ -4,8 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import Interval, length, share
-from unolab.experiments.framework.storage.ledger import Ints
 
 MEASURES = {"opening": "At the opening", "in_play": "In play"}
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unolab.engine.cards import CARDS, FACES, Card, Rank, faces_where
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
 from unolab.engine.compiled.native import signed
 from unolab.engine.dealing import (
@@ -27,7 +28,7 @@ from unolab.engine.game import (
 )
 from unolab.engine.randomness import STOCK, below, subkey
 from unolab.engine.state import Table, new_tables
-from unolab.experiments.framework.storage.ledger import Counts, Ints
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.odds.config import DrawOddsConfig
 from unolab.experiments.odds.riffle import riffle
 from unolab.experiments.odds.situation import is_match

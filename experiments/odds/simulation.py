@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
 from unolab.engine.randomness import STOCK, below, round_key
-from unolab.experiments.framework.storage.ledger import Counts, Ints
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.odds.draws import DrawLaw
 
 

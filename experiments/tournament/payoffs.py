@@ -5,14 +5,12 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis.intervals import Interval, length, share
 from unolab.experiments.framework.config.limits import most_turns
-from unolab.experiments.framework.storage.ledger import BLOCKS, Ints, Ledger
+from unolab.experiments.framework.storage.ledger import BLOCKS, Ledger
 from unolab.experiments.tournament.config import TournamentConfig
-
-Floats = NDArray[np.float64]
 
 
 class Profile(NamedTuple):

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, unknown
 from unolab.experiments.analysis.intervals import Interval, gap, share
-from unolab.experiments.analysis.sample import Estimates, Floats, Sample
+from unolab.experiments.analysis.sample import Estimates, Sample
 from unolab.experiments.framework.report.matrix.findings import MatrixFindings
 from unolab.experiments.framework.report.result import (
     Chart,

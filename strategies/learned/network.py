@@ -10,12 +10,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import intrinsic, pointer_to
-
-Floats = NDArray[np.float64]
 
 INPUTS, HIDDEN = 64, 32
 LAST_ROW = INPUTS * HIDDEN

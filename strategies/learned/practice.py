@@ -9,23 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import allocating_kernel, kernel
 from unolab.engine.compiled.native import count_bits, lowest
-from unolab.engine.drivers.deciders import FAILED, Deciders, Ints, preference
+from unolab.engine.drivers.deciders import FAILED, Deciders, preference
 from unolab.engine.game import apply, break_tie, deal, is_over
 from unolab.engine.randomness import mixed_play
 from unolab.engine.state import Table
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored, share_of
 from unolab.strategies.learned.features import Senses
-from unolab.strategies.learned.network import (
-    HIDDEN,
-    INPUTS,
-    Floats,
-    backward,
-    chance,
-    exp,
-    forward,
-)
+from unolab.strategies.learned.network import HIDDEN, INPUTS, backward, chance, exp, forward
 
 POLICY, CRITIC = 0, 1
 TRUST = 0.7  # lambda: the weight of what happened later, against the critic's next guess

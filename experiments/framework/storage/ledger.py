@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Ints = NDArray[np.int64]
+from unolab.engine.compiled.arrays import Ints
+
 Counts = Mapping[str, ArrayLike]
 Digest = tuple[int, str]  # some deals, and a hash of how a strategy plays them
 

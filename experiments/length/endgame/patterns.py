@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from unolab.experiments.framework.storage.ledger import Ints
+from unolab.engine.compiled.arrays import Ints
 
 
 def ring(collectors: int, players: int) -> str:

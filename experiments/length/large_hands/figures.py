@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.framework.report.style import literal, new_figure
-from unolab.experiments.framework.storage.ledger import Ints
 from unolab.experiments.length.figures import Series, legend, look
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.large_hands.fluid import Fluid

@@ -7,14 +7,12 @@ Each rank drains at its rate of play, and refills from penalties in the deck's p
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.integrate import solve_ivp
 
 from unolab.engine.cards import COLORS, Rank
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.rules import Rules
 from unolab.experiments.length.theory import PENALTIES, hoards, share_of
-
-Floats = NDArray[np.float64]
 
 NOTHING_LEFT = 1e-7
 

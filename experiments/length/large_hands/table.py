@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from unolab.engine.cards import WILD_DRAW_FOUR
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.deciders import FAILED, Deciders, Ints, preference
+from unolab.engine.drivers.deciders import FAILED, Deciders, preference
 from unolab.engine.game import apply, break_tie, deal, is_over
 from unolab.engine.rules import MAX_TURNS, Rules
 from unolab.engine.state import NOBODY, Table, new_tables

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import Interval, ratio, share
-from unolab.experiments.framework.storage.ledger import Ints
 
 BITS = 10
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from unolab.experiments.analysis.sample import Floats
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.framework.report.style import (
     BLUE,
     GREY,

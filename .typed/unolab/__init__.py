@@ -1,0 +1,1 @@
+../../unolab/__init__.py

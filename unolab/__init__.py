@@ -16,8 +16,15 @@ if TYPE_CHECKING:
     from unolab.engine.observation.view import Cards, Seat, View
     from unolab.experiments.analysis.intervals import Interval
     from unolab.experiments.framework.report.result import Result
-    from unolab.experiments.tools.advise.advice import advise
-    from unolab.experiments.tools.solve.run import solve
+    from unolab.experiments.match.result import MatchResult
+    from unolab.experiments.reproduce.experiment import Reproduction
+    from unolab.experiments.sweep.experiment import SweepResult
+    from unolab.experiments.tools.advise.advice import Advice, advise
+    from unolab.experiments.tools.check import Checkup
+    from unolab.experiments.tools.replay.run import Replay
+    from unolab.experiments.tools.solve.run import Solution, solve
+    from unolab.experiments.tournament.many_players import ManyPlayerResult
+    from unolab.experiments.tournament.two_players import TwoPlayerResult
     from unolab.strategies.framework.base import Strategy, StrategyError
     from unolab.strategies.framework.catalog.registry import register
     from unolab.strategies.heuristic import Heuristic
@@ -28,9 +35,16 @@ __version__ = "0.1.0"
 _HOMES = {
     "api": ("check", "list_strategies", "load", "match", "replay", "report", "reproduce", "run"),
     "experiments.framework.report.result": ("Result",),
+    "experiments.match.result": ("MatchResult",),
+    "experiments.reproduce.experiment": ("Reproduction",),
+    "experiments.sweep.experiment": ("SweepResult",),
+    "experiments.tournament.many_players": ("ManyPlayerResult",),
+    "experiments.tournament.two_players": ("TwoPlayerResult",),
+    "experiments.tools.check": ("Checkup",),
+    "experiments.tools.replay.run": ("Replay",),
     "experiments.analysis.intervals": ("Interval",),
-    "experiments.tools.solve.run": ("solve",),
-    "experiments.tools.advise.advice": ("advise",),
+    "experiments.tools.solve.run": ("Solution", "solve"),
+    "experiments.tools.advise.advice": ("Advice", "advise"),
     "engine.cards": ("COLORS", "Card", "Color", "Rank"),
     "engine.decisions": ("Decision",),
     "engine.errors": ("InputError",),
@@ -43,19 +57,28 @@ _HOMES = {
 
 __all__ = [
     "COLORS",
+    "Advice",
     "Card",
     "Cards",
+    "Checkup",
     "Color",
     "Decision",
     "Heuristic",
     "InputError",
     "Interval",
     "Learned",
+    "ManyPlayerResult",
+    "MatchResult",
     "Rank",
+    "Replay",
+    "Reproduction",
     "Result",
     "Seat",
+    "Solution",
     "Strategy",
     "StrategyError",
+    "SweepResult",
+    "TwoPlayerResult",
     "View",
     "advise",
     "check",
@@ -72,13 +95,17 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> Any:
     if name == "odds":
         return import_module("unolab.odds")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"unolab.{home}"), name)
     raise AttributeError(f"module 'unolab' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # a checker would take any misspelt name for one that loads late
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

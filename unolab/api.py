@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+import unolab
 from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import ConfigLike, PathLike, Plan, Plugins, as_paths, plan
-from unolab.experiments.framework.report.result import Result
 from unolab.experiments.match.planning import plan_table
 from unolab.experiments.match.records import check_target, write_records
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.tools import check as checkup
 from unolab.experiments.tools.replay import run as replaying
+from unolab.results import AnyResult
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
 Settings = Mapping[str, Any]
@@ -34,20 +35,21 @@ def run(
     overwrite: bool = False,
     interpret: bool = False,
     progress: Progress | None = None,
-) -> Any:
+) -> AnyResult:
     """Run a YAML file, a bundled config by name, or a mapping, and return its `Result`.
 
     `seed`, `rounds`, `strategies` and `settings` (by dotted key) replace the config's own. With
     `out`, results are stored in that folder, and what it already holds is not played again.
     """
     changes = _given(seed=seed, rounds=rounds, strategies=strategies) | _asked(settings, interpret)
-    return running.execute(
+    result = running.execute(
         plan(config, changes, plugins),
         Workers(jobs, scheduler),
         Path(out).expanduser() if out else None,
         overwrite=overwrite,
         progress=progress,
     )
+    return cast(AnyResult, result)
 
 
 def match(
@@ -101,7 +103,7 @@ def reproduce(
     overwrite: bool = False,
     interpret: bool = False,
     progress: Progress | None = None,
-) -> Any:
+) -> "unolab.Reproduction":  # loaded late, since it needs pandas
     """Measure published claims afresh; by default `equilibrium`. See the result's `agrees`."""
     changes = _asked(settings, interpret)
     own = _given(seed=changes.pop("seed", seed), interpret=changes.pop("interpret", None))
@@ -155,14 +157,14 @@ def list_strategies(*, plugins: Plugins = ()) -> list[dict[str, Any]]:
     return Catalog(as_paths(plugins)).listing()
 
 
-def load(folder: PathLike) -> Any:
+def load(folder: PathLike) -> AnyResult:
     """The `Result` stored in a folder. Nothing is played, and no plug-in is run."""
-    return running.load(Path(folder).expanduser())
+    return cast(AnyResult, running.load(Path(folder).expanduser()))
 
 
-def report(folder: PathLike) -> Result[Any]:
+def report(folder: PathLike) -> AnyResult:
     """Write a folder's report, tables and figures again from its stored counts."""
-    return running.load(Path(folder).expanduser(), rewrite=True)
+    return cast(AnyResult, running.load(Path(folder).expanduser(), rewrite=True))
 
 
 def _asked(settings: Settings | None, interpret: bool) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def env(
     opponents: Mapping[int, StrategyLike] | None = None,
     plugins: Plugins = (),
     render_mode: str | None = None,
-) -> Any:
+) -> "AECEnv[str, dict[str, Any], Any]":
     """`opponents` maps seats to strategies, which move by themselves. Other seats are agents."""
     table = UnoEnv(players, rules, opponents or {}, plugins, render_mode)
     return wrappers.OrderEnforcingWrapper(table)

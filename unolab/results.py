@@ -1,0 +1,21 @@
+"""The type of a result whose kind is known only once a config or a folder has been read."""
+
+from typing import TYPE_CHECKING
+
+from unolab.experiments.framework.report.result import Result
+
+if TYPE_CHECKING:
+    from unolab.experiments.length.shortest.result import ShortestResult
+    from unolab.experiments.match.result import MatchResult
+    from unolab.experiments.reproduce.experiment import Reproduction
+    from unolab.experiments.sweep.experiment import SweepResult
+    from unolab.experiments.tournament.many_players import ManyPlayerResult
+    from unolab.experiments.tournament.two_players import TwoPlayerResult
+
+    # Not a union, of which a checker would allow only what all kinds share.
+    class AnyResult(  # type: ignore[misc]
+        TwoPlayerResult, ManyPlayerResult, MatchResult, Reproduction, SweepResult, ShortestResult
+    ):
+        """A `Result` of one of these kinds, with that kind's attributes alone."""
+else:
+    AnyResult = Result

@@ -8,13 +8,27 @@ from unolab import Card, Color, Rank, Strategy, View, register
 
 @register
 class Heuristic(Strategy):
-    """Scores a card by five rules of thumb. With its defaults it plays at random."""
+    """Scores a card by five rules of thumb. With its defaults it plays at random.
+
+    Parameters
+    ----------
+    hold_wilds
+        Play a wild only when nothing else fits.
+    actions
+        Play action cards first (1) or last (-1).
+    best_color
+        Name the color held most, in place of any.
+    attack_at
+        Attack while the next player holds at most this many cards.
+    steer
+        How strongly to steer toward the colors held most.
+    """
 
     hold_wilds: bool = False
-    actions: int = 0  # play action cards first (1) or last (-1)
+    actions: int = 0
     best_color: bool = False
-    attack_at: int = 0  # attack while the next player holds at most this many cards
-    steer: int = 0  # toward the colors held most
+    attack_at: int = 0
+    steer: int = 0
 
     def score_card(self, view: View, card: Card) -> float:
         counts = view.color_counts

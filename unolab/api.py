@@ -36,10 +36,37 @@ def run(
     interpret: bool = False,
     progress: Progress | None = None,
 ) -> AnyResult:
-    """Run a YAML file, a bundled config by name, or a mapping, and return its `Result`.
+    """Run an experiment of any kind.
 
-    `seed`, `rounds`, `strategies` and `settings` (by dotted key) replace the config's own. With
-    `out`, results are stored in that folder, and what it already holds is not played again.
+    Parameters
+    ----------
+    config
+        A YAML file, the name of a bundled config, or a mapping with the same keys.
+    out
+        The result folder. What it already holds is not played again. Without it, nothing is
+        written.
+    seed, rounds, strategies
+        Replace the config's own. A strategy is a name, a class, an instance or a config's entry.
+    settings
+        Replaces any config keys, by dotted name: `{"rules.hand_size": 12}`.
+    plugins
+        Python files of strategies to run first.
+    jobs
+        How many cores to use; by default, all. The numbers do not depend on it.
+    scheduler
+        The address of a Dask scheduler, whose workers then play.
+    overwrite
+        May another run's results in `out` be replaced?
+    interpret
+        Run every strategy that is not built in as plain Python. The numbers are the same.
+    progress
+        Called now and then with a label, the deals done and the deals in all.
+
+    Examples
+    --------
+    >>> result = unolab.run({"strategies": ["gaur-2p", "random"], "rounds": 1000})
+    >>> result.equilibrium
+    {'hold-first-best-attack-drift': 1.0}
     """
     changes = _given(seed=seed, rounds=rounds, strategies=strategies) | _asked(settings, interpret)
     result = running.execute(
@@ -70,7 +97,35 @@ def match(
     interpret: bool = False,
     progress: Progress | None = None,
 ) -> MatchResult:
-    """Play one table, seated in the order given and rotated through every seat."""
+    """Play one table, rotated through every seat.
+
+    Parameters
+    ----------
+    *strategies
+        Names, classes or instances, seated in this order.
+    players
+        The size of the table. The last strategy fills the remaining seats.
+    rounds
+        How many to play; with `until_decided`, the most.
+    seed
+        The same seed gives the same deals. The default is 1.
+    rules
+        A preset, such as "official", or a mapping of rule options.
+    until_decided
+        Stop once the first strategy is surely better, worse or equal. See the result's `verdict`.
+    margin
+        Equal means a win rate within this of a fair share. The default is 0.005.
+    records
+        A CSV file to write, with a row for each round.
+    out, settings, plugins, jobs, scheduler, overwrite, interpret, progress
+        As in `run`.
+
+    Examples
+    --------
+    >>> result = unolab.match("gaur-2p", "random", rounds=10_000)
+    >>> round(result.win_rates[0].estimate, 1)
+    0.6
+    """
     keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, margin=margin)
     config, catalog = plan_table(
         strategies, keys | {"until_decided": until_decided}, _asked(settings, interpret), plugins
@@ -104,7 +159,22 @@ def reproduce(
     interpret: bool = False,
     progress: Progress | None = None,
 ) -> "unolab.Reproduction":  # loaded late, since it needs pandas
-    """Measure published claims afresh; by default `equilibrium`. See the result's `agrees`."""
+    """Measure published claims afresh, and compare.
+
+    Parameters
+    ----------
+    *claims
+        Names, as `unolab reproduce --help` lists them. The default is "equilibrium".
+    settings
+        Replaces config keys, by dotted name, in every experiment that the claims run.
+    out, seed, jobs, scheduler, overwrite, interpret, progress
+        As in `run`.
+
+    Examples
+    --------
+    >>> unolab.reproduce("ticket-to-ride").agrees
+    True
+    """
     changes = _asked(settings, interpret)
     own = _given(seed=changes.pop("seed", seed), interpret=changes.pop("interpret", None))
     config = own | _given(claims=list(claims) or None, settings=changes)
@@ -129,9 +199,25 @@ def replay(
     plugins: Plugins = (),
     interpret: bool = False,
 ) -> replaying.Replay:
-    """One deal move by move, seated in the order given.
+    """One deal, move by move, with each option's score.
 
-    With `versus`, the first deal from `deal` on that it would play otherwise in the first seat.
+    Parameters
+    ----------
+    *strategies, players, seed, rules
+        As in `match`, whose deals these are.
+    deal
+        The deal's number, from 0.
+    versus
+        Another strategy. Shows the first deal, from `deal` on, that it would play otherwise in
+        the first seat.
+    settings, plugins, interpret
+        As in `run`.
+
+    Examples
+    --------
+    >>> replay = unolab.replay("gaur-2p", "random", deal=3)
+    >>> replay.winner, replay.turns
+    (0, 33)
     """
     keys = _given(players=players, seed=seed, rules=rules)
     config, catalog = plan_table(strategies, keys, _asked(settings, interpret), plugins)
@@ -148,22 +234,71 @@ def check(
     jobs: int | None = None,
     interpret: bool = False,
 ) -> list[checkup.Checkup]:
-    """Test a strategy, or each one in a Python file, against the contract and two opponents."""
+    """Test a strategy against the contract, and play it against two opponents.
+
+    Parameters
+    ----------
+    strategy
+        A name, a class or an instance; or a Python file, for each strategy that it registers.
+    settings, plugins, jobs, interpret
+        As in `run`.
+
+    Examples
+    --------
+    >>> [checkup] = unolab.check("point-dumper", settings={"rounds": 100})
+    >>> checkup.passed, checkup.compiled
+    (True, True)
+    """
     return checkup.check(strategy, _asked(settings, interpret), plugins, jobs)
 
 
 def list_strategies(*, plugins: Plugins = ()) -> list[dict[str, Any]]:
-    """Every registered strategy's name, aliases, description, family and parameters."""
+    """Every registered strategy's name, aliases, description, family and parameters.
+
+    Parameters
+    ----------
+    plugins
+        Python files whose strategies are listed too.
+
+    Examples
+    --------
+    >>> sum(each["family"] == "gaur" for each in unolab.list_strategies())
+    48
+    """
     return Catalog(as_paths(plugins)).listing()
 
 
 def load(folder: PathLike) -> AnyResult:
-    """The `Result` stored in a folder. Nothing is played, and no plug-in is run."""
+    """The result stored in a folder. Nothing is played, and no plug-in is run.
+
+    Parameters
+    ----------
+    folder
+        The `out` of a finished run.
+
+    Examples
+    --------
+    >>> played = unolab.match("gaur-2p", "random", rounds=1000, out="results/duel")
+    >>> unolab.load("results/duel").win_rates == played.win_rates
+    True
+    """
     return cast(AnyResult, running.load(Path(folder).expanduser()))
 
 
 def report(folder: PathLike) -> AnyResult:
-    """Write a folder's report, tables and figures again from its stored counts."""
+    """As `load`, and write the folder's report, tables and figures again from its counts.
+
+    Parameters
+    ----------
+    folder
+        The `out` of a finished run.
+
+    Examples
+    --------
+    >>> _ = unolab.match("gaur-2p", "random", rounds=1000, out="results/duel")
+    >>> unolab.report("results/duel").rounds
+    1000
+    """
     return cast(AnyResult, running.load(Path(folder).expanduser(), rewrite=True))
 
 

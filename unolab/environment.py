@@ -47,13 +47,48 @@ def env(
     plugins: Plugins = (),
     render_mode: str | None = None,
 ) -> "AECEnv[str, dict[str, Any], Any]":
-    """`opponents` maps seats to strategies, which move by themselves. Other seats are agents."""
+    """A PettingZoo table, whose agents are named `player_0`, `player_1` and so on.
+
+    Parameters
+    ----------
+    players
+        The number of seats.
+    rules
+        A preset, such as "official", or a mapping of rule options.
+    opponents
+        Strategies by seat, which move by themselves. The other seats are agents.
+    plugins
+        Python files of strategies to run first.
+    render_mode
+        "ansi" or None. Either way, `render()` returns the table as text.
+
+    Examples
+    --------
+    >>> table = env(players=3, opponents={1: "gaur-4p"})
+    >>> table.reset(seed=1)
+    >>> table.agents
+    ['player_0', 'player_2']
+    """
     table = UnoEnv(players, rules, opponents or {}, plugins, render_mode)
     return wrappers.OrderEnforcingWrapper(table)
 
 
 def observation(view: View) -> NDArray[np.float32]:
-    """What an agent sees. A strategy can call this too, to play with a policy trained here."""
+    """What an agent sees, as a flat array.
+
+    Parameters
+    ----------
+    view
+        As a strategy is given it, so that one can play with a policy trained here.
+
+    Examples
+    --------
+    >>> class Trained(unolab.Strategy):
+    ...     def score_card(self, view, card):
+    ...         return observation(view)[card.face]  # the copies that it holds
+    >>> unolab.match(Trained, "random", rounds=10).rounds
+    10
+    """
     numbers: list[float] = [view.hand.count(card) for card in CARDS]
     numbers += [view.discards.count(card) for card in CARDS]
     numbers += [view.top == card for card in CARDS]

@@ -25,9 +25,23 @@ def draws(
 ) -> DrawLaw:
     """The law of the draws until the first match, from two counts or from a situation.
 
-    `color` is the one named on a wild. `deck` is 108 or 112. Without `action_cards`, no Skip,
-    Reverse or Draw Two counts as a match.
+    Parameters
+    ----------
+    cards, matches
+        How many cards might be drawn, and how many of them match.
+    top
+        In place of the counts: the card to match.
+    color
+        The one named, if `top` is a wild.
+    hand, seen
+        Cards that cannot be drawn: your own, and the discards under `top`.
+    deck
+        108 or 112.
+    action_cards
+        Without them, no Skip, Reverse or Draw Two counts as a match.
 
+    Examples
+    --------
     >>> draws(top="red 1", deck=112, action_cards=False)
     DrawLaw(cards=111, matches=36)
     """
@@ -39,8 +53,15 @@ def draws(
 def ticket_to_ride(useful_colors: int, **deck: int) -> BlindDraws:
     """A face-up wild against blind draws.
 
-    `colors`, `per_color`, `wilds`, `face_up` and `draws` replace those of Ticket to Ride.
+    Parameters
+    ----------
+    useful_colors
+        How many colors are of use to the player.
+    **deck
+        `colors`, `per_color`, `wilds`, `face_up` and `draws` replace those of Ticket to Ride.
 
+    Examples
+    --------
     >>> ticket_to_ride(4).break_even_colors
     4
     """

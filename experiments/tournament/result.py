@@ -81,8 +81,9 @@ class TournamentResult(MatrixFindings, Result[TournamentConfig]):
         )
 
     def win_rate(self, strategy: str, against: Opponents = None) -> Interval:
-        """`against` is a name, a list, or weights by name; by default, all the strategies.
+        """How often `strategy` wins.
 
+        `against` is a name, a list, or weights by name; by default, all the strategies.
         With three or more players each is a field of its own, and the rates are averaged.
         """
         own, weights = self._index(strategy), self._weights(against)
@@ -90,7 +91,7 @@ class TournamentResult(MatrixFindings, Result[TournamentConfig]):
         return self._share((self._with_baseline.wins @ weights)[:, own], exact=weights[own] == 1)
 
     def difference(self, first: str, second: str, against: Opponents = None) -> Interval:
-        """How much more often `first` wins than `second`, on the same deals."""
+        """How much more often `first` wins than `second`, `against` the same on the same deals."""
         ahead, behind, weights = self._index(first), self._index(second), self._weights(against)
         self._warn_of_averaging(against, weights)
         if ahead == behind:

@@ -106,7 +106,7 @@ class Result(ABC, Generic[AnyConfig]):
         return dict(self._ledger.notes.get("versions") or {"unolab": version("unolab")})
 
     def plot(self, name: str | None = None) -> "Figure":
-        """One of the report's figures; the first, if none is named."""
+        """The report's figure of this `name`; by default, the first."""
         from unolab.experiments.framework.report.style import drawn
 
         charts = {chart.name: chart for section in self.sections() for chart in section.charts}

@@ -90,9 +90,32 @@ def advise(
 ) -> Advice:
     """Your chance of winning the round after each option, if all then play as `learned` does.
 
-    `others` are the other hands' sizes, the next player's first. `seen` are the discards under the
-    top card, and `drew_on` the colors on which the next player has just had to draw. `settings`
-    changes rules by dotted key, as in `{"rules.stacking": True}`.
+    Parameters
+    ----------
+    hand
+        Your cards, as in "r7, r skip, wild".
+    top
+        The top card. Its effect is over, and it is your turn.
+    color
+        The one named, if `top` is a wild.
+    others
+        The other hands' sizes, the next player's first.
+    seen
+        The discards under `top`.
+    drew_on
+        The colors on which the next player has just had to draw.
+    rounds
+        How many deals to sample. The default is 4,000.
+    seed
+        The same seed gives the same numbers. The default is 1.
+    settings
+        Changes rules by dotted key: `{"rules.stacking": True}`.
+
+    Examples
+    --------
+    >>> advice = unolab.advise("r skip, r7", top="r5", others=1, rounds=100)
+    >>> advice.options[0].name
+    'red skip'
     """
     typed = {"hand": _words(hand), "top": _words(top), "seen": _words(seen)}
     listed = {"others": _words(others), "drew_on": _words(drew_on)}

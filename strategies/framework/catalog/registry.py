@@ -71,7 +71,30 @@ def register(
     family: str | None = None,
     description: str | None = None,
 ) -> Registered | Callable[[Registered], Registered]:
-    """Give a strategy class, or one instance, a name: `ColorCounter` becomes `color-counter`."""
+    """Give a strategy a name, by which configs and commands find it.
+
+    Parameters
+    ----------
+    strategy
+        A class, or one instance. It is returned as it is.
+    name
+        By default the class's own: `ColorCounter` becomes `color-counter`.
+    aliases
+        More names for it.
+    family
+        A group that a config can enter whole, as `family: gaur` does.
+    description
+        For listings and reports; by default, the docstring's first paragraph.
+
+    Examples
+    --------
+    >>> @register(aliases=["big"])
+    ... class HighCard(Strategy):
+    ...     def score_card(self, view, card):
+    ...         return card.points
+    >>> unolab.match("big", "random", rounds=10).strategies[0]
+    'high-card'
+    """
 
     def add(strategy: Registered) -> Registered:
         entry = make_entry(strategy, name, aliases, family, description)

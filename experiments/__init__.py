@@ -1,1 +1,1 @@
-"""One folder per question. `kinds.py` lists them, and `common/` holds what they share."""
+"""One folder per question. `framework/` holds what they share, and `kinds.py` there lists them."""

@@ -2,9 +2,9 @@
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.rules import Deck, Rules
-from unolab.experiments.odds.blind import BlindDraws
-from unolab.experiments.odds.draws import DrawLaw
-from unolab.experiments.odds.question import CardsLike, law_for
+from unolab.experiments.odds.exact.blind import BlindDraws
+from unolab.experiments.odds.exact.draws import DrawLaw
+from unolab.experiments.odds.exact.question import CardsLike, law_for
 from unolab.strategies.framework.catalog.values import convert, pick, updated
 
 __all__ = ["BlindDraws", "DrawLaw", "draws", "ticket_to_ride"]

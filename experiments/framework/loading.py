@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,17 +71,13 @@ def open_config(source: ConfigLike) -> Document:
 def parse(document: Document, catalog: Catalog) -> Config:
     data = dict(document.data)
     if data.pop(SWEEP, None):
-        from unolab.experiments.sweep.config import SweepConfig
-
-        return SweepConfig.expand(document, lambda run: parse(run, catalog))
+        return experiment_of(SWEEP).config.from_document(document, catalog)
     try:
-        try:
-            kind = pick("experiment", data.get("experiment") or "tournament", {k: k for k in KINDS})
-        except InputError as error:
-            raise error.under("experiment") from None
-        return experiment_of(kind).config.parse(data | {"experiment": kind}, catalog)
+        kind = pick("experiment", data.get("experiment") or "tournament", {k: k for k in KINDS})
+        config = experiment_of(kind).config
     except InputError as error:
-        raise document.locate(error) from None
+        raise document.locate(error.under("experiment")) from None
+    return config.from_document(replace(document, data=data | {"experiment": kind}), catalog)
 
 
 def restore(stored: Mapping[str, Any]) -> Config:

@@ -8,11 +8,12 @@ from pathlib import Path
 from unolab.engine.errors import InputError
 from unolab.engine.rules import RULES_VERSION
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.execution.evidence import Stale, listed
+from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.loading import Plan, restore
 from unolab.experiments.framework.storage.archive import Archive, damaged
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.store import Store
+from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
@@ -38,11 +39,11 @@ def sources_of(catalog: Catalog) -> dict[str, str]:
 
 
 def starting_point(
-    store: Store, plan: Plan, overwrite: bool, review: Callable[[Ledger], None]
+    store: Store, plan: Plan, overwrite: bool, verify: Callable[[Ledger], None]
 ) -> Archive:
     """A checkpoint is always worth going on from; finished results, unless they are overwritten.
 
-    `review` raises Stale if a ledger's counts do not come from the strategies as they now play.
+    `verify` raises Stale if a ledger's counts do not come from the strategies as they now play.
     """
     archive = fresh_archive(plan)
     found = {
@@ -68,7 +69,7 @@ def starting_point(
     if usable:
         path, ledger = usable
         try:
-            review(ledger)
+            verify(ledger)
         except Stale as change:
             object_to(path, change)
         else:

@@ -12,8 +12,8 @@ from typing import Any
 
 from unolab.engine.rules import RULES_VERSION, Rules
 from unolab.experiments.framework.config.model import Config, rule_changes
-from unolab.experiments.framework.execution.review import Reviewer
 from unolab.experiments.framework.execution.runner import Progress, Runner
+from unolab.experiments.framework.execution.verifier import Verifier
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.kinds import experiment_of
 from unolab.experiments.framework.loading import Plan
@@ -55,10 +55,10 @@ def execute(
             stored=bool(store),
         )
 
-        def review(ledger: Ledger) -> None:
-            Reviewer(**vars(replace(runner, ledger=ledger))).review(partial(play, config))
+        def verify(ledger: Ledger) -> None:
+            Verifier(**vars(replace(runner, ledger=ledger))).verify(partial(play, config))
 
-        archive = starting_point(store, plan, overwrite, review) if store else fresh_archive(plan)
+        archive = starting_point(store, plan, overwrite, verify) if store else fresh_archive(plan)
         runner.ledger = archive.ledger
         with _checkpointed(store, archive, runner):
             play(config, runner)

@@ -1,6 +1,7 @@
-"""Text files as people save them, and text that must stay text."""
+"""Text files as people save them, lists in a sentence, and text that must stay text."""
 
 import codecs
+from collections.abc import Sequence
 from pathlib import Path
 
 from unolab.engine.errors import InputError
@@ -13,6 +14,7 @@ BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+MAX_LISTED = 4
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -41,6 +43,13 @@ def _likely_encodings(raw: bytes) -> list[str]:
     if b"\0" in raw[:2]:
         return ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
     return ["utf-8", "cp1252"]
+
+
+def listed(words: Sequence[str], last: str = "and") -> str:
+    """`a, b and c`, cut short if there are many."""
+    if len(words) > MAX_LISTED + 1:
+        words = [*words[:MAX_LISTED], f"{len(words) - MAX_LISTED} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def spreadsheet_safe(cell: object) -> object:

@@ -1,1 +1,1 @@
-"""Stronger play: training, best responses, and advice by search."""
+"""Stronger play: training and best responses."""

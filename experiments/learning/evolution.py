@@ -6,11 +6,11 @@ both to a new optimizer, which on another processor would propose other points b
 
 import numpy as np
 
-from unolab.experiments.framework.execution.evidence import Stale
 from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
-from unolab.experiments.learning.course import Course
 from unolab.experiments.learning.space import Space
+from unolab.experiments.learning.task import Task
 from unolab.experiments.learning.trials import seed_for, trial, trial_job, win_rates
 from unolab.strategies.framework.base import Strategy
 
@@ -19,15 +19,15 @@ REFUSED = -1.0  # the win rate of values that the class does not accept
 MIN_POPULATION = 12  # win rates are noisy, so the optimizer's own default of 4 and up is too few
 
 
-def evolve(course: Course, runner: Runner) -> Strategy:
+def evolve(task: Task, runner: Runner) -> Strategy:
     from cmaes import CMA
 
-    config, latest, notes = course.config, course.start, runner.ledger.notes
-    space = Space(course.start, config.parameters, config.bounds)
+    config, latest, notes = task.config, task.start, runner.ledger.notes
+    space = Space(task.start, config.parameters, config.bounds)
     optimizer = CMA(
         mean=np.zeros(space.dimensions),
         sigma=config.spread,
-        seed=course.seed % 2**32,
+        seed=task.seed % 2**32,
         population_size=config.population or max(MIN_POPULATION, 4 * int(space.dimensions**0.5)),
     )
     curve, tested = [], notes.setdefault("points", {})
@@ -40,13 +40,13 @@ def evolve(course: Course, runner: Runner) -> Strategy:
         scratch = runner.catalog.scratch()
         scratch.name(latest)
         names = [scratch.name(found) if found else "" for found in map(space.strategy_at, points)]
-        table = (config.rules, course.players, seed_for(course.seed, generation), config.rounds)
+        table = (config.rules, task.players, seed_for(task.seed, generation), config.rounds)
         try:
-            tally = trial(runner, key, *table, scratch.named, course.rivals(latest))
+            tally = trial(runner, key, *table, scratch.named, task.rivals(latest))
         except Stale:  # format 1 keeps no points, and its counts may be those of other candidates
             del runner.ledger.tallies[key]
-            tally = trial(runner, key, *table, scratch.named, course.rivals(latest))
-        rates = win_rates(tally, course.players) @ course.weights
+            tally = trial(runner, key, *table, scratch.named, task.rivals(latest))
+        rates = win_rates(tally, task.players) @ task.weights
         fitness = dict(zip(scratch.named, rates, strict=True))
         optimizer.tell([(p, -fitness.get(n, REFUSED)) for p, n in zip(points, names, strict=True)])
         curve.append(float(rates[0]))
@@ -55,15 +55,15 @@ def evolve(course: Course, runner: Runner) -> Strategy:
     return space.strategy_at(optimizer.mean) or latest
 
 
-def confirm_start(course: Course, runner: Runner) -> None:
+def confirm_start(task: Task, runner: Runner) -> None:
     """Replay the one row that owes nothing to the optimizer."""
     if not (first := runner.ledger.tallies.get(f"{GENERATION}1")):
         return
     row = Tally(first.deals, {name: c[:, :1] for name, c in first.counts.items()}, first.checked)
-    rows = {runner.catalog.scratch().name(course.start): course.start}
-    table = (course.config.rules, course.players, seed_for(course.seed, 0))
-    job = trial_job(runner, *table, rows, course.rivals(course.start))
-    runner.confirm(row, job, course.config.rounds)
+    rows = {runner.catalog.scratch().name(task.start): task.start}
+    table = (task.config.rules, task.players, seed_for(task.seed, 0))
+    job = trial_job(runner, *table, rows, task.rivals(task.start))
+    runner.confirm(row, job, task.config.rounds)
 
 
 def forget_generations(ledger: Ledger) -> None:

@@ -12,9 +12,10 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table, new_tables
-from unolab.experiments.framework.execution.evidence import Stale, listed
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.learning.course import Course
+from unolab.experiments.framework.execution.staleness import Stale
+from unolab.experiments.framework.text import listed
+from unolab.experiments.learning.task import Task
 from unolab.experiments.learning.trials import seed_for
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.lineup import Lineup
@@ -29,15 +30,15 @@ TEMPERATURES = (0.006, 0.001)
 DECIMALS = 4
 
 
-def descend(course: Course, runner: Runner) -> Learned:
-    config, notes, start = course.config, runner.ledger.notes, course.start
+def descend(task: Task, runner: Runner) -> Learned:
+    config, notes, start = task.config, runner.ledger.notes, task.start
     assert isinstance(start, Learned)
     if "state" not in notes:
-        notes |= {"state": _first_state(course).tolist(), "curve": []}
+        notes |= {"state": _first_state(task).tolist(), "curve": []}
     state = np.array(notes["state"])
     for generation in range(len(notes["curve"]), config.generations):
         started = time.perf_counter()
-        rate = _generation(course, runner, _with_weights(start, state[0]), state, generation)
+        rate = _generation(task, runner, _with_weights(start, state[0]), state, generation)
         with runner.recording():
             notes |= {"state": state.tolist(), "curve": [*notes["curve"], rate]}
             runner.ledger.seconds += time.perf_counter() - started
@@ -45,39 +46,39 @@ def descend(course: Course, runner: Runner) -> Learned:
     return _with_weights(start, state[0])
 
 
-def confirm_first_generation(course: Course, runner: Runner) -> None:
+def confirm_first_generation(task: Task, runner: Runner) -> None:
     """It leaves no counts, so only its win rate can tell whether the opponents are the same."""
     if curve := runner.ledger.notes.get("curve"):
-        assert isinstance(course.start, Learned)
-        state = _first_state(course)
-        if _generation(course, runner, _with_weights(course.start, state[0]), state, 0) != curve[0]:
-            names = [course.config.strategy, *course.opponents]
+        assert isinstance(task.start, Learned)
+        state = _first_state(task)
+        if _generation(task, runner, _with_weights(task.start, state[0]), state, 0) != curve[0]:
+            names = [task.config.strategy, *task.opponents]
             raise Stale(f"the play of {listed(list(dict.fromkeys(names)), 'or')} has changed")
 
 
-def _first_state(course: Course) -> Floats:
-    start, random = course.start, np.random.default_rng(course.seed)
+def _first_state(task: Task) -> Floats:
+    start, random = task.start, np.random.default_rng(task.seed)
     assert isinstance(start, Learned)
     fresh = random_weights(random), random_weights(random)
-    weights = np.array(fresh if course.config.from_scratch else (start.policy, start.critic))
+    weights = np.array(fresh if task.config.from_scratch else (start.policy, start.critic))
     return np.array([weights, *np.zeros((2, *weights.shape))], float)
 
 
 def _generation(
-    course: Course, runner: Runner, latest: Learned, state: Floats, generation: int
+    task: Task, runner: Runner, latest: Learned, state: Floats, generation: int
 ) -> float:
     """Moves `state` on, and returns the win rate meanwhile."""
-    config, seed = course.config, seed_for(course.seed, generation)
+    config, seed = task.config, seed_for(task.seed, generation)
     weights, mean, square = state
     pupil = new_pupil(latest.senses(), weights)
-    lineup = runner.lineup(course.rivals(latest), config.rules, course.players)
-    table, random = new_tables(config.rules, course.players, seed)[0], np.random.default_rng(seed)
+    lineup = runner.lineup(task.rivals(latest), config.rules, task.players)
+    table, random = new_tables(config.rules, task.players, seed)[0], np.random.default_rng(seed)
     firsts, wins = range(0, config.rounds, BATCH), 0.0
     for step, first in enumerate(firsts, generation * len(firsts)):
         done = step / (config.generations * len(firsts))
         temperature = TEMPERATURES[0] + (TEMPERATURES[1] - TEMPERATURES[0]) * done
         size = min(BATCH, config.rounds - first)
-        rivals = random.choice(len(lineup.names), size, p=course.weights)
+        rivals = random.choice(len(lineup.names), size, p=task.weights)
         pupil.gradient[:] = 0
         won = practice(pupil, table, first, lineup.deciders, rivals, temperature)
         if won < 0:

@@ -1,65 +1,65 @@
-"""Runs a course with the optimizer that its config names, and keeps what it made."""
+"""Runs a task with the optimizer that its config names, and keeps what it made."""
 
 from dataclasses import fields
 from enum import Enum
 from typing import Any
 
-from unolab.experiments.framework.execution.evidence import Stale
-from unolab.experiments.framework.execution.review import Reviewed, Reviewer
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import jsonable
+from unolab.experiments.framework.execution.staleness import Stale
+from unolab.experiments.framework.execution.verifier import Verified, Verifier
+from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.learning import evolution, gradient
-from unolab.experiments.learning.course import Course
+from unolab.experiments.learning.task import Task
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.names import spell
 from unolab.strategies.framework.catalog.values import updated
 
 
-def train(course: Course, runner: Runner) -> Strategy:
+def train(task: Task, runner: Runner) -> Strategy:
     """Leaves `curve`, `class` and `parameters` in the ledger's notes.
 
     A finished training is never worked out again. Floating-point sums differ between processors,
     so that could give other parameters than those that were tested.
     """
-    config, notes = course.config, runner.ledger.notes
-    _check(course, runner)
+    config, notes = task.config, runner.ledger.notes
+    _check(task, runner)
     if "parameters" not in notes:
         optimize = evolution.evolve if config.optimizer == "cma" else gradient.descend
-        trained = optimize(course, runner)
+        trained = optimize(task, runner)
         notes |= {
             "class": runner.catalog.class_name(config.strategy),
             "parameters": _stored(trained),
         }
     evolution.forget_generations(runner.ledger)
-    return _restored(course, notes["parameters"])
+    return _restored(task, notes["parameters"])
 
 
-def _check(course: Course, runner: Runner) -> None:
-    """The generations depend on the optimizer, so a review looks at the first alone."""
-    config, has_digests = course.config, bool(runner.ledger.digests)
-    named = {config.strategy: runner.catalog[config.strategy], **course.opponents}
-    runner.witness(runner.lineup(named, config.rules, course.players), config.rounds)
-    if not isinstance(runner, Reviewer):
+def _check(task: Task, runner: Runner) -> None:
+    """The generations depend on the optimizer, so a verifier looks at the first alone."""
+    config, has_digests = task.config, bool(runner.ledger.digests)
+    named = {config.strategy: runner.catalog[config.strategy], **task.opponents}
+    runner.track_digests(runner.lineup(named, config.rules, task.players), config.rounds)
+    if not isinstance(runner, Verifier):
         return
-    evolution.confirm_start(course, runner)
+    evolution.confirm_start(task, runner)
     if "parameters" not in runner.ledger.notes:
         if config.optimizer == "gradient" and not has_digests:
-            gradient.confirm_first_generation(course, runner)
-        raise Reviewed
+            gradient.confirm_first_generation(task, runner)
+        raise Verified
 
 
-def _restored(course: Course, parameters: dict[str, Any]) -> Strategy:
-    before = jsonable(_stored(course.start))
-    derived = {field.name for field in fields(course.start) if not field.init}
+def _restored(task: Task, parameters: dict[str, Any]) -> Strategy:
+    before = jsonable(_stored(task.start))
+    derived = {field.name for field in fields(task.start) if not field.init}
     changes = {
         name: value
         for name, value in jsonable(parameters).items()
         if name not in derived and value != before.get(name)
     }
     try:
-        return updated(course.start, changes, "parameter")
+        return updated(task.start, changes, "parameter")
     except Exception:  # whatever its __post_init__ raises
-        raise Stale(f"{course.config.strategy} no longer takes its trained parameters") from None
+        raise Stale(f"{task.config.strategy} no longer takes its trained parameters") from None
 
 
 def _stored(strategy: Strategy) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.lineup import Lineup
 
-Cast = Mapping[str, Strategy]
+Strategies = Mapping[str, Strategy]
 
 
 def seed_for(seed: int, *purpose: int) -> int:
@@ -29,8 +29,8 @@ def trial(
     players: int,
     seed: int,
     rounds: int,
-    rows: Cast,
-    columns: Cast,
+    rows: Strategies,
+    columns: Strategies,
 ) -> Tally:
     """Each row, from every seat, against a table of each column. One name is one strategy."""
     job = trial_job(runner, rules, players, seed, rows, columns)
@@ -38,7 +38,7 @@ def trial(
 
 
 def trial_job(
-    runner: Runner, rules: Rules, players: int, seed: int, rows: Cast, columns: Cast
+    runner: Runner, rules: Rules, players: int, seed: int, rows: Strategies, columns: Strategies
 ) -> "partial[Counts]":
     lineup = runner.lineup({**rows, **columns}, rules, players)
     place = {name: index for index, name in enumerate(lineup.names)}

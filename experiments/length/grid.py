@@ -66,7 +66,7 @@ class GridConfig(Config):
             raise InputError(
                 "this config lists `hand_sizes`: change that key instead", ("rules", "hand_size")
             )
-        cells = len(self.casts) * len(self.players) * len(self.hand_sizes)
+        cells = len(self.strategy_names) * len(self.players) * len(self.hand_sizes)
         if cells > MAX_CELLS:
             raise InputError(f"{cells:,} combinations are more than the limit of {MAX_CELLS}")
         # A real deck may be too small for a corner of the grid; the infinite one has a limit.
@@ -75,7 +75,7 @@ class GridConfig(Config):
         return self
 
     @property
-    def casts(self) -> list[str]:
+    def strategy_names(self) -> list[str]:
         return [""]
 
     @property
@@ -92,7 +92,7 @@ class GridConfig(Config):
     @property
     def cells(self) -> list[Cell]:
         left_out = self.left_out
-        cells = map(Cell._make, product(self.casts, self.players, self.hand_sizes))
+        cells = map(Cell._make, product(self.strategy_names, self.players, self.hand_sizes))
         return [cell for cell in cells if cell[1:] not in left_out]
 
     def rules_for(self, cell: Cell) -> Rules:
@@ -105,5 +105,5 @@ class SelfPlayConfig(GridConfig):
     )
 
     @property
-    def casts(self) -> list[str]:
+    def strategy_names(self) -> list[str]:
         return self.strategies

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval, ratio
-from unolab.experiments.framework.report.result import Result, Table
+from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell, GridConfig
 
@@ -20,14 +21,14 @@ AnyGrid = TypeVar("AnyGrid", bound=GridConfig, covariant=True)
 CELL_COLUMNS = {"players": "d", "hand_size": ",d"}
 
 
-class GridResult(Result[AnyGrid]):
+class GridResult(PlayedResult[AnyGrid]):
     @abstractmethod
     def _measure(self, cell: Cell, tally: Tally) -> Row: ...
 
     @cached_property
     def rows(self) -> list[Row]:
         """A key that ends in `_error` is the standard error of the key that it is named after."""
-        return [self._row(cell, self._ledger[cell.key]) for cell in self.config.cells]
+        return [self._row(cell, self.ledger[cell.key]) for cell in self.config.cells]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -55,7 +56,7 @@ class GridResult(Result[AnyGrid]):
     def _key_figures(self) -> tuple[str, ...]:
         return ()
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         return {"rows": self.rows}
 
     def _row(self, cell: Cell, tally: Tally) -> Row:
@@ -65,11 +66,11 @@ class GridResult(Result[AnyGrid]):
         return row | self._measure(cell, tally) | {"rounds": int(tally.deals.sum())}
 
     def _label(self, strategy: str) -> str:
-        return str(self._ledger.notes["aliases"][strategy] or strategy)
+        return str(self.ledger.notes["aliases"][strategy] or strategy)
 
     def _series(self, row: Row) -> str:
         """What tells this row's curve from the others in a figure."""
-        who = f", {self._label(row['strategy'])}" if len(self.config.casts) > 1 else ""
+        who = f", {self._label(row['strategy'])}" if len(self.config.strategy_names) > 1 else ""
         return f"{row['players']} players{who}"
 
     def _by_series(self) -> dict[str, list[Row]]:
@@ -79,7 +80,7 @@ class GridResult(Result[AnyGrid]):
         return series
 
     def _show(self, rows: Iterable[Row], columns: Columns) -> Table:
-        named = len(self.config.casts) > 1
+        named = len(self.config.strategy_names) > 1
         return Table(
             ["strategy"] * named + [key.replace("_", " ") for key in columns],
             [

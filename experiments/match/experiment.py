@@ -3,7 +3,7 @@
 from functools import partial
 
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment
+from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.match.sequential import next_look

@@ -8,13 +8,8 @@ import numpy as np
 from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import Interval, length, share
 from unolab.experiments.framework.config.limits import most_turns
-from unolab.experiments.framework.report.result import (
-    Chart,
-    Result,
-    Section,
-    Table,
-    unfinished_warning,
-)
+from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
 
@@ -23,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class MatchResult(Result[MatchConfig]):
+class MatchResult(PlayedResult[MatchConfig]):
     @property
     def strategies(self) -> list[str]:
         """One name for each seat, in the order given."""
@@ -120,7 +115,7 @@ class MatchResult(Result[MatchConfig]):
     def warnings(self) -> list[str]:
         return unfinished_warning(self.unfinished, self.rounds)
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         findings = {
             "strategies": self.strategies,
             "win_rates": self.win_rates,
@@ -140,14 +135,14 @@ class MatchResult(Result[MatchConfig]):
 
     @property
     def _rounds(self) -> Ints:
-        return self._ledger["match"].deals * len(self.strategies)
+        return self.ledger["match"].deals * len(self.strategies)
 
     @property
     def _unit(self) -> str:
         return "game" if self.config.rules.target_score else "round"
 
     def _count(self, name: str) -> Ints:
-        return self._ledger["match"][name]
+        return self.ledger["match"][name]
 
     def _shares(self, name: str) -> list[Interval]:
         players = len(self.strategies)
@@ -155,7 +150,7 @@ class MatchResult(Result[MatchConfig]):
         return [share(wins + spread, self._rounds, players) for wins in self._count(name).T]
 
     def _label(self, name: str, in_full: bool = False) -> str:
-        alias = self._ledger.notes["aliases"][name]
+        alias = self.ledger.notes["aliases"][name]
         return f"{name} ({alias})" if alias and in_full else str(alias or name)
 
     def _draw(self) -> "Figure":

@@ -8,9 +8,9 @@ from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.model import Config, Players, Rounds
 from unolab.experiments.framework.config.strategy_fields import StrategyName
-from unolab.experiments.odds.blind import BlindDraws
-from unolab.experiments.odds.draws import LONG_RUN, MAX_CARDS, DrawLaw
-from unolab.experiments.odds.question import law_for
+from unolab.experiments.odds.exact.blind import BlindDraws
+from unolab.experiments.odds.exact.draws import LONG_RUN, MAX_CARDS, DrawLaw
+from unolab.experiments.odds.exact.question import law_for
 
 MAX_RIFFLES = 30
 DEFAULT_TOP = "red 1"

@@ -3,7 +3,7 @@
 from functools import partial
 
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment
+from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.odds.config import DrawOddsConfig
 from unolab.experiments.odds.result import DrawOddsResult
 from unolab.experiments.odds.shuffling import count_runs

@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.style import BLUE, GREY, SKY, VERMILION, new_figure
-from unolab.experiments.odds.blind import BlindDraws
-from unolab.experiments.odds.draws import DrawLaw
+from unolab.experiments.odds.exact.blind import BlindDraws
+from unolab.experiments.odds.exact.draws import DrawLaw
 from unolab.experiments.odds.runs import MEASURES, Shuffle
 
 SHOWN_SHARE = 0.999  # of the law, in the histogram

@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.experiments.framework.report.result import Chart, Result, Section, Table, to_csv
-from unolab.experiments.odds import answers, figures
-from unolab.experiments.odds.blind import BlindDraws
+from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.result import PlayedResult
+from unolab.experiments.framework.storage.formats import to_csv
+from unolab.experiments.odds import figures
 from unolab.experiments.odds.config import DrawOddsConfig
-from unolab.experiments.odds.draws import DrawLaw
+from unolab.experiments.odds.exact import answers
+from unolab.experiments.odds.exact.blind import BlindDraws
+from unolab.experiments.odds.exact.draws import DrawLaw
 from unolab.experiments.odds.fit import Fit, goodness_of_fit
 from unolab.experiments.odds.riffle import riffles_to_mix
 from unolab.experiments.odds.runs import MEASURES, Runs, Shuffle
@@ -20,7 +23,7 @@ from unolab.experiments.odds.runs import MEASURES, Runs, Shuffle
 USUAL_RIFFLES = 5
 
 
-class DrawOddsResult(Result[DrawOddsConfig]):
+class DrawOddsResult(PlayedResult[DrawOddsConfig]):
     @cached_property
     def law(self) -> DrawLaw:
         return self.config.law()
@@ -28,7 +31,7 @@ class DrawOddsResult(Result[DrawOddsConfig]):
     @property
     def counts(self) -> Ints:
         """The simulated trials that took 1, 2, ... draws."""
-        return np.asarray(self._ledger["draws"]["draws"].sum(axis=0))
+        return np.asarray(self.ledger["draws"]["draws"].sum(axis=0))
 
     @property
     def fit(self) -> Fit:
@@ -40,7 +43,7 @@ class DrawOddsResult(Result[DrawOddsConfig]):
         """One for each number of riffles, and last the perfect shuffle."""
         if not self.config.riffles:
             return []
-        tally, at_least = self._ledger["shuffles"], self.config.at_least
+        tally, at_least = self.ledger["shuffles"], self.config.at_least
         deals = int(tally.deals.sum())
         return [
             Shuffle(
@@ -99,7 +102,7 @@ class DrawOddsResult(Result[DrawOddsConfig]):
         exact = self.law.summary(self.config.at_least)
         return [{key: exact[key] for key in ("cards", "matches", "mean", "probability")}]
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         shuffles = [
             {"riffles": each.riffles} | {when: getattr(each, when)._asdict() for when in MEASURES}
             for each in self.shuffles
@@ -118,7 +121,7 @@ class DrawOddsResult(Result[DrawOddsConfig]):
 
     @property
     def _simulated(self) -> Runs:
-        return Runs.of(self._ledger["draws"]["draws"], self.config.at_least, int(self.counts.sum()))
+        return Runs.of(self.ledger["draws"]["draws"], self.config.at_least, int(self.counts.sum()))
 
     def _simulation_section(self) -> Section:
         mean, probability = self._simulated

@@ -30,8 +30,8 @@ from unolab.engine.randomness import STOCK, below, subkey
 from unolab.engine.state import Table, new_tables
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.odds.config import DrawOddsConfig
+from unolab.experiments.odds.exact.situation import is_match
 from unolab.experiments.odds.riffle import riffle
-from unolab.experiments.odds.situation import is_match
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.lineup import Lineup
 

@@ -6,7 +6,7 @@ from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
 from unolab.engine.randomness import STOCK, below, round_key
 from unolab.experiments.framework.storage.ledger import Counts
-from unolab.experiments.odds.draws import DrawLaw
+from unolab.experiments.odds.exact.draws import DrawLaw
 
 
 def count_draws(law: DrawLaw, seed: int, trials: range) -> Counts:

@@ -1,10 +1,10 @@
-"""What a claim is: a function that runs experiments in a lab, and compares them with print."""
+"""What a claim is: a function that asks for results, and compares them with published figures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
 
-from unolab.experiments.framework.report.result import Section
+from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.reproduce.runs import Runs
 
 
 @dataclass(frozen=True)
@@ -26,20 +26,4 @@ class Finding:
     sections: Sequence[Section] = ()  # charts need names that no other claim uses
 
 
-class Lab(Protocol):
-    def run(
-        self,
-        part: str,
-        config: str | Mapping[str, Any],
-        settings: Mapping[str, Any] | None = None,
-        *,
-        fresh_deals: bool = False,
-    ) -> Any:
-        """The Result of a config, bundled or given, under the user's seed and `--set`.
-
-        `settings` replace keys of the config. `fresh_deals` takes a seed that no other part has.
-        When stored results are loaded, the claim is called again, and nothing is played.
-        """
-
-
-Claim = Callable[[Lab], Finding]
+Claim = Callable[[Runs], Finding]

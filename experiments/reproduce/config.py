@@ -9,7 +9,7 @@ from unolab.experiments.framework.config.model import Config
 from unolab.experiments.reproduce.claim import Claim
 from unolab.strategies.framework.catalog.values import pick
 
-# Each claim, and the folder whose `claims.py` holds it.
+# Each claim, and the file in `claims/` that holds it.
 CLAIMS = {
     "equilibrium": "tournament",
     "four-player": "tournament",
@@ -23,7 +23,8 @@ CLAIMS = {
 
 
 def claim_named(name: str) -> Claim:
-    claim: Claim = import_module(f"unolab.experiments.{CLAIMS[name]}.claims").CLAIMS[name]
+    module = import_module(f"unolab.experiments.reproduce.claims.{CLAIMS[name]}")
+    claim: Claim = module.CLAIMS[name]
     return claim
 
 

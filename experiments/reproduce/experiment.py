@@ -7,10 +7,12 @@ from typing import Any
 import pandas as pd
 
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment, Result, Section, Table
+from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.reproduce.claim import Comparison, Finding
 from unolab.experiments.reproduce.config import ReproduceConfig, claim_named
-from unolab.experiments.reproduce.labs import PlayingLab, ReadingLab
+from unolab.experiments.reproduce.runs import Runs
 
 FALSE_ALARMS = 0.01  # the chance that a correct engine fails anywhere in one run
 SHOWN_IN_FULL = 12  # comparisons of a claim, in the terminal
@@ -24,14 +26,17 @@ def play(config: ReproduceConfig, runner: Runner) -> None:
 
 
 def _measure(claim: str, config: ReproduceConfig, runner: Runner) -> None:
-    claim_named(claim)(PlayingLab(config, runner))
+    claim_named(claim)(Runs(runner.ledger, config.seed, config.settings, runner))
 
 
-class Reproduction(Result[ReproduceConfig]):
+class Reproduction(PlayedResult[ReproduceConfig]):
     @cached_property
     def findings(self) -> dict[str, Finding]:
-        parts = self._ledger.parts
-        return {name: claim_named(name)(ReadingLab(parts[name])) for name in self.config.claims}
+        parts, config = self.ledger.parts, self.config
+        return {
+            name: claim_named(name)(Runs(parts[name], config.seed, config.settings))
+            for name in config.claims
+        }
 
     @cached_property
     def tolerance(self) -> float:
@@ -75,7 +80,7 @@ class Reproduction(Result[ReproduceConfig]):
             sections += finding.sections
         return sections
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         return {"claims": self._rows(), "agrees": self.agrees, "tolerance": self.tolerance}
 
     @property

@@ -1,7 +1,7 @@
 """A config with a `sweep:` key, expanded into its runs."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import is_dataclass
 from itertools import product
 from typing import Any, Self
@@ -11,7 +11,7 @@ from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import Document, split_key
 from unolab.experiments.framework.config.model import Config, rule_changes
 from unolab.experiments.framework.kinds import SWEEP
-from unolab.experiments.framework.loading import restore
+from unolab.experiments.framework.loading import parse, restore
 from unolab.strategies.framework.catalog.names import Catalog, spell
 
 MAX_RUNS = 200
@@ -25,7 +25,7 @@ class SweepConfig(Config):
     runs: dict[str, Any]  # for each label, its Config
 
     @classmethod
-    def expand(cls, document: Document, parse: Callable[[Document], Config]) -> Self:
+    def from_document(cls, document: Document, catalog: Catalog) -> Self:
         try:
             axes = _axes(document.data[SWEEP])
         except InputError as error:
@@ -38,7 +38,7 @@ class SweepConfig(Config):
                 run = run.changed(key, value, document.places.get((SWEEP, key), SWEEP))
             point = {key: _label(value) for key, value in zip(axes, values, strict=True)}
             label = ", ".join(f"{key}={value}" for key, value in point.items())
-            points[label], runs[label] = point, parse(run)
+            points[label], runs[label] = point, parse(run, catalog)
         first = next(iter(runs.values()))
         written = _plain({"seed": first.seed} | document.data)
         written.pop("interpret", None)

@@ -10,8 +10,12 @@ import pandas as pd
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment, Result, Section, Table
+from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.result import PlayedResult, Result
 from unolab.experiments.sweep.config import SweepConfig
+
+CHAMPION = "gaur-2p"  # the published one, which the table follows through the runs
 
 
 def play(config: SweepConfig, runner: Runner) -> None:
@@ -19,11 +23,11 @@ def play(config: SweepConfig, runner: Runner) -> None:
         runner.apart(label, partial(running.play, run))
 
 
-class SweepResult(Result[SweepConfig]):
+class SweepResult(PlayedResult[SweepConfig]):
     @cached_property
     def runs(self) -> dict[str, Result[Any]]:
         """Each run's own result, by its label."""
-        parts = self._ledger.parts
+        parts = self.ledger.parts
         return {
             label: running.result_of(run, parts[label]) for label, run in self.config.runs.items()
         }
@@ -56,7 +60,7 @@ class SweepResult(Result[SweepConfig]):
             yield from ((f"{folder}/{name}", content) for name, content in run.files())
         yield from super().files()
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         runs = [
             {"settings": self.config.points[label], "folder": folder, **run.summary}
             for label, folder, run in self._folders()
@@ -65,8 +69,11 @@ class SweepResult(Result[SweepConfig]):
 
     @cached_property
     def _rows(self) -> list[dict[str, Any]]:
-        points = self.config.points
-        return [points[label] | row for label, run in self.runs.items() for row in run.overview()]
+        return [
+            self.config.points[label] | row
+            for label, run in self.runs.items()
+            for row in run.overview_following(CHAMPION)
+        ]
 
     def _folders(self) -> Iterator[tuple[str, str, Result[Any]]]:
         for number, (label, run) in enumerate(self.runs.items(), 1):

@@ -10,8 +10,8 @@ from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.loading import PathLike, Plan, Plugins, as_paths
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.framework.report.result import jsonable
 from unolab.experiments.framework.running import execute
+from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.planning import plan_table
 from unolab.experiments.match.table import play_rounds
@@ -77,8 +77,8 @@ def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checku
     checkup.warnings = warnings_for(type(catalog[name]))
     if not checkup.passed:
         return checkup
-    entrants = {each: catalog[each] for each in config.strategies}
-    lineup = checked_lineup(entrants, config.rules, len(config.seating), config.interpret)
+    named = {each: catalog[each] for each in config.strategies}
+    lineup = checked_lineup(named, config.rules, len(config.seating), config.interpret)
     checkup.compiled = name not in lineup.interpreted
     try:
         speed = checkup.rounds_per_second = _speed(config, lineup)

@@ -31,6 +31,6 @@ class TournamentConfig(Config):
         return -(-self.rounds // self.players)
 
     @property
-    def entrants(self) -> list[str]:
+    def with_baseline(self) -> list[str]:
         """The strategies, and last the baseline if it is not among them."""
         return list(dict.fromkeys([*self.strategies, self.baseline]))

@@ -1,6 +1,7 @@
 """A tournament is played alike for any number of players, and read differently."""
 
-from unolab.experiments.framework.report.result import Experiment, Result
+from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.run import play

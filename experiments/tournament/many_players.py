@@ -1,5 +1,6 @@
 """The result of a tournament of three or more players."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -7,14 +8,14 @@ from typing import Any
 import pandas as pd
 
 from unolab.experiments.analysis import ratings
-from unolab.experiments.analysis.challenge import Challenge, more_rounds, verdict
+from unolab.experiments.analysis.challenge import Challenge, more_rounds
 from unolab.experiments.analysis.fields import best_deviants, best_response_path
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.matrix import sections
-from unolab.experiments.framework.report.matrix.sections import listing
-from unolab.experiments.framework.report.result import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.text import listed
 from unolab.experiments.tournament import figures
-from unolab.experiments.tournament.result import CHAMPION, TournamentResult
+from unolab.experiments.tournament.result import TournamentResult
 
 NO_RATE = Interval(*[float("nan")] * 3)
 
@@ -44,8 +45,8 @@ class ManyPlayerResult(TournamentResult):
     @cached_property
     def best_response_path(self) -> list[str]:
         """From the baseline, each field's best deviant in turn. A repeat closes a cycle."""
-        sample, listed = self._with_baseline, range(len(self.strategies))
-        path = best_response_path(sample.matrix, self._index(self.baseline), listed)
+        sample, allowed = self._with_baseline, range(len(self.strategies))
+        path = best_response_path(sample.matrix, self._index(self.baseline), allowed)
         return [sample.names[index] for index in path]
 
     @cached_property
@@ -94,28 +95,26 @@ class ManyPlayerResult(TournamentResult):
             sections.ratings_section(sample, ranking),
         ]
 
-    def overview(self) -> list[dict[str, Any]]:
+    def _equilibrium_row(self) -> tuple[dict[str, Any], Mapping[str, float]]:
         """Under the same keys as with two players; the rates are those of the safest field."""
         row: dict[str, Any] = {"equilibrium": self._stable_in_words, "settled": self.settled}
         for safest in self.stable_fields[:1]:
             row["win_rate_vs_baseline"] = self.win_rate(safest, self.baseline)
-            if self._has_champion:
-                row["gaur_2p_win_rate_vs_equilibrium"] = self.win_rate(CHAMPION, safest)
-        return [row | {"mean_turns": self.mean_turns.estimate}]
+        return row, dict.fromkeys(self.stable_fields[:1], 1.0)
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         return {
             "stable_fields": self.stable_fields,
             "settled": self.settled,
             "more_rounds": self.fields["more_rounds"].max(),
             "best_response_path": self.best_response_path,
             "fields": self.fields.to_dict("records"),
-            **super()._findings(),
+            **super().details(),
         }
 
     @property
     def _stable_in_words(self) -> str:
-        return listing(list(map(self._sample.short, self.stable_fields))) or "none"
+        return listed(list(map(self._sample.short, self.stable_fields))) or "none"
 
     @property
     def _stability_in_words(self) -> str:
@@ -125,7 +124,7 @@ class ManyPlayerResult(TournamentResult):
         def those(settled: bool, state: str) -> str:
             names = list(map(self._sample.short, standing["field"][standing["settled"] == settled]))
             count = "1 field is" if len(names) == 1 else f"{len(names)} fields are"
-            return f"{count} {state} ({listing(names)})" if names else ""
+            return f"{count} {state} ({listed(names)})" if names else ""
 
         stable, undecided = those(True, "stable"), those(False, "undecided")
         return (stable or "no field is shown to be stable") + (undecided and f", and {undecided}")
@@ -133,9 +132,6 @@ class ManyPlayerResult(TournamentResult):
     @property
     def _overall_verdict(self) -> str:
         return self._verdict(self.fields["more_rounds"].max())
-
-    def _verdict(self, rounds_needed: int) -> str:
-        return verdict(rounds_needed).replace("round", self._unit)
 
     def _field(self, name: str, best: Challenge) -> dict[str, Any]:
         rate = best.win_rate or NO_RATE

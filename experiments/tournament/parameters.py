@@ -8,7 +8,7 @@ import pandas as pd
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.effects import effects
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.result import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.payoffs import Profile
 

@@ -43,7 +43,7 @@ class Payoffs:
 
     @classmethod
     def of(cls, config: TournamentConfig, ledger: Ledger) -> Self:
-        players, names = config.players, config.entrants
+        players, names = config.players, config.with_baseline
         joined = [name for cohort in ledger.notes["cohorts"] for name in cohort]
         order = np.array([joined.index(name) for name in names])
         tallies, blocks = list(ledger.tallies.values()), min(config.deals, BLOCKS)

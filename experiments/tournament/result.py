@@ -11,28 +11,24 @@ import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, unknown
+from unolab.experiments.analysis.challenge import verdict
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.analysis.sample import Estimates, Sample
 from unolab.experiments.framework.report.matrix.findings import MatrixFindings
-from unolab.experiments.framework.report.result import (
-    Chart,
-    Result,
-    Section,
-    to_csv,
-    unfinished_warning,
-)
+from unolab.experiments.framework.report.parts import Chart, Section
+from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
+from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.parameters import effects_frame, effects_sections
 from unolab.experiments.tournament.payoffs import Payoffs
+from unolab.strategies.framework.catalog.values import normal
 
 Opponents = str | Iterable[str] | Mapping[str, float] | None
 
-CHAMPION = "gaur-2p"  # the published one, which a sweep follows through its runs
 
-
-class TournamentResult(MatrixFindings, Result[TournamentConfig]):
+class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
     def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
         super().__init__(config, ledger)
         self._counts = counts = Payoffs.of(config, ledger)
@@ -63,15 +59,6 @@ class TournamentResult(MatrixFindings, Result[TournamentConfig]):
         """Over all cells; of a round or, under `target_score`, of a whole game."""
         return self._counts.mean_turns
 
-    @property
-    @abstractmethod
-    def ranking(self) -> pd.DataFrame:
-        """A row for each strategy, best first. `x_low` and `x_high` bound `x` at 95%."""
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.ranking.reset_index()
-
     @cached_property
     def effects(self) -> pd.DataFrame:
         """For each value of each parameter that varies: the mean win rate against the baseline."""
@@ -99,10 +86,21 @@ class TournamentResult(MatrixFindings, Result[TournamentConfig]):
         wins = self._with_baseline.wins @ weights
         return gap(wins[:, ahead] - wins[:, behind], self._sample.rounds, self.config.players)
 
+    def overview(self) -> list[dict[str, Any]]:
+        return self.overview_following("")
+
+    def overview_following(self, strategy: str) -> list[dict[str, Any]]:
+        row, equilibrium = self._equilibrium_row()
+        if equilibrium and strategy in self._sample.aliases.values():
+            row[f"{normal(strategy)}_win_rate_vs_equilibrium"] = self.win_rate(
+                strategy, equilibrium
+            )
+        return [row | {"mean_turns": self.mean_turns.estimate}]
+
     def warnings(self) -> list[str]:
         return unfinished_warning(self.unfinished, self.rounds_played)
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         return {
             "strategies": self.strategies,
             "baseline": self.baseline,
@@ -124,9 +122,12 @@ class TournamentResult(MatrixFindings, Result[TournamentConfig]):
     def _unit(self) -> str:
         return "game" if self.config.rules.target_score else "round"
 
-    @property
-    def _has_champion(self) -> bool:
-        return CHAMPION in self._sample.aliases.values()
+    def _verdict(self, rounds_needed: int) -> str:
+        return verdict(rounds_needed).replace("round", self._unit)
+
+    @abstractmethod
+    def _equilibrium_row(self) -> tuple[dict[str, Any], Mapping[str, float]]:
+        """The first columns of the overview, and the weights of the equilibrium that they show."""
 
     def _index(self, name: str) -> int:
         names, aliases = self._with_baseline.names, self._sample.aliases

@@ -22,9 +22,9 @@ def play(config: TournamentConfig, runner: Runner) -> None:
     notes, catalog = runner.ledger.notes, runner.catalog
     cohorts: list[list[str]] = notes.setdefault("cohorts", [])
     present = {name for cohort in cohorts for name in cohort}
-    if newcomers := [name for name in config.entrants if name not in present]:
+    if newcomers := [name for name in config.with_baseline if name not in present]:
         cohorts.append(newcomers)
-    notes["profiles"] = {name: _profile(name, catalog) for name in config.entrants}
+    notes["profiles"] = {name: _profile(name, catalog) for name in config.with_baseline}
     names: list[str] = []
     for index, cohort in enumerate(cohorts):
         earlier, names = len(names), names + cohort

@@ -1,6 +1,6 @@
 """The result of a two-player tournament."""
 
-from dataclasses import fields
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +11,9 @@ from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.sample import RESAMPLES
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.matrix.findings import PairFindings
-from unolab.experiments.framework.report.result import Section, Table
-from unolab.experiments.tournament.result import CHAMPION, TournamentResult
+from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.text import listed
+from unolab.experiments.tournament.result import TournamentResult
 
 RARELY = 0.025  # strategies in fewer resamples than this are not listed
 
@@ -41,7 +42,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
             f"The equilibrium is {self._equilibrium_in_words()}, which wins "
             f"{self.win_rate_vs_baseline:.1%} against {self._sample.short(self.baseline)}. "
             f"At {self._sample.total_rounds:,} {self._unit}s a pair this is "
-            f"{self._verdict}.{self._tie_note()}"
+            f"{self._verdict(self.certificate.more_rounds)}.{self._tie_note()}"
         )
 
     def sections(self) -> list[Section]:
@@ -57,37 +58,30 @@ class TwoPlayerResult(PairFindings, TournamentResult):
             sections.ratings_section(sample, ranking),
         ]
 
-    def overview(self) -> list[dict[str, Any]]:
+    def _equilibrium_row(self) -> tuple[dict[str, Any], Mapping[str, float]]:
         mixed = len(self.equilibrium) > 1
         parts = [
             f"{weight:.0%} " * mixed + self._sample.short(name)
             for name, weight in self.equilibrium.items()
         ]
         row = {
-            "equilibrium": sections.listing(parts),
+            "equilibrium": listed(parts),
             "settled": self.certificate.settled,
             "win_rate_vs_baseline": self.win_rate_vs_baseline,
         }
-        if self._has_champion:
-            row["gaur_2p_win_rate_vs_equilibrium"] = self.win_rate(CHAMPION, self.equilibrium)
-        return [row | {"mean_turns": self.mean_turns.estimate}]
+        return row, self.equilibrium
 
-    def _findings(self) -> dict[str, Any]:
-        certificate = {f.name: getattr(self.certificate, f.name) for f in fields(Certificate)}
+    def details(self) -> dict[str, Any]:
         return {
             **self._equilibrium_findings(),
             "win_rate_vs_baseline": self.win_rate_vs_baseline,
-            "certificate": certificate,
-            **super()._findings(),
+            "certificate": vars(self.certificate),
+            **super().details(),
         }
-
-    @property
-    def _verdict(self) -> str:
-        return self.certificate.verdict.replace("round", self._unit)
 
     def _certificate_section(self) -> Section:
         sure, weights = self.certificate, self.equilibrium
-        text = f"The equilibrium is {self._verdict}."
+        text = f"The equilibrium is {self._verdict(self.certificate.more_rounds)}."
         if sure.nearest_rival and sure.margin:
             text += (
                 f" Its nearest rival, {self._sample.short(sure.nearest_rival)}, falls short of "

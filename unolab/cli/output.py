@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from unolab.experiments.framework.report.result import Result, Table
+    from unolab.experiments.framework.report.parts import Table
+    from unolab.experiments.framework.report.result import Result
 
 UNLIMITED = 10_000
 ROWS_SHOWN = 60

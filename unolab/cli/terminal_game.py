@@ -11,7 +11,7 @@ from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError
 from unolab.engine.notation import parse_card, parse_color
 from unolab.engine.observation.view import View
-from unolab.experiments.framework.report.result import Table
+from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.tools.replay.moves import Choice, choose, make_move, option_name
 from unolab.strategies.framework.base import Strategy
 

@@ -16,6 +16,7 @@ from pydantic import (
 
 from unolab.engine.errors import InputError, brief, unknown
 from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
+from unolab.experiments.framework.config.document import Document
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.values import convert, pick, updated
 
@@ -59,6 +60,14 @@ class Config(Settings):
     # grown, lists that have gained entries, and keys that do not change what is counted.
     MAY_GROW: ClassVar[tuple[str, ...]] = ("rounds",)
     MAY_CHANGE: ClassVar[tuple[str, ...]] = ("plugins",)
+
+    @classmethod
+    def from_document(cls, document: Document, catalog: Catalog) -> Self:
+        """Its errors name the file and the line."""
+        try:
+            return cls.parse(document.data, catalog)
+        except InputError as error:
+            raise document.locate(error) from None
 
     @classmethod
     def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:

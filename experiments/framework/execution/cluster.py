@@ -22,7 +22,6 @@ import joblib
 
 from unolab.engine.compiled.jit import ENGINE, source_digest
 from unolab.engine.errors import InputError, brief
-from unolab.experiments.framework.execution.exam import Exam
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 5
@@ -47,7 +46,7 @@ class Cluster:
             raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.address = address
-        self.exam: bytes | None = None  # the latest, for workers that join later
+        self.check: bytes | None = None  # the latest, for workers that join later
         try:
             # A mismatch that matters gets a message of ours.
             with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
@@ -63,11 +62,11 @@ class Cluster:
     def close(self) -> None:
         self.client.close(timeout=CONNECT_SECONDS)
 
-    def examine(self, exam: Exam) -> None:
-        """Refuse the cluster if a worker fails this exam."""
+    def require(self, check: Callable[[], str | None]) -> None:
+        """Refuse the cluster if `check`, run on any worker, says what is wrong there."""
         # Each is new to the workers, since a file that a strategy reads can change between runs.
-        self.exam = cloudpickle.dumps((uuid.uuid4(), exam))
-        answers = self.client.run(_admit_aside, tuple(our_version()), self.exam, on_error="return")
+        self.check = cloudpickle.dumps((uuid.uuid4(), check))
+        answers = self.client.run(_admit_aside, tuple(our_version()), self.check, on_error="return")
         for answer in answers.values():
             if isinstance(answer, InputError):  # a worker with another error is on its way out
                 raise answer
@@ -123,13 +122,13 @@ class _Backend(joblib.ParallelBackendBase):  # type: ignore[misc]
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(nesting_level=0)
-        self.client, self.exam, self.version = cluster.client, cluster.exam, our_version()
+        self.client, self.check, self.version = cluster.client, cluster.check, our_version()
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         return n_jobs
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
-        chunk = _Chunk((cloudpickle.dumps(func), self.exam), tuple(self.version))
+        chunk = _Chunk((cloudpickle.dumps(func), self.check), tuple(self.version))
         # A worker dies of a task that names a module which it lacks, but not of this one.
         future = self.client.submit(pickle.loads, pickle.dumps(chunk), pure=False)
         future.add_done_callback(callback)
@@ -152,21 +151,21 @@ class _Chunk(NamedTuple):
 def _on_worker(work: tuple[bytes, bytes | None], version: tuple[str, ...]) -> Any:
     from distributed import get_worker
 
-    task, exam = work
-    _admit(get_worker().address, version, exam)
+    task, check = work
+    _admit(get_worker().address, version, check)
     return pickle.loads(task)()
 
 
-async def _admit_aside(version: tuple[str, ...], exam: bytes, dask_worker: Any) -> None:
+async def _admit_aside(version: tuple[str, ...], check: bytes, dask_worker: Any) -> None:
     """On a thread, so that the worker answers its scheduler while it compiles."""
-    await asyncio.to_thread(_admit, dask_worker.address, version, exam)
+    await asyncio.to_thread(_admit, dask_worker.address, version, check)
 
 
 @lru_cache(maxsize=8)
-def _admit(worker: str, version: tuple[str, ...], exam: bytes | None) -> None:
+def _admit(worker: str, version: tuple[str, ...], check: bytes | None) -> None:
     _require_same(worker, our_version(), Version(*version))
     try:
-        failure = exam and pickle.loads(exam)[1].failure()
+        failure = check and pickle.loads(check)[1]()
     except Exception as error:  # a plug-in may lack a file or a library there
         failure = f"cannot play these strategies ({type(error).__name__}: {error})"
     if failure:

@@ -10,13 +10,13 @@ from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.execution.evidence import (
+from unolab.experiments.framework.execution.staleness import (
     Digests,
-    Seated,
+    Probe,
     blocks_to_replay,
     require_same,
 )
-from unolab.experiments.framework.execution.exam import Exam
+from unolab.experiments.framework.execution.worker_check import worker_check
 from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, Ledger, Tally
 from unolab.strategies.framework.base import Strategy
@@ -48,7 +48,7 @@ class Runner:
     _explained: set[str] = field(default_factory=set)
     _tables: WeakKeyDictionary[Lineup, tuple[Rules, int]] = field(default_factory=WeakKeyDictionary)
     _digests: Digests = field(default_factory=Digests)
-    _examined: "WeakSet[partial[Counts]]" = field(default_factory=WeakSet)
+    _checked_on_cluster: "WeakSet[partial[Counts]]" = field(default_factory=WeakSet)
 
     def lineup(
         self, strategies: Iterable[str] | Mapping[str, Strategy], rules: Rules, players: int
@@ -99,11 +99,11 @@ class Runner:
     def confirm(self, tally: Tally, job: "partial[Counts]", deals: int) -> None:
         """Raises Stale unless `job` repeats a sample of the tally's stored counts."""
         for lineup in _lineups(job):
-            self.witness(lineup, deals)
+            self.track_digests(lineup, deals)
             if tally.checked:
                 continue
-            seated, replayed, pace = self._seated(lineup), Tally(), _Pace()
-            blocks = blocks_to_replay(tally, seated.sample_deals(int(tally.deals.sum())))
+            probe, replayed, pace = self._probe(lineup), Tally(), _Pace()
+            blocks = blocks_to_replay(tally, probe.sample_deals(int(tally.deals.sum())))
             self.prepare(job, deals)
             holds_gil = bool(lineup.interpreted) and sum(map(len, blocks)) > REPLAYED_ON_THREADS
             outcomes = self.workers.map(
@@ -113,23 +113,25 @@ class Runner:
                 for chunk, counts, seconds in outcomes:
                     pace.learn(len(chunk), seconds)
                     replayed.add(chunk, counts)
-            require_same(tally, replayed, seated)
+            require_same(tally, replayed, probe)
         tally.checked = True
 
-    def witness(self, lineup: Lineup, deals: int) -> None:
-        """Note how each strategy plays, so that a later run can tell which has changed."""
+    def track_digests(self, lineup: Lineup, deals: int) -> None:
+        """Record how each strategy plays, so that a later run can tell which has changed."""
         if self.stored:
-            table = self._seated(lineup).label
+            table = self._probe(lineup).label
             self.ledger.digests.setdefault(table, {}).update(self._digests_of(lineup, deals))
 
     def prepare(self, job: "partial[Counts]", deals: int) -> None:
         """Compile a job, and refuse a cluster in which some worker plays it otherwise."""
         job(range(0))
-        if (cluster := self.workers._cluster) and job not in self._examined:
+        if (cluster := self.workers.cluster) and job not in self._checked_on_cluster:
             for lineup in _lineups(job):
-                exam = partial(Exam.set, self._seated(lineup), self._digests_of(lineup, deals), job)
-                cluster.examine(on_thread(exam, deals))
-            self._examined.add(job)
+                check = partial(
+                    worker_check, self._probe(lineup), self._digests_of(lineup, deals), job
+                )
+                cluster.require(on_thread(check, deals))
+            self._checked_on_cluster.add(job)
 
     def advance(self, label: str, done: int, total: int) -> None:
         if self.progress:
@@ -152,13 +154,13 @@ class Runner:
             log.warning(f"{reasons[why]} runs interpreted ({why}). Expect about {expected}.")
         return self.workers.map(task, chunks, holds_gil=seconds > WORTH_PROCESSES)
 
-    def _seated(self, lineup: Lineup) -> Seated:
-        return Seated(lineup, *self._tables[lineup])
+    def _probe(self, lineup: Lineup) -> Probe:
+        return Probe(lineup, *self._tables[lineup])
 
     def _digests_of(self, lineup: Lineup, deals: int) -> dict[str, Digest]:
         """Of the strategies that the run names, and not of a training's many candidates."""
-        seated, named = self._seated(lineup), filter(self.catalog.named.__contains__, lineup.names)
-        return self._digests.of(seated, {name: seated.digest_deals(name, deals) for name in named})
+        probe, named = self._probe(lineup), filter(self.catalog.named.__contains__, lineup.names)
+        return self._digests.of(probe, {name: probe.digest_deals(name, deals) for name in named})
 
     def _estimate(self, job: "partial[Any]", deals: int) -> float:
         def pilot(limit: int) -> float:

@@ -30,7 +30,7 @@ class Workers:
 
     jobs: int | None = None
     scheduler: str | None = None
-    _cluster: Any = field(default=None, repr=False)
+    cluster: Any = field(default=None, repr=False)  # while a `with` block is connected to one
 
     def __post_init__(self) -> None:
         self.jobs = joblib.cpu_count() if self.jobs in (None, -1) else self.jobs
@@ -40,27 +40,27 @@ class Workers:
         if self.scheduler:
             from unolab.experiments.framework.execution.cluster import Cluster
 
-            self._cluster = Cluster(self.scheduler)
+            self.cluster = Cluster(self.scheduler)
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._cluster:
-            self._cluster.close()
+        if self.cluster:
+            self.cluster.close()
 
     @property
     def count(self) -> int:
-        return int(self._cluster.threads if self._cluster else self.jobs or 0)
+        return int(self.cluster.threads if self.cluster else self.jobs or 0)
 
     def map(
         self, job: Callable[[Chunk], Outcome], chunks: Iterable[Chunk], *, holds_gil: bool = False
     ) -> Generator[Outcome, None, None]:
         """Each chunk's outcome, in order. Chunks are taken only as workers come free."""
         tasks = (joblib.delayed(job)(chunk) for chunk in chunks)
-        if self._cluster:
+        if self.cluster:
             try:
-                yield from until_closed(self._cluster.run(tasks))
+                yield from until_closed(self.cluster.run(tasks))
             except Exception as error:
-                raise self._cluster.explain(error) from None
+                raise self.cluster.explain(error) from None
             return
         if self.count == 1:
             yield from _on_one_thread(job, chunks)

@@ -3,15 +3,13 @@
 import contextlib
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-
-from unolab.experiments.framework.report.result import Chart
 
 # The palette of Okabe and Ito.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -41,9 +39,9 @@ def literal(text: str) -> str:
     return ("\N{ZERO WIDTH SPACE}" if text.startswith("_") else "") + text.replace("$", r"\$")
 
 
-def drawn(chart: Chart) -> Figure:
+def drawn(draw: Callable[[], Figure]) -> Figure:
     with _styled():
-        return chart.draw()
+        return draw()
 
 
 def image(figure: Figure, kind: str) -> bytes:

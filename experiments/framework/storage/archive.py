@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 
 from unolab.engine.errors import InputError
-from unolab.experiments.framework.report.result import FORMAT_VERSION, jsonable
+from unolab.experiments.framework.storage.formats import FORMAT_VERSION, jsonable
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 
 

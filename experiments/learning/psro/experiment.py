@@ -2,13 +2,13 @@
 
 from unolab.engine.errors import InputError
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment
-from unolab.experiments.learning.course import Course
+from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.learning.psro.config import PLAYERS, PsroConfig
 from unolab.experiments.learning.psro.population import TEST, mixture_after, payoffs_key, response
 from unolab.experiments.learning.psro.result import PsroResult
+from unolab.experiments.learning.task import Task
 from unolab.experiments.learning.training import train
-from unolab.experiments.learning.trials import Cast, seed_for, trial
+from unolab.experiments.learning.trials import Strategies, seed_for, trial
 
 TRAINING, TESTING = range(2)
 
@@ -20,7 +20,7 @@ def play(config: PsroConfig, runner: Runner) -> None:
         raise InputError(f"{name} is the name of a response of this run", ("strategies",))
     runner.ledger.notes["labels"] = {name: catalog.alias(name) or name for name in population}
 
-    def meet(step: int, newcomers: Cast) -> None:
+    def meet(step: int, newcomers: Strategies) -> None:
         table = (config.rules, PLAYERS, config.seed, config.payoff_rounds)
         trial(runner, payoffs_key(step), *table, newcomers, population)
 
@@ -31,7 +31,7 @@ def play(config: PsroConfig, runner: Runner) -> None:
         part.ledger.notes["mixture"] = mixture
         opponents = {name: population[name] for name in mixture}
         seed = seed_for(config.seed, step, TRAINING)
-        latest = train(Course(settings, PLAYERS, seed, latest, opponents, mixture), part)
+        latest = train(Task(settings, PLAYERS, seed, latest, opponents, mixture), part)
         settings = config.model_copy(update={"from_scratch": False})
         newcomer = {response(step): latest}
         table = (config.rules, PLAYERS, seed_for(config.seed, step, TESTING), config.test_rounds)

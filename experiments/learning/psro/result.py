@@ -7,13 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.result import (
-    Chart,
-    Result,
-    Section,
-    Table,
-    unfinished_warning,
-)
+from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.learning.psro.config import PLAYERS, PsroConfig
 from unolab.experiments.learning.psro.population import TEST, mixture_after, response
 from unolab.experiments.learning.trials import against_mixture
@@ -24,18 +19,18 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class PsroResult(Result[PsroConfig]):
+class PsroResult(PlayedResult[PsroConfig]):
     @cached_property
     def equilibria(self) -> list[dict[str, float]]:
         """Of the population at the start, and after each step."""
-        return [mixture_after(n, self.config, self._ledger) for n in range(self.config.steps + 1)]
+        return [mixture_after(n, self.config, self.ledger) for n in range(self.config.steps + 1)]
 
     @cached_property
     def exploitabilities(self) -> list[Interval]:
         """How far above one half each step's response wins against the equilibrium before it."""
         found = []
         for step, mixture in zip(self._steps, self.equilibria, strict=False):
-            test, weights = self._ledger.parts[str(step)][TEST], np.array(list(mixture.values()))
+            test, weights = self.ledger.parts[str(step)][TEST], np.array(list(mixture.values()))
             rate = against_mixture(test, PLAYERS, 0, weights)
             ends = (rate.estimate - 0.5, rate.low - 0.5, rate.high - 0.5)
             found.append(Interval(*ends, rate.standard_error))
@@ -76,11 +71,11 @@ class PsroResult(Result[PsroConfig]):
         ]
 
     def warnings(self) -> list[str]:
-        tallies = [self._ledger.parts[str(step)][TEST] for step in self._steps]
+        tallies = [self.ledger.parts[str(step)][TEST] for step in self._steps]
         played = sum(PLAYERS * int(t.deals.sum()) * t["wins"][0].size for t in tallies)
         return unfinished_warning(sum(int(t["unfinished"].sum()) for t in tallies), played)
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         steps = [
             {"equilibrium": mixture, "exploitability": gain, "file": response(step)}
             for step, mixture, gain in zip(
@@ -90,7 +85,7 @@ class PsroResult(Result[PsroConfig]):
         return {"steps": steps, "equilibrium": self.equilibria[-1]}
 
     def _extra_files(self) -> Mapping[str, str]:
-        notes = {step: self._ledger.parts[str(step)].notes for step in self._steps}
+        notes = {step: self.ledger.parts[str(step)].notes for step in self._steps}
         return {response(s): trained.dump(n["class"], n["parameters"]) for s, n in notes.items()}
 
     @property
@@ -99,7 +94,7 @@ class PsroResult(Result[PsroConfig]):
 
     def _spelled(self, mixture: Mapping[str, float]) -> str:
         labels = {response(step): f"response {step}" for step in self._steps}
-        labels |= self._ledger.notes["labels"]
+        labels |= self.ledger.notes["labels"]
         return ", ".join(f"{weight:.0%} {labels[name]}" for name, weight in mixture.items())
 
     def _draw(self) -> "Figure":

@@ -9,7 +9,7 @@ from unolab.engine.errors import InputError
 from unolab.experiments.framework.config.model import Players
 from unolab.experiments.framework.config.strategy_fields import StrategySeats
 from unolab.experiments.learning.config import TrainingConfig
-from unolab.experiments.learning.course import ITSELF
+from unolab.experiments.learning.task import ITSELF
 
 
 class TrainConfig(TrainingConfig):

@@ -1,8 +1,8 @@
 """Trains a strategy, and then tests it on deals that it has never seen."""
 
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment
-from unolab.experiments.learning.course import Course
+from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.learning.task import Task
 from unolab.experiments.learning.train.config import TrainConfig
 from unolab.experiments.learning.train.result import TEST, TrainResult
 from unolab.experiments.learning.training import train
@@ -12,8 +12,8 @@ from unolab.experiments.learning.trials import trial
 def play(config: TrainConfig, runner: Runner) -> None:
     catalog = runner.catalog
     start, opponents = catalog[config.strategy], {name: catalog[name] for name in config.opponents}
-    course = Course(config, config.players, config.seed, start, opponents, config.shares)
-    rows = {f"{config.strategy} (trained)": train(course, runner), config.strategy: start}
+    task = Task(config, config.players, config.seed, start, opponents, config.shares)
+    rows = {f"{config.strategy} (trained)": train(task, runner), config.strategy: start}
     # Generations take seeds derived from this one, so its own deals are unseen.
     table = (config.rules, config.players, config.seed, config.test_rounds)
     trial(runner, TEST, *table, rows, opponents)

@@ -6,13 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.result import (
-    Chart,
-    Result,
-    Section,
-    Table,
-    unfinished_warning,
-)
+from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.learning.train.config import TrainConfig
 from unolab.experiments.learning.trials import against_mixture
 from unolab.strategies.framework.catalog import trained
@@ -26,15 +21,15 @@ TRAINED, START = 0, 1
 LONGEST_SHOWN = 12
 
 
-class TrainResult(Result[TrainConfig]):
+class TrainResult(PlayedResult[TrainConfig]):
     @property
     def parameters(self) -> dict[str, Any]:
-        return dict(self._ledger.notes["parameters"])
+        return dict(self.ledger.notes["parameters"])
 
     @property
     def curve(self) -> list[float]:
         """Each generation's win rate against the mixture, on deals that were new to it."""
-        return list(self._ledger.notes["curve"])
+        return list(self.ledger.notes["curve"])
 
     @property
     def win_rates(self) -> dict[str, Interval]:
@@ -43,12 +38,12 @@ class TrainResult(Result[TrainConfig]):
 
     @property
     def headline(self) -> str:
-        labels, rates = self._ledger.notes["labels"], self.win_rates
+        labels, rates = self.ledger.notes["labels"], self.win_rates
         scores = [f"{rate:.2%} against {labels[name]}" for name, rate in rates.items()]
         if len(scores) > 3:
             worst = min(rates, key=lambda name: rates[name].estimate)
             scores = [f"{rates[worst]:.2%} against its hardest opponent, {labels[worst]},"]
-        name = self._ledger.notes["class"]  # the start may go by another name, such as `random`
+        name = self.ledger.notes["class"]  # the start may go by another name, such as `random`
         return f"Trained, {name} wins {' and '.join(scores)} on fresh deals. It is in {FILE}."
 
     @property
@@ -58,7 +53,7 @@ class TrainResult(Result[TrainConfig]):
         return pd.DataFrame({"generation": range(1, len(self.curve) + 1), "win_rate": self.curve})
 
     def sections(self) -> list[Section]:
-        labels, before = self._ledger.notes["labels"], self._rates(START)
+        labels, before = self.ledger.notes["labels"], self._rates(START)
         rates = [(labels[n], f"{before[n]:.2%}", f"{r:.2%}") for n, r in self.win_rates.items()]
         values = [(name, _shown(value)) for name, value in self.parameters.items()]
         caption = "Against the mixture of opponents, on deals that were new to each generation."
@@ -74,14 +69,14 @@ class TrainResult(Result[TrainConfig]):
         ]
 
     def overview(self) -> list[dict[str, Any]]:
-        labels = self._ledger.notes["labels"]
+        labels = self.ledger.notes["labels"]
         return [{"opponent": labels[n], "win_rate": rate} for n, rate in self.win_rates.items()]
 
     def warnings(self) -> list[str]:
-        unfinished = self._ledger[TEST]["unfinished"][:, TRAINED]
+        unfinished = self.ledger[TEST]["unfinished"][:, TRAINED]
         return unfinished_warning(int(unfinished.sum()), self._rounds * unfinished.shape[1])
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         return {
             "strategy": self.config.strategy,
             "file": FILE,
@@ -92,16 +87,16 @@ class TrainResult(Result[TrainConfig]):
         }
 
     def _extra_files(self) -> Mapping[str, str]:
-        return {FILE: trained.dump(self._ledger.notes["class"], self.parameters)}
+        return {FILE: trained.dump(self.ledger.notes["class"], self.parameters)}
 
     @property
     def _rounds(self) -> int:
-        return int(self._ledger[TEST].deals.sum()) * self.config.players
+        return int(self.ledger[TEST].deals.sum()) * self.config.players
 
     def _rates(self, row: int) -> dict[str, Interval]:
         names = self.config.opponents
         return {
-            name: against_mixture(self._ledger[TEST], self.config.players, row, alone)
+            name: against_mixture(self.ledger[TEST], self.config.players, row, alone)
             for name, alone in zip(names, np.eye(len(names)), strict=True)
         }
 

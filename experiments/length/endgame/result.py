@@ -5,7 +5,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from unolab.experiments.analysis.intervals import Interval, ratio
-from unolab.experiments.framework.report.result import Chart, Section
+from unolab.experiments.framework.report.parts import Chart, Section
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.endgame.config import EndgameConfig
 from unolab.experiments.length.endgame.patterns import expected_ring, ring_counts
@@ -29,10 +29,10 @@ class EndgameResult(GridResult[EndgameConfig]):
     def reduced_model(self) -> list[Row]:
         """E in each form of the model, for each strategy and odd table."""
         rows = []
-        for name, players in product(self.config.casts, self.config.modelled):
+        for name, players in product(self.config.strategy_names, self.config.modelled):
             row: Row = {"strategy": name, "players": players}
             for form in FORMS:
-                row |= measured(form, _fastest(self._ledger[model_key(name, players, form)]))
+                row |= measured(form, _fastest(self.ledger[model_key(name, players, form)]))
             rows.append(row)
         return rows
 
@@ -76,8 +76,8 @@ class EndgameResult(GridResult[EndgameConfig]):
     def _key_figures(self) -> tuple[str, ...]:
         return "turns_per_hoard_card", "pattern"
 
-    def _findings(self) -> dict[str, Any]:
-        return super()._findings() | {"reduced_model": self.reduced_model}
+    def details(self) -> dict[str, Any]:
+        return super().details() | {"reduced_model": self.reduced_model}
 
     def _draw(self) -> "Figure":
         from unolab.experiments.length.figures import against_hand_size

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import product
 
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment
+from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.length.endgame.table import count as count_endgames
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.large_hands.config import LargeHandsConfig
@@ -18,7 +18,7 @@ ENDGAME_ROUNDS = 8
 
 def play(config: LargeHandsConfig, runner: Runner) -> None:
     play_cells(config, runner, count)
-    for name, players in product(config.casts, config.needs_endgame):
+    for name, players in product(config.strategy_names, config.needs_endgame):
         cell = Cell(name, players, HOARD)
         rules = replace(config.rules_for(cell), max_turns=None)
         lineup = runner.lineup([name], rules, players)

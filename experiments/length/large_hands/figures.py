@@ -42,8 +42,8 @@ def hands(cell: Cell, turns: Ints, sizes: Ints, hoards: Ints, fluid: Fluid) -> F
     for axes, (name, values) in zip(rows, panels(sizes, hoards).items(), strict=True):
         for seat in range(cell.players):
             axes.plot(turns, values[:, seat], label=f"seat {seat}", **look(seat))
-        course = fluid.turns * cell.players * cell.hand_size, limits[name]
-        axes.plot(*course, ":", color="black", label="fluid limit")
+        curve = fluid.turns * cell.players * cell.hand_size, limits[name]
+        axes.plot(*curve, ":", color="black", label="fluid limit")
         axes.set(ylabel=name, ylim=(0, None))
     rows[-1].set(xlabel="turn")
     legend(figure, rows[0])

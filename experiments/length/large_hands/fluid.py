@@ -19,7 +19,7 @@ NOTHING_LEFT = 1e-7
 
 @dataclass(frozen=True)
 class Fluid:
-    """A hand's course until nothing playable is left. All is per card dealt to it."""
+    """A hand's path until nothing playable is left. All is per card dealt to it."""
 
     turns: Floats
     sizes: Floats
@@ -46,8 +46,8 @@ def fluid_limit(rules: Rules) -> Fluid:
     left.terminal = True  # type: ignore[attr-defined]
     start = np.append(shares, 0)
     steps = solve_ivp(change, (0, np.inf), start, events=left, rtol=1e-8, atol=1e-14, max_step=0.1)
-    course = steps.y
-    return Fluid(course[-1], course[:-1].sum(axis=0), course[Rank.WILD_DRAW_FOUR])
+    path = steps.y
+    return Fluid(path[-1], path[:-1].sum(axis=0), path[Rank.WILD_DRAW_FOUR])
 
 
 def _fitting_shares(rules: Rules) -> Floats:

@@ -5,7 +5,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from unolab.experiments.analysis.intervals import ratio
-from unolab.experiments.framework.report.result import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.large_hands.config import LargeHandsConfig
@@ -44,7 +44,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
             {"strategy": name, "players": players}
             | self._fit(name, players)
             | self._prediction(name, players)
-            for name, players in product(self.config.casts, self.config.players)
+            for name, players in product(self.config.strategy_names, self.config.players)
         ]
 
     @property
@@ -111,7 +111,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         sizes = self.config.hand_sizes
         if len(sizes) < 2:
             return {}
-        tallies = [self._ledger[Cell(strategy, players, size).key] for size in sizes]
+        tallies = [self.ledger[Cell(strategy, players, size).key] for size in sizes]
         totals = [t["turns"] / (players * size) for t, size in zip(tallies, sizes, strict=True)]
         limit, slope = fit_limit(sizes, totals, tallies[0].deals)
         interval = {"limit_low": max(limit.low, min(limit.estimate, 0)), "limit_high": limit.high}
@@ -123,7 +123,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         if (exact := self.law.exact_limit(players)) is not None:
             keeps = str(self.law.left_per_loser(players))
             return {"predicted": float(exact), "exactly": str(exact), "loser_keeps": keeps}
-        tally = self._ledger[f"endgame of {Cell(strategy, players, HOARD).key}"]
+        tally = self.ledger[f"endgame of {Cell(strategy, players, HOARD).key}"]
         if tally["unfinished"].any():
             return {}
         limit = self.law.limit(players, ratio(tally["turns"], tally.deals * HOARD))
@@ -139,12 +139,12 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
     def _key_figures(self) -> tuple[str, ...]:
         return ("turns_per_card",)
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         theory = {
             name: {"exactly": str(exact), "counting_law": float(exact), "fluid_limit": fluid}
             for name, (exact, fluid) in self._theory.items()
         }
-        return super()._findings() | {"limits": self.limits, "theory": theory}
+        return super().details() | {"limits": self.limits, "theory": theory}
 
     def _draw_approach(self) -> "Figure":
         from unolab.experiments.length.large_hands.figures import approach
@@ -155,5 +155,5 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         from unolab.experiments.length.large_hands.figures import hands
 
         cell = self.config.traced
-        tally = self._ledger[f"trace of {cell.key}"]
+        tally = self.ledger[f"trace of {cell.key}"]
         return hands(cell, tally["turns"][0], tally["sizes"][0], tally["hoards"][0], self.fluid)

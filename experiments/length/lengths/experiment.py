@@ -6,7 +6,7 @@ from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment
+from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.lengths.config import LengthsConfig
 from unolab.experiments.length.lengths.histogram import bin_of

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from unolab.experiments.analysis.intervals import ratio, share
-from unolab.experiments.framework.report.result import Chart, Section, to_csv
+from unolab.experiments.framework.report.parts import Chart, Section
+from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.lengths.config import LengthsConfig
@@ -28,7 +29,7 @@ class LengthsResult(GridResult[LengthsConfig]):
         """For each cell and length: the rounds that took it, and the share that took longer."""
         frames = []
         for cell in self.config.cells:
-            histogram = _histogram(self._ledger[cell.key])
+            histogram = _histogram(self.ledger[cell.key])
             columns = {"turns": histogram.turns.astype(int), "rounds": histogram.counts}
             frame = pd.DataFrame(cell._asdict() | columns | {"survival": histogram.survival})
             frames.append(frame[frame["rounds"] > 0])
@@ -98,7 +99,7 @@ class LengthsResult(GridResult[LengthsConfig]):
         smaller = [size for size in self.config.hand_sizes if size < cell.hand_size]
         if not smaller:
             return dict.fromkeys(("turns_per_extra_card", "turns_per_extra_card_error"), np.nan)
-        before = self._ledger[cell._replace(hand_size=smaller[-1]).key]
+        before = self.ledger[cell._replace(hand_size=smaller[-1]).key]
         gain = ratio(tally["turns"] - before["turns"], tally.deals)
         return measured("turns_per_extra_card", gain, cell.hand_size - smaller[-1])
 
@@ -127,7 +128,7 @@ class LengthsResult(GridResult[LengthsConfig]):
         curves: dict[str, Any] = {
             f"{self._series(row)}, {cell.hand_size:,} cards": (
                 row,
-                _histogram(self._ledger[cell.key]),
+                _histogram(self.ledger[cell.key]),
             )
             for cell, row in zip(self.config.cells, self.rows, strict=True)
             if is_one_table or cell.hand_size == self._featured_hand

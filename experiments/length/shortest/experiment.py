@@ -7,7 +7,7 @@ import numpy as np
 
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.report.result import Experiment
+from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import RECORDS, Counts
 from unolab.experiments.length.shortest.config import ShortestConfig
 from unolab.experiments.length.shortest.constructions import (

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from unolab.experiments.framework.report.result import Chart, Section, Table, to_csv
+from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.rows import CELL_COLUMNS, GridResult, Row, shown
@@ -25,7 +26,7 @@ class ShortestResult(GridResult[ShortestConfig]):
     @cached_property
     def deals(self) -> pd.DataFrame:
         """Every deal's bounds. They meet if it is solved; `upper` is missing without a line."""
-        frames = {cell[1:]: _frame(self._ledger[cell.key]) for cell in self.config.cells}
+        frames = {cell[1:]: _frame(self.ledger[cell.key]) for cell in self.config.cells}
         return pd.concat(frames, names=[*CELL_COLUMNS, "row"]).droplevel("row").reset_index()
 
     @property
@@ -43,7 +44,7 @@ class ShortestResult(GridResult[ShortestConfig]):
         )
 
     def sections(self) -> list[Section]:
-        notes = self._ledger.notes
+        notes = self.ledger.notes
         chart = Chart("shortest-rounds", self._draw, "The fewest turns, over the solved deals.")
         text = "All cards are known, anyone may go out, and nothing is reshuffled."
         table = self._show(self.rows, CELL_COLUMNS | COLUMNS)
@@ -89,10 +90,10 @@ class ShortestResult(GridResult[ShortestConfig]):
     def _key_figures(self) -> tuple[str, ...]:
         return ("unsolved",)
 
-    def _findings(self) -> dict[str, Any]:
-        extremes = {key: self._ledger.notes[key] for key in ("constructed", "held_open")}
+    def details(self) -> dict[str, Any]:
+        extremes = {key: self.ledger.notes[key] for key in ("constructed", "held_open")}
         unsolved = {"unsolved": len(self.unsolved), "unsolved_deals": self._unsolved_rows()}
-        return super()._findings() | unsolved | extremes
+        return super().details() | unsolved | extremes
 
     def _extra_files(self) -> dict[str, str]:
         return {"deals.csv": to_csv(self.deals)}

@@ -14,7 +14,8 @@ from unolab.engine.observation.sampling import outline
 from unolab.engine.observation.view import View
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.framework.config.document import Document
-from unolab.experiments.framework.report.result import Table, jsonable
+from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
 from unolab.experiments.tools.advise.position import DEFAULT_ROUNDS, Position, require_within_reach
 from unolab.experiments.tools.replay.moves import option_name

@@ -11,7 +11,7 @@ from unolab.engine.errors import InputError, require_range
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.framework.report.result import jsonable
+from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.replay.moves import Move, Option, choose, make_move
 from unolab.strategies.framework.base import StrategyError

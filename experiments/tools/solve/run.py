@@ -10,18 +10,16 @@ from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.matrix.findings import PairFindings
-from unolab.experiments.framework.report.result import Result, Section
-from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.result import Result
 from unolab.experiments.tools.solve.matrix import MatrixLike, win_rates
-
-OF_PLAYED_RUNS = ("seed", "simulation_seconds", "fingerprint")
 
 
 class Solution(PairFindings, Result[Config]):
     """A matrix does not say how it was sampled, so nothing here has an interval."""
 
     def __init__(self, sample: Sample) -> None:
-        super().__init__(Config.parse({"experiment": "solve"}, None), Ledger())
+        super().__init__(Config.parse({"experiment": "solve"}, None))  # it only names the kind
         self._sample = sample
 
     @cached_property
@@ -30,19 +28,11 @@ class Solution(PairFindings, Result[Config]):
         return self._ranking()
 
     @property
-    def table(self) -> pd.DataFrame:
-        return self.ranking.reset_index()
-
-    @property
     def headline(self) -> str:
         return (
             f"The equilibrium is {self._equilibrium_in_words()}. No strategy wins more than "
             f"{0.5 + self.exploitability:.2%} against it.{self._tie_note()}"
         )
-
-    @property
-    def summary(self) -> dict[str, Any]:
-        return {key: value for key, value in super().summary.items() if key not in OF_PLAYED_RUNS}
 
     def sections(self) -> list[Section]:
         sample, ranking = self._sample, self.ranking
@@ -56,7 +46,7 @@ class Solution(PairFindings, Result[Config]):
             replace(dominated, table=None, brief=True),
         ]
 
-    def _findings(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         return {
             **self._equilibrium_findings(),
             "strategies": self.strategies,
@@ -66,9 +56,16 @@ class Solution(PairFindings, Result[Config]):
 
 
 def solve(matrix: MatrixLike) -> Solution:
-    """Solve a CSV file, DataFrame or array of the chances that the row beats the column.
+    """Find the equilibrium and rankings of a two-player game, from its win rates.
 
-    They may be fractions or percentages. The diagonal is ignored, and columns are matched to
-    rows by name.
+    Args:
+        matrix: The chances that the row beats the column, as fractions or percentages: a CSV
+            file, a result folder that holds `payoffs.csv`, a DataFrame, or a square array. The
+            diagonal is ignored, and columns are matched to rows by name.
+
+    Example:
+        >>> import unolab
+        >>> unolab.solve([[0.5, 0.6], [0.4, 0.5]]).equilibrium
+        {'0': 1.0}
     """
     return Solution(win_rates(matrix))

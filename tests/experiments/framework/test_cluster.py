@@ -35,10 +35,10 @@ class Reader(Strategy):
 """
 MATCH = {"experiment": "match", "strategies": ["reader", "gaur-2p"], "rounds": 200}
 LOOK_AT = """
-from unolab.experiments.framework.execution import exam
+from unolab.experiments.framework.execution import worker_check
 from unolab.strategies import heuristic
 heuristic.__file__ = {!r}
-exam._hash_module.cache_clear()
+worker_check._hash_module.cache_clear()
 """
 
 

@@ -11,7 +11,7 @@ import pytest
 import unolab
 from support.folders import contents, interrupted
 from unolab import InputError
-from unolab.experiments.framework.execution import evidence
+from unolab.experiments.framework.execution import staleness
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks import source_hash
 
@@ -129,7 +129,7 @@ def test_a_change_that_shows_only_against_its_opponents_is_found_by_replaying(pl
 
 
 def stored_digests(folder):
-    return unolab.load(folder)._ledger.digests
+    return unolab.load(folder).ledger.digests
 
 
 def test_a_built_in_is_judged_by_its_play(monkeypatch):
@@ -159,7 +159,7 @@ def test_an_edited_trained_file_is_named():
 
 
 def test_without_a_folder_nothing_is_checked(monkeypatch):
-    monkeypatch.delattr(evidence.Seated, "digest")
+    monkeypatch.delattr(staleness.Probe, "digest")
     assert unolab.match("gaur-2p", "random", rounds=100).rounds == 100
 
 

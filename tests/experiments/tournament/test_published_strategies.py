@@ -38,7 +38,7 @@ def test_the_published_matrix_has_the_published_equilibrium():
 
 
 def test_the_equilibrium_claim_at_a_smaller_size(tmp_path, monkeypatch):
-    from unolab.experiments.tournament import claims
+    from unolab.experiments.reproduce.claims import tournament as claims
 
     monkeypatch.setattr(claims, "FRESH_ROUNDS", 240_000)
     monkeypatch.setattr(claims, "PAPER", {"strategies": [{"family": "gaur"}], "rounds": 6000})

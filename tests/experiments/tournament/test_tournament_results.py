@@ -81,10 +81,11 @@ def test_a_folder_loads_and_its_matrix_solves_alike(tmp_path):
 
 
 def test_a_sweep_follows_the_published_champion(result):
-    (row,) = result.overview()
+    (row,) = result.overview_following("gaur-2p")
     assert row["win_rate_vs_baseline"] == result.win_rate_vs_baseline
     assert row["gaur_2p_win_rate_vs_equilibrium"].estimate <= 0.5 + 1e-9
-    assert "gaur_2p_win_rate_vs_equilibrium" not in tournament(["random"]).overview()[0]
+    (alone,) = tournament(["random"]).overview_following("gaur-2p")
+    assert "gaur_2p_win_rate_vs_equilibrium" not in alone
 
 
 @pytest.mark.filterwarnings("error")

@@ -8,7 +8,7 @@ from unolab.cli.app import app
 from unolab.cli.output import print_json, print_table, print_text
 
 if TYPE_CHECKING:
-    from unolab.experiments.framework.report.result import Section
+    from unolab.experiments.framework.report.parts import Section
 
 odds = Typer(help="Exact answers to a draw question.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(odds, name="odds")
@@ -49,7 +49,7 @@ def draws(
     if as_json:
         print_json(law.summary(at_least))
         return
-    from unolab.experiments.odds.answers import draws_headline, draws_section
+    from unolab.experiments.odds.exact.answers import draws_headline, draws_section
 
     _print(draws_section(law, at_least), draws_headline(law, at_least))
 
@@ -71,7 +71,7 @@ def ticket_to_ride(
     if as_json:
         print_json(blind.summary())
         return
-    from unolab.experiments.odds.answers import blind_headline, blind_section
+    from unolab.experiments.odds.exact.answers import blind_headline, blind_section
 
     _print(blind_section(blind), blind_headline(blind))
 

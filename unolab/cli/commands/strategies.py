@@ -11,7 +11,7 @@ LONGEST_VALUE = 24
 @app.command()
 def strategies(plugins: options.Plugins = None, as_json: options.Json = False) -> None:
     """List the strategies, with their aliases and parameters."""
-    from unolab.experiments.framework.report.result import Table
+    from unolab.experiments.framework.report.parts import Table
 
     with working():
         listed = unolab.list_strategies(plugins=plugins or ())

@@ -1,5 +1,6 @@
 """What results that rest on a matrix have in common."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any
 
@@ -9,17 +10,17 @@ from unolab.experiments.analysis import dynamics, nash, ratings, relations
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.report.matrix.sections import (
     frame_of,
-    listing,
     matrix_frame,
     ranked,
     ranking_section,
 )
-from unolab.experiments.framework.report.result import Section
+from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.text import listed
 
 TIED = "Several equilibria tie, as with duplicate strategies; this is the maximum-entropy one."
 
 
-class MatrixFindings:
+class MatrixFindings(ABC):
     """For any number of players."""
 
     _sample: Sample
@@ -32,6 +33,15 @@ class MatrixFindings:
     def payoffs(self) -> pd.DataFrame:
         """The chance that the row wins at a table full of the column."""
         return matrix_frame(self._sample)
+
+    @property
+    @abstractmethod
+    def ranking(self) -> pd.DataFrame:
+        """A row for each strategy, best first. `x_low` and `x_high` bound `x` at 95%."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.ranking.reset_index()
 
     @cached_property
     def dominated(self) -> pd.DataFrame:
@@ -96,7 +106,7 @@ class PairFindings(MatrixFindings):
         if len(weights) == 1:
             return self._sample.label(next(iter(weights)))
         parts = [f"{weight:.1%} {self._sample.short(name)}" for name, weight in weights.items()]
-        return f"a mixture of {listing(parts)}"
+        return f"a mixture of {listed(parts)}"
 
     def _equilibrium_findings(self) -> dict[str, Any]:
         return {

@@ -9,10 +9,9 @@ from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.ratings import ALPHA, POPULATION
 from unolab.experiments.analysis.sample import Estimates, Sample
 from unolab.experiments.framework.report.matrix import figures
-from unolab.experiments.framework.report.result import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table
 
 LEADERS = 10
-MAX_LISTED = 4
 
 # The heading and the format of each column that a ranking can have.
 COLUMNS = {
@@ -42,13 +41,6 @@ def ranked(frame: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 def matrix_frame(sample: Sample) -> pd.DataFrame:
     return pd.DataFrame(sample.matrix, pd.Index(sample.names, name="strategy"), list(sample.names))
-
-
-def listing(words: Sequence[str]) -> str:
-    """`a, b and c`, cut short if there are many."""
-    if len(words) > MAX_LISTED + 1:
-        words = [*words[:MAX_LISTED], f"{len(words) - MAX_LISTED} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def ranking_table(sample: Sample, ranking: pd.DataFrame, columns: Sequence[str]) -> Table:

@@ -17,6 +17,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.workers import on_thread
 from unolab.experiments.framework.storage.ledger import BLOCKS, Digest, Tally
+from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.search import Search
@@ -29,7 +30,6 @@ DIGEST_DEALS = 128
 SLOW_DIGEST_SHARE = 16  # a slow strategy's digest plays at most one in so many of the run's deals
 # A digest's table never changes: these would make every stored digest wrong.
 DIGEST_SEED, DIGEST_TURNS = 0, 1000
-NAMES_SHOWN = 4
 
 
 class Stale(InputError):
@@ -37,8 +37,8 @@ class Stale(InputError):
 
 
 @dataclass(frozen=True)
-class Seated:
-    """A lineup, and the table at which it plays."""
+class Probe:
+    """Takes small samples of how a lineup plays at its table."""
 
     lineup: Lineup
     rules: Rules
@@ -82,8 +82,8 @@ class Seated:
 
     @property
     def _users(self) -> set[str]:
-        entrants = zip(self.lineup.names, self.lineup.strategies, strict=True)
-        return {name for name, strategy in entrants if not is_built_in(type(strategy))}
+        named = zip(self.lineup.names, self.lineup.strategies, strict=True)
+        return {name for name, strategy in named if not is_built_in(type(strategy))}
 
     @property
     def _turns(self) -> int:
@@ -105,13 +105,13 @@ class Digests:
     def __init__(self) -> None:
         self._known: dict[tuple[Rules, int, str, int], str] = {}
 
-    def of(self, seated: Seated, deals: Mapping[str, int]) -> dict[str, Digest]:
+    def of(self, probe: Probe, deals: Mapping[str, int]) -> dict[str, Digest]:
         """For each name, over so many deals."""
-        keys = {name: (seated.rules, seated.players, name, deals[name]) for name in deals}
+        keys = {name: (probe.rules, probe.players, name, deals[name]) for name in deals}
         if new := [name for name in deals if keys[name] not in self._known]:
-            seated.digest(new[0], 0)  # compiles
+            probe.digest(new[0], 0)  # compiles
             self._known |= on_thread(
-                lambda names: {keys[name]: seated.digest(name, deals[name]) for name in names}, new
+                lambda names: {keys[name]: probe.digest(name, deals[name]) for name in names}, new
             )
         return {name: (deals[name], self._known[keys[name]]) for name in deals}
 
@@ -127,13 +127,13 @@ def blocks_to_replay(tally: Tally, deals: int) -> list[range]:
     return blocks
 
 
-def require_same(stored: Tally, replayed: Tally, seated: Seated) -> None:
+def require_same(stored: Tally, replayed: Tally, probe: Probe) -> None:
     """Raises Stale unless the blocks that were replayed have the counts that are stored."""
     gaps = [gap for gap in _gaps(stored, replayed) if gap.any()]
     if gaps:
-        square = (len(seated.lineup.names),) * 2
+        square = (len(probe.lineup.names),) * 2
         cells = [cell for gap in gaps if gap.shape == square for cell in np.argwhere(gap)]
-        raise Stale(f"the play of {seated.suspects(cells)} has changed")
+        raise Stale(f"the play of {probe.suspects(cells)} has changed")
 
 
 def _gaps(stored: Tally, replayed: Tally) -> Iterator[Any]:
@@ -149,9 +149,3 @@ def _gaps(stored: Tally, replayed: Tally) -> Iterator[Any]:
 def hash_of(arrays: Iterable[Any]) -> str:
     numbers = b"".join(np.asarray(array, "<i8").tobytes() for array in arrays)
     return hashlib.sha256(numbers).hexdigest()[:16]
-
-
-def listed(names: Sequence[str], word: str = "and") -> str:
-    if len(names) > NAMES_SHOWN:
-        names = [*names[: NAMES_SHOWN - 1], f"{len(names) - NAMES_SHOWN + 1} others"]
-    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else names[0]

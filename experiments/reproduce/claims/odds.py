@@ -3,12 +3,13 @@
 from dataclasses import replace
 from math import sqrt
 
-from unolab.experiments.framework.report.result import Section
-from unolab.experiments.odds import answers
-from unolab.experiments.odds.blind import BlindDraws
+from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.odds.exact import answers
+from unolab.experiments.odds.exact.blind import BlindDraws
 from unolab.experiments.odds.result import USUAL_RIFFLES, DrawOddsResult, blind_section
 from unolab.experiments.odds.riffle import riffles_to_mix
-from unolab.experiments.reproduce.claim import Claim, Comparison, Finding, Lab
+from unolab.experiments.reproduce.claim import Claim, Comparison, Finding
+from unolab.experiments.reproduce.runs import Runs
 
 # Whittemore, "Uno: Why am I drawing so many cards?" (2024), for 1 to 10 draws.
 PROBABILITIES = (0.324, 0.221, 0.150, 0.101, 0.068, 0.046, 0.030, 0.020, 0.013, 0.009)
@@ -16,8 +17,8 @@ COUNTS = (32437, 22039, 14826, 10279, 6877, 4615, 2959, 2109, 1369, 859)
 TRIALS = 100_000
 
 
-def draw_odds(lab: Lab) -> Finding:
-    result: DrawOddsResult = lab.run("whittemore", "draw-odds", {"riffles": [USUAL_RIFFLES]})
+def draw_odds(runs: Runs) -> Finding:
+    result: DrawOddsResult = runs.result("whittemore", "draw-odds", {"riffles": [USUAL_RIFFLES]})
     law, trials = result.law, result.config.rounds
     comparisons = [
         _exact("draws-matches", 36, law.matches, 0),
@@ -36,7 +37,7 @@ def draw_odds(lab: Lab) -> Finding:
     return Finding(result.headline, comparisons, _in_report(*result.draw_sections()))
 
 
-def ticket_to_ride(lab: Lab) -> Finding:
+def ticket_to_ride(runs: Runs) -> Finding:
     blind = BlindDraws(useful_colors=4)
     choices = blind.by_useful_colors()
     likely = next(each.useful_colors for each in choices if each.at_least_one > 0.5)

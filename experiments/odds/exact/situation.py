@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from unolab.engine.cards import Card, Color, Rank
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Deck
-from unolab.experiments.odds.draws import DrawLaw
+from unolab.experiments.odds.exact.draws import DrawLaw
 
 
 def is_match(card: Card, top: Card, color: Color, action_cards: bool) -> bool:

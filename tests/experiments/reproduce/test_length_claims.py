@@ -3,7 +3,7 @@
 import pytest
 
 import unolab
-from unolab.experiments.length import claims
+from unolab.experiments.reproduce.claims import length as claims
 
 WRONG_RULES = {
     "lengths": {"rules.draw_until_playable": True, "rounds": 500},

@@ -7,19 +7,19 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.learning.config import TrainingConfig
-from unolab.experiments.learning.trials import Cast
+from unolab.experiments.learning.trials import Strategies
 from unolab.strategies.framework.base import Strategy
 
 ITSELF = "(itself)"
 
 
 @dataclass(frozen=True)
-class Course:
+class Task:
     config: TrainingConfig
     players: int
     seed: int
     start: Strategy
-    opponents: Cast
+    opponents: Strategies
     shares: Mapping[str, float]  # of the opponents, and of ITSELF: the latest generation
 
     @property
@@ -27,5 +27,5 @@ class Course:
         shares = np.array(list(self.shares.values()), float)
         return np.asarray(shares / shares.sum())
 
-    def rivals(self, latest: Strategy) -> Cast:
+    def rivals(self, latest: Strategy) -> Strategies:
         return {name: latest if name == ITSELF else self.opponents[name] for name in self.shares}

@@ -10,12 +10,13 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from unolab.experiments.framework.report.result import Section
+from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.length import published
 from unolab.experiments.length.rows import Row, error_of
 from unolab.experiments.length.shortest.constructions import fastest_deal
 from unolab.experiments.length.shortest.solver import verify
-from unolab.experiments.reproduce.claim import Claim, Comparison, Finding, Lab
+from unolab.experiments.reproduce.claim import Claim, Comparison, Finding
+from unolab.experiments.reproduce.runs import Runs
 
 # Our samples, sized so that the four claims take about a minute on two cores.
 LENGTH_ROUNDS = 200_000
@@ -25,13 +26,13 @@ ENDGAME_ROUNDS = {10_000: 128, 100_000: 48, 1_000_000: 16}  # by hoard
 EVEN_ENDGAME_ROUNDS = 2  # they all go the same way
 
 
-def lengths(lab: Lab) -> Finding:
+def lengths(runs: Runs) -> Finding:
     comparisons: list[Comparison] = []
     sections: list[Section] = []
     for players, papers in _grouped(published.table("round_lengths"), "players"):
         sizes = [paper["hand_size"] for paper in papers]
         settings = {"players": [players], "hand_sizes": sizes, "rounds": LENGTH_ROUNDS}
-        result = lab.run(f"{players} players", "lengths", settings)
+        result = runs.result(f"{players} players", "lengths", settings)
         for paper, row in _matched(papers, result.rows):
             comparisons += _length_figures(paper, row, is_largest=row["hand_size"] == sizes[-1])
         if players == 4:
@@ -60,13 +61,13 @@ def _length_figures(paper: Row, row: Row, is_largest: bool) -> Iterator[Comparis
         yield replace(middle, name=name, rounding=middle.rounding + (high - low) / 2)
 
 
-def shortest(lab: Lab) -> Finding:
+def shortest(runs: Runs) -> Finding:
     comparisons: list[Comparison] = []
     for players, papers in _grouped(published.table("shortest"), "players"):
         sizes = [paper["hand_size"] for paper in papers]
         settings = {"players": [players], "hand_sizes": sizes, "rounds": SHORTEST_DEALS[players]}
         for paper, row in _matched(
-            papers, lab.run(f"{players} players", "shortest", settings).rows
+            papers, runs.result(f"{players} players", "shortest", settings).rows
         ):
             error = row["sd_turns"] / math.sqrt(paper["deals"])
             comparisons.append(
@@ -89,7 +90,7 @@ def _share_at_bound(paper: Row, row: Row) -> Comparison:
     return replace(comparison, rounding=comparison.rounding + 0.5 / ours)
 
 
-def large_hands(lab: Lab) -> Finding:
+def large_hands(runs: Runs) -> Finding:
     comparisons: list[Comparison] = []
     results = {}
     for rule, papers in _grouped(published.table("large_hands"), "wild_draw_four"):
@@ -99,7 +100,7 @@ def large_hands(lab: Lab) -> Finding:
             "rounds": LARGE_HAND_ROUNDS,
             "rules.wild_draw_four": rule,
         }
-        results[rule] = lab.run(rule, "large-hands", settings)
+        results[rule] = runs.result(rule, "large-hands", settings)
         for paper, row in _matched(papers, results[rule].rows):
             comparisons += _large_hand_figures(f"large-hands-{rule}", paper, row)
         for name, figure in published.THEORY[rule].items():
@@ -111,7 +112,7 @@ def large_hands(lab: Lab) -> Finding:
 
     settings = {"players": [2], "hand_sizes": [1000], "rules.wild_draw_four": "free"}
     settings |= {"strategies": ["heuristic:hold_wilds=true:actions=-1"], "rounds": 1000}
-    row = lab.run("holding wilds", "large-hands", settings).rows[0]
+    row = runs.result("holding wilds", "large-hands", settings).rows[0]
     figure, error = published.HOLDING_WILDS, row["turns_per_card_error"]
     comparisons.append(
         _compare("large-hands-holding-wilds", row, "turns_per_card", figure, error, 2)
@@ -144,7 +145,7 @@ def _even_limits(result: Any) -> Iterator[Comparison]:
                 )
 
 
-def endgame(lab: Lab) -> Finding:
+def endgame(runs: Runs) -> Finding:
     comparisons: list[Comparison] = []
     papers = [paper | {"hand_size": paper["hoard"]} for paper in published.table("endgame")]
     largest = {}  # by players, the row of the largest hoard
@@ -158,7 +159,7 @@ def endgame(lab: Lab) -> Finding:
         }
         if hoard != min(ENDGAME_ROUNDS):  # the model does not depend on the hoard
             settings["model_rounds"] = 0
-        result = lab.run(f"{'odd' if is_odd else 'even'} {hoard}", "endgame", settings)
+        result = runs.result(f"{'odd' if is_odd else 'even'} {hoard}", "endgame", settings)
         for paper, row in _matched(group, result.rows):
             key, error = "turns_per_hoard_card", paper["standard_error"]
             comparisons.append(_compare("endgame", row, key, paper[key], error, 4))

@@ -1,8 +1,8 @@
 """The exact answers in words and tables, for the terminal and the report alike."""
 
-from unolab.experiments.framework.report.result import Section, Table
-from unolab.experiments.odds.blind import BlindDraws
-from unolab.experiments.odds.draws import DrawLaw
+from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.odds.exact.blind import BlindDraws
+from unolab.experiments.odds.exact.draws import DrawLaw
 
 DRAWS_SHOWN = 10
 

@@ -3,9 +3,10 @@
 import math
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.result import Chart, Section
+from unolab.experiments.framework.report.parts import Chart, Section
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.reproduce.claim import Claim, Comparison, Finding, Lab
+from unolab.experiments.reproduce.claim import Claim, Comparison, Finding
+from unolab.experiments.reproduce.runs import Runs
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.many_players import ManyPlayerResult
 from unolab.experiments.tournament.two_players import TwoPlayerResult
@@ -16,12 +17,12 @@ ROUNDS_A_PAIR, ROUNDS_A_CELL = 80_000, 20_000  # the paper's, with two players a
 FRESH_ROUNDS, ROUNDS_A_MATCH = 10_000_000, 1_000_000  # ours
 
 
-def equilibrium(lab: Lab) -> Finding:
-    tournament: TwoPlayerResult = lab.run("tournament", PAPER)
+def equilibrium(runs: Runs) -> Finding:
+    tournament: TwoPlayerResult = runs.result("tournament", PAPER)
     champion = next(iter(tournament.equilibrium))
     # Fresh deals, because those that picked the winner would flatter it.
     config = {"experiment": "match", "strategies": [champion, "random"], "rounds": FRESH_ROUNDS}
-    match: MatchResult = lab.run(
+    match: MatchResult = runs.result(
         "match", config | {"sample_rounds": ROUNDS_A_PAIR}, fresh_deals=True
     )
     measured = match.win_rates[0]
@@ -78,15 +79,15 @@ def _spread(match: MatchResult) -> list[Section]:
     return [Section("The spread of samples", text, charts=[chart], brief=True)]
 
 
-def four_player(lab: Lab) -> Finding:
+def four_player(runs: Runs) -> Finding:
     """The paper's protocol, and then a long run among the few that it leaves in the race."""
-    survey: ManyPlayerResult = lab.run("survey", "four-player", {"rounds": ROUNDS_A_CELL})
+    survey: ManyPlayerResult = runs.result("survey", "four-player", {"rounds": ROUNDS_A_CELL})
     champion = survey.strategies[survey._index("gaur-4p")]
     threats = [name for name in survey.strategies if survey.win_rate(name, champion).high >= 0.25]
     finalists = {"strategies": [champion, *threats, *survey.stable_fields], "baseline": champion}
-    final: ManyPlayerResult = lab.run("final", "four-player", finalists, fresh_deals=True)
+    final: ManyPlayerResult = runs.result("final", "four-player", finalists, fresh_deals=True)
     rival = final.fields.set_index("field")["best_deviant"].dropna().get(champion, champion)
-    guest, host = _among(lab, "gaur-2p", "gaur-4p"), _among(lab, "gaur-4p", "random")
+    guest, host = _among(runs, "gaur-2p", "gaur-4p"), _among(runs, "gaur-4p", "random")
 
     comparisons = [Comparison("gaur-4p-is-stable", 1, float(champion in final.stable_fields), 0)]
     for name, published, rounding, ours in (
@@ -105,9 +106,9 @@ def four_player(lab: Lab) -> Finding:
     return Finding(headline, comparisons, [final._stability_section()])
 
 
-def _among(lab: Lab, deviant: str, field: str) -> Interval:
+def _among(runs: Runs, deviant: str, field: str) -> Interval:
     config = {"experiment": "match", "strategies": [deviant, field], "players": 4}
-    match: MatchResult = lab.run(
+    match: MatchResult = runs.result(
         f"{deviant} among {field}", config, {"rounds": ROUNDS_A_MATCH}, fresh_deals=True
     )
     return match.win_rates[0]

@@ -1,0 +1,38 @@
+"""Numbers and tables as JSON and CSV."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.text import spreadsheet_safe
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT_VERSION = 2  # of everything in a result folder
+
+
+def jsonable(value: Any) -> Any:
+    """Plain JSON values. What is not a finite number becomes null."""
+    if isinstance(value, Interval):
+        value = value.to_json()
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(jsonable, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(jsonable(value), indent=2) + "\n"
+
+
+def to_csv(frame: "pd.DataFrame", *, index: bool = False) -> str:
+    safe = frame.rename(index=spreadsheet_safe, columns=spreadsheet_safe)
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = safe[column].map(spreadsheet_safe)
+    return str(safe.to_csv(index=index, lineterminator="\n"))

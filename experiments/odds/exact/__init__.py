@@ -1,0 +1,1 @@
+"""The odds that have a formula, and need no play."""

@@ -1,14 +1,21 @@
-"""Every kind of experiment, and the folder whose `experiment.py` defines it."""
+"""Every kind of experiment: ours, and those of installed packages."""
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
+from importlib.metadata import EntryPoints, entry_points
 from typing import Any, NamedTuple
 
+from unolab.engine.errors import InputError, brief
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.text import listed
 
+ENTRY_POINT_GROUP = "unolab.experiments"
+
+# Each of ours, and the folder whose `experiment.py` defines it.
 KINDS = {
     "tournament": "tournament",
     "match": "match",
@@ -32,7 +39,41 @@ class Experiment(NamedTuple):
     result: Callable[[Any, Ledger], Result[Any]]
 
 
+class Unavailable(InputError):
+    """A kind of experiment whose package is missing or broken."""
+
+
+def kind_names() -> list[str]:
+    return [*KINDS, *sorted(_installed().names - {*KINDS, SWEEP})]
+
+
 def experiment_of(kind: str) -> Experiment:
-    folder = SWEEP if kind == SWEEP else KINDS[kind]
-    found: Experiment = import_module(f"unolab.experiments.{folder}.experiment").EXPERIMENT
+    """A package is imported only when its kind is asked for, so a broken one stops no other."""
+    if folder := SWEEP if kind == SWEEP else KINDS.get(kind):
+        found: Experiment = import_module(f"unolab.experiments.{folder}.experiment").EXPERIMENT
+        return found
+    points = _installed().select(name=kind)
+    if not points:
+        raise Unavailable(f"no installed package provides the experiment {brief(kind)}")
+    if len(targets := sorted({point.value for point in points})) > 1:
+        raise Unavailable(f"{listed(targets)} have one name, {kind}: keep only one installed")
+    try:
+        return _checked(points[kind].load())
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise Unavailable(f"the entry point {kind} = {targets[0]} is broken: {cause}") from error
+
+
+@cache
+def _installed() -> EntryPoints:
+    return entry_points(group=ENTRY_POINT_GROUP)
+
+
+def _checked(found: object) -> Experiment:
+    """What would otherwise fail only after the play, or in the schema of every kind."""
+    if not isinstance(found, Experiment) or not issubclass(found.config, Config):
+        raise TypeError("it must be an Experiment of a Config class, a function and a result class")
+    if missing := getattr(found.result, "__abstractmethods__", None):
+        raise TypeError(f"its result lacks {listed(sorted(missing))}")
+    found.config.model_json_schema()
     return found

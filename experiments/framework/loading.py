@@ -10,7 +10,7 @@ import unolab.configs
 from unolab.engine.errors import InputError, brief, unknown
 from unolab.experiments.framework.config.document import Document, split_key
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.kinds import KINDS, SWEEP, experiment_of
+from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_names
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.values import normal, pick
@@ -73,7 +73,9 @@ def parse(document: Document, catalog: Catalog) -> Config:
     if data.pop(SWEEP, None):
         return experiment_of(SWEEP).config.from_document(document, catalog)
     try:
-        kind = pick("experiment", data.get("experiment") or "tournament", {k: k for k in KINDS})
+        kind = pick(
+            "experiment", data.get("experiment") or "tournament", {k: k for k in kind_names()}
+        )
         config = experiment_of(kind).config
     except InputError as error:
         raise document.locate(error.under("experiment")) from None

@@ -9,6 +9,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.rules import RULES_VERSION
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.staleness import Stale
+from unolab.experiments.framework.kinds import Unavailable
 from unolab.experiments.framework.loading import Plan, restore
 from unolab.experiments.framework.storage.archive import Archive, damaged
 from unolab.experiments.framework.storage.ledger import Ledger
@@ -62,7 +63,7 @@ def starting_point(
     for path in filter(Path.exists, found):
         earlier = Archive.read(path)
         archive.files = sorted({*archive.files, *earlier.files})
-        if conflict := _conflict(plan, archive, earlier, stored_config(path, earlier)):
+        if conflict := _conflict(plan, archive, earlier, path):
             object_to(path, conflict)
         elif path == store.unfinished or not overwrite:
             usable = path, earlier.ledger
@@ -81,11 +82,17 @@ def starting_point(
 def stored_config(path: Path, archive: Archive) -> Config:
     try:
         return restore(archive.config)
+    except Unavailable:
+        raise
     except (InputError, KeyError, TypeError):
         raise damaged(path) from None
 
 
-def _conflict(plan: Plan, fresh: Archive, earlier: Archive, earlier_config: Config) -> str | None:
+def _conflict(plan: Plan, fresh: Archive, earlier: Archive, path: Path) -> str | None:
+    try:
+        earlier_config = stored_config(path, earlier)
+    except Unavailable as error:
+        return str(error)
     if earlier.rules_version != RULES_VERSION:
         return f"it was played under version {earlier.rules_version} of the rules"
     if conflict := plan.config.conflict(earlier_config):

@@ -1,9 +1,10 @@
 """The JSON Schema of a config file, for editors."""
 
+import logging
 from typing import Any
 
 from unolab.engine.rules import PRESETS
-from unolab.experiments.framework.kinds import KINDS, SWEEP, experiment_of
+from unolab.experiments.framework.kinds import SWEEP, Unavailable, experiment_of, kind_names
 
 SWEEP_SCHEMA = {"type": "object", "description": "Config keys, each with a list of values to try."}
 
@@ -11,9 +12,13 @@ SWEEP_SCHEMA = {"type": "object", "description": "Config keys, each with a list 
 def config_schema() -> dict[str, Any]:
     definitions: dict[str, Any] = {}
     cases = []
-    for kind in KINDS:
-        schema = experiment_of(kind).config.model_json_schema()
-        definitions |= schema.pop("$defs", {})
+    for kind in kind_names():
+        try:
+            schema = experiment_of(kind).config.model_json_schema()
+        except Unavailable as error:
+            logging.getLogger(__name__).warning(error)
+            continue
+        definitions = schema.pop("$defs", {}) | definitions  # a package cannot replace ours
         schema["properties"] |= {"experiment": {"const": kind}, SWEEP: SWEEP_SCHEMA}
         definitions[kind] = schema | {"additionalProperties": False}
         is_kind: dict[str, Any] = {"properties": {"experiment": {"const": kind}}}
@@ -29,7 +34,7 @@ def config_schema() -> dict[str, Any]:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "unolab config",
         "type": "object",
-        "properties": {"experiment": {"enum": list(KINDS), "default": "tournament"}},
+        "properties": {"experiment": {"enum": kind_names(), "default": "tournament"}},
         "allOf": cases,
         "$defs": definitions,
     }

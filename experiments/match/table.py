@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.drivers.single import play_tables
 from unolab.engine.state import NOBODY
+from unolab.experiments.framework.execution.seatings import play_seatings
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.match.config import MatchConfig
 from unolab.strategies.framework.lineup import Lineup
@@ -33,9 +33,8 @@ def rotations(seating: list[str]) -> list[list[str]]:
 
 
 def play_rounds(config: MatchConfig, lineup: Lineup, deals: range) -> Rounds:
-    seatings = [list(map(lineup.names.index, names)) for names in rotations(config.seating)]
-    with lineup.playing() as deciders:
-        return Rounds(deals, play_tables(config.rules, config.seed, deals, deciders, seatings))
+    seatings = rotations(config.seating)
+    return Rounds(deals, play_seatings(lineup, seatings, config.rules, config.seed, deals))
 
 
 def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY
 from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.seatings import play_seatings
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.lengths.config import LengthsConfig
@@ -20,8 +20,7 @@ def play(config: LengthsConfig, runner: Runner) -> None:
 
 
 def count(rules: Rules, players: int, seed: int, lineup: Lineup, deals: range) -> Counts:
-    with lineup.playing() as deciders:
-        outcomes = play_tables(rules, seed, deals, deciders, [[0] * players]).ravel()
+    outcomes = play_seatings(lineup, [lineup.names * players], rules, seed, deals).ravel()
     bins, finished = bin_of(outcomes["turns"]), outcomes["winner"] != NOBODY
     lengths = np.bincount(bins)
     return {

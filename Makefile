@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint fuzz bench
+.PHONY: run test install lint docs fuzz bench
 
 run: install
 	$(BIN)/unolab reproduce
@@ -20,6 +20,9 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: install
+	$(BIN)/python docs/generate.py
 
 fuzz: install
 	$(BIN)/python tests/fuzz.py

@@ -11,13 +11,13 @@ from unolab.engine.piles import (
     take_from_stock,
 )
 from unolab.engine.randomness import round_key
-from unolab.engine.state import COLOR_OF, NEVER, NOBODY, Table
+from unolab.engine.state import COLOR_OF, DRAWN, NEVER, NOBODY, PUBLIC, Table
 
 
 @kernel
 def reset_game(table: Table, deal: int) -> None:
     table.deal = deal
-    table.round = table.earlier_turns = 0
+    table.round = table.earlier_turns = table.logged[PUBLIC] = table.logged[DRAWN] = 0
     for seat in range(table.rules.players):
         table.scores[seat] = 0
     reset_round(table)
@@ -28,7 +28,7 @@ def reset_round(table: Table) -> None:
     """Leave the table bare: no card in any hand, on the discards or in the stock."""
     table.key = round_key(table.seed, table.deal, table.round)
     table.shuffled = table.turn = table.penalty = table.stock_size = 0
-    table.winner = NOBODY
+    table.winner, table.round_start = NOBODY, table.logged[PUBLIC]
     table.direction = 1
     table.previous_color = Color.NONE.value
     clear(table.discards)

@@ -10,14 +10,15 @@ from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import lowest, signed, swap_records
 from unolab.engine.dealing import reset_game, reset_round, shuffle_and_deal, turn_up
 from unolab.engine.decisions import CHALLENGE, DECISION_KINDS, DECLINE, Decision
+from unolab.engine.events import Action
+from unolab.engine.log import note, note_draw
 from unolab.engine.piles import (
     NOTHING,
-    add,
     can_draw,
+    draw_card,
     draw_cards,
     points_in_hands,
     remove,
-    take_from_stock,
 )
 from unolab.engine.randomness import TIE, below
 from unolab.engine.seats import seat_after, seat_after_card
@@ -79,6 +80,7 @@ def step(table: Table, choice: int) -> None:
         following = end_drawing(table, 1)
     else:
         swap_hands(table, choice)
+        note(table, Action.SWAP, signed(table.mover), seat_after(table, table.mover, choice))
         following = next_seat(table)
     begin_turn(table, following)
 
@@ -136,6 +138,7 @@ def fitting(table: Table, hand: Hand) -> int:
 def open_round(table: Table) -> int:
     """What the first card does."""
     table.mover = table.round % table.rules.players
+    note(table, Action.OPEN, seat_after(table, table.mover, -1), NOBODY)
     rank = RANK_OF[table.top]
     if rank == Rank.WILD:
         return ask(table, Decision.COLOR, ANY_COLOR)
@@ -165,22 +168,25 @@ def begin_turn(table: Table, seat: int) -> None:
 
 @inline
 def draw_for_turn(table: Table) -> int:
-    hand = table.hands[table.mover]
-    fits = fitting(table, hand)
-    hand.drew_at[table.color] = hand.drawn
+    seat, hand, discards = signed(table.mover), table.hands[table.mover], table.discards.size
+    fits, before = fitting(table, hand), hand.drawn
+    hand.drew_at[table.color] = before
     while True:
-        face = take_from_stock(table)
+        face = draw_card(table, seat, Action.DRAW)
         if face == NOTHING:
-            return end_drawing(table, 0)
-        add(hand.cards, face, 1)
-        hand.drawn += 1
+            following = end_drawing(table, 0)
+            break
         if fits >> face & 1:
             hand.ruled_out[table.color] = hand.kept
             may_keep = signed(table.rules.voluntary_draw) << DECLINE
-            return ask(table, Decision.KEEP, 1 << face | may_keep)
+            following = ask(table, Decision.KEEP, 1 << face | may_keep)
+            break
         if not table.rules.draw_until_playable:
-            return end_drawing(table, 1)
+            following = end_drawing(table, 1)
+            break
         hand.kept += 1
+    note_draw(table, Action.DRAW, seat, hand.drawn - before, discards)
+    return following
 
 
 @inline
@@ -203,6 +209,7 @@ def play_card(table: Table, face: int) -> int:
         table.turn += 1
     table.previous_color = table.color
     turn_up(table, face)
+    note(table, Action.PLAY, signed(table.mover), NOBODY)
 
     rank = RANK_OF[face]
     if rank >= Rank.DRAW_TWO:
@@ -224,6 +231,7 @@ def play_card(table: Table, face: int) -> int:
 @inline
 def name_color(table: Table, color: int) -> int:
     table.color = table.hands[table.mover].named = color
+    note(table, Action.COLOR, signed(table.mover), NOBODY)
     if table.turn == 0:
         return int(signed(table.mover))
     return threaten(table) if table.penalty else next_seat(table)
@@ -251,6 +259,7 @@ def take_penalty(table: Table) -> int:
 @rare
 def challenge(table: Table) -> int:
     accused = seat_after(table, table.mover, -1)
+    note(table, Action.CHALLENGE, signed(table.mover), accused)
     if table.hands[accused].cards.colors[table.previous_color] == 0:
         table.penalty += 2
         return take_penalty(table)
@@ -269,6 +278,7 @@ def pass_hands(table: Table) -> None:
     """Move every hand one seat along the direction of play."""
     for steps in range(1, table.rules.players):
         swap_hands(table, steps)
+    note(table, Action.SWAP, signed(table.mover), NOBODY)
 
 
 @rare
@@ -276,7 +286,8 @@ def go_out(table: Table) -> int:
     """The mover wins the round, and with it the game unless there is a score to reach."""
     winner = signed(table.mover)
     if table.rules.target_score:
-        draw_cards(table, next_seat(table), table.penalty)
+        if table.penalty:
+            draw_cards(table, next_seat(table), table.penalty)
         table.scores[winner] += points_in_hands(table)
         if table.scores[winner] < table.rules.target_score:
             table.round += 1

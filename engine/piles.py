@@ -3,6 +3,8 @@
 from unolab.engine.cards import FACES, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import lowest, signed
+from unolab.engine.events import Action
+from unolab.engine.log import note_card, note_draw
 from unolab.engine.randomness import STOCK, below
 from unolab.engine.state import COLOR_OF, POINTS_OF, Pile, Table
 
@@ -104,13 +106,23 @@ def take_from_stock(table: Table) -> int:
 
 
 @inline
+def draw_card(table: Table, seat: int, action: Action) -> int:
+    """Move the stock's next card to a hand. Returns its face, or NOTHING."""
+    face = take_from_stock(table)
+    if face != NOTHING:
+        add(table.hands[seat].cards, face, 1)
+        table.hands[seat].drawn += 1
+        note_card(table, action, seat, face)
+    return face
+
+
+@inline
 def draw_cards(table: Table, seat: int, cards: int) -> None:
     """A penalty: the seat draws that many cards, or all there are."""
-    hand = table.hands[seat]
+    hand, discards = table.hands[seat], table.discards.size
+    before = hand.drawn
     for _ in range(cards):
-        face = take_from_stock(table)
-        if face == NOTHING:
-            return
-        add(hand.cards, face, 1)
-        hand.drawn += 1
+        if draw_card(table, seat, Action.PENALTY) == NOTHING:
+            break
         hand.kept += 1
+    note_draw(table, Action.PENALTY, seat, hand.drawn - before, discards)

@@ -1,10 +1,13 @@
 """Which rules a table plays by. `game.py` is what they do."""
 
-from dataclasses import dataclass, fields
-from typing import Literal
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeVar
 
 from unolab.engine.cards import CARDS, Card, Rank
 from unolab.engine.errors import InputError, require_range
+
+Value = TypeVar("Value")
 
 # Raised whenever a seed and deal would give another round than before.
 RULES_VERSION = 1
@@ -15,6 +18,7 @@ MAX_TARGET_SCORE = 100_000
 # Together these two keep every count of cards within 32 bits.
 MAX_CARDS_DEALT = 100_000_000
 MAX_TURNS = 500_000_000
+HISTORY_HAND_SIZE, HISTORY_TURNS = 1000, 1_000_000  # the most for which events are logged
 
 
 @dataclass(frozen=True)
@@ -51,20 +55,41 @@ class Deck:
         return sum(map(self.count, CARDS))
 
 
+def option(default: Value, description: str, **flags: str) -> Any:
+    """A bool or an int is read as `rules.NAME`, in game.py and in a view. A choice of words is read
+    through `flags`, each of which is true for one of the words.
+    """
+    return field(default=default, metadata={"description": description, "flags": flags})
+
+
 @dataclass(frozen=True)
 class Rules:
-    """A rule set. The defaults are the rules of Gaur's paper."""
+    """A rule set. The defaults are the rules of Gaur's paper.
 
-    hand_size: int = 7
-    infinite_deck: bool = False
-    wild_draw_four: Literal["restricted", "free", "challenge"] = "restricted"
-    voluntary_draw: bool = False
-    stacking: bool = False
-    draw_until_playable: bool = False
-    seven_zero: bool = False
-    target_score: int | None = None
-    max_turns: int | None = None
-    deck: Deck = Deck()
+    An option is declared here alone, after those that exist. The config, its schema, the table's
+    record, `view.rules` and the manual's table follow.
+    """
+
+    hand_size: int = option(7, "Cards dealt to each player.")
+    infinite_deck: bool = option(False, "Every card is an independent sample from the deck.")
+    wild_draw_four: Literal["restricted", "free", "challenge"] = option(
+        "restricted",
+        "`free`: it always fits. `challenge`: it always fits, but may be challenged.",
+        restricted="restricted",
+        challenge="challenge",
+    )
+    voluntary_draw: bool = option(
+        False, "A player may draw although a card fits, and may keep a drawn card that fits."
+    )
+    stacking: bool = option(False, "A draw card may be answered with another of its kind.")
+    draw_until_playable: bool = option(False, "Drawing goes on until a card fits or none is left.")
+    seven_zero: bool = option(
+        False,
+        "A 7 swaps its player's hand with an opponent's, and a 0 moves all hands one seat.",
+    )
+    target_score: int | None = option(None, "Rounds are played until someone has this score.")
+    max_turns: int | None = option(None, "A round is unfinished after this many turns.")
+    deck: Deck = option(Deck(), "The copies of each kind of card.")
 
     def __post_init__(self) -> None:
         require_range("hand_size", self.hand_size, 1, MAX_CARDS_DEALT // 2)
@@ -74,6 +99,25 @@ class Rules:
             require_range("target_score", self.target_score, 1, MAX_TARGET_SCORE)
             if not any(card.points for card in self.deck.cards):
                 raise InputError("no card in this deck scores points", ("target_score",))
+
+    @property
+    def keeps_history(self) -> bool:
+        return self.hand_size <= HISTORY_HAND_SIZE and (self.max_turns or 0) <= HISTORY_TURNS
+
+    def options_beyond(self, known: Collection[str]) -> list[str]:
+        """For code with its own model of the rules: the options in use that it has not heard of."""
+        changed = (each.name for each in fields(self) if getattr(self, each.name) != each.default)
+        return [name for name in changed if name not in known]
+
+    def settings(self, players: int) -> dict[str, bool | int]:
+        """The options as kernels and strategies read them. None is 0."""
+        found: dict[str, bool | int] = {}
+        for each in fields(self):
+            value = getattr(self, each.name)
+            found |= {flag: value == word for flag, word in each.metadata["flags"].items()}
+            if isinstance(value, int | None):
+                found[each.name] = bool(value) if each.type is bool else value or 0
+        return found | {"max_turns": self.turn_limit(players)}
 
     def check_deal(self, players: int) -> None:
         """Refuse a table that cannot be dealt."""
@@ -92,6 +136,7 @@ class Rules:
         return self.max_turns or min(10_000 + 50 * players * self.hand_size, MAX_TURNS)
 
 
+SETTINGS = Rules().settings(2)
 PRESETS = {
     "paper": Rules(),
     "official": Rules(voluntary_draw=True, wild_draw_four="challenge"),

@@ -11,7 +11,7 @@ import numpy as np
 from unolab.engine.cards import CARDS, FACES, Color, Rank, faces_where
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import address_of, copy_bytes
-from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, Rules
+from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, SETTINGS, Rules
 from unolab.engine.seats import seat_tables
 
 # Records of the dtypes below. mypy cannot see into them.
@@ -52,25 +52,26 @@ HAND = _record(
 
 RULES = _record(
     ("players", "u1"),
-    ("infinite_deck", "?"),
-    ("restricted", "?"),  # a Wild Draw Four does not fit while the color is held
-    ("challenge", "?"),
-    ("voluntary_draw", "?"),
-    ("stacking", "?"),
-    ("draw_until_playable", "?"),
-    ("seven_zero", "?"),
+    *((name, "?" if isinstance(value, bool) else "i8") for name, value in SETTINGS.items()),
     ("seat_at", "u1", 3 * MAX_PLAYERS),  # these two are explained in seats.py
     ("after_card", "u1", (MAX_PLAYERS, 2, FACES)),
-    ("hand_size", "i8"),
-    ("target_score", "i8"),  # 0 for single rounds
-    ("max_turns", "i8"),
     ("deck", PILE),
     ("deck_faces", "u1", MAX_DECK),
 )
 
+# The fields of `events.Event`, with the table's own seats.
+EVENT = _record(
+    *((name, "i4") for name in ("turn", "count", "hand_size")),
+    *((name, "i1") for name in ("seat", "other")),
+    *((name, "u1") for name in ("action", "card", "color")),
+)
+LOG = _record(("address", "i8"), ("room", "i8"))  # of an array of events; 0 if none are kept
+PUBLIC, DRAWN, LOGS = range(3)  # what everyone sees, and the cards that are drawn
+
 TABLE = _record(
     ("rules", RULES),
-    ("scratch", "u2", MAX_DECK),  # for shuffling; a copy leaves out this and the rules
+    ("logs", LOG, LOGS),
+    ("scratch", "u2", MAX_DECK),  # for shuffling; a copy leaves out all up to here
     ("seed", "i8"),
     ("deal", "i8"),
     ("round", "i8"),  # of the game, from 0
@@ -82,33 +83,45 @@ TABLE = _record(
     ("penalty", "i8"),
     ("winner", "i8"),
     ("direction", "i8"),
+    ("logged", "i4", LOGS),  # in this game
+    ("round_start", "i4"),  # in the public log
     ("stock_size", "u4"),
     ("decision", "u1"),
     ("mover", "u1"),
     ("top", "u1"),
     ("color", "u1"),
     ("previous_color", "u1"),
+    ("quiet", "u1"),  # only its name counts
     ("scores", "i8", MAX_PLAYERS),
     ("stock", "u1", MAX_DECK),  # drawn from the end
     ("discards", PILE),  # the top card included
     ("hands", HAND, MAX_PLAYERS),  # last, so that a copy can leave out the empty seats
 )
 
-POSITION_START, HAND_BYTES = RULES.itemsize + TABLE["scratch"].itemsize, HAND.itemsize
+# The same, as another type: kernels are compiled apart for it, and only those write events.
+LOGGING_TABLE = _record(*(("logging" if n == "quiet" else n, TABLE[n]) for n in TABLE.names or ()))
+
+POSITION_START = RULES.itemsize + TABLE["logs"].itemsize + TABLE["scratch"].itemsize
+HAND_BYTES = HAND.itemsize
 HANDS_START = TABLE.itemsize - MAX_PLAYERS * HAND_BYTES
-# For Python, which reads a ctypes structure far faster than a numpy record, and as plain numbers.
-_Readable: Any = np.ctypeslib.as_ctypes_type(TABLE)  # type: ignore[arg-type]
+EVENTS_PER_TURN, EVENTS_OF_EARLIER_ROUNDS = 8, 2_000_000  # at most
 
 
-def readable(table: bytes) -> Table:
-    """A copy of a table, whose fields are attributes."""
-    return _Readable.from_buffer_copy(table)
-
-
-def new_tables(rules: Rules, players: int, seed: int, count: int = 1) -> np.ndarray[Any, Any]:
-    """Tables that are ready to be dealt."""
-    tables = np.zeros(count, TABLE)
+def new_tables(
+    rules: Rules, players: int, seed: int, count: int = 1, logs: int = 0
+) -> np.ndarray[Any, Any]:
+    """Tables that are ready to be dealt. They share the first `logs` logs, if these can be kept."""
+    room = EVENTS_PER_TURN * (rules.turn_limit(players) + 1)
+    room += EVENTS_OF_EARLIER_ROUNDS * bool(rules.target_score)
+    logs *= rules.keeps_history
+    # In one block, so that the logs live as long as any table. Unused room takes no memory.
+    size = count * TABLE.itemsize
+    block = np.empty(size + logs * room * EVENT.itemsize, np.uint8)
+    block[:size] = 0
+    tables = block[:size].view(LOGGING_TABLE if logs else TABLE)
     tables["seed"], tables["rules"] = seed, _packed(rules, players)
+    for log in range(logs):
+        tables["logs"][:, log] = block.ctypes.data + size + log * room * EVENT.itemsize, room
     return tables
 
 
@@ -116,13 +129,10 @@ def new_tables(rules: Rules, players: int, seed: int, count: int = 1) -> np.ndar
 def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
     rules.check_deal(players)
     packed = np.zeros((), RULES)
-    for name in set(RULES.names or ()) & set(vars(rules)) - {"deck", "max_turns"}:
-        packed[name] = getattr(rules, name) or 0
+    for name, value in rules.settings(players).items():
+        packed[name] = value
     packed["players"] = players
     packed["seat_at"], packed["after_card"] = seat_tables(players)
-    packed["restricted"] = rules.wild_draw_four == "restricted"
-    packed["challenge"] = rules.wild_draw_four == "challenge"
-    packed["max_turns"] = rules.turn_limit(players)
 
     counts = np.array([rules.deck.count(card) for card in CARDS])
     packed["deck_faces"][: counts.sum()] = np.repeat(np.arange(FACES), counts)

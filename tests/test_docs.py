@@ -8,6 +8,7 @@ is shown must be found in what is printed, however it is wrapped; `...` stands f
 """
 
 import re
+import runpy
 import shlex
 import sys
 from pathlib import Path
@@ -91,3 +92,8 @@ def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     for page in ROOT.glob("docs/**/*.md"):
         assert f"({page.relative_to(ROOT).as_posix()}" in readme, page
+
+
+def test_the_table_of_rules_is_current():
+    path, text = next(runpy.run_path(ROOT / "docs/generate.py")["generated"]())
+    assert path.read_text("utf-8") == text, "run: make docs"

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from unolab.engine.cards import COLORS, Card, Color, Rank
     from unolab.engine.decisions import Decision
     from unolab.engine.errors import InputError
+    from unolab.engine.events import Action, Event
     from unolab.engine.observation.view import Cards, Seat, View
     from unolab.experiments.analysis.intervals import Interval
     from unolab.experiments.framework.report.result import Result
@@ -48,6 +49,7 @@ _HOMES = {
     "engine.cards": ("COLORS", "Card", "Color", "Rank"),
     "engine.decisions": ("Decision",),
     "engine.errors": ("InputError",),
+    "engine.events": ("Action", "Event"),
     "engine.observation.view": ("Cards", "Seat", "View"),
     "strategies.framework.base": ("Strategy", "StrategyError"),
     "strategies.framework.catalog.registry": ("register",),
@@ -57,12 +59,14 @@ _HOMES = {
 
 __all__ = [
     "COLORS",
+    "Action",
     "Advice",
     "Card",
     "Cards",
     "Checkup",
     "Color",
     "Decision",
+    "Event",
     "Heuristic",
     "InputError",
     "Interval",

@@ -64,6 +64,18 @@ def keep_out_of_line(typing: Any) -> Any:
 
 
 @intrinsic
+def has_field(typing: Any, record: Any, name: Any) -> Any:
+    """Known when compiling, so that what depends on it costs nothing."""
+    if not isinstance(name, types.StringLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.bool_t(name.literal_value in record.fields)
+
+    return types.boolean(record, name), emit
+
+
+@intrinsic
 def address_of(typing: Any, record: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.ptrtoint(args[0], cgutils.intp_t)

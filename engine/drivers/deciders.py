@@ -11,7 +11,7 @@ certain to answer the same. Taking deciders by address keeps the drivers cached 
 """
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,9 +19,10 @@ from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import call_address, new_cell, pointer_to
 from unolab.engine.rules import Rules
-from unolab.engine.state import Table
+from unolab.engine.state import Table, new_tables
 
-Deciders: TypeAlias = Ints  # [strategy, 0] is its decider, and [strategy, 1] its parameters
+Deciders: TypeAlias = Ints  # a row for each strategy, with these columns
+DECIDER, PARAMETERS, READS_HISTORY, COLUMNS = range(4)
 
 WORD = 64
 FAILED = 0
@@ -36,6 +37,13 @@ class DecisionFailed(Exception):
         self.seating = seating  # for each seat, the strategies that were on this line
 
 
+def tables_for(
+    deciders: Deciders, rules: Rules, players: int, seed: int, count: int = 1
+) -> np.ndarray[Any, Any]:
+    """Tables that log their events only if one of these strategies reads them."""
+    return new_tables(rules, players, seed, count, logs=int(deciders[:, READS_HISTORY].any()))
+
+
 def as_set(strategies: Iterable[int], words: int) -> Ints:
     present = np.zeros(words * WORD, bool)
     present[list(strategies)] = True
@@ -45,9 +53,10 @@ def as_set(strategies: Iterable[int], words: int) -> Ints:
 @inline
 def consult(deciders: Deciders, strategy: int, table: Table) -> tuple[int, int]:
     """A strategy's mask of best options, and the strategies that need not be asked as well."""
-    addresses, best, alike = pointer_to(deciders), new_cell(), new_cell()
-    arguments = (best, new_cell(), table, addresses[2 * strategy + 1], alike)
-    call_address(addresses[2 * strategy], arguments)
+    cells, row = pointer_to(deciders), COLUMNS * strategy
+    best, alike = new_cell(), new_cell()
+    arguments = (best, new_cell(), table, cells[row + PARAMETERS], alike)
+    call_address(cells[row + DECIDER], arguments)
     return best[0], alike[0]
 
 

@@ -8,9 +8,12 @@ from unolab.engine import dealing, game, piles
 from unolab.engine.cards import CARDS, Card, Color
 from unolab.engine.decisions import Decision, each_option
 from unolab.engine.errors import InputError
+from unolab.engine.events import Event
+from unolab.engine.observation.history import event_of
+from unolab.engine.observation.snapshot import copy_of, logged, snapshot
 from unolab.engine.observation.view import Cards, TableView, View
 from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, Pile, Table, new_tables, readable
+from unolab.engine.state import LOGS, NOBODY, PUBLIC, Pile, Table, new_tables
 
 
 class Game:
@@ -21,7 +24,7 @@ class Game:
 
     @classmethod
     def dealt(cls, rules: Rules, players: int, seed: int = 0, deal: int = 0) -> Self:
-        table = new_tables(rules, players, seed)[0]
+        table = new_tables(rules, players, seed, logs=LOGS)[0]
         game.start(table, deal)
         return cls(table)
 
@@ -65,7 +68,7 @@ class Game:
         return cls(table)
 
     def copy(self) -> Self:
-        return type(self)(self.table.copy())
+        return type(self)(copy_of(self.table))
 
     def step(self, choice: int) -> None:
         """Make one move."""
@@ -80,13 +83,18 @@ class Game:
 
     def view(self, seat: int | None = None) -> View:
         """The mover's view, or another seat's, which shows no decision."""
-        table = readable(self.table.tobytes())
+        table = snapshot(self.table.tobytes())
         if seat is not None and seat != table.mover:
             table.mover, table.decision, table.options = seat, Decision.OVER, 0
         return TableView(table)
 
     def hand(self, seat: int) -> Cards:
         return Cards(tuple(self.table["hands"][seat]["cards"]["counts"].tolist()))
+
+    def events(self, log: int = PUBLIC, first: int = 0) -> list[Event]:
+        """Of the whole game, with the table's own seats. In DRAWN, `card` is the one drawn."""
+        entries = logged(snapshot(self.table.tobytes()), log, first)
+        return [event_of(entry, entry.seat, entry.other) for entry in entries]
 
     @property
     def decision(self) -> Decision:
@@ -138,7 +146,7 @@ class Game:
 
 
 def _bare_table(rules: Rules, players: int, seed: int) -> Table:
-    table = new_tables(rules, players, seed)[0]
+    table = new_tables(rules, players, seed, logs=LOGS)[0]
     dealing.reset_game(table, 0)
     return table
 

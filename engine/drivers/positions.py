@@ -1,20 +1,37 @@
 """Positions as they come up in play."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unolab.engine.cards import ALL_FACES
 from unolab.engine.compiled.arrays import Ints
-from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.deciders import FAILED, Deciders, preference
-from unolab.engine.game import apply, break_tie, deal, is_over
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.drivers.deciders import READS_HISTORY, Deciders
+from unolab.engine.drivers.single import STOP, play_out
+from unolab.engine.game import break_tie, deal, is_forced
+from unolab.engine.log import EVENT_BYTES
 from unolab.engine.rules import Rules
-from unolab.engine.state import copy_position, new_tables
+from unolab.engine.state import NOBODY, PUBLIC, Table, copy_position, new_tables
 
-NO_PREFERENCE = -1  # in a seat: it plays any card
 MAX_DEALT = 2_000_000  # cards, in all deals together
 MAX_STRIDE = 100
+
+
+class Sampler(NamedTuple):
+    """A recorder that keeps every `stride`th decision. A seat of NOBODY plays any card."""
+
+    kept: Any
+    stride: int
+    decisions: Ints  # [1]: so far
+
+    @inline
+    def on_move(self, table: Table, best: int) -> int:
+        if not is_forced(table):
+            if self.decisions[0] % self.stride == 0 and not _keep(self, table):
+                return STOP
+            self.decisions[0] += 1
+        return break_tie(table, best & ALL_FACES or best & -best)
 
 
 def sample_positions(
@@ -23,28 +40,36 @@ def sample_positions(
     """Tables at up to `count` decisions of games among `movers`. A failure is the last of them."""
     cards = players * rules.hand_size
     deals = max(1, min(count, MAX_DEALT // cards))
-    seatings = np.random.default_rng(0).choice(movers or [NO_PREFERENCE], (deals, players))
-    tables = new_tables(rules, players, seed=0, count=count + 1)
+    seatings = np.random.default_rng(0).choice(movers or [NOBODY], (deals, players))
+    logs = int(not movers or deciders[:, READS_HISTORY].any())
+    tables = new_tables(rules, players, 0, count + 1, logs)
     stride = min(1 + cards // 100, MAX_STRIDE)  # so that long rounds are seen to their end
-    return tables[1 : 1 + _sample(tables, deciders, seatings, stride)]
+    sampler = Sampler(tables[1:], stride, np.zeros(1, np.int64))
+    return tables[1 : 1 + _sample(tables[0], deciders, seatings, sampler)]
 
 
 @kernel
-def _sample(tables: Any, deciders: Deciders, seatings: Ints, stride: int) -> int:
-    table, kept, moves = tables[0], 0, 0
+def _sample(table: Table, deciders: Deciders, seatings: Ints, sampler: Sampler) -> int:
+    decisions, stride, log = sampler.decisions, sampler.stride, table.logs[PUBLIC]
+    least_room = log.room // 2
     for number in range(len(seatings)):
         deal(table, number)
-        while not is_over(table):
-            mover, best = seatings[number, table.mover], table.options & ALL_FACES
-            if mover != NO_PREFERENCE:
-                best = preference(deciders, mover, table)
-            elif best == 0:
-                best = table.options & -table.options
-            if moves % stride == 0 or best == FAILED:
-                kept += 1
-                copy_position(tables[kept], table)
-            if kept == len(tables) - 1 or best == FAILED:
-                return kept
-            moves += 1
-            apply(table, break_tie(table, best))
-    return kept
+        if not play_out(table, deciders, seatings[number], sampler):
+            decisions[0] += -decisions[0] % stride
+            decisions[0] += _keep(sampler, table)
+            break
+        used = table.logged[PUBLIC]  # the positions that were kept hold on to these events
+        log.address, log.room = log.address + used * EVENT_BYTES, log.room - used
+        if decisions[0] >= stride * len(sampler.kept) or log.room < least_room:
+            break
+    return int(-(-decisions[0] // stride))
+
+
+@inline
+def _keep(sampler: Sampler, table: Table) -> bool:
+    """False if there is no more room."""
+    place = sampler.decisions[0] // sampler.stride
+    if place < len(sampler.kept):
+        copy_position(sampler.kept[place], table)
+        sampler.kept[place].logs[PUBLIC] = table.logs[PUBLIC]
+    return bool(place < len(sampler.kept))

@@ -1,19 +1,21 @@
-"""One table at a time."""
+"""One table at a time: the loop that plays it, and a match on that loop."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numba import extending
 from numpy.typing import NDArray
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference
-from unolab.engine.game import apply, break_tie, deal, is_over
+from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference, tables_for
+from unolab.engine.game import apply, break_tie, deal, is_forced, is_over, step
 from unolab.engine.piles import points_in_hands
 from unolab.engine.rules import Rules
-from unolab.engine.state import Table, copy_position, new_tables
+from unolab.engine.state import NOBODY, Table, copy_position
 
+STOP = -1
 OUTCOME = np.dtype(
     [
         ("winner", "i8"),  # a seat, or NOBODY
@@ -24,12 +26,51 @@ OUTCOME = np.dtype(
 )
 
 
+@extending.register_jitable(forceinline=True, _nrt=False)  # type: ignore[untyped-decorator]
+def play_out(table: Table, deciders: Deciders, seating: Ints, recorder: Any) -> bool:
+    """Play on to the end, or until the recorder says STOP. False if a strategy failed.
+
+    A recorder is None, or a named tuple with a kernel `on_move(recorder, table, best)`, which is
+    compiled into the caller. It sees the table and its events before every move, and returns the
+    choice to make. `best` are the strategy's best options; for a seat of NOBODY, all of them.
+    """
+    while not is_over(table):
+        best = table.options
+        if not is_forced(table) and seating[table.mover] != NOBODY:
+            best = preference(deciders, seating[table.mover], table)
+            if best == FAILED:
+                return False
+        if recorder is None:
+            apply(table, break_tie(table, best))
+        else:
+            choice = _on_move(recorder, table, best)
+            if choice == STOP:
+                break
+            step(table, choice)
+    return True
+
+
+def _on_move(recorder: Any, table: Table, best: int) -> int:
+    raise NotImplementedError
+
+
+@extending.overload(_on_move, jit_options={"forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
+def _compiled_on_move(recorder: Any, table: Any, best: Any) -> Any:
+    on_move = recorder.instance_class.on_move
+    return lambda recorder, table, best: on_move(recorder, table, best)
+
+
+@kernel
+def play_to_end(table: Table, deciders: Deciders, seating: Ints) -> bool:
+    return bool(play_out(table, deciders, seating, None))
+
+
 def play_tables(
     rules: Rules, seed: int, deals: range, deciders: Deciders, seatings: Sequence[Sequence[int]]
 ) -> NDArray[np.void]:
-    """Play each deal once for each seating of the deciders's strategies: OUTCOME[deal, seating]."""
+    """Play each deal once for each seating of the strategies: OUTCOME[deal, seating]."""
     seats = np.array(seatings, np.int64)
-    tables = new_tables(rules, seats.shape[1], seed, count=2)
+    tables = tables_for(deciders, rules, seats.shape[1], seed, count=2)
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
     failed = _play_tables(tables, deals.start, deals.step, deciders, seats, outcomes)
     if failed >= 0:
@@ -38,27 +79,16 @@ def play_tables(
 
 
 @kernel
-def play_out(table: Table, deciders: Deciders, seating: Ints) -> bool:
-    """Play from a decision to the end. False if a strategy failed."""
-    while not is_over(table):
-        best = preference(deciders, seating[table.mover], table)
-        if best == FAILED:
-            return False
-        apply(table, break_tie(table, best))
-    return True
-
-
-@kernel
 def _play_tables(
-    tables: Any, first: int, step: int, deciders: Deciders, seatings: Ints, outcomes: Any
+    tables: Any, first: int, stride: int, deciders: Deciders, seatings: Ints, outcomes: Any
 ) -> int:
     """Returns the seating in which a strategy failed, or -1."""
     dealt, table = tables[0], tables[1]
     for index in range(len(outcomes)):
-        deal(dealt, first + index * step)
+        deal(dealt, first + index * stride)
         for seating in range(len(seatings)):
             copy_position(table, dealt)
-            if not play_out(table, deciders, seatings[seating]):
+            if not play_to_end(table, deciders, seatings[seating]):
                 return seating
             outcome = outcomes[index, seating]
             outcome.winner = table.winner

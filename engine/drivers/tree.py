@@ -3,6 +3,7 @@
 Strategies are pure functions of the view, so two that have chosen alike so far stand in the same
 position. A *line* is a table with two sets of strategies: the rows that may sit in the lone seat,
 and the columns that may fill all the others. A line is copied only where a set disagrees.
+Lines are taken up last in, first out, so each one's history is a prefix of one log.
 """
 
 from collections.abc import Sequence
@@ -13,10 +14,18 @@ import numpy as np
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import count_bits, keep_out_of_line, lowest, pointer_to, signed
-from unolab.engine.drivers.deciders import FAILED, WORD, Deciders, DecisionFailed, as_set, consult
+from unolab.engine.drivers.deciders import (
+    FAILED,
+    WORD,
+    Deciders,
+    DecisionFailed,
+    as_set,
+    consult,
+    tables_for,
+)
 from unolab.engine.game import apply, break_tie, deal, is_over
 from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, Table, copy_position, new_tables
+from unolab.engine.state import NOBODY, Table, copy_position
 
 ROWS, COLUMNS = 0, 1
 JUST_DEALT = -1
@@ -60,7 +69,7 @@ def play_tree(
     words = -(-strategies // WORD)
     depth = len(rows) + len(columns)  # each waiting line has taken a strategy from a set
     lines = Lines(
-        tables=new_tables(rules, players, seed, count=depth),
+        tables=tables_for(deciders, rules, players, seed, count=depth),
         sets=np.zeros((depth, 2, words), np.int64),
         choices=np.zeros(depth, np.int64),
         groups=np.zeros(strategies, GROUP),

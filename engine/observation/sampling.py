@@ -9,13 +9,14 @@ import numpy as np
 
 from unolab.engine.cards import CARDS, FACES, WILD_DRAW_FOUR, Color
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
-from unolab.engine.compiled.native import address_of, copy_bytes
+from unolab.engine.compiled.native import address_of, copy_bytes, signed
 from unolab.engine.dealing import reset_round
 from unolab.engine.decisions import DECLINE, Decision
+from unolab.engine.errors import InputError
 from unolab.engine.game import ANY_COLOR, ask, begin_turn, threaten
-from unolab.engine.observation.view import HouseRules, View
+from unolab.engine.observation.view import View
 from unolab.engine.piles import COLOR_SLOTS, add, clear, random_place, shuffle_stock
-from unolab.engine.rules import MAX_PLAYERS, Rules
+from unolab.engine.rules import MAX_PLAYERS, SETTINGS, Rules
 from unolab.engine.seats import seat_after
 from unolab.engine.state import (
     COLOR_OF,
@@ -31,6 +32,11 @@ from unolab.engine.state import (
 # The packed rules for each number of players, from two up. Only the seating is kept from them.
 SEATED = np.concatenate([new_tables(Rules(), n, 0)["rules"] for n in range(2, MAX_PLAYERS + 1)])
 RULES_BYTES, TABLE_BYTES = RULES.itemsize, TABLE.itemsize
+PLACES = np.array([(RULES.fields[name][1], RULES[name].itemsize) for name in SETTINGS])  # type: ignore[index]
+# List a new setting here once `_ask_again` and `_ruled_out` are right under it.
+MODELLED = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "stacking"}
+MODELLED |= {"draw_until_playable", "seven_zero", "target_score", "max_turns"}
+NOT_MODELLED = tuple(name for name in SETTINGS if name not in MODELLED)
 OWN, DISCARDS, DECK = range(3)
 FACTS, DRAWN_SINCE, COULD_HOLD = range(3)
 TRIES = 200  # to find a card that fits what is known; a player who draws by choice may have none
@@ -48,6 +54,9 @@ def outline(view: View) -> Any:
 
 def facts(view: View) -> Any:
     """A view as plain numbers, which a kernel can take."""
+    for name in NOT_MODELLED:
+        if getattr(view.rules, name) != SETTINGS[name]:
+            raise InputError(f"hidden cards cannot be sampled under the rule {name}")
     piles = [cards.count(card) for cards in (view.hand, view.discards, view.deck) for card in CARDS]
     seats = []
     for seat in view.seats:
@@ -57,7 +66,7 @@ def facts(view: View) -> Any:
     playable = sum(1 << card.face for card in view.playable)
     top = (view.top.face, int(view.color), int(view.previous_color), view.penalty)
     turn = (view.turn, view.direction, int(view.decision), playable)
-    return view.rules, np.array(piles), np.array(seats), top, turn
+    return np.array([int(each) for each in view.rules]), np.array(piles), np.array(seats), top, turn
 
 
 @allocating_kernel
@@ -75,7 +84,7 @@ def tables_from(seen: Any) -> Any:
     for face in range(FACES):
         add(table.hands[0].cards, face, piles[OWN, face])
         add(table.discards, face, piles[DISCARDS, face])
-        seen = 0 if rules.infinite_deck else piles[OWN, face] + piles[DISCARDS, face]
+        seen = 0 if table.rules.infinite_deck else piles[OWN, face] + piles[DISCARDS, face]
         for _ in range(piles[DECK, face] - seen):
             table.stock[table.stock_size] = face
             table.stock_size += 1
@@ -89,12 +98,11 @@ def tables_from(seen: Any) -> Any:
 
 
 @inline
-def _set_rules(packed: Any, rules: HouseRules, deck: Any) -> None:
-    packed.hand_size, packed.max_turns = rules.hand_size, rules.max_turns
-    packed.infinite_deck, packed.seven_zero = rules.infinite_deck, rules.seven_zero
-    packed.restricted, packed.challenge = rules.restricted, rules.challenge
-    packed.voluntary_draw, packed.stacking = rules.voluntary_draw, rules.stacking
-    packed.draw_until_playable = rules.draw_until_playable
+def _set_rules(packed: Any, settings: Any, deck: Any) -> None:
+    for index in range(len(settings)):
+        offset, size = PLACES[index, 0], PLACES[index, 1]
+        copy_bytes(address_of(packed) + offset, signed(settings.ctypes.data) + 8 * index, size)
+    packed.target_score = 0
     clear(packed.deck)
     for face in range(FACES):
         for copy in range(deck[face]):

@@ -5,24 +5,27 @@ interpreted strategy, and is compiled together with any other. Either way, a fie
 read costs nothing.
 """
 
-from collections.abc import Callable, Iterator
+from collections import namedtuple
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from unolab.engine.cards import ALL_FACES, CARDS, Card, Color, Rank, faces_where
 from unolab.engine.compiled.deferred import deferred
 from unolab.engine.decisions import Decision, each_option, first_option
+from unolab.engine.events import Event
+from unolab.engine.observation.history import history_of
+from unolab.engine.observation.lazy import copied, tabulate
+from unolab.engine.rules import SETTINGS, Rules
 
 if TYPE_CHECKING:
     from unolab.engine import randomness
 else:
     randomness = deferred("unolab.engine.randomness")
 
-Item = TypeVar("Item")
-
-_COLORS, _DECISIONS = tuple(Color), tuple(Decision)
+_COLORS, _DECISIONS, _SETTINGS = tuple(Color), tuple(Decision), tuple(SETTINGS)
 _OF_RANK = tuple(faces_where(lambda card: card.rank == rank) for rank in Rank)  # noqa: B023
 
 
@@ -90,24 +93,18 @@ class Seat(NamedTuple):
     could_hold: tuple[int, ...]  # the most cards of this color, if it only draws when it must
 
 
-class HouseRules(NamedTuple):
-    """The rules in force."""
-
-    hand_size: int
-    infinite_deck: bool
-    restricted: bool  # wild_draw_four: restricted
-    challenge: bool  # wild_draw_four: challenge
-    voluntary_draw: bool
-    stacking: bool
-    draw_until_playable: bool
-    seven_zero: bool
-    target_score: int  # 0 for single rounds
-    max_turns: int
-
-
 if TYPE_CHECKING:
     field = property
+
+    class HouseRules(Rules, tuple[Any, ...]):
+        restricted: bool
+        challenge: bool
+        target_score: int
+        max_turns: int
+
 else:
+    HouseRules = namedtuple("HouseRules", SETTINGS, defaults=SETTINGS.values())
+    HouseRules.__doc__ = "The rules in force."
 
     class field(cached_property):
         """Worked out when it is first read. Before Python 3.12, its base class takes a lock."""
@@ -214,15 +211,20 @@ class View:
 
     @field
     def rules(self) -> HouseRules:
-        return HouseRules(*copied(self._table.rules, HouseRules._fields))
+        return HouseRules(*copied(self._table.rules, _SETTINGS))
 
     @field
     def random(self) -> float:
         """In [0, 1), one number for the whole decision."""
         return randomness.mixed_play(self._table.key, self.turn, self._table.decision)
 
+    @field
+    def history(self) -> tuple[Event, ...]:
+        """All that everyone saw in this round, oldest first. Seats are indexes into `seats`."""
+        return history_of(self._table)
+
     def __init__(self, *values: Any, **named: Any) -> None:
-        given = dict(zip(self._fields, values, strict=False), **named)
+        given = {"history": ()} | dict(zip(self._fields, values, strict=False), **named)
         if wrong := given.keys() ^ set(self._fields):
             raise TypeError(f"these fields are missing or unknown: {', '.join(sorted(wrong))}")
         vars(self).update(given)
@@ -264,17 +266,6 @@ class TableView(View):
 
     def __init__(self, table: Any) -> None:
         vars(self)["_table"] = table
-
-
-def tabulate(
-    item: Callable[[Any, int], Item], source: Any, start: int, stop: int
-) -> tuple[Item, ...]:
-    """When compiled, an item is worked out only if it is read."""
-    return tuple([item(source, index) for index in range(start, stop)])
-
-
-def copied(record: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
-    return tuple([getattr(record, name) for name in names])
 
 
 def cards_in(faces: int) -> tuple[Card, ...]:

@@ -1,9 +1,10 @@
 """The JSON Schema of a config file, for editors."""
 
 import logging
+from dataclasses import fields
 from typing import Any
 
-from unolab.engine.rules import PRESETS
+from unolab.engine.rules import PRESETS, Rules
 from unolab.experiments.framework.kinds import SWEEP, Unavailable, experiment_of, kind_names
 
 SWEEP_SCHEMA = {"type": "object", "description": "Config keys, each with a list of values to try."}
@@ -27,6 +28,9 @@ def config_schema() -> dict[str, Any]:
         cases.append({"if": is_kind, "then": {"$ref": f"#/$defs/{kind}"}})
     presets = {"enum": list(PRESETS)}
     rules = definitions["Rules"] | {"additionalProperties": False}
+    rules["description"] = "A rule set. The defaults are the rules of Gaur's paper."
+    for option in fields(Rules):
+        rules["properties"][option.name]["description"] = option.metadata["description"]
     rules["properties"]["preset"] = presets
     definitions["Rules"] = {"anyOf": [presets, rules]}
     definitions["Deck"]["additionalProperties"] = False

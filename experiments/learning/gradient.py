@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.drivers.deciders import DecisionFailed
+from unolab.engine.drivers.deciders import DecisionFailed, tables_for
 from unolab.engine.rules import Rules
-from unolab.engine.state import Table, new_tables
+from unolab.engine.state import Table
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.text import listed
@@ -72,7 +72,10 @@ def _generation(
     weights, mean, square = state
     pupil = new_pupil(latest.senses(), weights)
     lineup = runner.lineup(task.rivals(latest), config.rules, task.players)
-    table, random = new_tables(config.rules, task.players, seed)[0], np.random.default_rng(seed)
+    table, random = (
+        tables_for(lineup.deciders, config.rules, task.players, seed)[0],
+        np.random.default_rng(seed),
+    )
     firsts, wins = range(0, config.rounds, BATCH), 0.0
     for step, first in enumerate(firsts, generation * len(firsts)):
         done = step / (config.generations * len(firsts))

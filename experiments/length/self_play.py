@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from unolab.engine.drivers.deciders import DecisionFailed
-from unolab.engine.drivers.single import play_out
+from unolab.engine.drivers.single import play_to_end
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table
 from unolab.experiments.framework.execution.runner import Runner
@@ -30,7 +30,11 @@ def play_cells(config: SelfPlayConfig, runner: Runner, count: Count) -> None:
 
 
 def drive(
-    rules: Rules, table: Table, lineup: Lineup, driver: Callable[..., bool] = play_out, *more: int
+    rules: Rules,
+    table: Table,
+    lineup: Lineup,
+    driver: Callable[..., bool] = play_to_end,
+    *more: int,
 ) -> None:
     """Play on with the lineup's one strategy: to the end, or as far as another driver goes."""
     players = int(table["rules"]["players"])

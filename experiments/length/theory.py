@@ -25,7 +25,8 @@ def hoards(rules: Rules) -> bool:
 
 def keeps_the_pattern(rules: Rules) -> bool:
     """Stacks land on one seat and swaps move the hoards, so under them the seats are not alike."""
-    return not (rules.stacking or rules.seven_zero)
+    known = {"hand_size", "infinite_deck", "wild_draw_four", "voluntary_draw", "max_turns", "deck"}
+    return not rules.options_beyond(known | {"draw_until_playable"})
 
 
 def growth(rules: Rules) -> Fraction:

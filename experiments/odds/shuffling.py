@@ -15,19 +15,17 @@ from unolab.engine.dealing import (
     shuffle_and_deal,
 )
 from unolab.engine.decisions import DECLINE, Decision
-from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference
+from unolab.engine.drivers.deciders import Deciders, DecisionFailed, tables_for
+from unolab.engine.drivers.single import STOP, play_out
 from unolab.engine.game import (
     begin_turn,
     break_tie,
     fitting,
-    is_forced,
-    is_over,
     open_round,
     start,
-    step,
 )
 from unolab.engine.randomness import STOCK, below, subkey
-from unolab.engine.state import Table, new_tables
+from unolab.engine.state import Table
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.odds.config import DrawOddsConfig
 from unolab.experiments.odds.exact.situation import is_match
@@ -47,9 +45,32 @@ class Study(NamedTuple):
     opening: Ints  # [shuffle, draws - 1]
     in_play: Ints  # [shuffle, draws - 1]
     played: Ints  # the discards, in the order in which they were played
+    discards: Ints
+    seating: Ints
     gathered: Ints
     deck: Ints
     spare: Ints
+
+
+class Watcher(NamedTuple):
+    """A recorder of the discards' order and, at each draw, of how deep a match lies."""
+
+    played: Ints
+    discards: Ints  # [1]: how many of `played` count
+    runs: Ints
+    one_stock: bool  # stop where the stock is refilled: the engine shuffles it perfectly
+
+    @kernel
+    def on_move(self, table: Table, best: int) -> int:
+        if _is_refilled(self, table) and self.one_stock:
+            return STOP
+        choice = break_tie(table, best)
+        if table.decision == Decision.PLAY and choice == DECLINE:
+            _count_run(table, self.runs)
+        if table.decision <= Decision.ANSWER and choice < FACES:
+            self.played[self.discards[0]] = choice
+            self.discards[0] += 1
+        return choice
 
 
 def count_runs(config: DrawOddsConfig, lineup: Lineup, deals: range) -> Counts:
@@ -62,11 +83,13 @@ def count_runs(config: DrawOddsConfig, lineup: Lineup, deals: range) -> Counts:
         opening=np.zeros((len(riffles), size), np.int64),
         in_play=np.zeros((len(riffles), size), np.int64),
         played=np.zeros(size, np.int64),
+        discards=np.zeros(1, np.int64),
+        seating=np.zeros(config.players, np.int64),
         gathered=np.zeros(size, np.int64),
         deck=np.zeros(size, np.int64),
         spare=np.zeros(size, np.int64),
     )
-    table = new_tables(config.rules, config.players, config.seed)[0]
+    table = tables_for(lineup.deciders, config.rules, config.players, config.seed)[0]
     try:
         with lineup.playing() as deciders:
             if not _study(table, deciders, study, deals.start, deals.stop, deals.step):
@@ -103,29 +126,20 @@ def _study(
 
 @kernel
 def _play(table: Table, deciders: Deciders, study: Study, runs: Ints, one_stock: bool) -> bool:
-    """Play a round, noting the order of the discards and, at each draw, how deep a match lies.
+    watcher = Watcher(study.played, study.discards, runs, one_stock)
+    watcher.played[0], watcher.discards[0] = table.top, 1
+    has_played = play_out(table, deciders, study.seating, watcher)
+    _is_refilled(watcher, table)
+    return bool(has_played)
 
-    With `one_stock`, stop where the stock is refilled: the engine shuffles it perfectly.
-    """
-    study.played[0], discards = table.top, 1
-    while not is_over(table):
-        best = table.options
-        if not is_forced(table):
-            best = preference(deciders, 0, table)
-        if best == FAILED:
-            return False
-        choice = break_tie(table, best)
-        if table.decision == Decision.PLAY and choice == DECLINE:
-            _count_run(table, runs)
-        if table.decision <= Decision.ANSWER and choice < FACES:
-            study.played[discards] = choice
-            discards += 1
-        step(table, choice)
-        if table.discards.size < discards:
-            if one_stock:
-                break
-            study.played[0], discards = table.top, 1
-    return True
+
+@kernel
+def _is_refilled(watcher: Watcher, table: Table) -> bool:
+    """If so, only the top card is left of the discards."""
+    is_refilled = table.discards.size < watcher.discards[0]
+    if is_refilled:
+        watcher.played[0], watcher.discards[0] = table.top, 1
+    return bool(is_refilled)
 
 
 @kernel

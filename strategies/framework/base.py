@@ -94,7 +94,7 @@ METHODS = tuple(name for name in vars(Strategy) if name.startswith(("score_", "w
 
 # A file of the user's own in the same folder is found like these, and checked like a plug-in.
 BUILT_IN = {"bluffer", "card_counter", "color_tracker", "flexible_hand", "heuristic", "keeper"}
-BUILT_IN |= {"learned", "point_dumper", "search", "turn_chainer"}
+BUILT_IN |= {"color_reader", "learned", "point_dumper", "search", "turn_chainer"}
 
 
 def is_built_in(kind: type[Strategy]) -> bool:

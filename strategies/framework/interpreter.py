@@ -4,8 +4,8 @@ import ctypes
 from collections.abc import Sequence
 from typing import Any
 
+from unolab.engine.observation.snapshot import TABLE_BYTES, snapshot
 from unolab.engine.observation.view import TableView
-from unolab.engine.state import TABLE, readable
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.policy import best_options
 from unolab.strategies.framework.watchdog import watched
@@ -20,7 +20,6 @@ class Interpreter:
         self.names, self.strategies = names, strategies
         self.error: BaseException | None = None
         self.decisions = 0
-        self._latest: tuple[bytes, Any, int] = (b"", None, 0)
         self._callback = DECIDER(self._decide)
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
@@ -33,12 +32,8 @@ class Interpreter:
     def _decide(self, best: Any, _: int, address: int, index: int, alike: int) -> None:
         try:
             self.decisions += 1
-            # The instances of a grid are asked one after another, about the same position.
-            latest, contents = self._latest, ctypes.string_at(address, TABLE.itemsize)
-            if latest[0] != contents:
-                table = readable(contents)
-                latest = self._latest = contents, TableView(table), table.options
-            strategy = self.strategies[index]
-            best[0] = watched(self.names[index], best_options, strategy, latest[1], latest[2])
+            table = snapshot(ctypes.string_at(address, TABLE_BYTES))
+            position = TableView(table), table.options
+            best[0] = watched(self.names[index], best_options, self.strategies[index], *position)
         except BaseException as error:  # ctypes would only print it
             self.error = error

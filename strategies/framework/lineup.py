@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.drivers.deciders import Deciders, DecisionFailed
+from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed
 from unolab.engine.drivers.manual import Game
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.answers import deliberate, describe_exception
@@ -26,7 +26,7 @@ class Lineup:
     def __init__(self, entrants: Mapping[str, Strategy], interpret: Collection[str] = ()) -> None:
         self.names, self.strategies = list(entrants), list(entrants.values())
         self.interpreted: dict[str, str] = {}  # name: why it is not compiled
-        self.deciders: Deciders = np.zeros((len(self.names), 2), np.int64)
+        self.deciders: Deciders = np.zeros((len(self.names), COLUMNS), np.int64)
         self.interpreter = Interpreter(self.names, self.strategies)
         self._records: list[np.ndarray[Any, Any]] = []  # the deciders points into these
         groups: dict[object, tuple[Layout, list[int]]] = {}
@@ -41,7 +41,7 @@ class Lineup:
 
     def interpret(self, members: list[int], why: str) -> None:
         self.interpreted |= {self.names[index]: why for index in members}
-        self.deciders[members] = [(self.interpreter.address, index) for index in members]
+        self.deciders[members] = [(self.interpreter.address, index, True) for index in members]
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[Deciders]:
@@ -62,13 +62,15 @@ class Lineup:
 
     def _compile(self, members: list[int], layout: Layout) -> None:
         try:
-            self.deciders[members, 0] = compile_decider(layout)
+            decider = compile_decider(layout)
         except NotCompilable as reason:
             self.interpret(members, str(reason))
             return
         strategies = [self.strategies[index] for index in members]
         self._records.append(records := layout.pack(strategies, members, self.interpreter.address))
-        self.deciders[members, 1] = records.ctypes.data + records.itemsize * np.arange(len(members))
+        for place, member in enumerate(members):
+            parameters = records.ctypes.data + place * records.itemsize
+            self.deciders[member] = decider.address, parameters, decider.reads_history
 
     def _diagnose(self, failure: DecisionFailed) -> StrategyError:
         """Ask again in plain Python, where the failure has a traceback."""

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.engine.compiled.jit import allocating_kernel, kernel
+from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import count_bits, lowest
-from unolab.engine.drivers.deciders import FAILED, Deciders, preference
-from unolab.engine.game import apply, break_tie, deal, is_over
+from unolab.engine.drivers.deciders import Deciders
+from unolab.engine.drivers.single import play_out
+from unolab.engine.game import break_tie, deal, is_forced
 from unolab.engine.randomness import mixed_play
-from unolab.engine.state import Table
+from unolab.engine.rules import MAX_PLAYERS
+from unolab.engine.state import NOBODY, Table
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored, share_of
 from unolab.strategies.learned.features import Senses
 from unolab.strategies.learned.network import HIDDEN, INPUTS, backward, chance, exp, forward
@@ -45,11 +47,24 @@ class Pupil(NamedTuple):
     gradient: Floats  # likewise
     options: Any
     decisions: Any
+    seating: Ints  # its own seat has NOBODY
+    made: Ints  # [1]: the decisions now in memory
+
+    @allocating_kernel
+    def on_move(self, table: Table, best: int) -> int:
+        """As a recorder, it makes the moves of its own seat."""
+        if self.seating[table.mover] == NOBODY and not is_forced(table):
+            best = candidates(table)
+            if is_scored(table, best):
+                decision = self.decisions[_next_decision(self, count_bits(best))]
+                best = 1 << _explore(self, table, best, decision)
+        return break_tie(table, best)
 
 
 def new_pupil(senses: Senses, weights: Floats) -> Pupil:
     memory = np.zeros(REMEMBERED, OPTION), np.zeros(REMEMBERED, DECISION)
-    return Pupil(senses, weights, np.zeros_like(weights), *memory)
+    seating, made = np.zeros(MAX_PLAYERS, np.int64), np.zeros(1, np.int64)
+    return Pupil(senses, weights, np.zeros_like(weights), *memory, seating, made)
 
 
 @allocating_kernel
@@ -60,34 +75,26 @@ def practice(
     wins = 0.0
     for index in range(len(rivals)):
         deal(table, first + index)
-        seat, made = (first + index) % table.rules.players, 0
-        while not is_over(table):
-            if table.mover == seat:
-                made = _move(pupil, table, made)
-                continue
-            best = preference(deciders, rivals[index], table)
-            if best == FAILED:
-                return -1.0
-            apply(table, break_tie(table, best))
+        seat = (first + index) % table.rules.players
+        pupil.seating[:], pupil.made[0] = rivals[index], 0
+        pupil.seating[seat] = NOBODY
+        if not play_out(table, deciders, pupil.seating, pupil):
+            return -1.0
         outcome = share_of(table, seat)
         wins += outcome
-        for earlier in range(made - 1, -1, -1):
+        for earlier in range(pupil.made[0] - 1, -1, -1):
             outcome = _learn(pupil, pupil.decisions[earlier], outcome, temperature)
     return wins
 
 
-@allocating_kernel
-def _move(pupil: Pupil, table: Table, made: int) -> int:
-    """Returns the number of decisions now in memory."""
-    options = candidates(table)
-    if is_scored(table, options):
-        first = pupil.decisions[made - 1].end if made else 0
-        if first + count_bits(options) > REMEMBERED:
-            made = first = 0
-        pupil.decisions[made].first = first
-        options = 1 << _explore(pupil, table, options, pupil.decisions[made])
-        made += 1
-    apply(table, break_tie(table, options))
+@inline
+def _next_decision(pupil: Pupil, options: int) -> Any:
+    """A place in memory for a decision among so many options."""
+    made = pupil.made[0]
+    first = pupil.decisions[made - 1].end if made else 0
+    if first + options > REMEMBERED:
+        made = first = 0
+    pupil.decisions[made].first, pupil.made[0] = first, made + 1
     return made
 
 

@@ -11,9 +11,10 @@ from support.luck import Luck
 from support.naive import NaiveGame
 from support.positions import hands, meanings, offered
 from support.rule_sets import EVERY_COMBINATION, examples, seeds, tables
-from unolab.engine.cards import CARDS, COLORS, Card, Color
+from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.drivers.manual import Game
+from unolab.engine.events import Action, Event
 from unolab.engine.observation.view import Cards, HouseRules, Seat, View
 from unolab.engine.rules import Deck, Rules
 
@@ -58,6 +59,7 @@ def play_side_by_side(rules, players, seed, deal):
         if not rules.voluntary_draw:
             check_could_hold(view, naive, question)
         check_tie_break(game, naive, question)
+        last = view
 
         choice = chooser.choice(game.options)
         if choice == DECLINE:  # choose again, so that rounds with voluntary draws end too
@@ -68,13 +70,15 @@ def play_side_by_side(rules, players, seed, deal):
             question = script.send(meaning)
         if question is None:
             check_ending(game, naive)
-            return
+            break
+    check_history_tells_all(last)
 
 
 def check_ending(game, naive):
     assert game.is_over
     assert (game.winner, game.turns, game.options) == (naive.winner, naive.turns, [])
     assert hands(game) == [sorted(hand.cards) for hand in naive.hands]
+    assert game.view().history == public_history(naive, game.mover)
     scores = [naive.scores[naive.after(game.mover, steps)] for steps in range(naive.players)]
     assert [seat.score for seat in game.view().seats] == scores
 
@@ -120,19 +124,46 @@ def public_view(naive, question):
         seats=seats,
         others=seats[1:],
         rules=HouseRules(
-            hand_size=rules.hand_size,
-            infinite_deck=rules.infinite_deck,
-            restricted=rules.wild_draw_four == "restricted",
-            challenge=rules.wild_draw_four == "challenge",
-            voluntary_draw=rules.voluntary_draw,
-            stacking=rules.stacking,
-            draw_until_playable=rules.draw_until_playable,
-            seven_zero=rules.seven_zero,
-            target_score=rules.target_score or 0,
-            max_turns=rules.turn_limit(naive.players),
+            **{
+                name: getattr(rules, name) or 0
+                for name in HouseRules._fields
+                if hasattr(rules, name)
+            }
+            | {flag: rules.wild_draw_four == flag for flag in ("restricted", "challenge")}
+            | {"max_turns": rules.turn_limit(naive.players)}
         ),
         random=naive.luck.mixed_play(naive.turn, question.kind),
+        history=public_history(naive, question.seat),
     )
+
+
+def public_history(naive, viewer):
+    places = {naive.after(viewer, steps): steps for steps in range(naive.players)} | {None: -1}
+    return tuple(
+        Event(turn, places[seat], Action[action.upper()], *rest, places[other])
+        for turn, seat, action, *rest, other in naive.history
+    )
+
+
+def check_history_tells_all(view):
+    """The hand sizes and the discards, from the actions, cards and counts alone."""
+    sizes, discards, direction = [view.rules.hand_size] * view.players, [], 1
+    for event in view.history:
+        if event.action in (Action.OPEN, Action.PLAY):
+            discards.append(event.card)
+            sizes[event.seat] -= event.action == Action.PLAY
+            direction *= -1 if event.card.rank == Rank.REVERSE else 1
+        elif event.action == Action.RESHUFFLE:
+            discards = discards[-1:]
+        elif event.action == Action.SWAP and event.other >= 0:
+            sizes[event.seat], sizes[event.other] = sizes[event.other], sizes[event.seat]
+        elif event.action == Action.SWAP:
+            step = direction * view.direction
+            sizes = sizes[-step:] + sizes[:-step]
+        sizes[event.seat] += event.count
+        assert sizes[event.seat] == event.hand_size
+    assert sizes == [seat.hand_size for seat in view.seats]
+    assert sorted(discards) == list(view.discards)
 
 
 def public_seat(naive, seat):

@@ -213,4 +213,4 @@ def _compile_probe(layout):
         return code.index(code.split(report, code.call(method, view, card)))
 
     arguments = [ADDRESS, ADDRESS, INT64, ADDRESS]
-    return linking.compile_function(arguments, body, lambda _: INT64(DOUBT))
+    return linking.compile_function(arguments, body, lambda _: INT64(DOUBT)).address

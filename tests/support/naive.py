@@ -48,6 +48,7 @@ class NaiveGame:
         self.scores = [0] * players
         self.turns = 0
         self.winner = None
+        self.has_reshuffled = False
 
     def play(self):
         number = 0
@@ -71,7 +72,7 @@ class NaiveGame:
 
     def deal(self):
         self.turn, self.direction, self.penalty, self.round_winner = 0, 1, 0, None
-        self.hands = [Hand() for _ in range(self.players)]
+        self.hands, self.history = [Hand() for _ in range(self.players)], []
         dealt = self.players * self.rules.hand_size
         if not self.rules.infinite_deck:
             self.stock = self.luck.shuffled(self.deck[::-1])
@@ -87,13 +88,15 @@ class NaiveGame:
 
     def open(self, first):
         """Apply the first card, and return the seat that moves first."""
+        self.see("open", self.after(first, -1))
         rank = self.top.rank
         if rank == Rank.WILD:
             yield from self.name_color(first)
         if rank == Rank.REVERSE:
             self.direction = -1
         if rank == Rank.DRAW_TWO:
-            self.give(first, 2)
+            self.penalty = 2
+            self.take_penalty(first)
         return self.after(first) if rank in (Rank.SKIP, Rank.REVERSE, Rank.DRAW_TWO) else first
 
     def take_turn(self, seat):
@@ -112,10 +115,11 @@ class NaiveGame:
 
     def draw_on_turn(self, seat):
         hand = self.hands[seat]
-        hand.drawn_since[self.color] = 0
+        hand.drawn_since[self.color], held, card = 0, len(hand.cards), None
         while self.can_draw():
             card = self.draw(hand)
             if self.fits(card, hand):
+                self.see("draw", seat, len(hand.cards) - held)
                 hand.could_hold[self.color] = 0
                 options = {card, DECLINE} if self.rules.voluntary_draw else {card}
                 if (yield Question(seat, "keep", options)) == card:
@@ -123,6 +127,8 @@ class NaiveGame:
             hand.could_hold.update(COLORS)
             if self.fits(card, hand) or not self.rules.draw_until_playable:
                 break
+        if card is None or not self.fits(card, hand):
+            self.see("draw", seat, len(hand.cards) - held)
         hand.could_hold[self.color] = 0
         return DECLINE
 
@@ -141,8 +147,10 @@ class NaiveGame:
             steps = yield Question(seat, "swap", set(range(1, self.players)))
             other = self.after(seat, steps)
             self.hands[seat], self.hands[other] = self.hands[other], self.hands[seat]
+            self.see("swap", seat, other=other)
         if self.rules.seven_zero and card.rank == Rank.ZERO:
             self.hands = [self.hands[self.after(each, -1)] for each in range(self.players)]
+            self.see("swap", seat)
         return self.after(seat)
 
     def lay(self, seat, card):
@@ -151,6 +159,7 @@ class NaiveGame:
         hand.drawn_since.pop(card.color, None)
         self.discards.append(card)
         self.color, self.previous_color = card.color, self.color
+        self.see("play", seat)
         self.penalty += PENALTIES.get(card.rank, 0)
         if not hand.cards:
             self.round_winner = seat
@@ -166,6 +175,8 @@ class NaiveGame:
             if self.rules.stacking and self.has_time():
                 options |= {card for card in self.hands[victim].cards if card.rank == self.top.rank}
             choice = yield Question(victim, "answer", options)
+            if choice == CHALLENGE:
+                self.see("challenge", victim, other=seat)
             if choice == CHALLENGE and guilty:
                 self.take_penalty(seat)
                 return victim
@@ -183,6 +194,7 @@ class NaiveGame:
 
     def name_color(self, seat):
         self.color = self.hands[seat].named = yield Question(seat, "color", set(COLORS))
+        self.see("color", seat)
 
     def fits(self, card, hand):
         if card.rank == Rank.WILD_DRAW_FOUR:
@@ -190,8 +202,20 @@ class NaiveGame:
         return card.rank in (Rank.WILD, self.top.rank) or card.color == self.color
 
     def take_penalty(self, seat):
+        held = len(self.hands[seat].cards)
         self.give(seat, self.penalty)
+        self.see("penalty", seat, len(self.hands[seat].cards) - held)
         self.penalty = 0
+
+    def see(self, action, seat, count=0, other=None):
+        """Add to the history. A reshuffle comes before the draw that needed it."""
+        size = len(self.hands[seat].cards)
+        if self.has_reshuffled:
+            self.has_reshuffled = False
+            self.history.append(
+                (self.turn, seat, "reshuffle", self.top, self.color, 0, size - count, None)
+            )
+        self.history.append((self.turn, seat, action, self.top, self.color, count, size, other))
 
     def give(self, seat, count):
         hand = self.hands[seat]
@@ -214,6 +238,7 @@ class NaiveGame:
         if not self.stock:
             gathered = sorted(self.discards[:-1], reverse=True)
             self.stock, self.discards = self.luck.shuffled(gathered), [self.top]
+            self.has_reshuffled = True
         return self.stock.pop(0)
 
     def has_time(self):

@@ -31,6 +31,7 @@ RULES = {
         <seat>.drawn_since[<index>]; view.hand.count(<card>); view.deck.count_rank(<int>)
         view.discards.count_color(<index>); list(<nums>).index(<num>); tuple(<nums>).count(<num>)
         math.comb(<shift>, <small>); divmod(<int>, <int>)[<small>]; Color(<index>).value
+        view.history[<index>].<told>; sum(e.<told> for e in view.history[<slice>] if <test>)
         len(<dict>); len(<set>); GRID[<index>, c.rank]; max(<int>, <int>); noted(xs, <num>)
         (<int> if <test> else <int>); BY_NAME[<card>.color.name.lower()]; round(<int>, <small>)""",
     "num": """
@@ -93,6 +94,7 @@ RULES = {
         d; d; BY_RANK; {<key>: <num>, <int>: <num>}; {c.rank: <num> for c in <cards>}
         Counter(c.color for c in <cards>); dict.fromkeys(<range>, <num>)""",
     "set": "s; KEEPERS; {<num>, <int>}; set(<items>); (<set> & <set>); (<set> - <set>); (s|<set>)",
+    "told": "turn; seat; action; card.face; color; count; hand_size; other",
     "compare": "==; !=; <; <=; >; >=",
     "bitwise": "&; |; ^",
     "extreme": "max; min",

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 from itertools import product
+from typing import get_args
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -9,11 +10,9 @@ from hypothesis import strategies as st
 from unolab.engine.rules import Deck, Rules
 
 OPTIONS = {
-    "wild_draw_four": ["restricted", "free", "challenge"],
-    "voluntary_draw": [False, True],
-    "stacking": [False, True],
-    "draw_until_playable": [False, True],
-    "seven_zero": [False, True],
+    option.name: [False, True] if option.type is bool else list(get_args(option.type))
+    for option in fields(Rules)
+    if (option.type is bool or option.metadata["flags"]) and option.name != "infinite_deck"
 }
 EVERY_COMBINATION = [dict(zip(OPTIONS, row, strict=True)) for row in product(*OPTIONS.values())]
 

@@ -57,4 +57,7 @@ def action(move: Move, names: Sequence[str], seen_by: int | None = None) -> Text
     if move.choice == "keep":
         return Text.assemble(who, " keeps it")
     verbs = {"color": " names ", "swap": " swaps hands with ", "answer": " answers with "}
-    return Text.assemble(who, verbs.get(move.decision, " plays "), colored(move.choice))
+    said = Text.assemble(who, verbs.get(move.decision, " plays "), colored(move.choice))
+    for victim in move.drawn:  # of a last card, before the scoring
+        said += Text.assemble(f"; {printable(names[victim])} draws ", drew(victim))
+    return said

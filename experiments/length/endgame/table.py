@@ -7,8 +7,9 @@ import numpy as np
 
 from unolab.engine import dealing, game, piles
 from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
+from unolab.engine.drivers.deciders import tables_for
 from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, Table, new_tables
+from unolab.engine.state import NOBODY, Table
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.self_play import drive
 from unolab.strategies.framework.lineup import Lineup
@@ -49,7 +50,7 @@ def _played(
     rules: Rules, hands: Sequence[Mapping[int, int]], seed: int, lineup: Lineup, deals: range
 ) -> Iterator[Table]:
     """The table at the end of each round. A hand maps faces to copies."""
-    table = new_tables(rules, len(hands), seed)[0]
+    table = tables_for(lineup.deciders, rules, len(hands), seed)[0]
     top = rules.deck.cards[0].face  # colored, and without its effect
     for deal in deals:
         dealing.reset_game(table, deal)

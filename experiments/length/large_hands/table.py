@@ -2,16 +2,18 @@
 
 from collections import Counter
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from unolab.engine.cards import WILD_DRAW_FOUR
 from unolab.engine.compiled.arrays import Ints
-from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.deciders import FAILED, Deciders, preference
-from unolab.engine.game import apply, break_tie, deal, is_over
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.drivers.deciders import Deciders, tables_for
+from unolab.engine.drivers.single import STOP, play_out
+from unolab.engine.game import break_tie, deal, is_forced
 from unolab.engine.rules import MAX_TURNS, Rules
-from unolab.engine.state import NOBODY, Table, new_tables
+from unolab.engine.state import NOBODY, Table
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.self_play import drive
 from unolab.strategies.framework.lineup import Lineup
@@ -21,22 +23,26 @@ NO_STOP = -1
 SNAPSHOTS = 400
 
 
+class Until(NamedTuple):
+    """A recorder that stops at a decision after that turn, or of one who holds just those faces."""
+
+    turn: int
+    faces: int
+
+    @inline
+    def on_move(self, table: Table, best: int) -> int:
+        is_there = table.turn > self.turn or table.hands[table.mover].cards.faces == self.faces
+        return STOP if is_there and not is_forced(table) else break_tie(table, best)
+
+
 @kernel
 def play_until(table: Table, deciders: Deciders, seating: Ints, turn: int, faces: int) -> bool:
-    """`play_out`, but it stops after that turn, or at a mover who holds just those faces."""
-    while not is_over(table) and table.turn <= turn:
-        if table.hands[table.mover].cards.faces == faces:
-            break
-        best = preference(deciders, seating[table.mover], table)
-        if best == FAILED:
-            return False
-        apply(table, break_tie(table, best))
-    return True
+    return bool(play_out(table, deciders, seating, Until(turn, faces)))
 
 
 def count(rules: Rules, players: int, seed: int, lineup: Lineup, deals: range) -> dict[str, int]:
     """The main phase ends when a hand is down to its Wild Draw Fours, or else with the round."""
-    table = new_tables(rules, players, seed)[0]
+    table = tables_for(lineup.deciders, rules, players, seed)[0]
     hands, counts = table["hands"]["cards"][:players], Counter[str]()
     play_on = partial(drive, rules, table, lineup, play_until, MAX_TURNS)
     play_on(NO_STOP)  # a bare table has nothing to play, but this compiles
@@ -57,7 +63,7 @@ def trace(rules: Rules, players: int, seed: int, lineup: Lineup, deals: range) -
     if not deals:
         return {}
     length = count(rules, players, seed, lineup, deals)["turns"]
-    table = new_tables(rules, players, seed)[0]
+    table = tables_for(lineup.deciders, rules, players, seed)[0]
     hands, turns, sizes, hoards = table["hands"]["cards"][:players], [], [], []
     deal(table, deals[0])
     for turn in np.linspace(0, length, SNAPSHOTS):

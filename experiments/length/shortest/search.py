@@ -41,8 +41,8 @@ class Workspace(NamedTuple):
     facts: NDArray[np.void]
     tinted: NDArray[np.void]
     tinted_facts: NDArray[np.void]
-    sketches: NDArray[np.void]
-    sketch_facts: NDArray[np.void]
+    relaxed: NDArray[np.void]
+    relaxed_facts: NDArray[np.void]
     progress: NDArray[np.void]
     stock: NDArray[np.uint8]  # every face that can still be drawn, in order
 

@@ -48,8 +48,8 @@ class Solver:
             facts=np.zeros(memory.SLOTS, memory.FACT),
             tinted=np.zeros(depth, tinted.TINTED),
             tinted_facts=np.zeros(memory.SLOTS, memory.FACT),
-            sketches=np.zeros(depth, colorblind.SKETCH),
-            sketch_facts=np.zeros(memory.SLOTS, memory.FACT),
+            relaxed=np.zeros(depth, colorblind.RELAXED),
+            relaxed_facts=np.zeros(memory.SLOTS, memory.FACT),
             progress=np.zeros(1, search.PROGRESS),
             stock=self._stock,
         )

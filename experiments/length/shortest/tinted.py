@@ -16,7 +16,7 @@ from unolab.engine.game import FITS
 from unolab.engine.randomness import subkey
 from unolab.engine.state import COLOR_OF, Table
 from unolab.experiments.length.shortest import colorblind
-from unolab.experiments.length.shortest.colorblind import KIND_OF, NOT_PLAIN, POOL, SKETCH
+from unolab.experiments.length.shortest.colorblind import KIND_OF, NOT_PLAIN, POOL, RELAXED
 from unolab.experiments.length.shortest.memory import note_success, recall
 
 # A move is a face, or one of these.
@@ -24,7 +24,7 @@ DRAW_AND_PLAY, DRAW = FACES, FACES + 1
 
 TINTED = np.dtype(
     [
-        ("sketch", SKETCH),
+        ("relaxed", RELAXED),
         ("faces", "i8", POOL + 1),
         ("faces_key", "i8"),
         ("key", "i8"),
@@ -48,18 +48,18 @@ def could_go_out(table: Table, runner: int, turns: int, drawn: int, work: Any) -
         if arrived:
             arrived = False
             progress.nodes += 1
-            if colorblind.is_too_late(here.sketch, runner, players, left):
+            if colorblind.is_too_late(here.relaxed, runner, players, left):
                 depth -= 1
                 continue
             fact = recall(work.tinted_facts, progress.search, here.key)
-            needed = fact.enough if here.sketch.left else 0
+            needed = fact.enough if here.relaxed.left else 0
             if needed <= left:
                 note_success(work.tinted_facts, progress.search, path, depth, needed)
                 return True
             if fact.too_few >= left:
                 depth -= 1
                 continue
-            if not colorblind.could_go_out(here.sketch, runner, players, left, work):
+            if not colorblind.could_go_out(here.relaxed, runner, players, left, work):
                 here.untried = 0
         if progress.nodes > progress.node_limit:
             return True
@@ -77,9 +77,9 @@ def could_go_out(table: Table, runner: int, turns: int, drawn: int, work: Any) -
 
 @inline
 def _set_up(here: Any, table: Table, runner: int, drawn: int) -> None:
-    sketch = here.sketch
-    colorblind.clear(sketch)
-    sketch.mover, sketch.direction, sketch.drawn = table.mover, table.direction, drawn
+    relaxed = here.relaxed
+    colorblind.clear(relaxed)
+    relaxed.mover, relaxed.direction, relaxed.drawn = table.mover, table.direction, drawn
     for holder in range(POOL + 1):
         while here.faces[holder]:
             here.counts[holder, lowest(here.faces[holder])] = 0
@@ -90,7 +90,7 @@ def _set_up(here: Any, table: Table, runner: int, drawn: int) -> None:
         rest = hand.faces if seat == runner else hand.faces & NOT_PLAIN
         while rest:
             face = lowest(rest)
-            colorblind.give(sketch, seat, KIND_OF[face], hand.counts[face], runner)
+            colorblind.give(relaxed, seat, KIND_OF[face], hand.counts[face], runner)
             _give(here, seat, face, hand.counts[face])
             rest &= rest - 1
 
@@ -106,21 +106,21 @@ def _give(here: Any, holder: int, face: int, copies: int) -> None:
 @inline
 def _offer_moves(here: Any, fitting: int, runner: int, stock: Any) -> None:
     """The top card matters only for these moves, so they take its place in the key."""
-    sketch = here.sketch
-    here.untried = (here.faces[sketch.mover] | here.faces[POOL]) & fitting | 1 << DRAW
-    if sketch.drawn < len(stock) and (fitting & NOT_PLAIN) >> signed(stock[sketch.drawn]) & 1:
+    relaxed = here.relaxed
+    here.untried = (here.faces[relaxed.mover] | here.faces[POOL]) & fitting | 1 << DRAW
+    if relaxed.drawn < len(stock) and (fitting & NOT_PLAIN) >> signed(stock[relaxed.drawn]) & 1:
         here.untried |= 1 << DRAW_AND_PLAY
-    here.key = subkey(subkey(colorblind.key_of(sketch, runner), here.faces_key), here.untried)
+    here.key = subkey(subkey(colorblind.key_of(relaxed, runner), here.faces_key), here.untried)
 
 
 @inline
 def _take_turn(here: Any, move: int, runner: int, players: int, stock: Any) -> None:
-    sketch = here.sketch
-    mover, drawn = sketch.mover, sketch.drawn
+    relaxed = here.relaxed
+    mover, drawn = relaxed.mover, relaxed.drawn
     is_own = move < FACES and here.counts[mover, move] > 0
     kind = KIND_OF[move] if move < FACES else move - DRAW + colorblind.DRAW
-    colorblind.take_turn(sketch, kind, is_own, runner, players, stock)
-    for place in range(drawn, sketch.drawn):
+    colorblind.take_turn(relaxed, kind, is_own, runner, players, stock)
+    for place in range(drawn, relaxed.drawn):
         if NOT_PLAIN >> signed(stock[place]) & 1:
             _give(here, POOL, signed(stock[place]), 1)
     face = signed(stock[drawn]) if move == DRAW_AND_PLAY else move

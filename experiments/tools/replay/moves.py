@@ -1,12 +1,14 @@
 """A game as a list of moves, in words."""
 
-from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice, takewhile
 
 from unolab.engine.cards import CARDS, Color
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
 from unolab.engine.drivers.manual import Game
+from unolab.engine.events import Action
 from unolab.engine.observation.view import View
+from unolab.engine.state import DRAWN, PUBLIC
 from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.base import Strategy
 
@@ -69,12 +71,13 @@ def choose(game: Game, name: str, strategy: Strategy) -> Choice:
 def make_move(game: Game, choice: Choice) -> Move:
     view, seat, round_of_game = game.view(), game.mover, game.round
     name = option_name(game, view, choice.option)
-    before = [game.hand(each) for each in range(view.players)]
+    events, cards = (int(count) for count in game.table["logged"])
     game.step(choice.option)
-    drawn = {}
-    if view.decision <= Decision.ANSWER and choice.option >= DECLINE:
-        gains = (Counter(game.hand(each)) - Counter(hand) for each, hand in enumerate(before))
-        drawn = {each: list(map(str, new.elements())) for each, new in enumerate(gains) if new}
+    drawn: dict[int, list[str]] = {}
+    taken = (event.card for event in game.events(DRAWN, cards))
+    for event in takewhile(lambda event: event.action != Action.OPEN, game.events(PUBLIC, events)):
+        if event.count:
+            drawn[event.seat] = list(map(str, sorted(islice(taken, event.count))))
     return Move(
         round=round_of_game,
         turn=view.turn,

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.deciders import FAILED, Deciders, preference
+from unolab.engine.drivers.deciders import FAILED, READS_HISTORY, Deciders, preference
 from unolab.engine.drivers.manual import Game
 from unolab.engine.drivers.positions import sample_positions
+from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.answers import Deliberation, deliberate
@@ -56,6 +57,10 @@ def checked_lineup(
     for kind in users:
         check_purity(kind)
     lineup = Lineup(entrants, [n for n in entrants if interpret and type(entrants[n]) in users])
+    for name, reads in zip(entrants, lineup.deciders[:, READS_HISTORY], strict=True):
+        # Whether an interpreted strategy reads it shows only in play.
+        if reads and not rules.keeps_history and name not in lineup.interpreted:
+            raise StrategyError(f"{name} reads view.history, but {HISTORY_LIMIT}")
     if users:
         movers = [index for index, name in enumerate(entrants) if name not in lineup.interpreted]
         positions = positions_at(rules, players, lineup.deciders, movers, FIRST)
@@ -96,7 +101,7 @@ def positions_at(
     ]
     rows = zip_longest(*(ranking[:most] for ranking in rankings))
     chosen = dict.fromkeys(int(index) for row in rows for index in row if index is not None)
-    return [Position(table) for table in tables[list(chosen)[:most]]]
+    return [Position(tables[index]) for index in list(chosen)[:most]]
 
 
 def affordable(name: str, strategy: Strategy, positions: Sequence[Position]) -> int:

@@ -7,10 +7,11 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 
+from unolab.engine.decisions import CHALLENGE
 from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
 from unolab.strategies.framework.base import is_built_in
-from unolab.strategies.framework.compiler.linking import compile_function
+from unolab.strategies.framework.compiler.linking import Compiled, compile_function
 from unolab.strategies.framework.compiler.parameters import Layout, Parameters
 from unolab.strategies.framework.compiler.translation import storage
 from unolab.strategies.framework.compiler.translation.calls import NotCompilable
@@ -32,8 +33,8 @@ INTERPRETER = ir.FunctionType(ir.VoidType(), [ADDRESS, ADDRESS, ADDRESS, INT64, 
 IN_DOUBT = -1
 
 
-def compile_decider(layout: Layout) -> int:
-    """Its address. Raises NotCompilable. In doubt, it calls the interpreter in its record."""
+def compile_decider(layout: Layout) -> Compiled:
+    """Raises NotCompilable. In doubt, it calls the interpreter in its record."""
 
     def decide(code: Translator) -> Any:
         best, _, table, parameters, alike = code.function.args
@@ -41,7 +42,9 @@ def compile_decider(layout: Layout) -> int:
         table.attributes.dereferenceable = TABLE.itemsize
         parameters.attributes.dereferenceable = layout.dtype.itemsize
         strategy, position = Parameters(code, layout, parameters), Memory(table, TABLE)
-        view, options = Record(TableView, (position,)), code.attribute(position, "options")
+        view = Record(TableView, (position,))
+        # The mask changes nothing, but tells LLVM that arithmetic on the options cannot overflow.
+        options = code.binary("&", code.attribute(position, "options"), Known((2 << CHALLENGE) - 1))
         found = code.call(Known(best_options), strategy, view, options)
         code.builder.store(code.index(code.call(Known(int), found)), code.at(best, 0, INT64))
         code.builder.store(strategy.alike(), code.at(alike, 0, INT64))
@@ -75,6 +78,6 @@ def for_kernels(function: Callable[..., int], *kinds: np.dtype[Any] | type[int])
         return code.index(code.call(Known(function), *given))
 
     name = f"{function.__module__}.{function.__name__}"
-    address = compile_function([INT64] * len(kinds), body, lambda _: INT64(IN_DOUBT), name)
-    binding.add_symbol(name, address)
+    compiled = compile_function([INT64] * len(kinds), body, lambda _: INT64(IN_DOUBT), name)
+    binding.add_symbol(name, compiled.address)
     return types.ExternalFunction(name, types.int64(*[types.int64] * len(kinds)))

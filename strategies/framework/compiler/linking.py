@@ -6,7 +6,7 @@ import os
 import pickle
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 from llvmlite import binding
@@ -26,13 +26,23 @@ MAX_PASSES = 20
 
 Writer = Callable[[Translator], Any]  # writes a function's code, and returns that of its result
 
-_libraries: dict[str, Any] = {}  # they own the machine code
+
+class Compiled(NamedTuple):
+    library: Any  # owns the machine code
+    reads_history: bool
+
+    @property
+    def address(self) -> int:
+        return int(self.library.get_pointer_to_function(self.library.name))
+
+
+_compiled: dict[str, Compiled] = {}
 
 
 def compile_function(
     arguments: Sequence[Any], body: Writer, in_doubt: Writer, key: str | None = None
-) -> int:
-    """The address of a C function that returns a 64-bit integer. Raises NotCompilable.
+) -> Compiled:
+    """A C function that returns a 64-bit integer. Raises NotCompilable.
 
     Every constant is in the translation's text, which so is the cache's key. Code that depends on
     nothing but unolab's own files may give a `key`, to spare the translation too.
@@ -41,11 +51,11 @@ def compile_function(
         code = None if key else _translate(arguments, body, in_doubt)
         text = code.finish() if code else str(key)
         name = f"unolab_{hashlib.sha256(text.encode()).hexdigest()[:32]}"
-        if name not in _libraries and not _load(name):
+        if name not in _compiled and not _load(name):
             if code is None:
                 text = (code := _translate(arguments, body, in_doubt)).finish()
-            _build(name, text.replace(ENTRY, name), code.kernels)
-        return int(_libraries[name].get_pointer_to_function(name))
+            _build(name, text.replace(ENTRY, name), code)
+        return _compiled[name]
 
 
 def _translate(arguments: Sequence[Any], body: Writer, in_doubt: Writer) -> Translator:
@@ -68,7 +78,7 @@ def _translate(arguments: Sequence[Any], body: Writer, in_doubt: Writer) -> Tran
     raise NotCompilable("the items of a list keep changing their shape")
 
 
-def _build(name: str, text: str, kernels: list[Kernel]) -> None:
+def _build(name: str, text: str, code: Translator) -> None:
     codegen = cpu_target.target_context.codegen()
     library = codegen.create_library(name)
     library.enable_object_caching()
@@ -76,28 +86,30 @@ def _build(name: str, text: str, kernels: list[Kernel]) -> None:
     module.triple = binding.get_process_triple()
     module.verify()
     library.add_llvm_module(module)
-    called = [kernel for kernel in kernels if not kernel.is_inlined]
-    for kernel in kernels:
+    called = [kernel for kernel in code.kernels if not kernel.is_inlined]
+    for kernel in code.kernels:
         if kernel.is_inlined:
             library.add_linking_library(kernel.compiled.library)
     _announce(called)
     library.finalize()
-    _libraries[name] = library
+    _compiled[name] = Compiled(library, code.reads_history)
     if path := _cached_at(name):
         partial = path.with_suffix(f".{os.getpid()}")
         with contextlib.suppress(OSError):
             path.parent.mkdir(exist_ok=True)
-            partial.write_bytes(pickle.dumps((called, library.serialize_using_object_code())))
+            state = library.serialize_using_object_code()
+            partial.write_bytes(pickle.dumps((called, state, code.reads_history)))
             partial.replace(path)
 
 
 def _load(name: str) -> bool:
     try:
-        called, state = pickle.loads((_cached_at(name) or Path()).read_bytes())
+        called, state, reads_history = pickle.loads((_cached_at(name) or Path()).read_bytes())
     except (OSError, EOFError, pickle.UnpicklingError):
         return False
     _announce(called)
-    _libraries[name] = cpu_target.target_context.codegen().unserialize_library(state)
+    library = cpu_target.target_context.codegen().unserialize_library(state)
+    _compiled[name] = Compiled(library, reads_history)
     return True
 
 

@@ -42,3 +42,18 @@ def test_every_rule_option_is_narrated(cli):
     shown = cli("replay bluffer keeper bluffer:challenge=1 --set", rules).out
     for words in ("challenges", "answers with", "swaps hands with", "keeps it", "names", "Round 2"):
         assert words in shown
+
+
+def test_the_penalty_of_a_last_card_is_shown_before_the_scoring(cli):
+    endings = 0
+    for deal in range(30):
+        moves = unolab.replay("random", "random", deal=deal, rules={"target_score": 80}).moves
+        for move, following in zip(moves, [*moves[1:], None], strict=True):
+            if following is None or following.round != move.round:
+                penalty = {"two": 2, "four": 4}.get(move.choice.split()[-1])
+                drawn = {seat: len(cards) for seat, cards in move.drawn.items()}
+                assert drawn == ({1 - move.seat: penalty} if penalty else {})
+                endings += bool(penalty)
+    assert endings
+    shown = cli("replay random random --deal 0 --set rules.target_score=1").out
+    assert "; seat " in shown.splitlines()[-3]

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from unolab.engine.observation import view
+from unolab.engine.observation import history, lazy, view
 from unolab.strategies.framework.compiler.library import mappings, sequences
 from unolab.strategies.framework.compiler.library.mappings import Dict, Set, in_any_order
 from unolab.strategies.framework.compiler.library.primitives import (
@@ -347,6 +347,11 @@ replaces(math.isinf)(lambda number, /: abs(float(+number)) == math.inf)
 replaces(math.isnan)(lambda number, /: float(+number) != float(number))
 
 
-@replaces(view.tabulate)
+@replaces(lazy.tabulate)
 def _tabulate(item: Any, source: Any, start: int, stop: int) -> Tuple:
     return Tuple(Computed(item, source), start, stop - start)
+
+
+@replaces(history.not_kept)
+def _not_kept() -> None:
+    raise Doubt

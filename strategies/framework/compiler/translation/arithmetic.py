@@ -139,10 +139,10 @@ def from_c(machine: Machine, name: str, *arguments: Any) -> Any:
 
 def _whole(machine: Machine, symbol: str, left: Number, right: Number) -> Any:
     builder, a, b = machine.builder, as_int(machine, left), as_int(machine, right)
-    if symbol == "*" and Kind.BOOL in (left.kind, right.kind):
-        return builder.mul(a, b)
     if symbol in CHECKED:
-        return _checked(machine, symbol, a, b)
+        if machine.may_overflow and (symbol != "*" or Kind.BOOL not in (left.kind, right.kind)):
+            return _checked(machine, symbol, a, b)
+        return getattr(builder, CHECKED[symbol][1:])(a, b)
     if symbol in BITWISE:
         return getattr(builder, BITWISE[symbol])(a, b)
     if symbol == ">>":

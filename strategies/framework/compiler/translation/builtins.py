@@ -10,7 +10,8 @@ import numpy as np
 
 from unolab.engine import decisions
 from unolab.engine.cards import Color
-from unolab.engine.observation import view
+from unolab.engine.observation import history, lazy
+from unolab.engine.state import EVENT, PUBLIC
 from unolab.strategies.framework.compiler.library import primitives, sequences
 from unolab.strategies.framework.compiler.translation import arithmetic, storage
 from unolab.strategies.framework.compiler.translation.objects import (
@@ -20,12 +21,14 @@ from unolab.strategies.framework.compiler.translation.objects import (
     has_plain_values,
 )
 from unolab.strategies.framework.compiler.translation.values import (
+    ADDRESS,
     BIT,
     INT64,
     Buffer,
     Cells,
     Kind,
     Known,
+    Memory,
     Number,
     Record,
     Refusal,
@@ -129,9 +132,19 @@ def _first_option(code: Objects, options: Value) -> Value:
     return Number(Kind.INT, code.builder.cttz(code.index(options), BIT(1)))
 
 
-@_writes(OURS, view.copied)
+@_writes(OURS, lazy.copied)
 def _copied(code: Objects, record: Value, names: Known) -> Value:
     return tuple_of(code.attribute(record, name) for name in names.value)
+
+
+@_writes(OURS, history.entries_of)
+def _entries_of(code: Objects, table: Value) -> Value:
+    code.reads_history = True
+    log = code.item(code.attribute(table, "logs"), Known(PUBLIC))
+    address = code.builder.inttoptr(code.index(code.attribute(log, "address")), ADDRESS)
+    first = code.index(code.attribute(table, "round_start"))
+    offset = code.builder.mul(first, INT64(EVENT.itemsize))
+    return Memory(code.at(address, offset), np.dtype((EVENT, (1,))))
 
 
 @_writes(OURS, primitives.refuse)

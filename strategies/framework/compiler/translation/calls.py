@@ -46,6 +46,7 @@ from unolab.strategies.framework.compiler.translation.values import (
 )
 
 CACHED = type(functools.cache(len))
+VIEW = "unolab.engine.observation."
 READING_METHODS = ("get", "index", "count")
 
 
@@ -92,6 +93,10 @@ class Calls(Objects):
     @property
     def is_ours(self) -> bool:
         return self.frame.is_ours
+
+    @property
+    def may_overflow(self) -> bool:
+        return not self.frame.function.__globals__.get("__name__", "").startswith(VIEW)
 
     def call(self, callee: Value, /, *given: Value, **named: Value) -> Value:
         if isinstance(callee, Either):

@@ -25,11 +25,16 @@ class Machine:
         self.builder = ir.IRBuilder(self.first)
         self.kernels: list[Any] = []  # of numba, that it calls
         self.allocations = 0
-        self.counts_steps = False
+        self.counts_steps = self.reads_history = False
         self._heap, self._used = self.local(ADDRESS), self.local(INT64, 0)
         self._fuel = self.local(INT64, FUEL)
         self._likely = self.module.add_metadata(["branch_weights", INT32(1 << 20), INT32(1)])
         self._exits: list[tuple[Any, Any]] = []
+
+    @property
+    def may_overflow(self) -> bool:
+        """Of the code at hand. The view's arithmetic stays within the engine's limits."""
+        raise NotImplementedError
 
     def block(self) -> Any:
         return self.function.append_basic_block()

@@ -86,7 +86,9 @@ class Shapes:
             return Record(ours.cls, tuple(map(self.join, ours.items, theirs.items)))
         if isinstance(first, Buffer) and isinstance(second, Buffer):
             self._unite(first, second)
-        return replace(first, bounds=()) if isinstance(first, Cells) and first != second else first
+        return (
+            Cells(first.code, first.item) if isinstance(first, Cells) and first != second else first
+        )
 
     def _site(self, buffer: Buffer) -> int:
         site = buffer.site

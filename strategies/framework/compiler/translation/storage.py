@@ -63,6 +63,8 @@ def item_of(flow: Flow, source: Value, index: Any) -> Value:
         return read(flow, flow.at(source.code, offset), dtype)
     cells = cells_of(flow, source) if isinstance(source, Buffer) else source
     assert isinstance(cells, Cells)
+    if cells.counts_up:
+        return from_parts(cells.item, iter([index]))
     pointers = _pointers(flow, cells, index)
     bounds = cells.bounds or [None] * len(pointers)
     words = map(flow.fetch, pointers, bounds)
@@ -98,7 +100,8 @@ def constants(flow: Flow, items: list[Value]) -> Value:
         for column in zip(*rows, strict=True)
     )
     contents = ir.Constant.literal_array(list(map(ir.Constant.literal_struct, rows)))
-    return Cells(flow.constant(contents), shape, bounds)
+    counts_up = all(row == [INT64(index)] for index, row in enumerate(rows))
+    return Cells(flow.constant(contents), shape, bounds, counts_up and part_types(shape) == [INT64])
 
 
 def constant_array(flow: Flow, array: np.ndarray[Any, Any]) -> Cells:

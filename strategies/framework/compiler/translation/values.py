@@ -102,6 +102,7 @@ class Cells(Pointer):
     item: Value
     # For each part of an item, its least and greatest value: LLVM drops the checks that these meet.
     bounds: tuple[tuple[int, int] | None, ...] = ()
+    counts_up: bool = False  # each item is its index, as the members of most enums are
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,7 @@ MAPPINGS = [
     "sorted({held.rank for held in view.hand})[-1] + len(dict.fromkeys(view.color_counts))",
 ]
 OBJECTS = [
+    "sum(e.count + e.seat for e in reversed(view.history[-9:])) + view.history[0].card.face",
     "self.count * self.weight + self.whole + self.flag + self.doubled",
     "self.danger",
     "self.usual() + type(self).count + getattr(self, 'count')",

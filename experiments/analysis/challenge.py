@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.intervals import CONFIDENCE, Interval
-from unolab.experiments.analysis.sample import DEALS_TO_TIE, Mask, Sample
+from unolab.experiments.analysis.intervals import CONFIDENCE, Interval, Mask
+from unolab.experiments.analysis.sample import DEALS_TO_TIE, Sample
 
 SCREENING = 0.005  # the part of the 5% that is spent on ruling out hopeless challengers
 POWER = 0.84  # standard errors to spare, for an 80% chance that a longer run settles

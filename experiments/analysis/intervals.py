@@ -46,9 +46,7 @@ class Interval:
         return cls(value, value, value, 0.0)
 
     def clipped(self, low: float, high: float) -> Self:
-        return type(self)(
-            self.estimate, max(self.low, low), min(self.high, high), self.standard_error
-        )
+        return replace(self, low=max(self.low, low), high=min(self.high, high))
 
     def to_json(self) -> dict[str, float]:
         return {"estimate": self.estimate, "low": self.low, "high": self.high}

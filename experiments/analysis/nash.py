@@ -9,7 +9,7 @@ from scipy.optimize import linprog, minimize
 from scipy.special import softmax
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.sample import Mask
+from unolab.experiments.analysis.intervals import Mask
 
 FIRST_TRIED = 8
 

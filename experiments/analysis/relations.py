@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.sample import Mask, Sample
+from unolab.experiments.analysis.intervals import Mask
+from unolab.experiments.analysis.sample import Sample
 
 MAX_CYCLES = 10
 ROUNDING = 1e-12

@@ -6,19 +6,16 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import (
     CONFIDENCE,
     SHARE,
-    Interval,
+    Mask,
     bounds,
     critical_t,
     is_thin,
 )
-
-Mask = NDArray[np.bool_]
 
 RESAMPLES = 200
 AT_A_TIME = 10
@@ -31,9 +28,6 @@ class Estimates(NamedTuple):
     estimate: Floats
     low: Floats
     high: Floats
-
-    def at(self, index: int) -> Interval:
-        return Interval(*(float(part[index]) for part in self))
 
 
 @dataclass(frozen=True)
@@ -83,7 +77,7 @@ class Sample:
         return np.asarray(totals.sum(axis=0) / self.rounds.sum())
 
     def errors(self, totals: Floats) -> Floats:
-        """The standard errors of `mean`: those of `stats.ratio`, for a whole array."""
+        """The standard errors of `mean`: those of `intervals.ratio`, for a whole array."""
         mean, blocks = self.mean(totals), len(self.rounds)
         if blocks == 1:
             return np.full_like(mean, 0 if self.is_exact else np.inf)
@@ -91,12 +85,12 @@ class Sample:
         return np.asarray(np.sqrt(squares * blocks / (blocks - 1)) / self.rounds.sum())
 
     def estimates(self, totals: Floats) -> Estimates:
-        """Student's t alone, as in `stats.ratio`."""
+        """Student's t alone, as in `intervals.ratio`."""
         mean, width = self.mean(totals), self.critical() * self.errors(totals)
         return Estimates(mean, mean - width, mean + width)
 
     def shares(self, totals: Floats, exact: Mask | bool = False) -> Estimates:
-        """Those of `stats.share`, for a whole array. The `exact` ones hold by symmetry."""
+        """Those of `intervals.share`, for a whole array. The `exact` ones hold by symmetry."""
         mean, low, high = self.estimates(totals)
         least, most = self.thin_bounds(totals)
         ends = np.where(exact, mean, [np.minimum(low, least), np.maximum(high, most)])

@@ -13,7 +13,7 @@ from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_names
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.values import normal, pick
+from unolab.strategies.framework.catalog.values import normal, pick_name
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]
@@ -73,9 +73,7 @@ def parse(document: Document, catalog: Catalog) -> Config:
     if data.pop(SWEEP, None):
         return experiment_of(SWEEP).config.from_document(document, catalog)
     try:
-        kind = pick(
-            "experiment", data.get("experiment") or "tournament", {k: k for k in kind_names()}
-        )
+        kind = pick_name("experiment", data.get("experiment") or "tournament", kind_names())
         config = experiment_of(kind).config
     except InputError as error:
         raise document.locate(error.under("experiment")) from None

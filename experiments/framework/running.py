@@ -47,12 +47,7 @@ def execute(
     with workers, store.locked() if store else contextlib.nullcontext():
         named = len(plan.catalog.named)
         runner = Runner(
-            plan.catalog,
-            workers,
-            Ledger(),
-            progress,
-            interpret=config.interpret,
-            stored=bool(store),
+            plan.catalog, workers, progress=progress, interpret=config.interpret, stored=bool(store)
         )
 
         def verify(ledger: Ledger) -> None:

@@ -11,7 +11,7 @@ from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.learning.space import Space
 from unolab.experiments.learning.task import Task
-from unolab.experiments.learning.trials import seed_for, trial, trial_job, win_rates
+from unolab.experiments.learning.trials import Trial, seed_for, win_rates
 from unolab.strategies.framework.base import Strategy
 
 GENERATION = "generation "  # and its number: the key of a tally
@@ -40,12 +40,12 @@ def evolve(task: Task, runner: Runner) -> Strategy:
         scratch = runner.catalog.scratch()
         scratch.name(latest)
         names = [scratch.name(found) if found else "" for found in map(space.strategy_at, points)]
-        table = (config.rules, task.players, seed_for(task.seed, generation), config.rounds)
+        trial = Trial(config.rules, task.players, seed_for(task.seed, generation), config.rounds)
         try:
-            tally = trial(runner, key, *table, scratch.named, task.rivals(latest))
+            tally = trial.play(runner, key, scratch.named, task.rivals(latest))
         except Stale:  # format 1 keeps no points, and its counts may be those of other candidates
             del runner.ledger.tallies[key]
-            tally = trial(runner, key, *table, scratch.named, task.rivals(latest))
+            tally = trial.play(runner, key, scratch.named, task.rivals(latest))
         rates = win_rates(tally, task.players) @ task.weights
         fitness = dict(zip(scratch.named, rates, strict=True))
         optimizer.tell([(p, -fitness.get(n, REFUSED)) for p, n in zip(points, names, strict=True)])
@@ -61,9 +61,8 @@ def confirm_start(task: Task, runner: Runner) -> None:
         return
     row = Tally(first.deals, {name: c[:, :1] for name, c in first.counts.items()}, first.checked)
     rows = {runner.catalog.scratch().name(task.start): task.start}
-    table = (task.config.rules, task.players, seed_for(task.seed, 0))
-    job = trial_job(runner, *table, rows, task.rivals(task.start))
-    runner.confirm(row, job, task.config.rounds)
+    trial = Trial(task.config.rules, task.players, seed_for(task.seed, 0), task.config.rounds)
+    runner.confirm(row, trial.job(runner, rows, task.rivals(task.start)), trial.rounds)
 
 
 def forget_generations(ledger: Ledger) -> None:

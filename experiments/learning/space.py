@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import Enum
+from functools import partial
 from numbers import Real
 from typing import Any, get_args
 
@@ -10,7 +11,7 @@ import numpy as np
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.strategies.framework.base import Strategy, parameters_of
-from unolab.strategies.framework.catalog.values import field_kinds, pick, updated
+from unolab.strategies.framework.catalog.values import field_kinds, pick_name, updated
 
 MAX_DIMENSIONS = 500
 DIGITS = 6
@@ -27,9 +28,10 @@ class Space:
         numeric = {k: v for k, v in parameters_of(start).items() if _is_numeric(v)}
         if not numeric:
             raise InputError(f"{type(start).__name__} has no numeric parameter", ("strategy",))
-        chosen = [_named(name, numeric, "parameters") for name in names] or list(numeric)
+        named = partial(pick_name, "numeric parameter")
+        chosen = [named(name, numeric, ("parameters",)) for name in names] or list(numeric)
         self._values = {name: numeric[name] for name in chosen}
-        self._bounds = {_named(name, self._values, "bounds"): ends for name, ends in bounds.items()}
+        self._bounds = {named(name, self._values, ("bounds",)): at for name, at in bounds.items()}
         for name, (low, high) in self._bounds.items():
             if not low < high:
                 raise InputError("write [low, high], with low below high", ("bounds", name))
@@ -69,10 +71,3 @@ class Space:
 def _is_numeric(value: Any) -> bool:
     items = value if isinstance(value, tuple) else (value,)
     return bool(items) and all(isinstance(v, Real) and not isinstance(v, Enum) for v in items)
-
-
-def _named(typed: str, among: Mapping[str, object], key: str) -> str:
-    try:
-        return pick("numeric parameter", typed, {name: name for name in among})
-    except InputError as error:
-        raise error.under(key) from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,28 +23,22 @@ def seed_for(seed: int, *purpose: int) -> int:
     return int(np.random.SeedSequence(seed, spawn_key=purpose).generate_state(1, np.uint64)[0] >> 1)
 
 
-def trial(
-    runner: Runner,
-    key: str,
-    rules: Rules,
-    players: int,
-    seed: int,
-    rounds: int,
-    rows: Strategies,
-    columns: Strategies,
-) -> Tally:
+class Trial(NamedTuple):
     """Each row, from every seat, against a table of each column. One name is one strategy."""
-    job = trial_job(runner, rules, players, seed, rows, columns)
-    return runner.tally(key, job, -(-rounds // players), f"Playing {key}")
 
+    rules: Rules
+    players: int
+    seed: int
+    rounds: int
 
-def trial_job(
-    runner: Runner, rules: Rules, players: int, seed: int, rows: Strategies, columns: Strategies
-) -> "partial[Counts]":
-    lineup = runner.lineup({**rows, **columns}, rules, players)
-    place = {name: index for index, name in enumerate(lineup.names)}
-    these, those = ([place[name] for name in side] for side in (rows, columns))
-    return partial(_count, rules, players, seed, lineup, these, those)
+    def play(self, runner: Runner, key: str, rows: Strategies, columns: Strategies) -> Tally:
+        deals = -(-self.rounds // self.players)
+        return runner.tally(key, self.job(runner, rows, columns), deals, f"Playing {key}")
+
+    def job(self, runner: Runner, rows: Strategies, columns: Strategies) -> "partial[Counts]":
+        lineup = runner.lineup({**rows, **columns}, self.rules, self.players)
+        these, those = (list(map(lineup.names.index, side)) for side in (rows, columns))
+        return partial(_count, self, lineup, these, those)
 
 
 def win_rates(tally: Tally, players: int) -> Floats:
@@ -60,14 +55,9 @@ def _wins(tally: Tally, players: int) -> Floats:
 
 
 def _count(
-    rules: Rules,
-    players: int,
-    seed: int,
-    lineup: Lineup,
-    rows: list[int],
-    columns: list[int],
-    deals: range,
+    trial: Trial, lineup: Lineup, rows: list[int], columns: list[int], deals: range
 ) -> Counts:
+    rules, players, seed, _ = trial
     with lineup.playing() as deciders:
         score = play_tree(rules, players, seed, deals, deciders, rows, columns, range(players))
     cells = np.ix_(rows, columns)

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import pandas as pd
 
@@ -22,6 +22,8 @@ CELL_COLUMNS = {"players": "d", "hand_size": ",d"}
 
 
 class GridResult(PlayedResult[AnyGrid]):
+    KEY_FIGURES: ClassVar[tuple[str, ...]] = ()  # what a sweep shows beside the mean length
+
     @abstractmethod
     def _measure(self, cell: Cell, tally: Tally) -> Row: ...
 
@@ -38,7 +40,7 @@ class GridResult(PlayedResult[AnyGrid]):
         )
 
     def overview(self) -> list[dict[str, Any]]:
-        shown = ("strategy", *CELL_COLUMNS, "mean_turns", "standard_error", *self._key_figures())
+        shown = ("strategy", *CELL_COLUMNS, "mean_turns", "standard_error", *self.KEY_FIGURES)
         return [{key: row[key] for key in shown if key in row} for row in self.rows]
 
     def warnings(self) -> list[str]:
@@ -52,9 +54,6 @@ class GridResult(PlayedResult[AnyGrid]):
                 "max_turns. They count with the turns played, so those lengths are too low."
             )
         return warnings
-
-    def _key_figures(self) -> tuple[str, ...]:
-        return ()
 
     def details(self) -> dict[str, Any]:
         return {"rows": self.rows}

@@ -7,9 +7,9 @@ from pydantic import Field, field_validator
 
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.reproduce.claim import Claim
-from unolab.strategies.framework.catalog.values import pick
+from unolab.strategies.framework.catalog.values import normal, pick_name
 
-# Each claim, and the file in `claims/` that holds it.
+# Each claim, and the file in `claims/` that has a function of its name.
 CLAIMS = {
     "equilibrium": "tournament",
     "four-player": "tournament",
@@ -24,7 +24,7 @@ CLAIMS = {
 
 def claim_named(name: str) -> Claim:
     module = import_module(f"unolab.experiments.reproduce.claims.{CLAIMS[name]}")
-    claim: Claim = module.CLAIMS[name]
+    claim: Claim = getattr(module, normal(name))
     return claim
 
 
@@ -38,4 +38,4 @@ class ReproduceConfig(Config):
     @field_validator("claims")
     @classmethod
     def _exist(cls, claims: list[str]) -> list[str]:
-        return list(dict.fromkeys(pick("claim", name, {c: c for c in CLAIMS}) for name in claims))
+        return list(dict.fromkeys(pick_name("claim", name, CLAIMS) for name in claims))

@@ -92,7 +92,9 @@ def _label(value: Any) -> str:
             _label(item) if key in ("preset", "name") else f"{key}={_label(item)}"
             for key, item in value.items()
         )
-    return " ".join(map(_label, value)) if isinstance(value, list) else _word(value)
+    if isinstance(value, list):
+        return " ".join(map(_label, value))
+    return value if isinstance(value, str) else spell(value)
 
 
 def _plain(value: Any) -> Any:
@@ -108,7 +110,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, str) and value.isdecimal():
         return int(value)
     return value if value is None or isinstance(value, str | int | float) else spell(value)
-
-
-def _word(value: object) -> str:
-    return value if isinstance(value, str) else spell(value)

@@ -84,11 +84,9 @@ class SweepResult(PlayedResult[SweepConfig]):
 def _columns(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in row.items():
         if isinstance(value, Interval):
-            yield from (
-                (key, value.estimate),
-                (f"{key}_low", value.low),
-                (f"{key}_high", value.high),
-            )
+            yield key, value.estimate
+            yield f"{key}_low", value.low
+            yield f"{key}_high", value.high
         else:
             yield key, value
 

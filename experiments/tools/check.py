@@ -1,13 +1,15 @@
 """A strategy's checkup."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.execution.workers import Workers, on_thread
+from unolab.experiments.framework.config.model import MAX_ROUNDS
+from unolab.experiments.framework.execution.pace import seconds_per_deal
+from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import PathLike, Plan, Plugins, as_paths
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.running import execute
@@ -21,7 +23,6 @@ from unolab.strategies.framework.catalog.precedence import BUILT_IN
 from unolab.strategies.framework.checks.comparison import checked_lineup
 from unolab.strategies.framework.checks.contract import Clause, check_contract
 from unolab.strategies.framework.checks.misnamed import warnings_for
-from unolab.strategies.framework.lineup import Lineup
 
 OPPONENTS = (f"{BUILT_IN}random", f"{BUILT_IN}gaur-2p")
 ROUNDS = (200_000, 20_000, 2_000, 200)  # the most that fit into SECONDS
@@ -56,7 +57,8 @@ def check(
 ) -> list[Checkup]:
     """A checkup of one strategy, or of each that a Python file registers."""
     if isinstance(subject, Path) or (isinstance(subject, str) and subject.endswith(".py")):
-        plugins, subjects = [*as_paths(plugins), subject], _registered_in(Path(subject))
+        plugins = [*as_paths(plugins), subject]
+        subjects: list[Any] = [entry.name for entry in Catalog([Path(subject)]).plugged]
     else:
         subjects = [subject]
     checkups = []
@@ -64,10 +66,6 @@ def check(
         tables = [plan_table([each, rival], {}, settings, plugins) for rival in OPPONENTS]
         checkups.append(_check(tables, jobs))
     return checkups
-
-
-def _registered_in(path: Path) -> list[Any]:
-    return [entry.name for entry in Catalog([path]).plugged]
 
 
 def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checkup:
@@ -81,7 +79,9 @@ def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checku
     lineup = checked_lineup(named, config.rules, len(config.seating), config.interpret)
     checkup.compiled = name not in lineup.interpreted
     try:
-        speed = checkup.rounds_per_second = _speed(config, lineup)
+        with pointing_to_replay(config):
+            seconds = seconds_per_deal(partial(play_rounds, config, lineup), MAX_ROUNDS)
+        speed = checkup.rounds_per_second = len(config.seating) / seconds
         checkup.rounds = config.rounds or next(
             (n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1]
         )
@@ -93,17 +93,3 @@ def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checku
     except StrategyError as error:
         checkup.clauses.append(Clause("plays whole rounds", False, str(error)))
     return checkup
-
-
-def _speed(config: MatchConfig, lineup: Lineup) -> float:
-    def time_deals(deals: int) -> float:
-        started = time.thread_time()
-        play_rounds(config, lineup, range(deals))
-        return time.thread_time() - started
-
-    with pointing_to_replay(config):
-        deals = 1
-        on_thread(time_deals, deals)  # loads the kernel
-        while (seconds := on_thread(time_deals, deals)) < 0.1:
-            deals *= 4
-    return float(deals * len(config.seating) / seconds)

@@ -1,13 +1,12 @@
 """A tournament's counts as payoffs, block by block."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.experiments.analysis.intervals import Interval, length, share
+from unolab.engine.compiled.arrays import Ints
+from unolab.experiments.analysis.intervals import length, share
+from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.storage.ledger import BLOCKS, Ledger
 from unolab.experiments.tournament.config import TournamentConfig
@@ -22,27 +21,10 @@ class Profile(NamedTuple):
     parameters: dict[str, str]  # as they are typed
 
 
-@dataclass(frozen=True)
 class Payoffs:
-    """Blocks without a deal are left out. An unlisted baseline is the last of `names`."""
+    """Blocks without a deal are left out. An unlisted baseline is the last strategy."""
 
-    names: list[str]
-    profiles: dict[str, Profile]
-    players: int
-    rounds: Ints  # [block]: in each cell
-    wins: Floats  # [block, row, column]; an unfinished round is worth 1 / players
-    rounds_played: int
-    unfinished: int
-    seat_win_rates: list[Interval]  # over all cells
-    mean_turns: Interval  # over all cells
-
-    @cached_property
-    def matrix(self) -> Floats:
-        """The chance that the row wins at a table full of the column."""
-        return np.asarray(self.wins.sum(axis=0) / self.rounds.sum())
-
-    @classmethod
-    def of(cls, config: TournamentConfig, ledger: Ledger) -> Self:
+    def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
         players, names = config.players, config.with_baseline
         joined = [name for cohort in ledger.notes["cohorts"] for name in cohort]
         order = np.array([joined.index(name) for name in names])
@@ -70,14 +52,11 @@ class Payoffs:
         seats = np.sum([tally["seat_wins"][:blocks] for tally in tallies], axis=0)
         seats = seats + ((played - seats.sum(axis=1)) / players)[:, None]
         turns = np.sum([tally["turns"][:blocks, 0] for tally in tallies], axis=0)
-        return cls(
-            names=names,
-            profiles={name: Profile(**ledger.notes["profiles"][name]) for name in names},
-            players=players,
-            rounds=deals * players,
-            wins=wins,
-            rounds_played=int(tables.sum()) * len(names) ** 2,
-            unfinished=unfinished,
-            seat_win_rates=[share(seat, played, per_deal) for seat in seats.T],
-            mean_turns=length(turns, played, per_deal, most_turns(config.rules, players)),
-        )
+
+        self.profiles = {name: Profile(**ledger.notes["profiles"][name]) for name in names}
+        aliases = {name: each.alias for name, each in self.profiles.items() if each.alias}
+        # An unfinished round is worth 1 / players.
+        self.sample = Sample(names, wins, (deals * players).astype(float), players, aliases)
+        self.rounds_played, self.unfinished = int(tables.sum()) * len(names) ** 2, unfinished
+        self.seat_win_rates = [share(seat, played, per_deal) for seat in seats.T]
+        self.mean_turns = length(turns, played, per_deal, most_turns(config.rules, players))

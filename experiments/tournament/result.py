@@ -13,7 +13,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, unknown
 from unolab.experiments.analysis.challenge import verdict
 from unolab.experiments.analysis.intervals import Interval, gap, share
-from unolab.experiments.analysis.sample import Estimates, Sample
+from unolab.experiments.analysis.sample import Estimates
 from unolab.experiments.framework.report.matrix.findings import MatrixFindings
 from unolab.experiments.framework.report.parts import Chart, Section
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
@@ -31,10 +31,8 @@ Opponents = str | Iterable[str] | Mapping[str, float] | None
 class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
     def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
         super().__init__(config, ledger)
-        self._counts = counts = Payoffs.of(config, ledger)
-        aliases = {name: each.alias for name, each in counts.profiles.items() if each.alias}
-        rounds = counts.rounds.astype(float)
-        self._with_baseline = Sample(counts.names, counts.wins, rounds, counts.players, aliases)
+        self._counts = Payoffs(config, ledger)
+        self._with_baseline = self._counts.sample
         self._sample = self._with_baseline.first(len(config.strategies))
 
     @property

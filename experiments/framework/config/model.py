@@ -106,10 +106,7 @@ def parse_rules(value: Any) -> Rules:
     if isinstance(value, Rules):
         return value
     changes = dict(value) if isinstance(value, Mapping) else {"preset": value}
-    try:
-        preset = pick("preset", changes.pop("preset", None) or "paper", PRESETS)
-    except InputError as error:
-        raise error.under("preset") from None
+    preset = pick("preset", changes.pop("preset", None) or "paper", PRESETS, ("preset",))
     return updated(preset, changes, "rule")
 
 

@@ -3,19 +3,15 @@
 import contextlib
 import logging
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.execution.staleness import (
-    Digests,
-    Probe,
-    blocks_to_replay,
-    require_same,
-)
+from unolab.experiments.framework.execution.pace import in_chunks, seconds_per_deal
+from unolab.experiments.framework.execution.staleness import Probe, blocks_to_replay, require_same
 from unolab.experiments.framework.execution.worker_check import worker_check
 from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, Ledger, Tally
@@ -27,8 +23,6 @@ from unolab.strategies.framework.lineup import Lineup
 Outcome = TypeVar("Outcome")
 Progress = Callable[[str, int, int], None]  # what is being played, deals done, deals in all
 
-CHUNK_SECONDS = 0.2  # long enough to hide the overhead, short enough for Ctrl-C
-PILOT_SECONDS = 0.1
 WORTH_PROCESSES = 4.0  # seconds of interpreted play
 REPLAYED_ON_THREADS = 2000  # interpreted deals, at most
 
@@ -47,7 +41,7 @@ class Runner:
     stored: bool = False  # whether the ledger goes into a folder
     _explained: set[str] = field(default_factory=set)
     _tables: WeakKeyDictionary[Lineup, tuple[Rules, int]] = field(default_factory=WeakKeyDictionary)
-    _digests: Digests = field(default_factory=Digests)
+    _known_digests: dict[tuple[Rules, int, str, int], str] = field(default_factory=dict)
     _checked_on_cluster: "WeakSet[partial[Counts]]" = field(default_factory=WeakSet)
 
     def lineup(
@@ -82,13 +76,11 @@ class Runner:
         if not (missing := tally.lacks(deals)):
             return tally
         self.prepare(job, deals)
-        pace = _Pace()
-        chunks = pace.chunks(tally.missing(block, deals) for block in range(BLOCKS))
-        outcomes = self.map(partial(_timed, job), chunks, job, missing)
+        blocks = [tally.missing(block, deals) for block in range(BLOCKS)]
+        outcomes = in_chunks(job, blocks, partial(self.map, job=job, deals=missing))
         last = time.perf_counter()
         with contextlib.closing(outcomes):
-            for chunk, counts, seconds in outcomes:
-                pace.learn(len(chunk), seconds)
+            for chunk, counts in outcomes:
                 with self.recording():
                     tally.add(chunk, counts)
                     self.ledger.seconds += (now := time.perf_counter()) - last
@@ -102,16 +94,13 @@ class Runner:
             self.track_digests(lineup, deals)
             if tally.checked:
                 continue
-            probe, replayed, pace = self._probe(lineup), Tally(), _Pace()
+            probe, replayed = self._probe(lineup), Tally()
             blocks = blocks_to_replay(tally, probe.sample_deals(int(tally.deals.sum())))
             self.prepare(job, deals)
             holds_gil = bool(lineup.interpreted) and sum(map(len, blocks)) > REPLAYED_ON_THREADS
-            outcomes = self.workers.map(
-                partial(_timed, job), pace.chunks(blocks), holds_gil=holds_gil
-            )
+            outcomes = in_chunks(job, blocks, partial(self.workers.map, holds_gil=holds_gil))
             with contextlib.closing(outcomes):
-                for chunk, counts, seconds in outcomes:
-                    pace.learn(len(chunk), seconds)
+                for chunk, counts in outcomes:
                     replayed.add(chunk, counts)
             require_same(tally, replayed, probe)
         tally.checked = True
@@ -147,7 +136,7 @@ class Runner:
         """Each chunk's outcome, in order and not recorded. `task` plays `job`, on about `deals`."""
         lineups = _lineups(job)
         reasons = {why: name for lineup in lineups for name, why in lineup.interpreted.items()}
-        seconds = self._estimate(job, deals) if reasons else 0
+        seconds = deals * seconds_per_deal(job, deals) if reasons else 0
         for why in reasons.keys() - self._explained:
             self._explained.add(why)
             expected = _duration(seconds / self.workers.count)
@@ -160,46 +149,22 @@ class Runner:
     def _digests_of(self, lineup: Lineup, deals: int) -> dict[str, Digest]:
         """Of the strategies that the run names, and not of a training's many candidates."""
         probe, named = self._probe(lineup), filter(self.catalog.named.__contains__, lineup.names)
-        return self._digests.of(probe, {name: probe.digest_deals(name, deals) for name in named})
+        return self._digests(probe, {name: probe.digest_deals(name, deals) for name in named})
 
-    def _estimate(self, job: "partial[Any]", deals: int) -> float:
-        def pilot(limit: int) -> float:
-            job(range(1))  # loads whatever is not loaded yet
-            played, started = 0, time.perf_counter()
-            while played < limit and time.perf_counter() - started < PILOT_SECONDS:
-                more = max(1, played)
-                job(range(played, min(played + more, limit)))
-                played = min(played + more, limit)
-            return (time.perf_counter() - started) / played * limit
-
-        return on_thread(pilot, deals)
-
-
-class _Pace:
-    """Sizes chunks by how long the latest one took."""
-
-    size = 1
-
-    def learn(self, deals: int, seconds: float) -> None:
-        self.size = max(1, int(deals * CHUNK_SECONDS / max(seconds, 1e-6)))
-
-    def chunks(self, blocks: Iterable[range]) -> Iterator[range]:
-        waiting = list(blocks)
-        while any(waiting):
-            for block, rest in enumerate(waiting):
-                if rest:
-                    size = self.size
-                    waiting[block] = rest[size:]
-                    yield rest[:size]
+    def _digests(self, probe: Probe, deals: Mapping[str, int]) -> dict[str, Digest]:
+        """For each name, over so many deals. A run works each out once."""
+        known = self._known_digests
+        keys = {name: (probe.rules, probe.players, name, deals[name]) for name in deals}
+        if new := [name for name in deals if keys[name] not in known]:
+            probe.digest(new[0], 0)  # compiles
+            known |= on_thread(
+                lambda names: {keys[n]: probe.digest(n, deals[n]) for n in names}, new
+            )
+        return {name: (deals[name], known[keys[name]]) for name in deals}
 
 
 def _lineups(job: "partial[Any]") -> list[Lineup]:
     return [each for each in (*job.args, *job.keywords.values()) if isinstance(each, Lineup)]
-
-
-def _timed(job: Callable[[range], Counts], deals: range) -> tuple[range, Counts, float]:
-    started = time.perf_counter()
-    return deals, job(deals), time.perf_counter() - started
 
 
 def _duration(seconds: float) -> str:

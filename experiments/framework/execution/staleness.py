@@ -5,7 +5,7 @@ a release keeps however it arranges its code. No sample's size comes from the cl
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,8 +15,7 @@ from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.execution.workers import on_thread
-from unolab.experiments.framework.storage.ledger import BLOCKS, Digest, Tally
+from unolab.experiments.framework.storage.ledger import BLOCKS, Tally
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.lineup import Lineup
@@ -97,23 +96,6 @@ class Probe:
         length = max(1, self.players * self.rules.hand_size // CARDS_IN_A_ROUND)
         rounds = 1 + (self.rules.target_score or 0) // POINTS_IN_A_ROUND
         return length * rounds * (SLOW if self._is_slow(name) else 1)
-
-
-class Digests:
-    """Those of one run, each worked out once."""
-
-    def __init__(self) -> None:
-        self._known: dict[tuple[Rules, int, str, int], str] = {}
-
-    def of(self, probe: Probe, deals: Mapping[str, int]) -> dict[str, Digest]:
-        """For each name, over so many deals."""
-        keys = {name: (probe.rules, probe.players, name, deals[name]) for name in deals}
-        if new := [name for name in deals if keys[name] not in self._known]:
-            probe.digest(new[0], 0)  # compiles
-            self._known |= on_thread(
-                lambda names: {keys[name]: probe.digest(name, deals[name]) for name in names}, new
-            )
-        return {name: (deals[name], self._known[keys[name]]) for name in deals}
 
 
 def blocks_to_replay(tally: Tally, deals: int) -> list[range]:

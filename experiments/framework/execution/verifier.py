@@ -36,7 +36,7 @@ class Verifier(Runner):
     def track_digests(self, lineup: Lineup, deals: int) -> None:
         probe = self._probe(lineup)
         stored = self.ledger.digests.get(probe.label, {})
-        now = self._digests.of(probe, {n: stored[n][0] for n in lineup.names if n in stored})
+        now = self._digests(probe, {n: stored[n][0] for n in lineup.names if n in stored})
         if changed := [name for name in now if now[name] != stored[name]]:
             raise Stale(f"the play of {listed(changed)} has changed")
 

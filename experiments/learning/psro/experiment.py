@@ -8,7 +8,7 @@ from unolab.experiments.learning.psro.population import TEST, mixture_after, pay
 from unolab.experiments.learning.psro.result import PsroResult
 from unolab.experiments.learning.task import Task
 from unolab.experiments.learning.training import train
-from unolab.experiments.learning.trials import Strategies, seed_for, trial
+from unolab.experiments.learning.trials import Strategies, Trial, seed_for
 
 TRAINING, TESTING = range(2)
 
@@ -21,8 +21,8 @@ def play(config: PsroConfig, runner: Runner) -> None:
     runner.ledger.notes["labels"] = {name: catalog.alias(name) or name for name in population}
 
     def meet(step: int, newcomers: Strategies) -> None:
-        table = (config.rules, PLAYERS, config.seed, config.payoff_rounds)
-        trial(runner, payoffs_key(step), *table, newcomers, population)
+        trial = Trial(config.rules, PLAYERS, config.seed, config.payoff_rounds)
+        trial.play(runner, payoffs_key(step), newcomers, population)
 
     meet(0, population)
     latest, settings = catalog[config.strategy], config
@@ -34,8 +34,10 @@ def play(config: PsroConfig, runner: Runner) -> None:
         latest = train(Task(settings, PLAYERS, seed, latest, opponents, mixture), part)
         settings = config.model_copy(update={"from_scratch": False})
         newcomer = {response(step): latest}
-        table = (config.rules, PLAYERS, seed_for(config.seed, step, TESTING), config.test_rounds)
-        trial(part, TEST, *table, newcomer, opponents)
+        trial = Trial(
+            config.rules, PLAYERS, seed_for(config.seed, step, TESTING), config.test_rounds
+        )
+        trial.play(part, TEST, newcomer, opponents)
         population |= newcomer
         meet(step, newcomer)
 

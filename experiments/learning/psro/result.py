@@ -1,22 +1,20 @@
 """The result of a PSRO run."""
 
 from collections.abc import Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
+from unolab.experiments.learning import figures
 from unolab.experiments.learning.psro.config import PLAYERS, PsroConfig
 from unolab.experiments.learning.psro.population import TEST, mixture_after, response
 from unolab.experiments.learning.trials import against_mixture
 from unolab.strategies.framework.catalog import trained
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
 
 
 class PsroResult(PlayedResult[PsroConfig]):
@@ -45,9 +43,7 @@ class PsroResult(PlayedResult[PsroConfig]):
         )
 
     @property
-    def table(self) -> "pd.DataFrame":
-        import pandas as pd
-
+    def table(self) -> pd.DataFrame:
         rows = [
             {"step": step, "exploitability": gain.estimate, "low": gain.low, "high": gain.high}
             for step, gain in zip(self._steps, self.exploitabilities, strict=True)
@@ -64,7 +60,8 @@ class PsroResult(PlayedResult[PsroConfig]):
             "Each response is tested on fresh deals. What it wins above 50% is a lower bound: "
             "a better response may exist."
         )
-        chart = Chart("exploitability", self._draw, "What each step finds, with 95% intervals.")
+        draw = partial(figures.exploitability, self.exploitabilities)
+        chart = Chart("exploitability", draw, "What each step finds, with 95% intervals.")
         return [
             Section("Steps", text, table, [chart], brief=True),
             Section("Last equilibrium", self._spelled(self.equilibria[-1]), brief=True),
@@ -96,8 +93,3 @@ class PsroResult(PlayedResult[PsroConfig]):
         labels = {response(step): f"response {step}" for step in self._steps}
         labels |= self.ledger.notes["labels"]
         return ", ".join(f"{weight:.0%} {labels[name]}" for name, weight in mixture.items())
-
-    def _draw(self) -> "Figure":
-        from unolab.experiments.learning.figures import exploitability
-
-        return exploitability(self.exploitabilities)

@@ -6,7 +6,7 @@ from unolab.experiments.learning.task import Task
 from unolab.experiments.learning.train.config import TrainConfig
 from unolab.experiments.learning.train.result import TEST, TrainResult
 from unolab.experiments.learning.training import train
-from unolab.experiments.learning.trials import trial
+from unolab.experiments.learning.trials import Trial
 
 
 def play(config: TrainConfig, runner: Runner) -> None:
@@ -15,8 +15,8 @@ def play(config: TrainConfig, runner: Runner) -> None:
     task = Task(config, config.players, config.seed, start, opponents, config.shares)
     rows = {f"{config.strategy} (trained)": train(task, runner), config.strategy: start}
     # Generations take seeds derived from this one, so its own deals are unseen.
-    table = (config.rules, config.players, config.seed, config.test_rounds)
-    trial(runner, TEST, *table, rows, opponents)
+    trial = Trial(config.rules, config.players, config.seed, config.test_rounds)
+    trial.play(runner, TEST, rows, opponents)
     names = [config.strategy, *opponents]
     runner.ledger.notes["labels"] = {name: catalog.alias(name) or name for name in names}
 

@@ -1,20 +1,19 @@
 """The result of a training run."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
+from unolab.experiments.learning import figures
 from unolab.experiments.learning.train.config import TrainConfig
 from unolab.experiments.learning.trials import against_mixture
 from unolab.strategies.framework.catalog import trained
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
 
 TEST, FILE = "the final test", "trained.json"
 TRAINED, START = 0, 1
@@ -47,9 +46,7 @@ class TrainResult(PlayedResult[TrainConfig]):
         return f"Trained, {name} wins {' and '.join(scores)} on fresh deals. It is in {FILE}."
 
     @property
-    def table(self) -> "pd.DataFrame":
-        import pandas as pd
-
+    def table(self) -> pd.DataFrame:
         return pd.DataFrame({"generation": range(1, len(self.curve) + 1), "win_rate": self.curve})
 
     def sections(self) -> list[Section]:
@@ -59,7 +56,7 @@ class TrainResult(PlayedResult[TrainConfig]):
         caption = "Against the mixture of opponents, on deals that were new to each generation."
         if self.config.optimizer == "gradient":
             caption += " The policy explores meanwhile, so it wins less than in the final test."
-        chart = Chart("learning-curve", self._draw, caption)
+        chart = Chart("learning-curve", partial(figures.learning_curve, self.curve), caption)
         unseen = f"{self._rounds:,} rounds against each opponent, on deals that training never saw."
         columns = ("opponent", "at the start (95%)", "trained (95%)")
         return [
@@ -99,11 +96,6 @@ class TrainResult(PlayedResult[TrainConfig]):
             name: against_mixture(self.ledger[TEST], self.config.players, row, alone)
             for name, alone in zip(names, np.eye(len(names)), strict=True)
         }
-
-    def _draw(self) -> "Figure":
-        from unolab.experiments.learning.figures import learning_curve
-
-        return learning_curve(self.curve)
 
 
 def _shown(value: Any) -> str:

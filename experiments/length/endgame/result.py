@@ -1,8 +1,8 @@
 """The result of `endgame`."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from unolab.experiments.analysis.intervals import Interval, ratio
 from unolab.experiments.framework.report.parts import Chart, Section
@@ -10,12 +10,10 @@ from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.endgame.config import EndgameConfig
 from unolab.experiments.length.endgame.patterns import expected_ring, ring_counts
 from unolab.experiments.length.endgame.table import FORMS
+from unolab.experiments.length.figures import against_hand_size
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.rows import CELL_COLUMNS, GridResult, Row, measured, shown
 from unolab.experiments.length.theory import CountingLaw, growth, hoards, keeps_the_pattern
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 COLUMNS = {"turns_per_hoard_card": ".4f", "limit": ".5f", "pattern": "s", "pattern_share": ".0%"}
 
@@ -25,6 +23,8 @@ def model_key(strategy: str, players: int, form: str) -> str:
 
 
 class EndgameResult(GridResult[EndgameConfig]):
+    KEY_FIGURES = ("turns_per_hoard_card", "pattern")
+
     @cached_property
     def reduced_model(self) -> list[Row]:
         """E in each form of the model, for each strategy and odd table."""
@@ -48,7 +48,9 @@ class EndgameResult(GridResult[EndgameConfig]):
             "T/(NM) of large hands that follows by the counting law. In the commonest seating "
             "pattern, D dumps its hoard and C collects cards."
         )
-        table, chart = self._show(self.rows, CELL_COLUMNS | COLUMNS), Chart("endgame", self._draw)
+        axes = "turns_per_hoard_card", "turns per card of a hoard, E", "hoard, h"
+        chart = Chart("endgame", partial(against_hand_size, self._by_series(), *axes))
+        table = self._show(self.rows, CELL_COLUMNS | COLUMNS)
         sections = [Section("The endgame", text, table, [chart], brief=True)]
         if self.reduced_model:
             text = (
@@ -73,17 +75,8 @@ class EndgameResult(GridResult[EndgameConfig]):
             "unfinished": int(tally["unfinished"].sum()),
         }
 
-    def _key_figures(self) -> tuple[str, ...]:
-        return "turns_per_hoard_card", "pattern"
-
     def details(self) -> dict[str, Any]:
         return super().details() | {"reduced_model": self.reduced_model}
-
-    def _draw(self) -> "Figure":
-        from unolab.experiments.length.figures import against_hand_size
-
-        title = "turns per card of a hoard, E"
-        return against_hand_size(self._by_series(), "turns_per_hoard_card", title, "hoard, h")
 
 
 def _fastest(tally: Tally) -> Interval:

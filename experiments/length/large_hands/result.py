@@ -1,21 +1,21 @@
 """The result of `large-hands`."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib.figure import Figure
 
 from unolab.experiments.analysis.intervals import ratio
 from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
+from unolab.experiments.length.large_hands import figures
 from unolab.experiments.length.large_hands.config import LargeHandsConfig
 from unolab.experiments.length.large_hands.fit import fit_limit
 from unolab.experiments.length.large_hands.fluid import Fluid, fluid_limit
 from unolab.experiments.length.rows import CELL_COLUMNS, GridResult, Row, measured, shown
 from unolab.experiments.length.theory import CountingLaw, keeps_the_pattern
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 HOARD = 100_000  # of the endgames that give the odd tables' limits
 PER_CARD = {
@@ -29,6 +29,8 @@ LIMITS = {"limit": ".5f", "slope": ".2f", "predicted": ".5f", "exactly": "s", "l
 
 
 class LargeHandsResult(GridResult[LargeHandsConfig]):
+    KEY_FIGURES = ("turns_per_card",)
+
     @cached_property
     def law(self) -> CountingLaw:
         return CountingLaw.of(self.config.rules)
@@ -75,7 +77,8 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
             else "Under stacking or seven_zero the seats are not alike, so there is no prediction."
         )
         hands = Chart("hands", self._draw_hands, "One round. Dotted: the fluid limit.")
-        approach = Chart("turns-per-card", self._draw_approach, "Lines: fits. Stars: predictions.")
+        draw = partial(figures.approach, self._by_series(), self.limits)
+        approach = Chart("turns-per-card", draw, "Lines: fits. Stars: predictions.")
         per_card = self._show(self.rows, CELL_COLUMNS | PER_CARD)
         fits = self._show(self.limits, {"players": "d"} | LIMITS)
         theory = [
@@ -136,9 +139,6 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
             "hoard": (self.law.hoard, self.fluid.sizes[-1]),
         }
 
-    def _key_figures(self) -> tuple[str, ...]:
-        return ("turns_per_card",)
-
     def details(self) -> dict[str, Any]:
         theory = {
             name: {"exactly": str(exact), "counting_law": float(exact), "fluid_limit": fluid}
@@ -146,14 +146,8 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         }
         return super().details() | {"limits": self.limits, "theory": theory}
 
-    def _draw_approach(self) -> "Figure":
-        from unolab.experiments.length.large_hands.figures import approach
-
-        return approach(self._by_series(), self.limits)
-
-    def _draw_hands(self) -> "Figure":
-        from unolab.experiments.length.large_hands.figures import hands
-
+    def _draw_hands(self) -> Figure:
         cell = self.config.traced
         tally = self.ledger[f"trace of {cell.key}"]
-        return hands(cell, tally["turns"][0], tally["sizes"][0], tally["hoards"][0], self.fluid)
+        turns, sizes, hoards = (tally[name][0] for name in ("turns", "sizes", "hoards"))
+        return figures.hands(cell, turns, sizes, hoards, self.fluid)

@@ -1,22 +1,22 @@
 """The result of `lengths`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from unolab.experiments.analysis.intervals import ratio, share
 from unolab.experiments.framework.report.parts import Chart, Section
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Tally
+from unolab.experiments.length.figures import against_hand_size
 from unolab.experiments.length.grid import Cell
+from unolab.experiments.length.lengths import figures
 from unolab.experiments.length.lengths.config import LengthsConfig
 from unolab.experiments.length.lengths.histogram import Histogram
 from unolab.experiments.length.rows import CELL_COLUMNS, GridResult, Row, measured, shown
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 QUANTILES = {"q01": 0.01, "q10": 0.1, "q25": 0.25, "median": 0.5, "q75": 0.75, "q90": 0.9}
 QUANTILES |= {"q99": 0.99, "q999": 0.999}
@@ -24,6 +24,8 @@ USUAL_HAND = 7
 
 
 class LengthsResult(GridResult[LengthsConfig]):
+    KEY_FIGURES = ("sd_turns", "tail_rate")
+
     @property
     def distribution(self) -> pd.DataFrame:
         """For each cell and length: the rounds that took it, and the share that took longer."""
@@ -103,9 +105,6 @@ class LengthsResult(GridResult[LengthsConfig]):
         gain = ratio(tally["turns"] - before["turns"], tally.deals)
         return measured("turns_per_extra_card", gain, cell.hand_size - smaller[-1])
 
-    def _key_figures(self) -> tuple[str, ...]:
-        return "sd_turns", "tail_rate"
-
     def _extra_files(self) -> dict[str, str]:
         return {"distribution.csv": to_csv(self.distribution), "seats.csv": to_csv(self.seats)}
 
@@ -117,10 +116,7 @@ class LengthsResult(GridResult[LengthsConfig]):
     def _featured_hand(self) -> int:
         return int(min((row["hand_size"] for row in self.rows), key=lambda m: abs(m - USUAL_HAND)))
 
-    def _draw(self, name: str) -> "Figure":
-        from unolab.experiments.length.figures import against_hand_size
-        from unolab.experiments.length.lengths import figures
-
+    def _draw(self, name: str) -> Figure:
         if name == "means":
             return against_hand_size(self._by_series(), "mean_turns", "mean turns")
         # One curve for each table, at one hand size; or, with one table, for each hand size.

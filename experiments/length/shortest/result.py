@@ -23,6 +23,8 @@ COLUMNS = {"bound": "d", "mean_turns": ".2f", "share_at_bound": ".2%", "unsolved
 
 
 class ShortestResult(GridResult[ShortestConfig]):
+    KEY_FIGURES = ("unsolved",)
+
     @cached_property
     def deals(self) -> pd.DataFrame:
         """Every deal's bounds. They meet if it is solved; `upper` is missing without a line."""
@@ -86,9 +88,6 @@ class ShortestResult(GridResult[ShortestConfig]):
             "most_turns": int(deals["lower"].max()),
             "median_nodes": deals["nodes"].median(),
         }
-
-    def _key_figures(self) -> tuple[str, ...]:
-        return ("unsolved",)
 
     def details(self) -> dict[str, Any]:
         extremes = {key: self.ledger.notes[key] for key in ("constructed", "held_open")}

@@ -29,15 +29,8 @@ def law_for(
         return DrawLaw(cards, matches)
     if top is None:
         raise InputError("give both cards and matches, or else the top card")
-    return law_in(
-        rules.deck,
-        parse_card(str(top)),
-        parse_color(color) if isinstance(color, str) else color,
-        _cards(hand),
-        _cards(seen),
-        action_cards,
-        restricted=rules.wild_draw_four == "restricted",
-    )
+    card, named = parse_card(str(top)), parse_color(color) if isinstance(color, str) else color
+    return law_in(rules, card, named, _cards(hand), _cards(seen), action_cards)
 
 
 def _cards(cards: CardsLike) -> list[Card]:

@@ -1,11 +1,10 @@
 """From a situation at the table to the cards that could come, and those that would match."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from unolab.engine.cards import Card, Color, Rank
 from unolab.engine.errors import InputError
-from unolab.engine.rules import Deck
+from unolab.engine.rules import Rules
 from unolab.experiments.odds.exact.draws import DrawLaw
 
 
@@ -16,16 +15,15 @@ def is_match(card: Card, top: Card, color: Color, action_cards: bool) -> bool:
 
 
 def law_in(
-    deck: Deck,
+    rules: Rules,
     top: Card,
     color: Color | None,
-    hand: Sequence[Card],
-    seen: Sequence[Card],
+    hand: list[Card],
+    seen: list[Card],
     action_cards: bool,
-    restricted: bool = True,
 ) -> DrawLaw:
     """Any unseen card is as likely to come next as any other, those in other hands included."""
-    color = _current_color(top, color)
+    deck, color = rules.deck, _current_color(top, color)
     known = Counter([top, *hand, *seen])
     for card, copies in known.items():
         if copies > deck.count(card):
@@ -34,7 +32,7 @@ def law_in(
     if not unseen:
         raise InputError("every card of the deck has been seen, so none is left to draw")
     matches = [card for card in unseen if is_match(card, top, color, action_cards)]
-    if restricted and any(card.color == color for card in hand):
+    if rules.wild_draw_four == "restricted" and any(card.color == color for card in hand):
         matches = [card for card in matches if card.rank != Rank.WILD_DRAW_FOUR]
     return DrawLaw(len(unseen), len(matches))
 

@@ -15,7 +15,7 @@ from unolab.experiments.length import published
 from unolab.experiments.length.rows import Row, error_of
 from unolab.experiments.length.shortest.constructions import fastest_deal
 from unolab.experiments.length.shortest.solver import verify
-from unolab.experiments.reproduce.claim import Claim, Comparison, Finding
+from unolab.experiments.reproduce.claim import Comparison, Finding
 from unolab.experiments.reproduce.runs import Runs
 
 # Our samples, sized so that the four claims take about a minute on two cores.
@@ -201,11 +201,3 @@ def _matched(papers: Sequence[Row], rows: Sequence[Row]) -> list[tuple[Row, Row]
 def _charts(result: Any, prefix: str, title: str) -> list[Section]:
     charts = [chart for section in result.sections() for chart in section.charts]
     return [Section(title, charts=[c._replace(name=f"{prefix}-{c.name}") for c in charts])]
-
-
-CLAIMS: dict[str, Claim] = {
-    "lengths": lengths,
-    "shortest": shortest,
-    "large-hands": large_hands,
-    "endgame": endgame,
-}

@@ -8,7 +8,7 @@ from unolab.experiments.odds.exact import answers
 from unolab.experiments.odds.exact.blind import BlindDraws
 from unolab.experiments.odds.result import USUAL_RIFFLES, DrawOddsResult, blind_section
 from unolab.experiments.odds.riffle import riffles_to_mix
-from unolab.experiments.reproduce.claim import Claim, Comparison, Finding
+from unolab.experiments.reproduce.claim import Comparison, Finding
 from unolab.experiments.reproduce.runs import Runs
 
 # Whittemore, "Uno: Why am I drawing so many cards?" (2024), for 1 to 10 draws.
@@ -64,6 +64,3 @@ def _exact(name: str, published: float, worked_out: float, digits: int) -> Compa
 
 def _in_report(*sections: Section) -> list[Section]:
     return [replace(section, brief=False) for section in sections]
-
-
-CLAIMS: dict[str, Claim] = {"draw-odds": draw_odds, "ticket-to-ride": ticket_to_ride}

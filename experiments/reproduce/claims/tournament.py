@@ -5,7 +5,7 @@ import math
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.parts import Chart, Section
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.reproduce.claim import Claim, Comparison, Finding
+from unolab.experiments.reproduce.claim import Comparison, Finding
 from unolab.experiments.reproduce.runs import Runs
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.many_players import ManyPlayerResult
@@ -117,6 +117,3 @@ def _among(runs: Runs, deviant: str, field: str) -> Interval:
 def _binomial_error(rate: float, rounds: int) -> float:
     """The paper's rounds are independent."""
     return math.sqrt(rate * (1 - rate) / rounds)
-
-
-CLAIMS: dict[str, Claim] = {"equilibrium": equilibrium, "four-player": four_player}

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass, replace
 from decimal import Decimal
 from enum import Enum
@@ -10,7 +10,7 @@ from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.errors import InputError, Key, brief, unknown
 
 Record = TypeVar("Record")
 
@@ -25,18 +25,29 @@ def normal(word: object) -> str:
     return re.sub(r"[-\s]+", "_", str(word).strip().lower()).replace("colour", "color")
 
 
-def pick(what: str, typed: object, choices: Mapping[str, Record]) -> Record:
-    for name, choice in choices.items():
+def pick(what: str, typed: object, choices: Mapping[str, Record], key: Key = ()) -> Record:
+    return choices[pick_name(what, typed, choices, key)]
+
+
+def pick_name(what: str, typed: object, names: Collection[str], key: Key = ()) -> str:
+    for name in names:
         if normal(name) == normal(typed):
-            return choice
-    raise unknown(what, typed, choices)
+            return name
+    raise unknown(what, typed, names, key)
 
 
 def convert(value: Any, kind: Any) -> Any:
-    """The value as the annotation `kind` wants it. Kinds that cannot be typed pass unchanged."""
+    """The value as the annotation `kind` wants it. Kinds that cannot be typed pass unchanged.
+
+    Pydantic would need a hook for each case below, and would refuse what a user's class accepts.
+    """
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType):
-        if NoneType in arguments and (value is None or _is_word(value, NOTHING)):
+        if (
+            NoneType in arguments
+            and isinstance(value, str | bool | None)
+            and normal(value) in NOTHING
+        ):
             return None
         return convert(value, float if float in arguments else arguments[0])
     if origin is Literal:
@@ -61,7 +72,7 @@ def updated(record: Record, changes: object, what: str) -> Record:
     kinds, converted = field_kinds(record), {}
     for key, value in changes.items():
         try:
-            name = pick(what, key, {name: name for name in kinds})
+            name = pick_name(what, key, kinds)
             converted[name] = convert(value, kinds[name])
         except InputError as error:
             raise error.under(str(key)) from None
@@ -75,10 +86,6 @@ def field_kinds(record: Any) -> dict[str, Any]:
     except NameError:
         hints = {}
     return {f.name: hints.get(f.name, type(getattr(record, f.name))) for f in fields(record)}
-
-
-def _is_word(value: object, words: set[str]) -> bool:
-    return isinstance(value, str | bool) and normal(value) in words
 
 
 def _flag(value: object) -> bool:

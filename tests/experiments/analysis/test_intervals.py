@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 import unolab
 from support.samples import ladder, sampled
 from unolab.experiments.analysis.challenge import challenge
-from unolab.experiments.analysis.intervals import gap, length, ratio, share
+from unolab.experiments.analysis.intervals import Interval, gap, length, ratio, share
 from unolab.experiments.analysis.ratings import ELO_SCALE, elo
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.storage.ledger import BLOCKS, Tally
@@ -74,7 +74,10 @@ def test_mean_lengths_cover(deals, most):
 def test_elo_and_the_best_challenger_cover_in_twenty_deals(rate):
     samples = [sampled(ladder(rate - 0.5, 0), 40, seed, blocks=20) for seed in range(400)]
     assert (
-        coverage([elo(s).at(0) for s in samples], ELO_SCALE * np.log(rate / (1 - rate)) / 2)
+        coverage(
+            [Interval(*np.array(elo(s))[:, 0]) for s in samples],
+            ELO_SCALE * np.log(rate / (1 - rate)) / 2,
+        )
         >= COVERAGE
     )
     best = [challenge(s, s.wins[:, :, 1], np.array([True, False])).win_rate for s in samples]

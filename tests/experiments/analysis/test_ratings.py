@@ -7,6 +7,7 @@ from support.samples import ROCK_PAPER_SCISSORS, allowance, ladder, sampled
 from unolab.experiments.analysis import ratings, relations
 from unolab.experiments.analysis.dynamics import replicator
 from unolab.experiments.analysis.effects import effects
+from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.sample import Sample
 
 RATINGS = np.array([150.0, 20, -70, -100])
@@ -52,7 +53,9 @@ def test_elo_is_finite_for_one_who_always_wins():
     [(ratings.elo, RATINGS[0]), (ratings.mean_win_rates, BY_ELO[0, 1:].mean())],
 )
 def test_intervals_of_ratings_are_honest(rating, truth):
-    intervals = [rating(sampled(BY_ELO, 640, seed)).at(0) for seed in range(400)]
+    intervals = [
+        Interval(*np.array(rating(sampled(BY_ELO, 640, seed)))[:, 0]) for seed in range(400)
+    ]
     held = np.mean([each.low <= truth <= each.high for each in intervals])
     assert held == pytest.approx(0.95, abs=allowance(400))
 

@@ -6,9 +6,10 @@ import sys
 from types import FrameType
 from typing import NoReturn
 
+from unolab.cli.status import INTERRUPTED
+
 __all__ = ["main"]
 
-INTERRUPTED = 130
 SHOW_CURSOR = b"\x1b[?25h\n"
 
 

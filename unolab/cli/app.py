@@ -12,10 +12,8 @@ from typing import Annotated
 import typer
 
 import unolab
-from unolab.cli import INTERRUPTED, commands
+from unolab.cli.status import BAD_INPUT, INTERRUPTED
 from unolab.engine.errors import InputError
-
-FAILED, BAD_INPUT = 1, 2
 
 app = typer.Typer(
     help="Study Uno as a game. Start with `unolab reproduce` or `unolab run quick`.",
@@ -49,6 +47,7 @@ def invoke(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
     from unolab.cli.output import Notes, say
 
+    commands = import_module("unolab.cli.commands")
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         import_module(module.name)
     log, notes = logging.getLogger("unolab"), Notes()

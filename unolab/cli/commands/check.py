@@ -4,8 +4,9 @@ from typer import Argument, Exit
 
 import unolab
 from unolab.cli import options
-from unolab.cli.app import FAILED, app
+from unolab.cli.app import app
 from unolab.cli.output import print_json, print_text, working
+from unolab.cli.status import FAILED
 
 
 @app.command()

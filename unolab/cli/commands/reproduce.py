@@ -5,8 +5,9 @@ from typer import Argument, Exit, Option
 
 import unolab
 from unolab.cli import options
-from unolab.cli.app import FAILED, app
+from unolab.cli.app import app
 from unolab.cli.output import print_result, working
+from unolab.cli.status import FAILED
 
 OWN_FOLDER = Path("results/reproduce")
 

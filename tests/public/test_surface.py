@@ -16,7 +16,6 @@ from unolab.strategies.framework.catalog.plugins import load_installed
 RELEASED = Path(__file__).with_name("released.txt").read_text()
 NAMES = dict(public_names())
 FUNCTIONS = {path: value for path, value in NAMES.items() if inspect.isfunction(value)}
-del FUNCTIONS["unolab.solve"]
 RESULT_METHODS = {
     method.__qualname__: method
     for kind in NAMES.values()

@@ -49,7 +49,7 @@ class Result(ABC, Generic[AnyConfig]):
         return [{str(k): v for k, v in row.items()} for row in self.table.to_dict("records")]
 
     def overview_following(self, strategy: str) -> list[dict[str, Any]]:
-        """The overview, with how one strategy fares, if this result can tell."""
+        """The overview, with how `strategy`, given by its alias, fares, if this result can tell."""
         return self.overview()
 
     def warnings(self) -> list[str]:

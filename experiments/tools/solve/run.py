@@ -58,14 +58,16 @@ class Solution(PairFindings, Result[Config]):
 def solve(matrix: MatrixLike) -> Solution:
     """Find the equilibrium and rankings of a two-player game, from its win rates.
 
-    Args:
-        matrix: The chances that the row beats the column, as fractions or percentages: a CSV
-            file, a result folder that holds `payoffs.csv`, a DataFrame, or a square array. The
-            diagonal is ignored, and columns are matched to rows by name.
+    Parameters
+    ----------
+    matrix
+        The chances that the row beats the column, as fractions or percentages: a CSV file, a
+        result folder that holds `payoffs.csv`, a DataFrame, or a square array. The diagonal is
+        ignored, and columns are matched to rows by name.
 
-    Example:
-        >>> import unolab
-        >>> unolab.solve([[0.5, 0.6], [0.4, 0.5]]).equilibrium
-        {'0': 1.0}
+    Examples
+    --------
+    >>> unolab.solve([[0.5, 0.6], [0.4, 0.5]]).equilibrium
+    {'0': 1.0}
     """
     return Solution(win_rates(matrix))

@@ -191,7 +191,7 @@ def test_ctrl_c_and_kill_lose_nothing(here):
         path = Path("out/checkpoint.npz")
         return path.exists() and int(archive.Archive.read(path).ledger["match"].deals.sum())
 
-    often = "from unolab.experiments.common import store; store.CHECKPOINT_SECONDS = 0"
+    often = "from unolab.experiments.framework.storage import store; store.CHECKPOINT_SECONDS = 0"
     command = "match gaur-2p random --rounds 2e6 --out out --jobs 1"
     done = 0
     for sent, status in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)):

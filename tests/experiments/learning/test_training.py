@@ -29,7 +29,7 @@ SAVER = """
         def score_card(self, view, card):
             return self.wild if card.is_wild else self.tastes[int(card.is_action)]
 """
-FORMAT_1 = Path(__file__).parents[1] / "common/stored/format-1"
+FORMAT_1 = Path(__file__).parents[1] / "framework/stored/format-1"
 SMALL = {"generations": 3, "rounds": 512, "test_rounds": 512}
 CMA = {"experiment": "train", "strategy": "heuristic", "against": "random", **SMALL}
 GRADIENT = CMA | {"strategy": "learned", "optimizer": "gradient", "from_scratch": True}

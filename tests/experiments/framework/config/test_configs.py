@@ -162,7 +162,7 @@ def test_bundled_configs_load_and_meet_the_schema(name):
 
 
 def test_the_published_schema_is_current_and_refuses_unknown_keys():
-    published = Path(__file__).parents[3] / "docs/reference/config.schema.json"
+    published = Path(__file__).parents[4] / "docs/reference/config.schema.json"
     assert json.loads(published.read_text()) == config_schema(), "run: make docs"
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"strategies": "random", "rules": {"stack": True}}, config_schema())

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
-import unolab
 from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.workers import Workers
@@ -14,7 +13,7 @@ from unolab.experiments.match.records import check_target, write_records
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.tools import check as checkup
 from unolab.experiments.tools.replay import run as replaying
-from unolab.results import AnyResult
+from unolab.results import AnyResult, Reproduction
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
 Settings = Mapping[str, Any]
@@ -158,7 +157,7 @@ def reproduce(
     overwrite: bool = False,
     interpret: bool = False,
     progress: Progress | None = None,
-) -> "unolab.Reproduction":  # loaded late, since it needs pandas
+) -> Reproduction:
     """Measure published claims afresh, and compare.
 
     Parameters

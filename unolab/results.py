@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from unolab.experiments.framework.report.result import Result
 
+__all__ = ["AnyResult", "Reproduction"]
+
 if TYPE_CHECKING:
     from unolab.experiments.length.shortest.result import ShortestResult
     from unolab.experiments.match.result import MatchResult
@@ -18,4 +20,4 @@ if TYPE_CHECKING:
     ):
         """A `Result` of one of these kinds, with that kind's attributes alone."""
 else:
-    AnyResult = Result
+    AnyResult = Reproduction = Result  # their modules load late, since they need pandas

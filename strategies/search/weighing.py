@@ -34,7 +34,14 @@ def advantage(
     senses: Senses, policy: Floats, critic: Floats, seen: Any, option: int, luck: float, budget: int
 ) -> float:
     """The chance of winning that an option gains on the favorite. `seen` is a view's facts."""
-    player, tables, seed = Player(senses, policy, critic), tables_from(seen), int(luck * 2**53)
+    # In a call of its own: numba would free the tables while their records are still in use.
+    player, seed = Player(senses, policy, critic), int(luck * 2**53)
+    return _weigh(player, tables_from(seen), option, seed, budget)
+
+
+@search_kernel
+def _weigh(player: Player, tables: Any, option: int, seed: int, budget: int) -> float:
+    senses = player.senses
     known, table, twin = tables[0], tables[1], tables[2]
     best, top = favorites(player, known, candidates(known))
     if best >> option & 1:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+import unolab
 from support.endings import endings
 from support.positions import arranged, hands, play, preferred
 from support.rule_sets import examples, seeds, tables
@@ -125,3 +126,8 @@ def test_it_plays_any_table_to_the_same_end_compiled_and_interpreted(table, seed
 def test_a_negative_budget_is_refused():
     with pytest.raises(InputError, match="budget must be from 0"):
         Catalog().name("search:budget=-1")
+
+
+def test_it_plays_the_released_rounds():
+    table = {"players": 3, "rules": {"stacking": True}, "rounds": 100}
+    assert round(102 * unolab.match("search", "learned", **table).mean_turns.estimate) == 4003

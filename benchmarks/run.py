@@ -8,7 +8,7 @@ import logging
 import os
 import sys
 
-PARTS = ("throughput", "options", "waiting", "scaling", "analysis", "length", "search")
+PARTS = ("throughput", "options", "plugins", "waiting", "scaling", "analysis", "length", "search")
 
 
 def main() -> None:

@@ -15,7 +15,6 @@ from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
 GAUR = {"family": "gaur"}
-WORTH = {"wild": -100, "colored": 0}
 
 
 class Hoarder(unolab.Strategy):
@@ -25,11 +24,6 @@ class Hoarder(unolab.Strategy):
         if card.is_wild:
             return 100.0 if view.next_hand_size <= self.danger else -100.0
         return view.color_counts[card.color]
-
-
-class Interpreted(unolab.Strategy):
-    def score_card(self, view: unolab.View, card: unolab.Card) -> float:
-        return WORTH["wild" if card.is_wild else "colored"]
 
 
 def stick(rounds: int = 20_000) -> int:
@@ -42,8 +36,8 @@ def tournament(strategies: list[object], rounds: int, players: int = 2) -> int:
     return unolab.run(config, jobs=1).rounds_played
 
 
-def match(first: object, rounds: int) -> int:
-    return unolab.match(first, "random", rounds=rounds, jobs=1).rounds
+def match(first: object, rounds: int, interpret: bool = False) -> int:
+    return unolab.match(first, "random", rounds=rounds, jobs=1, interpret=interpret).rounds
 
 
 def table_at_a_time() -> int:
@@ -73,7 +67,11 @@ def against_stick(what: str, work: Work, target: str = "", runs: int = 1) -> Row
 
 
 def measure() -> Iterator[Row]:
-    tournament([GAUR, Hoarder], 2), match(Interpreted, 2), rlcard_rounds(1)  # compiles and imports
+    (
+        tournament([GAUR, Hoarder], 2),
+        match(Hoarder, 2, True),
+        rlcard_rounds(1),
+    )  # compiles and imports
     the_48 = partial(tournament, [GAUR], 80_000)
     yield against_stick("tournament of the 48", the_48, "at least 15 x; the goal is 35", 3)
     yield against_stick("the same, a table at a time", table_at_a_time)
@@ -81,8 +79,8 @@ def measure() -> Iterator[Row]:
         "match gaur-2p random", partial(match, "gaur-2p", 3 * 10**6), "at least 0.7 x", 3
     )
     yield against_stick("RLCard's Uno, random play", rlcard_rounds)
-    interpreted = partial(match, Interpreted, 5000)
-    yield against_stick("an interpreted strategy against random", interpreted, "at least 2,000/s")
+    interpreted = partial(match, Hoarder, 40_000, interpret=True)
+    yield against_stick("an interpreted strategy against random", interpreted, "at least 0.015 x")
     _, ratio = at_once(partial(tournament, [GAUR, Hoarder], 80_000), the_48)
     yield "the 48 and a plug-in / the 48", f"{ratio:.2f} x", "at least 0.7 x"
 

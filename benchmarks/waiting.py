@@ -21,7 +21,7 @@ def measure() -> Iterator[Row]:
         yield "a warm match of 100,000 rounds", f"{match:.2f} s", "under 1.5 s"
         command("new hoarder", folder)
         added = warm(MATCH.replace("gaur-2p", "hoarder --plugin hoarder.py"), 3) - match
-        yield "what a plug-in adds to that", f"{added:.1f} s", "under 3 s"
+        yield "what a plug-in adds to that", f"{added:.2f} s", "under 0.5 s"
         reproduce = warm("reproduce", 3)
         yield "a warm reproduce", f"{reproduce:.1f} s", "under 15 s"
         cold = command("reproduce", folder, {"UNOLAB_CACHE": f"{folder}/cache"}).wall

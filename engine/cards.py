@@ -38,6 +38,8 @@ COLORS = (Color.RED, Color.YELLOW, Color.GREEN, Color.BLUE)
 RANKS_PER_COLOR = 13
 WILD, WILD_DRAW_FOUR = 52, 53
 FACES = 54
+# As plain numbers, since looking up an enum's member takes most of an interpreted `is_wild`.
+_FIRST_ACTION, _FIRST_WILD = int(Rank.SKIP), int(Rank.WILD)
 
 
 class Card(NamedTuple):
@@ -46,25 +48,27 @@ class Card(NamedTuple):
 
     @property
     def is_wild(self) -> bool:
-        return self.rank >= Rank.WILD
+        return self.rank >= _FIRST_WILD
 
     @property
     def is_action(self) -> bool:
         """True for anything but a number, wilds included."""
-        return self.rank >= Rank.SKIP
+        return self.rank >= _FIRST_ACTION
 
     @property
     def points(self) -> int:
         """What the card gives the winner if it is left in a hand."""
-        return 50 if self.rank >= Rank.WILD else 20 if self.rank >= Rank.SKIP else int(self.rank)
+        return 50 if self.is_wild else 20 if self.is_action else int(self.rank)
 
     @property
     def face(self) -> int:
         """The card's number among the 54 faces."""
-        wild = self.rank >= Rank.WILD
-        if not 0 <= self.rank <= Rank.WILD_DRAW_FOUR or not (wild or 0 <= self.color < Color.NONE):
+        color, rank = self
+        if 0 <= rank < _FIRST_WILD and 0 <= color < len(COLORS):
+            return color * RANKS_PER_COLOR + rank
+        if not _FIRST_WILD <= rank < len(Rank):
             raise ValueError("no card has this color and rank")
-        return WILD + self.rank - Rank.WILD if wild else self.color * RANKS_PER_COLOR + self.rank
+        return WILD + rank - _FIRST_WILD
 
     def __str__(self) -> str:
         rank = Rank(self.rank).name.lower().replace("_", " ") if self.is_action else int(self.rank)

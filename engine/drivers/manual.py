@@ -83,7 +83,7 @@ class Game:
 
     def view(self, seat: int | None = None) -> View:
         """The mover's view, or another seat's, which shows no decision."""
-        table = snapshot(self.table.tobytes())
+        table = snapshot(self.table)
         if seat is not None and seat != table.mover:
             table.mover, table.decision, table.options = seat, Decision.OVER, 0
         return TableView(table)
@@ -93,7 +93,7 @@ class Game:
 
     def events(self, log: int = PUBLIC, first: int = 0) -> list[Event]:
         """Of the whole game, with the table's own seats. In DRAWN, `card` is the one drawn."""
-        entries = logged(snapshot(self.table.tobytes()), log, first)
+        entries = logged(self.table, log, first)
         return [event_of(entry, entry.seat, entry.other) for entry in entries]
 
     @property

@@ -30,7 +30,7 @@ def event_of(entry: Any, seat: int, other: int) -> Event:
 
 def entries_of(table: Any) -> Any:
     """Those of this round, from a snapshot. Compiled code reads the log itself."""
-    return table.entries(table.events)
+    return table.entries
 
 
 def not_kept() -> Any:

@@ -1,9 +1,12 @@
 """Tuples that cost nothing when compiled, where an item is worked out only if it is read."""
 
 from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
+_getter: Any = cache(attrgetter)
 
 
 def tabulate(
@@ -13,4 +16,4 @@ def tabulate(
 
 
 def copied(record: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
-    return tuple([getattr(record, name) for name in names])
+    return _getter(*names)(record)  # type: ignore[no-any-return]

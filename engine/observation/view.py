@@ -26,6 +26,7 @@ else:
     randomness = deferred("unolab.engine.randomness")
 
 _COLORS, _DECISIONS, _SETTINGS = tuple(Color), tuple(Decision), tuple(SETTINGS)
+_WILDS = int(Color.NONE)
 _OF_RANK = tuple(faces_where(lambda card: card.rank == rank) for rank in Rank)  # noqa: B023
 
 
@@ -272,18 +273,20 @@ def cards_in(faces: int) -> tuple[Card, ...]:
     return tuple([CARDS[face] for face in each_option(faces)])
 
 
-def could_hold(hand: Any, color: int) -> int:
-    if color == Color.NONE:
-        return int(hand.cards.size)
-    return int(max(0, min(hand.cards.size, hand.kept - hand.ruled_out[color])))
+def could_hold(memory: Any, color: int) -> int:
+    """From a hand's size, its `kept` and its `ruled_out`."""
+    size, kept, ruled_out = memory
+    most: int = size if color == _WILDS else kept - ruled_out[color]
+    return 0 if most < 0 else most if most < size else size
 
 
-def _drew_on(hand: Any, color: int) -> bool:
-    return bool(hand.drew_at[color] >= 0)
+def _drew_on(drew_at: Any, color: int) -> bool:
+    return drew_at[color] >= 0  # type: ignore[no-any-return]
 
 
-def _drawn_since(hand: Any, color: int) -> int:
-    return int(hand.drawn - hand.drew_at[color]) if hand.drew_at[color] >= 0 else 0
+def _drawn_since(memory: Any, color: int) -> int:
+    drawn, drew_at = memory
+    return drawn - drew_at[color] if drew_at[color] >= 0 else 0  # type: ignore[no-any-return]
 
 
 def _seat_number(table: Any, steps: int) -> int:
@@ -294,13 +297,14 @@ def _seat_number(table: Any, steps: int) -> int:
 def _seat(table: Any, steps: int) -> Seat:
     number = _seat_number(table, steps)
     hand, colors = table.hands[number], len(_COLORS)
+    size, drew_at = hand.cards.size, hand.drew_at
     return Seat(
-        hand_size=hand.cards.size,
-        score=table.scores[number],
-        named_color=_COLORS[hand.named],
-        drew_on=tabulate(_drew_on, hand, 0, colors),
-        drawn_since=tabulate(_drawn_since, hand, 0, colors),
-        could_hold=tabulate(could_hold, hand, 0, colors),
+        size,
+        table.scores[number],
+        _COLORS[hand.named],
+        tabulate(_drew_on, drew_at, 0, colors),
+        tabulate(_drawn_since, (hand.drawn, drew_at), 0, colors),
+        tabulate(could_hold, (size, hand.kept, hand.ruled_out), 0, colors),
     )
 
 

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Sequence
 from typing import Any
 
-from unolab.engine.observation.snapshot import TABLE_BYTES, snapshot
+from unolab.engine.observation.snapshot import snapshot_at
 from unolab.engine.observation.view import TableView
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.policy import best_options
@@ -32,8 +32,9 @@ class Interpreter:
     def _decide(self, best: Any, _: int, address: int, index: int, alike: int) -> None:
         try:
             self.decisions += 1
-            table = snapshot(ctypes.string_at(address, TABLE_BYTES))
-            position = TableView(table), table.options
-            best[0] = watched(self.names[index], best_options, self.strategies[index], *position)
+            table, strategy = snapshot_at(address), self.strategies[index]
+            best[0] = watched(
+                self.names[index], best_options, strategy, TableView(table), table.options
+            )
         except BaseException as error:  # ctypes would only print it
             self.error = error

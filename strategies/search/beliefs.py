@@ -23,8 +23,9 @@ def leanings_at(known: Table) -> Any:
     leanings = np.ones((known.rules.players, FACES))
     for seat in range(known.rules.players):
         hand, size = known.hands[seat], known.hands[seat].cards.size
+        memory = size, hand.kept, hand.ruled_out
         # Wilds are played last, so they pile up in a hand that has shrunk without a draw.
-        is_open = min([could_hold(hand, color) for color in range(4)]) == size
+        is_open = min([could_hold(memory, color) for color in range(4)]) == size
         wild = max(1.0, 0.75 + 2.2 / size) if is_open else 0.9
         stopper = 0.7 if size == 1 else 1.0 if is_open or size == 2 else 1.1
         for face in range(FACES):

@@ -69,7 +69,8 @@ def worths(view):
     yield from view.color_counts
 
 def noted(items, item):
-    items.append(item)
+    if len(items) < 30:  # it may be called from a loop over them
+        items.append(item)
     return len(items)
 
 def countdown(number):

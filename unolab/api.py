@@ -45,7 +45,7 @@ def run(
         The result folder. What it already holds is not played again. Without it, nothing is
         written.
     seed, rounds, strategies
-        Replace the config's own. A strategy is a name, a class, an instance or a config's entry.
+        Replace the config's own. A strategy is as in `match`, or a config's entry.
     settings
         Replaces any config keys, by dotted name: `{"rules.hand_size": 12}`.
     plugins
@@ -101,7 +101,7 @@ def match(
     Parameters
     ----------
     *strategies
-        Names, classes or instances, seated in this order.
+        Names, classes, instances or plain functions, seated in this order.
     players
         The size of the table. The last strategy fills the remaining seats.
     rounds
@@ -238,7 +238,7 @@ def check(
     Parameters
     ----------
     strategy
-        A name, a class or an instance; or a Python file, for each strategy that it registers.
+        As in `match`; or a Python file, for each strategy that it registers.
     settings, plugins, jobs, interpret
         As in `run`.
 

@@ -10,18 +10,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from unolab.engine.cards import CARDS, Card
 from unolab.engine.errors import brief
 from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.policy import best_options
-from unolab.strategies.framework.source import is_library_file
+from unolab.strategies.framework.source import is_library_file, method_units
 from unolab.strategies.framework.watchdog import watched
 
 
 class Answer(NamedTuple):
     method: str
-    about: Any  # the card, color or seat; None for bluffs and challenges
-    value: float
+    about: Any  # the card, color or seat; None where the question is about none
+    value: Any  # a float, a tuple of floats, or the card from choose_card
 
 
 class Deliberation(NamedTuple):
@@ -36,10 +37,11 @@ def deliberate(name: str, strategy: Strategy, view: View, options: int) -> Delib
 
 
 def describe_exception(
-    name: str, method: Callable[..., Any], error: BaseException
+    name: str, strategy: Strategy, error: BaseException, method: str = ""
 ) -> StrategyError:
-    own_file = method.__code__.co_filename
-    place = f"{own_file}, line {method.__code__.co_firstlineno}"
+    units = method_units(type(strategy))
+    unit = units.get(method or "choose_card", units["score_card"])
+    own_file, place = unit.function.__code__.co_filename, unit.place()
     for frame in traceback.extract_tb(error.__traceback__):
         if frame.filename == own_file or not is_library_file(frame.filename):
             place = f"{frame.filename}, line {frame.lineno}"
@@ -51,31 +53,54 @@ class _Witness:
 
     def __init__(self, name: str, strategy: Strategy) -> None:
         self.name, self.strategy = name, strategy
+        self._chooses_card_ = strategy._chooses_card_
         self.answers: list[Answer] = []
 
-    def __getattr__(self, method_name: str) -> Callable[..., Any]:
-        method = getattr(self.strategy, method_name)
-
+    def __getattr__(self, method: str) -> Callable[..., Any]:
         def ask(view: View, *about: Any) -> Any:
             try:
-                value = method(view, *about)
+                value = getattr(self.strategy, method)(view, *about)
             except (Exception, SystemExit) as error:
-                raise describe_exception(self.name, method, error) from error
-            if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
-                wanted = "a finite number" if method_name.startswith("score") else "True or False"
-                place = _return_place(method, view, *about)
+                raise describe_exception(self.name, self.strategy, error, method) from error
+            if wanted := self._wanted(method, view, value):
+                place = _return_place(self.strategy, method, view, *about)
+                shown = str(value) if isinstance(value, Card) and value in CARDS else brief(value)
                 raise StrategyError(
-                    f"{self.name} returned {brief(value)} at {place}: "
-                    f"{method_name} must return {wanted}"
+                    f"{self.name} returned {shown} at {place}: {method} must return {wanted}"
                 )
-            self.answers.append(Answer(method_name, about[0] if about else None, float(value)))
+            noted = value if method == "choose_card" else _as_floats(value)
+            self.answers.append(Answer(method, about[0] if about else None, noted))
             return value
 
         return ask
 
+    def _wanted(self, method: str, view: View, value: object) -> str | None:
+        """What the answer should have been, if it is no good."""
+        if method == "choose_card":
+            is_card = isinstance(value, Card) and value in view.playable
+            return (
+                None if is_card else f"one of view.playable ({', '.join(map(str, view.playable))})"
+            )
+        if not method.startswith("score"):
+            return None if _is_finite(value) else "True or False"
+        if not all(map(_is_finite, value if isinstance(value, tuple) else [value])):
+            return "a finite number, or a tuple of finite numbers"
+        before = [answer.value for answer in self.answers if answer.method == method]
+        if before and isinstance(before[0], tuple) != isinstance(value, tuple):
+            return "a tuple for every option, or for none"
+        return None
 
-def _return_place(method: Callable[..., Any], *arguments: Any) -> str:
-    code = method.__code__
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, Real | np.bool_) and math.isfinite(value)
+
+
+def _as_floats(value: Any) -> float | tuple[float, ...]:
+    return tuple(map(float, value)) if isinstance(value, tuple) else float(value)
+
+
+def _return_place(strategy: Strategy, method: str, *arguments: Any) -> str:
+    code = method_units(type(strategy))[method].function.__code__
     line = code.co_firstlineno
 
     def note_return(frame: FrameType, event: str, _: object) -> None:
@@ -86,7 +111,7 @@ def _return_place(method: Callable[..., Any], *arguments: Any) -> str:
     before = sys.getprofile()
     sys.setprofile(note_return)
     try:
-        method(*arguments)
+        getattr(strategy, method)(*arguments)
     finally:
         sys.setprofile(before)
     return f"{code.co_filename}, line {line}"

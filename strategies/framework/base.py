@@ -1,13 +1,18 @@
 """The class that every strategy extends."""
 
 import inspect
+from collections.abc import Iterator
 from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
-from typing import Any, NamedTuple, dataclass_transform
+from types import CodeType, FunctionType
+from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
+
+# A number or a tuple of numbers. Not a union, so that `super().score_color(...) + 1` still checks.
+Score = Any
 
 
 class Failure(NamedTuple):
@@ -31,14 +36,18 @@ class Strategy:
     """A way to play: a frozen dataclass whose fields are its parameters.
 
     Every method must be a pure function of `self` and its arguments. Only `score_card` is
-    required. The last five are asked only under the rule that they name.
+    required, or in its place `choose_card(self, view)`, which returns one of `view.playable`. A
+    score is a number, or a tuple of numbers that ranks as in `sorted`. The last five methods are
+    asked only under the rule that they name.
     """
 
-    def score_card(self, view: View, card: Card) -> float:
+    _chooses_card_: ClassVar[bool] = False  # a name of this form stays out of source hashes
+
+    def score_card(self, view: View, card: Card) -> Score:
         """The best-scored legal card is played. Ties are uniform over physical cards."""
         raise NotImplementedError
 
-    def score_color(self, view: View, color: Color) -> float:
+    def score_color(self, view: View, color: Color) -> Score:
         """After a wild, the best-scored color is named."""
         return view.color_counts[color]
 
@@ -58,11 +67,12 @@ class Strategy:
         """`stacking`: may this card answer the penalty? The best-scored such card is played."""
         return True
 
-    def score_swap(self, view: View, seat: int) -> float:
+    def score_swap(self, view: View, seat: int) -> Score:
         """`seven_zero`: hands are swapped with the best-scored of `view.seats`."""
         return -view.seats[seat].hand_size * view.players - seat
 
     def __init_subclass__(cls) -> None:
+        cls._chooses_card_ = _chooses_card(cls)
         if "__dataclass_fields__" in vars(cls):  # @dataclass(slots=True) has copied the class
             return
         if "__init__" in vars(cls):
@@ -82,6 +92,47 @@ class Strategy:
                 setattr(cls, parameter.name, parameter)
 
 
+def _chooses_card(kind: type[Strategy]) -> bool:
+    """Whether `choose_card` is the game's to call, and not a helper of the class's own."""
+    method = inspect.getattr_static(kind, "choose_card", None)
+    if not isinstance(method, FunctionType | staticmethod) and not hasattr(method, "__wrapped__"):
+        return False
+    scorer = next(base for base in kind.__mro__ if "score_card" in vars(base))
+    if scorer is Strategy:
+        return True
+    below = kind.__mro__[: kind.__mro__.index(scorer)]
+    inherited = (each for base in scorer.__mro__ for each in vars(base).items())
+    return (
+        any("choose_card" in vars(base) for base in below)
+        and fits(kind, "choose_card")
+        and not any(
+            "choose_card" in words_in(member.__code__)
+            for name, member in inherited
+            if name != "choose_card" and isinstance(member, FunctionType)
+        )
+    )
+
+
+def fits(kind: type[Strategy], method: str) -> bool:
+    """Whether a method takes the arguments that the game gives it."""
+    is_static = isinstance(inspect.getattr_static(kind, method), staticmethod)
+    try:
+        inspect.signature(getattr(kind, method)).bind(*METHODS[method][is_static:])
+    except TypeError:
+        return False
+    return True
+
+
+def words_in(code: CodeType) -> Iterator[str]:
+    """The names and strings that some code holds."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from words_in(constant)
+        parts = constant if isinstance(constant, tuple | frozenset) else [constant]
+        yield from (part for part in parts if isinstance(part, str))
+
+
 def _refuse_change(strategy: Strategy, name: str, value: object = None) -> None:
     raise FrozenInstanceError(f"a strategy keeps no state, so self.{name} cannot be changed")
 
@@ -89,7 +140,12 @@ def _refuse_change(strategy: Strategy, name: str, value: object = None) -> None:
 _base: Any = Strategy
 _base.__setattr__ = _base.__delattr__ = _refuse_change
 
-METHODS = tuple(name for name in vars(Strategy) if name.startswith(("score_", "wants_")))
+# What the game may call, with the arguments. Only a class that wants `choose_card` has one.
+METHODS = {
+    name: tuple(inspect.signature(method).parameters)
+    for name, method in vars(Strategy).items()
+    if name.startswith(("score_", "wants_"))
+} | {"choose_card": ("self", "view")}
 
 
 # A file of the user's own in the same folder is found like these, and checked like a plug-in.

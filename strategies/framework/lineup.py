@@ -86,7 +86,7 @@ class Lineup:
         else:
             error = StrategyError(f"{name} failed once, but not when it was asked again")
             if cause := self.interpreter.error:
-                error = describe_exception(name, strategy.score_card, cause)
+                error = describe_exception(name, strategy, cause)
         seating = [culprit if side == suspects else side[0] for side in failure.seating]
         names = tuple(self.names[index] for index in seating)
         deal, seed = int(failure.table["deal"]), int(failure.table["seed"])

@@ -4,10 +4,13 @@ This is plain Python. It runs as it stands for an interpreted strategy, and is c
 with the methods of any other.
 """
 
-from unolab.engine.cards import ALL_FACES, CARDS, COLORS, WILD_DRAW_FOUR
+import operator
+from typing import Any
+
+from unolab.engine.cards import ALL_FACES, CARDS, COLORS, WILD_DRAW_FOUR, Card
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, first_option
-from unolab.engine.observation.view import View
-from unolab.strategies.framework.base import Strategy
+from unolab.engine.observation.view import TableView, View, cards_in, field
+from unolab.strategies.framework.base import Score, Strategy
 
 BLUFF = 1 << WILD_DRAW_FOUR
 
@@ -19,24 +22,63 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
         options = narrowed(strategy, view, options)
         if options > ALL_FACES:
             return options
+    if strategy._chooses_card_ and decision <= Decision.ANSWER:
+        return chosen(strategy, view, options)
     best = 0
-    top: float = 0  # whole scores stay whole when compiled, and compare faster
+    top: Score = 0  # whole scores stay whole when compiled, and compare faster
     while options:
         option = first_option(options)
         if decision <= Decision.ANSWER:
-            score = strategy.score_card(view, CARDS[option]) + 0
+            score = strategy.score_card(view, CARDS[option])
         elif decision == Decision.COLOR:
-            score = strategy.score_color(view, COLORS[option]) + 0
+            score = strategy.score_color(view, COLORS[option])
         else:
-            score = strategy.score_swap(view, option) + 0
-        if score - score != 0:
-            raise ValueError("a score must be a finite number")
-        bit, top = options & -options, top if best else score
-        # No branch: the processor could not guess it.
-        best = best * bool(score <= top) | bit * bool(score >= top)
-        top = max(top, score)
+            score = strategy.score_swap(view, option)
+        # `call` is compiled once for each type of its values, which settles `isinstance` there.
+        best, top = operator.call(contest, best, top, options & -options, score)
         options &= options - 1
     return best
+
+
+def contest(best: int, top: Score, option: int, score: Score) -> tuple[int, Score]:
+    """The best options and their score, once one more option has entered."""
+    if isinstance(score, tuple):
+        is_finite = all(item + 0 - item == 0 for item in score)
+    else:
+        score = score + 0
+        is_finite = score - score == 0
+    if not is_finite:
+        raise ValueError("a score must be a finite number")
+    if not best:
+        return option, score
+    if isinstance(score, tuple) != isinstance(top, tuple):
+        raise TypeError("a tuple and a number cannot be ranked")
+    # No branch: the processor could not guess it.
+    return best * bool(score <= top) | option * bool(score >= top), max(top, score)
+
+
+class Shortlist(TableView):
+    """The view for `choose_card`. Cards that the strategy has held back are not on offer."""
+
+    __match_args__ = ("_table", "_cards")
+    _cards: int
+
+    def __init__(self, table: Any, cards: int) -> None:
+        vars(self).update(_table=table, _cards=cards)
+
+    @field
+    def playable(self) -> tuple[Card, ...]:
+        return cards_in(self._cards)
+
+
+def chosen(strategy: Any, view: View, cards: int) -> int:
+    if not cards & cards - 1:  # as under the default rules, a single card is no choice
+        return cards
+    shown = Shortlist(view._table, cards)
+    card = strategy.choose_card(shown)
+    if not (isinstance(card, Card) and card in shown.playable):
+        raise ValueError("choose_card must return one of view.playable")
+    return int(1 << card.face)
 
 
 def narrowed(strategy: Strategy, view: View, options: int) -> int:

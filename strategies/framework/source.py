@@ -16,6 +16,7 @@ from typing import Any
 
 import unolab.engine
 from unolab.strategies.framework.base import METHODS, Strategy, is_our_module
+from unolab.strategies.framework.plain_function import FunctionStrategy, written_as
 
 UNKNOWN: Any = object()
 HEAP_TYPE = 1 << 9  # the flag of a class that was written in Python
@@ -54,7 +55,8 @@ def remember_source(filename: str, lines: list[str]) -> None:
 
 def place_of(kind: type[Strategy]) -> str:
     """Roughly where a class was written, for messages."""
-    methods = [member for member in vars(kind).values() if isinstance(member, FunctionType)]
+    members = [written_as(kind), *vars(kind).values()]
+    methods = [member for member in members if isinstance(member, FunctionType)]
     for code in (method.__code__ for method in methods):
         if code.co_filename != "<string>" and not is_library_file(code.co_filename):
             return f"{kind.__name__} ({code.co_filename}, line {code.co_firstlineno})"
@@ -153,15 +155,21 @@ class Unit:
         return Unit(self.kind, function, frozenset(selves)), is_bound
 
 
-def method_units(kind: type[Strategy]) -> list[Unit]:
-    """The methods that the game calls."""
-    functions = [inspect.unwrap(getattr(kind, name)) for name in METHODS]
-    return [Unit(kind, f, frozenset(f.__code__.co_varnames[:1])) for f in functions]
+def method_units(kind: type[Strategy]) -> dict[str, Unit]:
+    """The methods that the game calls, as they were written."""
+    units = {}
+    for name in (name for name in METHODS if name != "choose_card" or kind._chooses_card_):
+        is_plain = name == "score_card" and issubclass(kind, FunctionStrategy)
+        member = "_function" if is_plain else name
+        function = inspect.unwrap(getattr(kind, member))
+        has_self = not isinstance(inspect.getattr_static(kind, member), staticmethod)
+        units[name] = Unit(kind, function, frozenset(function.__code__.co_varnames[:has_self]))
+    return units
 
 
 def reachable(kind: type[Strategy]) -> list[Unit]:
     """The methods that the game calls, and every function of the strategy's own that they name."""
-    units = method_units(kind)
+    units = list(method_units(kind).values())
     for unit in units:
         for node in unit.nodes():
             found = unit.callee(node)

@@ -3,7 +3,7 @@
 import copy
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from enum import Enum
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.strategies.framework.base import Strategy, StrategyError, parameters_of
+from unolab.strategies.framework.base import Score, Strategy, StrategyError, parameters_of
 from unolab.strategies.framework.catalog import precedence, trained
 from unolab.strategies.framework.catalog.plugins import load_installed, load_plugin
 from unolab.strategies.framework.catalog.precedence import BUILT_IN, OWN, key_of
@@ -21,7 +21,7 @@ from unolab.strategies.framework.checks.fingerprint import digest_value
 from unolab.strategies.framework.checks.misnamed import warnings_for
 from unolab.strategies.framework.source import place_of
 
-StrategyLike = str | Strategy | type[Strategy]
+StrategyLike = str | Strategy | type[Strategy] | Callable[..., Score]
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ class Catalog:
         return self.named[name]
 
     def name(self, strategy: StrategyLike, changes: Mapping[str, object] | None = None) -> str:
-        """The canonical name of `NAME:param=value`, a trained file, a class or an instance."""
+        """The canonical name of `NAME:param=value`, a trained file or a Python object."""
         if isinstance(strategy, str) and strategy.lower().endswith(trained.SUFFIX):
             name, instance = self._from_file(strategy)
         else:

@@ -11,12 +11,13 @@ from functools import cache
 from importlib.metadata import entry_points
 from importlib.util import decode_source
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 import unolab.strategies
 from unolab.engine.errors import InputError
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.catalog.registry import ENTRIES, Entry, collecting, register
+from unolab.strategies.framework.plain_function import written_as
 from unolab.strategies.framework.source import is_library_file, remember_source
 
 ENTRY_POINT_GROUP = "unolab.strategies"
@@ -36,7 +37,8 @@ def load_installed() -> None:
         try:
             loaded = point.load()
             is_class = isinstance(loaded, type) and issubclass(loaded, Strategy)
-            if is_class and all(type(entry.strategy) is not loaded for entry in ENTRIES):
+            is_new = all(written_as(type(entry.strategy)) is not loaded for entry in ENTRIES)
+            if (is_class or isinstance(loaded, FunctionType)) and is_new:
                 register(loaded, name=point.name)
         except Exception as error:
             raise _explain(error, f"the entry point {point.name} = {point.value}") from error
@@ -62,12 +64,14 @@ def load_plugin(path: Path) -> list[Entry]:
             exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise _explain(error, filename) from error
-    named = [value for value in vars(module).values() if isinstance(value, type)]
+    named = [value for value in vars(module).values() if isinstance(value, type | FunctionType)]
     imported = [
-        e for e in ENTRIES if type(e.strategy) in named and not e.origin.startswith("unolab.")
+        e
+        for e in ENTRIES
+        if written_as(type(e.strategy)) in named and not e.origin.startswith("unolab.")
     ]
     if not entries and not imported:
-        raise InputError(f"{path} registers no strategy: put @register above its class")
+        raise InputError(f"{path} registers no strategy: put @register above its class or function")
     return entries or imported
 
 

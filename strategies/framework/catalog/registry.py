@@ -6,14 +6,18 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import MISSING, dataclass, fields, replace
+from functools import partial
 from operator import attrgetter
-from typing import TypeVar, overload
+from types import FunctionType
+from typing import Any, TypeVar, overload
 
 from unolab.engine.errors import brief
 from unolab.strategies.framework.base import Strategy, StrategyError, is_our_module
+from unolab.strategies.framework.catalog.values import updated
 from unolab.strategies.framework.checks.misnamed import misnamed
+from unolab.strategies.framework.plain_function import class_of, written_as
 
-Registered = TypeVar("Registered", bound=type[Strategy] | Strategy)
+Registered = TypeVar("Registered", bound=Strategy | Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -76,9 +80,10 @@ def register(
     Parameters
     ----------
     strategy
-        A class, or one instance. It is returned as it is.
+        A class, a function `f(view, card)` that scores a card, or one instance.
+        It is returned as it is.
     name
-        By default the class's own: `ColorCounter` becomes `color-counter`.
+        By default its own: `ColorCounter` and `color_counter` become `color-counter`.
     aliases
         More names for it.
     family
@@ -121,7 +126,7 @@ def make_entry(
 ) -> Entry:
     instance = instantiate(strategy)
     kind = type(instance)
-    is_class = strategy is kind
+    is_class = strategy is kind or strategy is written_as(kind)
     if name is None and not is_class:
         raise StrategyError(f"an instance of {kind.__name__} needs register(..., name=...)")
     name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)_", "-", kind.__name__).lower()
@@ -134,15 +139,24 @@ def make_entry(
 
 
 def instantiate(strategy: object) -> Strategy:
-    """A strategy as it is, or a strategy class with its defaults."""
+    """A strategy as it is, or a class or a function with its defaults."""
+    if isinstance(strategy, partial) and not strategy.args:
+        return updated(instantiate(strategy.func), strategy.keywords, "parameter")
+    if isinstance(strategy, FunctionType):
+        strategy = class_of(strategy)
     kind = strategy if isinstance(strategy, type) else type(strategy)
     if not issubclass(kind, Strategy):
         label = kind.__name__ if strategy is kind else brief(strategy)
-        raise StrategyError(f"{label} is no strategy: write `class Name(Strategy):`")
-    if kind.score_card is Strategy.score_card:
-        near = [name for name, meant in misnamed(kind).items() if meant == "score_card"]
+        raise StrategyError(
+            f"{label} is no strategy: write `class Name(Strategy):` or `def name(view, card):`"
+        )
+    if kind.score_card is Strategy.score_card and not kind._chooses_card_:
+        near = [name for name, meant in misnamed(kind).items() if str(meant).endswith("_card")]
         hint = f"; its {near[0]} is never called" if near else ""
-        raise StrategyError(f"{kind.__name__} needs a method score_card(self, view, card){hint}")
+        raise StrategyError(
+            f"{kind.__name__} needs a method score_card(self, view, card) or "
+            f"choose_card(self, view){hint}"
+        )
     for field in fields(kind):
         if field.init and field.default is MISSING and field.default_factory is MISSING:
             raise StrategyError(f"the parameter {field.name} of {kind.__name__} needs a default")

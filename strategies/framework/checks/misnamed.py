@@ -4,9 +4,9 @@ import inspect
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 
-from unolab.strategies.framework.base import METHODS, Strategy
+from unolab.strategies.framework.base import METHODS, Strategy, fits, words_in
 from unolab.strategies.framework.source import is_library_file, place_of
 
 # What a name speaks of, and the method for that. The first that fits counts.
@@ -28,9 +28,10 @@ def warnings_for(kind: type[Strategy]) -> list[str]:
     found = []
     for name, meant in misnamed(kind).items():
         advice = f"The game calls only {', '.join(METHODS)}."
-        if meant:
-            arguments = ", ".join(inspect.signature(getattr(Strategy, meant)).parameters)
-            advice = f"Did you mean {meant}({arguments})?"
+        if name == meant and fits(kind, name):
+            advice = "The game calls score_card in its place: keep only one of the two."
+        elif meant:
+            advice = f"Did you mean {meant}({', '.join(METHODS[meant])})?"
         found.append(f"{place_of(kind)}: its method {name} is never called. {advice}")
     return found
 
@@ -43,9 +44,13 @@ def misnamed(kind: type[Strategy]) -> dict[str, str | None]:
     found = {}
     for name, value in members:
         is_method = isinstance(value, FunctionType | staticmethod | classmethod)
-        if not is_method or name.startswith("_") or any(hasattr(base, name) for base in ours):
+        is_known = any(hasattr(base, name) for base in ours)
+        is_known |= name == "choose_card" and kind._chooses_card_
+        if not is_method or name.startswith("_") or is_known:
             continue
         meant = _likely(name)
+        if meant == "score_card" and re.match("choose|pick|select", name):
+            meant = "choose_card"
         others = [each for other, each in members if other != name]
         if (meant or OURS.match(name)) and not _is_among(name, set(_words(others, kind))):
             found[name] = meant
@@ -86,7 +91,7 @@ def _words(values: Iterable[object], kind: type) -> Iterator[str]:
         elif isinstance(value, FunctionType):
             yield value.__name__
             if value.__module__ in homes or is_theirs(inspect.getmodule(value)):
-                words = list(_in_code(value.__code__))
+                words = list(words_in(value.__code__))
                 waiting += [*words, *map(value.__globals__.get, words), value.__closure__]
         elif isinstance(value, tuple | list | set | frozenset | dict):
             if len(value) <= MAX_ITEMS:
@@ -96,15 +101,6 @@ def _words(values: Iterable[object], kind: type) -> Iterator[str]:
                 waiting += vars(value).values()
         else:
             waiting += [type(value), *(_part(value, name) for name in (*WRAPPED, "cell_contents"))]
-
-
-def _in_code(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _in_code(constant)
-        parts = constant if isinstance(constant, tuple | frozenset) else [constant]
-        yield from (part for part in parts if isinstance(part, str))
 
 
 def _part(value: object, name: str) -> object:

@@ -5,7 +5,6 @@ give away, `comparison.py` looks for by playing.
 """
 
 import ast
-import inspect
 import random
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +14,7 @@ import numpy as np
 from unolab.engine.cards import Card
 from unolab.engine.errors import unknown
 from unolab.engine.observation.view import View
-from unolab.strategies.framework.base import METHODS, Strategy, StrategyError
+from unolab.strategies.framework.base import METHODS, Strategy, StrategyError, fits
 from unolab.strategies.framework.source import UNKNOWN, Unit, method_units, reachable
 
 RANDOM_MODULES = ("random", "numpy.random", "secrets", "uuid")
@@ -29,10 +28,7 @@ HIDDEN_STATE = "{} keeps state, and a strategy has none: the view holds the hist
 
 def check_purity(kind: type[Strategy]) -> None:
     _check_signatures(kind)
-    roles = {
-        unit.function: dict(zip(unit.function.__code__.co_varnames, _arguments(name), strict=False))
-        for name, unit in zip(METHODS, method_units(kind), strict=True)
-    }
+    roles = {unit.function: _roles(name, unit) for name, unit in method_units(kind).items()}
     for unit in reachable(kind):
         views = {name for name, role in roles.get(unit.function, {}).items() if role == "view"}
         cards = {name for name, role in roles.get(unit.function, {}).items() if role == "card"}
@@ -41,19 +37,17 @@ def check_purity(kind: type[Strategy]) -> None:
                 raise StrategyError(f"{kind.__name__}, {unit.place(node)}: {fault}")
 
 
-def _arguments(method: str) -> list[str]:
-    return list(inspect.signature(getattr(Strategy, method)).parameters)
+def _roles(method: str, unit: Unit) -> dict[str, str]:
+    """What each argument holds, whatever the user has called it."""
+    given = METHODS[method][not unit.selves :]
+    return dict(zip(unit.function.__code__.co_varnames, given, strict=False))
 
 
 def _check_signatures(kind: type[Strategy]) -> None:
-    for name, unit in zip(METHODS, method_units(kind), strict=True):
-        wanted = _arguments(name)
-        is_static = isinstance(inspect.getattr_static(kind, name), staticmethod)
-        try:
-            inspect.signature(unit.function).bind(*wanted[is_static:])
-        except TypeError:
-            usage = f"{name}({', '.join(wanted)})"
-            raise StrategyError(f"{kind.__name__}, {unit.place()}: write {usage}") from None
+    for name, unit in method_units(kind).items():
+        if not fits(kind, name):
+            usage = f"{name}({', '.join(METHODS[name])})"
+            raise StrategyError(f"{kind.__name__}, {unit.place()}: write {usage}")
     if "score_colour" in vars(kind) and "score_color" not in vars(kind):
         raise StrategyError(
             f"{kind.__name__}: score_colour would never be called: write score_color"

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from dataclasses import fields
 from functools import partial, reduce
 from typing import Any
 
@@ -38,6 +39,7 @@ from unolab.strategies.framework.compiler.translation.values import (
     describe,
     tuple_of,
 )
+from unolab.strategies.framework.plain_function import FunctionStrategy
 
 Builtin = Callable[..., Value | None]
 
@@ -109,7 +111,20 @@ def _type(code: Objects, value: Value) -> Value:
 @_writes(OURS, isinstance)
 def _isinstance(code: Objects, value: Value, classes: Known) -> Value:
     kind = value.cls if isinstance(value, Record) else type(getattr(value, "value", None))
-    return Known(issubclass(kind, classes.value))
+    return Known(
+        issubclass(kind, classes.value) or (kind, classes.value) == (sequences.Tuple, tuple)
+    )
+
+
+@_writes(OURS, operator.call)
+def _call(code: Objects, function: Value, *values: Value) -> Value:
+    return code.call(function, *values)  # like any of these, it is written for each shape
+
+
+@_writes(OURS, FunctionStrategy.score_card)
+def _score_by_function(code: Objects, strategy: Instance, *given: Value) -> Value:
+    named = {each.name: code.attribute(strategy, each.name) for each in fields(strategy.cls)}
+    return code.call(code.attribute(strategy, "_function"), *given, **named)
 
 
 @_writes(OURS, np.array)

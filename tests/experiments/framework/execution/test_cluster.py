@@ -26,6 +26,15 @@ class Shipped(Strategy):
     def score_card(self, view, card):
         return BONUS * card.is_action - 20 * card.is_wild
 """
+OTHER_WAYS = """
+@register
+def ranked(view, card, sign=1):
+    return not card.is_wild, sign * card.points
+@register
+class Chooser(Heuristic):
+    def choose_card(self, view):
+        return min(view.playable)
+"""
 READER = """
 import pathlib
 @register
@@ -70,7 +79,8 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(launch, plugin, h
     address = free_address()
     launch("scheduler", "--port", address.rpartition(":")[2])
     workers = [launch("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
-    config = {"strategies": ["shipped", "gaur-2p"], "rounds": 20_000, "plugins": plugin(PLUGIN)}
+    strategies = ["shipped", "ranked:sign=-1", "chooser", "gaur-2p"]
+    config = {"strategies": strategies, "rounds": 20_000, "plugins": plugin(PLUGIN + OTHER_WAYS)}
     expected = unolab.run(config).payoffs
 
     def kill_a_worker(label, done, total):

@@ -77,8 +77,11 @@ def test_a_class_in_a_script_plays_on_two_processes(plugin):
     )
 
 
-def test_an_installed_package_adds_strategies_by_entry_point(plugin, here):
-    plugin("class Theirs(Heuristic):\n    steer: int = 1", "site/their_package.py")
+@pytest.mark.parametrize(
+    "source", ["class Theirs(Heuristic):\n    steer: int = 1", "def Theirs(view, card): return 1"]
+)
+def test_an_installed_package_adds_strategies_by_entry_point(plugin, here, source):
+    plugin(source, "site/their_package.py")
     info = here / "site/their_package-1.0.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Name: their-package\nVersion: 1.0\n")

@@ -31,11 +31,14 @@ def top_card(top: str, color: str) -> Text:
 
 
 def scored(options: Sequence[Option]) -> Text:
-    return Text(", ").join(
-        colored(option.name)
-        + Text("" if option.score is None else f" [{option.score:.4g}]", "default")
-        for option in options
-    )
+    return Text(", ").join(colored(each.name) + Text(_score(each), "default") for each in options)
+
+
+def _score(option: Option) -> str:
+    if option.score is None:
+        return ""
+    items = option.score if isinstance(option.score, tuple) else [option.score]
+    return f" [{', '.join(f'{item:.4g}' for item in items)}]"
 
 
 def action(move: Move, names: Sequence[str], seen_by: int | None = None) -> Text:

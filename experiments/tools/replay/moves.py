@@ -18,7 +18,7 @@ DECLINES = {Decision.PLAY: "draw", Decision.KEEP: "keep", Decision.ANSWER: "acce
 @dataclass(frozen=True)
 class Option:
     name: str
-    score: float | None = None  # None where the strategy gave none
+    score: float | tuple[float, ...] | None = None  # None where the strategy gave none
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pytest
 import unolab
 from support.positions import arranged, moves, play, preferred
 from unolab import Card, Color, Heuristic, Rank, Strategy, StrategyError
+from unolab.engine.notation import parse_card
 from unolab.strategies.framework.catalog import registry
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import check_contract, varied_positions
@@ -93,6 +94,26 @@ def test_a_grid_plays_as_its_twin_in_numbers(write, way, rules):
 def test_it_passes_its_check_compiled(write, way):
     [checkup] = unolab.check(write(way), settings={"rounds": 20})
     assert (checkup.passed, checkup.compiled, checkup.warnings) == (True, True, [])
+
+
+@each_way
+def test_a_replay_shows_its_moves_and_scores(write, way, cli):
+    command = "replay mine random --deal 3 --plugin"
+    twin, own = (cli(command, write(each), "--json").json for each in ("number", way))
+    assert [move["choice"] for move in own["moves"]] == [move["choice"] for move in twin["moves"]]
+    asked = next(move for move in own["moves"] if move["seat"] == 0 and len(move["options"]) > 1)
+    name, score = asked["options"][0].values()
+    face = parse_card(name).face
+    expected = {"tuple": ([1, face], f" [1, {face}]"), "function": (face, f" [{face}]")}
+    value, shown = expected.get(way, (None, ","))
+    assert score == value
+    assert f"options {name}{shown}" in cli(command, write(way)).out
+
+
+@each_way
+def test_it_sees_the_history(write, way):
+    first = "if view.history[-1].card != view.top: return None"
+    assert rate("mine", plugins=write(way, first)) == rate("mine", plugins=write("number"))
 
 
 @each_way

@@ -15,11 +15,12 @@ from timing import Row, side_by_side
 
 from unolab.engine.compiled.jit import ENGINE
 from unolab.engine.drivers.tree import play_tree
-from unolab.engine.rules import Rules
+from unolab.engine.rules import SETTINGS, Rules
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
-OPTION = r"table\.rules\.(challenge|voluntary_draw|stacking|draw_until_playable|seven_zero)\b"
+OFF = [name for name, value in SETTINGS.items() if value is False and name != "infinite_deck"]
+OPTION = rf"table\.rules\.({'|'.join(OFF)})\b"
 DEALS = 500
 
 

@@ -11,8 +11,8 @@ class ColorReader(Heuristic):
     actions: int = 1
     best_color: bool = True
     attack_at: int = 2
-    weight: float = 2.0
-    fade: float = 0.7  # what is left of an impression after each card that they draw
+    weight: float = 0.5  # under 1, it only decides between otherwise equal options
+    fade: float = 0.75  # what is left of an impression after each card that they draw
 
     def score_card(self, view: View, card: Card) -> float:
         return super().score_card(view, card) - self.weight * self.holds(view, card.color)

@@ -12,7 +12,7 @@ import unolab
 ROOT = Path(__file__).parents[1]
 LAYERS = ("configs", "engine", "strategies", "experiments", "unolab")
 SOURCES = [path.relative_to(ROOT) for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]
-MOST_FILES = 14  # side by side; the aim is twelve
+MOST_FILES = 13  # side by side; the aim is twelve
 
 
 def nodes(path):

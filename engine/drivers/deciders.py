@@ -11,6 +11,7 @@ certain to answer the same. Taking deciders by address keeps the drivers cached 
 """
 
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,6 +27,14 @@ DECIDER, PARAMETERS, READS_HISTORY, COLUMNS = range(4)
 
 WORD = 64
 FAILED = 0
+
+
+class Reads(IntEnum):
+    """Whether a strategy reads the history. What is left to Python perhaps does."""
+
+    NEVER = 0
+    PERHAPS = 1
+    SURELY = 2
 
 
 class DecisionFailed(Exception):

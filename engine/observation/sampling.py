@@ -33,7 +33,7 @@ from unolab.engine.state import (
 SEATED = np.concatenate([new_tables(Rules(), n, 0)["rules"] for n in range(2, MAX_PLAYERS + 1)])
 RULES_BYTES, TABLE_BYTES = RULES.itemsize, TABLE.itemsize
 PLACES = np.array([(RULES.fields[name][1], RULES[name].itemsize) for name in SETTINGS])  # type: ignore[index]
-# List a new setting here once `_ask_again` and `_ruled_out` are right under it.
+# The settings under which `_ask_again` and `_ruled_out` are known to be right.
 MODELLED = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "stacking"}
 MODELLED |= {"draw_until_playable", "seven_zero", "target_score", "max_turns"}
 NOT_MODELLED = tuple(name for name in SETTINGS if name not in MODELLED)

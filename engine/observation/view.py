@@ -6,7 +6,7 @@ read costs nothing.
 """
 
 from collections import namedtuple
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
@@ -117,7 +117,7 @@ else:
             return value
 
 
-class View:
+class View(Sequence[Any]):
     """The table as the player who must decide sees it. It is read-only.
 
     To try a strategy on a position of your own, give the fields as to a named tuple.
@@ -236,6 +236,12 @@ class View:
     def _replace(self, **changes: Any) -> "View":
         return View(**self._asdict() | changes)
 
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def __getitem__(self, index: Any) -> Any:
+        return tuple(self._asdict().values())[index]
+
     def __iter__(self) -> Iterator[Any]:
         return iter(self._asdict().values())
 
@@ -266,7 +272,7 @@ class TableView(View):
     __match_args__ = ("_table",)
 
     def __init__(self, table: Any) -> None:
-        vars(self)["_table"] = table
+        self.__dict__["_table"] = table
 
 
 def cards_in(faces: int) -> tuple[Card, ...]:
@@ -286,7 +292,7 @@ def _drew_on(drew_at: Any, color: int) -> bool:
 
 def _drawn_since(memory: Any, color: int) -> int:
     drawn, drew_at = memory
-    return drawn - drew_at[color] if drew_at[color] >= 0 else 0  # type: ignore[no-any-return]
+    return drawn - drew_at[color] if drew_at[color] >= 0 else 0
 
 
 def _seat_number(table: Any, steps: int) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed
+from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Reads
 from unolab.engine.drivers.manual import Game
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.answers import deliberate, describe_exception
@@ -41,7 +41,9 @@ class Lineup:
 
     def interpret(self, members: list[int], why: str) -> None:
         self.interpreted |= {self.names[index]: why for index in members}
-        self.deciders[members] = [(self.interpreter.address, index, True) for index in members]
+        self.deciders[members] = [
+            (self.interpreter.address, index, Reads.PERHAPS) for index in members
+        ]
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[Deciders]:

@@ -13,22 +13,24 @@ from unolab.engine.observation.view import TableView, View, cards_in, field
 from unolab.strategies.framework.base import Score, Strategy
 
 BLUFF = 1 << WILD_DRAW_FOUR
+LAST_OF_CARDS = int(Decision.ANSWER)  # of the decisions whose options are cards
 
 
 def best_options(strategy: Strategy, view: View, options: int) -> int:
     """The options that the strategy likes best, as a mask."""
     decision = view.decision
-    if decision <= Decision.ANSWER and (options > ALL_FACES or view.rules.challenge):
+    is_card = decision <= LAST_OF_CARDS
+    if is_card and (options > ALL_FACES or (options & BLUFF and view.rules.challenge)):
         options = narrowed(strategy, view, options)
         if options > ALL_FACES:
             return options
-    if strategy._chooses_card_ and decision <= Decision.ANSWER:
+    if is_card and strategy._chooses_card_:
         return chosen(strategy, view, options)
     best = 0
     top: Score = 0  # whole scores stay whole when compiled, and compare faster
     while options:
         option = first_option(options)
-        if decision <= Decision.ANSWER:
+        if is_card:
             score = strategy.score_card(view, CARDS[option])
         elif decision == Decision.COLOR:
             score = strategy.score_color(view, COLORS[option])
@@ -42,8 +44,9 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
 
 def contest(best: int, top: Score, option: int, score: Score) -> tuple[int, Score]:
     """The best options and their score, once one more option has entered."""
-    if isinstance(score, tuple):
-        is_finite = all(item + 0 - item == 0 for item in score)
+    is_tuple = isinstance(score, tuple)
+    if is_tuple:
+        is_finite = are_finite(score)
     else:
         score = score + 0
         is_finite = score - score == 0
@@ -51,10 +54,14 @@ def contest(best: int, top: Score, option: int, score: Score) -> tuple[int, Scor
         raise ValueError("a score must be a finite number")
     if not best:
         return option, score
-    if isinstance(score, tuple) != isinstance(top, tuple):
+    if is_tuple is not isinstance(top, tuple):
         raise TypeError("a tuple and a number cannot be ranked")
     # No branch: the processor could not guess it.
-    return best * bool(score <= top) | option * bool(score >= top), max(top, score)
+    return best * (not score > top) | option * (not score < top), score if score > top else top
+
+
+def are_finite(numbers: tuple[float, ...]) -> bool:
+    return all(number + 0 - number == 0 for number in numbers)
 
 
 class Shortlist(TableView):

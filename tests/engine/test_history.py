@@ -137,3 +137,15 @@ def test_past_its_limits_only_a_reader_is_refused(rules, interpret):
     assert unolab.match(FromView, "random", **table).rounds == 2
     with pytest.raises(unolab.StrategyError, match="hand_size of up to 1,000"):
         unolab.match(FromHistory, "random", **table)
+
+
+def test_a_handler_that_only_python_runs_finds_its_history():
+    class Fallback(Strategy):
+        def score_card(self, view, card):
+            try:
+                return 1 / card.rank
+            except ZeroDivisionError:
+                return len(view.history) % 2
+
+    rates = [unolab.match(Fallback, "random", rounds=200, interpret=i).win_rates for i in (0, 1)]
+    assert rates[0] == rates[1]

@@ -19,20 +19,20 @@ from unolab.engine.state import TABLE
 from unolab.strategies.framework.checks import comparison
 from unolab.strategies.framework.checks.contract import EVERY_OPTION
 from unolab.strategies.framework.compiler import linking
+from unolab.strategies.framework.compiler.codegen import values
+from unolab.strategies.framework.compiler.codegen.values import ADDRESS, INT64, Kind, Known
 from unolab.strategies.framework.compiler.decider import NotCompilable
 from unolab.strategies.framework.compiler.parameters import Parameters, layout_of
-from unolab.strategies.framework.compiler.translation import values
-from unolab.strategies.framework.compiler.translation.values import ADDRESS, INT64, Kind, Known
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.source import remember_source
 
 MODULE = """
-import enum, functools, math
+import enum, functools, itertools, math, operator, statistics
 from collections import Counter, defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 import numpy as np
-from unolab import COLORS, Card, Color, Decision, Heuristic, Rank, Strategy
+from unolab import COLORS, Action, Card, Color, Decision, Heuristic, Rank, Strategy
 
 n = 3
 MIXED = [1, 0.5, 2, 0.25, 0]
@@ -75,6 +75,12 @@ def noted(items, item):
 
 def countdown(number):
     return number and 1 + countdown(number - 1)
+
+def guarded(number):
+    try:
+        return 1 / number
+    except ZeroDivisionError:
+        return 0
 
 @functools.cache
 def loaded():

@@ -48,7 +48,8 @@ RULES = {
         next(iter(<items>), <num>); scaled(<num>); scaled(<num>, by=<small>, plus=<num>)
         Taste(<num>, color=<small>).of(<card>); super().score_card(view, <card>)
         self.rival.score_card(view, <card>); (lambda i, by=2: <num> * by)(<int>)
-        Counter(<items>).most_common(<small>)[<small>][<small>]; (<num>, <num>)[<small>]""",
+        Counter(<items>).most_common(<small>)[<small>][<small>]; (<num>, <num>)[<small>]
+        statistics.mean(<int> for i in <range>); countdown(<small>); guarded(<num>)""",
     "odd": """
         a; a; a; b; b; u; None; FLAGS[card.rank]; FLAGS[c.rank]; BYTES[card.rank]; 2**70; math.nan
         float(Fraction(1, 3)); countdown(2); np.float32(0.1); loaded()["wild"]; 1j""",
@@ -87,12 +88,16 @@ RULES = {
         (<num> for i in <range> for c in view.playable); reversed(<nums>); <dict>; <dict>.values()
         (i * a for i, a in enumerate(<items>, <small>)); (a - b for a, b in zip(<items>, <nums>))
         map(abs, <items>); filter(None, <items>); {c.color for c in <cards>}
-        (b for a, b in <dict>.items() if <test>)""",
+        itertools.takewhile(lambda i: <test>, <items>); itertools.islice(<items>, <small>)
+        itertools.chain(<items>, <items>); (a - b for a, b in itertools.pairwise(<items>))
+        (a + b for a, b in itertools.<pairs>); (b for a, b in <dict>.items() if <test>)""",
+    "pairs": "combinations(<nums>, 2); product(<nums>, <range>)",
     "range": "range(3); range(<small>); range(<small>, <small>); range(4, <small>, <small>); Color",
     "slice": ":; 1:; :<small>; <small>:<small>; ::-1; <small>:<small>:<small>",
     "dict": """
         d; d; BY_RANK; {<key>: <num>, <int>: <num>}; {c.rank: <num> for c in <cards>}
-        Counter(c.color for c in <cards>); dict.fromkeys(<range>, <num>)""",
+        Counter(c.color for c in <cards>); dict.fromkeys(<range>, <num>)
+        (Counter(<items>) - Counter(<items>)); (Counter(<dict>) + Counter(<items>))""",
     "set": "s; KEEPERS; {<num>, <int>}; set(<items>); (<set> & <set>); (<set> - <set>); (s|<set>)",
     "told": "turn; seat; action; card.face; color; count; hand_size; other",
     "compare": "==; !=; <; <=; >; >=",
@@ -112,6 +117,7 @@ STATEMENTS = [
     "u = <num>",
     "a, b = <num>, <num>",
     "a, b = <nums>",
+    "a, *xs, b = tuple(<items>)[:9]",
     "xs = list(<items>)[:9]",
     "xs = [False] * 5\nxs[card.color] += <num>",
     "xs[<index>] = <num>",
@@ -132,6 +138,7 @@ BLOCKS = [
     "if <test>:\n<block>",
     "if <test>:\n<block>\nelif <test>:\n<block>\nelse:\n<block>",
     "if <test>:\n    return <num>",
+    "try:\n<block>\nexcept Exception:\n<block>",
     "for c in <cards>:\n<block>",
     "for i in <range>:\n<block>\n    if <test>:\n        break\nelse:\n<block>",
     "for b in tuple(<items>)[:6]:\n    if <test>:\n        continue\n<block>",

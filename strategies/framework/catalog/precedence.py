@@ -36,6 +36,6 @@ def prefix(entry: Entry) -> str:
 
 def note(word: str, entry: Entry) -> str:
     return (
-        f"{place_of(type(entry.strategy))} takes the place of the built-in {word}, also where "
-        f"that is a default. The built-in is now called {BUILT_IN}{word}."
+        f"{place_of(type(entry.strategy))} takes the place of the built-in {word} throughout "
+        f"this run. The built-in is now called {BUILT_IN}{word}."
     )

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.deciders import FAILED, READS_HISTORY, Deciders, preference
+from unolab.engine.drivers.deciders import FAILED, READS_HISTORY, Deciders, Reads, preference
 from unolab.engine.drivers.manual import Game
 from unolab.engine.drivers.positions import sample_positions
 from unolab.engine.observation.history import HISTORY_LIMIT
@@ -58,8 +58,7 @@ def checked_lineup(
         check_purity(kind)
     lineup = Lineup(entrants, [n for n in entrants if interpret and type(entrants[n]) in users])
     for name, reads in zip(entrants, lineup.deciders[:, READS_HISTORY], strict=True):
-        # Whether an interpreted strategy reads it shows only in play.
-        if reads and not rules.keeps_history and name not in lineup.interpreted:
+        if reads == Reads.SURELY and not rules.keeps_history:
             raise StrategyError(f"{name} reads view.history, but {HISTORY_LIMIT}")
     if users:
         movers = [index for index, name in enumerate(entrants) if name not in lineup.interpreted]
@@ -126,10 +125,11 @@ def affordable(name: str, strategy: Strategy, positions: Sequence[Position]) -> 
     return max(FEWEST, int(len(positions) * min(1, share)))
 
 
+@watched
 def choice(name: str, strategy: Strategy, position: Position) -> int:
     """The best options according to Python, or FAILED."""
     try:
-        return int(watched(name, best_options, strategy, position.seen, position.option_mask))
+        return int(best_options(strategy, position.seen, position.option_mask))
     except (Exception, SystemExit):
         return FAILED
 
@@ -168,6 +168,6 @@ def _check_class(lineup: Lineup, members: list[int], positions: list[Position]) 
 @lru_cache(maxsize=16)
 def _note_doubts(place: str) -> None:
     log.info(
-        f"{place} is compiled, but leaves many decisions to Python, which is slower. Integers of "
-        "more than 64 bits do that, and so do lists of many thousand items."
+        f"{place} is compiled, but leaves many decisions to Python, which is slower. A caught "
+        "exception does that, as do deep recursion, integers past 64 bits and very long lists."
     )

@@ -1,7 +1,8 @@
 """What every strategy must keep to. `unolab check` and the test suite both run this."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
 
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.base import Strategy, StrategyError
@@ -11,9 +12,8 @@ from unolab.strategies.framework.checks.purity import check_purity
 from unolab.strategies.framework.lineup import Lineup
 
 POSITIONS = 3000
-EVERY_OPTION = Rules(
-    wild_draw_four="challenge", voluntary_draw=True, stacking=True, seven_zero=True
-)
+_ON: dict[str, Any] = {each.name: True for each in fields(Rules) if each.type is bool}
+EVERY_OPTION = replace(Rules(**_ON), infinite_deck=False, wild_draw_four="challenge")
 TABLES = ((Rules(), 2), (EVERY_OPTION, 4), (Rules(), 3), (EVERY_OPTION, 2))
 
 

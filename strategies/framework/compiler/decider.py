@@ -11,12 +11,8 @@ from unolab.engine.decisions import CHALLENGE
 from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
 from unolab.strategies.framework.base import is_built_in
-from unolab.strategies.framework.compiler.linking import Compiled, compile_function
-from unolab.strategies.framework.compiler.parameters import Layout, Parameters
-from unolab.strategies.framework.compiler.translation import storage
-from unolab.strategies.framework.compiler.translation.calls import NotCompilable
-from unolab.strategies.framework.compiler.translation.statements import Translator
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen import storage
+from unolab.strategies.framework.compiler.codegen.values import (
     ADDRESS,
     INT64,
     Kind,
@@ -25,6 +21,10 @@ from unolab.strategies.framework.compiler.translation.values import (
     Number,
     Record,
 )
+from unolab.strategies.framework.compiler.linking import Compiled, compile_function
+from unolab.strategies.framework.compiler.parameters import Layout, Parameters
+from unolab.strategies.framework.compiler.translation.calls import NotCompilable
+from unolab.strategies.framework.compiler.translation.statements import Translator
 from unolab.strategies.framework.policy import best_options
 
 __all__ = ["NotCompilable", "compile_decider", "for_kernels"]

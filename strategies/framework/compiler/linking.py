@@ -4,7 +4,8 @@ import contextlib
 import hashlib
 import os
 import pickle
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,22 +15,23 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from unolab.engine.compiled.jit import cache_for
+from unolab.strategies.framework.compiler.codegen.machine import ENTRY, Unreachable
+from unolab.strategies.framework.compiler.codegen.shapes import Shapes
+from unolab.strategies.framework.compiler.codegen.values import Refusal
 from unolab.strategies.framework.compiler.translation.calls import NotCompilable
 from unolab.strategies.framework.compiler.translation.kernels import Kernel
-from unolab.strategies.framework.compiler.translation.machine import ENTRY, Unreachable
-from unolab.strategies.framework.compiler.translation.shapes import Shapes
 from unolab.strategies.framework.compiler.translation.statements import Translator
-from unolab.strategies.framework.compiler.translation.values import Refusal
 
 STRATEGIES = Path(__file__).parents[2]
 MAX_PASSES = 20
+DEEPEST_STACK = 5000
 
 Writer = Callable[[Translator], Any]  # writes a function's code, and returns that of its result
 
 
 class Compiled(NamedTuple):
     library: Any  # owns the machine code
-    reads_history: bool
+    reads_history: int
 
     @property
     def address(self) -> int:
@@ -47,7 +49,7 @@ def compile_function(
     Every constant is in the translation's text, which so is the cache's key. Code that depends on
     nothing but unolab's own files may give a `key`, to spare the translation too.
     """
-    with global_compiler_lock:
+    with global_compiler_lock, _deep_stack():
         code = None if key else _translate(arguments, body, in_doubt)
         text = code.finish() if code else str(key)
         name = f"unolab_{hashlib.sha256(text.encode()).hexdigest()[:32]}"
@@ -56,6 +58,17 @@ def compile_function(
                 text = (code := _translate(arguments, body, in_doubt)).finish()
             _build(name, text.replace(ENTRY, name), code)
         return _compiled[name]
+
+
+@contextlib.contextmanager
+def _deep_stack() -> Iterator[None]:
+    """Inlining nests deeply, and what compiles should not depend on who calls."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, DEEPEST_STACK))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _translate(arguments: Sequence[Any], body: Writer, in_doubt: Writer) -> Translator:

@@ -15,10 +15,8 @@ import numpy as np
 
 from unolab.engine.drivers.deciders import WORD
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.compiler.library.sequences import Tuple
-from unolab.strategies.framework.compiler.translation import arithmetic, storage
-from unolab.strategies.framework.compiler.translation.objects import Instance, Objects
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen import arithmetic, storage
+from unolab.strategies.framework.compiler.codegen.values import (
     EXACT,
     INT64,
     Cells,
@@ -32,6 +30,8 @@ from unolab.strategies.framework.compiler.translation.values import (
     number_shape,
     signature,
 )
+from unolab.strategies.framework.compiler.library.sequences import Tuple
+from unolab.strategies.framework.compiler.translation.objects import Instance, Objects
 
 BITS = 8  # for noting reads; beyond that many, parameters share bits
 SMALL = (-(2**24), 2**24)  # sums and products of a few such need no check for overflow

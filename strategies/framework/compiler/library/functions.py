@@ -4,7 +4,7 @@ import collections
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from unolab.engine.observation import history, lazy, view
@@ -14,12 +14,14 @@ from unolab.strategies.framework.compiler.library.primitives import (
     Doubt,
     c_function,
     index,
+    is_known,
     refuse,
     same,
     to_digits,
     to_whole,
     type_name,
 )
+from unolab.strategies.framework.compiler.library.replacing import REPLACEMENTS, replaces
 from unolab.strategies.framework.compiler.library.sequences import (
     Computed,
     Range,
@@ -27,18 +29,9 @@ from unolab.strategies.framework.compiler.library.sequences import (
     new_list,
 )
 
-REPLACEMENTS: dict[Any, Callable[..., Any]] = {}
 NOT_GIVEN: Any = object()
 POWERS_OF_TEN = tuple(float(10**digits) for digits in range(23))  # those that a float holds
 SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
-
-
-def replaces(original: Any) -> Callable[[Any], Any]:
-    def register(function: Any) -> Any:
-        REPLACEMENTS[original] = function
-        return function
-
-    return register
 
 
 @replaces(list)
@@ -92,8 +85,7 @@ def _counter(items: Any = (), /) -> Dict:
     if isinstance(items, Dict):
         return mappings.Counter(list(items._keys), list(items._values))
     found = mappings.Counter(new_list(), new_list())
-    for item in items:
-        found[item] += 1
+    found.update(items)
     return found
 
 
@@ -270,7 +262,9 @@ def _round(number: Any, ndigits: int | None = None) -> Any:
         return to_whole("rint", number)
     if type_name(number).startswith("numpy"):
         refuse("numpy rounds to digits in its own way: use float() first")
-    if index(ndigits) < 0:
+    if not 0 <= index(ndigits) < len(POWERS_OF_TEN):
+        if is_known(ndigits):
+            refuse("round compiles for 0 to 22 digits")
         raise Doubt
     return to_digits(number, POWERS_OF_TEN[ndigits])
 

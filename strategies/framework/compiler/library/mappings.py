@@ -11,6 +11,7 @@ from unolab.strategies.framework.compiler.library.primitives import (
     same,
     type_name,
 )
+from unolab.strategies.framework.compiler.library.sequences import new_list
 
 ABSENT = -1
 
@@ -119,6 +120,37 @@ class Counter(Dict):
 
     def _missing(self, key: Any) -> int:
         return 0
+
+    def __add__(self, other: Any) -> Any:
+        return self._combined(other, 1)
+
+    def __sub__(self, other: Any) -> Any:
+        return self._combined(other, -1)
+
+    def _combined(self, other: Any, sign: int) -> Any:
+        """Only the counts above zero are kept."""
+        if not isinstance(other, Counter):
+            refuse("it combines a Counter with no Counter")
+        found = Counter(new_list(), new_list())
+        for key, count in self.items():
+            if (total := count + other[key] if sign > 0 else count - other[key]) > 0:
+                found[key] = total
+        for key, count in other.items():
+            if key not in self and (count > 0 if sign > 0 else count < 0):
+                found[key] = count if sign > 0 else 0 - count
+        return found
+
+    def update(self, items: Any, /) -> None:
+        if isinstance(items, Dict):
+            refuse("a Counter's update compiles for items, not for counts")
+        for item in items:
+            self[item] += 1
+
+    def subtract(self, items: Any, /) -> None:
+        if isinstance(items, Dict):
+            refuse("a Counter's subtract compiles for items, not for counts")
+        for item in items:
+            self[item] -= 1
 
     def total(self) -> Any:
         return sum(self._values)

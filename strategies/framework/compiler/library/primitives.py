@@ -47,6 +47,10 @@ def hashable(item: Any) -> None:
     """Refuses what a dict cannot have as a key."""
 
 
+def is_known(item: Any) -> Any:
+    """Whether it is the same in every call."""
+
+
 def type_name(item: Any) -> Any:
     """As in messages: `int`, `float`, `int or float`, `numpy.float`, or an enum's class."""
 

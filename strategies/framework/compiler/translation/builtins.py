@@ -11,17 +11,11 @@ import numpy as np
 
 from unolab.engine import decisions
 from unolab.engine.cards import Color
+from unolab.engine.drivers.deciders import Reads
 from unolab.engine.observation import history, lazy
 from unolab.engine.state import EVENT, PUBLIC
-from unolab.strategies.framework.compiler.library import primitives, sequences
-from unolab.strategies.framework.compiler.translation import arithmetic, storage
-from unolab.strategies.framework.compiler.translation.objects import (
-    OPERATORS,
-    Instance,
-    Objects,
-    has_plain_values,
-)
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen import arithmetic, storage
+from unolab.strategies.framework.compiler.codegen.values import (
     ADDRESS,
     BIT,
     INT64,
@@ -39,6 +33,13 @@ from unolab.strategies.framework.compiler.translation.values import (
     describe,
     tuple_of,
 )
+from unolab.strategies.framework.compiler.library import primitives, sequences
+from unolab.strategies.framework.compiler.translation.objects import (
+    OPERATORS,
+    Instance,
+    Objects,
+    has_plain_values,
+)
 from unolab.strategies.framework.plain_function import FunctionStrategy
 
 Builtin = Callable[..., Value | None]
@@ -49,7 +50,14 @@ KEEP_WHOLE = (primitives.put, primitives.push)  # they take a value of several s
 
 # Pure, and with a result that cannot be changed. On constants, Python works them out at once.
 FOLDED = {abs, all, any, bool, divmod, float, frozenset, int, len, max, min, pow, range, round}
-FOLDED |= {str, sum, tuple, *filter(callable, vars(math).values())}
+FOLDED |= {
+    operator.attrgetter,
+    operator.itemgetter,
+    str,
+    sum,
+    tuple,
+    *filter(callable, vars(math).values()),
+}
 
 
 def _writes(table: dict[Any, Builtin], function: Any) -> Callable[[Builtin], Builtin]:
@@ -154,7 +162,7 @@ def _copied(code: Objects, record: Value, names: Known) -> Value:
 
 @_writes(OURS, history.entries_of)
 def _entries_of(code: Objects, table: Value) -> Value:
-    code.reads_history = True
+    code.reads_history = Reads.SURELY
     log = code.item(code.attribute(table, "logs"), Known(PUBLIC))
     address = code.builder.inttoptr(code.index(code.attribute(log, "address")), ADDRESS)
     first = code.index(code.attribute(table, "round_start"))
@@ -207,6 +215,7 @@ OURS |= {
     primitives.shorten: lambda code, buffer, n: storage.set_length(code, buffer, code.index(n)),
     primitives.put: lambda code, buffer, n, item: storage.put(code, buffer, code.index(n), item),
     primitives.push: storage.push,
+    primitives.is_known: lambda code, item: Known(isinstance(item, Known)),
     primitives.hashable: lambda code, item: code.hashable(item),
     primitives.same: lambda code, first, second: code.same(first, second),
 }

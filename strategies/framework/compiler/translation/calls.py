@@ -3,9 +3,11 @@
 import ast
 import builtins
 import contextlib
+import dataclasses
 import functools
 import inspect
 import linecache
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import EnumType
@@ -17,19 +19,9 @@ from numba.core.dispatcher import Dispatcher
 from unolab.engine.errors import brief
 from unolab.strategies.framework.base import is_our_module
 from unolab.strategies.framework.compiler import library
-from unolab.strategies.framework.compiler.library.functions import REPLACEMENTS
-from unolab.strategies.framework.compiler.translation import builtins as listed
-from unolab.strategies.framework.compiler.translation.definitions import Definition, definition_of
-from unolab.strategies.framework.compiler.translation.flow import Edge
-from unolab.strategies.framework.compiler.translation.kernels import call_kernel
-from unolab.strategies.framework.compiler.translation.objects import (
-    Body,
-    Generator,
-    Method,
-    Objects,
-)
-from unolab.strategies.framework.compiler.translation.shapes import Shapes, contains
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen.flow import Edge
+from unolab.strategies.framework.compiler.codegen.shapes import Shapes, contains
+from unolab.strategies.framework.compiler.codegen.values import (
     LOST,
     UNSET,
     Buffer,
@@ -44,9 +36,32 @@ from unolab.strategies.framework.compiler.translation.values import (
     is_tuple_class,
     tuple_of,
 )
+from unolab.strategies.framework.compiler.library import functions, iterators  # noqa: F401
+from unolab.strategies.framework.compiler.library.replacing import REPLACEMENTS
+from unolab.strategies.framework.compiler.translation import builtins as listed
+from unolab.strategies.framework.compiler.translation.definitions import Definition, definition_of
+from unolab.strategies.framework.compiler.translation.kernels import call_kernel
+from unolab.strategies.framework.compiler.translation.objects import (
+    Body,
+    Generator,
+    Method,
+    Objects,
+)
 
 CACHED = type(functools.cache(len))
 VIEW = "unolab.engine.observation."
+ADVICE = {
+    "print": ": `unolab replay` shows each score",
+    "str": ": use the card, its color or its rank",
+    "Fraction": ": use floats",
+    "frozenset": ": use set(...)",
+    "isinstance": ": test `is None`, or a field of the card",
+    **dict.fromkeys(("array", "zeros", "ones", "empty"), ": use a list"),
+    **dict.fromkeys(("argmax", "argmin"), ": use max or min with a key"),
+    **dict.fromkeys(("mean", "fmean", "average"), ": write sum(...) / len(...)"),
+    **dict.fromkeys(("exp", "log", "sqrt", "tanh"), ": use the one in `math`"),
+}
+DEEPEST_RECURSION = 4
 READING_METHODS = ("get", "index", "count")
 
 
@@ -170,11 +185,25 @@ class Calls(Objects):
             container := self.stored(Known(owner), tuples=type(owner) is not EnumType), Record
         ):
             return self.call(self.attribute(container, function.__name__), *given, **named)
+        if type(function) in (operator.attrgetter, operator.itemgetter) and len(values) == 1:
+            return self._get(function, *given)
         if isinstance(function, Dispatcher) and self.is_ours:
             return call_kernel(self, function, *given)
         name = getattr(function, "__name__", type(function).__name__)
-        advice = ": take off its cache" * isinstance(function, CACHED)
+        advice = ": take off its cache" if isinstance(function, CACHED) else ADVICE.get(name, "")
         raise Refusal(f"`{name}` does not compile{advice}")
+
+    def _get(self, getter: Any, owner: Value) -> Value:
+        def one(wanted: Any) -> Value:
+            if type(getter) is operator.itemgetter:
+                return self.split(self.item, owner, Known(wanted))
+            found = owner
+            for name in wanted.split("."):
+                found = self.split(functools.partial(self.attribute, name=name), found)
+            return found
+
+        parts = list(map(one, getter.__reduce__()[1]))
+        return tuple_of(parts) if len(parts) > 1 else parts[0]
 
     def _construct(self, kind: Any, given: Sequence[Value], named: dict[str, Value]) -> Value:
         if isinstance(kind, EnumType) and len(given) == 1 and not named:
@@ -182,7 +211,10 @@ class Calls(Objects):
         names = getattr(kind, "__match_args__", None)
         is_named = is_tuple_class(kind) and "_fields" in vars(_defining(kind, "__new__"))
         if not names or not (is_named or (self.is_ours and is_our_module(kind.__module__))):
-            raise Refusal(f"making a {kind.__name__} does not compile")
+            advice = ADVICE.get(
+                kind.__name__, ": a NamedTuple does" * dataclasses.is_dataclass(kind)
+            )
+            raise Refusal(f"`{kind.__name__}(...)` does not compile{advice}")
         defaults = {k: Known(v) for k, v in getattr(kind, "_field_defaults", {}).items()}
         bound = dict(zip(names, given, strict=False), **named)
         if len(bound) != len(given) + len(named) or (defaults | bound).keys() != set(names):
@@ -215,11 +247,11 @@ class Calls(Objects):
         return result
 
     def _run(self, frame: Frame, bound: dict[str, Value], body: Callable[[], None]) -> Value:
-        caller = frame.caller
+        caller, depth = frame.caller, 0
         while caller and frame.definition and not frame.is_ours:
-            if caller.definition is frame.definition:
-                raise Refusal("it calls itself: write a loop")
-            caller = caller.caller
+            depth, caller = depth + (caller.definition is frame.definition), caller.caller
+        if depth > DEEPEST_RECURSION:
+            self.leave_to_python()
         place = frame.place = self.place_of(self.frame.node, frame.definition or frame.node)
         self.variables.update({(place, name): bound.get(name, UNSET) for name in frame.names})
         self.running.add(place)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from unolab.strategies.framework.compiler.codegen import storage
+from unolab.strategies.framework.compiler.codegen.flow import Flow
+from unolab.strategies.framework.compiler.codegen.values import Known, Record, Value, tuple_of
 from unolab.strategies.framework.compiler.library import mappings, sequences
-from unolab.strategies.framework.compiler.translation import storage
-from unolab.strategies.framework.compiler.translation.flow import Flow
-from unolab.strategies.framework.compiler.translation.values import Known, Record, Value, tuple_of
 
 DICTS: dict[type, type] = {dict: mappings.Dict, collections.Counter: mappings.Counter}
 CONTAINERS = (list, set, frozenset, range, np.ndarray, *DICTS)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from types import FunctionType
 
-from unolab.strategies.framework.compiler.translation.values import Refusal, Value, tuple_of
+from unolab.strategies.framework.compiler.codegen.values import Refusal, Value, tuple_of
 from unolab.strategies.framework.source import find_definition
 
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp

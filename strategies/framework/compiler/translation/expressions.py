@@ -4,16 +4,8 @@ import ast
 from functools import partial
 from typing import Any
 
-from unolab.strategies.framework.compiler.library import sequences
-from unolab.strategies.framework.compiler.translation import storage
-from unolab.strategies.framework.compiler.translation.calls import Calls, Closure, Frame
-from unolab.strategies.framework.compiler.translation.definitions import (
-    Comprehension,
-    define,
-    targets_of,
-)
-from unolab.strategies.framework.compiler.translation.objects import Instance, Super
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen import storage
+from unolab.strategies.framework.compiler.codegen.values import (
     FALSE,
     NONE,
     TRUE,
@@ -29,6 +21,14 @@ from unolab.strategies.framework.compiler.translation.values import (
     as_tuple,
     tuple_of,
 )
+from unolab.strategies.framework.compiler.library import sequences
+from unolab.strategies.framework.compiler.translation.calls import Calls, Closure, Frame
+from unolab.strategies.framework.compiler.translation.definitions import (
+    Comprehension,
+    define,
+    targets_of,
+)
+from unolab.strategies.framework.compiler.translation.objects import Instance, Super
 
 SYMBOLS: dict[type, str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"},
@@ -38,6 +38,7 @@ SYMBOLS: dict[type, str] = {
 }
 THRESHOLDS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 CALLED = {"JoinedStr": "an f-string", "Yield": "the value of `yield`", "MatMult": "`@`"}
+CALLED |= {"Delete": "`del`", "ClassDef": "a class within a function", "TryStar": "`except*`"}
 
 
 class Expressions(Calls):
@@ -52,6 +53,8 @@ class Expressions(Calls):
     def assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
             self.store(target.id, value)
+        elif isinstance(target, ast.Tuple | ast.List) and ast.Starred in map(type, target.elts):
+            self._assign_starred(target.elts, self.call(Known(list), value))
         elif isinstance(target, ast.Tuple | ast.List):
             items = self.split(partial(self._unpacked, len(target.elts)), value)
             for place, each in enumerate(target.elts):
@@ -220,6 +223,17 @@ class Expressions(Calls):
             else:
                 push(self.evaluate(node))
         return Record(sequences.List, (buffer,))
+
+    def _assign_starred(self, targets: list[Any], items: Value) -> None:
+        star = [type(each) for each in targets].index(ast.Starred)
+        after = len(targets) - star - 1
+        is_enough = self.compare(">=", self.length(items), Known(len(targets) - 1))
+        self.branch(is_enough, lambda: None, self.doubt)
+        places = [*range(star), slice(star, -after or None), *range(-after, 0)]
+        for target, place in zip(targets, places, strict=True):
+            self.assign(
+                target.value if target is targets[star] else target, self.item(items, Known(place))
+            )
 
     def _unpacked(self, count: int, value: Value) -> Value:
         items = as_tuple(value) or self.call(Known(tuple), value)

@@ -8,9 +8,8 @@ from llvmlite import ir
 from numba import types
 from numba.core.registry import cpu_target
 
-from unolab.strategies.framework.compiler.translation.objects import Objects
-from unolab.strategies.framework.compiler.translation.storage import WORD
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen.storage import WORD
+from unolab.strategies.framework.compiler.codegen.values import (
     INT64,
     Cells,
     Kind,
@@ -20,6 +19,7 @@ from unolab.strategies.framework.compiler.translation.values import (
     as_number,
     as_tuple,
 )
+from unolab.strategies.framework.compiler.translation.objects import Objects
 
 TYPES = {Kind.BOOL: types.boolean, Kind.INT: types.int64, Kind.FLOAT: types.float64}
 KINDS = {numba_type: kind for kind, numba_type in TYPES.items()}

@@ -9,11 +9,10 @@ from functools import cached_property, partial
 from types import FunctionType, MemberDescriptorType
 from typing import Any
 
-from unolab.strategies.framework.compiler.library import functions, sequences
-from unolab.strategies.framework.compiler.translation import arithmetic, constants, storage
-from unolab.strategies.framework.compiler.translation.flow import Flow
-from unolab.strategies.framework.compiler.translation.shapes import Shapes
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen import arithmetic, storage
+from unolab.strategies.framework.compiler.codegen.flow import Flow
+from unolab.strategies.framework.compiler.codegen.shapes import Shapes
+from unolab.strategies.framework.compiler.codegen.values import (
     FALSE,
     INT64,
     LOST,
@@ -32,6 +31,8 @@ from unolab.strategies.framework.compiler.translation.values import (
     is_tuple_class,
     tuple_of,
 )
+from unolab.strategies.framework.compiler.library import functions, sequences
+from unolab.strategies.framework.compiler.translation import constants
 
 Body = Callable[[Value], object]
 
@@ -43,7 +44,7 @@ OPERATORS: dict[str, Any] = {
     **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
 }
 UNARY: dict[str, Any] = {"-": operator.neg, "+": operator.pos, "~": operator.invert, "abs": abs}
-SET_OPERATORS = {"&": "__and__", "|": "__or__", "-": "__sub__"}
+OF_MAPPINGS = {"+": "__add__", "&": "__and__", "|": "__or__", "-": "__sub__"}
 LONGEST_UNROLLED = 3  # of constant tuples
 MISSING: Any = object()
 
@@ -188,15 +189,17 @@ class Objects(Flow):
         for items, times in ((left, right), (right, left)):
             if symbol == "*" and _family(items) in (tuple, list) and _family(times) is float:
                 return self.call(Known(sequences.repeated), items, times)
-        if symbol in SET_OPERATORS and not (a or b) and not as_tuple(left):
-            return self.special(left, SET_OPERATORS[symbol], f"`{symbol}`", right)
+        if symbol in OF_MAPPINGS and not (a or b) and not as_tuple(left):
+            return self.special(left, OF_MAPPINGS[symbol], f"`{symbol}`", right)
         raise self.refusal(f"`{symbol}`", left, right)
 
     def in_place(self, symbol: str, left: Value, right: Value) -> Value:
         if as_number(left) or _family(left) in (tuple, object):
             return self.binary(symbol, left, right)
-        if symbol != "+":
-            raise self.refusal(f"`{symbol}=`", left)
+        if symbol != "+" or _family(left) is not list:
+            raise Refusal(
+                f"`{symbol}=` does not compile for {describe(left)}: write `a = a {symbol} b`"
+            )
         return self.special(left, "__iadd__", "`+=`", right)
 
     def compare(self, symbol: str, left: Value, right: Value) -> Value:

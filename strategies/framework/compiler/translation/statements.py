@@ -1,13 +1,15 @@
 """The statements that compile: a method for each, named after its class in `ast`."""
 
 import ast
-import math
+import contextlib
+import sys
 from functools import partial
+from importlib import import_module
 from typing import Any
 
-from unolab.strategies.framework.compiler.translation.expressions import Expressions
-from unolab.strategies.framework.compiler.translation.flow import Action, Edge
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.engine.drivers.deciders import Reads
+from unolab.strategies.framework.compiler.codegen.flow import Action, Edge
+from unolab.strategies.framework.compiler.codegen.values import (
     FALSE,
     NONE,
     TRUE,
@@ -16,6 +18,7 @@ from unolab.strategies.framework.compiler.translation.values import (
     Value,
     as_tuple,
 )
+from unolab.strategies.framework.compiler.translation.expressions import Expressions
 
 
 class Translator(Expressions):
@@ -62,9 +65,21 @@ class Translator(Expressions):
 
     def _Import(self, node: ast.Import) -> None:
         for alias in node.names:
-            if alias.name != "math":
-                raise Refusal(f"import {alias.name} at the top of the file")
-            self.store(alias.asname or alias.name, Known(math))
+            module = _imported(alias.name)
+            name = alias.asname or alias.name.partition(".")[0]
+            self.store(name, module if alias.asname else _imported(name))
+
+    def _ImportFrom(self, node: ast.ImportFrom) -> None:
+        module = _imported("." * node.level + (node.module or ""))
+        for alias in node.names:
+            self.store(alias.asname or alias.name, self.attribute(module, alias.name))
+
+    def _Try(self, node: ast.Try) -> None:
+        """An exception is a doubt, so Python runs the handlers."""
+        if node.finalbody:
+            raise Refusal("`finally` does not compile")
+        self.reads_history = max(self.reads_history, Reads.PERHAPS)
+        self.execute(node.body + node.orelse)
 
     def _Return(self, node: ast.Return) -> None:
         self.leave(self.frame.returns, self.evaluate(node.value) if node.value else NONE)
@@ -182,3 +197,10 @@ class Translator(Expressions):
             return Known(not answer.value)
         arms = (lambda: answer, partial(self._until, answer, attempts[1:]))
         return self.branch(self._fits(*attempts[0]), *(arms if answer.value else arms[::-1]))
+
+
+def _imported(name: str) -> Value:
+    if name.partition(".")[0] in (*sys.stdlib_module_names, "numpy", "unolab"):
+        with contextlib.suppress(ImportError):
+            return Known(import_module(name))
+    raise Refusal(f"import {name} at the top of the file")

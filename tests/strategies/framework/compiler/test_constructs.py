@@ -52,8 +52,17 @@ SEQUENCES = [
     "len([*view.playable, card] * card.color + [card]) + len((1, *view.color_counts) + (card,))",
     "(view.color_counts > (1, 2)) + ([card.rank] == [3]) + (card == FAVORITE) + (card < view.top)",
     "sum(worths(view))",
+    "len(list(itertools.takewhile(lambda e: e.action != Action.DRAW, view.history[::-1])))",
+    "sum(itertools.islice(itertools.chain(view.color_counts, worths(view)), card.rank))",
+    "sum(a.rank == b.rank for a, b in itertools.combinations(view.hand, 2))",
+    "sum(a * b for a, b in itertools.product(view.color_counts, (1, card.rank)))",
+    "sum(a.color != b.color for a, b in itertools.pairwise(view.history))",
+    "statistics.mean(e.hand_size for e in view.history) + countdown(card.color)",
+    "max(view.hand, key=operator.attrgetter('rank', 'color.value')).face",
+    "min(enumerate(view.color_counts), key=operator.itemgetter(1))[0]",
 ]
 MAPPINGS = [
+    "(Counter(view.deck) - Counter(view.discards) + Counter(view.hand))[card]",
     "BY_RANK.get(card.rank, 0) + BY_CARD.get(card, 0) + (card in BY_CARD) + sum(BY_RANK.values())",
     "BY_NAME[card.color.name.lower()] + loaded()['wild']",
     "{Color.RED: 1, card.color: view.turn}[Color.RED]",
@@ -155,6 +164,17 @@ STATEMENTS = [
     return 100 if table is None else (table[card.rank] > 14) + table[card.rank]
     """,
     """
+    from math import floor as down
+    first, *middle, last = view.color_counts
+    counts = Counter(middle)
+    counts.update([first])
+    counts.subtract(view.color_counts)
+    try:
+        return down(counts[last] + len(middle) / 2)
+    except KeyError:
+        return 0
+    """,
+    """
     lazy = (factor * held.rank for held in view.hand)
     factor = 2
     return sum(lazy)
@@ -204,9 +224,11 @@ def test_it_fails_exactly_where_python_raises(body):
         "(2**53 + card.rank) / 3",
         "(2**53 - 9 if card.is_action else 0.5) + card.rank",
         "round(card.face + 0.5, 1 - card.color)",
+        "countdown(card.rank)",
+        "guarded(card.color)",
     ],
 )
-def test_what_outgrows_the_machine_is_left_to_python(expression):
+def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
     verdict = compare(f"return {expression}")
     assert verdict.doubted and verdict.agreed
 
@@ -221,10 +243,12 @@ def test_what_outgrows_the_machine_is_left_to_python(expression):
         ("g = (c.rank for c in view.hand)\nreturn sum(g) + sum(g)", "make it a list"),
         ("g = iter(view.hand)\nreturn sum(next(g).rank for _ in range(card.color))", "a list"),
         ("return list({c.rank for c in view.hand})[0]", "sorted(...)"),
-        ("return countdown(card.rank)", "write a loop"),
+        ("print(card)", "unolab replay"),
+        ("return np.zeros(card.color)[0]", "use a list"),
+        ("return statistics.mean([view.random])", "write sum"),
         ("return card.points is view.turn", "write `==`"),
         ("return [None, lambda: 0][card.is_wild] is None", "`is`"),
-        ("try: return 1 / card.rank\nexcept ArithmeticError: return 0", "`try`"),
+        ("try: return card.rank\nfinally: return 0", "`finally`"),
         ("MIXED.append(1)\nreturn 0", "`.append`"),
         ("return view._table.stock[0]", "`._table`"),
         ("return float(Fraction(card.rank))", "Fraction"),

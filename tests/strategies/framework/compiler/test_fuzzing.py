@@ -3,7 +3,7 @@
 import pytest
 from fuzz import fuzz
 
-from unolab.strategies.framework.compiler.translation import arithmetic
+from unolab.strategies.framework.compiler.codegen import arithmetic
 
 
 def test_random_programs_agree_with_python():

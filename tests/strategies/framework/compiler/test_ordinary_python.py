@@ -217,7 +217,7 @@ def test_one_note_gives_the_line_and_an_estimate(caplog):
     unolab.run({"strategies": [Wordy, "random"], "rounds": 40})
     (note,) = [text for text in caplog.messages if "interpreted" in text]
     assert "wordy runs interpreted" in note
-    assert "making a str does not compile" in note
+    assert "`str(...)` does not compile: use the card" in note
     assert "Expect about" in note
 
 

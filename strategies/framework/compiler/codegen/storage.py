@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from unolab.strategies.framework.compiler.translation.arithmetic import as_double
-from unolab.strategies.framework.compiler.translation.flow import Flow
-from unolab.strategies.framework.compiler.translation.shapes import from_parts, part_types, to_parts
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen.arithmetic import as_double
+from unolab.strategies.framework.compiler.codegen.flow import Flow
+from unolab.strategies.framework.compiler.codegen.shapes import from_parts, part_types, to_parts
+from unolab.strategies.framework.compiler.codegen.values import (
     ADDRESS,
     BIT,
     DOUBLE,

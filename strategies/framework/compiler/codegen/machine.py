@@ -5,7 +5,8 @@ from typing import Any, NoReturn
 
 from llvmlite import ir
 
-from unolab.strategies.framework.compiler.translation.values import ADDRESS, BIT, INT64
+from unolab.engine.drivers.deciders import Reads
+from unolab.strategies.framework.compiler.codegen.values import ADDRESS, BIT, INT64
 
 ENTRY = "unolab_entry"
 HEAP_BYTES = 500_000  # for the lists of one call
@@ -25,7 +26,8 @@ class Machine:
         self.builder = ir.IRBuilder(self.first)
         self.kernels: list[Any] = []  # of numba, that it calls
         self.allocations = 0
-        self.counts_steps = self.reads_history = False
+        self.counts_steps = False
+        self.reads_history = Reads.NEVER
         self._heap, self._used = self.local(ADDRESS), self.local(INT64, 0)
         self._fuel = self.local(INT64, FUEL)
         self._likely = self.module.add_metadata(["branch_weights", INT32(1 << 20), INT32(1)])
@@ -56,6 +58,11 @@ class Machine:
     def doubt(self) -> NoReturn:
         self.builder.branch(self.doubtful)
         raise Unreachable
+
+    def leave_to_python(self) -> NoReturn:
+        """A doubt, in place of code that has not been looked at."""
+        self.reads_history = max(self.reads_history, Reads.PERHAPS)
+        self.doubt()
 
     def burn_fuel(self) -> None:
         left = self.builder.sub(self.builder.load(self._fuel), INT64(1))

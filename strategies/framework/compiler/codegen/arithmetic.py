@@ -6,8 +6,8 @@ from typing import Any
 
 from llvmlite import ir
 
-from unolab.strategies.framework.compiler.translation.machine import Machine
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen.machine import Machine
+from unolab.strategies.framework.compiler.codegen.values import (
     BIT,
     DOUBLE,
     EXACT,

@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import partial, reduce
 from typing import Any, NamedTuple, NoReturn
 
-from unolab.strategies.framework.compiler.translation.machine import Machine, Unreachable
-from unolab.strategies.framework.compiler.translation.shapes import (
+from unolab.strategies.framework.compiler.codegen.machine import Machine, Unreachable
+from unolab.strategies.framework.compiler.codegen.shapes import (
     Shapes,
     from_parts,
     part_types,
     to_parts,
 )
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen.values import (
     INT64,
     NONE,
     Either,

@@ -6,9 +6,9 @@ from typing import Any
 
 from llvmlite import ir
 
-from unolab.strategies.framework.compiler.translation.arithmetic import as_double
-from unolab.strategies.framework.compiler.translation.machine import Machine
-from unolab.strategies.framework.compiler.translation.values import (
+from unolab.strategies.framework.compiler.codegen.arithmetic import as_double
+from unolab.strategies.framework.compiler.codegen.machine import Machine
+from unolab.strategies.framework.compiler.codegen.values import (
     ADDRESS,
     INT64,
     LOST,

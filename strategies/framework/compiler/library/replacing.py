@@ -1,0 +1,14 @@
+"""Which of the library's functions is compiled in the place of which of Python's."""
+
+from collections.abc import Callable
+from typing import Any
+
+REPLACEMENTS: dict[Any, Callable[..., Any]] = {}
+
+
+def replaces(original: Any) -> Callable[[Any], Any]:
+    def register(function: Any) -> Any:
+        REPLACEMENTS[original] = function
+        return function
+
+    return register

@@ -12,7 +12,7 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from unolab.engine.cards import ALL_FACES, CARDS, Card, Color, Rank, faces_where
+from unolab.engine.cards import ALL_FACES, CARDS, FACES, Card, Color, Rank, faces_where
 from unolab.engine.compiled.deferred import deferred
 from unolab.engine.decisions import Decision, each_option, first_option
 from unolab.engine.events import Event
@@ -72,7 +72,10 @@ class Cards:
         return cards_in(self._pile.faces)
 
     def count(self, card: Card) -> int:
-        return int(self._pile.counts[card.face])
+        face = card.face
+        if not 0 <= face < FACES:
+            raise ValueError("no card has this face")
+        return int(self._pile.counts[face])
 
     def count_color(self, color: Color) -> int:
         """How many have this color. `Color.NONE` counts the wilds."""

@@ -12,10 +12,11 @@ from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Re
 from unolab.engine.drivers.manual import Game
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.answers import deliberate, describe_exception
-from unolab.strategies.framework.base import Failure, Strategy, StrategyError
+from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_built_in, words_in
 from unolab.strategies.framework.compiler.decider import NotCompilable, compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
 from unolab.strategies.framework.interpreter import Interpreter
+from unolab.strategies.framework.source import reachable
 
 log = logging.getLogger(__name__)
 
@@ -68,11 +69,15 @@ class Lineup:
         except NotCompilable as reason:
             self.interpret(members, str(reason))
             return
+        except Exception as error:  # Python can still play it
+            self.interpret(members, f"the compiler failed with {error!r}: please report that")
+            return
+        reads = decider.reads_history or _names_history(layout.kind)
         strategies = [self.strategies[index] for index in members]
         self._records.append(records := layout.pack(strategies, members, self.interpreter.address))
         for place, member in enumerate(members):
             parameters = records.ctypes.data + place * records.itemsize
-            self.deciders[member] = decider.address, parameters, decider.reads_history
+            self.deciders[member] = decider.address, parameters, reads
 
     def _diagnose(self, failure: DecisionFailed) -> StrategyError:
         """Ask again in plain Python, where the failure has a traceback."""
@@ -94,6 +99,13 @@ class Lineup:
         deal, seed = int(failure.table["deal"]), int(failure.table["seed"])
         error.failure = Failure(names, deal, seed, failure.rules)
         return error
+
+
+def _names_history(kind: type[Strategy]) -> Reads:
+    """Perhaps on a path that only Python takes."""
+    units = () if is_built_in(kind) else reachable(kind)
+    is_named = any("history" in words_in(unit.function.__code__) for unit in units)
+    return Reads.PERHAPS if is_named else Reads.NEVER
 
 
 @lru_cache(maxsize=4)

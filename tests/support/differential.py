@@ -31,6 +31,7 @@ import enum, functools, itertools, math, operator, statistics
 from collections import Counter, defaultdict
 from fractions import Fraction
 from typing import NamedTuple
+import numba
 import numpy as np
 from unolab import COLORS, Action, Card, Color, Decision, Heuristic, Rank, Strategy
 
@@ -54,6 +55,7 @@ class Mood(enum.Enum):
 class Taste(NamedTuple):
     strength: float
     color: int = 0
+    TABLE = INTS
 
     def of(self, card):
         return self.strength * (card.color == self.color)
@@ -75,6 +77,28 @@ def noted(items, item):
 
 def countdown(number):
     return number and 1 + countdown(number - 1)
+
+class Face(NamedTuple):
+    face: int
+
+@numba.njit
+def jitted(number):
+    return number, 1
+
+def of_color(view, color):
+    return (held.rank for held in view.hand if held.color == color)
+
+@functools.cache
+def doubled(card, number):
+    return 2 * number + card.rank
+
+def refilled(first, second):
+    colors = set(COLORS)
+    colors.discard(first)
+    colors.discard(second)
+    if second % 2:
+        colors.add(first)
+    return next(iter(colors))
 
 def guarded(number):
     try:

@@ -49,7 +49,8 @@ RULES = {
         Taste(<num>, color=<small>).of(<card>); super().score_card(view, <card>)
         self.rival.score_card(view, <card>); (lambda i, by=2: <num> * by)(<int>)
         Counter(<items>).most_common(<small>)[<small>][<small>]; (<num>, <num>)[<small>]
-        statistics.mean(<int> for i in <range>); countdown(<small>); guarded(<num>)""",
+        statistics.mean(<int> for i in <range>); countdown(<small>); guarded(<num>)
+        <extreme>(*<nums>); doubled(<card>, <int>)""",
     "odd": """
         a; a; a; b; b; u; None; FLAGS[card.rank]; FLAGS[c.rank]; BYTES[card.rank]; 2**70; math.nan
         float(Fraction(1, 3)); countdown(2); np.float32(0.1); loaded()["wild"]; 1j""",
@@ -84,6 +85,7 @@ RULES = {
         [<num> for c in <cards>]; [<num> for i in <range> if <test>]; <seat>.could_hold
         [*<items>, <num>]""",
     "items": """
+        of_color(view, <index>); (<nums> if <test> else <nums>); <set>
         xs; <nums>; <nums>; <range>; worths(view); FLOATS; (<num> for c in <cards> if <test>)
         (<num> for i in <range> for c in view.playable); reversed(<nums>); <dict>; <dict>.values()
         (i * a for i, a in enumerate(<items>, <small>)); (a - b for a, b in zip(<items>, <nums>))
@@ -130,6 +132,12 @@ STATEMENTS = [
     "d[<key>] = <num>",
     "d = defaultdict(int)\nd[<int>] += <num>",
     "s.add(<num>)",
+    "s.discard(<num>)",
+    "s |= <set>",
+    "s = {c.color for c in <cards>}\ns.discard(c.color)\ns.discard(view.color)\ns.add(card.color)",
+    "a = d.pop(<int>, <num>)",
+    "del d[<small>]",
+    "xs, ys = zip(*[(<num>, i) for i in <range>])\nxs = list(xs)",
     "g = (<num> for i in <range>)\ni = <int>\na = sum(g)",
     "g = (i for i in <range>)\na = sum(g) + sum(g)",
     "assert <test>",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 from unolab.strategies.framework.compiler.codegen.machine import Machine, Unreachable
 from unolab.strategies.framework.compiler.codegen.shapes import (
     Shapes,
+    bounded,
     from_parts,
     part_types,
     to_parts,
@@ -136,7 +137,7 @@ class Flow(Machine):
                 return
             block, after, _ = again[0]
             wider = {
-                name: self.shapes.join(carried.get(name, held), after[name])
+                name: bounded(self.shapes.join(carried.get(name, held), after[name]))
                 for name, held in at_header.items()
                 if name[0] in self.running and after[name] is not held
             }
@@ -147,7 +148,7 @@ class Flow(Machine):
             self._dropped.update(self.function.blocks[blocks:])
             del self.function.blocks[blocks:], start.instructions[:]
             start.terminator = None
-        raise Refusal("a value changes its shape with every step of a loop")
+        raise Refusal("a value changes its shape with every step of a loop: use a list")
 
     def _arms(self, blocks: Sequence[Any], actions: Sequence[Action]) -> Value:
         before = self.variables

@@ -27,7 +27,7 @@ from unolab.strategies.framework.compiler.codegen.values import (
     as_tuple,
 )
 
-MAX_VARIANTS = 64
+MAX_VARIANTS, MAX_MEMBERS = 64, 400
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Shapes:
     def hold(self, buffer: Buffer, value: Value) -> None:
         site = self._site(buffer)
         before = self._items.get(site)
-        wider = self.join(before or value, value)
+        wider = bounded(self.join(before or value, value))
         if wider != before:
             self._items[self._site(buffer)] = wider
             self.is_settled &= site not in self._used
@@ -64,6 +64,8 @@ class Shapes:
     def join(self, first: Value, second: Value) -> Value:
         """The narrowest shape that holds both. It equals `first` if that will do."""
         variants = list(_variants(first))
+        if first is second and isinstance(first, Fleeting) and first.is_lasting:
+            return first
         if any(each is LOST or isinstance(each, Fleeting) for each in (first, second)):
             return LOST
         for variant in _variants(second):
@@ -101,6 +103,15 @@ class Shapes:
             self._same_as[dropped], self.is_settled = kept, False
             if item := self._items.pop(dropped, None):
                 self.hold(first, item)
+
+
+def bounded(shape: Value) -> Value:
+    waiting = [shape]
+    for each in waiting:
+        waiting += _members(each)
+        if len(waiting) > MAX_MEMBERS:
+            raise Refusal("a tuple grows with every step of a loop: use a list")
+    return shape
 
 
 def part_types(shape: Value) -> list[Any]:
@@ -159,7 +170,10 @@ def _mix(first: Value, second: Value) -> bool:
     if (a := as_number(first)) and (b := as_number(second)):
         return a.numpy == b.numpy and (a.kind == Kind.BOOL) == (b.kind == Kind.BOOL)
     if (ours := _as_record(first)) and (theirs := _as_record(second)):
-        return ours.cls is theirs.cls and len(ours.items) == len(theirs.items)
+        # What is held for a function fits only that function.
+        is_for_one = getattr(ours.cls, "__match_args__", ())[:1] == ("_function",)
+        is_alike = ours.cls is theirs.cls and len(ours.items) == len(theirs.items)
+        return is_alike and not (is_for_one and ours.items[0] != theirs.items[0])
     if isinstance(first, Cells) and isinstance(second, Cells):
         return first.item == second.item
     return first == second or (isinstance(first, Buffer) and isinstance(second, Buffer))

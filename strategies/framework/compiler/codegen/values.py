@@ -115,6 +115,8 @@ class Buffer(Pointer):
 class Fleeting(Value):
     """A local function or a generator: it can be passed on, but not stored or chosen."""
 
+    is_lasting = False  # it is the same throughout the call
+
 
 @dataclass(frozen=True)
 class Marker(Value):

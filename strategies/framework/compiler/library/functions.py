@@ -21,7 +21,7 @@ from unolab.strategies.framework.compiler.library.primitives import (
     to_whole,
     type_name,
 )
-from unolab.strategies.framework.compiler.library.replacing import REPLACEMENTS, replaces
+from unolab.strategies.framework.compiler.library.replacing import NOT_GIVEN, REPLACEMENTS, replaces
 from unolab.strategies.framework.compiler.library.sequences import (
     Computed,
     Range,
@@ -29,7 +29,6 @@ from unolab.strategies.framework.compiler.library.sequences import (
     new_list,
 )
 
-NOT_GIVEN: Any = object()
 POWERS_OF_TEN = tuple(float(10**digits) for digits in range(23))  # those that a float holds
 SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
 
@@ -61,15 +60,14 @@ def _range(first: int, stop: int = NOT_GIVEN, step: int = 1, /) -> Range:
 
 @replaces(set)
 def _set(items: Any = (), /) -> Set:
-    found = Set(new_list())
-    for item in in_any_order(items):
-        found.add(item)
+    found = Set(new_list(), new_list())
+    found.update(items)
     return found
 
 
 @replaces(dict)
 def _dict(pairs: Any = (), /) -> Dict:
-    found = Dict(new_list(), new_list())
+    found = Dict(new_list(), new_list(), new_list())
     for key, value in pairs.items() if isinstance(pairs, Dict) else pairs:
         found[key] = value
     return found
@@ -83,17 +81,17 @@ def _from_keys(keys: Any, value: Any = None, /) -> Any:
 @replaces(collections.Counter)
 def _counter(items: Any = (), /) -> Dict:
     if isinstance(items, Dict):
-        return mappings.Counter(list(items._keys), list(items._values))
-    found = mappings.Counter(new_list(), new_list())
+        return mappings.Counter(list(items._keys), new_list(), list(items._values))
+    found = mappings.Counter(new_list(), new_list(), new_list())
     found.update(items)
     return found
 
 
 @replaces(collections.defaultdict)
 def _default_dict(factory: Any, /) -> Dict:
-    if factory not in (int, float, bool, list, set):
-        refuse("a defaultdict compiles with int, float, bool, list or set")
-    return mappings.DefaultDict(new_list(), new_list(), factory)
+    if type_name(factory) not in ("type", "function", "closure"):
+        refuse("a defaultdict compiles with a function or a class")
+    return mappings.DefaultDict(new_list(), new_list(), new_list(), factory)
 
 
 @replaces(sorted)
@@ -105,7 +103,12 @@ def _sorted(items: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
 
 @replaces(reversed)
 def _reversed(items: Any, /) -> Any:
-    return (tuple(iter(items)) if isinstance(items, tuple) else items).__reversed__()
+    return (tuple(iter(items)) if _is_fixed(items) else items).__reversed__()
+
+
+def _is_fixed(items: Any) -> bool:
+    is_tuple = isinstance(items, tuple) and not isinstance(items, Tuple)
+    return bool(is_tuple or type_name(items) == "EnumType")
 
 
 @replaces(iter)
@@ -137,7 +140,7 @@ def _zip(first: Any, /, *others: Any, strict: bool = False) -> Iterator[Any]:
 def _indexable(items: Any) -> Any:
     if isinstance(items, (sequences.Sequence, sequences.Array)):
         return items
-    if isinstance(items, (tuple, view.Cards)) or type_name(items) == "EnumType":
+    if _is_fixed(items) or isinstance(items, view.Cards):
         return tuple(_iter(items))
     return refuse("zip compiles with a tuple or a list after its first argument")
 

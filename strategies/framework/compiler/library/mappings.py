@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from unolab.strategies.framework.compiler.library.primitives import (
+    Doubt,
     hashable,
     index,
     refuse,
     same,
     type_name,
 )
+from unolab.strategies.framework.compiler.library.replacing import NOT_GIVEN
 from unolab.strategies.framework.compiler.library.sequences import new_list
 
 ABSENT = -1
@@ -19,6 +21,7 @@ ABSENT = -1
 @dataclass
 class Keyed:
     _keys: Any
+    _gaps: Any  # an entry for each removal, which leaves a gap in Python's own table
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -33,13 +36,16 @@ class Keyed:
                 return place
         return ABSENT
 
-    def _while_unchanged(self, items: Any, length: int) -> Iterator[Any]:
+    def _while_unchanged(self, items: Any) -> Iterator[Any]:
+        return self._guarded(items, (len(self), len(self._gaps)))
+
+    def _guarded(self, items: Any, before: tuple[int, int]) -> Iterator[Any]:
         for item in items:
-            if len(self) != length:
+            if (len(self), len(self._gaps)) != before:
                 break
             yield item
-        if len(self) != length:
-            raise RuntimeError
+        if (len(self), len(self._gaps)) != before:
+            raise Doubt
 
 
 @dataclass
@@ -48,7 +54,7 @@ class Dict(Keyed):
     _values: Any
 
     def __iter__(self) -> Iterator[Any]:
-        return self._while_unchanged(self._keys, len(self))
+        return self._while_unchanged(self._keys)
 
     def __getitem__(self, key: Any) -> Any:
         place = self._find(key)
@@ -73,6 +79,21 @@ class Dict(Keyed):
             self[key] = default
         return self[key]
 
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key)
+
+    def pop(self, key: Any, default: Any = NOT_GIVEN, /) -> Any:
+        if (place := self._find(key)) != ABSENT:
+            self._keys.pop(place)
+            self._gaps.append(False)
+            return self._values.pop(place)
+        if default is NOT_GIVEN:
+            raise KeyError
+        return default
+
+    def copy(self) -> Any:
+        return Dict(list(self._keys), new_list(), list(self._values))
+
     def keys(self) -> "DictView":
         return DictView(self, "keys")
 
@@ -95,8 +116,8 @@ class DictView:
     def __iter__(self) -> Iterator[Any]:
         keys, values = self._dict._keys, self._dict._values
         if self._part == "items":
-            return self._dict._while_unchanged(zip(keys, values, strict=False), len(self))
-        return self._dict._while_unchanged(keys if self._part == "keys" else values, len(self))
+            return self._dict._while_unchanged(zip(keys, values, strict=False))
+        return self._dict._while_unchanged(keys if self._part == "keys" else values)
 
     def __contains__(self, wanted: Any) -> bool:
         if self._part == "items":
@@ -108,6 +129,9 @@ class DictView:
 class DefaultDict(Dict):
     _called = "defaultdict"
     _factory: Any
+
+    def copy(self) -> Any:
+        return DefaultDict(list(self._keys), new_list(), list(self._values), self._factory)
 
     def _missing(self, key: Any) -> Any:
         self[key] = value = self._factory()
@@ -121,6 +145,12 @@ class Counter(Dict):
     def _missing(self, key: Any) -> int:
         return 0
 
+    def copy(self) -> Any:
+        return Counter(list(self._keys), new_list(), list(self._values))
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key, None)
+
     def __add__(self, other: Any) -> Any:
         return self._combined(other, 1)
 
@@ -131,7 +161,7 @@ class Counter(Dict):
         """Only the counts above zero are kept."""
         if not isinstance(other, Counter):
             refuse("it combines a Counter with no Counter")
-        found = Counter(new_list(), new_list())
+        found = Counter(new_list(), new_list(), new_list())
         for key, count in self.items():
             if (total := count + other[key] if sign > 0 else count - other[key]) > 0:
                 found[key] = total
@@ -168,7 +198,9 @@ class ConstantSet(Keyed):
         yield from self._keys
 
     def __and__(self, other: Any) -> Any:
-        return {item for item in self._keys if item in _a_set(other)}
+        if len(_a_set(other)) > len(self):  # of two equal items, Python keeps the smaller set's
+            return {item for item in self._keys if item in other}
+        return {item for item in other._keys if item in self}
 
     def __sub__(self, other: Any) -> Any:
         return {item for item in self._keys if item not in _a_set(other)}
@@ -180,24 +212,32 @@ class ConstantSet(Keyed):
 @dataclass
 class Set(ConstantSet):
     def __iter__(self) -> Iterator[Any]:
-        return self._while_unchanged(map(_in_known_order, sorted(self._keys)), len(self))
+        if any(self._gaps):  # an item may have gone into another's gap
+            raise Doubt
+        return self._while_unchanged(map(_in_known_order, sorted(self._keys)))
+
+    def __ior__(self, other: Any) -> "Set":
+        self.update(_a_set(other))
+        return self
 
     def add(self, item: Any, /) -> None:
         if item not in self:
             self._keys.append(item)
+            if self._gaps:
+                self._gaps.append(True)
+
+    def update(self, items: Any, /) -> None:
+        for item in in_any_order(items):
+            self.add(item)
+
+    def remove(self, item: Any, /) -> None:
+        hashable(item)
+        self._keys.remove(item)
+        self._gaps.append(False)
 
     def discard(self, item: Any, /) -> None:
         if item in self:
-            self._keys.remove(item)
-
-    def _while_unchanged(self, items: Any, length: int) -> Iterator[Any]:
-        before = tuple(self._keys)
-        for item in items:
-            yield item
-            if tuple(self._keys) != before:
-                raise RuntimeError
-        if len(before) != length:
-            raise RuntimeError
+            self.remove(item)
 
 
 def in_any_order(items: Any) -> Any:

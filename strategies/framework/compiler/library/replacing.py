@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+NOT_GIVEN: Any = object()
 REPLACEMENTS: dict[Any, Callable[..., Any]] = {}
 
 

@@ -1,11 +1,13 @@
 """Tuples whose length is not known beforehand, lists, ranges and numpy arrays."""
 
 import math
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from unolab.strategies.framework.compiler.library.primitives import (
+    Doubt,
     index,
     item_of,
     length_of,
@@ -75,9 +77,7 @@ class Tuple(Sequence):
         return self._length
 
     def _at(self, place: int) -> Any:
-        if isinstance(self._source, Computed):
-            return self._source._item(self._source._argument, self._start + place)
-        return item_of(self._source, self._start + place)
+        return operator.call(_read, self._source, self._start + place)  # for each kind of source
 
     def _slice(self, span: slice) -> Any:
         if span.step is not None:
@@ -91,8 +91,14 @@ class Tuple(Sequence):
 class Computed:
     """A source whose items are worked out when they are read."""
 
-    _item: Any
+    _function: Any
     _argument: Any
+
+
+def _read(source: Any, place: int) -> Any:
+    if isinstance(source, Computed):
+        return source._function(source._argument, place)
+    return item_of(source, place)
 
 
 class AnyList(Sequence):
@@ -114,6 +120,22 @@ class ConstantList(AnyList):
 
 
 @dataclass
+class FixedList(AnyList):
+    """Of local functions, which cannot be stored."""
+
+    _items: Any
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def _at(self, place: int) -> Any:
+        return self._items[place]
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self._items
+
+
+@dataclass
 class List(AnyList):
     _buffer: Any
 
@@ -125,6 +147,9 @@ class List(AnyList):
 
     def __setitem__(self, where: int, item: Any) -> None:
         put(self._buffer, place_in(where, len(self)), item)
+
+    def __delitem__(self, where: int) -> None:
+        self.pop(where)
 
     def __iadd__(self, items: Any) -> "List":
         if type_name(items).startswith("numpy"):
@@ -157,6 +182,9 @@ class List(AnyList):
 
     def remove(self, item: Any, /) -> None:
         self.pop(self.index(item))
+
+    def clear(self) -> None:
+        shorten(self._buffer, 0)
 
     def reverse(self) -> None:
         for place in range(len(self) // 2):
@@ -250,6 +278,22 @@ def concatenated(first: Any, second: Any) -> Any:
 def repeated(items: Any, times: int) -> Any:
     found = [item for _ in range(times if items else 0 * index(times)) for item in items]
     return found if isinstance(items, AnyList) else tuple(found)
+
+
+def columns(rows: Any) -> Any:
+    """What `zip(*rows)` unpacks to."""
+    rows = tuple(rows)
+    if len(rows[0]) not in (2, 3):
+        refuse("zip(*rows) compiles for tuples of two or three")
+    first, second = tuple(row[0] for row in rows), tuple(row[1] for row in rows)
+    return (first, second) if len(rows[0]) == 2 else (first, second, tuple(row[2] for row in rows))
+
+
+def several(items: Any) -> Any:
+    """For `max(*items)`, which means something else for a single item."""
+    if len(items := tuple(items)) < 2:
+        raise Doubt
+    return items
 
 
 def ordered(first: Any, second: Any, test: Any) -> Any:

@@ -139,6 +139,8 @@ def _score_by_function(code: Objects, strategy: Instance, *given: Value) -> Valu
 @_writes(OURS, np.asarray)
 def _array(code: Objects, items: Value) -> Value:
     """For a kernel. Floats from a tuple, or what a list or a parameter holds, without a copy."""
+    if code.is_library:  # then it was a user who passed the function
+        raise Refusal("making an array does not compile: use a list")
     start: Value = Known(0)
     if isinstance(items, Record) and as_tuple(items):
         source: Value = storage.floats_on_stack(code, items.items)

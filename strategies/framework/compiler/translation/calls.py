@@ -81,6 +81,7 @@ class Frame:
     place: int = -1
     node: Any = None  # that is being translated
     is_running: bool = True
+    last: dict[str, Value] = field(default_factory=dict)  # for what it returns, such as a lambda
     consumer: Body | None = None  # of a generator
     returns: list[Edge] = field(default_factory=list)
     loops: list[tuple[list[Edge], list[Edge]]] = field(default_factory=list)  # break, continue
@@ -110,6 +111,10 @@ class Calls(Objects):
         return self.frame.is_ours
 
     @property
+    def is_library(self) -> bool:
+        return self.is_ours and self.frame.function.__module__.startswith(library.__name__)
+
+    @property
     def may_overflow(self) -> bool:
         return not self.frame.function.__globals__.get("__name__", "").startswith(VIEW)
 
@@ -130,6 +135,8 @@ class Calls(Objects):
     def load(self, name: str) -> Value:
         if (frame := self._home_of(name)) is None:
             return Known(_global(self.frame.function, name))
+        if not frame.is_running and name not in frame.last:
+            raise Refusal(f"`{name}` is read after its function has returned")
 
         def checked(value: Value) -> Value:
             if value == UNSET:
@@ -138,13 +145,14 @@ class Calls(Objects):
                 raise Refusal(f"`{name}` is {describe(value)}")
             return value
 
-        value = self.variables[frame.place, name]
+        value = self.variables[frame.place, name] if frame.is_running else frame.last[name]
         is_safe = isinstance(value, Either) and UNSET not in value.variants
         return value if is_safe else self.split(checked, value)
 
     def store(self, name: str, value: Value) -> None:
         frame = self._home_of(name)
-        assert frame
+        if not (frame and frame.is_running):
+            raise Refusal(f"`{name}` is set after its function has returned")
         self.variables[frame.place, name] = value
 
     def generator(self, frame: Frame, bound: dict[str, Value], run: Callable[[], None]) -> Value:
@@ -175,7 +183,7 @@ class Calls(Objects):
             whole = len(given) - (key in listed.KEEP_WHOLE)
             return self.split(lambda *some: builtin(self, *some, *given[whole:]), *given[:whole])
         if isinstance(function := REPLACEMENTS.get(key, function), FunctionType):
-            if function.__module__.startswith(library.__name__):
+            if str(function.__module__).startswith(library.__name__):
                 given = list(map(self.stored, given))
             definition, defaults = definition_of(function), _defaults(function)
             return self._inline(function, definition, None, defaults, given, named)
@@ -187,11 +195,24 @@ class Calls(Objects):
             return self.call(self.attribute(container, function.__name__), *given, **named)
         if type(function) in (operator.attrgetter, operator.itemgetter) and len(values) == 1:
             return self._get(function, *given)
-        if isinstance(function, Dispatcher) and self.is_ours:
+        if isinstance(function, Dispatcher) and is_our_module(function.__module__):
             return call_kernel(self, function, *given)
+        if isinstance(function, CACHED):
+            return self._uncached(function, given, named)
         name = getattr(function, "__name__", type(function).__name__)
-        advice = ": take off its cache" if isinstance(function, CACHED) else ADVICE.get(name, "")
-        raise Refusal(f"`{name}` does not compile{advice}")
+        advice = ": take off numba's decorator" * isinstance(function, Dispatcher)
+        raise Refusal(f"`{name}` does not compile{advice or ADVICE.get(name, '')}")
+
+    def _uncached(self, function: Any, given: Sequence[Value], named: dict[str, Value]) -> Value:
+        """A cache changes nothing, unless what it hands out can be changed."""
+        self.hashable(Record(tuple, (*given, *named.values())))
+        result = self.call(Known(function.__wrapped__), *given, **named)
+        try:
+            if not isinstance(result, Known):
+                self.split(self.hashable, result)
+        except Refusal:
+            raise Refusal(f"take the cache off `{function.__name__}`, or return a tuple") from None
+        return result
 
     def _get(self, getter: Any, owner: Value) -> Value:
         def one(wanted: Any) -> Value:
@@ -262,8 +283,9 @@ class Calls(Objects):
             self.running.discard(place)
             frame.is_running = False
         result = self.meet(frame.returns)
-        for name in frame.names:
-            del self.variables[place, name]
+        last = {name: self.variables.pop((place, name)) for name in frame.names}
+        if len(frame.returns) == 1 and not frame.consumer:
+            frame.last = last
         return result
 
     @contextlib.contextmanager
@@ -285,8 +307,6 @@ class Calls(Objects):
         frame: Frame | None = self.frame
         while frame and name not in frame.names:
             frame = frame.outer
-        if frame and not frame.is_running:
-            raise Refusal(f"`{name}` is read after its function has returned")
         return frame
 
 

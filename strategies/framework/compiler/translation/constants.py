@@ -26,8 +26,8 @@ def container(flow: Flow, value: Any) -> Value:
     items = Record(sequences.ConstantList, (table(flow, value),))
     if kind in DICTS:
         values = Record(sequences.ConstantList, (table(flow, value.values()),))
-        return Record(DICTS[kind], (items, values))
-    return items if kind is list else Record(mappings.ConstantSet, (items,))
+        return Record(DICTS[kind], (items, Known(()), values))
+    return items if kind is list else Record(mappings.ConstantSet, (items, Known(())))
 
 
 def table(flow: Flow, items: Any) -> Value:

@@ -38,7 +38,7 @@ SYMBOLS: dict[type, str] = {
 }
 THRESHOLDS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 CALLED = {"JoinedStr": "an f-string", "Yield": "the value of `yield`", "MatMult": "`@`"}
-CALLED |= {"Delete": "`del`", "ClassDef": "a class within a function", "TryStar": "`except*`"}
+CALLED |= {"ClassDef": "a class within a function", "TryStar": "`except*`"}
 
 
 class Expressions(Calls):
@@ -133,7 +133,14 @@ class Expressions(Calls):
         callee = self.evaluate(node.func)
         if callee == Known(super) and not node.args:
             return self._super()
-        given = as_tuple(self._tuple(node.args))
+        if callee == Known(super) and len(node.args) == 2:
+            return self._super_of(*map(self.evaluate, node.args))
+        arguments = self._tuple(node.args)
+        if callee in (Known(max), Known(min)) and not as_tuple(arguments):
+            arguments = tuple_of([self.call(Known(sequences.several), arguments)])
+            if "default" in (keyword.arg for keyword in node.keywords):
+                self.doubt()
+        given = as_tuple(arguments)
         if given is None or not all(keyword.arg for keyword in node.keywords):
             raise Refusal("`*` and `**` in a call do not compile, except for a written tuple")
         named = {str(keyword.arg): self.evaluate(keyword.value) for keyword in node.keywords}
@@ -146,7 +153,9 @@ class Expressions(Calls):
         return self._tuple(node.elts)
 
     def _List(self, node: ast.List | ast.Set) -> Value:
-        return self._list([], node.elts)
+        if not (isinstance(node, ast.List) and ast.Lambda in map(type, node.elts)):
+            return self._list([], node.elts)
+        return Record(sequences.FixedList, (self._tuple(node.elts),))
 
     def _Set(self, node: ast.Set) -> Value:
         return self.call(Known(set), self._List(node))
@@ -289,8 +298,10 @@ class Expressions(Calls):
         definition = self.frame.definition
         if not definition or self.frame.outer or not definition.arguments.args:
             raise Refusal("`super()` does not compile here")
-        after, owner = self.load("__class__"), self.load(definition.arguments.args[0].arg)
-        if isinstance(owner, Known):
+        return self._super_of(self.load("__class__"), self.load(definition.arguments.args[0].arg))
+
+    def _super_of(self, after: Value, owner: Value) -> Value:
+        if isinstance(owner, Known) and isinstance(after, Known):
             return self.fold(super, after, owner)
         if not (isinstance(owner, Instance) and after in [*map(Known, owner.cls.__mro__)]):
             raise Refusal("`super()` does not compile here")

@@ -62,6 +62,7 @@ class Instance(Fleeting):
     """The strategy itself, whose parameters differ from call to call."""
 
     cls: type
+    is_lasting = True
 
     def is_plain(self, name: str) -> bool:
         """Whether the instance's own attribute would be read."""
@@ -104,6 +105,10 @@ class Objects(Flow):
     @property
     def is_ours(self) -> bool:
         """Whether the code at hand is unolab's own, which may use private names."""
+        raise NotImplementedError
+
+    @property
+    def is_library(self) -> bool:
         raise NotImplementedError
 
     def fold(self, function: Any, *values: Any, **named: Any) -> Value:
@@ -196,6 +201,8 @@ class Objects(Flow):
     def in_place(self, symbol: str, left: Value, right: Value) -> Value:
         if as_number(left) or _family(left) in (tuple, object):
             return self.binary(symbol, left, right)
+        if symbol == "|" and isinstance(left, Record) and hasattr(left.cls, "__ior__"):
+            return self.special(left, "__ior__", "`|=`", right)
         if symbol != "+" or _family(left) is not list:
             raise Refusal(
                 f"`{symbol}=` does not compile for {describe(left)}: write `a = a {symbol} b`"
@@ -210,6 +217,8 @@ class Objects(Flow):
         families = {_family(left), _family(right)}
         if symbol in ("==", "!=") and len(families) == 2 and None not in families:
             return Known(symbol == "!=")
+        if symbol in ("==", "!=") and NONE in (left, right):
+            raise Refusal(f"`{symbol} None` does not compile here: write `is None`")
         if families not in ({tuple}, {list}):
             raise self.refusal(f"`{symbol}`", left, right)
         if (ours := as_tuple(left)) and (theirs := as_tuple(right)):
@@ -231,6 +240,8 @@ class Objects(Flow):
         elif items := as_tuple(item):
             for each in items.items:
                 self.split(self.hashable, each)
+        elif _family(item) is tuple:
+            self.iterate(item, partial(self.split, self.hashable))
         elif not isinstance(item, Number):
             raise self.refusal("a key", item)
 
@@ -272,7 +283,8 @@ class Objects(Flow):
         return code
 
     def item(self, items: Value, index: Value) -> Value:
-        if isinstance(items, Known) and isinstance(index, Known):
+        is_copy = _family(items) is list and type(getattr(index, "value", None)) is slice
+        if isinstance(items, Known) and isinstance(index, Known) and not is_copy:
             return self.fold(operator.getitem, items, index)
         if isinstance(items, Memory):  # our own code keeps within the engine's arrays
             if isinstance(index, Known) and index.value == slice(None):
@@ -368,7 +380,7 @@ class Objects(Flow):
         member = _look_up(record.cls.__mro__, name)
         if name in names and not isinstance(member, property | FunctionType):
             return record.items[names.index(name)]
-        if member in (tuple.index, tuple.count):
+        if member is tuple.index or member is tuple.count:
             return Record(Method, (Known(getattr(sequences.Sequence, name)), record))
         return self._member(record, record.cls.__mro__, name)
 

@@ -18,6 +18,7 @@ from unolab.strategies.framework.compiler.codegen.values import (
     Value,
     as_tuple,
 )
+from unolab.strategies.framework.compiler.library import sequences
 from unolab.strategies.framework.compiler.translation.expressions import Expressions
 
 
@@ -39,9 +40,24 @@ class Translator(Expressions):
             self.evaluate(value)
 
     def _Assign(self, node: ast.Assign) -> None:
-        value = self.evaluate(node.value)
+        match node:
+            case ast.Assign(
+                [ast.Tuple() as target], ast.Call(ast.Name("zip"), [ast.Starred(rows)], [])
+            ) if self.load("zip") == Known(zip):
+                self.assign(target, self.call(Known(sequences.columns), self.evaluate(rows)))
+            case _:
+                value = self.evaluate(node.value)
+                for each in node.targets:
+                    self.assign(each, value)
+
+    def _Delete(self, node: ast.Delete) -> None:
         for target in node.targets:
-            self.assign(target, value)
+            if not isinstance(target, ast.Subscript):
+                raise Refusal("`del` compiles only for an item")
+            items, key = self.evaluate(target.value), self.evaluate(target.slice)
+            self.split(
+                lambda each, key: self.special(each, "__delitem__", "`del`", key), items, key
+            )
 
     def _AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value:

@@ -52,6 +52,10 @@ SEQUENCES = [
     "len([*view.playable, card] * card.color + [card]) + len((1, *view.color_counts) + (card,))",
     "(view.color_counts > (1, 2)) + ([card.rank] == [3]) + (card == FAVORITE) + (card < view.top)",
     "sum(worths(view))",
+    "(view.color_counts if card.is_wild else view.seats[1].could_hold)[card.color]",
+    "len((view.others if card.is_wild else view.seats[1].drew_on)[:card.color])",
+    "(view.others[0].drew_on if card.is_action else view.others[0].could_hold)[card.color]",
+    "max(*view.color_counts) + next(reversed(Rank)) + sum(of_color(view, card.color))",
     "len(list(itertools.takewhile(lambda e: e.action != Action.DRAW, view.history[::-1])))",
     "sum(itertools.islice(itertools.chain(view.color_counts, worths(view)), card.rank))",
     "sum(a.rank == b.rank for a, b in itertools.combinations(view.hand, 2))",
@@ -62,6 +66,7 @@ SEQUENCES = [
     "min(enumerate(view.color_counts), key=operator.itemgetter(1))[0]",
 ]
 MAPPINGS = [
+    "{view.color_counts: 1}.get(view.others[0].could_hold, 0) + doubled(card, view.turn)",
     "(Counter(view.deck) - Counter(view.discards) + Counter(view.hand))[card]",
     "BY_RANK.get(card.rank, 0) + BY_CARD.get(card, 0) + (card in BY_CARD) + sum(BY_RANK.values())",
     "BY_NAME[card.color.name.lower()] + loaded()['wild']",
@@ -74,6 +79,8 @@ MAPPINGS = [
     "sorted({held.rank for held in view.hand})[-1] + len(dict.fromkeys(view.color_counts))",
 ]
 OBJECTS = [
+    "super(Tried, self).score_card(view, card) + Taste(card.rank).TABLE[card.rank]",
+    "(self.score_color if card.is_wild else self.score_swap)(view, 1)",
     "sum(e.count + e.seat for e in reversed(view.history[-9:])) + view.history[0].card.face",
     "self.count * self.weight + self.whole + self.flag + self.doubled",
     "self.danger",
@@ -175,6 +182,25 @@ STATEMENTS = [
         return 0
     """,
     """
+    seen, ranks = defaultdict(lambda: 0.5), {1}
+    for held in view.hand:
+        seen[held.rank] += 1
+        ranks |= {held.rank}
+    before = seen.copy()
+    seen.pop(card.rank, None)
+    seen[99] = 1
+    del seen[99]
+    ranks.remove(1)
+    worth = MIXED[:]
+    del worth[0]
+    return len(before) * 100 + sum(seen.values()) + len(ranks) + worth[0]
+    """,
+    """
+    advisers = [lambda c: c.points, lambda c: (c.is_wild, -view.hand.count(c))]
+    cards, points = zip(*[(held, held.points) for held in view.hand])
+    return sum(adviser(card) > adviser(c) for adviser in advisers for c in cards) + sum(points)
+    """,
+    """
     lazy = (factor * held.rank for held in view.hand)
     factor = 2
     return sum(lazy)
@@ -204,6 +230,7 @@ def test_statements_compile_and_agree(body):
         "return 10.0 ** (100 * card.color)",
         "return view.color_counts[card.rank]",
         "return BY_RANK[card.rank]",
+        "return view.hand.count(Face(card.color * 10**9))",
         "return max(held.rank for held in view.hand if held.is_wild)",
         "return (None if card.is_wild else 1) + 1",
         "if card.is_wild: x = 1\nreturn x",
@@ -226,6 +253,7 @@ def test_it_fails_exactly_where_python_raises(body):
         "round(card.face + 0.5, 1 - card.color)",
         "countdown(card.rank)",
         "guarded(card.color)",
+        "refilled(view.color, card.color)",
     ],
 )
 def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
@@ -243,6 +271,11 @@ def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
         ("g = (c.rank for c in view.hand)\nreturn sum(g) + sum(g)", "make it a list"),
         ("g = iter(view.hand)\nreturn sum(next(g).rank for _ in range(card.color))", "a list"),
         ("return list({c.rank for c in view.hand})[0]", "sorted(...)"),
+        ("return max(view.color_counts, key=jitted)", "numba's decorator"),
+        ("t = 0\nfor c in view.hand: t = (t, t)\nreturn 0", "use a list"),
+        ("return INTS[card.rank] != None", "`is None`"),
+        ("return round(card.points, -1)", "digits"),
+        ("return sum(c.value for c in {Color.RED, card.color} & {0})", "sorted"),
         ("print(card)", "unolab replay"),
         ("return np.zeros(card.color)[0]", "use a list"),
         ("return statistics.mean([view.random])", "write sum"),

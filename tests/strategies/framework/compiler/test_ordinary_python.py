@@ -148,12 +148,12 @@ class Wordy(Strategy):
 
 @cache
 def remembered(color):
-    return (3, 1, 2, 0, -5)[color]
+    return [[3, 1, 2, 0, -5][color]]
 
 
 class Cached(Strategy):
     def score_card(self, view, card):
-        return remembered(card.color)
+        return remembered(card.color)[0]
 
 
 class Numbered(Strategy):
@@ -287,3 +287,8 @@ def test_a_file_that_was_edited_after_its_import_is_not_compiled(here, monkeypat
     assert not Lineup({"it": Old()}).interpreted
     (here / "edited_later.py").write_text(source.format("-c.rank"))
     assert "has changed" in Lineup({"it": Old()}).interpreted["it"]
+
+
+def test_a_fault_of_the_compiler_leaves_the_class_to_python(monkeypatch):
+    monkeypatch.setattr("unolab.strategies.framework.lineup.compile_decider", lambda layout: 1 / 0)
+    assert "ZeroDivisionError" in Lineup({"it": Numbered()}).interpreted["it"]

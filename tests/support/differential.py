@@ -230,6 +230,7 @@ def _assert_same(tag, word, wanted, where):
 def _compile_probe(layout):
     def body(code):
         table, parameters, face, word = code.function.args
+        code.counts_steps = True
 
         def report(value):
             if (number := values.as_number(value)) is None:

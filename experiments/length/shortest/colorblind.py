@@ -52,11 +52,11 @@ def applies_to(rules: Rules, players: int) -> bool:
 @kernel
 def could_go_out(start: Any, runner: int, players: int, turns: int, work: Any) -> bool:
     """Whether the runner could go out within `turns` turns, if every card fitted."""
-    relaxed, progress = work.relaxed, work.progress[0]
-    relaxed[0] = start
+    path, progress = work.relaxed, work.progress[0]
+    path[0] = start
     depth, arrived = 0, True
     while depth >= 0:
-        relaxed = relaxed[depth]
+        relaxed = path[depth]
         if arrived:
             arrived = False
             progress.nodes += 1
@@ -67,7 +67,7 @@ def could_go_out(start: Any, runner: int, players: int, turns: int, work: Any) -
             fact = recall(work.relaxed_facts, progress.search, relaxed.key)
             needed = fact.enough if relaxed.left else 0
             if needed <= turns - depth:
-                note_success(work.relaxed_facts, progress.search, relaxed, depth, needed)
+                note_success(work.relaxed_facts, progress.search, path, depth, needed)
                 return True
             if fact.too_few >= turns - depth:
                 depth -= 1
@@ -81,9 +81,9 @@ def could_go_out(start: Any, runner: int, players: int, turns: int, work: Any) -
             depth -= 1
         elif _is_open(relaxed, move, work.stock):
             depth, arrived = depth + 1, True
-            relaxed[depth] = relaxed
+            path[depth] = relaxed
             is_own = move <= PLAIN and relaxed.held[relaxed.mover, move] > 0
-            take_turn(relaxed[depth], move, is_own, runner, players, work.stock)
+            take_turn(path[depth], move, is_own, runner, players, work.stock)
     return False
 
 

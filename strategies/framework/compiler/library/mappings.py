@@ -235,6 +235,10 @@ class Set(ConstantSet):
         self._keys.remove(item)
         self._gaps.append(False)
 
+    def clear(self) -> None:
+        self._keys.clear()
+        self._gaps.append(False)
+
     def discard(self, item: Any, /) -> None:
         if item in self:
             self.remove(item)

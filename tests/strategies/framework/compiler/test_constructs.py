@@ -191,6 +191,8 @@ STATEMENTS = [
     seen[99] = 1
     del seen[99]
     ranks.remove(1)
+    if card.is_wild:
+        ranks.clear()
     worth = MIXED[:]
     del worth[0]
     return len(before) * 100 + sum(seen.values()) + len(ranks) + worth[0]

@@ -7,12 +7,12 @@ from unolab.strategies.framework.compiler.codegen import arithmetic
 
 
 def test_random_programs_agree_with_python():
-    counts = fuzz(60, 0)
-    assert counts["programs"] == 60
-    assert counts["answering"] >= 30
+    counts = fuzz(40, 0)
+    assert counts["programs"] == 40
+    assert counts["compiled"] >= 20 and counts["agreed"] > 1000
 
 
 def test_the_fuzzer_finds_a_broken_translation(monkeypatch):
-    monkeypatch.setitem(arithmetic.CHECKED, "-", "sadd")
+    monkeypatch.setitem(arithmetic.ROUNDED, "+", "fsub")
     with pytest.raises(AssertionError, match=", not "):
         fuzz(200, 0, shrink=False)

@@ -35,11 +35,11 @@ from unolab.strategies.framework.compiler.codegen.values import (
 )
 from unolab.strategies.framework.compiler.library import primitives, sequences
 from unolab.strategies.framework.compiler.translation.objects import (
-    OPERATORS,
     Instance,
     Objects,
     has_plain_values,
 )
+from unolab.strategies.framework.compiler.translation.operators import OPERATORS
 from unolab.strategies.framework.plain_function import FunctionStrategy
 
 Builtin = Callable[..., Value | None]

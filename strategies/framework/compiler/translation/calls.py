@@ -42,11 +42,10 @@ from unolab.strategies.framework.compiler.translation import builtins as listed
 from unolab.strategies.framework.compiler.translation.definitions import Definition, definition_of
 from unolab.strategies.framework.compiler.translation.kernels import call_kernel
 from unolab.strategies.framework.compiler.translation.objects import (
-    Body,
-    Generator,
     Method,
     Objects,
 )
+from unolab.strategies.framework.compiler.translation.operators import Body, Generator
 
 CACHED = type(functools.cache(len))
 VIEW = "unolab.engine.observation."

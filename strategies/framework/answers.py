@@ -16,7 +16,7 @@ from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.policy import best_options
 from unolab.strategies.framework.source import is_library_file, method_units
-from unolab.strategies.framework.watchdog import start_watching, watched
+from unolab.strategies.framework.watchdog import watched
 
 
 class Answer(NamedTuple):
@@ -30,12 +30,10 @@ class Deliberation(NamedTuple):
     answers: list[Answer]
 
 
-@watched
 def deliberate(name: str, strategy: Strategy, view: View, options: int) -> Deliberation:
     """Raises StrategyError, with the user's own file and line, if an answer is no good."""
-    start_watching()
     witness: Any = _Witness(name, strategy)
-    return Deliberation(best_options(witness, view, options), witness.answers)
+    return Deliberation(watched(name, best_options, witness, view, options), witness.answers)
 
 
 def describe_exception(

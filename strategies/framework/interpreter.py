@@ -8,7 +8,7 @@ from unolab.engine.observation.snapshot import snapshot_at
 from unolab.engine.observation.view import TableView
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.policy import best_options
-from unolab.strategies.framework.watchdog import start_watching, watched
+from unolab.strategies.framework.watchdog import watched
 
 DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
 
@@ -20,7 +20,6 @@ class Interpreter:
         self.names, self.strategies = names, strategies
         self.error: BaseException | None = None
         self.decisions = 0
-        start_watching()
         self._callback = DECIDER(self._decide)
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
@@ -30,12 +29,10 @@ class Interpreter:
             self.error = None
             raise KeyboardInterrupt
 
-    @watched
     def _decide(self, best: Any, _: int, address: int, index: int, alike: int) -> None:
         try:
             self.decisions += 1
-            name = self.names[index]  # noqa: F841  (the watchdog reads it)
-            table = snapshot_at(address)
-            best[0] = best_options(self.strategies[index], TableView(table), table.options)
+            name, strategy, table = self.names[index], self.strategies[index], snapshot_at(address)
+            best[0] = watched(name, best_options, strategy, TableView(table), table.options)
         except BaseException as error:  # ctypes would only print it
             self.error = error

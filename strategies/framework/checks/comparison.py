@@ -125,11 +125,10 @@ def affordable(name: str, strategy: Strategy, positions: Sequence[Position]) -> 
     return max(FEWEST, int(len(positions) * min(1, share)))
 
 
-@watched
 def choice(name: str, strategy: Strategy, position: Position) -> int:
     """The best options according to Python, or FAILED."""
     try:
-        return int(best_options(strategy, position.seen, position.option_mask))
+        return int(watched(name, best_options, strategy, position.seen, position.option_mask))
     except (Exception, SystemExit):
         return FAILED
 

@@ -210,11 +210,12 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
     for item in items:
         before, total = total, total + item
         if SUM_IS_COMPENSATED and type_name(total) != "int":
-            big, small = (before, item) if abs(before) >= abs(item) else (item, before)
             if type_name(total).startswith("numpy"):
                 if lost:
                     raise Doubt
-            elif error := (float(big) - total) + small:
+                continue
+            big, small = (before, item) if abs(before) >= abs(item) else (item, before)
+            if error := (float(big) - total) + small:
                 if not (has_float and _is_float(item)):
                     raise Doubt
                 lost += error

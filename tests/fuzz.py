@@ -1,5 +1,6 @@
 """Compares compiled code with CPython on random programs: `make fuzz`, or `fuzz.py COUNT SEED`."""
 
+import itertools
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -18,9 +19,8 @@ def fuzz(count, number, shrink=True):
     counts, seen = Counter(), set()
     phases = [Phase.generate, Phase.shrink] if shrink else [Phase.generate]
 
-    @seed(number)
     @settings(
-        max_examples=3 * count,
+        max_examples=count,
         deadline=None,
         database=None,
         phases=phases,
@@ -39,8 +39,10 @@ def fuzz(count, number, shrink=True):
             counts.update(agreed=verdict.agreed, raised=verdict.raised, doubted=verdict.doubted)
         counts["differences"] -= 1
 
-    agrees()
-    return counts
+    for attempt in itertools.count():  # some examples repeat a program
+        if len(seen) >= count:
+            return counts
+        seed(f"{number} {attempt}")(agrees)()
 
 
 if __name__ == "__main__":

@@ -39,10 +39,10 @@ def fuzz(count, number, shrink=True):
             counts.update(agreed=verdict.agreed, raised=verdict.raised, doubted=verdict.doubted)
         counts["differences"] -= 1
 
-    for attempt in itertools.count():  # some examples repeat a program
-        if len(seen) >= count:
-            return counts
-        seed(f"{number} {attempt}")(agrees)()
+    attempts = itertools.count()
+    while len(seen) < count:  # some examples repeat a program
+        seed(f"{number} {next(attempts)}")(agrees)()
+    return counts
 
 
 if __name__ == "__main__":

@@ -5,10 +5,12 @@ The ledger keeps the optimizer's state after the latest generation, from which a
 
 import time
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
+from unolab.engine.compiled.deferred import deferred
 from unolab.engine.drivers.deciders import DecisionFailed, tables_for
 from unolab.engine.rules import Rules
 from unolab.engine.state import Table
@@ -21,7 +23,11 @@ from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned
 from unolab.strategies.learned.network import random_weights
-from unolab.strategies.learned.practice import new_pupil, practice
+
+if TYPE_CHECKING:
+    from unolab.strategies.learned import practice
+else:  # importing it compiles the network's inputs
+    practice = deferred("unolab.strategies.learned.practice")
 
 BATCH = 256  # rounds to a step
 MOMENTUM, MEMORY = 0.9, 0.995  # Adam's two betas
@@ -70,7 +76,7 @@ def _generation(
     """Moves `state` on, and returns the win rate meanwhile."""
     config, seed = task.config, seed_for(task.seed, generation)
     weights, mean, square = state
-    pupil = new_pupil(latest.senses(), weights)
+    pupil = practice.new_pupil(latest.senses(), weights)
     lineup = runner.lineup(task.rivals(latest), config.rules, task.players)
     table, random = (
         tables_for(lineup.deciders, config.rules, task.players, seed)[0],
@@ -83,7 +89,7 @@ def _generation(
         size = min(BATCH, config.rounds - first)
         rivals = random.choice(len(lineup.names), size, p=task.weights)
         pupil.gradient[:] = 0
-        won = practice(pupil, table, first, lineup.deciders, rivals, temperature)
+        won = practice.practice(pupil, table, first, lineup.deciders, rivals, temperature)
         if won < 0:
             raise _failure(lineup, int(rivals[table["deal"] - first]), config.rules, table)
         wins += won

@@ -1,17 +1,21 @@
 """Copies of a table with its events."""
 
 import ctypes
+from struct import Struct
 from typing import Any
 
 import numpy as np
 
-from unolab.engine.state import EVENT, LOGS, PUBLIC, TABLE, Table
+from unolab.engine.state import EVENT, LOGS, TABLE, Table
 
 TABLE_BYTES, EVENT_BYTES = TABLE.itemsize, EVENT.itemsize
 # Python reads a ctypes structure far faster than a numpy record, and as plain numbers.
 _Event: Any = np.ctypeslib.as_ctypes_type(EVENT)  # type: ignore[arg-type]
 _Fields: Any = np.ctypeslib.as_ctypes_type(TABLE)  # type: ignore[arg-type]
 _memory_at: Any = (ctypes.c_char * (2**31 - 1)).from_address
+# In one call: the public log's address and room, its length, and where the round starts in it.
+_LOGS, _LOGGED, _START = (getattr(_Fields, n).offset for n in ("logs", "logged", "round_start"))
+_public_log = Struct(f"={_LOGS}x2q{_LOGGED - _LOGS - 16}xi{_START - _LOGGED - 4}xi").unpack_from
 
 
 class Snapshot(_Fields):  # type: ignore[misc]
@@ -26,16 +30,21 @@ class Snapshot(_Fields):  # type: ignore[misc]
 
 
 def snapshot(table: Table) -> Table:
-    return _with_events(Snapshot.from_buffer_copy(table.tobytes()))
+    copy = np.array(table)
+    return snapshot_at(copy.ctypes.data)
 
 
 def snapshot_at(address: int) -> Table:
-    return _with_events(Snapshot.from_buffer_copy(_memory_at(address)))
+    table = Snapshot.from_buffer_copy(_memory_at(address))
+    log, room, last, first = _public_log(table)
+    table._events = _memory_at(log)[first * EVENT_BYTES : last * EVENT_BYTES * (last <= room)]
+    return table
 
 
 def logged(table: Table, log: int, first: int) -> Any:
     """A log's entries from some place on."""
-    return _entries(_copied(snapshot(table), log, first))
+    (address, room), last = table["logs"][log].item(), int(table["logged"][log])
+    return _entries(_memory_at(address)[first * EVENT_BYTES : min(last, room) * EVENT_BYTES])
 
 
 def copy_of(table: Table) -> Table:
@@ -51,18 +60,6 @@ def copy_of(table: Table) -> Table:
             ctypes.memmove(address, int(table["logs"]["address"][log]), used)
             copy["logs"]["address"][0, log] = address
     return copy[0]
-
-
-def _with_events(table: Table) -> Table:
-    table._events = _copied(table, PUBLIC, table.round_start)
-    return table
-
-
-def _copied(table: Table, log: int, first: int) -> bytes:
-    kept, last = table.logs[log], table.logged[log]
-    if last > kept.room:
-        return b""
-    return _memory_at(kept.address)[first * EVENT_BYTES : last * EVENT_BYTES]  # type: ignore[no-any-return]
 
 
 def _entries(contents: bytes) -> Any:

@@ -14,7 +14,6 @@ from unolab.engine.cards import CARDS, Card
 from unolab.engine.errors import brief
 from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import Strategy, StrategyError
-from unolab.strategies.framework.policy import best_options
 from unolab.strategies.framework.source import is_library_file, method_units
 from unolab.strategies.framework.watchdog import watched
 
@@ -33,7 +32,7 @@ class Deliberation(NamedTuple):
 def deliberate(name: str, strategy: Strategy, view: View, options: int) -> Deliberation:
     """Raises StrategyError, with the user's own file and line, if an answer is no good."""
     witness: Any = _Witness(name, strategy)
-    return Deliberation(watched(name, best_options, witness, view, options), witness.answers)
+    return Deliberation(watched(name, witness, view, options), witness.answers)
 
 
 def describe_exception(

@@ -7,7 +7,6 @@ from typing import Any
 from unolab.engine.observation.snapshot import snapshot_at
 from unolab.engine.observation.view import TableView
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.policy import best_options
 from unolab.strategies.framework.watchdog import watched
 
 DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
@@ -33,6 +32,6 @@ class Interpreter:
         try:
             self.decisions += 1
             name, strategy, table = self.names[index], self.strategies[index], snapshot_at(address)
-            best[0] = watched(name, best_options, strategy, TableView(table), table.options)
+            best[0] = watched(name, strategy, TableView(table), table.options)
         except BaseException as error:  # ctypes would only print it
             self.error = error

@@ -6,12 +6,12 @@ Decisions announce themselves: walking other threads' stacks instead can crash P
 import logging
 import threading
 import time
-from collections.abc import Callable
 from functools import cache
 from threading import get_ident
-from typing import Any, TypeVar
+from typing import Any
 
-Answer = TypeVar("Answer")
+from unolab.engine.observation.view import View
+from unolab.strategies.framework.policy import best_options
 
 PATIENCE = 30  # seconds
 
@@ -19,11 +19,12 @@ log = logging.getLogger(__name__)
 _deciding: dict[int, list[Any]] = {}  # by thread: who, and for how many seconds
 
 
-def watched(name: str, decide: Callable[..., Answer], *arguments: Any) -> Answer:
+def watched(name: str, strategy: Any, view: View, options: int) -> int:
+    """`best_options`, for a strategy of this name."""
     _start_watching()
     _deciding[thread := get_ident()] = [name, 0]
     try:
-        return decide(*arguments)
+        return best_options(strategy, view, options)
     finally:
         _deciding.pop(thread, None)
 

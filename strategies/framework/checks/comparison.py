@@ -23,7 +23,6 @@ from unolab.strategies.framework.answers import Deliberation, deliberate
 from unolab.strategies.framework.base import Strategy, StrategyError, is_built_in
 from unolab.strategies.framework.checks.purity import check_purity
 from unolab.strategies.framework.lineup import Lineup
-from unolab.strategies.framework.policy import best_options
 from unolab.strategies.framework.source import place_of
 from unolab.strategies.framework.watchdog import watched
 
@@ -128,7 +127,7 @@ def affordable(name: str, strategy: Strategy, positions: Sequence[Position]) -> 
 def choice(name: str, strategy: Strategy, position: Position) -> int:
     """The best options according to Python, or FAILED."""
     try:
-        return int(watched(name, best_options, strategy, position.seen, position.option_mask))
+        return int(watched(name, strategy, position.seen, position.option_mask))
     except (Exception, SystemExit):
         return FAILED
 

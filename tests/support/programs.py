@@ -112,7 +112,7 @@ RULES = {
 STATEMENTS = [
     "<variable> = <num>",
     "<variable> <change> <num>",
-    "<variable> *= <atom>",
+    "if abs(a) < 1e30:\n    a *= <atom>",
     "<variable> = <atom>\n<variable> = <small>\nb = view.hand_size\nb **= <small>",
     "i = <int>",
     "c = <card>",

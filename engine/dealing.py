@@ -11,7 +11,7 @@ from unolab.engine.piles import (
     take_from_stock,
 )
 from unolab.engine.randomness import round_key
-from unolab.engine.state import COLOR_OF, DRAWN, NEVER, NOBODY, PUBLIC, Table
+from unolab.engine.state import COLOR_OF, DRAWN, NEVER, NOBODY, NUMBERS, PUBLIC, Table
 
 
 @kernel
@@ -63,10 +63,15 @@ def shuffle_deck(table: Table) -> None:
 
 
 @inline
+def may_open(table: Table, face: int) -> bool:
+    return bool(NUMBERS >> face & 1 if table.rules.number_first else face != WILD_DRAW_FOUR)
+
+
+@inline
 def has_opening_card(table: Table) -> bool:
-    """Whether dealing this stock would leave anything but Wild Draw Fours."""
+    """Whether dealing this stock would leave a card that may be the first."""
     for place in range(table.stock_size - table.rules.players * table.rules.hand_size):
-        if table.stock[place] != WILD_DRAW_FOUR:
+        if may_open(table, table.stock[place]):
             return True
     return False
 
@@ -81,7 +86,7 @@ def deal_from_stock(table: Table, order_is_given: bool) -> None:
     for seat in range(players):
         table.hands[seat].kept = table.rules.hand_size
     face = take_from_stock(table)
-    while face == WILD_DRAW_FOUR:
+    while not may_open(table, face):
         if not table.rules.infinite_deck:
             return_to_stock(table, face, order_is_given)
         face = take_from_stock(table)

@@ -7,7 +7,7 @@ from unolab.engine.cards import FACES
 
 
 class Decision(IntEnum):
-    """The first three offer faces, DECLINE and CHALLENGE as their options."""
+    """What a player is asked."""
 
     PLAY = 0  # play a card, or decline and draw
     KEEP = 1  # play the card just drawn, or decline and keep it
@@ -15,13 +15,20 @@ class Decision(IntEnum):
     COLOR = 3  # the options are colors
     SWAP = 4  # the options are seats, counted from the mover
     OVER = 5  # nothing is left to decide
+    FOLLOW = 6  # play another card of the number just played, or decline and end the turn
 
 
 DECLINE = FACES
 CHALLENGE = FACES + 1
 # A decision's random numbers lie at turn * DECISION_KINDS + decision. Every seed's rounds depend on
-# that, so it stays 6: a further kind of decision takes a purpose of its own in randomness.py.
+# that, so it stays 6: further kinds of decision take a key of their own in randomness.py.
 DECISION_KINDS = 6
+_OF_CARDS = sum(1 << Decision[name] for name in ("PLAY", "KEEP", "ANSWER", "FOLLOW"))
+
+
+def offers_cards(decision: int) -> int:
+    """Whether the options are faces, DECLINE and CHALLENGE."""
+    return _OF_CARDS >> decision & 1
 
 
 def first_option(options: int) -> int:

@@ -5,11 +5,13 @@ moves after it. Each move below returns the seat whose turn is next, or ASKED if
 put the next question.
 """
 
+from numba.extending import register_jitable
+
 from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color, Rank
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import lowest, signed, swap_records
 from unolab.engine.dealing import reset_game, reset_round, shuffle_and_deal, turn_up
-from unolab.engine.decisions import CHALLENGE, DECISION_KINDS, DECLINE, Decision
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
 from unolab.engine.events import Action
 from unolab.engine.log import note, note_draw
 from unolab.engine.piles import (
@@ -20,12 +22,13 @@ from unolab.engine.piles import (
     points_in_hands,
     remove,
 )
-from unolab.engine.randomness import TIE, below
-from unolab.engine.seats import seat_after, seat_after_card
+from unolab.engine.randomness import tie_break
+from unolab.engine.seats import seat_after, seat_after_card, side_of
 from unolab.engine.state import (
     COLOR_OF,
     NEVER,
     NOBODY,
+    NUMBERS,
     OF_COLOR,
     OF_RANK,
     RANK_OF,
@@ -35,8 +38,11 @@ from unolab.engine.state import (
 
 ASKED = -1
 ANY_COLOR = 0b1111
+WILDS = OF_COLOR[Color.NONE]
 # [top card, color]: the same color, the same rank, or either wild.
-FITS = OF_RANK[RANK_OF][:, None] | OF_COLOR | OF_COLOR[Color.NONE]
+FITS = OF_RANK[RANK_OF][:, None] | OF_COLOR | WILDS
+
+register_jitable(forceinline=True, _nrt=False)(offers_cards)
 
 
 @kernel
@@ -68,7 +74,7 @@ def apply(table: Table, choice: int) -> None:
 @inline
 def step(table: Table, choice: int) -> None:
     decision = table.decision
-    if decision <= Decision.ANSWER and choice < FACES:
+    if offers_cards(decision) and choice < FACES:
         following = play_card(table, choice & 63)
     elif decision == Decision.PLAY:
         following = draw_for_turn(table)
@@ -78,6 +84,8 @@ def step(table: Table, choice: int) -> None:
         following = challenge(table) if choice == CHALLENGE else take_penalty(table)
     elif decision == Decision.KEEP:
         following = end_drawing(table, 1)
+    elif decision == Decision.FOLLOW:
+        following = next_seat(table)
     else:
         swap_hands(table, choice)
         note(table, Action.SWAP, signed(table.mover), seat_after(table, table.mover, choice))
@@ -91,6 +99,12 @@ def is_over(table: Table) -> bool:
 
 
 @inline
+def has_won(table: Table, seat: int) -> bool:
+    """`table.winner` is the seat that went out. Its partner wins too."""
+    return side_of(table, seat) == side_of(table, table.winner)
+
+
+@inline
 def is_forced(table: Table) -> bool:
     return bool(table.options & table.options - 1 == 0 and table.options != 0)
 
@@ -100,17 +114,16 @@ def break_tie(table: Table, tied: int) -> int:
     """One of several equally good options: cards in proportion to the copies held."""
     if tied & tied - 1 == 0:
         return int(lowest(tied))
-    counts = table.hands[table.mover].cards.counts
-    are_cards = table.decision <= Decision.ANSWER
+    cards, are_cards = table.hands[table.mover].cards, offers_cards(table.decision)
     total, rest = 0, tied
     while rest:
-        total += counts[lowest(rest)] if are_cards else 1
+        total += cards.counts[lowest(rest)] if are_cards else 1
         rest &= rest - 1
-    place = below(table.key, TIE, table.turn * DECISION_KINDS + table.decision, total)
+    place = tie_break(table.key, table.turn, table.decision, cards.size, total)
     chosen, rest = 0, tied
     while rest:
         chosen = lowest(rest) if place >= 0 else chosen
-        place -= counts[lowest(rest)] if are_cards else 1
+        place -= cards.counts[lowest(rest)] if are_cards else 1
         rest &= rest - 1
     return chosen
 
@@ -132,6 +145,14 @@ def fitting(table: Table, hand: Hand) -> int:
     """The faces that this hand may put on the top card."""
     blocked = table.rules.restricted & (hand.cards.faces & OF_COLOR[table.color] != 0)
     return int(FITS[table.top, table.color] ^ signed(blocked) << WILD_DRAW_FOUR)
+
+
+@inline
+def usable(table: Table, hand: Hand) -> int:
+    """The faces in a hand, less a last card that the rules bar."""
+    if table.rules.no_wild_last and hand.cards.size == 1:
+        return int(hand.cards.faces & (NUMBERS if table.rules.number_last else ~WILDS))
+    return int(hand.cards.faces)
 
 
 @kernel
@@ -159,7 +180,7 @@ def begin_turn(table: Table, seat: int) -> None:
         return
     table.turn += 1
     hand = table.hands[seat]
-    playable = hand.cards.faces & fitting(table, hand)
+    playable = usable(table, hand) & fitting(table, hand)
     options = playable | signed(playable == 0) << DECLINE
     if table.rules.voluntary_draw and can_draw(table):
         options |= 1 << DECLINE
@@ -177,7 +198,7 @@ def draw_for_turn(table: Table) -> int:
             following = end_drawing(table, 0)
             break
         if fits >> face & 1:
-            hand.ruled_out[table.color] = hand.kept
+            rule_out_color(table, hand)
             may_keep = signed(table.rules.voluntary_draw) << DECLINE
             following = ask(table, Decision.KEEP, 1 << face | may_keep)
             break
@@ -194,8 +215,16 @@ def end_drawing(table: Table, cards_kept: int) -> int:
     """The turn passes. Onlookers cannot tell a card that was kept from one that did not fit."""
     hand = table.hands[table.mover]
     hand.kept += cards_kept
-    hand.ruled_out[table.color] = hand.kept
+    rule_out_color(table, hand)
     return next_seat(table)
+
+
+@inline
+def rule_out_color(table: Table, hand: Hand) -> None:
+    """A draw shows that a hand lacks the color, unless its one card may have been barred."""
+    if table.rules.number_last and hand.cards.size - hand.drawn + hand.drew_at[table.color] == 1:
+        return
+    hand.ruled_out[table.color] = hand.kept
 
 
 @inline
@@ -224,8 +253,17 @@ def play_card(table: Table, face: int) -> int:
             return ask(table, Decision.SWAP, (1 << table.rules.players) - 2)
         if rank == Rank.ZERO:
             pass_hands(table)
+            return following
+    if table.rules.multiples and rank < Rank.SKIP and table.decision != Decision.KEEP:
+        return offer_to_follow(table)
     table.direction *= 1 - 2 * (rank == Rank.REVERSE)
     return following
+
+
+@inline
+def offer_to_follow(table: Table) -> int:
+    alike = table.hands[table.mover].cards.faces & OF_RANK[RANK_OF[table.top]]
+    return ask(table, Decision.FOLLOW, alike | 1 << DECLINE) if alike else next_seat(table)
 
 
 @inline
@@ -243,10 +281,19 @@ def threaten(table: Table) -> int:
     table.mover = next_seat(table)
     options = 1 << DECLINE
     if table.rules.stacking and table.turn < table.rules.max_turns:
-        options |= table.hands[table.mover].cards.faces & OF_RANK[RANK_OF[table.top]]
+        options |= usable(table, table.hands[table.mover]) & answering(table)
     if table.rules.challenge and table.top == WILD_DRAW_FOUR and table.penalty == 4:
         options |= 1 << CHALLENGE
     return ask(table, Decision.ANSWER, options)
+
+
+@inline
+def answering(table: Table) -> int:
+    """The faces that may be stacked on the draw card on top."""
+    faces = OF_RANK[RANK_OF[table.top]] | signed(table.rules.stacking_upward) << WILD_DRAW_FOUR
+    if table.rules.stacking_downward:
+        faces |= OF_RANK[Rank.DRAW_TWO.value] & OF_COLOR[table.color]
+    return int(faces)
 
 
 @inline
@@ -284,11 +331,13 @@ def pass_hands(table: Table) -> None:
 @rare
 def go_out(table: Table) -> int:
     """The mover wins the round, and with it the game unless there is a score to reach."""
-    winner = signed(table.mover)
+    winner = table.winner = signed(table.mover)
     if table.rules.target_score:
         if table.penalty:
             draw_cards(table, next_seat(table), table.penalty)
-        table.scores[winner] += points_in_hands(table)
+        for seat in range(table.rules.players):
+            if has_won(table, seat):
+                table.scores[seat] += points_in_hands(table)
         if table.scores[winner] < table.rules.target_score:
             table.round += 1
             table.earlier_turns += table.turn

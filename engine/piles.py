@@ -6,6 +6,7 @@ from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.events import Action
 from unolab.engine.log import note_card, note_draw
 from unolab.engine.randomness import STOCK, below
+from unolab.engine.seats import side_of
 from unolab.engine.state import COLOR_OF, POINTS_OF, Pile, Table
 
 NOTHING = -1
@@ -41,10 +42,11 @@ def clear(pile: Pile) -> None:
 
 @inline
 def points_in_hands(table: Table) -> int:
+    """What the winner scores, which leaves out a partner's hand."""
     points = 0
     for seat in range(table.rules.players):
         pile = table.hands[seat].cards
-        rest = pile.faces
+        rest = pile.faces * (side_of(table, seat) != side_of(table, table.winner))
         while rest:
             points += pile.counts[lowest(rest)] * POINTS_OF[lowest(rest)]
             rest &= rest - 1

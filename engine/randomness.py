@@ -9,8 +9,7 @@ from unolab.engine.compiled.jit import inline
 from unolab.engine.decisions import DECISION_KINDS
 
 # What a number is for.
-STOCK, TIE, MIXED_PLAY = range(3)
-PURPOSES = 4
+STOCK, TIE, MIXED_PLAY, FURTHER_DECISIONS, PURPOSES = range(5)
 
 GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
@@ -43,6 +42,21 @@ def uniform(key: int, purpose: int, position: int) -> float:
 
 
 @inline
-def mixed_play(key: int, turn: int, decision: int) -> float:
+def decision_key(key: int, turn: int, decision: int, hand_size: int) -> int:
+    """A turn can hold several decisions to follow, which the hand's size tells apart."""
+    if decision < DECISION_KINDS:
+        return key
+    return subkey(subkey(key, turn * PURPOSES + FURTHER_DECISIONS), hand_size)
+
+
+@inline
+def tie_break(key: int, turn: int, decision: int, hand_size: int, limit: int) -> int:
+    key = decision_key(key, turn, decision, hand_size)
+    return below(key, TIE, turn * DECISION_KINDS + decision, limit)
+
+
+@inline
+def mixed_play(key: int, turn: int, decision: int, hand_size: int) -> float:
     """`view.random`"""
+    key = decision_key(key, turn, decision, hand_size)
     return uniform(key, MIXED_PLAY, turn * DECISION_KINDS + decision)

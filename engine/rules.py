@@ -55,9 +55,9 @@ class Deck:
         return sum(map(self.count, CARDS))
 
 
-def option(default: Value, description: str, **flags: str) -> Any:
+def option(default: Value, description: str, **flags: list[Any]) -> Any:
     """A bool or an int is read as `rules.NAME`, in game.py and in a view. A choice of words is read
-    through `flags`, each of which is true for one of the words.
+    through `flags`, each of which is true for the words that it lists.
     """
     return field(default=default, metadata={"description": description, "flags": flags})
 
@@ -75,13 +75,20 @@ class Rules:
     wild_draw_four: Literal["restricted", "free", "challenge"] = option(
         "restricted",
         "`free`: it always fits. `challenge`: it always fits, but may be challenged.",
-        restricted="restricted",
-        challenge="challenge",
+        restricted=["restricted"],
+        challenge=["challenge"],
     )
     voluntary_draw: bool = option(
         False, "A player may draw although a card fits, and may keep a drawn card that fits."
     )
-    stacking: bool = option(False, "A draw card may be answered with another of its kind.")
+    stacking: Literal[False, True, "same", "upward", "any"] = option(
+        False,
+        "`true` or `same`: a draw card may be answered with another of its kind. `upward`: and a "
+        "Draw Two with a Wild Draw Four. `any`: and that with a Draw Two of the named color.",
+        stacking=[True, "upward", "any"],
+        stacking_upward=["upward", "any"],
+        stacking_downward=["any"],
+    )
     draw_until_playable: bool = option(False, "Drawing goes on until a card fits or none is left.")
     seven_zero: bool = option(
         False,
@@ -90,8 +97,25 @@ class Rules:
     target_score: int | None = option(None, "Rounds are played until someone has this score.")
     max_turns: int | None = option(None, "A round is unfinished after this many turns.")
     deck: Deck = option(Deck(), "The copies of each kind of card.")
+    opening: Literal["any", "number"] = option(
+        "any",
+        "`number`: any other first card goes back into the stock.",
+        number_first=["number"],
+    )
+    last_card: Literal["any", "no_wild", "number"] = option(
+        "any",
+        "A player's only card does not fit if it is a wild (`no_wild`), or unless it is a number.",
+        no_wild_last=["no_wild", "number"],
+        number_last=["number"],
+    )
+    multiples: bool = option(
+        False, "A number card from the hand may be followed by more of that number."
+    )
+    teams: bool = option(False, "Players who sit opposite are partners, and win together.")
 
     def __post_init__(self) -> None:
+        if self.stacking == "same":
+            object.__setattr__(self, "stacking", True)
         require_range("hand_size", self.hand_size, 1, MAX_CARDS_DEALT // 2)
         if self.max_turns is not None:
             require_range("max_turns", self.max_turns, 1, MAX_TURNS)
@@ -99,29 +123,47 @@ class Rules:
             require_range("target_score", self.target_score, 1, MAX_TARGET_SCORE)
             if not any(card.points for card in self.deck.cards):
                 raise InputError("no card in this deck scores points", ("target_score",))
+        for name in ("opening", "last_card"):
+            if getattr(self, name) == "number" and not (self.deck.zero or self.deck.number):
+                raise InputError(f"{name}: number needs a deck that has number cards", (name,))
 
     @property
     def keeps_history(self) -> bool:
         return self.hand_size <= HISTORY_HAND_SIZE and (self.max_turns or 0) <= HISTORY_TURNS
 
     def options_beyond(self, known: Collection[str]) -> list[str]:
-        """For code with its own model of the rules: the options in use that it has not heard of."""
-        changed = (each.name for each in fields(self) if getattr(self, each.name) != each.default)
-        return [name for name in changed if name not in known]
+        """For code with its own model of the rules: the options in use that it has not heard of.
+
+        It knows a choice of words by its flags, so that a new word is new to it.
+        """
+        beyond = []
+        for each in fields(self):
+            value, flags = getattr(self, each.name), each.metadata["flags"]
+            changed = [
+                f for f, words in flags.items() if (value in words) != (each.default in words)
+            ]
+            if value != each.default and not set(changed or [each.name]) <= set(known):
+                beyond.append(each.name)
+        return beyond
 
     def settings(self, players: int) -> dict[str, bool | int]:
         """The options as kernels and strategies read them. None is 0."""
         found: dict[str, bool | int] = {}
         for each in fields(self):
             value = getattr(self, each.name)
-            found |= {flag: value == word for flag, word in each.metadata["flags"].items()}
-            if isinstance(value, int | None):
+            if flags := each.metadata["flags"]:
+                found |= {flag: value in words for flag, words in flags.items()}
+            elif isinstance(value, int | None):
                 found[each.name] = bool(value) if each.type is bool else value or 0
         return found | {"max_turns": self.turn_limit(players)}
 
     def check_deal(self, players: int) -> None:
         """Refuse a table that cannot be dealt."""
         require_range("players", players, 2, MAX_PLAYERS)
+        if self.teams and (players < 4 or players % 2):
+            raise InputError(
+                f"teams need an even number of players from 4, not {players}", ("rules", "teams")
+            )
         limit = MAX_CARDS_DEALT if self.infinite_deck else self.deck.size - 1
         if players * self.hand_size > limit:
             deck = "the infinite deck" if self.infinite_deck else f"a deck of {self.deck.size}"
@@ -130,6 +172,10 @@ class Rules:
                 f"but {deck} can deal at most {limit:,}",
                 ("rules", "hand_size"),
             )
+
+    def sides(self, players: int) -> int:
+        """How many compete. Seat `s` plays for side `s % sides`."""
+        return players // 2 if self.teams else players
 
     def turn_limit(self, players: int) -> int:
         """`max_turns`, or a default far beyond the reach of forced play."""

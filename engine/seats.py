@@ -26,6 +26,13 @@ def seat_after(table: Any, seat: int, steps: int) -> int:
 
 
 @inline
+def side_of(table: Any, seat: int) -> int:
+    """Partners share a side. Without teams, each seat is one."""
+    half = signed(table.rules.players) >> 1
+    return int(seat - half * (table.rules.teams & (seat >= half)))
+
+
+@inline
 def seat_after_card(table: Any, face: int) -> int:
     """Whose turn it is once the mover has played this card, draw cards aside."""
     return int(signed(table.rules.after_card[table.mover, table.direction >> 1 & 1, face]))

@@ -26,6 +26,7 @@ COLOR_OF = np.array([card.color for card in CARDS], np.uint8)
 RANK_OF = np.array([card.rank for card in CARDS], np.uint8)
 POINTS_OF = np.array([card.points for card in CARDS])
 OF_COLOR = np.array([faces_where(lambda card: card.color == color) for color in Color])  # noqa: B023
+NUMBERS = faces_where(lambda card: not card.is_action)
 OF_RANK = np.array([faces_where(lambda card: card.rank == rank) for rank in Rank])  # noqa: B023
 
 
@@ -112,6 +113,7 @@ def new_tables(
 ) -> np.ndarray[Any, Any]:
     """Tables that are ready to be dealt. They share the first `logs` logs, if these can be kept."""
     room = EVENTS_PER_TURN * (rules.turn_limit(players) + 1)
+    room += (room + players * rules.hand_size) * rules.multiples  # a turn plays several cards
     room += EVENTS_OF_EARLIER_ROUNDS * bool(rules.target_score)
     logs *= rules.keeps_history
     # In one block, so that the logs live as long as any table. Unused room takes no memory.

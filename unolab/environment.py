@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unolab.engine.cards import CARDS, COLORS, Color
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.decisions import CHALLENGE, DECISION_KINDS, DECLINE, Decision
 from unolab.engine.drivers.deciders import FAILED, preference
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError, require_range
@@ -94,17 +94,19 @@ def observation(view: View) -> NDArray[np.float32]:
     numbers += [view.top == card for card in CARDS]
     numbers += [view.color == color for color in Color]
     numbers += [view.previous_color == color for color in Color]
-    numbers += [view.decision == decision for decision in Decision]
+    numbers += [view.decision == decision for decision in list(Decision)[:DECISION_KINDS]]
     numbers += [*view.color_counts, view.penalty, view.stock_size, view.turn, view.direction < 0]
     for seat in view.seats:
         numbers += [seat.hand_size, seat.score, *(seat.named_color == color for color in Color)]
         numbers += [*seat.drew_on, *seat.drawn_since, *seat.could_hold]
+    if view.rules.multiples:
+        numbers.append(view.decision == Decision.FOLLOW)
     return np.array(numbers, np.float32)
 
 
 class UnoEnv(AECEnv):  # type: ignore[misc]
     """An episode is a deal: a round, or a game under `target_score`. Forced moves are made for
-    the agents. The winner gets 1 and the others share -1; reaching `max_turns` truncates.
+    the agents. The winning side gets 1 and the others share -1; reaching `max_turns` truncates.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -204,12 +206,13 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
             self.agent_selection = f"player_{game.mover}"
             return
         self.agent_selection = self.agents[0]
+        sides = self._rules.sides(self._players)
         for agent, seat in self._seats.items():
             if game.winner is None:
                 self.truncations[agent] = True
             else:
                 self.terminations[agent] = True
-                self.rewards[agent] = 1.0 if seat == game.winner else -1 / (self._players - 1)
+                self.rewards[agent] = -1 / (sides - 1) if (seat - game.winner) % sides else 1.0
         self._accumulate_rewards()
 
     def _opponents_choice(self) -> int:

@@ -13,7 +13,7 @@ from unolab.engine.compiled.native import address_of, copy_bytes, signed
 from unolab.engine.dealing import reset_round
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.errors import InputError
-from unolab.engine.game import ANY_COLOR, ask, begin_turn, threaten
+from unolab.engine.game import ANY_COLOR, ask, begin_turn, offer_to_follow, threaten
 from unolab.engine.observation.view import View
 from unolab.engine.piles import COLOR_SLOTS, add, clear, random_place, shuffle_stock
 from unolab.engine.rules import MAX_PLAYERS, SETTINGS, Rules
@@ -35,7 +35,9 @@ RULES_BYTES, TABLE_BYTES = RULES.itemsize, TABLE.itemsize
 PLACES = np.array([(RULES.fields[name][1], RULES[name].itemsize) for name in SETTINGS])  # type: ignore[index]
 # The settings under which `_ask_again` and `_ruled_out` are known to be right.
 MODELLED = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "stacking"}
-MODELLED |= {"draw_until_playable", "seven_zero", "target_score", "max_turns"}
+MODELLED |= {"draw_until_playable", "seven_zero", "target_score", "max_turns", "teams"}
+MODELLED |= {"stacking_upward", "stacking_downward", "number_first", "multiples"}
+MODELLED |= {"no_wild_last", "number_last"}
 NOT_MODELLED = tuple(name for name in SETTINGS if name not in MODELLED)
 OWN, DISCARDS, DECK = range(3)
 FACTS, DRAWN_SINCE, COULD_HOLD = range(3)
@@ -141,6 +143,8 @@ def _ask_again(table: Table, decision: int, playable: int) -> None:
         threaten(table)
     elif decision == Decision.KEEP:
         ask(table, Decision.KEEP, playable | table.rules.voluntary_draw << DECLINE)
+    elif decision == Decision.FOLLOW:
+        offer_to_follow(table)
     elif decision == Decision.COLOR:
         ask(table, Decision.COLOR, ANY_COLOR)
     else:
@@ -177,6 +181,8 @@ def _ruled_out(known: Table, seat: int, age: int) -> int:
     for color in range(4):
         if age >= hand.kept - hand.ruled_out[color]:
             colors |= 1 << color | 1 << Color.NONE.value  # a wild would have spared that draw
+    if known.rules.no_wild_last and age == hand.cards.size - 1:
+        colors &= ANY_COLOR  # unless it was the only card
     is_pending = known.top == WILD_DRAW_FOUR and known.decision == Decision.ANSWER
     is_honest = known.rules.restricted or known.rules.challenge
     if is_pending and is_honest and known.penalty == 4 and seat == seat_after(known, 0, -1):

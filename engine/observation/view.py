@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from unolab.engine.cards import ALL_FACES, CARDS, FACES, Card, Color, Rank, faces_where
 from unolab.engine.compiled.deferred import deferred
-from unolab.engine.decisions import Decision, each_option, first_option
+from unolab.engine.decisions import Decision, each_option, first_option, offers_cards
 from unolab.engine.events import Event
 from unolab.engine.observation.history import history_of
-from unolab.engine.observation.lazy import copied, tabulate
+from unolab.engine.observation.lazy import copied, has_mark, marked, tabulate
 from unolab.engine.rules import SETTINGS, Rules
 
 if TYPE_CHECKING:
@@ -96,6 +96,15 @@ class Seat(NamedTuple):
     drawn_since: tuple[int, ...]  # cards drawn since then, that draw included; else 0
     could_hold: tuple[int, ...]  # the most cards of this color, if it only draws when it must
 
+    @property
+    def is_partner(self) -> bool:
+        """Under `teams`, whether it is the viewer's."""
+        return has_mark(self, Partner)
+
+
+class Partner(Seat):
+    __slots__ = ()
+
 
 if TYPE_CHECKING:
     field = property
@@ -103,6 +112,12 @@ if TYPE_CHECKING:
     class HouseRules(Rules, tuple[Any, ...]):
         restricted: bool
         challenge: bool
+        stacking: bool
+        stacking_upward: bool
+        stacking_downward: bool
+        number_first: bool
+        no_wild_last: bool
+        number_last: bool
         target_score: int
         max_turns: int
 
@@ -191,7 +206,8 @@ class View(Sequence[Any]):
     @field
     def playable(self) -> tuple[Card, ...]:
         """The cards on offer, each once."""
-        return cards_in(self._table.options & ALL_FACES if self.decision <= Decision.ANSWER else 0)
+        table = self._table
+        return cards_in(table.options & ALL_FACES if offers_cards(table.decision) else 0)
 
     @field
     def discards(self) -> Cards:
@@ -220,7 +236,9 @@ class View(Sequence[Any]):
     @field
     def random(self) -> float:
         """In [0, 1), one number for the whole decision."""
-        return randomness.mixed_play(self._table.key, self.turn, self._table.decision)
+        table = self._table
+        held = table.hands[table.mover].cards.size
+        return randomness.mixed_play(table.key, table.turn, table.decision, held)
 
     @field
     def history(self) -> tuple[Event, ...]:
@@ -307,7 +325,7 @@ def _seat(table: Any, steps: int) -> Seat:
     number = _seat_number(table, steps)
     hand, colors = table.hands[number], len(_COLORS)
     size, drew_at = hand.cards.size, hand.drew_at
-    return Seat(
+    seat = Seat(
         size,
         table.scores[number],
         _COLORS[hand.named],
@@ -315,6 +333,7 @@ def _seat(table: Any, steps: int) -> Seat:
         tabulate(_drawn_since, (hand.drawn, drew_at), 0, colors),
         tabulate(could_hold, (size, hand.kept, hand.ruled_out), 0, colors),
     )
+    return marked(seat, Partner, table.rules.teams and 2 * steps == table.rules.players)
 
 
 def _pile_of(counts: tuple[int, ...]) -> Any:

@@ -24,9 +24,9 @@ def hoards(rules: Rules) -> bool:
 
 
 def keeps_the_pattern(rules: Rules) -> bool:
-    """Stacks land on one seat and swaps move the hoards, so under them the seats are not alike."""
-    known = {"hand_size", "infinite_deck", "wild_draw_four", "voluntary_draw", "max_turns", "deck"}
-    return not rules.options_beyond(known | {"draw_until_playable"})
+    """Stacks land on one seat, swaps move the hoards, and multiples play several cards a turn."""
+    known = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "deck"}
+    return not rules.options_beyond(known | {"max_turns", "draw_until_playable", "number_first"})
 
 
 def growth(rules: Rules) -> Fraction:

@@ -14,7 +14,7 @@ from unolab.engine.dealing import (
     reset_game,
     shuffle_and_deal,
 )
-from unolab.engine.decisions import DECLINE, Decision
+from unolab.engine.decisions import DECLINE, Decision, offers_cards
 from unolab.engine.drivers.deciders import Deciders, DecisionFailed, tables_for
 from unolab.engine.drivers.single import STOP, play_out
 from unolab.engine.game import (
@@ -67,7 +67,7 @@ class Watcher(NamedTuple):
         choice = break_tie(table, best)
         if table.decision == Decision.PLAY and choice == DECLINE:
             _count_run(table, self.runs)
-        if table.decision <= Decision.ANSWER and choice < FACES:
+        if offers_cards(table.decision) and choice < FACES:
             self.played[self.discards[0]] = choice
             self.discards[0] += 1
         return choice

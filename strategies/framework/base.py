@@ -37,7 +37,7 @@ class Strategy:
 
     Every method must be a pure function of `self` and its arguments. Only `score_card` is
     required, or in its place `choose_card(self, view)`, which returns one of `view.playable`. A
-    score is a number, or a tuple of numbers that ranks as in `sorted`. The last five methods are
+    score is a number, or a tuple of numbers that ranks as in `sorted`. The last six methods are
     asked only under the rule that they name.
     """
 
@@ -65,6 +65,10 @@ class Strategy:
 
     def wants_to_stack(self, view: View, card: Card) -> bool:
         """`stacking`: may this card answer the penalty? The best-scored such card is played."""
+        return True
+
+    def wants_to_follow(self, view: View, card: Card) -> bool:
+        """`multiples`: may this card follow the one just played? The best-scored such card does."""
         return True
 
     def score_swap(self, view: View, seat: int) -> Score:

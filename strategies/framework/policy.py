@@ -8,18 +8,17 @@ import operator
 from typing import Any
 
 from unolab.engine.cards import ALL_FACES, CARDS, COLORS, WILD_DRAW_FOUR, Card
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, first_option
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, first_option, offers_cards
 from unolab.engine.observation.view import TableView, View, cards_in, field
 from unolab.strategies.framework.base import Score, Strategy
 
 BLUFF = 1 << WILD_DRAW_FOUR
-LAST_OF_CARDS = int(Decision.ANSWER)  # of the decisions whose options are cards
 
 
 def best_options(strategy: Strategy, view: View, options: int) -> int:
     """The options that the strategy likes best, as a mask."""
     decision = view.decision
-    is_card = decision <= LAST_OF_CARDS
+    is_card = offers_cards(decision)
     if is_card and (options > ALL_FACES or (options & BLUFF and view.rules.challenge)):
         options = narrowed(strategy, view, options)
         if options > ALL_FACES:
@@ -103,6 +102,8 @@ def narrowed(strategy: Strategy, view: View, options: int) -> int:
         card = CARDS[first_option(rest)]
         if answering:
             held_back = not is_yes(strategy.wants_to_stack(view, card))
+        elif view.decision == Decision.FOLLOW:
+            held_back = not is_yes(strategy.wants_to_follow(view, card))
         else:
             held_back = is_yes(strategy.wants_to_keep(view, card))
         if held_back:

@@ -10,9 +10,9 @@ import numpy as np
 from unolab.engine.cards import CARDS, WILD, Card, Color, Rank
 from unolab.engine.decisions import Decision, first_option
 from unolab.engine.observation.view import View
+from unolab.engine.state import NUMBERS
 from unolab.strategies.learned.masks import (
     DRAW_TWOS,
-    NUMBERS,
     STOPPERS,
     ZEROS,
     Holding,

@@ -115,7 +115,7 @@ def _explore(pupil: Pupil, table: Table, options: int, decision: Any) -> int:
     for note in notes:
         note.share = exp(note.score - top)
         total += note.share
-    left = mixed_play(table.key, table.turn, table.decision)
+    left = mixed_play(table.key, table.turn, table.decision, table.hands[table.mover].cards.size)
     for place, note in enumerate(notes):
         note.share /= total
         if left >= 0:

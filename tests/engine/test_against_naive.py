@@ -10,7 +10,7 @@ from hypothesis import given
 from support.luck import Luck
 from support.naive import NaiveGame
 from support.positions import hands, meanings, offered
-from support.rule_sets import EVERY_COMBINATION, examples, seeds, tables
+from support.rule_sets import COMBINATIONS, examples, seeds, tables
 from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.drivers.manual import Game
@@ -27,11 +27,12 @@ def test_random_rule_sets(table, seed, deal):
     play_side_by_side(*table, seed, deal)
 
 
-@pytest.mark.parametrize("index", range(len(EVERY_COMBINATION)))
-def test_every_combination_of_options(index):
-    options = EVERY_COMBINATION[index]
-    play_side_by_side(Rules(**options), 2, seed=1, deal=index)
-    play_side_by_side(Rules(hand_size=2, target_score=150, **options), 3 + index % 8, 1, index)
+@pytest.mark.parametrize("index", range(len(COMBINATIONS)))
+def test_any_three_options_together(index):
+    options = COMBINATIONS[index]
+    few, many = (4, 4 + index % 4 * 2) if options["teams"] else (2, 3 + index % 8)
+    play_side_by_side(Rules(**options), few, seed=1, deal=index)
+    play_side_by_side(Rules(hand_size=2, target_score=150, **options), many, 1, index)
 
 
 @pytest.mark.parametrize("deal", range(10))
@@ -51,6 +52,8 @@ def play_side_by_side(rules, players, seed, deal):
         assert (game.mover, game.decision.name.lower(), offered(game)) == question
         view, held = game.view(), hands(game)
         assert view == public_view(naive, question)
+        partners = [naive.after(game.mover, n) for n, s in enumerate(view.seats) if s.is_partner]
+        assert partners == [naive.partner(game.mover)] * rules.teams
         assert held == [sorted(hand.cards) for hand in naive.hands]
         assert game.turns == naive.turns
         if not rules.infinite_deck:
@@ -90,14 +93,15 @@ def check_could_hold(view, naive, question):
 
 
 def check_tie_break(game, naive, question):
-    if game.decision > Decision.ANSWER:
+    if question.kind in ("color", "swap"):
         tied = sorted(question.options)
         mask = game.option_mask
     else:
         tied = sorted(c.face for c in naive.hands[question.seat].cards if c in question.options)
         mask = sum(1 << face for face in set(tied))
     if tied:
-        assert game.break_tie(mask) == naive.luck.pick(tied, naive.turn, question.kind)
+        held = len(naive.hands[question.seat].cards)
+        assert game.break_tie(mask) == naive.luck.pick(tied, naive.turn, question.kind, held)
 
 
 def public_view(naive, question):
@@ -130,9 +134,17 @@ def public_view(naive, question):
                 if hasattr(rules, name)
             }
             | {flag: rules.wild_draw_four == flag for flag in ("restricted", "challenge")}
-            | {"max_turns": rules.turn_limit(naive.players)}
+            | {
+                "max_turns": rules.turn_limit(naive.players),
+                "stacking": bool(rules.stacking),
+                "stacking_upward": rules.stacking in ("upward", "any"),
+                "stacking_downward": rules.stacking == "any",
+                "number_first": rules.opening == "number",
+                "no_wild_last": rules.last_card != "any",
+                "number_last": rules.last_card == "number",
+            }
         ),
-        random=naive.luck.mixed_play(naive.turn, question.kind),
+        random=naive.luck.mixed_play(naive.turn, question.kind, len(own)),
         history=public_history(naive, question.seat),
     )
 

@@ -4,7 +4,7 @@ It gives the naive game the same shuffles, and so pins what each seed and deal m
 breaks the match needs a new RULES_VERSION.
 """
 
-STOCK, TIE, MIXED_PLAY = range(3)
+STOCK, TIE, MIXED_PLAY, FOLLOWING = range(4)
 KINDS = ["play", "keep", "answer", "color", "swap", "over"]
 SAMPLED_AT_ONCE = 64
 
@@ -41,18 +41,21 @@ class Luck:
             self.sampled = [deck[self._place(len(deck))] for _ in range(SAMPLED_AT_ONCE)]
         return self.sampled.pop()
 
-    def pick(self, tied, turn, kind):
-        return tied[self._below(TIE, turn * len(KINDS) + KINDS.index(kind), len(tied))]
+    def pick(self, tied, turn, kind, held):
+        return tied[self._deciding(TIE, turn, kind, held) % 2**32 * len(tied) >> 32]
 
-    def mixed_play(self, turn, kind):
-        return self._bits(MIXED_PLAY, turn * len(KINDS) + KINDS.index(kind)) % 2**53 / 2**53
+    def mixed_play(self, turn, kind, held):
+        return self._deciding(MIXED_PLAY, turn, kind, held) % 2**53 / 2**53
+
+    def _deciding(self, purpose, turn, kind, held):
+        if kind != "follow":
+            return self._bits(purpose, turn * len(KINDS) + KINDS.index(kind))
+        key = splitmix(self._bits(FOLLOWING, turn), held)
+        return splitmix(key, (turn + 1) * len(KINDS) * 4 + purpose)
 
     def _place(self, places):
         self.used += 1
-        return self._below(STOCK, self.used, places)
-
-    def _below(self, purpose, position, limit):
-        return self._bits(purpose, position) % 2**32 * limit >> 32
+        return self._bits(STOCK, self.used) % 2**32 * places >> 32
 
     def _bits(self, purpose, position):
         return splitmix(self.key, position * 4 + purpose)

@@ -57,7 +57,10 @@ class NaiveGame:
             winner = yield from self.play_round(first=number % self.players)
             if winner is None or not self.rules.target_score:
                 break
-            self.scores[winner] += sum(points(card) for hand in self.hands for card in hand.cards)
+            team = {winner, self.partner(winner)}
+            losers = [hand for seat, hand in enumerate(self.hands) if seat not in team]
+            for seat in team:
+                self.scores[seat] += sum(points(card) for hand in losers for card in hand.cards)
             if self.scores[winner] >= self.rules.target_score:
                 break
             number += 1
@@ -76,15 +79,20 @@ class NaiveGame:
         dealt = self.players * self.rules.hand_size
         if not self.rules.infinite_deck:
             self.stock = self.luck.shuffled(self.deck[::-1])
-            while all(card.rank == Rank.WILD_DRAW_FOUR for card in self.stock[dealt:]):
+            while not any(map(self.may_open, self.stock[dealt:])):
                 self.stock = self.luck.shuffled(self.stock)
         for index in range(dealt):
             self.give(index % self.players, 1)
-        while (card := self.next_card()).rank == Rank.WILD_DRAW_FOUR:
+        while not self.may_open(card := self.next_card()):
             if not self.rules.infinite_deck:
                 self.luck.put_back(card, self.stock)
         self.discards = [card]
         self.color, self.previous_color = card.color, Color.NONE
+
+    def may_open(self, card):
+        if self.rules.opening == "number":
+            return card.rank <= Rank.NINE
+        return card.rank != Rank.WILD_DRAW_FOUR
 
     def open(self, first):
         """Apply the first card, and return the seat that moves first."""
@@ -103,24 +111,44 @@ class NaiveGame:
         """Return the seat whose turn comes next."""
         self.count_turn()
         hand = self.hands[seat]
-        options = {card for card in hand.cards if self.fits(card, hand)}
+        options = {card for card in self.usable(hand) if self.fits(card, hand)}
         if not options or (self.rules.voluntary_draw and self.can_draw()):
             options.add(DECLINE)
         choice = yield Question(seat, "play", options)
         if choice != DECLINE:
             hand.could_hold[choice.color] -= 1
-        elif (choice := (yield from self.draw_on_turn(seat))) == DECLINE:
+            following = yield from self.play_card(seat, choice)
+            yield from self.follow(seat, choice.rank)
+            return following
+        if (choice := (yield from self.draw_on_turn(seat))) == DECLINE:
             return self.after(seat)
         return (yield from self.play_card(seat, choice))
+
+    def follow(self, seat, rank):
+        moves_hands = self.rules.seven_zero and rank in (Rank.SEVEN, Rank.ZERO)
+        if not self.rules.multiples or rank > Rank.NINE or moves_hands:
+            return
+        hand = self.hands[seat]
+        while alike := {card for card in hand.cards if card.rank == rank}:
+            if (card := (yield Question(seat, "follow", alike | {DECLINE}))) == DECLINE:
+                return
+            hand.could_hold[card.color] -= 1
+            yield from self.lay(seat, card)
+
+    def usable(self, hand):
+        lowest_barred = {"any": 99, "no_wild": Rank.WILD, "number": Rank.SKIP}[self.rules.last_card]
+        is_barred = len(hand.cards) == 1 and hand.cards[0].rank >= lowest_barred
+        return [] if is_barred else hand.cards
 
     def draw_on_turn(self, seat):
         hand = self.hands[seat]
         hand.drawn_since[self.color], held, card = 0, len(hand.cards), None
+        lacks_color = not (held == 1 and self.rules.last_card == "number")
         while self.can_draw():
             card = self.draw(hand)
             if self.fits(card, hand):
                 self.see("draw", seat, len(hand.cards) - held)
-                hand.could_hold[self.color] = 0
+                hand.could_hold[self.color] *= not lacks_color
                 options = {card, DECLINE} if self.rules.voluntary_draw else {card}
                 if (yield Question(seat, "keep", options)) == card:
                     return card
@@ -129,7 +157,7 @@ class NaiveGame:
                 break
         if card is None or not self.fits(card, hand):
             self.see("draw", seat, len(hand.cards) - held)
-        hand.could_hold[self.color] = 0
+        hand.could_hold[self.color] *= not lacks_color
         return DECLINE
 
     def play_card(self, seat, card):
@@ -173,7 +201,7 @@ class NaiveGame:
             victim = self.after(seat)
             options = {DECLINE, CHALLENGE} if may_challenge else {DECLINE}
             if self.rules.stacking and self.has_time():
-                options |= {card for card in self.hands[victim].cards if card.rank == self.top.rank}
+                options |= set(filter(self.answers, self.usable(self.hands[victim])))
             choice = yield Question(victim, "answer", options)
             if choice == CHALLENGE:
                 self.see("challenge", victim, other=seat)
@@ -191,6 +219,13 @@ class NaiveGame:
         if self.rules.target_score:
             self.take_penalty(self.after(seat))
         return None
+
+    def answers(self, card):
+        if card.rank == self.top.rank:
+            return True
+        if card.rank == Rank.WILD_DRAW_FOUR:
+            return self.rules.stacking in ("upward", "any")
+        return self.rules.stacking == "any" and card == (self.color, Rank.DRAW_TWO)
 
     def name_color(self, seat):
         self.color = self.hands[seat].named = yield Question(seat, "color", set(COLORS))
@@ -247,6 +282,10 @@ class NaiveGame:
     def count_turn(self):
         self.turn += 1
         self.turns += 1
+
+    def partner(self, seat):
+        """The seat itself, if it has none."""
+        return (seat + self.players // 2) % self.players if self.rules.teams else seat
 
     def after(self, seat, steps=1):
         return (seat + steps * self.direction) % self.players

@@ -39,7 +39,7 @@ def play(game, moves):
 
 def meanings(game, mask):
     """For each option in a mask, the card, color, seat or word that it stands for."""
-    if game.decision > Decision.ANSWER:
+    if game.decision in (Decision.COLOR, Decision.SWAP):
         kind = Color if game.decision == Decision.COLOR else int
         return {option: kind(option) for option in each_option(mask)}
     return {option: (*CARDS, *WORDS)[option] for option in each_option(mask)}

@@ -1,7 +1,8 @@
 """Random tables for Hypothesis: any rule set, with players that it can be dealt to."""
 
 from dataclasses import fields
-from itertools import product
+from itertools import combinations, product
+from random import Random
 from typing import get_args
 
 from hypothesis import HealthCheck, settings
@@ -14,7 +15,27 @@ OPTIONS = {
     for option in fields(Rules)
     if (option.type is bool or option.metadata["flags"]) and option.name != "infinite_deck"
 }
-EVERY_COMBINATION = [dict(zip(OPTIONS, row, strict=True)) for row in product(*OPTIONS.values())]
+OPTIONS["stacking"].remove("same")  # another spelling of True
+
+
+def every_combination(*names):
+    rows = product(*(OPTIONS[name] for name in names))
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _covering(strength):
+    """Few combinations of all options, in which any values of `strength` of them meet."""
+    candidates, chosen, met = every_combination(*OPTIONS), [], set()
+    Random(0).shuffle(candidates)
+    for least_new in (40, 20, 10, 5, 1):
+        for options in candidates[: 400 if least_new > 1 else None]:
+            if len(new := set(combinations(options.items(), strength)) - met) >= least_new:
+                chosen.append(options)
+                met |= new
+    return chosen
+
+
+COMBINATIONS = _covering(3)
 
 seeds = st.integers(0, 2**63 - 1)
 _copies = {kind.name: st.integers(0, 8 if "wild" in kind.name else 2) for kind in fields(Deck)}
@@ -36,11 +57,19 @@ def examples(count):
     )
 
 
+def possible(options, deck):
+    """The options, less those that this deck cannot be played under."""
+    needs_numbers = [name for name, value in options.items() if value == "number"]
+    return options | dict.fromkeys(needs_numbers * (not deck.zero + deck.number), "any")
+
+
 @st.composite
 def tables(draw):
     """Rules, and a number of players."""
     deck, infinite_deck = draw(_decks), draw(st.sampled_from([False, False, False, True]))
     players = draw(st.integers(2, min(10, deck.size - 1)))
+    options = possible({name: draw(st.sampled_from(OPTIONS[name])) for name in OPTIONS}, deck)
+    options["teams"] &= players in (4, 6, 8, 10)
     largest = 40 if infinite_deck else (deck.size - 1) // players
     rules = Rules(
         hand_size=draw(
@@ -50,6 +79,6 @@ def tables(draw):
         deck=deck,
         target_score=draw(st.none() | st.integers(1, 300)),
         max_turns=draw(st.sampled_from([150, 300]) | st.integers(1, 60)),
-        **draw(st.sampled_from(EVERY_COMBINATION)),
+        **options,
     )
     return rules, players

@@ -32,5 +32,8 @@ class Whimsical(Strategy):
     def wants_to_stack(self, view: View, card: Card) -> bool:
         return whim(view, self.salt, 130 + card.face) < 0.7
 
+    def wants_to_follow(self, view: View, card: Card) -> bool:
+        return whim(view, self.salt, 190 + card.face) < 0.7
+
     def score_swap(self, view: View, seat: int) -> float:
         return int(2 * whim(view, self.salt, seat))

@@ -74,7 +74,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
             "The prediction supposes that every card that can be played is, as in random play; "
             "for odd tables it takes the endgame from a measurement."
             if keeps_the_pattern(self.config.rules)
-            else "Under stacking or seven_zero the seats are not alike, so there is no prediction."
+            else "The counting law is not known to hold under these rules: there is no prediction."
         )
         hands = Chart("hands", self._draw_hands, "One round. Dotted: the fluid limit.")
         draw = partial(figures.approach, self._by_series(), self.limits)

@@ -45,8 +45,8 @@ CARD_KEYS = np.random.default_rng(0).integers(1 << 56, size=(POOL + 1, KINDS))
 
 def applies_to(rules: Rules, players: int) -> bool:
     """The other options let colors decide who draws what, or move the hands."""
-    known = {"hand_size", "infinite_deck", "wild_draw_four", "voluntary_draw", "max_turns", "deck"}
-    return players > 2 and rules.wild_draw_four != "challenge" and not rules.options_beyond(known)
+    known = {"hand_size", "infinite_deck", "restricted", "voluntary_draw", "max_turns", "deck"}
+    return players > 2 and not rules.options_beyond(known)
 
 
 @kernel

@@ -13,8 +13,8 @@ MAX_DEALS = 1_000_000
 MAX_HAND_SIZE = 100
 NODE_LIMIT = 500_000_000
 # The options under which the solver's lower bounds are known to hold.
-BOUNDED = {"hand_size", "infinite_deck", "wild_draw_four", "voluntary_draw", "stacking"}
-BOUNDED |= {"draw_until_playable", "seven_zero", "max_turns", "deck"}
+BOUNDED = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw"}
+BOUNDED |= {"stacking", "draw_until_playable", "seven_zero", "max_turns", "deck"}
 
 
 class ShortestConfig(GridConfig):

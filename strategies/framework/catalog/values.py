@@ -51,7 +51,9 @@ def convert(value: Any, kind: Any) -> Any:
             return None
         return convert(value, float if float in arguments else arguments[0])
     if origin is Literal:
-        return pick("choice", value, {str(choice): choice for choice in arguments})
+        if bool in map(type, arguments) and normal(value) in YES | NO:
+            return _flag(value)
+        return pick("choice", value, {_word(choice): choice for choice in arguments})
     if tuple in (origin, kind):
         return _tuple(value, arguments)
     if isinstance(kind, type) and issubclass(kind, Enum):
@@ -86,6 +88,10 @@ def field_kinds(record: Any) -> dict[str, Any]:
     except NameError:
         hints = {}
     return {f.name: hints.get(f.name, type(getattr(record, f.name))) for f in fields(record)}
+
+
+def _word(choice: object) -> str:
+    return str(choice).lower() if isinstance(choice, bool) else str(choice)
 
 
 def _flag(value: object) -> bool:

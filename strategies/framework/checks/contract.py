@@ -13,8 +13,14 @@ from unolab.strategies.framework.lineup import Lineup
 
 POSITIONS = 3000
 _ON: dict[str, Any] = {each.name: True for each in fields(Rules) if each.type is bool}
-EVERY_OPTION = replace(Rules(**_ON), infinite_deck=False, wild_draw_four="challenge")
-TABLES = ((Rules(), 2), (EVERY_OPTION, 4), (Rules(), 3), (EVERY_OPTION, 2))
+_WORDS: dict[str, Any] = {"wild_draw_four": "challenge", "stacking": "any", "last_card": "number"}
+EVERY_OPTION = replace(Rules(**_ON | _WORDS), infinite_deck=False)
+TABLES = (
+    (Rules(), 2),
+    (EVERY_OPTION, 4),
+    (Rules(), 3),
+    (replace(EVERY_OPTION, teams=False), 2),
+)
 
 
 class Clause(NamedTuple):

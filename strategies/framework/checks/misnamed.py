@@ -14,6 +14,7 @@ TOPICS = {
     "challeng": "wants_to_challenge",
     "bluff": "wants_to_bluff",
     "stack": "wants_to_stack",
+    "(^|_)follow($|_)|multiple": "wants_to_follow",
     "swap|trade": "score_swap",
     "colou?r|suit": "score_color",
     "keep|draw|(^|_)(hold|pass)": "wants_to_keep",

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.rule_sets import EVERY_COMBINATION, examples, seeds, tables
+from support.rule_sets import COMBINATIONS, examples, possible, seeds, tables
 from support.whims import Whimsical
 from unolab import Heuristic
 from unolab.engine.drivers.manual import Game
@@ -146,7 +146,8 @@ def test_strategies_that_draw_forever_end_at_the_turn_limit(max_turns):
 @pytest.mark.parametrize("deck", [Deck(), Deck(0, 0, 1, 1, 2, 1, 4)])
 def test_an_exhausted_deck_never_hangs(deck):
     lineup = lineup_of([Whimsical(keeps=1.0), Whimsical(), Heuristic()])
-    for options in EVERY_COMBINATION:
+    for options in COMBINATIONS:
+        options = possible(options, deck) | {"teams": False}
         rules = Rules(hand_size=(deck.size - 1) // 2, deck=deck, max_turns=2000, **options)
         outcomes = play_tables(rules, 1, range(5), lineup.deciders, [[0, 0], [0, 1], [2, 2]])
         assert outcomes["turns"].max() <= 2000

@@ -6,7 +6,7 @@ from itertools import cycle
 import pytest
 
 from support.positions import arranged
-from support.rule_sets import EVERY_COMBINATION
+from support.rule_sets import every_combination
 from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
 from unolab.engine.decisions import DECLINE
 from unolab.engine.drivers.manual import Game
@@ -71,7 +71,10 @@ def test_equals_breadth_first_search_on_small_deals():
 def test_equals_breadth_first_search_under_every_combination_of_options():
     solved = 0
     decks = cycle([{}, {"deck": ACTIONS_ONLY}, {"infinite_deck": True}, {}, {"deck": ACTIONS_ONLY}])
-    for options in EVERY_COMBINATION:
+    solvable = "wild_draw_four", "voluntary_draw", "stacking", "draw_until_playable", "seven_zero"
+    for options in every_combination(*solvable):
+        if options["stacking"] in ("upward", "any"):
+            continue
         for players in (2, 3):
             rules = Rules(hand_size=3, max_turns=12, **options, **next(decks))
             solved += agrees_with_breadth_first(rules, players, 3)

@@ -188,7 +188,10 @@ def as_tuple(value: Value) -> Record | None:
     if isinstance(value, Known) and is_tuple_class(type(value.value)):
         is_short = len(value.value) <= LONGEST_OPENED
         return Record(type(value.value), tuple(map(Known, value.value))) if is_short else None
-    return value if isinstance(value, Record) and is_tuple_class(value.cls) else None
+    if not (isinstance(value, Record) and is_tuple_class(value.cls)):
+        return None
+    size = len(getattr(value.cls, "_fields", value.items))  # `lazy.marked` adds one that is no item
+    return value if size == len(value.items) else Record(value.cls, value.items[:size])
 
 
 def tuple_of(items: Any, cls: Any = tuple) -> Value:

@@ -162,6 +162,17 @@ def _copied(code: Objects, record: Value, names: Known) -> Value:
     return tuple_of(code.attribute(record, name) for name in names.value)
 
 
+@_writes(OURS, lazy.marked)
+def _marked(code: Objects, items: Record, subclass: Known, is_marked: Value) -> Value:
+    return Record(items.cls, (*items.items, is_marked))
+
+
+@_writes(OURS, lazy.has_mark)
+def _has_mark(code: Objects, items: Record, subclass: Known) -> Value:
+    mark = items.items[len(items.cls._fields) :]
+    return mark[0] if mark else Known(issubclass(items.cls, subclass.value))
+
+
 @_writes(OURS, history.entries_of)
 def _entries_of(code: Objects, table: Value) -> Value:
     code.reads_history = Reads.SURELY

@@ -177,7 +177,7 @@ class Thresholds(Strategy):
         return 0
 
 
-def outcomes(lineup, rules=EVERY_OPTION, seating=(0, 0, 0)):
+def outcomes(lineup, rules=EVERY_OPTION, seating=(0, 0, 0, 0)):
     return play_tables(rules, 1, range(60), lineup.deciders, [seating])
 
 

@@ -14,8 +14,7 @@ from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.report.result import PlayedResult, Result
 from unolab.experiments.sweep.config import SweepConfig
-
-CHAMPION = "gaur-2p"  # the published one, which the table follows through the runs
+from unolab.experiments.tournament.config import CHAMPION
 
 
 def play(config: SweepConfig, runner: Runner) -> None:

@@ -1,34 +1,79 @@
 """The config of a tournament."""
 
-from typing import Self
+import contextlib
+from collections.abc import Mapping
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.model import Config, Players, Rounds
 from unolab.experiments.framework.config.strategy_fields import StrategyList, StrategyName
+from unolab.strategies.framework.catalog.values import convert
+
+CHAMPION = "gaur-2p"  # the published one, which is followed through the runs that list it
+DEFAULT_CAP = 1_000_000_000  # rounds a cell, until settled
 
 
 class TournamentConfig(Config):
     experiment: str = "tournament"
-    rounds: Rounds = Field(80_000, description="Per pair; with 3+ players, per deviant and field.")
+    rounds: Rounds = Field(
+        80_000,
+        description="Per pair; with 3+ players, per deviant and field. With until_settled, a cap.",
+    )
     players: Players = 2
     rules: Rules = Rules()
     strategies: StrategyList = Field(min_length=1)
     baseline: StrategyName = Field("random", description="Played even if it is not listed.")
+    until_settled: bool = Field(
+        False, description="Play until the answer is certified, and only where it is in doubt."
+    )
+    tolerance: float = Field(
+        0.0005, gt=0, lt=0.5, description="Certified means that no deviation gains more than this."
+    )
 
     MAY_GROW = ("rounds", "strategies")
-    MAY_CHANGE = ("plugins", "baseline")
+    MAY_CHANGE = ("plugins", "baseline", "tolerance")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lift_the_cap(cls, data: Any) -> Any:
+        with contextlib.suppress(InputError):  # the field itself will say so
+            if isinstance(data, Mapping) and convert(data.get("until_settled", False), bool):
+                return {"rounds": DEFAULT_CAP, **data}
+        return data
 
     @model_validator(mode="after")
-    def _can_be_dealt(self) -> Self:
+    def _can_be_played(self) -> Self:
+        if "tolerance" in self.model_fields_set and not self.until_settled:
+            raise InputError("it applies only with until_settled (--until-settled)", ("tolerance",))
         self.rules.check_deal(self.players)
         return self
 
+    def stored(self) -> dict[str, Any]:
+        unused = () if self.until_settled else ("until_settled", "tolerance")
+        return {key: value for key, value in super().stored().items() if key not in unused}
+
+    def conflict(self, earlier: Config) -> str | None:
+        if isinstance(earlier, TournamentConfig):
+            if earlier.until_settled != self.until_settled:
+                return (
+                    f"it was played {'with' if earlier.until_settled else 'without'} until_settled"
+                )
+            if earlier.tolerance < self.tolerance:
+                return f"it has a tolerance of {earlier.tolerance:g}, less than {self.tolerance:g}"
+        return super().conflict(earlier)
+
+    @property
+    def sides(self) -> int:
+        """How many compete at a table. `players` is only for dealing."""
+        return self.players
+
     @property
     def deals(self) -> int:
-        """Each is played from every seat."""
-        return -(-self.rounds // self.players)
+        """Each is played from every side."""
+        return -(-self.rounds // self.sides)
 
     @property
     def with_baseline(self) -> list[str]:

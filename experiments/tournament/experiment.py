@@ -12,7 +12,7 @@ def result(config: TournamentConfig, ledger: Ledger) -> Result[TournamentConfig]
     from unolab.experiments.tournament.many_players import ManyPlayerResult
     from unolab.experiments.tournament.two_players import TwoPlayerResult
 
-    return (TwoPlayerResult if config.players == 2 else ManyPlayerResult)(config, ledger)
+    return (TwoPlayerResult if config.sides == 2 else ManyPlayerResult)(config, ledger)
 
 
 EXPERIMENT = Experiment(TournamentConfig, play, result)

@@ -66,7 +66,7 @@ class ManyPlayerResult(TournamentResult):
         elif len(stable) == 1:
             finding = (
                 f"the one stable field is {self._sample.label(stable[0])}, which wins "
-                f"{self.win_rate(stable[0], self.baseline):.1%} against {players - 1} x "
+                f"{self.win_rate(stable[0], self.baseline):.1%} against {self.config.sides - 1} x "
                 f"{self._sample.short(self.baseline)}"
             )
         elif stable:

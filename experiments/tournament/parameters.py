@@ -17,7 +17,7 @@ CHANGE = ["change", "change_low", "change_high"]
 
 
 def effects_frame(
-    profiles: Sequence[Profile], wins: Floats, rounds: Floats, players: int
+    profiles: Sequence[Profile], wins: Floats, rounds: Floats, sides: int
 ) -> pd.DataFrame:
     kinds: dict[str, dict[int, dict[str, str]]] = defaultdict(dict)
     for index, profile in enumerate(profiles):
@@ -25,7 +25,7 @@ def effects_frame(
     rows = [
         (kind, parameter, value, count, *rate.to_json().values(), *change.to_json().values())
         for kind, members in kinds.items()
-        for parameter, value, rate, change, count in effects(members, wins, rounds, players)
+        for parameter, value, rate, change, count in effects(members, wins, rounds, sides)
     ]
     return pd.DataFrame(
         rows, columns=["kind", "parameter", "value", "strategies", *WIN_RATE, *CHANGE]

@@ -8,7 +8,7 @@ from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import length, share
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.limits import most_turns
-from unolab.experiments.framework.storage.ledger import BLOCKS, Ledger
+from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.tournament.config import TournamentConfig
 
 
@@ -25,10 +25,11 @@ class Payoffs:
     """Blocks without a deal are left out. An unlisted baseline is the last strategy."""
 
     def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
-        players, names = config.players, config.with_baseline
+        sides, names = config.sides, config.with_baseline
         joined = [name for cohort in ledger.notes["cohorts"] for name in cohort]
         order = np.array([joined.index(name) for name in names])
-        tallies, blocks = list(ledger.tallies.values()), min(config.deals, BLOCKS)
+        tallies = [ledger[f"cohort {index}"] for index in range(len(ledger.notes["cohorts"]))]
+        blocks = int(np.count_nonzero(tallies[0].deals))
         deals = tallies[0].deals[:blocks]
 
         def cells(count: str, block: int) -> Ints:
@@ -41,22 +42,22 @@ class Payoffs:
         wins, unfinished = np.empty((blocks, len(names), len(names))), 0
         for block in range(blocks):
             stopped = cells("unfinished", block)
-            wins[block] = cells("wins", block) + stopped / players
+            wins[block] = cells("wins", block) + stopped / sides
             unfinished += int(stopped.sum())
-            if players == 2:  # so far the row has sat only in the first seat
+            if sides == 2:  # so far the row has sat only in the first seat
                 wins[block] += deals[block] - wins[block].T.copy()
 
-        tables = deals * (players if players > 2 else 1)
+        tables = deals * (sides if sides > 2 else 1)
         played = tables * len(joined) ** 2
         per_deal = played.sum() / deals.sum()
         seats = np.sum([tally["seat_wins"][:blocks] for tally in tallies], axis=0)
-        seats = seats + ((played - seats.sum(axis=1)) / players)[:, None]
+        seats = seats + ((played - seats.sum(axis=1)) / config.players)[:, None]
         turns = np.sum([tally["turns"][:blocks, 0] for tally in tallies], axis=0)
 
         self.profiles = {name: Profile(**ledger.notes["profiles"][name]) for name in names}
         aliases = {name: each.alias for name, each in self.profiles.items() if each.alias}
-        # An unfinished round is worth 1 / players.
-        self.sample = Sample(names, wins, (deals * players).astype(float), players, aliases)
+        # An unfinished round is worth 1 / sides.
+        self.sample = Sample(names, wins, (deals * sides).astype(float), sides, aliases)
         self.rounds_played, self.unfinished = int(tables.sum()) * len(names) ** 2, unfinished
         self.seat_win_rates = [share(seat, played, per_deal) for seat in seats.T]
-        self.mean_turns = length(turns, played, per_deal, most_turns(config.rules, players))
+        self.mean_turns = length(turns, played, per_deal, most_turns(config.rules, config.players))

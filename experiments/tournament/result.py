@@ -62,7 +62,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         """For each value of each parameter that varies: the mean win rate against the baseline."""
         profiles = [self._counts.profiles[name] for name in self.strategies]
         return effects_frame(
-            profiles, self._wins(self.baseline), self._sample.rounds, self.config.players
+            profiles, self._wins(self.baseline), self._sample.rounds, self.config.sides
         )
 
     def win_rate(self, strategy: str, against: Opponents = None) -> Interval:
@@ -82,7 +82,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         if ahead == behind:
             return Interval.exact(0.0)
         wins = self._with_baseline.wins @ weights
-        return gap(wins[:, ahead] - wins[:, behind], self._sample.rounds, self.config.players)
+        return gap(wins[:, ahead] - wins[:, behind], self._sample.rounds, self.config.sides)
 
     def overview(self) -> list[dict[str, Any]]:
         return self.overview_following("")
@@ -151,7 +151,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         return np.asarray(weights / weights.sum())
 
     def _warn_of_averaging(self, against: Opponents, weights: Floats) -> None:
-        fields, others = np.count_nonzero(weights), self.config.players - 1
+        fields, others = np.count_nonzero(weights), self.config.sides - 1
         if against is not None and fields > 1 and others > 1:
             warnings.warn(
                 f"`against` does not seat these at one table: this is the mean over {fields} "
@@ -162,7 +162,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
 
     def _share(self, wins: Floats, exact: bool) -> Interval:
         """A strategy's share against itself is `exact`, by symmetry."""
-        rate = share(wins, self._sample.rounds, self.config.players)
+        rate = share(wins, self._sample.rounds, self.config.sides)
         return Interval.exact(rate.estimate) if exact else rate
 
     def _rates_vs_baseline(self) -> Estimates:

@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 
 from unolab.engine.drivers.tree import Score, play_tree
-from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.tournament.config import TournamentConfig
@@ -19,6 +18,11 @@ from unolab.strategies.framework.lineup import Lineup
 
 
 def play(config: TournamentConfig, runner: Runner) -> None:
+    play_matrix(config, runner, config.deals, "Playing the tournament")
+
+
+def play_matrix(config: TournamentConfig, runner: Runner, deals: int, label: str) -> Lineup:
+    """Every cell, on the first `deals`. Returns all who have played, in the order of joining."""
     notes, catalog = runner.ledger.notes, runner.catalog
     cohorts: list[list[str]] = notes.setdefault("cohorts", [])
     present = {name for cohort in cohorts for name in cohort}
@@ -31,17 +35,16 @@ def play(config: TournamentConfig, runner: Runner) -> None:
         # An earlier run's baseline may be in a cohort without being in this config.
         named = [name if name in catalog.named else catalog.name(name) for name in names]
         lineup = runner.lineup(named, config.rules, config.players)
-        job = partial(_count, config.rules, config.players, config.seed, lineup, earlier)
-        runner.tally(f"cohort {index}", job, config.deals, "Playing the tournament")
+        runner.tally(f"cohort {index}", partial(_count, config, lineup, earlier), deals, label)
+    return lineup
 
 
-def _count(
-    rules: Rules, players: int, seed: int, lineup: Lineup, earlier: int, deals: range
-) -> Counts:
+def _count(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range) -> Counts:
+    rules, players, seed = config.rules, config.players, config.seed
     everyone = range(len(lineup.names))
     old, new = everyone[:earlier], everyone[earlier:]
-    # With two players, a row in the second seat is the same round as its column in the first.
-    seats = range(players if players > 2 else 1)
+    # With two sides, a row in the second seat is the same round as its column in the first.
+    seats = range(config.sides if config.sides > 2 else 1)
     with lineup.playing() as deciders:
         scores = [
             play_tree(rules, players, seed, deals, deciders, rows, columns, seats)

@@ -1,11 +1,12 @@
-"""The shared tree: each deal is played once for all pairs of strategies.
+"""The shared tree: each deal is played once for many seatings.
 
 Strategies are pure functions of the view, so two that have chosen alike so far stand in the same
-position. A *line* is a table with two sets of strategies: the rows that may sit in the lone seat,
-and the columns that may fill all the others. A line is copied only where a set disagrees.
-Lines are taken up last in, first out, so each one's history is a prefix of one log.
+position. A *line* is a table with some sets of strategies, one of which sits in each seat. It
+stands for every *cell*, a pick of one strategy from each set, and is copied only where a set
+disagrees. Lines are taken up last in, first out, so each one's history is a prefix of one log.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
-from unolab.engine.compiled.native import count_bits, keep_out_of_line, lowest, pointer_to, signed
+from unolab.engine.compiled.native import count_bits, keep_out_of_line, lowest, pointer_to
 from unolab.engine.drivers.deciders import (
     FAILED,
     WORD,
@@ -36,22 +37,32 @@ GROUP = np.dtype([("word", "i8"), ("members", "i8"), ("choice", "i8")])
 
 
 class Score(NamedTuple):
-    """Counts over all deals. The matrices are indexed by the deciders's strategies."""
+    """Counts over all deals. Cells have an axis for each set, indexed by the deciders."""
 
-    wins: Ints  # [row, column]: the row won from the lone seat
-    unfinished: Ints  # [row, column]
-    seat_wins: Ints  # [seat], over all pairs
-    turns: Ints  # [1], over all pairs
+    wins: Ints  # [cell], with the winner's set first and the others after it in a ring
+    unfinished: Ints  # [cell]
+    seat_wins: Ints  # [seat that went out], over all cells
+    turns: Ints  # [1], over all cells
+
+
+class Root(NamedTuple):
+    """Who sits down to each deal."""
+
+    sets: Ints  # [set, word]
+    set_at: Ints  # [seat]
+    credited: int  # wins are counted for so many of the sets, from the first
 
 
 class Lines(NamedTuple):
     """A stack of lines that wait to be played, and room to work in."""
 
     tables: Any
-    sets: Ints  # [line, ROWS or COLUMNS, word]
+    sets: Ints  # [line, set, word]
     choices: Ints  # [line]: the move it goes on with
     groups: Any  # of the latest decision
+    seated: Ints  # [seat]: the first word of its set, which is quicker to reach here
     members: Ints  # a set, spelled out
+    rows: Ints  # the product of all sets but one, spelled out
 
 
 def play_tree(
@@ -64,63 +75,100 @@ def play_tree(
     columns: Sequence[int],
     lone_seats: Sequence[int],
 ) -> Score:
-    """Play every row, from each of `lone_seats`, against a table full of every column."""
-    strategies = len(deciders)
+    """Play every row, as each side of `lone_seats`, against a table full of every column.
+
+    A cell is [row, column], and only the row's wins are counted.
+    """
+    side_at = np.arange(players) % rules.sides(players)
+    layouts = [np.where(side_at == lone, ROWS, COLUMNS) for lone in lone_seats]
+    return _play(rules, players, seed, deals, deciders, [rows, columns], layouts, credited=1)
+
+
+def play_all_seatings(
+    rules: Rules,
+    players: int,
+    seed: int,
+    deals: range,
+    deciders: Deciders,
+    sets: Sequence[Sequence[int]],
+) -> Score:
+    """Play every way to give each side a strategy from its own one of `sets`."""
+    side_at = np.arange(players) % rules.sides(players)
+    return _play(rules, players, seed, deals, deciders, sets, [side_at], credited=len(sets))
+
+
+def _play(
+    rules: Rules,
+    players: int,
+    seed: int,
+    deals: range,
+    deciders: Deciders,
+    sets: Sequence[Sequence[int]],
+    layouts: Sequence[Ints],
+    credited: int,
+) -> Score:
+    """Each of `layouts` says which of the sets sits in each seat."""
+    strategies, sizes = len(deciders), sorted(map(len, sets))
     words = -(-strategies // WORD)
-    depth = len(rows) + len(columns)  # each waiting line has taken a strategy from a set
+    depth = sum(sizes)  # each waiting line has taken a strategy from a set
     lines = Lines(
         tables=tables_for(deciders, rules, players, seed, count=depth),
-        sets=np.zeros((depth, 2, words), np.int64),
+        sets=np.zeros((depth, len(sets), words), np.int64),
         choices=np.zeros(depth, np.int64),
         groups=np.zeros(strategies, GROUP),
+        seated=np.zeros(players, np.int64),
         members=np.zeros(strategies, np.int64),
+        rows=np.zeros(math.prod(sizes[1:]), np.int64),
     )
-    square = (strategies, strategies)
-    score = Score(*(np.zeros(shape, np.int64) for shape in (square, square, players, 1)))
-    root = np.array([as_set(rows, words), as_set(columns, words)])
+    cells = (strategies,) * len(sets)
+    score = Score(*(np.zeros(shape, np.int64) for shape in (cells, cells, players, 1)))
+    flat = Score(*(counts.reshape(-1) for counts in score))  # one kernel for any number of sets
+    packed = np.array([as_set(each, words) for each in sets])
     numbers = (deals.start, deals.stop, deals.step)
-    for lone in lone_seats:
-        if (line := _play_deals(lines, numbers, lone, root, deciders, score)) != FINISHED:
+    for set_at in layouts:
+        root = Root(packed, set_at.astype(np.int64), credited)
+        if (line := _play_deals(lines, numbers, root, deciders, flat)) != FINISHED:
             members = lines.members
-            sides = [members[: _spell_out(side, members)].tolist() for side in lines.sets[line]]
-            seating = [sides[seat != lone] for seat in range(players)]
-            raise DecisionFailed(rules, lines.tables[line], seating)
+            left = [members[: _spell_out(each, members)].tolist() for each in lines.sets[line]]
+            raise DecisionFailed(rules, lines.tables[line], [left[index] for index in set_at])
     return score
 
 
 @kernel
 def _play_deals(
-    lines: Lines,
-    deals: tuple[int, int, int],
-    lone: int,
-    root: Ints,
-    deciders: Deciders,
-    score: Score,
+    lines: Lines, deals: tuple[int, int, int], root: Root, deciders: Deciders, score: Score
 ) -> int:
     """Returns FINISHED, or the line on which a strategy failed."""
+    set_at, seated = pointer_to(root.set_at), pointer_to(lines.seated)
     for number in range(*deals):
         deal(lines.tables[0], number)
         lines.choices[0] = JUST_DEALT
-        for word in range(root.shape[1]):
-            lines.sets[0, ROWS, word] = root[ROWS, word]
-            lines.sets[0, COLUMNS, word] = root[COLUMNS, word]
+        for word in range(root.sets.size):
+            pointer_to(lines.sets)[word] = pointer_to(root.sets)[word]
         line = 0
         while line >= 0:
-            table, sets = lines.tables[line], lines.sets[line]
-            groups = _follow(table, lines.choices[line], sets, lone, deciders, lines.groups)
+            top = np.uint64(line)
+            table, sets = lines.tables[top], lines.sets[top]
+            seat = 0
+            while seat < len(lines.seated):  # `while`, since short loops lose by being vectorized
+                seated[seat] = pointer_to(sets)[set_at[seat] * sets.shape[1]]
+                seat += 1
+            groups = _follow(
+                table, lines.choices[top], sets, set_at, seated, deciders, lines.groups
+            )
             if groups == FAILED:
                 return line
             if groups == FINISHED:
-                _credit(table, sets, lone, lines.members, score)
+                _credit(table, sets, root, lines, score)
                 line -= 1
             else:
-                line = _branch(lines, line, signed(table.mover != lone), groups)
+                line = _branch(lines, line, set_at[table.mover], groups)
     return FINISHED
 
 
 @kernel
 def _follow(
-    table: Table, choice: int, sets: Ints, lone: int, deciders: Deciders, groups: Any
+    table: Table, choice: int, sets: Ints, set_at: Any, seated: Any, deciders: Deciders, groups: Any
 ) -> int:
     """Play on while the mover's set agrees. Returns its number of groups, FINISHED or FAILED."""
     keep_out_of_line()
@@ -130,8 +178,7 @@ def _follow(
             apply(table, choice)
         if is_over(table):
             return FINISHED
-        first_word = 0 if table.mover == lone else words
-        word, rest = 0, asked[first_word]
+        word, rest = 0, seated[table.mover]
         count, liked, chosen = 0, 0, 0
         while True:
             if rest:
@@ -148,7 +195,7 @@ def _follow(
                 rest ^= members
             elif word + 1 < words:
                 word += 1
-                rest = asked[first_word + word]
+                rest = asked[set_at[table.mover] * words + word]
             else:
                 break
         if chosen & chosen - 1:
@@ -156,45 +203,65 @@ def _follow(
 
 
 @inline
-def _branch(lines: Lines, line: int, side: int, groups: int) -> int:
-    """Give each choice that the side makes a line of its own. Returns the new top line."""
-    sets, top = lines.sets, line - 1
+def _branch(lines: Lines, line: int, split: int, groups: int) -> int:
+    """Give each choice that the set `split` makes a line of its own. Returns the new top line."""
+    top, words = line - 1, lines.sets.shape[2]
+    first, size = split * words, lines.sets.shape[1] * words
+    sets, choices = pointer_to(lines.sets), pointer_to(lines.choices)
     for index in range(groups):
-        group, target = lines.groups[index], line
-        while target <= top and lines.choices[target] != group.choice:
+        group, target = lines.groups[np.uint64(index)], line
+        while target <= top and choices[target] != group.choice:
             target += 1
         if target > top:
             top = target
-            lines.choices[top] = group.choice
+            choices[top] = group.choice
             if top > line:
                 copy_position(lines.tables[top], lines.tables[line])
             word = 0
-            while word < sets.shape[2]:
-                sets[top, side, word] = 0
-                sets[top, 1 - side, word] = sets[line, 1 - side, word]
+            while word < size:
+                is_kept = word < first or word >= first + words
+                sets[top * size + word] = sets[line * size + word] if is_kept else 0
                 word += 1
-        sets[target, side, group.word] |= group.members
+        sets[target * size + first + group.word] |= group.members
     return top
 
 
 @inline
-def _credit(table: Table, sets: Ints, lone: int, members: Ints, score: Score) -> None:
-    """Count a finished line for every pair in the product of its sets."""
-    pairs = _size(sets[ROWS]) * _size(sets[COLUMNS])
-    score.turns[0] += pairs * (table.earlier_turns + table.turn)
-    if table.winner != NOBODY:
-        score.seat_wins[table.winner] += pairs
-        if table.winner != lone:
-            return
-    cells = score.unfinished if table.winner == NOBODY else score.wins
-    columns, column_at = _spell_out(sets[COLUMNS], members), pointer_to(members)
-    for word in range(sets.shape[1]):
-        rest = sets[ROWS, word]
-        while rest:
-            row = pointer_to(cells[word * WORD + lowest(rest)])
-            for place in range(columns):
-                row[column_at[place]] += 1
-            rest &= rest - 1
+def _credit(table: Table, sets: Ints, root: Root, lines: Lines, score: Score) -> None:
+    """Count a finished line for every cell in the product of its sets."""
+    cells = 1
+    for index in range(len(sets)):
+        cells *= _size(sets[index])
+    score.turns[0] += cells * (table.earlier_turns + table.turn)
+    if table.winner == NOBODY:
+        first, counts = 0, score.unfinished
+    else:
+        score.seat_wins[table.winner] += cells
+        first, counts = root.set_at[table.winner], score.wins
+    if first < root.credited:
+        _count_product(counts, sets, first, lines)
+
+
+@inline
+def _count_product(counts: Ints, sets: Ints, first: int, lines: Lines) -> None:
+    """Add one to each cell of the sets' product, whose axes go round from the set `first`."""
+    strategies, last = len(lines.members), (first or len(sets)) - 1
+    row_at, member_at = pointer_to(lines.rows), pointer_to(lines.members)
+    rows, index = _spell_out(sets[first], lines.rows), first
+    while True:
+        index = index + 1 if index + 1 < len(sets) else 0
+        size = _spell_out(sets[index], lines.members)
+        if index == last:
+            break
+        for row in range(rows - 1, -1, -1):  # backwards, since the rows multiply in place
+            start = row_at[row] * strategies
+            for place in range(size):
+                row_at[row * size + place] = start + member_at[place]
+        rows *= size
+    for row in range(rows):
+        cells = pointer_to(counts[np.uint64(row_at[row] * strategies) :])
+        for place in range(size):
+            cells[member_at[place]] += 1
 
 
 @inline
@@ -212,7 +279,7 @@ def _spell_out(words: Ints, members: Ints) -> int:
     for word in range(len(words)):
         rest = words[word]
         while rest:
-            members[size] = word * WORD + lowest(rest)
+            pointer_to(members)[size] = word * WORD + lowest(rest)
             size += 1
             rest &= rest - 1
     return size

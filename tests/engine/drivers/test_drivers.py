@@ -12,7 +12,7 @@ from support.whims import Whimsical
 from unolab import Heuristic
 from unolab.engine.drivers.manual import Game
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.drivers.tree import play_tree
+from unolab.engine.drivers.tree import play_all_seatings, play_tree
 from unolab.engine.rules import PRESETS, Deck, Rules
 from unolab.engine.state import NOBODY
 from unolab.strategies.framework.answers import deliberate
@@ -47,15 +47,15 @@ def check_tree(rules, players, seed, deals, deciders, rows, columns, lone_seats)
     score = play_tree(rules, players, seed, deals, deciders, rows, columns, lone_seats)
     wins, unfinished = np.zeros_like(score.wins), np.zeros_like(score.wins)
     seat_wins, turns = np.zeros(players, int), 0
-    cells = np.ix_(rows, columns)
+    cells, side_at = np.ix_(rows, columns), np.arange(players) % rules.sides(players)
     for lone in lone_seats:
         seatings = [
-            [row if seat == lone else column for seat in range(players)]
+            [row if side == lone else column for side in side_at]
             for row, column in product(rows, columns)
         ]
         outcomes = play_tables(rules, seed, deals, deciders, seatings)
         winners = outcomes["winner"].reshape(len(deals), len(rows), len(columns))
-        wins[cells] += (winners == lone).sum(axis=0)
+        wins[cells] += np.isin(winners, np.flatnonzero(side_at == lone)).sum(axis=0)
         unfinished[cells] += (winners == NOBODY).sum(axis=0)
         seat_wins += np.bincount(winners[winners != NOBODY], minlength=players)
         turns += outcomes["turns"].sum()
@@ -85,7 +85,41 @@ def test_the_tree_equals_single_tables_for_80_strategies(crowd, rules, players, 
 @given(tables(), seeds, sides, sides)
 def test_the_tree_equals_single_tables_under_any_rules(crowd, table, seed, rows, columns):
     rules, players = table
-    check_tree(rules, players, seed, range(5, 20, 7), crowd.deciders, rows, columns, range(players))
+    lone_seats = range(rules.sides(players))
+    check_tree(rules, players, seed, range(5, 20, 7), crowd.deciders, rows, columns, lone_seats)
+
+
+def check_seatings(rules, players, seed, deals, deciders, sets):
+    score = play_all_seatings(rules, players, seed, deals, deciders, sets)
+    cells = list(product(*sets))
+    seatings = [cell * (players // len(sets)) for cell in cells]
+    outcomes = play_tables(rules, seed, deals, deciders, seatings)
+    wins, unfinished = np.zeros_like(score.wins), np.zeros_like(score.wins)
+    for (_, index), seat in np.ndenumerate(outcomes["winner"]):
+        if seat == NOBODY:
+            unfinished[cells[index]] += 1
+        else:
+            wins[tuple(np.roll(cells[index], -seat))] += 1
+    np.testing.assert_array_equal(score.wins, wins)
+    np.testing.assert_array_equal(score.unfinished, unfinished)
+    assert list(score.seat_wins) == [(outcomes["winner"] == s).sum() for s in range(players)]
+    assert score.turns[0] == outcomes["turns"].sum()
+
+
+@examples(60)
+@given(tables(), seeds, st.data())
+def test_all_seatings_equal_single_tables_under_any_rules(crowd, table, seed, data):
+    rules, players = table
+    count = rules.sides(players)
+    deciders = crowd.deciders[: min(int(60_000 ** (1 / count)), len(CROWD))]
+    few = st.sets(st.sampled_from(range(len(deciders))), min_size=1, max_size=max(2, 8 - count))
+    sets = [sorted(data.draw(few)) for _ in range(count)]
+    check_seatings(rules, players, seed, range(5, 13, 7), deciders, sets)
+
+
+def test_all_seatings_of_sets_that_span_words(crowd):
+    sets = [EVERYONE[::9], EVERYONE[60:70], EVERYONE[3::19]]
+    check_seatings(Rules(max_turns=45), 3, 1, range(6), crowd.deciders, sets)
 
 
 def test_interpreted_strategies_share_the_tree_and_change_nothing():

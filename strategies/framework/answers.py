@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.cards import CARDS, Card
-from unolab.engine.errors import brief
+from unolab.engine.decisions import each_option
+from unolab.engine.errors import InputError, brief
 from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.source import is_library_file, method_units
@@ -53,7 +54,19 @@ class _Witness:
     def __init__(self, name: str, strategy: Strategy) -> None:
         self.name, self.strategy = name, strategy
         self._chooses_card_ = strategy._chooses_card_
+        self._scores_options_ = strategy._scores_options_
         self.answers: list[Answer] = []
+
+    def _score_options_(self, view: View, options: int) -> Any:
+        try:
+            scores = self.strategy._score_options_(view, options)
+        except InputError as error:
+            raise StrategyError(f"{self.name}: {error}") from None
+        for option in each_option(options):
+            if not _is_finite(scores[option]):
+                raise StrategyError(f"{self.name} gave a score of {scores[option]}")
+            self.answers.append(Answer("score_option", option, float(scores[option])))
+        return scores
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         def ask(view: View, *about: Any) -> Any:

@@ -42,6 +42,7 @@ class Strategy:
     """
 
     _chooses_card_: ClassVar[bool] = False  # a name of this form stays out of source hashes
+    _scores_options_: ClassVar[bool] = False
 
     def score_card(self, view: View, card: Card) -> Score:
         """The best-scored legal card is played. Ties are uniform over physical cards."""
@@ -75,8 +76,16 @@ class Strategy:
         """`seven_zero`: hands are swapped with the best-scored of `view.seats`."""
         return -view.seats[seat].hand_size * view.players - seat
 
+    def _score_options_(self, view: View, options: int) -> Any:
+        """For built-ins, in place of all the methods above: asked once at a decision of any kind.
+
+        `options` is the mask of engine/decisions.py. The result is indexed by option, and only
+        those in the mask are read. Like an argmax, the lowest of the best is chosen.
+        """
+        raise NotImplementedError
+
     def __init_subclass__(cls) -> None:
-        cls._chooses_card_ = _chooses_card(cls)
+        cls._chooses_card_, cls._scores_options_ = _chooses_card(cls), _scores_options(cls)
         if "__dataclass_fields__" in vars(cls):  # @dataclass(slots=True) has copied the class
             return
         if "__init__" in vars(cls):
@@ -94,6 +103,13 @@ class Strategy:
         for parameter in fields(cls):
             if parameter.default_factory is not MISSING:
                 setattr(cls, parameter.name, parameter)
+
+
+def _scores_options(kind: type[Strategy]) -> bool:
+    """A subclass that writes one of the public methods is asked through those."""
+    asked = {"_score_options_", *METHODS}
+    nearest = next(base for base in kind.__mro__ if asked & vars(base).keys())
+    return nearest is not Strategy and "_score_options_" in vars(nearest)
 
 
 def _chooses_card(kind: type[Strategy]) -> bool:

@@ -17,6 +17,8 @@ BLUFF = 1 << WILD_DRAW_FOUR
 
 def best_options(strategy: Strategy, view: View, options: int) -> int:
     """The options that the strategy likes best, as a mask."""
+    if strategy._scores_options_:
+        return highest(strategy._score_options_(view, options), options)
     decision = view.decision
     is_card = offers_cards(decision)
     if is_card and (options > ALL_FACES or (options & BLUFF and view.rules.challenge)):
@@ -39,6 +41,15 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
         best, top = operator.call(contest, best, top, options & -options, score)
         options &= options - 1
     return best
+
+
+def highest(scores: Any, options: int) -> int:
+    """The first of the options with the highest score, as a mask."""
+    best, top = 0, 0.0
+    while options:
+        best, top = contest(best, top, options & -options, float(scores[first_option(options)]))
+        options &= options - 1
+    return best & -best
 
 
 def contest(best: int, top: Score, option: int, score: Score) -> tuple[int, Score]:

@@ -150,7 +150,9 @@ def instantiate(strategy: object) -> Strategy:
         raise StrategyError(
             f"{label} is no strategy: write `class Name(Strategy):` or `def name(view, card):`"
         )
-    if kind.score_card is Strategy.score_card and not kind._chooses_card_:
+    if kind.score_card is Strategy.score_card and not (
+        kind._chooses_card_ or kind._scores_options_
+    ):
         near = [name for name, meant in misnamed(kind).items() if str(meant).endswith("_card")]
         hint = f"; its {near[0]} is never called" if near else ""
         raise StrategyError(

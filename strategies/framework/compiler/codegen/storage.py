@@ -85,6 +85,15 @@ def put(flow: Flow, target: Value, index: Any, value: Value) -> None:
         flow.builder.store(flow.builder.zext(part, INT64) if part.type == BIT else part, pointer)
 
 
+def put_float(flow: Flow, target: Memory, index: Any, value: Value) -> None:
+    """Into an array of float32 or float64."""
+    if (number := as_number(value)) is None:
+        raise Refusal("an array of floats takes only numbers")
+    builder, size, code = flow.builder, target.dtype.base.itemsize, as_double(flow, number)
+    code = code if size == WORD else builder.fptrunc(code, ir.FloatType())
+    builder.store(code, flow.at(target.code, builder.mul(index, INT64(size)), code.type))
+
+
 def constants(flow: Flow, items: list[Value]) -> Value:
     """Cells that hold these constants; an empty buffer if there are none."""
     if not items:

@@ -9,12 +9,9 @@ from unolab.strategies.framework.compiler.codegen.values import (
     FALSE,
     NONE,
     TRUE,
-    Cells,
     Either,
-    Kind,
     Known,
     Memory,
-    Number,
     Record,
     Refusal,
     Value,
@@ -66,7 +63,7 @@ class Expressions(Calls):
 
     def set_item(self, items: Value, index: Value, value: Value) -> None:
         if isinstance(items, Memory):  # the floats that a kernel has asked for
-            storage.put(self, Cells(items.code, Number(Kind.FLOAT)), self.index(index), value)
+            storage.put_float(self, items, self.index(index), value)
             return
         self.split(lambda each: self.special(each, "__setitem__", "`[] =`", index, value), items)
 

@@ -1,7 +1,10 @@
 """The start of a round: shuffle, deal, and turn up a card."""
 
 from unolab.engine.cards import WILD_DRAW_FOUR, Color
-from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.compiled.jit import inline, kernel, rare
+from unolab.engine.compiled.native import keep_out_of_line, signed
+from unolab.engine.events import Action
+from unolab.engine.log import note_card
 from unolab.engine.piles import (
     COLOR_SLOTS,
     add,
@@ -45,6 +48,9 @@ def reset_round(table: Table) -> None:
 @kernel
 def shuffle_and_deal(table: Table) -> None:
     """Deal a bare table from a fresh shuffle."""
+    if is_from_start(table):
+        deal_from_start(table)
+        return
     if not table.rules.infinite_deck:
         shuffle_deck(table)
     deal_from_stock(table, False)
@@ -70,7 +76,12 @@ def may_open(table: Table, face: int) -> bool:
 @inline
 def has_opening_card(table: Table) -> bool:
     """Whether dealing this stock would leave a card that may be the first."""
-    for place in range(table.stock_size - table.rules.players * table.rules.hand_size):
+    return can_open_after(table, table.rules.players * table.rules.hand_size)
+
+
+@inline
+def can_open_after(table: Table, cards_dealt: int) -> bool:
+    for place in range(table.stock_size - cards_dealt):
         if may_open(table, table.stock[place]):
             return True
     return False
@@ -82,9 +93,60 @@ def deal_from_stock(table: Table, order_is_given: bool) -> None:
     players = table.rules.players
     for _ in range(table.rules.hand_size):
         for seat in range(players):
-            add(table.hands[seat].cards, take_from_stock(table), 1)
+            deal_card(table, seat, take_from_stock(table))
     for seat in range(players):
         table.hands[seat].kept = table.rules.hand_size
+    turn_up_first_card(table, order_is_given)
+
+
+@inline
+def is_from_start(table: Table) -> bool:
+    return bool(table.rules.start.is_given and table.round == 0)
+
+
+@inline
+def is_top_given(table: Table) -> bool:
+    return bool(is_from_start(table) and table.rules.start.top != NOBODY)
+
+
+@rare
+def deal_from_start(table: Table) -> None:
+    """Place the known cards, and deal the others as usual from the rest of the deck."""
+    keep_out_of_line()
+    start, players = table.rules.start, table.rules.players
+    placed, unknown = 0, 0
+    for seat in range(players):
+        for _ in range(start.known[seat]):
+            deal_card(table, seat, signed(start.faces[placed]))
+            placed += 1
+        table.hands[seat].kept = start.hand_sizes[seat]
+        unknown += start.hand_sizes[seat] - start.known[seat]
+    table.stock_size = start.rest
+    for place in range(start.rest):
+        table.stock[place] = start.faces[placed + place]
+    shuffle_stock(table)
+    while not (table.rules.infinite_deck or is_top_given(table) or can_open_after(table, unknown)):
+        shuffle_stock(table)
+    while unknown:
+        for seat in range(players):
+            if table.hands[seat].cards.size < start.hand_sizes[seat]:
+                deal_card(table, seat, take_from_stock(table))
+                unknown -= 1
+    if is_top_given(table):
+        turn_up(table, signed(start.top))
+        table.color = start.color
+    else:
+        turn_up_first_card(table, False)
+
+
+@inline
+def deal_card(table: Table, seat: int, face: int) -> None:
+    add(table.hands[seat].cards, face, 1)
+    note_card(table, Action.OPEN, seat, face)
+
+
+@inline
+def turn_up_first_card(table: Table, order_is_given: bool) -> None:
     face = take_from_stock(table)
     while not may_open(table, face):
         if not table.rules.infinite_deck:

@@ -10,7 +10,7 @@ from numba.extending import register_jitable
 from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color, Rank
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import lowest, signed, swap_records
-from unolab.engine.dealing import reset_game, reset_round, shuffle_and_deal, turn_up
+from unolab.engine.dealing import is_top_given, reset_game, reset_round, shuffle_and_deal, turn_up
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
 from unolab.engine.events import Action
 from unolab.engine.log import note, note_draw
@@ -160,6 +160,8 @@ def open_round(table: Table) -> int:
     """What the first card does."""
     table.mover = table.round % table.rules.players
     note(table, Action.OPEN, seat_after(table, table.mover, -1), NOBODY)
+    if is_top_given(table):
+        return int(signed(table.mover))
     rank = RANK_OF[table.top]
     if rank == Rank.WILD:
         return ask(table, Decision.COLOR, ANY_COLOR)

@@ -9,9 +9,9 @@ import numpy as np
 from unolab.engine.compiled.jit import inline, rare
 from unolab.engine.compiled.native import has_field, keep_out_of_line, record_at
 from unolab.engine.events import Action
-from unolab.engine.state import DRAWN, EVENT, NOBODY, PUBLIC, Table
+from unolab.engine.state import DRAWN, EVENT, EVENT_BYTES, NOBODY, PUBLIC, Table
 
-EVENT_BYTES, LIKE_AN_EVENT = EVENT.itemsize, np.zeros(1, EVENT)
+LIKE_AN_EVENT = np.zeros(1, EVENT)
 
 
 @inline
@@ -22,7 +22,7 @@ def note(table: Table, action: Action, seat: int, other: int) -> None:
 
 @inline
 def note_card(table: Table, action: Action, seat: int, face: int) -> None:
-    """A card that has been drawn, which only its holder sees."""
+    """A card that enters a hand, which only its holder sees. The action of the deal is OPEN."""
     if _keeps(table, DRAWN):
         _write(table, DRAWN, action.value, seat, face, 1, NOBODY)
 
@@ -52,4 +52,5 @@ def _write(
         event = record_at(table.logs[log].address + place * EVENT_BYTES, LIKE_AN_EVENT)
         event.turn, event.action, event.seat, event.other = table.turn, action, seat, other
         event.card, event.color, event.count = face, table.color, max(count, 0)
+        event.round = table.round
         event.hand_size = table.hands[seat].cards.size + min(count, 0)

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from unolab.engine.cards import CARDS, Card, Rank
 from unolab.engine.errors import InputError, require_range
+from unolab.engine.reading.values import convert
 
 Value = TypeVar("Value")
 
@@ -21,6 +22,15 @@ MAX_TURNS = 500_000_000
 HISTORY_HAND_SIZE, HISTORY_TURNS = 1000, 1_000_000  # the most for which events are logged
 
 
+def _read_as_typed(record: Any) -> None:
+    """Values from Python are checked as a config's are."""
+    for each in fields(record):
+        try:
+            object.__setattr__(record, each.name, convert(getattr(record, each.name), each.type))
+        except InputError as error:
+            raise InputError(f"{each.name}: {error}", (each.name, *error.key)) from None
+
+
 @dataclass(frozen=True)
 class Deck:
     """Copies of each kind of card: per color, and for the two wilds in all."""
@@ -34,6 +44,7 @@ class Deck:
     wild_draw_four: int = 4
 
     def __post_init__(self) -> None:
+        _read_as_typed(self)
         for kind in fields(self):
             require_range(kind.name, getattr(self, kind.name), 0, MAX_DECK)
         if self.size > MAX_DECK:
@@ -114,6 +125,7 @@ class Rules:
     teams: bool = option(False, "Players who sit opposite are partners, and win together.")
 
     def __post_init__(self) -> None:
+        _read_as_typed(self)
         if self.stacking == "same":
             object.__setattr__(self, "stacking", True)
         require_range("hand_size", self.hand_size, 1, MAX_CARDS_DEALT // 2)
@@ -128,8 +140,17 @@ class Rules:
                 raise InputError(f"{name}: number needs a deck that has number cards", (name,))
 
     @property
+    def largest_hand(self) -> int:
+        """That is dealt."""
+        return self.hand_size
+
+    @property
+    def most_cards_dealt(self) -> int:
+        return MAX_CARDS_DEALT if self.infinite_deck else self.deck.size - 1
+
+    @property
     def keeps_history(self) -> bool:
-        return self.hand_size <= HISTORY_HAND_SIZE and (self.max_turns or 0) <= HISTORY_TURNS
+        return self.largest_hand <= HISTORY_HAND_SIZE and (self.max_turns or 0) <= HISTORY_TURNS
 
     def options_beyond(self, known: Collection[str]) -> list[str]:
         """For code with its own model of the rules: the options in use that it has not heard of.
@@ -164,8 +185,10 @@ class Rules:
             raise InputError(
                 f"teams need an even number of players from 4, not {players}", ("rules", "teams")
             )
-        limit = MAX_CARDS_DEALT if self.infinite_deck else self.deck.size - 1
-        if players * self.hand_size > limit:
+        self._check_cards(players)
+
+    def _check_cards(self, players: int) -> None:
+        if players * self.hand_size > (limit := self.most_cards_dealt):
             deck = "the infinite deck" if self.infinite_deck else f"a deck of {self.deck.size}"
             raise InputError(
                 f"{players} hands of {self.hand_size:,} need {players * self.hand_size:,} cards, "
@@ -179,7 +202,7 @@ class Rules:
 
     def turn_limit(self, players: int) -> int:
         """`max_turns`, or a default far beyond the reach of forced play."""
-        return self.max_turns or min(10_000 + 50 * players * self.hand_size, MAX_TURNS)
+        return self.max_turns or min(10_000 + 50 * players * self.largest_hand, MAX_TURNS)
 
 
 SETTINGS = Rules().settings(2)

@@ -13,6 +13,7 @@ from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import address_of, copy_bytes
 from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, SETTINGS, Rules
 from unolab.engine.seats import seat_tables
+from unolab.engine.start import Start, rest_of_deck, start_of
 
 # Records of the dtypes below. mypy cannot see into them.
 Table: TypeAlias = Any
@@ -51,6 +52,16 @@ HAND = _record(
     ("named", "u1"),
 )
 
+START = _record(
+    ("is_given", "?"),
+    ("top", "i1"),  # or NOBODY, if it is turned up as usual
+    ("color", "u1"),
+    ("rest", "i2"),  # of a finite deck
+    ("known", "i2", MAX_PLAYERS),
+    ("hand_sizes", "i4", MAX_PLAYERS),
+    ("faces", "u1", MAX_DECK),  # the known cards, seat by seat, and then the rest
+)
+
 RULES = _record(
     ("players", "u1"),
     *((name, "?" if isinstance(value, bool) else "i8") for name, value in SETTINGS.items()),
@@ -58,16 +69,17 @@ RULES = _record(
     ("after_card", "u1", (MAX_PLAYERS, 2, FACES)),
     ("deck", PILE),
     ("deck_faces", "u1", MAX_DECK),
+    ("start", START),
 )
 
-# The fields of `events.Event`, with the table's own seats.
+# The fields of `events.Event`, with the table's own seats, and the round of the game.
 EVENT = _record(
-    *((name, "i4") for name in ("turn", "count", "hand_size")),
+    *((name, "i4") for name in ("round", "turn", "count", "hand_size")),
     *((name, "i1") for name in ("seat", "other")),
     *((name, "u1") for name in ("action", "card", "color")),
 )
 LOG = _record(("address", "i8"), ("room", "i8"))  # of an array of events; 0 if none are kept
-PUBLIC, DRAWN, LOGS = range(3)  # what everyone sees, and the cards that are drawn
+PUBLIC, DRAWN, LOGS = range(3)  # what everyone sees, and the cards that are dealt or drawn
 
 TABLE = _record(
     ("rules", RULES),
@@ -103,8 +115,8 @@ TABLE = _record(
 LOGGING_TABLE = _record(*(("logging" if n == "quiet" else n, TABLE[n]) for n in TABLE.names or ()))
 
 POSITION_START = RULES.itemsize + TABLE["logs"].itemsize + TABLE["scratch"].itemsize
-HAND_BYTES = HAND.itemsize
-HANDS_START = TABLE.itemsize - MAX_PLAYERS * HAND_BYTES
+TABLE_BYTES, HAND_BYTES, EVENT_BYTES = TABLE.itemsize, HAND.itemsize, EVENT.itemsize
+HANDS_START = TABLE_BYTES - MAX_PLAYERS * HAND_BYTES
 EVENTS_PER_TURN, EVENTS_OF_EARLIER_ROUNDS = 8, 2_000_000  # at most
 
 
@@ -112,19 +124,25 @@ def new_tables(
     rules: Rules, players: int, seed: int, count: int = 1, logs: int = 0
 ) -> np.ndarray[Any, Any]:
     """Tables that are ready to be dealt. They share the first `logs` logs, if these can be kept."""
-    room = EVENTS_PER_TURN * (rules.turn_limit(players) + 1)
-    room += (room + players * rules.hand_size) * rules.multiples  # a turn plays several cards
-    room += EVENTS_OF_EARLIER_ROUNDS * bool(rules.target_score)
+    packed = _packed(rules, players)
+    room = log_room(packed, players * rules.largest_hand)
     logs *= rules.keeps_history
     # In one block, so that the logs live as long as any table. Unused room takes no memory.
-    size = count * TABLE.itemsize
-    block = np.empty(size + logs * room * EVENT.itemsize, np.uint8)
+    size = count * TABLE_BYTES
+    block = np.empty(size + logs * room * EVENT_BYTES, np.uint8)
     block[:size] = 0
     tables = block[:size].view(LOGGING_TABLE if logs else TABLE)
-    tables["seed"], tables["rules"] = seed, _packed(rules, players)
+    tables["seed"], tables["rules"] = seed, packed
     for log in range(logs):
-        tables["logs"][:, log] = block.ctypes.data + size + log * room * EVENT.itemsize, room
+        tables["logs"][:, log] = block.ctypes.data + size + log * room * EVENT_BYTES, room
     return tables
+
+
+def log_room(rules: Any, cards_dealt: int) -> int:
+    """For a game under these packed rules."""
+    room = EVENTS_PER_TURN * (int(rules["max_turns"]) + 1) + cards_dealt + MAX_DECK
+    room *= 1 + bool(rules["multiples"])  # a turn plays several cards
+    return room + EVENTS_OF_EARLIER_ROUNDS * bool(rules["target_score"])
 
 
 @lru_cache(maxsize=64)
@@ -140,7 +158,19 @@ def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
     packed["deck_faces"][: counts.sum()] = np.repeat(np.arange(FACES), counts)
     present = sum(1 << face for face in range(FACES) if counts[face])
     packed["deck"] = (present, counts.sum(), np.bincount(COLOR_OF, counts), counts)
+    if start := start_of(rules):
+        _pack_start(packed["start"], start, rules)
     return packed
+
+
+def _pack_start(packed: Any, start: Start, rules: Rules) -> None:
+    players, rest = len(start.hands), rest_of_deck(rules, start.placed)
+    packed["is_given"], packed["rest"] = True, len(rest)
+    packed["top"], packed["color"] = start.top.face if start.top else NOBODY, start.color
+    packed["known"][:players] = list(map(len, start.hands))
+    packed["hand_sizes"][:players] = start.hand_sizes
+    faces = [card.face for card in (*start.known, *rest)]
+    packed["faces"][: len(faces)] = faces
 
 
 @inline

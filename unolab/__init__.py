@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from unolab.engine.errors import InputError
     from unolab.engine.events import Action, Event
     from unolab.engine.observation.view import Cards, Seat, View
+    from unolab.engine.rules import Rules
     from unolab.experiments.analysis.intervals import Interval
     from unolab.experiments.framework.report.result import Result
     from unolab.experiments.match.result import MatchResult
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from unolab.experiments.sweep.experiment import SweepResult
     from unolab.experiments.tools.advise.advice import Advice, advise
     from unolab.experiments.tools.check import Checkup
+    from unolab.experiments.tools.game import Game
     from unolab.experiments.tools.replay.run import Replay
     from unolab.experiments.tools.solve.run import Solution, solve
     from unolab.experiments.tournament.many_players import ManyPlayerResult
@@ -49,6 +51,8 @@ _HOMES = {
     "engine.cards": ("COLORS", "Card", "Color", "Rank"),
     "engine.decisions": ("Decision",),
     "engine.errors": ("InputError",),
+    "engine.rules": ("Rules",),
+    "experiments.tools.game": ("Game",),
     "engine.events": ("Action", "Event"),
     "engine.observation.view": ("Cards", "Seat", "View"),
     "strategies.framework.base": ("Strategy", "StrategyError"),
@@ -67,6 +71,7 @@ __all__ = [
     "Color",
     "Decision",
     "Event",
+    "Game",
     "Heuristic",
     "InputError",
     "Interval",
@@ -77,6 +82,7 @@ __all__ = [
     "Replay",
     "Reproduction",
     "Result",
+    "Rules",
     "Seat",
     "Solution",
     "Strategy",

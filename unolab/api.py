@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from unolab.experiments.framework import running
+from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import ConfigLike, PathLike, Plan, Plugins, as_paths, plan
@@ -17,7 +18,6 @@ from unolab.results import AnyResult, Reproduction
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
 Settings = Mapping[str, Any]
-RulesLike = str | Mapping[str, Any]
 
 
 def run(
@@ -84,6 +84,8 @@ def match(
     rounds: int | None = None,
     seed: int | None = None,
     rules: RulesLike | None = None,
+    start: Mapping[str, Any] | None = None,
+    rotate: bool = True,
     until_decided: bool = False,
     margin: float | None = None,
     records: PathLike | None = None,
@@ -109,7 +111,12 @@ def match(
     seed
         The same seed gives the same deals. The default is 1.
     rules
-        A preset, such as "official", or a mapping of rule options.
+        A preset, such as "official", a mapping of rule options, or `Rules`.
+    start
+        A position in place of the usual deal: `hands` (each seat's known cards), `hand_sizes`,
+        `top` and `color`. What it leaves open is dealt at random.
+    rotate
+        If false, each strategy stays in the seat given, and a deal is one round.
     until_decided
         Stop once the first strategy is surely better, worse or equal. See the result's `verdict`.
     margin
@@ -125,10 +132,11 @@ def match(
     >>> round(result.win_rates[0].estimate, 1)
     0.6
     """
-    keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, margin=margin)
-    config, catalog = plan_table(
-        strategies, keys | {"until_decided": until_decided}, _asked(settings, interpret), plugins
+    keys = _given(
+        players=players, rounds=rounds, seed=seed, rules=rules, start=start, margin=margin
     )
+    keys |= {"rotate": rotate, "until_decided": until_decided}
+    config, catalog = plan_table(strategies, keys, _asked(settings, interpret), plugins)
     folder = Path(out).expanduser() if out else None
     if records:
         check_target(Path(records), folder, overwrite)
@@ -143,7 +151,7 @@ def match(
     if records:
         with Workers(jobs, scheduler) as workers:
             runner = Runner(catalog, workers, progress=progress, interpret=config.interpret)
-            write_records(Path(records), config, result.rounds // len(config.seating), runner)
+            write_records(Path(records), config, result.rounds // len(config.rotations), runner)
     return result
 
 
@@ -194,6 +202,7 @@ def replay(
     players: int | None = None,
     seed: int | None = None,
     rules: RulesLike | None = None,
+    start: Mapping[str, Any] | None = None,
     settings: Settings | None = None,
     plugins: Plugins = (),
     interpret: bool = False,
@@ -202,7 +211,7 @@ def replay(
 
     Parameters
     ----------
-    *strategies, players, seed, rules
+    *strategies, players, seed, rules, start
         As in `match`, whose deals these are.
     deal
         The deal's number, from 0.
@@ -218,7 +227,7 @@ def replay(
     >>> replay.winner, replay.turns
     (0, 33)
     """
-    keys = _given(players=players, seed=seed, rules=rules)
+    keys = _given(players=players, seed=seed, rules=rules, start=start)
     config, catalog = plan_table(strategies, keys, _asked(settings, interpret), plugins)
     if versus is None:
         return replaying.replay(config, catalog, deal, config.seating)

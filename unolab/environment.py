@@ -13,7 +13,7 @@ from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError, require_range
 from unolab.engine.observation.view import View
 from unolab.engine.rules import MAX_PLAYERS
-from unolab.experiments.framework.config.model import parse_rules
+from unolab.experiments.framework.config.model import RulesLike, parse_rules
 from unolab.experiments.framework.loading import Plugins, as_paths
 from unolab.experiments.tools.replay.moves import choose, option_name
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -42,7 +42,7 @@ _LARGEST = 2.0**31
 def env(
     players: int = 2,
     *,
-    rules: str | Mapping[str, Any] = "paper",
+    rules: RulesLike = "paper",
     opponents: Mapping[int, StrategyLike] | None = None,
     plugins: Plugins = (),
     render_mode: str | None = None,
@@ -118,7 +118,7 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
     def __init__(
         self,
         players: int,
-        rules: str | Mapping[str, Any],
+        rules: RulesLike,
         opponents: Mapping[int, StrategyLike],
         plugins: Plugins,
         render_mode: str | None,

@@ -1,11 +1,11 @@
 """Exact answers to draw questions. Nothing here loads the kernel."""
 
 from unolab.engine.cards import Card, Color
+from unolab.engine.reading.values import convert, pick, updated
 from unolab.engine.rules import Deck, Rules
 from unolab.experiments.odds.exact.blind import BlindDraws
 from unolab.experiments.odds.exact.draws import DrawLaw
 from unolab.experiments.odds.exact.question import CardsLike, law_for
-from unolab.strategies.framework.catalog.values import convert, pick, updated
 
 __all__ = ["BlindDraws", "DrawLaw", "draws", "ticket_to_ride"]
 

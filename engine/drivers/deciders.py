@@ -50,7 +50,11 @@ def tables_for(
     deciders: Deciders, rules: Rules, players: int, seed: int, count: int = 1
 ) -> np.ndarray[Any, Any]:
     """Tables that log their events only if one of these strategies reads them."""
-    return new_tables(rules, players, seed, count, logs=int(deciders[:, READS_HISTORY].any()))
+    return new_tables(rules, players, seed, count, logs=int(reads_history(deciders)))
+
+
+def reads_history(deciders: Deciders) -> bool:
+    return bool(deciders[:, READS_HISTORY].any())
 
 
 def as_set(strategies: Iterable[int], words: int) -> Ints:

@@ -13,6 +13,7 @@ from unolab.engine.observation.history import event_of
 from unolab.engine.observation.snapshot import copy_of, logged, snapshot
 from unolab.engine.observation.view import Cards, TableView, View
 from unolab.engine.rules import Rules
+from unolab.engine.start import rest_of_deck
 from unolab.engine.state import LOGS, NOBODY, PUBLIC, Pile, Table, new_tables
 
 
@@ -32,7 +33,7 @@ class Game:
     def stacked(cls, rules: Rules, players: int, order: Sequence[Card], seed: int = 0) -> Self:
         """Deal from a deck that begins with `order`, one card at a time round the table."""
         table = _bare_table(rules, players, seed)
-        _set_stock(table, [*order, *_rest_of_deck(rules, order)])
+        _set_stock(table, [*order, *rest_of_deck(rules, order)])
         if rules.infinite_deck or dealing.has_opening_card(table):
             dealing.deal_from_stock(table, True)
         else:
@@ -55,7 +56,7 @@ class Game:
         """A position with seat 0 to play. The stock begins with `stock`; the rest lie under it."""
         table = _bare_table(rules, len(hands), seed)
         placed = [top, *stock, *discards, *(card for hand in hands for card in hand)]
-        _set_stock(table, [*stock, *_rest_of_deck(rules, placed)])
+        _set_stock(table, [*stock, *rest_of_deck(rules, placed)])
         for seat, hand in enumerate(hands):
             _fill(table["hands"][seat]["cards"], hand)
             table["hands"][seat]["kept"] = len(hand)
@@ -92,7 +93,7 @@ class Game:
         return Cards(tuple(self.table["hands"][seat]["cards"]["counts"].tolist()))
 
     def events(self, log: int = PUBLIC, first: int = 0) -> list[Event]:
-        """Of the whole game, with the table's own seats. In DRAWN, `card` is the one drawn."""
+        """Of the whole game, with the table's own seats. In DRAWN, `card` is the one taken."""
         entries = logged(self.table, log, first)
         return [event_of(entry, entry.seat, entry.other) for entry in entries]
 
@@ -107,6 +108,10 @@ class Game:
     @property
     def options(self) -> list[int]:
         return list(each_option(self.option_mask))
+
+    @property
+    def players(self) -> int:
+        return int(self.table["rules"]["players"])
 
     @property
     def mover(self) -> int:
@@ -132,7 +137,7 @@ class Game:
 
     @property
     def scores(self) -> list[int]:
-        return list(map(int, self.table["scores"][: self.table["rules"]["players"]]))
+        return list(map(int, self.table["scores"][: self.players]))
 
     @property
     def stock(self) -> list[Card]:
@@ -149,17 +154,6 @@ def _bare_table(rules: Rules, players: int, seed: int) -> Table:
     table = new_tables(rules, players, seed, logs=LOGS)[0]
     dealing.reset_game(table, 0)
     return table
-
-
-def _rest_of_deck(rules: Rules, placed: Sequence[Card]) -> list[Card]:
-    if rules.infinite_deck:
-        return []
-    for card, copies in Counter(placed).items():
-        if copies > rules.deck.count(card):
-            raise InputError(
-                f"{copies} copies of {card}, but the deck has {rules.deck.count(card)}"
-            )
-    return list((Counter(rules.deck.cards) - Counter(placed)).elements())
 
 
 def _set_stock(table: Table, cards: Sequence[Card]) -> None:

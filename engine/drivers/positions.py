@@ -7,12 +7,11 @@ import numpy as np
 from unolab.engine.cards import ALL_FACES
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
-from unolab.engine.drivers.deciders import READS_HISTORY, Deciders
+from unolab.engine.drivers.deciders import Deciders, reads_history
 from unolab.engine.drivers.single import STOP, play_out
 from unolab.engine.game import break_tie, deal, is_forced
-from unolab.engine.log import EVENT_BYTES
 from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, PUBLIC, Table, copy_position, new_tables
+from unolab.engine.state import EVENT_BYTES, NOBODY, PUBLIC, Table, copy_position, new_tables
 
 MAX_DEALT = 2_000_000  # cards, in all deals together
 MAX_STRIDE = 100
@@ -38,10 +37,10 @@ def sample_positions(
     rules: Rules, players: int, deciders: Deciders, movers: list[int], count: int
 ) -> np.ndarray[Any, Any]:
     """Tables at up to `count` decisions of games among `movers`. A failure is the last of them."""
-    cards = players * rules.hand_size
+    cards = players * rules.largest_hand
     deals = max(1, min(count, MAX_DEALT // cards))
     seatings = np.random.default_rng(0).choice(movers or [NOBODY], (deals, players))
-    logs = int(not movers or deciders[:, READS_HISTORY].any())
+    logs = int(not movers or reads_history(deciders))
     tables = new_tables(rules, players, 0, count + 1, logs)
     stride = min(1 + cards // 100, MAX_STRIDE)  # so that long rounds are seen to their end
     sampler = Sampler(tables[1:], stride, np.zeros(1, np.int64))

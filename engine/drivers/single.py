@@ -8,7 +8,7 @@ from numba import extending
 from numpy.typing import NDArray
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.engine.compiled.jit import kernel
+from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference, tables_for
 from unolab.engine.game import apply, break_tie, deal, is_forced, is_over, step
 from unolab.engine.piles import points_in_hands
@@ -90,9 +90,13 @@ def _play_tables(
             copy_position(table, dealt)
             if not play_to_end(table, deciders, seatings[seating]):
                 return seating
-            outcome = outcomes[index, seating]
-            outcome.winner = table.winner
-            outcome.turns = table.earlier_turns + table.turn
-            outcome.rounds = table.round + 1
-            outcome.points_left = points_in_hands(table)
+            note_outcome(outcomes[index, seating], table)
     return -1
+
+
+@inline
+def note_outcome(outcome: Any, table: Table) -> None:
+    outcome.winner = table.winner
+    outcome.turns = table.earlier_turns + table.turn
+    outcome.rounds = table.round + 1
+    outcome.points_left = points_in_hands(table)

@@ -23,6 +23,7 @@ from unolab.engine.state import (
     NEVER,
     RULES,
     TABLE,
+    TABLE_BYTES,
     Hand,
     Table,
     copy_position,
@@ -31,7 +32,7 @@ from unolab.engine.state import (
 
 # The packed rules for each number of players, from two up. Only the seating is kept from them.
 SEATED = np.concatenate([new_tables(Rules(), n, 0)["rules"] for n in range(2, MAX_PLAYERS + 1)])
-RULES_BYTES, TABLE_BYTES = RULES.itemsize, TABLE.itemsize
+RULES_BYTES = RULES.itemsize
 PLACES = np.array([(RULES.fields[name][1], RULES[name].itemsize) for name in SETTINGS])  # type: ignore[index]
 # The settings under which `_ask_again` and `_ruled_out` are known to be right.
 MODELLED = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "stacking"}

@@ -1,14 +1,15 @@
 """Copies of a table with its events."""
 
 import ctypes
+from collections.abc import Sequence
 from struct import Struct
 from typing import Any
 
 import numpy as np
 
-from unolab.engine.state import EVENT, LOGS, TABLE, Table
+from unolab.engine.errors import InputError
+from unolab.engine.state import EVENT, EVENT_BYTES, LOGS, TABLE, TABLE_BYTES, Table
 
-TABLE_BYTES, EVENT_BYTES = TABLE.itemsize, EVENT.itemsize
 # Python reads a ctypes structure far faster than a numpy record, and as plain numbers.
 _Event: Any = np.ctypeslib.as_ctypes_type(EVENT)  # type: ignore[arg-type]
 _Fields: Any = np.ctypeslib.as_ctypes_type(TABLE)  # type: ignore[arg-type]
@@ -30,8 +31,7 @@ class Snapshot(_Fields):  # type: ignore[misc]
 
 
 def snapshot(table: Table) -> Table:
-    copy = np.array(table)
-    return snapshot_at(copy.ctypes.data)
+    return snapshot_at(_bytes_of(table).ctypes.data)
 
 
 def snapshot_at(address: int) -> Table:
@@ -43,23 +43,41 @@ def snapshot_at(address: int) -> Table:
 
 def logged(table: Table, log: int, first: int) -> Any:
     """A log's entries from some place on."""
-    (address, room), last = table["logs"][log].item(), int(table["logged"][log])
-    return _entries(_memory_at(address)[first * EVENT_BYTES : min(last, room) * EVENT_BYTES])
+    if table["logged"][log] > (room := table["logs"]["room"][log]):
+        raise InputError(f"this game is too long: the limit is {room:,} events or cards")
+    return _entries(_contents(table, log, first))
+
+
+def logs_of(table: Table) -> list[bytes]:
+    return [_contents(table, log, 0) for log in range(LOGS)]
 
 
 def copy_of(table: Table) -> Table:
     """A table that goes on apart from this one."""
-    sizes = [int(room) * EVENT_BYTES for room in table["logs"]["room"]]
+    return with_logs(table, logs_of(table))
+
+
+def with_logs(table: Table, contents: Sequence[bytes]) -> Table:
+    """A copy with logs of its own, which have the same room and begin with these contents."""
+    sizes = [room * EVENT_BYTES for room in table["logs"]["room"].tolist()]
     block = np.empty(TABLE_BYTES + sum(sizes), np.uint8)
-    copy = block[:TABLE_BYTES].view(table.dtype)
-    copy[0] = table
-    for log in range(LOGS):
-        if sizes[log]:
-            address = block.ctypes.data + TABLE_BYTES + sum(sizes[:log])
-            used = min(int(table["logged"][log]) * EVENT_BYTES, sizes[log])
-            ctypes.memmove(address, int(table["logs"]["address"][log]), used)
-            copy["logs"]["address"][0, log] = address
-    return copy[0]
+    block[:TABLE_BYTES] = _bytes_of(table)
+    copy, address = block[:TABLE_BYTES].view(table.dtype)[0], block.ctypes.data + TABLE_BYTES
+    for log, (size, used) in enumerate(zip(sizes, contents, strict=False)):
+        copy["logs"]["address"][log] = address if size else 0
+        ctypes.memmove(address, used, min(len(used), size))
+        address += size
+    return copy
+
+
+def _bytes_of(table: Table) -> Any:
+    """In place. numpy would copy a record field by field, which takes far longer."""
+    return np.ndarray(TABLE_BYTES, np.uint8, table)
+
+
+def _contents(table: Table, log: int, first: int) -> bytes:
+    (address, room), last = table["logs"][log].item(), int(table["logged"][log])
+    return bytes(_memory_at(address)[first * EVENT_BYTES : min(last, room) * EVENT_BYTES])
 
 
 def _entries(contents: bytes) -> Any:

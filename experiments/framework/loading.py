@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import unolab.configs
 from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.reading.values import normal, pick_name
 from unolab.experiments.framework.config.document import Document, split_key
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_names
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.values import normal, pick_name
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]

@@ -4,7 +4,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from unolab.engine.rules import Rules
+from unolab.engine.start import start_of
 from unolab.experiments.framework.config.model import Config, rule_changes
+from unolab.experiments.framework.config.start import as_typed
 from unolab.experiments.framework.shell import command_line
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import spell
@@ -16,6 +18,8 @@ def replay_command(
     words = ["unolab", "replay", *seating, "--deal", str(deal), "--seed", str(seed)]
     for key, value in rule_changes(rules).items():
         words += ["--set", f"rules.{key}={spell(value)}"]
+    if start := start_of(rules):
+        words += ["--start", as_typed(start)]
     for plugin in plugins:
         words += ["--plugin", plugin]
     return command_line(words)

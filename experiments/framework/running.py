@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from unolab.engine.rules import RULES_VERSION, Rules
-from unolab.experiments.framework.config.model import Config, rule_changes
+from unolab.experiments.framework.config.model import Config
+from unolab.experiments.framework.config.start import table_changes
 from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.verifier import Verifier
 from unolab.experiments.framework.execution.workers import Workers
@@ -110,7 +111,7 @@ def _checkpointed(store: Store | None, archive: Archive, runner: Runner) -> Iter
 
 
 def _stamp(archive: Archive, config: Config, names: list[str]) -> None:
-    rules = rule_changes(getattr(config, "rules", Rules()))
+    rules = table_changes(getattr(config, "rules", Rules()))
     played_by = (config.seed, rules, RULES_VERSION, names, sorted(archive.sources.items()))
     versions = {name: version(name) for name in ("unolab", "numba", "numpy", "scipy", "nashpy")}
     versions |= {"python": platform.python_version(), "rules": str(RULES_VERSION)}

@@ -10,8 +10,8 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
+from unolab.engine.reading.values import field_kinds, pick_name, updated
 from unolab.strategies.framework.base import Strategy, parameters_of
-from unolab.strategies.framework.catalog.values import field_kinds, pick_name, updated
 
 MAX_DIMENSIONS = 500
 DIGITS = 6

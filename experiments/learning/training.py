@@ -4,6 +4,7 @@ from dataclasses import fields
 from enum import Enum
 from typing import Any
 
+from unolab.engine.reading.values import updated
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.execution.verifier import Verified, Verifier
@@ -12,7 +13,6 @@ from unolab.experiments.learning import evolution, gradient
 from unolab.experiments.learning.task import Task
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.names import spell
-from unolab.strategies.framework.catalog.values import updated
 
 
 def train(task: Task, runner: Runner) -> Strategy:

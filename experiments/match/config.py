@@ -5,22 +5,23 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
-from unolab.engine.rules import MAX_PLAYERS, Rules
-from unolab.experiments.framework.config.model import MAX_ROUNDS, Config
+from unolab.engine.rules import MAX_PLAYERS
+from unolab.experiments.framework.config.model import MAX_ROUNDS
+from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategySeats
 
 DEFAULT_ROUNDS, DEFAULT_ROUNDS_UNTIL_DECIDED = 100_000, 1_000_000_000
 MAX_SAMPLES = 10_000
 
 
-class MatchConfig(Config):
+class MatchConfig(TableConfig):
     experiment: str = "match"
     strategies: StrategySeats = Field(min_length=1, max_length=MAX_PLAYERS)
     players: int | None = Field(None, ge=2, le=MAX_PLAYERS, description="The last name fills up.")
     rounds: int | None = Field(
         None, ge=1, le=MAX_ROUNDS, description="With until_decided, at most."
     )
-    rules: Rules = Rules()
+    rotate: bool = Field(True, description="If false, each stays in the seat given.")
     until_decided: bool = Field(False, description="Stop as soon as the answer is clear.")
     margin: float = Field(0.005, gt=0, lt=0.5, description="No practical difference in win rate.")
     sample_rounds: int | None = Field(None, ge=1, description="Also count in samples of this size.")
@@ -41,7 +42,7 @@ class MatchConfig(Config):
             raise InputError("it compares one strategy with one other", ("until_decided",))
         if self.sample_rounds and self.deals > MAX_SAMPLES * self.sample_deals:
             raise InputError(f"more than the limit of {MAX_SAMPLES:,} samples", ("sample_rounds",))
-        self.rules.check_deal(len(self.seating))
+        self._set_table(len(self.seating))
         return self
 
     @property
@@ -50,8 +51,15 @@ class MatchConfig(Config):
         return self.strategies + self.strategies[-1:] * empty
 
     @property
+    def rotations(self) -> list[list[str]]:
+        """The seatings in which each deal is played. In rotation r, the first name has seat r."""
+        seating = self.seating
+        shifts = range(len(seating) if self.rotate else 1)
+        return [seating[-shift:] + seating[:-shift] for shift in shifts]
+
+    @property
     def deals(self) -> int:
-        return -(-self._rounds // len(self.seating))
+        return -(-self._rounds // len(self.rotations))
 
     @property
     def _rounds(self) -> int:
@@ -62,4 +70,4 @@ class MatchConfig(Config):
     @property
     def sample_deals(self) -> int:
         """0 if no samples are kept."""
-        return -(-(self.sample_rounds or 0) // len(self.seating))
+        return -(-(self.sample_rounds or 0) // len(self.rotations))

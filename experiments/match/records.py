@@ -14,7 +14,7 @@ from unolab.engine.state import NOBODY
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.text import spreadsheet_safe
 from unolab.experiments.match.config import MatchConfig
-from unolab.experiments.match.table import Rounds, count, play_rounds, rotations
+from unolab.experiments.match.table import Rounds, count, play_rounds
 
 CHUNK = 2000
 
@@ -41,7 +41,7 @@ def write_records(path: Path, config: MatchConfig, deals: int, runner: Runner) -
                 ["deal", "rotation", *seats, "winner_seat", "winner", "turns", "points_left"]
             )
             for rounds in runner.map(job, chunks, job, deals):
-                writer.writerows(_rows(rounds, config.seating))
+                writer.writerows(_rows(rounds, config.rotations))
                 runner.advance("Writing the records", rounds.deals.stop, deals)
         partial_file.replace(path)
     except OSError as error:
@@ -50,8 +50,8 @@ def write_records(path: Path, config: MatchConfig, deals: int, runner: Runner) -
         partial_file.unlink(missing_ok=True)
 
 
-def _rows(rounds: Rounds, seating: list[str]) -> Iterator[list[object]]:
-    seatings = [list(map(spreadsheet_safe, names)) for names in rotations(seating)]
+def _rows(rounds: Rounds, rotations: list[list[str]]) -> Iterator[list[object]]:
+    seatings = [list(map(spreadsheet_safe, names)) for names in rotations]
     for deal, outcomes in zip(rounds.deals, rounds.outcomes.tolist(), strict=True):
         for rotation, (winner, turns, _, points) in enumerate(outcomes):
             names = seatings[rotation]

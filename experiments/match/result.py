@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
+from unolab.engine.start import start_of
 from unolab.experiments.analysis.intervals import Interval, length, share
 from unolab.experiments.framework.config.limits import most_turns
+from unolab.experiments.framework.config.model import rule_changes
 from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
+from unolab.strategies.framework.catalog.names import spell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +39,8 @@ class MatchResult(PlayedResult[MatchConfig]):
     def win_rates(self) -> list[Interval]:
         """For each of `strategies`. After `until_decided`, they allow for the early stop."""
         rates = self._shares("wins")
+        if self.config.until_decided and not self.config.rotate:
+            return list(map(self._sequential_share, self._count("wins").sum(axis=0)))
         if self.config.until_decided:
             first = confidence_sequence(self._count("deals_by_points").sum(axis=0))
             others = len(rates) - 1
@@ -50,9 +55,8 @@ class MatchResult(PlayedResult[MatchConfig]):
     @property
     def mean_turns(self) -> Interval:
         """Of a round or, under `target_score`, of a whole game."""
-        players = len(self.strategies)
-        most = most_turns(self.config.rules, players)
-        return length(self._count("turns"), self._rounds, players, most)
+        most = most_turns(self.config.rules, len(self.strategies))
+        return length(self._count("turns"), self._rounds, self._per_deal, most)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -67,9 +71,9 @@ class MatchResult(PlayedResult[MatchConfig]):
         size = self.config.sample_deals
         if not size:
             return []
-        full = self.rounds // len(self.strategies) // size
+        full = self.rounds // self._per_deal // size
         wins = np.pad(self._count("sample_wins").sum(axis=0), (0, full))[:full]
-        return list(map(float, wins / (size * len(self.strategies))))
+        return list(map(float, wins / (size * self._per_deal)))
 
     @property
     def headline(self) -> str:
@@ -77,6 +81,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         rivals = " and ".join(dict.fromkeys(others))
         rivals = f"{len(others)} x {rivals}" if len(others) > 1 == len(set(others)) else rivals
         rate = f"wins {self.win_rates[0]:.2%} of {self.rounds:,} {self._unit}s"
+        first += "" if self.config.rotate else ", in seat 0,"
         if self.verdict is None:
             return f"{first} {rate} against {rivals}."
         relation = {
@@ -103,7 +108,9 @@ class MatchResult(PlayedResult[MatchConfig]):
         seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(self.seat_win_rates)]
         chart = Chart("win-rates", self._draw, "Win rates with 95% intervals.")
         length = f"A {self._unit} takes {self.mean_turns:.2f} turns on average."
+        table = self._table_in_words()
         return [
+            *([Section("Table", table, brief=True)] if table else []),
             Section("Strategies", "", Table(("strategy", "win rate (95%)"), rates), [chart], True),
             Section("Seats", length, Table(("seat", "win rate (95%)"), seats), brief=True),
         ]
@@ -135,7 +142,11 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @property
     def _rounds(self) -> Ints:
-        return self.ledger["match"].deals * len(self.strategies)
+        return self.ledger["match"].deals * self._per_deal
+
+    @property
+    def _per_deal(self) -> int:
+        return len(self.config.rotations)
 
     @property
     def _unit(self) -> str:
@@ -145,9 +156,25 @@ class MatchResult(PlayedResult[MatchConfig]):
         return self.ledger["match"][name]
 
     def _shares(self, name: str) -> list[Interval]:
-        players = len(self.strategies)
-        spread = self._count("unfinished") / players
-        return [share(wins + spread, self._rounds, players) for wins in self._count(name).T]
+        spread = self._count("unfinished") / len(self.strategies)
+        return [share(wins + spread, self._rounds, self._per_deal) for wins in self._count(name).T]
+
+    def _sequential_share(self, wins: int) -> Interval:
+        """Where a deal is one round, which is lost, unfinished or won."""
+        deals_by_points = np.zeros(len(self.strategies) + 1, np.int64)
+        deals_by_points[[0, 1, -1]] = self.rounds - self.unfinished - wins, self.unfinished, wins
+        return confidence_sequence(deals_by_points)
+
+    def _table_in_words(self) -> str:
+        """Whatever is not as usual."""
+        config, sentences = self.config, []
+        if changes := rule_changes(config.rules):
+            sentences += [f"Rules: {', '.join(f'{k}={spell(v)}' for k, v in changes.items())}."]
+        if start := start_of(config.rules):
+            sentences += [f"Start: {start}."]
+        if not config.rotate:
+            sentences += ["Each strategy stays in its seat, so its win rate is that seat's."]
+        return " ".join(sentences)
 
     def _label(self, name: str, in_full: bool = False) -> str:
         alias = self.ledger.notes["aliases"][name]

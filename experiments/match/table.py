@@ -1,4 +1,4 @@
-"""A match's table: each deal is played once from every rotation of the seats."""
+"""A match's table: each deal is played once from every rotation of the seats, or just once."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,27 +19,23 @@ class Rounds:
     deals: range
     outcomes: np.ndarray[Any, Any]
 
-    def winners(self) -> np.ndarray[Any, Any]:
+    def winners(self, players: int) -> np.ndarray[Any, Any]:
         """The winner's place in the order given; one past the last, for an unfinished round."""
-        seats, players = self.outcomes["winner"], self.outcomes.shape[1]
+        seats = self.outcomes["winner"]
         # A look-up table, since NOBODY is -1 and so takes its last row.
         places = (np.arange(players + 1)[:, None] - np.arange(players)) % players
         places[NOBODY] = players
-        return np.stack([places[seats[:, turn], turn] for turn in range(players)], axis=1)
-
-
-def rotations(seating: list[str]) -> list[list[str]]:
-    return [seating[-shift:] + seating[:-shift] for shift in range(len(seating))]
+        return np.stack([places[won, turn] for turn, won in enumerate(seats.T)], axis=1)
 
 
 def play_rounds(config: MatchConfig, lineup: Lineup, deals: range) -> Rounds:
-    seatings = rotations(config.seating)
-    return Rounds(deals, play_seatings(lineup, seatings, config.rules, config.seed, deals))
+    outcomes = play_seatings(lineup, config.rotations, config.rules, config.seed, deals)
+    return Rounds(deals, outcomes)
 
 
 def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
     rounds, players = play_rounds(config, lineup, deals), len(config.seating)
-    winners = rounds.winners()
+    winners = rounds.winners(players)
     wins = np.bincount(winners.ravel(), minlength=players + 1)
     counts = {
         "wins": wins[:players],
@@ -52,8 +48,8 @@ def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
     }
     if config.sample_deals:
         samples = np.arange(deals.start, deals.stop, deals.step) // config.sample_deals
-        counts["sample_wins"] = np.bincount(samples.repeat(players)[winners.ravel() == 0])
-    if config.until_decided:
+        counts["sample_wins"] = np.bincount(samples[np.nonzero(winners == 0)[0]])
+    if config.until_decided and config.rotate:
         # By deal, in units of 1 / players of a round: what the first name won.
         won = players * (winners == 0).sum(axis=1) + (winners == players).sum(axis=1)
         counts["deals_by_points"] = np.bincount(won, minlength=players**2 + 1)

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
+from unolab.engine.reading.values import normal, pick_name
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.reproduce.claim import Claim
-from unolab.strategies.framework.catalog.values import normal, pick_name
 
 # Each claim, and the file in `claims/` that has a function of its name.
 CLAIMS = {

@@ -7,23 +7,22 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
-from unolab.engine.rules import Rules
+from unolab.engine.reading.values import convert
 from unolab.experiments.framework.config.model import Config, Players, Rounds
+from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList, StrategyName
-from unolab.strategies.framework.catalog.values import convert
 
 CHAMPION = "gaur-2p"  # the published one, which is followed through the runs that list it
 DEFAULT_CAP = 1_000_000_000  # rounds a cell, until settled
 
 
-class TournamentConfig(Config):
+class TournamentConfig(TableConfig):
     experiment: str = "tournament"
     rounds: Rounds = Field(
         80_000,
         description="Per pair; with 3+ players, per deviant and field. With until_settled, a cap.",
     )
     players: Players = 2
-    rules: Rules = Rules()
     strategies: StrategyList = Field(min_length=1)
     baseline: StrategyName = Field("random", description="Played even if it is not listed.")
     until_settled: bool = Field(
@@ -48,7 +47,7 @@ class TournamentConfig(Config):
     def _can_be_played(self) -> Self:
         if "tolerance" in self.model_fields_set and not self.until_settled:
             raise InputError("it applies only with until_settled (--until-settled)", ("tolerance",))
-        self.rules.check_deal(self.players)
+        self._set_table(self.players)
         return self
 
     def stored(self) -> dict[str, Any]:

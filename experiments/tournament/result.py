@@ -11,6 +11,7 @@ import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, unknown
+from unolab.engine.reading.values import normal
 from unolab.experiments.analysis.challenge import verdict
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.analysis.sample import Estimates
@@ -23,7 +24,6 @@ from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.parameters import effects_frame, effects_sections
 from unolab.experiments.tournament.payoffs import Payoffs
-from unolab.strategies.framework.catalog.values import normal
 
 Opponents = str | Iterable[str] | Mapping[str, float] | None
 

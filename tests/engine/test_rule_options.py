@@ -18,7 +18,7 @@ from unolab import Heuristic
 from unolab.engine.cards import Color
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import Game
-from unolab.engine.notation import parse_card, parse_cards
+from unolab.engine.reading.notation import parse_card, parse_cards
 from unolab.engine.rules import PRESETS, Deck, Rules
 
 CHALLENGE = {"wild_draw_four": "challenge"}

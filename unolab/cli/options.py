@@ -15,6 +15,10 @@ Rounds = Annotated[str | None, Option("--rounds", metavar="N", help="Rounds to p
 Players = Annotated[
     str | None, Option("--players", metavar="N", help="The last name fills the other seats.")
 ]
+Start = Annotated[
+    str | None,
+    Option("--start", metavar="POSITION", help="As in '{hands: [[wild, r5], []], top: r3}'."),
+]
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Cores to use.  [default: all]")
 ]
@@ -40,7 +44,9 @@ Set = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 
-def settings(assignments: Sequence[str] | None, **flags: object) -> dict[str, Any]:
+def settings(
+    assignments: Sequence[str] | None, start: str | None = None, **flags: object
+) -> dict[str, Any]:
     """Config keys from `--set`, and from those flags that were given."""
     from unolab.experiments.framework.config.document import parse_value
 
@@ -52,4 +58,6 @@ def settings(assignments: Sequence[str] | None, **flags: object) -> dict[str, An
                 f"--set needs KEY=VALUE, as in rules.hand_size=12, not {brief(assignment)}"
             )
         found[key.strip()] = parse_value(value, f"--set {key}")
+    if start is not None:  # first, so that `--set start.top=r3` can change a part of it
+        found = {"start": parse_value(start, "--start")} | found
     return found | {key: value for key, value in flags.items() if value is not None}

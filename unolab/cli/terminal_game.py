@@ -1,7 +1,5 @@
 """A person at the table, in seat 0."""
 
-import contextlib
-
 from rich.text import Text
 
 from unolab.cli.narration import action, cards, colored, top_card
@@ -9,10 +7,15 @@ from unolab.cli.output import console, print_table, print_text, printable
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError
-from unolab.engine.notation import parse_card, parse_color
 from unolab.engine.observation.view import View
 from unolab.experiments.framework.report.parts import Table
-from unolab.experiments.tools.replay.moves import Choice, choose, make_move, option_name
+from unolab.experiments.tools.replay.moves import (
+    Choice,
+    choose,
+    make_move,
+    option_meant,
+    option_name,
+)
 from unolab.strategies.framework.base import Strategy
 
 PERSON = 0
@@ -97,12 +100,8 @@ class TerminalGame:
 def _understood(typed: str, options: list[str]) -> str | None:
     if not typed and len(options) == 1:
         return options[0]
-    readings = [typed, *(name for number, name in enumerate(options, 1) if typed == str(number))]
-    with contextlib.suppress(InputError):
-        readings.append(str(parse_card(typed)))
-    with contextlib.suppress(InputError):
-        readings.append(parse_color(typed).name.lower())
-    return next((reading for reading in readings if reading in options), None)
+    numbered = {str(number): name for number, name in enumerate(options, 1)}
+    return numbered.get(typed) or option_meant(typed, options)
 
 
 def _hint(view: View) -> None:

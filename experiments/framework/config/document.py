@@ -10,9 +10,9 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from unolab.engine.errors import InputError, Key
+from unolab.engine.reading.values import normal
 from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, YamlReader
 from unolab.experiments.framework.text import read_text
-from unolab.strategies.framework.catalog.values import normal
 
 MAX_BYTES = 200_000
 

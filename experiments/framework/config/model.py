@@ -15,13 +15,15 @@ from pydantic import (
 )
 
 from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.reading.values import convert, pick, updated
 from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
+from unolab.engine.start import with_start
 from unolab.experiments.framework.config.document import Document
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.values import convert, pick, updated
 
 MAX_ROUNDS = 10**12
 
+RulesLike = str | Mapping[str, Any] | Rules
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 Players = Annotated[int, Field(ge=2, le=MAX_PLAYERS)]
 
@@ -88,8 +90,8 @@ class Config(Settings):
     def conflict(self, earlier: "Config") -> str | None:
         """Why this run cannot go on from an earlier one's counts, if it cannot."""
         new, old = _flat(self.stored()), _flat(earlier.stored())
-        for key, value in new.items():
-            before = old.get(key)
+        for key in new | old:
+            value, before = new.get(key), old.get(key)
             if key in self.MAY_GROW and isinstance(value, list) and isinstance(before, list):
                 for entry in (entry for entry in before if entry not in value):
                     return f"its {key} include {entry}"
@@ -97,14 +99,15 @@ class Config(Settings):
                 if value < before:
                     return f"it has {before:,} {key}, more than {value:,}"
             elif key not in self.MAY_CHANGE and value != before:
-                return f"its {key} is {brief(before)}, not {brief(value)}"
+                was, now = (brief(tuple(v) if isinstance(v, list) else v) for v in (before, value))
+                return f"its {key} is {was}, not {now}"
         return None
 
 
 def parse_rules(value: Any) -> Rules:
     """A preset's name, or a mapping that may start from one."""
     if isinstance(value, Rules):
-        return value
+        return with_start(value, None)  # a result's rules do not bring its start along
     changes = dict(value) if isinstance(value, Mapping) else {"preset": value}
     preset = pick("preset", changes.pop("preset", None) or "paper", PRESETS, ("preset",))
     return updated(preset, changes, "rule")
@@ -112,8 +115,8 @@ def parse_rules(value: Any) -> Rules:
 
 def rule_changes(rules: Rules) -> dict[str, Any]:
     """The rules that differ from the paper's, by dotted key."""
-    default = _flat(asdict(Rules()))
-    return {key: value for key, value in _flat(asdict(rules)).items() if value != default[key]}
+    options, defaults = _flat(asdict(rules)), _flat(asdict(Rules()))
+    return {key: options[key] for key, default in defaults.items() if options[key] != default}
 
 
 def _read(value: Any, kind: Any) -> Any:

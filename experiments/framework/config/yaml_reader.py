@@ -11,7 +11,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from unolab.engine.errors import InputError, Key, brief
-from unolab.strategies.framework.catalog.values import normal
+from unolab.engine.reading.values import normal
 
 MAX_DEPTH = 20
 MAX_VALUES = 20_000  # with every alias written out

@@ -93,7 +93,7 @@ class Probe:
         return name in self.lineup.interpreted or isinstance(strategy, Search)
 
     def _work(self, name: str) -> int:
-        length = max(1, self.players * self.rules.hand_size // CARDS_IN_A_ROUND)
+        length = max(1, self.players * self.rules.largest_hand // CARDS_IN_A_ROUND)
         rounds = 1 + (self.rules.target_score or 0) // POINTS_IN_A_ROUND
         return length * rounds * (SLOW if self._is_slow(name) else 1)
 

@@ -10,8 +10,8 @@ from pydantic import Field
 from unolab.engine.cards import Card, Color
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError
-from unolab.engine.notation import parse_card, parse_cards, parse_color
 from unolab.engine.observation.view import Seat, View
+from unolab.engine.reading.notation import parse_cards, parse_color, parse_top
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.framework.config.model import Config
 from unolab.strategies.search.rollouts import MAX_CARDS
@@ -33,24 +33,18 @@ class Position(Config):
     rounds: int = Field(DEFAULT_ROUNDS, ge=2, le=MAX_ROUNDS)
 
     def view(self) -> View:
-        hand, top = _read("hand", parse_cards, self.hand), _read("top", parse_card, self.top)
+        hand, (top, color) = _read("hand", parse_cards, self.hand), parse_top(self.top, self.color)
         seen = _read("seen", parse_cards, self.seen)
         lacking = {_read("drew_on", parse_color, color) for color in self.drew_on}
         if not hand or min(self.others) < 1:
             raise InputError("every hand needs at least one card", ("others" if hand else "hand",))
         hands = [hand, *self._stand_ins([top, *hand, *seen], len(hand))]
-        view = Game.arranged(self.rules, hands, top, color=self._color(top), discards=seen).view()
+        view = Game.arranged(self.rules, hands, top, color=color, discards=seen).view()
         seats = (view.seats[0], _after_drawing(view.seats[1], lacking), *view.seats[2:])
         # The turn is not typed, so take the least that the cards played allow.
         played = max(len(seen), sum(max(0, self.rules.hand_size - len(held)) for held in hands))
         turn = min(1 + played, view.rules.max_turns)
         return view._replace(turn=turn, seats=seats, others=seats[1:])
-
-    def _color(self, top: Card) -> Color | None:
-        color = _read("color", parse_color, self.color) if self.color else None
-        if not top.is_wild and color not in (None, top.color):
-            raise InputError(f"only a wild has a named color, and {top} is on top", ("color",))
-        return color
 
     def _stand_ins(self, known: list[Card], held: int) -> list[list[Card]]:
         """Any cards for the other hands: only their number reaches the view."""

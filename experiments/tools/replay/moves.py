@@ -1,18 +1,27 @@
 """A game as a list of moves, in words."""
 
+import contextlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
 from unolab.engine.cards import CARDS, Color
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
 from unolab.engine.drivers.manual import Game
+from unolab.engine.errors import InputError
 from unolab.engine.events import Action
 from unolab.engine.observation.view import View
+from unolab.engine.reading.notation import as_text, parse_card, parse_color
 from unolab.engine.state import DRAWN, PUBLIC
 from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.base import Strategy
 
-DECLINES = {Decision.PLAY: "draw", Decision.KEEP: "keep", Decision.ANSWER: "accept"}
+DECLINES = {
+    Decision.PLAY: "draw",
+    Decision.KEEP: "keep",
+    Decision.ANSWER: "accept",
+    Decision.FOLLOW: "stop",
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,17 @@ def option_name(game: Game, view: View, option: int) -> str:
     if option == CHALLENGE:
         return "challenge"
     return DECLINES[view.decision] if option == DECLINE else str(CARDS[option])
+
+
+def option_meant(typed: object, names: Collection[str]) -> str | None:
+    """The option that a card, a color or some words stand for."""
+    if (text := as_text(typed).strip().lower()) in names:
+        return text
+    for read in (lambda: str(parse_card(text)), lambda: parse_color(text).name.lower()):
+        with contextlib.suppress(InputError):
+            if (name := read()) in names:
+                return name
+    return None
 
 
 def choose(game: Game, name: str, strategy: Strategy) -> Choice:

@@ -19,7 +19,7 @@ from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.purity import check_purity
 
 MAX_HAND = 200  # that can be shown card by card
-SEARCHED_DEALS = 20_000
+MAX_DEAL, SEARCHED_DEALS = 2**62, 20_000
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Replay:
 
 
 def deal_for_show(config: MatchConfig, deal: int) -> Game:
-    require_range("deal", deal, 0, 2**62)
-    if config.rules.hand_size > MAX_HAND:
+    require_range("deal", deal, 0, MAX_DEAL)
+    if config.rules.largest_hand > MAX_HAND:
         raise InputError(f"hands of over {MAX_HAND} cards are too large to show")
     return Game.dealt(config.rules, len(config.seating), config.seed, deal)
 

@@ -11,12 +11,12 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.reading.values import pick, updated
 from unolab.strategies.framework.base import Score, Strategy, StrategyError, parameters_of
 from unolab.strategies.framework.catalog import precedence, trained
 from unolab.strategies.framework.catalog.plugins import load_installed, load_plugin
 from unolab.strategies.framework.catalog.precedence import BUILT_IN, OWN, key_of
 from unolab.strategies.framework.catalog.registry import ENTRIES, Entry, instantiate, make_entry
-from unolab.strategies.framework.catalog.values import pick, updated
 from unolab.strategies.framework.checks.fingerprint import digest_value
 from unolab.strategies.framework.checks.misnamed import warnings_for
 from unolab.strategies.framework.source import place_of

@@ -6,8 +6,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unolab.engine.reading.values import normal
 from unolab.strategies.framework.catalog.registry import Entry
-from unolab.strategies.framework.catalog.values import normal
 from unolab.strategies.framework.source import place_of
 
 BUILT_IN, OWN = "builtin.", "own."

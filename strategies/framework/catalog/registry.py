@@ -12,8 +12,8 @@ from types import FunctionType
 from typing import Any, TypeVar, overload
 
 from unolab.engine.errors import brief
+from unolab.engine.reading.values import updated
 from unolab.strategies.framework.base import Strategy, StrategyError, is_our_module
-from unolab.strategies.framework.catalog.values import updated
 from unolab.strategies.framework.checks.misnamed import misnamed
 from unolab.strategies.framework.plain_function import class_of, written_as
 

@@ -14,6 +14,10 @@ def match(
     strategies: Annotated[list[str], Argument(help="Each is NAME or NAME:param=value.")],
     players: options.Players = None,
     rounds: options.Rounds = None,
+    start: options.Start = None,
+    rotate: Annotated[
+        bool, Option("--rotate/--no-rotate", help="Play each deal from every seat.")
+    ] = True,
     until_decided: Annotated[
         bool, Option("--until-decided", help="Stop as soon as the answer is clear.")
     ] = False,
@@ -36,11 +40,12 @@ def match(
 ) -> None:
     """Play one table, rotated through every seat."""
     changes = options.settings(
-        assignments, seed=seed, rounds=rounds, players=players, margin=margin
+        assignments, start, seed=seed, rounds=rounds, players=players, margin=margin
     )
     with working() as progress:
         result = unolab.match(
             *strategies,
+            rotate=rotate,
             until_decided=until_decided,
             records=records,
             out=out,

@@ -22,6 +22,7 @@ def replay(
         ),
     ] = None,
     players: options.Players = None,
+    start: options.Start = None,
     seed: options.Seed = None,
     assignments: options.Set = None,
     plugins: options.Plugins = None,
@@ -29,7 +30,7 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Show one round turn by turn, with each option's score."""
-    changes = options.settings(assignments, seed=seed, players=players)
+    changes = options.settings(assignments, start, seed=seed, players=players)
     with working():
         found = unolab.replay(
             *strategies,

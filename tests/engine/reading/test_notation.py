@@ -2,7 +2,7 @@ import pytest
 
 from unolab.engine.cards import CARDS, Card, Color, Rank
 from unolab.engine.errors import InputError
-from unolab.engine.notation import parse_card, parse_cards, parse_color
+from unolab.engine.reading.notation import parse_card, parse_cards, parse_color
 
 WILD, FOUR = CARDS[-2:]
 
@@ -38,7 +38,7 @@ def test_a_list_may_be_empty_or_mix_its_separators():
     assert list(map(str, parse_cards("r1 blue 2, y+2,"))) == ["red 1", "blue 2", "yellow draw two"]
 
 
-@pytest.mark.parametrize("text", ["", "red", "7", "red 10", "red -1", "pink 1", "red wild", "+2"])
+@pytest.mark.parametrize("text", ["", "red", "7", "red 10", "red -1", "pink 1", "red wild 3", "+2"])
 def test_what_is_no_card_is_refused(text):
     with pytest.raises(InputError, match="is not a card"):
         parse_card(text)

@@ -1,0 +1,80 @@
+"""Rounds with all that happened in them. The table's logs write straight into the output."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from unolab.engine.compiled.arrays import Ints
+from unolab.engine.compiled.jit import kernel
+from unolab.engine.drivers.deciders import Deciders, DecisionFailed
+from unolab.engine.drivers.single import OUTCOME, note_outcome, play_to_end
+from unolab.engine.errors import InputError
+from unolab.engine.game import deal
+from unolab.engine.observation.snapshot import copy_of
+from unolab.engine.rules import Rules
+from unolab.engine.state import EVENT, EVENT_BYTES, LOGS, Table, new_tables
+
+USUAL_ENTRIES = 128  # of a round
+MAX_ENTRIES = 20_000_000  # of one log, in one call
+FINISHED, NO_ROOM = -1, -2
+
+
+class Recording(NamedTuple):
+    outcomes: Any  # OUTCOME[deal, seating]
+    lengths: Ints  # [deal, seating, log]
+    logs: list[Any]  # for each, the EVENTs of all rounds, one after another
+
+
+def record_tables(
+    rules: Rules, seed: int, deals: range, deciders: Deciders, seatings: Sequence[Sequence[int]]
+) -> Recording:
+    """As `play_tables`, under rules that keep a history."""
+    seats = np.array(seatings, np.int64)
+    table = new_tables(rules, seats.shape[1], seed, logs=LOGS)[0]
+    outcomes = np.empty((len(deals), len(seats)), OUTCOME)
+    lengths = np.zeros((*outcomes.shape, LOGS), np.int64)
+    room = min(USUAL_ENTRIES * (outcomes.size + 1), MAX_ENTRIES)
+    while True:
+        logs = [np.empty(room, EVENT) for _ in range(LOGS)]
+        table["logs"] = [(log.ctypes.data, room) for log in logs]
+        ending = _record(table, deals.start, deals.step, deciders, seats, outcomes, lengths)
+        if ending == FINISHED:
+            used = lengths.sum(axis=(0, 1))
+            return Recording(outcomes, lengths, [logs[n][: used[n]] for n in range(LOGS)])
+        if ending != NO_ROOM:
+            raise DecisionFailed(rules, copy_of(table), [[each] for each in seatings[ending]])
+        if room == MAX_ENTRIES:
+            raise InputError(
+                f"deal {table['deal']} is too long to record: the limit is {MAX_ENTRIES:,} events "
+                "or cards at a time"
+            )
+        room = min(4 * room, MAX_ENTRIES)
+
+
+@kernel
+def _record(
+    table: Table,
+    first: int,
+    stride: int,
+    deciders: Deciders,
+    seatings: Ints,
+    outcomes: Any,
+    lengths: Ints,
+) -> int:
+    """Returns FINISHED, NO_ROOM, or the seating in which a strategy failed."""
+    for index in range(len(outcomes)):
+        for seating in range(len(seatings)):
+            deal(table, first + index * stride)
+            has_ended = play_to_end(table, deciders, seatings[seating])
+            for log in range(LOGS):
+                if table.logged[log] > table.logs[log].room:
+                    return NO_ROOM  # which also fails a strategy that reads the history
+            if not has_ended:
+                return seating
+            note_outcome(outcomes[index, seating], table)
+            for log in range(LOGS):
+                used = lengths[index, seating, log] = table.logged[log]
+                table.logs[log].address += used * EVENT_BYTES
+                table.logs[log].room -= used
+    return FINISHED

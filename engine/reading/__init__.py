@@ -1,0 +1,1 @@
+"""Input as people type it: numbers, choices and cards."""

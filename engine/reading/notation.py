@@ -1,0 +1,134 @@
+"""Cards as people say them: `red 1`, `R1`, `blue skip`, `g+2`, `wild`, `+4`.
+
+And as other programs write them: `g-draw_2`, `7_blue`, or `r-wild` with red named.
+"""
+
+import re
+from collections.abc import Iterable
+
+from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank
+from unolab.engine.errors import InputError, brief, unknown
+
+_COLOR_WORDS = {word.lower(): color for color in COLORS for word in (color.name, color.name[0])}
+_DRAW = "(?:draw|plus|take|d|\\+) ?"
+_RANK_PATTERNS = {
+    **{Rank(n): f"{n}|{Rank(n).name.lower()}" for n in range(Rank.SKIP)},
+    Rank.SKIP: "skip|s",
+    Rank.REVERSE: "reverse|rev|r",
+    Rank.DRAW_TWO: f"{_DRAW}(?:two|2)",
+    Rank.WILD: "wild|w",
+    Rank.WILD_DRAW_FOUR: f"(?:(?:wild|w) ?)?{_DRAW}(?:four|4)|w4|wild4",
+}
+_LONGEST_NAME = 4  # words, as in `red wild draw four`
+_COLOR_LAST = re.compile(f"(.+) ({'|'.join(color.name.lower() for color in COLORS)})")
+
+
+def parse_color(text: str) -> Color:
+    """One of the four colors, by name or initial."""
+    if (color := _COLOR_WORDS.get(text.strip().lower())) is None:
+        raise unknown("color", text, (color.name.lower() for color in COLORS))
+    return color
+
+
+def parse_card(text: str) -> Card:
+    """One card. Case does not matter, nor does the space after the color."""
+    return _in_hand(_as_written(text))
+
+
+def parse_top(text: str, named: str | None = None) -> tuple[Card, Color]:
+    """The top card and the current color, which a wild brings along or has `named` for it."""
+    try:
+        written = _as_written(text)
+    except InputError as error:
+        raise error.under("top") from None
+    try:
+        color = parse_color(named) if named else written.color
+    except InputError as error:
+        raise error.under("color") from None
+    top = _in_hand(written)
+    if color == Color.NONE:
+        raise InputError(f"the {top} on top needs the color that was named", ("color",))
+    if written.color not in (color, Color.NONE):
+        cause = f"only a wild has a named color, and {top} is on top"
+        clash = f"{brief(text)} on top has another color than {color.name.lower()}"
+        raise InputError(clash if top.is_wild else cause, ("color",))
+    return top, color
+
+
+def parse_cards(text: str) -> list[Card]:
+    """Cards separated by commas or spaces. `wild +4` is two cards, unless commas set it apart."""
+    pieces = re.split("[,;]", text)
+    cards: list[Card] = []
+    for words in map(_words, pieces):
+        whole = _alone(words) if len(pieces) > 1 or words[-1:] != ["+4"] else None
+        cards += [whole] if whole else _cards_in(words)
+    return list(map(_in_hand, cards))
+
+
+def as_text(given: object) -> str:
+    """Cards, colors or numbers from Python, as they would be typed."""
+    if isinstance(given, Color):
+        return given.name
+    if isinstance(given, Iterable) and not isinstance(given, str | Card):
+        return ", ".join(map(as_text, given))
+    return str(given)
+
+
+def _as_written(text: str) -> Card:
+    """Here and below, a wild may have a color."""
+    if (card := _alone(_words(text))) is None:
+        raise _not_a_card(text)
+    return card
+
+
+def _in_hand(card: Card) -> Card:
+    return CARDS[card.face]
+
+
+def _alone(words: list[str]) -> Card | None:
+    """With no other card beside it, the color may also come last."""
+    if turned := _COLOR_LAST.fullmatch(" ".join(words)):
+        return _card_named([turned[2], turned[1]])
+    return _card_named(words)
+
+
+def _cards_in(words: list[str]) -> list[Card]:
+    cards, start = [], 0
+    while start < len(words):
+        for length in range(_LONGEST_NAME, 0, -1):
+            name = words[start : start + length]
+            is_wild_then_four = name[-2:] in (["wild", "+4"], ["w", "+4"])
+            if not is_wild_then_four and (card := _card_named(name)):
+                break
+        else:
+            raise _not_a_card(" ".join(words[start : start + 1 + (words[start] in _COLOR_WORDS)]))
+        cards.append(card)
+        start += len(name)
+    return cards
+
+
+def _words(text: str) -> list[str]:
+    bare = re.sub(r"""[][()'"]""", " ", text.lower())  # a list may be pasted as it was printed
+    joined = re.sub(r"(?<=[a-z])[-_:](?=\+)", "", bare)
+    return re.sub("(?<=[a-z])[-_:](?=[a-z0-9])|(?<=[0-9])[-_:](?=[a-z])", " ", joined).split()
+
+
+def _card_named(words: list[str]) -> Card | None:
+    name = " ".join(words)
+    readings = [(Color.NONE, name)] + [
+        (color, name.removeprefix(word).lstrip())
+        for word, color in _COLOR_WORDS.items()
+        if name.startswith(word)
+    ]
+    for color, rest in readings:
+        for rank, pattern in _RANK_PATTERNS.items():
+            if re.fullmatch(pattern, rest) and (color != Color.NONE or rank >= Rank.WILD):
+                return Card(color, rank)
+    return None
+
+
+def _not_a_card(text: str) -> InputError:
+    return InputError(
+        f"{brief(text)} is not a card. Write a color and a rank (red 1, R1, blue skip, "
+        "y reverse, g+2), or wild, or +4"
+    )

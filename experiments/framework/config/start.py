@@ -1,0 +1,82 @@
+"""The key `start`, for the configs of experiments that can begin from a position."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from unolab.engine.cards import Card, Color
+from unolab.engine.errors import InputError, brief
+from unolab.engine.reading.notation import as_text, parse_cards, parse_top
+from unolab.engine.rules import MAX_PLAYERS, Rules
+from unolab.engine.start import Start, start_of, with_start
+from unolab.experiments.framework.config.model import Config, Settings, rule_changes
+
+
+class StartSettings(Settings):
+    """A position to start from. What it leaves open is dealt at random."""
+
+    hands: list[str] = Field([], max_length=MAX_PLAYERS, description="Each seat's known cards.")
+    hand_sizes: list[int] = Field(
+        [], max_length=MAX_PLAYERS, description="By default, rules.hand_size."
+    )
+    top: str | None = Field(None, description="Seat 0 moves, and this card has no effect.")
+    color: str | None = Field(None, description="The one named, if the top card is a wild.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_alike(cls, data: Any) -> Any:
+        """However a position is typed, it is stored in one way."""
+        if not isinstance(data, Mapping):
+            raise InputError(f"expected hands, hand_sizes, top and color, not {brief(data)}")
+        hands, top, color = (data.get(key) for key in ("hands", "top", "color"))
+        if isinstance(hands, str | Card | Mapping) or not isinstance(hands or (), Iterable):
+            raise InputError('expected a list by seat, such as ["wild, r5", ""]', ("hands",))
+        spelled: dict[str, Any] = {"hands": [_spelled(*each) for each in enumerate(hands or ())]}
+        color = None if color is None else as_text(color)
+        if top is not None:
+            card, current = parse_top(as_text(top), color)
+            spelled |= {"top": str(card), "color": current.name.lower() if card.is_wild else None}
+        elif color:
+            raise InputError("a color needs a wild as the top card", ("color",))
+        return {**data, **spelled}
+
+    def position(self, hand_size: int, players: int) -> Start:
+        hands = tuple(tuple(parse_cards(hand)) for hand in self.hands or [""] * players)
+        top, color = parse_top(self.top, self.color) if self.top else (None, Color.NONE)
+        return Start(hands, tuple(self.hand_sizes or [hand_size] * players), top, color)
+
+
+class TableConfig(Config):
+    """Has one kind of table. Once it is validated, its `rules` carry its start to the drivers."""
+
+    rules: Rules = Rules()
+    start: StartSettings | None = Field(None, description="A position in place of the usual deal.")
+
+    def _set_table(self, players: int) -> None:
+        """For a subclass's validator. Refuses a table that cannot be dealt."""
+        if self.start:
+            position = self.start.position(self.rules.hand_size, players)
+            vars(self)["rules"] = with_start(self.rules, position)  # the model is frozen
+        self.rules.check_deal(players)
+
+
+def table_changes(rules: Rules) -> dict[str, Any]:
+    """As `rule_changes`, and under `start` the position, if there is one."""
+    start = start_of(rules)
+    return rule_changes(rules) | ({"start": as_typed(start)} if start else {})
+
+
+def as_typed(start: Start) -> str:
+    """As the flag `--start` takes it."""
+    hands = ", ".join(f"[{as_text(hand)}]" for hand in start.hands)
+    top = f", top: {start.top}" if start.top else ""
+    color = f", color: {start.color.name.lower()}" if start.top and start.top.is_wild else ""
+    return f"{{hands: [{hands}], hand_sizes: {list(start.hand_sizes)}{top}{color}}}"
+
+
+def _spelled(seat: int, hand: object) -> str:
+    try:
+        return as_text(sorted(parse_cards("" if hand is None else as_text(hand))))
+    except InputError as error:
+        raise error.under("hands", seat) from None

@@ -32,11 +32,9 @@ class Certificate:
 
 def certify(sample: Sample, solved: Equilibrium) -> Certificate:
     played = solved.weights > 0
-    supports, regrets = [], []
-    for matrix in sample.resamples():
-        supports.append(equilibrium(matrix, likely=played).weights > 0)
-        regrets.append(max(0, (advantages(matrix) @ solved.weights).max()))
-    frequency = np.mean(supports, axis=0)
+    regrets = [max(0, (advantages(each) @ solved.weights).max()) for each in sample.resamples()]
+    by_name = support_frequency(sample, solved)
+    frequency = np.array([by_name.get(name, 0) for name in sample.names])
     rival = challenge(sample, sample.wins @ solved.weights, ~played)
 
     # In a mixture, a weight can also vanish, or shift until an outsider comes in.
@@ -56,16 +54,24 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
         verdict=verdict(needed),
         settled=not needed,
         more_rounds=needed,
-        support_frequency={
-            sample.names[index]: float(frequency[index])
-            for index in np.argsort(-frequency, kind="stable")
-            if frequency[index] or played[index]
-        },
+        support_frequency=by_name,
         regret_bound=bound,
         nearest_rival=None if rival.challenger is None else sample.names[rival.challenger],
         margin=rate
         and Interval(0.5 - rate.estimate, 0.5 - rate.high, 0.5 - rate.low, rate.standard_error),
     )
+
+
+def support_frequency(sample: Sample, solved: Equilibrium) -> dict[str, float]:
+    """The share of resamples whose equilibrium plays each strategy, the highest first."""
+    played = solved.weights > 0
+    supports = [equilibrium(matrix, likely=played).weights > 0 for matrix in sample.resamples()]
+    frequency = np.mean(supports, axis=0)
+    return {
+        sample.names[index]: float(frequency[index])
+        for index in np.argsort(-frequency, kind="stable")
+        if frequency[index] or played[index]
+    }
 
 
 def _as_errors(frequency: float) -> float:

@@ -65,9 +65,13 @@ def growth_needed(errors_apart: float, critical: float) -> float:
 
 
 def more_rounds(sample: Sample, growth: float) -> int:
-    """To two digits, which is all that the estimate is good for."""
-    rounds = math.ceil(sample.total_rounds * (growth - 1))
-    return round(rounds, 2 - len(str(rounds)))
+    return two_digits(sample.total_rounds * (growth - 1))
+
+
+def two_digits(rounds: float) -> int:
+    """Which is all that an estimate of the rounds needed is good for."""
+    whole = math.ceil(rounds)
+    return round(whole, 2 - len(str(whole)))
 
 
 def verdict(rounds_needed: int) -> str:

@@ -53,6 +53,11 @@ class Sample:
         return 1 / self.players
 
     @property
+    def column(self) -> str:
+        """What a column is called."""
+        return "opponent" if self.players == 2 else "field"
+
+    @property
     def total_rounds(self) -> int:
         return int(self.rounds.sum())
 

@@ -1,6 +1,7 @@
 """Text files as people save them, lists in a sentence, and text that must stay text."""
 
 import codecs
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -50,6 +51,15 @@ def listed(words: Sequence[str], last: str = "and") -> str:
     if len(words) > MAX_LISTED + 1:
         words = [*words[:MAX_LISTED], f"{len(words) - MAX_LISTED} more"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def at_most(share: float) -> str:
+    """An upper bound as a percentage, which rounding must not lower."""
+    return f"{math.ceil(round(share * 1e5, 6)) / 1e5:z.3%}"
 
 
 def spreadsheet_safe(cell: object) -> object:

@@ -1,5 +1,6 @@
 """Plays a sweep's runs one after another, and compares them."""
 
+import math
 import re
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -13,8 +14,9 @@ from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.report.result import PlayedResult, Result
+from unolab.experiments.framework.text import at_most
 from unolab.experiments.sweep.config import SweepConfig
-from unolab.experiments.tournament.config import CHAMPION
+from unolab.experiments.tournament.config import ADVICE, CHAMPION
 
 
 def play(config: SweepConfig, runner: Runner) -> None:
@@ -34,7 +36,11 @@ class SweepResult(PlayedResult[SweepConfig]):
     @property
     def headline(self) -> str:
         keys = " and ".join(next(iter(self.config.points.values())))
-        return f"{len(self.runs)} runs compared, over {keys}."
+        headline = f"{len(self.runs)} runs compared, over {keys}."
+        if not (unsettled := sum(row.get("settled") is False for row in self._rows)):
+            return headline
+        advised = any(ADVICE in run.headline for run in self.runs.values())
+        return f"{headline} Not settled: {unsettled}.{ADVICE * advised}"
 
     @property
     def table(self) -> pd.DataFrame:
@@ -91,6 +97,12 @@ def _columns(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _shown(key: str, value: Any) -> str:
+    if isinstance(value, float) and math.isnan(value):
+        return ""
+    if key == "regret_bound" and value is not None:
+        return at_most(value)
+    if key == "rounds_played" and value is not None:
+        return f"{value:,}"
     if isinstance(value, Interval | float):
         return f"{value:.1%}" if "win_rate" in key else f"{value:.4g}"
     return "" if value is None else str(value)

@@ -4,12 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.sample import Sample
-from unolab.experiments.framework.report.matrix.figures import MAX_RANKED, dots, ranking, shortened
+from unolab.experiments.framework.report.matrix.figures import (
+    MAX_RANKED,
+    dots,
+    ranking,
+    shortened,
+    square,
+)
+from unolab.experiments.framework.report.parts import Chart
 from unolab.experiments.framework.report.style import BLUE, GREY, SKY, VERMILION, new_figure
 
 
@@ -41,7 +49,19 @@ def seats(rates: Sequence[Interval]) -> Figure:
 
 def fields(frame: pd.DataFrame, labels: Sequence[str], sample: Sample) -> Figure:
     panels = {"deviant_win_rate": "win rate of the field's best deviant"}
-    return ranking(frame, labels, panels, list(frame["stable"]), sample.fair_share)
+    return ranking(
+        frame, labels, panels, list(frame["stable"] | ~frame["settled"]), sample.fair_share
+    )
+
+
+def rounds_chart(sample: Sample, rounds: pd.DataFrame, order: Sequence[str]) -> Chart:
+    def draw() -> Figure:
+        counts, labels = rounds.loc[order, order].to_numpy(), list(map(sample.label, order))
+        norm = LogNorm(counts.min(), max(counts.max(), 10 * counts.min()))
+        figure, _, _ = square(counts, labels, sample.column, "rounds", cmap="Blues", norm=norm)
+        return figure
+
+    return Chart("rounds", draw, "The size of each cell, in the order of the ranking.")
 
 
 def samples(rates: Sequence[float], rounds: int, measured: float, published: Interval) -> Figure:

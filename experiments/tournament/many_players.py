@@ -15,8 +15,10 @@ from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.text import listed
 from unolab.experiments.tournament import figures
+from unolab.experiments.tournament.config import ADVICE
 from unolab.experiments.tournament.result import TournamentResult
 
+DEVIANT_RATE = ("deviant_win_rate", "deviant_win_rate_low", "deviant_win_rate_high")
 NO_RATE = Interval(*[float("nan")] * 3)
 
 
@@ -51,6 +53,9 @@ class ManyPlayerResult(TournamentResult):
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
+        return self._ranking()
+
+    def _ranking(self) -> pd.DataFrame:
         columns = {
             "mean_win_rate": ratings.mean_win_rates(self._sample),
             "win_rate_vs_baseline": self._rates_vs_baseline(),
@@ -75,18 +80,15 @@ class ManyPlayerResult(TournamentResult):
             finding = "no field is stable: each has a deviant that wins more than its share"
         return (
             f"With {players} players, {finding}. At {self._sample.total_rounds:,} {self._unit}s "
-            f"a cell this is {self._overall_verdict}."
+            f"a cell this is {self._overall_verdict}.{'' if self.settled else ADVICE}"
         )
 
     def sections(self) -> list[Section]:
         sample, ranking = self._sample, self.ranking
-        panels = ["mean_win_rate", "win_rate_vs_baseline"]
         return [
-            sections.ranking_section(
-                sample, ranking, panels, self.stable_fields, "fields that are not invaded"
-            ),
+            self._ranking_section(ranking),
             self._stability_section(),
-            sections.heat_map_section(sample, ranking),
+            *self._matrix_sections(ranking),
             *self._effects_sections(),
             self._path_section(),
             self._seats_section(),
@@ -141,32 +143,41 @@ class ManyPlayerResult(TournamentResult):
             "settled": best.settled,
             "more_rounds": more_rounds(self._sample, best.growth),
             "best_deviant": None if best.challenger is None else self.strategies[best.challenger],
-            "deviant_win_rate": rate.estimate,
-            "deviant_win_rate_low": rate.low,
-            "deviant_win_rate_high": rate.high,
+            **dict(zip(DEVIANT_RATE, rate.to_json().values(), strict=True)),
         }
 
     def _fields_table(self, fields: pd.DataFrame) -> Table:
         rows = [
             (
-                self._sample.label(name),
-                "none" if pd.isna(deviant) else self._sample.short(deviant),
-                "" if pd.isna(deviant) else f"{Interval(*rate):.2%}",
-                f"{'undecided' if needed else 'stable'}, {self._verdict(needed)}"
-                if stable
-                else "invaded",
+                self._sample.label(row["field"]),
+                "none" if pd.isna(deviant := row["best_deviant"]) else self._sample.short(deviant),
+                "" if pd.isna(deviant) else f"{Interval(*(row[key] for key in DEVIANT_RATE)):.2%}",
+                self._field_verdict(row),
             )
-            for name, stable, _, needed, deviant, *rate in fields.itertuples(index=False)
+            for row in fields.to_dict("records")
         ]
         return Table(("field", "best deviant", "which wins", "verdict"), rows)
 
+    def _field_verdict(self, row: Mapping[Any, Any]) -> str:
+        if not row["stable"]:
+            return "invaded"
+        needed = row["more_rounds"]
+        return f"{'undecided' if needed else 'stable'}, {self._verdict(needed)}"
+
+    def _ranking_section(self, ranking: pd.DataFrame) -> Section:
+        panels, mark = ["mean_win_rate", "win_rate_vs_baseline"], "fields that are not invaded"
+        return sections.ranking_section(self._sample, ranking, panels, self.stable_fields, mark)
+
+    def _stability_text(self) -> str:
+        return (
+            f"A field is stable if every lone deviant wins significantly less than "
+            f"{self._sample.fair_share:.1%}, invaded if one wins significantly more, and else "
+            "undecided."
+        )
+
     def _stability_section(self) -> Section:
         sample, fields = self._sample, self.fields
-        text = (
-            f"A field is stable if every lone deviant wins significantly less than "
-            f"{sample.fair_share:.1%}, invaded if one wins significantly more, and else undecided. "
-            "The intervals allow for picking the best of many."
-        )
+        text = f"{self._stability_text()} The intervals allow for picking the best of many."
         chart = Chart(
             "fields",
             lambda: figures.fields(fields, list(map(sample.label, fields["field"])), sample),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.experiments.analysis.intervals import length, share
+from unolab.experiments.analysis.intervals import Interval, length, share
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.storage.ledger import Ledger
@@ -19,6 +19,12 @@ class Profile(NamedTuple):
     description: str
     kind: str  # the name of its class
     parameters: dict[str, str]  # as they are typed
+
+
+def seat_shares(wins: Ints, played: Ints, per_deal: float) -> list[Interval]:
+    """From `wins[block, seat]`. The seats share what is unfinished."""
+    shared = (played - wins.sum(axis=1)) / wins.shape[1]
+    return [share(seat + shared, played, per_deal) for seat in wins.T]
 
 
 class Payoffs:
@@ -51,7 +57,6 @@ class Payoffs:
         played = tables * len(joined) ** 2
         per_deal = played.sum() / deals.sum()
         seats = np.sum([tally["seat_wins"][:blocks] for tally in tallies], axis=0)
-        seats = seats + ((played - seats.sum(axis=1)) / config.players)[:, None]
         turns = np.sum([tally["turns"][:blocks, 0] for tally in tallies], axis=0)
 
         self.profiles = {name: Profile(**ledger.notes["profiles"][name]) for name in names}
@@ -59,5 +64,5 @@ class Payoffs:
         # An unfinished round is worth 1 / sides.
         self.sample = Sample(names, wins, (deals * sides).astype(float), sides, aliases)
         self.rounds_played, self.unfinished = int(tables.sum()) * len(names) ** 2, unfinished
-        self.seat_win_rates = [share(seat, played, per_deal) for seat in seats.T]
+        self.seat_win_rates = seat_shares(seats, played, per_deal)
         self.mean_turns = length(turns, played, per_deal, most_turns(config.rules, config.players))

@@ -4,7 +4,7 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from unolab.experiments.analysis.challenge import verdict
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.analysis.sample import Estimates
 from unolab.experiments.framework.report.matrix.findings import MatrixFindings
+from unolab.experiments.framework.report.matrix.sections import heat_map_section
 from unolab.experiments.framework.report.parts import Chart, Section
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.formats import to_csv
@@ -29,9 +30,11 @@ Opponents = str | Iterable[str] | Mapping[str, float] | None
 
 
 class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
+    COUNTS: ClassVar[type[Payoffs]] = Payoffs
+
     def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
         super().__init__(config, ledger)
-        self._counts = Payoffs(config, ledger)
+        self._counts = self.COUNTS(config, ledger)
         self._with_baseline = self._counts.sample
         self._sample = self._with_baseline.first(len(config.strategies))
 
@@ -73,7 +76,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         """
         own, weights = self._index(strategy), self._weights(against)
         self._warn_of_averaging(against, weights)
-        return self._share((self._with_baseline.wins @ weights)[:, own], exact=weights[own] == 1)
+        return self._share(1.0 * (np.arange(len(weights)) == own), weights)
 
     def difference(self, first: str, second: str, against: Opponents = None) -> Interval:
         """How much more often `first` wins than `second`, `against` the same on the same deals."""
@@ -160,10 +163,11 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
                 stacklevel=3,
             )
 
-    def _share(self, wins: Floats, exact: bool) -> Interval:
-        """A strategy's share against itself is `exact`, by symmetry."""
+    def _share(self, rows: Floats, columns: Floats) -> Interval:
+        """Of one mixture against another. A strategy's against itself is exact, by symmetry."""
+        wins = self._with_baseline.wins[:, rows > 0] @ columns @ rows[rows > 0]
         rate = share(wins, self._sample.rounds, self.config.sides)
-        return Interval.exact(rate.estimate) if exact else rate
+        return Interval.exact(rate.estimate) if rows @ columns == 1 else rate
 
     def _rates_vs_baseline(self) -> Estimates:
         wins = self._wins(self.baseline)[:, : len(self.strategies)]
@@ -175,12 +179,17 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
     def _effects_sections(self) -> list[Section]:
         return effects_sections(self.effects, self._sample.short(self.baseline))
 
-    def _seats_section(self) -> Section:
+    def _matrix_sections(self, ranking: pd.DataFrame) -> list[Section]:
+        return [heat_map_section(self._sample, ranking)]
+
+    def _seats_text(self) -> str:
         rates = self.seat_win_rates
-        text = (
+        return (
             f"Seat 0, which moves first, wins {rates[0]:.2%} of all {self._unit}s, and the dealer "
             f"{rates[-1]:.2%}. A {self._unit} takes {self.mean_turns:.1f} turns on average."
         )
+
+    def _seats_section(self) -> Section:
         caption = "Each seat's share of the wins over all cells, with 95% intervals."
-        chart = Chart("seats", lambda: figures.seats(rates), caption)
-        return Section("Seat advantage", text, charts=[chart])
+        chart = Chart("seats", lambda: figures.seats(self.seat_win_rates), caption)
+        return Section("Seat advantage", self._seats_text(), charts=[chart])

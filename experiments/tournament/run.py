@@ -17,10 +17,6 @@ from unolab.strategies.framework.catalog.names import Catalog, spell
 from unolab.strategies.framework.lineup import Lineup
 
 
-def play(config: TournamentConfig, runner: Runner) -> None:
-    play_matrix(config, runner, config.deals, "Playing the tournament")
-
-
 def play_matrix(config: TournamentConfig, runner: Runner, deals: int, label: str) -> Lineup:
     """Every cell, on the first `deals`. Returns all who have played, in the order of joining."""
     notes, catalog = runner.ledger.notes, runner.catalog

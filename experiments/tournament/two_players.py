@@ -13,6 +13,7 @@ from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.matrix.findings import PairFindings
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.text import listed
+from unolab.experiments.tournament.config import ADVICE
 from unolab.experiments.tournament.result import TournamentResult
 
 RARELY = 0.025  # strategies in fewer resamples than this are not listed
@@ -27,10 +28,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
     @property
     def win_rate_vs_baseline(self) -> Interval:
         """Of the equilibrium, with its weights taken as they are."""
-        wins = self._wins(self.baseline)[:, : len(self.strategies)]
-        return self._share(
-            wins @ self._solved.weights, exact=list(self.equilibrium) == [self.baseline]
-        )
+        return self._share(self._weights(self.equilibrium), self._weights(self.baseline))
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -42,7 +40,8 @@ class TwoPlayerResult(PairFindings, TournamentResult):
             f"The equilibrium is {self._equilibrium_in_words()}, which wins "
             f"{self.win_rate_vs_baseline:.1%} against {self._sample.short(self.baseline)}. "
             f"At {self._sample.total_rounds:,} {self._unit}s a pair this is "
-            f"{self._verdict(self.certificate.more_rounds)}.{self._tie_note()}"
+            f"{self._verdict(self.certificate.more_rounds)}."
+            f"{'' if self.certificate.settled else ADVICE}{self._tie_note()}"
         )
 
     def sections(self) -> list[Section]:
@@ -50,7 +49,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
         return [
             self._ranking_section(ranking),
             self._certificate_section(),
-            sections.heat_map_section(sample, ranking),
+            *self._matrix_sections(ranking),
             *self._effects_sections(),
             sections.replicator_section(sample, self.dynamics),
             self._seats_section(),

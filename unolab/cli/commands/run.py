@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import unolab
 from unolab.cli import options
@@ -17,6 +17,14 @@ def run(
     out: options.Out = None,
     seed: options.Seed = None,
     rounds: options.Rounds = None,
+    until_settled: Annotated[
+        bool,
+        Option("--until-settled", help="Play only what is in doubt; --rounds then caps a cell."),
+    ] = False,
+    tolerance: Annotated[
+        str | None,
+        Option("--tolerance", metavar="X", help="Settled: no deviation gains more than this."),
+    ] = None,
     assignments: options.Set = None,
     plugins: options.Plugins = None,
     jobs: options.Jobs = None,
@@ -27,11 +35,12 @@ def run(
 ) -> None:
     """Run an experiment from a config. Results go to results/<config name>, or --out."""
     folder = out or Path("results") / Path(config).stem
+    settling = {"until_settled": until_settled or None, "tolerance": tolerance}
     with working() as progress:
         result = unolab.run(
             config,
             out=folder,
-            settings=options.settings(assignments, seed=seed, rounds=rounds),
+            settings=options.settings(assignments, seed=seed, rounds=rounds, **settling),
             plugins=plugins or (),
             jobs=jobs,
             scheduler=scheduler,

@@ -1,10 +1,13 @@
 """The figures of a matrix of win rates."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -64,8 +67,42 @@ def ranking(
     return figure
 
 
-def heat_map(matrix: Floats, labels: Sequence[str], fair_share: float, column: str) -> Figure:
-    """Rows are named, and columns numbered in the same order."""
+def heat_map(
+    matrix: Floats,
+    labels: Sequence[str],
+    fair_share: float,
+    column: str,
+    widths: Floats | None = None,
+) -> Figure:
+    """With the half `widths` of their intervals, cells that may be even are left grey."""
+    gaps = np.abs(matrix - fair_share)
+    reach = float(gaps.max()) or 0.01
+    is_unclear = np.zeros(matrix.shape, bool) if widths is None else gaps < widths - 1e-12
+    figure, axes, scale = square(
+        np.ma.masked_array(matrix, is_unclear),
+        labels,
+        column,
+        "the row wins",
+        cmap=colormaps["RdBu"].with_extremes(bad="#bbbbbb"),
+        vmin=fair_share - reach,
+        vmax=fair_share + reach,
+    )
+    if len(labels) <= MAX_WRITTEN_IN:
+        for cell, rate in np.ndenumerate(matrix):
+            ink = "white" if gaps[cell] > 0.6 * reach and not is_unclear[cell] else "black"
+            text = f"{100 * rate:.1f}"
+            if widths is not None and widths[cell]:
+                text += f"\n±{100 * widths[cell]:.1f}"
+            axes.text(cell[1] + 1, cell[0] + 1, text, ha="center", va="center", color=ink)
+    scale.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    scale.set_major_formatter(_percent)
+    return figure
+
+
+def square(
+    values: Any, labels: Sequence[str], column: str, title: str, **colors: Any
+) -> tuple[Figure, Axes, Axis]:
+    """Rows are named, and columns numbered in the same order. Last comes the color bar's axis."""
     count = len(labels)
     if count > MAX_NAMED:
         figure, axes = new_figure(7.5, 7.5)
@@ -74,29 +111,15 @@ def heat_map(matrix: Floats, labels: Sequence[str], fair_share: float, column: s
         side = float(np.clip(0.5 * count, 2.5, 5.6))
         figure, axes = new_figure(side + 0.3 + _room_for(labels), 1.1 + max(side, 0.12 * count))
         _name_rows(axes, labels, first=1)
-    reach = float(np.abs(matrix - fair_share).max()) or 0.01
-    picture = axes.imshow(
-        matrix,
-        cmap="RdBu",
-        vmin=fair_share - reach,
-        vmax=fair_share + reach,
-        aspect="auto",
-        interpolation="none",
-        extent=(0.5, count + 0.5, count + 0.5, 0.5),
-    )
-    if count <= MAX_WRITTEN_IN:
-        for (row, place), rate in np.ndenumerate(matrix):
-            ink = "white" if abs(rate - fair_share) > 0.6 * reach else "black"
-            axes.text(place + 1, row + 1, f"{100 * rate:.1f}", ha="center", va="center", color=ink)
+    extent = (0.5, count + 0.5, count + 0.5, 0.5)
+    picture = axes.imshow(values, aspect="auto", interpolation="none", extent=extent, **colors)
     axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.set_xlabel(f"{column}, by rank")
     axes.spines[:].set_visible(False)
     bar = figure.colorbar(
-        picture, location="top", aspect=40, pad=0.1 / figure.get_figheight(), label="the row wins"
+        picture, location="top", aspect=40, pad=0.1 / figure.get_figheight(), label=title
     )
-    bar.ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    bar.ax.xaxis.set_major_formatter(_percent)
-    return figure
+    return figure, axes, bar.ax.xaxis
 
 
 def replicator(shares: pd.DataFrame, labels: Sequence[str]) -> Figure:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.ratings import ALPHA, POPULATION
@@ -17,6 +19,8 @@ LEADERS = 10
 COLUMNS = {
     "equilibrium_weight": ("weight", ".1%"),
     "win_rate_vs_equilibrium": ("against the equilibrium", ".2%"),
+    "win_rate_in_field": ("in the safest field", ".2%"),
+    "rounds": ("rounds", ","),
     "mean_win_rate": ("mean win rate", ".2%"),
     "win_rate_vs_baseline": ("against the baseline", ".2%"),
     "elo": ("Elo", "z.1f"),
@@ -32,6 +36,11 @@ def frame_of(sample: Sample, columns: Mapping[str, Any]) -> pd.DataFrame:
         if isinstance(values, Estimates) and not sample.is_exact:
             data |= {f"{name}_low": values.low, f"{name}_high": values.high}
     return pd.DataFrame(data)
+
+
+def with_interval(frame: pd.DataFrame, column: str, rates: Sequence[Interval]) -> pd.DataFrame:
+    ends = zip(*(rate.to_json().values() for rate in rates), strict=True)
+    return frame.assign(**dict(zip((column, f"{column}_low", f"{column}_high"), ends, strict=True)))
 
 
 def ranked(frame: pd.DataFrame, by: list[str]) -> pd.DataFrame:
@@ -78,7 +87,9 @@ def ranking_section(
         f"In orange: {mark}.",
     )
     text = f"The table has the first {LEADERS} of {len(ranking)}." * (len(ranking) > LEADERS)
-    return Section("Ranking", text, ranking_table(sample, ranking[:LEADERS], panels), [chart], True)
+    columns = [panels[0], *["rounds"] * ("rounds" in ranking), *panels[1:]]
+    table = ranking_table(sample, ranking[:LEADERS], columns)
+    return Section("Ranking", text, table, [chart], brief=True)
 
 
 def ratings_section(sample: Sample, ranking: pd.DataFrame) -> Section:
@@ -94,22 +105,29 @@ def ratings_section(sample: Sample, ranking: pd.DataFrame) -> Section:
     return Section("Every rating", text, ranking_table(sample, ranking, columns))
 
 
-def heat_map_section(sample: Sample, ranking: pd.DataFrame) -> Section:
-    order = list(ranking["strategy"])
-    column = "opponent" if sample.players == 2 else "field"
+def heat_map_section(sample: Sample, ranking: pd.DataFrame, is_uneven: bool = False) -> Section:
+    """Where cells differ in size, each shows how far it can be trusted."""
+    order = list(map(list(sample.names).index, ranking["strategy"]))
     others = "the column" if sample.players == 2 else f"{sample.players - 1} copies of the column"
-    chart = Chart(
-        "heat-map",
-        lambda: figures.heat_map(
-            matrix_frame(sample).loc[order, order].to_numpy(),
-            list(map(sample.label, order)),
-            sample.fair_share,
-            column,
-        ),
+
+    def draw() -> Figure:
+        cells, widths = np.ix_(order, order), None
+        if is_uneven:
+            rows = (sample.shares(sample.wins[:, row]) for row in range(len(order)))
+            widths = np.array([np.maximum(high - mean, mean - low) for mean, low, high in rows])
+            np.fill_diagonal(widths, 0)
+            widths = widths[cells]
+        labels = list(map(sample.label, ranking["strategy"]))
+        matrix = sample.matrix[cells]
+        return figures.heat_map(matrix, labels, sample.fair_share, sample.column, widths)
+
+    caption = (
         f"How often the row wins against {others}: blue is above {sample.fair_share:.3g}, "
-        "and red below. Rows and columns are in the order of the ranking.",
+        "and red below. Rows and columns are in the order of the ranking."
     )
-    return Section("Who beats whom", charts=[chart])
+    if is_uneven:
+        caption += " Most cells are thinly played. Grey: the 95% interval allows either."
+    return Section("Who beats whom", charts=[Chart("heat-map", draw, caption)])
 
 
 def replicator_section(sample: Sample, shares: pd.DataFrame) -> Section:

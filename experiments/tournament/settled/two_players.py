@@ -1,0 +1,70 @@
+"""The result of a two-player tournament that was played until settled."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from unolab.experiments.analysis import nash
+from unolab.experiments.analysis.certificate import Certificate, support_frequency
+from unolab.experiments.analysis.challenge import verdict
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.matrix.sections import ranked, with_interval
+from unolab.experiments.tournament.settled.result import SettledResult
+from unolab.experiments.tournament.two_players import TwoPlayerResult
+
+
+class SettledTwoPlayerResult(SettledResult, TwoPlayerResult):
+    """Its equilibrium is the candidate that was tried, and not a solution of the final matrix."""
+
+    @property
+    def settled(self) -> bool:
+        return self._is_certified
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        """Its `margin` is the nearest rival's ordinary interval."""
+        rivals = self.rivals[~self.rivals["tied"] & ~self.rivals["strategy"].isin(self.equilibrium)]
+        nearest, margin = None, None
+        if len(rivals):
+            nearest = rivals.sort_values("gain", ascending=False, kind="stable")["strategy"].iloc[0]
+            rate = self.win_rate(nearest, self.equilibrium)
+            margin = Interval(
+                0.5 - rate.estimate, 0.5 - rate.high, 0.5 - rate.low, rate.standard_error
+            )
+        return Certificate(
+            verdict=verdict(self._more_rounds),
+            settled=self.settled,
+            more_rounds=self._more_rounds,
+            support_frequency=support_frequency(self._sample, self._solved),
+            regret_bound=self.regret_bound,
+            nearest_rival=nearest,
+            margin=margin,
+        )
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """The equilibrium's strategies first. `rounds` are those played against it."""
+        frame = self._ranking(win_rate_vs_baseline=self._rates_vs_baseline())
+        names, support = frame["strategy"], list(self.equilibrium)
+        rates = [self.win_rate(name, self.equilibrium) for name in names]
+        frame = with_interval(frame, "win_rate_vs_equilibrium", rates)
+        frame["rounds"] = self.cell_rounds[support].min(axis=1)[names].to_numpy()
+        return ranked(frame, ["equilibrium_weight", "win_rate_vs_equilibrium"])
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"The {'equilibrium' if self.settled else 'best candidate'} is "
+            f"{self._equilibrium_in_words()}, which wins {self.win_rate_vs_baseline:.1%} against "
+            f"{self._sample.short(self.baseline)}. {self._certificate_in_words('against it')}"
+        )
+
+    @cached_property
+    def _solved(self) -> nash.Equilibrium:
+        weights, matrix = np.zeros(len(self.strategies)), self._sample.matrix
+        weights[list(self._answer.support)] = self._answer.weights
+        weights /= weights.sum()
+        best_reply = max(0.0, float((nash.advantages(matrix) @ weights).max()))
+        unique = nash.equilibrium(matrix).unique and not self.rivals["tied"].any()
+        return nash.Equilibrium(weights, best_reply, unique)

@@ -27,6 +27,8 @@ def run(
     seed: int | None = None,
     rounds: int | None = None,
     strategies: Sequence[StrategyLike | Mapping[str, Any]] | None = None,
+    until_settled: bool | None = None,
+    tolerance: float | None = None,
     settings: Settings | None = None,
     plugins: Plugins = (),
     jobs: int | None = None,
@@ -46,6 +48,12 @@ def run(
         written.
     seed, rounds, strategies
         Replace the config's own. A strategy is as in `match`, or a config's entry.
+    until_settled
+        For a tournament: play until the answer is certified, and only where it is in doubt.
+        `rounds` then caps a cell.
+    tolerance
+        Certified means that, with 95% confidence, no listed strategy gains more than this by
+        deviating. The default is 0.0005.
     settings
         Replaces any config keys, by dotted name: `{"rules.hand_size": 12}`.
     plugins
@@ -67,7 +75,10 @@ def run(
     >>> result.equilibrium
     {'hold-first-best-attack-drift': 1.0}
     """
-    changes = _given(seed=seed, rounds=rounds, strategies=strategies) | _asked(settings, interpret)
+    changes = _given(seed=seed, rounds=rounds, strategies=strategies)
+    changes |= _given(until_settled=until_settled, tolerance=tolerance) | _asked(
+        settings, interpret
+    )
     result = running.execute(
         plan(config, changes, plugins),
         Workers(jobs, scheduler),

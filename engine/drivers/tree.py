@@ -53,6 +53,17 @@ class Root(NamedTuple):
     credited: int  # wins are counted for so many of the sets, from the first
 
 
+class Trace(NamedTuple):
+    """Some cells, whose counts are moved out of the score after each deal."""
+
+    cells: Ints  # where each lies in a flat score
+    wins: Ints  # [deal, cell]
+    unfinished: Ints  # [deal, cell]
+
+
+NO_TRACE = Trace(np.zeros(0, np.int64), np.zeros((0, 0), np.int64), np.zeros((0, 0), np.int64))
+
+
 class Lines(NamedTuple):
     """A stack of lines that wait to be played, and room to work in."""
 
@@ -79,9 +90,32 @@ def play_tree(
 
     A cell is [row, column], and only the row's wins are counted.
     """
-    side_at = np.arange(players) % rules.sides(players)
-    layouts = [np.where(side_at == lone, ROWS, COLUMNS) for lone in lone_seats]
+    layouts = _lone_layouts(rules, players, lone_seats)
     return _play(rules, players, seed, deals, deciders, [rows, columns], layouts, credited=1)
+
+
+def play_tree_by_deal(
+    rules: Rules,
+    players: int,
+    seed: int,
+    deals: range,
+    deciders: Deciders,
+    rows: Sequence[int],
+    columns: Sequence[int],
+    lone_seats: Sequence[int],
+) -> tuple[Ints, Ints]:
+    """The `wins` and `unfinished` of `play_tree`, as [deal, place in rows, place in columns]."""
+    cells = np.add.outer(len(deciders) * np.array(rows, np.int64), columns).ravel()
+    trace = Trace(cells, *np.zeros((2, len(deals), len(cells)), np.int64))
+    layouts = _lone_layouts(rules, players, lone_seats)
+    _play(rules, players, seed, deals, deciders, [rows, columns], layouts, credited=1, trace=trace)
+    shape = (len(deals), len(rows), len(columns))
+    return trace.wins.reshape(shape), trace.unfinished.reshape(shape)
+
+
+def _lone_layouts(rules: Rules, players: int, lone_seats: Sequence[int]) -> list[Ints]:
+    side_at = np.arange(players) % rules.sides(players)
+    return [np.where(side_at == lone, ROWS, COLUMNS) for lone in lone_seats]
 
 
 def play_all_seatings(
@@ -106,6 +140,7 @@ def _play(
     sets: Sequence[Sequence[int]],
     layouts: Sequence[Ints],
     credited: int,
+    trace: Trace = NO_TRACE,
 ) -> Score:
     """Each of `layouts` says which of the sets sits in each seat."""
     strategies, sizes = len(deciders), sorted(map(len, sets))
@@ -127,7 +162,7 @@ def _play(
     numbers = (deals.start, deals.stop, deals.step)
     for set_at in layouts:
         root = Root(packed, set_at.astype(np.int64), credited)
-        if (line := _play_deals(lines, numbers, root, deciders, flat)) != FINISHED:
+        if (line := _play_deals(lines, numbers, root, deciders, flat, trace)) != FINISHED:
             members = lines.members
             left = [members[: _spell_out(each, members)].tolist() for each in lines.sets[line]]
             raise DecisionFailed(rules, lines.tables[line], [left[index] for index in set_at])
@@ -136,11 +171,16 @@ def _play(
 
 @kernel
 def _play_deals(
-    lines: Lines, deals: tuple[int, int, int], root: Root, deciders: Deciders, score: Score
+    lines: Lines,
+    deals: tuple[int, int, int],
+    root: Root,
+    deciders: Deciders,
+    score: Score,
+    trace: Trace,
 ) -> int:
     """Returns FINISHED, or the line on which a strategy failed."""
     set_at, seated = pointer_to(root.set_at), pointer_to(lines.seated)
-    for number in range(*deals):
+    for place, number in enumerate(range(*deals)):
         deal(lines.tables[0], number)
         lines.choices[0] = JUST_DEALT
         for word in range(root.sets.size):
@@ -163,6 +203,10 @@ def _play_deals(
                 line -= 1
             else:
                 line = _branch(lines, line, set_at[table.mover], groups)
+        for index, cell in enumerate(trace.cells):
+            trace.wins[place, index] += score.wins[cell]
+            trace.unfinished[place, index] += score.unfinished[cell]
+            score.wins[cell] = score.unfinished[cell] = 0
     return FINISHED
 
 

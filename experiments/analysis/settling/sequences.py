@@ -1,6 +1,6 @@
 """Bounds on a mean that hold however often one looks, and however seldom the values differ from 0.
 
-For x >= -1 and a stake s in [0, 1), exp(s x - psi(s) x^2) <= 1 + s x, with psi(s) = -log(1 - s) - s.
+Let psi(s) = -log(1 - s) - s. For x >= -1 and a stake s in [0, 1), exp(s x - psi(s) x^2) <= 1 + s x.
 So if independent gains G are at most b and have the mean m, then
 
     exp(s sum(m - G) / b - psi(s) sum(G^2) / b^2)

@@ -87,7 +87,7 @@ class SettledManyPlayerResult(SettledResult, ManyPlayerResult):
                 f"{self._sample.short(self.baseline)}"
             )
         else:
-            finding = f"no field is shown to be stable. The best candidate is {self._sample.label(safest)}"
+            finding = f"no field is shown to be stable; the safest is {self._sample.label(safest)}"
         return f"{lead} {finding}. {self._certificate_in_words('in it')}{self._others_in_words}"
 
     def sections(self) -> list[Section]:

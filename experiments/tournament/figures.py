@@ -54,7 +54,7 @@ def fields(frame: pd.DataFrame, labels: Sequence[str], sample: Sample) -> Figure
     )
 
 
-def rounds_chart(sample: Sample, rounds: pd.DataFrame, order: Sequence[str]) -> Chart:
+def rounds_chart(sample: Sample, rounds: pd.DataFrame, order: list[str]) -> Chart:
     def draw() -> Figure:
         counts, labels = rounds.loc[order, order].to_numpy(), list(map(sample.label, order))
         norm = LogNorm(counts.min(), max(counts.max(), 10 * counts.min()))

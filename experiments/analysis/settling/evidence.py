@@ -49,12 +49,12 @@ class Stage:
     def candidate(self) -> Candidate | None:
         return Candidate(self.columns, self.weights) if self.weights else None
 
-    def sums(self, points: Ints, sides: int) -> dict[str, Ints]:
-        """All that is kept of `points[deal, rival, column]`."""
+    def squares(self, points: Ints, sides: int) -> Ints:
+        """Of the gains in `points[deal, rival, column]`, as whole numbers."""
         gains = points - sides
         if self.weights:
             gains = gains @ np.array(self.weights)[:, None]
-        return {"points": points.sum(axis=0), "squares": np.einsum("drc,drc->rc", gains, gains)}
+        return gains * gains
 
 
 class Evidence:
@@ -70,7 +70,7 @@ class Evidence:
         self.least_gains = np.full(matrix.shape, -1 / sides)  # these hold all at once
 
     def add(self, stage: Stage, deals: int, points: Floats, squares: Floats) -> None:
-        """The `sums` of a stage's first deals."""
+        """A stage's first so many deals, with the sums of their points and `Stage.squares`."""
         gains = (points - self.sides * deals) / self.sides**2
         squares = squares / float(self.sides**2 * sum(stage.weights or [1])) ** 2
         self.stages.append(stage)

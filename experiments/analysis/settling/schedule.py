@@ -12,10 +12,10 @@ from unolab.experiments.analysis.nash import equilibrium
 from unolab.experiments.analysis.settling.evidence import Candidate, Evidence, Stage
 from unolab.experiments.analysis.settling.sequences import lower_bound
 
-# A stage's first so many deals, as the `points` and `squares` of `Stage.sums`.
+# A stage's first so many deals, as the sums that `Evidence.add` takes.
 Source = Callable[[Stage, int], tuple[Floats, Floats]]
 
-SURVEY, FIRST_STAGE, LAST_DOUBLING = 256, 512, 2**14  # deals
+SURVEY, FIRST_STAGE, LAST_DOUBLING, AMPLE_SIEVE = 256, 512, 4096, 16_384  # deals
 WHOLE = 55_440  # the sum of a mixture's weights, which up to twelve twins can share evenly
 LARGEST_STAGE = 2**30  # a block's sum of squares then fits 64 bits
 HUNCH = 0.05  # the risk of giving up a good candidate, which costs only time
@@ -109,7 +109,7 @@ def _sieve(evidence: Evidence) -> Stage | None:
     """
     tried = sum(stage.deals for stage in evidence.stages if stage.candidate)
     sieved = sum(stage.deals for stage in evidence.stages) - tried
-    if sieved >= min(tried, LAST_DOUBLING + tried // 8):
+    if sieved >= min(tried, AMPLE_SIEVE + tried // 8):
         return None
     gains = _deviants_gains(evidence)
     suspects = set(np.flatnonzero(gains.max(axis=0) > 0).tolist())

@@ -14,7 +14,14 @@ from unolab.experiments.framework.execution.pace import in_chunks, seconds_per_d
 from unolab.experiments.framework.execution.staleness import Probe, blocks_to_replay, require_same
 from unolab.experiments.framework.execution.worker_check import worker_check
 from unolab.experiments.framework.execution.workers import Workers, on_thread
-from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, Ledger, Tally
+from unolab.experiments.framework.storage.ledger import (
+    BLOCKS,
+    ByBlock,
+    Counts,
+    Digest,
+    Ledger,
+    Tally,
+)
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.comparison import checked_lineup
@@ -75,9 +82,10 @@ class Runner:
         self.confirm(tally, job, deals)
         if not (missing := tally.lacks(deals)):
             return tally
-        self.prepare(job, deals)
-        blocks = [tally.missing(block, deals) for block in range(BLOCKS)]
-        outcomes = in_chunks(job, blocks, partial(self.map, job=job, deals=missing))
+        waiting = [tally.missing(block, deals) for block in range(BLOCKS)]
+        if isinstance(self.prepare(job, deals), ByBlock):
+            waiting = [range(deals - missing, deals)]
+        outcomes = in_chunks(job, waiting, partial(self.map, job=job, deals=missing))
         last = time.perf_counter()
         with contextlib.closing(outcomes):
             for chunk, counts in outcomes:
@@ -111,9 +119,12 @@ class Runner:
             table = self._probe(lineup).label
             self.ledger.digests.setdefault(table, {}).update(self._digests_of(lineup, deals))
 
-    def prepare(self, job: "partial[Counts]", deals: int) -> None:
-        """Compile a job, and refuse a cluster in which some worker plays it otherwise."""
-        job(range(0))
+    def prepare(self, job: "partial[Counts]", deals: int) -> Counts:
+        """Compile a job, and refuse a cluster in which some worker plays it otherwise.
+
+        Returns its counts of no deals.
+        """
+        nothing = job(range(0))
         if (cluster := self.workers.cluster) and job not in self._checked_on_cluster:
             for lineup in _lineups(job):
                 check = partial(
@@ -121,6 +132,7 @@ class Runner:
                 )
                 cluster.require(on_thread(check, deals))
             self._checked_on_cluster.add(job)
+        return nothing
 
     def advance(self, label: str, done: int, total: int) -> None:
         if self.progress:

@@ -1,8 +1,9 @@
 """Everything that a run has counted. Results are worked out from this alone."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,27 @@ Digest = tuple[int, str]  # some deals, and a hash of how a strategy plays them
 
 BLOCKS = 64  # a deal belongs to block `deal % BLOCKS`
 RECORDS = "records"
+
+
+class ByBlock(dict[str, Ints]):
+    """Counts with a row for each block.
+
+    A job that returns these is given consecutive deals, and so is called far less often.
+    """
+
+    @classmethod
+    def of(cls, deals: range, counts: Mapping[str, Ints]) -> Self:
+        """From counts with a row for each of these deals."""
+        period = BLOCKS // math.gcd(deals.step, BLOCKS)
+        blocks = (deals.start + deals.step * np.arange(period)) % BLOCKS
+        passes, rest = divmod(len(deals), period)
+        found = cls()
+        for name, rows in counts.items():
+            whole = rows[: passes * period].reshape(passes, period, *rows.shape[1:])
+            found[name] = np.zeros((BLOCKS, *rows.shape[1:]), np.int64)
+            found[name][blocks] = whole.sum(axis=0)
+            found[name][blocks[:rest]] += rows[passes * period :]
+        return found
 
 
 @dataclass
@@ -44,6 +66,12 @@ class Tally:
         return sum(len(self.missing(block, deals)) for block in range(BLOCKS))
 
     def add(self, deals: range, counts: Counts) -> None:
+        if isinstance(counts, ByBlock):
+            for name, rows in counts.items():
+                self._make_room(name, rows.shape[1:])[...] += rows
+            numbers = np.arange(deals.start, deals.stop, deals.step)
+            self.deals += np.bincount(numbers % BLOCKS, minlength=BLOCKS)
+            return
         block = deals.start % BLOCKS
         for name, value in counts.items():
             new = np.asarray(value).astype(np.int64, casting="safe", copy=False)

@@ -65,11 +65,12 @@ class PooledPayoffs(Payoffs):
         self.rounds_played = int(self.rounds.sum()) // copies
         self.unfinished += stopped // copies
         self.own_table: OwnTable | None = None
-        if (own := ledger[record.OWN_TABLE]).deals.any():
+        if own := ledger.tallies.get(record.OWN_TABLE):
             played, longest = own.deals[own.deals > 0], most_turns(config.rules, config.players)
             seats, turns = own["seat_wins"][: len(played)], own["turns"][: len(played), 0]
             self.own_table = OwnTable(
-                *ledger.notes[record.OWN_TABLE],
+                ledger.notes[record.OWN_TABLE][0],
+                int(played.sum()),
                 length(turns, played, most=longest),
                 seat_shares(seats, played, 1),
             )

@@ -15,7 +15,7 @@ from unolab.engine.drivers.tree import play_tree, play_tree_by_deal
 from unolab.experiments.analysis.settling.evidence import Candidate, Evidence, Stage, covered
 from unolab.experiments.analysis.settling.schedule import SURVEY, answer, settle, stages_in_doubt
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.storage.ledger import Counts, Tally
+from unolab.experiments.framework.storage.ledger import ByBlock, Counts, Tally
 from unolab.experiments.framework.text import counted, listed
 from unolab.experiments.tournament.config import CHAMPION, TournamentConfig
 from unolab.experiments.tournament.payoffs import Payoffs
@@ -24,8 +24,8 @@ from unolab.experiments.tournament.settled import record
 from unolab.experiments.tournament.settled.record import MEASURE, OWN_TABLE, STAGE
 from unolab.strategies.framework.lineup import Lineup
 
-# A measure has so many rounds, divided by the tolerance: 80,000 by default.
-MEASURED, MOST_MEASURED = 40, 10_000_000
+# A measure has so many rounds, divided by the tolerance: 40,000 by default.
+MEASURED, MOST_MEASURED = 20, 10_000_000
 FIRST_MEASURED = 10**15  # a deal that no stage reaches
 
 log = logging.getLogger(__name__)
@@ -81,7 +81,8 @@ class Run:
         leader = found.support[int(np.argmax(found.weights))]
         stages = list(self._measures(evidence, found, wanted))
         entries = [record.named(stage, names) for stage in stages]
-        own = [names[leader], min(wanted, config.deals - int(evidence.deals[leader, leader]))]
+        own_deals = min(wanted, config.deals - int(evidence.deals[leader, leader]))
+        own = [names[leader], own_deals]
         if (ledger.notes.get(MEASURE), ledger.notes.get(OWN_TABLE)) != (entries, own):
             for key in [key for key in ledger.tallies if key.startswith((MEASURE, OWN_TABLE))]:
                 del ledger.tallies[key]
@@ -91,16 +92,17 @@ class Run:
             stage, first = record.numbered(entry, self.lineup.names), number * FIRST_MEASURED
             job = partial(_count, config, self.lineup, stage, first)
             self.runner.tally(f"{MEASURE} {number}", job, stage.deals, label)
-        seated = self.lineup.names.index(names[leader])
-        self.runner.tally(
-            OWN_TABLE, partial(_count_own, config, self.lineup, seated), own[1], label
-        )
+        if own_deals:
+            job = partial(_count_own, config, self.lineup, self.lineup.names.index(names[leader]))
+            self.runner.tally(OWN_TABLE, job, own_deals, label)
 
     def _measures(self, evidence: Evidence, found: Candidate, wanted: int) -> Iterator[Stage]:
         """The answer against the baseline, and the published champion against the answer."""
         config, names = self.config, self.config.with_baseline
         deals = np.pad(evidence.deals, (0, len(names) - evidence.size), constant_values=SURVEY)
-        pairs = [(found.support, (names.index(config.baseline),))]
+        pairs: list[tuple[tuple[int, ...], ...]] = [
+            (found.support, (names.index(config.baseline),))
+        ]
         for index, name in enumerate(config.strategies):
             if self.runner.catalog.alias(name) == CHAMPION:
                 pairs.append(((index,), found.support))
@@ -153,7 +155,8 @@ def _count(
             *table, fresh, deciders, stage.rivals, stage.columns, range(config.sides)
         )
     points = config.sides * wins + unfinished
-    return stage.sums(points, config.sides) | {"unfinished": unfinished.sum(axis=0)}
+    squares = stage.squares(points, config.sides)
+    return ByBlock.of(deals, {"points": points, "squares": squares, "unfinished": unfinished})
 
 
 def _count_own(config: TournamentConfig, lineup: Lineup, strategy: int, deals: range) -> Counts:

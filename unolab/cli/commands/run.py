@@ -35,12 +35,12 @@ def run(
 ) -> None:
     """Run an experiment from a config. Results go to results/<config name>, or --out."""
     folder = out or Path("results") / Path(config).stem
-    settling = {"until_settled": until_settled or None, "tolerance": tolerance}
     with working() as progress:
         result = unolab.run(
             config,
             out=folder,
-            settings=options.settings(assignments, seed=seed, rounds=rounds, **settling),
+            settings=options.settings(assignments, seed=seed, rounds=rounds, tolerance=tolerance),
+            until_settled=until_settled or None,
             plugins=plugins or (),
             jobs=jobs,
             scheduler=scheduler,

@@ -8,15 +8,12 @@ import pandas as pd
 
 from unolab.experiments.analysis.certificate import Certificate, certify
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.analysis.sample import RESAMPLES
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.matrix.findings import PairFindings
-from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.text import listed
 from unolab.experiments.tournament.config import ADVICE
 from unolab.experiments.tournament.result import TournamentResult
-
-RARELY = 0.025  # strategies in fewer resamples than this are not listed
 
 
 class TwoPlayerResult(PairFindings, TournamentResult):
@@ -79,21 +76,4 @@ class TwoPlayerResult(PairFindings, TournamentResult):
         }
 
     def _certificate_section(self) -> Section:
-        sure, weights = self.certificate, self.equilibrium
-        text = f"The equilibrium is {self._verdict(self.certificate.more_rounds)}."
-        if sure.nearest_rival and sure.margin:
-            text += (
-                f" Its nearest rival, {self._sample.short(sure.nearest_rival)}, falls short of "
-                f"one half against it by {sure.margin:z.2%}."
-            )
-        text += (
-            f" With 95% confidence, none of these strategies wins more than "
-            f"{0.5 + sure.regret_bound:.2%} against it."
-        )
-        rows = [
-            (self._sample.label(name), f"{weights.get(name, 0):.1%}", f"{frequency:.0%}")
-            for name, frequency in sure.support_frequency.items()
-            if name in weights or frequency >= RARELY
-        ]
-        columns = ("strategy", "weight", f"played in, of {RESAMPLES} resamples")
-        return Section("How sure is it?", text, Table(columns, rows), brief=True)
+        return self._sureness(self.certificate, self._verdict(self.certificate.more_rounds))

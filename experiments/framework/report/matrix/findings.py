@@ -7,16 +7,18 @@ from typing import Any
 import pandas as pd
 
 from unolab.experiments.analysis import dynamics, nash, ratings, relations
-from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.analysis.certificate import Certificate
+from unolab.experiments.analysis.sample import RESAMPLES, Sample
 from unolab.experiments.framework.report.matrix.sections import (
     frame_of,
     matrix_frame,
     ranked,
     ranking_section,
 )
-from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.text import listed
 
+RARELY = 0.025  # strategies in fewer resamples than this are not listed
 TIED = "Several equilibria tie, as with duplicate strategies; this is the maximum-entropy one."
 
 
@@ -100,6 +102,26 @@ class PairFindings(MatrixFindings):
     def _ranking_section(self, ranking: pd.DataFrame) -> Section:
         panels, played = ["win_rate_vs_equilibrium", "mean_win_rate"], list(self.equilibrium)
         return ranking_section(self._sample, ranking, panels, played, "the equilibrium")
+
+    def _sureness(self, sure: Certificate, verdict: str) -> Section:
+        weights = self.equilibrium
+        text = f"The equilibrium is {verdict}."
+        if sure.nearest_rival and sure.margin:
+            text += (
+                f" Its nearest rival, {self._sample.short(sure.nearest_rival)}, falls short of "
+                f"one half against it by {sure.margin:z.2%}."
+            )
+        text += (
+            f" With 95% confidence, none of these strategies wins more than "
+            f"{0.5 + sure.regret_bound:.2%} against it."
+        )
+        rows = [
+            (self._sample.label(name), f"{weights.get(name, 0):.1%}", f"{frequency:.0%}")
+            for name, frequency in sure.support_frequency.items()
+            if name in weights or frequency >= RARELY
+        ]
+        columns = ("strategy", "weight", f"played in, of {RESAMPLES} resamples")
+        return Section("How sure is it?", text, Table(columns, rows), brief=True)
 
     def _equilibrium_in_words(self) -> str:
         weights = self.equilibrium

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from unolab.experiments.tools.replay.run import Replay
     from unolab.experiments.tools.solve.run import Solution, solve
     from unolab.experiments.tournament.many_players import ManyPlayerResult
+    from unolab.experiments.tournament.tables.result import AllTablesResult
     from unolab.experiments.tournament.two_players import TwoPlayerResult
     from unolab.strategies.framework.base import Strategy, StrategyError
     from unolab.strategies.framework.catalog.registry import register
@@ -42,6 +43,7 @@ _HOMES = {
     "experiments.reproduce.experiment": ("Reproduction",),
     "experiments.sweep.experiment": ("SweepResult",),
     "experiments.tournament.many_players": ("ManyPlayerResult",),
+    "experiments.tournament.tables.result": ("AllTablesResult",),
     "experiments.tournament.two_players": ("TwoPlayerResult",),
     "experiments.tools.check": ("Checkup",),
     "experiments.tools.replay.run": ("Replay",),
@@ -65,6 +67,7 @@ __all__ = [
     "COLORS",
     "Action",
     "Advice",
+    "AllTablesResult",
     "Card",
     "Cards",
     "Checkup",

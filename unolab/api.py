@@ -27,6 +27,7 @@ def run(
     seed: int | None = None,
     rounds: int | None = None,
     strategies: Sequence[StrategyLike | Mapping[str, Any]] | None = None,
+    tables: str | None = None,
     until_settled: bool | None = None,
     tolerance: float | None = None,
     settings: Settings | None = None,
@@ -48,6 +49,9 @@ def run(
         written.
     seed, rounds, strategies
         Replace the config's own. A strategy is as in `match`, or a config's entry.
+    tables
+        For a tournament of three or more: `"all"` plays every seating, and `"fields"` only a lone
+        deviant in each field.
     until_settled
         For a tournament: play until the answer is certified, and only where it is in doubt.
         `rounds` then caps a cell.
@@ -75,7 +79,7 @@ def run(
     >>> result.equilibrium
     {'hold-first-best-attack-drift': 1.0}
     """
-    changes = _given(seed=seed, rounds=rounds, strategies=strategies)
+    changes = _given(seed=seed, rounds=rounds, strategies=strategies, tables=tables)
     changes |= _given(until_settled=until_settled, tolerance=tolerance) | _asked(
         settings, interpret
     )

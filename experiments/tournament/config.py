@@ -1,8 +1,9 @@
 """The config of a tournament."""
 
 import contextlib
+import math
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -15,6 +16,7 @@ from unolab.experiments.framework.config.strategy_fields import StrategyList, St
 CHAMPION = "gaur-2p"  # the published one, which is followed through the runs that list it
 ADVICE = " --until-settled plays only what is in doubt, up to a cap of --rounds."
 DEFAULT_CAP = 1_000_000_000  # rounds a cell, until settled
+MAX_SEATINGS = 50_000
 
 
 class TournamentConfig(TableConfig):
@@ -26,6 +28,9 @@ class TournamentConfig(TableConfig):
     players: Players = 2
     strategies: StrategyList = Field(min_length=1)
     baseline: StrategyName = Field("random", description="Played even if it is not listed.")
+    tables: Literal["fields", "all"] = Field(
+        "fields", description="With 3+ players: a lone deviant in each field, or every seating."
+    )
     until_settled: bool = Field(
         False, description="Play until the answer is certified, and only where it is in doubt."
     )
@@ -48,7 +53,16 @@ class TournamentConfig(TableConfig):
     def _can_be_played(self) -> Self:
         if "tolerance" in self.model_fields_set and not self.until_settled:
             raise InputError("it applies only with until_settled (--until-settled)", ("tolerance",))
+        if self.tables == "all" and self.until_settled:
+            raise InputError("`all` cannot be played with until_settled: drop one", ("tables",))
         self._set_table(self.players)
+        if self.seats_all and self.seatings > MAX_SEATINGS:
+            most = max(n for n in range(len(self.strategies)) if self._seatings(n) <= MAX_SEATINGS)
+            raise InputError(
+                f"{len(self.strategies):,} strategies have {self.seatings:,} seatings of "
+                f"{self.players} players; the limit is {MAX_SEATINGS:,}, which allows {most}",
+                ("tables",),
+            )
         return self
 
     def stored(self) -> dict[str, Any]:
@@ -69,6 +83,21 @@ class TournamentConfig(TableConfig):
     def sides(self) -> int:
         """How many compete at a table. `players` is only for dealing."""
         return self.players
+
+    @property
+    def seats_all(self) -> bool:
+        """Are there mixed tables to play? With two sides, every seating is a field."""
+        return self.tables == "all" and self.sides > 2
+
+    @property
+    def seatings(self) -> int:
+        """Of the listed strategies, up to rotation."""
+        return self._seatings(len(self.strategies))
+
+    def _seatings(self, strategies: int) -> int:
+        """By Burnside's lemma."""
+        kept = (strategies ** math.gcd(turn, self.sides) for turn in range(self.sides))
+        return int(sum(kept) // self.sides)
 
     @property
     def deals(self) -> int:

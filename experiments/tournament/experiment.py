@@ -13,6 +13,10 @@ def play(config: TournamentConfig, runner: Runner) -> None:
         from unolab.experiments.tournament.settled import run
 
         run.play(config, runner)
+    elif config.seats_all:
+        from unolab.experiments.tournament.tables.run import play_seatings
+
+        play_seatings(config, runner)
     else:
         play_matrix(config, runner, config.deals, "Playing the tournament")
 
@@ -22,8 +26,11 @@ def result(config: TournamentConfig, ledger: Ledger) -> Result[TournamentConfig]
     from unolab.experiments.tournament.many_players import ManyPlayerResult
     from unolab.experiments.tournament.settled.many_players import SettledManyPlayerResult
     from unolab.experiments.tournament.settled.two_players import SettledTwoPlayerResult
+    from unolab.experiments.tournament.tables.result import AllTablesResult
     from unolab.experiments.tournament.two_players import TwoPlayerResult
 
+    if config.seats_all:
+        return AllTablesResult(config, ledger)
     if config.until_settled:
         kind = SettledTwoPlayerResult if config.sides == 2 else SettledManyPlayerResult
         return kind(config, ledger)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unolab.engine.compiled.arrays import Ints
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis.intervals import Interval, length, share
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.limits import most_turns
-from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.tournament.config import TournamentConfig
 
 
@@ -27,6 +27,10 @@ def seat_shares(wins: Ints, played: Ints, per_deal: float) -> list[Interval]:
     return [share(seat + shared, played, per_deal) for seat in wins.T]
 
 
+def cohort_tallies(ledger: Ledger) -> list[Tally]:
+    return [ledger[f"cohort {index}"] for index in range(len(ledger.notes["cohorts"]))]
+
+
 class Payoffs:
     """Blocks without a deal are left out. An unlisted baseline is the last strategy."""
 
@@ -34,7 +38,7 @@ class Payoffs:
         sides, names = config.sides, config.with_baseline
         joined = [name for cohort in ledger.notes["cohorts"] for name in cohort]
         order = np.array([joined.index(name) for name in names])
-        tallies = [ledger[f"cohort {index}"] for index in range(len(ledger.notes["cohorts"]))]
+        tallies = cohort_tallies(ledger)
         blocks = int(np.count_nonzero(tallies[0].deals))
         deals = tallies[0].deals[:blocks]
 
@@ -53,16 +57,24 @@ class Payoffs:
             if sides == 2:  # so far the row has sat only in the first seat
                 wins[block] += deals[block] - wins[block].T.copy()
 
-        tables = deals * (sides if sides > 2 else 1)
-        played = tables * len(joined) ** 2
-        per_deal = played.sum() / deals.sum()
-        seats = np.sum([tally["seat_wins"][:blocks] for tally in tallies], axis=0)
-        turns = np.sum([tally["turns"][:blocks, 0] for tally in tallies], axis=0)
+        rotations = sides if sides > 2 else 1
+        self._summarize(config, ledger, wins, rotations * len(joined) ** 2)
+        self.rounds_played = int(deals.sum()) * rotations * len(names) ** 2
+        self.unfinished = unfinished
+
+    def _summarize(
+        self, config: TournamentConfig, ledger: Ledger, wins: Floats, per_deal: int
+    ) -> None:
+        """From `wins[block, row, column]`, and the rounds that the cohorts played of each deal."""
+        sides, names, tallies = config.sides, config.with_baseline, cohort_tallies(ledger)
+        deals = tallies[0].deals[: len(wins)]
+        played = deals * per_deal
+        seats = np.sum([tally["seat_wins"][: len(wins)] for tally in tallies], axis=0)
+        turns = np.sum([tally["turns"][: len(wins), 0] for tally in tallies], axis=0)
 
         self.profiles = {name: Profile(**ledger.notes["profiles"][name]) for name in names}
         aliases = {name: each.alias for name, each in self.profiles.items() if each.alias}
         # An unfinished round is worth 1 / sides.
         self.sample = Sample(names, wins, (deals * sides).astype(float), sides, aliases)
-        self.rounds_played, self.unfinished = int(tables.sum()) * len(names) ** 2, unfinished
         self.seat_win_rates = seat_shares(seats, played, per_deal)
         self.mean_turns = length(turns, played, per_deal, most_turns(config.rules, config.players))

@@ -2,7 +2,7 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -68,12 +68,28 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
             profiles, self._wins(self.baseline), self._sample.rounds, self.config.sides
         )
 
-    def win_rate(self, strategy: str, against: Opponents = None) -> Interval:
+    def win_rate(
+        self, strategy: str, against: Opponents = None, *, table: Iterable[str] | None = None
+    ) -> Interval:
         """How often `strategy` wins.
 
         `against` is a name, a list, or weights by name; by default, all the strategies.
         With three or more players each is a field of its own, and the rates are averaged.
+        In its place, `table` names the other seats in the order of play; with teams, the other
+        teams. A mixed one needs `tables: all`.
         """
+        if table is not None:
+            if against is not None:
+                raise InputError("give `against` or `table`, not both")
+            is_many = isinstance(table, Iterable) and not isinstance(table, str)
+            seating = list(map(self._index, [strategy, *(table if is_many else [table])]))
+            if len(seating) != self.config.sides:
+                others = "teams" if self.config.sides < self.config.players else "seats"
+                raise InputError(
+                    f"`table` needs a name for each of the other {others}: "
+                    f"{self.config.sides - 1}, not {len(seating) - 1}"
+                )
+            return self._rate_at(seating)
         own, weights = self._index(strategy), self._weights(against)
         self._warn_of_averaging(against, weights)
         return self._share(1.0 * (np.arange(len(weights)) == own), weights)
@@ -159,9 +175,16 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
             warnings.warn(
                 f"`against` does not seat these at one table: this is the mean over {fields} "
                 f"fields, each of {others} copies of one strategy. For one mixed table, use "
-                "unolab.match",
+                "unolab.match, or `table` with `tables: all`",
                 stacklevel=3,
             )
+
+    def _rate_at(self, seating: Sequence[int]) -> Interval:
+        """Of the first of these strategies."""
+        own, *others = (self._with_baseline.names[index] for index in seating)
+        if len(set(others)) > 1:
+            raise InputError("this run played no mixed table: use `tables: all`, or unolab.match")
+        return self.win_rate(own, others[0])
 
     def _share(self, rows: Floats, columns: Floats) -> Interval:
         """Of one mixture against another. A strategy's against itself is exact, by symmetry."""

@@ -4,6 +4,7 @@ Strategies are recorded in *cohorts*, in the order in which they joined the fold
 tally holds the cells between it and all up to it, so a newcomer costs only its own cells.
 """
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -19,10 +20,22 @@ from unolab.strategies.framework.lineup import Lineup
 
 def play_matrix(config: TournamentConfig, runner: Runner, deals: int, label: str) -> Lineup:
     """Every cell, on the first `deals`. Returns all who have played, in the order of joining."""
+    return play_cohorts(config, runner, config.with_baseline, count_fields, deals, label)
+
+
+def play_cohorts(
+    config: TournamentConfig,
+    runner: Runner,
+    entrants: Sequence[str],
+    count: Callable[[TournamentConfig, Lineup, int, range], Counts],
+    deals: int,
+    label: str,
+) -> Lineup:
+    """`count` is given all up to a cohort, and how many of them joined before it."""
     notes, catalog = runner.ledger.notes, runner.catalog
     cohorts: list[list[str]] = notes.setdefault("cohorts", [])
     present = {name for cohort in cohorts for name in cohort}
-    if newcomers := [name for name in config.with_baseline if name not in present]:
+    if newcomers := [name for name in entrants if name not in present]:
         cohorts.append(newcomers)
     notes["profiles"] = {name: _profile(name, catalog) for name in config.with_baseline}
     names: list[str] = []
@@ -31,11 +44,11 @@ def play_matrix(config: TournamentConfig, runner: Runner, deals: int, label: str
         # An earlier run's baseline may be in a cohort without being in this config.
         named = [name if name in catalog.named else catalog.name(name) for name in names]
         lineup = runner.lineup(named, config.rules, config.players)
-        runner.tally(f"cohort {index}", partial(_count, config, lineup, earlier), deals, label)
+        runner.tally(f"cohort {index}", partial(count, config, lineup, earlier), deals, label)
     return lineup
 
 
-def _count(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range) -> Counts:
+def count_fields(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range) -> Counts:
     rules, players, seed = config.rules, config.players, config.seed
     everyone = range(len(lineup.names))
     old, new = everyone[:earlier], everyone[earlier:]

@@ -17,6 +17,10 @@ def run(
     out: options.Out = None,
     seed: options.Seed = None,
     rounds: options.Rounds = None,
+    tables: Annotated[
+        str | None,
+        Option("--tables", metavar="all", help="Play every seating, not only `fields`."),
+    ] = None,
     until_settled: Annotated[
         bool,
         Option("--until-settled", help="Play only what is in doubt; --rounds then caps a cell."),
@@ -40,6 +44,7 @@ def run(
             config,
             out=folder,
             settings=options.settings(assignments, seed=seed, rounds=rounds, tolerance=tolerance),
+            tables=tables,
             until_settled=until_settled or None,
             plugins=plugins or (),
             jobs=jobs,

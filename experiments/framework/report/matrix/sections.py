@@ -17,6 +17,7 @@ LEADERS = 10
 
 # The heading and the format of each column that a ranking can have.
 COLUMNS = {
+    "win_rate_at_random_table": ("at a random table", ".2%"),
     "equilibrium_weight": ("weight", ".1%"),
     "win_rate_vs_equilibrium": ("against the equilibrium", ".2%"),
     "win_rate_in_field": ("in the safest field", ".2%"),
@@ -25,6 +26,9 @@ COLUMNS = {
     "win_rate_vs_baseline": ("against the baseline", ".2%"),
     "elo": ("Elo", "z.1f"),
     "alpha_rank": ("alpha-Rank", ".1%"),
+    "left": ("on the left", "+z.2%"),
+    "right": ("on the right", "+z.2%"),
+    "left_minus_right": ("left less right", "+z.2%"),
 }
 
 
@@ -60,7 +64,7 @@ def ranking_table(sample: Sample, ranking: pd.DataFrame, columns: Sequence[str])
         low, high = row[f"{column}_low"], row[f"{column}_high"]
         if column == "alpha_rank":  # lopsided as a rule
             return f"{value:{style}}" + (f" ({low:.0%} to {high:.0%})" if high >= 0.005 else "")
-        down, up = f"{value - low:{style}}", f"{high - value:{style}}"
+        down, up = (f"{width:{style.lstrip('+')}}" for width in (value - low, high - value))
         return f"{value:{style}} ± {up}" if down == up else f"{Interval(value, low, high):{style}}"
 
     rows = [

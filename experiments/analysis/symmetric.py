@@ -1,0 +1,148 @@
+"""A symmetric equilibrium of a game of any number of players, from its payoffs.
+
+`payoffs[own, *others]` has an axis for each player, and the order of the others may matter.
+
+The solver follows the logit equilibria (McKelvey and Palfrey 1995; Turocy 2005) from an even
+mixture, while the players grow ever more precise. As soon as the path shows which strategies are
+played, Newton's method makes those break even. An answer counts only if its regret is nil.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from unolab.engine.compiled.arrays import Floats
+from unolab.experiments.analysis.intervals import Mask
+
+MAX_REGRET = 1e-9  # as a share of the range of the payoffs
+NEGLIGIBLE = 1e-9  # a weight
+LIKELY = 1e-4  # a weight on the path
+MAX_PRECISION = 1e12
+PATHS, STEPS, CORRECTIONS, NEWTON_STEPS = 20, 2000, 6, 30
+MIN_STEP, MAX_STEP = 1e-9, 1.0
+ON_THE_PATH, MAX_DRIFT, MAX_SHIFT = 1e-7, 0.3, 0.15
+
+
+@dataclass(frozen=True)
+class SymmetricEquilibrium:
+    weights: Floats
+    regret: float  # what the best deviation gains, in these payoffs
+
+
+def against(payoffs: Floats, weights: Floats) -> Floats:
+    """Each strategy's payoff, if each of the others draws a strategy by these weights."""
+    while payoffs.ndim > 1:
+        payoffs = _mixed(payoffs, weights)
+    return payoffs
+
+
+def regret(payoffs: Floats, weights: Floats) -> float:
+    values = against(payoffs, weights)
+    return max(0.0, float(values.max() - values @ weights))
+
+
+def symmetric_equilibrium(payoffs: Floats) -> SymmetricEquilibrium:
+    """One of perhaps several: the first that the path reaches. Twins share their weight."""
+    if not np.isfinite(payoffs).all():
+        raise ValueError("a payoff is missing")
+    game = np.ascontiguousarray((payoffs - payoffs.mean()) / (np.ptp(payoffs) or 1))
+    random, prior = np.random.default_rng(0), np.zeros(len(game))
+    for _ in range(PATHS):
+        for near in _logit_path(game, prior):
+            for weights in _break_even(game, near, near > LIKELY), near:
+                if regret(game, weights := _tidy(weights)) <= MAX_REGRET:
+                    return SymmetricEquilibrium(weights, regret(payoffs, weights))
+        prior = random.normal(size=len(game))  # from almost any start, the path does not fork
+    raise ArithmeticError("the solver found no equilibrium")
+
+
+def _logit_path(game: Floats, prior: Floats) -> Iterator[Floats]:
+    """The weights softmax(prior + precision * payoffs), each time the precision has doubled.
+
+    A point is the logits and then the precision. The path can turn back, so it is followed by its
+    length: a step along the tangent, and corrections across it.
+    """
+    point, last = np.append(prior, 0), np.eye(len(game) + 1)[-1]
+    tangent, slopes = last, _logit_system(game, prior, point)[1]
+    step, shown = MAX_STEP, 1.0
+    for _ in range(STEPS):
+        weights = softmax(point[:-1])
+        # Lengths count the precision by its growth, and a logit by how much it matters.
+        scale = np.append(np.sqrt(weights), 0) + 1 / (1 + point[-1])
+        heading = _solved(np.vstack([slopes / scale, tangent * scale]), last)
+        heading /= np.linalg.norm(heading)
+        tangent = heading / scale
+        guess = ahead = point + step * tangent
+        for _ in range(CORRECTIONS):
+            errors, there = _logit_system(game, prior, ahead)
+            if is_on := np.abs(errors).max() < ON_THE_PATH + 1e-14 * abs(ahead[-1]):
+                break
+            change = _solved(np.vstack([there / scale, heading]), np.append(errors, 0))
+            ahead = ahead - change / scale
+        # A long correction, or a leap of the weights, may have landed on another path.
+        drift = np.linalg.norm((ahead - guess) * scale) / step
+        shift = np.abs(softmax(ahead[:-1]) - weights).max()
+        if not is_on or drift > MAX_DRIFT or shift > MAX_SHIFT:
+            step /= 2
+        else:
+            point, slopes, step = ahead, there, min(2 * step, MAX_STEP)
+        if point[-1] > 2 * shown:
+            shown = point[-1]
+            yield softmax(point[:-1])
+        if step < MIN_STEP or not 0 <= point[-1] < MAX_PRECISION:
+            return
+
+
+def _logit_system(game: Floats, prior: Floats, point: Floats) -> tuple[Floats, Floats]:
+    """How far a point is from the path, and how that changes with each coordinate."""
+    logits, precision = point[:-1], point[-1]
+    weights = softmax(logits)
+    values, slopes = _with_slopes(game, weights)
+    # Gains over the mixture's own payoff keep the logits of the played small, and so exact.
+    gains, slopes = values - weights @ values, slopes - weights @ slopes - values
+    by_logit = (slopes - (slopes @ weights)[:, None]) * weights
+    errors = logits - prior - precision * gains
+    return errors, np.column_stack([np.eye(len(game)) - precision * by_logit, -gains])
+
+
+def _break_even(game: Floats, near: Floats, played: Mask) -> Floats:
+    """Weights close to `near` at which the `played` earn alike, if there are such."""
+    game, found = game[np.ix_(*[played] * game.ndim)], np.zeros(len(near))
+    weights = near[played] / near[played].sum()
+    for _ in range(NEWTON_STEPS):
+        values, slopes = _with_slopes(game, weights)
+        system = np.vstack([slopes - slopes.mean(axis=0), np.ones(len(weights))])
+        change = _solved(system, np.append(values - values.mean(), 0))
+        weights = weights - change
+        if weights.min() < -LIKELY:
+            return near
+        if np.abs(change).max() < 1e-13:
+            break
+    found[played] = weights
+    return found
+
+
+def _with_slopes(payoffs: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """`against`, and its derivatives [strategy, weight] by the product rule."""
+    slopes = payoffs
+    while payoffs.ndim > 2:
+        payoffs = _mixed(payoffs, weights)
+        slopes = weights @ slopes + payoffs
+    return payoffs @ weights, slopes
+
+
+def _mixed(payoffs: Floats, weights: Floats) -> Floats:
+    """Without the last player's axis. As one matrix, which is many times as fast."""
+    return (payoffs.reshape(-1, len(weights)) @ weights).reshape(payoffs.shape[:-1])
+
+
+def _solved(system: Floats, values: Floats) -> Floats:
+    """The shortest solution, so that twins are treated alike."""
+    return np.asarray(np.linalg.lstsq(system, values, rcond=None)[0])
+
+
+def _tidy(weights: Floats) -> Floats:
+    kept = np.where(weights > NEGLIGIBLE, weights, 0)
+    return np.asarray(kept / kept.sum())

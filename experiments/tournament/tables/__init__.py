@@ -1,0 +1,1 @@
+"""`tables: all`: a tournament of every seating, and what only that can tell."""

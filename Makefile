@@ -13,7 +13,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dask,excel,rl,dev]'
+	$(BIN)/pip install --quiet --editable '.[dask,excel,parquet,rl,dev]'
 	touch $@
 
 lint: install

@@ -8,7 +8,17 @@ import logging
 import os
 import sys
 
-PARTS = ("throughput", "options", "plugins", "waiting", "scaling", "analysis", "length", "search")
+PARTS = (
+    "throughput",
+    "options",
+    "plugins",
+    "waiting",
+    "scaling",
+    "analysis",
+    "length",
+    "search",
+    "recording",
+)
 
 
 def main() -> None:

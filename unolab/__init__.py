@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from unolab import odds
-    from unolab.api import check, list_strategies, load, match, replay, report, reproduce, run
+    from unolab.api import (
+        check,
+        list_strategies,
+        load,
+        match,
+        record,
+        replay,
+        report,
+        reproduce,
+        run,
+    )
     from unolab.engine.cards import COLORS, Card, Color, Rank
     from unolab.engine.decisions import Decision
     from unolab.engine.errors import InputError
@@ -18,6 +28,7 @@ if TYPE_CHECKING:
     from unolab.engine.rules import Rules
     from unolab.experiments.analysis.intervals import Interval
     from unolab.experiments.framework.report.result import Result
+    from unolab.experiments.match.records import Records
     from unolab.experiments.match.result import MatchResult
     from unolab.experiments.reproduce.experiment import Reproduction
     from unolab.experiments.sweep.experiment import SweepResult
@@ -37,8 +48,19 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api": ("check", "list_strategies", "load", "match", "replay", "report", "reproduce", "run"),
+    "api": (
+        "check",
+        "list_strategies",
+        "load",
+        "match",
+        "record",
+        "replay",
+        "report",
+        "reproduce",
+        "run",
+    ),
     "experiments.framework.report.result": ("Result",),
+    "experiments.match.records": ("Records",),
     "experiments.match.result": ("MatchResult",),
     "experiments.reproduce.experiment": ("Reproduction",),
     "experiments.sweep.experiment": ("SweepResult",),
@@ -82,6 +104,7 @@ __all__ = [
     "ManyPlayerResult",
     "MatchResult",
     "Rank",
+    "Records",
     "Replay",
     "Reproduction",
     "Result",
@@ -99,6 +122,7 @@ __all__ = [
     "load",
     "match",
     "odds",
+    "record",
     "register",
     "replay",
     "report",

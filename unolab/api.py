@@ -6,12 +6,13 @@ from typing import Any, cast
 
 from unolab.experiments.framework import running
 from unolab.experiments.framework.config.model import RulesLike
-from unolab.experiments.framework.execution.runner import Progress, Runner
+from unolab.experiments.framework.execution.runner import Progress
 from unolab.experiments.framework.execution.workers import Workers
-from unolab.experiments.framework.loading import ConfigLike, PathLike, Plan, Plugins, as_paths, plan
+from unolab.experiments.framework.loading import ConfigLike, PathLike, Plugins, as_paths, plan
 from unolab.experiments.match.planning import plan_table
-from unolab.experiments.match.records import check_target, write_records
+from unolab.experiments.match.records import Records
 from unolab.experiments.match.result import MatchResult
+from unolab.experiments.match.running import Outputs, play_match, record_match
 from unolab.experiments.tools import check as checkup
 from unolab.experiments.tools.replay import run as replaying
 from unolab.results import AnyResult, Reproduction
@@ -104,6 +105,8 @@ def match(
     until_decided: bool = False,
     margin: float | None = None,
     records: PathLike | None = None,
+    events: PathLike | None = None,
+    cards: PathLike | None = None,
     out: PathLike | None = None,
     settings: Settings | None = None,
     plugins: Plugins = (),
@@ -136,8 +139,8 @@ def match(
         Stop once the first strategy is surely better, worse or equal. See the result's `verdict`.
     margin
         Equal means a win rate within this of a fair share. The default is 0.005.
-    records
-        A CSV file to write, with a row for each round.
+    records, events, cards
+        Files to write, .csv or .parquet, with the three frames of `record`.
     out, settings, plugins, jobs, scheduler, overwrite, interpret, progress
         As in `run`.
 
@@ -147,27 +150,59 @@ def match(
     >>> round(result.win_rates[0].estimate, 1)
     0.6
     """
-    keys = _given(
-        players=players, rounds=rounds, seed=seed, rules=rules, start=start, margin=margin
-    )
-    keys |= {"rotate": rotate, "until_decided": until_decided}
+    keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
+    keys |= _given(rotate=rotate, until_decided=until_decided, margin=margin)
     config, catalog = plan_table(strategies, keys, _asked(settings, interpret), plugins)
-    folder = Path(out).expanduser() if out else None
-    if records:
-        check_target(Path(records), folder, overwrite)
-    result = running.execute(
-        Plan(config, catalog),
-        Workers(jobs, scheduler),
-        folder,
-        overwrite=overwrite,
-        progress=progress,
-    )
-    assert isinstance(result, MatchResult)
-    if records:
-        with Workers(jobs, scheduler) as workers:
-            runner = Runner(catalog, workers, progress=progress, interpret=config.interpret)
-            write_records(Path(records), config, result.rounds // len(config.rotations), runner)
-    return result
+    outputs = Outputs.checked(config, out, overwrite, rounds=records, events=events, cards=cards)
+    return play_match(config, catalog, Workers(jobs, scheduler), outputs, progress)
+
+
+def record(
+    *strategies: StrategyLike,
+    players: int | None = None,
+    rounds: int | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    start: Mapping[str, Any] | None = None,
+    rotate: bool = True,
+    until_decided: bool = False,
+    margin: float | None = None,
+    records: PathLike | None = None,
+    events: PathLike | None = None,
+    cards: PathLike | None = None,
+    out: PathLike | None = None,
+    settings: Settings | None = None,
+    plugins: Plugins = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    interpret: bool = False,
+    progress: Progress | None = None,
+) -> Records:
+    """Play the rounds of `match`, and return them as frames: `rounds`, `events` and `cards`.
+
+    They may take a third of the memory. For more, give `match` files for `events` and `cards`.
+
+    Parameters
+    ----------
+    *strategies, players, rounds, seed, rules, start, rotate, until_decided, margin
+        As in `match`.
+    records, events, cards, out, overwrite
+        As in `match`: what to write as well.
+    settings, plugins, jobs, scheduler, interpret, progress
+        As in `run`.
+
+    Examples
+    --------
+    >>> rounds, events, cards = unolab.record("gaur-2p", "random", rounds=100)
+    >>> len(rounds), len(cards.query("source == 'dealt'"))
+    (100, 1400)
+    """
+    keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
+    keys |= _given(rotate=rotate, until_decided=until_decided, margin=margin)
+    config, catalog = plan_table(strategies, keys, _asked(settings, interpret), plugins)
+    outputs = Outputs.checked(config, out, overwrite, rounds=records, events=events, cards=cards)
+    return record_match(config, catalog, Workers(jobs, scheduler), outputs, progress)
 
 
 def reproduce(

@@ -1,59 +1,124 @@
-"""A CSV row for every round of a match.
+"""A match as data, in memory or in files.
 
-The rounds are played again, in order, and streamed to the file: keyed randomness makes them the
-same rounds, and memory does not grow with their number.
+The rounds are played again, in order: keyed randomness makes them the same rounds. A few chunks
+are under way at a time, so writing them takes no more memory for more rounds.
 """
 
-import csv
-from collections.abc import Iterator
+import contextlib
+import os
+import time
+from collections.abc import Callable, Generator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unolab.engine.errors import InputError
-from unolab.engine.state import NOBODY
+from unolab.experiments.framework.execution.pace import CHUNK_SECONDS
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.text import spreadsheet_safe
+from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.match.config import MatchConfig
-from unolab.experiments.match.table import Rounds, count, play_rounds
+from unolab.experiments.match.table import count
+from unolab.experiments.match.writers import write_files, writer_for
+from unolab.strategies.framework.lineup import Lineup
 
-CHUNK = 2000
+if TYPE_CHECKING:
+    import pandas as pd
 
+Encoders = Mapping[str, Callable[[Any], Any] | None]  # for each frame that is wanted
 
-def check_target(path: Path, out: Path | None, overwrite: bool) -> None:
-    """Refuse, before any play, a file that cannot be written or is not ours to replace."""
-    if path.is_dir() or not (path.parent.is_dir() or path.parent == out):
-        raise InputError(f"cannot write {path}: it must be a file in a folder that exists")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists already: use --overwrite to replace it")
-
-
-def write_records(path: Path, config: MatchConfig, deals: int, runner: Runner) -> None:
-    lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
-    runner.prepare(partial(count, config, lineup), deals)
-    job = partial(play_rounds, config, lineup)
-    chunks = (range(first, min(first + CHUNK, deals)) for first in range(0, deals, CHUNK))
-    seats = [f"seat_{seat}" for seat in range(len(config.seating))]
-    partial_file = path.with_name(f".{path.name}.partial")
-    try:
-        with partial_file.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(
-                ["deal", "rotation", *seats, "winner_seat", "winner", "turns", "points_left"]
-            )
-            for rounds in runner.map(job, chunks, job, deals):
-                writer.writerows(_rows(rounds, config.rotations))
-                runner.advance("Writing the records", rounds.deals.stop, deals)
-        partial_file.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        partial_file.unlink(missing_ok=True)
+CHUNK_ROWS, CHUNKS_PER_WORKER = 200_000, 4
+TELLING_DEALS = 30  # enough to tell the size of the rest
+USUAL_MEMORY = 8e9  # where the system does not say
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def _rows(rounds: Rounds, rotations: list[list[str]]) -> Iterator[list[object]]:
-    seatings = [list(map(spreadsheet_safe, names)) for names in rotations]
-    for deal, outcomes in zip(rounds.deals, rounds.outcomes.tolist(), strict=True):
-        for rotation, (winner, turns, _, points) in enumerate(outcomes):
-            names = seatings[rotation]
-            won = ("", "") if winner == NOBODY else (winner, names[winner])
-            yield [deal, rotation, *names, *won, turns, points]
+class Records(NamedTuple):
+    """A match as three frames, which join on `deal` and `rotation`."""
+
+    rounds: "pd.DataFrame"
+    events: "pd.DataFrame"
+    cards: "pd.DataFrame"
+
+
+class Chunk(NamedTuple):
+    deals: range
+    pieces: dict[str, Any]
+    rows: int
+    seconds: float
+
+
+def collect_records(config: MatchConfig, deals: int, runner: Runner) -> Records:
+    import pandas as pd
+
+    pieces: dict[str, list[pd.DataFrame]] = {name: [] for name in Records._fields}
+    size, limit = 0, _memory() / 3  # joining the pieces takes as much again
+    with contextlib.closing(_in_order(config, deals, runner, dict.fromkeys(pieces))) as chunks:
+        for chunk in chunks:
+            for name, frame in chunk.pieces.items():
+                pieces[name].append(frame)
+                size += len(frame) * _row_bytes(frame)
+            expected = size * deals / chunk.deals.stop
+            if (expected if chunk.deals.stop >= TELLING_DEALS else size) > limit:
+                raise InputError(
+                    f"these rounds would take about {expected / 1e9:,.1f} GB, and the limit is a "
+                    f"third of the memory, {limit / 1e9:,.1f} GB. Stream them to files instead: "
+                    "unolab match ... --events FILE --cards FILE"
+                )
+    return Records(*(pd.concat(pieces.pop(name), ignore_index=True) for name in Records._fields))
+
+
+def write_records(
+    paths: Mapping[str, Path], config: MatchConfig, deals: int, runner: Runner
+) -> None:
+    """`paths` are by the name of the frame."""
+    encoders = {name: writer_for(path).encode for name, path in paths.items()}
+    with contextlib.closing(_in_order(config, deals, runner, encoders)) as chunks:
+        write_files(paths, (chunk.pieces for chunk in chunks))
+
+
+def _in_order(
+    config: MatchConfig, deals: int, runner: Runner, encoders: Encoders
+) -> Generator[Chunk, None, None]:
+    """In waves, since workers would not wait for a slow disk. Each wave sizes the next."""
+    with runner.workers, pointing_to_replay(config):
+        lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
+        if runner.workers.cluster:
+            runner.prepare(partial(count, config, lineup), deals)
+        job = partial(_play, config, lineup, encoders)
+        job(range(0))  # compiles
+        rest, size = range(deals), 1
+        while wave := rest[: size * CHUNKS_PER_WORKER * runner.workers.count]:
+            chunks = [wave[first : first + size] for first in range(0, len(wave), size)]
+            rows, seconds = 0, 0.0
+            with contextlib.closing(runner.map(job, chunks, job, deals)) as played:
+                for chunk in played:
+                    rows, seconds = rows + chunk.rows, seconds + chunk.seconds
+                    yield chunk
+                    runner.advance("Recording", chunk.deals.stop, deals)
+            fitting = len(wave) / max(rows / CHUNK_ROWS, seconds / CHUNK_SECONDS)
+            rest, size = rest[len(wave) :], max(1, int(fitting))
+
+
+def _play(config: MatchConfig, lineup: Lineup, encoders: Encoders, deals: range) -> Chunk:
+    from unolab.experiments.match.frames import play_frames
+
+    started = time.perf_counter()
+    frames = play_frames(config, lineup, encoders, deals)
+    pieces = {n: encode(frames[n]) if encode else frames[n] for n, encode in encoders.items()}
+    return Chunk(deals, pieces, sum(map(len, frames.values())), time.perf_counter() - started)
+
+
+def _row_bytes(frame: "pd.DataFrame") -> int:
+    """A category takes one."""
+    return sum(getattr(kind, "itemsize", 1) for kind in frame.dtypes)
+
+
+def _memory() -> float:
+    """The machine's or, if that is less, the container's."""
+    limits: list[float] = []
+    with contextlib.suppress(AttributeError, ValueError):
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    for path in map(Path, CONTAINER_LIMITS):
+        with contextlib.suppress(OSError, ValueError):
+            limits.append(int(path.read_text()))
+    return min(limits, default=USUAL_MEMORY)

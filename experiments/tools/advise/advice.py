@@ -1,24 +1,33 @@
 """The chance of winning after each option, from rounds played out on sampled deals."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from unolab.engine.cards import CARDS, COLORS, FACES, Card, Color
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.decisions import Decision, each_option
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError
 from unolab.engine.observation.sampling import outline
 from unolab.engine.observation.view import View
+from unolab.engine.reading.notation import as_text
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.framework.config.document import Document
+from unolab.experiments.framework.config.model import RulesLike
+from unolab.experiments.framework.loading import Plugins, as_paths
 from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
+from unolab.experiments.tools.advise.opponents import wins_against
 from unolab.experiments.tools.advise.position import DEFAULT_ROUNDS, Position, require_within_reach
 from unolab.experiments.tools.replay.moves import option_name
+from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
+from unolab.strategies.framework.catalog.precedence import BUILT_IN
+from unolab.strategies.framework.checks.comparison import checked_lineup
 from unolab.strategies.learned import Learned
 from unolab.strategies.search.rollouts import Player, play_out_moves
 
@@ -26,6 +35,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CardsLike = str | Card | Sequence[str | Card]
+Wins = Callable[[Ints, int, Ints], Floats]  # after each move, from a seed and some deals
 
 
 @dataclass(frozen=True)
@@ -85,11 +95,15 @@ def advise(
     others: int | str | Sequence[int] = 7,
     seen: CardsLike = "",
     drew_on: str | Color | Sequence[str | Color] = (),
+    against: StrategyLike | None = None,
     rounds: int | None = None,
     seed: int | None = None,
+    rules: RulesLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    plugins: Plugins = (),
+    interpret: bool = False,
 ) -> Advice:
-    """Your chance of winning the round after each option, if all then play as `learned` does.
+    """Your chance of winning the round after each option, if you then play as `learned` does.
 
     Parameters
     ----------
@@ -105,12 +119,18 @@ def advise(
         The discards under `top`.
     drew_on
         The colors on which the next player has just had to draw.
+    against
+        The strategy in the other seats, as in `match`. The default is `learned`.
     rounds
         How many deals to sample. The default is 4,000.
     seed
         The same seed gives the same numbers. The default is 1.
+    rules
+        As in `match`.
     settings
         Changes rules by dotted key: `{"rules.stacking": True}`.
+    plugins, interpret
+        As in `run`.
 
     Examples
     --------
@@ -118,32 +138,43 @@ def advise(
     >>> advice.options[0].name
     'red skip'
     """
-    typed = {"hand": _words(hand), "top": _words(top), "seen": _words(seen)}
-    listed = {"others": _words(others), "drew_on": _words(drew_on)}
-    given = {"color": None if color is None else _words(color), "rounds": rounds, "seed": seed}
-    document = Document(
+    typed = {"hand": as_text(hand), "top": as_text(top), "seen": as_text(seen)}
+    listed = {"others": as_text(others), "drew_on": as_text(drew_on)}
+    given = {"color": None if color is None else as_text(color), "rounds": rounds, "seed": seed}
+    others_play = {"against": against, "rules": rules, "interpret": interpret}
+    document = Document.of(
         typed
         | {key: text.replace(",", " ").split() for key, text in listed.items()}
-        | {key: value for key, value in given.items() if value is not None}
+        | {key: value for key, value in (given | others_play).items() if value is not None}
     )
     for key, value in (settings or {}).items():
         document = document.changed(key, value, key)
+    catalog = Catalog(as_paths(plugins))
+    position = Position.from_document(document, catalog)
     try:
-        position = Position.parse(document.data, None)
-        return advise_on(position.view(), position.rounds, position.seed)
+        view = position.view()
     except InputError as error:
         raise document.locate(error) from None
+    if position.against is None or catalog[position.against] == Learned():
+        return advise_on(view, position.rounds, position.seed)
+    entrants = {f"{BUILT_IN}learned": Learned(), position.against: catalog[position.against]}
+    lineup = checked_lineup(entrants, position.rules, view.players, position.interpret)
+    wins = partial(wins_against, view, position.rules, lineup)
+    return advise_on(view, position.rounds, position.seed, wins)
 
 
-def advise_on(view: View, rounds: int = DEFAULT_ROUNDS, seed: int = 1) -> Advice:
-    """Advice for any decision of a game."""
+def advise_on(
+    view: View, rounds: int = DEFAULT_ROUNDS, seed: int = 1, wins_after: Wins | None = None
+) -> Advice:
+    """Advice for any decision of a game. By default, `learned` plays every seat."""
     require_within_reach(sum(seat.hand_size for seat in view.seats))
     tables, learned = outline(view), Learned()
     player = Player(learned.senses(), np.array(learned.policy), np.array(learned.critic))
+    wins_after = wins_after or partial(play_out_moves, player, tables)
     moves = list(_moves(view, int(tables[0]["options"])))
     coded = np.array([(option, Color.NONE if color is None else color) for option, color in moves])
     blocks = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
-    wins = np.array([play_out_moves(player, tables, coded, seed, block) for block in blocks]).T
+    wins = np.array([wins_after(coded, seed, block) for block in blocks]).T
     sizes, order = list(map(len, blocks)), np.argsort(-wins.sum(axis=1), kind="stable")
     options: list[Prospect] = []
     for place in order:
@@ -166,11 +197,3 @@ def _name(tables: Any, view: View, option: int, color: Color | None) -> str:
         return "the next player" if option == 1 else f"the player {option} seats on"
     naming = "" if color is None else f", naming {color.name.lower()}"
     return option_name(Game(tables[0]), view, option) + naming
-
-
-def _words(given: object) -> str:
-    if isinstance(given, Color):
-        return given.name
-    if isinstance(given, Sequence) and not isinstance(given, str | Card):
-        return ", ".join(map(_words, given))
-    return str(given)

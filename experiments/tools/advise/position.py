@@ -14,6 +14,7 @@ from unolab.engine.observation.view import Seat, View
 from unolab.engine.reading.notation import parse_cards, parse_color, parse_top
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.framework.config.model import Config
+from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.strategies.search.rollouts import MAX_CARDS
 
 Parsed = TypeVar("Parsed")
@@ -29,6 +30,7 @@ class Position(Config):
     others: list[int] = Field([7], min_length=1, max_length=MAX_PLAYERS - 1)
     seen: str = ""
     drew_on: list[str] = Field([])
+    against: StrategyName | None = None
     rules: Rules = Rules()
     rounds: int = Field(DEFAULT_ROUNDS, ge=2, le=MAX_ROUNDS)
 

@@ -2,7 +2,7 @@ import pytest
 
 from unolab.engine.cards import CARDS, Card, Color, Rank
 from unolab.engine.errors import InputError
-from unolab.engine.reading.notation import parse_card, parse_cards, parse_color
+from unolab.engine.reading.notation import parse_card, parse_cards, parse_color, parse_top
 
 WILD, FOUR = CARDS[-2:]
 
@@ -53,3 +53,27 @@ def test_colors():
     assert [parse_color(text) for text in ("Red", "y", " green", "B")] == list(Color)[:4]
     with pytest.raises(InputError, match="unknown color 'none'"):
         parse_color("none")
+
+
+def test_every_card_of_rlcard():
+    traits = [*"0123456789", "skip", "reverse", "draw_2", "wild", "wild_draw_4"]
+    names = [f"{color}-{trait}" for color in "rygb" for trait in traits]
+    cards = [CARDS[Card(color, rank).face] for color in list(Color)[:4] for rank in Rank]
+    for text in (" ".join(names), ",".join(names), str(names)):
+        assert parse_cards(text) == cards
+    assert [parse_top(name) for name in names] == [(cards[n], n // 15) for n in range(60)]
+
+
+@pytest.mark.parametrize("text", ["blue wild", "BW", "wild_blue", "Wild (blue)", "BLUE:WILD"])
+def test_a_wild_keeps_its_color_only_on_top(text):
+    assert parse_top(text) == parse_top(text, "b") == (WILD, Color.BLUE)
+    assert parse_cards(text) == [WILD]
+    with pytest.raises(InputError, match="another color than red"):
+        parse_top(text, "red")
+
+
+def test_a_color_belongs_to_the_card_after_it_in_a_list():
+    assert list(map(str, parse_cards("wild red 3 r-wild +4"))) == [
+        *("wild", "red 3", "wild", "wild draw four")
+    ]
+    assert list(map(str, parse_cards("7_blue, red_+2"))) == ["blue 7", "red draw two"]

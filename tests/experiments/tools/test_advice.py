@@ -81,3 +81,16 @@ def test_bad_positions_name_their_cause(cli, flags, message):
     ran = cli(f"advise {flags}")
     assert ran.status == 2
     assert message in ran.err
+
+
+def test_against_another_strategy_it_agrees_with_a_match_from_the_position(cli):
+    line = "advise --hand r7,b1,g2,y3 --top r-wild --others 3 --against random --json"
+    [advised] = cli(line).json["options"]
+    start = {"hands": ["r7 b1 g2 y3", ""], "hand_sizes": [4, 3], "top": "r-wild"}
+    keys = {"start": start, "rotate": False, "rounds": 4000, "jobs": 1}
+    ours, theirs = (
+        unolab.Interval(**advised["win_chance"]),
+        unolab.match("learned", "random", **keys).win_rates[0],
+    )
+    assert abs(ours.estimate - theirs.estimate) < 3.5 * 2**0.5 * theirs.standard_error
+    assert ours.low > unolab.advise("r7 b1 g2 y3", "r-wild", others=3).options[0].win_chance.high

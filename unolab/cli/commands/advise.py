@@ -5,7 +5,7 @@ from typer import Option
 import unolab
 from unolab.cli import options
 from unolab.cli.app import app
-from unolab.cli.output import print_json, print_table, print_text
+from unolab.cli.output import print_json, print_table, print_text, working
 
 
 @app.command()
@@ -23,21 +23,30 @@ def advise(
         list[str] | None,
         Option(metavar="COLORS", help="Colors on which the next player has just had to draw."),
     ] = None,
+    against: Annotated[
+        str | None, Option(metavar="NAME", help="Who plays the other seats.  [default: learned]")
+    ] = None,
     rounds: options.Rounds = None,
     seed: options.Seed = None,
     assignments: options.Set = None,
+    plugins: options.Plugins = None,
+    interpret: options.Interpret = False,
     as_json: options.Json = False,
 ) -> None:
     """The chance of winning after each option in a position."""
-    advice = unolab.advise(
-        hand,
-        top,
-        color=color,
-        others=others,
-        seen=seen or (),
-        drew_on=drew_on or (),
-        settings=options.settings(assignments, rounds=rounds, seed=seed),
-    )
+    with working():
+        advice = unolab.advise(
+            hand,
+            top,
+            color=color,
+            others=others,
+            seen=seen or (),
+            drew_on=drew_on or (),
+            against=against,
+            settings=options.settings(assignments, rounds=rounds, seed=seed),
+            plugins=plugins or (),
+            interpret=interpret,
+        )
     if as_json:
         print_json(advice.summary)
         return

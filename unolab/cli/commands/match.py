@@ -26,7 +26,13 @@ def match(
         Option(metavar="X", help="A win rate this near a fair share is equal.  [default: 0.005]"),
     ] = None,
     records: Annotated[
-        Path | None, Option(metavar="FILE.csv", help="Keep a row per round.")
+        Path | None, Option(metavar="FILE", help="Keep a row per round, as .csv or .parquet.")
+    ] = None,
+    events: Annotated[
+        Path | None, Option(metavar="FILE", help="Likewise, a row per event.")
+    ] = None,
+    cards: Annotated[
+        Path | None, Option(metavar="FILE", help="Likewise, a row per card that enters a hand.")
     ] = None,
     out: options.Out = None,
     seed: options.Seed = None,
@@ -48,6 +54,8 @@ def match(
             rotate=rotate,
             until_decided=until_decided,
             records=records,
+            events=events,
+            cards=cards,
             out=out,
             settings=changes,
             plugins=plugins or (),

@@ -174,6 +174,8 @@ class Calls(Objects):
         key = function if isinstance(function, FunctionType | BuiltinMethodType | type) else None
         if isinstance(function, MethodType):
             return self.call(Known(function.__func__), Known(owner), *given, **named)
+        if key and str(function.__module__).startswith("unolab.experiments.tools."):
+            raise Refusal(f"`{function.__qualname__.partition('.')[0]}` runs only in Python")
         if are_known and _is_pure(function, key, owner, values):
             return self.fold(function, *given, **named)
         if builtin := listed.BUILTINS.get(key) or (listed.OURS.get(key) if self.is_ours else None):

@@ -1,0 +1,78 @@
+"""A match from the front door: its result, and its rounds as files or frames."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from unolab.engine.errors import InputError
+from unolab.engine.observation.history import HISTORY_LIMIT
+from unolab.experiments.framework.execution.runner import Progress, Runner
+from unolab.experiments.framework.execution.workers import Workers
+from unolab.experiments.framework.loading import PathLike, Plan
+from unolab.experiments.framework.running import execute
+from unolab.experiments.match.config import MatchConfig
+from unolab.experiments.match.records import Records, collect_records, write_records
+from unolab.experiments.match.result import MatchResult
+from unolab.experiments.match.writers import check_targets
+from unolab.strategies.framework.catalog.names import Catalog
+
+
+@dataclass(frozen=True)
+class Outputs:
+    folder: Path | None
+    files: dict[str, Path]  # by the name of the frame
+    overwrite: bool
+
+    @classmethod
+    def checked(
+        cls, config: MatchConfig, out: PathLike | None, overwrite: bool, **named: PathLike | None
+    ) -> Self:
+        folder = Path(out).expanduser() if out else None
+        files = {name: Path(path).expanduser() for name, path in named.items() if path}
+        check_targets(files, folder, overwrite)
+        if files.keys() - {"rounds"}:
+            _require_a_log(config)
+        return cls(folder, files, overwrite)
+
+
+def play_match(
+    config: MatchConfig,
+    catalog: Catalog,
+    workers: Workers,
+    outputs: Outputs,
+    progress: Progress | None,
+) -> MatchResult:
+    plan = Plan(config, catalog)
+    result = execute(plan, workers, outputs.folder, overwrite=outputs.overwrite, progress=progress)
+    assert isinstance(result, MatchResult)
+    if outputs.files:
+        runner = Runner(catalog, workers, progress=progress, interpret=config.interpret)
+        write_records(outputs.files, config, _deals_of(result), runner)
+    return result
+
+
+def record_match(
+    config: MatchConfig,
+    catalog: Catalog,
+    workers: Workers,
+    outputs: Outputs,
+    progress: Progress | None,
+) -> Records:
+    _require_a_log(config)
+    runner = Runner(catalog, workers, progress=progress, interpret=config.interpret)
+    if config.until_decided:  # only the match can tell how many deals it takes
+        deals = _deals_of(play_match(config, catalog, workers, outputs, progress))
+        return collect_records(config, deals, runner)
+    records = collect_records(config, config.deals, runner)
+    if outputs.folder or outputs.files:
+        play_match(config, catalog, workers, outputs, progress)
+    return records
+
+
+def _deals_of(result: MatchResult) -> int:
+    return result.rounds // len(result.config.rotations)
+
+
+def _require_a_log(config: MatchConfig) -> None:
+    if not config.rules.keeps_history:
+        raise InputError(f"there is no history to record here: {HISTORY_LIMIT}")

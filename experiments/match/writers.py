@@ -1,0 +1,158 @@
+"""Files that take a frame piece by piece, and appear whole or not at all."""
+
+import contextlib
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+
+from unolab.engine.errors import InputError
+from unolab.experiments.framework.storage.publishing import durably
+from unolab.experiments.framework.text import spreadsheet_safe
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROW_GROUP = 1 << 20
+
+
+class CsvWriter:
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+
+    @staticmethod
+    def encode(frame: "pd.DataFrame") -> tuple[bytes, bytes]:
+        """The header and the rows, as `to_csv` gives them, but many times as fast.
+
+        Each column has few values. They are spelled once, padded with zeros, and looked up.
+        """
+        ends, columns = [*"," * (frame.shape[1] - 1), "\n"], []
+        for name, end in zip(frame, ends, strict=True):
+            codes, values = frame[name].factorize()
+            cells = [*map(_cell, values.tolist()), ""]  # a missing value has the code -1
+            spelled = np.array([(cell + end).encode() for cell in cells])
+            columns.append(spelled[codes].view(np.uint8).reshape(len(frame), spelled.itemsize))
+        return f"{','.join(frame)}\n".encode(), np.hstack(columns).tobytes().translate(None, b"\0")
+
+    def write(self, piece: tuple[bytes, bytes]) -> None:
+        header, rows = piece
+        self.file.writelines([rows] if self.file.tell() else [header, rows])
+
+    def finish(self) -> None:
+        pass
+
+    close = finish
+
+
+class ParquetWriter:
+    """Row groups have one size, however the rows arrive."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.waiting: list[Any] = []
+        self.writer: Any = None
+
+    @staticmethod
+    def encode(frame: "pd.DataFrame") -> Any:
+        import pyarrow
+
+        return pyarrow.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+
+    def write(self, piece: Any) -> None:
+        from pyarrow import parquet
+
+        # Only `deal` is in order. Statistics of the others would only pile up until the end.
+        self.writer = self.writer or parquet.ParquetWriter(
+            self.file, piece.schema, compression="zstd", write_statistics=["deal"]
+        )
+        self.waiting.append(piece)
+        while sum(map(len, self.waiting)) >= ROW_GROUP:
+            self._write_group()
+
+    def finish(self) -> None:
+        if any(map(len, self.waiting)):
+            self._write_group()
+        self.writer.close()
+
+    def close(self) -> None:
+        """Left open after a failure, pyarrow would later write to a file that is closed."""
+        with contextlib.suppress(OSError):
+            if self.writer:
+                self.writer.close()
+
+    def _write_group(self) -> None:
+        import pyarrow
+
+        rows = pyarrow.concat_tables(self.waiting)
+        self.writer.write_table(rows[:ROW_GROUP].combine_chunks(), ROW_GROUP)
+        self.waiting = [rows[ROW_GROUP:]]
+
+
+Writer = CsvWriter | ParquetWriter
+
+
+def writer_for(path: Path) -> type[Writer]:
+    return ParquetWriter if path.suffix.lower() == ".parquet" else CsvWriter
+
+
+def check_targets(paths: Mapping[str, Path], out: Path | None, overwrite: bool) -> None:
+    """Refuse, before any play, a file that cannot be written or is not ours to replace."""
+    for name, path in paths.items():
+        # `--records` has always been CSV under any name.
+        if name != "rounds" and path.suffix.lower() not in (".csv", ".parquet"):
+            raise InputError(f"cannot write {path}: the name must end in .csv or .parquet")
+        if writer_for(path) is ParquetWriter and not find_spec("pyarrow"):
+            raise InputError(f"{path} needs the extra `parquet`: pip install pyarrow")
+        with _blamed_on(path):
+            if path.is_dir() or not (path.parent.is_dir() or path.parent == out):
+                raise InputError(f"cannot write {path}: it must be a file in a folder that exists")
+            if path.exists() and not overwrite:
+                raise InputError(f"{path} exists already: use --overwrite to replace it")
+        if sum(other.resolve() == path.resolve() for other in paths.values()) > 1:
+            raise InputError(f"{path} is named twice: each table needs a file of its own")
+
+
+def write_files(paths: Mapping[str, Path], pieces: Iterable[Mapping[str, Any]]) -> None:
+    """Each piece holds the next rows of every file, as its writer has encoded them."""
+    drafts = {name: path.with_name(f".{path.name}.partial") for name, path in paths.items()}
+    try:
+        with contextlib.ExitStack() as stack:
+            writers = {n: stack.enter_context(_writing(paths[n], drafts[n])) for n in paths}
+            for piece in pieces:
+                for name, writer in writers.items():
+                    with _blamed_on(paths[name]):
+                        writer.write(piece[name])
+        for name, path in paths.items():
+            with _blamed_on(path):
+                drafts[name].replace(path)
+    finally:
+        for draft in drafts.values():
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+
+@contextlib.contextmanager
+def _writing(path: Path, draft: Path) -> Iterator[Writer]:
+    kind = writer_for(path)
+    with _blamed_on(path), durably(draft) as file, contextlib.closing(kind(file)) as writer:
+        yield writer
+        writer.finish()
+
+
+@contextlib.contextmanager
+def _blamed_on(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, str):
+        return str(value)
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerow([spreadsheet_safe(value)])
+    return text.getvalue().removesuffix("\n")

@@ -1,0 +1,164 @@
+"""`record`, and the files of `--records`, `--events` and `--cards`."""
+
+from collections import Counter
+
+import pandas as pd
+import pytest
+from hypothesis import given
+
+import unolab
+from support.rule_sets import examples, seeds, tables
+from support.whims import Whimsical
+from unolab.engine.drivers import recording
+from unolab.experiments.match import writers
+from unolab.strategies.framework.lineup import Lineup
+
+DUEL = ("gaur-2p", "random")
+
+
+def rows(frame, **where):
+    for column, value in where.items():
+        frame = frame[frame[column] == value]
+    return list(frame.itertuples())
+
+
+def final_hands(events, cards, players):
+    """Cards received less cards played, checked against each event's hand size."""
+    hands, taken, direction = [Counter() for _ in range(players)], iter(cards), 1
+    for card in (next(taken) for each in cards if each.source == "dealt"):
+        hands[card.seat][card.card] += 1
+    for event in events:
+        for card in (next(taken) for _ in range(event.count)):
+            source = "drawn" if event.action == "draw" else "penalty"
+            assert (card.turn, card.seat, card.source) == (event.turn, event.seat, source)
+            hands[card.seat][card.card] += 1
+        if event.action == "play":
+            hands[event.seat][event.card] -= 1
+        if event.action in ("open", "play") and "reverse" in event.card:
+            direction *= -1
+        if event.action == "swap" and event.other < 0:
+            hands = hands[-direction:] + hands[:-direction]
+        elif event.action == "swap":
+            hands[event.seat], hands[event.other] = hands[event.other], hands[event.seat]
+        assert hands[event.seat].total() == event.hand_size
+    assert next(taken, None) is None
+    return hands
+
+
+@examples(15)
+@given(tables(), seeds)
+def test_it_agrees_with_match_and_replay(table, seed):
+    rules, players = table
+    keys = {"players": players, "rules": rules, "seed": seed}
+    seating = Whimsical(), "gaur-2p"
+    with pytest.MonkeyPatch.context() as patch:  # comparing with Python is tested elsewhere
+        patch.setattr("unolab.experiments.framework.execution.runner.checked_lineup", unchecked)
+        rounds, events, cards = unolab.record(*seating, **keys, rounds=20, jobs=1)
+        result = unolab.match(*seating, **keys, rounds=20, jobs=1)
+    tally = result.ledger["match"]
+    assert (len(rounds), rounds.turns.sum()) == (result.rounds, tally["turns"].sum())
+    assert rounds.winner.isna().sum() == result.unfinished
+    sides = rules.sides(players)
+    by_side = Counter(rounds.winner_seat.dropna() % sides)
+    wins = tally["seat_wins"].sum(axis=0)
+    assert [by_side[side] for side in range(sides)] == [wins[s::sides].sum() for s in range(sides)]
+
+    last = rounds.iloc[-1]
+    here = {"deal": last.deal, "rotation": last.rotation}
+    names = [last[f"seat_{seat}"] for seat in range(players)]
+    seated = [Whimsical() if name == "whimsical" else name for name in names]
+    replay = unolab.replay(*seated, **keys, deal=int(last.deal))
+    winner = None if pd.isna(last.winner_seat) else last.winner_seat
+    assert (replay.winner, replay.turns) == (winner, last.turns)
+    assert all(event.strategy == names[event.seat] for event in rows(events, **here))
+    assert [(m.round, m.seat, m.choice) for m in replay.moves if is_shown(m)] == [
+        (e.round, e.seat, e.card if e.action == "play" else e.color)
+        for e in rows(events, **here)
+        if e.action in ("play", "color")
+    ]
+
+    game = unolab.Game(**keys, deal=int(last.deal))
+    for move in replay.moves:
+        game.apply(move.choice)
+    for number in range(replay.moves[-1].round + 1):
+        now = here | {"round": number}
+        hands = final_hands(rows(events, **now), rows(cards, **now), players)
+    assert [+hand for hand in hands] == [Counter(map(str, game.hand(s))) for s in range(players)]
+
+
+def unchecked(entrants, *_):
+    return Lineup(entrants)
+
+
+def is_shown(move):
+    return (
+        move.choice not in ("draw", "keep", "accept", "challenge", "stop")
+        and move.decision != "swap"
+    )
+
+
+def test_files_hold_the_frames_for_any_jobs(cli, here, monkeypatch):
+    monkeypatch.setattr(writers, "ROW_GROUP", 5000)
+    frames = unolab.record(*DUEL, rounds=400, rules={"max_turns": 50}, jobs=1)
+    line = "match gaur-2p random --rounds 400 --set rules.max_turns=50"
+    for kind in ("csv", "parquet"):
+        for jobs in (1, 3):
+            files = [f"--{flag} {flag}{jobs}.{kind}" for flag in ("records", "events", "cards")]
+            assert cli(f"{line} --jobs {jobs} {' '.join(files)}").status == 0
+    for flag, frame in zip(("records", "events", "cards"), frames, strict=True):
+        for jobs in (1, 3):
+            plain = frame.to_csv(index=False, lineterminator="\n")
+            assert (here / f"{flag}{jobs}.csv").read_text().splitlines() == plain.splitlines()
+            pd.testing.assert_frame_equal(pd.read_parquet(f"{flag}{jobs}.parquet"), frame)
+    assert frames.rounds.winner.isna().any()
+    assert frames.events.memory_usage().sum() < 24 * len(frames.events)
+
+
+def test_a_log_that_runs_out_of_room_grows_or_is_refused(monkeypatch):
+    def record():
+        return unolab.record(*DUEL, rounds=40, jobs=1)
+
+    plain = record()
+    monkeypatch.setattr(recording, "USUAL_ENTRIES", 1)
+    assert all(map(pd.DataFrame.equals, record(), plain))
+    monkeypatch.setattr(recording, "MAX_ENTRIES", 10)
+    with pytest.raises(unolab.InputError, match="deal 0 is too long to record"):
+        record()
+
+
+def test_what_would_not_fit_in_memory_is_refused():
+    with pytest.raises(unolab.InputError, match=r"GB.* --events FILE --cards FILE"):
+        unolab.record(*DUEL, rounds=10**10, jobs=1)
+
+
+def test_until_decided_records_the_rounds_that_decided():
+    rounds = unolab.record(*DUEL, until_decided=True, jobs=1).rounds
+    assert len(rounds) == unolab.match(*DUEL, until_decided=True, jobs=1).rounds
+
+
+def test_files_appear_whole_or_not_at_all(here):
+    def interrupt(label, done, total):
+        if label == "Recording" and done > 3:
+            raise KeyboardInterrupt
+
+    (here / "c.csv").write_text("earlier")
+    files = {"events": "e.parquet", "cards": "c.csv", "overwrite": True}
+    with pytest.raises(KeyboardInterrupt):
+        unolab.match(*DUEL, rounds=100, jobs=1, progress=interrupt, **files)
+    assert {path.name: path.read_text() for path in here.iterdir()} == {"c.csv": "earlier"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--events e.xlsx", "must end in .csv or .parquet"),
+        ("--events e.csv --cards ./e.csv", "named twice"),
+        ("--cards gone/c.csv", "a folder that exists"),
+        ("--cards c.parquet", "needs the extra `parquet`"),
+        ("--events e.csv --set rules.max_turns=2e6", "no history to record"),
+    ],
+)
+def test_a_file_that_cannot_be_written_is_refused_before_play(cli, monkeypatch, flags, message):
+    monkeypatch.setattr(writers, "find_spec", lambda name: None)
+    ran = cli(f"match gaur-2p random --rounds 1e12 {flags}")
+    assert (ran.status, ran.err.count("\n")) == (2, 1) and message in ran.err

@@ -100,9 +100,8 @@ class Run:
         """The answer against the baseline, and the published champion against the answer."""
         config, names = self.config, self.config.with_baseline
         deals = np.pad(evidence.deals, (0, len(names) - evidence.size), constant_values=SURVEY)
-        pairs: list[tuple[tuple[int, ...], ...]] = [
-            (found.support, (names.index(config.baseline),))
-        ]
+        baseline: tuple[int, ...] = (names.index(config.baseline),)
+        pairs = [(found.support, baseline)]
         for index, name in enumerate(config.strategies):
             if self.runner.catalog.alias(name) == CHAMPION:
                 pairs.append(((index,), found.support))

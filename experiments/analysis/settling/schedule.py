@@ -33,21 +33,23 @@ def settle(evidence: Evidence, stages: Iterable[Stage], cap: int, source: Source
 
 def stages_in_doubt(evidence: Evidence, tolerance: float) -> Iterator[Stage]:
     """Each is chosen once the one before it has joined the evidence."""
-    while True:
+    while evidence.size > 1 and len(evidence.invaded) < evidence.size:
         if evidence.sides > 2 and (sieve := _sieve(evidence)):
             yield sieve
-        elif (
-            evidence.regret_bound(answer(evidence)) <= tolerance
-            or len(evidence.invaded) == evidence.size
-        ):
+        elif any(evidence.regret_bound(tried) <= tolerance for tried in evidence.trials):
             return
         else:
             yield _trial(evidence, _candidate(evidence))
 
 
-def answer(evidence: Evidence) -> Candidate:
-    """The candidate with the lowest regret bound or, before any trial, the likeliest."""
-    return min(evidence.trials or [_candidate(evidence)], key=evidence.regret_bound)
+def answer(evidence: Evidence, tolerance: float) -> Candidate:
+    """The candidate with the lowest regret bound or, if none is left standing, the likeliest."""
+    standing = [
+        tried
+        for tried in evidence.trials
+        if evidence.regret_bound(tried) <= tolerance or tried.support[0] not in evidence.invaded
+    ]
+    return min(standing or [_candidate(evidence)], key=evidence.regret_bound)
 
 
 def _candidate(evidence: Evidence) -> Candidate:
@@ -97,8 +99,9 @@ def _deviants_gains(evidence: Evidence) -> Floats:
 
 
 def _safest_field(evidence: Evidence) -> int:
+    """Where deviants seem to gain least. Fields that are invaded come last."""
     threats = _deviants_gains(evidence).max(axis=0)
-    threats[evidence.invaded] = np.inf
+    threats[evidence.invaded] += 1
     return int(threats.argmin())
 
 

@@ -11,11 +11,7 @@ import pandas as pd
 from unolab.experiments.analysis.challenge import Challenge, challenge
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.settling.evidence import Candidate
-from unolab.experiments.framework.report.matrix.sections import (
-    ranked,
-    ranking_section,
-    with_interval,
-)
+from unolab.experiments.framework.report.matrix.sections import ranked, ranking_section
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.text import counted, listed
 from unolab.experiments.tournament.many_players import ManyPlayerResult
@@ -65,12 +61,9 @@ class SettledManyPlayerResult(SettledResult, ManyPlayerResult):
     @cached_property
     def ranking(self) -> pd.DataFrame:
         """By the win rate in the safest field, over so many `rounds`. That field comes first."""
-        frame, safest = self._ranking(), self._safest
-        names = frame["strategy"]
-        frame = with_interval(frame, "win_rate_in_field", [self.win_rate(n, safest) for n in names])
-        frame["rounds"] = self.cell_rounds[safest][names].to_numpy()
-        order = ["is_safest", "win_rate_in_field"]
-        return ranked(frame.assign(is_safest=names == safest), order).drop(columns="is_safest")
+        frame = self._against_answer(self._ranking(), "win_rate_in_field")
+        frame["is_safest"] = frame["strategy"] == self._safest
+        return ranked(frame, ["is_safest", "win_rate_in_field"]).drop(columns="is_safest")
 
     @property
     def headline(self) -> str:

@@ -115,7 +115,7 @@ class SettledResult(TournamentResult):
 
     @cached_property
     def _answer(self) -> Candidate:
-        return answer(self._counts.evidence)
+        return answer(self._counts.evidence, self.config.tolerance)
 
     @property
     def _is_certified(self) -> bool:
@@ -128,6 +128,15 @@ class SettledResult(TournamentResult):
             return super()._share(rows, columns)
         wins = self._with_baseline.wins[:, rows > 0] @ columns @ rows[rows > 0]
         return share(scale * wins, scale * self._sample.rounds, self.config.sides)
+
+    def _against_answer(self, frame: pd.DataFrame, column: str) -> pd.DataFrame:
+        """A ranking with each win rate against the answer, and its `rounds` unless it is exact."""
+        support, names = [self.strategies[i] for i in self._answer.support], frame["strategy"]
+        weights = dict(zip(support, self._answer.weights, strict=True))
+        rates = [self.win_rate(name, weights) for name in names]
+        rounds = self.cell_rounds[support].min(axis=1).drop(support if len(support) == 1 else [])
+        frame = sections.with_interval(frame, column, rates)
+        return frame.assign(rounds=names.map(rounds).astype("Int64"))
 
     @property
     def _more_rounds(self) -> int:

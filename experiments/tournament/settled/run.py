@@ -43,7 +43,7 @@ def play(config: TournamentConfig, runner: Runner) -> None:
     run = Run(config, runner, lineup)
     with contextlib.suppress(Unplayed):
         evidence = run.settle(surveyed)
-        run.measure(evidence, answer(evidence))
+        run.measure(evidence, answer(evidence, config.tolerance))
 
 
 @dataclass
@@ -81,7 +81,8 @@ class Run:
         leader = found.support[int(np.argmax(found.weights))]
         stages = list(self._measures(evidence, found, wanted))
         entries = [record.named(stage, names) for stage in stages]
-        own_deals = min(wanted, config.deals - int(evidence.deals[leader, leader]))
+        room = config.deals - int(evidence.deals[leader, leader])
+        own_deals = min(wanted, room) * config.sides  # one round each, since all sides are alike
         own = [names[leader], own_deals]
         if (ledger.notes.get(MEASURE), ledger.notes.get(OWN_TABLE)) != (entries, own):
             for key in [key for key in ledger.tallies if key.startswith((MEASURE, OWN_TABLE))]:

@@ -9,7 +9,7 @@ from unolab.experiments.analysis import nash
 from unolab.experiments.analysis.certificate import Certificate, support_frequency
 from unolab.experiments.analysis.challenge import verdict
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.matrix.sections import ranked, with_interval
+from unolab.experiments.framework.report.matrix.sections import ranked
 from unolab.experiments.tournament.settled.result import SettledResult
 from unolab.experiments.tournament.two_players import TwoPlayerResult
 
@@ -46,10 +46,7 @@ class SettledTwoPlayerResult(SettledResult, TwoPlayerResult):
     def ranking(self) -> pd.DataFrame:
         """The equilibrium's strategies first. `rounds` are those played against it."""
         frame = self._ranking(win_rate_vs_baseline=self._rates_vs_baseline())
-        names, support = frame["strategy"], list(self.equilibrium)
-        rates = [self.win_rate(name, self.equilibrium) for name in names]
-        frame = with_interval(frame, "win_rate_vs_equilibrium", rates)
-        frame["rounds"] = self.cell_rounds[support].min(axis=1)[names].to_numpy()
+        frame = self._against_answer(frame, "win_rate_vs_equilibrium")
         return ranked(frame, ["equilibrium_weight", "win_rate_vs_equilibrium"])
 
     @property

@@ -60,7 +60,7 @@ def ranking_table(sample: Sample, ranking: pd.DataFrame, columns: Sequence[str])
     def cell(row: Mapping[Any, Any], column: str) -> str:
         value, style = row[column], COLUMNS[column][1]
         if f"{column}_low" not in row:
-            return f"{value:{style}}"
+            return "" if pd.isna(value) else f"{value:{style}}"
         low, high = row[f"{column}_low"], row[f"{column}_high"]
         if column == "alpha_rank":  # lopsided as a rule
             return f"{value:{style}}" + (f" ({low:.0%} to {high:.0%})" if high >= 0.005 else "")

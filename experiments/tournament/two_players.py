@@ -23,6 +23,11 @@ class TwoPlayerResult(PairFindings, TournamentResult):
         return certify(self._sample, self._solved)
 
     @property
+    def settled(self) -> bool:
+        """The certificate's verdict."""
+        return self.certificate.settled
+
+    @property
     def win_rate_vs_baseline(self) -> Interval:
         """Of the equilibrium, with its weights taken as they are."""
         return self._share(self._weights(self.equilibrium), self._weights(self.baseline))
@@ -38,7 +43,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
             f"{self.win_rate_vs_baseline:.1%} against {self._sample.short(self.baseline)}. "
             f"At {self._sample.total_rounds:,} {self._unit}s a pair this is "
             f"{self._verdict(self.certificate.more_rounds)}."
-            f"{'' if self.certificate.settled else ADVICE}{self._tie_note()}"
+            f"{'' if self.settled else ADVICE}{self._tie_note()}"
         )
 
     def sections(self) -> list[Section]:
@@ -62,7 +67,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
         ]
         row = {
             "equilibrium": listed(parts),
-            "settled": self.certificate.settled,
+            "settled": self.settled,
             "win_rate_vs_baseline": self.win_rate_vs_baseline,
         }
         return row, self.equilibrium

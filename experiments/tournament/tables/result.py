@@ -91,7 +91,7 @@ class AllTablesResult(ManyPlayerResult):
     def headline(self) -> str:
         best = self.ranking.iloc[0]
         return (
-            f"With {self.config.players} players, a symmetric equilibrium is "
+            f"With {self.config.players} players, the sample's symmetric equilibrium is "
             f"{self._equilibrium_in_words}. {self._regret_in_words} At a random table "
             f"{self._sample.short(best['strategy'])} leads, with "
             f"{Interval(*best.filter(like=RANDOM_TABLE)):.2%}."
@@ -165,7 +165,15 @@ class AllTablesResult(ManyPlayerResult):
     def _regret_in_words(self) -> str:
         if np.isnan(self.regret.estimate):
             return "One deal leaves none to measure its regret on."
-        return f"On held-out deals its regret is {self.regret:.2%}."
+        words, ranking = f"On held-out deals its regret is {self.regret:.2%}", self.ranking
+        may_gain = ranking["win_rate_vs_equilibrium_high"] > self._sample.fair_share
+        rivals = ranking[may_gain & (ranking["equilibrium_weight"] == 0)]
+        rivals = rivals.sort_values("win_rate_vs_equilibrium", ascending=False)["strategy"]
+        if self.regret.low > 0:
+            return f"{words}, so it needs more {self._unit}s."
+        if len(rivals):
+            return f"{words}: {listed([*map(self._sample.short, rivals)], 'or')} may do better."
+        return f"{words}."
 
     def _equilibrium_section(self) -> Section:
         sample, fields = self._sample, self.fields
@@ -176,8 +184,6 @@ class AllTablesResult(ManyPlayerResult):
         )
         if self._best_deviant:
             text += f" The best deviant is {sample.short(self._best_deviant)}."
-        if self.regret.low > 0:
-            text += " It surely gains, so the equilibrium needs more rounds."
         stable = fields["field"][fields["stable"] & fields["settled"]]
         if others := [sample.short(name) for name in stable if name not in self.equilibrium]:
             text += f" It is also an equilibrium if all play {listed(others, 'or')}."

@@ -6,6 +6,8 @@ that is not listed has no place in the seatings: it meets each strategy as a fie
 
 from functools import partial
 
+import numpy as np
+
 from unolab.engine.drivers.tree import Score, play_all_seatings
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
@@ -37,10 +39,10 @@ def _count(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range)
         table = config.rules, config.players, config.seed, deals, deciders
         score = play_all_seatings(*table, trees[0])
         for sets in trees[1:] if old else ():
-            score = Score(*map(sum, zip(score, play_all_seatings(*table, sets), strict=True)))
+            score = Score(*map(np.add, score, play_all_seatings(*table, sets)))
     is_new = with_newcomers(len(everyone), sides, earlier)
     counts = {"wins": score.wins[is_new], "seat_wins": score.seat_wins, "turns": score.turns}
     if score.unfinished.any():  # which is rare, and the same for all sides of a seating
         seatings = is_new & first_rotations(len(everyone), sides)
-        counts["unfinished"] = sum(turned[seatings] for turned in rotations(score.unfinished))
+        counts["unfinished"] = np.sum([each[seatings] for each in rotations(score.unfinished)], 0)
     return counts

@@ -97,6 +97,11 @@ def test_the_equilibrium_of_a_run(result):
     assert result.win_rate_vs_baseline.low > 0.3
 
 
+def test_the_headline_names_the_rivals_that_are_still_in_doubt():
+    assert "may do better" in play(strategies=THREE[:2], rounds=400).headline
+    assert "may do better" not in play(strategies=THREE[1:], rounds=4000).headline
+
+
 def simulated(chances, random, deals=40):
     """Blocks of a game of three in which each cell's winner is drawn by these chances."""
     wins = np.zeros((64, *chances.shape))

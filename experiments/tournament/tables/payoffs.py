@@ -36,7 +36,7 @@ class SeatingPayoffs(Payoffs):
             earlier, size = size, size + len(cohort)
             self._take(tally, as_joined[(slice(size),) * sides], earlier)
 
-        self._summarize(config, ledger, self._fields(config, ledger, order), self._cells.size)
+        self._summarize(config, ledger, self._field_wins(config, ledger, order), self._cells.size)
         self.rounds_played = int(deals.sum()) * self._cells.size
         self.unfinished = int(self._unfinished.sum()) // sides
         if config.baseline not in config.strategies:
@@ -69,7 +69,7 @@ class SeatingPayoffs(Payoffs):
             for turned in rotations(cells):
                 self._unfinished[:, turned[seatings]] = tally["unfinished"][:blocks]
 
-    def _fields(self, config: TournamentConfig, ledger: Ledger, order: list[int]) -> Floats:
+    def _field_wins(self, config: TournamentConfig, ledger: Ledger, order: list[int]) -> Floats:
         listed, size = len(order), len(config.with_baseline)
         wins = np.zeros((len(self._wins), size, size))
         if size > listed:

@@ -18,6 +18,7 @@ PARTS = (
     "length",
     "search",
     "recording",
+    "tables",
 )
 
 

@@ -1,6 +1,7 @@
 """Some deals of a match as frames: a row for each round, each event, and each card taken."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,12 @@ from unolab.strategies.framework.lineup import Lineup
 
 Columns = dict[str, Any]
 
+ACTIONS, COLORS = (tuple(each.name.lower() for each in kind) for kind in (Action, Color))
+FACES = tuple(map(str, CARDS))
 SOURCES = {Action.OPEN: "dealt", Action.DRAW: "drawn", Action.PENALTY: "penalty"}
-SOURCE_OF = np.array([list(SOURCES).index(each) if each in SOURCES else -1 for each in Action])
+SOURCE_OF = np.array(
+    [list(SOURCES).index(each) if each in SOURCES else -1 for each in Action], np.int8
+)
 
 
 def play_frames(
@@ -60,9 +65,9 @@ def _events(config: MatchConfig, deals: range, recording: Recording) -> Columns:
     return {
         **place,
         "strategy": _seated(config, place["rotation"], place["seat"]),
-        "action": _named(entries["action"], (action.name.lower() for action in Action)),
+        "action": _named(entries["action"], ACTIONS),
         **_card(entries),
-        "color": _named(entries["color"], (color.name.lower() for color in Color)),
+        "color": _named(entries["color"], COLORS),
         "count": entries["count"].astype(cards),
         "hand_size": entries["hand_size"].astype(cards),
         "other": entries["other"].astype(np.int8),
@@ -71,7 +76,7 @@ def _events(config: MatchConfig, deals: range, recording: Recording) -> Columns:
 
 def _cards(config: MatchConfig, deals: range, recording: Recording) -> Columns:
     entries = recording.logs[DRAWN]
-    source = _named(SOURCE_OF[entries["action"]], SOURCES.values())
+    source = _named(SOURCE_OF.take(entries["action"]), tuple(SOURCES.values()))
     return {**_place(config, deals, recording, DRAWN), **_card(entries), "source": source}
 
 
@@ -95,15 +100,21 @@ def _place(config: MatchConfig, deals: range, recording: Recording, log: int) ->
 
 def _card(entries: Any) -> Columns:
     faces = entries["card"].astype(np.int8)
-    return {"card": _named(faces, map(str, CARDS)), "face": faces}
+    return {"card": _named(faces, FACES), "face": faces}
 
 
 def _seated(config: MatchConfig, rotation: Any, seat: Any) -> Any:
     """The strategy in each seat. NOBODY, being -1, finds the code of a missing value."""
-    names = list(dict.fromkeys(config.seating))
+    names = tuple(dict.fromkeys(config.seating))
     codes = np.array([[*map(names.index, seating), -1] for seating in config.rotations], np.int8)
-    return _named(codes[rotation, seat], names)
+    return _named(codes.take(rotation * codes.shape[1] + seat), names)
 
 
-def _named(codes: Any, names: Iterable[str]) -> Any:
-    return pd.Categorical.from_codes(codes.astype(np.int8), pd.Index([*names]), validate=False)
+def _named(codes: Any, names: tuple[str, ...]) -> Any:
+    kind = _categories(names)
+    return pd.Categorical.from_codes(codes.astype(np.int8), dtype=kind, validate=False)
+
+
+@lru_cache(maxsize=16)
+def _categories(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(names))

@@ -36,7 +36,9 @@ class CsvWriter:
             cells = [*map(_cell, values.tolist()), ""]  # a missing value has the code -1
             spelled = np.array([(cell + end).encode() for cell in cells])
             columns.append(spelled[codes].view(np.uint8).reshape(len(frame), spelled.itemsize))
-        return f"{','.join(frame)}\n".encode(), np.hstack(columns).tobytes().translate(None, b"\0")
+        return f"{','.join(frame.columns)}\n".encode(), np.hstack(columns).tobytes().translate(
+            None, b"\0"
+        )
 
     def write(self, piece: tuple[bytes, bytes]) -> None:
         header, rows = piece

@@ -6,6 +6,7 @@ from dataclasses import is_dataclass
 from itertools import product
 from typing import Any, Self
 
+from unolab.engine.cards import Card
 from unolab.engine.errors import InputError, brief
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import Document, split_key
@@ -101,6 +102,8 @@ def _plain(value: Any) -> Any:
     """As a file would hold it. Strategy objects from Python have only their class's name."""
     if isinstance(value, Rules):
         return {"preset": "paper"} | _plain(rule_changes(value))
+    if isinstance(value, Card):
+        return str(value)
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -212,7 +212,7 @@ def _lineup_of(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
     files = [Path(s) for s in strategies if isinstance(s, str) and s.endswith(trained.SUFFIX)]
     written = tuple(path.stat().st_mtime_ns for path in files if path.is_file())
     try:
-        return _remembered(strategies, tuple(map(id, ENTRIES[-1:])), written)
+        return _remembered(cast(Hashable, strategies), tuple(map(id, ENTRIES[-1:])), written)
     except TypeError:  # a parameter cannot be hashed
         return _ready(strategies)
 

@@ -33,6 +33,8 @@ class StartSettings(Settings):
         if isinstance(hands, str | Card | Mapping) or not isinstance(hands or (), Iterable):
             raise InputError('expected a list by seat, such as ["wild, r5", ""]', ("hands",))
         spelled: dict[str, Any] = {"hands": [_spelled(*each) for each in enumerate(hands or ())]}
+        if isinstance(sizes := data.get("hand_sizes"), str):  # as `advise` takes them
+            spelled["hand_sizes"] = sizes.replace(",", " ").split()
         color = None if color is None else as_text(color)
         if top is not None:
             card, current = parse_top(as_text(top), color)

@@ -27,7 +27,8 @@ def wins_against(
 
     What `search` believes of hidden hands was fitted to `learned`, so here all are equally likely.
     """
-    known, history = known_table(view._replace(rules=view.rules._replace(target_score=0)))
+    known, history = known_table(view)
+    known["rules"]["target_score"] = 0  # the advice is for this round
     table, wins = with_logs(known, [history]), np.zeros(len(moves))
     seating = np.minimum(np.arange(view.players), 1) * (len(lineup.names) - 1)
     with lineup.playing() as deciders:

@@ -66,11 +66,12 @@ def option_meant(typed: object, names: Collection[str]) -> str | None:
     """The option that a card, a color or some words stand for."""
     if (text := as_text(typed).strip().lower()) in names:
         return text
-    for read in (lambda: str(parse_card(text)), lambda: parse_color(text).name.lower()):
-        with contextlib.suppress(InputError):
-            if (name := read()) in names:
-                return name
-    return None
+    readings = []
+    with contextlib.suppress(InputError):
+        readings.append(str(parse_card(text)))
+    with contextlib.suppress(InputError):
+        readings.append(parse_color(text).name.lower())
+    return next((name for name in readings if name in names), None)
 
 
 def choose(game: Game, name: str, strategy: Strategy) -> Choice:

@@ -43,8 +43,13 @@ def test_a_folder_belongs_to_its_position_however_that_is_typed(here, no_report)
         return unolab.match(*DUEL, rounds=64, jobs=1, **keys)
 
     first = play(start=START, out="a")
-    retyped = {"hands": [["W4", unolab.Card(4, 13)], None], "top": "w", "colour": "B"}
-    again = play(start=START | retyped, out="a")
+    retyped = {
+        "hands": [["W4", unolab.Card(4, 13)], None],
+        "hand_sizes": "7,3",
+        "top": "w",
+        "colour": "B",
+    }
+    again = play(start=retyped, out="a")
     assert unolab.load("a").win_rates == again.win_rates == unolab.run("a/config.yaml").win_rates
     others = play(), play(start=START | {"top": "g-wild"}), play(rules=first.config.rules)
     assert len({each.summary["fingerprint"] for each in (first, again, *others)}) == 3

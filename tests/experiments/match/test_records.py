@@ -1,6 +1,7 @@
 """`record`, and the files of `--records`, `--events` and `--cards`."""
 
 from collections import Counter
+from functools import cache
 
 import pandas as pd
 import pytest
@@ -86,8 +87,13 @@ def test_it_agrees_with_match_and_replay(table, seed):
     assert [+hand for hand in hands] == [Counter(map(str, game.hand(s))) for s in range(players)]
 
 
+@cache
+def lineup_of(entrants):
+    return Lineup(dict(entrants))
+
+
 def unchecked(entrants, *_):
-    return Lineup(entrants)
+    return lineup_of(tuple(entrants.items()))
 
 
 def is_shown(move):
@@ -106,10 +112,10 @@ def test_files_hold_the_frames_for_any_jobs(cli, here, monkeypatch):
             files = [f"--{flag} {flag}{jobs}.{kind}" for flag in ("records", "events", "cards")]
             assert cli(f"{line} --jobs {jobs} {' '.join(files)}").status == 0
     for flag, frame in zip(("records", "events", "cards"), frames, strict=True):
+        plain = frame.to_csv(index=False, lineterminator="\n")
         for jobs in (1, 3):
-            plain = frame.to_csv(index=False, lineterminator="\n")
             assert (here / f"{flag}{jobs}.csv").read_text().splitlines() == plain.splitlines()
-            pd.testing.assert_frame_equal(pd.read_parquet(f"{flag}{jobs}.parquet"), frame)
+            assert pd.read_parquet(f"{flag}{jobs}.parquet").equals(frame)
     assert frames.rounds.winner.isna().any()
     assert frames.events.memory_usage().sum() < 24 * len(frames.events)
 

@@ -77,6 +77,8 @@ def option(default: Value, description: str, **flags: list[Any]) -> Any:
 class Rules:
     """A rule set. The defaults are the rules of Gaur's paper.
 
+    `Rules(hand_size=5, stacking=True)` checks its values as a config does.
+
     An option is declared here alone, after those that exist. The config, its schema, the table's
     record, `view.rules` and the manual's table follow.
     """

@@ -85,7 +85,7 @@ def _require_possible(view: object) -> None:
 
 def _bits_of(seed: object) -> int:
     if isinstance(seed, Real) and (isinstance(seed, Integral) or math.isfinite(seed)):
-        whole = math.floor(seed)
+        whole = int(math.floor(seed))
         packed = struct.pack("Q", whole % 2**64) if seed == whole else struct.pack("d", seed)
         return int(struct.unpack("q", packed)[0])
     raise InputError(f"seed must be a number, such as view.random, not {brief(seed)}")

@@ -1,79 +1,36 @@
 """The shared tree: each deal is played once for many seatings.
 
 Strategies are pure functions of the view, so two that have chosen alike so far stand in the same
-position. A *line* is a table with some sets of strategies, one of which sits in each seat. It
-stands for every *cell*, a pick of one strategy from each set, and is copied only where a set
-disagrees. Lines are taken up last in, first out, so each one's history is a prefix of one log.
+position, and can share a line of play. `lines.py` follows those lines.
 """
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.engine.compiled.jit import inline, kernel
-from unolab.engine.compiled.native import count_bits, keep_out_of_line, lowest, pointer_to
 from unolab.engine.drivers.deciders import (
-    FAILED,
     WORD,
     Deciders,
     DecisionFailed,
     as_set,
-    consult,
     tables_for,
 )
-from unolab.engine.game import apply, break_tie, deal, is_over
+from unolab.engine.drivers.lines import (
+    FINISHED,
+    GROUP,
+    NO_TRACE,
+    Lines,
+    Root,
+    Score,
+    Trace,
+    play_deals,
+    spell_out,
+)
 from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, Table, copy_position
 
 ROWS, COLUMNS = 0, 1
-JUST_DEALT = -1
-FINISHED = -1
-
-# Strategies in one word of a set that make the same choice.
-GROUP = np.dtype([("word", "i8"), ("members", "i8"), ("choice", "i8")])
-
-
-class Score(NamedTuple):
-    """Counts over all deals. Cells have an axis for each set, indexed by the deciders."""
-
-    wins: Ints  # [cell], with the winner's set first and the others after it in a ring
-    unfinished: Ints  # [cell]
-    seat_wins: Ints  # [seat that went out], over all cells
-    turns: Ints  # [1], over all cells
-
-
-class Root(NamedTuple):
-    """Who sits down to each deal."""
-
-    sets: Ints  # [set, word]
-    set_at: Ints  # [seat]
-    credited: int  # wins are counted for so many of the sets, from the first
-
-
-class Trace(NamedTuple):
-    """Some cells, whose counts are moved out of the score after each deal."""
-
-    cells: Ints  # where each lies in a flat score
-    wins: Ints  # [deal, cell]
-    unfinished: Ints  # [deal, cell]
-
-
-NO_TRACE = Trace(np.zeros(0, np.int64), np.zeros((0, 0), np.int64), np.zeros((0, 0), np.int64))
-
-
-class Lines(NamedTuple):
-    """A stack of lines that wait to be played, and room to work in."""
-
-    tables: Any
-    sets: Ints  # [line, set, word]
-    choices: Ints  # [line]: the move it goes on with
-    groups: Any  # of the latest decision
-    seated: Ints  # [seat]: the first word of its set, which is quicker to reach here
-    members: Ints  # a set, spelled out
-    rows: Ints  # the product of all sets but one, spelled out
 
 
 def play_tree(
@@ -162,168 +119,8 @@ def _play(
     numbers = (deals.start, deals.stop, deals.step)
     for set_at in layouts:
         root = Root(packed, set_at.astype(np.int64), credited)
-        if (line := _play_deals(lines, numbers, root, deciders, flat, trace)) != FINISHED:
+        if (line := play_deals(lines, numbers, root, deciders, flat, trace)) != FINISHED:
             members = lines.members
-            left = [members[: _spell_out(each, members)].tolist() for each in lines.sets[line]]
+            left = [members[: spell_out(each, members)].tolist() for each in lines.sets[line]]
             raise DecisionFailed(rules, lines.tables[line], [left[index] for index in set_at])
     return score
-
-
-@kernel
-def _play_deals(
-    lines: Lines,
-    deals: tuple[int, int, int],
-    root: Root,
-    deciders: Deciders,
-    score: Score,
-    trace: Trace,
-) -> int:
-    """Returns FINISHED, or the line on which a strategy failed."""
-    set_at, seated = pointer_to(root.set_at), pointer_to(lines.seated)
-    for place, number in enumerate(range(*deals)):
-        deal(lines.tables[0], number)
-        lines.choices[0] = JUST_DEALT
-        for word in range(root.sets.size):
-            pointer_to(lines.sets)[word] = pointer_to(root.sets)[word]
-        line = 0
-        while line >= 0:
-            top = np.uint64(line)
-            table, sets = lines.tables[top], lines.sets[top]
-            seat = 0
-            while seat < len(lines.seated):  # `while`, since short loops lose by being vectorized
-                seated[seat] = pointer_to(sets)[set_at[seat] * sets.shape[1]]
-                seat += 1
-            groups = _follow(
-                table, lines.choices[top], sets, set_at, seated, deciders, lines.groups
-            )
-            if groups == FAILED:
-                return line
-            if groups == FINISHED:
-                _credit(table, sets, root, lines, score)
-                line -= 1
-            else:
-                line = _branch(lines, line, set_at[table.mover], groups)
-        for index, cell in enumerate(trace.cells):
-            trace.wins[place, index] += score.wins[cell]
-            trace.unfinished[place, index] += score.unfinished[cell]
-            score.wins[cell] = score.unfinished[cell] = 0
-    return FINISHED
-
-
-@kernel
-def _follow(
-    table: Table, choice: int, sets: Ints, set_at: Any, seated: Any, deciders: Deciders, groups: Any
-) -> int:
-    """Play on while the mover's set agrees. Returns its number of groups, FINISHED or FAILED."""
-    keep_out_of_line()
-    words, asked = sets.shape[1], pointer_to(sets)
-    while True:
-        if choice != JUST_DEALT:
-            apply(table, choice)
-        if is_over(table):
-            return FINISHED
-        word, rest = 0, seated[table.mover]
-        count, liked, chosen = 0, 0, 0
-        while True:
-            if rest:
-                best, alike = consult(deciders, word * WORD + lowest(rest), table)
-                if best == FAILED:
-                    return FAILED
-                if best != liked:
-                    liked, choice = best, break_tie(table, best)
-                    chosen |= 1 << choice
-                members = rest & (alike | -rest)
-                group = groups[np.uint64(count)]
-                group.word, group.members, group.choice = word, members, choice
-                count += 1
-                rest ^= members
-            elif word + 1 < words:
-                word += 1
-                rest = asked[set_at[table.mover] * words + word]
-            else:
-                break
-        if chosen & chosen - 1:
-            return count
-
-
-@inline
-def _branch(lines: Lines, line: int, split: int, groups: int) -> int:
-    """Give each choice that the set `split` makes a line of its own. Returns the new top line."""
-    top, words = line - 1, lines.sets.shape[2]
-    first, size = split * words, lines.sets.shape[1] * words
-    sets, choices = pointer_to(lines.sets), pointer_to(lines.choices)
-    for index in range(groups):
-        group, target = lines.groups[np.uint64(index)], line
-        while target <= top and choices[target] != group.choice:
-            target += 1
-        if target > top:
-            top = target
-            choices[top] = group.choice
-            if top > line:
-                copy_position(lines.tables[top], lines.tables[line])
-            word = 0
-            while word < size:
-                is_kept = word < first or word >= first + words
-                sets[top * size + word] = sets[line * size + word] if is_kept else 0
-                word += 1
-        sets[target * size + first + group.word] |= group.members
-    return top
-
-
-@inline
-def _credit(table: Table, sets: Ints, root: Root, lines: Lines, score: Score) -> None:
-    """Count a finished line for every cell in the product of its sets."""
-    cells = 1
-    for index in range(len(sets)):
-        cells *= _size(sets[index])
-    score.turns[0] += cells * (table.earlier_turns + table.turn)
-    if table.winner == NOBODY:
-        first, counts = 0, score.unfinished
-    else:
-        score.seat_wins[table.winner] += cells
-        first, counts = root.set_at[table.winner], score.wins
-    if first < root.credited:
-        _count_product(counts, sets, first, lines)
-
-
-@inline
-def _count_product(counts: Ints, sets: Ints, first: int, lines: Lines) -> None:
-    """Add one to each cell of the sets' product, whose axes go round from the set `first`."""
-    strategies, last = len(lines.members), (first or len(sets)) - 1
-    row_at, member_at = pointer_to(lines.rows), pointer_to(lines.members)
-    rows, index = _spell_out(sets[first], lines.rows), first
-    while True:
-        index = index + 1 if index + 1 < len(sets) else 0
-        size = _spell_out(sets[index], lines.members)
-        if index == last:
-            break
-        for row in range(rows - 1, -1, -1):  # backwards, since the rows multiply in place
-            start = row_at[row] * strategies
-            for place in range(size):
-                row_at[row * size + place] = start + member_at[place]
-        rows *= size
-    for row in range(rows):
-        cells = pointer_to(counts[np.uint64(row_at[row] * strategies) :])
-        for place in range(size):
-            cells[member_at[place]] += 1
-
-
-@inline
-def _size(words: Ints) -> int:
-    size = 0
-    for word in range(len(words)):
-        size += count_bits(words[word])
-    return size
-
-
-@inline
-def _spell_out(words: Ints, members: Ints) -> int:
-    """Write a set's strategies to `members`, and return how many there are."""
-    size = 0
-    for word in range(len(words)):
-        rest = words[word]
-        while rest:
-            pointer_to(members)[size] = word * WORD + lowest(rest)
-            size += 1
-            rest &= rest - 1
-    return size

@@ -167,11 +167,11 @@ class AllTablesResult(ManyPlayerResult):
             return "One deal leaves none to measure its regret on."
         words, ranking = f"On held-out deals its regret is {self.regret:.2%}", self.ranking
         may_gain = ranking["win_rate_vs_equilibrium_high"] > self._sample.fair_share
-        rivals = ranking[may_gain & (ranking["equilibrium_weight"] == 0)]
-        rivals = rivals.sort_values("win_rate_vs_equilibrium", ascending=False)["strategy"]
+        outside = ranking[may_gain & (ranking["equilibrium_weight"] == 0)]
+        rivals = list(outside.sort_values("win_rate_vs_equilibrium", ascending=False)["strategy"])
         if self.regret.low > 0:
             return f"{words}, so it needs more {self._unit}s."
-        if len(rivals):
+        if rivals:
             return f"{words}: {listed([*map(self._sample.short, rivals)], 'or')} may do better."
         return f"{words}."
 

@@ -8,7 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from unolab.engine.drivers.tree import Score, play_all_seatings
+from unolab.engine.drivers.lines import Score
+from unolab.engine.drivers.tree import play_all_seatings
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.tournament.config import TournamentConfig

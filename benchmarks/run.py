@@ -15,6 +15,7 @@ PARTS = (
     "waiting",
     "scaling",
     "analysis",
+    "settling",
     "length",
     "search",
     "recording",

@@ -11,12 +11,19 @@ if TYPE_CHECKING:
     from unolab.experiments.match.result import MatchResult
     from unolab.experiments.reproduce.experiment import Reproduction
     from unolab.experiments.sweep.experiment import SweepResult
+    from unolab.experiments.tournament.settled.many_players import SettledManyPlayerResult
+    from unolab.experiments.tournament.settled.two_players import SettledTwoPlayerResult
     from unolab.experiments.tournament.tables.result import AllTablesResult
-    from unolab.experiments.tournament.two_players import TwoPlayerResult
 
     # Not a union, of which a checker would allow only what all kinds share.
     class AnyResult(  # type: ignore[misc]
-        TwoPlayerResult, AllTablesResult, MatchResult, Reproduction, SweepResult, ShortestResult
+        SettledTwoPlayerResult,
+        SettledManyPlayerResult,
+        AllTablesResult,
+        MatchResult,
+        Reproduction,
+        SweepResult,
+        ShortestResult,
     ):
         """A `Result` of one of these kinds, with that kind's attributes alone."""
 else:

@@ -198,4 +198,5 @@ class ManyPlayerResult(TournamentResult):
             text += " Not every step is significant, so more rounds may change it."
         rows = [(*map(label, step), f"{rate:.2%}") for step, rate in steps.items()]
         table = Table(("field", "best deviant", "which wins"), rows) if rows else None
+        text = f"{text} {self._DYNAMICS_CAVEAT}".strip()
         return Section("Dynamics: the best-response path", text, table, brief=True)

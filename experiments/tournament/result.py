@@ -31,6 +31,7 @@ Opponents = str | Iterable[str] | Mapping[str, float] | None
 
 class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
     COUNTS: ClassVar[type[Payoffs]] = Payoffs
+    _DYNAMICS_CAVEAT = ""
 
     def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
         super().__init__(config, ledger)

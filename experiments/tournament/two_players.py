@@ -53,7 +53,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
             self._certificate_section(),
             *self._matrix_sections(ranking),
             *self._effects_sections(),
-            sections.replicator_section(sample, self.dynamics),
+            sections.replicator_section(sample, self.dynamics, self._DYNAMICS_CAVEAT),
             self._seats_section(),
             *sections.relations_sections(sample, self.dominated, self.cycles),
             sections.ratings_section(sample, ranking),

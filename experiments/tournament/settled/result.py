@@ -27,6 +27,7 @@ STAGES = ["stage", "purpose", "against", "rivals", "rounds"]
 
 class SettledResult(TournamentResult):
     COUNTS = PooledPayoffs
+    _DYNAMICS_CAVEAT = "This rests on thinly played cells, and need not end at the answer."
     _counts: PooledPayoffs
 
     @property

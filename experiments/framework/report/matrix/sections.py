@@ -134,14 +134,14 @@ def heat_map_section(sample: Sample, ranking: pd.DataFrame, is_uneven: bool = Fa
     return Section("Who beats whom", charts=[Chart("heat-map", draw, caption)])
 
 
-def replicator_section(sample: Sample, shares: pd.DataFrame) -> Section:
+def replicator_section(sample: Sample, shares: pd.DataFrame, text: str = "") -> Section:
     chart = Chart(
         "dynamics",
         lambda: figures.replicator(shares, list(map(sample.label, shares.columns))),
         "Replicator dynamics: from an even start, each strategy's share grows at the rate by "
         "which it wins more than half its rounds against the population.",
     )
-    return Section("Dynamics", charts=[chart])
+    return Section("Dynamics", text, charts=[chart])
 
 
 def relations_sections(

@@ -26,10 +26,14 @@ def seat_after(table: Any, seat: int, steps: int) -> int:
 
 
 @inline
+def sides_at(table: Any) -> int:
+    return int(signed(table.rules.players) >> table.rules.teams)
+
+
+@inline
 def side_of(table: Any, seat: int) -> int:
     """Partners share a side. Without teams, each seat is one."""
-    half = signed(table.rules.players) >> 1
-    return int(seat - half * (table.rules.teams & (seat >= half)))
+    return int(seat - sides_at(table) * (seat >= sides_at(table)))
 
 
 @inline

@@ -26,4 +26,5 @@ def has_mark(items: Named, subclass: type[Named]) -> bool:
 
 
 def copied(record: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
-    return _getter(*names)(record)  # type: ignore[no-any-return]
+    found = _getter(*names)(record)
+    return found if len(names) > 1 else (found,)

@@ -7,10 +7,10 @@ read costs nothing.
 
 from collections import namedtuple
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, get_args
 
 from unolab.engine.cards import ALL_FACES, CARDS, FACES, Card, Color, Rank, faces_where
 from unolab.engine.compiled.deferred import deferred
@@ -124,6 +124,21 @@ if TYPE_CHECKING:
 else:
     HouseRules = namedtuple("HouseRules", SETTINGS, defaults=SETTINGS.values())
     HouseRules.__doc__ = "The rules in force."
+
+    def _word_from(flags, words):
+        """A choice of words, read back from its flags."""
+        names = tuple(flags)
+        meanings = tuple((word, tuple(word in flags[name] for name in names)) for word in words)
+
+        def chosen(rules):
+            return next(word for word, values in meanings if copied(rules, names) == values)
+
+        return property(chosen)
+
+    for _option in fields(Rules):
+        if _option.metadata["flags"] and _option.name not in SETTINGS:
+            _word = _word_from(_option.metadata["flags"], get_args(_option.type))
+            setattr(HouseRules, _option.name, _word)
 
     class field(cached_property):
         """Worked out when it is first read. Before Python 3.12, its base class takes a lock."""

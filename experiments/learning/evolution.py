@@ -46,7 +46,7 @@ def evolve(task: Task, runner: Runner) -> Strategy:
         except Stale:  # format 1 keeps no points, and its counts may be those of other candidates
             del runner.ledger.tallies[key]
             tally = trial.play(runner, key, scratch.named, task.rivals(latest))
-        rates = win_rates(tally, task.players) @ task.weights
+        rates = win_rates(tally, trial.sides) @ task.weights
         fitness = dict(zip(scratch.named, rates, strict=True))
         optimizer.tell([(p, -fitness.get(n, REFUSED)) for p, n in zip(points, names, strict=True)])
         curve.append(float(rates[0]))

@@ -24,15 +24,19 @@ def seed_for(seed: int, *purpose: int) -> int:
 
 
 class Trial(NamedTuple):
-    """Each row, from every seat, against a table of each column. One name is one strategy."""
+    """Each row, from every side, against a table of each column. One name is one strategy."""
 
     rules: Rules
     players: int
     seed: int
     rounds: int
 
+    @property
+    def sides(self) -> int:
+        return self.rules.sides(self.players)
+
     def play(self, runner: Runner, key: str, rows: Strategies, columns: Strategies) -> Tally:
-        deals = -(-self.rounds // self.players)
+        deals = -(-self.rounds // self.sides)
         return runner.tally(key, self.job(runner, rows, columns), deals, f"Playing {key}")
 
     def job(self, runner: Runner, rows: Strategies, columns: Strategies) -> "partial[Counts]":
@@ -41,17 +45,17 @@ class Trial(NamedTuple):
         return partial(_count, self, lineup, these, those)
 
 
-def win_rates(tally: Tally, players: int) -> Floats:
+def win_rates(tally: Tally, sides: int) -> Floats:
     """[row, column]"""
-    return np.asarray(_wins(tally, players).sum(axis=0) / (players * tally.deals.sum()))
+    return np.asarray(_wins(tally, sides).sum(axis=0) / (sides * tally.deals.sum()))
 
 
-def against_mixture(tally: Tally, players: int, row: int, weights: Floats) -> Interval:
-    return share(_wins(tally, players)[:, row] @ weights, players * tally.deals, players)
+def against_mixture(tally: Tally, sides: int, row: int, weights: Floats) -> Interval:
+    return share(_wins(tally, sides)[:, row] @ weights, sides * tally.deals, sides)
 
 
-def _wins(tally: Tally, players: int) -> Floats:
-    return np.asarray(tally["wins"] + tally["unfinished"] / players)
+def _wins(tally: Tally, sides: int) -> Floats:
+    return np.asarray(tally["wins"] + tally["unfinished"] / sides)
 
 
 def _count(
@@ -59,6 +63,6 @@ def _count(
 ) -> Counts:
     rules, players, seed, _ = trial
     with lineup.playing() as deciders:
-        score = play_tree(rules, players, seed, deals, deciders, rows, columns, range(players))
+        score = play_tree(rules, players, seed, deals, deciders, rows, columns, range(trial.sides))
     cells = np.ix_(rows, columns)
     return {"wins": score.wins[cells], "unfinished": score.unfinished[cells]}

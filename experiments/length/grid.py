@@ -69,6 +69,8 @@ class GridConfig(Config):
         cells = len(self.strategy_names) * len(self.players) * len(self.hand_sizes)
         if cells > MAX_CELLS:
             raise InputError(f"{cells:,} combinations are more than the limit of {MAX_CELLS}")
+        for players in self.players:
+            replace(self.rules, hand_size=1, infinite_deck=True).check_deal(players)
         # A real deck may be too small for a corner of the grid; the infinite one has a limit.
         if (left_out := self.left_out) and (self.rules.infinite_deck or not self.cells):
             raise InputError(next(iter(left_out.values())), ("hand_sizes",))

@@ -10,7 +10,7 @@ from unolab.engine.compiled.native import address_of, signed
 from unolab.engine.decisions import Decision
 from unolab.engine.game import has_won
 from unolab.engine.observation.view import TableView, View
-from unolab.engine.seats import side_of
+from unolab.engine.seats import sides_at
 from unolab.engine.state import NOBODY, TABLE, Table
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.compiler.decider import for_kernels
@@ -74,5 +74,4 @@ def is_scored(table: Table, options: int) -> bool:
 @inline
 def share_of(table: Table, seat: int) -> float:
     """What a finished game is worth to a seat."""
-    sides = side_of(table, table.rules.players - 1) + 1
-    return float(1 / sides if table.winner == NOBODY else 1.0 * has_won(table, seat))
+    return float(1 / sides_at(table) if table.winner == NOBODY else 1.0 * has_won(table, seat))

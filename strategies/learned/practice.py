@@ -17,6 +17,7 @@ from unolab.engine.drivers.single import play_out
 from unolab.engine.game import break_tie, deal, is_forced
 from unolab.engine.randomness import mixed_play
 from unolab.engine.rules import MAX_PLAYERS
+from unolab.engine.seats import sides_at
 from unolab.engine.state import NOBODY, Table
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored, share_of
 from unolab.strategies.learned.features import Senses
@@ -47,7 +48,7 @@ class Pupil(NamedTuple):
     gradient: Floats  # likewise
     options: Any
     decisions: Any
-    seating: Ints  # its own seat has NOBODY
+    seating: Ints  # its own seats have NOBODY
     made: Ints  # [1]: the decisions now in memory
 
     @allocating_kernel
@@ -75,9 +76,9 @@ def practice(
     wins = 0.0
     for index in range(len(rivals)):
         deal(table, first + index)
-        seat = (first + index) % table.rules.players
+        seat = (first + index) % sides_at(table)
         pupil.seating[:], pupil.made[0] = rivals[index], 0
-        pupil.seating[seat] = NOBODY
+        pupil.seating[seat :: sides_at(table)] = NOBODY
         if not play_out(table, deciders, pupil.seating, pupil):
             return -1.0
         outcome = share_of(table, seat)

@@ -26,6 +26,10 @@ class TrainConfig(TrainingConfig):
         return self
 
     @property
+    def sides(self) -> int:
+        return self.rules.sides(self.players)
+
+    @property
     def opponents(self) -> list[str]:
         return list(dict.fromkeys(self.against))
 

@@ -88,12 +88,12 @@ class TrainResult(PlayedResult[TrainConfig]):
 
     @property
     def _rounds(self) -> int:
-        return int(self.ledger[TEST].deals.sum()) * self.config.players
+        return int(self.ledger[TEST].deals.sum()) * self.config.sides
 
     def _rates(self, row: int) -> dict[str, Interval]:
         names = self.config.opponents
         return {
-            name: against_mixture(self.ledger[TEST], self.config.players, row, alone)
+            name: against_mixture(self.ledger[TEST], self.config.sides, row, alone)
             for name, alone in zip(names, np.eye(len(names)), strict=True)
         }
 

@@ -45,9 +45,8 @@ def seats(curves: Curves) -> Figure:
     figure, axes = new_figure()
     axes.axhline(1, color="black", linewidth=0.5)
     for index, (label, (row, _)) in enumerate(curves.items()):
-        rates, errors = row["players"] * np.array(
-            [row["seat_win_rates"], row["seat_win_rate_errors"]]
-        )
+        rates, errors = np.array([row["seat_win_rates"], row["seat_win_rate_errors"]])
+        rates, errors = rates / rates.mean(), errors / rates.mean()
         places = range(row["players"])
         axes.errorbar(places, rates, errors, marker=".", label=literal(label), **look(index))
     axes.set(xlabel="seat", ylabel="wins, over an equal share")

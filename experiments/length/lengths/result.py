@@ -82,7 +82,9 @@ class LengthsResult(GridResult[LengthsConfig]):
         histogram, unfinished = _histogram(tally), tally["unfinished"]
         start = histogram.quantile(1 - self.config.tail)
         rate = histogram.tail_rate(start)
-        seats = [share(w + unfinished / cell.players, tally.deals) for w in tally["seat_wins"].T]
+        sides, went_out = self.config.rules.sides(cell.players), tally["seat_wins"].T
+        wins = [went_out[seat % sides :: sides].sum(axis=0) for seat in range(cell.players)]
+        seats = [share(each + unfinished / sides, tally.deals) for each in wins]
         return {
             **measured("sd_turns", histogram.deviation()),
             **{name: histogram.quantile(level) for name, level in QUANTILES.items()},

@@ -23,7 +23,7 @@ from unolab.engine.piles import (
     remove,
 )
 from unolab.engine.randomness import tie_break
-from unolab.engine.seats import seat_after, seat_after_card, side_of
+from unolab.engine.seats import seat_after, seat_after_card, side_of, sides_at
 from unolab.engine.state import (
     COLOR_OF,
     NEVER,
@@ -102,6 +102,12 @@ def is_over(table: Table) -> bool:
 def has_won(table: Table, seat: int) -> bool:
     """`table.winner` is the seat that went out. Its partner wins too."""
     return side_of(table, seat) == side_of(table, table.winner)
+
+
+@inline
+def share_of(table: Table, seat: int) -> float:
+    """What a finished game is worth to a seat."""
+    return float(1 / sides_at(table) if table.winner == NOBODY else 1.0 * has_won(table, seat))
 
 
 @inline

@@ -8,10 +8,8 @@ from unolab.engine.cards import ALL_FACES, Card, Color
 from unolab.engine.compiled.jit import allocating_kernel, inline
 from unolab.engine.compiled.native import address_of, signed
 from unolab.engine.decisions import Decision
-from unolab.engine.game import has_won
 from unolab.engine.observation.view import TableView, View
-from unolab.engine.seats import sides_at
-from unolab.engine.state import NOBODY, TABLE, Table
+from unolab.engine.state import TABLE, Table
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.compiler.decider import for_kernels
 from unolab.strategies.framework.policy import best_options
@@ -69,9 +67,3 @@ def candidates(table: Table) -> int:
 def is_scored(table: Table, options: int) -> bool:
     """Whether these candidates are cards or colors, which the network can describe."""
     return bool(options <= ALL_FACES and table.decision != Decision.SWAP)
-
-
-@inline
-def share_of(table: Table, seat: int) -> float:
-    """What a finished game is worth to a seat."""
-    return float(1 / sides_at(table) if table.winner == NOBODY else 1.0 * has_won(table, seat))

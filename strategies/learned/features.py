@@ -9,9 +9,7 @@ import numpy as np
 
 from unolab.engine.cards import CARDS, WILD, Card, Color, Rank
 from unolab.engine.decisions import Decision, first_option
-from unolab.engine.observation.view import View
-from unolab.engine.state import NUMBERS
-from unolab.strategies.learned.masks import (
+from unolab.engine.observation.masks import (
     DRAW_TWOS,
     STOPPERS,
     ZEROS,
@@ -23,6 +21,8 @@ from unolab.strategies.learned.masks import (
     same_rank,
     suit,
 )
+from unolab.engine.observation.view import View
+from unolab.engine.state import NUMBERS
 
 PLAIN_WILD, DRAW_FOUR = CARDS[WILD:]
 

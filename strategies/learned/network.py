@@ -84,17 +84,3 @@ def backward(weights: Floats, inputs: Floats, hidden: Floats, push: float, total
     for row in range(INPUTS):
         _add_row(pointer_to(total), row * HIDDEN, pushes, 0, inputs[row])
     _add_row(pointer_to(total), LAST_ROW, pointer_to(hidden), 0, push)
-
-
-@inline
-def exp(x: float) -> float:
-    """Near enough, by plain arithmetic: the last bit of `math.exp` depends on the platform."""
-    power = 1 + max(x, -700.0) / 1024
-    for _ in range(10):
-        power *= power
-    return power
-
-
-@inline
-def chance(log_odds: float) -> float:
-    return 1 / (1 + exp(-log_odds))

@@ -10,18 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.compiled.exponential import chance, exp
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import count_bits, lowest
 from unolab.engine.drivers.deciders import Deciders
 from unolab.engine.drivers.single import play_out
-from unolab.engine.game import break_tie, deal, is_forced
+from unolab.engine.game import break_tie, deal, is_forced, share_of
 from unolab.engine.randomness import mixed_play
 from unolab.engine.rules import MAX_PLAYERS
 from unolab.engine.seats import sides_at
 from unolab.engine.state import NOBODY, Table
-from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored, share_of
+from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored
 from unolab.strategies.learned.features import Senses
-from unolab.strategies.learned.network import HIDDEN, INPUTS, backward, chance, exp, forward
+from unolab.strategies.learned.network import HIDDEN, INPUTS, backward, forward
 
 POLICY, CRITIC = 0, 1
 TRUST = 0.7  # lambda: the weight of what happened later, against the critic's next guess

@@ -9,9 +9,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from unolab.engine.cards import FACES, WILD
+from unolab.engine.observation.masks import STOPPERS
 from unolab.engine.observation.view import could_hold
 from unolab.engine.state import Table
-from unolab.strategies.learned.masks import STOPPERS
 from unolab.strategies.search.caching import search_kernel
 
 register_jitable(could_hold)

@@ -7,14 +7,15 @@ import numpy as np
 
 from unolab.engine.cards import Color
 from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.compiled.exponential import chance
 from unolab.engine.compiled.native import lowest, signed
-from unolab.engine.game import apply, break_tie, is_over
+from unolab.engine.game import apply, break_tie, is_over, share_of
 from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.engine.randomness import round_key
 from unolab.engine.state import Table, copy_position
-from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored, share_of
+from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored
 from unolab.strategies.learned.features import Senses
-from unolab.strategies.learned.network import chance, output
+from unolab.strategies.learned.network import output
 from unolab.strategies.search.beliefs import leanings_at
 from unolab.strategies.search.caching import search_kernel
 

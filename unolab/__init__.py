@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from unolab.strategies.framework.catalog.registry import register
     from unolab.strategies.heuristic import Heuristic
     from unolab.strategies.learned import Learned
+    from unolab.strategies.policy import Policy
 
 __version__ = "0.1.0"
 
@@ -83,6 +84,7 @@ _HOMES = {
     "strategies.framework.catalog.registry": ("register",),
     "strategies.heuristic": ("Heuristic",),
     "strategies.learned": ("Learned",),
+    "strategies.policy": ("Policy",),
 }
 
 __all__ = [
@@ -103,6 +105,7 @@ __all__ = [
     "Learned",
     "ManyPlayerResult",
     "MatchResult",
+    "Policy",
     "Rank",
     "Records",
     "Replay",

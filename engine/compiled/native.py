@@ -105,6 +105,19 @@ def copy_bytes(typing: Any, target: Any, source: Any, size: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, address: Any) -> Any:
+    """Start to bring the memory at an address into the processor's cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place, hints = builder.inttoptr(args[0], cgutils.voidptr_t), map(cgutils.int32_t, (0, 3, 1))
+        shape = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [place.type], shape)
+        builder.call(function, [place, *hints])
+
+    return types.void(types.intp), emit
+
+
+@intrinsic
 def swap_records(typing: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         spare = cgutils.alloca_once(builder, args[0].type.pointee)

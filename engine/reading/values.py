@@ -41,6 +41,8 @@ def convert(value: Any, kind: Any) -> Any:
 
     Pydantic would need a hook for each case below, and would refuse what a user's class accepts.
     """
+    if kind is float is type(value) and math.isfinite(value):  # a network has a million
+        return value
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType):
         if (

@@ -29,12 +29,13 @@ def fresh_archive(plan: Plan) -> Archive:
 
 def sources_of(catalog: Catalog) -> dict[str, str]:
     """A hash of each strategy named so far that a user has written, or given its parameters."""
-    plugged = {entry.name for entry in catalog.plugged}
+    own = {entry.name for entry in catalog.entries if not entry.built_in}
+    own |= {entry.name for entry in catalog.plugged}
     return source_hashes(
         {
             name: strategy
             for name, strategy in catalog.named.items()
-            if not is_built_in(type(strategy)) or name in plugged or name.endswith(trained.SUFFIX)
+            if not is_built_in(type(strategy)) or name in own or name.endswith(trained.SUFFIX)
         }
     )
 

@@ -43,6 +43,8 @@ class Strategy:
 
     _chooses_card_: ClassVar[bool] = False  # a name of this form stays out of source hashes
     _scores_options_: ClassVar[bool] = False
+    # Of a built-in whose parameters are too many to type. An instance is named by their hash.
+    _is_unlisted_: ClassVar[bool] = False
 
     def score_card(self, view: View, card: Card) -> Score:
         """The best-scored legal card is played. Ties are uniform over physical cards."""
@@ -83,6 +85,10 @@ class Strategy:
         those in the mask are read. Like an argmax, the lowest of the best is chosen.
         """
         raise NotImplementedError
+
+    def _misfit_(self, players: int, multiples: bool) -> str | None:
+        """Why a built-in cannot play at such a table."""
+        return None
 
     def __init_subclass__(cls) -> None:
         cls._chooses_card_, cls._scores_options_ = _chooses_card(cls), _scores_options(cls)
@@ -171,6 +177,7 @@ METHODS = {
 # A file of the user's own in the same folder is found like these, and checked like a plug-in.
 BUILT_IN = {"bluffer", "card_counter", "color_tracker", "flexible_hand", "heuristic", "keeper"}
 BUILT_IN |= {"color_reader", "learned", "point_dumper", "search", "team_player", "turn_chainer"}
+BUILT_IN |= {"policy"}
 
 
 def is_built_in(kind: type[Strategy]) -> bool:

@@ -96,7 +96,7 @@ class Catalog:
                 "family": entry.family,
                 "parameters": {k: spell(v) for k, v in parameters_of(entry.strategy).items()},
             }
-            for entry in self.entries
+            for entry in self._listed()
         ]
 
     def alias(self, name: str) -> str | None:
@@ -110,6 +110,9 @@ class Catalog:
         """As a trained file has it: another run must never take it for a built-in's."""
         entry = self._class_entry(self[name])
         return precedence.giving_way(entry, self._contested).name
+
+    def _listed(self) -> list[Entry]:
+        return [e for e in self.entries if not (e.built_in and e.strategy._is_unlisted_)]
 
     def _index(self, built_ins_first: bool = False) -> None:
         """In place, since scratch copies share these tables."""
@@ -177,7 +180,9 @@ class Catalog:
         if not self.knows(name):
             if name.startswith(OWN):
                 raise InputError(f"{brief(name)} is a class of your own: add its file as a plug-in")
-            raise unknown("strategy", name, [word for each in self.entries for word in each.words])
+            raise unknown(
+                "strategy", name, [word for each in self._listed() for word in each.words]
+            )
         self._tell_of_name(key_of(name))
         changes = {}
         for setting in settings:
@@ -220,6 +225,8 @@ class Catalog:
 
     def _spell(self, strategy: Strategy) -> str:
         entry = self._class_entry(strategy)
+        if strategy._is_unlisted_ and strategy != entry.strategy:
+            return f"{type(strategy).__name__.lower()}-{digest_value(parameters_of(strategy))[:8]}"
         defaults = parameters_of(entry.strategy)
         settings = [
             f":{key}={text}"

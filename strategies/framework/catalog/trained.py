@@ -1,6 +1,8 @@
 """A strategy stored as a file: the name of a class, and values for its parameters."""
 
+import contextlib
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from unolab.engine.errors import InputError
 
 SUFFIX = ".json"
 FORMAT = 1
-MAX_BYTES = 10_000_000
+MAX_BYTES = 30_000_000
 
 
 def dump(strategy: str, parameters: Mapping[str, object]) -> str:
@@ -17,6 +19,21 @@ def dump(strategy: str, parameters: Mapping[str, object]) -> str:
     head = json.dumps({"unolab_strategy_format": FORMAT, "strategy": strategy})[:-1]
     lines = ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in parameters.items())
     return f'{head}, "parameters": {{\n{lines}\n}}}}\n'
+
+
+def write(path: Path, strategy: str, parameters: Mapping[str, object]) -> None:
+    """An earlier file stays whole until the new one is."""
+    if path.suffix.lower() != SUFFIX:
+        raise InputError(f"the name of a strategy file must end in {SUFFIX}, unlike {path}")
+    partial = path.expanduser().with_name(f".{path.name}.{os.getpid()}")
+    try:
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_text(dump(strategy, parameters))
+        partial.replace(path.expanduser())
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise InputError(f"cannot write the strategy file {path}: {error.strerror}") from None
 
 
 def read(path: Path) -> tuple[str, dict[str, Any]]:

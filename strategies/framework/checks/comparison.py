@@ -50,7 +50,9 @@ def checked_lineup(
     A class whose compiled form differs is interpreted. Other processes take that over.
     """
     users: dict[type[Strategy], list[int]] = {}
-    for index, strategy in enumerate(entrants.values()):
+    for index, (name, strategy) in enumerate(entrants.items()):
+        if why := strategy._misfit_(players, rules.multiples):
+            raise StrategyError(f"{name}: {why}")
         if not is_built_in(type(strategy)):
             users.setdefault(type(strategy), []).append(index)
     for kind in users:

@@ -1,10 +1,10 @@
 """What every strategy must keep to. `unolab check` and the test suite both run this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
-from unolab.engine.rules import Rules
+from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.checks import comparison
 from unolab.strategies.framework.checks.fingerprint import digest_value
@@ -39,13 +39,28 @@ def check_contract(name: str, strategy: Strategy, positions: int = POSITIONS) ->
     return clauses
 
 
-def varied_positions(count: int) -> list[comparison.Position]:
+def varied_positions(
+    count: int, tables: Sequence[tuple[Rules, int]] = TABLES
+) -> list[comparison.Position]:
     """Decisions of every kind, from games of random moves. Always the same ones."""
     nobody = Lineup({}).deciders
     each = (
-        comparison.positions_at(*table, nobody, [], -(-count // len(TABLES))) for table in TABLES
+        comparison.positions_at(*table, nobody, [], -(-count // len(tables))) for table in tables
     )
     return [position for row in zip(*each, strict=False) for position in row]
+
+
+def _tables_for(strategy: Strategy) -> Sequence[tuple[Rules, int]]:
+    """A network fits only the size of table that it was trained for."""
+    if not any(strategy._misfit_(players, rules.multiples) for rules, players in TABLES):
+        return TABLES
+    return [
+        (replace(rules, teams=False, multiples=multiples), players)
+        for rules in (Rules(), EVERY_OPTION)
+        for players in range(2, MAX_PLAYERS + 1)
+        for multiples in (False, True)
+        if not strategy._misfit_(players, multiples)
+    ]
 
 
 def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
@@ -55,7 +70,7 @@ def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
         yield Clause("pure source", False, str(error))
     yield Clause("pure source", True, "it names no randomness and writes to nothing shared")
 
-    before, positions = digest_value(strategy), varied_positions(count)
+    before, positions = digest_value(strategy), varied_positions(count, _tables_for(strategy))
     positions = positions[: comparison.affordable(name, strategy, positions)]
     tried = f"{len(positions):,} positions, under the paper's rules and with every option"
     seen = (comparison.answers(name, strategy, position) for position in positions)

@@ -58,7 +58,7 @@ def compile_decider(layout: Layout) -> Compiled:
         code.builder.call(interpreter, [best, unused, table, place, alike])
         return INT64(0)
 
-    is_fixed = is_built_in(layout.kind) and not layout.constants
+    is_fixed = is_built_in(layout.kind) and set(map(type, layout.constants.values())) <= {str}
     return compile_function([ADDRESS] * 5, decide, interpret, repr(layout.key) * is_fixed or None)
 
 

@@ -152,6 +152,15 @@ def _array(code: Objects, items: Value) -> Value:
     return Record(sequences.Array, (cells, start, tuple_of([code.length(items)])))
 
 
+@_writes(OURS, np.zeros)
+def _zeros(code: Objects, length: Value) -> Value:
+    """Floats on the stack, for a kernel to fill."""
+    if code.is_library or not isinstance(length, Known):
+        raise Refusal("making an array does not compile: use a list")
+    cells = storage.floats_on_stack(code, (Known(0.0),) * length.value)
+    return Record(sequences.Array, (cells, Known(0), tuple_of([length])))
+
+
 @_writes(OURS, decisions.first_option)
 def _first_option(code: Objects, options: Value) -> Value:
     return Number(Kind.INT, code.builder.cttz(code.index(options), BIT(1)))

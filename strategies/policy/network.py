@@ -1,0 +1,60 @@
+"""Dense layers of any size.
+
+Every sum is taken in one fixed order, and tanh is plain arithmetic, so every processor gives the
+same bits.
+"""
+
+import numpy as np
+
+from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.compiled.jit import allocating_kernel, inline
+
+SATURATED = 20.0  # tanh is 1 from here on, to the last bit
+HALVINGS, TERMS = 8, 11
+
+
+@allocating_kernel
+def score(
+    weights: Floats, sizes: Ints, is_relu: bool, seen: Floats, first: int, scores: Floats
+) -> int:
+    """Fill `scores` with those of the actions from `first` on, and say how many."""
+    signals, start = seen.astype(np.float32).astype(np.float64), 0  # as an environment shows them
+    for layer in range(1, len(sizes)):
+        size = sizes[layer]
+        sums = np.zeros(size)
+        for signal in signals:
+            if signal != 0:  # most of an observation is
+                _add_scaled(sums, weights[start:], signal)
+            start += size
+        _add_scaled(sums, weights[start:], 1.0)
+        signals, start = sums, start + size
+        if layer < len(sizes) - 1:
+            _activate(signals, is_relu)
+    for action in range(first, len(signals)):
+        scores[action - first] = signals[action]
+    return len(signals) - first
+
+
+@inline
+def _add_scaled(sums: Floats, row: Floats, factor: float) -> None:
+    for unit in range(len(sums)):
+        sums[unit] += factor * row[unit]
+
+
+@inline
+def _activate(sums: Floats, is_relu: bool) -> None:
+    for unit in range(len(sums)):
+        sums[unit] = (0.0 if sums[unit] < 0 else sums[unit]) if is_relu else tanh(sums[unit])
+
+
+@inline
+def tanh(x: float) -> float:
+    """From expm1(-2|x|): the series of a small fraction of that, doubled back."""
+    small = (SATURATED if abs(x) > SATURATED else abs(x)) * (-2 / 2**HALVINGS)
+    series = 1.0
+    for term in range(TERMS, 1, -1):
+        series = 1 + series * small * (1 / term)
+    less_one: float = series * small
+    for _ in range(HALVINGS):
+        less_one *= less_one + 2
+    return (less_one if x < 0 else -less_one) / (less_one + 2)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv, ndtri, stdtrit
 
-from unolab.engine.compiled.arrays import Floats
+from unolab.engine.compiled.arrays import Floats, Ints
 
 Mask = NDArray[np.bool_]
 Span = tuple[float, float]  # the least and the most that one deal can give
@@ -78,6 +78,15 @@ def ratio(totals: ArrayLike, counts: ArrayLike) -> Interval:
 def share(hits: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:
     """A `ratio` between 0 and 1. Each deal adds `per_deal` to the counts."""
     return _widened(hits, counts, per_deal, SHARE).clipped(*SHARE)
+
+
+def seat_shares(went_out: Ints, played: Ints, sides: int, per_deal: float = 1) -> list[Interval]:
+    """From `went_out[block, seat]`. A seat wins with its side, and the sides share the rest."""
+    wins = went_out.reshape(len(went_out), -1, sides).sum(axis=1)
+    shared = (played - wins.sum(axis=1)) / sides
+    return [share(side + shared, played, per_deal) for side in wins.T] * (
+        went_out.size // wins.size
+    )
 
 
 def gap(leads: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:

@@ -1,6 +1,7 @@
 """The config of a match."""
 
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -10,8 +11,26 @@ from unolab.experiments.framework.config.model import MAX_ROUNDS
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategySeats
 
+Player = TypeVar("Player")
+
 DEFAULT_ROUNDS, DEFAULT_ROUNDS_UNTIL_DECIDED = 100_000, 1_000_000_000
 MAX_SAMPLES = 10_000
+
+
+def fill_seats(named: Sequence[Player], players: int | None, teams: bool) -> list[Player]:
+    """One for each seat, and the last fills up. Teams are named one a team, or one a seat."""
+    count = len(named)
+    if not teams or count == players:
+        return [*named, *[named[-1]] * ((players or 0) - count)]
+    if players is None and count > 2 and count % 2 == 0:
+        return list(named)
+    sides = players // 2 if players else min(count, MAX_PLAYERS // 2)
+    if count > sides:
+        raise InputError(
+            f"{count} strategies are neither one a team (at most {sides}) nor one a seat "
+            f"({players or 'an even number'})"
+        )
+    return fill_seats(named, sides, teams=False) * 2
 
 
 class MatchConfig(TableConfig):
@@ -38,23 +57,33 @@ class MatchConfig(TableConfig):
             raise InputError(
                 f"{named} strategies need {named} seats, not {self.players}", ("players",)
             )
-        if self.until_decided and len(set(self.seating[1:])) > 1:
+        self._set_table(self.players or len(self.seating))
+        if self.until_decided and len(set(self.sides[1:])) > 1:
             raise InputError("it compares one strategy with one other", ("until_decided",))
         if self.sample_rounds and self.deals > MAX_SAMPLES * self.sample_deals:
             raise InputError(f"more than the limit of {MAX_SAMPLES:,} samples", ("sample_rounds",))
-        self._set_table(len(self.seating))
         return self
 
     @property
     def seating(self) -> list[str]:
-        empty = (self.players or 0) - len(self.strategies)
-        return self.strategies + self.strategies[-1:] * empty
+        return fill_seats(self.strategies, self.players, self.rules.teams)
+
+    @property
+    def sides(self) -> list[tuple[str, ...]]:
+        """Who competes: the name in each seat or, under `teams`, the two of each team."""
+        seating = self.seating
+        count = self.rules.sides(len(seating))
+        return [tuple(seating[side::count]) for side in range(count)]
 
     @property
     def rotations(self) -> list[list[str]]:
-        """The seatings in which each deal is played. In rotation r, the first name has seat r."""
-        seating = self.seating
-        shifts = range(len(seating) if self.rotate else 1)
+        """The seatings in which each deal is played. In rotation r, the first name has seat r.
+
+        Where all partners are alike, the second half of the way round would repeat the first.
+        """
+        seating, sides = self.seating, self.sides
+        repeats = all(len(set(side)) == 1 for side in sides)
+        shifts = range(len(sides if repeats else seating) if self.rotate else 1)
         return [seating[-shift:] + seating[:-shift] for shift in shifts]
 
     @property

@@ -46,12 +46,19 @@ def play_frames(
 def _rounds(config: MatchConfig, deals: range, outcomes: Any) -> Columns:
     keys, outcomes = _keys(config, deals), outcomes.ravel()
     rotation, winner = keys["rotation"], outcomes["winner"].astype(np.int8)
-    seats = range(len(config.seating))
+    players = len(config.seating)
+    seats, winners = range(players), {"winner": winner}
+    if config.rules.teams:
+        opposite = (winner + players // 2) % players
+        winners["partner"] = np.where(winner == NOBODY, winner, opposite)
+    won: Columns = {}
+    for role, seat in winners.items():
+        won[f"{role}_seat"] = pd.arrays.IntegerArray(seat, seat == NOBODY)
+        won[role] = _seated(config, rotation, seat)
     return {
         **keys,
         **{f"seat_{seat}": _seated(config, rotation, seat) for seat in seats},
-        "winner_seat": pd.arrays.IntegerArray(winner, winner == NOBODY),
-        "winner": _seated(config, rotation, winner),
+        **won,
         "turns": outcomes["turns"].astype(np.int64 if config.rules.target_score else np.int32),
         "points_left": outcomes["points_left"].astype(
             np.int64 if config.rules.infinite_deck else np.int32

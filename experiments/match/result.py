@@ -7,7 +7,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.start import start_of
-from unolab.experiments.analysis.intervals import Interval, length, share
+from unolab.experiments.analysis.intervals import Interval, length, seat_shares
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.config.model import rule_changes
 from unolab.experiments.framework.report.parts import Chart, Section, Table
@@ -37,16 +37,11 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @cached_property
     def win_rates(self) -> list[Interval]:
-        """For each of `strategies`. After `until_decided`, they allow for the early stop."""
-        rates = self._shares("wins")
-        if self.config.until_decided and not self.config.rotate:
-            return list(map(self._sequential_share, self._count("wins").sum(axis=0)))
-        if self.config.until_decided:
-            first = confidence_sequence(self._count("deals_by_points").sum(axis=0))
-            others = len(rates) - 1
-            rest = Interval(*((1 - x) / others for x in (first.estimate, first.high, first.low)))
-            return [first, *[rest] * others]
-        return rates
+        """For each of `strategies`. After `until_decided`, they allow for the early stop.
+
+        Under `teams`, each is its team's.
+        """
+        return self._side_rates * (len(self.strategies) // self._sides)
 
     @property
     def seat_win_rates(self) -> list[Interval]:
@@ -63,7 +58,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         """After `until_decided`: how the first strategy compares."""
         if not self.config.until_decided:
             return None
-        return verdict(self.win_rates[0], 1 / len(self.strategies), self.config.margin)
+        return verdict(self.win_rates[0], 1 / self._sides, self.config.margin)
 
     @property
     def sample_win_rates(self) -> list[float]:
@@ -77,11 +72,13 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @property
     def headline(self) -> str:
-        first, *others = map(self._label, self.strategies)
+        first, *others = self._labels()
         rivals = " and ".join(dict.fromkeys(others))
-        rivals = f"{len(others)} x {rivals}" if len(others) > 1 == len(set(others)) else rivals
+        if len(others) > 1 == len(set(others)):
+            rivals = f"{len(others)} {'teams of' if self.config.rules.teams else 'x'} {rivals}"
         rate = f"wins {self.win_rates[0]:.2%} of {self.rounds:,} {self._unit}s"
-        first += "" if self.config.rotate else ", in seat 0,"
+        seats = f"seats 0 and {self._sides}" if self.config.rules.teams else "seat 0"
+        first += "" if self.config.rotate else f", in {seats},"
         if self.verdict is None:
             return f"{first} {rate} against {rivals}."
         relation = {
@@ -100,18 +97,19 @@ class MatchResult(PlayedResult[MatchConfig]):
             {"strategy": name, "win_rate": rate.estimate, "low": rate.low, "high": rate.high}
             for name, rate in zip(self.strategies, self.win_rates, strict=True)
         ]
-        return pd.DataFrame(rows)
+        frame = pd.DataFrame(rows)
+        return frame.assign(team=frame.index % self._sides) if self.config.rules.teams else frame
 
     def sections(self) -> list[Section]:
-        names = [self._label(name, in_full=True) for name in self.strategies]
-        rates = [(name, f"{rate:.2%}") for name, rate in zip(names, self.win_rates, strict=True)]
+        names, side = self._labels(in_full=True), "team" if self.config.rules.teams else "strategy"
+        rates = [(name, f"{rate:.2%}") for name, rate in zip(names, self._side_rates, strict=True)]
         seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(self.seat_win_rates)]
         chart = Chart("win-rates", self._draw, "Win rates with 95% intervals.")
         length = f"A {self._unit} takes {self.mean_turns:.2f} turns on average."
         table = self._table_in_words()
         return [
             *([Section("Table", table, brief=True)] if table else []),
-            Section("Strategies", "", Table(("strategy", "win rate (95%)"), rates), [chart], True),
+            Section("Strategies", "", Table((side, "win rate (95%)"), rates), [chart], True),
             Section("Seats", length, Table(("seat", "win rate (95%)"), seats), brief=True),
         ]
 
@@ -149,6 +147,21 @@ class MatchResult(PlayedResult[MatchConfig]):
         return len(self.config.rotations)
 
     @property
+    def _sides(self) -> int:
+        return len(self.config.sides)
+
+    @cached_property
+    def _side_rates(self) -> list[Interval]:
+        if not self.config.until_decided:
+            return self._shares("wins")
+        if not self.config.rotate:
+            return list(map(self._sequential_share, self._count("wins").sum(axis=0)))
+        first = confidence_sequence(self._count("deals_by_points").sum(axis=0))
+        others = self._sides - 1
+        rest = Interval(*((1 - x) / others for x in (first.estimate, first.high, first.low)))
+        return [first, *[rest] * others]
+
+    @property
     def _unit(self) -> str:
         return "game" if self.config.rules.target_score else "round"
 
@@ -156,12 +169,11 @@ class MatchResult(PlayedResult[MatchConfig]):
         return self.ledger["match"][name]
 
     def _shares(self, name: str) -> list[Interval]:
-        spread = self._count("unfinished") / len(self.strategies)
-        return [share(wins + spread, self._rounds, self._per_deal) for wins in self._count(name).T]
+        return seat_shares(self._count(name), self._rounds, self._sides, self._per_deal)
 
     def _sequential_share(self, wins: int) -> Interval:
         """Where a deal is one round, which is lost, unfinished or won."""
-        deals_by_points = np.zeros(len(self.strategies) + 1, np.int64)
+        deals_by_points = np.zeros(self._sides + 1, np.int64)
         deals_by_points[[0, 1, -1]] = self.rounds - self.unfinished - wins, self.unfinished, wins
         return confidence_sequence(deals_by_points)
 
@@ -172,15 +184,23 @@ class MatchResult(PlayedResult[MatchConfig]):
             sentences += [f"Rules: {', '.join(f'{k}={spell(v)}' for k, v in changes.items())}."]
         if start := start_of(config.rules):
             sentences += [f"Start: {start}."]
+        if config.rules.teams:
+            sentences += ["Partners sit opposite, and a seat's win rate is its team's."]
         if not config.rotate:
             sentences += ["Each strategy stays in its seat, so its win rate is that seat's."]
         return " ".join(sentences)
 
-    def _label(self, name: str, in_full: bool = False) -> str:
+    def _labels(self, in_full: bool = False) -> list[str]:
+        """Of each side."""
+        sides = self.config.sides
+        in_full &= not self.config.rules.teams  # two full names are too wide
+        return [" + ".join(self._label(name, in_full) for name in side) for side in sides]
+
+    def _label(self, name: str, in_full: bool) -> str:
         alias = self.ledger.notes["aliases"][name]
         return f"{name} ({alias})" if alias and in_full else str(alias or name)
 
     def _draw(self) -> "Figure":
         from unolab.experiments.match.figures import win_rates
 
-        return win_rates(list(map(self._label, self.strategies)), self.win_rates)
+        return win_rates(self._labels(), self._side_rates)

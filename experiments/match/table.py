@@ -19,12 +19,12 @@ class Rounds:
     deals: range
     outcomes: np.ndarray[Any, Any]
 
-    def winners(self, players: int) -> np.ndarray[Any, Any]:
-        """The winner's place in the order given; one past the last, for an unfinished round."""
+    def winners(self, players: int, sides: int) -> np.ndarray[Any, Any]:
+        """The winning side's place in the order given; one past the last, if unfinished."""
         seats = self.outcomes["winner"]
         # A look-up table, since NOBODY is -1 and so takes its last row.
-        places = (np.arange(players + 1)[:, None] - np.arange(players)) % players
-        places[NOBODY] = players
+        places = (np.arange(players + 1)[:, None] - np.arange(players)) % sides
+        places[NOBODY] = sides
         return np.stack([places[won, turn] for turn, won in enumerate(seats.T)], axis=1)
 
 
@@ -34,15 +34,15 @@ def play_rounds(config: MatchConfig, lineup: Lineup, deals: range) -> Rounds:
 
 
 def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
-    rounds, players = play_rounds(config, lineup, deals), len(config.seating)
-    winners = rounds.winners(players)
-    wins = np.bincount(winners.ravel(), minlength=players + 1)
+    rounds = play_rounds(config, lineup, deals)
+    players, sides = len(config.seating), len(config.sides)
+    winners = rounds.winners(players, sides)
+    wins = np.bincount(winners.ravel(), minlength=sides + 1)
+    went_out = np.bincount(rounds.outcomes["winner"].ravel() - NOBODY, minlength=players + 1)
     counts = {
-        "wins": wins[:players],
-        "unfinished": wins[players],
-        "seat_wins": np.bincount(rounds.outcomes["winner"].ravel() - NOBODY, minlength=players + 1)[
-            1:
-        ],
+        "wins": wins[:sides],
+        "unfinished": wins[sides],
+        "seat_wins": went_out[1:],
         "turns": rounds.outcomes["turns"].sum(),
         "rounds_in_games": rounds.outcomes["rounds"].sum(),
     }
@@ -50,7 +50,7 @@ def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
         samples = np.arange(deals.start, deals.stop, deals.step) // config.sample_deals
         counts["sample_wins"] = np.bincount(samples[np.nonzero(winners == 0)[0]])
     if config.until_decided and config.rotate:
-        # By deal, in units of 1 / players of a round: what the first name won.
-        won = players * (winners == 0).sum(axis=1) + (winners == players).sum(axis=1)
-        counts["deals_by_points"] = np.bincount(won, minlength=players**2 + 1)
+        # By deal, in units of 1 / sides of a round: what the first name won.
+        won = sides * (winners == 0).sum(axis=1) + (winners == sides).sum(axis=1)
+        counts["deals_by_points"] = np.bincount(won, minlength=sides * winners.shape[1] + 1)
     return counts

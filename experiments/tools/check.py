@@ -81,7 +81,7 @@ def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checku
     try:
         with pointing_to_replay(config):
             seconds = seconds_per_deal(partial(play_rounds, config, lineup), MAX_ROUNDS)
-        speed = checkup.rounds_per_second = len(config.seating) / seconds
+        speed = checkup.rounds_per_second = len(config.rotations) / seconds
         checkup.rounds = config.rounds or next(
             (n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1]
         )

@@ -22,7 +22,8 @@ from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import Players, RulesLike
 from unolab.experiments.framework.config.start import TableConfig
-from unolab.experiments.tools.replay.moves import option_meant, option_name
+from unolab.experiments.match.config import fill_seats
+from unolab.experiments.tools.replay.moves import option_meant, option_name, winners_of
 from unolab.experiments.tools.replay.run import MAX_DEAL
 from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.catalog import trained
@@ -114,8 +115,13 @@ class Game:
 
     @property
     def winner(self) -> int | None:
-        """The seat that has won. None while the game goes on, and if it ends unfinished."""
+        """The seat that went out. None while the game goes on, and if it ends unfinished."""
         return self._game.winner
+
+    @property
+    def winners(self) -> list[int]:
+        """The `winner`, if there is one, and under `teams` its partner."""
+        return winners_of(self._game)
 
     @property
     def turns(self) -> int:
@@ -151,15 +157,14 @@ class Game:
         return self._option(game.view(), game.break_tie(best))
 
     def play_out(self, *strategies: StrategyLike) -> int | None:
-        """Let `strategies` play to the end, by seat, and return the winner. The last fills up.
+        """Let `strategies` play to the end, seated as in `match`, and return the `winner`.
 
         That is `apply(choice_of(...))` in a loop, but far faster for the built-in strategies.
         """
         game = self._game
         require_range("the number of strategies", len(strategies), 1, game.players)
-        lineup, seating = _lineup_of(
-            strategies + strategies[-1:] * (game.players - len(strategies))
-        )
+        seated = fill_seats(strategies, game.players, bool(game.table["rules"]["teams"]))
+        lineup, seating = _lineup_of(tuple(seated))
         with lineup.playing() as deciders:
             if not play_to_end(game.table, deciders, seating):
                 raise DecisionFailed(Rules(), game.table, seating[:, None].tolist())
@@ -171,7 +176,8 @@ class Game:
 
     def __repr__(self) -> str:
         if self.is_over:
-            ending = "unfinished" if self.winner is None else f"won by seat {self.winner}"
+            seats = " and ".join(f"seat {seat}" for seat in self.winners)
+            ending = f"won by {seats}" if seats else "unfinished"
             return f"<Game: {ending} after {self.turns} turns>"
         asked = f"seat {self.mover} on {self.view().top}: {', '.join(self.options)}"
         return f"<Game: turn {self.turns}, {asked}>"

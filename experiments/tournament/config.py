@@ -60,7 +60,7 @@ class TournamentConfig(TableConfig):
             most = max(n for n in range(len(self.strategies)) if self._seatings(n) <= MAX_SEATINGS)
             raise InputError(
                 f"{len(self.strategies):,} strategies have {self.seatings:,} seatings of "
-                f"{self.players} players; the limit is {MAX_SEATINGS:,}, which allows {most}",
+                f"{self.competitors}; the limit is {MAX_SEATINGS:,}, which allows {most}",
                 ("tables",),
             )
         return self
@@ -82,7 +82,12 @@ class TournamentConfig(TableConfig):
     @property
     def sides(self) -> int:
         """How many compete at a table. `players` is only for dealing."""
-        return self.players
+        return self.rules.sides(self.players)
+
+    @property
+    def competitors(self) -> str:
+        """The sides, in words."""
+        return f"{self.sides} teams of two" if self.rules.teams else f"{self.players} players"
 
     @property
     def seats_all(self) -> bool:

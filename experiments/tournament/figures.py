@@ -37,10 +37,10 @@ def effects(frame: pd.DataFrame, baseline: str) -> Figure:
     return figure
 
 
-def seats(rates: Sequence[Interval]) -> Figure:
+def seats(rates: Sequence[Interval], fair_share: float) -> Figure:
     figure, axes = new_figure(height=0.8 + 0.25 * len(rates))
     bounds = [rate.to_json().values() for rate in rates]
-    axes.axvline(1 / len(rates), color=GREY, linestyle=":", linewidth=1)
+    axes.axvline(fair_share, color=GREY, linestyle=":", linewidth=1)
     dots(axes, pd.DataFrame(map(list, bounds), columns=["rate", "rate_low", "rate_high"]), "rate")
     axes.set_yticks(range(len(rates)), [f"seat {seat}" for seat in range(len(rates))])
     axes.set_xlabel("share of the wins (dotted: an equal share)")

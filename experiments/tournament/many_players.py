@@ -65,7 +65,7 @@ class ManyPlayerResult(TournamentResult):
 
     @property
     def headline(self) -> str:
-        players, stable = self.config.players, self.stable_fields
+        sides, stable = self.config.competitors, self.stable_fields
         if not self.settled:
             finding = self._stability_in_words
         elif len(stable) == 1:
@@ -79,7 +79,7 @@ class ManyPlayerResult(TournamentResult):
         else:
             finding = "no field is stable: each has a deviant that wins more than its share"
         return (
-            f"With {players} players, {finding}. At {self._sample.total_rounds:,} {self._unit}s "
+            f"With {sides}, {finding}. At {self._sample.total_rounds:,} {self._unit}s "
             f"a cell this is {self._overall_verdict}.{'' if self.settled else ADVICE}"
         )
 

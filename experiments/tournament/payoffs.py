@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.experiments.analysis.intervals import Interval, length, share
+from unolab.experiments.analysis.intervals import length, seat_shares
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
@@ -19,12 +19,6 @@ class Profile(NamedTuple):
     description: str
     kind: str  # the name of its class
     parameters: dict[str, str]  # as they are typed
-
-
-def seat_shares(wins: Ints, played: Ints, per_deal: float) -> list[Interval]:
-    """From `wins[block, seat]`. The seats share what is unfinished."""
-    shared = (played - wins.sum(axis=1)) / wins.shape[1]
-    return [share(seat + shared, played, per_deal) for seat in wins.T]
 
 
 def cohort_tallies(ledger: Ledger) -> list[Tally]:
@@ -76,5 +70,5 @@ class Payoffs:
         aliases = {name: each.alias for name, each in self.profiles.items() if each.alias}
         # An unfinished round is worth 1 / sides.
         self.sample = Sample(names, wins, (deals * sides).astype(float), sides, aliases)
-        self.seat_win_rates = seat_shares(seats, played, per_deal)
+        self.seat_win_rates = seat_shares(seats, played, sides, per_deal)
         self.mean_turns = length(turns, played, per_deal, most_turns(config.rules, config.players))

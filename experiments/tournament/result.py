@@ -210,10 +210,12 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         rates = self.seat_win_rates
         return (
             f"Seat 0, which moves first, wins {rates[0]:.2%} of all {self._unit}s, and the dealer "
-            f"{rates[-1]:.2%}. A {self._unit} takes {self.mean_turns:.1f} turns on average."
+            f"{rates[-1]:.2%}{', each with a partner' * self.config.rules.teams}. "
+            f"A {self._unit} takes {self.mean_turns:.1f} turns on average."
         )
 
     def _seats_section(self) -> Section:
         caption = "Each seat's share of the wins over all cells, with 95% intervals."
-        chart = Chart("seats", lambda: figures.seats(self.seat_win_rates), caption)
+        rates, fair = self.seat_win_rates, self._sample.fair_share
+        chart = Chart("seats", lambda: figures.seats(rates, fair), caption)
         return Section("Seat advantage", self._seats_text(), charts=[chart])

@@ -39,7 +39,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
     @property
     def headline(self) -> str:
         return (
-            f"The equilibrium is {self._equilibrium_in_words()}, which wins "
+            f"{self._lead} equilibrium is {self._equilibrium_in_words()}, which wins "
             f"{self.win_rate_vs_baseline:.1%} against {self._sample.short(self.baseline)}. "
             f"At {self._sample.total_rounds:,} {self._unit}s a pair this is "
             f"{self._verdict(self.certificate.more_rounds)}."
@@ -79,6 +79,10 @@ class TwoPlayerResult(PairFindings, TournamentResult):
             "certificate": vars(self.certificate),
             **super().details(),
         }
+
+    @property
+    def _lead(self) -> str:
+        return f"With {self.config.competitors}, the" if self.config.rules.teams else "The"
 
     def _certificate_section(self) -> Section:
         return self._sureness(self.certificate, self._verdict(self.certificate.more_rounds))

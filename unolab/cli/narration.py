@@ -14,6 +14,12 @@ STYLES = {
     "blue": "bright_blue",
     "wild": "magenta",
 }
+VERBS = {
+    "color": " names ",
+    "swap": " swaps hands with ",
+    "answer": " answers with ",
+    "follow": " follows with ",
+}
 
 
 def colored(name: str) -> Text:
@@ -59,8 +65,9 @@ def action(move: Move, names: Sequence[str], seen_by: int | None = None) -> Text
         return Text.assemble(who, verb, drew(move.seat))
     if move.choice == "keep":
         return Text.assemble(who, " keeps it")
-    verbs = {"color": " names ", "swap": " swaps hands with ", "answer": " answers with "}
-    said = Text.assemble(who, verbs.get(move.decision, " plays "), colored(move.choice))
+    if move.choice == "stop":
+        return Text.assemble(who, " stops there")
+    said = Text.assemble(who, VERBS.get(move.decision, " plays "), colored(move.choice))
     for victim in move.drawn:  # of a last card, before the scoring
         said += Text.assemble(f"; {printable(names[victim])} draws ", drew(victim))
     return said

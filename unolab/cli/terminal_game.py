@@ -15,6 +15,7 @@ from unolab.experiments.tools.replay.moves import (
     make_move,
     option_meant,
     option_name,
+    winners_of,
 )
 from unolab.strategies.framework.base import Strategy
 
@@ -26,6 +27,7 @@ QUESTIONS = {
     Decision.ANSWER: "Your answer",
     Decision.COLOR: "Name a color",
     Decision.SWAP: "Swap hands with",
+    Decision.FOLLOW: "Another of that number?",
 }
 
 
@@ -44,6 +46,9 @@ class TerminalGame:
     def play(self) -> None:
         game = self.game
         print_text("Type an option's number or name, h for a hint, or q to leave.", "dim")
+        for seat, other in enumerate(game.view(PERSON).seats):
+            if other.is_partner:  # who sits opposite, in either direction
+                print_text(f"Your partner is {self.names[seat]}: you win if either goes out.")
         self._say("First card: ", colored(str(game.view().top)))
         while not game.is_over:
             seat, round_of_game = game.mover, game.round
@@ -53,11 +58,15 @@ class TerminalGame:
                 scores = zip(self.names, game.scores, strict=True)
                 print_text("\nNew round. " + ", ".join(f"{n}: {s}" for n, s in scores), "bold")
                 self._say("First card: ", colored(str(game.view().top)))
-        if game.winner is None:
-            print_text(f"Nobody went out in {game.turns} turns.", "bold")
-        else:
-            winner = "You win" if game.winner == PERSON else f"{self.names[game.winner]} wins"
-            print_text(f"{winner} after {game.turns} turns.", "bold")
+        print_text(self._ending(), "bold")
+
+    def _ending(self) -> str:
+        seats, turns = sorted(winners_of(self.game)), self.game.turns
+        if not seats:
+            return f"Nobody went out in {turns} turns."
+        who = " and ".join("You" if seat == PERSON else self.names[seat] for seat in seats)
+        is_plural = PERSON in seats or len(seats) > 1
+        return f"{who} {'win' if is_plural else 'wins'} after {turns} turns."
 
     def _ask(self) -> Choice:
         view = self.game.view()
@@ -83,7 +92,8 @@ class TerminalGame:
     def _show(self, view: View, options: list[str]) -> None:
         order = [(steps * view.direction) % view.players for steps in range(1, view.players)]
         sizes = [
-            f"{self.names[s]} holds {o.hand_size}" for s, o in zip(order, view.others, strict=True)
+            f"{'your partner' if other.is_partner else self.names[seat]} holds {other.hand_size}"
+            for seat, other in zip(order, view.others, strict=True)
         ]
         top = top_card(str(view.top), view.color.name.lower())
         self._say("\nTop: ", top, f"    {printable(', '.join(sizes))}")

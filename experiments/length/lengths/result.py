@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from unolab.experiments.analysis.intervals import ratio, share
+from unolab.experiments.analysis.intervals import ratio, seat_shares
 from unolab.experiments.framework.report.parts import Chart, Section
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Tally
@@ -82,9 +82,7 @@ class LengthsResult(GridResult[LengthsConfig]):
         histogram, unfinished = _histogram(tally), tally["unfinished"]
         start = histogram.quantile(1 - self.config.tail)
         rate = histogram.tail_rate(start)
-        sides, went_out = self.config.rules.sides(cell.players), tally["seat_wins"].T
-        wins = [went_out[seat % sides :: sides].sum(axis=0) for seat in range(cell.players)]
-        seats = [share(each + unfinished / sides, tally.deals) for each in wins]
+        seats = seat_shares(tally["seat_wins"], tally.deals, self.config.rules.sides(cell.players))
         return {
             **measured("sd_turns", histogram.deviation()),
             **{name: histogram.quantile(level) for name, level in QUANTILES.items()},

@@ -9,7 +9,7 @@ import numpy as np
 
 from unolab.engine.cards import CARDS, COLORS, FACES, Card, Color
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.engine.decisions import Decision, each_option
+from unolab.engine.decisions import Decision, each_option, offers_cards
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError
 from unolab.engine.observation.sampling import outline
@@ -95,6 +95,7 @@ def advise(
     others: int | str | Sequence[int] = 7,
     seen: CardsLike = "",
     drew_on: str | Color | Sequence[str | Color] = (),
+    follow: bool = False,
     against: StrategyLike | None = None,
     rounds: int | None = None,
     seed: int | None = None,
@@ -119,8 +120,11 @@ def advise(
         The discards under `top`.
     drew_on
         The colors on which the next player has just had to draw.
+    follow
+        Under `multiples`: you have just played `top`, and may follow it or stop.
     against
-        The strategy in the other seats, as in `match`. The default is `learned`.
+        The strategy in the other seats, as in `match`. The default is `learned`, which under
+        `teams` is always your partner.
     rounds
         How many deals to sample. The default is 4,000.
     seed
@@ -141,7 +145,7 @@ def advise(
     typed = {"hand": as_text(hand), "top": as_text(top), "seen": as_text(seen)}
     listed = {"others": as_text(others), "drew_on": as_text(drew_on)}
     given = {"color": None if color is None else as_text(color), "rounds": rounds, "seed": seed}
-    others_play = {"against": against, "rules": rules, "interpret": interpret}
+    others_play = {"against": against, "rules": rules, "interpret": interpret, "follow": follow}
     document = Document.of(
         typed
         | {key: text.replace(",", " ").split() for key, text in listed.items()}
@@ -187,7 +191,7 @@ def advise_on(
 
 def _moves(view: View, options: int) -> Iterator[tuple[int, Color | None]]:
     for option in each_option(options):
-        is_wild = view.decision <= Decision.ANSWER and option < FACES and CARDS[option].is_wild
+        is_wild = offers_cards(view.decision) and option < FACES and CARDS[option].is_wild
         for color in COLORS if is_wild and view.hand_size > 1 else [None]:
             yield option, color
 

@@ -9,28 +9,29 @@ from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import kernel
 from unolab.engine.drivers.deciders import Deciders, DecisionFailed
 from unolab.engine.drivers.single import play_to_end
-from unolab.engine.game import apply, has_won
+from unolab.engine.game import apply, share_of
 from unolab.engine.observation.guessing import NO_LEANINGS, known_table
 from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.engine.observation.snapshot import with_logs
 from unolab.engine.observation.view import View
 from unolab.engine.randomness import round_key
 from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, Table
+from unolab.engine.state import Table
 from unolab.strategies.framework.lineup import Lineup
 
 
 def wins_against(
     view: View, rules: Rules, lineup: Lineup, moves: Ints, seed: int, deals: Ints
 ) -> Floats:
-    """After each move. The lineup's first strategy has seat 0, and its last one the others.
+    """After each move. The lineup's first strategy has seat 0's side, its last the others.
 
     What `search` believes of hidden hands was fitted to `learned`, so here all are equally likely.
     """
     known, history = known_table(view)
     known["rules"]["target_score"] = 0  # the advice is for this round
     table, wins = with_logs(known, [history]), np.zeros(len(moves))
-    seating = np.minimum(np.arange(view.players), 1) * (len(lineup.names) - 1)
+    sides = np.arange(view.players) % rules.sides(view.players)
+    seating = np.minimum(sides, 1) * (len(lineup.names) - 1)
     with lineup.playing() as deciders:
         if not _play(table, known, NO_LEANINGS, deciders, seating, moves, seed, deals, wins):
             raise DecisionFailed(rules, table, seating[:, None].tolist())
@@ -50,7 +51,6 @@ def _play(
     wins: Floats,
 ) -> bool:
     """False if a strategy failed."""
-    equal_share = (1 + table.rules.teams) / table.rules.players
     for deal in deals:
         for move in range(len(moves)):
             sample_hidden_cards(table, known, round_key(seed, deal, 0), leanings)
@@ -59,5 +59,5 @@ def _play(
                 apply(table, moves[move, 1])
             if not play_to_end(table, deciders, seating):
                 return False
-            wins[move] += equal_share if table.winner == NOBODY else has_won(table, 0)
+            wins[move] += share_of(table, 0)
     return True

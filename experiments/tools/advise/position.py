@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import cycle, islice
 from typing import TypeVar
 
 from pydantic import Field
 
 from unolab.engine.cards import Card, Color
+from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import Seat, View
@@ -30,6 +32,7 @@ class Position(Config):
     others: list[int] = Field([7], min_length=1, max_length=MAX_PLAYERS - 1)
     seen: str = ""
     drew_on: list[str] = Field([])
+    follow: bool = False
     against: StrategyName | None = None
     rules: Rules = Rules()
     rounds: int = Field(DEFAULT_ROUNDS, ge=2, le=MAX_ROUNDS)
@@ -42,11 +45,31 @@ class Position(Config):
             raise InputError("every hand needs at least one card", ("others" if hand else "hand",))
         hands = [hand, *self._stand_ins([top, *hand, *seen], len(hand))]
         view = Game.arranged(self.rules, hands, top, color=color, discards=seen).view()
+        if self.rules.last_card == "number" and self.others[0] <= 2:
+            lacking = set()  # the draw may have been for a last card that was barred
+        if self.follow:
+            view = view._replace(decision=Decision.FOLLOW, playable=self._followers(view))
         seats = (view.seats[0], _after_drawing(view.seats[1], lacking), *view.seats[2:])
         # The turn is not typed, so take the least that the cards played allow.
         played = max(len(seen), sum(max(0, self.rules.hand_size - len(held)) for held in hands))
         turn = min(1 + played, view.rules.max_turns)
         return view._replace(turn=turn, seats=seats, others=seats[1:])
+
+    def _followers(self, view: View) -> tuple[Card, ...]:
+        """The engine's own answer: what it offers once the top card is played on its twin."""
+        if not self.rules.multiples:
+            raise InputError(
+                "it needs the rule multiples (--set rules.multiples=true)", ("follow",)
+            )
+        hands = [[view.top, *view.hand], *[[view.top]] * len(self.others)]
+        game = Game.arranged(
+            replace(self.rules, infinite_deck=True), hands, view.top, color=view.color
+        )
+        if view.top.face in game.options:  # a Wild Draw Four may not be
+            game.step(view.top.face)
+        if game.decision != Decision.FOLLOW:
+            raise InputError(f"no card of this hand may follow {view.top}", ("follow",))
+        return game.view().playable
 
     def _stand_ins(self, known: list[Card], held: int) -> list[list[Card]]:
         """Any cards for the other hands: only their number reaches the view."""

@@ -10,6 +10,7 @@ from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError
 from unolab.engine.events import Action
+from unolab.engine.game import has_won
 from unolab.engine.observation.view import View
 from unolab.engine.reading.notation import as_text, parse_card, parse_color
 from unolab.engine.state import DRAWN, PUBLIC
@@ -72,6 +73,13 @@ def option_meant(typed: object, names: Collection[str]) -> str | None:
     with contextlib.suppress(InputError):
         readings.append(parse_color(text).name.lower())
     return next((name for name in readings if name in names), None)
+
+
+def winners_of(game: Game) -> list[int]:
+    """The seat that went out and, under `teams`, its partner."""
+    if (first := game.winner) is None:
+        return []
+    return [first, *(s for s in range(game.players) if s != first and has_won(game.table, s))]
 
 
 def choose(game: Game, name: str, strategy: Strategy) -> Choice:

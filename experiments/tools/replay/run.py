@@ -13,7 +13,7 @@ from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
-from unolab.experiments.tools.replay.moves import Move, Option, choose, make_move
+from unolab.experiments.tools.replay.moves import Move, Option, choose, make_move, winners_of
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.purity import check_purity
@@ -31,6 +31,7 @@ class Difference:
     choice: str
     options: list[Option]
     winner: int | None  # of the deal, with that strategy in seat 0
+    winners: list[int] = field(default_factory=list)
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Replay:
     turns: int = 0
     difference: Difference | None = None
     error: str | None = None  # a strategy failed, after these moves
+    winners: list[int] = field(default_factory=list)  # `winner` and, under `teams`, its partner
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -70,7 +72,7 @@ def replay(config: MatchConfig, catalog: Catalog, deal: int, seating: list[str])
             found.moves.append(make_move(game, choose(game, name, catalog[name])))
     except StrategyError as error:
         found.error = str(error)
-    found.winner, found.turns = game.winner, game.turns
+    found.winner, found.winners, found.turns = game.winner, winners_of(game), game.turns
     return found
 
 
@@ -82,7 +84,8 @@ def replay_versus(config: MatchConfig, catalog: Catalog, first_deal: int, versus
     ours, theirs = (replay(config, catalog, deal, seating) for seating in seatings)
     for index, (move, other) in enumerate(zip(ours.moves, theirs.moves, strict=False)):
         if move.choice != other.choice:
-            ours.difference = Difference(versus, index, other.choice, other.options, theirs.winner)
+            ending = theirs.winner, theirs.winners
+            ours.difference = Difference(versus, index, other.choice, other.options, *ending)
             break
     return ours
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.intervals import Interval, length
+from unolab.experiments.analysis.intervals import Interval, length, seat_shares
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.settling.evidence import covered
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.tournament.config import TournamentConfig
-from unolab.experiments.tournament.payoffs import Payoffs, seat_shares
+from unolab.experiments.tournament.payoffs import Payoffs
 from unolab.experiments.tournament.settled import record
 
 
@@ -72,7 +72,7 @@ class PooledPayoffs(Payoffs):
                 ledger.notes[record.OWN_TABLE][0],
                 int(played.sum()),
                 length(turns, played, most=longest),
-                seat_shares(seats, played, 1),
+                seat_shares(seats, played, sides),
             )
             self.rounds_played += int(played.sum())
             self.unfinished += int(played.sum() - seats.sum())

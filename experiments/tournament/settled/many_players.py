@@ -67,7 +67,7 @@ class SettledManyPlayerResult(SettledResult, ManyPlayerResult):
 
     @property
     def headline(self) -> str:
-        lead, safest = f"With {self.config.players} players,", self._safest
+        lead, safest = f"With {self.config.competitors},", self._safest
         if self._has_no_stable_field:
             return (
                 f"{lead} no field is stable. This is settled: with 95% confidence, each has a "

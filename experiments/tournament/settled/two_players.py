@@ -52,7 +52,7 @@ class SettledTwoPlayerResult(SettledResult, TwoPlayerResult):
     @property
     def headline(self) -> str:
         return (
-            f"The {'equilibrium' if self.settled else 'best candidate'} is "
+            f"{self._lead} {'equilibrium' if self.settled else 'best candidate'} is "
             f"{self._equilibrium_in_words()}, which wins {self.win_rate_vs_baseline:.1%} against "
             f"{self._sample.short(self.baseline)}. {self._certificate_in_words('against it')}"
         )

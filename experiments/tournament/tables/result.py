@@ -91,7 +91,7 @@ class AllTablesResult(ManyPlayerResult):
     def headline(self) -> str:
         best = self.ranking.iloc[0]
         return (
-            f"With {self.config.players} players, the sample's symmetric equilibrium is "
+            f"With {self.config.competitors}, the sample's symmetric equilibrium is "
             f"{self._equilibrium_in_words}. {self._regret_in_words} At a random table "
             f"{self._sample.short(best['strategy'])} leads, with "
             f"{Interval(*best.filter(like=RANDOM_TABLE)):.2%}."
@@ -193,8 +193,9 @@ class AllTablesResult(ManyPlayerResult):
     def _neighbors_section(self) -> Section:
         frame, shown = self.neighbors, sections.LEADERS
         labels = list(map(self._sample.label, frame["strategy"]))
+        who = "team" if self.config.rules.teams else "player"
         text = (
-            f"What a neighbor adds to a player's {self._sample.fair_share:.1%} at a random table. "
+            f"What a neighbor adds to a {who}'s {self._sample.fair_share:.1%} at a random table. "
             "The one on the left plays next, until a Reverse."
         )
         text += f" The table has the first {shown} of {len(frame)}." * (len(frame) > shown)
@@ -202,7 +203,7 @@ class AllTablesResult(ManyPlayerResult):
         chart = Chart(
             "neighbors",
             lambda: figures.ranking(frame, labels, panels, [False] * len(frame), fair_share=0),
-            "The change in a player's win rate from having this neighbor, with 95% intervals.",
+            f"The change in a {who}'s win rate from having this neighbor, with 95% intervals.",
         )
         table = sections.ranking_table(self._sample, frame[:shown], [*panels, "left_minus_right"])
         return Section("Neighbors", text, table, [chart], brief=True)

@@ -23,6 +23,9 @@ def advise(
         list[str] | None,
         Option(metavar="COLORS", help="Colors on which the next player has just had to draw."),
     ] = None,
+    follow: Annotated[
+        bool, Option("--follow", help="You have just played the top card, under multiples.")
+    ] = False,
     against: Annotated[
         str | None, Option(metavar="NAME", help="Who plays the other seats.  [default: learned]")
     ] = None,
@@ -42,6 +45,7 @@ def advise(
             others=others,
             seen=seen or (),
             drew_on=drew_on or (),
+            follow=follow,
             against=against,
             settings=options.settings(assignments, rounds=rounds, seed=seed),
             plugins=plugins or (),

@@ -22,8 +22,9 @@ def play(
     from unolab.experiments.match.planning import plan_table
     from unolab.experiments.tools.replay.run import deal_for_show
 
-    # The first seat is the person's; `random` only holds the place.
-    seats = ["random", *(opponents or ["gaur-2p"])]
+    # The first name holds the person's place. Where each names a team, it is the partner too.
+    named = opponents or ["gaur-2p"]
+    seats = [named[-1], *named]
     changes = options.settings(assignments, seed=seed, players=players, interpret=interpret or None)
     config, catalog = plan_table(seats, {"seed": secrets.randbelow(10**6)}, changes, plugins or ())
     rivals = [(catalog.alias(name) or name, catalog[name]) for name in config.seating[1:]]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @app.command()
 def replay(
-    strategies: Annotated[list[str], Argument(help="In the order of their seats.")],
+    strategies: Annotated[list[str], Argument(help="By seat or, under teams, by team.")],
     deal: Annotated[int, Option(metavar="D", help="The deal's number, as in --records.")] = 0,
     versus: Annotated[
         str | None,
@@ -87,13 +87,16 @@ def _show(found: "Replay") -> None:
             )
     if not found.error:
         print_text(
-            f"\n{_ending(found.winner, found.strategies)} after {found.turns} turns.", "bold"
+            f"\n{_ending(found.winners, found.strategies)} after {found.turns} turns.", "bold"
         )
     if difference := found.difference:
-        ending = _ending(difference.winner, [difference.versus, *found.strategies[1:]])
+        ending = _ending(difference.winners, [difference.versus, *found.strategies[1:]])
         turn = found.moves[difference.move].turn
         print_text(f"They first differ on turn {turn}. With the other choice: {ending}.")
 
 
-def _ending(winner: int | None, names: list[str]) -> str:
-    return "Unfinished" if winner is None else f"Seat {winner} ({names[winner]}) wins"
+def _ending(winners: list[int], names: list[str]) -> str:
+    if not winners:
+        return "Unfinished"
+    first, *partners = (f"{seat} ({names[seat]})" for seat in winners)
+    return f"Seat {first} wins" + "".join(f" with seat {each}" for each in partners)

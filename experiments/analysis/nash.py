@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-import nashpy
 import numpy as np
+from nashpy.linalg.minimax import linear_program
 from scipy.linalg import orth
 from scipy.optimize import linprog, minimize
 from scipy.special import softmax
@@ -12,6 +12,8 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Mask
 
 FIRST_TRIED = 8
+LARGE = 150  # strategies; from here on, the simplex method takes seconds
+NEWTON_STEPS = 100
 
 # Both are shares of the game's largest advantage.
 MAX_EXPLOITABILITY = 1e-6
@@ -59,6 +61,7 @@ def equilibrium(win_rates: Floats, likely: Mask | None = None) -> Equilibrium:
         if not newcomers.any():
             break
         inside |= newcomers
+        inside |= inside.sum() > LARGE
     if not _exploitability(game, weights) <= MAX_EXPLOITABILITY:
         raise ArithmeticError("the solver's answer is no equilibrium")
     return Equilibrium(weights, _exploitability(gains, weights), unique)
@@ -69,19 +72,58 @@ def _solve(game: Floats) -> tuple[Floats, bool]:
     if not game.any():
         return np.full(len(game), 1 / len(game)), len(game) == 1
     game = _rescaled(game)
-    vertex = _tidy(nashpy.Game(game).linear_program()[0])
-    played = vertex > 0
-    if (game @ vertex)[~played].max(initial=-1) < -NEGLIGIBLE and _pins_down(game, played):
+    if len(game) > LARGE:
+        return _solve_large(game)
+    vertex = _tidy(linear_program(game))
+    if _is_only(game, vertex):
         return vertex, True
-    widest = _most_entropy(game, _ever_played(game) | played)
+    widest = _most_entropy(game, _ever_played(game) | (vertex > 0))
     # An exact tie cannot be told from a gap at the solvers' precision. Then nashpy decides.
     if _exploitability(game, widest) > MAX_EXPLOITABILITY / 2 or np.allclose(widest, vertex):
         return vertex, True
     return widest, False
 
 
-def _pins_down(game: Floats, played: Mask) -> bool:
-    """Is there only one mixture of these strategies against which they all break even?"""
+def _solve_large(game: Floats) -> tuple[Floats, bool]:
+    near, shortfalls = _central_path(game)
+    played = near > shortfalls
+    among, exact = game[np.ix_(played, played)], np.where(played, near, 0)
+    exact[played] -= np.linalg.lstsq(among, among @ near[played], rcond=NEGLIGIBLE)[0]
+    found = [_tidy(weights) for weights in (exact, near) if weights.sum() > 0.5]
+    weights = min(found, key=lambda weights: max(_exploitability(game, weights), NEGLIGIBLE))
+    if _is_only(game, weights):
+        return weights, True
+    widest = _most_entropy(game, played, steps=15_000)
+    is_sound = _exploitability(game, widest) <= MAX_EXPLOITABILITY / 2
+    return (widest, False) if is_sound else (weights, True)
+
+
+def _central_path(game: Floats) -> tuple[Floats, Floats]:
+    """Nearly an equilibrium that plays all that any does, and how far each falls short against it.
+
+    An interior-point method: Newton steps take each weight times its shortfall evenly to zero.
+    SciPy's solvers are made for sparse programs, and take ten times as long on a full matrix.
+    """
+    size = len(game)
+    weights, ones = np.full(size, 1 / size), np.ones((size, 1))
+    shortfalls = 2 - game @ weights
+    system = np.block([[game, -ones], [ones.T, 0]])
+    for _ in range(NEWTON_STEPS):
+        if (gap := weights @ shortfalls) < NEGLIGIBLE / 100:
+            break
+        system[range(size), range(size)] = -shortfalls / weights
+        step = np.linalg.solve(system, np.append(shortfalls - 0.2 * gap / size / weights, 0))
+        moves, changes = step[:-1], step[-1] - game @ step[:-1]
+        length = 0.9 / max(0.9, (-moves / weights).max(), (-changes / shortfalls).max())
+        weights, shortfalls = weights + length * moves, shortfalls + length * changes
+    return weights, shortfalls
+
+
+def _is_only(game: Floats, weights: Floats) -> bool:
+    """Does it beat all that it does not play, and no other mixture of the rest break even?"""
+    played = weights > 0
+    if (game @ weights)[~played].max(initial=-1) >= -NEGLIGIBLE:
+        return False
     rank = np.linalg.matrix_rank(game[np.ix_(played, played)], tol=NEGLIGIBLE)
     return bool(rank >= played.sum() - 1)
 
@@ -105,7 +147,7 @@ def _ever_played(game: Floats) -> Mask:
     return np.asarray(found.x[:-1] > np.maximum(-game @ found.x[:-1], NEGLIGIBLE))
 
 
-def _most_entropy(game: Floats, played: Mask) -> Floats:
+def _most_entropy(game: Floats, played: Mask, steps: int = 1000) -> Floats:
     """Maximize entropy while the played break even and the others gain nothing.
 
     The dual is smooth and has only bounds: the weights are a softmax of priced constraints.
@@ -125,7 +167,7 @@ def _most_entropy(game: Floats, played: Mask) -> Floats:
         jac=True,
         method="L-BFGS-B",
         bounds=[(None, None)] * len(even) + [(0, None)] * (len(beaten) + 1),
-        options={"ftol": 0, "gtol": 1e-12, "maxfun": 1000},
+        options={"ftol": 0, "gtol": 1e-12, "maxfun": steps},
     ).x
     weights = np.zeros(len(game))
     weights[played] = softmax(-prices @ constraints)

@@ -73,3 +73,17 @@ def test_a_wrong_answer_is_never_returned(monkeypatch):
 def test_a_missing_win_rate_is_refused():
     with pytest.raises(ValueError, match="missing"):
         equilibrium(np.array([[0.5, np.nan], [0.4, 0.5]]))
+
+
+@pytest.mark.parametrize("kind", ["plain", "signs", "duplicates"])
+def test_the_way_for_large_games_agrees_with_the_simplex_method(kind, monkeypatch):
+    random = np.random.default_rng(2)
+    noise = random.normal(size=(40, 40))
+    kept = random.integers(25, size=40) if kind == "duplicates" else range(40)
+    game = (np.sign if kind == "signs" else np.array)(noise - noise.T)[np.ix_(kept, kept)]
+    plain = equilibrium(game)
+    monkeypatch.setattr(nash, "LARGE", 0)
+    monkeypatch.delattr(nash, "linear_program")
+    large = equilibrium(game)
+    assert large.weights == pytest.approx(plain.weights, abs=1e-6)
+    assert (large.unique, set(large.support)) == (plain.unique, set(plain.support))

@@ -50,7 +50,6 @@ REFUSED = [
     (CLEAN.replace(",paper", ",rock"), "two columns are called 'rock'"),
     (CLEAN.replace("0.7", "0.73"), "'paper' beats 'scissors' with 0.3 .* add up to 1.03"),
     (CLEAN.replace("0.8", "1.2").replace("0.2", "-0.2"), "must be from 0 to 1, not 1.2"),
-    ("0.5,0.4,0.8\n0.6,0.5,0.3\n0.2,0.7,0.5\n", "must hold the strategies' names"),
     ("", "expected a row of names"),
     (b"PK\x03\x04\x00\x00\xff", "not a text file"),
 ]

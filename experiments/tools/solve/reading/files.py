@@ -21,7 +21,7 @@ MAX_BYTES = 32_000_000
 MAX_UNPACKED, MAX_CELLS = 10 * MAX_BYTES, 10_000_000  # of a workbook
 ALIGNED = "  "  # two spaces or more, between names that may hold single ones
 SEPARATORS = ("\t", ";", ",", "|", ALIGNED, " ")
-SNIFFED_LINES = 50
+SNIFFED_LINES, SNIFFED_LETTERS = 50, 100_000
 UNCALCULATED = "a formula with no saved value"
 YEAR = re.compile(r"(19|20)\d\d,?")  # as in a title
 EMPHASIS = re.compile(r"(\*\*|`)([^|\n]+?)\1")
@@ -32,7 +32,8 @@ def splittings(text: str) -> list[Sheet]:
     """The likeliest way to split the text, and then any other that frees as many numbers."""
     if RULE.search(text):
         return [Sheet(_split(text, "|"))]
-    head = "\n".join([line for line in text.split("\n") if line.strip()][:SNIFFED_LINES])
+    lines = text[:SNIFFED_LETTERS].split("\n")
+    head = "\n".join([line for line in lines if line.strip()][:SNIFFED_LINES])
     numbers = {
         separator: [
             c for line in _split(head, separator) for c in line.cells if NUMBER.fullmatch(c)

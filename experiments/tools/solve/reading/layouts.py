@@ -98,10 +98,9 @@ def _is_tail(lines: list[Line], header: int, rows: int) -> bool:
     cells = lines[header].cells
     if rows > 1 and not any(map(is_number, cells)):
         return False
-    earlier = (line for line in lines[:header] if len(line.cells) > 1)
     return any(
         not {*line.cells}.isdisjoint(filter(None, cells)) or (rows == 1 and _is_row(line))
-        for line in earlier
+        for line in lines[:header]
         if rows == 1 or (len(line.cells) == len(cells) and not is_text(line.cells[0]))
     )
 

@@ -15,6 +15,7 @@ PARTS = (
     "waiting",
     "scaling",
     "analysis",
+    "solve",
     "settling",
     "length",
     "search",

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from unolab.engine.compiled.arrays import Floats
@@ -68,5 +69,5 @@ def _rings(margins: Floats) -> Iterator[tuple[list[int], float]]:
 
 
 def _on_a_cycle(links: Mask) -> Mask:
-    _, component = connected_components(links, connection="strong")
+    _, component = connected_components(csr_array(links), connection="strong")
     return np.asarray(links & np.equal.outer(component, component))

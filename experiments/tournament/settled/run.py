@@ -11,10 +11,11 @@ from itertools import chain
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.drivers.tree import play_tree, play_tree_by_deal
+from unolab.engine.drivers.tree import play_tree_by_deal
 from unolab.experiments.analysis.settling.evidence import Candidate, Evidence, Stage, covered
 from unolab.experiments.analysis.settling.schedule import SURVEY, answer, settle, stages_in_doubt
 from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.seatings import play_seatings
 from unolab.experiments.framework.storage.ledger import ByBlock, Counts, Tally
 from unolab.experiments.framework.text import counted, listed
 from unolab.experiments.tournament.config import CHAMPION, TournamentConfig
@@ -94,7 +95,7 @@ class Run:
             job = partial(_count, config, self.lineup, stage, first)
             self.runner.tally(f"{MEASURE} {number}", job, stage.deals, label)
         if own_deals:
-            job = partial(_count_own, config, self.lineup, self.lineup.names.index(names[leader]))
+            job = partial(_count_own, config, self.lineup, names[leader])
             self.runner.tally(OWN_TABLE, job, own_deals, label)
 
     def _measures(self, evidence: Evidence, found: Candidate, wanted: int) -> Iterator[Stage]:
@@ -159,11 +160,11 @@ def _count(
     return ByBlock.of(deals, {"points": points, "squares": squares, "unfinished": unfinished})
 
 
-def _count_own(config: TournamentConfig, lineup: Lineup, strategy: int, deals: range) -> Counts:
-    table, fresh = (config.rules, config.players, config.seed), _shifted(deals, FIRST_MEASURED // 2)
-    with lineup.playing() as deciders:
-        score = play_tree(*table, fresh, deciders, [strategy], [strategy], [0])
-    return {"seat_wins": score.seat_wins, "turns": score.turns}
+def _count_own(config: TournamentConfig, lineup: Lineup, name: str, deals: range) -> Counts:
+    seating, fresh = [name] * config.players, _shifted(deals, FIRST_MEASURED // 2)
+    outcomes = play_seatings(lineup, [seating], config.rules, config.seed, fresh)
+    seat_wins = outcomes["winner"] == np.arange(config.players)
+    return ByBlock.of(deals, {"seat_wins": seat_wins, "turns": outcomes["turns"]})
 
 
 def _shifted(deals: range, first: int) -> range:

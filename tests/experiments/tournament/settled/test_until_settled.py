@@ -132,6 +132,17 @@ def test_each_cell_has_the_interval_of_its_own_size(results, players):
     assert result.cell_rounds.to_numpy().max() > 10 * SURVEY * players
 
 
+def test_the_answers_own_table_is_like_a_match_of_its_copies(results):
+    own, match = results[4].own_table, unolab.match(GAUR_4P, players=4, rounds=40_000, jobs=1)
+    assert (own.strategy, own.rounds) == (GAUR_4P, 20 / 0.002)
+    assert (
+        abs(own.mean_turns.estimate - match.mean_turns.estimate)
+        < 4 * 2**0.5 * own.mean_turns.standard_error
+    )
+    for ours, theirs in zip(own.seat_win_rates, match.seat_win_rates, strict=True):
+        assert abs(ours.estimate - theirs.estimate) < 4 * 2**0.5 * ours.standard_error
+
+
 def test_a_difference_uses_the_deals_that_both_cells_share():
     result = settle([GAUR_2P, NEAR_TWIN], tolerance=0.001)
     survey = unolab.run({"strategies": [GAUR_2P, NEAR_TWIN], "rounds": 2 * SURVEY}, jobs=1)

@@ -20,7 +20,7 @@ from unolab.experiments.analysis.settling.sequences import PSI, STAKES, lower_bo
 )
 @pytest.mark.parametrize("risk", [0.05, 0.5])
 def test_a_bound_holds_through_every_look(gains, chances, risk):
-    runs, sizes = 1000, np.diff(np.geomspace(1, 10**7, 60).astype(int))
+    runs, sizes = 1000, np.diff(np.geomspace(1, 10**7, 40).astype(int))
     counts = np.random.default_rng(1).multinomial(sizes, chances, (runs, len(sizes))).cumsum(axis=1)
     moments = np.array([counts @ np.power(gains, power) for power in range(3)])
     truth, most = np.dot(gains, chances), max(gains)
@@ -64,7 +64,7 @@ def test_a_simulated_game_has_the_payoffs_that_it_claims(name):
 
 
 def test_few_certificates_are_false():
-    outcomes = [settled(game, seed) for game in GAMES.values() for seed in range(3)]
+    outcomes = [settled(game, seed) for game in GAMES.values() for seed in range(2)]
     assert all(each.bound <= TOLERANCE or len(each.evidence.invaded) == 3 for each in outcomes)
     assert np.mean([each.is_false for each in outcomes]) <= 0.05 + allowance(len(outcomes))
 

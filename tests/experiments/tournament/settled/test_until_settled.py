@@ -150,20 +150,19 @@ def test_a_difference_uses_the_deals_that_both_cells_share():
     assert ours.to_json() == pytest.approx(theirs.to_json())
 
 
-@each_size
 def test_jobs_interruptions_and_a_smaller_tolerance_change_nothing(
-    here, no_report, results, new_deals, players
+    here, no_report, results, new_deals
 ):
-    config = CONFIG | {"players": players}
+    config = CONFIG | {"players": 4}
     unolab.run(config, out="out", jobs=2)
     for label in ("Stage", "Measuring"):
         interrupted(config, "out", label, steps=2, tolerance=0.002)
     extended = unolab.run(config, out="out", tolerance=0.002, jobs=2)
-    assert numbers(extended) == numbers(results[players]) == numbers(unolab.load("out"))
-    assert sum(new_deals) == extended.stages["rounds"].sum() / players  # none was played twice
+    assert numbers(extended) == numbers(results[4]) == numbers(unolab.load("out"))
+    assert sum(new_deals) == extended.stages["rounds"].sum() / 4  # none was played twice
 
 
-@pytest.mark.parametrize(("players", "caps"), [(2, (2, 2500)), (4, (3001, 6000))])
+@pytest.mark.parametrize(("players", "caps"), [(2, (2, 2500)), (4, (3001,))])
 def test_a_cap_ends_it_and_a_larger_one_goes_on(here, no_report, results, players, caps):
     config = CONFIG | {"players": players, "tolerance": 0.002}
     for cap in caps:

@@ -192,7 +192,7 @@ def test_stored_stages_are_verified(here, no_report):
     tallies = json.loads(arrays["manifest"].tobytes())["ledger"]["tallies"]
     arrays[tallies["stage 1"]["counts"]["squares"]] += 1
     np.savez("out/store.npz", **arrays)
-    with pytest.raises(unolab.InputError, match="has changed"):
+    with pytest.raises(unolab.InputError, match=r"has changed\. Use --overwrite"):
         unolab.run(CONFIG, strategies=[*THREE, NEAR_TWIN], out="out")
 
 

@@ -121,7 +121,8 @@ def match(
     Parameters
     ----------
     *strategies
-        Names, classes, instances or plain functions, seated in this order.
+        Names, classes, instances or plain functions, seated in this order. Under `teams`, one for
+        each team or one for each seat; without `players`, an even number from four is by seat.
     players
         The size of the table. The last strategy fills the remaining seats.
     rounds

@@ -30,7 +30,11 @@ def config_schema() -> dict[str, Any]:
     rules = definitions["Rules"] | {"additionalProperties": False}
     rules["description"] = "A rule set. The defaults are the rules of Gaur's paper."
     for option in fields(Rules):
-        rules["properties"][option.name]["description"] = option.metadata["description"]
+        entry = rules["properties"][option.name]
+        entry["description"] = option.metadata["description"]
+        if True in entry.get("enum", []):  # a switch that also takes words
+            words = [word for word in entry.pop("enum") if isinstance(word, str)]
+            entry["anyOf"] = [{"type": "boolean"}, {"enum": words}]
     rules["properties"]["preset"] = presets
     definitions["Rules"] = {"anyOf": [presets, rules]}
     definitions["Deck"]["additionalProperties"] = False

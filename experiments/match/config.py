@@ -58,7 +58,7 @@ class MatchConfig(TableConfig):
                 f"{named} strategies need {named} seats, not {self.players}", ("players",)
             )
         self._set_table(self.players or len(self.seating))
-        if self.until_decided and len(set(self.sides[1:])) > 1:
+        if self.until_decided and len(set(self.names_by_side[1:])) > 1:
             raise InputError("it compares one strategy with one other", ("until_decided",))
         if self.sample_rounds and self.deals > MAX_SAMPLES * self.sample_deals:
             raise InputError(f"more than the limit of {MAX_SAMPLES:,} samples", ("sample_rounds",))
@@ -69,11 +69,13 @@ class MatchConfig(TableConfig):
         return fill_seats(self.strategies, self.players, self.rules.teams)
 
     @property
-    def sides(self) -> list[tuple[str, ...]]:
-        """Who competes: the name in each seat or, under `teams`, the two of each team."""
-        seating = self.seating
-        count = self.rules.sides(len(seating))
-        return [tuple(seating[side::count]) for side in range(count)]
+    def sides(self) -> int:
+        """How many compete: the seats, or the teams."""
+        return self.rules.sides(len(self.seating))
+
+    @property
+    def names_by_side(self) -> list[tuple[str, ...]]:
+        return [tuple(self.seating[side :: self.sides]) for side in range(self.sides)]
 
     @property
     def rotations(self) -> list[list[str]]:
@@ -81,9 +83,9 @@ class MatchConfig(TableConfig):
 
         Where all partners are alike, the second half of the way round would repeat the first.
         """
-        seating, sides = self.seating, self.sides
-        repeats = all(len(set(side)) == 1 for side in sides)
-        shifts = range(len(sides if repeats else seating) if self.rotate else 1)
+        seating = self.seating
+        repeats = all(len(set(names)) == 1 for names in self.names_by_side)
+        shifts = range((self.sides if repeats else len(seating)) if self.rotate else 1)
         return [seating[-shift:] + seating[:-shift] for shift in shifts]
 
     @property

@@ -41,7 +41,7 @@ class MatchResult(PlayedResult[MatchConfig]):
 
         Under `teams`, each is its team's.
         """
-        return self._side_rates * (len(self.strategies) // self._sides)
+        return self._side_rates * (len(self.strategies) // self.config.sides)
 
     @property
     def seat_win_rates(self) -> list[Interval]:
@@ -58,7 +58,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         """After `until_decided`: how the first strategy compares."""
         if not self.config.until_decided:
             return None
-        return verdict(self.win_rates[0], 1 / self._sides, self.config.margin)
+        return verdict(self.win_rates[0], 1 / self.config.sides, self.config.margin)
 
     @property
     def sample_win_rates(self) -> list[float]:
@@ -77,7 +77,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         if len(others) > 1 == len(set(others)):
             rivals = f"{len(others)} {'teams of' if self.config.rules.teams else 'x'} {rivals}"
         rate = f"wins {self.win_rates[0]:.2%} of {self.rounds:,} {self._unit}s"
-        seats = f"seats 0 and {self._sides}" if self.config.rules.teams else "seat 0"
+        seats = f"seats 0 and {self.config.sides}" if self.config.rules.teams else "seat 0"
         first += "" if self.config.rotate else f", in {seats},"
         if self.verdict is None:
             return f"{first} {rate} against {rivals}."
@@ -98,7 +98,9 @@ class MatchResult(PlayedResult[MatchConfig]):
             for name, rate in zip(self.strategies, self.win_rates, strict=True)
         ]
         frame = pd.DataFrame(rows)
-        return frame.assign(team=frame.index % self._sides) if self.config.rules.teams else frame
+        return (
+            frame.assign(team=frame.index % self.config.sides) if self.config.rules.teams else frame
+        )
 
     def sections(self) -> list[Section]:
         names, side = self._labels(in_full=True), "team" if self.config.rules.teams else "strategy"
@@ -146,10 +148,6 @@ class MatchResult(PlayedResult[MatchConfig]):
     def _per_deal(self) -> int:
         return len(self.config.rotations)
 
-    @property
-    def _sides(self) -> int:
-        return len(self.config.sides)
-
     @cached_property
     def _side_rates(self) -> list[Interval]:
         if not self.config.until_decided:
@@ -157,7 +155,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         if not self.config.rotate:
             return list(map(self._sequential_share, self._count("wins").sum(axis=0)))
         first = confidence_sequence(self._count("deals_by_points").sum(axis=0))
-        others = self._sides - 1
+        others = self.config.sides - 1
         rest = Interval(*((1 - x) / others for x in (first.estimate, first.high, first.low)))
         return [first, *[rest] * others]
 
@@ -169,11 +167,11 @@ class MatchResult(PlayedResult[MatchConfig]):
         return self.ledger["match"][name]
 
     def _shares(self, name: str) -> list[Interval]:
-        return seat_shares(self._count(name), self._rounds, self._sides, self._per_deal)
+        return seat_shares(self._count(name), self._rounds, self.config.sides, self._per_deal)
 
     def _sequential_share(self, wins: int) -> Interval:
         """Where a deal is one round, which is lost, unfinished or won."""
-        deals_by_points = np.zeros(self._sides + 1, np.int64)
+        deals_by_points = np.zeros(self.config.sides + 1, np.int64)
         deals_by_points[[0, 1, -1]] = self.rounds - self.unfinished - wins, self.unfinished, wins
         return confidence_sequence(deals_by_points)
 
@@ -192,7 +190,7 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     def _labels(self, in_full: bool = False) -> list[str]:
         """Of each side."""
-        sides = self.config.sides
+        sides = self.config.names_by_side
         in_full &= not self.config.rules.teams  # two full names are too wide
         return [" + ".join(self._label(name, in_full) for name in side) for side in sides]
 

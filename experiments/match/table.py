@@ -35,7 +35,7 @@ def play_rounds(config: MatchConfig, lineup: Lineup, deals: range) -> Rounds:
 
 def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
     rounds = play_rounds(config, lineup, deals)
-    players, sides = len(config.seating), len(config.sides)
+    players, sides = len(config.seating), config.sides
     winners = rounds.winners(players, sides)
     wins = np.bincount(winners.ravel(), minlength=sides + 1)
     went_out = np.bincount(rounds.outcomes["winner"].ravel() - NOBODY, minlength=players + 1)

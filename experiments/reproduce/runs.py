@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from unolab.engine.errors import InputError
+from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.loading import open_config, parse, restore
 from unolab.experiments.framework.running import play, result_of
@@ -40,6 +42,8 @@ class Runs:
             for key, value in {**(settings or {}), "seed": seed, **self.settings}.items():
                 document = document.changed(key, value, key)
             parsed, runner = parse(document, self.runner.catalog), self.runner.within(part)
+            if getattr(parsed, "rules", Rules()).teams:
+                raise InputError("no published claim is about teams", ("rules", "teams"))
             runner.ledger.notes["config"] = parsed.stored()
             play(parsed, runner)
         ledger = self.ledger.parts[part]

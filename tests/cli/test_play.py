@@ -27,6 +27,18 @@ def test_what_others_draw_stays_hidden_under_every_option(cli, monkeypatch):
     assert "turns." in lines[-2]
 
 
+def test_a_person_follows_and_is_told_of_the_partner(cli, monkeypatch):
+    rules = {"teams": True, "multiples": True}
+    replay = unolab.replay("gaur-4p", "gaur-4p", rules=rules, seed=4)
+    own = [m for m in replay.moves if m.seat == 0 and (m.decision == "play" or len(m.options) > 1)]
+    assert "follow" in [move.decision for move in own]
+    typing(monkeypatch, *(move.choice for move in own))
+    shown = cli("play gaur-4p --seed 4 --set", "rules={teams: yes, multiples: yes}").out
+    assert "Your partner is gaur-4p (seat 2)" in shown and "Player follows with" in shown
+    first = "gaur-4p (seat 1)" if replay.winner % 2 else "You"
+    assert f"{first} and gaur-4p (seat {2 + replay.winner % 2}) win after {replay.turns}" in shown
+
+
 def test_a_hint_and_a_clean_exit(cli, monkeypatch):
     for ending in (["q"], []):
         typing(monkeypatch, "h", *ending)

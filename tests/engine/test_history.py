@@ -66,10 +66,15 @@ def test_the_tree_single_tables_the_interpreter_and_play_by_hand_agree(table, se
     rules, players = table
     compiled, interpreted = Lineup(CHAOTIC), Lineup(CHAOTIC, interpret=CHAOTIC)
     assert not compiled.interpreted
-    seatings = [[row] + [column] * (players - 1) for row in range(3) for column in range(3)]
+    sides = rules.sides(players)
+    seatings = [
+        [column if seat % sides else row for seat in range(players)]
+        for row in range(3)
+        for column in range(3)
+    ]
     outcomes = play_tables(rules, seed, range(3), compiled.deciders, seatings)
     score = play_tree(rules, players, seed, range(3), compiled.deciders, range(3), range(3), [0])
-    assert score.wins.ravel().tolist() == (outcomes["winner"] == 0).sum(axis=0).tolist()
+    assert score.wins.ravel().tolist() == np.isin(outcomes["winner"], [0, sides]).sum(0).tolist()
     assert score.turns[0] == outcomes["turns"].sum()
     assert compiled.interpreter.decisions == 0
 

@@ -117,6 +117,13 @@ def test_a_given_top_card_has_no_effect(top):
     assert view.history == ((0, 2, unolab.Action.OPEN, view.top, Color.RED, 0, 4, -1),)
 
 
+def test_the_only_number_that_is_left_is_turned_up():
+    rules = {"opening": "number", "deck": {"number": 0}}
+    start = {"hands": ["r0 y0 g0", ""], "hand_sizes": [3, 32]}  # which leaves one card in all
+    for deal in range(5):
+        assert str(unolab.Game(rules=rules, start=start, deal=deal).view().top) == "blue 0"
+
+
 def test_under_a_target_score_it_is_the_first_rounds():
     keys = {"players": 3, "start": START, "rules": {"target_score": 300}, "rounds": 30}
     dealt = unolab.record("random", **keys, jobs=1).cards.query("source == 'dealt'")

@@ -15,8 +15,9 @@ def play_seatings(
 ) -> NDArray[Any]:
     """Each deal, once for each seating: a name of the lineup for every seat.
 
-    The outcomes are indexed [deal, seating]. Their fields are `winner` (a seat, or -1 if the round
-    reached `max_turns`), `turns`, `rounds` and `points_left`.
+    Outcomes are indexed [deal, seating]. Their fields are `winner` (the seat that went out, or
+    -1 if the round reached `max_turns`), `turns`, `rounds` and `points_left` (of the losers).
+    Under `teams`, the winner's partner has won too: see `Rules.sides`.
     """
     numbered = [list(map(lineup.names.index, names)) for names in seatings]
     with lineup.playing() as deciders:

@@ -26,6 +26,10 @@ class {class_name}(Strategy):
     def score_color(self, view: View, color: Color) -> float:
         # After a wild, the best-scored color is named.
         return view.color_counts[color]
+
+    # Other rules ask more, and each method has a default: wants_to_keep, wants_to_bluff,
+    # wants_to_challenge, wants_to_stack, wants_to_follow and score_swap. Under `teams`, one of
+    # view.seats has is_partner.
 '''
 IMPORTED = ("Card", "Color", "Strategy", "View")
 

@@ -15,6 +15,7 @@ from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_all_seatings, play_tree
 from unolab.engine.rules import PRESETS, Deck, Rules
 from unolab.engine.state import NOBODY
+from unolab.experiments.tools.replay.moves import winners_of
 from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
@@ -143,7 +144,8 @@ def test_a_single_table_equals_play_by_hand(crowd, table, seed, seating):
     outcome = play_tables(rules, seed, range(3, 4), crowd.deciders, [seating[:players]])[0, 0]
     assert outcome["winner"] == (NOBODY if game.winner is None else game.winner)
     assert outcome["turns"] == game.turns
-    assert outcome["points_left"] == sum(c.points for s in range(players) for c in game.hand(s))
+    losers = set(range(players)) - set(winners_of(game))
+    assert outcome["points_left"] == sum(card.points for s in losers for card in game.hand(s))
 
 
 def test_results_do_not_depend_on_chunks_or_company(crowd):

@@ -136,3 +136,17 @@ def test_a_replay_names_both_winners(cli):
     assert [game.play_out(A, B), (game.winner + 2) % 4] == game.winners == found.winners
     shown = cli(f"replay {A} {B} --deal 2 --set", "rules={teams: yes, multiples: yes}").out
     assert f"wins with seat {found.winners[1]} (" in shown and " follows with " in shown
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run psro",
+        "run shortest --set players=4",
+        "reproduce four-player",
+        "reproduce equilibrium",
+    ],
+)
+def test_what_cannot_honour_teams_names_them(cli, line):
+    ran = cli(line, "--set", "rules.teams=true")
+    assert ran.status == 2 and "teams" in ran.err

@@ -58,6 +58,29 @@ def test_every_option_of_every_kind_of_decision_is_covered():
         assert len(chances(advice)) == len(advice.options)
 
 
+def test_a_follow_is_asked_about_as_it_arises_in_a_game():
+    keys = {"others": 1, "rules": {"multiples": True}, "rounds": 200}
+    last = chances(unolab.advise("b5", "r5", follow=True, **keys))
+    assert last["blue 5"].estimate == 1 > last["stop"].estimate
+    options = chances(unolab.advise("b5 g5 r7 wild", "r5", follow=True, **keys))
+    assert set(options) == {"blue 5", "green 5", "stop"}
+
+
+@pytest.mark.parametrize("against", [None, "random"])
+def test_under_teams_a_partners_win_counts(against):
+    """The Skip gives the turn to a partner who holds one card."""
+    keys = {"rules": {"teams": True}, "against": against, "rounds": 400}
+    advice = unolab.advise("r skip, r7, b1, b2, g1, g2, y1", "r5", others=[7, 1, 7], **keys)
+    assert advice.options[0].name == "red skip" and advice.options[0].win_chance.low > 0.6
+
+
+def test_a_draw_on_a_last_card_that_may_be_barred_tells_nothing():
+    keys = {"others": 2, "rules": {"last_card": "number"}, "rounds": 100}
+    told, plain = (unolab.advise("r7 b5", "r5", drew_on=each, **keys) for each in ("red", ()))
+    assert told == plain
+    assert list(chances(unolab.advise("r skip", "r5", **keys))) == ["draw"]
+
+
 def test_the_command_prints_a_table_or_json(cli):
     line = "advise --hand r1,b5,g2 --top wild --colour blue --rounds 100 --set rules=official"
     assert {each["option"] for each in cli(line, "--json").json["options"]} == {"blue 5", "draw"}
@@ -71,6 +94,9 @@ def test_the_command_prints_a_table_or_json(cli):
         ("--hand r1 --top wild", "needs the color"),
         ("--hand r1 --top r5 --color blue", "red 5 is on top"),
         ("--hand r5,r5 --top r5", "3 copies of red 5"),
+        ("--hand b5 --top r5 --follow", "needs the rule multiples"),
+        ("--hand r1 --top r5 --follow --set rules.multiples=on", "no card of this hand may follow"),
+        ("--hand r1 --top r5 --set rules.teams=on", "even number of players from 4, not 2"),
         ("--hand r1 --top r5 --others 0", "at least one card"),
         ("--hand r1 --top r5 --others 107", "only 106 are unseen"),
         ("--hand r1 --top r5 --others 1e9", "the limit for advice is 200"),

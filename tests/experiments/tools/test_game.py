@@ -63,6 +63,24 @@ def test_a_game_from_a_view_shows_that_view(table, seed):
         game.apply(game.choice_of(Whimsical()))
 
 
+def test_a_follow_and_a_barred_last_card_survive_a_guess():
+    rules = {"multiples": True, "last_card": "number"}
+    start = {"hands": ["r5, b5, b skip", "b1 b2"], "hand_sizes": [3, 2], "top": "r3"}
+    game = Game(rules=rules, start=start)
+    for options in (["red 5"], ["blue 5", "stop"], ["blue 1", "blue 2"], ["draw"]):
+        assert game.options == Game.from_view(game.view(), 1).options == options
+        game.apply(options[0])
+
+
+def test_a_hand_that_drew_on_one_card_may_be_guessed_to_hold_a_barred_one():
+    start = {"hands": ["r skip", "r1 r2 r4"], "hand_sizes": [1, 3], "top": "r3"}
+    game = Game(rules={"last_card": "number"}, start=start)
+    game.apply("draw")
+    assert game.mover == 1
+    guessed = {card for seed in range(100) for card in Game.from_view(game.view(), seed).hand(1)}
+    assert {Color.RED, Color.NONE} <= {card.color for card in guessed}
+
+
 def test_each_seed_has_its_own_hidden_cards():
     view = Game().view()
     hands = [Game.from_view(view, seed).hand(1) for seed in (0.25, 1.25, 1, -1, -2, 2**70, 1.0)]

@@ -80,7 +80,8 @@ def test_a_variant_gives_the_clean_config(here, variant):
             "strategies: random\nrules:\n  deck:\n    wilds: 8",
             "line 4: rules.deck.wilds: unknown key",
         ),
-        ("strategies: random\nrules: {stacking: maybe}", "true or false"),
+        ("strategies: random\nrules: {stacking: maybe}", "Choose from false, true, same, upward"),
+        ("strategies: random\nrules: {seven_zero: maybe}", "true or false"),
         (
             "strategies:\n- name: heuristic\n  with:\n    stear: 1",
             "line 4: strategies.with.stear: unknown parameter 'stear'. Did you mean steer?",

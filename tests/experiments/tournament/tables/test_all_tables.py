@@ -37,24 +37,26 @@ def result():
         (3, [*THREE[:2], "random"], {"rules": {"max_turns": 40, "seven_zero": True}}),
         (6, THREE[1:], {"rules": {"max_turns": 50}}),
         (3, THREE[1:], {"rules": {"target_score": 100}}),
+        (6, ["team-player", *THREE[1:]], {"rules": {"teams": True, "max_turns": 50}}),
         (3, THREE[1:], {"start": {"hand_sizes": [2, 7, 5]}}),
     ],
 )
 def test_each_row_equals_the_match_of_its_seating(players, strategies, table):
     result = play(players=players, strategies=strategies, rounds=390, **table)
-    seats, met = range(players), set()
+    sides = result.config.rules.sides(players)
+    seats, met = range(sides), set()
     for row in result.tables.to_dict("records"):
         seating = [row[f"seat_{seat}"] for seat in seats]
         match = unolab.match(*seating, rounds=390, seed=3, jobs=1, **table)
         assert (row["rounds"], row["unfinished"]) == (match.rounds, match.unfinished)
         turned = [tuple(seating[seat:] + seating[:seat]) for seat in seats]
-        for seat, rate, (own, *others) in zip(seats, match.win_rates, turned, strict=True):
+        for seat, rate, (own, *others) in zip(seats, match.win_rates[:sides], turned, strict=True):
             assert result.win_rate(own, table=others) == rate
             ends = [row[f"{end}_{seat}"] for end in ("win", "low", "high")]
             assert ends == pytest.approx([rate.estimate, rate.low, rate.high], abs=1e-12)
         assert met.isdisjoint(turned)
         met.update(turned)
-    assert met == set(product(result.strategies, repeat=players))
+    assert met == set(product(result.strategies, repeat=sides))
     assert len(result.tables) == result.summary["seatings"]
     assert bool(result.unfinished) == ("max_turns" in table.get("rules", {}))
 

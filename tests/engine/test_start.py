@@ -21,6 +21,7 @@ from unolab.engine.state import DRAWN
 
 START = {"hands": ["wild, r5", "b skip", ""], "hand_sizes": [3, 2, 4], "top": "r+2"}
 KNOWN, TOP = [parse_cards(hand) for hand in START["hands"]], parse_card(START["top"])
+VARIANTS = Rules(stacking="any", opening="number", last_card="number", multiples=True)
 
 
 class OwnLuck(Random):
@@ -65,8 +66,10 @@ def naive_winner(rules, luck):
 
 
 @pytest.mark.parametrize("deal", range(10))
-def test_with_the_same_luck_it_is_the_naive_games_round(deal):
-    game, naive = unolab.Game(3, deal=deal, start=START), NaiveFromStart(Rules(), 3, Luck(1, deal))
+@pytest.mark.parametrize("rules", [Rules(), VARIANTS])
+def test_with_the_same_luck_it_is_the_naive_games_round(rules, deal):
+    game = unolab.Game(3, rules, deal=deal, start=START)
+    naive = NaiveFromStart(rules, 3, Luck(1, deal))
     script, choice = naive.play(), None
     while not game.is_over:
         assert script.send(choice).seat == game.mover

@@ -69,6 +69,8 @@ def headed(header: Line, below: list[Line], at: int) -> Grid:
     ids = [[line.cell(p).rstrip(".)") for line in lines] for p in range(start) if p != named_at]
     rows, columns = _with_implied_names(rows, columns)
     order, by = _own_columns(rows, columns, ids)
+    if key(rows[-1].name) in ("average", "avg", "mean", "overall"):  # its pairs add up, too
+        by.append(f"{brief(rows[-1].name)} as a strategy, having both a row and a column")
     unused = [brief(name) for name in headings[end:] + headings[named_at + 1 : start] if name]
     return Grid(rows, order, [LAYOUTS["named"], *by, *left_out(unused)])
 

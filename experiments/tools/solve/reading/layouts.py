@@ -1,38 +1,37 @@
 """Where the matrix lies among titles and notes, and which names it has."""
 
 from collections.abc import Callable
-from itertools import dropwhile, pairwise, takewhile
+from itertools import dropwhile, takewhile
 
 from unolab.engine.errors import InputError
 from unolab.experiments.tools.solve.reading.cells import (
     Line,
     Sheet,
-    is_gap,
     is_number,
     is_text,
     key,
     number,
 )
-from unolab.experiments.tools.solve.reading.grid import Grid, Row, diagonal, is_steady
+from unolab.experiments.tools.solve.reading.grid import Grid
 from unolab.experiments.tools.solve.reading.headed import (
     abbreviates,
     headed,
-    is_summary,
-    require_distinct,
-    rows_of,
 )
 from unolab.experiments.tools.solve.reading.table import (
-    LAYOUTS,
     MAX_STRATEGIES,
     NoTable,
-    Unclear,
-    require_size,
+)
+from unolab.experiments.tools.solve.reading.unheaded import (
+    is_row,
+    reach,
+    title_of,
+    under_names,
+    unheaded,
 )
 
 TOP = 50  # lines, among which the header stands
 LONGEST = 3 * MAX_STRATEGIES  # lines of a matrix, with its notes
 NAME_PLACES = range(3)  # ranks may stand before the names
-EVEN = (0, 0.5, 5, 50)
 
 
 def grids(sheet: Sheet, wanted: str | None) -> dict[str, Callable[[], Grid]]:
@@ -41,7 +40,7 @@ def grids(sheet: Sheet, wanted: str | None) -> dict[str, Callable[[], Grid]]:
     The looks decide, and not what happens to work: a damaged header must not pass for a title.
     """
     lines = sheet.lines
-    full = [index for index, line in enumerate(lines[:TOP]) if _is_row(line)]
+    full = [index for index, line in enumerate(lines[:TOP]) if is_row(line)]
     plain = plain_header(lines)
     header = _naming_header(lines, 1 + (len(full) > 1)) if plain is None else (plain, 0)
     if not full and not header:
@@ -54,9 +53,9 @@ def grids(sheet: Sheet, wanted: str | None) -> dict[str, Callable[[], Grid]]:
 
     found = {
         "named": lambda: _named(lines, *(header or (first if above is None else above, 0))),
-        "row-names": lambda: _unheaded(lines, 1),
-        "column-names": lambda: _under(lines, first if above is None else above),
-        "no-names": lambda: _unheaded(lines, 0),
+        "row-names": lambda: unheaded(lines, 1),
+        "column-names": lambda: under_names(lines, first if above is None else above),
+        "no-names": lambda: unheaded(lines, 0),
     }
     if wanted:
         likely = [wanted]
@@ -66,13 +65,19 @@ def grids(sheet: Sheet, wanted: str | None) -> dict[str, Callable[[], Grid]]:
     elif not is_bare:
         likely = ["row-names"]
     elif above is not None and _could_name(lines[above], lines[above + 1 :]):
-        likely = ["column-names"] + ["no-names"] * sheet.spaced
+        is_distinct = len(set(lines[above].cells)) == len(lines[above].cells)
+        likely = ["column-names"] + ["no-names"] * (sheet.spaced and is_distinct)
     else:
         cells = lines[first].cells
         could_head = _is_numbering(cells) or any(number(cell) > 100 for cell in cells)
         could_name = all(lines[index].cells[0].isdecimal() for index in full)
         could_name &= lines[first - 1].cells != cells[-1:]  # the diagonal of a lower half
-        likely = ["no-names"] + ["row-names"] * could_name + ["column-names"] * could_head
+        must_name = could_name and any(number(lines[index].cells[0]) > 100 for index in full)
+        likely = (
+            ["no-names"] * (not must_name)
+            + ["row-names"] * could_name
+            + ["column-names"] * could_head
+        )
         above = None
     return {layout: found[layout] for layout in likely}
 
@@ -99,29 +104,15 @@ def _is_tail(lines: list[Line], header: int, rows: int) -> bool:
     if rows > 1 and not any(map(is_number, cells)):
         return False
     return any(
-        not {*line.cells}.isdisjoint(filter(None, cells)) or (rows == 1 and _is_row(line))
+        not {*line.cells}.isdisjoint(filter(None, cells)) or (rows == 1 and is_row(line))
         for line in lines[:header]
         if rows == 1 or (len(line.cells) == len(cells) and not is_text(line.cells[0]))
     )
 
 
-def _run(line: Line, start: int) -> int:
-    """How far the values reach, before any remark."""
-    values = takewhile(lambda cell: not is_text(cell), line.cells[start:])
-    return max((place for place, cell in enumerate(values, 1) if cell), default=0)
-
-
 def _is_words(line: Line) -> bool:
     """A name and a remark are not enough."""
     return sum(map(is_text, line.cells[1:])) >= min(2, len(line.cells) - 1) > 0
-
-
-def _is_row(line: Line) -> bool:
-    """A title may hold a year, but seldom more values than words."""
-    cells = [cell for cell in line.cells[:8] + line.cells[8:][-8:] if cell]
-    values = [not is_text(cell) for cell in cells]
-    has_two = any(map(all, pairwise(values)))
-    return any(map(is_number, cells)) and (has_two or "" in line.cells) and cells[0][0] != "#"
 
 
 def _naming_header(lines: list[Line], least: int) -> tuple[int, int] | None:
@@ -144,7 +135,7 @@ def _naming_header(lines: list[Line], least: int) -> tuple[int, int] | None:
 def _other_header(sheet: Sheet, first: int, above: int | None) -> tuple[int, int] | None:
     """Numbers or short names, over rows that have names of their own."""
     lines = sheet.lines
-    rows = [line for line in lines[first : first + TOP] if _is_row(line)]
+    rows = [line for line in lines[first : first + TOP] if is_row(line)]
     at = next((at for at in NAME_PLACES if rows and is_text(rows[-1].cell(at))), None)
     if at is None:
         return None
@@ -156,7 +147,7 @@ def _other_header(sheet: Sheet, first: int, above: int | None) -> tuple[int, int
     numbers = list(takewhile(is_number, dropwhile(is_text, cells[at + 1 :])))
     if _is_numbering(numbers) and len(numbers) == sum(map(is_number, cells[at + 1 :])):
         return first, at
-    is_wide = len(headings) >= max(_run(row, at + 1) for row in rows) and not sheet.spaced
+    is_wide = len(headings) >= max(reach(row, at + 1) for row in rows) and not sheet.spaced
     return (above, at) if above is not None and is_wide and not _is_prose(headings) else None
 
 
@@ -171,7 +162,7 @@ def _is_prose(cells: list[str]) -> bool:
 
 
 def _could_name(line: Line, below: list[Line]) -> bool:
-    size = max(_run(row, 0) for row in below[:TOP] + below[-TOP:])
+    size = max(reach(row, 0) for row in below[:TOP] + below[-TOP:])
     is_title = _is_prose(line.cells) or any(map(is_number, line.cells))
     is_title = is_title or (line.cells[0][:1].isupper() and all(map(str.islower, line.cells[1:])))
     return len(line.cells) - size in (0, 1, 2) and all(line.cells) and not is_title
@@ -179,96 +170,6 @@ def _could_name(line: Line, below: list[Line]) -> bool:
 
 def _named(lines: list[Line], header: int, at: int) -> Grid:
     grid = headed(lines[header], lines[header + 1 :], at)
-    if len(grid.rows) == 1 and _is_tail(lines, header, 1):
-        raise InputError(f"{lines[header].place} does not fit the lines above it")
-    return grid._replace(title=_title(lines[:header], *lines[header].cells[: at + 1]))
-
-
-def _title(lines: list[Line], *more: str) -> str:
-    return " ".join([*(cell for line in lines for cell in line.cells), *more])
-
-
-def _under(lines: list[Line], header: int) -> Grid:
-    columns = lines[header].cells
-    grid = _unheaded(lines[header + 1 :], 0)
-    if any(map(is_text, (line.cell(len(grid.rows)) for line in lines[header + 1 :]))):
-        columns = columns[: len(grid.rows)]  # the next one heads remarks
-    if len(columns) != len(grid.rows):
-        raise InputError(f"{lines[header].place}: {len(columns)} names for {len(grid.rows)} rows")
-    rows = [row._replace(name=name) for row, name in zip(grid.rows, columns, strict=True)]
-    require_distinct([], columns)
-    return Grid(rows, grid.order, [LAYOUTS["column-names"]], _title(lines[:header]))
-
-
-def _unheaded(lines: list[Line], start: int) -> Grid:
-    """`start` is 1 after a name, and 0 without."""
-    runs = [_run(line, start) for line in lines]
-    full = [index for index, line in enumerate(lines) if runs[index] > 1 and _is_row(line)]
-    if not full:
-        raise InputError("expected a row of values for each strategy")
-    first, end = full[0], full[-1] + 1
-    size = max(runs[first:end])
-    is_lower = (end - first < size + start and runs[first] < size) or end - first == 1 < first + 1
-    is_lower = is_lower and first > 0 and runs[first - 1] == runs[first] - 1
-    # The short rows of a half look like titles and notes.
-    if is_lower:
-        first -= 1
-        own = [line.cell(start + place) for place, line in enumerate(lines[first:end])]
-        first -= start and first and not _is_even(own)
-    else:
-        end = max(end, first + size)
-    for line in lines[max(first - 1, 0) : first] + lines[end : end + 1]:
-        values = line.cells[start:]
-        if any(map(is_number, values)) and all(is_gap(c) or number(c) <= 100 for c in values):
-            raise InputError(f"{line.place} is too short for a row of this matrix")
-    body = [line for line in lines[first:end] if start or not is_text(line.cells[0])]
-    if start and len(body) == size + 1 and not is_lower and is_summary(body[-1].cells[0]):
-        body.pop()
-    size = max(size, len(body)) if is_lower or _ends_early(body, start) else size
-    require_size(size)
-    names = [line.cells[0] if start else str(place) for place, line in enumerate(body)]
-    rows = rows_of(body, names, start, start + size, start + size)
-    if (
-        not start
-        and len(rows) == size - 1
-        and not any(r.cells[p] for p, r in enumerate(rows) if r.cells[p:])
-    ):
-        rows.append(Row(rows[-1].place, str(size - 1), []))  # if it is a half, that row is blank
-    if len(rows) != size:
-        raise InputError(f"the matrix must be square, but has {len(rows)} rows and {size} columns")
-    if not start:
-        rows = _with_implied_diagonal(rows)
-    require_distinct(rows, [])
-    order = list(range(len(rows)))
-    if "" in names or not is_steady(diagonal(rows, order)):
-        raise InputError(
-            "without a header, each row needs a name or none does, and all need the same value "
-            "against themselves. Is a value lost?"
-        )
-    how = LAYOUTS["row-names" if start else "no-names"]
-    return Grid(rows, order, [how], _title(lines[:first]))
-
-
-def _ends_early(lines: list[Line], start: int) -> bool:
-    """Is the last cell of the diagonal a blank, in a lower half?"""
-    return [_run(line, start) for line in lines] == list(range(len(lines)))
-
-
-def _is_even(cells: list[str]) -> bool:
-    return len(set(cells)) == 1 and (is_gap(cells[0]) or number(cells[0]) in EVEN)
-
-
-def _with_implied_diagonal(rows: list[Row]) -> list[Row]:
-    """A bare half with a blank diagonal has lost its empty row and column with the margins."""
-    own, size = diagonal(rows, list(range(len(rows)))), len(rows)
-    is_lower = not any(any(row.cells[place + 1 :]) for place, row in enumerate(rows))
-    is_upper = not any(any(row.cells[:place]) for place, row in enumerate(rows))
-    if is_lower == is_upper or (_is_even(own) and (size > 2 or is_gap(own[0]))):
-        return rows
-    if is_steady(own) or not all(map(is_number, own)):
-        raise Unclear("a half with no names may or may not hold its diagonal: give it a header")
-    empty = Row(rows[0].place, "", [])
-    rows = (
-        [empty, *rows] if is_lower else [*(r._replace(cells=["", *r.cells]) for r in rows), empty]
-    )
-    return [row._replace(name=str(place)) for place, row in enumerate(rows)]
+    if len(grid.rows) == 1 and plain_header(lines) != header:
+        raise InputError(f"{lines[header].place} does not fit the lines around it")
+    return grid._replace(title=title_of(lines[:header], *lines[header].cells[: at + 1]))

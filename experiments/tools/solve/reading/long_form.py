@@ -118,10 +118,13 @@ def _games(
     scores = (wins + draws / 2) / np.where(both, games, np.nan)
     mirrored = np.isclose(games, games.T) & (np.abs(scores + scores.T - 1) <= rounding)
     is_twice = choices.values != "counts" and (choices.average or (mirrored == both).all())
-    if not is_twice and choices.values != "counts" and 2 * mirrored.sum() > both.sum():
+    # The same games look different from their two sides if the draws pass for losses.
+    hides_draws = ((games == games.T) & (scores + scores.T <= 1) & (draws == 0))[both].all()
+    is_doubtful = hides_draws or 2 * mirrored.sum() > both.sum()
+    if is_doubtful and not is_twice and choices.values != "counts":
         pairs.refuse(
             (both & ~mirrored)[pairs.players, pairs.opponents],
-            "the two rows of this pair disagree, where others tell of the same games. --average "
+            "the two rows of this pair disagree, but may tell of the same games. --average "
             "averages the two; --values counts adds all rows up, as different games",
         )
     if both.any():

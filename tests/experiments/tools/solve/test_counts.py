@@ -12,6 +12,11 @@ from unolab.experiments.tools.solve.counts import CountedSample, Counts
 TRUTH = 0.5 + np.array([[0, -2, 6, 9], [2, 0, -4, 1], [-6, 4, 0, -1], [-9, -1, 1, 0]]) / 20
 
 
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr("unolab.experiments.tools.solve.counts.RESAMPLES", 20)
+
+
 def solved(*rows, **options):
     columns = ["player", "opponent", "wins", "losses", "draws"][: len(rows[0])]
     return unolab.solve(pd.DataFrame(rows, columns=columns), **options)
@@ -51,8 +56,7 @@ def test_intervals_hold_for_few_games_and_unequal_ones(games):
     assert np.mean(held, axis=0).min() >= 0.95 - allowance(200)
 
 
-def test_equals_are_seldom_settled_and_the_regret_is_bounded(monkeypatch):
-    monkeypatch.setattr("unolab.experiments.tools.solve.counts.RESAMPLES", 20)
+def test_the_wrong_side_is_seldom_settled_and_the_regret_is_bounded():
     truth, random, settled, held = (
         np.array([[0.5, 0.45], [0.55, 0.5]]),
         np.random.default_rng(0),

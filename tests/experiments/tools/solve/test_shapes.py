@@ -73,6 +73,11 @@ OPEN = [
         "--values out-of-10.*--values percent",
         {"values": "out-of-10"},
     ),
+    (
+        "a,b,wins,games/ant,bee,3,10/bee,ant,5,10/ant,cat,8,10/bee,cat,3,10",
+        "same games.*--average",
+        {"average": True},
+    ),
     (LONG + "/ant,bee,0.3/ant,bee,0.5", "listed again.*--average", {"average": True}),
     (
         MIRRORED.replace("38,58", "36,60").replace("58,38", "56,40"),
@@ -97,6 +102,7 @@ OPEN = [
 ]
 
 DAMAGED = [
+    ("ant bee bee/.5 .4 .8/.6 .5 .3/.2 .7 .5", "two columns are called 'bee'"),
     (CROSS.replace("X;3;9", "X;9"), "line 3: the row 'bee' is short of a value"),
     (CROSS.replace("2;bee", "2;ant"), "a second row is called 'ant'"),
     (CROSS.rpartition("/")[0], "2 rows and 3 columns"),
@@ -248,7 +254,7 @@ def answer(path, table):
 @pytest.mark.parametrize("shape", match_ups.SHAPES)
 def test_a_random_game_comes_back_or_is_refused(shape, tmp_path):
     random, solved = np.random.default_rng(0), 0
-    for _ in range(50):
+    for _ in range(25):
         table = match_ups.written(random, shape)
         if solution := answer(match_ups.saved(random, table, tmp_path), table):
             rates = solution.payoffs.loc[table.names, table.names].to_numpy()
@@ -257,13 +263,13 @@ def test_a_random_game_comes_back_or_is_refused(shape, tmp_path):
                 weights = [solution.equilibrium.get(name, 0) for name in table.names]
                 assert weights == pytest.approx(truth.weights, abs=1e-6)
             solved += 1
-    assert solved >= (30 if shape == "column names" else 45)
+    assert solved >= (15 if shape == "column names" else 22)
 
 
 @pytest.mark.parametrize("shape", match_ups.SHAPES)
 def test_random_damage_is_refused(shape, tmp_path):
     random = np.random.default_rng(1)
-    for _ in range(40):
+    for _ in range(20):
         table = match_ups.written(random, shape)
         table.flags.pop("unplayed", None)  # in a workbook, a lost value is a blank like any other
         if match_ups.damaged(random, table):

@@ -74,7 +74,8 @@ def unheaded(lines: list[Line], start: int) -> Grid:
         end = max(end, first + size)
     for line in lines[max(first - 1, 0) : first] + lines[end : end + 1]:
         values = line.cells[start:]
-        if any(map(is_number, values)) and all(is_gap(c) or number(c) <= 100 for c in values):
+        is_rule = not any(is_number(cell) or 0 < len(cell) < 3 for cell in values)
+        if not is_rule and all(is_gap(c) or number(c) <= 100 for c in values):
             raise InputError(f"{line.place} is too short for a row of this matrix")
     body = [line for line in lines[first:end] if start or not is_text(line.cells[0])]
     if start and len(body) == size + 1 and not is_lower and is_summary(body[-1].cells[0]):

@@ -102,6 +102,7 @@ OPEN = [
 ]
 
 DAMAGED = [
+    ("ant,bee,cat/X,/,X,95/,,X", "line 2 is too short"),
     ("ant bee bee/.5 .4 .8/.6 .5 .3/.2 .7 .5", "two columns are called 'bee'"),
     (CROSS.replace("X;3;9", "X;9"), "line 3: the row 'bee' is short of a value"),
     (CROSS.replace("2;bee", "2;ant"), "a second row is called 'ant'"),

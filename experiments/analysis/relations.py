@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from unolab.engine.compiled.arrays import Floats
@@ -69,5 +69,5 @@ def _rings(margins: Floats) -> Iterator[tuple[list[int], float]]:
 
 
 def _on_a_cycle(links: Mask) -> Mask:
-    _, component = connected_components(csr_array(links), connection="strong")
+    _, component = connected_components(csr_matrix(links, dtype=np.int8), connection="strong")
     return np.asarray(links & np.equal.outer(component, component))

@@ -9,7 +9,7 @@ from support.whims import Whimsical
 from unolab import Color, Decision, Heuristic, InputError, Seat, Strategy
 from unolab.engine.drivers.manual import Game
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.notation import parse_card, parse_cards
+from unolab.engine.reading.notation import parse_card, parse_cards
 from unolab.engine.rules import Deck, Rules
 from unolab.engine.state import NOBODY
 from unolab.experiments.framework.config.model import parse_rules

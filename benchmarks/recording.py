@@ -17,7 +17,7 @@ def events(rounds: int = 500_000) -> int:
     return len(unolab.record("gaur-2p", "random", rounds=rounds, jobs=1).events)
 
 
-def lookahead(rounds: int = 2000) -> unolab.Interval:
+def lookahead(rounds: int = 1000) -> unolab.Interval:
     [source] = re.findall(r'title="lookahead.py"\n(.*?)```', PAGE.read_text(), re.DOTALL)
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "lookahead.py")).write_text(source)

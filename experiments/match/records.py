@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Encoders = Mapping[str, Callable[[Any], Any] | None]  # for each frame that is wanted
 
-CHUNK_ROWS, CHUNKS_PER_WORKER = 200_000, 4
+CHUNK_ROWS, CHUNKS_PER_WORKER = 100_000, 4
 TELLING_DEALS = 30  # enough to tell the size of the rest
 USUAL_MEMORY = 8e9  # where the system does not say
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")

@@ -91,6 +91,7 @@ class ParquetWriter:
 
         rows = pyarrow.concat_tables(self.waiting)
         self.writer.write_table(rows[:ROW_GROUP].combine_chunks(), ROW_GROUP)
+        pyarrow.default_memory_pool().release_unused()  # it would keep several groups' worth
         self.waiting = [rows[ROW_GROUP:]]
 
 

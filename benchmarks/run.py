@@ -20,6 +20,7 @@ PARTS = (
     "length",
     "search",
     "recording",
+    "environments",
     "tables",
 )
 

@@ -66,10 +66,19 @@ def test_it_chooses_as_in_the_vector_environment_deal_by_deal(opponents, rules, 
         assert reward == (0 if winner is None else loss if (winner - seat) % sides else 1)
 
 
-def test_its_scores_are_the_networks_and_it_keeps_the_contract():
-    game = unolab.Game(seed=2)
-    scores = POLICY._score_options_(game.view(), 0)
-    assert scores == pytest.approx(scores_of(LAYERS, observation(game.view())), abs=1e-13)
+def test_its_scores_are_those_of_plain_arithmetic_to_the_last_bit():
+    """Fused or reordered sums would depend on the processor."""
+    view = unolab.Game(seed=2).view()
+    signals = observation(view).tolist()
+    for weights, bias in LAYERS:
+        sums = np.zeros(len(bias))
+        for signal, column in zip(signals, weights.T, strict=True):
+            sums += signal * column
+        signals = list(map(tanh.py_func, scores := sums + bias))
+    assert POLICY._score_options_(view, 0).tolist() == scores.tolist()
+
+
+def test_it_keeps_the_contract():
     clauses = check_contract("it", POLICY, positions=60)
     assert all(clause.passed for clause in clauses)
     assert clauses[-1].detail.startswith("it compiled")

@@ -5,8 +5,6 @@ A deal that ends before any agent is asked still takes one step, with DECLINE as
 to skip it would hide its result.
 """
 
-import contextlib
-import mmap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +16,7 @@ from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import (
     address_of,
     call_address,
+    has_field,
     lowest,
     new_cell,
     pointer_to,
@@ -28,11 +27,11 @@ from unolab.engine.drivers.deciders import Deciders, DecisionFailed, tables_for
 from unolab.engine.drivers.single import STOP, play_out
 from unolab.engine.game import break_tie, has_won, is_forced, is_over, start
 from unolab.engine.observation import flat
-from unolab.engine.observation.snapshot import logs_of
 from unolab.engine.rules import Rules
 from unolab.engine.seats import sides_at
 from unolab.engine.state import (
     EVENT_BYTES,
+    EVENTS_PER_TURN,
     HAND_BYTES,
     HANDS_START,
     NOBODY,
@@ -41,7 +40,9 @@ from unolab.engine.state import (
     Table,
 )
 
-WAIT = -1  # in place of an action: leave the table as it is
+WAIT, GO_ON = -1, -2  # in place of an action: leave the table as it is, or end its step
+DONE, STRATEGY_FAILED, LOG_IS_FULL = range(3)  # why a step has stopped
+FIRST_ROOM = 256  # of a log. Room for the longest game at every table would take gigabytes.
 OFFSETS = np.array(flat.OFFSETS)
 CACHE_LINE, RULES_IN_USE = 64, 384  # in bytes; the second is of the options and the first seats
 EPISODE = np.dtype(
@@ -75,7 +76,9 @@ class Tables:
         self.size = flat.size(players, rules.multiples)
         self.tables = tables_for(deciders, rules, players, 0, count)
         self.episodes = np.zeros(count, EPISODE)
-        self._own_logs([b""] * count)
+        self._logs: dict[int, Any] = {}  # each table needs its own
+        for index in np.flatnonzero(self.tables["logs"]["room"][:, PUBLIC]).tolist():
+            self._give_log(index, np.zeros(FIRST_ROOM * EVENT_BYTES, np.uint8))
 
     def prepare(self, which: Any, seeds: Any, deals: Any) -> None:
         """These tables will answer their next action by starting these deals."""
@@ -84,15 +87,18 @@ class Tables:
         episodes["terminated"][which] = True
 
     def step(self, actions: Ints, deciders: Deciders, observer: int) -> tuple[Observations, Masks]:
-        """A table whose episode has ended starts its next deal instead."""
+        """A table whose episode has ended starts its next deal instead. `actions` is used up."""
         seen = np.empty((len(actions), self.size), np.float32)
         masks = np.zeros((len(actions), flat.ACTIONS), np.int8)
-        failed = _step(
-            self.tables, self.episodes, deciders, self.seatings, actions, observer, seen, masks
-        )
-        if failed >= 0:
-            seating = self.seatings[_rotation(self.episodes[failed], len(self.seatings))]
-            raise DecisionFailed(self.rules, self.tables[failed], seating[:, None].tolist())
+        arguments = self.tables, self.episodes, deciders, self.seatings, actions, observer
+        index, why = _step(0, *arguments, seen, masks)
+        while why == LOG_IS_FULL:
+            self._give_log(index, np.tile(self._logs[index], 2))
+            actions[index] = GO_ON
+            index, why = _step(index, *arguments, seen, masks)
+        if why == STRATEGY_FAILED:
+            seating = self.seatings[_rotation(self.episodes[index], len(self.seatings))]
+            raise DecisionFailed(self.rules, self.tables[index], seating[:, None].tolist())
         return seen, masks
 
     def seen_from(self, index: int, seat: int, observer: int) -> tuple[Observations, float]:
@@ -100,25 +106,15 @@ class Tables:
         seen = np.empty(self.size, np.float32)
         return seen, _seen_from(self.tables, index, seat, observer, seen)
 
-    def __getstate__(self) -> tuple[dict[str, Any], list[bytes]]:
-        return vars(self) | {"_logs": []}, [logs_of(table)[PUBLIC] for table in self.tables]
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A table holds the address of its log, which neither `copy` nor `pickle` would follow."""
+        vars(self).update(state)
+        for index, log in self._logs.items():
+            self._give_log(index, log)
 
-    def __setstate__(self, state: tuple[dict[str, Any], list[bytes]]) -> None:
-        vars(self).update(state[0])
-        self.tables = self.tables.copy()
-        self._own_logs(state[1])
-
-    def _own_logs(self, contents: Sequence[bytes]) -> None:
-        """Mapped one by one, so that only the few pages that are written take memory."""
-        logs, self._logs = self.tables["logs"][:, PUBLIC], []
-        for index in np.flatnonzero(logs["room"]).tolist():
-            log = mmap.mmap(-1, int(logs["room"][index]) * EVENT_BYTES, access=mmap.ACCESS_COPY)
-            if hasattr(mmap, "MADV_NOHUGEPAGE"):
-                with contextlib.suppress(OSError):
-                    log.madvise(mmap.MADV_NOHUGEPAGE)
-            log.write(contents[index])
-            logs["address"][index] = np.frombuffer(log, np.uint8).ctypes.data
-            self._logs.append(log)
+    def _give_log(self, index: int, log: Any) -> None:
+        self._logs[index] = log
+        self.tables["logs"][index, PUBLIC] = log.ctypes.data, len(log) // EVENT_BYTES
 
 
 class _Agents(NamedTuple):
@@ -129,6 +125,8 @@ class _Agents(NamedTuple):
 
     @inline
     def on_move(self, table: Table, best: int) -> int:
+        if _is_log_full(table):
+            return STOP
         if is_forced(table) or self.seating[table.mover] != NOBODY:
             return break_tie(table, best)
         choice: int = self.choice[0]
@@ -138,6 +136,7 @@ class _Agents(NamedTuple):
 
 @kernel
 def _step(
+    first: int,
     tables: Any,
     episodes: Any,
     deciders: Deciders,
@@ -146,19 +145,20 @@ def _step(
     observer: int,
     seen: Observations,
     masks: Masks,
-) -> int:
-    """Returns the table at which a strategy failed, or -1."""
-    for index in range(len(tables)):
+) -> tuple[int, int]:
+    """From the `first` table on. Returns where it has stopped, and why."""
+    for index in range(first, len(tables)):
         table, episode, action = tables[index], episodes[index], actions[index]
         _fetch(tables[min(index + 1, len(tables) - 1)], seatings.shape[1])
-        if action != WAIT and not _advance(table, episode, deciders, seatings, action):
-            return index
+        why = DONE if action == WAIT else _advance(table, episode, deciders, seatings, action)
+        if why != DONE:
+            return index, why
         _observe(table, episode.seat, observer, seen[index])
         options, offset = _on_offer(table, episode)
         while options:
             masks[index, offset + lowest(options)] = 1
             options &= options - 1
-    return -1
+    return len(tables), DONE
 
 
 @inline
@@ -171,33 +171,42 @@ def _fetch(table: Table, players: int) -> None:
 
 
 @inline
-def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, action: int) -> bool:
-    """False if a strategy failed."""
-    is_new, choice = episode.terminated or episode.truncated, new_cell()
-    if is_new:
-        episode.deal += 1
+def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, action: int) -> int:
+    choice = new_cell()
+    choice[0] = STOP
+    if episode.terminated or episode.truncated:
         episode.reward, episode.terminated, episode.truncated = 0.0, False, False
-        episode.illegal, table.seed, choice[0] = False, episode.seed, STOP
+        episode.illegal, episode.seat, table.seed = False, NOBODY, episode.seed
+        episode.deal += 1
         start(table, episode.deal)
-    else:
+    elif action != GO_ON:
         options, offset = _on_offer(table, episode)
         choice[0] = action - offset
         if not (0 <= choice[0] < 64 and options >> choice[0] & 1):
             episode.reward, episode.terminated, episode.illegal = _loss(table), True, True
-            return True
+            return DONE
     seating = seatings[_rotation(episode, len(seatings))]
     if not play_out(table, deciders, seating, _Agents(seating, choice)):
-        return False
+        return STRATEGY_FAILED
     if not is_over(table):
+        if _is_log_full(table):
+            return LOG_IS_FULL
         episode.seat = table.mover
-    elif is_new:
+    elif episode.seat == NOBODY:  # no agent has been asked
         episode.seat = 0
         while seating[episode.seat] != NOBODY:
             episode.seat += 1
     else:
         episode.reward = _reward(table, episode.seat)
         episode.terminated, episode.truncated = table.winner != NOBODY, table.winner == NOBODY
-    return True
+    return DONE
+
+
+@inline
+def _is_log_full(table: Table) -> bool:
+    """Whether the next move may not fit."""
+    needed = table.logged[PUBLIC] + 2 * EVENTS_PER_TURN
+    return bool(has_field(table, "logging") and table.logs[PUBLIC].room < needed)
 
 
 @inline

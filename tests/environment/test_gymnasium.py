@@ -78,6 +78,16 @@ def test_an_interpreted_opponent_reads_its_own_tables_history():
     assert (play(Grudge) == play(SlowGrudge)).all()
 
 
+def test_logs_that_must_grow_change_nothing(monkeypatch):
+    def play(room):
+        monkeypatch.setattr("unolab.engine.drivers.in_step.FIRST_ROOM", room)
+        tables = vector_env(6, ["color-reader"], players=5, rules={"target_score": 150})
+        tables.reset(seed=1)
+        return tuple(steps(tables, 60))
+
+    assert data_equivalence(play(17), play(100_000), exact=True)
+
+
 def test_seeds_repeat_and_the_seat_rotates():
     table = gym_env(["random"], players=3)
     infos = [table.reset(seed=7 if deal == 0 else None)[1] for deal in range(4)]
@@ -183,7 +193,10 @@ def test_it_renders_as_text_or_prints(capsys):
         ({"opponents": {1: "random"}}, "opponents are a list"),
         ({"opponents": ["rnadom"]}, "Did you mean random"),
         ({"opponents": ["random"] * 2, "players": 2}, "do not fit 2 seats"),
-        ({"opponents": ["random"] * 2, "players": 4, "rules": {"teams": True}}, "each other team"),
+        (
+            {"opponents": ["random"] * 2, "players": 4, "rules": {"teams": True}},
+            "neither one a team",
+        ),
         ({"render_mode": "rgb_array"}, "unknown render_mode"),
         ({"opponents": [Grudge], "rules": {"max_turns": 10**7}}, "reads view.history"),
     ],

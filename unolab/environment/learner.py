@@ -11,6 +11,7 @@ from unolab.engine.rules import MAX_PLAYERS
 from unolab.environment.simulator import RENDER_MODES, Simulator, whole
 from unolab.experiments.framework.config.model import RulesLike, parse_rules
 from unolab.experiments.framework.loading import Plugins
+from unolab.experiments.match.config import fill_seats
 from unolab.strategies.framework.catalog.names import StrategyLike
 
 Opponents = StrategyLike | Sequence[StrategyLike]
@@ -29,22 +30,16 @@ def simulator_for(
         raise InputError(f"opponents are a list, in the order of play, not {brief(opponents)}")
     listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
     whole("the number of opponents", len(listed), 1, MAX_PLAYERS - 1)
-    if players is None:
-        is_by_team = parsed.teams and (len(listed) == 1 or len(listed) % 2 == 0)
-        players = (len(listed) + 1) * (2 if is_by_team else 1)
-    parsed.check_deal(players := whole("players", players, 2, MAX_PLAYERS))
-    if len(listed) >= players:
-        raise InputError(f"{len(listed)} opponents and the learner do not fit {players} seats")
-    sides = parsed.sides(players)
-    if sides <= len(listed) < players - 1:
-        raise InputError(
-            f"under teams, name an opponent for each other team ({sides - 1}) or for each other "
-            f"seat ({players - 1}), not {len(listed)}"
-        )
-    period = sides if len(listed) < sides else players
-    listed += listed[-1:] * players
-    by_seat = {seat: listed[seat % period - 1] for seat in range(players) if seat % period}
-    return Simulator(count, parsed, players, by_seat, plugins, rotate=True)
+    if players is not None:
+        parsed.check_deal(players := whole("players", players, 2, MAX_PLAYERS))
+        if len(listed) >= players:
+            raise InputError(f"{len(listed)} opponents and the learner do not fit {players} seats")
+    try:
+        places = fill_seats(range(1 + len(listed)), players, parsed.teams)
+    except InputError as error:
+        raise InputError(f"with the learner, {error}") from None
+    by_seat = {seat: listed[place - 1] for seat, place in enumerate(places) if place}
+    return Simulator(count, parsed, len(places), by_seat, plugins, rotate=True)
 
 
 def spec_with(**arguments: Any) -> gymnasium.envs.registration.EnvSpec:

@@ -70,12 +70,12 @@ def test_the_vector_form_is_the_single_one_many_times(table):
 
 
 def test_an_interpreted_opponent_reads_its_own_tables_history():
-    def play(opponent):
-        tables = vector_env(6, [opponent])
+    def play(opponent, count):
+        tables = vector_env(count, [opponent])
         tables.reset(seed=1)
-        return np.array([stepped[0] for stepped in steps(tables, 25)])
+        return [tables.step(tables.action_masks().argmax(1))[0][0].tolist() for _ in range(40)]
 
-    assert (play(Grudge) == play(SlowGrudge)).all()
+    assert play(SlowGrudge, 4) == play(Grudge, 1)
 
 
 def test_logs_that_must_grow_change_nothing(monkeypatch):
@@ -153,7 +153,7 @@ def test_under_teams_the_learner_plays_both_seats_unless_a_partner_is_named():
 
 
 def test_a_copy_goes_on_apart_with_its_own_history():
-    tables = vector_env(4, ["color-reader"])
+    tables = vector_env(4, [Grudge])
     tables.reset(seed=1)
     steps(tables, 5)
     copies = [copy.deepcopy(tables), pickle.loads(pickle.dumps(tables))]

@@ -84,9 +84,8 @@ def seat_shares(went_out: Ints, played: Ints, sides: int, per_deal: float = 1) -
     """From `went_out[block, seat]`. A seat wins with its side, and the sides share the rest."""
     wins = went_out.reshape(len(went_out), -1, sides).sum(axis=1)
     shared = (played - wins.sum(axis=1)) / sides
-    return [share(side + shared, played, per_deal) for side in wins.T] * (
-        went_out.size // wins.size
-    )
+    shares = [share(side + shared, played, per_deal) for side in wins.T]
+    return [shares[seat % sides] for seat in range(went_out.shape[1])]
 
 
 def gap(leads: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:

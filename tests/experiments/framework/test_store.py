@@ -16,6 +16,7 @@ from support.processes import start, wait_until
 from unolab.experiments.framework.execution import runner
 from unolab.experiments.framework.storage import archive, store
 from unolab.experiments.tournament import run as tournament
+from unolab.experiments.tournament.config import ADVICE
 
 CONFIG = {"strategies": ["gaur-2p", "gaur-4p"], "rounds": 1000}
 MATCH = {"experiment": "match", "strategies": ["gaur-2p", "random"], "rounds": 1000}
@@ -227,4 +228,4 @@ def test_folders_of_every_released_format_open_whole(here, folder):
             assert new["low"] <= old["low"] and old["high"] <= new["high"]
             assert new["estimate"] == pytest.approx(old["estimate"])
     elif folder.name != "three-players":
-        assert now["headline"] == stored["headline"]
+        assert now["headline"].replace(ADVICE, "") == stored["headline"]

@@ -26,7 +26,8 @@ class TeamPlayer(Heuristic):
         return super().score_color(view, color) + self.liking(view, color)
 
     def score_swap(self, view: View, seat: int) -> float:
-        return super().score_swap(view, seat) - 1000 * view.seats[seat].is_partner
+        score: float = super().score_swap(view, seat)
+        return score - 1000 * view.seats[seat].is_partner
 
     def liking(self, view: View, color: Color) -> float:
         """How well a color suits the partner."""

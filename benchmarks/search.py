@@ -1,30 +1,39 @@
 """How fast `learned` and `search` play, on one core."""
 
-import time
+from collections.abc import Iterator
+from functools import partial
+
+from timing import Row, side_by_side
 
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned
 from unolab.strategies.search import Search
 
 
-def rounds_per_second(lineup: Lineup, player: int, deals: int) -> float:
-    """Against `learned`, from both seats."""
-    seatings = [[player, 0], [0, player]]
-    play_tables(Rules(), 1, range(1), lineup.deciders, seatings)
-    started = time.process_time()
-    play_tables(Rules(), 1, range(deals), lineup.deciders, seatings)
-    return 2 * deals / (time.process_time() - started)
+class OneAtATime(Learned):
+    """A subclass is asked for each option apart."""
 
 
-def measure() -> list[tuple[str, str, str]]:
-    lineup = Lineup({"learned": Learned(), "search": Search()})
-    return [
-        ("learned against itself", f"{rounds_per_second(lineup, 0, 20_000):,.0f} rounds/s", ""),
-        (
-            "search against learned",
-            f"{rounds_per_second(lineup, 1, 250):,.0f} rounds/s",
-            "50 or more",
-        ),
-    ]
+def play(lineup: Lineup, player: str, rival: str, deals: int) -> int:
+    """From both seats."""
+    seating = [lineup.names.index(player), lineup.names.index(rival)]
+    play_tables(Rules(), 1, range(deals), lineup.deciders, [seating, seating[::-1]])
+    return 2 * deals
+
+
+def measure() -> Iterator[Row]:
+    catalog = Catalog()
+    entrants = {"learned": Learned(), "apart": OneAtATime(), "search": Search()}
+    lineup = Lineup(entrants | {"gaur": catalog[catalog.name("gaur-2p")]})
+    itself = partial(play, lineup, "learned", "learned", 5000)
+
+    rate, ratio = side_by_side(itself, partial(play, lineup, "apart", "apart", 5000))
+    yield "learned against itself", f"{rate:,.0f} rounds/s", ""
+    yield "learned / a subclass, asked for each option apart", f"{ratio:.2f} x", ""
+    rate, _ = side_by_side(partial(play, lineup, "learned", "gaur", 5000), itself)
+    yield "learned against gaur-2p", f"{rate:,.0f} rounds/s", ""
+    rate, _ = side_by_side(partial(play, lineup, "search", "learned", 250), itself, pairs=1)
+    yield "search against learned", f"{rate:,.0f} rounds/s", "50 or more"

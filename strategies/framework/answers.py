@@ -68,6 +68,9 @@ class _Witness:
             self.answers.append(Answer("score_option", option, float(scores[option])))
         return scores
 
+    def _scorer_(self, view: View) -> None:
+        """No short way: each answer is noted."""
+
     def __getattr__(self, method: str) -> Callable[..., Any]:
         def ask(view: View, *about: Any) -> Any:
             try:

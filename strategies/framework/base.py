@@ -1,7 +1,7 @@
 """The class that every strategy extends."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
 from types import CodeType, FunctionType
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
@@ -85,6 +85,13 @@ class Strategy:
         those in the mask are read. Like an argmax, the lowest of the best is chosen.
         """
         raise NotImplementedError
+
+    def _scorer_(self, view: View) -> Callable[[int], Score] | None:
+        """For built-ins, a short way to `score_card` and `score_color`, by face or color.
+
+        It is asked once at a decision, so that the options can share their work.
+        """
+        return None
 
     def _misfit_(self, players: int, multiples: bool) -> str | None:
         """Why a built-in cannot play at such a table."""

@@ -27,16 +27,18 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
             return options
     if is_card and strategy._chooses_card_:
         return chosen(strategy, view, options)
-    best = 0
+    best, scorer = 0, strategy._scorer_(view)
     top: Score = 0  # whole scores stay whole when compiled, and compare faster
     while options:
         option = first_option(options)
-        if is_card:
-            score = strategy.score_card(view, CARDS[option])
-        elif decision == Decision.COLOR:
-            score = strategy.score_color(view, COLORS[option])
-        else:
+        if not is_card and decision != Decision.COLOR:
             score = strategy.score_swap(view, option)
+        elif scorer is not None:
+            score = scorer(option)
+        elif is_card:
+            score = strategy.score_card(view, CARDS[option])
+        else:
+            score = strategy.score_color(view, COLORS[option])
         # `call` is compiled once for each type of its values, which settles `isinstance` there.
         best, top = operator.call(contest, best, top, options & -options, score)
         options &= options - 1

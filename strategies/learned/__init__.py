@@ -1,5 +1,6 @@
 """A small neural network. `unolab run train` regenerates its weights."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,8 +40,16 @@ class Learned(Strategy):
         return self.score_move(view, int(color))
 
     def score_move(self, view: View, option: int) -> float:
-        inputs = features.describe(self.senses(), view, option)
-        return network.output(np.asarray(self.policy), inputs)
+        return _scorer(self, view)(option)
+
+    def _scorer_(self, view: View) -> Callable[[int], float] | None:
+        # A subclass may have scores of its own.
+        return _scorer(self, view) if type(self) is Learned else None
 
     def senses(self) -> "features.Senses":
         return features.Senses(self.remembers, self.counts, self.plans)
+
+
+def _scorer(learned: Learned, view: View) -> Callable[[int], float]:
+    survey, weights = features.survey_of(learned.senses(), view), np.asarray(learned.policy)
+    return lambda option: network.output(weights, features.describe(survey, option))

@@ -13,7 +13,7 @@ from unolab.engine.state import TABLE, Table
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.compiler.decider import for_kernels
 from unolab.strategies.framework.policy import best_options
-from unolab.strategies.learned.features import Senses, describe
+from unolab.strategies.learned.features import Senses, describe, survey_of
 from unolab.strategies.learned.network import INPUTS
 
 
@@ -34,7 +34,7 @@ def _describe(
     inputs: Any, table: Table, option: int, remembers: int, counts: int, plans: int
 ) -> int:
     senses = Senses(remembers != 0, counts != 0, plans != 0)
-    described = describe(senses, TableView(table), option)
+    described = describe(survey_of(senses, TableView(table)), option)
     for place in range(INPUTS):
         inputs[place] = described[place]
     return 0

@@ -1,7 +1,8 @@
 """One hidden layer of rectified units, and its gradient.
 
 The weights are flat: a row of HIDDEN numbers for each input, and a last row for the output. Whole
-rows are added at once and in a fixed order, so every processor gives the same bits.
+rows are added at once and in a fixed order, so every processor gives the same bits. Half of
+the inputs are zero, and to skip their rows gains more than to take several options at a time.
 """
 
 from typing import Any
@@ -13,7 +14,7 @@ from numba.core import cgutils
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import inline, kernel
-from unolab.engine.compiled.native import intrinsic, pointer_to
+from unolab.engine.compiled.native import intrinsic, lowest, pointer_to, signed
 
 INPUTS, HIDDEN = 64, 32
 LAST_ROW = INPUTS * HIDDEN
@@ -55,8 +56,12 @@ def _add_row(typing: Any, target: Any, at: Any, source: Any, start: Any, factor:
 
 @inline
 def _forward(weights: Floats, inputs: Floats, hidden: Any) -> float:
-    sums, total = _zero_row(), 0.0
+    sums, total, rows = _zero_row(), 0.0, 0
     for row in range(INPUTS):
+        rows |= signed(inputs[row] != 0) << row
+    while rows:
+        row = lowest(rows)
+        rows &= rows - 1
         _add_row(sums, 0, pointer_to(weights), row * HIDDEN, inputs[row])
     for unit in range(HIDDEN):
         hidden[unit] = max(sums[unit], 0.0)

@@ -13,14 +13,24 @@ from support.endings import endings
 from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError
+from unolab.engine.drivers.deciders import preference
+from unolab.engine.drivers.single import play_tables
+from unolab.engine.rules import Deck, Rules
+from unolab.experiments.tools.replay.moves import choose
+from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
+from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned, features, network
 from unolab.strategies.learned.compiled import inputs_for
 
 
+def described(senses, view, option):
+    return features.describe(features.survey_of(senses, view), option)
+
+
 def inputs(strategy, game):
-    return np.array([features.describe(strategy.senses(), game.view(), o) for o in game.options])
+    return np.array([described(strategy.senses(), game.view(), o) for o in game.options])
 
 
 @pytest.mark.parametrize(("rival", "aim"), [("random", 0.72), ("gaur-2p", 0.60)])
@@ -46,7 +56,7 @@ def test_compiled_inputs_are_the_interpreted_ones_bit_for_bit():
         view = game.view()
         options = game.options if view.color == Color.NONE else [c.face for c in view.playable]
         for option in options:
-            plain = features.describe(senses, view, option)
+            plain = described(senses, view, option)
             assert plain.shape == (network.INPUTS,)
             assert plain.tolist() == inputs_for(senses, game.table, option).tolist()
             compared += 1
@@ -68,7 +78,7 @@ def test_without_memory_it_ignores_what_the_rival_drew_on():
     forgotten = view._replace(seats=(view.seats[0], blank))
     for remembers in (True, False):
         senses = Learned(remembers=remembers).senses()
-        seen = [features.describe(senses, each, drew.options[0]) for each in (view, forgotten)]
+        seen = [described(senses, each, drew.options[0]) for each in (view, forgotten)]
         assert (seen[0] != seen[1]).any() == remembers
 
 
@@ -83,6 +93,50 @@ def test_the_network_is_a_rectified_layer_and_backward_is_its_gradient():
     network.backward(weights, given, hidden, 2.0, gradient)
     change = network.output(weights + nudge, given) - value
     assert gradient @ nudge == pytest.approx(2 * change, rel=1e-4)
+
+
+def test_skipping_the_zeros_changes_no_bit_of_the_sum_over_all_rows():
+    random = np.random.default_rng(0)
+    weights, shape = network.random_weights(random), (50, network.INPUTS)
+    rows = weights.reshape(-1, network.HIDDEN)
+    for sparse in random.normal(size=shape) * random.integers(2, size=shape):
+        hidden = np.maximum(np.cumsum(sparse[:, None] * rows[:-1], axis=0)[-1], 0)
+        assert network.output(weights, sparse) == np.cumsum(hidden * rows[-1])[-1]
+
+
+def test_options_scored_together_give_the_choices_and_ties_of_one_at_a_time():
+    lineup, ties = Lineup({"learned": Learned()}), 0
+    assert not lineup.interpreted
+    for game in varied_positions(600):
+        best = deliberate("learned", Learned(), game.view(), game.option_mask).best
+        assert preference(lineup.deciders, 0, game.table) == best
+        ties += best.bit_count() > 1
+    assert ties > 10
+
+
+class Contrary(Learned):
+    def score_move(self, view, option):
+        return -super().score_move(view, option)
+
+
+def test_a_subclass_is_asked_for_its_own_scores_and_a_replay_shows_them():
+    game = arranged("r skip, r7, b5 | y1", "r5")
+    scores = [option.score for option in choose(game, "it", Learned()).options]
+    assert scores == [Learned().score_card(game.view(), card) for card in game.view().playable]
+    assert preferred(Contrary(), game) == {game.view().playable[np.argmin(scores)]}
+
+
+@pytest.mark.parametrize(
+    ("rules", "players", "turns"),
+    [
+        (Rules(), 2, 11533),
+        (Rules(infinite_deck=True, hand_size=30), 3, 56638),
+        (Rules(deck=Deck(zero=0, number=5, skip=7), stacking=True, seven_zero=True), 4, 16708),
+    ],
+)
+def test_it_plays_the_released_rounds(rules, players, turns):
+    with Lineup({"learned": Learned()}).playing() as deciders:
+        assert play_tables(rules, 3, range(400), deciders, [[0] * players])["turns"].sum() == turns
 
 
 @examples(40)

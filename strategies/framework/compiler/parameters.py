@@ -35,6 +35,8 @@ from unolab.strategies.framework.compiler.translation.objects import Instance, O
 
 BITS = 8  # for noting reads; beyond that many, parameters share bits
 SMALL = (-(2**24), 2**24)  # sums and products of a few such need no check for overflow
+CACHE_LINE = 64  # bytes. Vectors load far faster from weights that begin on one.
+LONG = 64  # numbers, from which a tuple is taken for weights
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,17 @@ class Layout:
         columns: list[Any] = [("interpreter", "i8"), ("place", "i8"), alike]
         for name, held in self.held.items():
             word = "f8" if held.item.kind > Kind.INT else "i8"
+            if (held.length or 0) >= LONG:
+                columns.append(_gap_after(columns))
             columns += [(f"value {name}", word, (held.length or 1,)), (f"range {name}", word, 2)]
-        return np.dtype(columns)
+        return np.dtype([*columns, _gap_after(columns)])
 
     def pack(
         self, strategies: Sequence[Strategy], places: Sequence[int], interpreter: int
     ) -> np.ndarray[Any, Any]:
         """A record for each. `places` are their numbers in a deciders; a mask covers one word."""
-        records = np.zeros(len(strategies), self.dtype)
+        block = np.zeros(len(strategies) * self.dtype.itemsize + CACHE_LINE, np.uint8)
+        records = np.ndarray(len(strategies), self.dtype, block, -block.ctypes.data % CACHE_LINE)
         records["interpreter"], records["place"] = interpreter, places
         words, bits = np.divmod(places, WORD)
         near = np.where(words[:, None] == words, np.int64(1) << bits, 0)
@@ -156,6 +161,10 @@ class Parameters(Instance):
         place: Any = storage.field_of(self.code, self.record, f"{column} {name}")
         held = self.layout.held[name]
         return Cells(place.code, held.item, (held.bounds,))
+
+
+def _gap_after(columns: list[Any]) -> Any:
+    return f"gap {len(columns)}", "u1", (-np.dtype(columns).itemsize % CACHE_LINE,)
 
 
 def _held(value: Any) -> Held | None:

@@ -20,11 +20,13 @@ from unolab.strategies.search.rollouts import MAX_CARDS, TO_THE_END, Player, fav
 HORIZON = 3  # turns. Then the critic's guess ends the rollout, with far less noise than a result.
 
 # A few dozen rollouts are noisier than the networks are wrong, so they only revise that opinion.
-# The first four numbers are fitted to close decisions of `learned` against itself.
+# benchmarks/search_constants.py fits these four to close decisions of `learned` against itself.
 PER_SCORE = 0.002  # the chance of winning that one point of the policy's score stands for
 PER_GUESS = 0.5  # how much of the critic's difference is real
 DOUBT = 0.025  # the standard deviation of what those two miss
 NOISE = 0.22  # and of one deal's difference between two options, until some have been seen
+
+# These are choices.
 FEW = 8  # the deals that this guess counts for, and the deals between two looks at the evidence
 SURE = 1.6  # standard deviations from the margin, at which the weighing stops
 MARGIN = 0.02  # most options that look only a little better are lucky, or flattered by the beliefs

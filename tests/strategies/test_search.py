@@ -1,7 +1,9 @@
 """Sampled tables, and the search that plays on them."""
 
+import runpy
 from collections import Counter
 from math import sqrt
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -24,7 +26,9 @@ from unolab.strategies.framework.checks.contract import varied_positions
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned
 from unolab.strategies.search import Search
-from unolab.strategies.search.beliefs import leanings_at
+from unolab.strategies.search.beliefs import Odds, leanings_at, odds_in
+
+FITTING = Path(__file__).parents[2] / "benchmarks/search_constants.py"
 
 
 def sampled(game, key, leanings=None):
@@ -131,3 +135,37 @@ def test_a_negative_budget_is_refused():
 def test_it_plays_the_released_rounds():
     table = {"players": 3, "rules": {"stacking": True}, "rounds": 100}
     assert round(102 * unolab.match("search", "learned", **table).mean_turns.estimate) == 4003
+
+
+@pytest.fixture(scope="module")
+def fitting():
+    return runpy.run_path(str(FITTING))
+
+
+def test_a_small_fit_of_the_constants_repeats_itself_and_sees_that_wilds_are_kept(fitting):
+    first, again = (fitting["observe"](4, seed=1) for _ in range(2))
+    assert all(map(np.array_equal, first, again))
+    fitted = fitting["fit"](96, seed=1)
+    assert fitted["NOISE"].low > 0
+    assert fitted["open_wild"].estimate + fitted["open_wild_per_card"].estimate / 2 > 1
+
+
+def test_the_fits_recover_constants_that_were_planted(fitting):
+    random, count, deals = np.random.default_rng(0), 1500, fitting["DEALS"]
+    odds, noise = Odds(1.5, 3, 0.5, 0.4, 2), np.linalg.norm([0.004 * 5, 0.7 * 0.03, 0.05, 0.2])
+
+    def options():
+        opinions = random.normal(0, (5, 0.03), (count, 2))
+        gains = opinions @ (0.004, 0.7) + random.normal(0, 0.05, count)
+        return np.c_[opinions, random.normal(gains[:, None], 0.2, (count, deals))]
+
+    def hands():
+        cases = np.c_[random.integers(1, 6, count), random.integers(2, size=count)]
+        real = np.array([odds_in(odds, *case) for case in cases])
+        ratios = 0.2 * np.stack([real, *[np.ones_like(real)] * deals], axis=1)
+        counts = random.binomial(cases[:, :1, None], ratios / (1 + ratios))
+        return np.c_[cases, counts.reshape(count, -1)]
+
+    fits = [fitting["fit_weighing"](options()) + fitting["fit_odds"](hands()) for _ in range(12)]
+    gaps = np.subtract(fits, [0.004, 0.7, 0.05, noise, *odds])
+    assert (abs(gaps.mean(axis=0)) < 4 * gaps.std(axis=0, ddof=1) / sqrt(len(gaps))).all()

@@ -1,19 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint docs fuzz bench
+.PHONY: run test test-slow install lint docs fuzz bench
 
 run: install
 	$(BIN)/unolab reproduce
 
 test: install
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal -m 'not slow'
+
+test-slow: install
+	$(BIN)/pytest -q -n auto --dist worksteal -m slow
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dask,excel,parquet,rl,dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dask,excel,parquet,rl,dev]'
 	touch $@
 
 lint: install

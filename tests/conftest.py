@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import textwrap
@@ -10,6 +11,8 @@ from unolab.cli.app import invoke
 
 # As the command does: BLAS threads would only spin beside the other tests.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Compilers leave millions of objects behind, which the collector would walk again and again.
+gc.set_threshold(50_000, 20, 20)
 
 PLUGIN_HEADER = "from unolab import Card, Color, Heuristic, Rank, Strategy, View, match, register\n"
 

@@ -9,16 +9,20 @@ from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.model import Config, Rounds
 from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.experiments.learning.space import Space
+from unolab.strategies.expert import Expert
 from unolab.strategies.learned import Learned
 
 MAX_GENERATIONS = 10_000
 MAX_POPULATION = 1000
+NETWORKS: dict[type, str] = {Learned: "learned", Expert: "expert"}  # and their files in gradient/
 
 
 class TrainingConfig(Config):
     strategy: StrategyName = Field(description="The strategy that training starts from.")
     rules: Rules = Rules()
-    optimizer: Literal["cma", "gradient"] = Field("cma", description="gradient is for `learned`.")
+    optimizer: Literal["cma", "gradient"] = Field(
+        "cma", description="gradient is for `learned` and `expert`."
+    )
     generations: int = Field(40, ge=1, le=MAX_GENERATIONS)
     rounds: Rounds = Field(
         10_000, description="In a generation; with cma, for each candidate and opponent."
@@ -40,8 +44,8 @@ class TrainingConfig(Config):
         strategy = info.context["catalog"][self.strategy]
         if self.optimizer == "cma":
             Space(strategy, self.parameters, self.bounds)
-        elif type(strategy) is not Learned:
-            raise InputError("gradient trains only `learned`; use cma for others", ("optimizer",))
+        elif type(strategy) not in NETWORKS:
+            raise InputError("gradient trains only `learned` and `expert`: use cma", ("optimizer",))
         others = ("learning_rate", "from_scratch"), ("parameters", "bounds", "population", "spread")
         for key in others[self.optimizer == "gradient"]:
             if getattr(self, key) != type(self).model_fields[key].default:

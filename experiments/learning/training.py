@@ -9,7 +9,8 @@ from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.execution.verifier import Verified, Verifier
 from unolab.experiments.framework.storage.formats import jsonable
-from unolab.experiments.learning import evolution, gradient
+from unolab.experiments.learning import evolution
+from unolab.experiments.learning.gradient import descent
 from unolab.experiments.learning.task import Task
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.names import spell
@@ -24,7 +25,7 @@ def train(task: Task, runner: Runner) -> Strategy:
     config, notes = task.config, runner.ledger.notes
     _check(task, runner)
     if "parameters" not in notes:
-        optimize = evolution.evolve if config.optimizer == "cma" else gradient.descend
+        optimize = evolution.evolve if config.optimizer == "cma" else descent.descend
         trained = optimize(task, runner)
         notes |= {
             "class": runner.catalog.class_name(config.strategy),
@@ -44,7 +45,7 @@ def _check(task: Task, runner: Runner) -> None:
     evolution.confirm_start(task, runner)
     if "parameters" not in runner.ledger.notes:
         if config.optimizer == "gradient" and not has_digests:
-            gradient.confirm_first_generation(task, runner)
+            descent.confirm_first_generation(task, runner)
         raise Verified
 
 

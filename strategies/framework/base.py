@@ -184,7 +184,7 @@ METHODS = {
 # A file of the user's own in the same folder is found like these, and checked like a plug-in.
 BUILT_IN = {"bluffer", "card_counter", "color_tracker", "flexible_hand", "heuristic", "keeper"}
 BUILT_IN |= {"color_reader", "learned", "point_dumper", "search", "team_player", "turn_chainer"}
-BUILT_IN |= {"policy"}
+BUILT_IN |= {"expert", "policy"}
 
 
 def is_built_in(kind: type[Strategy]) -> bool:

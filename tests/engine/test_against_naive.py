@@ -27,6 +27,7 @@ def test_random_rule_sets(table, seed, deal):
     play_side_by_side(*table, seed, deal)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(len(COMBINATIONS)))
 def test_any_three_options_together(index):
     options = COMBINATIONS[index]

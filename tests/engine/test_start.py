@@ -78,6 +78,7 @@ def test_with_the_same_luck_it_is_the_naive_games_round(rules, deal):
         choice = option.card or (DECLINE if option.color is None else option.color)
 
 
+@pytest.mark.slow
 def test_win_rates_agree_with_the_naive_game():
     rounds, luck, rules = 1200, OwnLuck(1), Rules()
     naive = Counter(naive_winner(rules, luck) for _ in range(rounds))

@@ -155,5 +155,5 @@ def test_weights_of_the_wrong_length_are_refused():
 def test_naming_the_strategies_loads_none_of_their_kernels():
     code = "from unolab.strategies.framework.catalog.names import *\n"
     code += "Catalog().name('search'); import sys"
-    loaded = "any(name.endswith(('learned.masks', 'search.rollouts')) for name in sys.modules)"
+    loaded = "any(name.endswith(('.masks', '.rollouts', '.clues')) for name in sys.modules)"
     subprocess.run([sys.executable, "-c", f"{code}; sys.exit({loaded})"], check=True)

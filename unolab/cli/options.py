@@ -15,6 +15,10 @@ Rounds = Annotated[str | None, Option("--rounds", metavar="N", help="Rounds to p
 Players = Annotated[
     str | None, Option("--players", metavar="N", help="The last name fills the other seats.")
 ]
+Advisor = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Who plays on for you, such as expert.  [default: learned]"),
+]
 Start = Annotated[
     str | None,
     Option("--start", metavar="POSITION", help="As in '{hands: [[wild, r5], []], top: r3}'."),

@@ -1,5 +1,7 @@
 """A person at the table, in seat 0."""
 
+from collections.abc import Callable, Mapping
+
 from rich.text import Text
 
 from unolab.cli.narration import action, cards, colored, top_card
@@ -8,6 +10,7 @@ from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
+from unolab.engine.rules import Rules
 from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.tools.replay.moves import (
     Choice,
@@ -36,8 +39,10 @@ class Left(Exception):
 
 
 class TerminalGame:
-    def __init__(self, game: Game, opponents: list[tuple[str, Strategy]]) -> None:
-        self.game, self.opponents = game, opponents
+    def __init__(
+        self, game: Game, opponents: list[tuple[str, Strategy]], hint: Callable[[View], None]
+    ) -> None:
+        self.game, self.opponents, self.hint = game, opponents, hint
         numbered = len(opponents) > 1
         others = [f"{n} (seat {s})" if numbered else n for s, (n, _) in enumerate(opponents, 1)]
         self.names = ["Player", *others]
@@ -83,7 +88,7 @@ class TerminalGame:
             if typed in ("q", "quit", "exit"):
                 raise Left
             if typed in ("h", "hint", "?"):
-                _hint(view)
+                self.hint(view)
             elif name := _understood(typed, list(offered)):
                 return Choice(offered[name], [])
             else:
@@ -114,11 +119,11 @@ def _understood(typed: str, options: list[str]) -> str | None:
     return numbered.get(typed) or option_meant(typed, options)
 
 
-def _hint(view: View) -> None:
-    from unolab.experiments.tools.advise.advice import advise_on
+def show_hint(rules: Rules, advisors: Mapping[str, Strategy], interpret: bool, view: View) -> None:
+    from unolab.experiments.tools.advise.advice import advise_on, playing_on
 
     try:
-        advice = advise_on(view, HINT_ROUNDS)
+        advice = advise_on(view, HINT_ROUNDS, 1, playing_on(view, rules, advisors, interpret))
     except InputError as error:
         print_text(f"No hint: {error}.")
         return

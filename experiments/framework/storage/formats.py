@@ -16,6 +16,8 @@ FORMAT_VERSION = 2  # of everything in a result folder
 
 def jsonable(value: Any) -> Any:
     """Plain JSON values. What is not a finite number becomes null."""
+    if type(value) is float:  # first, since a network has many
+        return value if math.isfinite(value) else None
     if isinstance(value, Interval):
         value = value.to_json()
     elif hasattr(value, "tolist"):

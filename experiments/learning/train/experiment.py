@@ -12,7 +12,8 @@ from unolab.experiments.learning.trials import Trial
 def play(config: TrainConfig, runner: Runner) -> None:
     catalog = runner.catalog
     start, opponents = catalog[config.strategy], {name: catalog[name] for name in config.opponents}
-    task = Task(config, config.players, config.seed, start, opponents, config.shares)
+    rivals = opponents | {name: catalog[name] for each in config.league for name in each.against}
+    task = Task(config, config.players, config.seed, start, rivals, config.shares, config.league)
     rows = {f"{config.strategy} (trained)": train(task, runner), config.strategy: start}
     # Generations take seeds derived from this one, so its own deals are unseen.
     trial = Trial(config.rules, config.players, config.seed, config.test_rounds)

@@ -15,6 +15,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.observation.sampling import outline
 from unolab.engine.observation.view import View
 from unolab.engine.reading.notation import as_text
+from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import RulesLike
@@ -25,6 +26,7 @@ from unolab.experiments.framework.storage.ledger import BLOCKS
 from unolab.experiments.tools.advise.opponents import wins_against
 from unolab.experiments.tools.advise.position import DEFAULT_ROUNDS, Position, require_within_reach
 from unolab.experiments.tools.replay.moves import option_name
+from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.catalog.precedence import BUILT_IN
 from unolab.strategies.framework.checks.comparison import checked_lineup
@@ -96,6 +98,7 @@ def advise(
     seen: CardsLike = "",
     drew_on: str | Color | Sequence[str | Color] = (),
     follow: bool = False,
+    advisor: StrategyLike | None = None,
     against: StrategyLike | None = None,
     rounds: int | None = None,
     seed: int | None = None,
@@ -104,7 +107,7 @@ def advise(
     plugins: Plugins = (),
     interpret: bool = False,
 ) -> Advice:
-    """Your chance of winning the round after each option, if you then play as `learned` does.
+    """Your chance of winning the round after each option, if you then play as the advisor.
 
     Parameters
     ----------
@@ -122,9 +125,11 @@ def advise(
         The colors on which the next player has just had to draw.
     follow
         Under `multiples`: you have just played `top`, and may follow it or stop.
+    advisor
+        The strategy that plays on for you, and for a partner. The default is `learned`; "expert"
+        is stronger, and knows the house rules.
     against
-        The strategy in the other seats, as in `match`. The default is `learned`, which under
-        `teams` is always your partner.
+        The strategy in the other seats, as in `match`. The default is the advisor.
     rounds
         How many deals to sample. The default is 4,000.
     seed
@@ -144,12 +149,14 @@ def advise(
     """
     typed = {"hand": as_text(hand), "top": as_text(top), "seen": as_text(seen)}
     listed = {"others": as_text(others), "drew_on": as_text(drew_on)}
-    given = {"color": None if color is None else as_text(color), "rounds": rounds, "seed": seed}
-    others_play = {"against": against, "rules": rules, "interpret": interpret, "follow": follow}
+    given: dict[str, Any] = {"rounds": rounds, "seed": seed}
+    given["color"] = None if color is None else as_text(color)
+    given |= {"advisor": advisor, "against": against}
+    given |= {"rules": rules, "interpret": interpret, "follow": follow}
     document = Document.of(
         typed
         | {key: text.replace(",", " ").split() for key, text in listed.items()}
-        | {key: value for key, value in (given | others_play).items() if value is not None}
+        | {key: value for key, value in given.items() if value is not None}
     )
     for key, value in (settings or {}).items():
         document = document.changed(key, value, key)
@@ -159,12 +166,18 @@ def advise(
         view = position.view()
     except InputError as error:
         raise document.locate(error) from None
-    if position.against is None or catalog[position.against] == Learned():
-        return advise_on(view, position.rounds, position.seed)
-    entrants = {f"{BUILT_IN}learned": Learned(), position.against: catalog[position.against]}
-    lineup = checked_lineup(entrants, position.rules, view.players, position.interpret)
-    wins = partial(wins_against, view, position.rules, lineup)
+    named = {name: catalog[name] for name in (position.advisor, position.against) if name}
+    entrants = named if position.advisor else {f"{BUILT_IN}learned": Learned()} | named
+    wins = playing_on(view, position.rules, entrants, position.interpret)
     return advise_on(view, position.rounds, position.seed, wins)
+
+
+def playing_on(view: View, rules: Rules, entrants: Mapping[str, Strategy], interpret: bool) -> Wins:
+    """The first entrant plays for the viewer, and the last in the other seats."""
+    if all(strategy == Learned() for strategy in entrants.values()):
+        return _as_learned(view)
+    lineup = checked_lineup(entrants, rules, view.players, interpret)
+    return partial(wins_against, view, rules, lineup)
 
 
 def advise_on(
@@ -172,9 +185,7 @@ def advise_on(
 ) -> Advice:
     """Advice for any decision of a game. By default, `learned` plays every seat."""
     require_within_reach(sum(seat.hand_size for seat in view.seats))
-    tables, learned = outline(view), Learned()
-    player = Player(learned.senses(), np.array(learned.policy), np.array(learned.critic))
-    wins_after = wins_after or partial(play_out_moves, player, tables)
+    tables, wins_after = outline(view), wins_after or _as_learned(view)
     moves = list(_moves(view, int(tables[0]["options"])))
     coded = np.array([(option, Color.NONE if color is None else color) for option, color in moves])
     blocks = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
@@ -187,6 +198,12 @@ def advise_on(
         chances = share(wins[place], sizes), behind
         options.append(Prospect(_name(tables, view, option, color), option, color, *chances))
     return Advice(options, rounds)
+
+
+def _as_learned(view: View) -> Wins:
+    learned = Learned()
+    player = Player(learned.senses(), np.array(learned.policy), np.array(learned.critic))
+    return partial(play_out_moves, player, outline(view))
 
 
 def _moves(view: View, options: int) -> Iterator[tuple[int, Color | None]]:

@@ -33,6 +33,7 @@ class Position(Config):
     seen: str = ""
     drew_on: list[str] = Field([])
     follow: bool = False
+    advisor: StrategyName | None = None
     against: StrategyName | None = None
     rules: Rules = Rules()
     rounds: int = Field(DEFAULT_ROUNDS, ge=2, le=MAX_ROUNDS)

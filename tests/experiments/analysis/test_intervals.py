@@ -58,6 +58,7 @@ def test_differences_cover(deals, behind, ahead):
     assert all(-1 <= each.low < each.high <= 1 for each in gaps)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deals", [2, 5, 20, 100, 300])
 @pytest.mark.parametrize("most", [12, 2000])
 def test_mean_lengths_cover(deals, most):
@@ -106,6 +107,7 @@ def test_deals_that_all_agree_leave_the_doubt_of_the_rule_of_three(deals):
         assert 2.8 < (found.high - rate) / (1 - rate) * deals < 3.7
 
 
+@pytest.mark.slow
 def test_a_match_that_is_never_lost_is_not_certain():
     result = unolab.match(
         "learned", "random", rounds=100, seed=2, settings={"rules.target_score": 500}

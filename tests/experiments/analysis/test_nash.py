@@ -24,6 +24,7 @@ def antisymmetric(draw):
     return (upper - upper.T)[np.ix_(kept, kept)] * 10.0 ** draw(st.integers(-200, 200))
 
 
+@pytest.mark.slow
 @given(antisymmetric())
 @settings(max_examples=300, derandomize=True, deadline=None)
 def test_no_answer_is_exploitable_at_any_scale(game):

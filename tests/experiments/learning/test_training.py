@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 import unolab
 from support.folders import interrupted
 from unolab import Heuristic, InputError, StrategyError
+from unolab.experiments.learning.league import ITSELF, Division, draw_fixtures
 from unolab.experiments.learning.psro import population
 from unolab.experiments.learning.space import Space
 
@@ -33,6 +35,11 @@ FORMAT_1 = Path(__file__).parents[1] / "framework/stored/format-1"
 SMALL = {"generations": 3, "rounds": 512, "test_rounds": 512}
 CMA = {"experiment": "train", "strategy": "heuristic", "against": "random", **SMALL}
 GRADIENT = CMA | {"strategy": "learned", "optimizer": "gradient", "from_scratch": True}
+DIVISIONS = [
+    {"against": "random", "self_play": 0.5},
+    {"players": [3, 4], "vary": 0.3, "self_play": 1},
+]
+LEAGUE = CMA | {"strategy": "expert", "optimizer": "gradient", "league": DIVISIONS, "rounds": 300}
 PSRO = {
     "experiment": "psro",
     "strategy": "heuristic",
@@ -68,10 +75,29 @@ def test_gradient_learns_from_scratch_to_beat_the_papers_best():
     assert rate.low > 0.52
 
 
+def test_expert_learns_from_scratch_and_leaves_its_other_network_alone():
+    config = GRADIENT | {"strategy": "expert", "generations": 1, "test_rounds": 3000}
+    few, many = (unolab.run(config | {"rounds": rounds}) for rounds in (1, 25_000))
+    assert next(iter(many.win_rates.values())).low > 0.6
+    assert few.parameters["crowd"] == many.parameters["crowd"]
+
+
+def test_a_league_gives_each_table_its_share_and_varies_only_what_can_be_dealt():
+    league = [
+        Division(share=3, against=["a", "a", "b"]),
+        Division(players=[3, 4], vary=0.5, self_play=1),
+    ]
+    fixtures = draw_fixtures(league, 200, np.random.default_rng(0))
+    assert Counter(each.rival for each in fixtures) == {"a": 100, "b": 50, ITSELF: 50}
+    assert {each.rules for each in fixtures if each.players == 2} == {unolab.Rules()}
+    assert {each.players for each in fixtures if each.rules.teams} == {4}
+    assert {each.rules.last_card for each in fixtures} == {"any", "no_wild", "number"}
+
+
 @pytest.mark.parametrize(
     "config",
-    [CMA | {"self_play": 0.5}, GRADIENT | {"self_play": 0.5}, PSRO],
-    ids=["cma", "gradient", "psro"],
+    [CMA | {"self_play": 0.5}, GRADIENT | {"self_play": 0.5}, LEAGUE, PSRO],
+    ids=["cma", "gradient", "league", "psro"],
 )
 def test_an_interrupted_run_ends_as_a_whole_one_does(here, config):
     calls = []
@@ -152,6 +178,7 @@ def test_resuming_on_another_processor_goes_on_from_the_points_that_were_tested(
     assert "Playing generation 2" not in labels
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["store.npz", "checkpoint.npz"])
 def test_format_1_on_another_processor_reports_what_it_stores(
     here, no_report, another_processor, file
@@ -185,7 +212,9 @@ def test_a_space_keeps_each_parameters_type_and_bounds():
     assert space.strategy_at(np.array([0.4, 9.0])) == Heuristic(steer=5)
 
 
-@pytest.mark.parametrize("config", [CMA, GRADIENT], ids=["cma", "gradient"])
+@pytest.mark.parametrize(
+    "config", [CMA, GRADIENT, LEAGUE | {"league": []}], ids=["cma", "gradient", "expert"]
+)
 def test_an_opponent_that_fails_is_named(plugin, config):
     source = """
         @register
@@ -206,6 +235,10 @@ def test_an_opponent_that_fails_is_named(plugin, config):
         ({"strategy": "learned"}, "the limit of cma is 500"),
         ({"from_scratch": True}, "does not apply to optimizer: cma"),
         ({"against": []}, "name an opponent"),
+        ({"league": DIVISIONS}, "only `expert` trains in a league"),
+        (LEAGUE | {"league": [{"players": 3}]}, "name an opponent, or set self_play"),
+        (LEAGUE | {"league": [{"self_play": 1, "rules": {"max_turns": 1e7}}]}, "view.history"),
+        (LEAGUE | {"self_play": 0.5}, "set this in its entries"),
         ({"generations": 0}, "at least 1"),
     ],
 )

@@ -59,6 +59,7 @@ def agrees_with_breadth_first(rules, players, deals):
     return solved
 
 
+@pytest.mark.slow
 def test_equals_breadth_first_search_on_small_deals():
     tables = [(2, 1), (2, 2), (2, 3), (3, 1), (3, 2), (3, 3), (4, 2), (5, 2)]
     solved = sum(

@@ -72,15 +72,17 @@ def test_until_decided_gives_up_at_its_rounds():
     assert (result.verdict, result.rounds) == ("undecided", 300)
 
 
+@pytest.mark.slow
 def test_equally_strong_strategies_seldom_get_a_winner():
     seeds, rivals = 30, (Partial(), Partial(unolab.Color.BLUE))
     verdicts = [
-        unolab.match(*rivals, until_decided=True, margin=0.03, seed=seed).verdict
+        unolab.match(*rivals, until_decided=True, margin=0.03, seed=seed, jobs=1).verdict
         for seed in range(seeds)
     ]
     assert seeds - verdicts.count("equal") <= binom.ppf(0.999, seeds, ALPHA)
 
 
+@pytest.mark.slow
 def test_the_sequence_holds_under_constant_looking():
     luck, runs, alarms = np.random.default_rng(1), 60, 0
     for _ in range(runs):

@@ -81,7 +81,7 @@ def questions_of_random_play(naive):
         hand = naive.hands[question.seat].cards
         tied = question.options if question.kind == "color" else question.options & set(hand)
         tied = sorted(tied if question.kind == "color" else (c for c in hand if c in tied))
-        choice = naive.luck.pick(tied, naive.turn, question.kind) if tied else "decline"
+        choice = naive.luck.pick(tied, naive.turn, question.kind, len(hand)) if tied else "decline"
 
 
 @pytest.mark.parametrize("on_top", ["discards", "stock"])

@@ -12,6 +12,7 @@ GAUR_2P, GAUR_4P = "hold-first-best-attack-drift", "hold-neutral-best-attack-ste
 PUBLISHED = Path(__file__).parent / "published" / "two_player_matrix.csv"
 
 
+@pytest.mark.slow
 def test_the_paper_config_gives_the_published_results():
     paper = unolab.run("paper")
     assert paper.equilibrium == {GAUR_2P: 1} and paper.exploitability == 0

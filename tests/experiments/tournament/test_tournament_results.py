@@ -19,6 +19,7 @@ def result():
     return tournament(THREE)
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_long_run_value_in_95_of_100_seeds():
     def intervals(**config):
         run = tournament(THREE[:2], **config)

@@ -26,8 +26,10 @@ def advise(
     follow: Annotated[
         bool, Option("--follow", help="You have just played the top card, under multiples.")
     ] = False,
+    advisor: options.Advisor = None,
     against: Annotated[
-        str | None, Option(metavar="NAME", help="Who plays the other seats.  [default: learned]")
+        str | None,
+        Option(metavar="NAME", help="Who plays the others.  [default: the advisor]"),
     ] = None,
     rounds: options.Rounds = None,
     seed: options.Seed = None,
@@ -46,6 +48,7 @@ def advise(
             seen=seen or (),
             drew_on=drew_on or (),
             follow=follow,
+            advisor=advisor,
             against=against,
             settings=options.settings(assignments, rounds=rounds, seed=seed),
             plugins=plugins or (),

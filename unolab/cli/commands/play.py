@@ -1,4 +1,5 @@
 import secrets
+from functools import partial
 from typing import Annotated
 
 from typer import Argument
@@ -13,12 +14,13 @@ def play(
     opponents: Annotated[list[str] | None, Argument(help="Strategies.  [default: gaur-2p]")] = None,
     players: options.Players = None,
     seed: options.Seed = None,
+    advisor: options.Advisor = None,
     assignments: options.Set = None,
     plugins: options.Plugins = None,
     interpret: options.Interpret = False,
 ) -> None:
     """Play against strategies yourself. Without --seed, every game is a new one."""
-    from unolab.cli.terminal_game import Left, TerminalGame
+    from unolab.cli.terminal_game import Left, TerminalGame, show_hint
     from unolab.experiments.match.planning import plan_table
     from unolab.experiments.tools.replay.run import deal_for_show
 
@@ -28,8 +30,10 @@ def play(
     changes = options.settings(assignments, seed=seed, players=players, interpret=interpret or None)
     config, catalog = plan_table(seats, {"seed": secrets.randbelow(10**6)}, changes, plugins or ())
     rivals = [(catalog.alias(name) or name, catalog[name]) for name in config.seating[1:]]
+    advisors = {name: catalog[name] for name in [catalog.name(advisor)]} if advisor else {}
+    hint = partial(show_hint, config.rules, advisors, config.interpret)
     try:
-        TerminalGame(deal_for_show(config, 0), rivals).play()
+        TerminalGame(deal_for_show(config, 0), rivals, hint).play()
     except Left:
         print_text("\nYou left the table.")
     print_text(f"For the same cards again, use --seed {config.seed}.", "dim")

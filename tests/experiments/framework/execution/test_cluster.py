@@ -157,6 +157,7 @@ def test_a_worker_that_would_play_otherwise_is_refused_by_name(cluster, plugin, 
     assert run().win_rates == unolab.run(config).win_rates
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["plays reader differently", "lacks unolab"])
 def test_a_worker_that_joins_later_is_examined_too(cluster, plugin, here, cause):
     client, join = cluster

@@ -203,7 +203,7 @@ def test_anything_else_runs_interpreted_and_names_its_line(kind):
         f"{__file__}, line {kind.score_card.__code__.co_firstlineno + 1}"
         in lineup.interpreted["slow"]
     )
-    assert (outcomes(lineup) == outcomes(lineup, seating=(1, 1, 1))).all()
+    assert (outcomes(lineup) == outcomes(lineup, seating=(1, 1, 1, 1))).all()
 
 
 def test_parameters_from_python_are_read_like_typed_ones():

@@ -1,0 +1,255 @@
+"""What the network is told about a move. The factors bring each number to about 1."""
+
+from typing import Any
+
+import numpy as np
+
+from unolab.engine.cards import FACES, RANKS_PER_COLOR, WILD, WILD_DRAW_FOUR, Rank
+from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
+from unolab.engine.compiled.native import lowest
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.observation.masks import (
+    DRAW_TWOS,
+    STOPPERS,
+    ZEROS,
+    connected,
+    count,
+    linked,
+    same_color,
+    same_rank,
+    suit,
+)
+from unolab.engine.state import NUMBERS
+from unolab.strategies.expert import clues as clue
+from unolab.strategies.expert.facts import IS_PARTNER, NAMED, PER_SEAT, SIZE, Facts
+from unolab.strategies.expert.moves import Move, holding_of, move_of
+
+INPUTS = 144
+COLORED = NUMBERS | STOPPERS
+# After the faces, a row of expected copies has the sums for each color, and for its stoppers.
+OF_COLOR, OF_STOPPERS, ROW = FACES, FACES + 4, FACES + 8
+
+
+@allocating_kernel
+def describe(facts: Facts, options: int, inputs: Any) -> None:
+    """Write a row of `inputs` for each option."""
+    clues, held = clue.read_history(facts), holding_of(facts)
+    # In the own row, a hand of five random unseen cards.
+    expected, known, row = np.empty((len(clues), ROW), np.float32), 1, 0
+    _expect(facts, clues[0], 5, expected[0])
+    while options:
+        move = move_of(facts, held, lowest(options))
+        if not known >> move.rival & 1:
+            _expect(facts, clues[move.rival], _size(facts, move.rival), expected[move.rival])
+            known |= 1 << move.rival
+        numbers, theirs = inputs[row], expected[move.rival]
+        at = _table(facts, numbers)
+        at = _kind(facts, move, lowest(options), held[0], numbers, at)
+        at = _own(facts, move, numbers, at)
+        at = _rival(facts, move, clues[move.rival], theirs, expected[0], numbers, at)
+        for color in move.colors:
+            at = _color(facts, move, color, clues[move.rival], theirs, expected[0], numbers, at)
+        _others(facts, move, clues, numbers, at)
+        options &= options - 1
+        row += 1
+
+
+@inline
+def put(numbers: Any, at: int, values: tuple[float, ...]) -> int:
+    for place in range(len(values)):
+        numbers[np.uint64(at + place)] = values[place]
+    return at + len(values)
+
+
+@kernel
+def _expect(facts: Facts, clues: Any, size: int, expected: Any) -> None:
+    clue.expect_cards(clues, size, facts.unseen, expected)
+    for color in range(4):
+        expected[OF_COLOR + color] = _among(expected, suit(color))
+        expected[OF_STOPPERS + color] = _among(expected, suit(color) & STOPPERS)
+
+
+@inline
+def _among(expected: Any, faces: int) -> float:
+    total = 0.0
+    while faces:
+        total += expected[lowest(faces)]
+        faces &= faces - 1
+    return total
+
+
+@inline
+def _size(facts: Facts, seat: int) -> int:
+    return int(facts.seats[seat * PER_SEAT + SIZE])
+
+
+@kernel
+def _table(facts: Facts, numbers: Any) -> int:
+    rules, players = facts.rules, len(facts.seats) // PER_SEAT
+    at = put(numbers, 0, (1.0, 4 / players - 1, 1.0 * (players == 3), 10 / (10 + facts.turn)))
+    at = put(numbers, at, (10 / (10 + facts.stock_size), min(facts.penalty, 16) / 4))
+    draws = rules.voluntary_draw, rules.draw_until_playable, not rules.restricted, rules.challenge
+    at = put(numbers, at, draws + (rules.stacking, rules.stacking_upward, rules.seven_zero))  # noqa: RUF005
+    return put(numbers, at, (rules.no_wild_last, rules.number_last, rules.multiples, rules.teams))
+
+
+@kernel
+def _kind(facts: Facts, move: Move, option: int, held: int, numbers: Any, at: int) -> int:
+    decision, acts, swaps = facts.decision, move.acts, facts.rules.seven_zero
+    naming, answering = decision == Decision.COLOR, decision == Decision.ANSWER
+    before = facts.previous_color if naming or answering else facts.color
+    kinds = (
+        acts >= Rank.SKIP and acts != Rank.WILD,
+        acts == Rank.REVERSE,
+        acts == Rank.DRAW_TWO,
+        acts == Rank.WILD,
+        acts == Rank.WILD_DRAW_FOUR,
+        acts == Rank.SEVEN and swaps,
+        acts == Rank.ZERO and swaps,
+        move.played == WILD_DRAW_FOUR and not answering and held & suit(facts.color) != 0,
+        move.colors[0] == before,
+        naming,
+        decision == Decision.SWAP,
+        option == DECLINE and decision == Decision.PLAY,
+        option == DECLINE and decision == Decision.KEEP,
+        option == DECLINE and answering,
+        option == DECLINE and decision == Decision.FOLLOW,
+        option == CHALLENGE,
+    )
+    return put(numbers, at, kinds)
+
+
+@kernel
+def _own(facts: Facts, move: Move, numbers: Any, at: int) -> int:
+    hand, faces, color = move.hand, move.hand[0], move.colors[0]
+    size, once = _size(facts, 0) - (move.played >= 0), (faces, 0)
+    wilds = facts.hand[WILD] - (move.played == WILD)
+    fours = facts.hand[WILD_DRAW_FOUR] - (move.played == WILD_DRAW_FOUR)
+    switches = switches_of(move)
+    fitting = faces & (suit(color) | switches)
+    # With two players, these are played off without a break.
+    run = connected(faces & STOPPERS, fitting)
+    has_ending = faces & NUMBERS & (same_color(run) | fitting) != 0 or wilds > 0
+    after_run = size - count(hand, run) - has_ending - fours
+    own = (
+        min(size, 20) / 5,
+        2 / max(1, size),
+        1.0 * (size == 0),
+        1.0 * (size == 1),
+        1.0 * (size == 2),
+        1.0 * min(wilds, 4),
+        1.0 * min(fours, 4),
+        1.0 * (wilds + fours > 0),
+        2 / (1 + max(0, size - wilds - fours)),
+        0.5 * count(hand, DRAW_TWOS),
+        0.5 * count(hand, STOPPERS),
+        2 / (1 + count(hand, NUMBERS)),
+        0.5 * count(once, linked(faces) & NUMBERS),
+        0.5 * count(once, linked(faces) & STOPPERS),
+        0.5 * count((0, hand[1]), NUMBERS),
+        0.5 * count(hand, STOPPERS & ~same_color(faces & NUMBERS)),
+        0.5 * count(hand, switches),
+        0.5 * count(hand, switches & ~suit(move.colors[1])),
+        1.0 * (fitting == 0),
+        1.0 * (fitting == 0 and move.moves_again),
+        0.5 * count(hand, run),
+        1.0 * (after_run <= 0),
+        2 / (1 + max(0, after_run)),
+        1.0 * count(once, (ZEROS | ZEROS << Rank.SEVEN.value) * facts.rules.seven_zero),
+    )
+    return put(numbers, at, own)
+
+
+@inline
+def switches_of(move: Move) -> int:
+    """The faces that fit by their rank alone."""
+    return ZEROS << move.rank & ~suit(move.colors[0]) if move.rank < RANKS_PER_COLOR else 0
+
+
+@kernel
+def _rival(
+    facts: Facts, move: Move, clues: Any, theirs: Any, unseen: Any, numbers: Any, at: int
+) -> int:
+    size, faces, color = _size(facts, move.rival), move.hand[0], move.colors[0]
+    lacking, switches = COLORED & ~same_color(faces), switches_of(move)
+    bridged = _among(theirs, same_rank(faces) & lacking) / size
+    exposed = -bridged  # the share of its cards that only a wild could answer
+    for each in range(4):
+        exposed += theirs[OF_COLOR + each] / size * (lacking & suit(each) != 0)
+    answers = theirs[OF_COLOR + color] + _among(theirs, switches)
+    rival = (
+        min(size, 20) / 5,
+        2 / size,
+        1.0 * (size == 1),
+        1.0 * (size == 2),
+        1.0 * facts.seats[move.rival * PER_SEAT + IS_PARTNER],
+        clues[clue.OPEN_WILD] / size,
+        2.0 * min(theirs[WILD], 2),
+        2.0 * min(theirs[WILD_DRAW_FOUR], 2),
+        2.0 * min(_among(theirs, DRAW_TWOS), 2),
+        4.0 * (unseen[WILD] + unseen[WILD_DRAW_FOUR]) - 1.5,
+        2 / (1 + answers) ** 2,
+        min(answers, 4.0) / 2,
+        4 * min(_among(theirs, switches), 1.0),
+        4 * min(_among(theirs, switches & lacking), 1.0),
+        4 * _among(unseen, switches),
+        3 * exposed,
+        10 * bridged,
+        4 * _among(theirs, suit(color) & same_rank(faces)) / size,
+        _among(unseen, same_rank(faces) & lacking) * 2,
+    )
+    return put(numbers, at, rival)
+
+
+@kernel
+def _color(
+    facts: Facts,
+    move: Move,
+    color: int,
+    clues: Any,
+    theirs: Any,
+    unseen: Any,
+    numbers: Any,
+    at: int,
+) -> int:
+    hand, faces, size = move.hand, suit(color), _size(facts, move.rival)
+    in_color = (
+        0.5 * count(hand, faces),
+        1.0 * (hand[0] & faces == 0),
+        0.5 * count(hand, faces & STOPPERS),
+        1.0 * count(hand, faces & DRAW_TWOS),
+        0.5 * count(hand, faces & linked(hand[0])),
+        2.0 * unseen[OF_COLOR + color] - 2.3,
+        min(theirs[OF_COLOR + color], 4) / 2,
+        2.0 * min(theirs[OF_STOPPERS + color], 1),
+        1 - clues[clue.OPEN + color] / size,
+        1 - clues[clue.IF_THRIFTY + color] / size,
+        1 - clues[clue.IF_LOYAL + color] / size,
+        1 - clues[clue.IF_EAGER + color] / size,
+        _fondness(facts, move.rival, clues, color),
+    )
+    return put(numbers, at, in_color)
+
+
+@inline
+def _fondness(facts: Facts, seat: int, clues: Any, color: int) -> float:
+    named = facts.seats[seat * PER_SEAT + NAMED] == color
+    return float(clues[clue.CHOSE + color] + 0.1 * named)
+
+
+@kernel
+def _others(facts: Facts, move: Move, clues: Any, numbers: Any, at: int) -> int:
+    players, color, step = len(clues), move.colors[0], move.around[0]
+    leader = step
+    for steps in range(2, players):
+        seat = steps * step % players
+        leader = seat if _size(facts, seat) < _size(facts, leader) else leader
+    distance = leader if step == 1 else players - leader
+    at = put(numbers, at, (2 / distance, 1.0 * (leader == move.rival)))
+    at = put(numbers, at, (1.0 * facts.seats[leader * PER_SEAT + IS_PARTNER],))
+    at = put(numbers, at, (clues[move.rival, clue.PLAYED + color],))
+    for seat in (move.around[0], move.around[1], move.around[2], leader):
+        size = _size(facts, seat)
+        lacks = 1 - clues[seat, clue.OPEN + color] / size
+        at = put(numbers, at, (2 / size, lacks, _fondness(facts, seat, clues[seat], color)))
+    return at

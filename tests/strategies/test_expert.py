@@ -1,0 +1,122 @@
+"""What `expert` reads from the history, its network, and how well it plays."""
+
+from math import sqrt
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import unolab
+from support.endings import endings
+from support.positions import arranged, moves, play, preferred
+from support.rule_sets import examples, seeds, tables
+from unolab import Color, InputError, Rank
+from unolab.engine.compiled.matrices import add_product
+from unolab.strategies.expert import Expert, clues, network
+from unolab.strategies.expert.facts import facts_of
+from unolab.strategies.expert.features import INPUTS, describe
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.checks.contract import varied_positions
+
+
+@pytest.mark.parametrize(
+    ("rival", "players", "rules", "required"),
+    [
+        ("gaur-2p", 2, "paper", 0.615),
+        ("gaur-4p", 4, "paper", 0.29),
+        ("gaur-2p", 2, "official", 0.625),
+    ],
+)
+def test_it_wins_what_is_required_of_it(rival, players, rules, required):
+    rounds = 12_000
+    result = unolab.match("expert", rival, players=players, rules=rules, rounds=rounds, seed=8)
+    assert result.win_rates[0].estimate > required - 3 * sqrt(0.25 / rounds)
+
+
+def test_it_plays_a_run_that_wins_at_once_in_the_right_order():
+    assert preferred(Expert(), arranged("r skip, b skip, b5 | y1", "r5")) == moves("rskip")
+
+
+def test_it_swaps_a_large_hand_for_the_smallest():
+    game = arranged(
+        "r7 b1 b2 g3 g4 y5 | y1 y2 y3 y4 y6 y8 | b9 | g1 g2 g6 g8 g9", "r5", seven_zero=True
+    )
+    assert preferred(Expert(), play(game, "r7")) == {2}
+
+
+def test_a_draw_closes_the_color_the_rank_and_the_wilds_to_all_but_later_cards():
+    game = arranged("r1 r+2 r3 b1 | y3 y4", "r5", stock="y9 g1 g2")
+    seen = clues.read_history(facts_of(play(game, "r1 decline r+2 decline").view()))[1]
+    closed = clues.OPEN + Color.RED, clues.OPEN_RANK + Rank.ONE, clues.OPEN_WILD
+    assert seen[list(closed)].tolist() == [2, 2, 2]
+    assert seen[clues.OPEN + Color.BLUE] == seen[clues.OPEN_RANK + Rank.TWO] == 5
+
+
+def test_hidden_cards_change_no_input():
+    def inputs(rival, stock):
+        game = play(arranged(f"r1 r7 b5 g7 +4 | r2 {rival}", "r5", stock=stock), "r1 r2")
+        rows = np.zeros((len(game.options), INPUTS), np.float32)
+        describe(facts_of(game.view()), game.option_mask, rows)
+        return rows.tolist()
+
+    assert inputs("y1 y2", "r9") == inputs("wild g+2", "b8") != inputs("y1", "r9")
+
+
+def test_every_input_is_written_and_none_past_the_end():
+    for game in varied_positions(400):
+        rows = np.full((len(game.options), INPUTS + 1), np.nan, np.float32)
+        describe(facts_of(game.view()), game.option_mask, rows)
+        assert np.abs(rows[:, :INPUTS]).max() < 20
+        assert np.isnan(rows[:, INPUTS]).all()
+
+
+@pytest.mark.parametrize("rows", [1, 2, 5])
+def test_a_product_is_the_plain_sum_in_order_bit_for_bit(rows):
+    random = np.random.default_rng(rows)
+    target, left, right = (
+        random.normal(size=shape).astype(np.float32) for shape in ((rows, 64), (rows, 7), (7, 64))
+    )
+    plain = target.copy()
+    for inner in range(len(right)):
+        plain += left[:, inner, None] * right[inner]
+    add_product(target, left, right)
+    assert target.tolist() == plain.tolist()
+
+
+def test_the_network_is_two_rectified_layers_and_backward_is_its_gradient():
+    def plainly(weights):
+        first = np.maximum(given @ weights[network.BOTTOM :].reshape(INPUTS, -1), 0)
+        second = first @ weights[network.MIDDLE : network.BOTTOM].reshape(network.FIRST, -1)
+        second = np.maximum(second + weights[network.BIASES : network.MIDDLE], 0)
+        return second @ weights[: network.BIASES]
+
+    random, units = np.random.default_rng(0), network.new_units(3)
+    weights = network.random_weights(INPUTS, random).astype(np.float32)
+    given, pushes = random.normal(size=(3, INPUTS)).astype(np.float32), np.array([2.0, 0.0, -1.0])
+    network.forward(weights, given, units, 0, 3)
+    exact = weights.astype(float)
+    assert units.output == pytest.approx(plainly(exact), abs=1e-5)
+    gradient, nudge = np.zeros_like(weights), 1e-7 * random.normal(size=len(weights))
+    network.backward(weights, given, units, pushes, gradient)
+    change = pushes @ (plainly(exact + nudge) - plainly(exact))
+    assert gradient @ nudge == pytest.approx(change, rel=1e-3)
+
+
+@examples(25)
+@given(tables(), seeds)
+def test_it_plays_any_table_to_the_same_end_compiled_and_interpreted(table, seed):
+    rules, players = table
+    compiled, interpreted = endings([Expert()] * players, rules, seed)
+    assert compiled == interpreted
+
+
+def test_it_advises():
+    advice = unolab.advise("r skip, r7", top="r5", others=1, advisor="expert", rounds=64)
+    assert (advice.options[0].name, advice.options[0].win_chance.estimate) == ("red skip", 1)
+    position = {"hand": "r1 r7 b5 b9 wild", "top": "r5", "rounds": 64}
+    assert unolab.advise(**position, advisor="expert") != unolab.advise(**position)
+
+
+def test_weights_of_the_wrong_length_are_refused():
+    with pytest.raises(InputError, match="11,328 weights"):
+        Catalog().name("expert:duel=1,2,3")

@@ -22,4 +22,4 @@ def score(singles: Ints, facts: Facts, options: int, scores: Floats) -> int:
     for row in range(rows):
         scores[lowest(options)] = units.output[row]
         options &= options - 1
-    return rows
+    return int(rows)

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import reduce
 from typing import cast
 
 import numpy as np
@@ -64,7 +65,7 @@ class ExpertCoach(Coach):
                 return wins
 
             wins = sum(threads.map(shard, range(SHARDS)))
-            return sum(pupil.gradient for pupil in pupils), wins
+            return reduce(np.add, (pupil.gradient for pupil in pupils)), wins
 
         return play
 

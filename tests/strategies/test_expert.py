@@ -20,17 +20,17 @@ from unolab.strategies.framework.checks.contract import varied_positions
 
 
 @pytest.mark.parametrize(
-    ("rival", "players", "rules", "required"),
+    ("rival", "players", "rules", "published"),
     [
-        ("gaur-2p", 2, "paper", 0.615),
-        ("gaur-4p", 4, "paper", 0.29),
-        ("gaur-2p", 2, "official", 0.625),
+        ("gaur-2p", 2, "paper", 0.616),
+        ("gaur-4p", 4, "paper", 0.288),
+        ("gaur-2p", 2, "official", 0.729),
     ],
 )
-def test_it_wins_what_is_required_of_it(rival, players, rules, required):
+def test_it_wins_what_the_manual_says(rival, players, rules, published):
     rounds = 12_000
     result = unolab.match("expert", rival, players=players, rules=rules, rounds=rounds, seed=8)
-    assert result.win_rates[0].estimate > required - 3 * sqrt(0.25 / rounds)
+    assert result.win_rates[0].estimate > published - 3 * sqrt(0.25 / rounds)
 
 
 def test_it_plays_a_run_that_wins_at_once_in_the_right_order():

@@ -1,6 +1,6 @@
 """A matrix of win rates with the blocks of deals that it was counted in."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -16,6 +16,7 @@ from unolab.experiments.analysis.intervals import (
     critical_t,
     is_thin,
 )
+from unolab.experiments.analysis.naming import Naming
 
 RESAMPLES = 200
 AT_A_TIME = 10
@@ -36,7 +37,7 @@ class Sample:
     wins: Floats  # [block, row, column]
     rounds: Floats  # [block]: in each cell
     players: int = 2
-    aliases: Mapping[str, str] = field(default_factory=dict)
+    naming: Naming = field(default_factory=Naming)
     is_exact: bool = False
 
     @classmethod
@@ -71,11 +72,11 @@ class Sample:
 
     def short(self, name: str) -> str:
         """A strategy as a sentence calls it."""
-        return self.aliases.get(name, name)
+        return self.naming.short(name)
 
     def label(self, name: str) -> str:
         """A strategy as a table lists it."""
-        return f"{name} ({self.aliases[name]})" if name in self.aliases else name
+        return self.naming.full(name)
 
     def mean(self, totals: Floats) -> Floats:
         """The rates per round, from `totals[block, ...]`."""

@@ -4,13 +4,14 @@ import contextlib
 import logging
 import platform
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from unolab.engine.rules import RULES_VERSION, Rules
+from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.start import table_changes
 from unolab.experiments.framework.execution.runner import Progress, Runner
@@ -71,12 +72,13 @@ def execute(
 
 
 def play(config: Config, runner: Runner) -> None:
+    runner.ledger.notes["naming"] = asdict(config.naming)
     with pointing_to_replay(config):
         experiment_of(config.experiment).play(config, runner)
 
 
 def result_of(config: Config, ledger: Ledger) -> Result[Any]:
-    return experiment_of(config.experiment).result(config, ledger)
+    return experiment_of(config.experiment).result(config.with_naming(_naming(ledger)), ledger)
 
 
 def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
@@ -89,6 +91,16 @@ def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
         if rewrite:
             store.publish(archive, result.files())
     return result
+
+
+def _naming(ledger: Ledger) -> Naming:
+    """Format 1 has only an alias for each, in the notes of its kind."""
+    notes = ledger.notes
+    if "naming" in notes:
+        return Naming(**notes["naming"])
+    aliases = {name: profile.get("alias") for name, profile in notes.get("profiles", {}).items()}
+    aliases |= notes.get("aliases", {}) | notes.get("labels", {})
+    return Naming({name: [alias] for name, alias in aliases.items() if alias not in (None, name)})
 
 
 @contextlib.contextmanager

@@ -34,14 +34,19 @@ class GridResult(PlayedResult[AnyGrid]):
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
+        frame = pd.DataFrame(
             {key: value for key, value in row.items() if not isinstance(value, list)}
             for row in self.rows
         )
+        return self.config.naming.labelled(frame)
 
     def overview(self) -> list[dict[str, Any]]:
         shown = ("strategy", *CELL_COLUMNS, "mean_turns", "standard_error", *self.KEY_FIGURES)
-        return [{key: row[key] for key in shown if key in row} for row in self.rows]
+        rows = [{key: row[key] for key in shown if key in row} for row in self.rows]
+        for row in rows:
+            if label := self.config.naming.labels.get(row.get("strategy", "")):
+                row["strategy"] = label
+        return rows
 
     def warnings(self) -> list[str]:
         warnings = []
@@ -65,7 +70,7 @@ class GridResult(PlayedResult[AnyGrid]):
         return row | self._measure(cell, tally) | {"rounds": int(tally.deals.sum())}
 
     def _label(self, strategy: str) -> str:
-        return str(self.ledger.notes["aliases"][strategy] or strategy)
+        return self.config.naming.short(strategy)
 
     def _series(self, row: Row) -> str:
         """What tells this row's curve from the others in a figure."""

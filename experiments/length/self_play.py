@@ -19,9 +19,6 @@ Count = Callable[[Rules, int, int, Lineup, range], Counts]
 
 
 def play_cells(config: SelfPlayConfig, runner: Runner, count: Count) -> None:
-    runner.ledger.notes["aliases"] = {
-        name: runner.catalog.alias(name) for name in config.strategy_names
-    }
     for cell in config.cells:
         rules = config.rules_for(cell)
         lineup = runner.lineup([cell.strategy], rules, cell.players)

@@ -12,7 +12,6 @@ from unolab.experiments.match.table import count
 
 def play(config: MatchConfig, runner: Runner) -> None:
     notes = runner.ledger.notes
-    notes["aliases"] = {name: runner.catalog.alias(name) for name in config.strategies}
     lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
     job = partial(count, config, lineup)
     if not config.until_decided:

@@ -97,7 +97,7 @@ class MatchResult(PlayedResult[MatchConfig]):
             {"strategy": name, "win_rate": rate.estimate, "low": rate.low, "high": rate.high}
             for name, rate in zip(self.strategies, self.win_rates, strict=True)
         ]
-        frame = pd.DataFrame(rows)
+        frame = self.config.naming.labelled(pd.DataFrame(rows))
         return (
             frame.assign(team=frame.index % self.config.sides) if self.config.rules.teams else frame
         )
@@ -116,7 +116,11 @@ class MatchResult(PlayedResult[MatchConfig]):
         ]
 
     def overview(self) -> list[dict[str, Any]]:
-        first = {"strategy": self.strategies[0], "win_rate": self.win_rates[0]}
+        name = self.strategies[0]
+        first = {
+            "strategy": self.config.naming.labels.get(name, name),
+            "win_rate": self.win_rates[0],
+        }
         return [first | {"mean_turns": self.mean_turns.estimate}]
 
     def warnings(self) -> list[str]:
@@ -190,13 +194,10 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     def _labels(self, in_full: bool = False) -> list[str]:
         """Of each side."""
-        sides = self.config.names_by_side
+        naming = self.config.naming
         in_full &= not self.config.rules.teams  # two full names are too wide
-        return [" + ".join(self._label(name, in_full) for name in side) for side in sides]
-
-    def _label(self, name: str, in_full: bool) -> str:
-        alias = self.ledger.notes["aliases"][name]
-        return f"{name} ({alias})" if alias and in_full else str(alias or name)
+        shown = naming.full if in_full else naming.short
+        return [" + ".join(map(shown, side)) for side in self.config.names_by_side]
 
     def _draw(self) -> "Figure":
         from unolab.experiments.match.figures import win_rates

@@ -1,5 +1,6 @@
 """A config with a `sweep:` key, expanded into its runs."""
 
+import contextlib
 import math
 from collections.abc import Mapping
 from dataclasses import is_dataclass
@@ -10,13 +11,16 @@ from unolab.engine.cards import Card
 from unolab.engine.errors import InputError, brief
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import Document, split_key
+from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.config.model import Config, rule_changes
+from unolab.experiments.framework.config.strategy_fields import expand
 from unolab.experiments.framework.kinds import SWEEP
 from unolab.experiments.framework.loading import parse, restore
 from unolab.strategies.framework.catalog.names import Catalog, spell
 
 MAX_RUNS = 200
 FIXED_KEYS = ("experiment", "plugins", "interpret", SWEEP)
+LABEL = "label"
 
 
 class SweepConfig(Config):
@@ -37,9 +41,13 @@ class SweepConfig(Config):
             run = base
             for key, value in zip(axes, values, strict=True):
                 run = run.changed(key, value, document.places.get((SWEEP, key), SWEEP))
-            point = {key: _label(value) for key, value in zip(axes, values, strict=True)}
-            label = ", ".join(f"{key}={value}" for key, value in point.items())
-            points[label], runs[label] = point, parse(run, catalog)
+            parsed, point = parse(run, catalog), dict(zip(axes, values, strict=True))
+            label = ", ".join(
+                f"{key}={_label(_unlabelled(key, value, parsed, catalog))}"
+                for key, value in point.items()
+            )
+            points[label] = {key: _label(_shown(value, catalog)) for key, value in point.items()}
+            runs[label] = parsed
         first = next(iter(runs.values()))
         written = _plain({"seed": first.seed} | document.data)
         written.pop("interpret", None)
@@ -74,7 +82,9 @@ def _axes(sweep: object) -> dict[str, list[Any]]:
         raise InputError(f"expected config keys and their values, not {brief(sweep)}")
     axes: dict[str, list[Any]] = {}
     for key, values in sweep.items():
-        if split_key(key)[0] in FIXED_KEYS:
+        if split_key(key)[0] in FIXED_KEYS or (
+            split_key(key)[-1] == LABEL and not _is_parameter(key)
+        ):
             raise InputError("this key cannot be swept", (key,))
         if isinstance(values, Mapping):  # `rules: {hand_size: [5, 7]}` for `rules.hand_size`
             axes |= _axes({f"{key}.{inner}": value for inner, value in values.items()})
@@ -84,6 +94,39 @@ def _axes(sweep: object) -> dict[str, list[Any]]:
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(f"this sweep has {runs:,} runs; it needs 1 to {MAX_RUNS}")
     return axes
+
+
+def _unlabelled(key: str, value: Any, run: Config, catalog: Catalog) -> Any:
+    """A swept value as its counts are filed: a strategy's label may change, so it has no part."""
+    if isinstance(value, list | tuple):
+        return [_unlabelled(key, item, run, catalog) for item in value]
+    if _is_labelled(value):
+        value = {inner: item for inner, item in value.items() if inner != LABEL}
+    held = getattr(run, str(split_key(key)[0]), None)
+    if isinstance(value, str) and not catalog.knows(value) and not _is_parameter(key):
+        for name, label in run.naming.labels.items():
+            if label == value and name in (held if isinstance(held, list) else [held]):
+                return name
+    return value
+
+
+def _shown(value: Any, catalog: Catalog) -> Any:
+    """A swept value as people see it."""
+    if isinstance(value, list | tuple):
+        return [_shown(item, catalog) for item in value]
+    if _is_labelled(value):
+        with contextlib.suppress(InputError):  # it builds on the label of another entry
+            expand(value, roster := Roster(catalog.scratch()))
+            return ", ".join(roster.labels.values())
+    return value
+
+
+def _is_parameter(key: str) -> bool:
+    return bool({"with", "grid"} & set(split_key(key)))
+
+
+def _is_labelled(value: Any) -> bool:
+    return isinstance(value, Mapping) and LABEL in value and bool({"name", "family"} & set(value))
 
 
 def _label(value: Any) -> str:
@@ -105,7 +148,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Card):
         return str(value)
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): item if key == LABEL else _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return list(map(_plain, value))
     if is_dataclass(value):

@@ -15,7 +15,6 @@ from unolab.experiments.tournament.config import TournamentConfig
 class Profile(NamedTuple):
     """What the report says of a strategy, kept so that it needs no plug-in."""
 
-    alias: str | None
     description: str
     kind: str  # the name of its class
     parameters: dict[str, str]  # as they are typed
@@ -66,9 +65,9 @@ class Payoffs:
         seats = np.sum([tally["seat_wins"][: len(wins)] for tally in tallies], axis=0)
         turns = np.sum([tally["turns"][: len(wins), 0] for tally in tallies], axis=0)
 
-        self.profiles = {name: Profile(**ledger.notes["profiles"][name]) for name in names}
-        aliases = {name: each.alias for name, each in self.profiles.items() if each.alias}
+        noted = ledger.notes["profiles"]
+        self.profiles = {name: Profile(*map(noted[name].get, Profile._fields)) for name in names}
         # An unfinished round is worth 1 / sides.
-        self.sample = Sample(names, wins, (deals * sides).astype(float), sides, aliases)
+        self.sample = Sample(names, wins, (deals * sides).astype(float), sides, config.naming)
         self.seat_win_rates = seat_shares(seats, played, sides, per_deal)
         self.mean_turns = length(turns, played, per_deal, most_turns(config.rules, config.players))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.errors import InputError, unknown
+from unolab.engine.errors import InputError
 from unolab.engine.reading.values import normal
 from unolab.experiments.analysis.challenge import verdict
 from unolab.experiments.analysis.intervals import Interval, gap, share
@@ -109,7 +109,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
 
     def overview_following(self, strategy: str) -> list[dict[str, Any]]:
         row, equilibrium = self._equilibrium_row()
-        if equilibrium and strategy in self._sample.aliases.values():
+        if equilibrium and self._has(strategy, self._with_baseline.names):
             row[f"{normal(strategy)}_win_rate_vs_equilibrium"] = self.win_rate(
                 strategy, equilibrium
             )
@@ -148,11 +148,11 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         """The first columns of the overview, and the weights of the equilibrium that they show."""
 
     def _index(self, name: str) -> int:
-        names, aliases = self._with_baseline.names, self._sample.aliases
-        known = {alias: full for full, alias in aliases.items()} | {full: full for full in names}
-        if not isinstance(name, str) or name not in known:
-            raise unknown("strategy", name, known)
-        return names.index(known[name])
+        names = self._with_baseline.names
+        return names.index(name if name in names else self.config.naming.find(name, names))
+
+    def _has(self, alias: str, among: Iterable[str]) -> bool:
+        return any(alias in self.config.naming.aliases.get(name, ()) for name in among)
 
     def _wins(self, against: Opponents) -> Floats:
         """[block, strategy], against a mixture of opponents or, with 3+ players, of fields."""

@@ -66,7 +66,6 @@ def count_fields(config: TournamentConfig, lineup: Lineup, earlier: int, deals: 
 
 def _profile(name: str, catalog: Catalog) -> dict[str, object]:
     return {
-        "alias": catalog.alias(name),
         "description": catalog.description(name),
         "kind": catalog.class_name(name),
         "parameters": {key: spell(value) for key, value in parameters_of(catalog[name]).items()},

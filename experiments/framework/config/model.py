@@ -8,6 +8,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    PrivateAttr,
     ValidationError,
     ValidationInfo,
     field_validator,
@@ -18,7 +19,9 @@ from unolab.engine.errors import InputError, brief, unknown
 from unolab.engine.reading.values import convert, pick, updated
 from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
 from unolab.engine.start import with_start
+from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.document import Document
+from unolab.experiments.framework.config.labels import Roster
 from unolab.strategies.framework.catalog.names import Catalog
 
 MAX_ROUNDS = 10**12
@@ -57,6 +60,8 @@ class Config(Settings):
     interpret: bool = Field(
         False, exclude=True, description="Run every class that is not built in as plain Python."
     )
+    # Apart from the keys, so that no count can depend on a label.
+    _naming: Naming = PrivateAttr(default_factory=Naming)
 
     # A run may go on in the folder of an earlier one if only these keys differ: numbers that have
     # grown, lists that have gained entries, and keys that do not change what is counted.
@@ -74,10 +79,24 @@ class Config(Settings):
     @classmethod
     def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:
         """Without a catalog, strategies stay the names that they are, and no code is run."""
+        roster = Roster(catalog) if catalog else None
         try:
-            return cls.model_validate(data, context={"catalog": catalog} if catalog else None)
+            config = cls.model_validate(
+                data, context={"catalog": catalog, "roster": roster} if roster else None
+            )
         except ValidationError as errors:
             raise _first(errors) from None
+        return config.with_naming(roster.naming) if roster else config
+
+    @property
+    def naming(self) -> Naming:
+        """What people see in place of its strategies' canonical names."""
+        return self._naming
+
+    def with_naming(self, naming: Naming) -> Self:
+        config = self.model_copy()
+        config._naming = naming
+        return config
 
     def stored(self) -> dict[str, Any]:
         """What `parse` needs to give this config back."""
@@ -85,7 +104,9 @@ class Config(Settings):
 
     def document(self) -> dict[str, Any]:
         """The contents of a config file that gives the same numbers."""
-        return self.stored()
+        plain = self.model_dump(mode="json")
+        labelled = self.model_dump(mode="json", context=self.naming.labels)
+        return self.stored() | {key: new for key, new in labelled.items() if new != plain[key]}
 
     def conflict(self, earlier: "Config") -> str | None:
         """Why this run cannot go on from an earlier one's counts, if it cannot."""

@@ -5,21 +5,40 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ValidationInfo, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    PlainSerializer,
+    SerializationInfo,
+    ValidationInfo,
+    WithJsonSchema,
+)
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.strategies.framework.catalog.names import Catalog
+from unolab.experiments.framework.config.labels import Roster, as_template
 
 MAX_STRATEGIES = 1000
-ENTRY_KEYS = ("name", "with", "grid", "family")
+ENTRY_KEYS = ("name", "with", "grid", "family", "label")
 
 
-def expand(entry: Any, catalog: Catalog) -> list[str]:
-    """The strategies that one entry of a list stands for."""
+def expand(entry: Any, roster: Roster) -> list[str]:
+    """The strategies that one entry of a list stands for. They join the roster."""
+    names = _names(entry, roster)
+    for name in names:
+        roster.add(name)
+    try:
+        for name in names if isinstance(entry, Mapping) and "label" in entry else ():
+            roster.label(name, entry["label"])
+    except InputError as error:
+        raise error.under("label") from None
+    return names
+
+
+def _names(entry: Any, roster: Roster) -> list[str]:
+    catalog = roster.catalog
     if not isinstance(entry, Mapping):
         if entry is None or isinstance(entry, list):
             raise InputError(f"expected a strategy, not {brief(entry) if entry else 'nothing'}")
-        return [catalog.name(entry)]
+        return [roster.name(entry, catalog)]
     for key in entry:
         if key not in ENTRY_KEYS:
             raise unknown("key", key, ENTRY_KEYS, (key,))
@@ -30,9 +49,12 @@ def expand(entry: Any, catalog: Catalog) -> list[str]:
         raise InputError(f"{key} is in both `with` and `grid`", ("grid", key))
     scratch = catalog.scratch()  # the strategies that only lead up to these are not in the run
     named = entry.get("name")
-    bases = scratch.family(entry["family"]) if "family" in entry else [scratch.name(named or "")]
+    if "family" in entry:
+        bases = scratch.family(entry["family"])
+    else:
+        bases = [roster.name(named or "", scratch)]
     if not fixed and not grid:
-        return [catalog.name(named)] if named else catalog.family(entry["family"])
+        return [roster.name(named, catalog)] if named else catalog.family(entry["family"])
     try:
         bases = [scratch.name(scratch[base], fixed) for base in bases]
     except InputError as error:
@@ -66,7 +88,7 @@ def _seats(entries: list[Any], info: ValidationInfo) -> list[str]:
     names: list[str] = []
     for index, entry in enumerate(entries):
         try:
-            names += expand(entry, info.context["catalog"])
+            names += expand(entry, info.context["roster"])
         except InputError as error:
             raise error.under(index) from None
         if len(set(names)) > MAX_STRATEGIES:
@@ -85,6 +107,15 @@ def _one(entry: Any, info: ValidationInfo) -> str:
     return names[0]
 
 
+def _written(value: Any, info: SerializationInfo) -> Any:
+    """Given labels as the context, entries that bring them back."""
+    labels = info.context or {}
+    if isinstance(value, list):
+        return [_written(name, info) for name in value]
+    return {"name": value, "label": as_template(labels[value])} if value in labels else value
+
+
+_WRITTEN = PlainSerializer(_written)
 _ENTRY_SCHEMA = {
     "type": ["string", "object"],
     "properties": {
@@ -92,11 +123,12 @@ _ENTRY_SCHEMA = {
         "family": {"type": "string"},
         "with": {"type": "object", "description": "Values for parameters."},
         "grid": {"type": "object", "description": "One strategy for each combination."},
+        "label": {"type": "string", "description": "The name shown; {parameter} is its value."},
     },
     "additionalProperties": False,
 }
 _LIST_SCHEMA = WithJsonSchema({"anyOf": [{"type": "array", "items": _ENTRY_SCHEMA}, _ENTRY_SCHEMA]})
 
-StrategyName = Annotated[str, BeforeValidator(_one), WithJsonSchema(_ENTRY_SCHEMA)]
-StrategyList = Annotated[list[str], BeforeValidator(_distinct), _LIST_SCHEMA]
-StrategySeats = Annotated[list[str], BeforeValidator(_seats), _LIST_SCHEMA]  # repeats are kept
+StrategyName = Annotated[str, BeforeValidator(_one), _WRITTEN, WithJsonSchema(_ENTRY_SCHEMA)]
+StrategyList = Annotated[list[str], BeforeValidator(_distinct), _WRITTEN, _LIST_SCHEMA]
+StrategySeats = Annotated[list[str], BeforeValidator(_seats), _WRITTEN, _LIST_SCHEMA]  # may repeat

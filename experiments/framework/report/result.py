@@ -117,7 +117,8 @@ class PlayedResult(Result[AnyConfig]):
         return dict(self.ledger.notes.get("versions") or super().versions)
 
     def _circumstances(self) -> dict[str, Any]:
-        return {
+        labels = self.config.naming.labels
+        return ({"labels": labels} if labels else {}) | {
             "simulation_seconds": sum(ledger.seconds for ledger in self.ledger.walk()),
             "warnings": self.warnings(),
             "seed": self.config.seed,

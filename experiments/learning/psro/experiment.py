@@ -18,7 +18,6 @@ def play(config: PsroConfig, runner: Runner) -> None:
     population = {name: catalog[name] for name in config.strategies}
     for name in population.keys() & set(map(response, steps)):
         raise InputError(f"{name} is the name of a response of this run", ("strategies",))
-    runner.ledger.notes["labels"] = {name: catalog.alias(name) or name for name in population}
 
     def meet(step: int, newcomers: Strategies) -> None:
         trial = Trial(config.rules, PLAYERS, config.seed, config.payoff_rounds)

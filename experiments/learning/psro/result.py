@@ -91,5 +91,5 @@ class PsroResult(PlayedResult[PsroConfig]):
 
     def _spelled(self, mixture: Mapping[str, float]) -> str:
         labels = {response(step): f"response {step}" for step in self._steps}
-        labels |= self.ledger.notes["labels"]
+        labels |= {name: self.config.naming.short(name) for name in self.config.strategies}
         return ", ".join(f"{weight:.0%} {labels[name]}" for name, weight in mixture.items())

@@ -18,8 +18,6 @@ def play(config: TrainConfig, runner: Runner) -> None:
     # Generations take seeds derived from this one, so its own deals are unseen.
     trial = Trial(config.rules, config.players, config.seed, config.test_rounds)
     trial.play(runner, TEST, rows, opponents)
-    names = [config.strategy, *opponents]
-    runner.ledger.notes["labels"] = {name: catalog.alias(name) or name for name in names}
 
 
 EXPERIMENT = Experiment(TrainConfig, play, TrainResult)

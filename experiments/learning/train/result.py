@@ -37,11 +37,11 @@ class TrainResult(PlayedResult[TrainConfig]):
 
     @property
     def headline(self) -> str:
-        labels, rates = self.ledger.notes["labels"], self.win_rates
-        scores = [f"{rate:.2%} against {labels[name]}" for name, rate in rates.items()]
+        short, rates = self.config.naming.short, self.win_rates
+        scores = [f"{rate:.2%} against {short(name)}" for name, rate in rates.items()]
         if len(scores) > 3:
             worst = min(rates, key=lambda name: rates[name].estimate)
-            scores = [f"{rates[worst]:.2%} against its hardest opponent, {labels[worst]},"]
+            scores = [f"{rates[worst]:.2%} against its hardest opponent, {short(worst)},"]
         name = self.ledger.notes["class"]  # the start may go by another name, such as `random`
         return f"Trained, {name} wins {' and '.join(scores)} on fresh deals. It is in {FILE}."
 
@@ -50,8 +50,8 @@ class TrainResult(PlayedResult[TrainConfig]):
         return pd.DataFrame({"generation": range(1, len(self.curve) + 1), "win_rate": self.curve})
 
     def sections(self) -> list[Section]:
-        labels, before = self.ledger.notes["labels"], self._rates(START)
-        rates = [(labels[n], f"{before[n]:.2%}", f"{r:.2%}") for n, r in self.win_rates.items()]
+        short, before = self.config.naming.short, self._rates(START)
+        rates = [(short(n), f"{before[n]:.2%}", f"{r:.2%}") for n, r in self.win_rates.items()]
         values = [(name, _shown(value)) for name, value in self.parameters.items()]
         caption = "Against the mixture of opponents, on deals that were new to each generation."
         if self.config.optimizer == "gradient":
@@ -66,8 +66,8 @@ class TrainResult(PlayedResult[TrainConfig]):
         ]
 
     def overview(self) -> list[dict[str, Any]]:
-        labels = self.ledger.notes["labels"]
-        return [{"opponent": labels[n], "win_rate": rate} for n, rate in self.win_rates.items()]
+        short = self.config.naming.short
+        return [{"opponent": short(n), "win_rate": rate} for n, rate in self.win_rates.items()]
 
     def warnings(self) -> list[str]:
         unfinished = self.ledger[TEST]["unfinished"][:, TRAINED]

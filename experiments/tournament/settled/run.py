@@ -123,8 +123,7 @@ class Run:
 
     def _doubt(self, evidence: Evidence, stage: Stage) -> str:
         def short(indexes: list[int] | tuple[int, ...]) -> list[str]:
-            names = [self.config.strategies[index] for index in indexes]
-            return [self.runner.catalog.alias(name) or name for name in names]
+            return [self.config.naming.short(self.config.strategies[index]) for index in indexes]
 
         if not stage.candidate:
             return f"{counted(len(stage.columns), 'field')} in doubt"

@@ -84,7 +84,7 @@ class AllTablesResult(ManyPlayerResult):
             "equilibrium_weight": self._held_out.weights,
             "win_rate_vs_equilibrium": self._held_out.rates,
         }
-        frame = sections.frame_of(self._sample, columns).merge(super().ranking, on="strategy")
+        frame = sections.frame_of(self._sample, columns).merge(super().ranking)
         return sections.ranked(frame, [RANDOM_TABLE])
 
     @property
@@ -117,7 +117,7 @@ class AllTablesResult(ManyPlayerResult):
             "regret": self.regret,
             "win_rate_vs_baseline": self.win_rate_vs_baseline,
         }
-        if strategy in map(self._sample.aliases.get, self.strategies):
+        if self._has(strategy, self.strategies):
             rate = (float(end[self._index(strategy)]) for end in self._held_out.rates)
             row[f"{normal(strategy)}_win_rate_vs_equilibrium"] = Interval(*rate)
         return [row | {"mean_turns": self.mean_turns.estimate}]

@@ -99,9 +99,12 @@ class Catalog:
             for entry in self._listed()
         ]
 
-    def alias(self, name: str) -> str | None:
+    def aliases(self, name: str) -> tuple[str, ...]:
         entry = self._by_name.get(key_of(name))
-        return entry.aliases[0] if entry and entry.aliases else None
+        return entry.aliases if entry else ()
+
+    def alias(self, name: str) -> str | None:
+        return next(iter(self.aliases(name)), None)
 
     def description(self, name: str) -> str:
         return (self._by_name.get(key_of(name)) or self._class_entry(self[name])).description

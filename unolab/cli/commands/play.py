@@ -29,7 +29,7 @@ def play(
     seats = [named[-1], *named]
     changes = options.settings(assignments, seed=seed, players=players, interpret=interpret or None)
     config, catalog = plan_table(seats, {"seed": secrets.randbelow(10**6)}, changes, plugins or ())
-    rivals = [(catalog.alias(name) or name, catalog[name]) for name in config.seating[1:]]
+    rivals = [(config.naming.short(name), catalog[name]) for name in config.seating[1:]]
     advisors = {name: catalog[name] for name in [catalog.name(advisor)]} if advisor else {}
     hint = partial(show_hint, config.rules, advisors, config.interpret)
     try:

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from unolab.engine.errors import InputError
+from unolab.engine.reading.values import convert
 from unolab.experiments.analysis import dynamics, nash, ratings, relations
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import RESAMPLES, Sample
@@ -36,6 +38,12 @@ class MatrixFindings(ABC):
         """The chance that the row wins at a table full of the column."""
         return matrix_frame(self._sample)
 
+    def matrix(self, top: int | None = None) -> pd.DataFrame:
+        """`payoffs` under the names that people see, best first; with `top`, among so many."""
+        names = list(self._leaders(top)["strategy"])
+        short = self._sample.short
+        return self.payoffs.loc[names, names].rename(index=short, columns=short)
+
     @property
     @abstractmethod
     def ranking(self) -> pd.DataFrame:
@@ -54,6 +62,11 @@ class MatrixFindings(ABC):
     def cycles(self) -> pd.DataFrame:
         """Up to ten rings in which each strategy surely beats the next, strongest first."""
         return pd.DataFrame(relations.cycles(self._sample), columns=relations.Cycle._fields)
+
+    def _leaders(self, top: int | None) -> pd.DataFrame:
+        if top is not None and (top := convert(top, int)) < 1:
+            raise InputError(f"top must be at least 1, not {top:,}")
+        return self.ranking.iloc[:top]
 
     def _relations(self) -> dict[str, Any]:
         return {

@@ -39,7 +39,7 @@ def frame_of(sample: Sample, columns: Mapping[str, Any]) -> pd.DataFrame:
         data[name] = values.estimate if isinstance(values, Estimates) else values
         if isinstance(values, Estimates) and not sample.is_exact:
             data |= {f"{name}_low": values.low, f"{name}_high": values.high}
-    return pd.DataFrame(data)
+    return sample.naming.labelled(pd.DataFrame(data))
 
 
 def with_interval(frame: pd.DataFrame, column: str, rates: Sequence[Interval]) -> pd.DataFrame:

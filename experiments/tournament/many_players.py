@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from unolab.engine.errors import InputError
 from unolab.experiments.analysis import ratings
 from unolab.experiments.analysis.challenge import Challenge, more_rounds
 from unolab.experiments.analysis.fields import best_deviants, best_response_path
 from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.text import listed
@@ -113,6 +115,13 @@ class ManyPlayerResult(TournamentResult):
             "fields": self.fields.to_dict("records"),
             **super().details(),
         }
+
+    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+        instead = " in place of until_settled" * self.config.until_settled
+        raise InputError(
+            f"this run played only a lone deviant in each field, and the game of "
+            f"{self.config.competitors} needs every seating: run it with `tables: all`{instead}"
+        )
 
     @property
     def _stable_in_words(self) -> str:

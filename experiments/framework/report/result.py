@@ -2,13 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from functools import partial
 from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from unolab.engine.errors import InputError, unknown
+from unolab.engine.reading.values import convert
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.export.gambit import Game
+from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import FORMAT_VERSION, jsonable, to_csv, to_json
 from unolab.experiments.framework.storage.ledger import Ledger
 
@@ -96,6 +101,38 @@ class Result(ABC, Generic[AnyConfig]):
         yield from self._extra_files().items()
         yield from report_files(self, self.sections(), config)
 
+    def export(
+        self, file: str | PathLike[str], top: int | None = None, overwrite: bool = False
+    ) -> Path:
+        """Write a `file`: the table as NAME.tex for LaTeX, or the game as NAME.nfg for Gambit.
+
+        `top` keeps only the best so many. An earlier export is replaced; any other file only with
+        `overwrite`.
+        """
+        from unolab.experiments.framework.report.export.files import export
+
+        path, top = Path(file).expanduser(), checked_top(top)
+        export(path, partial(self._main_table, top), partial(self._game, top), overwrite)
+        return path
+
+    def _main_table(self, top: int | None) -> tuple[Table, str]:
+        """With its caption. By default the terminal's first table, with those that continue it."""
+        shown = [
+            (section, t) for section in self.sections() if section.brief and (t := section.table)
+        ]
+        if not shown:
+            raise InputError("this result has no table to export")
+        first, (columns, _) = shown[0]
+        rows = [row for _, table in shown if table.columns == columns for row in table.rows]
+        return Table(columns, rows[:top]), f"{self.headline} {first.text}"
+
+    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+        """With what its reader must know."""
+        raise InputError(
+            f"this {self.config.experiment} result is no game: .nfg is for one tournament. "
+            "A name that ends in .tex gives its table"
+        )
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.headline}>"
 
@@ -124,6 +161,12 @@ class PlayedResult(Result[AnyConfig]):
             "seed": self.config.seed,
             "fingerprint": self.ledger.notes.get("fingerprint"),
         }
+
+
+def checked_top(top: int | None) -> int | None:
+    if top is not None and (top := convert(top, int)) < 1:
+        raise InputError(f"top must be at least 1, not {top:,}")
+    return top
 
 
 def unfinished_warning(unfinished: int, played: int) -> list[str]:

@@ -83,6 +83,11 @@ class TrainResult(PlayedResult[TrainConfig]):
             "curve": self.curve,
         }
 
+    def _main_table(self, top: int | None) -> tuple[Table, str]:
+        _, test, _ = self.sections()
+        assert test.table
+        return Table(test.table.columns, test.table.rows[:top]), f"{self.headline} {test.text}"
+
     def _extra_files(self) -> Mapping[str, str]:
         return {FILE: trained.dump(self.ledger.notes["class"], self.parameters)}
 

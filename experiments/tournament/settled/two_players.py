@@ -9,6 +9,7 @@ from unolab.experiments.analysis import nash
 from unolab.experiments.analysis.certificate import Certificate, support_frequency
 from unolab.experiments.analysis.challenge import verdict
 from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix.sections import ranked
 from unolab.experiments.tournament.settled.result import SettledResult
 from unolab.experiments.tournament.two_players import TwoPlayerResult
@@ -56,6 +57,14 @@ class SettledTwoPlayerResult(SettledResult, TwoPlayerResult):
             f"{self._equilibrium_in_words()}, which wins {self.win_rate_vs_baseline:.1%} against "
             f"{self._sample.short(self.baseline)}. {self._certificate_in_words('against it')}"
         )
+
+    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+        game, notes = super()._game(top)
+        thin = (
+            f"Played until settled, some cells rest on only {self._sample.total_rounds:,} "
+            f"{self._unit}s, so this game's equilibrium may differ from the result's."
+        )
+        return game, [*notes, thin]
 
     @cached_property
     def _solved(self) -> nash.Equilibrium:

@@ -11,6 +11,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.engine.reading.values import normal
 from unolab.experiments.analysis.intervals import Interval, share
+from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix import figures, sections
 from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.storage.formats import to_csv
@@ -135,6 +136,15 @@ class AllTablesResult(ManyPlayerResult):
 
     def _extra_files(self) -> Mapping[str, str | bytes]:
         return {**super()._extra_files(), "tables.csv": to_csv(self.tables)}
+
+    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+        game, notes = self._game_of(self.payoff_tensor, self.equilibrium, top)
+        if len(self.equilibrium) > 1:
+            notes.append(
+                "The game rests on all deals, and the result's equilibrium on half of them, so "
+                "their weights will differ a little."
+            )
+        return game, notes
 
     def _rate_at(self, seating: Sequence[int]) -> Interval:
         if max(seating) < len(self.strategies):

@@ -1,26 +1,32 @@
 """What results that rest on a matrix have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from unolab.engine.errors import InputError
-from unolab.engine.reading.values import convert
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis import dynamics, nash, ratings, relations
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import RESAMPLES, Sample
+from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix.sections import (
+    COLUMNS,
     frame_of,
     matrix_frame,
     ranked,
     ranking_section,
+    ranking_table,
 )
 from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.result import checked_top
 from unolab.experiments.framework.text import listed
 
 RARELY = 0.025  # strategies in fewer resamples than this are not listed
+EXPORTED_COLUMNS = 3  # beside the rank and the name: what fits the width of a page
 TIED = "Several equilibria tie, as with duplicate strategies; this is the maximum-entropy one."
 
 
@@ -46,6 +52,10 @@ class MatrixFindings(ABC):
 
     @property
     @abstractmethod
+    def headline(self) -> str: ...
+
+    @property
+    @abstractmethod
     def ranking(self) -> pd.DataFrame:
         """A row for each strategy, best first. `x_low` and `x_high` bound `x` at 95%."""
 
@@ -64,15 +74,36 @@ class MatrixFindings(ABC):
         return pd.DataFrame(relations.cycles(self._sample), columns=relations.Cycle._fields)
 
     def _leaders(self, top: int | None) -> pd.DataFrame:
-        if top is not None and (top := convert(top, int)) < 1:
-            raise InputError(f"top must be at least 1, not {top:,}")
-        return self.ranking.iloc[:top]
+        return self.ranking.iloc[: checked_top(top)]
 
     def _relations(self) -> dict[str, Any]:
         return {
             "dominated": self.dominated.to_dict("records"),
             "cycles": self.cycles.to_dict("records"),
         }
+
+    def _main_table(self, top: int | None) -> tuple[Table, str]:
+        sample, leaders = self._sample, self._leaders(top)
+        columns = [name for name in COLUMNS if name in leaders and name != "rounds"]
+        table = ranking_table(sample, leaders, columns[:EXPORTED_COLUMNS])
+        names = map(sample.short, leaders["strategy"])
+        rows = [(row[0], name, *row[2:]) for row, name in zip(table.rows, names, strict=True)]
+        caption = f"The first {len(rows)} of {len(self.ranking)}. " * (
+            len(rows) < len(self.ranking)
+        )
+        caption += "Intervals are at 95%. " * (not sample.is_exact)
+        return Table(table.columns, rows), caption + self.headline
+
+    def _game_of(
+        self, payoffs: Floats, played: Iterable[str], top: int | None
+    ) -> tuple[Game, list[str]]:
+        """Among the leaders, best first. The equilibrium has `played` some strategies."""
+        names, short = list(self._leaders(top)["strategy"]), self._sample.short
+        order = list(map(self.strategies.index, names))
+        game = Game(list(map(short, names)), payoffs[np.ix_(*[order] * payoffs.ndim)])
+        if cut := [short(name) for name in played if name not in names]:
+            return game, [f"--top leaves out {listed(cut)}, so this game has another equilibrium."]
+        return game, []
 
 
 class PairFindings(MatrixFindings):
@@ -149,6 +180,9 @@ class PairFindings(MatrixFindings):
             "exploitability": self.exploitability,
             "equilibrium_is_unique": self._solved.unique,
         }
+
+    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+        return self._game_of(self._sample.matrix, self.equilibrium, top)
 
     def _tie_note(self) -> str:
         return "" if self._solved.unique else f" {TIED}"

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import unolab
@@ -55,3 +57,12 @@ def test_the_second_player_may_list_the_strategies_in_another_order(solve):
 def test_another_game_is_refused(solve, text, message):
     with pytest.raises(unolab.InputError, match=message):
         solve(text)
+
+
+@pytest.mark.parametrize(
+    ("form", "names"), [("payoffs", "123"), ("outcomes", ['Rock, "hard"', "Papier é", "a\\b"])]
+)
+def test_what_gambit_wrote_is_read(form, names):
+    """Both files are from `to_nfg` of pygambit 17.0.0b2."""
+    solution = unolab.solve(Path(__file__).with_name(f"gambit-{form}.nfg"))
+    assert [solution.equilibrium[name] for name in names] == pytest.approx([1 / 3, 1 / 2, 1 / 6])

@@ -1,0 +1,1 @@
+"""A result as a file for another program: LaTeX, or Gambit."""

@@ -1,0 +1,104 @@
+"""A table for LaTeX, in which every cell stays text. It needs only the package booktabs."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+
+from unolab.experiments.framework.report.parts import Table
+
+START = "% Exported by unolab."
+
+GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+MATH = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", GREEK.split(), strict=True))
+MATH |= {"±": "pm", "\N{MULTIPLICATION SIGN}": "times", "≤": "leq", "≥": "geq", "≠": "neq"}
+MATH |= {"≈": "approx", "→": "rightarrow", "∞": "infty"}
+SPELLED = {
+    **{sign: f"\\{sign}" for sign in "_&%$#{}"},
+    **{sign: f"{{{sign}}}" for sign in "[*"},  # after `\\`, they would be its arguments
+    **{sign: f"$\\{name}$" for sign, name in MATH.items()},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "`": r"\textasciigrave{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",  # the default font has none
+    "\N{MINUS SIGN}": "$-$",
+}
+ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327",
+        "`'^~=u.\"rHvdc",
+        strict=True,
+    )
+)
+READ_AS_IS = "ßæÆœŒøØłŁ¡¿°…§·½¼¾²³—“”\u0131\u2013\u2018\u2019"  # by every engine
+NARROW = 10  # letters
+NUMBER = re.compile(r"[-+]?\d.*|-?")
+
+
+def tabular(table: Table, caption: str) -> str:
+    """Without a float around it, whose place and caption are the paper's to choose."""
+    rows = [list(map(_one_line, row)) for row in table.rows]
+    numeric = [all(NUMBER.fullmatch(row[n]) for row in rows) for n in range(len(table.columns))]
+    numeric = [
+        is_so and name != "strategy" for is_so, name in zip(numeric, table.columns, strict=True)
+    ]
+    lines = [
+        rf"{START} It needs \usepackage{{booktabs}}.",
+        *(f"% {line}" for line in textwrap.wrap(_one_line(caption), 98)),
+        rf"\begin{{tabular}}{{{''.join('lr'[is_so] for is_so in numeric)}}}",
+        r"\toprule",
+        *(_row(line, [False] * len(numeric)) for line in _headings(table.columns, rows)),
+        r"\midrule",
+        *(_row(row, numeric) for row in rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def beyond_pdflatex(source: str) -> str:
+    """The letters in it that need another engine, and a font that has them."""
+    body = "".join(line for line in source.split("\n") if not line.startswith("%"))
+    return "".join(dict.fromkeys(c for c in body if not c.isascii() and c not in READ_AS_IS))
+
+
+def escaped(text: str) -> str:
+    spelled = "".join(map(_letter, unicodedata.normalize("NFC", text)))
+    return re.sub(r"([-',])(?=\1)", r"\1\\/", spelled)  # a pair would become one sign
+
+
+def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+    """On two lines, where one would make a column wider than its cells."""
+    split = []
+    for place, name in enumerate(map(_one_line, columns)):
+        words, room = name.split(), max([NARROW, *(len(row[place]) for row in rows)])
+        ways = [(" ".join(words[:n]), " ".join(words[n:])) for n in range(len(words))] or [("", "")]
+        split.append(min(ways, key=lambda lines: max(room, *map(len, lines))))
+    return [line for line in zip(*split, strict=True) if any(line)]
+
+
+def _row(cells: Sequence[str], numeric: Sequence[bool]) -> str:
+    spelled = (
+        escaped(re.sub(r"(?<!\w)-(?=\d)", "\N{MINUS SIGN}", cell) if is_number else cell)
+        for cell, is_number in zip(cells, numeric, strict=True)
+    )
+    return " & ".join(spelled) + r" \\"
+
+
+def _letter(letter: str) -> str:
+    match list(unicodedata.normalize("NFD", letter)):
+        case [base, accent] if base.isascii() and base.isalpha() and accent in ACCENTS:
+            is_dotted = base in "ij" and ACCENTS[accent] not in "dc"
+            return f"\\{ACCENTS[accent]}{{{chr(92) * is_dotted}{base}}}"
+    return SPELLED.get(letter, letter)
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

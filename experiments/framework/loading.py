@@ -12,8 +12,10 @@ from unolab.engine.reading.values import normal, pick_name
 from unolab.experiments.framework.config.document import Document, split_key
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_names
+from unolab.experiments.framework.storage.manifest import Manifest
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.trained import Copied
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]
@@ -39,9 +41,10 @@ def plan(
         if isinstance(swept := document.data.get(SWEEP), dict):  # one value in place of many
             rest = {k: values for k, values in swept.items() if split_key(k) != split_key(key)}
             document.data = document.data | {SWEEP: rest}
+    copied = _copied(document)
     try:
         paths = [*_plugin_paths(document), *as_paths(plugins)]
-        catalog = Catalog(paths, document.folder)
+        catalog = Catalog(paths, document.folder, copied)
     except StrategyError:
         raise
     except InputError as error:
@@ -88,6 +91,22 @@ def restore(stored: Mapping[str, Any]) -> Config:
 def as_paths(plugins: Plugins) -> list[Path]:
     listed = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
     return [Path(path).expanduser() for path in listed]
+
+
+def _copied(document: Document) -> Copied | None:
+    """For the config of a result folder. Its key is made absolute, as `plugins` is."""
+    if not (written := document.data.get("copied_files")):
+        return None
+    try:
+        if not isinstance(written, str):
+            raise InputError(f"expected the path of a file, not {brief(written)}")
+        manifest = Manifest.read(path := document.folder / written)
+    except InputError as error:
+        raise document.locate(error.under("copied_files")) from None
+    document.data = document.data | {"copied_files": str(path.resolve())}
+    folder = path.resolve().parent.parent
+    manifest.warn_of_originals(folder)
+    return manifest.copied(folder)
 
 
 def _plugin_paths(document: Document) -> list[Path]:

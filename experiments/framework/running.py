@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,9 @@ from unolab.experiments.framework.resuming import (
     stored_config,
 )
 from unolab.experiments.framework.storage.archive import Archive
+from unolab.experiments.framework.storage.copies import Copies
 from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.storage.manifest import is_copied, warn_of_copies
 from unolab.experiments.framework.storage.store import Store
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.checks.fingerprint import digest_value
@@ -55,17 +58,24 @@ def execute(
         def verify(ledger: Ledger) -> None:
             Verifier(**vars(replace(runner, ledger=ledger))).verify(partial(play, config))
 
+        copies = store and Copies(config, plan.catalog, store.folder)
+        kept = copies.pointed_to_by(config) if copies else config
         archive = starting_point(store, plan, overwrite, verify) if store else fresh_archive(plan)
+        archive.config = kept.stored()
         runner.ledger = archive.ledger
         with _checkpointed(store, archive, runner):
             play(config, runner)
             if len(plan.catalog.named) > named:  # some joined during play
                 archive.sources = sources_of(plan.catalog) | archive.sources
             _stamp(archive, config, sorted(plan.catalog.named))
-        result = result_of(config, archive.ledger)
-        if store:
-            store.publish(archive, result.files())
+        if copies:
+            kept = copies.completed(config)
+            archive.config = kept.stored()
+        result = result_of(kept, archive.ledger)
+        if store and copies:
+            store.publish(archive, chain(result.files(), copies.files()), copies.in_place)
             store.unfinished.unlink(missing_ok=True)
+    result.config = config  # whose paths hold from the working folder
     for warning in result.warnings():
         log.warning(warning)
     return result
@@ -89,7 +99,11 @@ def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
         archive = Archive.read(store.results)
         result = result_of(stored_config(store.results, archive), archive.ledger)
         if rewrite:
-            store.publish(archive, result.files())
+            store.publish(archive, result.files(), set(filter(is_copied, archive.files)))
+            if result.config.copied_files:
+                warn_of_copies(folder)
+    plugins = [str(folder.resolve() / path) for path in result.config.plugins]
+    result.config = result.config.model_copy(update={"plugins": plugins})
     return result
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
 from itertools import product
 from typing import Any, Self
@@ -12,14 +12,14 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import Document, split_key
 from unolab.experiments.framework.config.labels import Roster
-from unolab.experiments.framework.config.model import Config, rule_changes
+from unolab.experiments.framework.config.model import PLACES, Config, rule_changes
 from unolab.experiments.framework.config.strategy_fields import expand
 from unolab.experiments.framework.kinds import SWEEP
 from unolab.experiments.framework.loading import parse, restore
 from unolab.strategies.framework.catalog.names import Catalog, spell
 
 MAX_RUNS = 200
-FIXED_KEYS = ("experiment", "plugins", "interpret", SWEEP)
+FIXED_KEYS = ("experiment", "interpret", SWEEP, *PLACES)
 LABEL = "label"
 
 
@@ -51,13 +51,24 @@ class SweepConfig(Config):
         first = next(iter(runs.values()))
         written = _plain({"seed": first.seed} | document.data)
         written.pop("interpret", None)
-        shared = {key: getattr(first, key) for key in ("seed", "plugins", "interpret")}
+        written = _with_names(written, catalog) | {SWEEP: written[SWEEP]}
+        shared = {key: getattr(first, key) for key in ("seed", "interpret", *PLACES)}
         return cls(**shared, written=written, points=points, runs=runs)
 
     @classmethod
     def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:
         runs = {label: restore(run) for label, run in data["runs"].items()}
         return super().parse({**data, "runs": runs}, catalog)
+
+    def with_files(self, plugins: Sequence[str], copied_files: str | None) -> Self:
+        """Each run has a folder of its own, two levels down."""
+        above = [f"../../{path}" for path in plugins], copied_files and f"../../{copied_files}"
+        runs = {label: run.with_files(*above) for label, run in self.runs.items()}
+        written = self.written | {"plugins": list(plugins), "copied_files": copied_files}
+        if not copied_files:
+            del written["copied_files"]
+        config = super().with_files(plugins, copied_files)
+        return config.model_copy(update={"runs": runs, "written": written})
 
     def stored(self) -> dict[str, Any]:
         runs = {label: run.stored() for label, run in self.runs.items()}
@@ -139,6 +150,17 @@ def _label(value: Any) -> str:
     if isinstance(value, list):
         return " ".join(map(_label, value))
     return value if isinstance(value, str) else spell(value)
+
+
+def _with_names(value: Any, catalog: Catalog) -> Any:
+    """A trained file by its canonical name, however its path was typed."""
+    if isinstance(value, dict):
+        return {
+            key: item if key == LABEL else _with_names(item, catalog) for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_with_names(item, catalog) for item in value]
+    return catalog.files[value].name if value in catalog.files else value
 
 
 def _plain(value: Any) -> Any:

@@ -39,7 +39,7 @@ class TournamentConfig(TableConfig):
     )
 
     MAY_GROW = ("rounds", "strategies")
-    MAY_CHANGE = ("plugins", "baseline", "tolerance")
+    MAY_CHANGE = ("baseline", "tolerance")
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,6 @@
 """What every experiment's config shares. Subclasses add fields, and get the same leniency."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
 
@@ -25,6 +25,7 @@ from unolab.experiments.framework.config.labels import Roster
 from unolab.strategies.framework.catalog.names import Catalog
 
 MAX_ROUNDS = 10**12
+PLACES = ("plugins", "copied_files")  # the keys that only say where files lie
 
 RulesLike = str | Mapping[str, Any] | Rules
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
@@ -56,6 +57,9 @@ class Config(Settings):
     experiment: str
     seed: int = Field(1, ge=0, description="The same seed gives the same numbers.")
     plugins: list[str] = Field([], description="Python files, relative to this one, to run.")
+    copied_files: str | None = Field(
+        None, description="In a result folder's config: the list of the files that it has copied."
+    )
     # It changes no number, so it is not stored.
     interpret: bool = Field(
         False, exclude=True, description="Run every class that is not built in as plain Python."
@@ -66,7 +70,7 @@ class Config(Settings):
     # A run may go on in the folder of an earlier one if only these keys differ: numbers that have
     # grown, lists that have gained entries, and keys that do not change what is counted.
     MAY_GROW: ClassVar[tuple[str, ...]] = ("rounds",)
-    MAY_CHANGE: ClassVar[tuple[str, ...]] = ("plugins",)
+    MAY_CHANGE: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def from_document(cls, document: Document, catalog: Catalog) -> Self:
@@ -98,9 +102,14 @@ class Config(Settings):
         config._naming = naming
         return config
 
+    def with_files(self, plugins: Sequence[str], copied_files: str | None) -> Self:
+        return self.model_copy(update={"plugins": list(plugins), "copied_files": copied_files})
+
     def stored(self) -> dict[str, Any]:
         """What `parse` needs to give this config back."""
-        return self.model_dump(mode="json")
+        return self.model_dump(
+            mode="json", exclude=set() if self.copied_files else {"copied_files"}
+        )
 
     def document(self) -> dict[str, Any]:
         """The contents of a config file that gives the same numbers."""
@@ -119,7 +128,7 @@ class Config(Settings):
             elif key in self.MAY_GROW and isinstance(value, int) and isinstance(before, int):
                 if value < before:
                     return f"it has {before:,} {key}, more than {value:,}"
-            elif key not in self.MAY_CHANGE and value != before:
+            elif key not in (*PLACES, *self.MAY_CHANGE) and value != before:
                 was, now = (brief(tuple(v) if isinstance(v, list) else v) for v in (before, value))
                 return f"its {key} is {was}, not {now}"
         return None

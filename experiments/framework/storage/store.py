@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -85,17 +85,23 @@ class Store:
         took = time.monotonic() - started
         self._due = time.monotonic() + max(CHECKPOINT_SECONDS, took / CHECKPOINT_SHARE)
 
-    def publish(self, archive: Archive, files: Iterable[tuple[str, str | bytes]]) -> None:
-        """Write a finished run's files, and remove those of an earlier run that it lacks."""
-        publication, earlier, archive.files = self._publication, archive.files, []
+    def publish(
+        self, archive: Archive, files: Iterable[tuple[str, str | bytes]], kept: Collection[str] = ()
+    ) -> None:
+        """Write a finished run's files, and remove those of an earlier run that it lacks.
+
+        Those in `kept` stay as they are.
+        """
+        publication, earlier, written = self._publication, set(archive.files), []
         for name, content in files:
             with self._writing(), publication.writing(name) as file:
                 file.write(content.encode() if isinstance(content, str) else content)
-            archive.files.append(name)
+            written.append(name)
+        archive.files = [*written, *sorted(earlier.intersection(kept))]
         with self._writing():
             with publication.writing(self.results.name) as file:
                 archive.write(file)
-            publication.commit(archive.files, earlier)
+            publication.commit(written, earlier.difference(kept))
 
     def _is_ours(self) -> bool:
         return self.results.exists() or self.unfinished.exists()

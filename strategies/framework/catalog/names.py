@@ -29,9 +29,15 @@ log = logging.getLogger(__name__)
 class Catalog:
     """The registry plus some plug-in files. `folder` is where relative paths start."""
 
-    def __init__(self, plugins: Iterable[Path] = (), folder: Path = Path()) -> None:
+    def __init__(
+        self,
+        plugins: Iterable[Path] = (),
+        folder: Path = Path(),
+        copied: trained.Copied | None = None,
+    ) -> None:
         load_installed()
-        self.folder = folder
+        self.folder, self._copied = folder, copied or trained.Copied()
+        self.files: dict[str, trained.File] = {}  # all that have been read, by what was typed
         self.entries: list[Entry] = []
         self.named: dict[str, Strategy] = {}  # all that has been named, by canonical name
         self._by_name: dict[str, Entry] = {}
@@ -52,7 +58,9 @@ class Catalog:
 
     def name(self, strategy: StrategyLike, changes: Mapping[str, object] | None = None) -> str:
         """The canonical name of `NAME:param=value`, a trained file or a Python object."""
-        if isinstance(strategy, str) and strategy.lower().endswith(trained.SUFFIX):
+        if isinstance(strategy, str) and (
+            strategy in self._copied.files or strategy.lower().endswith(trained.SUFFIX)
+        ):
             name, instance = self._from_file(strategy)
         else:
             name = ""
@@ -106,8 +114,12 @@ class Catalog:
     def alias(self, name: str) -> str | None:
         return next(iter(self.aliases(name)), None)
 
+    def entry(self, name: str) -> Entry:
+        """Its own, or else that of its class."""
+        return self._by_name.get(key_of(name)) or self._class_entry(self[name])
+
     def description(self, name: str) -> str:
-        return (self._by_name.get(key_of(name)) or self._class_entry(self[name])).description
+        return self.entry(name).description
 
     def class_name(self, name: str) -> str:
         """As a trained file has it: another run must never take it for a built-in's."""
@@ -180,6 +192,12 @@ class Catalog:
 
     def _parse(self, text: str) -> Strategy:
         name, *settings = text.split(":")
+        is_users = self.knows(name) and not self._by_name[key_of(name)].built_in
+        if not is_users and key_of(name) in map(key_of, self._copied.missing):
+            raise InputError(
+                f"this folder has no copy of {brief(name)}, which a script, a notebook or a "
+                "package defined: install that, or add a file that registers it with --plugin"
+            )
         if not self.knows(name):
             if name.startswith(OWN):
                 raise InputError(f"{brief(name)} is a class of your own: add its file as a plug-in")
@@ -200,15 +218,18 @@ class Catalog:
             raise InputError(f"in {brief(text)}: {error}") from None
 
     def _from_file(self, text: str) -> tuple[str, Strategy]:
-        path = self.folder / text if (self.folder / text).exists() else Path(text).expanduser()
-        base, parameters = trained.read(path)
+        name, path = self._copied.files.get(text) or trained.locate(text, self.folder)
+        file = trained.File(name, path.resolve(), trained.content_of(path))
+        for other in self.files.values():
+            if other.name == name and other.path != file.path and other.content != file.content:
+                raise InputError(f"{other.path} and {path} are both called {name}: rename one")
+        base, parameters = trained.parse(file.content, path)
         try:
             strategy = _with(self._parse(self._trained_class(base, parameters)), parameters)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        path = path.resolve()
-        inside = path.is_relative_to(Path.cwd())
-        return (path.relative_to(Path.cwd()) if inside else path).as_posix(), strategy
+        self.files[text] = file
+        return name, strategy
 
     def _trained_class(self, name: str, parameters: Mapping[str, object]) -> str:
         """A file from before a name was contested is for the class that has its parameters."""

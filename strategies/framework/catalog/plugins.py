@@ -51,14 +51,13 @@ def load_plugin(path: Path) -> list[Entry]:
     except OSError as error:
         raise InputError(f"cannot read the plug-in {path}: {error.strerror}") from None
     filename = str(path.resolve())
-    if installed := [entry for entry in ENTRIES if _file_of(entry) == filename]:
+    if installed := [entry for entry in ENTRIES if _is_loaded_from(entry, Path(filename))]:
         return installed  # a built-in or imported file, whose strategies are known already
     module = ModuleType(f"unolab_plugin_{hashlib.sha256(filename.encode()).hexdigest()[:8]}")
     module.__file__ = filename
     sys.modules[module.__name__] = module
     try:
-        is_utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
-        source = raw.decode("utf-16").replace("\r\n", "\n") if is_utf16 else decode_source(raw)
+        source = source_of(raw)
         remember_source(filename, source.splitlines(keepends=True))
         with _importing_from(Path(filename).parent), collecting(module.__name__) as entries:
             exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
@@ -73,6 +72,18 @@ def load_plugin(path: Path) -> list[Entry]:
     if not entries and not imported:
         raise InputError(f"{path} registers no strategy: put @register above its class or function")
     return entries or imported
+
+
+def source_of(raw: bytes) -> str:
+    is_utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return raw.decode("utf-16").replace("\r\n", "\n") if is_utf16 else decode_source(raw)
+
+
+def is_copy(file: Path, other: Path) -> bool:
+    """Or the very same file."""
+    with contextlib.suppress(OSError):
+        return file.name == other.name and file.read_bytes() == other.read_bytes()
+    return False
 
 
 @contextlib.contextmanager
@@ -100,9 +111,13 @@ def _importing_from(folder: Path) -> Iterator[None]:
                 _imported_by_plugins.add(name)
 
 
-def _file_of(entry: Entry) -> str | None:
-    file = getattr(sys.modules.get(type(entry.strategy).__module__), "__file__", None)
-    return file and str(Path(file).resolve())
+def _is_loaded_from(entry: Entry, path: Path) -> bool:
+    """A result folder's copy of a module that the script has imported is that module."""
+    module = type(entry.strategy).__module__
+    if not (file := getattr(sys.modules.get(module), "__file__", None)):
+        return False
+    is_scripts = not entry.built_in and module not in _imported_by_plugins
+    return Path(file).resolve() == path or (is_scripts and is_copy(Path(file), path))
 
 
 def _explain(error: BaseException, place: str) -> StrategyError:

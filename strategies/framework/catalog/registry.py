@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import MISSING, dataclass, fields, replace
@@ -29,6 +30,8 @@ class Entry:
     family: str | None = None
     is_class: bool = True  # otherwise it names one instance of a class
     built_in: bool = False
+    module: str = ""  # that registered it
+    since: float = 0.0  # when it did
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -105,6 +108,7 @@ def register(
         entry = make_entry(strategy, name, aliases, family, description)
         module, collected = _collector.get(("", []))
         registrar = _registering_module()
+        entry = replace(entry, module=registrar, since=time.time())
         if module and registrar == module:
             collected.append(entry)
         else:  # defining a class again, as notebooks do, replaces it

@@ -3,15 +3,38 @@
 import contextlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError
 
 SUFFIX = ".json"
 FORMAT = 1
 MAX_BYTES = 30_000_000
+
+
+class File(NamedTuple):
+    """As a run has read it."""
+
+    name: str  # of its strategy
+    path: Path
+    content: bytes
+
+
+class Copied(NamedTuple):
+    """What a result folder has in place of the files that its config names."""
+
+    files: Mapping[str, tuple[str, Path]] = {}  # by what is typed: the name, and the copy
+    missing: Collection[str] = ()  # the user's strategies that no copy defines
+
+
+def locate(typed: str, folder: Path) -> tuple[str, Path]:
+    """A file's canonical name, and its path: from `folder`, or else from the working one."""
+    path = folder / typed if (folder / typed).exists() else Path(typed).expanduser()
+    whole = path.resolve()
+    inside = whole.is_relative_to(Path.cwd())
+    return (whole.relative_to(Path.cwd()) if inside else whole).as_posix(), path
 
 
 def dump(strategy: str, parameters: Mapping[str, object]) -> str:
@@ -37,12 +60,21 @@ def write(path: Path, strategy: str, parameters: Mapping[str, object]) -> None:
 
 
 def read(path: Path) -> tuple[str, dict[str, Any]]:
+    return parse(content_of(path), path)
+
+
+def content_of(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
-        stored = json.loads(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read the strategy file {path}: {error.strerror}") from None
+
+
+def parse(content: bytes, path: Path) -> tuple[str, dict[str, Any]]:
+    try:
+        stored = json.loads(content)
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     match stored:

@@ -33,6 +33,10 @@ def tables():
     return unolab.run(config, rounds=600, jobs=1)
 
 
+def notes(caplog):
+    return [record.message for record in caplog.records if ".export." in record.name]
+
+
 def body(path):
     rows = path.read_text().partition("\\midrule\n")[2].partition("\\bottomrule")[0]
     return [row.removesuffix(" \\\\").split(" & ") for row in rows.splitlines()]
@@ -70,7 +74,7 @@ def test_the_tables_compile(pairs, tables):
 def test_letters_that_need_another_engine_get_one_note(pairs, caplog):
     pairs.export("plain.tex")
     unolab.match({"name": "random", "label": "囤牌"}, "gaur-2p", rounds=64).export("wide.tex")
-    [note] = caplog.messages
+    [note] = notes(caplog)
     assert "'囤牌'" in note and "LuaLaTeX" in note and body(Path("wide.tex"))[0][0] == "囤牌"
 
 
@@ -104,7 +108,7 @@ def test_a_game_that_may_have_another_equilibrium_says_so(caplog):
     unolab.solve(CYCLE).export("game.nfg", top=2)
     config = {"strategies": ["gaur-2p", "random"], "until_settled": True}
     text = unolab.run(config, jobs=1).export("game.nfg").read_text()
-    cut, thin = caplog.messages
+    cut, thin = notes(caplog)
     assert "leaves out 2" in cut and "until settled" in thin and thin in text
 
 

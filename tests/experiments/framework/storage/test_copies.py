@@ -1,0 +1,168 @@
+"""A result folder runs, resumes and extends wherever it is sent, without the sender's files."""
+
+import importlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import unolab
+from support.folders import contents
+from unolab.strategies.framework.catalog import trained
+from unolab.strategies.framework.catalog.registry import ENTRIES
+
+FIRST = """
+import json
+from pathlib import Path
+from tastes.wilds import WEIGHT
+BONUS = json.loads((Path(__file__).parent / "data" / "bonus.json").read_text())
+@register
+def first(view, card):
+    return WEIGHT * card.is_wild + BONUS * card.points
+"""
+SECOND = "@register\ndef second(view, card):\n    return {} * card.points\n"
+PLAIN = "experiment: match\nplugins: [mine.py]\nstrategies: [second, random]\nrounds: 64\n"
+
+pytestmark = pytest.mark.usefixtures("no_report")
+
+
+@pytest.fixture(autouse=True)
+def sender(here, monkeypatch):
+    """At work in a folder that `sent` deletes."""
+    (here / "sender").mkdir()
+    monkeypatch.chdir(here / "sender")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    unolab.list_strategies()
+    before = list(ENTRIES)
+    yield
+    ENTRIES[:] = before
+
+
+@pytest.fixture
+def sent(here):
+    def send(folder="out"):
+        for path, content in contents(folder).items():
+            assert str(here).encode() not in content, path
+        shutil.move(folder, here / "unpacked")
+        os.chdir(here)
+        shutil.rmtree(here / "sender")
+        return here / "unpacked"
+
+    return send
+
+
+def run(config, **options):
+    return unolab.run(config, jobs=1, **options)
+
+
+def numbers(result):
+    return result.summary | {"simulation_seconds": 0}
+
+
+def test_a_sent_folder_runs_resumes_and_extends(plugin, sent):
+    Path("study/tastes").mkdir(parents=True)
+    Path("study/data").mkdir()
+    Path("study/tastes/wilds.py").write_text("from .base import WEIGHT")
+    Path("study/tastes/base.py").write_text("WEIGHT = -90")
+    Path("study/data/bonus.json").write_text("2")
+    Path("study/private.py").write_text("")
+    plugin(FIRST, "study/mine.py"), plugin(SECOND.format(-1), "other/mine.py")
+    for folder, value in (("study", 1), ("other", 5)):
+        trained.write(Path(folder, "trained.json"), "point-dumper", {"panic_at": value})
+    Path("study/study.yaml").write_text(
+        "plugins: [mine.py, ../other/mine.py]\nrounds: 200\n"
+        "strategies: [first, second, {name: trained.json, label: Ours}, ../other/trained.json]"
+    )
+    played, longer = run("study/study.yaml", out="out"), run("study/study.yaml", rounds=400)
+    assert Path(played.config.plugins[0]).is_absolute()
+    folder = sent()
+    assert not list(folder.rglob("private.py"))
+    copies = {path: text for path, text in contents(folder).items() if "plugins" in str(path)}
+    unolab.report(folder)
+    assert copies.items() <= contents(folder).items()
+    assert numbers(run(folder / "config.yaml", out="again")) == numbers(played)
+    assert numbers(run("again/config.yaml", out=folder)) == numbers(played)
+    os.chdir(folder)
+    assert numbers(run("config.yaml", out=".", rounds=400)) == numbers(longer)
+    assert copies.keys() <= contents(folder).keys()
+
+
+def test_a_sweep_and_each_of_its_runs_are_sent(plugin, sent):
+    trained.write(Path("models/a.json"), "point-dumper", {"panic_at": 1})
+    trained.write(Path("models/b.json"), "point-dumper", {"panic_at": 5})
+    entries = ["second", str(Path("models/a.json").resolve())]
+    config = {"strategies": entries, "rounds": 64, "sweep": {"baseline": ["./models/b.json"]}}
+    played = run(config, plugins=plugin(SECOND.format(-1)), out="out")
+    folder = sent()
+    assert run(folder / "config.yaml", out=folder).table.equals(played.table)
+    [inner], [its_result] = folder.glob("runs/*/config.yaml"), played.runs.values()
+    assert run(inner).payoffs.equals(its_result.payoffs)
+
+
+def test_a_network_from_python_is_sent(sent):
+    policy = unolab.Policy.from_layers([(np.zeros((69, 231)), np.arange(69))])
+    played = unolab.match(policy, "random", rounds=64, out="out", jobs=1)
+    folder = sent()
+    assert numbers(run(folder / "config.yaml", out=folder)) == numbers(played)
+
+
+def test_no_edit_goes_unnoticed(cli, plugin):
+    plugin(SECOND.format(-1))
+    Path("study.yaml").write_text(PLAIN)
+    assert cli("run study.yaml --out out").err == ""
+    plugin(SECOND.format("-1 * 1"))
+    assert "the source of second has changed" in cli("run study.yaml --out out").err
+    for _ in range(2):
+        assert "mine.py has changed since" in cli("run out/config.yaml --out out").err
+    assert cli("run study.yaml --out out --overwrite").status == 0
+    assert Path("out/plugins/mine.py").read_text() == Path("mine.py").read_text()
+
+    plugin(SECOND.format(-1), "out/plugins/mine.py")
+    assert "the source of second has changed" in cli("run out/config.yaml --out out").err
+    assert "Lost or edited since the run in out: plugins/mine.py" in cli("report out").err
+    assert "-1 * card" in Path("out/plugins/mine.py").read_text()
+
+
+def test_copies_go_with_their_run_but_a_users_file_stays(cli, plugin):
+    plugin(SECOND.format(-1))
+    Path("study.yaml").write_text(PLAIN)
+    cli("run study.yaml --out out")
+    plugin(SECOND.format(-1).replace("second", "third"), "out/plugins/added.py")
+    assert cli("run out/config.yaml --out out --plugin out/plugins/added.py").status == 0
+    assert cli("match random gaur-2p --rounds 64 --out out --overwrite").status == 0
+    assert [path.name for path in Path("out/plugins").iterdir()] == ["added.py"]
+
+
+def test_an_imported_module_is_sent_unless_it_was_edited_since(plugin, sent, caplog):
+    sys.path.insert(0, str(Path(plugin(SECOND.format(-1), "imported.py")).resolve().parent))
+    importlib.import_module("imported")
+    played = unolab.match("second", "random", rounds=64, out="out", jobs=1)
+    assert numbers(run("out/config.yaml", out="out")) == numbers(played)
+    assert "no copy" not in caplog.text
+    plugin(SECOND.format(1), "imported.py")
+    unolab.match("second", "random", rounds=64, out="stale", jobs=1)
+    assert "no copy of the strategy second" in caplog.text
+    del sys.modules["imported"], ENTRIES[-1]
+    assert numbers(run(sent() / "config.yaml")) == numbers(played)
+
+
+def test_a_scripts_class_is_never_taken_for_the_built_in_of_its_name(cli, plugin, caplog):
+    def keeper(view, card):
+        return -1 * card.points
+
+    unolab.match(keeper, "random", rounds=64, out="out", jobs=1)
+    assert "no copy of the strategy keeper" in caplog.text
+    assert "this folder has no copy of 'keeper'" in cli("run out/config.yaml").err
+    mine = plugin(SECOND.format(-1).replace("second", "keeper"))
+    assert cli(f"run out/config.yaml --out out --plugin {mine}").status == 0
+    assert cli("run out/config.yaml").status == 0
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"unolab_copies_format": 2}', '{"trained": {"a": 1}}'])
+def test_a_damaged_list_is_named(cli, text):
+    Path("copies.json").write_text(text)
+    Path("config.yaml").write_text("strategies: [random]\ncopied_files: copies.json")
+    assert "line 2: copied_files: copies.json is damaged" in cli("run config.yaml").err

@@ -13,14 +13,16 @@ from unolab.strategies.framework.catalog.names import spell
 
 
 def replay_command(
-    seating: Sequence[str], deal: int, seed: int, rules: Rules, plugins: Sequence[str]
+    seating: Sequence[str], deal: int, seed: int, rules: Rules, config: Config
 ) -> str:
     words = ["unolab", "replay", *seating, "--deal", str(deal), "--seed", str(seed)]
     for key, value in rule_changes(rules).items():
         words += ["--set", f"rules.{key}={spell(value)}"]
     if start := start_of(rules):
         words += ["--start", as_typed(start)]
-    for plugin in plugins:
+    if config.copied_files:
+        words += ["--set", f"copied_files={config.copied_files}"]
+    for plugin in config.plugins:
         words += ["--plugin", plugin]
     return command_line(words)
 
@@ -33,5 +35,5 @@ def pointing_to_replay(config: Config) -> Iterator[None]:
     except StrategyError as error:
         if (failure := error.failure) is None:
             raise
-        command = replay_command(*failure, config.plugins)
+        command = replay_command(*failure, config)
         raise StrategyError(f"{error}\nTo see that deal: {command}") from None

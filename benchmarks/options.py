@@ -13,7 +13,7 @@ from pathlib import Path
 
 from timing import Row, side_by_side
 
-from unolab.engine.compiled.jit import ENGINE
+from unolab.engine.compiled.cache import ENGINE
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import SETTINGS, Rules
 from unolab.strategies.framework.catalog.names import Catalog

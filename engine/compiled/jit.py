@@ -1,34 +1,38 @@
-"""How kernels are compiled and cached."""
+"""Kernels: functions that numba compiles on first use, and that are then cached."""
 
-import contextlib
-import hashlib
+import functools
 import logging
-import os
-import tempfile
+import sys
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from llvmlite import binding
-from numba.core import codegen, event
-from numba.extending import register_jitable
+from numba import types
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.typing.templates import AbstractTemplate
+
+from unolab.engine.compiled.cache import cached, digest, source_digest
+from unolab.engine.compiled.pipeline import Routine, compile_entry, compile_routine
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = tuple[Any, ...]  # numba's types
 
-ENGINE = Path(__file__).parents[1]
+OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 log = logging.getLogger(__name__)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that allocates nothing, which spares it all reference counting."""
-    return _cached(function, _nrt=False, forceinline=False)
+    return cast(Function, Kernel(function))
 
 
 def inline(function: Function) -> Function:
     """A `kernel` that melts into its callers."""
-    return _cached(function, _nrt=False, forceinline=True)
+    return cast(Function, Kernel(function, is_inlined=True))
 
 
 def rare(function: Function) -> Function:
@@ -37,90 +41,106 @@ def rare(function: Function) -> Function:
     numba prepares for a call on entry to the calling function; the relay moves that to the call.
     """
     compiled = kernel(function)
-    return cast(Function, register_jitable(forceinline=True)(lambda *args: compiled(*args)))
+    relay = Kernel(lambda *args: compiled(*args), is_inlined=True)
+    return cast(Function, functools.update_wrapper(relay, function))
 
 
 def allocating_kernel(function: Function) -> Function:
     """A `kernel` that may make arrays."""
-    return _cached(function, _nrt=True, forceinline=False)
+    return cast(Function, Kernel(function, allocates=True))
 
 
-def _cached(function: Function, **options: bool) -> Function:
-    with cache_for(Path(function.__code__.co_filename).parent) as available:
-        compiler = numba.njit(
-            cache=available, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+class Kernel:
+    """Python calls its entry, and compiled code its routine. Each is made for the types given."""
+
+    __name__: str
+    __qualname__: str
+
+    def __init__(
+        self, function: Callable[..., Any], *, is_inlined: bool = False, allocates: bool = False
+    ) -> None:
+        functools.update_wrapper(self, function)
+        self.py_func, self.is_inlined, self.allocates = function, is_inlined, allocates
+        self._options = OPTIONS | {"_nrt": allocates, "forceinline": is_inlined}
+        self._routines: dict[Arguments, Routine] = {}
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return self._dispatcher(*args, **keywords)
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
+
+    def entry(self, arguments: Arguments) -> Any:
+        """numba's `CompileResult`."""
+        self._dispatcher.compile(arguments)
+        return self._dispatcher.overloads[arguments]
+
+    def routine(self, arguments: Arguments) -> Routine:
+        with global_compiler_lock:
+            if arguments not in self._routines:
+                routine = self._cached(compile_routine, arguments)
+                context = cpu_target.target_context
+                context.insert_user_function(self, routine.fndesc, [routine.library])
+                self._routines[arguments] = routine
+            return self._routines[arguments]
+
+    def load_overload(self, arguments: Arguments, context: Any) -> Any:
+        """As the dispatcher's cache, which always has an answer."""
+        if self.allocates:  # numba's run-time library. The others start far sooner without it.
+            context.refresh()
+        return self._cached(
+            compile_entry,
+            arguments,
+            dump=CompileResult._reduce,
+            load=lambda saved: CompileResult._rebuild(context, *saved),
         )
-        compiled = compiler(function)
-    _FirstCompilation.kernels.add(compiled)
-    return cast(Function, compiled)
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        with global_compiler_lock:
+            dispatcher = CPUDispatcher(self.py_func, {}, self._options)
+        dispatcher._cache = self
+        return dispatcher
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        def generic(_: Any, given: Arguments, named: dict[str, Any]) -> Any:
+            pysig, arguments = self._dispatcher.fold_argument_types(given, named)
+            return self.routine(tuple(arguments)).signature.replace(pysig=pysig)
+
+        return types.Function(type("Call", (AbstractTemplate,), {"key": self, "generic": generic}))
+
+    def _cached(self, how: Callable[..., Any], arguments: Arguments, **stored: Any) -> Any:
+        name = self._name(how.__name__, arguments)
+        build = functools.partial(how, self.py_func, arguments, self._options, name)
+        return cached(name, build, before_waiting=_explain_the_wait, **stored)
+
+    def _name(self, role: str, arguments: Arguments) -> str:
+        """It changes with any source that may be compiled in, such as that of a recorder."""
+        classes = list(_classes_in(arguments))
+        modules = self.__module__, *(each.__module__ for each in classes)
+        sources = sorted(set(map(source_digest, set().union(*map(_folders_of, modules)))))
+        identity = role, self.__module__, self.__qualname__, self._options
+        found = digest(identity, list(map(str, arguments)), classes, sources)
+        return f"{self.__name__.strip('<_>')}_{found}"
 
 
-@contextlib.contextmanager
-def cache_for(sources: Path) -> Iterator[bool]:
-    """Send functions decorated in this block to a cache keyed on the processor and the sources.
-
-    numba alone would miss a change to a callee in another file, and machines that share a home
-    folder would overwrite each other's code. Yields whether there is a cache.
-    """
-    root = _cache_root()
-    before = numba.config.CACHE_DIR
-    if root:
-        parts = numba.__version__, _processor(), source_digest(ENGINE), source_digest(sources)
-        numba.config.CACHE_DIR = str(root / "-".join(parts))
-    try:
-        yield root is not None
-    finally:
-        numba.config.CACHE_DIR = before
+def _classes_in(arguments: Any) -> Iterator[type]:
+    for argument in arguments:
+        if isinstance(argument, types.BaseNamedTuple | types.EnumMember):
+            yield argument.instance_class
+        if isinstance(argument, types.BaseTuple):
+            yield from _classes_in(argument)
 
 
 @cache
-def source_digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:10]
+def _folders_of(name: str) -> frozenset[Path]:
+    """A module's own, and those of the kernels that it has imported, and so on."""
+    module = sys.modules[name]
+    others = {each.__module__ for each in vars(module).values() if isinstance(each, Kernel)}
+    return frozenset([Path(str(module.__file__)).parent]).union(*map(_folders_of, others - {name}))
 
 
 @cache
-def _processor() -> str:
-    """The model and a hash of the features that numba compiles for."""
-    model, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
-    features = codegen.get_host_cpu_features() if features is None else features
-    digest = hashlib.sha256(features.encode()).hexdigest()[:6]
-    return f"{model or binding.get_host_cpu_name()}-{digest}"
-
-
-@cache
-def _cache_root() -> Path | None:
-    """The first folder that is ours and can be written to."""
-    user = os.getuid() if hasattr(os, "getuid") else 0
-    candidates = (
-        os.environ.get("UNOLAB_CACHE"),
-        os.path.expanduser(f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/unolab"),  # noqa: PTH111
-        f"{tempfile.gettempdir()}/unolab-{user}",
-    )
-    for folder in map(Path, filter(None, candidates)):
-        with contextlib.suppress(OSError):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            if folder.stat().st_uid == user:
-                return folder
-    return None
-
-
-class _FirstCompilation(event.Listener):  # type: ignore[misc]
-    """Explains the wait, once, when a kernel is not in the cache."""
-
-    kernels: set[object] = set()  # noqa: RUF012
-    announced = False
-
-    def on_start(self, started: Any) -> None:
-        if not self.announced and started.data["dispatcher"] in self.kernels:
-            self.announced = True
-            log.info("Compiling the kernel. This happens once; later runs load it from a cache.")
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _FirstCompilation())
+def _explain_the_wait() -> None:
+    log.info("Compiling the kernel. This happens once; later runs load it from a cache.")

@@ -26,7 +26,7 @@ OUTCOME = np.dtype(
 )
 
 
-@extending.register_jitable(forceinline=True, _nrt=False)  # type: ignore[untyped-decorator]
+@inline
 def play_out(table: Table, deciders: Deciders, seating: Ints, recorder: Any) -> bool:
     """Play on to the end, or until the recorder says STOP. False if a strategy failed.
 
@@ -54,7 +54,7 @@ def _on_move(recorder: Any, table: Table, best: int) -> int:
     raise NotImplementedError
 
 
-@extending.overload(_on_move, jit_options={"forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
+@extending.overload(_on_move, inline="always", strict=False)  # type: ignore[untyped-decorator]
 def _compiled_on_move(recorder: Any, table: Any, best: Any) -> Any:
     on_move = recorder.instance_class.on_move
     return lambda recorder, table, best: on_move(recorder, table, best)

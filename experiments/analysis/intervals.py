@@ -11,7 +11,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv, ndtri, stdtrit
 
 from unolab.engine.compiled.arrays import Floats, Ints
 
@@ -23,6 +22,8 @@ SHARE, GAP = (0.0, 1.0), (-1.0, 1.0)
 MANY_DEALS = 200
 AMPLE = 4  # the summed spread, in steps of the most extreme deal, at which one deal is no matter
 LONG_ROUND = 3  # standard deviations above the mean
+# The two quantiles that a plain match needs. To load scipy would take longer than to play it.
+Z, T_OF_64_BLOCKS = 1.959963984540054, 1.998340542520741
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ class Interval:
 
 
 def critical_t(blocks: int, confidence: float = CONFIDENCE) -> float:
+    if (blocks, confidence) == (64, CONFIDENCE):
+        return T_OF_64_BLOCKS
+    from scipy.special import stdtrit
+
     return float(stdtrit(blocks - 1, (1 + confidence) / 2))
 
 
@@ -102,7 +107,7 @@ def length(
     """
     plain = ratio(turns, counts)
     mean, deals = plain.estimate, np.sum(counts) / per_deal
-    deviation = (plain.high - mean) / float(ndtri((1 + CONFIDENCE) / 2)) * math.sqrt(deals)
+    deviation = (plain.high - mean) / Z * math.sqrt(deals)
     reach = max(LONG_ROUND * deviation, math.sqrt(mean))  # lengths that agree still may not
     span = max(mean - reach, 0), mean + reach
     return _widened(turns, counts, per_deal, span).clipped(min(mean, 1), max(mean, most))
@@ -135,6 +140,8 @@ def bounds(
     As with Korn and Graubard (1998), the measured variance sets the law's size; so deals whose
     rounds go together count for less, and wins that are binomial get the classic interval.
     """
+    from scipy.special import betaincinv, ndtri
+
     least, width, level = span[0], span[1] - span[0], (1 + confidence) / 2
     part = np.clip((mean - least) / width, 0, 1)
     error = error * critical_t(blocks, confidence) / ndtri(level)  # it is itself a sample

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import dis
 import inspect
 import linecache
 import sys
@@ -178,6 +179,21 @@ def reachable(kind: type[Strategy]) -> list[Unit]:
             if found and found[0] not in units:
                 units.append(found[0])
     return units
+
+
+def names_read(code: CodeType) -> Iterator[list[str]]:
+    """Each global name that is read, with the attributes that follow it: `helper.weights`."""
+    dotted: list[str] = []
+    for step in dis.get_instructions(code):
+        if dotted and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            dotted.append(step.argval)
+            continue
+        if dotted:
+            yield dotted
+        dotted = [step.argval] if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") else []
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from names_read(constant)
 
 
 def _unwrap(value: Any) -> FunctionType | None:

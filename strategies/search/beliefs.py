@@ -6,10 +6,10 @@ import numpy as np
 from numba.extending import register_jitable
 
 from unolab.engine.cards import FACES, WILD
+from unolab.engine.compiled.jit import allocating_kernel
 from unolab.engine.observation.masks import STOPPERS
 from unolab.engine.observation.view import could_hold
 from unolab.engine.state import Table
-from unolab.strategies.search.caching import search_kernel
 
 
 class Odds(NamedTuple):
@@ -38,7 +38,7 @@ register_jitable(could_hold)
 register_jitable(odds_in)
 
 
-@search_kernel
+@allocating_kernel
 def leanings_at(known: Table) -> Any:
     """For `sample_hidden_cards`: by seat, how readily each face is found in the hand."""
     leanings = np.ones((known.rules.players, FACES))

@@ -8,6 +8,7 @@ import numpy as np
 from unolab.engine.cards import Color
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.exponential import chance
+from unolab.engine.compiled.jit import allocating_kernel
 from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.game import apply, break_tie, is_over, share_of
 from unolab.engine.observation.sampling import sample_hidden_cards
@@ -17,7 +18,6 @@ from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored
 from unolab.strategies.learned.features import Senses
 from unolab.strategies.learned.network import output
 from unolab.strategies.search.beliefs import leanings_at
-from unolab.strategies.search.caching import search_kernel
 
 TO_THE_END = signed(1 << 40)
 MAX_CARDS = 200  # in all hands. Past that the end is too far away to look for.
@@ -29,7 +29,7 @@ class Player(NamedTuple):
     critic: Floats
 
 
-@search_kernel
+@allocating_kernel
 def play_out_moves(player: Player, tables: Any, moves: Ints, seed: int, deals: Ints) -> Floats:
     """The wins after each move on the same deals. A move is an option, and a color or NONE."""
     known, table, twin = tables[0], tables[1], tables[2]
@@ -46,7 +46,7 @@ def play_out_moves(player: Player, tables: Any, moves: Ints, seed: int, deals: I
     return wins
 
 
-@search_kernel
+@allocating_kernel
 def play_on(player: Player, table: Table, option: int, last_turn: int) -> float:
     """What an option is worth to seat 0: 1 is a win. From `last_turn` on, the critic guesses."""
     while True:
@@ -60,7 +60,7 @@ def play_on(player: Player, table: Table, option: int, last_turn: int) -> float:
             return chance(output(player.critic, inputs_for(player.senses, table, option)))
 
 
-@search_kernel
+@allocating_kernel
 def favorites(player: Player, table: Table, options: int) -> tuple[int, float]:
     """The options that the network scores best, and that score."""
     best, top = 0, -math.inf

@@ -5,7 +5,7 @@ from typing import Any
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.exponential import chance
-from unolab.engine.compiled.jit import inline
+from unolab.engine.compiled.jit import allocating_kernel, inline
 from unolab.engine.compiled.native import lowest
 from unolab.engine.observation.sampling import sample_hidden_cards, tables_from
 from unolab.engine.randomness import subkey
@@ -14,7 +14,6 @@ from unolab.strategies.learned.compiled import candidates, inputs_for
 from unolab.strategies.learned.features import Senses
 from unolab.strategies.learned.network import output
 from unolab.strategies.search.beliefs import leanings_at
-from unolab.strategies.search.caching import search_kernel
 from unolab.strategies.search.rollouts import MAX_CARDS, TO_THE_END, Player, favorites, play_on
 
 HORIZON = 3  # turns. Then the critic's guess ends the rollout, with far less noise than a result.
@@ -32,7 +31,7 @@ SURE = 1.6  # standard deviations from the margin, at which the weighing stops
 MARGIN = 0.02  # most options that look only a little better are lucky, or flattered by the beliefs
 
 
-@search_kernel
+@allocating_kernel
 def advantage(
     senses: Senses, policy: Floats, critic: Floats, seen: Any, option: int, luck: float, budget: int
 ) -> float:
@@ -42,7 +41,7 @@ def advantage(
     return _weigh(player, tables_from(seen), option, seed, budget)
 
 
-@search_kernel
+@allocating_kernel
 def _weigh(player: Player, tables: Any, option: int, seed: int, budget: int) -> float:
     senses = player.senses
     known, table, twin = tables[0], tables[1], tables[2]

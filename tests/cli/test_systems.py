@@ -36,8 +36,7 @@ def test_ctrl_c_during_an_import_exits_quietly(here, module):
 
 
 def test_each_processor_has_its_own_cache(here):
-    script = "from unolab.engine.compiled.jit import *\n"
-    script += "with cache_for(ENGINE): print(numba.config.CACHE_DIR)"
+    script = "from unolab.engine.compiled.cache import *; print(cache_folder())"
     folders = set()
     for processor in ({}, {"NUMBA_CPU_NAME": "other"}, {"NUMBA_CPU_FEATURES": "+other"}):
         settings = os.environ | {"UNOLAB_CACHE": str(here)} | processor

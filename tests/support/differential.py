@@ -190,7 +190,7 @@ def compare(body):
     strategy, verdict = strategy_from(body), Verdict()
     layout = layout_of(strategy)
     try:
-        with mock.patch.object(linking, "_cached_at", return_value=None):
+        with mock.patch("unolab.engine.compiled.cache.cache_folder", return_value=None):
             probe = PROBE(_compile_probe(layout))
     except NotCompilable as reason:
         return Verdict(str(reason))

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 import joblib
 
-from unolab.engine.compiled.jit import ENGINE, source_digest
+from unolab.engine.compiled.cache import ENGINE, source_digest
 from unolab.engine.errors import InputError, brief
 
 CONNECT_SECONDS = 3

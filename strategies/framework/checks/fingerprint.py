@@ -12,8 +12,6 @@ from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-import joblib
-
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.source import UNKNOWN, Unit, is_library_file, is_own
 
@@ -112,6 +110,8 @@ class _Describer:
         if isinstance(value, WRAPPERS) or (callable(value) and hasattr(value, "__name__")):
             parts = [getattr(value, name, None) for name in ("__name__", *INSIDE)]
             return self.each([*parts, value.__self__] if isinstance(value, MethodType) else parts)
+        import joblib
+
         try:
             return joblib.hash(value)
         except Exception:  # it cannot be pickled, so its type is all that we can tell

@@ -7,7 +7,6 @@ rewrite. A changed hash means that stored counts are stale. An equal one proves 
 import ast
 import contextlib
 import copyreg
-import dis
 import functools
 import hashlib
 import importlib.util
@@ -24,7 +23,7 @@ from typing import Any
 from unolab.engine.cards import Card
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.checks.fingerprint import state_of
-from unolab.strategies.framework.source import Unit, is_library_file, is_own
+from unolab.strategies.framework.source import Unit, is_library_file, is_own, names_read
 
 # Only hashes of one method can be compared. Raise its number whenever a hash would change.
 METHOD = f"1, Python {sys.version_info.major}.{sys.version_info.minor}"
@@ -136,7 +135,7 @@ class _Reader:
             body = list(map(ast.unparse, tree.body[1:] if ast.get_docstring(tree) else tree.body))
         held = [cell.cell_contents for cell in function.__closure__ or ()]
         reached: dict[str, object] = {"": (function.__defaults__, function.__kwdefaults__, held)}
-        for dotted in _names_read(code):
+        for dotted in names_read(code):
             name, *attributes = dotted
             value = function.__globals__.get(name)
             if name == "globals":
@@ -199,21 +198,6 @@ def _is_ours(value: Any) -> bool:
     else:
         module = getattr(value, "__name__" if isinstance(value, ModuleType) else "__module__", "")
     return str(module).partition(".")[0] == "unolab"
-
-
-def _names_read(code: CodeType) -> Iterator[list[str]]:
-    """Each global name that is read, with the attributes that follow it: `helper.weights`."""
-    dotted: list[str] = []
-    for step in dis.get_instructions(code):
-        if dotted and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            dotted.append(step.argval)
-            continue
-        if dotted:
-            yield dotted
-        dotted = [step.argval] if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") else []
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_read(constant)
 
 
 def _imported(node: ast.AST) -> Iterator[str]:

@@ -21,6 +21,7 @@ from unolab.strategies.framework.compiler.codegen.values import (
     Number,
     Record,
 )
+from unolab.strategies.framework.compiler.inputs import key_of
 from unolab.strategies.framework.compiler.linking import Compiled, compile_function
 from unolab.strategies.framework.compiler.parameters import Layout, Parameters
 from unolab.strategies.framework.compiler.translation.calls import NotCompilable
@@ -58,8 +59,7 @@ def compile_decider(layout: Layout) -> Compiled:
         code.builder.call(interpreter, [best, unused, table, place, alike])
         return INT64(0)
 
-    is_fixed = is_built_in(layout.kind) and set(map(type, layout.constants.values())) <= {str}
-    return compile_function([ADDRESS] * 5, decide, interpret, repr(layout.key) * is_fixed or None)
+    return compile_function([ADDRESS] * 5, decide, interpret, key_of(layout))
 
 
 def for_kernels(function: Callable[..., int], *kinds: np.dtype[Any] | type[int]) -> Any:

@@ -1,25 +1,22 @@
 """From a translation to machine code, which is cached on a hash of all that went into it."""
 
 import contextlib
-import hashlib
-import os
-import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-import numba
 from llvmlite import binding
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from unolab.engine.compiled.jit import cache_for
+from unolab.engine.compiled.cache import cached, digest, source_digest
 from unolab.strategies.framework.compiler.codegen.machine import ENTRY, Unreachable
 from unolab.strategies.framework.compiler.codegen.shapes import Shapes
 from unolab.strategies.framework.compiler.codegen.values import Refusal
 from unolab.strategies.framework.compiler.translation.calls import NotCompilable
-from unolab.strategies.framework.compiler.translation.kernels import Kernel
+from unolab.strategies.framework.compiler.translation.kernels import Callee
 from unolab.strategies.framework.compiler.translation.statements import Translator
 
 STRATEGIES = Path(__file__).parents[2]
@@ -31,14 +28,26 @@ Writer = Callable[[Translator], Any]  # writes a function's code, and returns th
 
 class Compiled(NamedTuple):
     library: Any  # owns the machine code
+    called: list[Callee]  # and not inlined
     reads_history: int
 
     @property
     def address(self) -> int:
         return int(self.library.get_pointer_to_function(self.library.name))
 
+    def dump(self) -> Any:
+        return self.library.serialize_using_object_code(), self.called, self.reads_history
+
+    @classmethod
+    def load(cls, saved: Any) -> Self:
+        state, called, reads_history = saved
+        _announce(called)
+        library = cpu_target.target_context.codegen().unserialize_library(state)
+        return cls(library, called, reads_history)
+
 
 _compiled: dict[str, Compiled] = {}
+_names: dict[str, str] = {}  # of the translation that each key stands for
 
 
 def compile_function(
@@ -46,17 +55,26 @@ def compile_function(
 ) -> Compiled:
     """A C function that returns a 64-bit integer. Raises NotCompilable.
 
-    Every constant is in the translation's text, which so is the cache's key. Code that depends on
-    nothing but unolab's own files may give a `key`, to spare the translation too.
+    Every constant is in the translation's text, which so names the machine code. A `key` spares the
+    translation too. It must tell all that the translation depends on, besides unolab's own files.
     """
+
+    @cache
+    def translation() -> tuple[Translator, str]:
+        return (code := _translate(arguments, body, in_doubt)), code.finish()
+
+    def name_of_text() -> str:
+        code, text = translation()
+        return f"unolab_{digest(text, code.reads_history, source_digest(STRATEGIES))}"
+
     with global_compiler_lock, _deep_stack():
-        code = None if key else _translate(arguments, body, in_doubt)
-        text = code.finish() if code else str(key)
-        name = f"unolab_{hashlib.sha256(text.encode()).hexdigest()[:32]}"
-        if name not in _compiled and not _load(name):
-            if code is None:
-                text = (code := _translate(arguments, body, in_doubt)).finish()
-            _build(name, text.replace(ENTRY, name), code)
+        if key and key not in _names:
+            _names[key] = cached(f"name_{digest(key, source_digest(STRATEGIES))}", name_of_text)
+        name = _names[key] if key else name_of_text()
+        if name not in _compiled:
+            _compiled[name] = cached(
+                name, lambda: _build(name, *translation()), Compiled.dump, Compiled.load
+            )
         return _compiled[name]
 
 
@@ -91,48 +109,24 @@ def _translate(arguments: Sequence[Any], body: Writer, in_doubt: Writer) -> Tran
     raise NotCompilable("the items of a list keep changing their shape")
 
 
-def _build(name: str, text: str, code: Translator) -> None:
-    codegen = cpu_target.target_context.codegen()
-    library = codegen.create_library(name)
+def _build(name: str, code: Translator, text: str) -> Compiled:
+    library = cpu_target.target_context.codegen().create_library(name)
     library.enable_object_caching()
-    module = binding.parse_assembly(text)
+    module = binding.parse_assembly(text.replace(ENTRY, name))
     module.triple = binding.get_process_triple()
     module.verify()
     library.add_llvm_module(module)
-    called = [kernel for kernel in code.kernels if not kernel.is_inlined]
-    for kernel in code.kernels:
-        if kernel.is_inlined:
-            library.add_linking_library(kernel.compiled.library)
+    called = [callee for callee in code.kernels if not callee.kernel.is_inlined]
+    for callee in code.kernels:
+        if callee.kernel.is_inlined:
+            library.add_linking_library(callee.compiled.library)
     _announce(called)
     library.finalize()
-    _compiled[name] = Compiled(library, code.reads_history)
-    if path := _cached_at(name):
-        partial = path.with_suffix(f".{os.getpid()}")
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(exist_ok=True)
-            state = library.serialize_using_object_code()
-            partial.write_bytes(pickle.dumps((called, state, code.reads_history)))
-            partial.replace(path)
+    return Compiled(library, called, code.reads_history)
 
 
-def _load(name: str) -> bool:
-    try:
-        called, state, reads_history = pickle.loads((_cached_at(name) or Path()).read_bytes())
-    except (OSError, EOFError, pickle.UnpicklingError):
-        return False
-    _announce(called)
-    library = cpu_target.target_context.codegen().unserialize_library(state)
-    _compiled[name] = Compiled(library, reads_history)
-    return True
-
-
-def _announce(kernels: list[Kernel]) -> None:
-    for kernel in kernels:
-        compiled = kernel.compiled
+def _announce(called: list[Callee]) -> None:
+    for callee in called:
+        compiled = callee.compiled
         address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-        binding.add_symbol(kernel.symbol, address)
-
-
-def _cached_at(name: str) -> Path | None:
-    with cache_for(STRATEGIES) as available:
-        return Path(numba.config.CACHE_DIR) / f"{name}.pickle" if available else None
+        binding.add_symbol(callee.symbol, address)

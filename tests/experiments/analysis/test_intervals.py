@@ -165,3 +165,9 @@ def test_training_and_odds_count_deals_and_not_the_rounds_in_them():
     runs = Runs.of(np.tile([5, 0], (20, 1)), at_least=2, deals=20)  # five runs of one draw a deal
     assert runs.probability.high == pytest.approx(1 - 0.025 ** (1 / 20))
     assert runs.mean.low == 1 < runs.mean.high
+
+
+def test_the_quantiles_that_are_written_out_are_scipys():
+    level = (1 + intervals.CONFIDENCE) / 2
+    expected = stats.norm.ppf(level), stats.t.ppf(level, 63)
+    assert (intervals.Z, intervals.critical_t(64)) == pytest.approx(expected, rel=1e-10)

@@ -16,6 +16,7 @@ from typing import Any
 
 from numba.core.dispatcher import Dispatcher
 
+from unolab.engine.compiled.jit import Kernel
 from unolab.engine.errors import brief
 from unolab.strategies.framework.base import is_our_module
 from unolab.strategies.framework.compiler import library
@@ -196,7 +197,7 @@ class Calls(Objects):
             return self.call(self.attribute(container, function.__name__), *given, **named)
         if type(function) in (operator.attrgetter, operator.itemgetter) and len(values) == 1:
             return self._get(function, *given)
-        if isinstance(function, Dispatcher) and is_our_module(function.__module__):
+        if isinstance(function, Kernel) and is_our_module(function.__module__):
             return call_kernel(self, function, *given)
         if isinstance(function, CACHED):
             return self._uncached(function, given, named)

@@ -1,6 +1,5 @@
 """Calls to unolab's numba kernels, which take numbers, tuples and flat arrays."""
 
-import hashlib
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -8,6 +7,8 @@ from llvmlite import ir
 from numba import types
 from numba.core.registry import cpu_target
 
+from unolab.engine.compiled.cache import digest
+from unolab.engine.compiled.jit import Kernel
 from unolab.strategies.framework.compiler.codegen.storage import WORD
 from unolab.strategies.framework.compiler.codegen.values import (
     INT64,
@@ -25,38 +26,35 @@ TYPES = {Kind.BOOL: types.boolean, Kind.INT: types.int64, Kind.FLOAT: types.floa
 KINDS = {numba_type: kind for kind, numba_type in TYPES.items()}
 
 
-class Kernel(NamedTuple):
-    """Named so that another process can find it."""
+class Callee(NamedTuple):
+    """A kernel, named so that another process can find it."""
 
     module: str
     name: str
     arguments: tuple[Any, ...]
 
     @property
-    def dispatcher(self) -> Any:
-        return getattr(import_module(self.module), self.name)
+    def kernel(self) -> Kernel:
+        found: Kernel = getattr(import_module(self.module), self.name)
+        return found
 
     @property
     def compiled(self) -> Any:
-        self.dispatcher.compile(self.arguments)
-        return self.dispatcher.overloads[self.arguments]
-
-    @property
-    def is_inlined(self) -> bool:
-        return bool(self.dispatcher.targetoptions.get("forceinline"))
+        kernel = self.kernel
+        return (kernel.routine if kernel.is_inlined else kernel.entry)(self.arguments)
 
     @property
     def symbol(self) -> str:
-        """Any other is called by a name of our own, and so is not optimized all over again."""
-        if self.is_inlined:
+        """One that is not inlined has a name of our own, and is not optimized all over again."""
+        if self.kernel.is_inlined:
             return str(self.compiled.fndesc.llvm_func_name)
-        return f"unolab_{self.name}_{hashlib.sha256(repr(self).encode()).hexdigest()[:12]}"
+        return f"unolab_{self.name}_{digest(self)}"
 
 
-def call_kernel(code: Objects, dispatcher: Any, *given: Value) -> Value:
+def call_kernel(code: Objects, called: Kernel, *given: Value) -> Value:
     context = cpu_target.target_context
     kinds, values = zip(*(_for_numba(code, context, each) for each in given), strict=True)
-    kernel = Kernel(dispatcher.__module__, dispatcher.__name__, kinds)
+    kernel = Callee(called.__module__, called.__name__, kinds)
     returned = kernel.compiled.signature.return_type
     if kernel not in code.kernels:
         code.kernels.append(kernel)

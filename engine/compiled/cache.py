@@ -1,0 +1,113 @@
+"""The cache of compiled code: a file for each piece, which any number of processes may share."""
+
+import contextlib
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from llvmlite import binding
+from numba.core import codegen
+
+Piece = TypeVar("Piece")
+
+ENGINE = Path(__file__).parents[1]
+PATIENCE = 120  # seconds to wait for a process that builds the same piece. It may be suspended.
+CHECK_BYTES = hashlib.sha256().digest_size
+
+
+def cached(
+    name: str,
+    build: Callable[[], Piece],
+    dump: Callable[[Piece], Any] = lambda piece: piece,
+    load: Callable[[Any], Piece] = lambda saved: saved,
+    before_waiting: Callable[[], None] = lambda: None,
+) -> Piece:
+    """The piece of this name, which must tell all that it depends on outside `engine/`.
+
+    One process builds it, while others that need it wait. `dump` makes it fit for pickle.
+    """
+    path = (folder := cache_folder()) and folder / f"{name}.pickle"
+    if not (saved := path and _read(path)):
+        before_waiting()
+        if path is None:
+            return build()
+        with _locked(path):
+            if not (saved := _read(path)):
+                _write(path, pickle.dumps(dump(piece := build())))
+                return piece
+    return load(pickle.loads(saved))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+@cache
+def source_digest(folder: Path) -> str:
+    found = hashlib.sha256()
+    for path in sorted(folder.rglob("*.py")):
+        found.update(path.read_bytes())
+    return found.hexdigest()[:10]
+
+
+@cache
+def cache_folder() -> Path | None:
+    """One for each processor, since machines may share a home folder."""
+    config = numba.config
+    features = config.CPU_FEATURES
+    features = codegen.get_host_cpu_features() if features is None else features
+    tools = digest(features, sys.version, config.OPT, config.BOUNDSCHECK, binding.llvm_version_info)
+    processor = config.CPU_NAME or binding.get_host_cpu_name()
+    name = "-".join((numba.__version__, processor, tools[:6], source_digest(ENGINE)))
+    return (root := _root()) and root / name
+
+
+def _root() -> Path | None:
+    """The first folder that is ours and can be written to."""
+    user = os.getuid() if hasattr(os, "getuid") else 0
+    candidates = (
+        os.environ.get("UNOLAB_CACHE"),
+        os.path.expanduser(f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/unolab"),  # noqa: PTH111
+        f"{tempfile.gettempdir()}/unolab-{user}",
+    )
+    for folder in map(Path, filter(None, candidates)):
+        with contextlib.suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            if folder.stat().st_uid == user:
+                return folder
+    return None
+
+
+def _read(path: Path) -> bytes:
+    """Nothing, if the file is missing or damaged."""
+    with contextlib.suppress(OSError):
+        content = path.read_bytes()
+        if hashlib.sha256(saved := content[CHECK_BYTES:]).digest() == content[:CHECK_BYTES]:
+            return saved
+    return b""
+
+
+def _write(path: Path, saved: bytes) -> None:
+    with contextlib.suppress(OSError):
+        path.write_bytes(hashlib.sha256(saved).digest() + saved)
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """A lock only spares work, so where there is none to be had, the block runs without."""
+    from filelock import FileLock
+
+    lock = FileLock(path.with_suffix(".lock"), timeout=PATIENCE)
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError, NotImplementedError):
+            path.parent.mkdir(exist_ok=True)
+            held.enter_context(lock)
+        yield

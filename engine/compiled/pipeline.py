@@ -1,0 +1,117 @@
+"""numba's compiler, with the costly steps taken once for a whole program.
+
+numba would optimize every function, write machine code for it and wrap it for Python, and then
+optimize it again inside each caller. Here a *routine*, which only compiled code calls, stays LLVM
+code. It is optimized as a part of an *entry*, which Python calls.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from llvmlite import binding
+from numba.core import codegen, compiler
+from numba.core.registry import cpu_target
+
+OURS = "unolab_"  # in the symbol of every routine and entry
+
+
+class Routine(NamedTuple):
+    signature: Any
+    fndesc: Any
+    library: "Bitcode"
+
+
+class Bitcode:
+    """Stands in for a library of numba's, where it is only linked into others."""
+
+    _reload_init: frozenset[Any] = frozenset()
+
+    def __init__(self, modules: dict[str, bytes]) -> None:
+        self.modules = modules  # by name: a routine's own, and those of all that it reaches
+
+    def _ensure_finalized(self) -> None:
+        pass
+
+    def _get_module_for_linking(self) -> Any:
+        return self._linked
+
+    @cached_property
+    def _linked(self) -> Any:
+        whole, *others = map(binding.parse_bitcode, self.modules.values())
+        for module in others:
+            whole.link_in(module)
+        for function in whole.functions:
+            if OURS in function.name:  # dropped unless it is called, and never taken twice
+                function.linkage = binding.Linkage.linkonce_odr
+        return whole
+
+
+def compile_routine(
+    function: Callable[..., Any], arguments: tuple[Any, ...], options: Mapping[str, Any], name: str
+) -> Routine:
+    library = _Library(cpu_target.target_context.codegen(), name)
+    result = _compile(function, arguments, {**options, "no_cpython_wrapper": True}, library)
+    result.fndesc.typemap = result.fndesc.calltypes = None  # not needed, and not fit for pickle
+    return Routine(result.signature, result.fndesc, library.as_bitcode())
+
+
+def compile_entry(
+    function: Callable[..., Any], arguments: tuple[Any, ...], options: Mapping[str, Any], name: str
+) -> Any:
+    """Returns numba's `CompileResult`."""
+    library = _Library(cpu_target.target_context.codegen(), name)
+    library.enable_object_caching()
+    return _compile(function, arguments, options, library)
+
+
+def _compile(
+    function: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    options: Mapping[str, Any],
+    library: Any,
+) -> Any:
+    flags = compiler.Flags()
+    cpu_target.options.parse_as_flags(flags, options)
+    flags.no_compile = flags.no_cpython_wrapper
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    return compiler.compile_extra(
+        *contexts, function, _Arguments(arguments), None, flags, {}, library, _Compiler
+    )
+
+
+class _Arguments(tuple[Any, ...]):
+    def __repr__(self) -> str:
+        """numba asks before each of its passes, and a record's own is slow to make."""
+        return ", ".join(map(str, self))
+
+
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    """numba tells symbols apart by counters, which another process would use for other code."""
+
+    def define_pipelines(self) -> Any:
+        self.state.func_id.unique_id = OURS + self.state.library.name
+        return super().define_pipelines()
+
+
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def as_bitcode(self) -> Bitcode:
+        reached: dict[str, bytes] = {}
+        for library in dict.fromkeys(self._linking_libraries):
+            if isinstance(library, Bitcode):
+                reached |= library.modules
+            else:
+                self._final_module.link_in(library._get_module_for_linking(), preserve=True)
+        self._hide_helpers()
+        return Bitcode({self.name: self._final_module.as_bitcode(), **reached})
+
+    def _optimize_final_module(self) -> None:
+        self._hide_helpers()
+        super()._optimize_final_module()
+
+    def _hide_helpers(self) -> None:
+        """numba's own functions are named by its counters, and so must stay in this module."""
+        for function in self._final_module.functions:
+            name = function.name
+            if name.startswith("_Z") and OURS not in name and not function.is_declaration:
+                function.linkage = binding.Linkage.internal

@@ -100,6 +100,7 @@ class Kernel:
         with global_compiler_lock:
             dispatcher = CPUDispatcher(self.py_func, {}, self._options)
         dispatcher._cache = self
+        dispatcher._compilation_chain_init_hook = lambda: None  # would load others' extensions
         return dispatcher
 
     @cached_property

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+import unolab
 from unolab.experiments.reproduce.config import CLAIMS
 
 HEAVY = ("numba", "nashpy", "pandas", "matplotlib")
@@ -15,6 +16,18 @@ def test_help_loads_nothing_heavy():
     )
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert "reproduce" in ran.stdout
+    assert ran.stdout.endswith("[]\n")
+
+
+def test_a_warm_match_loads_only_what_it_needs():
+    unolab.match("gaur-2p", "random", rounds=2)  # compiles
+    unneeded = ("joblib", "numba.np.linalg", "pandas", "ruamel.yaml", "scipy.special")
+    script = (
+        "import sys; from unolab.cli.app import invoke; invoke(['match', 'gaur-2p', 'random']); "
+        f"print([name for name in {unneeded} if name in sys.modules])"
+    )
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert "gaur-2p wins" in ran.stdout
     assert ran.stdout.endswith("[]\n")
 
 

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ruamel.yaml import YAML
 
 from unolab.engine.errors import InputError, Key
 from unolab.engine.reading.values import normal
-from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, YamlReader
+from unolab.experiments.framework.config.limits import MAX_DEPTH
 from unolab.experiments.framework.text import read_text
 
 MAX_BYTES = 200_000
@@ -25,7 +24,7 @@ class Document:
 
     @classmethod
     def read(cls, path: Path) -> "Document":
-        reader = YamlReader(str(path))
+        reader = _reader(str(path))
         data = reader.read(read_text(path, MAX_BYTES))
         if not isinstance(data, dict):
             found = "is empty" if data is None else "must hold `key: value` lines"
@@ -63,10 +62,18 @@ def split_key(dotted: str) -> Key:
 
 def parse_value(text: str, place: str) -> Any:
     """A value from the command line: a YAML list or mapping, or else the text itself."""
-    return YamlReader(place).read(text) if text.lstrip().startswith(("[", "{")) else text
+    return _reader(place).read(text) if text.lstrip().startswith(("[", "{")) else text
+
+
+def _reader(place: str) -> Any:
+    from unolab.experiments.framework.config.yaml_reader import YamlReader
+
+    return YamlReader(place)
 
 
 def to_yaml(data: Mapping[str, Any]) -> str:
+    from ruamel.yaml import YAML
+
     yaml, text = YAML(), io.StringIO()
     yaml.width = 4096
     yaml.indent(sequence=4, offset=2)

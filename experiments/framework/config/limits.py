@@ -1,8 +1,10 @@
-"""What the rules say of a result before any deal is played."""
+"""Limits that are known before any deal is played."""
 
 import math
 
 from unolab.engine.rules import Rules
+
+MAX_DEPTH = 20  # of a config's keys
 
 
 def most_turns(rules: Rules, players: int) -> float:

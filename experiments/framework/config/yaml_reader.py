@@ -12,8 +12,8 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from unolab.engine.errors import InputError, Key, brief
 from unolab.engine.reading.values import normal
+from unolab.experiments.framework.config.limits import MAX_DEPTH
 
-MAX_DEPTH = 20
 MAX_VALUES = 20_000  # with every alias written out
 MERGE = "<<"
 NULLS = ("", "~", "null", "Null", "NULL")

@@ -1,7 +1,7 @@
-"""Where chunks are played: one thread or, through joblib, threads, processes or a cluster."""
+"""Where chunks are played: on threads or, through joblib, on processes or a cluster."""
 
 import contextlib
-import multiprocessing.resource_tracker
+import math
 import os
 import signal
 import sys
@@ -9,12 +9,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, field
-from multiprocessing.pool import AsyncResult, ThreadPool
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
-
-import joblib
-from joblib.externals.loky.backend import resource_tracker
 
 from unolab.engine.errors import require_range
 
@@ -22,6 +22,10 @@ Chunk = TypeVar("Chunk")
 Outcome = TypeVar("Outcome")
 
 MAX_JOBS = 1024
+AHEAD = 8  # chunks that a thread may finish, while an earlier one is still being played
+# A container's share of the processors is a quota and a period, in one file or in two.
+QUOTAS = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
+CGROUP = Path("/sys/fs/cgroup")
 
 
 @dataclass
@@ -33,7 +37,7 @@ class Workers:
     cluster: Any = field(default=None, repr=False)  # while a `with` block is connected to one
 
     def __post_init__(self) -> None:
-        self.jobs = joblib.cpu_count() if self.jobs in (None, -1) else self.jobs
+        self.jobs = cores() if self.jobs in (None, -1) else self.jobs
         require_range("jobs", self.count, 1, MAX_JOBS)
 
     def __enter__(self) -> "Workers":
@@ -55,6 +59,11 @@ class Workers:
         self, job: Callable[[Chunk], Outcome], chunks: Iterable[Chunk], *, holds_gil: bool = False
     ) -> Generator[Outcome, None, None]:
         """Each chunk's outcome, in order. Chunks are taken only as workers come free."""
+        if not (self.cluster or (holds_gil and self.count > 1)):
+            yield from _on_threads(job, chunks, self.count)
+            return
+        import joblib
+
         tasks = (joblib.delayed(job)(chunk) for chunk in chunks)
         if self.cluster:
             try:
@@ -62,21 +71,29 @@ class Workers:
             except Exception as error:
                 raise self.cluster.explain(error) from None
             return
-        if self.count == 1:
-            yield from _on_one_thread(job, chunks)
-            return
-        options: dict[str, Any] = {"backend": "threading"}
-        if holds_gil:
-            options = {"backend": "loky", "initializer": _serve, "initargs": (os.getpid(),)}
         parallel = joblib.Parallel(
             n_jobs=self.count,
+            backend="loky",
             batch_size=1,
             return_as="generator",
-            **options,
+            initializer=_serve,
+            initargs=(os.getpid(),),
         )
-        with _deaf_to_ctrl_c() if holds_gil else contextlib.nullcontext():
+        with _deaf_to_ctrl_c():
             outcomes = parallel(tasks)
         yield from until_closed(outcomes)
+
+
+def cores() -> int:
+    """As `joblib.cpu_count`, whose import would add a tenth to a short match."""
+    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()]
+    with contextlib.suppress(KeyError, ValueError):
+        limits.append(max(1, int(os.environ["LOKY_MAX_CPU_COUNT"])))
+    for files in QUOTAS:
+        with contextlib.suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((CGROUP / n).read_text() for n in files).split())
+            limits.append(math.ceil(quota / period) if quota > 0 else None)
+    return min(filter(None, limits), default=1)
 
 
 def on_thread(job: Callable[[Chunk], Outcome], chunk: Chunk) -> Outcome:
@@ -85,15 +102,30 @@ def on_thread(job: Callable[[Chunk], Outcome], chunk: Chunk) -> Outcome:
     return outcome
 
 
-def _on_one_thread(job: Callable[[Chunk], Outcome], chunks: Iterable[Chunk]) -> Iterator[Outcome]:
-    """joblib would use the main thread, which must stay free for Ctrl-C."""
-    with ThreadPool(1) as pool:
-        queued: deque[AsyncResult[Outcome]] = deque()
-        for chunk in chunks:
-            queued.append(pool.apply_async(job, (chunk,)))
-            if len(queued) > 1:  # one waits behind the other, so that the thread never sleeps
-                yield queued.popleft().get()
-        yield from (outcome.get() for outcome in queued)
+def _on_threads(
+    job: Callable[[Chunk], Outcome], chunks: Iterable[Chunk], threads: int
+) -> Iterator[Outcome]:
+    """Never on the main thread, which must stay free for Ctrl-C."""
+    endings: SimpleQueue[None] = SimpleQueue()
+
+    def play(chunk: Chunk, outcome: Future[Outcome]) -> None:
+        try:
+            outcome.set_result(job(chunk))
+        except BaseException as error:
+            outcome.set_exception(error)
+        endings.put(None)
+
+    with ThreadPool(threads) as pool:  # unlike an executor's, its threads do not hold up the exit
+        queued: deque[Future[Outcome]] = deque()
+        for number, chunk in enumerate(chunks, 1):
+            queued.append(Future())
+            pool.apply_async(play, (chunk, queued[-1]))
+            if number > threads:  # one waits behind the others, so that no thread sleeps
+                endings.get()
+            while queued and (queued[0].done() or len(queued) > AHEAD * threads):
+                yield queued.popleft().result()
+        while queued:
+            yield queued.popleft().result()
 
 
 def until_closed(outcomes: Generator[Outcome, None, None]) -> Generator[Outcome, None, None]:
@@ -116,6 +148,10 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    import multiprocessing.resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker
+
     # Starting these would lift the mask.
     resource_tracker.ensure_running()
     multiprocessing.resource_tracker.ensure_running()

@@ -5,8 +5,6 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from unolab.engine.errors import InputError
 from unolab.experiments.framework.storage.archive import Archive
 from unolab.experiments.framework.storage.publishing import Publication, durably
@@ -40,6 +38,8 @@ class Store:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the folder. If nothing is saved meanwhile, it is left as it was found."""
+        from filelock import FileLock, Timeout
+
         self._refuse_if_foreign()
         created = [folder for folder in (self.folder, *self.folder.parents) if not folder.exists()]
         with self._writing():

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm, t
 
 import unolab
 from support.samples import ladder, sampled
+from unolab.experiments.analysis import intervals
 from unolab.experiments.analysis.challenge import challenge
 from unolab.experiments.analysis.intervals import Interval, gap, length, ratio, share
 from unolab.experiments.analysis.ratings import ELO_SCALE, elo
@@ -169,5 +170,5 @@ def test_training_and_odds_count_deals_and_not_the_rounds_in_them():
 
 def test_the_quantiles_that_are_written_out_are_scipys():
     level = (1 + intervals.CONFIDENCE) / 2
-    expected = stats.norm.ppf(level), stats.t.ppf(level, 63)
+    expected = norm.ppf(level), t.ppf(level, 63)
     assert (intervals.Z, intervals.critical_t(64)) == pytest.approx(expected, rel=1e-10)

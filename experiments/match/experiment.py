@@ -1,5 +1,6 @@
 """Plays a match, for a number of rounds or until it is decided."""
 
+import secrets
 from functools import partial
 
 from unolab.experiments.framework.execution.runner import Runner
@@ -12,6 +13,8 @@ from unolab.experiments.match.table import count
 
 def play(config: MatchConfig, runner: Runner) -> None:
     notes = runner.ledger.notes
+    if runner.stored:  # it lasts as long as the counts do, and so tells whose a file's rows are
+        notes.setdefault("run", secrets.token_hex(8))
     lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
     job = partial(count, config, lineup)
     if not config.until_decided:

@@ -11,7 +11,7 @@ from unolab.engine.cards import CARDS, Color
 from unolab.engine.drivers.recording import Recording, record_tables
 from unolab.engine.events import Action
 from unolab.engine.state import DRAWN, NOBODY, PUBLIC
-from unolab.experiments.match.config import MatchConfig
+from unolab.experiments.match.config import NARROW_DEALS, MatchConfig
 from unolab.experiments.match.table import play_rounds
 from unolab.strategies.framework.lineup import Lineup
 
@@ -89,7 +89,7 @@ def _cards(config: MatchConfig, deals: range, recording: Recording) -> Columns:
 
 def _keys(config: MatchConfig, deals: range) -> Columns:
     """Of each round."""
-    kind = np.int32 if config.deals < 2**31 else np.int64
+    kind = np.int32 if config.deals < NARROW_DEALS else np.int64
     numbers = np.arange(deals.start, deals.stop, deals.step).astype(kind)
     rotations = np.arange(len(config.rotations), dtype=np.int8)
     return {"deal": numbers.repeat(len(rotations)), "rotation": np.tile(rotations, len(deals))}

@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Callable, Generator, Mapping
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,7 +17,9 @@ from unolab.engine.errors import InputError
 from unolab.experiments.framework.execution.pace import CHUNK_SECONDS
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.match.config import MatchConfig
+from unolab.experiments.framework.storage.store import CHECKPOINT_SECONDS
+from unolab.experiments.match.config import NARROW_DEALS, MatchConfig
+from unolab.experiments.match.drafts import Draft, Journal, Mark
 from unolab.experiments.match.table import count
 from unolab.experiments.match.writers import write_files, writer_for
 from unolab.strategies.framework.lineup import Lineup
@@ -52,7 +55,9 @@ def collect_records(config: MatchConfig, deals: int, runner: Runner) -> Records:
 
     pieces: dict[str, list[pd.DataFrame]] = {name: [] for name in Records._fields}
     size, limit = 0, _memory() / 3  # joining the pieces takes as much again
-    with contextlib.closing(_in_order(config, deals, runner, dict.fromkeys(pieces))) as chunks:
+    with contextlib.closing(
+        _in_order(config, range(deals), runner, dict.fromkeys(pieces))
+    ) as chunks:
         for chunk in chunks:
             for name, frame in chunk.pieces.items():
                 pieces[name].append(frame)
@@ -72,25 +77,58 @@ def write_records(
 ) -> None:
     """`paths` are by the name of the frame."""
     encoders = {name: writer_for(path).encode for name, path in paths.items()}
-    with contextlib.closing(_in_order(config, deals, runner, encoders)) as chunks:
+    with contextlib.closing(_in_order(config, range(deals), runner, encoders)) as chunks:
         write_files(paths, (chunk.pieces for chunk in chunks))
 
 
+def resume_records(
+    paths: Mapping[str, Path],
+    config: MatchConfig,
+    deals: int,
+    runner: Runner,
+    journal: Journal,
+    run: str,
+) -> None:
+    """As `write_records`, but it plays only the deals that each file's draft lacks."""
+    drafts = {}
+    for name, path in paths.items():
+        layout = f"{writer_for(path).__name__}, {config.deals < NARROW_DEALS}"
+        drafts[name] = Draft(path, Mark(run, name, layout), deals, journal)
+    due = time.monotonic() + CHECKPOINT_SECONDS
+    try:
+        for first, end in pairwise(sorted({deals, *(each.mark.deals for each in drafts.values())})):
+            encoders = {n: d.writer.encode for n, d in drafts.items() if d.mark.deals == first}
+            with contextlib.closing(_in_order(config, range(first, end), runner, encoders)) as rest:
+                for chunk in rest:
+                    for name, piece in chunk.pieces.items():
+                        drafts[name].write(piece, chunk.deals.stop)
+                    if time.monotonic() >= due:
+                        for draft in drafts.values():
+                            draft.save()
+                        due = time.monotonic() + CHECKPOINT_SECONDS
+    finally:
+        for draft in drafts.values():
+            draft.save()
+    for draft in drafts.values():
+        draft.finish()
+
+
 def _in_order(
-    config: MatchConfig, deals: int, runner: Runner, encoders: Encoders
+    config: MatchConfig, wanted: range, runner: Runner, encoders: Encoders
 ) -> Generator[Chunk, None, None]:
     """In waves, since workers would not wait for a slow disk. Each wave sizes the next."""
+    deals = wanted.stop
     with runner.workers, pointing_to_replay(config):
         lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
         if runner.workers.cluster:
             runner.prepare(partial(count, config, lineup), deals)
         job = partial(_play, config, lineup, encoders)
         job(range(0))  # compiles
-        rest, size = range(deals), 1
+        rest, size = wanted, 1
         while wave := rest[: size * CHUNKS_PER_WORKER * runner.workers.count]:
             chunks = [wave[first : first + size] for first in range(0, len(wave), size)]
             rows, seconds = 0, 0.0
-            with contextlib.closing(runner.map(job, chunks, job, deals)) as played:
+            with contextlib.closing(runner.map(job, chunks, job, len(wanted))) as played:
                 for chunk in played:
                     rows, seconds = rows + chunk.rows, seconds + chunk.seconds
                     yield chunk

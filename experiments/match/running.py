@@ -1,5 +1,6 @@
 """A match from the front door: its result, and its rounds as files or frames."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,11 +11,15 @@ from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import PathLike, Plan
 from unolab.experiments.framework.running import execute
+from unolab.experiments.framework.storage.store import Store
 from unolab.experiments.match.config import MatchConfig
-from unolab.experiments.match.records import Records, collect_records, write_records
+from unolab.experiments.match.drafts import Journal
+from unolab.experiments.match.records import Records, collect_records, resume_records, write_records
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.match.writers import check_targets
 from unolab.strategies.framework.catalog.names import Catalog
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,20 @@ class Outputs:
     ) -> Self:
         folder = Path(out).expanduser() if out else None
         files = {name: Path(path).expanduser() for name, path in named.items() if path}
-        check_targets(files, folder, overwrite)
+        (outputs := cls(folder, files, overwrite)).check()
         if files.keys() - {"rounds"}:
             _require_a_log(config)
-        return cls(folder, files, overwrite)
+        return outputs
+
+    def check(self, run: str | None = None) -> None:
+        """A file may be replaced if the folder's match wrote it: any match, or else this `run`."""
+
+        def may_replace(frame: str, path: Path) -> bool:
+            if self.overwrite or not self.folder:
+                return self.overwrite
+            return any(run in (None, mark.run) for mark in Journal(self.folder).whole(frame, path))
+
+        check_targets(self.files, self.folder, may_replace)
 
 
 def play_match(
@@ -45,9 +60,21 @@ def play_match(
     plan = Plan(config, catalog)
     result = execute(plan, workers, outputs.folder, overwrite=outputs.overwrite, progress=progress)
     assert isinstance(result, MatchResult)
-    if outputs.files:
-        runner = Runner(catalog, workers, progress=progress, interpret=config.interpret)
-        write_records(outputs.files, config, _deals_of(result), runner)
+    runner = Runner(catalog, workers, progress=progress, interpret=config.interpret)
+    deals = _deals_of(result)
+    if outputs.folder:
+        run = result.ledger.notes["run"]
+        with Store(outputs.folder).locked():
+            outputs.check(run)
+            journal = Journal(outputs.folder)
+            resume_records(outputs.files, config, deals, runner, journal, run)
+            for path, held in journal.left_behind(run, deals):
+                log.warning(
+                    f"{path} has only the first {held * len(config.rotations):,} rounds of this "
+                    "match. Name it again to extend it."
+                )
+    elif outputs.files:
+        write_records(outputs.files, config, deals, runner)
     return result
 
 

@@ -1,9 +1,12 @@
-"""Files that take a frame piece by piece, and appear whole or not at all."""
+"""Files that take a frame piece by piece, and appear whole or not at all.
+
+A writer also knows a form for *drafts*, which can be cut after any piece and then continued.
+"""
 
 import contextlib
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ROW_GROUP = 1 << 20
+BLOCK = 1 << 22  # bytes to read at a time
 
 
 class CsvWriter:
@@ -41,13 +45,28 @@ class CsvWriter:
         )
 
     def write(self, piece: tuple[bytes, bytes]) -> None:
-        header, rows = piece
-        self.file.writelines([rows] if self.file.tell() else [header, rows])
+        self.file.write(self.drafted(piece, is_first=not self.file.tell()))
 
     def finish(self) -> None:
         pass
 
     close = finish
+
+    @staticmethod
+    def drafted(piece: tuple[bytes, bytes], is_first: bool) -> bytes:
+        header, rows = piece
+        return header + rows if is_first else rows
+
+    @staticmethod
+    def redraft(path: Path) -> Iterator[bytes]:
+        """A whole file as a draft."""
+        with path.open("rb") as file:
+            yield from iter(lambda: file.read(BLOCK), b"")
+
+    @staticmethod
+    def finished(draft: Path) -> contextlib.AbstractContextManager[Path]:
+        """A draft as a whole file, for the block to move into place."""
+        return contextlib.nullcontext(draft)
 
 
 class ParquetWriter:
@@ -86,6 +105,37 @@ class ParquetWriter:
             if self.writer:
                 self.writer.close()
 
+    @staticmethod
+    def drafted(piece: Any, is_first: bool = False) -> bytes:
+        """Parquet is of no use without its end, so a draft is a series of Arrow streams."""
+        from pyarrow import ipc
+
+        options = ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+        with ipc.new_stream(stream := io.BytesIO(), piece.schema, options=options) as writer:
+            writer.write_table(piece)
+        return stream.getvalue()
+
+    @classmethod
+    def redraft(cls, path: Path) -> Iterator[bytes]:
+        from pyarrow import parquet
+
+        with parquet.ParquetFile(path) as file:
+            for group in range(file.num_row_groups):
+                yield cls.drafted(file.read_row_group(group))
+
+    @classmethod
+    @contextlib.contextmanager
+    def finished(cls, draft: Path) -> Iterator[Path]:
+        from pyarrow import ipc
+
+        try:
+            with draft.open("rb") as streams, _writing(cls, draft_of(draft)) as writer:
+                while streams.peek(1):
+                    writer.write(ipc.open_stream(streams).read_all())
+            yield draft_of(draft)
+        finally:
+            draft_of(draft).unlink(missing_ok=True)
+
     def _write_group(self) -> None:
         import pyarrow
 
@@ -102,7 +152,13 @@ def writer_for(path: Path) -> type[Writer]:
     return ParquetWriter if path.suffix.lower() == ".parquet" else CsvWriter
 
 
-def check_targets(paths: Mapping[str, Path], out: Path | None, overwrite: bool) -> None:
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.partial")
+
+
+def check_targets(
+    paths: Mapping[str, Path], out: Path | None, may_replace: Callable[[str, Path], bool]
+) -> None:
     """Refuse, before any play, a file that cannot be written or is not ours to replace."""
     for name, path in paths.items():
         # `--records` has always been CSV under any name.
@@ -110,10 +166,10 @@ def check_targets(paths: Mapping[str, Path], out: Path | None, overwrite: bool) 
             raise InputError(f"cannot write {path}: the name must end in .csv or .parquet")
         if writer_for(path) is ParquetWriter and not find_spec("pyarrow"):
             raise InputError(f"{path} needs the extra `parquet`: pip install pyarrow")
-        with _blamed_on(path):
+        with blamed_on(path):
             if path.is_dir() or not (path.parent.is_dir() or path.parent == out):
                 raise InputError(f"cannot write {path}: it must be a file in a folder that exists")
-            if path.exists() and not overwrite:
+            if path.exists() and not may_replace(name, path):
                 raise InputError(f"{path} exists already: use --overwrite to replace it")
         if sum(other.resolve() == path.resolve() for other in paths.values()) > 1:
             raise InputError(f"{path} is named twice: each table needs a file of its own")
@@ -121,16 +177,19 @@ def check_targets(paths: Mapping[str, Path], out: Path | None, overwrite: bool) 
 
 def write_files(paths: Mapping[str, Path], pieces: Iterable[Mapping[str, Any]]) -> None:
     """Each piece holds the next rows of every file, as its writer has encoded them."""
-    drafts = {name: path.with_name(f".{path.name}.partial") for name, path in paths.items()}
+    drafts = {name: draft_of(path) for name, path in paths.items()}
     try:
         with contextlib.ExitStack() as stack:
-            writers = {n: stack.enter_context(_writing(paths[n], drafts[n])) for n in paths}
+            writers = {}
+            for name, path in paths.items():
+                stack.enter_context(blamed_on(path))
+                writers[name] = stack.enter_context(_writing(writer_for(path), drafts[name]))
             for piece in pieces:
                 for name, writer in writers.items():
-                    with _blamed_on(paths[name]):
+                    with blamed_on(paths[name]):
                         writer.write(piece[name])
         for name, path in paths.items():
-            with _blamed_on(path):
+            with blamed_on(path):
                 drafts[name].replace(path)
     finally:
         for draft in drafts.values():
@@ -139,15 +198,14 @@ def write_files(paths: Mapping[str, Path], pieces: Iterable[Mapping[str, Any]]) 
 
 
 @contextlib.contextmanager
-def _writing(path: Path, draft: Path) -> Iterator[Writer]:
-    kind = writer_for(path)
-    with _blamed_on(path), durably(draft) as file, contextlib.closing(kind(file)) as writer:
+def _writing(kind: type[Writer], path: Path) -> Iterator[Writer]:
+    with durably(path) as file, contextlib.closing(kind(file)) as writer:
         yield writer
         writer.finish()
 
 
 @contextlib.contextmanager
-def _blamed_on(path: Path) -> Iterator[None]:
+def blamed_on(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

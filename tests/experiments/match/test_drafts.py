@@ -1,0 +1,136 @@
+"""With a result folder, files resume and extend, and end as those of an unbroken run."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+import unolab
+from support.processes import start, wait_until
+from unolab.experiments.match import drafts, records, writers
+
+DUEL = ("gaur-2p", "random")
+FRAMES = ("records", "events", "cards")
+each_format = pytest.mark.parametrize("kind", ["csv", "parquet"])
+
+pytestmark = pytest.mark.usefixtures("here", "no_report")
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(writers, "ROW_GROUP", 3000)
+    monkeypatch.setattr(records, "CHUNK_ROWS", 1500)
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The deals that are played for files."""
+    found, play = [], records._play
+    monkeypatch.setattr(records, "_play", lambda *args: found.extend(args[-1]) or play(*args))
+    return found
+
+
+def run(kind, rounds, frames=FRAMES, prefix="", **keys):
+    files = {frame: Path(f"{prefix}{frame}.{kind}") for frame in frames}
+    unolab.match(*DUEL, rounds=rounds, **files, **{"out": "out", "jobs": 1} | keys)
+    return [path.read_bytes() for path in files.values()]
+
+
+def unbroken(kind, rounds, **keys):
+    return run(kind, rounds, prefix="plain-", out=None, overwrite=True, **keys)
+
+
+def interrupt(label, done, total):
+    if label == "Recording" and done >= 30:
+        raise KeyboardInterrupt
+
+
+@each_format
+def test_files_resume_and_extend(here, played, kind):
+    short, long = unbroken(kind, 120), unbroken(kind, 200)
+    with pytest.raises(KeyboardInterrupt):
+        run(kind, 120, progress=interrupt)
+    assert not Path(f"events.{kind}").exists()
+    for draft in here.glob(".*.partial"):  # as after a kill, which leaves more than was noted
+        draft.write_bytes(draft.read_bytes() + b"half a ro")
+    played.clear()
+    assert run(kind, 120) == short
+    assert min(played) >= 30
+    played.clear()
+    assert (run(kind, 120), played) == (short, [])
+    assert (run(kind, 200, jobs=3), sorted(played)) == (long, list(range(60, 100)))
+    assert not list(here.glob(".*"))
+
+
+@each_format
+def test_a_file_stays_whole_until_its_extension_is(kind, monkeypatch):
+    short = run(kind, 20)
+    with pytest.raises(KeyboardInterrupt):
+        run(kind, 120, progress=interrupt)
+    assert [Path(f"{frame}.{kind}").read_bytes() for frame in FRAMES] == short
+    note = drafts.Journal.note
+
+    def stop_before_the_file_appears(journal, mark):
+        note(journal, mark)
+        if mark.file and mark.frame == "events":
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(drafts.Journal, "note", stop_before_the_file_appears)
+        run(kind, 120)
+    assert run(kind, 120) == unbroken(kind, 120)
+
+
+def test_a_file_may_join_late_and_one_that_is_left_out_is_named(caplog):
+    run("csv", 40, ["records"])
+    run("csv", 80, ["events"])
+    assert "records.csv has only the first 40 rounds" in caplog.text
+    caplog.clear()
+    assert run("csv", 100) == unbroken("csv", 100)
+    assert "has only" not in caplog.text
+
+
+def test_a_draft_that_is_damaged_or_of_another_run_is_begun_again(here):
+    with pytest.raises(KeyboardInterrupt):
+        run("csv", 120, progress=interrupt)
+    draft = here / ".events.csv.partial"
+    draft.write_bytes(draft.read_bytes().replace(b"play", b"draw"))
+    assert run("csv", 120) == unbroken("csv", 120)
+    with pytest.raises(KeyboardInterrupt):
+        run("csv", 200, progress=interrupt)
+    assert run("csv", 200, seed=2, overwrite=True) == unbroken("csv", 200, seed=2)
+
+
+def test_a_file_that_was_edited_or_is_another_runs_is_left_alone():
+    (first,) = run("csv", 40, ["records"])
+    Path("records.csv").write_bytes(first.replace(b"0,0,", b"1,0,"))
+    with pytest.raises(unolab.InputError, match="exists already"):
+        run("csv", 80, ["records"])
+    assert unolab.load("out").rounds == 40
+    Path("records.csv").write_bytes(first)
+    run("csv", 40, [], seed=2, overwrite=True)
+    with pytest.raises(unolab.InputError, match="exists already"):
+        run("csv", 80, ["records"], seed=2)
+    assert Path("records.csv").read_bytes() == first
+
+
+@pytest.mark.slow
+@each_format
+def test_files_resume_after_a_kill(kind, played, monkeypatch):
+    monkeypatch.setattr(writers, "ROW_GROUP", 1 << 20)
+    monkeypatch.setattr(records, "CHUNK_ROWS", 100_000)
+    # Saves after every chunk, and hangs in the fourth save.
+    first = """
+import time, unolab.experiments.match.records as r
+r.CHECKPOINT_SECONDS, save, saves = 0, r.Draft.save, []
+hang = lambda: (open("hangs", "w"), time.sleep(999))
+r.Draft.save = lambda draft: saves.append(save(draft)) if len(saves) < 3 else hang()
+"""
+    line = f"match gaur-2p random --rounds 2000 --out out --events events.{kind}"
+    with start(*line.split(), first=first) as process:
+        wait_until(Path("hangs").exists)
+        os.kill(process.pid, signal.SIGKILL)
+    resumed = run(kind, 2000, ["events"])
+    assert min(played) > 0
+    assert resumed == unbroken(kind, 2000, frames=["events"])

@@ -50,3 +50,10 @@ def measure() -> Iterator[Row]:
         many = command("run many.yaml --rounds 10000", folder)
         measured = f"{many.megabytes:.0f} MB, {many.wall:.0f} s"
         yield "480 strategies at 10,000 rounds a pair, with report", measured, "under 2,000 MB"
+
+        values = f"attack_at: {list(range(20))}, steer: [-2, -1, 0, 1, 2], hold_wilds: [no, yes]"
+        grid = f"strategies: [{{name: heuristic, grid: {{{values}, actions: [-2, -1, 0, 1, 2]}}}}]"
+        Path(folder, "most.yaml").write_text(grid)
+        most = command("run most.yaml --rounds 10000", folder)
+        measured = f"{most.megabytes:.0f} MB, {most.wall:.0f} s"
+        yield "1,000 strategies, likewise", measured, "under 1,000 MB"

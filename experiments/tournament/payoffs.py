@@ -38,8 +38,8 @@ class Payoffs:
         def cells(count: str, block: int) -> Ints:
             total = np.zeros((len(joined), len(joined)), np.int64)
             for tally in tallies:
-                size = tally[count].shape[1]
-                total[:size, :size] += tally[count][block]
+                size = len(counts := tally.rows(count, block))
+                total[:size, :size] += counts
             return total.take(order, axis=0).take(order, axis=1)
 
         wins, unfinished = np.empty((blocks, len(names), len(names))), 0

@@ -122,7 +122,7 @@ def _gaps(stored: Tally, replayed: Tally) -> Iterator[Any]:
     """Where each count differs. One that only some releases keep says nothing."""
     blocks = np.flatnonzero(replayed.deals)
     for name in stored.counts.keys() & replayed.counts.keys():
-        pair = stored[name][blocks], replayed[name][blocks]
+        pair = stored.rows(name, blocks), replayed.rows(name, blocks)
         shape = np.maximum(*(counts.shape for counts in pair))
         old, new = (np.pad(c, [(0, short) for short in shape - c.shape]) for c in pair)
         yield (old != new).any(axis=0)

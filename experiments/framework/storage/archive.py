@@ -11,7 +11,7 @@ import numpy as np
 
 from unolab.engine.errors import InputError
 from unolab.experiments.framework.storage.formats import FORMAT_VERSION, jsonable
-from unolab.experiments.framework.storage.ledger import Ledger, Tally
+from unolab.experiments.framework.storage.ledger import Ledger, Tally, held_as
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Archive:
         def put(array: np.ndarray[Any, Any]) -> str:
             fits = array.size and array.min() >= 0
             arrays[f"a{len(arrays)}"] = (
-                array.astype(np.min_scalar_type(array.max())) if fits else array
+                array.astype(np.min_scalar_type(array.max()), copy=False) if fits else array
             )
             return f"a{len(arrays) - 1}"
 
@@ -60,7 +60,8 @@ class Archive:
             return Tally(get(deals), arrays, checked=not arrays)
 
         def get(name: str) -> Any:
-            return arrays[name].astype(np.int64)
+            array = arrays[name]
+            return array.astype(held_as(array.size, array), copy=False)
 
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:

@@ -15,6 +15,7 @@ Digest = tuple[int, str]  # some deals, and a hash of how a strategy plays them
 
 BLOCKS = 64  # a deal belongs to block `deal % BLOCKS`
 RECORDS = "records"
+LARGE = 1 << 22  # counts in one array, from which each takes only the bytes that it needs
 
 
 class ByBlock(dict[str, Ints]):
@@ -47,11 +48,15 @@ class Tally:
     """
 
     deals: Ints = field(default_factory=lambda: np.zeros(BLOCKS, np.int64))
-    counts: dict[str, Ints] = field(default_factory=dict)
+    counts: dict[str, Any] = field(default_factory=dict)  # see `held_as`
     checked: bool = True  # stored counts are not, until a sample of them has been played again
 
     def __getitem__(self, name: str) -> Ints:
-        return self.counts[name]
+        return np.asarray(self.counts[name], np.int64)
+
+    def rows(self, name: str, blocks: Any) -> Ints:
+        """`tally[name][blocks]`, which for a large tally takes far less memory."""
+        return np.asarray(self.counts[name][blocks], np.int64)
 
     @property
     def records(self) -> Ints:
@@ -68,7 +73,7 @@ class Tally:
     def add(self, deals: range, counts: Counts) -> None:
         if isinstance(counts, ByBlock):
             for name, rows in counts.items():
-                self._make_room(name, rows.shape[1:])[...] += rows
+                self._add(name, slice(None), rows.shape[1:], rows)
             numbers = np.arange(deals.start, deals.stop, deals.step)
             self.deals += np.bincount(numbers % BLOCKS, minlength=BLOCKS)
             return
@@ -78,18 +83,31 @@ class Tally:
             if name == RECORDS:
                 self.counts[name] = np.concatenate([self.counts.get(name, new[:0]), new])
             else:
-                corner: Any = (block, *map(slice, new.shape))
-                self._make_room(name, new.shape)[corner] += new
+                self._add(name, block, new.shape, new)
         self.deals[block] += len(deals)
 
-    def _make_room(self, name: str, shape: tuple[int, ...]) -> Ints:
+    def _add(self, name: str, blocks: int | slice, shape: tuple[int, ...], new: Ints) -> None:
         if name not in self.counts:
-            self.counts[name] = np.zeros((BLOCKS, *shape), np.int64)
+            self.counts[name] = np.zeros((BLOCKS, *shape), held_as(BLOCKS * math.prod(shape), 0))
         held = self.counts[name]
         padding = [(0, max(0, new - old)) for new, old in zip(shape, held.shape[1:], strict=True)]
         if any(after for _, after in padding):
-            self.counts[name] = np.pad(held, [(0, 0), *padding])
-        return self.counts[name]
+            held = np.pad(held, [(0, 0), *padding])
+        corner = (blocks, *map(slice, shape))
+        if held.dtype == np.int64:
+            held[corner] += new
+        elif new.any():  # zeros that were never written take no memory
+            total = held[corner] + new
+            held = held.astype(np.promote_types(held.dtype, held_as(held.size, total)), copy=False)
+            held[corner] = total
+        self.counts[name] = held
+
+
+def held_as(size: int, values: ArrayLike) -> np.dtype[Any]:
+    """The type of an array of so many counts, such as these. A large one is kept narrow."""
+    if size < LARGE or np.min(values) < 0 or np.max(values) >= 2**32:
+        return np.dtype(np.int64)
+    return np.min_scalar_type(np.max(values))
 
 
 @dataclass

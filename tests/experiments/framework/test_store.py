@@ -15,6 +15,8 @@ from support.folders import contents
 from support.processes import start, wait_until
 from unolab.experiments.framework.execution import runner
 from unolab.experiments.framework.storage import archive, store
+from unolab.experiments.framework.storage.archive import Archive
+from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.tournament import run as tournament
 from unolab.experiments.tournament.config import ADVICE
 
@@ -229,3 +231,17 @@ def test_folders_of_every_released_format_open_whole(here, folder):
             assert new["estimate"] == pytest.approx(old["estimate"])
     elif folder.name != "three-players":
         assert now["headline"].replace(ADVICE, "") == stored["headline"]
+
+
+def test_a_large_tally_is_held_narrow_and_counts_the_same(here, monkeypatch):
+    monkeypatch.setattr("unolab.experiments.framework.storage.ledger.LARGE", 1)
+    tally, plain = Tally(), np.zeros((64, 3), np.int64)
+    steps = [([0, 0], 1), ([200, 1], 1), ([56, 0, 7], 2), ([2**16], 4), ([2**32], 8), ([0, -9], 8)]
+    for number, (counts, size) in enumerate(steps):
+        tally.add(range(64 * number, 64 * number + 1), {"wins": counts})
+        plain[0, : len(counts)] += counts
+        with (here / "store.npz").open("wb") as file:
+            Archive({}, Ledger({"it": tally})).write(file)
+        for held in (tally, Archive.read(here / "store.npz").ledger["it"]):
+            assert (held.counts["wins"].itemsize, held["wins"].dtype) == (size, np.int64)
+            assert (held["wins"] == plain[:, : held["wins"].shape[1]]).all()

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from multiprocessing.queues import Queue
 from multiprocessing.synchronize import Event
 from statistics import median
@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 Row = tuple[str, str, str]  # what, measured, target
 Work = Callable[[], float]  # returns how many rounds it played
+
+OURS = (sys.executable, "-m", "unolab")
 
 # A child's peak memory starts from its parent's, so a small process has to be the parent.
 LAUNCHER = """
@@ -84,12 +86,17 @@ def at_once(work: Work, baseline: Work, runs: int = 1) -> tuple[float, float]:
     return median(speeds), median(ratios)
 
 
-def command(line: str, folder: str, environment: Mapping[str, str] | None = None) -> Process:
-    """One `unolab` command, as a process of its own."""
+def command(
+    line: str,
+    folder: str,
+    environment: Mapping[str, str] | None = None,
+    program: Sequence[str] = OURS,
+) -> Process:
+    """One `unolab` command, as a process of its own. It keeps its bytecode, as a user's does."""
     launched = subprocess.run(
-        [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "unolab", *line.split()],
+        [sys.executable, "-c", LAUNCHER, *program, *line.split()],
         cwd=folder,
-        env=os.environ | dict(environment or {}),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | dict(environment or {}),
         stdout=subprocess.PIPE,
         check=True,
     )

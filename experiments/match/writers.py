@@ -81,7 +81,11 @@ class ParquetWriter:
     def encode(frame: "pd.DataFrame") -> Any:
         import pyarrow
 
-        return pyarrow.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+        table = pyarrow.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+        # Names get the type with which Parquet gives them back, so that old and new rows agree.
+        names = pyarrow.dictionary(pyarrow.int8(), pyarrow.string())
+        columns = [f.with_type(names) if f.type.id == names.id else f for f in table.schema]
+        return table.cast(pyarrow.schema(columns, table.schema.metadata))
 
     def write(self, piece: Any) -> None:
         from pyarrow import parquet

@@ -1,7 +1,9 @@
 """From a file, a bundled name or a mapping, to a validated config and its strategies."""
 
+import contextlib
 import os
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,7 +46,8 @@ def plan(
     copied = _copied(document)
     try:
         paths = [*_plugin_paths(document), *as_paths(plugins)]
-        catalog = Catalog(paths, document.folder, copied)
+        with _without_bytecode() if copied else contextlib.nullcontext():
+            catalog = Catalog(paths, document.folder, copied)
     except StrategyError:
         raise
     except InputError as error:
@@ -107,6 +110,16 @@ def _copied(document: Document) -> Copied | None:
     folder = path.resolve().parent.parent
     manifest.warn_of_originals(folder)
     return manifest.copied(folder)
+
+
+@contextlib.contextmanager
+def _without_bytecode() -> Iterator[None]:
+    """It would lie beside the copies, with their absolute paths in it."""
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = before
 
 
 def _plugin_paths(document: Document) -> list[Path]:

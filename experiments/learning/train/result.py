@@ -43,6 +43,7 @@ class TrainResult(PlayedResult[TrainConfig]):
             worst = min(rates, key=lambda name: rates[name].estimate)
             scores = [f"{rates[worst]:.2%} against its hardest opponent, {short(worst)},"]
         name = self.ledger.notes["class"]  # the start may go by another name, such as `random`
+        name = self.config.naming.labels.get(self.config.strategy, name)
         return f"Trained, {name} wins {' and '.join(scores)} on fresh deals. It is in {FILE}."
 
     @property

@@ -11,6 +11,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.engine.reading.values import normal
 from unolab.experiments.analysis.intervals import Interval, share
+from unolab.experiments.analysis.symmetric import regret, symmetric_equilibrium
 from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix import figures, sections
 from unolab.experiments.framework.report.parts import Chart, Section, Table
@@ -139,10 +140,13 @@ class AllTablesResult(ManyPlayerResult):
 
     def _game(self, top: int | None) -> tuple[Game, list[str]]:
         game, notes = self._game_of(self.payoff_tensor, self.equilibrium, top)
-        if len(self.equilibrium) > 1:
+        ours = self._leaders(top)["equilibrium_weight"].to_numpy()
+        if not notes and regret(game.payoffs, ours) > 1e-9:
+            found = zip(game.names, symmetric_equilibrium(game.payoffs).weights, strict=True)
+            mixture = listed([f"{weight:.1%} {name}" for name, weight in found if weight])
             notes.append(
-                "The game rests on all deals, and the result's equilibrium on half of them, so "
-                "their weights will differ a little."
+                "The result's equilibrium was solved on half of the deals. This game has them "
+                f"all, and a symmetric equilibrium of {mixture}."
             )
         return game, notes
 

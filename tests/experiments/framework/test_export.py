@@ -17,6 +17,7 @@ ENTRIES = [
     {"name": name, "label": label}
     for name, label in zip(["random", "gaur-2p", "gaur-4p", "point-dumper"], LABELS, strict=True)
 ]
+CLOSE = ["gaur-2p", "gaur-4p", "hold-first-best-attack-steer"]
 CYCLE = [[0.5, 0.6, 0.2], [0.4, 0.5, 0.7], [0.8, 0.3, 0.5]]
 
 pytestmark = pytest.mark.usefixtures("here", "no_report")
@@ -110,6 +111,15 @@ def test_a_game_that_may_have_another_equilibrium_says_so(caplog):
     text = unolab.run(config, jobs=1).export("game.nfg").read_text()
     cut, thin = notes(caplog)
     assert "leaves out 2" in cut and "until settled" in thin and thin in text
+
+
+def test_a_note_gives_the_equilibrium_where_all_deals_have_another(tables, caplog):
+    tables.export("game.nfg")
+    assert not notes(caplog)
+    close = unolab.run(tables.config.stored(), strategies=CLOSE, seed=2, jobs=1)
+    close.export("game.nfg")
+    [note] = notes(caplog)
+    assert list(close.equilibrium) == CLOSE[2:] and note.endswith("100.0% gaur-4p.")
 
 
 @pytest.mark.parametrize(

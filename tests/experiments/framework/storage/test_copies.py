@@ -35,6 +35,7 @@ def sender(here, monkeypatch):
     (here / "sender").mkdir()
     monkeypatch.chdir(here / "sender")
     monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
     unolab.list_strategies()
     before = list(ENTRIES)
     yield
@@ -87,7 +88,7 @@ def test_a_sent_folder_runs_resumes_and_extends(plugin, sent):
     assert numbers(run("again/config.yaml", out=folder)) == numbers(played)
     os.chdir(folder)
     assert numbers(run("config.yaml", out=".", rounds=400)) == numbers(longer)
-    assert copies.keys() <= contents(folder).keys()
+    assert copies.keys() <= contents(folder).keys() and not list(folder.rglob("*.pyc"))
 
 
 def test_a_sweep_and_each_of_its_runs_are_sent(plugin, sent):
@@ -159,6 +160,14 @@ def test_a_scripts_class_is_never_taken_for_the_built_in_of_its_name(cli, plugin
     mine = plugin(SECOND.format(-1).replace("second", "keeper"))
     assert cli(f"run out/config.yaml --out out --plugin {mine}").status == 0
     assert cli("run out/config.yaml").status == 0
+
+
+def test_the_command_that_shows_a_failure_runs_there_too(cli, plugin, sent):
+    trained.write(Path("a.json"), "point-dumper", {"panic_at": 1})
+    source = "@register\ndef second(view, card):\n    return 1 // (view.rules.hand_size - 5)\n"
+    unolab.match("second", "a.json", plugins=plugin(source), rounds=64, out="out", jobs=1)
+    failed = cli(f"run {sent()}/config.yaml --set rules.hand_size=5").err
+    assert "ZeroDivisionError" in cli(failed.partition("To see that deal: unolab")[2]).err
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"unolab_copies_format": 2}', '{"trained": {"a": 1}}'])

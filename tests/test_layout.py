@@ -1,6 +1,7 @@
 """The architecture, held by its imports."""
 
 import ast
+import re
 from collections import Counter, defaultdict
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -116,9 +117,15 @@ def test_only_the_command_line_prints():
 
 
 def test_only_figures_draw():
+    for a, b in links("experiments", "experiments/framework/report/drawing"):
+        assert b.stem != "marks" or a.stem == "figures", a
+
+
+def test_matplotlib_is_loaded_only_to_draw():
+    heavy = re.compile(r"^(from|import) (matplotlib|\S+\.drawing\.(?!marks|style))", re.MULTILINE)
     for path in SOURCES:
-        if any(name.endswith("style.new_figure") for name in imports(path)):
-            assert "figures" in path.stem or path.parent.name == "figures", path
+        if path.parent.name != "drawing" or path.stem in ("marks", "style"):
+            assert not heavy.search((ROOT / path).read_text()), path
 
 
 def test_every_public_name_loads_and_is_in_the_reference():

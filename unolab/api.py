@@ -14,6 +14,7 @@ from unolab.experiments.match.records import Records
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.match.running import Outputs, play_match, record_match
 from unolab.experiments.tools import check as checkup
+from unolab.experiments.tools.listing import Listing
 from unolab.experiments.tools.replay import run as replaying
 from unolab.results import AnyResult, Reproduction
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -324,7 +325,7 @@ def list_strategies(*, plugins: Plugins = ()) -> list[dict[str, Any]]:
     >>> sum(each["family"] == "gaur" for each in unolab.list_strategies())
     48
     """
-    return Catalog(as_paths(plugins)).listing()
+    return Listing(Catalog(as_paths(plugins)).listing())
 
 
 def load(folder: PathLike) -> AnyResult:

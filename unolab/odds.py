@@ -3,6 +3,7 @@
 from unolab.engine.cards import Card, Color
 from unolab.engine.reading.values import convert, pick, updated
 from unolab.engine.rules import Deck, Rules
+from unolab.experiments.odds.exact import answers as _answers  # noqa: F401  # for notebooks
 from unolab.experiments.odds.exact.blind import BlindDraws
 from unolab.experiments.odds.exact.draws import DrawLaw
 from unolab.experiments.odds.exact.question import CardsLike, law_for

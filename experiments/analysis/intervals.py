@@ -7,7 +7,7 @@ Where a sample is too thin to show its spread, `bounds` allows for the deals tha
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -55,6 +55,17 @@ class Interval:
     def __format__(self, spec: str) -> str:
         """`f"{interval:.1%}"` gives `62.6% (62.3% to 62.9%)`."""
         return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+    def _repr_html_(self) -> str:
+        """For a notebook, with two digits of the width."""
+        if self.low == self.high:
+            return f"{self.estimate:,.6g}, exactly"
+        width = (self.high - self.low) / 2
+        style = f"z,.{max(1 - math.floor(math.log10(width)), 0)}f" if 0 < width < math.inf else "g"
+        return f"{self.estimate:{style}} (95%: {self.low:{style}} to {self.high:{style}})"
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(self._repr_html_())
 
 
 def critical_t(blocks: int, confidence: float = CONFIDENCE) -> float:

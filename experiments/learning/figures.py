@@ -1,33 +1,29 @@
 """The figures of training."""
 
 from collections.abc import Sequence
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from typing import TYPE_CHECKING
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.style import GREY, new_figure
+from unolab.experiments.framework.report.drawing.marks import ends
+from unolab.experiments.framework.report.drawing.style import BLUE, GUIDE, look
+
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
+
+MOST_MARKED = 30
 
 
-def learning_curve(rates: Sequence[float]) -> Figure:
-    figure, axes = new_figure(height=3.2)
-    axes.plot(range(1, len(rates) + 1), rates, marker="." if len(rates) <= 60 else "")
-    _label(axes, "generation", "win rate in training")
-    return figure
+def learning_curve(sheet: "Sheet", rates: Sequence[float]) -> None:
+    marked: list[int] | None = [] if len(rates) > MOST_MARKED else None
+    sheet.axes.plot(range(1, len(rates) + 1), rates, markevery=marked, **look(0))
+    sheet.across("generation", "whole")
+    sheet.up("win rate in training", "percent")
 
 
-def exploitability(found: Sequence[Interval]) -> Figure:
-    figure, axes = new_figure(height=3.2)
-    steps = range(1, len(found) + 1)
-    axes.axhline(0, color=GREY, linestyle=":", linewidth=1)
-    axes.vlines(steps, [gain.low for gain in found], [gain.high for gain in found])
-    axes.plot(steps, [gain.estimate for gain in found], "o-", markersize=4, linewidth=1)
-    _label(axes, "step", "the response's win rate above 50%")
-    return figure
-
-
-def _label(axes: Axes, across: str, up: str) -> None:
-    axes.set(xlabel=across, ylabel=up)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+def exploitability(sheet: "Sheet", found: Sequence[Interval]) -> None:
+    steps, (gains, lows, highs) = range(1, len(found) + 1), ends(found)
+    sheet.axes.axhline(0, **GUIDE)
+    sheet.axes.vlines(steps, lows, highs, BLUE, linewidth=0.9)
+    sheet.axes.plot(steps, gains, **look(0))
+    sheet.across("step", "whole")
+    sheet.up("the response's win rate\nabove 50%", "percent")

@@ -1,21 +1,18 @@
 """The figure of a match."""
 
 from collections.abc import Sequence
-
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from typing import TYPE_CHECKING
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.style import GREY, literal, new_figure
+from unolab.experiments.framework.report.drawing import marks
+
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 
-def win_rates(names: Sequence[str], rates: Sequence[Interval]) -> Figure:
-    figure, axes = new_figure(height=1 + 0.35 * len(names))
-    places = range(len(names))
-    axes.axvline(1 / len(names), color=GREY, linestyle=":", linewidth=1)
-    axes.hlines(places, [rate.low for rate in rates], [rate.high for rate in rates])
-    axes.plot([rate.estimate for rate in rates], places, "o", markersize=4)
-    axes.set_yticks(places, map(literal, names))
-    axes.set(xlabel="win rate (dotted: an equal share)", ylim=(len(names) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return figure
+def win_rates(sheet: "Sheet", names: Sequence[str], rates: Sequence[Interval]) -> None:
+    """In the order given; with `top`, the best first."""
+    order = sorted(range(len(names)), key=lambda side: -rates[side].estimate if sheet.top else 0)
+    places = marks.named_rows(sheet, [names[side] for side in order], 1 / len(names))
+    marks.dots(sheet, places, marks.ends(rates)[:, order])
+    sheet.across("win rate (dotted: an equal share)", "percent")

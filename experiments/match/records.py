@@ -17,6 +17,7 @@ from unolab.engine.errors import InputError
 from unolab.experiments.framework.execution.pace import CHUNK_SECONDS
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.replay_command import pointing_to_replay
+from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.storage.store import CHECKPOINT_SECONDS
 from unolab.experiments.match.config import NARROW_DEALS, MatchConfig
 from unolab.experiments.match.drafts import Draft, Journal, Mark
@@ -41,6 +42,16 @@ class Records(NamedTuple):
     rounds: "pd.DataFrame"
     events: "pd.DataFrame"
     cards: "pd.DataFrame"
+
+
+@shows(Records)
+def _records(records: Records) -> Shown:
+    frames, sections = records._asdict(), []
+    for name, frame in frames.items():
+        first = [list(map(str, row)) for row in frame.head().itertuples(index=False)]
+        sections.append(table(list(frame.columns), first, f"The first rows of {name}"))
+    sizes = ", ".join(f"{len(frame):,} in {name}" for name, frame in frames.items())
+    return Shown(f"Three frames, which join on deal and rotation. Their rows: {sizes}.", sections)
 
 
 class Chunk(NamedTuple):

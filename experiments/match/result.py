@@ -10,15 +10,15 @@ from unolab.engine.start import start_of
 from unolab.experiments.analysis.intervals import Interval, length, seat_shares
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.config.model import rule_changes
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
+from unolab.experiments.match import figures
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
 from unolab.strategies.framework.catalog.names import spell
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 
 class MatchResult(PlayedResult[MatchConfig]):
@@ -106,7 +106,11 @@ class MatchResult(PlayedResult[MatchConfig]):
         names, side = self._labels(in_full=True), "team" if self.config.rules.teams else "strategy"
         rates = [(name, f"{rate:.2%}") for name, rate in zip(names, self._side_rates, strict=True)]
         seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(self.seat_win_rates)]
-        chart = Chart("win-rates", self._draw, "Win rates with 95% intervals.")
+        chart = Chart(
+            "win-rates",
+            drawing(figures.win_rates, self._labels(), self._side_rates),
+            "Win rates with 95% intervals.",
+        )
         length = f"A {self._unit} takes {self.mean_turns:.2f} turns on average."
         table = self._table_in_words()
         return [
@@ -198,8 +202,3 @@ class MatchResult(PlayedResult[MatchConfig]):
         in_full &= not self.config.rules.teams  # two full names are too wide
         shown = naming.full if in_full else naming.short
         return [" + ".join(map(shown, side)) for side in self.config.names_by_side]
-
-    def _draw(self) -> "Figure":
-        from unolab.experiments.match.figures import win_rates
-
-        return win_rates(self._labels(), self._side_rates)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.experiments.framework.report.display import Shown, shows
 
 FEWEST_EXPECTED = 5  # in a bin, for the statistic to have its chi-squared law
 
@@ -37,3 +38,8 @@ def goodness_of_fit(counts: Ints, probabilities: Floats) -> Fit:
     due[-1] += trials - due.sum()
     statistic, freedom = float((np.square(seen - due) / due).sum()), len(starts) - 1
     return Fit(statistic, freedom, float(chdtrc(freedom, statistic)) if freedom else math.nan)
+
+
+@shows(Fit)
+def _fit(fit: Fit) -> Shown:
+    return Shown(str(fit))

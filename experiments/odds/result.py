@@ -1,14 +1,14 @@
 """The result of `draw-odds`."""
 
 from dataclasses import asdict, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.odds import figures
@@ -132,8 +132,8 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
         )
         data = (self.law, self.counts)
         charts = [
-            Chart("draws", partial(figures.draws, *data), "The simulation beside the two laws."),
-            Chart("draw-quantiles", partial(figures.quantiles, *data), "The same, as a QQ plot."),
+            Chart("draws", drawing(figures.draws, *data), "The simulation beside the two laws."),
+            Chart("draw-quantiles", drawing(figures.quantiles, *data), "The same, as a QQ plot."),
         ]
         return Section("Simulation", text, charts=charts, brief=True)
 
@@ -154,14 +154,14 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
             ["perfect" if riffles is None else str(riffles), *_cells(opening), *_cells(in_play)]
             for riffles, opening, in_play in self.shuffles
         ]
-        draw = partial(figures.shuffles, self.shuffles, config.at_least, enough)
+        draw = drawing(figures.shuffles, self.shuffles, config.at_least, enough)
         chart = Chart("shuffles", draw, "Draws until a match, with 95% intervals.")
         return [Section("Shuffling", text, Table(columns, rows), [chart], brief=True)]
 
 
 def blind_section(blind: BlindDraws) -> Section:
     section = answers.blind_section(blind)
-    chart = Chart("blind-draws", partial(figures.blind_draws, blind), "By the number of colors.")
+    chart = Chart("blind-draws", drawing(figures.blind_draws, blind), "By the number of colors.")
     return replace(section, text=f"{answers.blind_headline(blind)} {section.text}", charts=[chart])
 
 

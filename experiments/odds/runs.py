@@ -6,6 +6,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import Interval, length, share
+from unolab.experiments.framework.report.display import Shown, shows
 
 MEASURES = {"opening": "At the opening", "in_play": "In play"}
 
@@ -27,3 +28,17 @@ class Shuffle(NamedTuple):
     riffles: int | None  # None for a perfect shuffle
     opening: Runs  # for the card turned up after the deal
     in_play: Runs  # whenever a player draws in the round that follows
+
+
+@shows(Runs)
+def _runs(runs: Runs) -> Shown:
+    return Shown(f"{runs.mean:.3f} draws on average, and {runs.probability:.2%} long runs")
+
+
+@shows(Shuffle)
+def _shuffle(shuffle: Shuffle) -> Shown:
+    how = "A perfect shuffle" if shuffle.riffles is None else f"Riffles: {shuffle.riffles}"
+    found = (
+        f"{title}: {_runs(getattr(shuffle, when)).headline}" for when, title in MEASURES.items()
+    )
+    return Shown(f"{'. '.join([how, *found])}.")

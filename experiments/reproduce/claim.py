@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.reproduce.runs import Runs
 
@@ -27,3 +28,17 @@ class Finding:
 
 
 Claim = Callable[[Runs], Finding]
+
+
+@shows(Comparison)
+def _comparison(each: Comparison) -> Shown:
+    figures = f"published {each.published:{each.style}}, measured {each.measured:{each.style}}"
+    return Shown(f"{each.name}: {figures}")
+
+
+@shows(Finding)
+def _finding(finding: Finding) -> Shown:
+    rows = [
+        (c.name, f"{c.published:{c.style}}", f"{c.measured:{c.style}}") for c in finding.comparisons
+    ]
+    return Shown(finding.headline, [table(("figure", "published", "measured"), rows)])

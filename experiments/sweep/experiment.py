@@ -15,7 +15,9 @@ from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.report.result import PlayedResult, Result
 from unolab.experiments.framework.text import at_most
+from unolab.experiments.sweep import figures
 from unolab.experiments.sweep.config import SweepConfig
+from unolab.experiments.sweep.measures import Run, measures
 from unolab.experiments.tournament.config import ADVICE, CHAMPION
 
 
@@ -52,8 +54,10 @@ class SweepResult(PlayedResult[SweepConfig]):
         swept = next(iter(self.config.points.values()))
         columns = [key if key in swept else key.replace("_", " ") for key in keys]
         findings = [(label, folder, run.headline) for label, folder, run in self._folders()]
+        charts = figures.charts(measures(self._compared))
         return [
             Section("Comparison", table=Table(columns, rows), brief=True),
+            *([Section("Figures", charts=charts)] if charts else []),
             Section("Runs", table=Table(("run", "its own report is in", "finding"), findings)),
         ]
 
@@ -73,12 +77,15 @@ class SweepResult(PlayedResult[SweepConfig]):
         return {"rows": self._rows, "runs": runs}
 
     @cached_property
-    def _rows(self) -> list[dict[str, Any]]:
+    def _compared(self) -> list[Run]:
         return [
-            self.config.points[label] | row
+            Run(self.config.points[label], run.overview_following(CHAMPION), run._interval_of)
             for label, run in self.runs.items()
-            for row in run.overview_following(CHAMPION)
         ]
+
+    @cached_property
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{**run.settings, **row} for run in self._compared for row in run.rows]
 
     def _folders(self) -> Iterator[tuple[str, str, Result[Any]]]:
         for number, (label, run) in enumerate(self.runs.items(), 1):

@@ -1,7 +1,7 @@
 """A strategy's checkup."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from unolab.experiments.framework.execution.pace import seconds_per_deal
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import PathLike, Plan, Plugins, as_paths
 from unolab.experiments.framework.replay_command import pointing_to_replay
+from unolab.experiments.framework.report.display import Shown, shows
+from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
@@ -49,6 +51,18 @@ class Checkup:
         return dict(jsonable(vars(self) | {"clauses": clauses, "passed": self.passed}))
 
 
+def measurements(checkup: Checkup) -> Iterator[str]:
+    if checkup.rounds_per_second:
+        how = "compiled" if checkup.compiled else "interpreted"
+        yield f"Plays {checkup.rounds_per_second:,.0f} rounds a second per core, {how}."
+    for rival, rate in checkup.win_rates.items():
+        yield f"Wins {rate:.1%} of {checkup.rounds:,} rounds against {rival}."
+
+
+class Checkups(list[Checkup]):
+    """A list that a notebook shows as its items."""
+
+
 def check(
     subject: StrategyLike | PathLike,
     settings: Mapping[str, Any],
@@ -61,7 +75,7 @@ def check(
         subjects: list[Any] = [entry.name for entry in Catalog([Path(subject)]).plugged]
     else:
         subjects = [subject]
-    checkups = []
+    checkups = Checkups()
     for each in subjects:
         tables = [plan_table([each, rival], {}, settings, plugins) for rival in OPPONENTS]
         checkups.append(_check(tables, jobs))
@@ -93,3 +107,26 @@ def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checku
     except StrategyError as error:
         checkup.clauses.append(Clause("plays whole rounds", False, str(error)))
     return checkup
+
+
+@shows(Clause)
+def _clause(clause: Clause) -> Shown:
+    return Shown(f"{'ok' if clause.passed else 'FAILED'}, {clause.name}: {clause.detail}")
+
+
+@shows(Checkup)
+def _checkup(checkup: Checkup) -> Shown:
+    failed = "".join(f"fails: {c.name}: {c.detail}" for c in checkup.clauses if not c.passed)
+    rows = [(c.name, "ok" if c.passed else "FAILED", c.detail) for c in checkup.clauses]
+    text = " ".join([*measurements(checkup), *checkup.warnings])
+    section = Section("", text, Table(("check", "verdict", "detail"), rows))
+    return Shown(f"{checkup.name} {failed or 'passes every check.'}", [section])
+
+
+@shows(Checkups)
+def _checkups(checkups: Checkups) -> Shown:
+    if len(each := list(map(_checkup, checkups))) == 1:
+        return each[0]
+    passed = sum(checkup.passed for checkup in checkups)
+    sections = [replace(shown.sections[0], title=shown.headline) for shown in each]
+    return Shown(f"Of {len(each)} strategies, {passed} passed every check.", sections)

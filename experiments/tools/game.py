@@ -22,9 +22,11 @@ from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import Players, RulesLike
 from unolab.experiments.framework.config.start import TableConfig
+from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.match.config import fill_seats
 from unolab.experiments.tools.replay.moves import option_meant, option_name, winners_of
 from unolab.experiments.tools.replay.run import MAX_DEAL
+from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -175,12 +177,17 @@ class Game:
         return self._of(self._game.copy())
 
     def __repr__(self) -> str:
+        return f"<Game: {self._state()}>"
+
+    def _state(self) -> str:
         if self.is_over:
             seats = " and ".join(f"seat {seat}" for seat in self.winners)
             ending = f"won by {seats}" if seats else "unfinished"
-            return f"<Game: {ending} after {self.turns} turns>"
-        asked = f"seat {self.mover} on {self.view().top}: {', '.join(self.options)}"
-        return f"<Game: turn {self.turns}, {asked}>"
+            return f"{ending} after {self.turns} turns"
+        view = self.view()
+        is_named = view.top.is_wild and view.color != Color.NONE
+        top = f"{view.top}" + f" ({view.color.name.lower()})" * is_named
+        return f"turn {self.turns}, seat {self.mover} on {top}: {', '.join(self.options)}"
 
     # A table holds the address of its log, which neither `copy` nor `pickle` would follow.
     def __getstate__(self) -> tuple[Any, list[bytes]]:
@@ -211,6 +218,15 @@ class Game:
     def _require_a_decision(self) -> None:
         if self.is_over:
             raise InputError("the game is over, so there is nothing to decide")
+
+
+@shows(Game)
+def _game(game: Game) -> Shown:
+    def held(seat: int) -> tuple[str, str, str]:
+        return str(seat), f"{len(game.hand(seat)):,}", in_words(game.hand(seat))
+
+    hands = table(("seat", "cards", "hand"), list(map(held, range(game._game.players))))
+    return Shown(f"{game._state().capitalize()}.", [hands])
 
 
 def _lineup_of(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:

@@ -14,7 +14,7 @@ from unolab.experiments.analysis.fields import best_deviants, best_response_path
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix import sections
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.text import listed
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.config import ADVICE
@@ -174,7 +174,7 @@ class ManyPlayerResult(TournamentResult):
         return f"{'undecided' if needed else 'stable'}, {self._verdict(needed)}"
 
     def _ranking_section(self, ranking: pd.DataFrame) -> Section:
-        panels, mark = ["mean_win_rate", "win_rate_vs_baseline"], "fields that are not invaded"
+        panels, mark = ["mean_win_rate", "win_rate_vs_baseline"], "not invaded as a field"
         return sections.ranking_section(self._sample, ranking, panels, self.stable_fields, mark)
 
     def _stability_text(self) -> str:
@@ -189,8 +189,8 @@ class ManyPlayerResult(TournamentResult):
         text = f"{self._stability_text()} The intervals allow for picking the best of many."
         chart = Chart(
             "fields",
-            lambda: figures.fields(fields, list(map(sample.label, fields["field"])), sample),
-            "The best deviant's win rate in each field, safest first. In orange: not invaded.",
+            drawing(figures.fields, fields, sample),
+            "The best deviant's win rate in each field, safest first. Dotted: an equal share.",
         )
         shown = fields.head(min(len(self.stable_fields) + 2, sections.LEADERS))
         return Section("Stable fields", text, self._fields_table(shown), [chart], brief=True)

@@ -8,7 +8,7 @@ import pandas as pd
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.effects import effects
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.payoffs import Profile
 
@@ -59,5 +59,5 @@ def effects_sections(frame: pd.DataFrame, baseline: str) -> list[Section]:
     ]
     columns = ("parameter", "value", f"against {baseline}", "change from the first value")
     caption = "Means over strategies that differ in nothing else, with 95% intervals."
-    chart = Chart("effects", lambda: figures.effects(frame, baseline), caption)
+    chart = Chart("effects", drawing(figures.effects, frame, baseline), caption)
     return [Section("Parameter effects", text, Table(columns, rows), [chart])]

@@ -17,7 +17,7 @@ from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.analysis.sample import Estimates
 from unolab.experiments.framework.report.matrix.findings import MatrixFindings
 from unolab.experiments.framework.report.matrix.sections import heat_map_section
-from unolab.experiments.framework.report.parts import Chart, Section
+from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Ledger
@@ -217,5 +217,5 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
     def _seats_section(self) -> Section:
         caption = "Each seat's share of the wins over all cells, with 95% intervals."
         rates, fair = self.seat_win_rates, self._sample.fair_share
-        chart = Chart("seats", lambda: figures.seats(rates, fair), caption)
+        chart = Chart("seats", drawing(figures.seats, rates, fair), caption)
         return Section("Seat advantage", self._seats_text(), charts=[chart])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from unolab.cli.output import printable
-from unolab.experiments.tools.replay.moves import Move, Option
+from unolab.experiments.tools.replay.moves import Move, Option, score_of
 
 STYLES = {
     "red": "red",
@@ -37,14 +37,7 @@ def top_card(top: str, color: str) -> Text:
 
 
 def scored(options: Sequence[Option]) -> Text:
-    return Text(", ").join(colored(each.name) + Text(_score(each), "default") for each in options)
-
-
-def _score(option: Option) -> str:
-    if option.score is None:
-        return ""
-    items = option.score if isinstance(option.score, tuple) else [option.score]
-    return f" [{', '.join(f'{item:.4g}' for item in items)}]"
+    return Text(", ").join(colored(each.name) + Text(score_of(each), "default") for each in options)
 
 
 def action(move: Move, names: Sequence[str], seen_by: int | None = None) -> Text:

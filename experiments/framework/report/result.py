@@ -1,17 +1,19 @@
 """What an experiment gives back. One description of it serves the terminal, page and notebook."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import partial
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from unolab.engine.errors import InputError, unknown
 from unolab.engine.reading.values import convert
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
+from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import FORMAT_VERSION, jsonable, to_csv, to_json
@@ -19,6 +21,7 @@ from unolab.experiments.framework.storage.ledger import Ledger
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -57,6 +60,10 @@ class Result(ABC, Generic[AnyConfig]):
         """The overview, with how `strategy`, given by its alias, fares, if this result can tell."""
         return self.overview()
 
+    def _interval_of(self, column: str) -> object:
+        """The `Interval` behind a plain number of the overview, if there is one."""
+        return getattr(self, column, None)
+
     def warnings(self) -> list[str]:
         """What a reader must know before trusting the numbers."""
         return []
@@ -79,16 +86,39 @@ class Result(ABC, Generic[AnyConfig]):
         """Of the software that gave the numbers."""
         return {"unolab": version("unolab")}
 
-    def plot(self, name: str | None = None) -> "Figure":
-        """The report's figure of this `name`; by default, the first."""
-        from unolab.experiments.framework.report.style import drawn
+    @overload
+    def plot(
+        self, name: str | None = None, ax: None = None, top: int | None = None
+    ) -> "Figure": ...
+    @overload
+    def plot(self, name: str | None, ax: "Axes", top: int | None = None) -> "Axes": ...
+    @overload
+    def plot(self, *, ax: "Axes", top: int | None = None) -> "Axes": ...
+
+    def plot(
+        self, name: str | None = None, ax: "Axes | None" = None, top: int | None = None
+    ) -> "Figure | Axes":
+        """The report's figure of this `name`, one column of a paper wide; by default, the first.
+
+        With `ax` it is drawn into these matplotlib axes, and they are returned. `top` keeps only
+        the first so many strategies, rows or curves, in a figure that has such.
+        """
+        from matplotlib.axes import Axes
+
+        from unolab.experiments.framework.report.drawing.figure import draw_into, drawn
 
         charts = {chart.name: chart for section in self.sections() for chart in section.charts}
         if not charts:
             raise InputError("this result has no figures")
-        if name is not None and name not in charts:
+        if name is not None and not (isinstance(name, str) and name in charts):
             raise unknown("figure", name, charts)
-        return drawn(charts[name or next(iter(charts))].draw)
+        draw, top = charts[name or next(iter(charts))].draw, checked_top(top)
+        if ax is None:
+            return drawn(draw, top)
+        if not isinstance(ax, Axes):
+            raise InputError(f"ax must be one matplotlib Axes, not of the type {type(ax).__name__}")
+        draw_into(ax, draw, top)
+        return ax
 
     def files(self) -> Iterator[tuple[str, str | bytes]]:
         """The contents of the result folder, by relative path."""
@@ -139,7 +169,7 @@ class Result(ABC, Generic[AnyConfig]):
     def _repr_html_(self) -> str:
         from unolab.experiments.framework.report.page import notebook_html
 
-        return notebook_html(self, self.sections())
+        return notebook_html(self, [section for section in self.sections() if section.brief])
 
 
 class PlayedResult(Result[AnyConfig]):
@@ -161,6 +191,13 @@ class PlayedResult(Result[AnyConfig]):
             "seed": self.config.seed,
             "fingerprint": self.ledger.notes.get("fingerprint"),
         }
+
+
+@shows(Config)
+def _config(config: Config) -> Shown:
+    keys = jsonable(config.document())
+    rows = [(key, json.dumps(value, ensure_ascii=False)) for key, value in keys.items()]
+    return Shown(f"A config of the kind {config.experiment}.", [table(("key", "value"), rows)])
 
 
 def checked_top(top: int | None) -> int | None:

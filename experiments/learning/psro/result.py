@@ -1,14 +1,14 @@
 """The result of a PSRO run."""
 
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.learning import figures
 from unolab.experiments.learning.psro.config import PLAYERS, PsroConfig
@@ -60,7 +60,7 @@ class PsroResult(PlayedResult[PsroConfig]):
             "Each response is tested on fresh deals. What it wins above 50% is a lower bound: "
             "a better response may exist."
         )
-        draw = partial(figures.exploitability, self.exploitabilities)
+        draw = drawing(figures.exploitability, self.exploitabilities)
         chart = Chart("exploitability", draw, "What each step finds, with 95% intervals.")
         return [
             Section("Steps", text, table, [chart], brief=True),

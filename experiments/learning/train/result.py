@@ -1,14 +1,13 @@
 """The result of a training run."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.learning import figures
 from unolab.experiments.learning.train.config import TrainConfig
@@ -57,7 +56,7 @@ class TrainResult(PlayedResult[TrainConfig]):
         caption = "Against the mixture of opponents, on deals that were new to each generation."
         if self.config.optimizer == "gradient":
             caption += " The policy explores meanwhile, so it wins less than in the final test."
-        chart = Chart("learning-curve", partial(figures.learning_curve, self.curve), caption)
+        chart = Chart("learning-curve", drawing(figures.learning_curve, self.curve), caption)
         unseen = f"{self._rounds:,} rounds against each opponent, on deals that training never saw."
         columns = ("opponent", "at the start (95%)", "trained (95%)")
         return [

@@ -1,11 +1,11 @@
 """The result of `endgame`."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 from unolab.experiments.analysis.intervals import Interval, ratio
-from unolab.experiments.framework.report.parts import Chart, Section
+from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.endgame.config import EndgameConfig
 from unolab.experiments.length.endgame.patterns import expected_ring, ring_counts
@@ -49,7 +49,7 @@ class EndgameResult(GridResult[EndgameConfig]):
             "pattern, D dumps its hoard and C collects cards."
         )
         axes = "turns_per_hoard_card", "turns per card of a hoard, E", "hoard, h"
-        chart = Chart("endgame", partial(against_hand_size, self._by_series(), *axes))
+        chart = Chart("endgame", drawing(against_hand_size, self._by_series(), *axes))
         table = self._show(self.rows, CELL_COLUMNS | COLUMNS)
         sections = [Section("The endgame", text, table, [chart], brief=True)]
         if self.reduced_model:

@@ -1,50 +1,52 @@
 """The figures of `large-hands`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.experiments.framework.report.style import literal, new_figure
-from unolab.experiments.length.figures import Series, legend, look
+from unolab.experiments.framework.report.drawing.marks import first_curves, with_errors
+from unolab.experiments.framework.report.drawing.style import long_look, look
+from unolab.experiments.length.figures import Series
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.large_hands.fluid import Fluid
 from unolab.experiments.length.rows import Row
 
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-def approach(series: Series, limits: Sequence[Row]) -> Figure:
-    figure, axes = new_figure()
-    for index, ((label, rows), limit) in enumerate(zip(series.items(), limits, strict=True)):
-        places = [row["hand_size"] ** -0.5 for row in rows]
+
+def approach(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> None:
+    axes, entries = sheet.axes, {}
+    for index, name, rows in first_curves(sheet, series):
+        places, limit = [row["hand_size"] ** -0.5 for row in rows], limits[index]
         values, errors = ([row[f"turns_per_card{end}"] for row in rows] for end in ("", "_error"))
-        color = look(index)["color"]
-        axes.errorbar(places, values, errors, fmt=".", color=color, label=literal(label))
+        entries[name] = with_errors(sheet, places, values, errors, look(index) | {"linestyle": ""})
         if "limit" in limit:
             ends = np.array([0, max(places)])
-            axes.plot(ends, limit["limit"] + limit["slope"] * ends, **look(index))
+            fit = limit["limit"] + limit["slope"] * ends
+            [entries[name]] = axes.plot(ends, fit, markevery=[], **look(index))
         if "predicted" in limit:
-            axes.plot(0, limit["predicted"], "*", color=color, markersize=9)
-    axes.set(xlabel=r"$1/\sqrt{M}$", ylabel="turns per card dealt, T/(NM)")
-    legend(figure, axes)
-    return figure
+            axes.plot(0, limit["predicted"], "*", color=look(index)["color"], markersize=7)
+    sheet.across("1/\N{SQUARE ROOT}M")
+    sheet.up("turns per card dealt, T/(NM)")
+    sheet.legend(entries)
 
 
-def hands(cell: Cell, turns: Ints, sizes: Ints, hoards: Ints, fluid: Fluid) -> Figure:
+def hands(sheet: "Sheet", cell: Cell, turns: Ints, sizes: Ints, hoards: Ints, fluid: Fluid) -> None:
     def panels(cards: Any, wild_draw_fours: Any) -> dict[str, Any]:
         share = 100 * wild_draw_fours / np.where(cards > 0, cards, np.nan)
         return {"cards": cards, "Wild Draw Fours": wild_draw_fours, "their share, %": share}
 
-    figure = Figure(figsize=(6.5, 6), layout="constrained")
-    limits = panels(fluid.sizes * cell.hand_size, fluid.hoards * cell.hand_size)
-    rows = figure.subplots(len(limits), sharex=True)
+    limits, entries = panels(fluid.sizes * cell.hand_size, fluid.hoards * cell.hand_size), {}
+    rows = sheet.panels(len(limits), 80)
     for axes, (name, values) in zip(rows, panels(sizes, hoards).items(), strict=True):
         for seat in range(cell.players):
-            axes.plot(turns, values[:, seat], label=f"seat {seat}", **look(seat))
+            [entries[f"seat {seat}"]] = axes.plot(turns, values[:, seat], **long_look(seat))
         curve = fluid.turns * cell.players * cell.hand_size, limits[name]
-        axes.plot(*curve, ":", color="black", label="fluid limit")
-        axes.set(ylabel=name, ylim=(0, None))
-    rows[-1].set(xlabel="turn")
-    legend(figure, rows[0])
-    return figure
+        entries["fluid limit"] = axes.plot(*curve, color="black", linewidth=0.6)[0]
+        axes.set_ylim(0, None)
+        sheet.up(name, axes=axes)
+    sheet.across("turn", axes=rows[-1])
+    sheet.legend(entries)

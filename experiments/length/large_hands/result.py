@@ -1,13 +1,11 @@
 """The result of `large-hands`."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
-from typing import Any
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from unolab.experiments.analysis.intervals import ratio
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.large_hands import figures
@@ -16,6 +14,9 @@ from unolab.experiments.length.large_hands.fit import fit_limit
 from unolab.experiments.length.large_hands.fluid import Fluid, fluid_limit
 from unolab.experiments.length.rows import CELL_COLUMNS, GridResult, Row, measured, shown
 from unolab.experiments.length.theory import CountingLaw, keeps_the_pattern
+
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 HOARD = 100_000  # of the endgames that give the odd tables' limits
 PER_CARD = {
@@ -76,8 +77,8 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
             if keeps_the_pattern(self.config.rules)
             else "The counting law is not known to hold under these rules: there is no prediction."
         )
-        hands = Chart("hands", self._draw_hands, "One round. Dotted: the fluid limit.")
-        draw = partial(figures.approach, self._by_series(), self.limits)
+        hands = Chart("hands", drawing(self._paint_hands), "One round, and the fluid limit.")
+        draw = drawing(figures.approach, self._by_series(), self.limits)
         approach = Chart("turns-per-card", draw, "Lines: fits. Stars: predictions.")
         per_card = self._show(self.rows, CELL_COLUMNS | PER_CARD)
         fits = self._show(self.limits, {"players": "d"} | LIMITS)
@@ -146,8 +147,8 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         }
         return super().details() | {"limits": self.limits, "theory": theory}
 
-    def _draw_hands(self) -> Figure:
+    def _paint_hands(self, sheet: "Sheet") -> None:
         cell = self.config.traced
         tally = self.ledger[f"trace of {cell.key}"]
         turns, sizes, hoards = (tally[name][0] for name in ("turns", "sizes", "hoards"))
-        return figures.hands(cell, turns, sizes, hoards, self.fluid)
+        figures.hands(sheet, cell, turns, sizes, hoards, self.fluid)

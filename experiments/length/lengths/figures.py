@@ -1,55 +1,56 @@
 """The figures of `lengths`."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from unolab.experiments.framework.report.style import literal, new_figure
-from unolab.experiments.length.figures import legend, look
+from unolab.experiments.framework.report.drawing.marks import first_curves, with_errors
+from unolab.experiments.framework.report.drawing.style import long_look, look
 from unolab.experiments.length.lengths.histogram import Histogram
 from unolab.experiments.length.rows import Row
 
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
+
 Curves = Mapping[str, tuple[Row, Histogram]]
 
-MOST_BARS = 150
+MOST_BARS = 80
 
 
-def histograms(curves: Curves) -> Figure:
-    figure, axes = new_figure()
-    for index, (label, (row, histogram)) in enumerate(curves.items()):
+def histograms(sheet: "Sheet", curves: Curves) -> None:
+    entries = {}
+    for index, name, (row, histogram) in first_curves(sheet, curves):
         first = histogram.quantile(1 / row["rounds"])
         width = 1 + (row["q999"] - first) // MOST_BARS
         edges = np.arange(first, row["q999"] + width + 1, width) - 0.5
         counts, _ = np.histogram(histogram.turns, edges, weights=histogram.counts)
-        axes.stairs(counts / row["rounds"] / width, edges, label=literal(label), **look(index))
-    axes.set(xlabel="turns (up to the 99.9th percentile)", ylabel="share, per turn of length")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    legend(figure, axes)
-    return figure
+        middles, shares = edges[1:] - width / 2, counts / row["rounds"] / width
+        [entries[name]] = sheet.axes.plot(middles, shares, **long_look(index))
+    sheet.axes.set_ylim(0, None)
+    sheet.across("turns (up to the 99.9th percentile)")
+    sheet.up("share, per turn of length", "percent")
+    sheet.legend(entries)
 
 
-def survival(curves: Curves) -> Figure:
-    figure, axes = new_figure()
-    for index, (label, (_, histogram)) in enumerate(curves.items()):
+def survival(sheet: "Sheet", curves: Curves) -> None:
+    entries = {}
+    for index, name, (_, histogram) in first_curves(sheet, curves):
         some = histogram.survival > 0
-        turns, shares = histogram.turns[some], histogram.survival[some]
-        axes.plot(turns, shares, drawstyle="steps-post", label=literal(label), **look(index))
-    axes.set(xlabel="turns, t", ylabel="P(T > t)", yscale="log")
-    legend(figure, axes)
-    return figure
+        steps = histogram.turns[some], histogram.survival[some]
+        [entries[name]] = sheet.axes.plot(*steps, drawstyle="steps-post", **long_look(index))
+    sheet.across("turns, t")
+    sheet.up("P(T > t)", "log")
+    sheet.legend(entries)
 
 
-def seats(curves: Curves) -> Figure:
-    figure, axes = new_figure()
-    axes.axhline(1, color="black", linewidth=0.5)
-    for index, (label, (row, _)) in enumerate(curves.items()):
+def seats(sheet: "Sheet", curves: Curves) -> None:
+    entries = {}
+    sheet.axes.axhline(1, color="black", linewidth=0.5)
+    for index, name, (row, _) in first_curves(sheet, curves):
         rates, errors = np.array([row["seat_win_rates"], row["seat_win_rate_errors"]])
         rates, errors = rates / rates.mean(), errors / rates.mean()
-        places = range(row["players"])
-        axes.errorbar(places, rates, errors, marker=".", label=literal(label), **look(index))
-    axes.set(xlabel="seat", ylabel="wins, over an equal share")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    legend(figure, axes)
-    return figure
+        entries[name] = with_errors(sheet, range(row["players"]), rates, errors, look(index))
+    sheet.across("seat", "whole")
+    sheet.up("wins, over an equal share")
+    sheet.legend(entries)

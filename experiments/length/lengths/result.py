@@ -1,14 +1,12 @@
 """The result of `lengths`."""
 
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from unolab.experiments.analysis.intervals import ratio, seat_shares
-from unolab.experiments.framework.report.parts import Chart, Section
+from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.figures import against_hand_size
@@ -17,6 +15,9 @@ from unolab.experiments.length.lengths import figures
 from unolab.experiments.length.lengths.config import LengthsConfig
 from unolab.experiments.length.lengths.histogram import Histogram
 from unolab.experiments.length.rows import CELL_COLUMNS, GridResult, Row, measured, shown
+
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 QUANTILES = {"q01": 0.01, "q10": 0.1, "q25": 0.25, "median": 0.5, "q75": 0.75, "q90": 0.9}
 QUANTILES |= {"q99": 0.99, "q999": 0.999}
@@ -61,7 +62,7 @@ class LengthsResult(GridResult[LengthsConfig]):
     def sections(self) -> list[Section]:
         def section(title: str, text: str, columns: dict[str, str], *charts: str) -> Section:
             table = self._show(self.rows, CELL_COLUMNS | columns)
-            drawn = [Chart(name, partial(self._draw, name)) for name in charts]
+            drawn = [Chart(name, drawing(self._paint, name)) for name in charts]
             return Section(title, text, table, drawn, brief=title == "Length")
 
         means = {"mean_turns": ",.2f", "sd_turns": ",.2f", "turns_per_extra_card": ".2f"}
@@ -116,9 +117,10 @@ class LengthsResult(GridResult[LengthsConfig]):
     def _featured_hand(self) -> int:
         return int(min((row["hand_size"] for row in self.rows), key=lambda m: abs(m - USUAL_HAND)))
 
-    def _draw(self, name: str) -> Figure:
+    def _paint(self, sheet: "Sheet", name: str) -> None:
         if name == "means":
-            return against_hand_size(self._by_series(), "mean_turns", "mean turns")
+            against_hand_size(sheet, self._by_series(), "mean_turns", "mean turns")
+            return
         # One curve for each table, at one hand size; or, with one table, for each hand size.
         is_one_table = len(self._by_series()) == 1
         curves: dict[str, Any] = {
@@ -130,7 +132,7 @@ class LengthsResult(GridResult[LengthsConfig]):
             if is_one_table or cell.hand_size == self._featured_hand
         }
         drawings = {"histogram": figures.histograms, "survival": figures.survival}
-        return drawings.get(name, figures.seats)(curves)
+        drawings.get(name, figures.seats)(sheet, curves)
 
 
 def _histogram(tally: Tally) -> Histogram:

@@ -1,20 +1,22 @@
 """The figure of `shortest`."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from unolab.experiments.framework.report.style import new_figure
-from unolab.experiments.length.figures import legend, look
+from unolab.experiments.framework.report.drawing.marks import first_curves
+from unolab.experiments.framework.report.drawing.style import look
+
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 
-def distributions(deals: pd.DataFrame) -> Figure:
-    figure, axes = new_figure()
-    for index, ((players, size), cell) in enumerate(deals.groupby(["players", "hand_size"])):
+def distributions(sheet: "Sheet", deals: pd.DataFrame) -> None:
+    cells, entries = deals.groupby(["players", "hand_size"]), {}
+    curves = {f"{players} players, {size} cards": cell for (players, size), cell in cells}
+    for index, name, cell in first_curves(sheet, curves):
         shares = cell["lower"][cell["solved"]].value_counts().sort_index() / len(cell)
-        axes.plot(shares, marker=".", label=f"{players} players, {size} cards", **look(index))
-    axes.set(xlabel="fewest turns", ylabel="share of deals")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    legend(figure, axes)
-    return figure
+        [entries[name]] = sheet.axes.plot(shares, **look(index))
+    sheet.across("fewest turns", "whole")
+    sheet.up("share of deals", "percent")
+    sheet.legend(entries)

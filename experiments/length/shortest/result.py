@@ -1,20 +1,18 @@
 """The result of `shortest`."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell
 from unolab.experiments.length.rows import CELL_COLUMNS, GridResult, Row, shown
 from unolab.experiments.length.shortest.config import ShortestConfig
 from unolab.experiments.length.shortest.counting import fewest_turns
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from unolab.experiments.length.shortest.figures import distributions
 
 DEAL_COLUMNS = ("deal", "lower", "upper", "nodes")
 NO_LINE = -1
@@ -47,7 +45,11 @@ class ShortestResult(GridResult[ShortestConfig]):
 
     def sections(self) -> list[Section]:
         notes = self.ledger.notes
-        chart = Chart("shortest-rounds", self._draw, "The fewest turns, over the solved deals.")
+        chart = Chart(
+            "shortest-rounds",
+            drawing(distributions, self.deals),
+            "The fewest turns, over the solved deals.",
+        )
         text = "All cards are known, anyone may go out, and nothing is reshuffled."
         table = self._show(self.rows, CELL_COLUMNS | COLUMNS)
         sections = [Section("Fewest turns", text, table, [chart], brief=True)]
@@ -99,11 +101,6 @@ class ShortestResult(GridResult[ShortestConfig]):
 
     def _unsolved_rows(self) -> list[Row]:
         return [{str(k): v for k, v in row.items()} for row in self.unsolved.to_dict("records")]
-
-    def _draw(self) -> "Figure":
-        from unolab.experiments.length.shortest.figures import distributions
-
-        return distributions(self.deals)
 
 
 def _frame(tally: Tally) -> pd.DataFrame:

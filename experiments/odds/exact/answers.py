@@ -1,8 +1,9 @@
 """The exact answers in words and tables, for the terminal and the report alike."""
 
+from unolab.experiments.framework.report.display import Shown, shows
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.odds.exact.blind import BlindDraws
-from unolab.experiments.odds.exact.draws import DrawLaw
+from unolab.experiments.odds.exact.draws import LONG_RUN, DrawLaw
 
 DRAWS_SHOWN = 10
 
@@ -65,3 +66,13 @@ def _colors(number: int) -> str:
 
 def _count(number: int, one: str, many: str) -> str:
     return f"{number:,} {one if number == 1 else many}"
+
+
+@shows(DrawLaw)
+def _law(law: DrawLaw) -> Shown:
+    return Shown(draws_headline(law, LONG_RUN), [draws_section(law, LONG_RUN)])
+
+
+@shows(BlindDraws)
+def _blind(blind: BlindDraws) -> Shown:
+    return Shown(blind_headline(blind), [blind_section(blind)])

@@ -3,7 +3,7 @@
 import math
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.parts import Chart, Section
+from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.reproduce.claim import Comparison, Finding
 from unolab.experiments.reproduce.runs import Runs
@@ -73,7 +73,7 @@ def _spread(match: MatchResult) -> list[Section]:
     )
     chart = Chart(
         "samples",
-        lambda: figures.samples(rates, ROUNDS_A_PAIR, measured, PUBLISHED),
+        drawing(figures.samples, rates, ROUNDS_A_PAIR, measured, PUBLISHED),
         "The curve is the spread that the paper's standard error implies around our measurement.",
     )
     return [Section("The spread of samples", text, charts=[chart], brief=True)]

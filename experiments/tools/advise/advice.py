@@ -20,7 +20,8 @@ from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.loading import Plugins, as_paths
-from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.framework.report.display import Shown, shows
+from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
 from unolab.experiments.tools.advise.opponents import wins_against
@@ -87,6 +88,16 @@ class Advice:
 
     def __repr__(self) -> str:
         return f"<Advice: {self.headline}>"
+
+
+@shows(Advice)
+def _advice(advice: Advice) -> Shown:
+    return Shown(advice.headline, [Section("", table=advice.shown())])
+
+
+@shows(Prospect)
+def _prospect(option: Prospect) -> Shown:
+    return Shown(f"{option.name} wins {option.win_chance:.1%}")
 
 
 def advise(

@@ -1,7 +1,7 @@
 """A game as a list of moves, in words."""
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
@@ -14,6 +14,7 @@ from unolab.engine.game import has_won
 from unolab.engine.observation.view import View
 from unolab.engine.reading.notation import as_text, parse_card, parse_color
 from unolab.engine.state import DRAWN, PUBLIC
+from unolab.experiments.framework.report.display import Shown, shows
 from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.base import Strategy
 
@@ -51,6 +52,38 @@ class Move:
     options: list[Option]
     choice: str
     drawn: dict[int, list[str]] = field(default_factory=dict)  # by seat
+
+
+def score_of(option: Option) -> str:
+    """What follows its name."""
+    if option.score is None:
+        return ""
+    items = option.score if isinstance(option.score, tuple) else [option.score]
+    return f" [{', '.join(f'{item:.4g}' for item in items)}]"
+
+
+def in_words(options: Sequence[Option]) -> str:
+    return ", ".join(option.name + score_of(option) for option in options)
+
+
+def draws_of(move: Move) -> str:
+    return "; ".join(f"seat {seat} draws {', '.join(cards)}" for seat, cards in move.drawn.items())
+
+
+def top_of(move: Move) -> str:
+    is_named = move.top.startswith("wild") and move.color != "none"
+    return move.top + f" ({move.color})" * is_named
+
+
+@shows(Option)
+def _option(option: Option) -> Shown:
+    return Shown(in_words([option]))
+
+
+@shows(Move)
+def _move(move: Move) -> Shown:
+    text = f"Turn {move.turn}, seat {move.seat}, on {top_of(move)}: {move.choice}"
+    return Shown("; ".join(filter(None, [text, draws_of(move)])))
 
 
 def option_name(game: Game, view: View, option: int) -> str:

@@ -11,9 +11,20 @@ from unolab.engine.errors import InputError, require_range
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.replay_command import pointing_to_replay
+from unolab.experiments.framework.report.display import Shown, shows, table
+from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
-from unolab.experiments.tools.replay.moves import Move, Option, choose, make_move, winners_of
+from unolab.experiments.tools.replay.moves import (
+    Move,
+    Option,
+    choose,
+    draws_of,
+    in_words,
+    make_move,
+    top_of,
+    winners_of,
+)
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.purity import check_purity
@@ -51,6 +62,50 @@ class Replay:
     @property
     def summary(self) -> dict[str, Any]:
         return dict(jsonable(asdict(self)))
+
+
+def ending(found: Replay) -> str:
+    return f"{_outcome(found.winners, found.strategies)} after {found.turns} turns."
+
+
+def parting(found: Replay, other: Difference) -> str:
+    outcome = _outcome(other.winners, [other.versus, *found.strategies[1:]])
+    turn = found.moves[other.move].turn
+    return f"They first differ on turn {turn}. With the other choice: {outcome}."
+
+
+def _outcome(winners: list[int], names: list[str]) -> str:
+    if not winners:
+        return "Unfinished"
+    first, *partners = (f"{seat} ({names[seat]})" for seat in winners)
+    return f"Seat {first} wins" + "".join(f" with seat {each}" for each in partners)
+
+
+@shows(Difference)
+def _difference(other: Difference) -> Shown:
+    return Shown(f"{other.versus} would choose {other.choice}, from {in_words(other.options)}.")
+
+
+@shows(Replay)
+def _replay(found: Replay) -> Shown:
+    seats = zip(found.strategies, found.hands, strict=True)
+    hands = [(str(seat), name, ", ".join(hand)) for seat, (name, hand) in enumerate(seats)]
+    has_rounds = any(move.round for move in found.moves)
+    moves = [
+        (
+            f"round {move.round + 1}, " * has_rounds + str(move.turn),
+            *(str(move.seat), top_of(move), move.choice, draws_of(move), ", ".join(move.hand)),
+            in_words(move.options) if len(move.options) > 1 else "",
+        )
+        for move in found.moves
+    ]
+    columns = ("turn", "seat", "on", "choice", "and then", "hand", "options [scores]")
+    other = found.difference
+    text = f"{parting(found, other)} {_difference(other).headline}" if other else ""
+    return Shown(
+        f"Deal {found.deal}, seed {found.seed}. {found.error or ending(found)}",
+        [Section("", text, Table(("seat", "strategy", "hand"), hands)), table(columns, moves)],
+    )
 
 
 def deal_for_show(config: MatchConfig, deal: int) -> Game:

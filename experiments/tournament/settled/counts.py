@@ -11,6 +11,7 @@ from unolab.experiments.analysis.intervals import Interval, length, seat_shares
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.settling.evidence import covered
 from unolab.experiments.framework.config.limits import most_turns
+from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.payoffs import Payoffs
@@ -106,3 +107,13 @@ class PooledPayoffs(Payoffs):
         wins *= survey.total_rounds / self.rounds
         wins += expected
         return replace(survey, wins=wins)
+
+
+@shows(OwnTable)
+def _own_table(own: OwnTable) -> Shown:
+    seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(own.seat_win_rates)]
+    return Shown(
+        f"Among copies of itself, {own.strategy} takes {own.mean_turns:.1f} turns on average, "
+        f"in {own.rounds:,} rounds.",
+        [table(("seat", "win rate (95%)"), seats)],
+    )

@@ -100,6 +100,11 @@ class SettledResult(TournamentResult):
             row["own_table_seat_0_win_rate"] = own.seat_win_rates[0]
         return [row | {"regret_bound": self.regret_bound, "rounds_played": self.rounds_played}]
 
+    def _interval_of(self, column: str) -> object:
+        if column == "own_table_mean_turns" and self.own_table:
+            return self.own_table.mean_turns
+        return super()._interval_of(column)
+
     def details(self) -> dict[str, Any]:
         own = self.own_table
         return super().details() | {

@@ -14,7 +14,7 @@ from unolab.experiments.analysis.intervals import Interval, share
 from unolab.experiments.analysis.symmetric import regret, symmetric_equilibrium
 from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix import figures, sections
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.text import listed
 from unolab.experiments.tournament.many_players import ManyPlayerResult
@@ -103,7 +103,7 @@ class AllTablesResult(ManyPlayerResult):
         sample, ranking = self._sample, self.ranking
         panels, played = [RANDOM_TABLE, "win_rate_vs_equilibrium"], list(self.equilibrium)
         return [
-            sections.ranking_section(sample, ranking, panels, played, "the equilibrium"),
+            sections.ranking_section(sample, ranking, panels, played, "in the equilibrium"),
             self._equilibrium_section(),
             self._neighbors_section(),
             *self._matrix_sections(ranking),
@@ -206,17 +206,17 @@ class AllTablesResult(ManyPlayerResult):
 
     def _neighbors_section(self) -> Section:
         frame, shown = self.neighbors, sections.LEADERS
-        labels = list(map(self._sample.label, frame["strategy"]))
+        names = list(map(self._sample.short, frame["strategy"]))
         who = "team" if self.config.rules.teams else "player"
         text = (
             f"What a neighbor adds to a {who}'s {self._sample.fair_share:.1%} at a random table. "
             "The one on the left plays next, until a Reverse."
         )
         text += f" The table has the first {shown} of {len(frame)}." * (len(frame) > shown)
-        panels = {side: f"as the neighbor on the {side}" for side in ("left", "right")}
+        panels = {side: f"on the {side}" for side in ("left", "right")}
         chart = Chart(
             "neighbors",
-            lambda: figures.ranking(frame, labels, panels, [False] * len(frame), fair_share=0),
+            drawing(figures.ranking, frame, names, panels, "what the neighbor adds", 0, {}),
             f"The change in a {who}'s win rate from having this neighbor, with 95% intervals.",
         )
         table = sections.ranking_table(self._sample, frame[:shown], [*panels, "left_minus_right"])

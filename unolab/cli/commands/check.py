@@ -21,6 +21,8 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Test a strategy against the contract, and see how it fares. Exits with 1 if it fails."""
+    from unolab.experiments.tools.check import measurements
+
     changes = options.settings(assignments, seed=seed, rounds=rounds)
     with working():
         checkups = unolab.check(
@@ -34,10 +36,7 @@ def check(
         for clause in checkup.clauses:
             mark, style = ("ok    ", "") if clause.passed else ("FAILED", "red")
             print_text(f"  {mark} {clause.name}: {clause.detail}", style)
-        if checkup.rounds_per_second:
-            how = "compiled" if checkup.compiled else "interpreted"
-            print_text(f"  Plays {checkup.rounds_per_second:,.0f} rounds a second per core, {how}.")
-        for rival, rate in checkup.win_rates.items():
-            print_text(f"  Wins {rate:.1%} of {checkup.rounds:,} rounds against {rival}.")
+        for sentence in measurements(checkup):
+            print_text(f"  {sentence}")
     if not passed:
         raise Exit(FAILED)

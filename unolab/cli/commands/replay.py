@@ -52,6 +52,7 @@ def _show(found: "Replay") -> None:
     from rich.text import Text
 
     from unolab.cli.narration import action, cards, colored, scored, top_card
+    from unolab.experiments.tools.replay.run import ending, parting
 
     def line(*parts: str | Text) -> None:
         screen.print(Text.assemble(*parts))
@@ -86,17 +87,6 @@ def _show(found: "Replay") -> None:
                 scored(difference.options),
             )
     if not found.error:
-        print_text(
-            f"\n{_ending(found.winners, found.strategies)} after {found.turns} turns.", "bold"
-        )
-    if difference := found.difference:
-        ending = _ending(difference.winners, [difference.versus, *found.strategies[1:]])
-        turn = found.moves[difference.move].turn
-        print_text(f"They first differ on turn {turn}. With the other choice: {ending}.")
-
-
-def _ending(winners: list[int], names: list[str]) -> str:
-    if not winners:
-        return "Unfinished"
-    first, *partners = (f"{seat} ({names[seat]})" for seat in winners)
-    return f"Seat {first} wins" + "".join(f" with seat {each}" for each in partners)
+        print_text(f"\n{ending(found)}", "bold")
+    if found.difference:
+        print_text(parting(found, found.difference))

@@ -1,17 +1,14 @@
-from typing import Any
-
 import unolab
 from unolab.cli import options
 from unolab.cli.app import app
 from unolab.cli.output import print_json, print_table, print_text, working
-
-LONGEST_VALUE = 24
 
 
 @app.command()
 def strategies(plugins: options.Plugins = None, as_json: options.Json = False) -> None:
     """List the strategies, with their aliases and parameters."""
     from unolab.experiments.framework.report.parts import Table
+    from unolab.experiments.tools.listing import name_of, parameters_of
 
     with working():
         listed = unolab.list_strategies(plugins=plugins or ())
@@ -21,19 +18,10 @@ def strategies(plugins: options.Plugins = None, as_json: options.Json = False) -
     for family in dict.fromkeys(entry["family"] for entry in listed if entry["family"]):
         members = [entry for entry in listed if entry["family"] == family]
         print_text(f"The family {family} ({len(members)})", "bold")
-        print_table(Table(("name", "description"), [(_name(e), e["description"]) for e in members]))
+        print_table(
+            Table(("name", "description"), [(name_of(e), e["description"]) for e in members])
+        )
         print()
-    rows = [(_name(e), _parameters(e), e["description"]) for e in listed if not e["family"]]
+    rows = [(name_of(e), parameters_of(e), e["description"]) for e in listed if not e["family"]]
     print_text("Strategies, written NAME or NAME:param=value", "bold")
     print_table(Table(("name", "parameters", "description"), rows))
-
-
-def _name(entry: dict[str, Any]) -> str:
-    return str(entry["name"]) + "".join(f" ({alias})" for alias in entry["aliases"])
-
-
-def _parameters(entry: dict[str, Any]) -> str:
-    return " ".join(
-        f"{key}={value if len(value) <= LONGEST_VALUE else '...'}"
-        for key, value in entry["parameters"].items()
-    )

@@ -12,6 +12,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis import dynamics, nash, ratings, relations
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import RESAMPLES, Sample
+from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix.sections import (
     COLUMNS,
@@ -23,7 +24,7 @@ from unolab.experiments.framework.report.matrix.sections import (
 )
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.report.result import checked_top
-from unolab.experiments.framework.text import listed
+from unolab.experiments.framework.text import at_most, listed
 
 RARELY = 0.025  # strategies in fewer resamples than this are not listed
 EXPORTED_COLUMNS = 3  # beside the rank and the name: what fits the width of a page
@@ -145,7 +146,7 @@ class PairFindings(MatrixFindings):
 
     def _ranking_section(self, ranking: pd.DataFrame) -> Section:
         panels, played = ["win_rate_vs_equilibrium", "mean_win_rate"], list(self.equilibrium)
-        return ranking_section(self._sample, ranking, panels, played, "the equilibrium")
+        return ranking_section(self._sample, ranking, panels, played, "in the equilibrium")
 
     def _sureness(self, sure: Certificate, verdict: str) -> Section:
         weights = self.equilibrium
@@ -186,3 +187,15 @@ class PairFindings(MatrixFindings):
 
     def _tie_note(self) -> str:
         return "" if self._solved.unique else f" {TIED}"
+
+
+@shows(Certificate)
+def _certificate(sure: Certificate) -> Shown:
+    text = (
+        f"The equilibrium is {sure.verdict}. With 95% confidence, no strategy gains more than "
+        f"{at_most(sure.regret_bound)} against it."
+    )
+    if sure.nearest_rival and sure.margin:
+        text += f" Its nearest rival, {sure.nearest_rival}, falls short by {sure.margin:z.2%}."
+    rows = [(name, f"{share:.0%}") for name, share in sure.support_frequency.items()]
+    return Shown(text, [table(("strategy", "played in, of the resamples"), rows)])

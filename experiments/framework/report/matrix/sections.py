@@ -1,17 +1,19 @@
 """The parts of a report that any matrix of win rates has."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.ratings import ALPHA, POPULATION
 from unolab.experiments.analysis.sample import Estimates, Sample
 from unolab.experiments.framework.report.matrix import figures
-from unolab.experiments.framework.report.parts import Chart, Section, Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 LEADERS = 10
 
@@ -78,17 +80,13 @@ def ranking_section(
     sample: Sample, ranking: pd.DataFrame, panels: Sequence[str], marked: Sequence[str], mark: str
 ) -> Section:
     """The leaders, by the first of `panels`. Those in `marked` stand out, and `mark` says why."""
-    labels, names = list(map(sample.label, ranking["strategy"])), ranking["strategy"]
+    names = list(map(sample.short, ranking["strategy"]))
     titles = {column: COLUMNS[column][0] for column in panels}
-    shown = min(len(ranking), figures.MAX_RANKED)
-    bars = "" if sample.is_exact else ", with 95% intervals"
+    stars = {mark: list(ranking["strategy"].isin(marked))}
     chart = Chart(
         "ranking",
-        lambda: figures.ranking(
-            ranking, labels, titles, list(names.isin(marked)), sample.fair_share
-        ),
-        f"Win rates{f' of the first {shown}' if shown < len(ranking) else ''}{bars}. "
-        f"In orange: {mark}.",
+        drawing(figures.ranking, ranking, names, titles, "win rate", sample.fair_share, stars),
+        f"Win rates{'' if sample.is_exact else ', with 95% intervals'}. Dotted: an equal share.",
     )
     text = f"The table has the first {LEADERS} of {len(ranking)}." * (len(ranking) > LEADERS)
     columns = [panels[0], *["rounds"] * ("rounds" in ranking), *panels[1:]]
@@ -114,30 +112,31 @@ def heat_map_section(sample: Sample, ranking: pd.DataFrame, is_uneven: bool = Fa
     order = list(map(list(sample.names).index, ranking["strategy"]))
     others = "the column" if sample.players == 2 else f"{sample.players - 1} copies of the column"
 
-    def draw() -> Figure:
+    def paint(sheet: "Sheet") -> None:
         cells, widths = np.ix_(order, order), None
         if is_uneven:
             rows = (sample.shares(sample.wins[:, row]) for row in range(len(order)))
             widths = np.array([np.maximum(high - mean, mean - low) for mean, low, high in rows])
             np.fill_diagonal(widths, 0)
             widths = widths[cells]
-        labels = list(map(sample.label, ranking["strategy"]))
-        matrix = sample.matrix[cells]
-        return figures.heat_map(matrix, labels, sample.fair_share, sample.column, widths)
+        names = list(map(sample.short, ranking["strategy"]))
+        figures.heat_map(
+            sheet, sample.matrix[cells], names, sample.fair_share, sample.column, widths
+        )
 
     caption = (
-        f"How often the row wins against {others}: blue is above {sample.fair_share:.3g}, "
-        "and red below. Rows and columns are in the order of the ranking."
+        f"How often the row wins against {others}: light is above {sample.fair_share:.1%}, "
+        "and dark below. Rows and columns are in the order of the ranking."
     )
     if is_uneven:
-        caption += " Most cells are thinly played. Grey: the 95% interval allows either."
-    return Section("Who beats whom", charts=[Chart("heat-map", draw, caption)])
+        caption += " Most cells are thinly played. Hatched: the 95% interval allows either."
+    return Section("Who beats whom", charts=[Chart("heat-map", drawing(paint), caption)])
 
 
 def replicator_section(sample: Sample, shares: pd.DataFrame, text: str = "") -> Section:
     chart = Chart(
         "dynamics",
-        lambda: figures.replicator(shares, list(map(sample.label, shares.columns))),
+        drawing(figures.replicator, shares, list(map(sample.short, shares.columns))),
         "Replicator dynamics: from an even start, each strategy's share grows at the rate by "
         "which it wins more than half its rounds against the population.",
     )

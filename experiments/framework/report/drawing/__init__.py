@@ -1,0 +1,1 @@
+"""What all figures are drawn with. All but `style` and `marks` load matplotlib."""

@@ -1,0 +1,52 @@
+"""Cards, events and views in words, which is how a notebook shows them."""
+
+from enum import Enum
+
+from unolab.engine.cards import Card
+from unolab.engine.events import Action, Event
+from unolab.engine.observation.view import Cards, Seat, View
+from unolab.experiments.framework.report.display import Shown, shows, table
+from unolab.experiments.framework.text import counted
+
+DEEDS = {
+    Action.OPEN: "turns up {card}",
+    Action.PLAY: "plays {card}",
+    Action.COLOR: "names {color}",
+    Action.DRAW: "draws {cards}",
+    Action.PENALTY: "takes {cards}",
+    Action.CHALLENGE: "challenges seat {other}",
+    Action.SWAP: "swaps hands",
+    Action.RESHUFFLE: "reshuffles",
+}
+
+
+def in_words(value: object) -> str:
+    match value:
+        case Cards():
+            copies = ((value.count(card), card) for card in value.distinct)
+            return ", ".join(f"{n:,} x " * (n > 1) + str(card) for n, card in copies) or "no cards"
+        case Card():
+            return str(value)
+        case Enum():
+            return value.name.lower()
+        case Event():
+            known = {"card": value.card, "color": in_words(value.color), "other": value.other}
+            deed = DEEDS[value.action].format(cards=counted(value.count, "card"), **known)
+            return f"turn {value.turn}: seat {value.seat} {deed}"
+        case tuple() if hasattr(value, "_asdict"):
+            return ", ".join(f"{key}: {in_words(item)}" for key, item in value._asdict().items())
+        case tuple():
+            return f"({'; '.join(map(in_words, value))})"
+    return str(value)
+
+
+for kind in (Card, Cards, Event, Seat):
+    shows(kind)(lambda value: Shown(in_words(value)))
+
+
+@shows(View)
+def _view(view: View) -> Shown:
+    """Without the history, which is long, and is not always kept."""
+    rows = [(name, in_words(getattr(view, name))) for name in view._fields if name != "history"]
+    headline = f"A view on turn {view.turn}, of {view.top} and a hand of {in_words(view.hand)}."
+    return Shown(headline, [table(("field", "value"), rows)])

@@ -1,0 +1,240 @@
+import io
+import pickle
+import warnings
+from itertools import combinations
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+import unolab
+from support.legibility import COLUMN, faults_of, words_of
+from unolab.experiments.framework.report.drawing import figure as saving
+from unolab.experiments.framework.report.drawing import lettering, style
+from unolab.experiments.framework.report.matrix.figures import heat_map
+from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.tools.solve.run import Solution
+from unolab.experiments.tournament.figures import samples
+
+STORED = Path(__file__).parents[1] / "stored/format-1"
+FEW = [{"name": "gaur-2p", "label": "_$5 or $6"}, "gaur-4p", "random"]
+GRID = {"players": [2, 4], "hand_sizes": [2, 200], "rounds": 4}
+# Between them, these have each kind of figure once.
+KINDS = {
+    "ranking effects seats": {"strategies": [{"family": "gaur"}], "rounds": 100},
+    "heat-map rounds": {"strategies": FEW, "until_settled": True, "tolerance": 0.02},
+    "neighbors": {"strategies": FEW, "tables": "all", "players": 3, "rounds": 300},
+    "win-rates": {"experiment": "match", "strategies": FEW, "rounds": 300},
+    "turns-per-card hands": {"experiment": "large-hands", **GRID},
+    "endgame": {"experiment": "endgame", **GRID},
+    "shortest-rounds": {"experiment": "shortest", "players": [2], "hand_sizes": [2], "rounds": 4},
+    "draws draw-quantiles shuffles blind-draws": {
+        "experiment": "draw-odds",
+        "rounds": 100,
+        "riffles": [0, 7],
+    },
+    "fields": STORED / "three-players",
+    "means histogram survival seats": STORED / "lengths",
+    "learning-curve": STORED / "cma",
+    "exploitability": STORED / "psro",
+}
+
+
+def game_of(names):
+    strengths = np.linspace(0.1, -0.1, len(names))
+    return unolab.solve(pd.DataFrame(0.5 + strengths[:, None] - strengths, names, names))
+
+
+def hoarders(count):
+    return [f"hoarder:danger={n // 4}:patience={(n % 4 + 1) / 4}" for n in range(count)]
+
+
+def assert_fits_a_column(figure):
+    assert figure.get_figwidth() == pytest.approx(COLUMN) and figure.get_figheight() < 9
+    assert faults_of(figure) == []
+
+
+def test_the_measure_finds_each_fault():
+    figure = Figure((1, 1))
+    for place, size in ((0.1, 7), (0.15, 8), (0.95, 8)):
+        figure.text(place, 0.5, "word", size=size)
+    assert [fault.split()[1] for fault in faults_of(figure)] == ["small,", "off:", "overlaps"]
+
+
+@pytest.mark.parametrize("names", KINDS)
+def test_every_kind_of_figure_is_legible_in_one_column(names):
+    source = KINDS[names]
+    result = unolab.load(source) if isinstance(source, Path) else unolab.run(source, jobs=1)
+    for name in names.split():
+        assert_fits_a_column(figure := result.plot(name))
+        if isinstance(source, dict) and source.get("strategies") is FEW:
+            assert any(word.startswith("_$5 or $6") for word in words_of(figure))
+
+
+def test_so_is_that_of_the_papers_samples():
+    rates, published = np.linspace(0.62, 0.63, 30), unolab.Interval(0.628, 0.62, 0.63, 0.002)
+    assert_fits_a_column(saving.drawn(drawing(samples, rates, 80_000, 0.625, published)))
+
+
+@pytest.mark.parametrize(("count", "name"), [(48, "heat-map"), (500, "heat-map"), (60, "ranking")])
+def test_many_long_names_are_given_in_full_or_as_ranks(count, name):
+    names = hoarders(count)
+    if count == 500:  # solving would take longer than drawing
+        figure = saving.drawn(drawing(heat_map, np.eye(count), names, 0.5, "opponent"))
+    else:
+        figure = game_of(names).plot(name)
+    assert_fits_a_column(figure)
+    words = words_of(figure)
+    named = [word.split()[0] for word in words if word.startswith("hoarder")]
+    assert named == names[: {48: 48, 500: 0, 60: 50}[count]]
+    assert ("win rate (first 50 of 60)" in words) == (count == 60)
+
+
+def test_names_stay_text_and_those_that_are_cut_keep_what_tells_them_apart():
+    awkward = ["_under", r"$\frac$", r"back\slash \$", "two\nlines"]
+    long = [f"grid:{'shared=1:' * 12}steer={n}:{'same=2:' * 12}end" for n in range(2)]
+    game = game_of(awkward + long)
+    for name in ("ranking", "dynamics"):
+        assert_fits_a_column(figure := game.plot(name))
+        words = words_of(figure)
+        assert set(awkward) <= set(words)
+        assert all(any(f"steer={n}" in word for word in words) for n in range(2))
+
+
+def test_top_keeps_the_best_and_writes_their_payoffs_in():
+    game = game_of(hoarders(12)[::-1])
+    assert_fits_a_column(figure := game.plot("heat-map", top=4))
+    best, words = game.matrix(top=4), words_of(figure)
+    assert np.allclose(figure.axes[0].images[0].get_array(), best)
+    assert {f"{100 * rate:.1f}" for rate in best.to_numpy().flat} <= set(words)
+    assert [word.split()[0] for word in words if word.startswith("hoarder")] == list(best.index)
+
+
+@pytest.mark.parametrize("layout", ["constrained", None])
+def test_the_users_axes_are_all_that_changes(layout):
+    figure = Figure((2 * COLUMN, 3), layout=layout)
+    left, right = figure.subplots(1, 2)
+    game, names = game_of(hoarders(6)), ("ranking", "heat-map")
+    with mpl.rc_context({"font.family": "serif"}):
+        settings, place = dict(mpl.rcParams), right.get_position().bounds
+        assert game.plot(names[layout is None], ax=left) is left
+        assert dict(mpl.rcParams) == settings
+    assert figure.axes == [left, right] and not figure.legends and not figure.texts
+    assert right.get_position().bounds == place and not right.has_data()
+    assert list(figure.get_size_inches()) == [2 * COLUMN, 3]
+    assert left.get_yticklabels()[0].get_fontfamily() == ["serif"]
+    assert faults_of(figure) == [] and sum("hoarder" in word for word in words_of(figure)) == 6
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"top": 0}, "top must be at least 1"),
+        ({"ax": np.array([1, 2])}, "ax must be one matplotlib Axes"),
+        ({"name": "heatmap"}, "Did you mean heat-map"),
+    ],
+)
+def test_bad_arguments_are_refused(arguments, message):
+    with pytest.raises(unolab.InputError, match=message):
+        game_of(["a", "b"]).plot(**arguments)
+
+
+def test_curves_differ_and_heat_maps_grow_lighter_without_color():
+    looks = [style.look(index) for index in range(style.MOST_CURVES)]
+    for one, other in combinations(looks, 2):
+        assert (one["marker"], one["linestyle"]) != (other["marker"], other["linestyle"])
+    colors = game_of(["a", "b"]).plot("heat-map").axes[0].images[0].cmap(np.linspace(0, 1, 30))
+    assert (np.diff(colors[:, :3] @ [0.299, 0.587, 0.114]) > 0).all()
+
+
+def test_a_pdf_embeds_truetype_from_a_report_and_from_savefig():
+    figure = game_of(["first", "b"]).plot()
+    pickle.loads(pickle.dumps(figure)).savefig(saved := io.BytesIO(), format="pdf")
+    files = saving.images(figure)
+    assert list(files) == ["png", "svg", "pdf"]
+    for pdf in (saved.getvalue(), files["pdf"]):
+        assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
+def test_the_lean_font_sets_text_as_the_whole_one_does():
+    def widths():
+        figure.draw_without_rendering()
+        return [text.get_window_extent().width for text in texts]
+
+    figure = Figure(dpi=600)
+    texts = [figure.text(0, 0, words) for words in ("AVATAR:steer=3", "\N{MINUS SIGN}49.5% ±1")]
+    whole = widths()
+    saving.use_lean_font(figure)
+    assert all(text.get_fontproperties().get_file() for text in texts)
+    assert widths() == pytest.approx(whole, rel=0.02)
+
+
+def test_a_users_chart_needs_to_know_of_neither_ax_nor_top(caplog):
+    def released():
+        figure = Figure((2, 1))
+        figure.text(0.1, 0.5, "mine")
+        return figure
+
+    def knowing(ax=None, top=9):
+        (ax or Figure().subplots()).set_title(f"top {top}")
+
+    class Mine(Solution):
+        def sections(self):
+            return [Section("", charts=[Chart("released", released), Chart("knowing", knowing)])]
+
+    result, (left, right) = Mine(None), Figure().subplots(2)
+    figure = result.plot(top=3)
+    assert words_of(figure) == ["mine"] and figure._repr_mimebundle_()[0]["image/png"]
+    result.plot("released", ax=left)
+    result.plot("knowing", ax=right, top=3)
+    assert len(left.images) == 1 and "a picture" in caplog.text and right.get_title() == "top 3"
+
+
+@pytest.fixture
+def fonts(monkeypatch, tmp_path):
+    """A system whose only fonts are matplotlib's own, and those that a test puts in this folder."""
+
+    def forget():
+        for cached in (lettering._installed, lettering._family_with):
+            cached.cache_clear()
+
+    own = [f for f in font_manager.fontManager.ttflist if f.name == "DejaVu Sans"]
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: map(str, tmp_path.glob("*.ttf")))
+    monkeypatch.setattr(lettering, "_noted", set())
+    forget()
+    yield tmp_path
+    forget()
+
+
+def write_font(path, letters):
+    pen, builder = TTGlyphPen(None), FontBuilder(1000)
+    pen.moveTo((100, 0)), pen.lineTo((500, 800)), pen.lineTo((900, 0)), pen.closePath()
+    glyphs = dict.fromkeys([".notdef", "letter"], pen.glyph())
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupCharacterMap(dict.fromkeys(map(ord, letters), "letter"))
+    builder.setupGlyf(glyphs)
+    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 100)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Triangles", "styleName": "Regular"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(path)
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_chinese_and_japanese_get_a_font_or_one_note(installed, fonts, caplog):
+    if installed:
+        write_font(fonts / "new.ttf", "囤牌ため")
+    game, axes = game_of(["囤牌", "ため"]), Figure().subplots()
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        assert "囤牌" in words_of(game.plot())
+        game.plot("dynamics", ax=axes)
+        assert ("ため" if installed else "□□") in words_of(axes.figure)
+    assert len(caplog.records) == (not installed)

@@ -23,7 +23,7 @@ def mean_win_rates(sample: Sample) -> Estimates:
 
 def _against_others(sample: Sample) -> Floats:
     size = len(sample.names)
-    own = np.einsum("bii->bi", sample.wins)
+    own = sample.wins[:, range(size), range(size)]
     return np.asarray((sample.wins.sum(axis=2) - own) / (size - 1) if size > 1 else own)
 
 
@@ -94,7 +94,7 @@ def _with_missed_deals(sample: Sample) -> Iterator[Floats]:
     """
     thin = np.zeros(sample.matrix.shape, bool)
     if sample.deals < DEALS_TO_TIE:
-        thin = np.array([sample.thin(row) for row in sample.wins.swapaxes(0, 1)])
+        thin = np.array([sample.thin(sample.wins[:, row]) for row in range(len(thin))])
     rows, columns = np.nonzero(np.triu(thin, 1) if sample.players == 2 else thin)
     random = np.random.default_rng(1)
     for matrix in sample.resamples():

@@ -17,6 +17,7 @@ from unolab.experiments.analysis.intervals import (
     is_thin,
 )
 from unolab.experiments.analysis.naming import Naming
+from unolab.experiments.analysis.narrow import mixtures
 
 RESAMPLES = 200
 AT_A_TIME = 10
@@ -34,7 +35,7 @@ class Estimates(NamedTuple):
 @dataclass(frozen=True)
 class Sample:
     names: Sequence[str]
-    wins: Floats  # [block, row, column]
+    wins: Floats  # [block, row, column]; a large one is `Narrow`
     rounds: Floats  # [block]: in each cell
     players: int = 2
     naming: Naming = field(default_factory=Naming)
@@ -128,8 +129,7 @@ class Sample:
     def resamples(self) -> Iterator[Floats]:
         """Matrices from blocks drawn with replacement. The draws are the same every time."""
         blocks, random = len(self.rounds), np.random.default_rng(0)
-        wins = self.wins.reshape(blocks, -1)
         for _ in range(RESAMPLES // AT_A_TIME):
             counts = random.multinomial(blocks, np.full(blocks, 1 / blocks), AT_A_TIME)
             weights = counts / (counts @ self.rounds)[:, None]
-            yield from (weights @ wins).reshape(-1, *self.matrix.shape)
+            yield from mixtures(weights, self.wins)

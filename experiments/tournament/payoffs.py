@@ -6,6 +6,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis.intervals import length, seat_shares
+from unolab.experiments.analysis.narrow import stacked
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
@@ -42,18 +43,18 @@ class Payoffs:
                 total[:size, :size] += counts
             return total.take(order, axis=0).take(order, axis=1)
 
-        wins, unfinished = np.empty((blocks, len(names), len(names))), 0
-        for block in range(blocks):
+        def wins_in(block: int) -> Floats:
             stopped = cells("unfinished", block)
-            wins[block] = cells("wins", block) + stopped / sides
-            unfinished += int(stopped.sum())
-            if sides == 2:  # so far the row has sat only in the first seat
-                wins[block] += deals[block] - wins[block].T.copy()
+            self.unfinished += int(stopped.sum())
+            wins: Floats = cells("wins", block) + stopped / sides
+            # With two sides, the row has so far sat only in the first seat.
+            return wins + (deals[block] - wins.T) if sides == 2 else wins
 
+        self.unfinished = 0
+        wins = stacked(map(wins_in, range(blocks)), (blocks, len(names), len(names)))
         rotations = sides if sides > 2 else 1
         self._summarize(config, ledger, wins, rotations * len(joined) ** 2)
         self.rounds_played = int(deals.sum()) * rotations * len(names) ** 2
-        self.unfinished = unfinished
 
     def _summarize(
         self, config: TournamentConfig, ledger: Ledger, wins: Floats, per_deal: int

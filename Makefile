@@ -17,6 +17,8 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --editable '.[dask,excel,parquet,rl,dev]'
+	@# As pip would, but on every core and without the libraries' tests. A missing .pyc is only slow.
+	-@$(BIN)/python -m compileall -qq -j0 -x '/tests/' .venv/lib engine strategies experiments unolab
 	touch $@
 
 lint: install

@@ -70,6 +70,9 @@ class Kernel:
     def __reduce__(self) -> str:
         return self.__qualname__
 
+    def __repr__(self) -> str:
+        return f"<kernel {self.__module__}.{self.__qualname__}>"
+
     def entry(self, arguments: Arguments) -> Any:
         """numba's `CompileResult`."""
         self._dispatcher.compile(arguments)
@@ -121,7 +124,8 @@ class Kernel:
         classes = list(_classes_in(arguments))
         modules = self.__module__, *(each.__module__ for each in classes)
         sources = sorted(set(map(source_digest, set().union(*map(_folders_of, modules)))))
-        identity = role, self.__module__, self.__qualname__, self._options
+        held = [cell.cell_contents for cell in self.py_func.__closure__ or ()]
+        identity = role, self, held, self._options
         found = digest(identity, list(map(str, arguments)), classes, sources)
         return f"{self.__name__.strip('<_>')}_{found}"
 
@@ -138,7 +142,7 @@ def _classes_in(arguments: Any) -> Iterator[type]:
 def _folders_of(name: str) -> frozenset[Path]:
     """A module's own, and those of the kernels that it has imported, and so on."""
     module = sys.modules[name]
-    others = {each.__module__ for each in vars(module).values() if isinstance(each, Kernel)}
+    others = {each.__module__ for each in vars(module).values() if type(each) is Kernel}
     return frozenset([Path(str(module.__file__)).parent]).union(*map(_folders_of, others - {name}))
 
 

@@ -1,12 +1,14 @@
 """Compiles a strategy class into a decider, the function of `engine.drivers.deciders`."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
 from numba import types
 
+from unolab.engine.compiled.cache import digest, source_digest
 from unolab.engine.decisions import CHALLENGE
 from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
@@ -78,6 +80,7 @@ def for_kernels(function: Callable[..., int], *kinds: np.dtype[Any] | type[int])
         return code.index(code.call(Known(function), *given))
 
     name = f"{function.__module__}.{function.__name__}"
-    compiled = compile_function([INT64] * len(kinds), body, lambda _: INT64(IN_DOUBT), name)
+    key = digest(name, source_digest(Path(function.__code__.co_filename).parent))
+    compiled = compile_function([INT64] * len(kinds), body, lambda _: INT64(IN_DOUBT), key)
     binding.add_symbol(name, compiled.address)
     return types.ExternalFunction(name, types.int64(*[types.int64] * len(kinds)))

@@ -91,7 +91,8 @@ def heat_map(sheet: "Sheet", measure: Measure) -> None:
     elif all(text.wraps_well(column, each - text.size / 2) for column in columns):
         heads, turn = text.fit(columns, each - text.size / 2), 0
     else:
-        heads, turn = text.fit(columns, room, min(max(int(each / text.line), 1), 3)), 90
+        deep = min(max(int(each / text.line), 1), 3)
+        heads, turn = text.fit(columns, sheet.names_room, deep), 90
     sheet.name(sheet.axes.xaxis, np.arange(1.0, len(columns) + 1), heads, turn)
     sheet.across(measure.keys[across], None)
     if is_plain:

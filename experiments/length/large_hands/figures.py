@@ -28,7 +28,8 @@ def approach(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> None:
             fit = limit["limit"] + limit["slope"] * ends
             [entries[name]] = axes.plot(ends, fit, markevery=[], **look(index))
         if "predicted" in limit:
-            axes.plot(0, limit["predicted"], "*", color=look(index)["color"], markersize=7)
+            hollow: Any = look(index) | {"markersize": 6, "markerfacecolor": "none"}
+            axes.plot(0, limit["predicted"], **hollow)
     sheet.across("1/\N{SQUARE ROOT}M")
     sheet.up("turns per card dealt, T/(NM)")
     sheet.legend(entries)

@@ -79,7 +79,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         )
         hands = Chart("hands", drawing(self._paint_hands), "One round, and the fluid limit.")
         draw = drawing(figures.approach, self._by_series(), self.limits)
-        approach = Chart("turns-per-card", draw, "Lines: fits. Stars: predictions.")
+        approach = Chart("turns-per-card", draw, "Lines: fits. Hollow marks: predictions.")
         per_card = self._show(self.rows, CELL_COLUMNS | PER_CARD)
         fits = self._show(self.limits, {"players": "d"} | LIMITS)
         theory = [

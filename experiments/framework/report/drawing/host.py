@@ -31,16 +31,32 @@ def room_of(axes: Axes) -> Bbox:
 def make_room(axes: Axes) -> None:
     """Shrink a subplot until its labels are in its room, unless a layout engine will see to it."""
     figure: Any = axes.figure
-    if _is_laid_out(axes) or not axes.get_subplotspec():
+    if _is_laid_out(axes) or not axes.get_subplotspec() or axes.get_axes_locator():
         return
-    room, in_layout, margin = room_of(axes), axes.get_in_layout(), MARGIN * figure.dpi / 72
+    room, margin = room_of(axes), MARGIN * figure.dpi / 72
     room = Bbox([room.p0 + margin, room.p1 + margin / 2])
+    axes.set_axes_locator(place := _Shrunk(axes))
     for _ in range(3):  # the ticks change with the size
-        own, tight = axes.bbox, axes.get_tightbbox() or axes.bbox
+        tight, own = axes.get_tightbbox() or axes.bbox, axes.bbox
         inner = Bbox([own.p0 + (room.p0 - tight.p0).clip(0), own.p1 - (tight.p1 - room.p1).clip(0)])
-        if min(inner.size) > 0:
-            axes.set_position(inner.transformed(figure.transSubfigure.inverted()))
-    axes.set_in_layout(in_layout)
+        if (inner.p1 > inner.p0).all():
+            place.box = inner.transformed(figure.transSubfigure.inverted())
+
+
+class _Shrunk:
+    """The axes' place, until the user lays the figure out, as with `tight_layout`."""
+
+    def __init__(self, axes: Axes) -> None:
+        self.box = axes.get_position(original=True)
+        self.get_subplotspec, self._layout = axes.get_subplotspec, self._layout_of(axes)
+
+    def __call__(self, axes: Axes, _: object) -> Bbox:
+        is_as_found = self._layout_of(axes) == self._layout
+        return self.box if is_as_found else axes.get_position(original=True)
+
+    @staticmethod
+    def _layout_of(axes: Axes) -> object:
+        return axes.get_position(original=True).bounds, _is_laid_out(axes)
 
 
 def _is_laid_out(axes: Axes) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from matplotlib import font_manager, rcParams
@@ -116,7 +117,7 @@ def _family_with(letter: str) -> str | None:
 
 @cache
 def _installed() -> list[tuple[str, set[int]]]:
-    """The upright fonts with their letters: first those without serifs, and of them the fullest."""
+    """The upright fonts with their letters: the fullest first, of those that suit a figure best."""
     known = {font.fname for font in fontManager.ttflist}
     for path in sorted(set(font_manager.findSystemFonts()) - known):  # its list may be stale
         with contextlib.suppress(Exception):  # a file that it cannot read, as it would itself
@@ -130,15 +131,22 @@ def _installed() -> list[tuple[str, set[int]]]:
     fonts = []
     for path, name in files.items():
         with contextlib.suppress(OSError, RuntimeError):
-            fonts.append((name, set(get_font(path).get_charmap())))
-    return sorted(fonts, key=lambda font: ("Serif" in font[0], -len(font[1]), font[0]))
+            letters = set(get_font(path).get_charmap())
+            fonts.append(("Serif" in name, not _is_truetype(path), -len(letters), name, letters))
+    return [font[-2:] for font in sorted(fonts)]
+
+
+def _is_truetype(path: str) -> bool:
+    """matplotlib embeds other outlines in a PDF under the wrong type, of which readers warn."""
+    with Path(path).open("rb") as file:
+        return b"glyf" in file.read(1024)  # in the list of tables
 
 
 def _note(letter: str) -> None:
     if not _noted:
         log.warning(
             f"no installed font has {letter!r}, so figures show boxes for such letters. Install "
-            "one, such as Noto Sans CJK for Chinese or Japanese, and draw them again.",
+            "one, such as WenQuanYi Micro Hei for Chinese or Japanese, and draw them again.",
             extra={"heading": "Note"},
         )
     _noted.add(letter)

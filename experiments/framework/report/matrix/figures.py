@@ -74,7 +74,8 @@ def heat_map(
     clear = np.where(gaps < margins - 1e-12, np.nan, matrix)
     limits = {"vmin": fair_share - reach, "vmax": fair_share + reach}
     picture = square(sheet, clear, names, column, texts, **limits)
-    sheet.color_bar(picture, "the row wins", "percent")
+    hatched = " (hatched: it may be even)" * bool(np.isnan(clear).any())
+    sheet.color_bar(picture, f"the row wins{hatched}", "percent")
 
 
 def square(
@@ -87,10 +88,9 @@ def square(
     room, lines = sheet.names_room + rank_room, 1.0
     if texts is not None:
         marks.write_in(sheet, picture, texts)
-        lines = 0.6 + max(map(text.height, texts.flat)) / text.line
         spare = sheet.width - count * marks.cell_width(sheet, texts) - 2 * text.size
-        if spare < room and all(text.wraps_well(name, spare - rank_room, each) for name in names):
-            room = spare
+        if spare > room or all(text.wraps_well(name, spare - rank_room, each) for name in names):
+            room, lines = min(room, spare), 0.6 + max(map(text.height, texts.flat)) / text.line
     fitted = text.fit(names, room - rank_room, each) if each > 0 else []
     if fitted and len(set(fitted)) == len(set(names)):
         ranked = [f"{name}  {rank}" for rank, name in enumerate(fitted, 1)]

@@ -130,6 +130,9 @@ def test_the_users_axes_are_all_that_changes(layout):
     assert list(figure.get_size_inches()) == [2 * COLUMN, 3]
     assert left.get_yticklabels()[0].get_fontfamily() == ["serif"]
     assert faults_of(figure) == [] and sum("hoarder" in word for word in words_of(figure)) == 6
+    if layout is None:
+        figure.tight_layout()
+        assert faults_of(figure) == []
 
 
 @pytest.mark.parametrize(

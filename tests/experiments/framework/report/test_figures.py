@@ -27,7 +27,10 @@ FEW = [{"name": "gaur-2p", "label": "_$5 or $6"}, "gaur-4p", "random"]
 GRID = {"players": [2, 4], "hand_sizes": [2, 200], "rounds": 4}
 # Between them, these have each kind of figure once.
 KINDS = {
-    "ranking effects seats": {"strategies": [{"family": "gaur"}], "rounds": 100},
+    "ranking effects seats": {
+        "strategies": ["gaur-2p", "hold-first-best-calm-drift"],
+        "rounds": 100,
+    },
     "heat-map rounds": {"strategies": FEW, "until_settled": True, "tolerance": 0.02},
     "neighbors": {"strategies": FEW, "tables": "all", "players": 3, "rounds": 300},
     "win-rates": {"experiment": "match", "strategies": FEW, "rounds": 300},

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -68,7 +67,8 @@ def heat_map(sheet: "Sheet", measure: Measure) -> None:
     text, across = sheet.text, _column_key(measure)
     down = [key for key in range(len(measure.keys)) if key != across]
     columns, met = measure.levels(across), {_without(across, p) for p in measure.values}
-    rows = [row for row in product(*map(measure.levels, down)) if row in met]
+    orders = list(map(measure.levels, down))
+    rows = sorted(met, key=lambda row: list(map(list.index, orders, row)))
     is_plain = len(down) == 1  # the axis names the key, and the rows need not
     room = sheet.names_room * (0.75 if is_plain else 0.85)
     names = text.fit([row[0] if is_plain else _named(measure, down, row) for row in rows], room)

@@ -99,9 +99,9 @@ def _interval(key: str, row: Row, run: Run) -> Interval:
             break
         bounds[following] = row[following]
     low, high, error = bounds.values()
-    if low is not None and high is not None:
+    if isinstance(low, int | float) and isinstance(high, int | float):
         return Interval(value, low, high)
-    if error is not None:
+    if isinstance(error, int | float):
         return Interval(value, value - ERRORS_TO_A_SIDE * error, value + ERRORS_TO_A_SIDE * error)
     own = run.interval_of(key)
     is_it = isinstance(own, Interval) and own.estimate == value

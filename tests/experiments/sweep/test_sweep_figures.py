@@ -87,6 +87,7 @@ def test_a_runs_own_rows_are_lines_and_wide_ranges_are_logarithmic():
         ({"x": 1.0, "low": 0.5, "high": 3.0}, (0.5, 3)),
         ({"x": 1.0, "standard_error": 0.5}, (0.02, 1.98)),
         ({"x": 1.0, "name": "a", "standard_error": 0.5}, (math.nan, math.nan)),
+        ({"x": 1.0, "low": "few", "high": "many"}, (math.nan, math.nan)),
         ({"x": 1, "settled": True}, (math.nan, math.nan)),
     ],
 )

@@ -31,7 +31,7 @@ def room_of(axes: Axes) -> Bbox:
 def make_room(axes: Axes) -> None:
     """Shrink a subplot until its labels are in its room, unless a layout engine will see to it."""
     figure: Any = axes.figure
-    if _is_laid_out(axes) or not axes.get_subplotspec() or axes.get_axes_locator():
+    if _is_laid_out(axes) or not axes.get_subplotspec() or axes.get_axes_locator() is not None:
         return
     room, margin = room_of(axes), MARGIN * figure.dpi / 72
     room = Bbox([room.p0 + margin, room.p1 + margin / 2])

@@ -50,7 +50,7 @@ class _Shrunk:
         self.box = axes.get_position(original=True)
         self.get_subplotspec, self._layout = axes.get_subplotspec, self._layout_of(axes)
 
-    def __call__(self, axes: Axes, _: object) -> Bbox:
+    def __call__(self, axes: Any, _: object) -> Bbox:
         is_as_found = self._layout_of(axes) == self._layout
         return self.box if is_as_found else axes.get_position(original=True)
 

@@ -74,7 +74,7 @@ def run_process() -> int:
     # Small matrices gain nothing from BLAS threads, which would only spin beside the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage; searching them would take a fifth of a match.
-    gc.set_threshold(100_000)
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

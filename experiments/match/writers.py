@@ -81,11 +81,7 @@ class ParquetWriter:
     def encode(frame: "pd.DataFrame") -> Any:
         import pyarrow
 
-        table = pyarrow.Table.from_pandas(frame, preserve_index=False, nthreads=1)
-        # Names get the type with which Parquet gives them back, so that old and new rows agree.
-        names = pyarrow.dictionary(pyarrow.int8(), pyarrow.string())
-        columns = [f.with_type(names) if f.type.id == names.id else f for f in table.schema]
-        return table.cast(pyarrow.schema(columns, table.schema.metadata))
+        return _with_plain_names(pyarrow.Table.from_pandas(frame, preserve_index=False, nthreads=1))
 
     def write(self, piece: Any) -> None:
         from pyarrow import parquet
@@ -125,7 +121,7 @@ class ParquetWriter:
 
         with parquet.ParquetFile(path) as file:
             for group in range(file.num_row_groups):
-                yield cls.drafted(file.read_row_group(group))
+                yield cls.drafted(_with_plain_names(file.read_row_group(group)))
 
     @classmethod
     @contextlib.contextmanager
@@ -214,6 +210,15 @@ def blamed_on(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _with_plain_names(table: Any) -> Any:
+    """Rows from pandas and from a file must agree, whatever types each version gives to names."""
+    import pyarrow
+
+    names = pyarrow.dictionary(pyarrow.int8(), pyarrow.string())
+    columns = [each.with_type(names) if each.type.id == names.id else each for each in table.schema]
+    return table.cast(pyarrow.schema(columns, table.schema.metadata))
 
 
 def _cell(value: object) -> str:

@@ -75,7 +75,8 @@ class _Reader:
         if (kind is np.ndarray or isinstance(value, np.generic)) and not value.dtype.hasobject:
             return kind, value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
         if callable(value) and _is_fixed(value):
-            return "fixed", getattr(value, "__module__", None), value.__qualname__
+            name = getattr(value, "__module__", None), value.__qualname__
+            return "fixed", name, self.each(_patches(value))
         if kind is CodeType:
             return _instructions(value), self.each(value.co_consts)
         if kind is FunctionType:
@@ -151,6 +152,13 @@ def _is_ours(function: Any) -> bool:
     # A decorator copies `__module__`, but not the globals.
     module = getattr(function, "__globals__", {}).get("__name__") or function.__module__ or ""
     return is_our_module(module) and module.startswith(("unolab.engine.", "unolab.strategies."))
+
+
+def _patches(kind: Any) -> list[tuple[str, FunctionType]]:
+    """The methods that somebody has put into one of our strategies."""
+    bases = kind.__mro__ if isinstance(kind, type) and issubclass(kind, Strategy) else ()
+    members = [item for base in bases for item in vars(base).items() if item[0][:2] != "__"]
+    return [(name, m) for name, m in members if type(m) is FunctionType and not _is_ours(m)]
 
 
 def _attributes(value: Any) -> dict[str, Any]:

@@ -40,6 +40,8 @@ class Child(Seldom):
 @pytest.fixture
 def faulty_compiler(monkeypatch):
     monkeypatch.setitem(arithmetic.BITWISE, "^", "or_")
+    # A key would keep the faulty translation for later runs.
+    monkeypatch.setattr("unolab.strategies.framework.compiler.decider.key_of", lambda _: None)
 
 
 @pytest.mark.parametrize(

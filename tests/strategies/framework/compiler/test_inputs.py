@@ -6,8 +6,10 @@ from unittest.mock import Mock
 
 import pytest
 
+from unolab import Heuristic
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.compiler import linking
 from unolab.strategies.framework.compiler.inputs import key_of
 from unolab.strategies.framework.compiler.parameters import layout_of
@@ -111,6 +113,13 @@ def test_a_changed_class_plays_as_python_does(written, name):
         found.append(play(strategy))
         assert found[-1] == play(strategy, interpret=["it"])
     assert found[0] != found[1]
+
+
+def test_built_in_strategies_have_keys_that_notice_a_patch(monkeypatch):
+    assert all(key_of(layout_of(entry.strategy)) for entry in Catalog().entries if entry.built_in)
+    before = key_of(layout_of(Heuristic()))
+    monkeypatch.setattr(Heuristic, "score_card", lambda self, view, card: 0)
+    assert key_of(layout_of(Heuristic())) != before
 
 
 def test_an_unchanged_class_is_not_translated_again(written, monkeypatch):

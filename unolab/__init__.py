@@ -136,8 +136,8 @@ __all__ = [
 
 
 def _load(name: str) -> Any:
-    if name == "odds":
-        return import_module("unolab.odds")
+    if name in ("environment", "extending", "odds"):
+        return import_module(f"unolab.{name}")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"unolab.{home}"), name)

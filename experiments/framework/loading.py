@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import unolab.configs
+from unolab.configs import BUNDLED
 from unolab.engine.errors import InputError, brief, unknown
 from unolab.engine.reading.values import normal, pick_name
 from unolab.experiments.framework.config.document import Document, split_key
@@ -22,8 +22,6 @@ from unolab.strategies.framework.catalog.trained import Copied
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]
 Plugins = PathLike | Sequence[PathLike]
-
-BUNDLED = {path.stem: path for path in sorted(Path(unolab.configs.__path__[0]).glob("*.yaml"))}
 
 
 class Plan(NamedTuple):

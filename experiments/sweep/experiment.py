@@ -111,7 +111,8 @@ def _shown(key: str, value: Any) -> str:
     if key == "rounds_played" and value is not None:
         return f"{value:,}"
     if isinstance(value, Interval | float):
-        return f"{value:.1%}" if "win_rate" in key else f"{value:.4g}"
+        # With their trailing zeros, the numbers of a column line up.
+        return f"{value:.1%}" if "win_rate" in key else re.sub(r"\.(?!\d)", "", f"{value:#.4g}")
     return "" if value is None else str(value)
 
 

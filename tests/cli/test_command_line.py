@@ -1,9 +1,11 @@
+import socket
 import subprocess
 import sys
 
 import pytest
 
 import unolab
+from unolab.configs import BUNDLED
 from unolab.experiments.reproduce.config import CLAIMS
 
 HEAVY = ("numba", "nashpy", "pandas", "matplotlib")
@@ -72,6 +74,20 @@ def test_strategies_lists_the_registry(cli):
 def test_help_names_every_claim(cli):
     shown = "".join(cli("reproduce --help").out.split())
     assert all(claim in shown for claim in CLAIMS)
+
+
+def test_help_names_every_bundled_config_and_cuts_no_summary_short(cli):
+    words = cli("run --help").out.replace(",", " ").split()
+    assert {*BUNDLED, f"{BUNDLED['quick'].parent}:"} <= set(words)
+    for group in ("--help", "odds --help"):
+        assert "..." not in cli(group).out.partition("Commands:")[2]
+
+
+def test_a_scheduler_without_dask_names_the_extra(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with socket.create_server(("127.0.0.1", 0)) as ours:
+        ran = cli(f"run quick --scheduler tcp://127.0.0.1:{ours.getsockname()[1]}")
+    assert ran.status == 2 and "the extra `dask`: pip install 'dask[distributed]'" in ran.err
 
 
 def test_users_text_stays_text_and_json_stays_alone(cli, plugin):

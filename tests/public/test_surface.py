@@ -25,6 +25,12 @@ RESULT_METHODS = {
 }
 
 
+@pytest.mark.parametrize("name", ["environment", "extending", "odds"])
+def test_a_public_module_needs_no_import_of_its_own(name, monkeypatch):
+    monkeypatch.delitem(vars(unolab), name, raising=False)
+    assert getattr(unolab, name).__name__ == f"unolab.{name}"
+
+
 def test_everything_that_was_released_is_still_there():
     """Where a limit is widened on purpose, change its line in the record."""
     assert not (gone := set(RELEASED.splitlines()) - facts()), "\n".join(sorted(gone))

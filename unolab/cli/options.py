@@ -17,7 +17,7 @@ Players = Annotated[
 ]
 Advisor = Annotated[
     str | None,
-    Option(metavar="NAME", help="Who plays on for you, such as expert.  [default: learned]"),
+    Option(metavar="NAME", help="The strategy behind the advice.  [default: learned]"),
 ]
 Start = Annotated[
     str | None,
@@ -37,12 +37,18 @@ Interpret = Annotated[
 ]
 Plugins = Annotated[
     list[Path] | None,
-    Option("--plugin", metavar="FILE", help="A Python file of strategies. Repeatable."),
+    Option(
+        "--plugin",
+        metavar="FILE",
+        help="The Python file that registers your strategies. Repeatable.",
+    ),
 ]
 Set = Annotated[
     list[str] | None,
     Option(
-        "--set", metavar="KEY=VALUE", help="Any config key, as in rules.hand_size=12. Repeatable."
+        "--set",
+        metavar="KEY=VALUE",
+        help="Any config key: rules=official, rules.hand_size=12. Repeatable.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]

@@ -43,7 +43,9 @@ class Cluster:
             from distributed import Client
             from distributed.versions import VersionMismatchWarning
         except ImportError:
-            raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
+            raise InputError(
+                "--scheduler needs the extra `dask`: pip install 'dask[distributed]'"
+            ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.address = address
         self.check: bytes | None = None  # the latest, for workers that join later

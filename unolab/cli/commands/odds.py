@@ -10,7 +10,7 @@ from unolab.cli.output import print_json, print_table, print_text
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.parts import Section
 
-odds = Typer(help="Exact answers to a draw question.", no_args_is_help=True, rich_markup_mode=None)
+odds = Typer(help="Work out exact draw odds.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(odds, name="odds")
 
 
@@ -64,7 +64,7 @@ def ticket_to_ride(
     draws: Annotated[int, Option(metavar="N", help="Blind draws in place of the wild.")] = 2,
     as_json: options.Json = False,
 ) -> None:
-    """A face-up wild, or blind draws? For any deck; the defaults are Ticket to Ride's."""
+    """Weigh a face-up wild against blind draws. The defaults are Ticket to Ride's."""
     blind = unolab.odds.ticket_to_ride(
         useful_colors, colors=colors, per_color=per_color, wilds=wilds, face_up=face_up, draws=draws
     )

@@ -1,4 +1,5 @@
 from pathlib import Path
+from textwrap import fill
 from typing import Annotated
 
 from typer import Argument, Option
@@ -7,9 +8,13 @@ import unolab
 from unolab.cli import options
 from unolab.cli.app import app
 from unolab.cli.output import print_result, working
+from unolab.configs import BUNDLED, FOLDER
+
+# A paragraph that starts with \b is not wrapped, so names and the path can be copied whole.
+NAMES = fill(", ".join(BUNDLED), 76, break_on_hyphens=False)
 
 
-@app.command()
+@app.command(epilog=f"\b\nThe bundled configs, to run by name or to copy from\n{FOLDER}:\n{NAMES}")
 def run(
     config: Annotated[
         str, Argument(help="A YAML file, or a bundled config such as quick or paper.")
@@ -19,7 +24,7 @@ def run(
     rounds: options.Rounds = None,
     tables: Annotated[
         str | None,
-        Option("--tables", metavar="all", help="Play every seating, not only `fields`."),
+        Option("--tables", metavar="all", help="With 3 or more players, play every seating."),
     ] = None,
     until_settled: Annotated[
         bool,
@@ -27,7 +32,7 @@ def run(
     ] = False,
     tolerance: Annotated[
         str | None,
-        Option("--tolerance", metavar="X", help="Settled: no deviation gains more than this."),
+        Option(metavar="X", help="The most that a deviation may gain.  [default: 0.0005]"),
     ] = None,
     assignments: options.Set = None,
     plugins: options.Plugins = None,

@@ -31,7 +31,7 @@ def solve(
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find the equilibrium and rankings of any table of two-player match-ups."""
+    """Solve and rank any table of two-player match-ups."""
     solution = unolab.solve(
         matrix,
         average=average,

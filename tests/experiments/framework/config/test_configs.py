@@ -8,7 +8,8 @@ import pytest
 from ruamel.yaml import YAML
 
 import unolab
-from unolab.experiments.framework.loading import BUNDLED, plan
+from unolab.configs import BUNDLED
+from unolab.experiments.framework.loading import plan
 from unolab.experiments.framework.schema import config_schema
 
 CLEAN = """\

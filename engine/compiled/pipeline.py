@@ -107,11 +107,17 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_final_module(self) -> None:
         self._hide_helpers()
+        for function in self._final_module.functions:  # LLVM then drops their unused arguments
+            if function.linkage == binding.Linkage.linkonce_odr and OURS in function.name:
+                function.linkage = binding.Linkage.private
         super()._optimize_final_module()
 
     def _hide_helpers(self) -> None:
-        """numba's own functions are named by its counters, and so must stay in this module."""
+        """numba's own functions are named by its counters, and so must stay in this module.
+
+        An internal one would not: the loader gives it to later code that defines the same name.
+        """
         for function in self._final_module.functions:
             name = function.name
             if name.startswith("_Z") and OURS not in name and not function.is_declaration:
-                function.linkage = binding.Linkage.internal
+                function.linkage = binding.Linkage.private

@@ -1,6 +1,6 @@
 """The start of a round: shuffle, deal, and turn up a card."""
 
-from unolab.engine.cards import WILD_DRAW_FOUR, Color
+from unolab.engine.cards import Color
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import keep_out_of_line, signed
 from unolab.engine.events import Action
@@ -14,7 +14,8 @@ from unolab.engine.piles import (
     take_from_stock,
 )
 from unolab.engine.randomness import round_key
-from unolab.engine.state import COLOR_OF, DRAWN, NEVER, NOBODY, NUMBERS, PUBLIC, Table
+from unolab.engine.rules import OPENERS
+from unolab.engine.state import COLOR_OF, DRAWN, NEVER, NOBODY, PUBLIC, Table
 
 
 @kernel
@@ -70,7 +71,8 @@ def shuffle_deck(table: Table) -> None:
 
 @inline
 def may_open(table: Table, face: int) -> bool:
-    return bool(NUMBERS >> face & 1 if table.rules.number_first else face != WILD_DRAW_FOUR)
+    usual, numbers = OPENERS
+    return bool((numbers if table.rules.number_first else usual) >> face & 1)
 
 
 @inline

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
-from unolab.engine.cards import CARDS, Card, Rank
+from unolab.engine.cards import CARDS, Card, Rank, faces_where
 from unolab.engine.errors import InputError, require_range
 from unolab.engine.reading.values import convert
 
@@ -20,6 +20,11 @@ MAX_TARGET_SCORE = 100_000
 MAX_CARDS_DEALT = 100_000_000
 MAX_TURNS = 500_000_000
 HISTORY_HAND_SIZE, HISTORY_TURNS = 1000, 1_000_000  # the most for which events are logged
+# The faces that may be turned up first: without the flag `number_first`, and with it.
+OPENERS = (
+    faces_where(lambda card: card.rank != Rank.WILD_DRAW_FOUR),
+    faces_where(lambda card: not card.is_action),
+)
 
 
 def _read_as_typed(record: Any) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from unolab.engine.cards import CARDS, Rank
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import signed
-from unolab.engine.rules import MAX_PLAYERS
+from unolab.engine.rules import MAX_PLAYERS, Rules
 
 
 def seat_tables(players: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -17,6 +17,10 @@ def seat_tables(players: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     steps = np.outer((1, -1), [jumps.get(card.rank, 1) for card in CARDS])
     seats = np.arange(MAX_PLAYERS)[:, None, None]
     return np.arange(-MAX_PLAYERS, 2 * MAX_PLAYERS) % players, (seats + steps) % players
+
+
+def side_by_seat(rules: Rules, players: int) -> NDArray[np.int64]:
+    return np.arange(players) % rules.sides(players)
 
 
 @inline

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from itertools import chain
 
-from unolab.engine.cards import Card, Color, Rank
+from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError, require_range
-from unolab.engine.rules import MAX_DECK, Rules, option
+from unolab.engine.rules import MAX_DECK, OPENERS, Rules, option
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,9 @@ class RulesFromStart(Rules):
                 f"the hands need {dealt:,} cards, but this deck can deal at most {limit:,}",
                 ("hand_sizes",),
             )
-        if not (start.top or self.infinite_deck or any(map(self._may_open, rest))):
+        openers = OPENERS[self.opening == "number"]
+        if not (start.top or self.infinite_deck or any(openers >> card.face & 1 for card in rest)):
             raise InputError("no card is left that may be turned up first: name the top card")
-
-    def _may_open(self, card: Card) -> bool:
-        return not card.is_action if self.opening == "number" else card.rank != Rank.WILD_DRAW_FOUR
 
 
 def with_start(rules: Rules, start: Start | None) -> Rules:

@@ -29,6 +29,7 @@ from unolab.engine.drivers.lines import (
     spell_out,
 )
 from unolab.engine.rules import Rules
+from unolab.engine.seats import side_by_seat
 
 ROWS, COLUMNS = 0, 1
 
@@ -71,7 +72,7 @@ def play_tree_by_deal(
 
 
 def _lone_layouts(rules: Rules, players: int, lone_seats: Sequence[int]) -> list[Ints]:
-    side_at = np.arange(players) % rules.sides(players)
+    side_at = side_by_seat(rules, players)
     return [np.where(side_at == lone, ROWS, COLUMNS) for lone in lone_seats]
 
 
@@ -84,7 +85,7 @@ def play_all_seatings(
     sets: Sequence[Sequence[int]],
 ) -> Score:
     """Play every way to give each side a strategy from its own one of `sets`."""
-    side_at = np.arange(players) % rules.sides(players)
+    side_at = side_by_seat(rules, players)
     return _play(rules, players, seed, deals, deciders, sets, [side_at], credited=len(sets))
 
 

@@ -16,6 +16,7 @@ from unolab.engine.observation.snapshot import with_logs
 from unolab.engine.observation.view import View
 from unolab.engine.randomness import round_key
 from unolab.engine.rules import Rules
+from unolab.engine.seats import side_by_seat
 from unolab.engine.state import Table
 from unolab.strategies.framework.lineup import Lineup
 
@@ -30,8 +31,7 @@ def wins_against(
     known, history = known_table(view)
     known["rules"]["target_score"] = 0  # the advice is for this round
     table, wins = with_logs(known, [history]), np.zeros(len(moves))
-    sides = np.arange(view.players) % rules.sides(view.players)
-    seating = np.minimum(sides, 1) * (len(lineup.names) - 1)
+    seating = np.minimum(side_by_seat(rules, view.players), 1) * (len(lineup.names) - 1)
     with lineup.playing() as deciders:
         if not _play(table, known, NO_LEANINGS, deciders, seating, moves, seed, deals, wins):
             raise DecisionFailed(rules, table, seating[:, None].tolist())

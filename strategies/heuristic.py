@@ -31,7 +31,7 @@ class Heuristic(Strategy):
     steer: int = 0
 
     def score_card(self, view: View, card: Card) -> float:
-        counts = view.color_counts
+        counts, next_hand_size = view.color_counts, view.next_hand_size
         if card.is_wild:
             longest = max(counts[0], counts[1], counts[2], counts[3])
             score = self.steer * longest - 100 * self.hold_wilds
@@ -39,12 +39,15 @@ class Heuristic(Strategy):
             score = self.steer * (counts[card.color] - 1)
         if card.is_action:
             score += 10 * self.actions
-            if view.next_hand_size <= self.attack_at:
+            if next_hand_size <= self.attack_at:
                 score += sting(view, card)
         return score
 
     def score_color(self, view: View, color: Color) -> float:
         return self.best_color * view.color_counts[color]
+
+    def _is_indifferent_(self) -> bool:
+        return type(self) is Heuristic and self == Heuristic()
 
 
 def sting(view: View, card: Card) -> int:

@@ -64,6 +64,19 @@ def keep_out_of_line(typing: Any) -> Any:
 
 
 @intrinsic
+def seldom(typing: Any, condition: Any) -> Any:
+    """The condition itself. What it guards is laid out of the way, and is not started early."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        with builder.if_then(args[0], likely=False):  # LLVM drops the hint of an empty branch
+            shape = ir.FunctionType(ir.VoidType(), [])
+            builder.call(builder.module.declare_intrinsic("llvm.sideeffect", fnty=shape), [])
+        return args[0]
+
+    return types.boolean(types.boolean), emit
+
+
+@intrinsic
 def has_field(typing: Any, record: Any, name: Any) -> Any:
     """Known when compiling, so that what depends on it costs nothing."""
     if not isinstance(name, types.StringLiteral):

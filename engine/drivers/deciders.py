@@ -20,13 +20,16 @@ from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import call_address, new_cell, pointer_to
 from unolab.engine.rules import Rules
-from unolab.engine.state import Table, new_tables
+from unolab.engine.state import NOBODY, Table, new_tables
 
 Deciders: TypeAlias = Ints  # a row for each strategy, with these columns
-DECIDER, PARAMETERS, READS_HISTORY, COLUMNS = range(4)
+DECIDER, PARAMETERS, READS_HISTORY, IS_INDIFFERENT, COLUMNS = range(5)
 
 WORD = 64
 FAILED = 0
+# The options under which a player is asked for nothing but a card to play or a color.
+PLAIN = {"hand_size", "infinite_deck", "restricted", "draw_until_playable", "target_score", "deck"}
+PLAIN |= {"max_turns", "number_first", "no_wild_last", "number_last", "teams", "start"}
 
 
 class Reads(IntEnum):
@@ -55,6 +58,13 @@ def tables_for(
 
 def reads_history(deciders: Deciders) -> bool:
     return bool(deciders[:, READS_HISTORY].any())
+
+
+def to_be_asked(deciders: Deciders, rules: Rules, seatings: Ints) -> Ints:
+    """The seatings, with NOBODY for a strategy that is known to like all its options alike."""
+    if rules.options_beyond(PLAIN):
+        return seatings
+    return np.where(deciders[seatings, IS_INDIFFERENT], NOBODY, seatings)
 
 
 def as_set(strategies: Iterable[int], words: int) -> Ints:

@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
-from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference, tables_for
+from unolab.engine.compiled.native import seldom
+from unolab.engine.drivers.deciders import (
+    FAILED,
+    Deciders,
+    DecisionFailed,
+    preference,
+    tables_for,
+    to_be_asked,
+)
 from unolab.engine.game import apply, break_tie, deal, is_forced, is_over, step
 from unolab.engine.piles import points_in_hands
 from unolab.engine.rules import Rules
@@ -34,11 +42,11 @@ def play_out(table: Table, deciders: Deciders, seating: Ints, recorder: Any) -> 
     compiled into the caller. It sees the table and its events before every move, and returns the
     choice to make. `best` are the strategy's best options; for a seat of NOBODY, all of them.
     """
-    while not is_over(table):
+    while not seldom(is_over(table)):
         best = table.options
         if not is_forced(table) and seating[table.mover] != NOBODY:
             best = preference(deciders, seating[table.mover], table)
-            if best == FAILED:
+            if seldom(best == FAILED):
                 return False
         if recorder is None:
             apply(table, break_tie(table, best))
@@ -69,7 +77,7 @@ def play_tables(
     rules: Rules, seed: int, deals: range, deciders: Deciders, seatings: Sequence[Sequence[int]]
 ) -> NDArray[np.void]:
     """Play each deal once for each seating of the strategies: OUTCOME[deal, seating]."""
-    seats = np.array(seatings, np.int64)
+    seats = to_be_asked(deciders, rules, np.array(seatings, np.int64))
     tables = tables_for(deciders, rules, seats.shape[1], seed, count=2)
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
     failed = _play_tables(tables, deals.start, deals.step, deciders, seats, outcomes)

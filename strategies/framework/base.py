@@ -93,6 +93,10 @@ class Strategy:
         """
         return None
 
+    def _is_indifferent_(self) -> bool:
+        """Whether a built-in scores all cards alike, and all colors, so need not be asked."""
+        return False
+
     def _misfit_(self, players: int, multiples: bool) -> str | None:
         """Why a built-in cannot play at such a table."""
         return None

@@ -43,7 +43,7 @@ class Lineup:
     def interpret(self, members: list[int], why: str) -> None:
         self.interpreted |= {self.names[index]: why for index in members}
         self.deciders[members] = [
-            (self.interpreter.address, index, Reads.PERHAPS) for index in members
+            (self.interpreter.address, index, Reads.PERHAPS, False) for index in members
         ]
 
     @contextlib.contextmanager
@@ -77,7 +77,8 @@ class Lineup:
         self._records.append(records := layout.pack(strategies, members, self.interpreter.address))
         for place, member in enumerate(members):
             parameters = records.ctypes.data + place * records.itemsize
-            self.deciders[member] = decider.address, parameters, reads
+            is_indifferent = strategies[place]._is_indifferent_()
+            self.deciders[member] = decider.address, parameters, reads, is_indifferent
 
     def _diagnose(self, failure: DecisionFailed) -> StrategyError:
         """Ask again in plain Python, where the failure has a traceback."""

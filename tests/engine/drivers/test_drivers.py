@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.rule_sets import COMBINATIONS, examples, possible, seeds, tables
+from support.rule_sets import COMBINATIONS, OPTIONS, examples, possible, seeds, tables
 from support.whims import Whimsical
 from unolab import Heuristic
+from unolab.engine.drivers.deciders import IS_INDIFFERENT, to_be_asked
 from unolab.engine.drivers.manual import Game
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_all_seatings, play_tree
@@ -188,3 +189,24 @@ def test_an_exhausted_deck_never_hangs(deck):
         outcomes = play_tables(rules, 1, range(5), lineup.deciders, [[0, 0], [0, 1], [2, 2]])
         assert outcomes["turns"].max() <= 2000
         assert (outcomes["turns"][outcomes["winner"] == NOBODY] == 2000).all()
+
+
+def test_sparing_an_indifferent_strategy_its_questions_changes_no_game():
+    deciders = lineup_of([Heuristic(), Heuristic(hold_wilds=True, best_color=True)]).deciders
+    asked = deciders.copy()
+    asked[:, IS_INDIFFERENT] = False
+    seatings, spared = np.array([[0, 1, 0, 0]]), 0
+    for options in [{}, *({name: value} for name in OPTIONS for value in OPTIONS[name])]:
+        rules = Rules(**options)
+        spared += NOBODY in to_be_asked(deciders, rules, seatings)
+        short, plain = (play_tables(rules, 1, range(40), d, seatings) for d in (deciders, asked))
+        np.testing.assert_array_equal(short, plain, str(options))
+    assert spared > len(OPTIONS)
+
+
+def test_only_the_default_heuristic_is_indifferent():
+    class Child(Heuristic):
+        pass
+
+    indifferent = [each for each in [*CROWD, Child()] if each._is_indifferent_()]
+    assert indifferent == [Heuristic()]

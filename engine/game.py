@@ -9,7 +9,7 @@ from numba.extending import register_jitable
 
 from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color, Rank
 from unolab.engine.compiled.jit import inline, kernel, rare
-from unolab.engine.compiled.native import lowest, signed, swap_records
+from unolab.engine.compiled.native import lowest, seldom, signed, swap_records
 from unolab.engine.dealing import is_top_given, reset_game, reset_round, shuffle_and_deal, turn_up
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
 from unolab.engine.events import Action
@@ -156,7 +156,7 @@ def fitting(table: Table, hand: Hand) -> int:
 @inline
 def usable(table: Table, hand: Hand) -> int:
     """The faces in a hand, less a last card that the rules bar."""
-    if table.rules.no_wild_last and hand.cards.size == 1:
+    if seldom(table.rules.no_wild_last) and hand.cards.size == 1:
         return int(hand.cards.faces & (NUMBERS if table.rules.number_last else ~WILDS))
     return int(hand.cards.faces)
 
@@ -183,14 +183,13 @@ def begin_turn(table: Table, seat: int) -> None:
     if seat < 0:
         return
     table.mover = seat
-    if table.turn >= table.rules.max_turns:
+    if seldom(table.turn >= table.rules.max_turns):
         end_game(table, NOBODY)
         return
     table.turn += 1
     hand = table.hands[seat]
-    playable = usable(table, hand) & fitting(table, hand)
-    options = playable | signed(playable == 0) << DECLINE
-    if table.rules.voluntary_draw and can_draw(table):
+    options = usable(table, hand) & fitting(table, hand)
+    if seldom(options == 0) or (seldom(table.rules.voluntary_draw) and can_draw(table)):
         options |= 1 << DECLINE
     ask(table, Decision.PLAY, options)
 
@@ -202,7 +201,7 @@ def draw_for_turn(table: Table) -> int:
     hand.drew_at[table.color] = before
     while True:
         face = draw_card(table, seat, Action.DRAW)
-        if face == NOTHING:
+        if seldom(face == NOTHING):
             following = end_drawing(table, 0)
             break
         if fits >> face & 1:
@@ -210,7 +209,7 @@ def draw_for_turn(table: Table) -> int:
             may_keep = signed(table.rules.voluntary_draw) << DECLINE
             following = ask(table, Decision.KEEP, 1 << face | may_keep)
             break
-        if not table.rules.draw_until_playable:
+        if not seldom(table.rules.draw_until_playable):
             following = end_drawing(table, 1)
             break
         hand.kept += 1
@@ -230,9 +229,9 @@ def end_drawing(table: Table, cards_kept: int) -> int:
 @inline
 def rule_out_color(table: Table, hand: Hand) -> None:
     """A draw shows that a hand lacks the color, unless its one card may have been barred."""
-    if table.rules.number_last and hand.cards.size - hand.drawn + hand.drew_at[table.color] == 1:
-        return
-    hand.ruled_out[table.color] = hand.kept
+    held_before = hand.cards.size - hand.drawn + hand.drew_at[table.color]
+    if not (seldom(table.rules.number_last) and held_before == 1):
+        hand.ruled_out[table.color] = hand.kept
 
 
 @inline
@@ -242,27 +241,27 @@ def play_card(table: Table, face: int) -> int:
     remove(hand.cards, face)
     hand.drew_at[COLOR_OF[face]] = NEVER
     hand.ruled_out[COLOR_OF[face]] += table.decision != Decision.KEEP
-    if table.decision == Decision.ANSWER:
+    if seldom(table.decision == Decision.ANSWER):
         table.turn += 1
     table.previous_color = table.color
     turn_up(table, face)
     note(table, Action.PLAY, signed(table.mover), NOBODY)
 
     rank = RANK_OF[face]
-    if rank >= Rank.DRAW_TWO:
+    if seldom(rank >= Rank.DRAW_TWO):
         table.penalty += 2 * (rank == Rank.DRAW_TWO) + 4 * (rank == Rank.WILD_DRAW_FOUR)
-        if hand.cards.size == 0:
+        if seldom(hand.cards.size == 0):
             return go_out(table)
         return ask(table, Decision.COLOR, ANY_COLOR) if face >= WILD else threaten(table)
-    if hand.cards.size == 0:
+    if seldom(hand.cards.size == 0):
         return go_out(table)
-    if table.rules.seven_zero:
+    if seldom(table.rules.seven_zero):
         if rank == Rank.SEVEN:
             return ask(table, Decision.SWAP, (1 << table.rules.players) - 2)
         if rank == Rank.ZERO:
             pass_hands(table)
             return following
-    if table.rules.multiples and rank < Rank.SKIP and table.decision != Decision.KEEP:
+    if seldom(table.rules.multiples) and rank < Rank.SKIP and table.decision != Decision.KEEP:
         return offer_to_follow(table)
     table.direction *= 1 - 2 * (rank == Rank.REVERSE)
     return following
@@ -288,9 +287,9 @@ def threaten(table: Table) -> int:
     """Put the pending penalty to the next player."""
     table.mover = next_seat(table)
     options = 1 << DECLINE
-    if table.rules.stacking and table.turn < table.rules.max_turns:
+    if seldom(table.rules.stacking) and table.turn < table.rules.max_turns:
         options |= usable(table, table.hands[table.mover]) & answering(table)
-    if table.rules.challenge and table.top == WILD_DRAW_FOUR and table.penalty == 4:
+    if seldom(table.rules.challenge) and table.top == WILD_DRAW_FOUR and table.penalty == 4:
         options |= 1 << CHALLENGE
     return ask(table, Decision.ANSWER, options)
 

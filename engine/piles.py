@@ -1,8 +1,10 @@
 """Moving cards: into and out of piles, off the stock, and back into it."""
 
+import numpy as np
+
 from unolab.engine.cards import FACES, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
-from unolab.engine.compiled.native import lowest, signed
+from unolab.engine.compiled.native import seldom, signed
 from unolab.engine.events import Action
 from unolab.engine.log import note_card, note_draw
 from unolab.engine.randomness import STOCK, below
@@ -45,11 +47,10 @@ def points_in_hands(table: Table) -> int:
     """What the winner scores, which leaves out a partner's hand."""
     points = 0
     for seat in range(table.rules.players):
-        pile = table.hands[seat].cards
-        rest = pile.faces * (side_of(table, seat) != side_of(table, table.winner))
-        while rest:
-            points += pile.counts[lowest(rest)] * POINTS_OF[lowest(rest)]
-            rest &= rest - 1
+        counts, held = table.hands[seat].cards.counts, 0
+        for face in range(FACES):  # all of them: this runs on vectors, and has no branch to guess
+            held += counts[face] * POINTS_OF[face]
+        points += held * (side_of(table, seat) != side_of(table, table.winner))
     return points
 
 
@@ -63,11 +64,9 @@ def random_place(table: Table, places: int) -> int:
 def shuffle_stock(table: Table) -> None:
     stock, key, used = table.stock, table.key, table.shuffled
     size = signed(table.stock_size)
-    others = table.scratch
-    for last in range(1, size):  # in a loop of its own, the hashing runs on vectors
-        others[last] = below(key, STOCK, used + last, last + 1)
     for last in range(1, size):
-        stock[last], stock[others[last]] = stock[others[last]], stock[last]
+        other = np.uint64(below(key, STOCK, used + last, last + 1))
+        stock[last], stock[other] = stock[other], stock[last]
     table.shuffled += size
 
 
@@ -99,7 +98,7 @@ def can_draw(table: Table) -> bool:
 @inline
 def take_from_stock(table: Table) -> int:
     """The next face off the stock, or NOTHING."""
-    if table.stock_size == 0:
+    if seldom(table.stock_size == 0):
         refill_stock(table)
         if table.stock_size == 0:
             return NOTHING

@@ -6,6 +6,7 @@ So a round depends on its seed and deal alone, and all strategies meet the same 
 import numpy as np
 
 from unolab.engine.compiled.jit import inline
+from unolab.engine.compiled.native import seldom
 from unolab.engine.decisions import DECISION_KINDS
 
 # What a number is for.
@@ -44,9 +45,9 @@ def uniform(key: int, purpose: int, position: int) -> float:
 @inline
 def decision_key(key: int, turn: int, decision: int, hand_size: int) -> int:
     """A turn can hold several decisions to follow, which the hand's size tells apart."""
-    if decision < DECISION_KINDS:
-        return key
-    return subkey(subkey(key, turn * PURPOSES + FURTHER_DECISIONS), hand_size)
+    if seldom(decision >= DECISION_KINDS):
+        return subkey(subkey(key, turn * PURPOSES + FURTHER_DECISIONS), hand_size)
+    return key
 
 
 @inline

@@ -1,6 +1,7 @@
 """The state of a table: one fixed-size record, whatever the hands hold.
 
 Fields that index arrays are unsigned, so that the compiler drops its check for negative indexes.
+Those that every move writes and reads back have 32 bits, which is quicker than 8.
 """
 
 from functools import lru_cache
@@ -25,7 +26,7 @@ NEVER = -1
 
 COLOR_OF = np.array([card.color for card in CARDS], np.uint8)
 RANK_OF = np.array([card.rank for card in CARDS], np.uint8)
-POINTS_OF = np.array([card.points for card in CARDS])
+POINTS_OF = np.array([card.points for card in CARDS], np.uint8)
 OF_COLOR = np.array([faces_where(lambda card: card.color == color) for color in Color])  # noqa: B023
 NUMBERS = faces_where(lambda card: not card.is_action)
 OF_RANK = np.array([faces_where(lambda card: card.rank == rank) for rank in Rank])  # noqa: B023
@@ -83,8 +84,7 @@ PUBLIC, DRAWN, LOGS = range(3)  # what everyone sees, and the cards that are dea
 
 TABLE = _record(
     ("rules", RULES),
-    ("logs", LOG, LOGS),
-    ("scratch", "u2", MAX_DECK),  # for shuffling; a copy leaves out all up to here
+    ("logs", LOG, LOGS),  # a copy leaves out all up to here
     ("seed", "i8"),
     ("deal", "i8"),
     ("round", "i8"),  # of the game, from 0
@@ -99,11 +99,11 @@ TABLE = _record(
     ("logged", "i4", LOGS),  # in this game
     ("round_start", "i4"),  # in the public log
     ("stock_size", "u4"),
-    ("decision", "u1"),
-    ("mover", "u1"),
-    ("top", "u1"),
-    ("color", "u1"),
-    ("previous_color", "u1"),
+    ("decision", "u4"),
+    ("mover", "u4"),
+    ("top", "u4"),
+    ("color", "u4"),
+    ("previous_color", "u4"),
     ("quiet", "u1"),  # only its name counts
     ("scores", "i8", MAX_PLAYERS),
     ("stock", "u1", MAX_DECK),  # drawn from the end
@@ -114,7 +114,7 @@ TABLE = _record(
 # The same, as another type: kernels are compiled apart for it, and only those write events.
 LOGGING_TABLE = _record(*(("logging" if n == "quiet" else n, TABLE[n]) for n in TABLE.names or ()))
 
-POSITION_START = RULES.itemsize + TABLE["logs"].itemsize + TABLE["scratch"].itemsize
+POSITION_START = RULES.itemsize + TABLE["logs"].itemsize
 TABLE_BYTES, HAND_BYTES, EVENT_BYTES = TABLE.itemsize, HAND.itemsize, EVENT.itemsize
 HANDS_START = TABLE_BYTES - MAX_PLAYERS * HAND_BYTES
 EVENTS_PER_TURN, EVENTS_OF_EARLIER_ROUNDS = 8, 2_000_000  # at most

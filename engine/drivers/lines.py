@@ -11,7 +11,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
-from unolab.engine.compiled.native import count_bits, keep_out_of_line, lowest, pointer_to
+from unolab.engine.compiled.native import count_bits, keep_out_of_line, lowest, pointer_to, seldom
 from unolab.engine.drivers.deciders import (
     FAILED,
     WORD,
@@ -117,16 +117,16 @@ def _follow(
     keep_out_of_line()
     words, asked = sets.shape[1], pointer_to(sets)
     while True:
-        if choice != JUST_DEALT:
+        if not seldom(choice == JUST_DEALT):
             apply(table, choice)
-        if is_over(table):
+        if seldom(is_over(table)):
             return FINISHED
         word, rest = 0, seated[table.mover]
         count, liked, chosen = 0, 0, 0
         while True:
             if rest:
                 best, alike = consult(deciders, word * WORD + lowest(rest), table)
-                if best == FAILED:
+                if seldom(best == FAILED):
                     return FAILED
                 if best != liked:
                     liked, choice = best, break_tie(table, best)
@@ -136,7 +136,7 @@ def _follow(
                 group.word, group.members, group.choice = word, members, choice
                 count += 1
                 rest ^= members
-            elif word + 1 < words:
+            elif seldom(word + 1 < words):
                 word += 1
                 rest = asked[set_at[table.mover] * words + word]
             else:

@@ -175,8 +175,10 @@ def cells_of(flow: Flow, buffer: Buffer) -> Cells:
 
 def _pointers(flow: Flow, cells: Cells, index: Any) -> list[Any]:
     kinds = [INT64 if kind == BIT else kind for kind in part_types(cells.item)]
-    item = flow.at(cells.code, flow.builder.mul(index, INT64(WORD * len(kinds))))
-    return [flow.at(item, WORD * part, kind) for part, kind in enumerate(kinds)]
+    # As rows of a type, for LLVM to turn a test on a constant's item into one on its index.
+    rows = flow.builder.bitcast(cells.code, ir.LiteralStructType(kinds).as_pointer())
+    parts = map(ir.IntType(32), range(len(kinds)))
+    return [flow.builder.gep(rows, [index, part], inbounds=True) for part in parts]
 
 
 def _widened(part: Any) -> Any:

@@ -1,18 +1,21 @@
-"""Rounds per CPU second, through the public functions, beside the yardstick."""
+"""Rounds per CPU second, through the public functions, beside the yardstick.
 
+With UNOLAB_BESIDE set to the `unolab` of another installation, its two main figures follow ours.
+"""
+
+import json
+import os
+import subprocess
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import yardstick
 from timing import Row, Work, at_once
 
 import unolab
-from unolab.engine.drivers.single import play_tables
-from unolab.engine.rules import Rules
-from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.lineup import Lineup
 
 GAUR = {"family": "gaur"}
 
@@ -36,11 +39,21 @@ def tournament(strategies: list[object], rounds: int, players: int = 2) -> int:
     return unolab.run(config, jobs=1).rounds_played
 
 
+def the_48() -> int:
+    return tournament([GAUR], 80_000)
+
+
 def match(first: object, rounds: int, interpret: bool = False) -> int:
     return unolab.match(first, "random", rounds=rounds, jobs=1, interpret=interpret).rounds
 
 
 def table_at_a_time() -> int:
+    # Late, since another installation runs this file too, and may keep these elsewhere.
+    from unolab.engine.drivers.single import play_tables
+    from unolab.engine.rules import Rules
+    from unolab.strategies.framework.catalog.names import Catalog
+    from unolab.strategies.framework.lineup import Lineup
+
     catalog = Catalog()
     lineup = Lineup({name: catalog[name] for name in catalog.family("gaur")})
     return play_tables(
@@ -66,18 +79,20 @@ def against_stick(what: str, work: Work, target: str = "", runs: int = 1) -> Row
     return what, f"{speed:,.0f} rounds/s, {ratio:.3g} x yardstick", target
 
 
-def measure() -> Iterator[Row]:
-    (
-        tournament([GAUR, Hoarder], 2),
-        match(Hoarder, 2, True),
-        rlcard_rounds(1),
-    )  # compiles and imports
-    the_48 = partial(tournament, [GAUR], 80_000)
+def main_figures() -> Iterator[Row]:
+    tournament([GAUR], 2), match("gaur-2p", 2)  # compiles
     yield against_stick("tournament of the 48", the_48, "at least 15 x; the goal is 35", 3)
-    yield against_stick("the same, a table at a time", table_at_a_time)
-    yield against_stick(
-        "match gaur-2p random", partial(match, "gaur-2p", 3 * 10**6), "at least 0.7 x", 3
-    )
+    long_match = partial(match, "gaur-2p", 3 * 10**6)
+    yield against_stick("match gaur-2p random", long_match, "the goal is 1.0 x", 3)
+
+
+def measure() -> Iterator[Row]:
+    yield from main_figures()
+    if other := os.environ.get("UNOLAB_BESIDE"):
+        rows = subprocess.check_output([Path(other).with_name("python"), __file__])
+        yield from ((f"{what}, beside", measured, "") for what, measured, _ in json.loads(rows))
+    tournament([GAUR, Hoarder], 2), match(Hoarder, 2, True), rlcard_rounds(1)  # compiles, imports
+    yield against_stick("the 48, a table at a time", table_at_a_time)
     yield against_stick("RLCard's Uno, random play", rlcard_rounds)
     interpreted = partial(match, Hoarder, 40_000, interpret=True)
     yield against_stick("an interpreted strategy against random", interpreted, "at least 0.015 x")
@@ -91,3 +106,7 @@ def measure() -> Iterator[Row]:
     for players in (3, 4, 10):
         work = partial(tournament, [GAUR], 3000, players)
         yield against_stick(f"tournament of the 48, {players} players", work)
+
+
+if __name__ == "__main__":
+    print(json.dumps(list(main_figures())))

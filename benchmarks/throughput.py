@@ -43,8 +43,8 @@ def the_48() -> int:
     return tournament([GAUR], 80_000)
 
 
-def match(first: object, rounds: int, interpret: bool = False) -> int:
-    return unolab.match(first, "random", rounds=rounds, jobs=1, interpret=interpret).rounds
+def match(first: object, rounds: int, **options: bool) -> int:
+    return unolab.match(first, "random", rounds=rounds, jobs=1, **options).rounds
 
 
 def table_at_a_time() -> int:
@@ -91,7 +91,7 @@ def measure() -> Iterator[Row]:
     if other := os.environ.get("UNOLAB_BESIDE"):
         rows = subprocess.check_output([Path(other).with_name("python"), __file__])
         yield from ((f"{what}, beside", measured, "") for what, measured, _ in json.loads(rows))
-    tournament([GAUR, Hoarder], 2), match(Hoarder, 2, True), rlcard_rounds(1)  # compiles, imports
+    tournament([GAUR, Hoarder], 2), match(Hoarder, 2, interpret=True), rlcard_rounds(1)
     yield against_stick("the 48, a table at a time", table_at_a_time)
     yield against_stick("RLCard's Uno, random play", rlcard_rounds)
     interpreted = partial(match, Hoarder, 40_000, interpret=True)

@@ -1,7 +1,6 @@
 """Train sb3-contrib's MaskablePPO against `gaur-2p`, and bring it back as a compiled strategy.
 
-pip install ".[rl]" sb3-contrib
-python examples/maskable_ppo.py [STEPS]
+It needs the extra `rl` and sb3-contrib. Run it with `python examples/maskable_ppo.py [STEPS]`.
 """
 
 import sys

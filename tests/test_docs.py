@@ -23,6 +23,7 @@ from unolab.strategies.framework.catalog.plugins import load_installed
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+WITH_REPORTS = ("README.md", "publish-a-result.md")  # drawing is most of a small run's time
 BLOCK = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ unolab (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -52,7 +53,9 @@ def test_shown_output_is_compared_word_for_word():
 
 
 @each_page
-def test_examples_run(page, cli, here, notebook, capsys):
+def test_examples_run(page, cli, here, notebook, capsys, request):
+    if page.name not in WITH_REPORTS:
+        request.getfixturevalue("no_report")
     assert cli("--version").status == 0  # which also loads the commands
     printed = ""
     for number, (language, marks, body) in enumerate(BLOCK.findall(page.read_text())):

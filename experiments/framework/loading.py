@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from unolab.configs import BUNDLED
-from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.errors import InputError, Key, brief, unknown
 from unolab.engine.reading.values import normal, pick_name
 from unolab.experiments.framework.config.document import Document, split_key
 from unolab.experiments.framework.config.model import Config
@@ -38,9 +38,8 @@ def plan(
     document = open_config(source)
     for key, value in (settings or {}).items():
         document = document.changed(key, value, key)
-        if isinstance(swept := document.data.get(SWEEP), dict):  # one value in place of many
-            rest = {k: values for k, values in swept.items() if split_key(k) != split_key(key)}
-            document.data = document.data | {SWEEP: rest}
+        if isinstance(swept := document.data.get(SWEEP), dict):
+            document.data = document.data | {SWEEP: _with_setting(swept, split_key(key), value)}
     copied = _copied(document)
     try:
         paths = [*_plugin_paths(document), *as_paths(plugins)]
@@ -92,6 +91,26 @@ def restore(stored: Mapping[str, Any]) -> Config:
 def as_paths(plugins: Plugins) -> list[Path]:
     listed = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
     return [Path(path).expanduser() for path in listed]
+
+
+def _with_setting(sweep: Mapping[str, Any], key: Key, value: Any) -> dict[str, Any]:
+    """A setting ends a sweep over its key, and enters each swept value that would replace it."""
+    rest: dict[str, Any] = {}
+    for swept, values in sweep.items():
+        outer = split_key(swept)
+        inner = key[len(outer) :]
+        if key[: len(outer)] != outer:
+            rest[swept] = values
+        elif isinstance(values, Mapping):
+            if nested := _with_setting(values, inner, value):
+                rest[swept] = nested
+        elif inner:
+            head, dotted = str(outer[-1]), ".".join(map(str, (outer[-1], *inner)))
+            rest[swept] = [
+                Document({head: each}).changed(dotted, value, dotted).data[head]
+                for each in (values if isinstance(values, list | tuple | range) else [values])
+            ]
+    return rest
 
 
 def _copied(document: Document) -> Copied | None:

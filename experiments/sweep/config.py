@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
 from itertools import product
@@ -10,17 +11,19 @@ from typing import Any, Self
 from unolab.engine.cards import Card
 from unolab.engine.errors import InputError, brief
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.config.document import Document, split_key
+from unolab.experiments.framework.config.document import Document, as_mapping, split_key
 from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.config.model import PLACES, Config, rule_changes
 from unolab.experiments.framework.config.strategy_fields import expand
 from unolab.experiments.framework.kinds import SWEEP
 from unolab.experiments.framework.loading import parse, restore
+from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, spell
 
 MAX_RUNS = 200
 FIXED_KEYS = ("experiment", "interpret", SWEEP, *PLACES)
 LABEL = "label"
+WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")  # as text it would be the same, unlike 007
 
 
 class SweepConfig(Config):
@@ -38,18 +41,21 @@ class SweepConfig(Config):
         base = Document(document.data | {SWEEP: None}, document.places, document.folder)
         points, runs = {}, {}
         for values in product(*axes.values()):
-            run = base
-            for key, value in zip(axes, values, strict=True):
-                run = run.changed(key, value, document.places.get((SWEEP, key), SWEEP))
-            parsed, point = parse(run, catalog), dict(zip(axes, values, strict=True))
+            run, point = base, dict(zip(axes, values, strict=True))
+            # `rules` must not undo `rules.hand_size`, whichever is written first.
+            for key in sorted(point, key=lambda key: len(split_key(key))):
+                run = run.changed(key, point[key], document.places.get((SWEEP, key), SWEEP))
+            parsed = parse(run, catalog)
             label = ", ".join(
-                f"{key}={_label(_unlabelled(key, value, parsed, catalog))}"
+                f"{key}={_label(_unlabelled(key, value, parsed, catalog), catalog)}"
                 for key, value in point.items()
             )
-            points[label] = {key: _label(_shown(value, catalog)) for key, value in point.items()}
+            points[label] = {
+                key: _label(_shown(value, catalog), catalog) for key, value in point.items()
+            }
             runs[label] = parsed
         first = next(iter(runs.values()))
-        written = _plain({"seed": first.seed} | document.data)
+        written = _plain({"seed": first.seed} | document.data, catalog)
         written.pop("interpret", None)
         written = _with_names(written, catalog) | {SWEEP: written[SWEEP]}
         shared = {key: getattr(first, key) for key in ("seed", "interpret", *PLACES)}
@@ -140,15 +146,18 @@ def _is_labelled(value: Any) -> bool:
     return isinstance(value, Mapping) and LABEL in value and bool({"name", "family"} & set(value))
 
 
-def _label(value: Any) -> str:
-    value = _plain(value)
-    if isinstance(value, dict):
+def _label(value: Any, catalog: Catalog) -> str:
+    if isinstance(value, Rules):
+        value = {"preset": "paper"} | rule_changes(value)
+    if not isinstance(value, Mapping | list | tuple):
+        value = _plain(value, catalog)
+    if isinstance(value, Mapping):
         return " ".join(
-            _label(item) if key in ("preset", "name") else f"{key}={_label(item)}"
+            f"{key}=" * (key not in ("preset", "name")) + _label(item, catalog)
             for key, item in value.items()
         )
-    if isinstance(value, list):
-        return " ".join(map(_label, value))
+    if isinstance(value, list | tuple):
+        return " ".join(_label(item, catalog) for item in value)
     return value if isinstance(value, str) else spell(value)
 
 
@@ -163,18 +172,18 @@ def _with_names(value: Any, catalog: Catalog) -> Any:
     return catalog.files[value].name if value in catalog.files else value
 
 
-def _plain(value: Any) -> Any:
-    """As a file would hold it. Strategy objects from Python have only their class's name."""
-    if isinstance(value, Rules):
-        return {"preset": "paper"} | _plain(rule_changes(value))
+def _plain(value: Any, catalog: Catalog) -> Any:
+    """As a file would hold it. Strategies from Python have only their names."""
     if isinstance(value, Card):
         return str(value)
-    if isinstance(value, Mapping):
-        return {str(key): item if key == LABEL else _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return list(map(_plain, value))
+    if isinstance(value, Strategy) or callable(value):
+        return catalog.scratch().name(value)
     if is_dataclass(value):
-        return Catalog().name(value)  # type: ignore[arg-type]
-    if isinstance(value, str) and value.isdecimal():
+        value = as_mapping(value)
+    if isinstance(value, Mapping):
+        return {str(k): v if k == LABEL else _plain(v, catalog) for k, v in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item, catalog) for item in value]
+    if isinstance(value, str) and WHOLE.fullmatch(value):
         return int(value)
     return value if value is None or isinstance(value, str | int | float) else spell(value)

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from unolab.experiments.analysis.intervals import Interval
+from unolab.engine.errors import InputError
+from unolab.engine.reading.values import convert
+from unolab.experiments.analysis.intervals import Interval, Z
 
 Row = Mapping[str, Any]
 Point = tuple[str, ...]
 
-ERRORS_TO_A_SIDE = 1.96
 BOUNDS = ("low", "high", "standard_error")
 BOUND_ENDINGS = ("_low", "_high", "_error")
 
@@ -62,10 +63,10 @@ def measures(runs: Sequence[Run]) -> list[Measure]:
 
 
 def number(text: str) -> float:
-    """NaN if it is none."""
+    """NaN if it is none. Spaces part the items of a list."""
     try:
-        return float(text.replace(",", ""))
-    except ValueError:
+        return math.nan if " " in text else float(convert(text, float))
+    except InputError:
         return math.nan
 
 
@@ -102,7 +103,7 @@ def _interval(key: str, row: Row, run: Run) -> Interval:
     if isinstance(low, int | float) and isinstance(high, int | float):
         return Interval(value, low, high)
     if isinstance(error, int | float):
-        return Interval(value, value - ERRORS_TO_A_SIDE * error, value + ERRORS_TO_A_SIDE * error)
+        return Interval(value, value - Z * error, value + Z * error)
     own = run.interval_of(key)
     is_it = isinstance(own, Interval) and own.estimate == value
     return own if is_it else Interval(value, math.nan, math.nan)  # type: ignore[return-value]

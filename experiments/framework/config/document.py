@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,11 @@ import numpy as np
 
 from unolab.engine.errors import InputError, Key
 from unolab.engine.reading.values import normal
+from unolab.engine.rules import Rules
+from unolab.engine.start import with_start
 from unolab.experiments.framework.config.limits import MAX_DEPTH
 from unolab.experiments.framework.text import read_text
+from unolab.strategies.framework.base import Strategy
 
 MAX_BYTES = 200_000
 
@@ -65,6 +68,11 @@ def parse_value(text: str, place: str) -> Any:
     return _reader(place).read(text) if text.lstrip().startswith(("[", "{")) else text
 
 
+def as_mapping(record: Any) -> dict[str, Any]:
+    """Rules or another dataclass, as a file has them."""
+    return asdict(with_start(record, None) if isinstance(record, Rules) else record)
+
+
 def _reader(place: str) -> Any:
     from unolab.experiments.framework.config.yaml_reader import YamlReader
 
@@ -96,9 +104,19 @@ def _set(data: Any, key: Key, value: Any, place: str) -> Any:
     if isinstance(data, list):
         if not isinstance(first, int) or first >= len(data):
             raise InputError(f"{place}: this list has entries 0 to {len(data) - 1}, not {first}")
-        return [*data[:first], _set(data[first], rest, value, place), *data[first + 1 :]]
+        inner = _spelled_out(data[first], first) if rest else None
+        return [*data[:first], _set(inner, rest, value, place), *data[first + 1 :]]
     data = data if isinstance(data, dict) else {}
-    inner = data.get(str(first))
-    if rest and isinstance(inner, str):  # a name is short for a mapping
-        inner = {"preset" if first == "rules" else "name": inner}
+    inner = _spelled_out(data.get(str(first)), first) if rest else None
     return data | {str(first): _set(inner, rest, value, place)}
+
+
+def _spelled_out(value: Any, key: str | int) -> Any:
+    """A name or an object as the mapping that it is short for, so that a part can change."""
+    if value is None or isinstance(value, dict | list):
+        return value
+    if isinstance(value, tuple | range):
+        return list(value)
+    if is_dataclass(value) and not isinstance(value, type | Strategy):
+        return as_mapping(value)
+    return {"preset" if key == "rules" else "name": value}

@@ -7,7 +7,7 @@ import unolab
 from support.legibility import faults_of, words_of
 from unolab.experiments.framework.report.drawing.figure import drawn
 from unolab.experiments.sweep.figures import charts
-from unolab.experiments.sweep.measures import Run, measures
+from unolab.experiments.sweep.measures import Run, measures, number
 
 MATCH = {"experiment": "match", "strategies": ["gaur-2p", "random"], "rounds": 200}
 
@@ -101,4 +101,9 @@ def test_bounds_come_only_from_columns_that_belong_to_the_number(row, bounds):
     another = unolab.Interval(2, 1, 3)
     [measure] = measures([Run({"seed": "1"}, [row], lambda _: another)])
     [interval] = measure.values.values()
-    assert (interval.low, interval.high) == pytest.approx(bounds, nan_ok=True)
+    assert (interval.low, interval.high) == pytest.approx(bounds, abs=1e-4, nan_ok=True)
+
+
+@pytest.mark.parametrize("text", ["1,2", "0.5,2", "1 200"])
+def test_several_numbers_are_not_plotted_as_one(text):
+    assert math.isnan(number(text))

@@ -1,0 +1,64 @@
+"""Each run of a sweep has the keys that its label and the user's settings say."""
+
+from dataclasses import replace
+
+import pytest
+
+from unolab import Heuristic, Rules
+from unolab.engine.rules import Deck
+from unolab.experiments.framework.loading import plan
+
+MATCH = {"experiment": "match", "strategies": ["heuristic", "random"]}
+STACKING = Rules(stacking=True, deck=Deck(wild=8))
+
+
+def runs(sweep, settings=None):
+    """Those of the config that the folder would keep are the same."""
+    config = plan(MATCH | {"sweep": sweep}, settings).config
+    assert plan(config.document()).config.stored()["runs"] == config.stored()["runs"]
+    return list(config.runs.values())
+
+
+def test_a_setting_holds_in_every_swept_rule_set():
+    sweep = {"rules": ["official", {"seven_zero": True}, STACKING]}
+    plain, changed = (
+        [run.rules for run in plan(MATCH | {"sweep": sweep}, settings).config.runs.values()]
+        for settings in ({}, {"rules.hand_size": 5})
+    )
+    assert changed == [replace(rules, hand_size=5) for rules in plain]
+    [run] = runs({"rules": {"deck": [{"wild": 8}]}}, {"rules.deck.skip": 1})
+    assert run.rules.deck == Deck(wild=8, skip=1)
+
+
+def test_a_setting_ends_a_nested_sweep_over_its_key():
+    found = runs({"rules": {"hand_size": [3, 5], "stacking": [True]}}, {"rules.hand_size": 9})
+    assert [(run.rules.hand_size, run.rules.stacking) for run in found] == [(9, True)]
+
+
+def test_a_whole_does_not_undo_its_swept_part():
+    found = runs({"rules.hand_size": [3, 5], "rules": ["official"]})
+    assert [(run.rules.hand_size, run.rules.wild_draw_four) for run in found] == [
+        (3, "challenge"),
+        (5, "challenge"),
+    ]
+
+
+@pytest.mark.parametrize("first", ["heuristic:actions=1", Heuristic(actions=1)])
+def test_a_part_changes_and_the_rest_of_a_name_or_an_object_stays(first):
+    settings = {"strategies.0.with.attack_at": 3, "rules.hand_size": 5}
+    config, catalog = plan(MATCH | {"strategies": (first, "random"), "rules": STACKING}, settings)
+    assert catalog[config.strategies[0]] == Heuristic(actions=1, attack_at=3)
+    assert config.rules == replace(STACKING, hand_size=5)
+
+
+def test_objects_from_python_are_written_as_a_file_has_them():
+    [run] = runs({"rules.deck": [Deck(wild=8)], "strategies.0": [Heuristic(attack_at=9)]})
+    assert run.rules.deck.wild == 8
+    config = plan(MATCH | {"sweep": {"rules": [STACKING]}}).config
+    assert [run.rules for run in plan(config.document()).config.runs.values()] == [STACKING]
+
+    def shedder(view, card):
+        return card.points
+
+    config = plan(MATCH | {"sweep": {"strategies.0": [shedder]}}).config
+    assert list(config.runs) == ["strategies.0=shedder"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.schema import config_schema
-from unolab.strategies.framework.catalog.names import spell
+from unolab.strategies.framework.catalog.spelling import spell
 
 DOCS = Path(__file__).parent
 TABLE = re.compile(r"(?<=\| Key \| Default \| Rule \|\n\|---\|---\|---\|\n)(\|.*\n)+")

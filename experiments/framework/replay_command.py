@@ -9,7 +9,7 @@ from unolab.experiments.framework.config.model import Config, rule_changes
 from unolab.experiments.framework.config.start import as_typed
 from unolab.experiments.framework.shell import command_line
 from unolab.strategies.framework.base import StrategyError
-from unolab.strategies.framework.catalog.names import spell
+from unolab.strategies.framework.catalog.spelling import spell
 
 
 def replay_command(

@@ -35,7 +35,7 @@ def sources_of(catalog: Catalog) -> dict[str, str]:
         {
             name: strategy
             for name, strategy in catalog.named.items()
-            if not is_built_in(type(strategy)) or name in own or name.endswith(trained.SUFFIX)
+            if not is_built_in(type(strategy)) or name in own or trained.is_named(name)
         }
     )
 

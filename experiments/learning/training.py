@@ -13,7 +13,7 @@ from unolab.experiments.learning import evolution
 from unolab.experiments.learning.gradient import descent
 from unolab.experiments.learning.task import Task
 from unolab.strategies.framework.base import Strategy, parameters_of
-from unolab.strategies.framework.catalog.names import spell
+from unolab.strategies.framework.catalog.spelling import spell
 
 
 def train(task: Task, runner: Runner) -> Strategy:

@@ -15,7 +15,7 @@ from unolab.experiments.framework.report.result import PlayedResult, unfinished_
 from unolab.experiments.match import figures
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
-from unolab.strategies.framework.catalog.names import spell
+from unolab.strategies.framework.catalog.spelling import spell
 
 if TYPE_CHECKING:
     import pandas as pd

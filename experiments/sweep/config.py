@@ -18,7 +18,8 @@ from unolab.experiments.framework.config.strategy_fields import expand
 from unolab.experiments.framework.kinds import SWEEP
 from unolab.experiments.framework.loading import parse, restore
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.catalog.names import Catalog, spell
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.spelling import spell
 
 MAX_RUNS = 200
 FIXED_KEYS = ("experiment", "interpret", SWEEP, *PLACES)

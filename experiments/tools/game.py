@@ -231,8 +231,8 @@ def _game(game: Game) -> Shown:
 
 def _lineup_of(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
     """Remembered until a name may mean something else: after a `register`, or a new file."""
-    files = [Path(s) for s in strategies if isinstance(s, str) and s.endswith(trained.SUFFIX)]
-    written = tuple(path.stat().st_mtime_ns for path in files if path.is_file())
+    files = [Path(s).expanduser() for s in strategies if isinstance(s, str) and trained.is_named(s)]
+    written = tuple((path.resolve(), path.stat().st_mtime_ns) for path in files if path.is_file())
     try:
         return _remembered(cast(Hashable, strategies), tuple(map(id, ENTRIES[-1:])), written)
     except TypeError:  # a parameter cannot be hashed

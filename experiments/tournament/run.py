@@ -15,7 +15,8 @@ from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.strategies.framework.base import parameters_of
-from unolab.strategies.framework.catalog.names import Catalog, spell
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.spelling import spell
 from unolab.strategies.framework.lineup import Lineup
 
 

@@ -9,8 +9,9 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.reading.values import pick
 from unolab.experiments.analysis.naming import Naming
 from unolab.strategies.framework.base import Strategy, parameters_of
-from unolab.strategies.framework.catalog.names import Catalog, spell
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.precedence import key_of
+from unolab.strategies.framework.catalog.spelling import spell
 
 MAX_LENGTH = 80
 CONTROLS = ("Cc", "Cs", "Zl", "Zp")

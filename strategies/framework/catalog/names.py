@@ -2,21 +2,24 @@
 
 import copy
 import logging
-import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields
-from enum import Enum
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.engine.reading.values import pick, updated
+from unolab.engine.reading.values import pick
 from unolab.strategies.framework.base import Score, Strategy, StrategyError, parameters_of
 from unolab.strategies.framework.catalog import precedence, trained
 from unolab.strategies.framework.catalog.plugins import load_installed, load_plugin
 from unolab.strategies.framework.catalog.precedence import BUILT_IN, OWN, key_of
-from unolab.strategies.framework.catalog.registry import ENTRIES, Entry, instantiate, make_entry
+from unolab.strategies.framework.catalog.registry import ENTRIES, Entry, make_entry
+from unolab.strategies.framework.catalog.spelling import (
+    as_if_typed,
+    changed,
+    settings_of,
+    spell,
+    with_settings,
+)
 from unolab.strategies.framework.checks.fingerprint import digest_value
 from unolab.strategies.framework.checks.misnamed import warnings_for
 from unolab.strategies.framework.source import place_of
@@ -59,14 +62,14 @@ class Catalog:
     def name(self, strategy: StrategyLike, changes: Mapping[str, object] | None = None) -> str:
         """The canonical name of `NAME:param=value`, a trained file or a Python object."""
         if isinstance(strategy, str) and (
-            strategy in self._copied.files or strategy.lower().endswith(trained.SUFFIX)
+            strategy in self._copied.files or trained.is_named(strategy)
         ):
             name, instance = self._from_file(strategy)
         else:
             name = ""
-            instance = self._parse(strategy) if isinstance(strategy, str) else _checked(strategy)
+            instance = self._parse(strategy) if isinstance(strategy, str) else as_if_typed(strategy)
         if changes:
-            name, instance = "", _with(instance, changes)
+            name, instance = "", changed(instance, changes)
         if not name:
             spelled = self._spell(instance)
             name = self._nicknames.get(spelled, spelled)
@@ -191,7 +194,7 @@ class Catalog:
             log.warning(precedence.note(word, entry), extra={"heading": "Note"})
 
     def _parse(self, text: str) -> Strategy:
-        name, *settings = text.split(":")
+        name = text.partition(":")[0]
         is_users = self.knows(name) and not self._by_name[key_of(name)].built_in
         if not is_users and key_of(name) in map(key_of, self._copied.missing):
             raise InputError(
@@ -205,17 +208,7 @@ class Catalog:
                 "strategy", name, [word for each in self._listed() for word in each.words]
             )
         self._tell_of_name(key_of(name))
-        changes = {}
-        for setting in settings:
-            key, equals, value = setting.partition("=")
-            if not equals or key in changes:
-                problem = "is set twice" if equals else "needs a value, as in NAME:param=value"
-                raise InputError(f"in {brief(text)}, {brief(key)} {problem}")
-            changes[key] = unquote(value)
-        try:
-            return _with(self._by_name[key_of(name)].strategy, changes)
-        except InputError as error:
-            raise InputError(f"in {brief(text)}: {error}") from None
+        return with_settings(self._by_name[key_of(name)].strategy, text)
 
     def _from_file(self, text: str) -> tuple[str, Strategy]:
         name, path = self._copied.files.get(text) or trained.locate(text, self.folder)
@@ -225,7 +218,7 @@ class Catalog:
                 raise InputError(f"{other.path} and {path} are both called {name}: rename one")
         base, parameters = trained.parse(file.content, path)
         try:
-            strategy = _with(self._parse(self._trained_class(base, parameters)), parameters)
+            strategy = changed(self._parse(self._trained_class(base, parameters)), parameters)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         self.files[text] = file
@@ -251,58 +244,7 @@ class Catalog:
         entry = self._class_entry(strategy)
         if strategy._is_unlisted_ and strategy != entry.strategy:
             return f"{type(strategy).__name__.lower()}-{digest_value(parameters_of(strategy))[:8]}"
-        defaults = parameters_of(entry.strategy)
-        settings = [
-            f":{key}={text}"
-            for key, value in parameters_of(strategy).items()
-            if value is not defaults[key] and (text := spell(value)) != spell(defaults[key])
-        ]
-        return entry.name + "".join(settings)
-
-
-def spell(value: object) -> str:
-    """A parameter's value as it is typed."""
-    if isinstance(value, Enum):
-        return value.name.lower()
-    if isinstance(value, bool) or value is None:
-        return str(value).lower()
-    if isinstance(value, float):
-        return repr(float(value)).removesuffix(".0")
-    if isinstance(value, tuple):
-        return ",".join(map(spell, value))
-    if isinstance(value, str):
-        return re.sub(r"[%:,\s]", lambda found: quote(found.group()), value)
-    return str(value) if hasattr(value, "is_integer") or type(value) is int else _mark(value)
-
-
-def _mark(value: object) -> str:
-    """Objects cannot be typed, but different ones must still get different names."""
-    return f"{type(value).__name__}-{digest_value(value)[:6]}"
-
-
-def _checked(strategy: object) -> Strategy:
-    """An object from Python, with its parameters read as if they had been typed."""
-    instance = instantiate(strategy)
-    given = {
-        field.name: value
-        for field in fields(instance)
-        if field.init and (value := getattr(instance, field.name)) is not field.default
-    }
-    try:
-        return _with(instance, given)
-    except InputError as error:
-        raise InputError(
-            f"{'.'.join((type(instance).__name__, *map(str, error.key)))}: {error}"
-        ) from None
-
-
-def _with(strategy: Strategy, changes: Mapping[str, object]) -> Strategy:
-    try:
-        return updated(strategy, changes, "parameter") if changes else strategy
-    except InputError:
-        raise
-    except Exception as error:  # the class's own __post_init__ objects
-        raise InputError(f"{type(strategy).__name__} refuses these parameters: {error}") from None
+        return entry.name + settings_of(strategy, entry.strategy)
 
 
 def _duplicate(name: str, first: Strategy, second: Strategy) -> StrategyError:

@@ -29,6 +29,11 @@ class Copied(NamedTuple):
     missing: Collection[str] = ()  # the user's strategies that no copy defines
 
 
+def is_named(text: str) -> bool:
+    """Does this name a file, and not a registered strategy?"""
+    return text.lower().endswith(SUFFIX)
+
+
 def locate(typed: str, folder: Path) -> tuple[str, Path]:
     """A file's canonical name, and its path: from `folder`, or else from the working one."""
     path = folder / typed if (folder / typed).exists() else Path(typed).expanduser()

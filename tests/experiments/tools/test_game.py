@@ -1,6 +1,7 @@
 """The public `Game` and `Rules`."""
 
 import copy
+import os
 import pickle
 import re
 from pathlib import Path
@@ -12,6 +13,7 @@ import unolab
 from support.rule_sets import examples, seeds, tables
 from support.whims import Whimsical
 from unolab import Color, Game, InputError, Rules
+from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import check_contract
 
@@ -163,3 +165,13 @@ def test_hidden_cards_change_none_of_its_choices(lookahead):
         assert len({game.choice_of(lookahead) for game in games}) == 1
         guesses = [Game.from_view(game.view(), game.view().random) for game in games]
         assert guesses[0].hand(1) == guesses[1].hand(1)
+
+
+@pytest.mark.parametrize("typed", ["~/it.json", "it.JSON"])
+def test_a_trained_file_that_is_written_again_is_read_again(here, monkeypatch, typed):
+    monkeypatch.setenv("HOME", str(here))
+    game = unolab.Game(start={"hands": ["r5, r skip", ""], "hand_sizes": [2, 7], "top": "r1"})
+    for actions, choice in ((1, "red skip"), (-1, "red 5")):
+        trained.write(path := Path(typed).expanduser(), "heuristic", {"actions": actions})
+        os.utime(path, (5 + actions, 5 + actions))
+        assert game.choice_of(typed) == choice

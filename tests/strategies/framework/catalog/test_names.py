@@ -153,3 +153,28 @@ def test_reproduce_keeps_to_the_built_ins(plugin):
     config = {"experiment": "reproduce", "claims": ["lengths"], "settings": {"rounds": 200}}
     ours, plain = unolab.run(config, plugins="mine.py"), unolab.run(config)
     assert ours.summary["claims"] == plain.summary["claims"]
+
+
+class Tabled(unolab.Strategy):
+    rows: tuple[tuple[float, ...], ...] = ((1, 2), (3, 4))
+    bare: tuple = ((1, "a"), 2)
+    words: tuple[str, ...] = ()
+
+    def score_card(self, view, card):
+        return self.rows[0][-1]
+
+
+@pytest.mark.parametrize(
+    "values", [{"rows": ((1, 0.5), (3, 4))}, {"bare": ((0.5, "7"), 3)}, {"words": ("a,b", "c")}]
+)
+def test_a_canonical_name_gives_its_strategy_back(values):
+    name = (catalog := Catalog()).name(Tabled(**values))
+    again = catalog.scratch()
+    assert again[again.name(name)] == Tabled(**values)
+
+
+def test_tuples_that_nest_otherwise_get_another_name_which_cannot_be_typed():
+    name = (catalog := Catalog()).name(Tabled(rows=((1,), (2, 3, 4))))
+    assert name != catalog.name(Tabled)
+    with pytest.raises(unolab.InputError, match="expected 4 values"):
+        catalog.name(name)

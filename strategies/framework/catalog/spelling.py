@@ -1,0 +1,109 @@
+"""A strategy's parameters as the text after its name, `:danger=3`, and back again."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from enum import Enum
+from urllib.parse import quote, unquote
+
+from unolab.engine.errors import InputError, brief
+from unolab.engine.reading.values import convert, normal, updated
+from unolab.strategies.framework.base import Strategy, parameters_of
+from unolab.strategies.framework.catalog.registry import instantiate
+from unolab.strategies.framework.checks.fingerprint import digest_value
+
+
+def spell(value: object) -> str:
+    """A parameter's value as it is typed."""
+    if isinstance(value, Enum):
+        return value.name.lower()
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, tuple):
+        return ",".join(map(spell, value))
+    if isinstance(value, str):
+        return re.sub(r"[%:,\s]", lambda found: quote(found.group()), value)
+    return str(value) if hasattr(value, "is_integer") or type(value) is int else _mark(value)
+
+
+def settings_of(strategy: Strategy, default: Strategy) -> str:
+    """Where it differs from its class's `default`."""
+    settings, defaults = "", parameters_of(default)
+    for key, value in parameters_of(strategy).items():
+        if value is not (usual := defaults[key]):
+            # The text is flat, so only the default can tell how tuples nest.
+            text = spell(value) if _nesting(value) == _nesting(usual) else _mark(value)
+            settings += f":{key}={text}" * (text != spell(usual))
+    return settings
+
+
+def with_settings(strategy: Strategy, text: str) -> Strategy:
+    """Changed as `NAME:param=value` says."""
+    typed: dict[str, str] = {}
+    for setting in text.split(":")[1:]:
+        key, equals, value = setting.partition("=")
+        if not equals or key in typed:
+            problem = "is set twice" if equals else "needs a value, as in NAME:param=value"
+            raise InputError(f"in {brief(text)}, {brief(key)} {problem}")
+        typed[key] = value
+    usual = {normal(key): value for key, value in parameters_of(strategy).items()}
+    try:
+        return changed(strategy, {key: _read(typed[key], usual.get(normal(key))) for key in typed})
+    except InputError as error:
+        raise InputError(f"in {brief(text)}: {error}") from None
+
+
+def as_if_typed(strategy: object) -> Strategy:
+    """An object from Python, with its parameters read as typed ones are."""
+    instance = instantiate(strategy)
+    given = {
+        field.name: value
+        for field in fields(instance)
+        if field.init and (value := getattr(instance, field.name)) is not field.default
+    }
+    try:
+        return changed(instance, given)
+    except InputError as error:
+        place = ".".join((type(instance).__name__, *map(str, error.key)))
+        raise InputError(f"{place}: {error}") from None
+
+
+def changed(strategy: Strategy, changes: Mapping[str, object]) -> Strategy:
+    try:
+        return updated(strategy, changes, "parameter") if changes else strategy
+    except InputError:
+        raise
+    except Exception as error:  # the class's own __post_init__ objects
+        raise InputError(f"{type(strategy).__name__} refuses these parameters: {error}") from None
+
+
+def _mark(value: object) -> str:
+    """Objects cannot be typed, but different ones must still get different names."""
+    return f"{type(value).__name__}-{digest_value(value)[:6]}"
+
+
+def _nesting(value: object) -> list[object]:
+    """Empty, unless it is a tuple of tuples."""
+    if not isinstance(value, tuple) or not any(isinstance(item, tuple) for item in value):
+        return []
+    return [(len(item), _nesting(item)) if isinstance(item, tuple) else None for item in value]
+
+
+def _read(text: str, usual: object) -> object:
+    if not isinstance(usual, tuple) or not ("%" in text or _nesting(usual)):
+        return unquote(text)
+    items = list(map(unquote, text.split(",")))  # a quoted comma parts nothing
+    if not _nesting(usual):
+        return items
+    if len(items) != (count := spell(usual).count(",") + 1):
+        raise InputError(f"expected {count} values, nested as in the default, not {brief(text)}")
+    return _nested(iter(items), usual)
+
+
+def _nested(items: Iterator[str], usual: object) -> object:
+    if isinstance(usual, tuple):
+        return tuple(_nested(items, each) for each in usual)
+    item = next(items, "")
+    return item if isinstance(usual, str) else convert([item], tuple)[0]

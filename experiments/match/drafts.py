@@ -11,8 +11,8 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from unolab.experiments.framework.storage.publishing import durably
-from unolab.experiments.match.writers import BLOCK, blamed_on, draft_of, writer_for
+from unolab.experiments.match.writers import BLOCK, draft_of, writer_for
+from unolab.strategies.framework.files import blamed_on, durably
 
 JOURNAL, VERSION = ".recorded.json", 1
 

@@ -14,8 +14,8 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.engine.errors import InputError
-from unolab.experiments.framework.storage.publishing import durably
 from unolab.experiments.framework.text import spreadsheet_safe
+from unolab.strategies.framework.files import blamed_on, durably
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -202,14 +202,6 @@ def _writing(kind: type[Writer], path: Path) -> Iterator[Writer]:
     with durably(path) as file, contextlib.closing(kind(file)) as writer:
         yield writer
         writer.finish()
-
-
-@contextlib.contextmanager
-def blamed_on(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
 def _with_plain_names(table: Any) -> Any:

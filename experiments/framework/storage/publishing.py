@@ -7,11 +7,12 @@ also after a kill.
 
 import contextlib
 import json
-import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import IO
+
+from unolab.strategies.framework.files import durably
 
 
 class Publication:
@@ -56,15 +57,6 @@ class Publication:
             shutil.rmtree(self.old)
         if self.aside.exists():
             shutil.rmtree(self.aside)
-
-
-@contextlib.contextmanager
-def durably(path: Path) -> Iterator[IO[bytes]]:
-    """A new file that is on the disk when the block ends, or else has raised."""
-    with path.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _move(name: str, source: Path, target: Path) -> None:

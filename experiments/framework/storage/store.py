@@ -7,7 +7,8 @@ from pathlib import Path
 
 from unolab.engine.errors import InputError
 from unolab.experiments.framework.storage.archive import Archive
-from unolab.experiments.framework.storage.publishing import Publication, durably
+from unolab.experiments.framework.storage.publishing import Publication
+from unolab.strategies.framework.files import durably
 
 LOCK, PARTIAL = ".lock", ".partial"
 CHECKPOINT_SECONDS = 2.0

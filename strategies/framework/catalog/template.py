@@ -6,6 +6,7 @@ from pathlib import Path
 
 from unolab.engine.errors import InputError, brief
 from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.files import blamed_on, write_whole
 
 TEMPLATE = '''\
 from unolab import Card, Color, Strategy, View, register
@@ -48,11 +49,8 @@ def write_strategy_file(typed: str, overwrite: bool = False) -> tuple[str, Path]
         if typed.endswith(".py")
         else Path(typed).with_name(f"{name.replace('-', '_')}.py")
     )
-    try:
-        with path.open("w" if overwrite else "x", encoding="utf-8") as file:
-            file.write(TEMPLATE.format(name=name, class_name=class_name))
-    except FileExistsError:
-        raise InputError(f"{path} exists already: use --overwrite to replace it") from None
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    with blamed_on(path):
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} exists already: use --overwrite to replace it")
+    write_whole(path, TEMPLATE.format(name=name, class_name=class_name).encode())
     return name, path

@@ -1,13 +1,12 @@
 """A strategy stored as a file: the name of a class, and values for its parameters."""
 
-import contextlib
 import json
-import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError
+from unolab.strategies.framework.files import write_whole
 
 SUFFIX = ".json"
 FORMAT = 1
@@ -50,18 +49,9 @@ def dump(strategy: str, parameters: Mapping[str, object]) -> str:
 
 
 def write(path: Path, strategy: str, parameters: Mapping[str, object]) -> None:
-    """An earlier file stays whole until the new one is."""
     if path.suffix.lower() != SUFFIX:
         raise InputError(f"the name of a strategy file must end in {SUFFIX}, unlike {path}")
-    partial = path.expanduser().with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text(dump(strategy, parameters))
-        partial.replace(path.expanduser())
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-        raise InputError(f"cannot write the strategy file {path}: {error.strerror}") from None
+    write_whole(path, dump(strategy, parameters).encode())
 
 
 def read(path: Path) -> tuple[str, dict[str, Any]]:

@@ -5,7 +5,7 @@ longer than the drawing. So the font is cut down to Latin letters once, into mat
 """
 
 import contextlib
-import os
+import io
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +13,9 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont
 from matplotlib.text import Text
+
+from unolab.engine.errors import InputError
+from unolab.strategies.framework.files import write_whole
 
 WHOLE = Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 LETTERS = {*map(chr, range(32, 127)), *"\n±\N{MINUS SIGN}\N{HORIZONTAL ELLIPSIS}\N{SQUARE ROOT}"}
@@ -24,7 +27,7 @@ def use_lean_font(figure: Figure) -> None:
     fonts = {text.get_fontproperties() for text in texts}
     is_plain = all(LETTERS.issuperset(text.get_text()) for text in texts)
     if is_plain and all(WHOLE.samefile(findfont(font)) for font in fonts):
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, InputError):
             for text in texts:
                 text.get_fontproperties().set_file(_lean())
 
@@ -41,6 +44,6 @@ def _lean() -> Path:
         cutter.populate(text="".join(LETTERS))
         with subset.load_font(WHOLE, options) as font:
             cutter.subset(font)
-            font.save(partial := path.with_suffix(f".{os.getpid()}"))
-        partial.replace(path)
+            font.save(content := io.BytesIO())
+        write_whole(path, content.getvalue())
     return path

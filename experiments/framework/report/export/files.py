@@ -1,14 +1,13 @@
 """Choosing an export by its file's name, and writing it whole or not at all."""
 
-import contextlib
 import logging
-import os
 from collections.abc import Callable
 from pathlib import Path
 
 from unolab.engine.errors import InputError, brief
 from unolab.experiments.framework.report.export import gambit, latex
 from unolab.experiments.framework.report.parts import Table
+from unolab.strategies.framework.files import blamed_on, write_whole
 
 ROWS_ON_A_PAGE, MAX_ROWS = 45, 1000  # TeX cannot measure a box of many more
 
@@ -33,7 +32,9 @@ def export(
             f"cannot export to {path}: the name must end in .tex, for a table in LaTeX, "
             "or .nfg, for the game in Gambit"
         )
-    _write(path, text, start, overwrite)
+    if not overwrite:
+        _require_replaceable(path, start)
+    write_whole(path, text.encode())
     for note in notes:
         log.warning(note, extra={"heading": "Note"})
 
@@ -53,21 +54,15 @@ def _latex(table: Table, caption: str) -> tuple[str, list[str]]:
     return text, notes
 
 
-def _write(path: Path, text: str, start: str, overwrite: bool) -> None:
-    """An earlier export is replaced. A paper of the same name is not."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        if path.is_file() and not overwrite:
-            with path.open("rb") as file:
-                if file.read(len(start)) not in (b"", start.encode()):
-                    raise InputError(
-                        f"{path} exists, and is no export of unolab's. Use --overwrite to "
-                        "replace it, or another name"
-                    )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(text.encode())
-        partial.replace(path.resolve())
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+def _require_replaceable(path: Path, start: str) -> None:
+    """An earlier export is. A paper of the same name is not."""
+    with blamed_on(path):
+        if not path.is_file():
+            return
+        with path.open("rb") as file:
+            found = file.read(len(start))
+    if found not in (b"", start.encode()):
+        raise InputError(
+            f"{path} exists, and is no export of unolab's. Use --overwrite to replace it, or "
+            "another name"
+        )

@@ -1,6 +1,8 @@
 """The equilibrium of a symmetric two-player game, from its win rates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from nashpy.linalg.minimax import linear_program
@@ -10,6 +12,8 @@ from scipy.special import softmax
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Mask
+
+Name = TypeVar("Name")
 
 FIRST_TRIED = 8
 LARGE = 150  # strategies; from here on, the simplex method takes seconds
@@ -29,8 +33,13 @@ class Equilibrium:
     @property
     def support(self) -> list[int]:
         """The strategies that are played, heaviest first."""
-        order = np.argsort(-self.weights.round(9), kind="stable")
-        return [int(index) for index in order if self.weights[index] > 0]
+        return list(by_weight(range(len(self.weights)), self.weights))
+
+
+def by_weight(names: Sequence[Name], weights: Floats) -> dict[Name, float]:
+    """Those that are played, heaviest first."""
+    order = np.argsort(-weights.round(9), kind="stable")
+    return {names[index]: float(weights[index]) for index in order.tolist() if weights[index] > 0}
 
 
 def advantages(win_rates: Floats) -> Floats:

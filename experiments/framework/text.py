@@ -2,7 +2,7 @@
 
 import codecs
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from unolab.engine.errors import InputError
@@ -53,8 +53,24 @@ def listed(words: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def mixture(weights: Mapping[str, float], style: str = ".1%") -> str:
+    """`60.0% a and 40.0% b`; of one name, that alone."""
+    return listed([f"{weights[name]:{style}} " * (len(weights) > 1) + name for name in weights])
+
+
+def needs_extra(what: str, extra: str, packages: str) -> str:
+    return (
+        f"{what} needs the extra `{extra}`. Install it with `pip install '.[{extra}]'` in a clone "
+        f"of unolab, or with `pip install {packages}`"
+    )
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def at_most(share: float) -> str:

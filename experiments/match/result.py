@@ -167,10 +167,6 @@ class MatchResult(PlayedResult[MatchConfig]):
         rest = Interval(*((1 - x) / others for x in (first.estimate, first.high, first.low)))
         return [first, *[rest] * others]
 
-    @property
-    def _unit(self) -> str:
-        return "game" if self.config.rules.target_score else "round"
-
     def _count(self, name: str) -> Ints:
         return self.ledger["match"][name]
 

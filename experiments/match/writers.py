@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.engine.errors import InputError
-from unolab.experiments.framework.text import spreadsheet_safe
+from unolab.experiments.framework.text import needs_extra, spreadsheet_safe
 from unolab.strategies.framework.files import blamed_on, durably
 
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ def check_targets(
         if name != "rounds" and path.suffix.lower() not in (".csv", ".parquet"):
             raise InputError(f"cannot write {path}: the name must end in .csv or .parquet")
         if writer_for(path) is ParquetWriter and not find_spec("pyarrow"):
-            raise InputError(f"{path} needs the extra `parquet`: pip install pyarrow")
+            raise InputError(needs_extra(str(path), "parquet", "pyarrow"))
         with blamed_on(path):
             if path.is_dir() or not (path.parent.is_dir() or path.parent == out):
                 raise InputError(f"cannot write {path}: it must be a file in a folder that exists")

@@ -136,10 +136,6 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
     def _extra_files(self) -> Mapping[str, str | bytes]:
         return {"payoffs.csv": to_csv(self.payoffs, index=True)}
 
-    @property
-    def _unit(self) -> str:
-        return "game" if self.config.rules.target_score else "round"
-
     def _verdict(self, rounds_needed: int) -> str:
         return verdict(rounds_needed).replace("round", self._unit)
 

@@ -11,7 +11,6 @@ from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.matrix.findings import PairFindings
 from unolab.experiments.framework.report.parts import Section
-from unolab.experiments.framework.text import listed
 from unolab.experiments.tournament.config import ADVICE
 from unolab.experiments.tournament.result import TournamentResult
 
@@ -60,13 +59,8 @@ class TwoPlayerResult(PairFindings, TournamentResult):
         ]
 
     def _equilibrium_row(self) -> tuple[dict[str, Any], Mapping[str, float]]:
-        mixed = len(self.equilibrium) > 1
-        parts = [
-            f"{weight:.0%} " * mixed + self._sample.short(name)
-            for name, weight in self.equilibrium.items()
-        ]
         row = {
-            "equilibrium": listed(parts),
+            "equilibrium": self._mixture(self.equilibrium, ".0%"),
             "settled": self.settled,
             "win_rate_vs_baseline": self.win_rate_vs_baseline,
         }

@@ -6,16 +6,14 @@ from numpy.typing import NDArray
 from unolab.engine.decisions import CHALLENGE, DECLINE
 from unolab.engine.observation.flat import ACTIONS, FIRST_COLOR, FIRST_SWAP, entries
 from unolab.engine.observation.view import View
+from unolab.experiments.framework.text import needs_extra
 
 try:
     import gymnasium
     import pettingzoo  # noqa: F401
     from gymnasium.vector import AutoresetMode  # noqa: F401
 except ImportError as error:
-    raise ImportError(
-        "unolab.environment needs the extra `rl`. Install it with `pip install '.[rl]'` in a "
-        "clone of unolab, or with `pip install 'gymnasium>=1.1' pettingzoo`."
-    ) from error
+    raise ImportError(needs_extra(__name__, "rl", "'gymnasium>=1.1' pettingzoo")) from error
 
 from unolab.environment.aec import env
 from unolab.environment.learner import ID

@@ -22,6 +22,7 @@ import joblib
 
 from unolab.engine.compiled.cache import ENGINE, source_digest
 from unolab.engine.errors import InputError, brief
+from unolab.experiments.framework.text import needs_extra
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 5
@@ -43,9 +44,7 @@ class Cluster:
             from distributed import Client
             from distributed.versions import VersionMismatchWarning
         except ImportError:
-            raise InputError(
-                "--scheduler needs the extra `dask`: pip install 'dask[distributed]'"
-            ) from None
+            raise InputError(needs_extra("--scheduler", "dask", "'dask[distributed]'")) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.address = address
         self.check: bytes | None = None  # the latest, for workers that join later

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from unolab.engine.errors import InputError, unknown
 from unolab.engine.reading.values import convert
+from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.display import Shown, shows, table
@@ -182,6 +183,11 @@ class PlayedResult(Result[AnyConfig]):
     @property
     def versions(self) -> dict[str, str]:
         return dict(self.ledger.notes.get("versions") or super().versions)
+
+    @property
+    def _unit(self) -> str:
+        """What `rounds` counts."""
+        return "game" if getattr(self.config, "rules", Rules()).target_score else "round"
 
     def _circumstances(self) -> dict[str, Any]:
         labels = self.config.naming.labels

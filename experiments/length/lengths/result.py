@@ -110,10 +110,6 @@ class LengthsResult(GridResult[LengthsConfig]):
         return {"distribution.csv": to_csv(self.distribution), "seats.csv": to_csv(self.seats)}
 
     @property
-    def _unit(self) -> str:
-        return "game" if self.config.rules.target_score else "round"
-
-    @property
     def _featured_hand(self) -> int:
         return int(min((row["hand_size"] for row in self.rows), key=lambda m: abs(m - USUAL_HAND)))
 

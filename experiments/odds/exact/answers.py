@@ -2,6 +2,7 @@
 
 from unolab.experiments.framework.report.display import Shown, shows
 from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.text import counted
 from unolab.experiments.odds.exact.blind import BlindDraws
 from unolab.experiments.odds.exact.draws import LONG_RUN, DrawLaw
 
@@ -10,7 +11,7 @@ DRAWS_SHOWN = 10
 
 def draws_headline(law: DrawLaw, at_least: int) -> str:
     return (
-        f"With {_count(law.matches, 'match', 'matches')} among {_count(law.cards, 'card', 'cards')}"
+        f"With {counted(law.matches, 'match', 'matches')} among {counted(law.cards, 'card')}"
         f", the first takes {law.mean:.2f} draws on average, and {at_least:,} or more with "
         f"probability {law.at_least(at_least):.3g}."
     )
@@ -61,11 +62,7 @@ def _beside(exact: float, approximate: float) -> tuple[str, str]:
 
 
 def _colors(number: int) -> str:
-    return _count(number, "useful color", "useful colors")
-
-
-def _count(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"
+    return counted(number, "useful color")
 
 
 @shows(DrawLaw)

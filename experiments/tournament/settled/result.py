@@ -16,7 +16,7 @@ from unolab.experiments.analysis.settling.schedule import answer
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import to_csv
-from unolab.experiments.framework.text import at_most, counted, listed
+from unolab.experiments.framework.text import at_most, counted, listed, mixture
 from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.result import Opponents, TournamentResult
 from unolab.experiments.tournament.settled.counts import OwnTable, PooledPayoffs
@@ -183,12 +183,8 @@ class SettledResult(TournamentResult):
         names = self._short(self.strategies[index] for index in stage.columns)
         if not stage.weights:
             return "invasion", counted(len(names), "field")
-        if len(names) > 1:
-            whole = sum(stage.weights)
-            names = [
-                f"{w / whole:.1%} {name}" for w, name in zip(stage.weights, names, strict=True)
-            ]
-        return "trial", listed(names)
+        shares = np.array(stage.weights) / sum(stage.weights)
+        return "trial", mixture(dict(zip(names, shares, strict=True)))
 
     def _certificate_section(self) -> Section:
         text = (

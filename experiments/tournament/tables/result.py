@@ -11,12 +11,13 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.engine.reading.values import normal
 from unolab.experiments.analysis.intervals import Interval, share
+from unolab.experiments.analysis.nash import by_weight
 from unolab.experiments.analysis.symmetric import regret, symmetric_equilibrium
 from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix import figures, sections
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.storage.formats import to_csv
-from unolab.experiments.framework.text import listed
+from unolab.experiments.framework.text import listed, mixture
 from unolab.experiments.tournament.many_players import ManyPlayerResult
 from unolab.experiments.tournament.tables import findings
 from unolab.experiments.tournament.tables.cells import first_rotations
@@ -37,9 +38,7 @@ class AllTablesResult(ManyPlayerResult):
 
         It is solved on half of the blocks. The game may have other equilibria too.
         """
-        weights = self._held_out.weights
-        order = np.argsort(-weights.round(9), kind="stable")
-        return {self.strategies[index]: float(weights[index]) for index in order if weights[index]}
+        return by_weight(self.strategies, self._held_out.weights)
 
     @property
     def regret(self) -> Interval:
@@ -94,7 +93,7 @@ class AllTablesResult(ManyPlayerResult):
         best = self.ranking.iloc[0]
         return (
             f"With {self.config.competitors}, the sample's symmetric equilibrium is "
-            f"{self._equilibrium_in_words}. {self._regret_in_words} At a random table "
+            f"{self._mixture(self.equilibrium)}. {self._regret_in_words} At a random table "
             f"{self._sample.short(best['strategy'])} leads, with "
             f"{Interval(*best.filter(like=RANDOM_TABLE)):.2%}."
         )
@@ -115,7 +114,7 @@ class AllTablesResult(ManyPlayerResult):
 
     def overview_following(self, strategy: str) -> list[dict[str, Any]]:
         row = {
-            "equilibrium": self._equilibrium_in_words,
+            "equilibrium": self._mixture(self.equilibrium),
             "regret": self.regret,
             "win_rate_vs_baseline": self.win_rate_vs_baseline,
         }
@@ -143,10 +142,10 @@ class AllTablesResult(ManyPlayerResult):
         ours = self._leaders(top)["equilibrium_weight"].to_numpy()
         if not notes and regret(game.payoffs, ours) > 1e-9:
             found = zip(game.names, symmetric_equilibrium(game.payoffs).weights, strict=True)
-            mixture = listed([f"{weight:.1%} {name}" for name, weight in found if weight])
+            other = mixture({name: weight for name, weight in found if weight})
             notes.append(
                 "The result's equilibrium was solved on half of the deals. This game has them "
-                f"all, and a symmetric equilibrium of {mixture}."
+                f"all, and a symmetric equilibrium of {other}."
             )
         return game, notes
 
@@ -168,12 +167,6 @@ class AllTablesResult(ManyPlayerResult):
     def _best_deviant(self) -> str | None:
         index = self._held_out.best_deviant
         return None if index is None else self.strategies[index]
-
-    @property
-    def _equilibrium_in_words(self) -> str:
-        short, weights = self._sample.short, self.equilibrium
-        mixed = len(weights) > 1
-        return listed([f"{weights[name]:.1%} " * mixed + short(name) for name in weights])
 
     @property
     def _regret_in_words(self) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
+from unolab.experiments.framework.text import one_line
 
 START = 'NFG 1 R "Exported by unolab"'
 DIGITS = 10  # so a thousand strategies stay within what `solve` reads
@@ -50,8 +51,7 @@ def _quoted(text: str) -> str:
 
 def _readable(text: str) -> str:
     """Gambit refuses doubled spaces, and misreads a backslash before another or before a quote."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    return re.sub(r'\\(?=[\\"]|$)', "\N{FULLWIDTH REVERSE SOLIDUS}", text)
+    return re.sub(r'\\(?=[\\"]|$)', "\N{FULLWIDTH REVERSE SOLIDUS}", one_line(text))
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

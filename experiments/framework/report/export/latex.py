@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.framework.text import one_line
 
 START = "% Exported by unolab."
 
@@ -44,14 +45,14 @@ NUMBER = re.compile(r"[-+]?\d.*|-?")
 
 def tabular(table: Table, caption: str) -> str:
     """Without a float around it, whose place and caption are the paper's to choose."""
-    rows = [list(map(_one_line, row)) for row in table.rows]
+    rows = [list(map(one_line, row)) for row in table.rows]
     numeric = [all(NUMBER.fullmatch(row[n]) for row in rows) for n in range(len(table.columns))]
     numeric = [
         is_so and name != "strategy" for is_so, name in zip(numeric, table.columns, strict=True)
     ]
     lines = [
         rf"{START} It needs \usepackage{{booktabs}}.",
-        *(f"% {line}" for line in textwrap.wrap(_one_line(caption), 98)),
+        *(f"% {line}" for line in textwrap.wrap(one_line(caption), 98)),
         rf"\begin{{tabular}}{{{''.join('lr'[is_so] for is_so in numeric)}}}",
         r"\toprule",
         *(_row(line, [False] * len(numeric)) for line in _headings(table.columns, rows)),
@@ -77,7 +78,7 @@ def escaped(text: str) -> str:
 def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
     """On two lines, where one would make a column wider than its cells."""
     split = []
-    for place, name in enumerate(map(_one_line, columns)):
+    for place, name in enumerate(map(one_line, columns)):
         words, room = name.split(), max([NARROW, *(len(row[place]) for row in rows)])
         ways = [(" ".join(words[:n]), " ".join(words[n:])) for n in range(len(words))] or [("", "")]
         split.append(min(ways, key=lambda lines: max(room, *map(len, lines))))
@@ -98,7 +99,3 @@ def _letter(letter: str) -> str:
             is_dotted = base in "ij" and ACCENTS[accent] not in "dc"
             return f"\\{ACCENTS[accent]}{{{chr(92) * is_dotted}{base}}}"
     return SPELLED.get(letter, letter)
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

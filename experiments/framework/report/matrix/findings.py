@@ -1,7 +1,7 @@
 """What results that rest on a matrix have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +24,7 @@ from unolab.experiments.framework.report.matrix.sections import (
 )
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.report.result import checked_top
-from unolab.experiments.framework.text import at_most, listed
+from unolab.experiments.framework.text import at_most, listed, mixture
 
 RARELY = 0.025  # strategies in fewer resamples than this are not listed
 EXPORTED_COLUMNS = 3  # beside the rank and the name: what fits the width of a page
@@ -77,6 +77,9 @@ class MatrixFindings(ABC):
     def _leaders(self, top: int | None) -> pd.DataFrame:
         return self.ranking.iloc[: checked_top(top)]
 
+    def _mixture(self, weights: Mapping[str, float], style: str = ".1%") -> str:
+        return mixture({self._sample.short(name): weights[name] for name in weights}, style)
+
     def _relations(self) -> dict[str, Any]:
         return {
             "dominated": self.dominated.to_dict("records"),
@@ -113,8 +116,7 @@ class PairFindings(MatrixFindings):
     @property
     def equilibrium(self) -> dict[str, float]:
         """The weight of each strategy that it plays, heaviest first."""
-        weights = self._solved.weights
-        return {self._sample.names[i]: float(weights[i]) for i in self._solved.support}
+        return nash.by_weight(self._sample.names, self._solved.weights)
 
     @property
     def exploitability(self) -> float:
@@ -172,8 +174,7 @@ class PairFindings(MatrixFindings):
         weights = self.equilibrium
         if len(weights) == 1:
             return self._sample.label(next(iter(weights)))
-        parts = [f"{weight:.1%} {self._sample.short(name)}" for name, weight in weights.items()]
-        return f"a mixture of {listed(parts)}"
+        return f"a mixture of {self._mixture(weights)}"
 
     def _equilibrium_findings(self) -> dict[str, Any]:
         return {

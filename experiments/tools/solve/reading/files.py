@@ -15,6 +15,7 @@ from typing import Any
 import pandas as pd
 
 from unolab.engine.errors import InputError
+from unolab.experiments.framework.text import needs_extra
 from unolab.experiments.tools.solve.reading.cells import NUMBER, Line, Sheet, lines_of
 
 MAX_BYTES = 32_000_000
@@ -76,10 +77,7 @@ def worksheets(path: Path) -> list[Sheet]:
     try:
         import openpyxl
     except ImportError:
-        raise InputError(
-            "a workbook needs the extra `excel`. Install it with `pip install '.[excel]'` in a "
-            "clone of unolab, or with `pip install openpyxl`"
-        ) from None
+        raise InputError(needs_extra("a workbook", "excel", "openpyxl")) from None
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())

@@ -7,6 +7,7 @@ import numpy as np
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, brief
 from unolab.experiments.analysis.nash import advantages
+from unolab.experiments.framework.text import counted
 from unolab.experiments.tools.solve.counts import Counts
 from unolab.experiments.tools.solve.reading.table import WHOLES, Choices, Table, only
 
@@ -39,13 +40,13 @@ def match_ups(table: Table, choices: Choices) -> MatchUps:
         if choices.unplayed is None:
             raise InputError(
                 f"{brief(table.names[row])} and {brief(table.names[column])} never met"
-                + f", nor did {_pairs(more, 'more ')}" * bool(more)
+                + f", nor did {counted(more, 'more pair')}" * bool(more)
                 + ". If no value is lost and no name misspelled, --unplayed 0.5 makes that even"
             )
         rates[*unplayed.T], rates[*unplayed.T[::-1]] = choices.unplayed, 1 - choices.unplayed
         side = " for the one named first" * (choices.unplayed != 0.5)
-        how.append(f"{_pairs(more + 1, 'unplayed ')} at {100 * choices.unplayed:g}%{side}")
-    size = f"{len(rates):,} {'strategy' if len(rates) == 1 else 'strategies'}"
+        how.append(f"{counted(more + 1, 'unplayed pair')} at {100 * choices.unplayed:g}%{side}")
+    size = counted(len(rates), "strategy", "strategies")
     return MatchUps(table.names, rates, f"Read {size}: {'; '.join(table.how + how)}.", counts)
 
 
@@ -64,7 +65,8 @@ def _scaled(table: Table, numbers: Floats, choices: Choices) -> tuple[Floats, li
     if (apart := misses > tolerance + 1e-12 * whole).any():
         if not choices.average:
             raise _disagreement(table, misses, whole, tolerance)
-        how.append(f"the halves averaged, which disagree on {_pairs(int(apart.sum()) // 2)}")
+        pairs = counted(int(apart.sum()) // 2, "pair")
+        how.append(f"the halves averaged, which disagree on {pairs}")
     rates = np.where(np.isnan(rates), 1 - rates.T, rates)
     # Pairs that add up stay untouched: averaging would round the tiniest leads away.
     return np.where(np.abs(rates + rates.T - 1) > 1e-12, 0.5 + advantages(rates), rates), how
@@ -155,7 +157,3 @@ def _in_words(whole: float) -> str:
 
 def _flag(whole: float) -> str:
     return next((name for name, value in WHOLES.items() if value == whole), f"out-of-{whole:g}")
-
-
-def _pairs(count: int, kind: str = "") -> str:
-    return f"{count:,} {kind}pair{'s' * (count != 1)}"

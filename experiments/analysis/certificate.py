@@ -1,5 +1,6 @@
 """How sure an equilibrium is, given that its matrix is a sample."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -12,7 +13,7 @@ from unolab.experiments.analysis.challenge import (
     more_rounds,
     verdict,
 )
-from unolab.experiments.analysis.intervals import CONFIDENCE, Interval
+from unolab.experiments.analysis.intervals import CONFIDENCE, Interval, Mask
 from unolab.experiments.analysis.nash import Equilibrium, advantages, equilibrium
 from unolab.experiments.analysis.sample import DEALS_TO_TIE, Sample
 
@@ -34,12 +35,9 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
     played = solved.weights > 0
     regrets = [max(0, (advantages(each) @ solved.weights).max()) for each in sample.resamples()]
     by_name = support_frequency(sample, solved)
-    frequency = np.array([by_name.get(name, 0) for name in sample.names])
     rival = challenge(sample, sample.wins @ solved.weights, ~played)
 
-    # In a mixture, a weight can also vanish, or shift until an outsider comes in.
-    steadiness = float(np.where(played, frequency, 1 - frequency).min())
-    growth = max(rival.growth, growth_needed(_as_errors(steadiness), _as_errors(CONFIDENCE)))
+    growth = max(rival.growth, growth_to_steady(sample, played, by_name))
     if not solved.unique:  # a tie may be for want of deals
         growth = max(growth, DEALS_TO_TIE * sample.players / sample.total_rounds)
     bound = float(np.quantile(regrets, CONFIDENCE))
@@ -57,8 +55,7 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
         support_frequency=by_name,
         regret_bound=bound,
         nearest_rival=None if rival.challenger is None else sample.names[rival.challenger],
-        margin=rate
-        and Interval(0.5 - rate.estimate, 0.5 - rate.high, 0.5 - rate.low, rate.standard_error),
+        margin=rate and shortfall(rate),
     )
 
 
@@ -72,6 +69,18 @@ def support_frequency(sample: Sample, solved: Equilibrium) -> dict[str, float]:
         for index in np.argsort(-frequency, kind="stable")
         if frequency[index] or played[index]
     }
+
+
+def growth_to_steady(sample: Sample, played: Mask, frequencies: Mapping[str, float]) -> float:
+    """In a mixture, a weight can vanish, or shift until an outsider comes in."""
+    frequency = np.array([frequencies.get(name, 0) for name in sample.names])
+    steadiness = float(np.where(played, frequency, 1 - frequency).min())
+    return growth_needed(_as_errors(steadiness), _as_errors(CONFIDENCE))
+
+
+def shortfall(rate: Interval) -> Interval:
+    """How far it lies below one half."""
+    return Interval(0.5 - rate.estimate, 0.5 - rate.high, 0.5 - rate.low, rate.standard_error)
 
 
 def _as_errors(frequency: float) -> float:

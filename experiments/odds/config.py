@@ -39,7 +39,7 @@ class DrawOddsConfig(Config):
 
     blind_draws: BlindDraws = BlindDraws()
 
-    MAY_CHANGE = ("plugins", "at_least", *(f"blind_draws.{key}" for key in vars(BlindDraws())))
+    MAY_CHANGE = ("at_least", *(f"blind_draws.{key}" for key in vars(BlindDraws())))
 
     @model_validator(mode="after")
     def _has_an_answer(self) -> Self:

@@ -16,5 +16,5 @@ class LengthsConfig(SelfPlayConfig):
     rounds: Rounds = Field(100_000, description="For each combination.")
     tail: float = Field(0.01, gt=0, lt=1, description="The longest rounds' share, for the rate.")
 
-    MAY_CHANGE = ("plugins", "tail")
+    MAY_CHANGE = ("tail",)
     SINGLE_ROUNDS = False

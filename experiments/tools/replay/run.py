@@ -1,14 +1,15 @@
 """Replaying a deal, and finding one on which two strategies part ways."""
 
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from unolab.engine.drivers.manual import Game
-from unolab.engine.drivers.single import play_tables
 from unolab.engine.errors import InputError, require_range
 from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.seatings import play_seatings
 from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.display import Shown, shows, table
@@ -150,12 +151,7 @@ def _first_deal_that_differs(
 ) -> int:
     runner = Runner(catalog, Workers(1), interpret=config.interpret)
     lineup = runner.lineup([*seatings[0], *seatings[1]], config.rules, len(config.seating))
-    numbered = [list(map(lineup.names.index, seating)) for seating in seatings]
-
-    def outcomes_of(deals: range) -> Any:
-        with lineup.playing() as deciders:
-            return play_tables(config.rules, config.seed, deals, deciders, numbered)
-
+    outcomes_of = partial(play_seatings, lineup, seatings, config.rules, config.seed)
     searched = 0
     while searched < SEARCHED_DEALS:
         deals = range(first + searched, first + min(2 * searched + 1, SEARCHED_DEALS))

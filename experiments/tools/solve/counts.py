@@ -14,8 +14,13 @@ from scipy.special import logit, ndtr, ndtri
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis import ratings
-from unolab.experiments.analysis.certificate import Certificate, support_frequency
-from unolab.experiments.analysis.challenge import growth_needed, verdict
+from unolab.experiments.analysis.certificate import (
+    Certificate,
+    growth_to_steady,
+    shortfall,
+    support_frequency,
+)
+from unolab.experiments.analysis.challenge import growth_needed, two_digits, verdict
 from unolab.experiments.analysis.intervals import CONFIDENCE, SHARE, Interval, bounds
 from unolab.experiments.analysis.nash import Equilibrium, advantages
 from unolab.experiments.analysis.sample import RESAMPLES, Estimates, Sample
@@ -91,10 +96,7 @@ class CountedSample(Sample):
     def certify(self, solved: Equilibrium) -> Certificate:
         weights, played = solved.weights, solved.weights > 0
         by_name = support_frequency(self, solved)
-        frequency = np.array([by_name.get(name, 0) for name in self.names])
-        steadiness = np.where(played, frequency, 1 - frequency).min()
-        growth = growth_needed(float(ndtri(steadiness.clip(0.5, 0.999))), float(ndtri(CONFIDENCE)))
-
+        growth = growth_to_steady(self, played, by_name)
         rival, margin = None, None
         if (rivals := np.flatnonzero(~played)).size:
             rates, _, highs = (part[rivals] for part in self.against(weights))
@@ -104,9 +106,7 @@ class CountedSample(Sample):
             growth = max(growth, growth_needed(((0.5 - rates) / errors).min(), critical))
             best = rates.argmax()
             rival = self.names[rivals[best]]
-            leads = (0.5 - rates[best], 0.5 - highs.max(), 0.5 - low, errors[best])
-            margin = Interval(*map(float, leads))
-
+            margin = shortfall(Interval(*map(float, (rates[best], low, highs.max(), errors[best]))))
         # The mixture is fitted to the same games, so that its own strategies may be off together.
         highest = self.against(weights, 2 * RISK / played.sum()).high.max()
         needed = self._more_games(weights, growth)
@@ -144,11 +144,10 @@ class CountedSample(Sample):
         return np.asarray((stakes + stakes.T) * chances * (1 - chances) / (games + 1))
 
     def _more_games(self, weights: Floats, growth: float) -> int:
-        """For each pair, going by the games of those that matter. To two digits."""
+        """For each pair, going by the games of those that matter."""
         doubts = self._doubts(weights)
         usual = max(float(np.average(self.counts.games, weights=doubts)), 1)
-        games = int(np.ceil(usual * (growth - 1)))
-        return round(games, 2 - len(str(games)))
+        return two_digits(usual * (growth - 1))
 
     def resamples(self) -> Iterator[Floats]:
         """Bayes' bootstrap, with one more game a pair, won or lost by the toss of a coin."""

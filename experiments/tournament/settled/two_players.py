@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from unolab.experiments.analysis import nash
-from unolab.experiments.analysis.certificate import Certificate, support_frequency
+from unolab.experiments.analysis.certificate import Certificate, shortfall, support_frequency
 from unolab.experiments.analysis.challenge import verdict
-from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.export.gambit import Game
 from unolab.experiments.framework.report.matrix.sections import ranked
 from unolab.experiments.tournament.settled.result import SettledResult
@@ -29,10 +28,7 @@ class SettledTwoPlayerResult(SettledResult, TwoPlayerResult):
         nearest, margin = None, None
         if len(rivals):
             nearest = rivals.sort_values("gain", ascending=False, kind="stable")["strategy"].iloc[0]
-            rate = self.win_rate(nearest, self.equilibrium)
-            margin = Interval(
-                0.5 - rate.estimate, 0.5 - rate.high, 0.5 - rate.low, rate.standard_error
-            )
+            margin = shortfall(self.win_rate(nearest, self.equilibrium))
         return Certificate(
             verdict=verdict(self._more_rounds),
             settled=self.settled,

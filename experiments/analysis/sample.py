@@ -75,7 +75,7 @@ class Sample:
         """A strategy as a sentence calls it."""
         return self.naming.short(name)
 
-    def label(self, name: str) -> str:
+    def full(self, name: str) -> str:
         """A strategy as a table lists it."""
         return self.naming.full(name)
 

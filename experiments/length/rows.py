@@ -69,12 +69,12 @@ class GridResult(PlayedResult[AnyGrid]):
         row |= {"mean_turns": mean.estimate, "standard_error": mean.standard_error}
         return row | self._measure(cell, tally) | {"rounds": int(tally.deals.sum())}
 
-    def _label(self, strategy: str) -> str:
+    def _short(self, strategy: str) -> str:
         return self.config.naming.short(strategy)
 
     def _series(self, row: Row) -> str:
         """What tells this row's curve from the others in a figure."""
-        who = f", {self._label(row['strategy'])}" if len(self.config.strategy_names) > 1 else ""
+        who = f", {self._short(row['strategy'])}" if len(self.config.strategy_names) > 1 else ""
         return f"{row['players']} players{who}"
 
     def _by_series(self) -> dict[str, list[Row]]:
@@ -88,7 +88,7 @@ class GridResult(PlayedResult[AnyGrid]):
         return Table(
             ["strategy"] * named + [key.replace("_", " ") for key in columns],
             [
-                ([self._label(row["strategy"])] if named else [])
+                ([self._short(row["strategy"])] if named else [])
                 + [shown(row, key, style) for key, style in columns.items()]
                 for row in rows
             ],

@@ -72,7 +72,7 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @property
     def headline(self) -> str:
-        first, *others = self._labels()
+        first, *others = self._side_names()
         rivals = " and ".join(dict.fromkeys(others))
         if len(others) > 1 == len(set(others)):
             rivals = f"{len(others)} {'teams of' if self.config.rules.teams else 'x'} {rivals}"
@@ -103,12 +103,15 @@ class MatchResult(PlayedResult[MatchConfig]):
         )
 
     def sections(self) -> list[Section]:
-        names, side = self._labels(in_full=True), "team" if self.config.rules.teams else "strategy"
+        names, side = (
+            self._side_names(in_full=True),
+            "team" if self.config.rules.teams else "strategy",
+        )
         rates = [(name, f"{rate:.2%}") for name, rate in zip(names, self._side_rates, strict=True)]
         seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(self.seat_win_rates)]
         chart = Chart(
             "win-rates",
-            drawing(figures.win_rates, self._labels(), self._side_rates),
+            drawing(figures.win_rates, self._side_names(), self._side_rates),
             "Win rates with 95% intervals.",
         )
         length = f"A {self._unit} takes {self.mean_turns:.2f} turns on average."
@@ -192,8 +195,7 @@ class MatchResult(PlayedResult[MatchConfig]):
             sentences += ["Each strategy stays in its seat, so its win rate is that seat's."]
         return " ".join(sentences)
 
-    def _labels(self, in_full: bool = False) -> list[str]:
-        """Of each side."""
+    def _side_names(self, in_full: bool = False) -> list[str]:
         naming = self.config.naming
         in_full &= not self.config.rules.teams  # two full names are too wide
         shown = naming.full if in_full else naming.short

@@ -14,9 +14,9 @@ def play(config: TournamentConfig, runner: Runner) -> None:
 
         run.play(config, runner)
     elif config.seats_all:
-        from unolab.experiments.tournament.tables.run import play_seatings
+        from unolab.experiments.tournament.tables.run import play_all_tables
 
-        play_seatings(config, runner)
+        play_all_tables(config, runner)
     else:
         play_matrix(config, runner, config.deals, "Playing the tournament")
 

@@ -12,7 +12,7 @@ from unolab.experiments.analysis import ratings
 from unolab.experiments.analysis.challenge import Challenge, more_rounds
 from unolab.experiments.analysis.fields import best_deviants, best_response_path
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.export.gambit import Game
+from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.text import listed
@@ -72,7 +72,7 @@ class ManyPlayerResult(TournamentResult):
             finding = self._stability_in_words
         elif len(stable) == 1:
             finding = (
-                f"the one stable field is {self._sample.label(stable[0])}, which wins "
+                f"the one stable field is {self._sample.full(stable[0])}, which wins "
                 f"{self.win_rate(stable[0], self.baseline):.1%} against {self.config.sides - 1} x "
                 f"{self._sample.short(self.baseline)}"
             )
@@ -116,7 +116,7 @@ class ManyPlayerResult(TournamentResult):
             **super().details(),
         }
 
-    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
         instead = " in place of until_settled" * self.config.until_settled
         raise InputError(
             f"this run played only a lone deviant in each field, and the game of "
@@ -158,7 +158,7 @@ class ManyPlayerResult(TournamentResult):
     def _fields_table(self, fields: pd.DataFrame) -> Table:
         rows = [
             (
-                self._sample.label(row["field"]),
+                self._sample.full(row["field"]),
                 "none" if pd.isna(deviant := row["best_deviant"]) else self._sample.short(deviant),
                 "" if pd.isna(deviant) else f"{Interval(*(row[key] for key in DEVIANT_RATE)):.2%}",
                 self._field_verdict(row),
@@ -196,7 +196,7 @@ class ManyPlayerResult(TournamentResult):
         return Section("Stable fields", text, self._fields_table(shown), [chart], brief=True)
 
     def _path_section(self) -> Section:
-        path, label = self.best_response_path, self._sample.label
+        path, full = self.best_response_path, self._sample.full
         ending = "cycles" if path[-1] in path[:-1] else f"ends at {self._sample.short(path[-1])}"
         text = (
             f"If a table of {self._sample.short(self.baseline)} keeps adopting its best deviant, "
@@ -205,7 +205,7 @@ class ManyPlayerResult(TournamentResult):
         steps = {step: self.win_rate(*reversed(step)) for step in pairwise(path)}
         if any(rate.low <= self._sample.fair_share for rate in steps.values()):
             text += " Not every step is significant, so more rounds may change it."
-        rows = [(*map(label, step), f"{rate:.2%}") for step, rate in steps.items()]
+        rows = [(*map(full, step), f"{rate:.2%}") for step, rate in steps.items()]
         table = Table(("field", "best deviant", "which wins"), rows) if rows else None
         text = f"{text} {self._DYNAMICS_CAVEAT}".strip()
         return Section("Dynamics: the best-response path", text, table, brief=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from unolab.cli.output import printable
-from unolab.experiments.tools.replay.moves import Move, Option, score_of
+from unolab.experiments.tools.replay.moves import Move, ScoredOption, score_of
 
 STYLES = {
     "red": "red",
@@ -36,7 +36,7 @@ def top_card(top: str, color: str) -> Text:
     return Text.assemble(colored(top), " (", colored(color), ")") if is_named else colored(top)
 
 
-def scored(options: Sequence[Option]) -> Text:
+def scored(options: Sequence[ScoredOption]) -> Text:
     return Text(", ").join(colored(each.name) + Text(score_of(each), "default") for each in options)
 
 

@@ -15,7 +15,7 @@ from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.display import Shown, shows, table
-from unolab.experiments.framework.report.export.gambit import Game
+from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import FORMAT_VERSION, jsonable, to_csv, to_json
 from unolab.experiments.framework.storage.ledger import Ledger
@@ -157,7 +157,7 @@ class Result(ABC, Generic[AnyConfig]):
         rows = [row for _, table in shown if table.columns == columns for row in table.rows]
         return Table(columns, rows[:top]), f"{self.headline} {first.text}"
 
-    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
         """With what its reader must know."""
         raise InputError(
             f"this {self.config.experiment} result is no game: .nfg is for one tournament. "

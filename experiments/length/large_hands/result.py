@@ -54,7 +54,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
     def headline(self) -> str:
         row, limit = self.rows[len(self.config.hand_sizes) - 1], self.limits[0]
         found = (
-            f"With {row['players']} players of {self._label(row['strategy'])} and "
+            f"With {row['players']} players of {self._short(row['strategy'])} and "
             f"{row['hand_size']:,} cards each, a round takes "
             f"{shown(row, 'turns_per_card', '.4f')} turns per card dealt."
         )

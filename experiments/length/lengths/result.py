@@ -53,7 +53,7 @@ class LengthsResult(GridResult[LengthsConfig]):
     def headline(self) -> str:
         row = next(row for row in self.rows if row["hand_size"] == self._featured_hand)
         return (
-            f"With {row['players']} players of {self._label(row['strategy'])} and "
+            f"With {row['players']} players of {self._short(row['strategy'])} and "
             f"{row['hand_size']:,} cards each, a {self._unit} takes "
             f"{shown(row, 'mean_turns', '.2f')} turns on average. Half end within "
             f"{row['median']:,} turns, and 99% within {row['q99']:,}."

@@ -27,7 +27,7 @@ DECLINES = {
 
 
 @dataclass(frozen=True)
-class Option:
+class ScoredOption:
     name: str
     score: float | tuple[float, ...] | None = None  # None where the strategy gave none
 
@@ -37,7 +37,7 @@ class Choice:
     """What a strategy makes of a decision."""
 
     option: int
-    options: list[Option]
+    options: list[ScoredOption]
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ class Move:
     top: str
     color: str
     hand: list[str]
-    options: list[Option]
+    options: list[ScoredOption]
     choice: str
     drawn: dict[int, list[str]] = field(default_factory=dict)  # by seat
 
 
-def score_of(option: Option) -> str:
+def score_of(option: ScoredOption) -> str:
     """What follows its name."""
     if option.score is None:
         return ""
@@ -62,7 +62,7 @@ def score_of(option: Option) -> str:
     return f" [{', '.join(f'{item:.4g}' for item in items)}]"
 
 
-def in_words(options: Sequence[Option]) -> str:
+def in_words(options: Sequence[ScoredOption]) -> str:
     return ", ".join(option.name + score_of(option) for option in options)
 
 
@@ -75,8 +75,8 @@ def top_of(move: Move) -> str:
     return move.top + f" ({move.color})" * is_named
 
 
-@shows(Option)
-def _option(option: Option) -> Shown:
+@shows(ScoredOption)
+def _option(option: ScoredOption) -> Shown:
     return Shown(in_words([option]))
 
 
@@ -119,14 +119,16 @@ def choose(game: Game, name: str, strategy: Strategy) -> Choice:
     """The very choice that the drivers would make, with the scores behind it."""
     view, options = game.view(), game.options
     if len(options) == 1:
-        return Choice(options[0], [Option(option_name(game, view, options[0]))])
+        return Choice(options[0], [ScoredOption(option_name(game, view, options[0]))])
     best, answers = deliberate(name, strategy, view, game.option_mask)
     scores = {
         getattr(answer.about, "face", answer.about): answer.value
         for answer in answers
         if answer.method.startswith("score")
     }
-    scored = [Option(option_name(game, view, option), scores.get(option)) for option in options]
+    scored = [
+        ScoredOption(option_name(game, view, option), scores.get(option)) for option in options
+    ]
     return Choice(game.break_tie(best), scored)
 
 

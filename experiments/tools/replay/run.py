@@ -18,7 +18,7 @@ from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.replay.moves import (
     Move,
-    Option,
+    ScoredOption,
     choose,
     draws_of,
     in_words,
@@ -41,7 +41,7 @@ class Difference:
     versus: str
     move: int  # its place among the replay's moves
     choice: str
-    options: list[Option]
+    options: list[ScoredOption]
     winner: int | None  # of the deal, with that strategy in seat 0
     winners: list[int] = field(default_factory=list)
 

@@ -31,7 +31,7 @@ KNOWN_SPREAD = 10**9  # blocks: it follows from the counts, and needs no allowan
 
 
 @dataclass(frozen=True)
-class Counts:
+class GameCounts:
     wins: Floats  # [winner, loser]
     draws: Floats
 
@@ -52,7 +52,7 @@ class CountedSample(Sample):
     The rate given for a pair that never met is no evidence: it could be anything.
     """
 
-    counts: Counts
+    counts: GameCounts
 
     def pairs(self, risk: float = RISK) -> Estimates:
         games = np.where(self.counts.games, self.counts.games, 1)

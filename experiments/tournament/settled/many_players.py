@@ -75,12 +75,12 @@ class SettledManyPlayerResult(SettledResult, ManyPlayerResult):
             )
         if self.settled:
             finding = (
-                f"{self._sample.label(safest)} is a stable field, and wins "
+                f"{self._sample.full(safest)} is a stable field, and wins "
                 f"{self.win_rate(safest, self.baseline):.1%} against {self.config.sides - 1} x "
                 f"{self._sample.short(self.baseline)}"
             )
         else:
-            finding = f"no field is shown to be stable; the safest is {self._sample.label(safest)}"
+            finding = f"no field is shown to be stable; the safest is {self._sample.full(safest)}"
         return f"{lead} {finding}. {self._certificate_in_words('in it')}{self._others_in_words}"
 
     def sections(self) -> list[Section]:

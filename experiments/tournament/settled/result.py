@@ -194,7 +194,7 @@ class SettledResult(TournamentResult):
         )
         rows = [
             (
-                self._sample.label(name),
+                self._sample.full(name),
                 f"{rounds:,}",
                 f"{gain:+z.3%}" if rounds else "",
                 at_most(bound),

@@ -8,7 +8,7 @@ import pandas as pd
 from unolab.experiments.analysis import nash
 from unolab.experiments.analysis.certificate import Certificate, shortfall, support_frequency
 from unolab.experiments.analysis.challenge import verdict
-from unolab.experiments.framework.report.export.gambit import Game
+from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.matrix.sections import ranked
 from unolab.experiments.tournament.settled.result import SettledResult
 from unolab.experiments.tournament.two_players import TwoPlayerResult
@@ -54,7 +54,7 @@ class SettledTwoPlayerResult(SettledResult, TwoPlayerResult):
             f"{self._sample.short(self.baseline)}. {self._certificate_in_words('against it')}"
         )
 
-    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
         game, notes = super()._game(top)
         thin = (
             f"Played until settled, some cells rest on only {self._sample.total_rounds:,} "

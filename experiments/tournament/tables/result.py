@@ -13,7 +13,7 @@ from unolab.engine.reading.values import normal
 from unolab.experiments.analysis.intervals import Interval, share
 from unolab.experiments.analysis.nash import by_weight
 from unolab.experiments.analysis.symmetric import regret, symmetric_equilibrium
-from unolab.experiments.framework.report.export.gambit import Game
+from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.matrix import figures, sections
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.storage.formats import to_csv
@@ -137,7 +137,7 @@ class AllTablesResult(ManyPlayerResult):
     def _extra_files(self) -> Mapping[str, str | bytes]:
         return {**super()._extra_files(), "tables.csv": to_csv(self.tables)}
 
-    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
         game, notes = self._game_of(self.payoff_tensor, self.equilibrium, top)
         ours = self._leaders(top)["equilibrium_weight"].to_numpy()
         if not notes and regret(game.payoffs, ours) > 1e-9:
@@ -194,7 +194,7 @@ class AllTablesResult(ManyPlayerResult):
         stable = fields["field"][fields["stable"] & fields["settled"]]
         if others := [sample.short(name) for name in stable if name not in self.equilibrium]:
             text += f" It is also an equilibrium if all play {listed(others, 'or')}."
-        rows = [(sample.label(name), f"{weight:.1%}") for name, weight in self.equilibrium.items()]
+        rows = [(sample.full(name), f"{weight:.1%}") for name, weight in self.equilibrium.items()]
         return Section("Equilibrium", text, Table(("strategy", "weight"), rows), brief=True)
 
     def _neighbors_section(self) -> Section:

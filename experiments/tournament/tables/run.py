@@ -18,7 +18,7 @@ from unolab.experiments.tournament.tables.cells import first_rotations, rotation
 from unolab.strategies.framework.lineup import Lineup
 
 
-def play_seatings(config: TournamentConfig, runner: Runner) -> None:
+def play_all_tables(config: TournamentConfig, runner: Runner) -> None:
     names, deals = config.strategies, config.deals
     joined = play_cohorts(config, runner, names, _count, deals, "Playing every seating").names
     if config.baseline not in names:

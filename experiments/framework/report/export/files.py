@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 def export(
     path: Path,
     table: Callable[[], tuple[Table, str]],
-    game: Callable[[], tuple[gambit.Game, list[str]]],
+    game: Callable[[], tuple[gambit.NormalForm, list[str]]],
     overwrite: bool,
 ) -> None:
     """`table` comes with its caption, and `game` with what its reader must know."""

@@ -13,12 +13,12 @@ START = 'NFG 1 R "Exported by unolab"'
 DIGITS = 10  # so a thousand strategies stay within what `solve` reads
 
 
-class Game(NamedTuple):
+class NormalForm(NamedTuple):
     names: Sequence[str]
     payoffs: Floats  # [own, next, ..., previous]: the chance of winning
 
 
-def nfg(game: Game, comment: str) -> str:
+def nfg(game: NormalForm, comment: str) -> str:
     sides, whole = game.payoffs.ndim, 10**DIGITS
     units = np.rint(game.payoffs * whole).astype(np.int64)
     if sides == 2:  # Gambit reads decimals exactly, and its linear program needs a constant sum

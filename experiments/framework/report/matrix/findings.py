@@ -13,7 +13,7 @@ from unolab.experiments.analysis import dynamics, nash, ratings, relations
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import RESAMPLES, Sample
 from unolab.experiments.framework.report.display import Shown, shows, table
-from unolab.experiments.framework.report.export.gambit import Game
+from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.matrix.sections import (
     COLUMNS,
     frame_of,
@@ -100,11 +100,11 @@ class MatrixFindings(ABC):
 
     def _game_of(
         self, payoffs: Floats, played: Iterable[str], top: int | None
-    ) -> tuple[Game, list[str]]:
+    ) -> tuple[NormalForm, list[str]]:
         """Among the leaders, best first. The equilibrium has `played` some strategies."""
         names, short = list(self._leaders(top)["strategy"]), self._sample.short
         order = list(map(self.strategies.index, names))
-        game = Game(list(map(short, names)), payoffs[np.ix_(*[order] * payoffs.ndim)])
+        game = NormalForm(list(map(short, names)), payoffs[np.ix_(*[order] * payoffs.ndim)])
         if cut := [short(name) for name in played if name not in names]:
             return game, [f"--top leaves out {listed(cut)}, so this game has another equilibrium."]
         return game, []
@@ -163,7 +163,7 @@ class PairFindings(MatrixFindings):
             f"{0.5 + sure.regret_bound:.2%} against it."
         )
         rows = [
-            (self._sample.label(name), f"{weights.get(name, 0):.1%}", f"{frequency:.0%}")
+            (self._sample.full(name), f"{weights.get(name, 0):.1%}", f"{frequency:.0%}")
             for name, frequency in sure.support_frequency.items()
             if name in weights or frequency >= RARELY
         ]
@@ -173,7 +173,7 @@ class PairFindings(MatrixFindings):
     def _equilibrium_in_words(self) -> str:
         weights = self.equilibrium
         if len(weights) == 1:
-            return self._sample.label(next(iter(weights)))
+            return self._sample.full(next(iter(weights)))
         return f"a mixture of {self._mixture(weights)}"
 
     def _equilibrium_findings(self) -> dict[str, Any]:
@@ -183,7 +183,7 @@ class PairFindings(MatrixFindings):
             "equilibrium_is_unique": self._solved.unique,
         }
 
-    def _game(self, top: int | None) -> tuple[Game, list[str]]:
+    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
         return self._game_of(self._sample.matrix, self.equilibrium, top)
 
     def _tie_note(self) -> str:

@@ -70,7 +70,7 @@ def ranking_table(sample: Sample, ranking: pd.DataFrame, columns: Sequence[str])
         return f"{value:{style}} ± {up}" if down == up else f"{Interval(value, low, high):{style}}"
 
     rows = [
-        (str(rank), sample.label(row["strategy"]), *(cell(row, column) for column in columns))
+        (str(rank), sample.full(row["strategy"]), *(cell(row, column) for column in columns))
         for rank, row in ranking.to_dict("index").items()
     ]
     return Table(("rank", "strategy", *(COLUMNS[column][0] for column in columns)), rows)
@@ -153,7 +153,7 @@ def relations_sections(
         for ring, margin in cycles.itertuples(index=False)
     ]
     pairs = [
-        (sample.label(worse), sample.label(better), f"{margin:.2%}")
+        (sample.full(worse), sample.full(better), f"{margin:.2%}")
         for worse, better, margin in dominated.itertuples(index=False)
     ]
     return [

@@ -44,13 +44,13 @@ THEIRS = {"wins": "losses", "losses": "wins", "win rate": "loss rate", "loss rat
 THEIRS |= {kind: f"their {kind}" for kind in ("score", "value", "other")}
 
 
-class Listing(NamedTuple):
+class PairList(NamedTuple):
     headings: list[str]  # blank if there is no header
     rows: list[Line]
     sides: tuple[int, int]  # the columns of the player and of the opponent
 
 
-def listing_of(lines: list[Line], wanted: bool = False) -> Listing | None:
+def listing_of(lines: list[Line], wanted: bool = False) -> PairList | None:
     """Two columns of names that recur in each other, and numbers beside them."""
     wide = [index for index, line in enumerate(lines[:TOP]) if len(line.cells) > 2]
     with_numbers = [index for index in wide if any(map(is_number, lines[index].cells))]
@@ -70,7 +70,7 @@ def listing_of(lines: list[Line], wanted: bool = False) -> Listing | None:
     return None
 
 
-def _listing(headings: list[str], lines: list[Line], wanted: bool) -> Listing | None:
+def _listing(headings: list[str], lines: list[Line], wanted: bool) -> PairList | None:
     sample = [line for line in lines[:SAMPLED] if any(map(is_number, line.cells[:20]))]
     if not sample or len(sample[0].cells) < 3:
         return None
@@ -102,7 +102,7 @@ def _listing(headings: list[str], lines: list[Line], wanted: bool) -> Listing | 
     names = {key(line.cell(place)) for line in sample for place in sides}
     rows = [line for line in lines if line.cells != headings and _is_pair(line, sides, names)]
     first, second = sorted(sides, key=lambda place: _lateness(said[place]))
-    return Listing(headings, rows, (first, second))
+    return PairList(headings, rows, (first, second))
 
 
 def _is_pair(line: Line, sides: tuple[int, int], names: set[str]) -> bool:
@@ -134,7 +134,7 @@ def _kind(said: list[str]) -> str | None:
     return kind
 
 
-def roles(listing: Listing) -> dict[str, list[int]]:
+def roles(listing: PairList) -> dict[str, list[int]]:
     """The columns of numbers by what they hold, as the player sees it."""
     player, opponent = (set(words(listing.headings[place])) for place in listing.sides)
     ours, theirs = player - opponent, (opponent - player) | OPPONENT

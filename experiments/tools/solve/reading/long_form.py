@@ -8,7 +8,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, brief, unknown
 from unolab.experiments.tools.solve.reading.cells import key
 from unolab.experiments.tools.solve.reading.grid import hinted_wholes
-from unolab.experiments.tools.solve.reading.headings import RATES, Listing, roles
+from unolab.experiments.tools.solve.reading.headings import RATES, PairList, roles
 from unolab.experiments.tools.solve.reading.pairs import Pairs
 from unolab.experiments.tools.solve.reading.rates import SUM_TOLERANCE, whole_of
 from unolab.experiments.tools.solve.reading.table import Choices, Table, only
@@ -20,7 +20,7 @@ OURS = ("win rate", "score", "value", "wins", "other")
 THEIRS = ("loss rate", "their score", "their value", "losses", "their other")
 
 
-def table_of_pairs(listing: Listing, choices: Choices) -> Table:
+def table_of_pairs(listing: PairList, choices: Choices) -> Table:
     pairs = Pairs.of(listing)
     found = _clarified(pairs, _chosen(listing, roles(listing), choices.column), choices)
     if "wins" in found and found.keys() & {"losses", "games"} and choices.whole is None:
@@ -35,7 +35,7 @@ def table_of_pairs(listing: Listing, choices: Choices) -> Table:
     return _valued(pairs, role, found, choices)
 
 
-def _chosen(listing: Listing, found: Roles, column: str | None) -> Roles:
+def _chosen(listing: PairList, found: Roles, column: str | None) -> Roles:
     if column is None:
         return found
     places = {key(heading): place for place, heading in enumerate(listing.headings)}

@@ -18,20 +18,20 @@ from unolab.experiments.tools.solve.reading.cells import (
 )
 from unolab.experiments.tools.solve.reading.grid import with_bare_percentages
 from unolab.experiments.tools.solve.reading.headed import left_out
-from unolab.experiments.tools.solve.reading.headings import Listing
+from unolab.experiments.tools.solve.reading.headings import PairList
 from unolab.experiments.tools.solve.reading.table import LAYOUTS, Table, require_size
 
 
 @dataclass
 class Pairs:
-    listing: Listing
+    listing: PairList
     names: list[str]
     players: list[int]  # of each row
     opponents: list[int]
     used: set[int] = field(default_factory=set)  # the columns that have been read
 
     @classmethod
-    def of(cls, listing: Listing) -> Self:
+    def of(cls, listing: PairList) -> Self:
         _require_whole_rows(listing)
         met = [tuple(line.cells[place] for place in listing.sides) for line in listing.rows]
         keys = {name: key(name) for name in dict.fromkeys(name for pair in met for name in pair)}
@@ -95,7 +95,7 @@ class Pairs:
         return f"{self.listing.rows[index].place}, {brief(player)} against {brief(opponent)}"
 
 
-def _require_whole_rows(listing: Listing) -> None:
+def _require_whole_rows(listing: PairList) -> None:
     rows, width = listing.rows, len(listing.headings)
     numeric = [place for place in range(width) if any(is_number(r.cell(place)) for r in rows[:2])]
     needed, room = max([*numeric, *listing.sides]) + 1, usual_width(rows, width)

@@ -8,7 +8,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, brief
 from unolab.experiments.analysis.nash import advantages
 from unolab.experiments.framework.text import counted
-from unolab.experiments.tools.solve.counts import Counts
+from unolab.experiments.tools.solve.counts import GameCounts
 from unolab.experiments.tools.solve.reading.table import WHOLES, Choices, Table, only
 
 SUM_TOLERANCE = 0.02
@@ -22,7 +22,7 @@ class MatchUps:
     names: list[str]
     rates: Floats  # fractions, with each pair adding up to one
     reading: str
-    counts: Counts | None = None
+    counts: GameCounts | None = None
 
 
 def match_ups(table: Table, choices: Choices) -> MatchUps:
@@ -32,7 +32,7 @@ def match_ups(table: Table, choices: Choices) -> MatchUps:
         rates, how = _scaled(table, numbers, choices)
     else:
         _require_range(table, numbers, 0, MAX_GAMES, "a count")
-        counts = Counts(np.nan_to_num(numbers), table.draws)
+        counts = GameCounts(np.nan_to_num(numbers), table.draws)
         rates, how = counts.rates, [f"counts of {counts.games.sum() / 2:,.0f} games"]
     np.fill_diagonal(rates, 0.5)
     if (unplayed := np.argwhere(np.triu(np.isnan(rates)))).size:

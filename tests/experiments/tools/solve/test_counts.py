@@ -7,7 +7,7 @@ import unolab
 from support.samples import allowance
 from unolab.experiments.analysis.nash import equilibrium
 from unolab.experiments.tools.solve import run
-from unolab.experiments.tools.solve.counts import CountedSample, Counts
+from unolab.experiments.tools.solve.counts import CountedSample, GameCounts
 
 TRUTH = 0.5 + np.array([[0, -2, 6, 9], [2, 0, -4, 1], [-6, 4, 0, -1], [-9, -1, 1, 0]]) / 20
 
@@ -25,7 +25,7 @@ def solved(*rows, **options):
 def sampled(truth, games, random):
     games = np.triu(np.broadcast_to(games, truth.shape), 1)
     won = random.binomial(games, truth)
-    counts = Counts((won + (games - won).T).astype(float), np.zeros(truth.shape))
+    counts = GameCounts((won + (games - won).T).astype(float), np.zeros(truth.shape))
     rates = np.nan_to_num(counts.rates, nan=0.5)
     return CountedSample(list("abcd"[: len(truth)]), rates[None], np.ones(1), counts=counts)
 

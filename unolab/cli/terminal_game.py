@@ -120,10 +120,10 @@ def _understood(typed: str, options: list[str]) -> str | None:
 
 
 def show_hint(rules: Rules, advisors: Mapping[str, Strategy], interpret: bool, view: View) -> None:
-    from unolab.experiments.tools.advise.advice import advise_on, playing_on
+    from unolab.experiments.tools.advise.advice import advise_on
 
     try:
-        advice = advise_on(view, HINT_ROUNDS, 1, playing_on(view, rules, advisors, interpret))
+        advice = advise_on(view, rules, advisors, HINT_ROUNDS, interpret=interpret)
     except InputError as error:
         print_text(f"No hint: {error}.")
         return

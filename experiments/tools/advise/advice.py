@@ -25,7 +25,7 @@ from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
 from unolab.experiments.tools.advise.opponents import wins_against
-from unolab.experiments.tools.advise.position import DEFAULT_ROUNDS, Position, require_within_reach
+from unolab.experiments.tools.advise.position import Position, require_within_reach
 from unolab.experiments.tools.replay.moves import option_name
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -179,24 +179,31 @@ def advise(
         raise document.locate(error) from None
     named = {name: catalog[name] for name in (position.advisor, position.against) if name}
     entrants = named if position.advisor else {f"{BUILT_IN}learned": Learned()} | named
-    wins = playing_on(view, position.rules, entrants, position.interpret)
-    return advise_on(view, position.rounds, position.seed, wins)
-
-
-def playing_on(view: View, rules: Rules, entrants: Mapping[str, Strategy], interpret: bool) -> Wins:
-    """The first entrant plays for the viewer, and the last in the other seats."""
-    if all(strategy == Learned() for strategy in entrants.values()):
-        return _as_learned(view)
-    lineup = checked_lineup(entrants, rules, view.players, interpret)
-    return partial(wins_against, view, rules, lineup)
+    return advise_on(
+        view, position.rules, entrants, position.rounds, position.seed, position.interpret
+    )
 
 
 def advise_on(
-    view: View, rounds: int = DEFAULT_ROUNDS, seed: int = 1, wins_after: Wins | None = None
+    view: View,
+    rules: Rules,
+    entrants: Mapping[str, Strategy],
+    rounds: int,
+    seed: int = 1,
+    interpret: bool = False,
 ) -> Advice:
-    """Advice for any decision of a game. By default, `learned` plays every seat."""
+    """For any decision. The first entrant plays for the viewer, and the last in the other seats.
+
+    Without any, `learned` plays every seat.
+    """
     require_within_reach(sum(seat.hand_size for seat in view.seats))
-    tables, wins_after = outline(view), wins_after or _as_learned(view)
+    tables, learned = outline(view), Learned()
+    if all(strategy == learned for strategy in entrants.values()):
+        player = Player(learned.senses(), np.array(learned.policy), np.array(learned.critic))
+        wins_after: Wins = partial(play_out_moves, player, tables)
+    else:
+        lineup = checked_lineup(entrants, rules, view.players, interpret)
+        wins_after = partial(wins_against, view, rules, lineup)
     moves = list(_moves(view, int(tables[0]["options"])))
     coded = np.array([(option, Color.NONE if color is None else color) for option, color in moves])
     blocks = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
@@ -209,12 +216,6 @@ def advise_on(
         chances = share(wins[place], sizes), behind
         options.append(Prospect(_name(tables, view, option, color), option, color, *chances))
     return Advice(options, rounds)
-
-
-def _as_learned(view: View) -> Wins:
-    learned = Learned()
-    player = Player(learned.senses(), np.array(learned.policy), np.array(learned.critic))
-    return partial(play_out_moves, player, outline(view))
 
 
 def _moves(view: View, options: int) -> Iterator[tuple[int, Color | None]]:

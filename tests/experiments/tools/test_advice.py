@@ -53,7 +53,7 @@ def test_cards_may_be_objects_and_the_seed_decides_the_deals():
 
 def test_every_option_of_every_kind_of_decision_is_covered():
     for game in varied_positions(136):
-        advice = advise_on(game.view(), rounds=2)
+        advice = advise_on(game.view(), unolab.Rules(), {}, rounds=2)
         assert {each.option for each in advice.options} == set(game.options)
         assert len(chances(advice)) == len(advice.options)
 

@@ -269,7 +269,7 @@ def replay(
         The deal's number, from 0.
     versus
         Another strategy. Shows the first deal, from `deal` on, that it would play otherwise in
-        the first seat.
+        the first seat or, where a name stands for a team, in that team's two.
     settings, plugins, interpret
         As in `run`.
 

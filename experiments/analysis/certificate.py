@@ -14,6 +14,7 @@ from unolab.experiments.analysis.challenge import (
     verdict,
 )
 from unolab.experiments.analysis.intervals import CONFIDENCE, Interval, Mask
+from unolab.experiments.analysis.naming import Naming, naming_field
 from unolab.experiments.analysis.nash import Equilibrium, advantages, equilibrium
 from unolab.experiments.analysis.sample import DEALS_TO_TIE, Sample
 
@@ -29,6 +30,7 @@ class Certificate:
     regret_bound: float  # with 95% confidence, no strategy beats it by more
     nearest_rival: str | None
     margin: Interval | None  # how far below one half the nearest rival wins
+    naming: Naming = naming_field()
 
 
 def certify(sample: Sample, solved: Equilibrium) -> Certificate:
@@ -56,6 +58,7 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
         regret_bound=bound,
         nearest_rival=None if rival.challenger is None else sample.names[rival.challenger],
         margin=rate and shortfall(rate),
+        naming=sample.naming,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from unolab.engine.errors import unknown
 
@@ -42,3 +42,8 @@ class Naming:
         if self.labels:
             frame.insert(1, "label", frame["strategy"].map(self.short))
         return frame
+
+
+def naming_field() -> Any:
+    """For an answer that a notebook shows. It is no part of the answer's data."""
+    return field(default_factory=Naming, repr=False, compare=False)

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from unolab.engine.rules import MAX_PLAYERS
 from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.analysis.naming import Naming, naming_field
 from unolab.experiments.framework.config.model import MAX_ROUNDS
 from unolab.experiments.framework.execution.pace import seconds_per_deal
 from unolab.experiments.framework.execution.workers import Workers
@@ -15,11 +18,11 @@ from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.display import Shown, shows
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.running import execute
-from unolab.experiments.framework.storage.formats import jsonable
+from unolab.experiments.framework.storage.formats import data_of, jsonable
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.planning import plan_table
 from unolab.experiments.match.table import play_rounds
-from unolab.strategies.framework.base import StrategyError
+from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.catalog.precedence import BUILT_IN
 from unolab.strategies.framework.checks.comparison import checked_lineup
@@ -40,6 +43,8 @@ class Checkup:
     rounds: int = 0
     win_rates: dict[str, Interval] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    players: int = 2
+    naming: Naming = naming_field()
 
     @property
     def passed(self) -> bool:
@@ -48,7 +53,7 @@ class Checkup:
     @property
     def summary(self) -> dict[str, Any]:
         clauses = [clause._asdict() for clause in self.clauses]
-        return dict(jsonable(vars(self) | {"clauses": clauses, "passed": self.passed}))
+        return dict(jsonable(data_of(self) | {"clauses": clauses, "passed": self.passed}))
 
 
 def measurements(checkup: Checkup) -> Iterator[str]:
@@ -56,7 +61,8 @@ def measurements(checkup: Checkup) -> Iterator[str]:
         how = "compiled" if checkup.compiled else "interpreted"
         yield f"Plays {checkup.rounds_per_second:,.0f} rounds a second per core, {how}."
     for rival, rate in checkup.win_rates.items():
-        yield f"Wins {rate:.1%} of {checkup.rounds:,} rounds against {rival}."
+        table = f", with {checkup.players} players" * (checkup.players > 2)
+        yield f"Wins {rate:.1%} of {checkup.rounds:,} rounds against {rival}{table}."
 
 
 class Checkups(list[Checkup]):
@@ -77,15 +83,26 @@ def check(
         subjects = [subject]
     checkups = Checkups()
     for each in subjects:
-        tables = [plan_table([each, rival], {}, settings, plugins) for rival in OPPONENTS]
+        config, catalog = plan_table([each, OPPONENTS[0]], {}, settings, plugins)
+        keys = _fitting_table(catalog[config.strategies[0]])
+        tables = [plan_table([each, rival], keys, settings, plugins) for rival in OPPONENTS]
         checkups.append(_check(tables, jobs))
     return checkups
+
+
+def _fitting_table(strategy: Strategy) -> dict[str, Any]:
+    """The keys that a network needs, which fits only the table that it was trained for."""
+    for players, multiples in product(range(2, MAX_PLAYERS + 1), (False, True)):
+        if not strategy._misfit_(players, multiples):
+            return {"players": players if players > 2 else None, "rules": {"multiples": multiples}}
+    return {}
 
 
 def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checkup:
     config, catalog = plans[0]
     name = config.strategies[0]
     checkup = Checkup(name, check_contract(name, catalog[name]))
+    checkup.players, checkup.naming = len(config.seating), config.naming
     checkup.warnings = warnings_for(type(catalog[name]))
     if not checkup.passed:
         return checkup
@@ -120,7 +137,8 @@ def _checkup(checkup: Checkup) -> Shown:
     rows = [(c.name, "ok" if c.passed else "FAILED", c.detail) for c in checkup.clauses]
     text = " ".join([*measurements(checkup), *checkup.warnings])
     section = Section("", text, Table(("check", "verdict", "detail"), rows))
-    return Shown(f"{checkup.name} {failed or 'passes every check.'}", [section])
+    name = checkup.naming.short(checkup.name)
+    return Shown(f"{name} {failed or 'passes every check.'}", [section])
 
 
 @shows(Checkups)

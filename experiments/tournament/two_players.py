@@ -11,6 +11,7 @@ from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.matrix.findings import PairFindings
 from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.storage.formats import data_of
 from unolab.experiments.tournament.config import ADVICE
 from unolab.experiments.tournament.result import TournamentResult
 
@@ -70,7 +71,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
         return {
             **self._equilibrium_findings(),
             "win_rate_vs_baseline": self.win_rate_vs_baseline,
-            "certificate": vars(self.certificate),
+            "certificate": data_of(self.certificate),
             **super().details(),
         }
 

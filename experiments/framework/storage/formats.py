@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from unolab.experiments.analysis.intervals import Interval
@@ -20,6 +21,8 @@ def jsonable(value: Any) -> Any:
         return value if math.isfinite(value) else None
     if isinstance(value, Interval):
         value = value.to_json()
+    elif is_dataclass(value):
+        value = data_of(value)
     elif hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
@@ -27,6 +30,11 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(jsonable, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def data_of(answer: Any) -> dict[str, Any]:
+    """The fields of a dataclass, without those that only say how to show it."""
+    return {each.name: getattr(answer, each.name) for each in fields(answer) if each.repr}
 
 
 def to_json(value: Any) -> str:

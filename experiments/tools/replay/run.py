@@ -1,6 +1,6 @@
 """Replaying a deal, and finding one on which two strategies part ways."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from unolab.engine.drivers.manual import Game
 from unolab.engine.errors import InputError, require_range
+from unolab.experiments.analysis.naming import Naming, naming_field
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.seatings import play_seatings
 from unolab.experiments.framework.execution.workers import Workers, on_thread
@@ -36,14 +37,15 @@ MAX_DEAL, SEARCHED_DEALS = 2**62, 20_000
 
 @dataclass(frozen=True)
 class Difference:
-    """The first decision at which another strategy in seat 0 would have chosen otherwise."""
+    """The first decision at which another strategy would have chosen otherwise."""
 
     versus: str
     move: int  # its place among the replay's moves
     choice: str
     options: list[ScoredOption]
-    winner: int | None  # of the deal, with that strategy in seat 0
+    winner: int | None  # of the deal, with that strategy
     winners: list[int] = field(default_factory=list)
+    seats: list[int] = field(default_factory=lambda: [0])  # that it takes
 
 
 @dataclass
@@ -59,10 +61,11 @@ class Replay:
     difference: Difference | None = None
     error: str | None = None  # a strategy failed, after these moves
     winners: list[int] = field(default_factory=list)  # `winner` and, under `teams`, its partner
+    naming: Naming = naming_field()
 
     @property
     def summary(self) -> dict[str, Any]:
-        return dict(jsonable(asdict(self)))
+        return dict(jsonable(self))
 
 
 def ending(found: Replay) -> str:
@@ -70,9 +73,13 @@ def ending(found: Replay) -> str:
 
 
 def parting(found: Replay, other: Difference) -> str:
-    outcome = _outcome(other.winners, [other.versus, *found.strategies[1:]])
+    outcome = _outcome(other.winners, _seated(other.versus, other.seats, found.strategies))
     turn = found.moves[other.move].turn
     return f"They first differ on turn {turn}. With the other choice: {outcome}."
+
+
+def _seated(versus: str, seats: list[int], seating: list[str]) -> list[str]:
+    return [versus if seat in seats else name for seat, name in enumerate(seating)]
 
 
 def _outcome(winners: list[int], names: list[str]) -> str:
@@ -89,6 +96,9 @@ def _difference(other: Difference) -> Shown:
 
 @shows(Replay)
 def _replay(found: Replay) -> Shown:
+    short, other = found.naming.short, found.difference
+    found = replace(found, strategies=list(map(short, found.strategies)))
+    other = other and replace(other, versus=short(other.versus))
     seats = zip(found.strategies, found.hands, strict=True)
     hands = [(str(seat), name, ", ".join(hand)) for seat, (name, hand) in enumerate(seats)]
     has_rounds = any(move.round for move in found.moves)
@@ -101,7 +111,6 @@ def _replay(found: Replay) -> Shown:
         for move in found.moves
     ]
     columns = ("turn", "seat", "on", "choice", "and then", "hand", "options [scores]")
-    other = found.difference
     text = f"{parting(found, other)} {_difference(other).headline}" if other else ""
     return Shown(
         f"Deal {found.deal}, seed {found.seed}. {found.error or ending(found)}",
@@ -121,7 +130,7 @@ def replay(config: MatchConfig, catalog: Catalog, deal: int, seating: list[str])
     for name in seating:
         check_purity(type(catalog[name]))
     hands = [list(map(str, game.hand(seat))) for seat in range(len(seating))]
-    found = Replay(seating, deal, config.seed, hands, str(game.view().top))
+    found = Replay(seating, deal, config.seed, hands, str(game.view().top), naming=config.naming)
     try:
         while not game.is_over:
             name = seating[game.mover]
@@ -133,14 +142,18 @@ def replay(config: MatchConfig, catalog: Catalog, deal: int, seating: list[str])
 
 
 def replay_versus(config: MatchConfig, catalog: Catalog, first_deal: int, versus: str) -> Replay:
-    """The first deal, from `first_deal` on, that goes otherwise with `versus` in seat 0."""
+    """The first deal, from `first_deal` on, that goes otherwise with `versus` for the first name."""
     deal_for_show(config, first_deal)
-    seatings = config.seating, [versus, *config.seating[1:]]
+    names_teams = config.rules.teams and len(config.strategies) < len(config.seating)
+    seats = [0, config.sides] if names_teams else [0]
+    seatings = config.seating, _seated(versus, seats, config.seating)
     deal = _first_deal_that_differs(config, catalog, first_deal, seatings)
     ours, theirs = (replay(config, catalog, deal, seating) for seating in seatings)
+    aliases = {**config.naming.aliases, versus: catalog.aliases(versus)}
+    ours.naming = replace(config.naming, aliases=aliases)
     for index, (move, other) in enumerate(zip(ours.moves, theirs.moves, strict=False)):
         if move.choice != other.choice:
-            ending = theirs.winner, theirs.winners
+            ending = theirs.winner, theirs.winners, seats
             ours.difference = Difference(versus, index, other.choice, other.options, *ending)
             break
     return ours

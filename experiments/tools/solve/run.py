@@ -15,6 +15,7 @@ from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.matrix.findings import PairFindings
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.report.result import Result
+from unolab.experiments.framework.storage.formats import data_of
 from unolab.experiments.tools.solve.counts import MAX_COUNTED, RISK, CountedSample
 from unolab.experiments.tools.solve.matrix import MatrixLike, read
 from unolab.experiments.tools.solve.reading.table import Choices
@@ -140,7 +141,7 @@ class CountedSolution(Solution):
     def details(self) -> dict[str, Any]:
         pairs = self.pairs.to_dict("records")
         return super().details() | {
-            "certificate": vars(self.certificate),
+            "certificate": data_of(self.certificate),
             "most_needs_games": [pairs[0]["strategy"], pairs[0]["opponent"]],
             "pairs": pairs,
         }

@@ -37,6 +37,7 @@ class SettledTwoPlayerResult(SettledResult, TwoPlayerResult):
             regret_bound=self.regret_bound,
             nearest_rival=nearest,
             margin=margin,
+            naming=self.config.naming,
         )
 
     @cached_property

@@ -57,3 +57,14 @@ def test_the_penalty_of_a_last_card_is_shown_before_the_scoring(cli):
     assert endings
     shown = cli("replay random random --deal 0 --set rules.target_score=1").out
     assert "; seat " in shown.splitlines()[-3]
+
+
+@pytest.mark.parametrize(("named", "seats"), [(1, [0, 2]), (2, [0])])
+def test_versus_takes_the_seats_that_the_first_name_stands_for(named, seats):
+    keys = {"rules": {"teams": True}, "players": 4}
+    for first in range(6):
+        found = unolab.replay(*["gaur-2p", "random"] * named, versus="keeper", deal=first, **keys)
+        seating = ["keeper" if s in seats else name for s, name in enumerate(found.strategies)]
+        other, at = unolab.replay(*seating, deal=found.deal, **keys), found.difference.move
+        assert found.difference.seats == seats and found.difference.winners == other.winners
+        assert found.moves[at].choice != other.moves[at].choice == found.difference.choice

@@ -197,6 +197,7 @@ def _certificate(sure: Certificate) -> Shown:
         f"{at_most(sure.regret_bound)} against it."
     )
     if sure.nearest_rival and sure.margin:
-        text += f" Its nearest rival, {sure.nearest_rival}, falls short by {sure.margin:z.2%}."
-    rows = [(name, f"{share:.0%}") for name, share in sure.support_frequency.items()]
+        rival = sure.naming.short(sure.nearest_rival)
+        text += f" Its nearest rival, {rival}, falls short by {sure.margin:z.2%}."
+    rows = [(sure.naming.full(n), f"{share:.0%}") for n, share in sure.support_frequency.items()]
     return Shown(text, [table(("strategy", "played in, of the resamples"), rows)])

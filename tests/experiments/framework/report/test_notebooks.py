@@ -76,13 +76,23 @@ def test_a_certificate_gives_its_verdict_and_escapes_names():
     assert solution.certificate.verdict in text and "<i> 100%" in text and "<i>" not in page
 
 
+def test_answers_show_labels_and_aliases_and_keep_canonical_data():
+    entries = [{"name": "gaur-2p", "label": "Champ"}, "random"]
+    result = unolab.run({"strategies": entries, "rounds": 200}, jobs=1)
+    replay = unolab.replay(*entries, versus="gaur-4p")
+    for answer in (result.certificate, replay):
+        assert "Champ" in shown(answer)[0] and "hold-" not in shown(answer)[0]
+    for data in (result.summary["certificate"], replay.summary):
+        assert "naming" not in data and "hold-first" in str(data) and "Champ" not in str(data)
+
+
 def test_the_other_answers_are_sentences_and_tables():
-    checkups = unolab.check("point-dumper", settings={"rounds": 20}, jobs=1)
+    checkups = unolab.check("gaur-2p", settings={"rounds": 20}, jobs=1)
     advice = unolab.advise("r skip, r7", top="r5", others=1, rounds=20)
     records = unolab.record("gaur-2p", "random", rounds=2, jobs=1)
     game = unolab.Game(start={"hands": ["r5, r5", ""], "hand_sizes": [2, 7], "top": "g5"})
     for value, words in [
-        (checkups, "point-dumper passes every check. Plays"),
+        (checkups, "gaur-2p passes every check. Plays"),
         (checkups[0].clauses, checkups[0].clauses[0].detail),
         (advice, f"red 7 {advice.options[1].win_chance:.1%}"),
         (advice.options, "red skip wins"),

@@ -151,6 +151,13 @@ class MatchResult(PlayedResult[MatchConfig]):
             findings |= {"verdict": self.verdict, "margin": self.config.margin}
         return findings
 
+    def _main_table(self, top: int | None) -> tuple[Table, str]:
+        """In the order given; with `top`, the best first."""
+        table, caption = super()._main_table(None)
+        rates = self._side_rates
+        order = sorted(range(len(rates)), key=lambda side: -rates[side].estimate if top else 0)
+        return Table(table.columns, [table.rows[side] for side in order[:top]]), caption
+
     @property
     def _rounds(self) -> Ints:
         return self.ledger["match"].deals * self._per_deal

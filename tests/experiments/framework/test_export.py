@@ -53,6 +53,11 @@ def test_the_table_is_the_ranking_with_its_intervals(pairs):
         assert mean + width == pytest.approx(100 * ranked["mean_win_rate_high"], abs=0.011)
 
 
+def test_top_keeps_the_best_of_a_match():
+    match = unolab.match("random", "gaur-2p", rounds=1000, jobs=1)
+    assert body(match.export("best.tex", top=1)) == body(match.export("all.tex"))[1:]
+
+
 def test_a_label_is_never_a_command():
     assert escaped(r"[\input{x}] 5% a_b") == r"{[}\textbackslash{}input\{x\}] 5\% a\_b"
     assert (

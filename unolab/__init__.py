@@ -9,17 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from unolab import odds
-    from unolab.api import (
-        check,
-        list_strategies,
-        load,
-        match,
-        record,
-        replay,
-        report,
-        reproduce,
-        run,
-    )
+    from unolab.api.matches import match, record
+    from unolab.api.runs import load, report, reproduce, run
+    from unolab.api.tools import check, list_strategies, replay
     from unolab.engine.cards import COLORS, Card, Color, Rank
     from unolab.engine.decisions import Decision
     from unolab.engine.errors import InputError
@@ -49,17 +41,9 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api": (
-        "check",
-        "list_strategies",
-        "load",
-        "match",
-        "record",
-        "replay",
-        "report",
-        "reproduce",
-        "run",
-    ),
+    "api.matches": ("match", "record"),
+    "api.runs": ("load", "report", "reproduce", "run"),
+    "api.tools": ("check", "list_strategies", "replay"),
     "experiments.framework.report.result": ("Result",),
     "experiments.match.records": ("Records",),
     "experiments.match.result": ("MatchResult",),

@@ -142,7 +142,7 @@ def replay(config: MatchConfig, catalog: Catalog, deal: int, seating: list[str])
 
 
 def replay_versus(config: MatchConfig, catalog: Catalog, first_deal: int, versus: str) -> Replay:
-    """The first deal, from `first_deal` on, that goes otherwise with `versus` for the first name."""
+    """The first deal, from `first_deal` on, that goes otherwise if `versus` is named first."""
     deal_for_show(config, first_deal)
     names_teams = config.rules.teams and len(config.strategies) < len(config.seating)
     seats = [0, config.sides] if names_teams else [0]

@@ -34,7 +34,8 @@ def settings_of(strategy: Strategy, default: Strategy) -> str:
     for key, value in parameters_of(strategy).items():
         if value is not (usual := defaults[key]):
             # The text is flat, so only the default can tell how tuples nest.
-            text = spell(value) if _nesting(value) == _nesting(usual) else _mark(value)
+            is_clear = value is None or _nesting(value) == _nesting(usual)
+            text = spell(value) if is_clear else _mark(value)
             settings += f":{key}={text}" * (text != spell(usual))
     return settings
 
@@ -92,7 +93,7 @@ def _nesting(value: object) -> list[object]:
 
 
 def _read(text: str, usual: object) -> object:
-    if not isinstance(usual, tuple) or not ("%" in text or _nesting(usual)):
+    if not isinstance(usual, tuple) or text == "none" or not ("%" in text or _nesting(usual)):
         return unquote(text)
     items = list(map(unquote, text.split(",")))  # a quoted comma parts nothing
     if not _nesting(usual):

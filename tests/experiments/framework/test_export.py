@@ -124,7 +124,7 @@ def test_a_note_gives_the_equilibrium_where_all_deals_have_another(tables, caplo
     close = unolab.run(tables.config.stored(), strategies=CLOSE, seed=2, jobs=1)
     close.export("game.nfg")
     [note] = notes(caplog)
-    assert list(close.equilibrium) == CLOSE[2:] and note.endswith("100.0% gaur-4p.")
+    assert list(close.equilibrium) == CLOSE[2:] and note.endswith("equilibrium of gaur-4p.")
 
 
 @pytest.mark.parametrize(

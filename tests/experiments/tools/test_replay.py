@@ -63,8 +63,8 @@ def test_the_penalty_of_a_last_card_is_shown_before_the_scoring(cli):
 def test_versus_takes_the_seats_that_the_first_name_stands_for(named, seats):
     keys = {"rules": {"teams": True}, "players": 4}
     for first in range(6):
-        found = unolab.replay(*["gaur-2p", "random"] * named, versus="keeper", deal=first, **keys)
-        seating = ["keeper" if s in seats else name for s, name in enumerate(found.strategies)]
+        found = unolab.replay(*["gaur-2p", "random"] * named, versus="gaur-4p", deal=first, **keys)
+        seating = ["gaur-4p" if s in seats else name for s, name in enumerate(found.strategies)]
         other, at = unolab.replay(*seating, deal=found.deal, **keys), found.difference.move
         assert found.difference.seats == seats and found.difference.winners == other.winners
         assert found.moves[at].choice != other.moves[at].choice == found.difference.choice

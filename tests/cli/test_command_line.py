@@ -87,7 +87,7 @@ def test_a_scheduler_without_dask_names_the_extra(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with socket.create_server(("127.0.0.1", 0)) as ours:
         ran = cli(f"run quick --scheduler tcp://127.0.0.1:{ours.getsockname()[1]}")
-    assert ran.status == 2 and "the extra `dask`: pip install 'dask[distributed]'" in ran.err
+    assert ran.status == 2 and "pip install '.[dask]'" in ran.err
 
 
 def test_users_text_stays_text_and_json_stays_alone(cli, plugin):

@@ -18,7 +18,7 @@ def replay(
     versus: Annotated[
         str | None,
         Option(
-            metavar="OTHER", help="Find a deal, from D on, that OTHER plays otherwise in seat 0."
+            metavar="OTHER", help="Find a deal, from D on, that goes otherwise with OTHER first."
         ),
     ] = None,
     players: options.Players = None,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from unolab.configs import BUNDLED
 from unolab.engine.errors import InputError, Key, brief, unknown
 from unolab.engine.reading.values import normal, pick_name
-from unolab.experiments.framework.config.document import Document, split_key
+from unolab.experiments.framework.config.document import Document, split_key, wholes_first
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_names
 from unolab.experiments.framework.storage.manifest import Manifest
@@ -36,7 +36,7 @@ def plan(
 ) -> Plan:
     """`settings` maps dotted keys to values that replace the config's own."""
     document = open_config(source)
-    for key, value in (settings or {}).items():
+    for key, value in wholes_first(settings).items():
         document = document.changed(key, value, key)
         if isinstance(swept := document.data.get(SWEEP), dict):
             document.data = document.data | {SWEEP: _with_setting(swept, split_key(key), value)}

@@ -7,6 +7,7 @@ from typing import Any
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
+from unolab.experiments.framework.config.document import wholes_first
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.loading import open_config, parse, restore
 from unolab.experiments.framework.running import play, result_of
@@ -39,7 +40,8 @@ class Runs:
             if fresh_deals:
                 seed = int.from_bytes(hashlib.sha256(f"{seed} {part}".encode()).digest()[:6])
             document = open_config(config)
-            for key, value in {**(settings or {}), "seed": seed, **self.settings}.items():
+            changes = {**(settings or {}), "seed": seed, **wholes_first(self.settings)}
+            for key, value in changes.items():
                 document = document.changed(key, value, key)
             parsed, runner = parse(document, self.runner.catalog), self.runner.within(part)
             if getattr(parsed, "rules", Rules()).teams:

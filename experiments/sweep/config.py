@@ -11,7 +11,12 @@ from typing import Any, Self
 from unolab.engine.cards import Card
 from unolab.engine.errors import InputError, brief
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.config.document import Document, as_mapping, split_key
+from unolab.experiments.framework.config.document import (
+    Document,
+    as_mapping,
+    split_key,
+    wholes_first,
+)
 from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.config.model import PLACES, Config, rule_changes
 from unolab.experiments.framework.config.strategy_fields import expand
@@ -43,9 +48,8 @@ class SweepConfig(Config):
         points, runs = {}, {}
         for values in product(*axes.values()):
             run, point = base, dict(zip(axes, values, strict=True))
-            # `rules` must not undo `rules.hand_size`, whichever is written first.
-            for key in sorted(point, key=lambda key: len(split_key(key))):
-                run = run.changed(key, point[key], document.places.get((SWEEP, key), SWEEP))
+            for key, value in wholes_first(point).items():
+                run = run.changed(key, value, document.places.get((SWEEP, key), SWEEP))
             parsed = parse(run, catalog)
             label = ", ".join(
                 f"{key}={_label(_unlabelled(key, value, parsed, catalog), catalog)}"

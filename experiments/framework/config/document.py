@@ -63,6 +63,11 @@ def split_key(dotted: str) -> Key:
     return tuple(int(part) if part.isdecimal() else normal(part) for part in dotted.split("."))
 
 
+def wholes_first(settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    """So that `rules` cannot undo `rules.hand_size`, whichever is written first."""
+    return dict(sorted((settings or {}).items(), key=lambda each: len(split_key(each[0]))))
+
+
 def parse_value(text: str, place: str) -> Any:
     """A value from the command line: a YAML list or mapping, or else the text itself."""
     return _reader(place).read(text) if text.lstrip().startswith(("[", "{")) else text

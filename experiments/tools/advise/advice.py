@@ -17,7 +17,7 @@ from unolab.engine.observation.view import View
 from unolab.engine.reading.notation import as_text
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval, gap, share
-from unolab.experiments.framework.config.document import Document
+from unolab.experiments.framework.config.document import Document, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.loading import Plugins, as_paths
 from unolab.experiments.framework.report.display import Shown, shows
@@ -169,7 +169,7 @@ def advise(
         | {key: text.replace(",", " ").split() for key, text in listed.items()}
         | {key: value for key, value in given.items() if value is not None}
     )
-    for key, value in (settings or {}).items():
+    for key, value in wholes_first(settings).items():
         document = document.changed(key, value, key)
     catalog = Catalog(as_paths(plugins))
     position = Position.from_document(document, catalog)

@@ -35,7 +35,9 @@ def test_a_setting_ends_a_nested_sweep_over_its_key():
     assert [(run.rules.hand_size, run.rules.stacking) for run in found] == [(9, True)]
 
 
-def test_a_whole_does_not_undo_its_swept_part():
+def test_a_whole_does_not_undo_its_part():
+    rules = plan(MATCH, {"rules.hand_size": 3, "rules": "official"}).config.rules
+    assert (rules.hand_size, rules.wild_draw_four) == (3, "challenge")
     found = runs({"rules.hand_size": [3, 5], "rules": ["official"]})
     assert [(run.rules.hand_size, run.rules.wild_draw_four) for run in found] == [
         (3, "challenge"),

@@ -2,7 +2,10 @@
 
 import doctest
 import inspect
+import json
 import re
+import subprocess
+import sys
 import typing
 from pathlib import Path
 
@@ -34,6 +37,15 @@ def test_a_public_module_needs_no_import_of_its_own(name, monkeypatch):
 def test_everything_that_was_released_is_still_there():
     """Where a limit is widened on purpose, change its line in the record."""
     assert not (gone := set(RELEASED.splitlines()) - facts()), "\n".join(sorted(gone))
+
+
+def test_a_program_for_the_first_release_prints_the_same_numbers(here):
+    program = Path(__file__).with_name("released_program.py")
+    names = re.findall(r"^unolab\.(?:environment\.|odds\.)?(\w+)\b", RELEASED, re.MULTILINE)
+    assert set(names) <= set(re.findall(r"\w+", program.read_text()))
+    ran = subprocess.run([sys.executable, program], stdout=subprocess.PIPE, check=True)
+    released = program.with_name("released_numbers.json").read_text()
+    assert json.loads(ran.stdout) == json.loads(released)
 
 
 @pytest.mark.parametrize("name", ["Card", "Interval", "Seat", "View"])

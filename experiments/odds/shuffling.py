@@ -30,7 +30,6 @@ from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.odds.config import DrawOddsConfig
 from unolab.experiments.odds.exact.situation import is_match
 from unolab.experiments.odds.riffle import riffle
-from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.lineup import Lineup
 
 PERFECT = -1  # in place of a number of riffles
@@ -90,12 +89,8 @@ def count_runs(config: DrawOddsConfig, lineup: Lineup, deals: range) -> Counts:
         spare=np.zeros(size, np.int64),
     )
     table = tables_for(lineup.deciders, config.rules, config.players, config.seed)[0]
-    try:
-        with lineup.playing() as deciders:
-            if not _study(table, deciders, study, deals.start, deals.stop, deals.step):
-                raise DecisionFailed(config.rules, table, [[0]] * config.players)
-    except StrategyError as error:  # without its deal: `replay` cannot deal a riffled deck
-        raise StrategyError(str(error)) from None
+    if not _study(table, lineup.deciders, study, deals.start, deals.stop, deals.step):
+        raise lineup.without_replay(DecisionFailed(config.rules, table, [[0]] * config.players))
     return {"opening": study.opening, "in_play": study.in_play}
 
 

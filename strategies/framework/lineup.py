@@ -55,6 +55,11 @@ class Lineup:
             self.interpreter.pass_on_interrupt()
             raise self._diagnose(failure) from None
 
+    def without_replay(self, failure: DecisionFailed) -> StrategyError:
+        """A failure explained, after moves or shuffles that no replay could repeat."""
+        self.interpreter.pass_on_interrupt()
+        return StrategyError(str(self._diagnose(failure)))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (self._parcel,)
 

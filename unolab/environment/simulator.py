@@ -22,7 +22,6 @@ from unolab.engine.state import NOBODY, TABLE, Table
 from unolab.experiments.framework.loading import Plugins, as_paths
 from unolab.experiments.tools.replay.moves import option_name
 from unolab.experiments.tools.replay.run import MAX_DEAL
-from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.comparison import checked_lineup
 from unolab.strategies.framework.compiler.decider import for_kernels
@@ -72,7 +71,7 @@ class Simulator:
         try:
             stepped = self._tables.step(actions, self._lineup.deciders, _observer())
         except DecisionFailed as failure:
-            raise self._explained(failure) from None
+            raise self._lineup.without_replay(failure) from None
         self._is_dealt = True
         return stepped
 
@@ -99,14 +98,6 @@ class Simulator:
             return "\n".join(lines)
         print(*lines, "", sep="\n")
         return None
-
-    def _explained(self, failure: DecisionFailed) -> StrategyError:
-        try:
-            with self._lineup.playing():
-                raise failure
-        except StrategyError as error:
-            error.failure = None  # no replay can repeat the agent's moves
-            return error
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError
-from unolab.engine.reading.notation import parse_card, parse_cards, parse_color
+from unolab.engine.reading.notation import as_text, parse_cards, parse_top
 from unolab.engine.rules import Rules
 from unolab.experiments.odds.exact.draws import DrawLaw
 from unolab.experiments.odds.exact.situation import law_in
@@ -29,7 +29,7 @@ def law_for(
         return DrawLaw(cards, matches)
     if top is None:
         raise InputError("give both cards and matches, or else the top card")
-    card, named = parse_card(str(top)), parse_color(color) if isinstance(color, str) else color
+    card, named = parse_top(str(top), None if color is None else as_text(color))
     return law_in(rules, card, named, _cards(hand), _cards(seen), action_cards)
 
 

@@ -17,14 +17,13 @@ def is_match(card: Card, top: Card, color: Color, action_cards: bool) -> bool:
 def law_in(
     rules: Rules,
     top: Card,
-    color: Color | None,
+    color: Color,
     hand: list[Card],
     seen: list[Card],
     action_cards: bool,
 ) -> DrawLaw:
     """Any unseen card is as likely to come next as any other, those in other hands included."""
-    deck, color = rules.deck, _current_color(top, color)
-    known = Counter([top, *hand, *seen])
+    deck, known = rules.deck, Counter([top, *hand, *seen])
     for card, copies in known.items():
         if copies > deck.count(card):
             raise InputError(f"{copies} copies of {card}, but the deck has {deck.count(card)}")
@@ -35,11 +34,3 @@ def law_in(
     if rules.wild_draw_four == "restricted" and any(card.color == color for card in hand):
         matches = [card for card in matches if card.rank != Rank.WILD_DRAW_FOUR]
     return DrawLaw(len(unseen), len(matches))
-
-
-def _current_color(top: Card, named: Color | None) -> Color:
-    if top.is_wild and named in (None, Color.NONE):
-        raise InputError(f"a {top} on top needs the color that was named", ("color",))
-    if not top.is_wild and named not in (None, top.color):
-        raise InputError(f"a color is named only on a wild, and the top card is {top}", ("color",))
-    return top.color if named is None else named

@@ -53,6 +53,7 @@ def test_whittemores_question():
         ({"top": "blue skip", "action_cards": False}, 107, 19 + 8),
         ({"top": "+4", "color": "green"}, 107, 25 + 7),
         ({"top": "r1", "hand": "b2 g3", "seen": ["r9", "wild", "+4", "y5"]}, 101, 38 - 3),
+        ({"top": "r-wild"}, 107, 25 + 7),
         ({"top": "r1", "hand": "r2"}, 106, 38 - 1 - 4),  # no Wild Draw Four on a color held
     ],
 )
@@ -72,7 +73,7 @@ def test_situations(situation, cards, matches):
         ({"cards": 10, "matches": 1, "top": "r1"}, "not both"),
         ({"top": "r1", "hand": "r1", "seen": "r1"}, "3 copies of red 1, but the deck has 2"),
         ({"top": "wild"}, "needs the color"),
-        ({"top": "r1", "color": "blue"}, "only on a wild"),
+        ({"top": "r1", "color": "blue"}, "only a wild has a named color"),
         ({"top": "r1", "deck": 110}, "unknown deck 110"),
     ],
 )

@@ -26,6 +26,8 @@ from unolab.strategies.framework.source import place_of
 
 StrategyLike = str | Strategy | type[Strategy] | Callable[..., Score]
 
+PLUGIN_HINT = "For one of your own, give its name, and its file as a plug-in (--plugin)."
+
 log = logging.getLogger(__name__)
 
 
@@ -204,9 +206,8 @@ class Catalog:
         if not self.knows(name):
             if name.startswith(OWN):
                 raise InputError(f"{brief(name)} is a class of your own: add its file as a plug-in")
-            raise unknown(
-                "strategy", name, [word for each in self._listed() for word in each.words]
-            )
+            words = [word for each in self._listed() for word in each.words]
+            raise InputError(f"{unknown('strategy', name, words)} {PLUGIN_HINT}")
         self._tell_of_name(key_of(name))
         return with_settings(self._by_name[key_of(name)].strategy, text)
 

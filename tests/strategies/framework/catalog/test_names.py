@@ -37,6 +37,11 @@ def test_a_class_takes_a_built_ins_name_and_the_built_in_keeps_its_family(plugin
     assert caplog.text.count(f"takes the place of the built-in {name}") == 1
 
 
+@pytest.mark.parametrize("name", ["mine", "mine.py"])
+def test_a_forgotten_plug_in_is_hinted_at(cli, name):
+    assert "--plugin" in cli(f"match {name} random").err
+
+
 def test_it_plays_under_that_name_and_check_keeps_the_built_in_opponents(cli, plugin):
     plugin(PLAYS_AS_GAUR_2P.format("random"))
     ran = cli("match random builtin.random --plugin mine.py --rounds 2000 --json")

@@ -50,18 +50,14 @@ class TrainResult(PlayedResult[TrainConfig]):
         return pd.DataFrame({"generation": range(1, len(self.curve) + 1), "win_rate": self.curve})
 
     def sections(self) -> list[Section]:
-        short, before = self.config.naming.short, self._rates(START)
-        rates = [(short(n), f"{before[n]:.2%}", f"{r:.2%}") for n, r in self.win_rates.items()]
         values = [(name, _shown(value)) for name, value in self.parameters.items()]
         caption = "Against the mixture of opponents, on deals that were new to each generation."
         if self.config.optimizer == "gradient":
             caption += " The policy explores meanwhile, so it wins less than in the final test."
         chart = Chart("learning-curve", drawing(figures.learning_curve, self.curve), caption)
-        unseen = f"{self._rounds:,} rounds against each opponent, on deals that training never saw."
-        columns = ("opponent", "at the start (95%)", "trained (95%)")
         return [
             Section("Parameters", table=Table(("parameter", "value"), values), brief=True),
-            Section("Final test", unseen, Table(columns, rates), brief=True),
+            Section("Final test", self._test_in_words, self._test_table(), brief=True),
             Section("Learning curve", charts=[chart]),
         ]
 
@@ -84,9 +80,16 @@ class TrainResult(PlayedResult[TrainConfig]):
         }
 
     def _main_table(self, top: int | None) -> tuple[Table, str]:
-        _, test, _ = self.sections()
-        assert test.table
-        return Table(test.table.columns, test.table.rows[:top]), f"{self.headline} {test.text}"
+        return self._test_table(top), f"{self.headline} {self._test_in_words}"
+
+    def _test_table(self, top: int | None = None) -> Table:
+        short, before = self.config.naming.short, self._rates(START)
+        rates = [(short(n), f"{before[n]:.2%}", f"{r:.2%}") for n, r in self.win_rates.items()]
+        return Table(("opponent", "at the start (95%)", "trained (95%)"), rates[:top])
+
+    @property
+    def _test_in_words(self) -> str:
+        return f"{self._rounds:,} rounds against each opponent, on deals that training never saw."
 
     def _extra_files(self) -> Mapping[str, str]:
         return {FILE: trained.dump(self.ledger.notes["class"], self.parameters)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from unolab.engine.cards import CARDS, Card, Rank, faces_where
 from unolab.engine.errors import InputError, require_range
@@ -213,6 +213,12 @@ class Rules:
 
 
 SETTINGS = Rules().settings(2)
+# The values of each option that is a switch or a word. `same` is another spelling of true.
+CHOICES: dict[str, list[Any]] = {
+    each.name: [value for value in get_args(each.type) or (False, True) if value != "same"]
+    for each in fields(Rules)
+    if each.type is bool or each.metadata["flags"]
+}
 PRESETS = {
     "paper": Rules(),
     "official": Rules(voluntary_draw=True, wild_draw_four="challenge"),

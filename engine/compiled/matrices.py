@@ -15,12 +15,11 @@ from unolab.engine.compiled.jit import kernel
 from unolab.engine.compiled.native import intrinsic, pointer_to
 
 STRIP_BYTES = 128  # of a row. Two strips of sums and one of factors fill the registers of AVX2.
-WIDTH_UNIT = 32  # rows of a multiple of this many numbers are whole strips
 
 
 @kernel
 def add_product(target: Any, left: Any, right: Any) -> None:
-    """`target += left @ right`. Only `left` may be strided, such as a transpose."""
+    """`target += left @ right`, for rows of whole strips. Only `left` may be strided."""
     rows, width = target.shape
     sums, factors = pointer_to(target), pointer_to(right)
     for start in range(0, width, STRIP_BYTES // target.itemsize):

@@ -6,6 +6,7 @@ from unolab.engine.compiled.native import count_bits
 
 SUIT = (1 << RANKS_PER_COLOR) - 1
 ZEROS = faces_where(lambda card: card.rank == Rank.ZERO)
+COLORED = faces_where(lambda card: not card.is_wild)
 DRAW_TWOS = faces_where(lambda card: card.rank == Rank.DRAW_TWO)
 # Skips, Reverses and Draw Twos. With two players, whoever plays one moves again.
 STOPPERS = faces_where(lambda card: card.is_action and not card.is_wild)

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import fields, replace
-from typing import Any, NamedTuple, Self, TypeVar, get_args
+from dataclasses import replace
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -11,19 +11,13 @@ from pydantic import Field, model_validator
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.engine.observation.history import HISTORY_LIMIT
-from unolab.engine.rules import Rules
+from unolab.engine.rules import CHOICES, Rules
 from unolab.experiments.framework.config.model import Players, Settings
 from unolab.experiments.framework.config.strategy_fields import StrategySeats
 
 Item = TypeVar("Item")
 
 ITSELF = "(itself)"
-# The values that `vary` draws from.
-CHOICES: dict[str, Any] = {
-    each.name: (False, True) if each.type is bool else get_args(each.type)
-    for each in fields(Rules)
-    if each.type is bool or each.metadata["flags"]
-}
 
 
 class Division(Settings):

@@ -9,6 +9,7 @@ from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import lowest
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
 from unolab.engine.observation.masks import (
+    COLORED,
     DRAW_TWOS,
     STOPPERS,
     ZEROS,
@@ -24,8 +25,7 @@ from unolab.strategies.expert import clues as clue
 from unolab.strategies.expert.facts import IS_PARTNER, NAMED, PER_SEAT, SIZE, Facts
 from unolab.strategies.expert.moves import Move, holding_of, move_of
 
-INPUTS = 144
-COLORED = NUMBERS | STOPPERS
+INPUTS = 160
 # After the faces, a row of expected copies has the sums for each color, and for its stoppers.
 OF_COLOR, OF_STOPPERS, ROW = FACES, FACES + 4, FACES + 8
 
@@ -213,16 +213,21 @@ def _color(
     at: int,
 ) -> int:
     hand, faces, size = move.hand, suit(color), _size(facts, move.rival)
+    other = move.colors[1] if color == move.colors[0] else move.colors[0]
     in_color = (
         0.5 * count(hand, faces),
         1.0 * (hand[0] & faces == 0),
         0.5 * count(hand, faces & STOPPERS),
         1.0 * count(hand, faces & DRAW_TWOS),
         0.5 * count(hand, faces & linked(hand[0])),
+        0.5 * count(hand, faces & same_rank(hand[0] & suit(other))),
+        1.0 * count(hand, faces & ZEROS << move.rank) * (move.rank < RANKS_PER_COLOR),
+        4 * _among(theirs, faces & same_rank(hand[0] & ~faces)) / size,
         2.0 * unseen[OF_COLOR + color] - 2.3,
         min(theirs[OF_COLOR + color], 4) / 2,
         2.0 * min(theirs[OF_STOPPERS + color], 1),
         1 - clues[clue.OPEN + color] / size,
+        1 - clues[clue.LIKELY + color] / size,
         1 - clues[clue.IF_THRIFTY + color] / size,
         1 - clues[clue.IF_LOYAL + color] / size,
         1 - clues[clue.IF_EAGER + color] / size,
@@ -250,6 +255,6 @@ def _others(facts: Facts, move: Move, clues: Any, numbers: Any, at: int) -> int:
     at = put(numbers, at, (clues[move.rival, clue.PLAYED + color],))
     for seat in (move.around[0], move.around[1], move.around[2], leader):
         size = _size(facts, seat)
-        lacks = 1 - clues[seat, clue.OPEN + color] / size
+        lacks = 1 - clues[seat, clue.LIKELY + color] / size
         at = put(numbers, at, (2 / size, lacks, _fondness(facts, seat, clues[seat], color)))
     return at

@@ -12,7 +12,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import allocating_kernel
 from unolab.engine.compiled.matrices import add_product
 
-FIRST, SECOND = 64, 32
+FIRST, SECOND = 96, 32
 BIASES, MIDDLE, BOTTOM = SECOND, 2 * SECOND, 2 * SECOND + FIRST * SECOND  # where each part starts
 NEGLIGIBLE = 2e-4
 
@@ -29,8 +29,13 @@ def size_for(inputs: int) -> int:
     return BOTTOM + inputs * FIRST
 
 
+def layers_of(weights: Floats) -> tuple[Floats, Floats]:
+    """Views, with a row for each input."""
+    return weights[BOTTOM:].reshape(-1, FIRST), weights[MIDDLE:BOTTOM].reshape(FIRST, SECOND)
+
+
 def random_weights(inputs: int, random: np.random.Generator) -> Floats:
-    parts = (0.04, SECOND), (0, SECOND), (0.15, FIRST * SECOND), (0.1, inputs * FIRST)
+    parts = (0.04, SECOND), (0, SECOND), (0.12, FIRST * SECOND), (0.1, inputs * FIRST)
     return np.concatenate([random.normal(0, spread, size) for spread, size in parts])
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from unolab.engine.cards import WILD, WILD_DRAW_FOUR, Color
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.observation.masks import (
+    COLORED,
     DRAW_TWOS,
     STOPPERS,
     connected,
@@ -16,7 +17,7 @@ from unolab.engine.observation.masks import (
 )
 from unolab.engine.seats import seat_after
 from unolab.engine.state import Pile, Table
-from unolab.strategies.expert.features import COLORED, INPUTS, put, switches_of
+from unolab.strategies.expert.features import INPUTS, put, switches_of
 from unolab.strategies.expert.moves import Move
 
 WITH_SECRETS = INPUTS + 32

@@ -11,6 +11,7 @@ import numpy as np
 from unolab.engine.cards import CARDS, RANKS_PER_COLOR, WILD, Color, Rank
 from unolab.engine.decisions import Decision, first_option
 from unolab.engine.observation.masks import (
+    COLORED,
     DRAW_TWOS,
     STOPPERS,
     ZEROS,
@@ -26,7 +27,6 @@ from unolab.engine.observation.view import View
 from unolab.engine.state import NUMBERS
 
 PLAIN_WILD, DRAW_FOUR = CARDS[WILD:]
-COLORED = NUMBERS | STOPPERS
 
 
 class Senses(NamedTuple):

@@ -11,7 +11,9 @@ from support.endings import endings
 from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError, Rank
+from unolab.engine.cards import FACES
 from unolab.engine.compiled.matrices import add_product
+from unolab.engine.reading.notation import parse_card
 from unolab.strategies.expert import Expert, clues, network
 from unolab.strategies.expert.facts import facts_of
 from unolab.strategies.expert.features import INPUTS, describe
@@ -22,13 +24,13 @@ from unolab.strategies.framework.checks.contract import varied_positions
 @pytest.mark.parametrize(
     ("rival", "players", "rules", "published"),
     [
-        ("gaur-2p", 2, "paper", 0.616),
-        ("gaur-4p", 4, "paper", 0.288),
-        ("gaur-2p", 2, "official", 0.729),
+        ("gaur-2p", 2, "paper", 0.6255),
+        ("gaur-4p", 4, "paper", 0.2924),
+        ("gaur-2p", 2, "official", 0.8627),
     ],
 )
 def test_it_wins_what_the_manual_says(rival, players, rules, published):
-    rounds = 12_000
+    rounds = 12_000 if rules == "paper" else 2000  # those last long
     result = unolab.match("expert", rival, players=players, rules=rules, rounds=rounds, seed=8)
     assert result.win_rates[0].estimate > published - 3 * sqrt(0.25 / rounds)
 
@@ -50,6 +52,26 @@ def test_a_draw_closes_the_color_the_rank_and_the_wilds_to_all_but_later_cards()
     closed = clues.OPEN + Color.RED, clues.OPEN_RANK + Rank.ONE, clues.OPEN_WILD
     assert seen[list(closed)].tolist() == [2, 2, 2]
     assert seen[clues.OPEN + Color.BLUE] == seen[clues.OPEN_RANK + Rank.TWO] == 5
+
+
+def expected_of_the_rival(game):
+    facts, expected = facts_of(game.view()), np.zeros(FACES, np.float32)
+    clues.expect_cards(clues.read_history(facts)[1], len(game.hand(1)), facts.unseen, expected)
+    assert expected.sum() == pytest.approx(len(game.hand(1)))
+    return lambda card: expected[parse_card(card).face]
+
+
+def test_a_card_that_fitted_and_stayed_is_less_likely():
+    expected = expected_of_the_rival(play(arranged("r1 b1 b2 | r2 y3 y4 g6", "r5"), "r1 r2"))
+    assert expected("r8") / expected("g8") == pytest.approx(clues.STAYS)
+    assert expected("y1") / expected("y8") == pytest.approx(clues.STAYS)
+
+
+def test_whoever_plays_a_wild_has_left_that_color_for_a_better_one():
+    game = play(arranged("r1 b1 b2 | wild y3 y4 g6", "r5"), "r1 wild yellow")
+    expected = expected_of_the_rival(game)
+    assert expected("r8") / expected("g8") == pytest.approx(clues.STAYS_FOR_WILD)
+    assert expected("y8") > 2 * expected("g8")
 
 
 def test_hidden_cards_change_no_input():
@@ -118,5 +140,5 @@ def test_it_advises():
 
 
 def test_weights_of_the_wrong_length_are_refused():
-    with pytest.raises(InputError, match="11,328 weights"):
+    with pytest.raises(InputError, match="18,496 weights"):
         Catalog().name("expert:duel=1,2,3")

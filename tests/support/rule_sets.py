@@ -3,19 +3,13 @@
 from dataclasses import fields
 from itertools import combinations, product
 from random import Random
-from typing import get_args
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from unolab.engine.rules import Deck, Rules
+from unolab.engine.rules import CHOICES, Deck, Rules
 
-OPTIONS = {
-    option.name: [False, True] if option.type is bool else list(get_args(option.type))
-    for option in fields(Rules)
-    if (option.type is bool or option.metadata["flags"]) and option.name != "infinite_deck"
-}
-OPTIONS["stacking"].remove("same")  # another spelling of True
+OPTIONS = {name: values for name, values in CHOICES.items() if name != "infinite_deck"}
 
 
 def every_combination(*names):

@@ -29,6 +29,11 @@ class Coach(ABC):
     BATCH: ClassVar[int]  # rounds to a step
     # The reward for exploring, in chance of winning, at the first step and at the last.
     TEMPERATURES: ClassVar[tuple[float, float]]
+    EPSILON: ClassVar[float] = 1e-8  # Adam takes a smaller gradient for noise
+
+    def layers(self, weights: Floats) -> list[Floats]:
+        """Views of the matrices that get `Axes` of their own."""
+        return []
 
     @abstractmethod
     def first_weights(self, random: np.random.Generator) -> Floats: ...
@@ -46,9 +51,5 @@ def as_parameter(weights: Floats) -> tuple[float, ...]:
 
 
 def failure(lineup: Lineup, rival: int, rules: Rules, table: Table) -> StrategyError:
-    """It names no deal to replay: the moves that led there were exploration."""
-    try:
-        with lineup.playing():
-            raise DecisionFailed(rules, table, [[rival]] * int(table["rules"]["players"]))
-    except StrategyError as error:
-        return StrategyError(str(error))
+    seating = [[rival]] * int(table["rules"]["players"])
+    return lineup.without_replay(DecisionFailed(rules, table, seating))

@@ -13,8 +13,8 @@ from unolab.engine.state import NOBODY, new_tables
 from unolab.experiments.learning.gradient.coach import Coach, Lesson, as_parameter, failure
 from unolab.experiments.learning.league import ITSELF, Fixture, draw_fixtures, spread
 from unolab.strategies.expert import Expert, practice
-from unolab.strategies.expert.network import random_weights
-from unolab.strategies.expert.practice import POLICY, POLICY_SIZE
+from unolab.strategies.expert.network import layers_of, random_weights
+from unolab.strategies.expert.practice import CRITIC, POLICY, POLICY_SIZE
 from unolab.strategies.expert.secrets import WITH_SECRETS
 
 FIXTURES = 200  # drawn anew for each generation
@@ -22,7 +22,11 @@ SHARDS = 2  # of a batch. They are added up in order, so the number of threads c
 
 
 class ExpertCoach(Coach):
-    BATCH, TEMPERATURES = 256, (0.005, 0.0007)
+    BATCH, TEMPERATURES, EPSILON = 1000, (0.005, 0.0005), 5e-4
+
+    def layers(self, weights: Floats) -> list[Floats]:
+        networks = *weights[POLICY, :, :POLICY_SIZE], *weights[CRITIC]
+        return [layer for network in networks for layer in layers_of(network)]
 
     def first_weights(self, random: np.random.Generator) -> Floats:
         """A strategy keeps no critic, so that always starts afresh."""

@@ -31,9 +31,16 @@ class Dicts(unolab.Strategy):
 
 
 def waits(program: Sequence[str], folder: str) -> Iterator[tuple[str, float, str]]:
+    def wall(line: str) -> float:
+        return command(line, folder, program=program).wall
+
     def warm(line: str, runs: int = 5) -> float:
-        command(line, folder, program=program)
-        return median(command(line, folder, program=program).wall for _ in range(runs))
+        wall(line)
+        return median(wall(line) for _ in range(runs))
+
+    def added(line: str, base: str) -> float:
+        """In turns, since a machine's speed drifts by more than the difference."""
+        return median(wall(line) - wall(base) for _ in range(7))
 
     def cold(line: str, processes: int = 1) -> float:
         with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(processes) as threads:
@@ -44,11 +51,11 @@ def waits(program: Sequence[str], folder: str) -> Iterator[tuple[str, float, str
     yield "unolab --help", warm("--help"), "under 0.3 s"
     yield "a warm match of 100,000 rounds", (match := warm(MATCH)), "under 0.9 s"
     command("new hoarder", folder, program=program)
-    added = warm(PLUGIN.format("hoarder", 100_000)) - match
-    yield "what an unchanged plug-in adds to that", added, "under 0.3 s"
+    plain = added(PLUGIN.format("hoarder", 100_000), MATCH)
+    yield "what an unchanged plug-in adds to that", plain, "under 0.3 s"
     Path(folder, "dicts.py").write_text(DICTS)
-    added = warm(PLUGIN.format("dicts", 10)) - warm(MATCH.replace("100000", "10"))
-    yield "what one that builds dicts adds, before its play", added, "under 0.3 s"
+    dicts = added(PLUGIN.format("dicts", 10), MATCH.replace("100000", "10"))
+    yield "what one that builds dicts adds, before its play", dicts, "under 0.3 s"
     yield "what the first compilation adds to a match", cold(MATCH) - match, "under 12 s"
     yield "the same, for four that start at once", cold(MATCH, 4) - match, ""
     yield "a warm reproduce", (reproduce := warm("reproduce", 3)), "under 15 s"

@@ -86,6 +86,7 @@ def test_the_tree_single_tables_the_interpreter_and_play_by_hand_agree(table, se
     assert game.turns >= 200 or game.turns == outcomes["turns"][0, 0]
 
 
+@pytest.mark.slow
 def test_an_opponent_in_the_environment_reads_it_too():
     def moves(opponent):
         table, seen = env(opponents={1: opponent}), []

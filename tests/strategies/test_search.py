@@ -142,6 +142,7 @@ def fitting():
     return runpy.run_path(str(FITTING))
 
 
+@pytest.mark.slow
 def test_a_small_fit_of_the_constants_repeats_itself_and_sees_that_wilds_are_kept(fitting):
     first, again = (fitting["observe"](4, seed=1) for _ in range(2))
     assert all(map(np.array_equal, first, again))

@@ -39,6 +39,7 @@ def coverage(intervals, truth):
 
 @each_size
 @pytest.mark.parametrize("correlation", [-0.98, 0, 0.5, 1])
+@pytest.mark.slow
 def test_win_rates_cover(deals, correlation):
     for rate in RATES:
         wins, sizes = dealt([0, 1, 2], two_rounds(rate, correlation), deals, 10_000)

@@ -83,7 +83,9 @@ def refused(config, cause, **options):
     assert contents("out") == before
 
 
-@pytest.mark.parametrize("finished", [True, False], ids=["finished", "unfinished"])
+@pytest.mark.parametrize(
+    "finished", [True, pytest.param(False, marks=pytest.mark.slow)], ids=["finished", "unfinished"]
+)
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_changed_data_file_is_noticed_by_every_experiment(plugin, kind, finished):
     config = KINDS[kind] | {"plugins": plugin(READER.format(when=1))}

@@ -75,6 +75,7 @@ def launch(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(launch, plugin, here):
     address = free_address()
     launch("scheduler", "--port", address.rpartition(":")[2])

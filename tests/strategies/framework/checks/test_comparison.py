@@ -77,6 +77,7 @@ def test_other_processes_take_over_what_was_decided(faulty_compiler):
     [("True", []), ("True", ["--interpret"]), ("view.random < 1e-6", ["--rounds", "1e8"])],
     ids=["compiled", "interpreted", "after the check"],
 )
+@pytest.mark.slow
 def test_an_endless_decision_gets_a_note_and_ctrl_c_ends_the_run(plugin, condition, flags):
     file = plugin(f"""
     @register

@@ -6,6 +6,7 @@ from fuzz import fuzz
 from unolab.strategies.framework.compiler.codegen import arithmetic
 
 
+@pytest.mark.slow
 def test_random_programs_agree_with_python():
     counts = fuzz(40, 0)
     assert counts["programs"] == 40

@@ -97,9 +97,14 @@ class Copies:
             for root in roots
             if root.is_relative_to(self.folder)
         }
-        spare = (PurePosixPath(FOLDER + f"-{number}" * (number > 1)) for number in count(1))
+        files = list(chain(needs, *needs.values()))
         for root in (root for root in roots if root not in homes):
-            homes[root] = next(home for home in spare if home not in homes.values())
+            names = {file.name.casefold() for file in files if file.parent == root}
+            homes[root] = next(
+                home
+                for home in map(PurePosixPath, _numbered(FOLDER))
+                if home not in homes.values() and all(f"{home}/{n}" != MANIFEST for n in names)
+            )
         for plugin, others in needs.items():
             root = plugin.parent
             for file in (plugin, *others):
@@ -130,8 +135,7 @@ class Copies:
     def _keep(self, typed: str, name: str, content: bytes, source: Path | None) -> None:
         kept = self.manifest.trained
         if name not in kept:
-            stem = f"{FOLDER}/trained/{PurePosixPath(name).stem}"
-            spare = (stem + f"-{number}" * (number > 1) + trained.SUFFIX for number in count(1))
+            spare = _numbered(f"{FOLDER}/trained/{PurePosixPath(name).stem}", trained.SUFFIX)
             taken = set(map(str.casefold, self.contents))  # as some systems see them
             copy = next(each for each in spare if each.casefold() not in taken)
             kept[name], self.contents[copy] = (name, copy), content
@@ -160,6 +164,10 @@ class Copies:
         if original.parts[:2] != self.folder.parts[:2] or original.is_relative_to(self.folder):
             return None
         return Path(os.path.relpath(original, self.folder)).as_posix()
+
+
+def _numbered(stem: str, suffix: str = "") -> Iterator[str]:
+    return (stem + f"-{number}" * (number > 1) + suffix for number in count(1))
 
 
 def _originals(config: Config) -> dict[Path, Path]:

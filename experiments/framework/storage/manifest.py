@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import logging
 import os
+import re
 from pathlib import Path
 from typing import Literal, Self
 
@@ -59,7 +60,7 @@ class Manifest(BaseModel):
 
 def is_copied(name: str) -> bool:
     """Of a file of a result folder. The store cannot make these again."""
-    return name.startswith(FOLDER)
+    return bool(re.match(rf"{FOLDER}(-\d+)?/", name))
 
 
 def warn_of_copies(folder: Path) -> None:

@@ -11,6 +11,7 @@ import pytest
 
 import unolab
 from support.folders import contents
+from unolab.experiments.framework.storage.manifest import is_copied
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.registry import ENTRIES
 
@@ -89,6 +90,23 @@ def test_a_sent_folder_runs_resumes_and_extends(plugin, sent):
     os.chdir(folder)
     assert numbers(run("config.yaml", out=".", rounds=400)) == numbers(longer)
     assert copies.keys() <= contents(folder).keys() and not list(folder.rglob("*.pyc"))
+
+
+@pytest.mark.parametrize("name", ["copies.json", "Copies.JSON"])
+def test_a_data_file_may_have_the_name_of_the_manifest(plugin, sent, name):
+    Path(name).write_text("2")
+    weight = f"int(__import__('pathlib').Path(__file__).with_name('{name}').read_text())"
+    plugin(f"WEIGHT = {weight}\n" + SECOND.format("WEIGHT"))
+    played = unolab.match("second", "random", plugins="mine.py", rounds=64, out="out", jobs=1)
+    folder = sent()
+    paths = [str(path).casefold() for path in contents(folder)]
+    assert len(set(paths)) == len(paths)
+    assert numbers(run(folder / "config.yaml", out=folder)) == numbers(played)
+
+
+def test_only_the_folders_of_plug_ins_hold_copies():
+    names = ["plugins/a.py", "plugins-2/b/c.py", "plugins.csv", "plugins_used/a.csv"]
+    assert list(filter(is_copied, names)) == names[:2]
 
 
 def test_a_sweep_and_each_of_its_runs_are_sent(plugin, sent):

@@ -47,7 +47,11 @@ class Heuristic(Strategy):
         return self.best_color * view.color_counts[color]
 
     def _is_indifferent_(self) -> bool:
-        return type(self) is Heuristic and self == Heuristic()
+        is_unpatched = (Heuristic.score_card, Heuristic.score_color) == _SCORES
+        return type(self) is Heuristic and is_unpatched and self == Heuristic()
+
+
+_SCORES = Heuristic.score_card, Heuristic.score_color
 
 
 def sting(view: View, card: Card) -> int:

@@ -204,9 +204,11 @@ def test_sparing_an_indifferent_strategy_its_questions_changes_no_game():
     assert spared > len(OPTIONS)
 
 
-def test_only_the_default_heuristic_is_indifferent():
+def test_only_the_default_heuristic_is_indifferent(monkeypatch):
     class Child(Heuristic):
         pass
 
     indifferent = [each for each in [*CROWD, Child()] if each._is_indifferent_()]
     assert indifferent == [Heuristic()]
+    monkeypatch.setattr(Heuristic, "score_color", lambda self, view, color: color)
+    assert not Heuristic()._is_indifferent_()

@@ -22,6 +22,7 @@ from unolab.experiments.framework.storage.ledger import (
     Ledger,
     Tally,
 )
+from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.comparison import checked_lineup
@@ -146,13 +147,14 @@ class Runner:
         deals: int,
     ) -> Generator[Outcome, None, None]:
         """Each chunk's outcome, in order and not recorded. `task` plays `job`, on about `deals`."""
-        lineups = _lineups(job)
-        reasons = {why: name for lineup in lineups for name, why in lineup.interpreted.items()}
+        reasons = {name: why for each in _lineups(job) for name, why in each.interpreted.items()}
         seconds = deals * seconds_per_deal(job, deals) if reasons else 0
-        for why in reasons.keys() - self._explained:
+        for why in sorted(set(reasons.values()) - self._explained):
             self._explained.add(why)
+            names = [name for name in reasons if reasons[name] == why]
+            who = f"{listed(names)} {'runs' if len(names) == 1 else 'run'}"
             expected = _duration(seconds / self.workers.count)
-            log.warning(f"{reasons[why]} runs interpreted ({why}). Expect about {expected}.")
+            log.warning(f"{who} interpreted ({why}). Expect about {expected}.")
         return self.workers.map(task, chunks, holds_gil=seconds > WORTH_PROCESSES)
 
     def _probe(self, lineup: Lineup) -> Probe:

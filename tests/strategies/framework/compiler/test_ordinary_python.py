@@ -221,6 +221,12 @@ def test_one_note_gives_the_line_and_an_estimate(caplog):
     assert "Expect about" in note
 
 
+def test_the_note_names_all_that_were_asked_to_be_interpreted(caplog):
+    unolab.match(Wordy, Overflowing, rounds=2, interpret=True)
+    (note,) = [text for text in caplog.messages if "interpreted" in text]
+    assert note.startswith("wordy and overflowing run interpreted (as asked)")
+
+
 def test_a_decision_that_outgrows_64_bits_is_made_by_python(caplog):
     caplog.set_level("INFO")
     lineup = checked_lineup({"it": Overflowing()}, Rules(), 2)

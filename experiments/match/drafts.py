@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from unolab.experiments.match.writers import BLOCK, draft_of, writer_for
-from unolab.strategies.framework.files import blamed_on, durably
+from unolab.strategies.framework.files import blamed_on, write_whole
 
 JOURNAL, VERSION = ".recorded.json", 1
 
@@ -27,6 +27,9 @@ class Mark(NamedTuple):
     size: int = 0
     checksum: int = 0
     file: str = ""  # if it is whole
+
+    def has_rows_like(self, other: "Mark") -> bool:
+        return (self.run, self.frame, self.layout) == (other.run, other.frame, other.layout)
 
 
 class Journal:
@@ -57,12 +60,10 @@ class Journal:
         self.marks = [
             each
             for each in self.marks
-            if each.run == mark.run and (each.file or each[:3] != mark[:3])
+            if each.run == mark.run and (each.file or not each.has_rows_like(mark))
         ] + [mark]
-        with blamed_on(self.path):
-            with durably(draft_of(self.path)) as file:
-                file.write(json.dumps({"version": VERSION, "marks": self.marks}).encode())
-            draft_of(self.path).replace(self.path)
+        content = json.dumps({"version": VERSION, "marks": self.marks}).encode()
+        write_whole(self.path, content, draft_of(self.path))
 
 
 class Draft:
@@ -73,7 +74,7 @@ class Draft:
         self.draft = draft_of(path)
 
         def fits(mark: Mark) -> bool:
-            return mark[:3] == empty[:3] and mark.deals <= deals
+            return mark.has_rows_like(empty) and mark.deals <= deals
 
         whole = next(filter(fits, journal.whole(empty.frame, path)), empty)
         self.mark, self.is_whole = whole, whole.deals == deals

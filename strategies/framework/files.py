@@ -9,12 +9,15 @@ from typing import IO
 from unolab.engine.errors import InputError
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """An earlier file stays until the new one is complete."""
+def write_whole(path: Path, content: bytes, draft: Path | None = None) -> None:
+    """An earlier file stays until the new one is complete.
+
+    A sole writer can name the `draft`. If a kill leaves that behind, the next write takes it over.
+    """
     with blamed_on(path):
         target = path.expanduser().resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{target.name}.{os.getpid()}")
+        partial = draft or target.with_name(f".{target.name}.{os.getpid()}")
         try:
             with durably(partial) as file:
                 file.write(content)

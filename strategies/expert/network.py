@@ -7,6 +7,7 @@ layer's, whose number of inputs follows from the length. One input is always 1.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import allocating_kernel
@@ -29,6 +30,7 @@ def size_for(inputs: int) -> int:
     return BOTTOM + inputs * FIRST
 
 
+@register_jitable  # type: ignore[untyped-decorator]
 def layers_of(weights: Floats) -> tuple[Floats, Floats]:
     """Views, with a row for each input."""
     return weights[BOTTOM:].reshape(-1, FIRST), weights[MIDDLE:BOTTOM].reshape(FIRST, SECOND)
@@ -49,16 +51,17 @@ def new_units(rows: int) -> Units:
 def forward(weights: Any, inputs: Any, units: Units, start: int, stop: int) -> None:
     """Work out these rows of `units`."""
     first, second = units.first[start:stop], units.second[start:stop]
+    bottom, middle = layers_of(weights)
     for row in range(stop - start):
         for unit in range(FIRST):
             first[row, unit] = 0
         for unit in range(SECOND):
             second[row, unit] = weights[BIASES + unit]
-    add_product(first, inputs[start:stop], weights[BOTTOM:].reshape(-1, FIRST))
+    add_product(first, inputs[start:stop], bottom)
     for row in range(stop - start):
         for unit in range(FIRST):
             first[row, unit] = first[row, unit] if first[row, unit] > 0 else 0
-    add_product(second, first, weights[MIDDLE:BOTTOM].reshape(FIRST, SECOND))
+    add_product(second, first, middle)
     for row in range(stop - start):
         total = 0.0
         for unit in range(SECOND):
@@ -69,7 +72,8 @@ def forward(weights: Any, inputs: Any, units: Units, start: int, stop: int) -> N
 @allocating_kernel
 def backward(weights: Any, inputs: Any, units: Units, pushes: Floats, total: Any) -> None:
     """Add to `total` the gradient of each row's output, times its push."""
-    rows, width = 0, (len(weights) - BOTTOM) // FIRST
+    (bottom, middle), (of_bottom, of_middle) = layers_of(weights), layers_of(total)
+    rows, width = 0, len(bottom)
     fed, ran = np.empty((len(pushes), width), inputs.dtype), new_units(len(pushes))
     below = np.zeros((len(pushes), FIRST), weights.dtype)
     for row in range(len(pushes)):
@@ -88,10 +92,10 @@ def backward(weights: Any, inputs: Any, units: Units, pushes: Floats, total: Any
     above, below, turned = ran.second[:rows], below[:rows], np.empty((SECOND, FIRST), weights.dtype)
     for unit in range(FIRST):
         for other in range(SECOND):
-            turned[other, unit] = weights[MIDDLE + unit * SECOND + other]
-    add_product(total[MIDDLE:BOTTOM].reshape(FIRST, SECOND), ran.first[:rows].T, above)
+            turned[other, unit] = middle[unit, other]
+    add_product(of_middle, ran.first[:rows].T, above)
     add_product(below, above, turned)
     for row in range(rows):
         for unit in range(FIRST):
             below[row, unit] = below[row, unit] if ran.first[row, unit] > 0 else 0
-    add_product(total[BOTTOM:].reshape(-1, FIRST), fed[:rows].T, below)
+    add_product(of_bottom, fed[:rows].T, below)

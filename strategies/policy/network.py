@@ -7,10 +7,8 @@ same bits.
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.compiled.exponential import tanh
 from unolab.engine.compiled.jit import allocating_kernel, inline
-
-SATURATED = 20.0  # tanh is 1 from here on, to the last bit
-HALVINGS, TERMS = 8, 11
 
 
 @allocating_kernel
@@ -45,16 +43,3 @@ def _add_scaled(sums: Floats, row: Floats, factor: float) -> None:
 def _activate(sums: Floats, is_relu: bool) -> None:
     for unit in range(len(sums)):
         sums[unit] = (0.0 if sums[unit] < 0 else sums[unit]) if is_relu else tanh(sums[unit])
-
-
-@inline
-def tanh(x: float) -> float:
-    """From expm1(-2|x|): the series of a small fraction of that, doubled back."""
-    small = (SATURATED if abs(x) > SATURATED else abs(x)) * (-2 / 2**HALVINGS)
-    series = 1.0
-    for term in range(TERMS, 1, -1):
-        series = 1 + series * small * (1 / term)
-    less_one: float = series * small
-    for _ in range(HALVINGS):
-        less_one *= less_one + 2
-    return (less_one if x < 0 else -less_one) / (less_one + 2)

@@ -7,10 +7,10 @@ import pytest
 import unolab
 from support.networks import HOUSE, best, random_layers, scores_of
 from unolab import Decision, InputError, Policy
+from unolab.engine.compiled.exponential import tanh
 from unolab.environment import observation, vector_env
 from unolab.strategies.framework.catalog.registry import ENTRIES
 from unolab.strategies.framework.checks.contract import check_contract
-from unolab.strategies.policy.network import tanh
 
 LAYERS = random_layers()
 POLICY = Policy.from_layers(LAYERS)

@@ -7,6 +7,7 @@ from importlib.metadata import EntryPoints, entry_points
 from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError, brief
+from unolab.engine.reading.values import pick_name
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.report.result import Result
@@ -45,6 +46,11 @@ class Unavailable(InputError):
 
 def kind_names() -> list[str]:
     return [*KINDS, *sorted(_installed().names - {*KINDS, SWEEP})]
+
+
+def kind_named(typed: object) -> str:
+    """The installed packages are searched only for a name that is not ours."""
+    return pick_name("experiment", typed, KINDS if str(typed) in KINDS else kind_names())
 
 
 def experiment_of(kind: str) -> Experiment:

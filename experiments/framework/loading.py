@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from unolab.configs import BUNDLED
 from unolab.engine.errors import InputError, Key, brief, unknown
-from unolab.engine.reading.values import normal, pick_name
+from unolab.engine.reading.values import normal
 from unolab.experiments.framework.config.document import Document, split_key, wholes_first
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_names
+from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_named
 from unolab.experiments.framework.storage.manifest import Manifest
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
@@ -76,7 +76,7 @@ def parse(document: Document, catalog: Catalog) -> Config:
     if data.pop(SWEEP, None):
         return experiment_of(SWEEP).config.from_document(document, catalog)
     try:
-        kind = pick_name("experiment", data.get("experiment") or "tournament", kind_names())
+        kind = kind_named(data.get("experiment") or "tournament")
         config = experiment_of(kind).config
     except InputError as error:
         raise document.locate(error.under("experiment")) from None

@@ -73,6 +73,8 @@ def run_process() -> int:
     """Set this process up for one command, and run the one that it was started with."""
     # Small matrices gain nothing from BLAS threads, which would only spin beside the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Spares pydantic a search of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
     # Imports make many objects and little garbage; searching them would take a fifth of a match.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):

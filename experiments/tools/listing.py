@@ -3,6 +3,7 @@
 from typing import Any
 
 from unolab.experiments.framework.report.display import Shown, shows, table
+from unolab.experiments.framework.report.parts import Section
 
 LONGEST_VALUE = 24
 
@@ -11,22 +12,29 @@ class Listing(list[dict[str, Any]]):
     """A list that a notebook shows as a table."""
 
 
-def name_of(entry: dict[str, Any]) -> str:
+def _name(entry: dict[str, Any]) -> str:
     return str(entry["name"]) + "".join(f" ({alias})" for alias in entry["aliases"])
 
 
-def parameters_of(entry: dict[str, Any]) -> str:
+def _parameters(entry: dict[str, Any]) -> str:
     return " ".join(
         f"{key}={value if len(value) <= LONGEST_VALUE else '...'}"
         for key, value in entry["parameters"].items()
     )
 
 
+def sections_of(entries: list[dict[str, Any]]) -> list[Section]:
+    """Those in no family, and then each family."""
+    alone = [(_name(e), _parameters(e), e["description"]) for e in entries if not e["family"]]
+    title = "Strategies, written NAME or NAME:param=value"
+    sections = [table(("name", "parameters", "description"), alone, title)]
+    for family in dict.fromkeys(entry["family"] for entry in entries if entry["family"]):
+        members = [(_name(e), e["description"]) for e in entries if e["family"] == family]
+        title = f"The family {family} ({len(members)})"
+        sections.append(table(("name", "description"), members, title))
+    return sections
+
+
 @shows(Listing)
 def _listing(entries: Listing) -> Shown:
-    alone = [(name_of(e), parameters_of(e), e["description"]) for e in entries if not e["family"]]
-    sections = [table(("name", "parameters", "description"), alone)]
-    for family in dict.fromkeys(entry["family"] for entry in entries if entry["family"]):
-        members = [(name_of(e), e["description"]) for e in entries if e["family"] == family]
-        sections.append(table(("name", "description"), members, f"The family {family}"))
-    return Shown(f"{len(entries):,} strategies.", sections)
+    return Shown(f"{len(entries):,} strategies.", sections_of(entries))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from unolab.experiments.framework.report.parts import Table
+    from unolab.experiments.framework.report.parts import Section, Table
     from unolab.experiments.framework.report.result import Result
 
 UNLIMITED = 10_000
@@ -74,6 +74,15 @@ def print_table(table: "Table", limit: int | None = None) -> None:
         print_text(f"... and {len(table.rows) - limit:,} more rows, in the report", "dim")
 
 
+def print_section(section: "Section", limit: int | None = None) -> None:
+    print_text(section.title, "bold")
+    if section.text:
+        print_text(section.text)
+    if section.table:
+        print_table(section.table, limit)
+    print()
+
+
 def print_result(result: "Result[Any]", as_json: bool, folder: Path | None = None) -> None:
     """The brief sections, and then the finding, which so stays on screen."""
     if as_json:
@@ -81,12 +90,7 @@ def print_result(result: "Result[Any]", as_json: bool, folder: Path | None = Non
         return
     for section in result.sections():
         if section.brief:
-            print_text(section.title, "bold")
-            if section.text:
-                print_text(section.text)
-            if section.table:
-                print_table(section.table, ROWS_SHOWN if folder else None)
-            print()
+            print_section(section, ROWS_SHOWN if folder else None)
     print_text(result.headline, "bold")
     if folder:
         print_text(f"Report: {folder / 'report.html'}")

@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 from unolab.engine.cards import CARDS, FACES
 from unolab.engine.compiled.exponential import chance
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.observation.sampling import outline, sample_hidden_cards
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval
@@ -35,7 +35,7 @@ def observe(rounds: int, seed: int) -> tuple[Any, Any]:
     """A row for each close option, and one for the rival's hand at each decision."""
     keys, options, hands = np.random.default_rng(seed), [], []
     for deal in range(rounds):
-        game, block = Game.dealt(Rules(), 2, seed, deal), deal % BLOCKS
+        game, block = ManualGame.dealt(Rules(), 2, seed, deal), deal % BLOCKS
         while not game.is_over:
             choice = game.options[0]
             if len(game.options) > 1:
@@ -74,7 +74,7 @@ def close(tables: Any, inputs: dict[int, Any], best: list[int], keys: Any) -> It
             yield score, guess, *np.subtract([*rollouts(option)], favorite)
 
 
-def hidden_hand(game: Game, tables: Any, keys: Any) -> Iterator[int]:
+def hidden_hand(game: ManualGame, tables: Any, keys: Any) -> Iterator[int]:
     """Its size, whether it is open, and the wilds and stoppers in it and in evenly sampled ones."""
     (known, table, _), rival = tables, game.view().seats[1]
     yield from (rival.hand_size, min(rival.could_hold) == rival.hand_size)

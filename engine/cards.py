@@ -85,3 +85,6 @@ ALL_FACES = (1 << FACES) - 1
 
 def faces_where(test: Callable[[Card], bool]) -> int:
     return sum(1 << face for face, card in enumerate(CARDS) if test(card))
+
+
+FACES_OF_RANK = tuple(faces_where(lambda card: card.rank == rank) for rank in Rank)  # noqa: B023

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from unolab.engine.cards import CARDS, FACES, Color, Rank, faces_where
+from unolab.engine.cards import CARDS, FACES, FACES_OF_RANK, Color, faces_where
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import address_of, copy_bytes
 from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, SETTINGS, Rules
@@ -29,7 +29,7 @@ RANK_OF = np.array([card.rank for card in CARDS], np.uint8)
 POINTS_OF = np.array([card.points for card in CARDS], np.uint8)
 OF_COLOR = np.array([faces_where(lambda card: card.color == color) for color in Color])  # noqa: B023
 NUMBERS = faces_where(lambda card: not card.is_action)
-OF_RANK = np.array([faces_where(lambda card: card.rank == rank) for rank in Rank])  # noqa: B023
+OF_RANK = np.array(FACES_OF_RANK)
 
 
 def _record(*fields: Any) -> np.dtype[np.void]:

@@ -9,6 +9,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as numba_intrinsic
 
+CACHE_LINE = 64  # bytes
+
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba_intrinsic
 
 # Widens to 64 signed bits. Without it, numba turns sums of unsigned and signed into floats.

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import (
+    CACHE_LINE,
     address_of,
     call_address,
     has_field,
@@ -44,7 +45,7 @@ WAIT, GO_ON = -1, -2  # in place of an action: leave the table as it is, or end 
 DONE, STRATEGY_FAILED, LOG_IS_FULL = range(3)  # why a step has stopped
 FIRST_ROOM = 256  # of a log. Room for the longest game at every table would take gigabytes.
 OFFSETS = np.array(flat.OFFSETS)
-CACHE_LINE, RULES_IN_USE = 64, 384  # in bytes; the second is of the options and the first seats
+RULES_IN_USE = 384  # bytes: the options and the first seats
 EPISODE = np.dtype(
     [
         ("reward", "f8"),

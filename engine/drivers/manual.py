@@ -17,7 +17,7 @@ from unolab.engine.start import rest_of_deck
 from unolab.engine.state import LOGS, NOBODY, PUBLIC, Pile, Table, new_tables
 
 
-class Game:
+class ManualGame:
     """One table. It stops at every move, forced ones too; `apply` skips those."""
 
     def __init__(self, table: Table) -> None:

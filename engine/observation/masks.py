@@ -1,13 +1,13 @@
 """Sets of colored cards as masks of faces: one suit of 13 bits for each color."""
 
-from unolab.engine.cards import RANKS_PER_COLOR, Rank, faces_where
+from unolab.engine.cards import FACES_OF_RANK, RANKS_PER_COLOR, Rank, faces_where
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import count_bits
 
 SUIT = (1 << RANKS_PER_COLOR) - 1
-ZEROS = faces_where(lambda card: card.rank == Rank.ZERO)
+ZEROS = FACES_OF_RANK[Rank.ZERO]
 COLORED = faces_where(lambda card: not card.is_wild)
-DRAW_TWOS = faces_where(lambda card: card.rank == Rank.DRAW_TWO)
+DRAW_TWOS = FACES_OF_RANK[Rank.DRAW_TWO]
 # Skips, Reverses and Draw Twos. With two players, whoever plays one moves again.
 STOPPERS = faces_where(lambda card: card.is_action and not card.is_wild)
 

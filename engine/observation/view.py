@@ -12,7 +12,15 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, get_args
 
-from unolab.engine.cards import ALL_FACES, CARDS, FACES, Card, Color, Rank, faces_where
+from unolab.engine.cards import (
+    ALL_FACES,
+    CARDS,
+    FACES,
+    FACES_OF_RANK,
+    Card,
+    Color,
+    Rank,
+)
 from unolab.engine.compiled.deferred import deferred
 from unolab.engine.decisions import Decision, each_option, first_option, offers_cards
 from unolab.engine.events import Event
@@ -27,7 +35,6 @@ else:
 
 _COLORS, _DECISIONS, _SETTINGS = tuple(Color), tuple(Decision), tuple(SETTINGS)
 _WILDS = int(Color.NONE)
-_OF_RANK = tuple(faces_where(lambda card: card.rank == rank) for rank in Rank)  # noqa: B023
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +89,8 @@ class Cards:
         return int(self._pile.colors[Color(color)])
 
     def count_rank(self, rank: Rank) -> int:
-        counts = self._pile.counts
-        return int(sum(counts[f] for f in each_option(self._pile.faces & _OF_RANK[Rank(rank)])))
+        counts, faces = self._pile.counts, self._pile.faces & FACES_OF_RANK[Rank(rank)]
+        return int(sum(counts[face] for face in each_option(faces)))
 
 
 class Seat(NamedTuple):

@@ -11,8 +11,8 @@ from pydantic import Field, model_validator
 from unolab.engine.cards import CARDS, FACES, Card, Color
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.decisions import Decision, offers_cards
-from unolab.engine.drivers import manual
 from unolab.engine.drivers.deciders import FAILED, DecisionFailed, preference
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError, brief, require_range
 from unolab.engine.observation.guessing import guess_table
@@ -73,7 +73,7 @@ class Game:
     True
     """
 
-    _game: manual.Game
+    _game: ManualGame
 
     def __init__(
         self,
@@ -89,7 +89,7 @@ class Game:
             config = GameConfig.parse(document.data, None)
         except InputError as error:
             raise document.locate(error) from None
-        self._game = manual.Game.dealt(config.rules, config.players, config.seed, config.deal)
+        self._game = ManualGame.dealt(config.rules, config.players, config.seed, config.deal)
 
     @classmethod
     def from_view(cls, view: View, seed: float) -> Self:
@@ -98,7 +98,7 @@ class Game:
         `seed` is any number, and decides those cards and all later luck. A strategy takes it from
         `view.random`: `view.random + n` gives its nth sample.
         """
-        return cls._of(manual.Game(guess_table(view, seed)))
+        return cls._of(ManualGame(guess_table(view, seed)))
 
     @property
     def mover(self) -> int:
@@ -194,10 +194,10 @@ class Game:
         return self._game.table.copy(), logs_of(self._game.table)
 
     def __setstate__(self, state: tuple[Any, list[bytes]]) -> None:
-        self._game = manual.Game(with_logs(*state))
+        self._game = ManualGame(with_logs(*state))
 
     @classmethod
-    def _of(cls, inner: manual.Game) -> Self:
+    def _of(cls, inner: ManualGame) -> Self:
         game = cls.__new__(cls)
         game._game = inner
         return game

@@ -1,15 +1,16 @@
 """The class that every strategy extends."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
+from unolab.strategies.framework.bytecode import words_in
 
 # A number or a tuple of numbers. Not a union, so that `super().score_color(...) + 1` still checks.
 Score = Any
@@ -158,16 +159,6 @@ def fits(kind: type[Strategy], method: str) -> bool:
     except TypeError:
         return False
     return True
-
-
-def words_in(code: CodeType) -> Iterator[str]:
-    """The names and strings that some code holds."""
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from words_in(constant)
-        parts = constant if isinstance(constant, tuple | frozenset) else [constant]
-        yield from (part for part in parts if isinstance(part, str))
 
 
 def _refuse_change(strategy: Strategy, name: str, value: object = None) -> None:

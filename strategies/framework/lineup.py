@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Reads
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.answers import deliberate, describe_exception
-from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_built_in, words_in
+from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_built_in
+from unolab.strategies.framework.bytecode import words_in
 from unolab.strategies.framework.compiler.decider import NotCompilable, compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
 from unolab.strategies.framework.interpreter import Interpreter
@@ -29,7 +30,7 @@ class Lineup:
         self.interpreted: dict[str, str] = {}  # name: why it is not compiled
         self.deciders: Deciders = np.zeros((len(self.names), COLUMNS), np.int64)
         self.interpreter = Interpreter(self.names, self.strategies)
-        self._records: list[np.ndarray[Any, Any]] = []  # the deciders points into these
+        self._records: list[np.ndarray[Any, Any]] = []  # the deciders point into these
         groups: dict[object, tuple[Layout, list[int]]] = {}
         for index, (name, strategy) in enumerate(entrants.items()):
             if name in interpret:
@@ -87,7 +88,7 @@ class Lineup:
 
     def _diagnose(self, failure: DecisionFailed) -> StrategyError:
         """Ask again in plain Python, where the failure has a traceback."""
-        game = Game(failure.table)
+        game = ManualGame(failure.table)
         suspects = failure.seating[game.mover]
         for culprit in suspects:
             name, strategy = self.names[culprit], self.strategies[culprit]

@@ -14,9 +14,7 @@ from typing import Any
 import cloudpickle
 
 from unolab.strategies.framework.base import Strategy, StrategyError
-from unolab.strategies.framework.source import is_library_file, reachable, remember_source
-
-CACHED: Any = type(functools.cache(len))  # pickled by a name that only this process knows
+from unolab.strategies.framework.source import CACHED, is_library_file, reachable, remember_source
 
 
 def pack(payload: object, kinds: Collection[type[Strategy]]) -> bytes:
@@ -51,6 +49,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.sources: dict[str, list[str]] = {}
 
     def reducer_override(self, value: Any) -> Any:
+        # A cached function would go by a name that only this process knows.
         if isinstance(value, CACHED) and (module := inspect.getmodule(value)) and _is_users(module):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if not isinstance(value, CodeType):

@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import dis
 import inspect
 import linecache
 import sys
@@ -10,7 +9,7 @@ import sysconfig
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -20,6 +19,7 @@ from unolab.strategies.framework.base import METHODS, Strategy, is_our_module
 from unolab.strategies.framework.plain_function import FunctionStrategy, written_as
 
 UNKNOWN: Any = object()
+CACHED: Any = type(cache(len))  # of a function under `functools.cache`
 HEAP_TYPE = 1 << 9  # the flag of a class that was written in Python
 
 _LIBRARIES = (
@@ -179,21 +179,6 @@ def reachable(kind: type[Strategy]) -> list[Unit]:
             if found and found[0] not in units:
                 units.append(found[0])
     return units
-
-
-def names_read(code: CodeType) -> Iterator[list[str]]:
-    """Each global name that is read, with the attributes that follow it: `helper.weights`."""
-    dotted: list[str] = []
-    for step in dis.get_instructions(code):
-        if dotted and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            dotted.append(step.argval)
-            continue
-        if dotted:
-            yield dotted
-        dotted = [step.argval] if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") else []
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from names_read(constant)
 
 
 def _unwrap(value: Any) -> FunctionType | None:

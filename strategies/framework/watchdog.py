@@ -11,7 +11,7 @@ from threading import get_ident
 from typing import Any
 
 from unolab.engine.observation.view import View
-from unolab.strategies.framework.policy import best_options
+from unolab.strategies.framework.choosing import best_options
 
 PATIENCE = 30  # seconds
 

@@ -11,8 +11,8 @@ from unolab.engine.decisions import Decision
 from unolab.engine.observation.view import TableView, View
 from unolab.engine.state import TABLE, Table
 from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.choosing import best_options
 from unolab.strategies.framework.compiler.decider import for_kernels
-from unolab.strategies.framework.policy import best_options
 from unolab.strategies.learned.features import Senses, describe, survey_of
 from unolab.strategies.learned.network import INPUTS
 

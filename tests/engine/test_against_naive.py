@@ -13,7 +13,7 @@ from support.positions import hands, meanings, offered
 from support.rule_sets import COMBINATIONS, examples, seeds, tables
 from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank
 from unolab.engine.decisions import DECLINE, Decision
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.events import Action, Event
 from unolab.engine.observation.view import Cards, HouseRules, Seat, View
 from unolab.engine.rules import Deck, Rules
@@ -44,7 +44,7 @@ def test_deals_that_often_leave_only_wild_draw_fours(deal):
 
 def play_side_by_side(rules, players, seed, deal):
     game, naive = (
-        Game.dealt(rules, players, seed, deal),
+        ManualGame.dealt(rules, players, seed, deal),
         NaiveGame(rules, players, Luck(seed, deal)),
     )
     chooser, script = Random(seed + deal), naive.play()

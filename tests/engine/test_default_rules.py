@@ -7,7 +7,7 @@ import pytest
 from support.positions import arranged, cards, hands, moves, offered, play, sizes
 from unolab.engine.cards import COLORS, Card, Color, Rank
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.reading.notation import parse_card, parse_cards
 from unolab.engine.rules import Deck, Rules
@@ -18,7 +18,7 @@ NINE_CARDS = Deck(zero=1, number=0, skip=0, reverse=0, draw_two=1, wild=1, wild_
 
 def opened_with(first_cards, players=3):
     dealt = parse_cards("g1 g2 g3 g4 g5 g6")[: 2 * players]
-    return Game.stacked(Rules(hand_size=2), players, dealt + parse_cards(first_cards))
+    return ManualGame.stacked(Rules(hand_size=2), players, dealt + parse_cards(first_cards))
 
 
 def test_the_deck():
@@ -32,7 +32,7 @@ def test_the_deck():
 @pytest.mark.parametrize(("players", "hand_size"), [(1, 7), (11, 7), (8, 14), (2, 54), (2, 0)])
 def test_impossible_deals_are_refused(players, hand_size):
     with pytest.raises(InputError):
-        Game.dealt(Rules(hand_size=hand_size), players)
+        ManualGame.dealt(Rules(hand_size=hand_size), players)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_the_round_ends_the_moment_a_hand_is_empty(last_card):
 
 
 def test_the_infinite_deck_deals_any_hand():
-    game = Game.dealt(Rules(hand_size=100_000, infinite_deck=True), 3)
+    game = ManualGame.dealt(Rules(hand_size=100_000, infinite_deck=True), 3)
     assert len(game.hand(2)) == 100_000
 
 
@@ -155,11 +155,13 @@ def test_only_the_four_colors_can_be_named():
 
 def test_the_opening_card_is_never_a_wild_draw_four():
     rules = Rules(hand_size=10, deck=Deck(1, 0, 0, 0, 0, 0, wild_draw_four=18))
-    assert {Game.dealt(rules, 2, deal=deal).view().top.rank for deal in range(200)} == {Rank.ZERO}
+    assert {ManualGame.dealt(rules, 2, deal=deal).view().top.rank for deal in range(200)} == {
+        Rank.ZERO
+    }
 
 
 def test_a_deal_that_leaves_only_wild_draw_fours_is_dealt_again():
-    game = Game.stacked(Rules(hand_size=52), 2, Deck().cards)  # the four of them lie last
+    game = ManualGame.stacked(Rules(hand_size=52), 2, Deck().cards)  # the four of them lie last
     assert game.view().top.rank != Rank.WILD_DRAW_FOUR
     assert any(parse_card("+4") in hand for hand in hands(game))
 

@@ -10,7 +10,7 @@ from scipy import stats
 from support.positions import arranged, play
 from unolab import Heuristic
 from unolab.engine.cards import CARDS
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.reading.notation import parse_cards
 from unolab.engine.rules import Deck, Rules
@@ -60,7 +60,9 @@ def test_a_tied_color_is_uniform_and_independent_of_the_tied_card():
 
 
 def test_every_order_of_a_small_deck_is_equally_likely():
-    games = (Game.dealt(Rules(hand_size=1, deck=FOUR_ZEROS), 2, 1, deal) for deal in range(2400))
+    games = (
+        ManualGame.dealt(Rules(hand_size=1, deck=FOUR_ZEROS), 2, 1, deal) for deal in range(2400)
+    )
     assert_uniform([(*game.hand(0), *game.hand(1), *game.stock) for game in games], 24)
 
 
@@ -74,18 +76,18 @@ def test_every_order_of_a_reshuffle_is_equally_likely():
 
 def test_every_place_in_the_stock_holds_any_card():
     rules = Rules(hand_size=1, deck=Deck(wild_draw_four=0, draw_two=0))
-    stocks = [Game.dealt(rules, 2, 1, deal).stock for deal in range(2000)]
+    stocks = [ManualGame.dealt(rules, 2, 1, deal).stock for deal in range(2000)]
     for place in (0, 1, 46, -2, -1):
         assert_follows([stock[place] for stock in stocks], Counter(rules.deck.cards))
 
 
 def test_the_infinite_deck_has_the_proportions_of_the_deck():
-    hand = Game.dealt(Rules(hand_size=200_000, infinite_deck=True), 2, seed=1).hand(1)
+    hand = ManualGame.dealt(Rules(hand_size=200_000, infinite_deck=True), 2, seed=1).hand(1)
     assert_follows(hand, Counter(Deck().cards))
 
 
 def test_the_number_for_mixed_play_is_uniform():
-    numbers = [Game.dealt(Rules(), 2, 1, deal).view().random for deal in range(1000)]
+    numbers = [ManualGame.dealt(Rules(), 2, 1, deal).view().random for deal in range(1000)]
     assert stats.kstest(numbers, "uniform").pvalue > SIGNIFICANCE
 
 

@@ -11,7 +11,7 @@ from support.positions import arranged, play
 from support.rule_sets import examples, seeds, tables
 from unolab import Action, Color, Heuristic, Strategy
 from unolab.engine.drivers.deciders import tables_for
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
@@ -79,7 +79,7 @@ def test_the_tree_single_tables_the_interpreter_and_play_by_hand_agree(table, se
     assert compiled.interpreter.decisions == 0
 
     assert play_tables(rules, seed, range(1), interpreted.deciders, seatings[:1]) == outcomes[0, 0]
-    game = Game.dealt(rules, players, seed)
+    game = ManualGame.dealt(rules, players, seed)
     while not game.is_over and game.turns < 200:
         game = game.copy()
         game.step(choose(game, "it", Chaotic(0)).option)
@@ -122,7 +122,7 @@ def test_hidden_cards_change_no_event():
 
 
 def test_a_view_keeps_its_history_when_the_game_goes_on_or_is_gone():
-    game = Game.dealt(Rules(target_score=500), 2)
+    game = ManualGame.dealt(Rules(target_score=500), 2)
     view, twin = game.view(), game.copy()
     while not game.round:
         game.step(game.options[0])

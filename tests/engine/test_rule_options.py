@@ -17,7 +17,7 @@ from support.positions import (
 from unolab import Heuristic
 from unolab.engine.cards import Color
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.reading.notation import parse_card, parse_cards
 from unolab.engine.rules import PRESETS, Deck, Rules
 
@@ -128,7 +128,7 @@ class TestStacking:
         assert offered(play(game, "+4 red")) == moves("+4 decline")
 
     def test_the_opening_draw_two_cannot_be_answered(self):
-        game = Game.stacked(Rules(hand_size=1, stacking=True), 2, parse_cards("g+2 y1 r+2"))
+        game = ManualGame.stacked(Rules(hand_size=1, stacking=True), 2, parse_cards("g+2 y1 r+2"))
         assert (sizes(game), game.mover, game.decision) == ([3, 1], 1, Decision.PLAY)
 
     def test_without_the_option_nothing_stacks(self):
@@ -184,7 +184,7 @@ class TestTargetScore:
 
     def test_the_deal_moves_one_seat_each_round(self):
         only_ones_to_nines = Deck(0, 2, 0, 0, 0, 0, 0)
-        game = Game.dealt(Rules(hand_size=2, target_score=500, deck=only_ones_to_nines), 3)
+        game = ManualGame.dealt(Rules(hand_size=2, target_score=500, deck=only_ones_to_nines), 3)
         starters = []
         while len(starters) < 7:
             if (game.view().turn, game.decision) == (1, Decision.PLAY):
@@ -201,7 +201,7 @@ class TestTargetScore:
 class TestDeckAndTurnLimit:
     def test_copies_are_per_color_but_wilds_are_in_all(self):
         assert Deck(wild=8).size == 112
-        deck = Game.dealt(Rules(deck=Deck(2, 1, 3, 0, 4, 5, 6)), 2).view().deck
+        deck = ManualGame.dealt(Rules(deck=Deck(2, 1, 3, 0, 4, 5, 6)), 2).view().deck
         counts = [deck.count(card) for card in parse_cards("r0 g5 bs yr r+2 wild +4")]
         assert counts == [2, 1, 3, 0, 4, 5, 6]
 
@@ -254,7 +254,9 @@ class TestWhereOptionsMeet:
 
     @pytest.mark.parametrize("card", ["r7", "r0"])
     def test_an_opening_seven_or_zero_does_nothing(self, card):
-        game = Game.stacked(Rules(hand_size=1, seven_zero=True), 2, parse_cards(f"g1 y1 {card}"))
+        game = ManualGame.stacked(
+            Rules(hand_size=1, seven_zero=True), 2, parse_cards(f"g1 y1 {card}")
+        )
         assert hands(game) == [cards("g1"), cards("y1")]
         assert (game.mover, game.decision) == (0, Decision.PLAY)
 

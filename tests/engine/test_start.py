@@ -13,7 +13,7 @@ from support.luck import Luck
 from support.naive import DECLINE, Hand, NaiveGame
 from support.rule_sets import examples, seeds, tables
 from unolab.engine.cards import CARDS, COLORS, Color
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.reading.notation import parse_card, parse_cards
 from unolab.engine.rules import Rules
 from unolab.engine.start import Start, with_start
@@ -107,7 +107,9 @@ def test_unknown_cards_are_uniform_over_the_rest_of_the_deck(infinite_deck):
 def test_a_start_that_says_nothing_is_the_usual_deal(table, seed):
     rules, players = table
     nothing = Start(((),) * players, (rules.hand_size,) * players)
-    usual, started = (Game.dealt(with_start(rules, s), players, seed) for s in (None, nothing))
+    usual, started = (
+        ManualGame.dealt(with_start(rules, s), players, seed) for s in (None, nothing)
+    )
     assert (usual.view(), usual.stock) == (started.view(), started.stock)
     assert usual.events(DRAWN) == started.events(DRAWN)
 

@@ -7,7 +7,7 @@ import unolab
 from support.positions import arranged, moves, offered, play, preferred, scores, seats, sizes
 from support.whims import Whimsical
 from unolab import Color, Decision, Heuristic, InputError, Seat, Strategy
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.reading.notation import parse_card, parse_cards
 from unolab.engine.rules import Deck, Rules
@@ -54,13 +54,13 @@ class TestOpening:
     @pytest.mark.parametrize("first", ["rs", "rr", "r+2", "wild", "+4"])
     def test_what_is_no_number_goes_back_into_the_stock(self, first):
         order = parse_cards(f"g1 y1 {first} b0")
-        game = Game.stacked(Rules(hand_size=1, opening="number"), 2, order)
+        game = ManualGame.stacked(Rules(hand_size=1, opening="number"), 2, order)
         assert (game.view().top, game.mover, sizes(game)) == (parse_card("b0"), 0, [1, 1])
         assert game.stock[-1] == parse_card(first)
 
     def test_a_deal_that_leaves_no_number_is_dealt_again(self):
         rules = Rules(hand_size=17, opening="number", deck=Deck(number=0))
-        assert {Game.dealt(rules, 2, deal=deal).view().top.rank for deal in range(50)} == {0}
+        assert {ManualGame.dealt(rules, 2, deal=deal).view().top.rank for deal in range(50)} == {0}
 
 
 class TestLastCard:
@@ -155,12 +155,12 @@ class TestTeams:
     @pytest.mark.parametrize("players", [2, 3, 5, 9])
     def test_they_need_an_even_table_from_four(self, players):
         with pytest.raises(InputError, match="even number of players from 4"):
-            Game.dealt(Rules(teams=True), players)
+            ManualGame.dealt(Rules(teams=True), players)
 
     @pytest.mark.parametrize("players", [4, 6, 10])
     def test_the_partner_sits_opposite(self, players):
         for teams in (False, True):
-            view = Game.dealt(Rules(teams=teams), players).view()
+            view = ManualGame.dealt(Rules(teams=teams), players).view()
             partners = [steps for steps, seat in enumerate(view.seats) if seat.is_partner]
             assert partners == [players // 2] * teams
 

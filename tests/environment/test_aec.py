@@ -9,7 +9,7 @@ from pettingzoo.test import api_test, seed_test
 
 import unolab
 from unolab.engine.cards import CARDS
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.environment import CHALLENGE, DECLINE, FIRST_COLOR, FIRST_SWAP, env, observation
 from unolab.experiments.framework.config.model import parse_rules
 
@@ -90,7 +90,7 @@ def released_observation(view):
 
 def test_every_agent_sees_the_released_observation_of_its_view():
     rules = EVERY_OPTION | {"hand_size": 2, "target_score": 60, "max_turns": 25}
-    table, game = env(3, rules=rules), Game.dealt(parse_rules(rules), 3, seed=4)
+    table, game = env(3, rules=rules), ManualGame.dealt(parse_rules(rules), 3, seed=4)
     table.reset(seed=4)
     if len(game.options) == 1:
         game.apply(game.options[0])

@@ -16,7 +16,7 @@ from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError
 from unolab.engine.cards import FACES
 from unolab.engine.drivers.deciders import preference
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.observation.sampling import outline, sample_hidden_cards
 from unolab.engine.rules import Rules
@@ -34,7 +34,7 @@ FITTING = Path(__file__).parents[2] / "benchmarks/search_constants.py"
 def sampled(game, key, leanings=None):
     known, table, _ = outline(game.view())
     sample_hidden_cards(table, known, key, leanings_at(known) if leanings is None else leanings)
-    return Game(table)
+    return ManualGame(table)
 
 
 def of_one_round(view):
@@ -48,7 +48,7 @@ def of_one_round(view):
 @given(tables(), seeds)
 def test_a_sampled_table_gives_the_same_view_and_options_and_holds_the_whole_deck(table, seed):
     rules, players = table
-    game, choose = Game.dealt(rules, players, seed), np.random.default_rng(seed)
+    game, choose = ManualGame.dealt(rules, players, seed), np.random.default_rng(seed)
     for key in range(25):
         if game.is_over:
             break
@@ -78,7 +78,7 @@ def test_without_leanings_every_unseen_card_is_as_likely():
 def test_a_last_card_is_sampled_wild_about_as_often_as_it_is():
     lineup, real, thought = Lineup({"learned": Learned()}), [], []
     for deal in range(1500):
-        game = Game.dealt(Rules(), 2, seed=4, deal=deal)
+        game = ManualGame.dealt(Rules(), 2, seed=4, deal=deal)
         while not game.is_over and len(game.hand(1 - game.mover)) > 1:
             game.apply(game.break_tie(preference(lineup.deciders, 0, game.table)))
         if not game.is_over:

@@ -1,6 +1,6 @@
 """Holding a compiled strategy to its Python, through whole games at any table."""
 
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.lineup import Lineup
@@ -11,7 +11,7 @@ def endings(seated, rules, seed):
     names = [str(seat) for seat in range(len(seated))]
     with Lineup(dict(zip(names, seated, strict=True))).playing() as deciders:
         outcome = play_tables(rules, seed, range(1), deciders, [range(len(seated))])[0, 0]
-    game = Game.dealt(rules, len(seated), seed)
+    game = ManualGame.dealt(rules, len(seated), seed)
     while not game.is_over:
         best = game.option_mask
         if len(game.options) > 1:

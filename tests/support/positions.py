@@ -3,7 +3,7 @@
 from unolab.engine.cards import CARDS, Color
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, each_option
 from unolab.engine.drivers.deciders import preference
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.reading.notation import parse_card, parse_cards, parse_color
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.answers import deliberate
@@ -14,7 +14,7 @@ WORDS = {"decline": DECLINE, "challenge": CHALLENGE}
 
 def arranged(hands, top, *, color=None, stock="", discards="", seed=0, **rules):
     """Seat 0 is to play. `hands` reads `r1 r2 | b3 +4`."""
-    return Game.arranged(
+    return ManualGame.arranged(
         Rules(hand_size=1, **rules),
         [parse_cards(hand) for hand in hands.split("|")],
         parse_card(top),

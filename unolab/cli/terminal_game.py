@@ -7,7 +7,7 @@ from rich.text import Text
 from unolab.cli.narration import action, cards, colored, top_card
 from unolab.cli.output import console, print_table, print_text, printable
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
@@ -40,7 +40,7 @@ class Left(Exception):
 
 class TerminalGame:
     def __init__(
-        self, game: Game, opponents: list[tuple[str, Strategy]], hint: Callable[[View], None]
+        self, game: ManualGame, opponents: list[tuple[str, Strategy]], hint: Callable[[View], None]
     ) -> None:
         self.game, self.opponents, self.hint = game, opponents, hint
         numbered = len(opponents) > 1

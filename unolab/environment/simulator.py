@@ -13,7 +13,7 @@ from llvmlite import binding
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.in_step import WAIT, Masks, Observations, Tables
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError, brief, require_range, unknown
 from unolab.engine.observation import flat
 from unolab.engine.observation.view import TableView
@@ -86,7 +86,7 @@ class Simulator:
     def render(self, mode: str | None, index: int = 0) -> str | None:
         """A table with every hand."""
         self.require_dealt()
-        game = Game(self._tables.tables[index])
+        game = ManualGame(self._tables.tables[index])
         view = game.view()
         options = ", ".join(option_name(game, view, option) for option in game.options)
         lines = [f"top: {view.top}; color: {view.color.name.lower()}"]

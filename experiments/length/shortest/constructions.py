@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from unolab.engine.cards import CARDS, COLORS, WILD, WILD_DRAW_FOUR, Card, Color, Rank
 from unolab.engine.decisions import DECLINE
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.rules import MAX_TURNS, Deck, Rules
 from unolab.experiments.length.shortest.counting import KEEPS_THE_TURN
 
@@ -26,7 +26,7 @@ def largest_hand(players: int) -> int:
     return 1 + (len(MONOLOGUE) if players == 2 else len(REVERSES) // 2)
 
 
-def fastest_deal(players: int, hand_size: int) -> tuple[Game, list[int]]:
+def fastest_deal(players: int, hand_size: int) -> tuple[ManualGame, list[int]]:
     """A deal, and a line that ends it in M turns (two players) or 2M - 1 (more).
 
     One of two players never gives up the turn. At a larger table, two neighbors trade Reverses.
@@ -51,19 +51,19 @@ def fastest_deal(players: int, hand_size: int) -> tuple[Game, list[int]]:
     return _deal(hands, hand_size), line
 
 
-def endless_round(turns: int) -> Game:
+def endless_round(turns: int) -> ManualGame:
     """A round held open for that many turns, by drawing whenever a hand gets small, then ended."""
-    game = Game.dealt(Rules(voluntary_draw=True, max_turns=MAX_TURNS), players=2)
+    game = ManualGame.dealt(Rules(voluntary_draw=True, max_turns=MAX_TURNS), players=2)
     while not game.is_over:
         stalls = game.turns <= turns and len(game.hand(game.mover)) < SAFE_HAND
         game.step(DECLINE if stalls and DECLINE in game.options else game.options[0])
     return game
 
 
-def _deal(hands: Sequence[list[Card]], hand_size: int) -> Game:
+def _deal(hands: Sequence[list[Card]], hand_size: int) -> ManualGame:
     """Fill the hands up with whatever is left, and stack the deck to deal them."""
     placed = Counter([OPENING_CARD, *(card for hand in hands for card in hand)])
     spare = (Counter(Deck().cards) - placed).elements()
     full = [hand + [next(spare) for _ in range(hand_size - len(hand))] for hand in hands]
     order = [card for one_each in zip(*full, strict=True) for card in one_each]
-    return Game.stacked(Rules(hand_size=hand_size), len(hands), [*order, OPENING_CARD])
+    return ManualGame.stacked(Rules(hand_size=hand_size), len(hands), [*order, OPENING_CARD])

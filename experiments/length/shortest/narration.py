@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from unolab.engine.cards import CARDS, FACES, Color
 from unolab.engine.decisions import CHALLENGE, Decision
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.experiments.length.shortest.search import move
 
 DECLINING = {
@@ -14,7 +14,7 @@ DECLINING = {
 }
 
 
-def narrate(position: Game, line: Sequence[int]) -> list[tuple[str, str]]:
+def narrate(position: ManualGame, line: Sequence[int]) -> list[tuple[str, str]]:
     """The deal and then each turn, as (when, what)."""
     game, view = position.copy(), position.view()
     story = [(f"seat {s} holds", ", ".join(map(str, game.hand(s)))) for s in range(view.players)]

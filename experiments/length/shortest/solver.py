@@ -7,7 +7,7 @@ import numpy as np
 
 from unolab.engine import dealing, game
 from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.piles import NOTHING, take_from_stock
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, copy_position, new_tables
@@ -55,13 +55,13 @@ class Solver:
         )
         self._work.progress["colorblind"] = colorblind.applies_to(rules, players)
 
-    def deal(self, number: int) -> Game:
+    def deal(self, number: int) -> ManualGame:
         """The engine's deal of that number, but an opening Wild Draw Four goes to the bottom."""
         table = self._start.copy()
         _deal(table, number)
-        return Game(table)
+        return ManualGame(table)
 
-    def solve(self, position: Game, node_limit: int = NODE_LIMIT) -> Solution:
+    def solve(self, position: ManualGame, node_limit: int = NODE_LIMIT) -> Solution:
         """Past the node limit, the solution has bounds that do not meet."""
         cards = _begin(self._work.tables, position.table, self._stock)
         work = self._work._replace(stock=self._stock[:cards])
@@ -79,7 +79,7 @@ class Solver:
         return Solution(lower, upper, tuple(line.tolist()), int(progress["nodes"]))
 
 
-def verify(position: Game, line: Any) -> int:
+def verify(position: ManualGame, line: Any) -> int:
     """The turn on which a line ends the round, as the engine plays it."""
     turns = _replay(position.table.copy(), np.asarray(line, np.int64))
     if turns < 0:

@@ -10,7 +10,7 @@ import numpy as np
 from unolab.engine.cards import CARDS, COLORS, FACES, Card, Color
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.decisions import Decision, each_option, offers_cards
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.observation.sampling import outline
 from unolab.engine.observation.view import View
@@ -229,4 +229,4 @@ def _name(tables: Any, view: View, option: int, color: Color | None) -> str:
     if view.decision == Decision.SWAP:
         return "the next player" if option == 1 else f"the player {option} seats on"
     naming = "" if color is None else f", naming {color.name.lower()}"
-    return option_name(Game(tables[0]), view, option) + naming
+    return option_name(ManualGame(tables[0]), view, option) + naming

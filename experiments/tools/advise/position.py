@@ -10,7 +10,7 @@ from pydantic import Field
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import Seat, View
 from unolab.engine.reading.notation import parse_cards, parse_color, parse_top
@@ -45,7 +45,7 @@ class Position(Config):
         if not hand or min(self.others) < 1:
             raise InputError("every hand needs at least one card", ("others" if hand else "hand",))
         hands = [hand, *self._stand_ins([top, *hand, *seen], len(hand))]
-        view = Game.arranged(self.rules, hands, top, color=color, discards=seen).view()
+        view = ManualGame.arranged(self.rules, hands, top, color=color, discards=seen).view()
         if self.rules.last_card == "number" and self.others[0] <= 2:
             lacking = set()  # the draw may have been for a last card that was barred
         if self.follow:
@@ -63,7 +63,7 @@ class Position(Config):
                 "it needs the rule multiples (--set rules.multiples=true)", ("follow",)
             )
         hands = [[view.top, *view.hand], *[[view.top]] * len(self.others)]
-        game = Game.arranged(
+        game = ManualGame.arranged(
             replace(self.rules, infinite_deck=True), hands, view.top, color=view.color
         )
         if view.top.face in game.options:  # a Wild Draw Four may not be

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from unolab.engine.cards import CARDS, Color
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.events import Action
 from unolab.engine.game import has_won
@@ -86,7 +86,7 @@ def _move(move: Move) -> Shown:
     return Shown("; ".join(filter(None, [text, draws_of(move)])))
 
 
-def option_name(game: Game, view: View, option: int) -> str:
+def option_name(game: ManualGame, view: View, option: int) -> str:
     if view.decision == Decision.COLOR:
         return Color(option).name.lower()
     if view.decision == Decision.SWAP:
@@ -108,14 +108,14 @@ def option_meant(typed: object, names: Collection[str]) -> str | None:
     return next((name for name in readings if name in names), None)
 
 
-def winners_of(game: Game) -> list[int]:
+def winners_of(game: ManualGame) -> list[int]:
     """The seat that went out and, under `teams`, its partner."""
     if (first := game.winner) is None:
         return []
     return [first, *(s for s in range(game.players) if s != first and has_won(game.table, s))]
 
 
-def choose(game: Game, name: str, strategy: Strategy) -> Choice:
+def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
     """The very choice that the drivers would make, with the scores behind it."""
     view, options = game.view(), game.options
     if len(options) == 1:
@@ -132,7 +132,7 @@ def choose(game: Game, name: str, strategy: Strategy) -> Choice:
     return Choice(game.break_tie(best), scored)
 
 
-def make_move(game: Game, choice: Choice) -> Move:
+def make_move(game: ManualGame, choice: Choice) -> Move:
     view, seat, round_of_game = game.view(), game.mover, game.round
     name = option_name(game, view, choice.option)
     events, cards = (int(count) for count in game.table["logged"])

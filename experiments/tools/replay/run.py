@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError, require_range
 from unolab.experiments.analysis.naming import Naming, naming_field
 from unolab.experiments.framework.execution.runner import Runner
@@ -118,11 +118,11 @@ def _replay(found: Replay) -> Shown:
     )
 
 
-def deal_for_show(config: MatchConfig, deal: int) -> Game:
+def deal_for_show(config: MatchConfig, deal: int) -> ManualGame:
     require_range("deal", deal, 0, MAX_DEAL)
     if config.rules.largest_hand > MAX_HAND:
         raise InputError(f"hands of over {MAX_HAND} cards are too large to show")
-    return Game.dealt(config.rules, len(config.seating), config.seed, deal)
+    return ManualGame.dealt(config.rules, len(config.seating), config.seed, deal)
 
 
 def replay(config: MatchConfig, catalog: Catalog, deal: int, seating: list[str]) -> Replay:

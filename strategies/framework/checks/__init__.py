@@ -1,1 +1,1 @@
-"""What keeps a strategy's results right: the contract, the comparison and the fingerprints."""
+"""What keeps a strategy's results right: the contract, the comparison and the hashes."""

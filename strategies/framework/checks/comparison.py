@@ -14,7 +14,7 @@ import numpy as np
 
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.deciders import FAILED, READS_HISTORY, Deciders, Reads, preference
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.positions import sample_positions
 from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.engine.observation.view import View
@@ -36,7 +36,7 @@ DIFFERS = "its compiled form chooses differently. That is a fault of unolab's: p
 log = logging.getLogger(__name__)
 
 
-class Position(Game):
+class Position(ManualGame):
     @cached_property
     def seen(self) -> View:
         return self.view()

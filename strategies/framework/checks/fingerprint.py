@@ -1,4 +1,8 @@
-"""A hash of what a strategy does: its code, its helpers and their constants, but no comments."""
+"""A hash of any value, for the name of a strategy whose parameters cannot be typed.
+
+Stored counts are filed under such names, so no hash may ever change. That is why `source_hash.py`,
+which is free to improve, has a walk of its own.
+"""
 
 import ast
 import contextlib

@@ -11,7 +11,7 @@ import hashlib
 import inspect
 import operator
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import EnumType
 from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
@@ -22,11 +22,11 @@ import numpy as np
 from unolab.engine.cards import Card
 from unolab.engine.compiled.cache import digest
 from unolab.strategies.framework.base import Strategy, is_our_module
+from unolab.strategies.framework.bytecode import names_read, with_nested
 from unolab.strategies.framework.compiler.library.replacing import REPLACEMENTS
 from unolab.strategies.framework.compiler.parameters import Layout
 from unolab.strategies.framework.compiler.translation.builtins import BUILTINS, FOLDED
-from unolab.strategies.framework.compiler.translation.calls import CACHED
-from unolab.strategies.framework.source import find_definition, names_read
+from unolab.strategies.framework.source import CACHED, find_definition
 
 SPELLED = (type(None), bool, int, float, str, bytes, range, type(...))
 COLLECTIONS = (tuple, list, set, frozenset)
@@ -93,7 +93,7 @@ class _Reader:
 
     def describe_function(self, function: FunctionType) -> object:
         code = function.__code__
-        for each in _nested(code):
+        for each in with_nested(code):
             special = {name for name in each.co_names if name.startswith("__")} - {"__class__"}
             if special or dis.opmap["IMPORT_NAME"] in each.co_code[::2]:
                 raise _Opaque
@@ -186,13 +186,6 @@ def _look_up(function: FunctionType, dotted: list[str]) -> object:
     while attributes and isinstance(value, ModuleType):
         value = getattr(value, attributes.pop(0))
     return value
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
 
 
 def _instructions(code: CodeType) -> object:

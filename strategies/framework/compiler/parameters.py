@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from unolab.engine.compiled.native import CACHE_LINE
 from unolab.engine.drivers.deciders import WORD
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.compiler.codegen import arithmetic, storage
@@ -35,7 +36,6 @@ from unolab.strategies.framework.compiler.translation.objects import Instance, O
 
 BITS = 8  # for noting reads; beyond that many, parameters share bits
 SMALL = (-(2**24), 2**24)  # sums and products of a few such need no check for overflow
-CACHE_LINE = 64  # bytes. Vectors load far faster from weights that begin on one.
 LONG = 64  # numbers, from which a tuple is taken for weights
 
 
@@ -75,7 +75,7 @@ class Layout:
     def pack(
         self, strategies: Sequence[Strategy], places: Sequence[int], interpreter: int
     ) -> np.ndarray[Any, Any]:
-        """A record for each. `places` are their numbers in a deciders; a mask covers one word."""
+        """A record for each. `places` are their rows among the deciders; a mask covers one word."""
         block = np.zeros(len(strategies) * self.dtype.itemsize + CACHE_LINE, np.uint8)
         records = np.ndarray(len(strategies), self.dtype, block, -block.ctypes.data % CACHE_LINE)
         records["interpreter"], records["place"] = interpreter, places
@@ -86,7 +86,7 @@ class Layout:
         for name in self.held:
             values = records[f"value {name}"]
             for row, strategy in zip(values, strategies, strict=True):
-                row[:] = state_of(strategy)[name]
+                row[:] = _attributes_of(strategy)[name]
             records[f"range {name}"] = values.min(), values.max()
             seen: dict[bytes, int] = {}
             labels = np.array([seen.setdefault(value.tobytes(), len(seen)) for value in values])
@@ -105,12 +105,12 @@ def layout_of(strategy: Strategy) -> Layout:
         ):
             with contextlib.suppress(Exception):  # then reading it does not compile
                 getattr(strategy, name)
-    state = state_of(strategy)
+    state = _attributes_of(strategy)
     held = {name: how for name, value in state.items() if (how := _held(value))}
     return Layout(type(strategy), held, {k: v for k, v in state.items() if k not in held})
 
 
-def state_of(strategy: Strategy) -> dict[str, Any]:
+def _attributes_of(strategy: Strategy) -> dict[str, Any]:
     """Its parameters, and whatever it has worked out from them."""
     names = [field.name for field in fields(strategy) if hasattr(strategy, field.name)]
     return vars(strategy) | {name: getattr(strategy, name) for name in names}
@@ -164,6 +164,7 @@ class Parameters(Instance):
 
 
 def _gap_after(columns: list[Any]) -> Any:
+    """Vectors load far faster from the start of a cache line."""
     return f"gap {len(columns)}", "u1", (-np.dtype(columns).itemsize % CACHE_LINE,)
 
 

@@ -11,7 +11,7 @@ from support.rule_sets import COMBINATIONS, OPTIONS, examples, possible, seeds, 
 from support.whims import Whimsical
 from unolab import Heuristic
 from unolab.engine.drivers.deciders import IS_INDIFFERENT, to_be_asked
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_all_seatings, play_tree
 from unolab.engine.rules import PRESETS, Deck, Rules
@@ -138,7 +138,7 @@ def test_interpreted_strategies_share_the_tree_and_change_nothing():
 @given(tables(), seeds, st.lists(members, min_size=10, max_size=10))
 def test_a_single_table_equals_play_by_hand(crowd, table, seed, seating):
     rules, players = table
-    game = Game.dealt(rules, players, seed, deal=3)
+    game = ManualGame.dealt(rules, players, seed, deal=3)
     while not game.is_over:
         best = deliberate("", CROWD[seating[game.mover]], game.view(), game.option_mask).best
         game.step(game.break_tie(best))

@@ -9,7 +9,7 @@ from support.positions import arranged
 from support.rule_sets import every_combination
 from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
 from unolab.engine.decisions import DECLINE
-from unolab.engine.drivers.manual import Game
+from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.rules import Deck, Rules
 from unolab.experiments.length.shortest import colorblind
 from unolab.experiments.length.shortest.constructions import (
@@ -34,7 +34,7 @@ def breadth_first(position):
         if len(tables) > WIDEST:
             break
         for table in tables:  # grows, as the turn's later decisions come up
-            game = Game(table)
+            game = ManualGame(table)
             if game.winner is not None:
                 return turn, True
             for option in game.options:
@@ -128,7 +128,7 @@ def test_an_opening_wild_draw_four_goes_to_the_bottom_and_the_hands_are_the_engi
     rules = Rules(deck=Deck(wild_draw_four=40))
     solver, moved = Solver(rules, 2, seed=3), 0
     for deal in range(40):
-        ours, engines = solver.deal(deal), Game.dealt(rules, 2, 3, deal)
+        ours, engines = solver.deal(deal), ManualGame.dealt(rules, 2, 3, deal)
         assert list(ours.hand(1)) == list(engines.hand(1))
         if ours.stock != engines.stock:
             moved += 1

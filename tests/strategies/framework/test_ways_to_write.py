@@ -14,8 +14,8 @@ from unolab.strategies.framework.catalog import registry
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import check_contract, varied_positions
 from unolab.strategies.framework.checks.misnamed import warnings_for
+from unolab.strategies.framework.choosing import best_options
 from unolab.strategies.framework.lineup import Lineup
-from unolab.strategies.framework.policy import best_options
 
 EVERY_OPTION = {
     "wild_draw_four": "challenge",

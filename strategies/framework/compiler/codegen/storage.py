@@ -29,8 +29,8 @@ from unolab.strategies.framework.compiler.codegen.values import (
     number_shape,
 )
 
-WORD = 8
-LENGTH, CAPACITY, ITEMS = 0, WORD, 2 * WORD  # the head of a buffer
+PART_BYTES = 8
+LENGTH, CAPACITY, ITEMS = 0, PART_BYTES, 2 * PART_BYTES  # the head of a buffer
 FIRST_CAPACITY = 16
 MAX_ARRAY = 1_000_000
 BYTE = ir.IntType(8)
@@ -90,7 +90,7 @@ def put_float(flow: Flow, target: Memory, index: Any, value: Value) -> None:
     if (number := as_number(value)) is None:
         raise Refusal("an array of floats takes only numbers")
     builder, size, code = flow.builder, target.dtype.base.itemsize, as_double(flow, number)
-    code = code if size == WORD else builder.fptrunc(code, ir.FloatType())
+    code = code if size == PART_BYTES else builder.fptrunc(code, ir.FloatType())
     builder.store(code, flow.at(target.code, builder.mul(index, INT64(size)), code.type))
 
 
@@ -133,7 +133,7 @@ def floats_on_stack(flow: Flow, items: tuple[Value, ...]) -> Cells:
 
 
 def new_buffer(flow: Flow, site: int) -> Buffer:
-    buffer = Buffer(flow.allocate(INT64(3 * WORD)), site)
+    buffer = Buffer(flow.allocate(INT64(3 * PART_BYTES)), site)
     for offset, zero in ((LENGTH, INT64(0)), (CAPACITY, INT64(0)), (ITEMS, ADDRESS(None))):
         flow.builder.store(zero, flow.at(buffer.code, offset, zero.type))
     return buffer
@@ -154,7 +154,7 @@ def push(flow: Flow, buffer: Buffer, value: Value) -> None:
 
     def grow() -> None:
         old = cells_of(flow, buffer)
-        size = INT64(WORD * len(part_types(old.item)))
+        size = INT64(PART_BYTES * len(part_types(old.item)))
         more = builder.add(builder.add(length, length), INT64(FIRST_CAPACITY))
         new = flow.allocate(builder.mul(more, size))
         flow.external("memcpy", ADDRESS, new, old.code, builder.mul(length, size))

@@ -47,8 +47,8 @@ from unolab.strategies.framework.compiler.translation.objects import (
     Objects,
 )
 from unolab.strategies.framework.compiler.translation.operators import Body, Generator
+from unolab.strategies.framework.source import CACHED
 
-CACHED = type(functools.cache(len))
 VIEW = "unolab.engine.observation."
 ADVICE = {
     "print": ": `unolab replay` shows each score",

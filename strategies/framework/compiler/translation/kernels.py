@@ -9,7 +9,7 @@ from numba.core.registry import cpu_target
 
 from unolab.engine.compiled.cache import digest
 from unolab.engine.compiled.jit import Kernel
-from unolab.strategies.framework.compiler.codegen.storage import WORD
+from unolab.strategies.framework.compiler.codegen.storage import PART_BYTES
 from unolab.strategies.framework.compiler.codegen.values import (
     INT64,
     Cells,
@@ -82,13 +82,13 @@ def _for_numba(code: Objects, context: Any, value: Value) -> tuple[Any, Any]:
     item = Kind.FLOAT if cells.item.kind > Kind.INT else Kind.INT
     kind = types.Array(TYPES[item], 1, "C")
     array = context.make_array(kind)(context, code.builder)
-    start = code.builder.mul(code.index(value.items[1]), INT64(WORD))
+    start = code.builder.mul(code.index(value.items[1]), INT64(PART_BYTES))
     context.populate_array(
         array,
         data=code.at(cells.code, start, item.llvm),
         shape=[code.index(code.length(value))],
-        strides=[INT64(WORD)],
-        itemsize=INT64(WORD),
+        strides=[INT64(PART_BYTES)],
+        itemsize=INT64(PART_BYTES),
         meminfo=None,
     )
     return kind, array._getvalue()

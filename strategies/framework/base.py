@@ -191,5 +191,10 @@ def is_our_module(name: str) -> bool:
     return package == "unolab" and (part != "strategies" or module in {"framework", *BUILT_IN})
 
 
+def is_built_in_module(name: str) -> bool:
+    """Whether it is of a built-in strategy, and not of what they all stand on."""
+    return name.startswith("unolab.strategies.") and name.split(".")[2] in BUILT_IN
+
+
 def parameters_of(strategy: Strategy) -> dict[str, Any]:
     return {parameter.name: getattr(strategy, parameter.name) for parameter in fields(strategy)}

@@ -12,6 +12,7 @@ import inspect
 import operator
 import sys
 from collections.abc import Iterable
+from dataclasses import fields
 from enum import EnumType
 from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
@@ -21,7 +22,7 @@ import numpy as np
 
 from unolab.engine.cards import Card
 from unolab.engine.compiled.cache import digest
-from unolab.strategies.framework.base import Strategy, is_our_module
+from unolab.strategies.framework.base import Strategy, is_built_in_module, is_our_module
 from unolab.strategies.framework.bytecode import names_read, with_nested
 from unolab.strategies.framework.compiler.library.replacing import REPLACEMENTS
 from unolab.strategies.framework.compiler.parameters import Layout
@@ -76,7 +77,7 @@ class _Reader:
             return kind, value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
         if callable(value) and _is_fixed(value):
             name = getattr(value, "__module__", None), value.__qualname__
-            return "fixed", name, self.each(_patches(value))
+            return "fixed", name, self.each(_patchable(value))
         if kind is CodeType:
             return _instructions(value), self.each(value.co_consts)
         if kind is FunctionType:
@@ -107,8 +108,10 @@ class _Reader:
         code = function.__wrapped__.__code__
         if function.__wrapped__.__defaults__ or code.co_kwonlyargcount or code.co_flags & VARIADIC:
             raise _Opaque
+        attributes = {k: v for k, v in vars(function).items() if k[0] != "_"}
+        del attributes["cache_parameters"]
         found = function.__wrapped__ if code.co_argcount else function()
-        return "cached", code.co_argcount, self.describe(found)
+        return "cached", code.co_argcount, self.each([found, attributes])
 
     def describe_class(self, kind: type) -> object:
         if kind.__module__.partition(".")[0] in {"numpy", *sys.stdlib_module_names} - {"__main__"}:
@@ -154,11 +157,16 @@ def _is_ours(function: Any) -> bool:
     return is_our_module(module) and module.startswith(("unolab.engine.", "unolab.strategies."))
 
 
-def _patches(kind: Any) -> list[tuple[str, FunctionType]]:
-    """The methods that somebody has put into one of our strategies."""
-    bases = kind.__mro__ if isinstance(kind, type) and issubclass(kind, Strategy) else ()
-    members = [item for base in bases for item in vars(base).items() if item[0][:2] != "__"]
-    return [(name, m) for name, m in members if type(m) is FunctionType and not _is_ours(m)]
+def _patchable(ours: Any) -> list[object]:
+    """The functions and constants that one of our strategies reaches. A user may replace them."""
+    found: list[object] = []
+    if isinstance(ours, type) and issubclass(ours, Strategy):
+        parameters = {field.name for field in fields(ours)}  # the instance has those that count
+        members = (item for base in ours.__mro__ for item in vars(base).items())
+        found = [each for name, each in members if name[:2] != "__" and name not in parameters]
+    elif type(ours) is FunctionType and is_built_in_module(ours.__module__):
+        found = [_look_up(ours, dotted) for dotted in names_read(ours.__code__)]
+    return [each for each in found if type(each) in (*SPELLED, tuple, FunctionType)]
 
 
 def _attributes(value: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """An unchanged class is not translated again, and a changed one never gets its old code."""
 
+import functools
 import sys
 from importlib import import_module, invalidate_caches
 from unittest.mock import Mock
@@ -127,3 +128,34 @@ def test_an_unchanged_class_is_not_translated_again(written, monkeypatch):
     monkeypatch.setattr(linking, "_names", {})  # as in a new process
     monkeypatch.setattr(linking, "_translate", Mock(side_effect=AssertionError))
     assert play(written(PLAIN["array"], 1)) == first
+
+
+@pytest.mark.parametrize(
+    ("strategy", "place", "value"),
+    [
+        ("heuristic", "unolab.strategies.heuristic.sting", lambda view, card: 0),
+        ("bluffer", "unolab.strategies.heuristic.sting", lambda view, card: 0),
+        ("learned", "unolab.strategies.learned.features.counting", lambda senses, view: False),
+        ("expert", "unolab.strategies.expert.facts.REMEMBERED", 5),
+        ("keeper", "unolab.Strategy.BONUS", 5),
+    ],
+)
+def test_a_patch_of_what_a_built_in_reaches_changes_its_key(monkeypatch, strategy, place, value):
+    catalog = Catalog()
+    layout = layout_of(catalog[catalog.name(strategy)])
+    before = key_of(layout)
+    monkeypatch.setattr(place, value, raising=False)
+    assert before and key_of(layout) != before
+
+
+def test_an_attribute_of_a_cached_function_is_in_the_key():
+    @functools.cache
+    def weight(rank):
+        return rank
+
+    class Mine(Heuristic):
+        def score_card(self, view, card):
+            return weight.bonus * card.is_wild
+
+    keys = {key_of(layout_of(Mine())) for weight.bonus in (1, 2)}
+    assert len(keys) == 2

@@ -1,9 +1,7 @@
 """From a file, a bundled name or a mapping, to a validated config and its strategies."""
 
-import contextlib
 import os
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,8 +41,7 @@ def plan(
     copied = _copied(document)
     try:
         paths = [*_plugin_paths(document), *as_paths(plugins)]
-        with _without_bytecode() if copied else contextlib.nullcontext():
-            catalog = Catalog(paths, document.folder, copied)
+        catalog = Catalog(paths, document.folder, copied)
     except StrategyError:
         raise
     except InputError as error:
@@ -127,16 +124,6 @@ def _copied(document: Document) -> Copied | None:
     folder = path.resolve().parent.parent
     manifest.warn_of_originals(folder)
     return manifest.copied(folder)
-
-
-@contextlib.contextmanager
-def _without_bytecode() -> Iterator[None]:
-    """It would lie beside the copies, with their absolute paths in it."""
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        yield
-    finally:
-        sys.dont_write_bytecode = before
 
 
 def _plugin_paths(document: Document) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Writing files so that a failure loses nothing, and says which file it was."""
+"""Files are written so that a failure loses nothing, and says which file it was."""
 
 import contextlib
 import os
@@ -41,3 +41,11 @@ def blamed_on(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def is_copy(file: Path, other: Path) -> bool:
+    """Or the very same file."""
+    with contextlib.suppress(OSError):
+        is_alike = file.name == other.name and file.read_bytes() == other.read_bytes()
+        return is_alike or file.samefile(other)
+    return False

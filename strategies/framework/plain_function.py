@@ -24,8 +24,13 @@ def written_as(kind: type[Strategy]) -> Any:
     return kind._function if issubclass(kind, FunctionStrategy) else kind
 
 
-@cache  # so that a function is the same strategy wherever it is named
 def class_of(function: FunctionType) -> type[Strategy]:
+    """The same wherever the function is named, until an autoreload gives it other defaults."""
+    return _class_of(function, tuple((p.name, id(p.default)) for p in _parameters(function)))
+
+
+@cache
+def _class_of(function: FunctionType, _defaults: object) -> type[Strategy]:
     parameters = _parameters(function)
     members = {
         "__module__": function.__module__,

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cache, cached_property, lru_cache
+from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -47,6 +48,17 @@ def is_own(value: Any, kind: type[Strategy]) -> bool:
         return package not in sys.stdlib_module_names - {"__main__"} and not is_extension
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__[:-1]}
     return package in packages or not is_library_file(filename)
+
+
+def source_of(raw: bytes) -> str:
+    is_utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return raw.decode("utf-16").replace("\r\n", "\n") if is_utf16 else decode_source(raw)
+
+
+def compile_file(path: Path) -> CodeType:
+    source = source_of(path.read_bytes())
+    remember_source(str(path), source.splitlines(keepends=True))
+    return compile(source, str(path), "exec", dont_inherit=True)
 
 
 def remember_source(filename: str, lines: list[str]) -> None:

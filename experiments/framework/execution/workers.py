@@ -17,6 +17,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from unolab.engine.errors import require_range
+from unolab.strategies.framework.importing import imports_state
 
 Chunk = TypeVar("Chunk")
 Outcome = TypeVar("Outcome")
@@ -77,7 +78,10 @@ class Workers:
             batch_size=1,
             return_as="generator",
             initializer=_serve,
-            initargs=(os.getpid(),),
+            initargs=(
+                os.getpid(),
+                imports_state(),
+            ),  # processes are reused until these change
         )
         with _deaf_to_ctrl_c():
             outcomes = parallel(tasks)
@@ -162,7 +166,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(parent: int) -> None:
+def _serve(parent: int, _imports: int) -> None:
     """A worker process leaves Ctrl-C to its parent, and does not outlive it."""
 
     def follow_parent() -> None:

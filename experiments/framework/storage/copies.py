@@ -17,8 +17,8 @@ from unolab.strategies.framework.base import Strategy, is_built_in, is_our_modul
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.companions import companions
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.plugins import is_copy
 from unolab.strategies.framework.catalog.registry import ENTRIES, Entry
+from unolab.strategies.framework.files import is_copy
 from unolab.strategies.framework.source import is_library_file, reachable
 
 MAX_BYTES = trained.MAX_BYTES  # of a file that a plug-in names

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
-from unolab.strategies.framework.catalog.plugins import source_of
+from unolab.strategies.framework.source import source_of
 
 IMPORTERS = ("import_module", "__import__")
 

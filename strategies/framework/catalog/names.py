@@ -10,9 +10,9 @@ from unolab.engine.errors import InputError, brief, unknown
 from unolab.engine.reading.values import pick
 from unolab.strategies.framework.base import Score, Strategy, StrategyError, parameters_of
 from unolab.strategies.framework.catalog import precedence, trained
-from unolab.strategies.framework.catalog.plugins import load_installed, load_plugin
+from unolab.strategies.framework.catalog.plugins import load_installed, load_plugins
 from unolab.strategies.framework.catalog.precedence import BUILT_IN, OWN, key_of
-from unolab.strategies.framework.catalog.registry import ENTRIES, Entry, make_entry
+from unolab.strategies.framework.catalog.registry import Entry, make_entry
 from unolab.strategies.framework.catalog.spelling import (
     as_if_typed,
     changed,
@@ -20,6 +20,7 @@ from unolab.strategies.framework.catalog.spelling import (
     spell,
     with_settings,
 )
+from unolab.strategies.framework.checks.defaults import unused_defaults
 from unolab.strategies.framework.checks.fingerprint import digest_value
 from unolab.strategies.framework.checks.misnamed import warnings_for
 from unolab.strategies.framework.source import place_of
@@ -50,12 +51,7 @@ class Catalog:
         self._nicknames: dict[str, str] = {}
         self._contested: set[str] = set()  # keys of names that a built-in and a user both have
         self._told: set[object] = set()  # what the user has heard of
-        self.plugged = [
-            entry
-            for path in {path.resolve(): path for path in plugins}.values()
-            for entry in load_plugin(path)
-        ]
-        self._registered = list({id(entry): entry for entry in (*ENTRIES, *self.plugged)}.values())
+        self._registered, self.plugged = load_plugins(plugins)
         self._index()
 
     def __getitem__(self, name: str) -> Strategy:
@@ -182,7 +178,7 @@ class Catalog:
     def _tell_of(self, kind: type[Strategy]) -> None:
         if kind not in self._told:
             self._told.add(kind)
-            for warning in warnings_for(kind):
+            for warning in (*warnings_for(kind), *unused_defaults(kind)):
                 log.warning(warning)
             for word in self._by_class[kind].words if kind in self._by_class else ():
                 self._tell_of_name(key_of(word))

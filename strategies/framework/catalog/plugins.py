@@ -1,28 +1,28 @@
 """Where strategies come from: this package's folder, installed packages, and plug-in files."""
 
-import contextlib
 import hashlib
 import importlib
 import pkgutil
 import sys
+import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
-from importlib.util import decode_source
 from pathlib import Path
 from types import FunctionType, ModuleType
 
 import unolab.strategies
 from unolab.engine.errors import InputError
 from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.catalog.companions import companions
 from unolab.strategies.framework.catalog.registry import ENTRIES, Entry, collecting, register
+from unolab.strategies.framework.files import is_copy
+from unolab.strategies.framework.importing import PLUGIN_PREFIX, importing_for
 from unolab.strategies.framework.plain_function import written_as
-from unolab.strategies.framework.source import is_library_file, remember_source
+from unolab.strategies.framework.source import compile_file, is_library_file
 
 ENTRY_POINT_GROUP = "unolab.strategies"
-
-_imported_by_plugins: set[str] = set()
 
 
 @cache
@@ -44,25 +44,37 @@ def load_installed() -> None:
             raise _explain(error, f"the entry point {point.name} = {point.value}") from error
 
 
-def load_plugin(path: Path) -> list[Entry]:
-    """Run a Python file afresh, and return what it registers."""
+def load_plugins(paths: Iterable[Path]) -> tuple[list[Entry], list[Entry]]:
+    """Run Python files afresh. Returns every entry that then holds, and those of these files."""
+    started, plugged = time.time(), []
+    files = {path.resolve(): path for path in paths}
+    for file, entries in [(file, _load(path, file)) for file, path in files.items()]:
+        # Where one plug-in has imported another, they must agree on its classes.
+        imported = [e for e in ENTRIES if e.since >= started and e.file == file]
+        plugged += imported if _names(imported) >= _names(entries) else entries
+    versions = {(entry.name, entry.file and entry.file.name) for entry in plugged}
+    others = [e for e in ENTRIES if e.built_in or (e.name, e.file and e.file.name) not in versions]
+    return list({id(entry): entry for entry in (*others, *plugged)}.values()), plugged
+
+
+def _load(path: Path, file: Path) -> list[Entry]:
     try:
-        raw = path.read_bytes()
+        file.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read the plug-in {path}: {error.strerror}") from None
-    filename = str(path.resolve())
-    if installed := [entry for entry in ENTRIES if _is_loaded_from(entry, Path(filename))]:
-        return installed  # a built-in or imported file, whose strategies are known already
-    module = ModuleType(f"unolab_plugin_{hashlib.sha256(filename.encode()).hexdigest()[:8]}")
-    module.__file__ = filename
-    sys.modules[module.__name__] = module
+    if built_in := [entry for entry in ENTRIES if entry.built_in and entry.file == file]:
+        return built_in
+    module = ModuleType(PLUGIN_PREFIX + hashlib.sha256(str(file).encode()).hexdigest()[:8])
+    module.__file__ = str(file)
     try:
-        source = source_of(raw)
-        remember_source(filename, source.splitlines(keepends=True))
-        with _importing_from(Path(filename).parent), collecting(module.__name__) as entries:
-            exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+        with importing_for(file, companions(file), {e.module: e.since for e in ENTRIES}):
+            if known := [entry for entry in ENTRIES if _is_imported_from(entry, file)]:
+                return known
+            sys.modules[module.__name__] = module
+            with collecting(module.__name__) as entries:
+                exec(compile_file(file), vars(module))
     except (Exception, SystemExit) as error:
-        raise _explain(error, filename) from error
+        raise _explain(error, str(file)) from error
     named = [value for value in vars(module).values() if isinstance(value, type | FunctionType)]
     imported = [
         e
@@ -74,50 +86,14 @@ def load_plugin(path: Path) -> list[Entry]:
     return entries or imported
 
 
-def source_of(raw: bytes) -> str:
-    is_utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return raw.decode("utf-16").replace("\r\n", "\n") if is_utf16 else decode_source(raw)
-
-
-def is_copy(file: Path, other: Path) -> bool:
-    """Or the very same file."""
-    with contextlib.suppress(OSError):
-        return file.name == other.name and file.read_bytes() == other.read_bytes()
-    return False
-
-
-@contextlib.contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
-    """Like a script, a plug-in can import the modules beside it. They are read afresh too."""
-    while _imported_by_plugins:
-        sys.modules.pop(_imported_by_plugins.pop(), None)
-    before = set(sys.modules)
-    sys.path.insert(0, str(folder))
-    importlib.invalidate_caches()
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        if str(folder) not in sys.path:  # for imports inside its methods
-            sys.path.append(str(folder))
-        for name in set(sys.modules) - before:
-            file = getattr(sys.modules[name], "__file__", None)
-            if (
-                file
-                and not name.startswith("unolab.")
-                and (folder / name.partition(".")[0])
-                in (Path(file).with_suffix(""), *Path(file).parents)
-            ):
-                _imported_by_plugins.add(name)
-
-
-def _is_loaded_from(entry: Entry, path: Path) -> bool:
+def _is_imported_from(entry: Entry, path: Path) -> bool:
     """A result folder's copy of a module that the script has imported is that module."""
-    module = type(entry.strategy).__module__
-    if not (file := getattr(sys.modules.get(module), "__file__", None)):
-        return False
-    is_scripts = not entry.built_in and module not in _imported_by_plugins
-    return Path(file).resolve() == path or (is_scripts and is_copy(Path(file), path))
+    file = getattr(sys.modules.get(type(entry.strategy).__module__), "__file__", None)
+    return bool(file and not entry.built_in and is_copy(Path(file), path))
+
+
+def _names(entries: list[Entry]) -> set[str]:
+    return {entry.name for entry in entries}
 
 
 def _explain(error: BaseException, place: str) -> StrategyError:

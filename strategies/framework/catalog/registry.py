@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import partial
 from operator import attrgetter
+from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, overload
 
@@ -31,6 +32,7 @@ class Entry:
     is_class: bool = True  # otherwise it names one instance of a class
     built_in: bool = False
     module: str = ""  # that registered it
+    file: Path | None = None  # of that module
     since: float = 0.0  # when it did
 
     @property
@@ -107,8 +109,8 @@ def register(
     def add(strategy: Registered) -> Registered:
         entry = make_entry(strategy, name, aliases, family, description)
         module, collected = _collector.get(("", []))
-        registrar = _registering_module()
-        entry = replace(entry, module=registrar, since=time.time())
+        registrar, file = _registering_module()
+        entry = replace(entry, module=registrar, file=file, since=time.time())
         if module and registrar == module:
             collected.append(entry)
         else:  # defining a class again, as notebooks do, replaces it
@@ -180,9 +182,10 @@ def collecting(module: str) -> Iterator[list[Entry]]:
         _collector.reset(token)
 
 
-def _registering_module() -> str:
-    """The innermost module that is being run from the top."""
+def _registering_module() -> tuple[str, Path | None]:
+    """The innermost module that is being run from the top, and its file."""
     frame = inspect.currentframe()
     while frame and frame.f_code.co_name != "<module>":
         frame = frame.f_back
-    return str(frame.f_globals.get("__name__")) if frame else ""
+    name, file = map((frame.f_globals if frame else {}).get, ("__name__", "__file__"))
+    return str(name or ""), Path(file).resolve() if file else None

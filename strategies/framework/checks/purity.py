@@ -7,6 +7,7 @@ give away, `comparison.py` looks for by playing.
 import ast
 import random
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from unolab.engine.cards import Card
 from unolab.engine.errors import unknown
 from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import METHODS, Strategy, StrategyError, fits
+from unolab.strategies.framework.importing import taken_for
 from unolab.strategies.framework.source import UNKNOWN, Unit, method_units, reachable
 
 RANDOM_MODULES = ("random", "numpy.random", "secrets", "uuid")
@@ -55,8 +57,11 @@ def _check_signatures(kind: type[Strategy]) -> None:
 
 
 def _faults(unit: Unit, node: ast.AST, views: set[str], cards: set[str]) -> Iterator[str]:
-    if _is_random(unit.resolve(node)) or _imports_random(node):
+    if _is_random(unit.resolve(node)) or any(map(_is_random_module, _modules_in(node))):
         yield HIDDEN_RANDOMNESS.format(f"`{ast.unparse(node)}`")
+    for name in _modules_in(node):
+        if other := taken_for(name, Path(unit.function.__code__.co_filename)):
+            yield f"`{ast.unparse(node)}` would here give {other}: move it to the top of the file"
     if isinstance(node, ast.Global) or (
         isinstance(node, ast.Nonlocal) and set(node.names) & set(unit.function.__code__.co_freevars)
     ):
@@ -99,11 +104,12 @@ def _is_random_module(name: str) -> bool:
     return any(f"{name}.".startswith(f"{module}.") for module in RANDOM_MODULES)
 
 
-def _imports_random(node: ast.AST) -> bool:
+def _modules_in(node: ast.AST) -> list[str]:
+    """The dotted names that a statement imports."""
     if not isinstance(node, ast.Import | ast.ImportFrom):
-        return False
+        return []
     prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-    return any(_is_random_module(prefix + alias.name) for alias in node.names)
+    return [prefix + alias.name for alias in node.names]
 
 
 def _changed_by(unit: Unit, node: ast.AST) -> ast.AST | None:

@@ -18,7 +18,7 @@ from unolab.experiments.framework.config.start import table_changes
 from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.verifier import Verifier
 from unolab.experiments.framework.execution.workers import Workers
-from unolab.experiments.framework.kinds import experiment_of
+from unolab.experiments.framework.kinds import SWEEP, experiment_of
 from unolab.experiments.framework.loading import Plan
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.result import Result
@@ -137,9 +137,17 @@ def _checkpointed(store: Store | None, archive: Archive, runner: Runner) -> Iter
 
 
 def _stamp(archive: Archive, config: Config, names: list[str]) -> None:
-    rules = table_changes(getattr(config, "rules", Rules()))
-    played_by = (config.seed, rules, RULES_VERSION, names, sorted(archive.sources.items()))
     versions = {name: version(name) for name in ("unolab", "numba", "numpy", "scipy", "nashpy")}
     versions |= {"python": platform.python_version(), "rules": str(RULES_VERSION)}
-    for ledger in archive.ledger.walk():
-        ledger.notes |= {"fingerprint": digest_value(repr(played_by)), "versions": versions}
+
+    def stamp(ledger: Ledger, run: Any) -> str:
+        rules = table_changes(getattr(run, "rules", Rules()))
+        played_by = (run.seed, rules, RULES_VERSION, names, sorted(archive.sources.items()))
+        for each in ledger.walk():
+            each.notes |= {"fingerprint": digest_value(repr(played_by)), "versions": versions}
+        if run.experiment == SWEEP:
+            parts = [stamp(ledger.parts[label], part) for label, part in run.runs.items()]
+            ledger.notes["fingerprint"] = digest_value(parts)
+        return str(ledger.notes["fingerprint"])
+
+    stamp(archive.ledger, config)

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
-from itertools import product
+from itertools import count, product
 from typing import Any, Self
 
 from unolab.engine.cards import Card
@@ -45,20 +45,22 @@ class SweepConfig(Config):
         except InputError as error:
             raise document.locate(error.under(SWEEP)) from None
         base = Document(document.data | {SWEEP: None}, document.places, document.folder)
-        points, runs = {}, {}
+        points, runs = {}, dict[str, Config]()
         for values in product(*axes.values()):
             run, point = base, dict(zip(axes, values, strict=True))
             for key, value in wholes_first(point).items():
                 run = run.changed(key, value, document.places.get((SWEEP, key), SWEEP))
             parsed = parse(run, catalog)
             label = ", ".join(
-                f"{key}={_label(_unlabelled(key, value, parsed, catalog), catalog)}"
+                f"{key}={_label(_unlabelled(key, value, parsed, catalog), catalog, key)}"
                 for key, value in point.items()
             )
-            points[label] = {
-                key: _label(_shown(value, catalog), catalog) for key, value in point.items()
+            shown = {
+                key: _label(_shown(value, catalog), catalog, key) for key, value in point.items()
             }
-            runs[label] = parsed
+            number = _number(label, parsed, runs)
+            shown[[*shown][-1]] += number
+            points[label + number], runs[label + number] = shown, parsed
         first = next(iter(runs.values()))
         written = _plain({"seed": first.seed} | document.data, catalog)
         written.pop("interpret", None)
@@ -118,6 +120,12 @@ def _axes(sweep: object) -> dict[str, list[Any]]:
     return axes
 
 
+def _number(label: str, run: Config, earlier: Mapping[str, Config]) -> str:
+    """What tells a run apart from others whose values read alike. A repeated run is the same."""
+    numbers = (f" ({number})" * (number > 1) for number in count(1))
+    return next(n for n in numbers if earlier.get(label + n, run).stored() == run.stored())
+
+
 def _unlabelled(key: str, value: Any, run: Config, catalog: Catalog) -> Any:
     """A swept value as its counts are filed: a strategy's label may change, so it has no part."""
     if isinstance(value, list | tuple):
@@ -151,18 +159,18 @@ def _is_labelled(value: Any) -> bool:
     return isinstance(value, Mapping) and LABEL in value and bool({"name", "family"} & set(value))
 
 
-def _label(value: Any, catalog: Catalog) -> str:
-    if isinstance(value, Rules):
-        value = {"preset": "paper"} | rule_changes(value)
+def _label(value: Any, catalog: Catalog, key: str = "") -> str:
+    """Stored counts are filed under it."""
     if not isinstance(value, Mapping | list | tuple):
         value = _plain(value, catalog)
     if isinstance(value, Mapping):
         return " ".join(
-            f"{key}=" * (key not in ("preset", "name")) + _label(item, catalog)
-            for key, item in value.items()
+            f"{inner}=" * (inner not in ("preset", "name")) + _label(item, catalog, str(inner))
+            for inner, item in value.items()
         )
     if isinstance(value, list | tuple):
-        return " ".join(_label(item, catalog) for item in value)
+        is_hands = key.rpartition(".")[2] == "hands"
+        return (" / " if is_hands else " ").join(_label(item, catalog) for item in value)
     return value if isinstance(value, str) else spell(value)
 
 
@@ -183,6 +191,11 @@ def _plain(value: Any, catalog: Catalog) -> Any:
         return str(value)
     if isinstance(value, Strategy) or callable(value):
         return catalog.scratch().name(value)
+    if isinstance(value, Rules):
+        changes = Document.of({"preset": "paper"})
+        for key, change in rule_changes(value).items():
+            changes = changes.changed(key, change, key)
+        value = changes.data
     if is_dataclass(value):
         value = as_mapping(value)
     if isinstance(value, Mapping):

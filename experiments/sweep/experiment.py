@@ -4,17 +4,18 @@ import math
 import re
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
+from unolab.engine.errors import InputError
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.report.result import PlayedResult, Result
-from unolab.experiments.framework.text import at_most
+from unolab.experiments.framework.text import at_most, counted
 from unolab.experiments.sweep import figures
 from unolab.experiments.sweep.config import SweepConfig
 from unolab.experiments.sweep.measures import Run, measures
@@ -38,7 +39,7 @@ class SweepResult(PlayedResult[SweepConfig]):
     @property
     def headline(self) -> str:
         keys = " and ".join(next(iter(self.config.points.values())))
-        headline = f"{len(self.runs)} runs compared, over {keys}."
+        headline = f"{counted(len(self.runs), 'run')} compared, over {keys}."
         if not (unsettled := sum(row.get("settled") is False for row in self._rows)):
             return headline
         advised = any(ADVICE in run.headline for run in self.runs.values())
@@ -75,6 +76,10 @@ class SweepResult(PlayedResult[SweepConfig]):
             for label, folder, run in self._folders()
         ]
         return {"rows": self._rows, "runs": runs}
+
+    def _game(self, top: int | None) -> NoReturn:
+        one = f"unolab.load(FOLDER).runs[{next(iter(self.runs))!r}].export(FILE)"
+        raise InputError(f"a sweep is no game: .nfg is for one tournament, as in {one}")
 
     @cached_property
     def _compared(self) -> list[Run]:

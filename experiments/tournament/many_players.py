@@ -101,7 +101,12 @@ class ManyPlayerResult(TournamentResult):
 
     def _equilibrium_row(self) -> tuple[dict[str, Any], Mapping[str, float]]:
         """Under the same keys as with two players; the rates are those of the safest field."""
-        row: dict[str, Any] = {"equilibrium": self._stable_in_words, "settled": self.settled}
+        standing = self.fields[self.fields["stable"]]
+        names = [
+            self._sample.short(name) + " (undecided)" * (not is_settled)
+            for name, is_settled in zip(standing["field"], standing["settled"], strict=True)
+        ]
+        row: dict[str, Any] = {"equilibrium": listed(names) or "none", "settled": self.settled}
         for safest in self.stable_fields[:1]:
             row["win_rate_vs_baseline"] = self.win_rate(safest, self.baseline)
         return row, dict.fromkeys(self.stable_fields[:1], 1.0)

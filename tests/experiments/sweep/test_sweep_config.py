@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+import unolab
 from unolab import Heuristic, Rules
 from unolab.engine.rules import Deck
 from unolab.experiments.framework.loading import plan
@@ -56,8 +57,44 @@ def test_a_part_changes_and_the_rest_of_a_name_or_an_object_stays(first):
 def test_objects_from_python_are_written_as_a_file_has_them():
     [run] = runs({"rules.deck": [Deck(wild=8)], "strategies.0": [Heuristic(attack_at=9)]})
     assert run.rules.deck.wild == 8
-    config = plan(MATCH | {"sweep": {"rules": [STACKING]}}).config
-    assert [run.rules for run in plan(config.document()).config.runs.values()] == [STACKING]
+    assert [run.rules for run in runs({"rules": [STACKING, Rules()]})] == [STACKING, Rules()]
+
+
+def test_the_hands_of_a_start_stay_apart():
+    hands = [[["wild", "wd4"], ["r5"]], [["wild"], ["wd4", "r5"]]]
+    config = plan(MATCH | {"sweep": {"start.hands": hands}}).config
+    shown = [point["start.hands"] for point in config.points.values()]
+    assert shown == ["wild wd4 / r5", "wild / wd4 r5"]
+
+
+def test_runs_that_read_alike_are_numbered_unless_they_are_the_same():
+    def named(view, card, word=""):
+        return 0
+
+    values = [{"word": "a b"}, {"word": ["a", "b"]}, {"word": "a b"}]
+    sweep = {"strategies": [named, "random"], "sweep": {"strategies.0.with": values}}
+    config = plan(MATCH | sweep).config
+    shown = [point["strategies.0.with"] for point in config.points.values()]
+    assert shown == ["word=a b", "word=a b (2)"]
+
+
+def test_each_run_has_the_fingerprint_that_it_has_alone():
+    def prints(**keys):
+        summary = unolab.run(MATCH | {"rounds": 2} | keys, jobs=1).summary
+        return [each["fingerprint"] for each in (summary, *summary.get("runs", ()))]
+
+    whole, *parts = prints(sweep={"seed": [1, 2]})
+    assert parts == prints(seed=1) + prints(seed=2)
+    assert whole != prints(sweep={"seed": [1, 2]}, rules="official")[0]
+
+
+def test_a_field_that_is_undecided_is_called_so():
+    config = {"strategies": ["gaur-2p", "gaur-4p"], "rounds": 60, "sweep": {"players": [3]}}
+    result = unolab.run(config, jobs=1)
+    assert result.table["equilibrium"][0].count("(undecided)") == 2
+    assert result.headline.startswith("1 run compared")
+    with pytest.raises(unolab.InputError, match=r"\.runs\['players=3'\]\.export"):
+        result.export("game.nfg")
 
     def shedder(view, card):
         return card.points

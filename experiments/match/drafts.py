@@ -48,12 +48,16 @@ class Journal:
             checksum = alike and _checksum(path, size)
         return [mark for mark in alike if mark.checksum == checksum]
 
-    def left_behind(self, run: str, deals: int) -> list[tuple[Path, int]]:
-        """This run's files that lack some of its deals, with the deals that they have."""
-        short = [
-            mark for mark in self.marks if mark.file and mark.run == run and mark.deals < deals
-        ]
-        return [(Path(m.file), m.deals) for m in short if m in self.whole(m.frame, Path(m.file))]
+    def left_behind(self, run: str, deals: int) -> list[tuple[Path, Mark]]:
+        """The files that lack some of this run's deals, or are of another run."""
+        short = [m for m in self.marks if m.file and (m.run != run or m.deals < deals)]
+        files = [(self.path.parent / mark.file, mark) for mark in short]
+        return [(path, mark) for path, mark in files if mark in self.whole(mark.frame, path)]
+
+    def way_to(self, path: Path) -> str:
+        """From the folder, if the file lies in it and so moves with it."""
+        folder, path = self.path.parent.resolve(), path.resolve()
+        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
 
     def note(self, mark: Mark) -> None:
         """It takes the place of its draft's last mark, and of those of other runs."""
@@ -109,8 +113,8 @@ class Draft:
         with blamed_on(self.path), self.writer.finished(self.draft) as new:
             size = new.stat().st_size
             checksum = self.mark.checksum if new == self.draft else _checksum(new, size)
-            whole = self.mark._replace(size=size, checksum=checksum, file=str(self.path.resolve()))
-            self.journal.note(whole)
+            file = self.journal.way_to(self.path)
+            self.journal.note(self.mark._replace(size=size, checksum=checksum, file=file))
             new.replace(self.path)
             self.is_whole = True
             self.draft.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """A match from the front door: its result, and its rounds as files or frames."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -66,16 +67,26 @@ def play_match(
         run = result.ledger.notes["run"]
         with Store(outputs.folder).locked():
             outputs.check(run)
-            journal = Journal(outputs.folder)
-            resume_records(outputs.files, config, deals, runner, journal, run)
-            for path, held in journal.left_behind(run, deals):
-                log.warning(
-                    f"{path} has only the first {held * len(config.rotations):,} rounds of this "
-                    "match. Name it again to extend it."
-                )
+            warn_of_files(result, outputs.folder, outputs.files.values())
+            resume_records(outputs.files, config, deals, runner, Journal(outputs.folder), run)
     elif outputs.files:
         write_records(outputs.files, config, deals, runner)
     return result
+
+
+def warn_of_files(result: MatchResult, folder: Path, named: Iterable[Path] = ()) -> None:
+    """Of those that an earlier match wrote, and that this one leaves as they are."""
+    run, written = result.ledger.notes["run"], {path.resolve() for path in named}
+    for path, mark in Journal(folder).left_behind(run, _deals_of(result)):
+        if path.resolve() in written:
+            continue
+        if mark.run != run:
+            log.warning(f"{path} holds the rounds of a match that has been replaced.")
+        else:
+            log.warning(
+                f"{path} has only the first {mark.deals * len(result.config.rotations):,} rounds "
+                "of this match. Name it to `unolab match` again to extend it."
+            )
 
 
 def record_match(

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 ROW_GROUP = 1 << 20
 BLOCK = 1 << 22  # bytes to read at a time
+TAKEN = {"results.csv", "summary.json", "config.yaml", "report.html", "store.npz", "checkpoint.npz"}
 
 
 class CsvWriter:
@@ -167,7 +168,10 @@ def check_targets(
         if writer_for(path) is ParquetWriter and not find_spec("pyarrow"):
             raise InputError(needs_extra(str(path), "parquet", "pyarrow"))
         with blamed_on(path):
-            if path.is_dir() or not (path.parent.is_dir() or path.parent == out):
+            is_inside = out is not None and path.parent.resolve() == out.resolve()
+            if is_inside and path.name.casefold() in TAKEN:
+                raise InputError(f"cannot write {path}: the result folder has a file of that name")
+            if path.is_dir() or not (path.parent.is_dir() or is_inside):
                 raise InputError(f"cannot write {path}: it must be a file in a folder that exists")
             if path.exists() and not may_replace(name, path):
                 raise InputError(f"{path} exists already: use --overwrite to replace it")

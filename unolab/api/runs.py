@@ -10,6 +10,8 @@ from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Progress
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import ConfigLike, PathLike, Plugins, plan
+from unolab.experiments.match.result import MatchResult
+from unolab.experiments.match.running import warn_of_files
 from unolab.strategies.framework.catalog.names import StrategyLike
 
 
@@ -75,13 +77,16 @@ def run(
     changes = given(seed=seed, rounds=rounds, strategies=strategies, tables=tables)
     changes |= given(until_settled=until_settled, tolerance=tolerance)
     changes |= asked(settings, interpret)
+    folder = Path(out).expanduser() if out else None
     result = running.execute(
         plan(config, changes, plugins),
         Workers(jobs, scheduler),
-        Path(out).expanduser() if out else None,
+        folder,
         overwrite=overwrite,
         progress=progress,
     )
+    if folder and isinstance(result, MatchResult):
+        warn_of_files(result, folder)
     return cast(AnyResult, result)
 
 

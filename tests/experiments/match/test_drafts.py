@@ -134,3 +134,19 @@ r.Draft.save = lambda draft: saves.append(save(draft)) if len(saves) < 3 else ha
     resumed = run(kind, 2000, ["events"])
     assert min(played) > 0
     assert resumed == unbroken(kind, 2000, frames=["events"])
+
+
+def test_a_file_that_is_left_behind_is_named_after_a_move_and_by_run(caplog):
+    unolab.match(*DUEL, rounds=40, out="out", records=Path("out/rounds.csv").resolve(), jobs=1)
+    Path("out").rename("moved")
+    unolab.run("moved/config.yaml", out="moved", rounds=80, jobs=1)
+    assert "rounds.csv has only the first 40 rounds" in caplog.text
+    unolab.match(*DUEL, rounds=80, seed=2, out="moved", overwrite=True, jobs=1)
+    assert "rounds.csv holds the rounds of a match that has been replaced" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["results.csv", "Summary.json", "store.npz"])
+def test_a_file_cannot_be_one_of_the_folders_own(name):
+    with pytest.raises(unolab.InputError, match="the result folder has a file of that name"):
+        unolab.match(*DUEL, rounds=2, out="out", records=f"out/{name}", overwrite=True)
+    assert not Path("out").exists()

@@ -35,6 +35,10 @@ def train(task: Task, runner: Runner) -> Strategy:
     return _restored(task, notes["parameters"])
 
 
+def is_unchanged(task: Task, parameters: dict[str, Any]) -> bool:
+    return bool(jsonable(parameters) == jsonable(_stored(task.start)))
+
+
 def _check(task: Task, runner: Runner) -> None:
     """The generations depend on the optimizer, so a verifier looks at the first alone."""
     config, has_digests = task.config, bool(runner.ledger.digests)

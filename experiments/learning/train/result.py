@@ -14,7 +14,7 @@ from unolab.experiments.learning.train.config import TrainConfig
 from unolab.experiments.learning.trials import against_mixture
 from unolab.strategies.framework.catalog import trained
 
-TEST, FILE = "the final test", "trained.json"
+TEST, FILE, UNCHANGED = "the final test", "trained.json", "unchanged"
 TRAINED, START = 0, 1
 LONGEST_SHOWN = 12
 
@@ -67,7 +67,10 @@ class TrainResult(PlayedResult[TrainConfig]):
 
     def warnings(self) -> list[str]:
         unfinished = self.ledger[TEST]["unfinished"][:, TRAINED]
-        return unfinished_warning(int(unfinished.sum()), self._rounds * unfinished.shape[1])
+        found = unfinished_warning(int(unfinished.sum()), self._rounds * unfinished.shape[1])
+        if self.ledger.notes.get(UNCHANGED):
+            found += ["Training changed no parameter. It may need more generations or rounds."]
+        return found
 
     def details(self) -> dict[str, Any]:
         return {

@@ -121,6 +121,14 @@ def test_another_seed_trains_another_strategy(config):
     assert first != second
 
 
+@pytest.mark.parametrize(("learning_rate", "warnings"), [(1e-9, 1), (0.1, 0)])
+def test_a_training_that_changes_nothing_says_so(learning_rate, warnings):
+    config = {"experiment": "train", "strategy": "learned", "optimizer": "gradient"}
+    config |= {"generations": 1, "rounds": 200, "test_rounds": 2, "learning_rate": learning_rate}
+    found = unolab.run(config, jobs=1).warnings()
+    assert sum("changed no parameter" in each for each in found) == warnings
+
+
 def test_gradient_trains_under_house_rules_at_a_full_table():
     rules = {"preset": "official", "stacking": True, "seven_zero": True, "target_score": 150}
     config = GRADIENT | {"players": 3, "rules": rules, "generations": 1, "from_scratch": False}

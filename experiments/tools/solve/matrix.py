@@ -1,5 +1,7 @@
 """Anyone's table of match-ups, brought to one form. One reading must fit, and only one."""
 
+import contextlib
+import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -42,6 +44,11 @@ def read(matrix: MatrixLike, choices: Choices) -> MatchUps:
     path = Path(matrix).expanduser()
     if os.path.isdir(path):  # noqa: PTH112  (it survives overlong names)
         path /= "payoffs.csv"
+    if _is_of_fields(path):
+        raise InputError(
+            f"{path} is from a tournament of more than two sides, and so no two-player game. "
+            "That run's report has its stable fields"
+        )
     text = None if files.is_workbook(path) else read_text(path, files.MAX_BYTES)
     try:
         if text is None:
@@ -49,6 +56,13 @@ def read(matrix: MatrixLike, choices: Choices) -> MatchUps:
         return _of_text(text, choices)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _is_of_fields(path: Path) -> bool:
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        if path.name == "payoffs.csv":
+            return "stable_fields" in json.loads(path.with_name("summary.json").read_bytes())
+    return False
 
 
 def _of_text(text: str, choices: Choices) -> MatchUps:

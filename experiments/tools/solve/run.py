@@ -125,18 +125,22 @@ class CountedSolution(Solution):
 
     @property
     def headline(self) -> str:
-        sure, (one, other, games, *_) = self.certificate, self.pairs.iloc[0]
+        one, other, games, *_ = self.pairs.iloc[0]
         return (
             f"The equilibrium is {self._equilibrium_in_words()}. This is "
-            f"{sure.verdict}{'' if sure.settled else ' a pair'}. More games would tell most "
+            f"{self._verdict}. More games would tell most "
             f"between {one} and {other}, who have played {games:,.0f}.{self._tie_note()}"
         )
 
     def sections(self) -> list[Section]:
         reading, ranking, *rest = super().sections()
         text = ranking.text.replace("over blocks of deals", "from the counts of games")
-        sureness = self._sureness(self.certificate, self.certificate.verdict)
+        sureness = self._sureness(self.certificate, self._verdict)
         return [reading, replace(ranking, text=text), sureness, *rest]
+
+    @property
+    def _verdict(self) -> str:
+        return self.certificate.verdict + " a pair" * (not self.certificate.settled)
 
     def details(self) -> dict[str, Any]:
         pairs = self.pairs.to_dict("records")

@@ -113,3 +113,10 @@ def test_past_the_limit_counts_are_solved_without_intervals(monkeypatch):
     monkeypatch.setattr(run, "MAX_COUNTED", 1)
     solution = solved(("ant", "bee", 3, 0))
     assert solution.certificate is None and "there are none" in solution.reading
+
+
+@pytest.mark.parametrize("path", ["three", "three/payoffs.csv"])
+def test_no_flag_solves_a_tournament_of_three_players(here, no_report, path):
+    unolab.run({"strategies": ["gaur-2p", "random"], "players": 3, "rounds": 60}, out="three")
+    with pytest.raises(unolab.InputError, match="more than two sides"):
+        unolab.solve(path, values="fractions", average=True)

@@ -3,9 +3,12 @@ import subprocess
 import sys
 
 import pytest
+from rich.console import Console
 
 import unolab
+from unolab.cli import output
 from unolab.configs import BUNDLED
+from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.reproduce.config import CLAIMS
 
 HEAVY = ("numba", "nashpy", "pandas", "matplotlib")
@@ -103,3 +106,11 @@ def test_users_text_stays_text_and_json_stays_alone(cli, plugin):
     assert cli(command, "--json", "--records", "r.csv").json["strategies"][0] == "=[red]x[/red]"
     with open("r.csv") as records:  # noqa: PTH123
         assert "0,0,'=[red]x[/red]," in records.read()
+
+
+def test_a_table_too_wide_for_the_terminal_is_parted_and_breaks_no_number(monkeypatch, capsys):
+    monkeypatch.setattr(output, "console", lambda: Console(width=40))
+    row = ["first", *(f"{number},453,824" for number in range(8))]
+    output.print_table(Table(["run", *"abcdefgh"], [row]))
+    words = capsys.readouterr().out.split()
+    assert set(row) <= set(words) and words.count("first") == 4

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 UNLIMITED = 10_000
 ROWS_SHOWN = 60
+GAP, LONGEST_KEPT = 3, 15  # between columns; and a longer word is a name, which may be broken
 
 
 def printable(text: str) -> str:
@@ -65,13 +66,29 @@ def print_table(table: "Table", limit: int | None = None) -> None:
     from rich.table import Column
     from rich.table import Table as Grid
 
-    columns = [Column(printable(name), overflow="fold") for name in table.columns]
-    grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in table.rows[:limit]:
-        grid.add_row(*map(printable, row))
-    console().print(grid)
+    head, *rows = (list(map(printable, row)) for row in (table.columns, *table.rows[:limit]))
+    for number, part in enumerate(_parts([head, *rows], console().width)):
+        columns = [Column(head[index], overflow="fold") for index in part]
+        grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for row in rows:
+            grid.add_row(*(row[index] for index in part))
+        if number:
+            print()
+        console().print(grid)
     if limit and len(table.rows) > limit:
         print_text(f"... and {len(table.rows) - limit:,} more rows, in the report", "dim")
+
+
+def _parts(rows: list[list[str]], width: int) -> list[list[int]]:
+    """Groups of columns that fit with no number broken. Each begins with the first column."""
+    words = [" ".join(column).split() for column in zip(*rows, strict=True)]
+    needs = [min(max(map(len, each), default=0), LONGEST_KEPT) + GAP for each in words]
+    parts = [[0]]
+    for index in range(1, len(needs)):
+        if len(parts[-1]) > 1 and sum(needs[each] for each in (*parts[-1], index)) > width + GAP:
+            parts.append([0])
+        parts[-1].append(index)
+    return parts
 
 
 def print_section(section: "Section", limit: int | None = None) -> None:

@@ -14,7 +14,7 @@ from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList, StrategyName
 
 CHAMPION = "gaur-2p"  # the published one, which is followed through the runs that list it
-ADVICE = " --until-settled plays only what is in doubt, up to a cap of --rounds."
+ADVICE = " To play only what is in doubt, add --until-settled --rounds 1e9 and a new --out."
 DEFAULT_CAP = 1_000_000_000  # rounds a cell, until settled
 MAX_SEATINGS = 50_000
 

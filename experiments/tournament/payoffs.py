@@ -20,6 +20,12 @@ class Profile(NamedTuple):
     kind: str  # the name of its class
     parameters: dict[str, str]  # as they are typed
 
+    def is_spelled_out(self, canonical: str, typed: object) -> bool:
+        """Whether `typed` is this strategy's name, with some of the defaults that it leaves out."""
+        (base, *own), (typed_base, *given) = canonical.split(":"), str(typed).split(":")
+        every = {f"{key}={value}" for key, value in self.parameters.items()}
+        return bool(given) and base == typed_base and set(own) <= set(given) <= every
+
 
 def cohort_tallies(ledger: Ledger) -> list[Tally]:
     return [ledger[f"cohort {index}"] for index in range(len(ledger.notes["cohorts"]))]

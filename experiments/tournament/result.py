@@ -145,7 +145,11 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
 
     def _index(self, name: str) -> int:
         names = self._with_baseline.names
-        return names.index(name if name in names else self.config.naming.find(name, names))
+        if name not in names:
+            profiles = self._counts.profiles
+            spelled_out = (each for each in names if profiles[each].is_spelled_out(each, name))
+            name = next(spelled_out, None) or self.config.naming.find(name, names)
+        return names.index(name)
 
     def _has(self, alias: str, among: Iterable[str]) -> bool:
         return any(alias in self.config.naming.aliases.get(name, ()) for name in among)

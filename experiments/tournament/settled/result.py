@@ -159,7 +159,8 @@ class SettledResult(TournamentResult):
         """`where` the answer is met: "against it", say."""
         if len(self.strategies) == 1:
             return "This is settled, since no other strategy is listed."
-        bound = f"no listed strategy gains more than {at_most(self.regret_bound)} {where}"
+        gain = f"more than {at_most(self.regret_bound)}" if self.regret_bound else "anything"
+        bound = f"no listed strategy gains {gain} {where}"
         if self.settled:
             return f"This is settled: with 95% confidence, {bound}.{self._ties_in_words}"
         cap = f"This is not settled: the cap of {counted(self.config.rounds, self._unit)} a cell"

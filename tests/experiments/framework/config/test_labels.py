@@ -173,3 +173,14 @@ def test_a_sweep_replays_nothing_for_a_label(here, no_report, no_play):
     assert list(run("New").table["baseline"]) == ["New keeper", "New champion"] * 2
     again = unolab.run("out/config.yaml", out="out", jobs=1)
     assert "New 5" in list(again.runs.values())[-1].matrix()
+
+
+def test_a_result_knows_a_name_with_its_defaults_spelled_out():
+    entry = {"name": "keeper", "grid": {"danger": [2, 3], "finish": [2, 5]}}
+    result = unolab.run({"strategies": [entry], "rounds": 200, "rules": "official"}, jobs=1)
+    for typed, name in {"danger=3": "", "finish=5:danger=3": ":finish=5"}.items():
+        assert result.win_rate(f"keeper:{typed}", "random") == result.win_rate(
+            f"keeper{name}", "random"
+        )
+    with pytest.raises(unolab.InputError, match="unknown strategy"):
+        result.win_rate("keeper:danger=4")

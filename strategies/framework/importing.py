@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Collection, Iterator, Mapping
 from importlib.machinery import PathFinder, SourceFileLoader
+from itertools import dropwhile
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -136,18 +137,21 @@ class _FromSource(SourceFileLoader):
 def _run_again_if_edited(
     names: Collection[str], companions: Collection[Path], registered: Mapping[str, float]
 ) -> None:
-    """All of them, since one may hold values of another. `sys.modules` has those others first."""
+    """From the first that was edited on, since those imported after it may hold its values."""
     files = {name: file for name in list(sys.modules) if name in names and (file := _file_of(name))}
-    edited = [file for name, file in files.items() if _is_edited(name, file, registered.get(name))]
     data = [file for file in companions if file.suffix != ".py" and file in _seen]
-    edited += [file for file in data if _seen[file][1] != _stamp(file)]
-    if files and edited:
-        log.warning(
-            f"{edited[0].name} has changed, so these modules are run again: {', '.join(files)}.",
-            extra={"heading": "Note"},
-        )
-        for name, file in files.items():
-            exec(compile_file(file), vars(sys.modules[name]))
+    has_new_data = any(_seen[file][1] != _stamp(file) for file in data)
+
+    def is_current(name: str) -> bool:
+        may_read_data = files[name] in companions or name in registered
+        is_edited = _is_edited(name, files[name], registered.get(name))
+        return not (is_edited or (has_new_data and may_read_data))
+
+    if stale := list(dropwhile(is_current, files)):
+        note = f"After an edit, these modules are run again: {', '.join(stale)}."
+        log.warning(note, extra={"heading": "Note"})
+    for name in stale:
+        exec(compile_file(files[name]), vars(sys.modules[name]))
 
 
 def _is_edited(name: str, file: Path, registered_at: float | None) -> bool:
@@ -184,7 +188,8 @@ def _file_of(name: str) -> Path | None:
     if name.partition(".")[0] in ("__main__", "unolab") or name.startswith(PLUGIN_PREFIX):
         return None
     file = str(getattr(sys.modules.get(name), "__file__", ""))
-    return Path(file).resolve() if file.endswith(".py") and not is_library_file(file) else None
+    is_users = file.endswith(".py") and not is_library_file(file) and "dist-packages" not in file
+    return Path(file).resolve() if is_users and Path(file).is_file() else None
 
 
 def _lies_in(folder: Path, name: str) -> bool:

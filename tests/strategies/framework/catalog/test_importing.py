@@ -111,6 +111,15 @@ def test_a_helper_that_the_script_imported_is_read_again(plugin, runs_before):
     assert sys.modules["taste"] is taste
 
 
+def test_a_helper_that_the_script_imported_reads_an_edited_data_file(plugin):
+    plugin(mine(top="from taste import WILD"))
+    save("taste.py", "from pathlib import Path\nWILD = int(Path('wild.txt').read_text())")
+    for wild in (-1, 1):
+        save("wild.txt", str(wild))
+        imported("taste", ".")
+        assert rate("mine", "mine.py") == expected(wild)
+
+
 def test_what_the_script_has_set_in_an_unedited_helper_counts(plugin):
     plugin(mine(top="import taste", weight="taste.WILD"))
     save("taste.py", "WILD = 0")

@@ -67,7 +67,10 @@ def print_table(table: "Table", limit: int | None = None) -> None:
     from rich.table import Table as Grid
 
     head, *rows = (list(map(printable, row)) for row in (table.columns, *table.rows[:limit]))
-    for number, part in enumerate(_parts([head, *rows], console().width)):
+    words = [" ".join(column).split() for column in zip(head, *rows, strict=True)]
+    needs = [min(max(map(len, each), default=0), LONGEST_KEPT) for each in words]
+    widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
+    for number, part in enumerate(_parts(needs, widths, console().width)):
         columns = [Column(head[index], overflow="fold") for index in part]
         grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for row in rows:
@@ -79,13 +82,14 @@ def print_table(table: "Table", limit: int | None = None) -> None:
         print_text(f"... and {len(table.rows) - limit:,} more rows, in the report", "dim")
 
 
-def _parts(rows: list[list[str]], width: int) -> list[list[int]]:
+def _parts(needs: list[int], widths: list[int], width: int) -> list[list[int]]:
     """Groups of columns that fit with no number broken. Each begins with the first column."""
-    words = [" ".join(column).split() for column in zip(*rows, strict=True)]
-    needs = [min(max(map(len, each), default=0), LONGEST_KEPT) + GAP for each in words]
     parts = [[0]]
     for index in range(1, len(needs)):
-        if len(parts[-1]) > 1 and sum(needs[each] for each in (*parts[-1], index)) > width + GAP:
+        wider = [*parts[-1], index]
+        # rich narrows the widest columns to one width, which has to hold the longest word.
+        least = max(needs[each] for each in wider)
+        if len(wider) > 2 and sum(min(widths[each], least) + GAP for each in wider) > width + GAP:
             parts.append([0])
         parts[-1].append(index)
     return parts

@@ -44,13 +44,16 @@ class SweepConfig(Config):
             axes = _axes(document.data[SWEEP])
         except InputError as error:
             raise document.locate(error.under(SWEEP)) from None
-        base = Document(document.data | {SWEEP: None}, document.places, document.folder)
+        fixed = {key: _nested(key, value) for key, value in document.data.items()}
+        base = Document(fixed | {SWEEP: None}, document.places, document.folder)
         points, runs = {}, dict[str, Config]()
         for values in product(*axes.values()):
             run, point = base, dict(zip(axes, values, strict=True))
             for key, value in wholes_first(point).items():
-                run = run.changed(key, value, document.places.get((SWEEP, key), SWEEP))
+                place = document.places.get((SWEEP, key), SWEEP)
+                run = run.changed(key, _nested(key, value), place)
             parsed = parse(run, catalog)
+            point = {key: _as_read(key, value, parsed) for key, value in point.items()}
             label = ", ".join(
                 f"{key}={_label(_unlabelled(key, value, parsed, catalog), catalog, key)}"
                 for key, value in point.items()
@@ -118,6 +121,22 @@ def _axes(sweep: object) -> dict[str, list[Any]]:
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(f"this sweep has {runs:,} runs; it needs 1 to {MAX_RUNS}")
     return axes
+
+
+def _nested(key: str, value: Any) -> Any:
+    """A sweep writes a `Rules` as its changes, with keys such as `deck.wild`."""
+    if split_key(key) != ("rules",) or not isinstance(value, Mapping):
+        return value
+    rules = Document()
+    for inner, item in wholes_first(value).items():
+        rules = rules.changed(inner, item, key)
+    return rules.data
+
+
+def _as_read(key: str, value: Any, run: Config) -> Any:
+    """As a seed, 007 is 7. As a name it is not."""
+    is_number = isinstance(getattr(run, str(split_key(key)[0]), None), int | Rules)
+    return int(value) if is_number and isinstance(value, str) and value.isdecimal() else value
 
 
 def _number(label: str, run: Config, earlier: Mapping[str, Config]) -> str:
@@ -192,10 +211,7 @@ def _plain(value: Any, catalog: Catalog) -> Any:
     if isinstance(value, Strategy) or callable(value):
         return catalog.scratch().name(value)
     if isinstance(value, Rules):
-        changes = Document.of({"preset": "paper"})
-        for key, change in rule_changes(value).items():
-            changes = changes.changed(key, change, key)
-        value = changes.data
+        value = {"preset": "paper"} | rule_changes(value)
     if is_dataclass(value):
         value = as_mapping(value)
     if isinstance(value, Mapping):

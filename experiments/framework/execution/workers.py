@@ -78,10 +78,8 @@ class Workers:
             batch_size=1,
             return_as="generator",
             initializer=_serve,
-            initargs=(
-                os.getpid(),
-                imports_state(),
-            ),  # processes are reused until these change
+            # Processes are reused until these change.
+            initargs=(os.getpid(), imports_state()),
         )
         with _deaf_to_ctrl_c():
             outcomes = parallel(tasks)

@@ -58,6 +58,31 @@ def test_objects_from_python_are_written_as_a_file_has_them():
     [run] = runs({"rules.deck": [Deck(wild=8)], "strategies.0": [Heuristic(attack_at=9)]})
     assert run.rules.deck.wild == 8
     assert [run.rules for run in runs({"rules": [STACKING, Rules()]})] == [STACKING, Rules()]
+    [run] = runs({"rules": [STACKING], "rules.deck.wild": [2]})
+    assert run.rules == Rules(stacking=True, deck=Deck(wild=2))
+    [run] = runs({"rules.deck.skip": [1]}, {"rules": STACKING})
+    assert run.rules == Rules(stacking=True, deck=Deck(wild=8, skip=1))
+
+    def shedder(view, card):
+        return card.points
+
+    config = plan(MATCH | {"sweep": {"strategies.0": [shedder]}}).config
+    assert list(config.runs) == ["strategies.0=shedder"]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "shown"),
+    [
+        ("rules", STACKING, "paper stacking=true deck.wild=8"),
+        ("rules", {"deck": {"wild": 8}}, "deck=wild=8"),
+        ("rules.hand_size", "05", "5"),
+        ("seed", "01", "1"),
+    ],
+)
+def test_runs_keep_the_labels_that_stored_counts_are_filed_under(key, value, shown):
+    config = plan(MATCH | {"sweep": {key: [value]}}).config
+    for each in (config, plan(config.document()).config):
+        assert each.points == {f"{key}={shown}": {key: shown}}
 
 
 def test_the_hands_of_a_start_stay_apart():
@@ -95,9 +120,3 @@ def test_a_field_that_is_undecided_is_called_so():
     assert result.headline.startswith("1 run compared")
     with pytest.raises(unolab.InputError, match=r"\.runs\['players=3'\]\.export"):
         result.export("game.nfg")
-
-    def shedder(view, card):
-        return card.points
-
-    config = plan(MATCH | {"sweep": {"strategies.0": [shedder]}}).config
-    assert list(config.runs) == ["strategies.0=shedder"]

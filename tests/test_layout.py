@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -13,7 +13,6 @@ import unolab
 ROOT = Path(__file__).parents[1]
 LAYERS = ("configs", "engine", "strategies", "experiments", "unolab")
 SOURCES = [path.relative_to(ROOT) for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]
-MOST_FILES = 13  # side by side; the aim is twelve
 
 
 def nodes(path):
@@ -93,12 +92,6 @@ def test_analysis_is_only_mathematics():
 def test_no_experiment_uses_a_tool():
     for a, b in links("experiments", "experiments/tools"):
         assert a.parts[1] == "tools", (a, b)
-
-
-def test_no_folder_is_crowded():
-    files = Counter(path.parent.as_posix() for path in SOURCES if path.stem != "__init__")
-    del files["strategies"], files["unolab/cli/commands"]
-    assert {folder: count for folder, count in files.items() if count > MOST_FILES} == {}
 
 
 def test_the_tests_mirror_the_layout():

@@ -17,7 +17,6 @@ from unolab.experiments.analysis.intervals import (
     is_thin,
 )
 from unolab.experiments.analysis.naming import Naming
-from unolab.experiments.analysis.narrow import mixtures
 
 RESAMPLES = 200
 AT_A_TIME = 10
@@ -35,7 +34,7 @@ class Estimates(NamedTuple):
 @dataclass(frozen=True)
 class Sample:
     names: Sequence[str]
-    wins: Floats  # [block, row, column]; a large one is `Narrow`
+    wins: Floats  # [block, row, column]
     rounds: Floats  # [block]: in each cell
     players: int = 2
     naming: Naming = field(default_factory=Naming)
@@ -132,4 +131,4 @@ class Sample:
         for _ in range(RESAMPLES // AT_A_TIME):
             counts = random.multinomial(blocks, np.full(blocks, 1 / blocks), AT_A_TIME)
             weights = counts / (counts @ self.rounds)[:, None]
-            yield from mixtures(weights, self.wins)
+            yield from np.tensordot(weights, self.wins, 1)

@@ -9,8 +9,12 @@ import pandas as pd
 
 from unolab.engine.errors import InputError
 from unolab.experiments.analysis import ratings
-from unolab.experiments.analysis.challenge import Challenge, more_rounds
-from unolab.experiments.analysis.fields import best_deviants, best_response_path
+from unolab.experiments.analysis.certificate import (
+    Challenge,
+    best_deviants,
+    best_response_path,
+    more_rounds,
+)
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.matrix import sections

@@ -6,7 +6,6 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis.intervals import length, seat_shares
-from unolab.experiments.analysis.narrow import stacked
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
@@ -57,7 +56,7 @@ class Payoffs:
             return wins + (deals[block] - wins.T) if sides == 2 else wins
 
         self.unfinished = 0
-        wins = stacked(map(wins_in, range(blocks)), (blocks, len(names), len(names)))
+        wins = np.fromiter(map(wins_in, range(blocks)), (float, (len(names), len(names))), blocks)
         rotations = sides if sides > 2 else 1
         self._summarize(config, ledger, wins, rotations * len(joined) ** 2)
         self.rounds_played = int(deals.sum()) * rotations * len(names) ** 2

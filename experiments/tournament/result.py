@@ -12,7 +12,7 @@ import pandas as pd
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.engine.reading.values import normal
-from unolab.experiments.analysis.challenge import verdict
+from unolab.experiments.analysis.certificate import verdict
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.analysis.sample import Estimates
 from unolab.experiments.framework.report.matrix.findings import MatrixFindings

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unolab.experiments.analysis.settling.evidence import Evidence
-from unolab.experiments.analysis.settling.schedule import SURVEY, answer, settle, stages_in_doubt
+from unolab.experiments.analysis.settling import SURVEY, Evidence, answer, settle, stages_in_doubt
 
 TOLERANCE = 0.0005
 

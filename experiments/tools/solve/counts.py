@@ -16,11 +16,13 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis import ratings
 from unolab.experiments.analysis.certificate import (
     Certificate,
+    growth_needed,
     growth_to_steady,
     shortfall,
     support_frequency,
+    two_digits,
+    verdict,
 )
-from unolab.experiments.analysis.challenge import growth_needed, two_digits, verdict
 from unolab.experiments.analysis.intervals import CONFIDENCE, SHARE, Interval, bounds
 from unolab.experiments.analysis.nash import Equilibrium, advantages
 from unolab.experiments.analysis.sample import RESAMPLES, Estimates, Sample

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unolab.experiments.analysis import relations
+from unolab.experiments.analysis import structure
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
@@ -113,15 +113,15 @@ class CountedSolution(Solution):
         place = self.strategies.index
         sure = [
             found
-            for found in relations.dominated(Sample.exact(sample.names, sample.matrix))
+            for found in structure.dominated(Sample.exact(sample.names, sample.matrix))
             if (low[place(found.dominated_by)] > high[place(found.strategy)]).all()
         ]
-        return pd.DataFrame(sure, columns=relations.Dominance._fields)
+        return pd.DataFrame(sure, columns=structure.Dominance._fields)
 
     @cached_property
     def cycles(self) -> pd.DataFrame:
         sure = Sample.exact(self.strategies, self._sample.sure_leads())
-        return pd.DataFrame(relations.cycles(sure), columns=relations.Cycle._fields)
+        return pd.DataFrame(structure.cycles(sure), columns=structure.Cycle._fields)
 
     @property
     def headline(self) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Interval, length, seat_shares
 from unolab.experiments.analysis.sample import Sample
-from unolab.experiments.analysis.settling.evidence import covered
+from unolab.experiments.analysis.settling import covered
 from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.storage.ledger import Ledger

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unolab.experiments.analysis.challenge import Challenge, challenge
+from unolab.experiments.analysis.certificate import Challenge, challenge
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.analysis.settling.evidence import Candidate
+from unolab.experiments.analysis.settling import Candidate
 from unolab.experiments.framework.report.matrix.sections import ranked, ranking_section
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.text import counted, listed

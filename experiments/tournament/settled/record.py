@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.settling.evidence import Evidence, Stage
+from unolab.experiments.analysis.settling import Evidence, Stage
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.payoffs import Payoffs

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.challenge import MAX_GROWTH, two_digits
+from unolab.experiments.analysis.certificate import MAX_GROWTH, two_digits
 from unolab.experiments.analysis.intervals import Interval, gap, share
-from unolab.experiments.analysis.settling.evidence import Candidate, Stage
-from unolab.experiments.analysis.settling.schedule import answer
+from unolab.experiments.analysis.settling import Candidate, Stage, answer
 from unolab.experiments.framework.report.matrix import sections
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import to_csv

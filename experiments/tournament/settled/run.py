@@ -12,8 +12,16 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.drivers.tree import play_tree_by_deal
-from unolab.experiments.analysis.settling.evidence import Candidate, Evidence, Stage, covered
-from unolab.experiments.analysis.settling.schedule import SURVEY, answer, settle, stages_in_doubt
+from unolab.experiments.analysis.settling import (
+    SURVEY,
+    Candidate,
+    Evidence,
+    Stage,
+    answer,
+    covered,
+    settle,
+    stages_in_doubt,
+)
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.seatings import play_seatings
 from unolab.experiments.framework.storage.ledger import ByBlock, Counts, Tally

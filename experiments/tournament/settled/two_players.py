@@ -6,8 +6,12 @@ import numpy as np
 import pandas as pd
 
 from unolab.experiments.analysis import nash
-from unolab.experiments.analysis.certificate import Certificate, shortfall, support_frequency
-from unolab.experiments.analysis.challenge import verdict
+from unolab.experiments.analysis.certificate import (
+    Certificate,
+    shortfall,
+    support_frequency,
+    verdict,
+)
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.matrix.sections import ranked
 from unolab.experiments.tournament.settled.result import SettledResult

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.experiments.analysis.challenge import challenge
+from unolab.experiments.analysis.certificate import challenge
 from unolab.experiments.analysis.intervals import Interval, gap
 from unolab.experiments.analysis.sample import Estimates
 from unolab.experiments.analysis.symmetric import against, symmetric_equilibrium

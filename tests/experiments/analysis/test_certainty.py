@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from support.samples import ROCK_PAPER_SCISSORS, allowance, ladder, sampled
-from unolab.experiments.analysis.certificate import certify
-from unolab.experiments.analysis.challenge import challenge
-from unolab.experiments.analysis.fields import best_deviants, best_response_path
+from unolab.experiments.analysis.certificate import (
+    best_deviants,
+    best_response_path,
+    certify,
+    challenge,
+)
 from unolab.experiments.analysis.intervals import ratio
 from unolab.experiments.analysis.nash import equilibrium
 

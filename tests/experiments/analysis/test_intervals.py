@@ -7,7 +7,7 @@ from scipy.stats import binomtest, norm, t
 import unolab
 from support.samples import ladder, sampled
 from unolab.experiments.analysis import intervals
-from unolab.experiments.analysis.challenge import challenge
+from unolab.experiments.analysis.certificate import challenge
 from unolab.experiments.analysis.intervals import Interval, gap, length, ratio, share
 from unolab.experiments.analysis.ratings import ELO_SCALE, elo
 from unolab.experiments.analysis.sample import Sample

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from support.samples import ROCK_PAPER_SCISSORS, allowance, ladder, sampled
-from unolab.experiments.analysis import ratings, relations
-from unolab.experiments.analysis.dynamics import replicator
+from unolab.experiments.analysis import ratings, structure
 from unolab.experiments.analysis.effects import effects
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.analysis.structure import replicator
 
 RATINGS = np.array([150.0, 20, -70, -100])
 BY_ELO = 1 / (1 + 10 ** (-np.subtract.outer(RATINGS, RATINGS) / 400))
@@ -61,21 +61,21 @@ def test_intervals_of_ratings_are_honest(rating, truth):
 
 
 def test_only_significant_dominance_is_reported():
-    found = relations.dominated(sampled(ladder(0.1, 0.0999, 0), 64_000))
+    found = structure.dominated(sampled(ladder(0.1, 0.0999, 0), 64_000))
     assert [each.strategy for each in found] == ["s2"]
-    assert relations.dominated(exact(ROCK_PAPER_SCISSORS)) == []
+    assert structure.dominated(exact(ROCK_PAPER_SCISSORS)) == []
 
 
 def test_only_significant_cycles_are_reported():
-    assert relations.cycles(exact(ROCK_PAPER_SCISSORS)) == [(("a", "c", "b"), 0.5)]
+    assert structure.cycles(exact(ROCK_PAPER_SCISSORS)) == [(("a", "c", "b"), 0.5)]
     noise = sampled(np.full((12, 12), 0.5), 6400)
-    assert relations.cycles(noise) == []
-    assert relations.cycles(Sample.exact(noise.names, noise.matrix))
+    assert structure.cycles(noise) == []
+    assert structure.cycles(Sample.exact(noise.names, noise.matrix))
 
 
 def test_a_cycle_without_a_triangle_is_found():
     ring = np.roll(np.diag([0.1, 0.2, 0.3, 0.4]), 1, axis=1)
-    assert relations.cycles(exact(0.5 + ring - ring.T)) == [(tuple("abcd"), pytest.approx(0.1))]
+    assert structure.cycles(exact(0.5 + ring - ring.T)) == [(tuple("abcd"), pytest.approx(0.1))]
 
 
 def test_the_replicator_follows_the_logistic_curve():

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis import dynamics, nash, ratings, relations
+from unolab.experiments.analysis import nash, ratings, structure
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import RESAMPLES, Sample
 from unolab.experiments.framework.report.display import Shown, shows, table
@@ -67,12 +67,12 @@ class MatrixFindings(ABC):
     @cached_property
     def dominated(self) -> pd.DataFrame:
         """Strategies that another one surely outdoes against every opponent."""
-        return pd.DataFrame(relations.dominated(self._sample), columns=relations.Dominance._fields)
+        return pd.DataFrame(structure.dominated(self._sample), columns=structure.Dominance._fields)
 
     @cached_property
     def cycles(self) -> pd.DataFrame:
         """Up to ten rings in which each strategy surely beats the next, strongest first."""
-        return pd.DataFrame(relations.cycles(self._sample), columns=relations.Cycle._fields)
+        return pd.DataFrame(structure.cycles(self._sample), columns=structure.Cycle._fields)
 
     def _leaders(self, top: int | None) -> pd.DataFrame:
         return self.ranking.iloc[: checked_top(top)]
@@ -126,7 +126,7 @@ class PairFindings(MatrixFindings):
     @cached_property
     def dynamics(self) -> pd.DataFrame:
         """Each strategy's share over time, under replicator dynamics from an even start."""
-        times, shares = dynamics.replicator(self._sample.matrix, self._solved.weights)
+        times, shares = structure.replicator(self._sample.matrix, self._solved.weights)
         return pd.DataFrame(shares, pd.Index(times, name="time"), self.strategies)
 
     @cached_property

@@ -11,7 +11,7 @@ import unolab
 from support.folders import contents, interrupted
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
-from unolab.experiments.analysis.settling.schedule import SURVEY
+from unolab.experiments.analysis.settling import SURVEY
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import ByBlock, Tally
 from unolab.strategies.framework.catalog.names import Catalog

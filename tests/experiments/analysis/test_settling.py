@@ -5,8 +5,15 @@ import pytest
 
 from support.games import CLOSE, GAMES, TOLERANCE, Game, ring, settled, steps
 from support.samples import allowance
-from unolab.experiments.analysis.settling.evidence import Candidate, Evidence, Stage
-from unolab.experiments.analysis.settling.sequences import PSI, STAKES, lower_bound, upper_bound
+from unolab.experiments.analysis.settling import (
+    PSI,
+    STAKES,
+    Candidate,
+    Evidence,
+    Stage,
+    lower_bound,
+    upper_bound,
+)
 
 
 @pytest.mark.parametrize(

@@ -1,136 +1,73 @@
 """Study Uno as a game: strategies, tournaments, equilibria and round lengths.
 
-The names in `__all__` are the public interface. They load on first use, so that commands that
-need no kernel start at once.
+The imports under `TYPE_CHECKING` are the one list of public names. Type checkers read them as they
+stand. At run time they are parsed, and each name is imported on first use, so that `import unolab`
+loads neither numba nor pandas. They cannot be the relative imports of a stub file, as lazy_loader
+would need, because in a checkout `unolab.engine` and its siblings lie outside this folder.
 """
 
+import ast
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from unolab import odds
-    from unolab.api.matches import match, record
-    from unolab.api.runs import load, report, reproduce, run
-    from unolab.api.tools import check, list_strategies, replay
-    from unolab.engine.cards import COLORS, Card, Color, Rank
-    from unolab.engine.decisions import Decision
-    from unolab.engine.errors import InputError
-    from unolab.engine.events import Action, Event
-    from unolab.engine.observation.view import Cards, Seat, View
-    from unolab.engine.rules import Rules
-    from unolab.experiments.analysis.intervals import Interval
-    from unolab.experiments.framework.report.result import Result
-    from unolab.experiments.match.records import Records
-    from unolab.experiments.match.result import MatchResult
-    from unolab.experiments.reproduce.experiment import Reproduction
-    from unolab.experiments.sweep.experiment import SweepResult
-    from unolab.experiments.tools.advise.advice import Advice, advise
-    from unolab.experiments.tools.check import Checkup
-    from unolab.experiments.tools.game import Game
-    from unolab.experiments.tools.replay.run import Replay
-    from unolab.experiments.tools.solve.run import Solution, solve
-    from unolab.experiments.tournament.many_players import ManyPlayerResult
-    from unolab.experiments.tournament.tables.result import AllTablesResult
-    from unolab.experiments.tournament.two_players import TwoPlayerResult
-    from unolab.strategies.framework.base import Strategy, StrategyError
-    from unolab.strategies.framework.catalog.registry import register
-    from unolab.strategies.heuristic import Heuristic
-    from unolab.strategies.learned import Learned
-    from unolab.strategies.policy import Policy
+    from unolab import odds as odds
+    from unolab.api.matches import match as match, record as record
+    from unolab.api.runs import load as load, report as report, reproduce as reproduce, run as run
+    from unolab.api.tools import (
+        check as check,
+        list_strategies as list_strategies,
+        replay as replay,
+    )
+    from unolab.engine.cards import COLORS as COLORS, Card as Card, Color as Color, Rank as Rank
+    from unolab.engine.decisions import Decision as Decision
+    from unolab.engine.errors import InputError as InputError
+    from unolab.engine.events import Action as Action, Event as Event
+    from unolab.engine.observation.view import Cards as Cards, Seat as Seat, View as View
+    from unolab.engine.rules import Rules as Rules
+    from unolab.experiments.analysis.intervals import Interval as Interval
+    from unolab.experiments.framework.report.result import Result as Result
+    from unolab.experiments.match.records import Records as Records
+    from unolab.experiments.match.result import MatchResult as MatchResult
+    from unolab.experiments.reproduce.experiment import Reproduction as Reproduction
+    from unolab.experiments.sweep.experiment import SweepResult as SweepResult
+    from unolab.experiments.tools.advise.advice import Advice as Advice, advise as advise
+    from unolab.experiments.tools.check import Checkup as Checkup
+    from unolab.experiments.tools.game import Game as Game
+    from unolab.experiments.tools.replay.run import Replay as Replay
+    from unolab.experiments.tools.solve.run import Solution as Solution, solve as solve
+    from unolab.experiments.tournament.many_players import ManyPlayerResult as ManyPlayerResult
+    from unolab.experiments.tournament.tables.result import AllTablesResult as AllTablesResult
+    from unolab.experiments.tournament.two_players import TwoPlayerResult as TwoPlayerResult
+    from unolab.strategies.framework.base import (
+        Strategy as Strategy,
+        StrategyError as StrategyError,
+    )
+    from unolab.strategies.framework.catalog.registry import register as register
+    from unolab.strategies.heuristic import Heuristic as Heuristic
+    from unolab.strategies.learned import Learned as Learned
+    from unolab.strategies.policy import Policy as Policy
 
 __version__ = "0.1.0"
 
-_HOMES = {
-    "api.matches": ("match", "record"),
-    "api.runs": ("load", "report", "reproduce", "run"),
-    "api.tools": ("check", "list_strategies", "replay"),
-    "experiments.framework.report.result": ("Result",),
-    "experiments.match.records": ("Records",),
-    "experiments.match.result": ("MatchResult",),
-    "experiments.reproduce.experiment": ("Reproduction",),
-    "experiments.sweep.experiment": ("SweepResult",),
-    "experiments.tournament.many_players": ("ManyPlayerResult",),
-    "experiments.tournament.tables.result": ("AllTablesResult",),
-    "experiments.tournament.two_players": ("TwoPlayerResult",),
-    "experiments.tools.check": ("Checkup",),
-    "experiments.tools.replay.run": ("Replay",),
-    "experiments.analysis.intervals": ("Interval",),
-    "experiments.tools.solve.run": ("Solution", "solve"),
-    "experiments.tools.advise.advice": ("Advice", "advise"),
-    "engine.cards": ("COLORS", "Card", "Color", "Rank"),
-    "engine.decisions": ("Decision",),
-    "engine.errors": ("InputError",),
-    "engine.rules": ("Rules",),
-    "experiments.tools.game": ("Game",),
-    "engine.events": ("Action", "Event"),
-    "engine.observation.view": ("Cards", "Seat", "View"),
-    "strategies.framework.base": ("Strategy", "StrategyError"),
-    "strategies.framework.catalog.registry": ("register",),
-    "strategies.heuristic": ("Heuristic",),
-    "strategies.learned": ("Learned",),
-    "strategies.policy": ("Policy",),
-}
+# Type checkers must not see `__getattr__`, or they would accept any misspelled name.
+if not TYPE_CHECKING:
+    _MODULE_OF = {
+        alias.name: node.module
+        for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("unolab")
+        for alias in node.names
+    }
+    __all__ = sorted(_MODULE_OF)
 
-__all__ = [
-    "COLORS",
-    "Action",
-    "Advice",
-    "AllTablesResult",
-    "Card",
-    "Cards",
-    "Checkup",
-    "Color",
-    "Decision",
-    "Event",
-    "Game",
-    "Heuristic",
-    "InputError",
-    "Interval",
-    "Learned",
-    "ManyPlayerResult",
-    "MatchResult",
-    "Policy",
-    "Rank",
-    "Records",
-    "Replay",
-    "Reproduction",
-    "Result",
-    "Rules",
-    "Seat",
-    "Solution",
-    "Strategy",
-    "StrategyError",
-    "SweepResult",
-    "TwoPlayerResult",
-    "View",
-    "advise",
-    "check",
-    "list_strategies",
-    "load",
-    "match",
-    "odds",
-    "record",
-    "register",
-    "replay",
-    "report",
-    "reproduce",
-    "run",
-    "solve",
-]
+    def __getattr__(name: str) -> object:
+        """Import a public name or a public module."""
+        if name in ("environment", "extending", "odds"):
+            return import_module(f"unolab.{name}")
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'unolab' has no attribute {name!r}")
+        return getattr(import_module(_MODULE_OF[name]), name)
 
-
-def _load(name: str) -> Any:
-    if name in ("environment", "extending", "odds"):
-        return import_module(f"unolab.{name}")
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"unolab.{home}"), name)
-    raise AttributeError(f"module 'unolab' has no attribute {name!r}")
-
-
-if not TYPE_CHECKING:  # a checker would take any misspelt name for one that loads late
-    __getattr__ = _load
-
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

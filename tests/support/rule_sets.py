@@ -4,8 +4,7 @@ from dataclasses import fields
 from itertools import combinations, product
 from random import Random
 
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, settings, strategies as st
 
 from unolab.engine.rules import CHOICES, Deck, Rules
 

@@ -63,8 +63,7 @@ def print_text(text: str, style: str = "") -> None:
 
 def print_table(table: "Table", limit: int | None = None) -> None:
     from rich import box
-    from rich.table import Column
-    from rich.table import Table as Grid
+    from rich.table import Column, Table as Grid
 
     head, *rows = (list(map(printable, row)) for row in (table.columns, *table.rows[:limit]))
     words = [" ".join(column).split() for column in zip(head, *rows, strict=True)]

@@ -4,8 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from support.rule_sets import COMBINATIONS, OPTIONS, examples, possible, seeds, tables
 from support.whims import Whimsical

@@ -1,8 +1,7 @@
 import nashpy
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from support.samples import ROCK_PAPER_SCISSORS, ladder
 from unolab.experiments.analysis import nash

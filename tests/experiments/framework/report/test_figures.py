@@ -15,8 +15,7 @@ from matplotlib.figure import Figure
 
 import unolab
 from support.legibility import COLUMN, faults_of, words_of
-from unolab.experiments.framework.report.drawing import figure as saving
-from unolab.experiments.framework.report.drawing import lettering, style
+from unolab.experiments.framework.report.drawing import figure as saving, lettering, style
 from unolab.experiments.framework.report.matrix.figures import heat_map
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.tools.solve.run import Solution

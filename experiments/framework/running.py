@@ -88,7 +88,8 @@ def play(config: Config, runner: Runner) -> None:
 
 
 def result_of(config: Config, ledger: Ledger) -> Result[Any]:
-    return experiment_of(config.experiment).result(config.with_naming(_naming(ledger)), ledger)
+    naming = Naming(**ledger.notes["naming"])
+    return experiment_of(config.experiment).result(config.with_naming(naming), ledger)
 
 
 def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
@@ -105,16 +106,6 @@ def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
     plugins = [str(folder.resolve() / path) for path in result.config.plugins]
     result.config = result.config.model_copy(update={"plugins": plugins})
     return result
-
-
-def _naming(ledger: Ledger) -> Naming:
-    """Format 1 has only an alias for each, in the notes of its kind."""
-    notes = ledger.notes
-    if "naming" in notes:
-        return Naming(**notes["naming"])
-    aliases = {name: profile.get("alias") for name, profile in notes.get("profiles", {}).items()}
-    aliases |= notes.get("aliases", {}) | notes.get("labels", {})
-    return Naming({name: [alias] for name, alias in aliases.items() if alias not in (None, name)})
 
 
 @contextlib.contextmanager

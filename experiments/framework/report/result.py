@@ -17,8 +17,9 @@ from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.parts import Section, Table
-from unolab.experiments.framework.storage.formats import FORMAT_VERSION, jsonable, to_csv, to_json
+from unolab.experiments.framework.storage.formats import jsonable, to_csv, to_json
 from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.storage.migrate import FORMAT_VERSION
 
 if TYPE_CHECKING:
     import pandas as pd

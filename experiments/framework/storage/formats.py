@@ -12,8 +12,6 @@ from unolab.experiments.framework.text import spreadsheet_safe
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 2  # of everything in a result folder
-
 
 def jsonable(value: Any) -> Any:
     """Plain JSON values. What is not a finite number becomes null."""

@@ -1,0 +1,69 @@
+"""Bringing a stored run from an older format up to the current one.
+
+This is the only module that knows what earlier releases wrote. `Archive.read` passes every store
+and checkpoint through `migrate`, so all other code sees the current format alone. The file on the
+disk stays as it is until a run or a report writes it again.
+
+A step changes a *stored run* in place. That is plain data, so that a step does not depend on
+classes which later releases may change:
+
+    config         the run's config, as JSON
+    rules_version  the version of the rules under which it was played
+    sources        a hash for each strategy that a user wrote, by name
+    files          the files in the folder that unolab wrote
+    ledger         tallies  for each key, `deals` (an array) and `counts` (arrays by name)
+                   notes    whatever else the result needs, as JSON
+                   digests  how each strategy played, by table and name
+                   seconds  the time spent playing
+                   parts    a ledger for each run within this one, by name
+
+To change the format, raise `FORMAT_VERSION`, list the steps under that number in `_STEPS`, and add
+folders that the last release wrote to the tests.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+FORMAT_VERSION = 3  # It covers everything in a result folder.
+
+Stored = dict[str, Any]
+
+
+def migrate(run: Stored, version: int) -> None:
+    """Change a stored run of the format `version` into one of the current format."""
+    for target in range(version + 1, FORMAT_VERSION + 1):
+        for step in _STEPS[target]:
+            step(run)
+
+
+def _ledgers(ledger: Stored) -> Iterator[Stored]:
+    """Yield a ledger and those of all the runs within it."""
+    yield ledger
+    for part in ledger["parts"].values():
+        yield from _ledgers(part)
+
+
+def _add_digests(run: Stored) -> None:
+    """Give each ledger an empty table of digests, which format 1 did not record."""
+    for ledger in _ledgers(run["ledger"]):
+        ledger["digests"] = {}
+
+
+def _gather_aliases(run: Stored) -> None:
+    """Collect the aliases, which each kind of experiment kept in a note of its own in format 1."""
+    for ledger in _ledgers(run["ledger"]):
+        notes = ledger["notes"]
+        found = {name: profile.get("alias") for name, profile in notes.get("profiles", {}).items()}
+        found |= notes.get("aliases", {}) | notes.get("labels", {})
+        aliases = {name: [alias] for name, alias in found.items() if alias not in (None, name)}
+        notes["naming"] = {"aliases": aliases, "labels": {}}
+
+
+# The steps that lead to each format from the one before it, in order.
+_STEPS: dict[int, list[Callable[[Stored], None]]] = {
+    2: [
+        _add_digests,
+        _gather_aliases,
+    ],
+    3: [],
+}

@@ -75,6 +75,8 @@ class _Witness:
         def ask(view: View, *about: Any) -> Any:
             try:
                 value = getattr(self.strategy, method)(view, *about)
+                if method.startswith("wants_"):
+                    value = bool(value)
             except (Exception, SystemExit) as error:
                 raise describe_exception(self.name, self.strategy, error, method) from error
             if wanted := self._wanted(method, view, value):
@@ -96,8 +98,6 @@ class _Witness:
             return (
                 None if is_card else f"one of view.playable ({', '.join(map(str, view.playable))})"
             )
-        if not method.startswith("score"):
-            return None if _is_finite(value) else "True or False"
         if not all(map(_is_finite, value if isinstance(value, tuple) else [value])):
             return "a finite number, or a tuple of finite numbers"
         before = [answer.value for answer in self.answers if answer.method == method]

@@ -1,6 +1,7 @@
 """The class that every strategy extends."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
 from types import FunctionType
@@ -14,6 +15,15 @@ from unolab.strategies.framework.bytecode import words_in
 
 # A number or a tuple of numbers. Not a union, so that `super().score_color(...) + 1` still checks.
 Score = Any
+
+# Keywords for `inspect.signature` and `inspect.get_annotations`. From Python 3.14 those evaluate
+# annotations, which fails for a name that is imported only under TYPE_CHECKING.
+_SIGNATURE_OPTIONS: dict[str, Any] = {}
+_ANNOTATION_OPTIONS: dict[str, Any] = {}
+if sys.version_info >= (3, 14):
+    from annotationlib import Format
+
+    _SIGNATURE_OPTIONS["annotation_format"] = _ANNOTATION_OPTIONS["format"] = Format.FORWARDREF
 
 
 class Failure(NamedTuple):
@@ -112,7 +122,7 @@ class Strategy:
             )
         # dataclasses would silently ignore `steer = 3`, written without its annotation.
         overridden = {f.name: f.type for f in fields(cls) if f.name in vars(cls)}
-        cls.__annotations__ = overridden | inspect.get_annotations(cls)
+        cls.__annotations__ = overridden | inspect.get_annotations(cls, **_ANNOTATION_OPTIONS)
         docstring = cls.__doc__
         dataclass(frozen=True)(cls)
         cls.__doc__ = docstring
@@ -151,11 +161,16 @@ def _chooses_card(kind: type[Strategy]) -> bool:
     )
 
 
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Return the signature of a user's function, even if an annotation cannot be evaluated."""
+    return inspect.signature(function, **_SIGNATURE_OPTIONS)
+
+
 def fits(kind: type[Strategy], method: str) -> bool:
     """Whether a method takes the arguments that the game gives it."""
     is_static = isinstance(inspect.getattr_static(kind, method), staticmethod)
     try:
-        inspect.signature(getattr(kind, method)).bind(*METHODS[method][is_static:])
+        signature_of(getattr(kind, method)).bind(*METHODS[method][is_static:])
     except TypeError:
         return False
     return True

@@ -102,30 +102,24 @@ def chosen(strategy: Any, view: View, cards: int) -> int:
 
 def narrowed(strategy: Strategy, view: View, options: int) -> int:
     """Settle what the optional rules ask: the cards left to score, or else the one other move."""
-    if options >> CHALLENGE & 1 and is_yes(strategy.wants_to_challenge(view)):
+    if options >> CHALLENGE & 1 and strategy.wants_to_challenge(view):
         return 1 << CHALLENGE
     answering = view.decision == Decision.ANSWER
     cards = options & ALL_FACES
     if cards & BLUFF and view.rules.challenge and not answering and view.color_counts[view.color]:
-        if is_yes(strategy.wants_to_bluff(view)):
+        if strategy.wants_to_bluff(view):
             return BLUFF
         cards ^= BLUFF
     rest = cards if options >> DECLINE & 1 else 0
     while rest:
         card = CARDS[first_option(rest)]
         if answering:
-            held_back = not is_yes(strategy.wants_to_stack(view, card))
+            held_back = not strategy.wants_to_stack(view, card)
         elif view.decision == Decision.FOLLOW:
-            held_back = not is_yes(strategy.wants_to_follow(view, card))
+            held_back = not strategy.wants_to_follow(view, card)
         else:
-            held_back = is_yes(strategy.wants_to_keep(view, card))
+            held_back = bool(strategy.wants_to_keep(view, card))
         if held_back:
             cards ^= rest & -rest
         rest &= rest - 1
     return cards or 1 << DECLINE
-
-
-def is_yes(answer: bool | None) -> bool:
-    if answer is None or answer != answer:
-        raise ValueError("an answer must be True or False")
-    return answer != 0

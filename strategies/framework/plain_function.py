@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from unolab.engine.cards import Card
 from unolab.engine.observation.view import View
-from unolab.strategies.framework.base import METHODS, Score, Strategy, StrategyError
+from unolab.strategies.framework.base import METHODS, Score, Strategy, StrategyError, signature_of
 
 
 class FunctionStrategy(Strategy):
@@ -46,7 +46,7 @@ def _class_of(function: FunctionType, _defaults: object) -> type[Strategy]:
 def _parameters(function: FunctionType) -> list[inspect.Parameter]:
     name, code = function.__name__, inspect.unwrap(function).__code__
     place = f"{name} ({code.co_filename}, line {code.co_firstlineno})"
-    arguments = list(inspect.signature(function).parameters.values())
+    arguments = list(signature_of(function).parameters.values())
     given = [a for a in arguments[:2] if a.kind <= a.POSITIONAL_OR_KEYWORD and a.default is a.empty]
     if len(given) < 2:
         raise StrategyError(f"{place} must score a card: its first two arguments are (view, card)")

@@ -208,12 +208,12 @@ def compare(body):
         if tag == DOUBT:
             verdict.doubted += 1
             continue
-        _assert_same(tag, word, wanted, f"for {CARDS[face]} in {position.seen}")
+        _assert_same(tag, word, wanted, CARDS[face], position.seen)
         verdict.agreed += 1
     return verdict
 
 
-def _assert_same(tag, word, wanted, where):
+def _assert_same(tag, word, wanted, *where):
     if tag == NO_NUMBER:
         assert values.as_number(Known(wanted)) is None, f"no number, not {wanted!r}, {where}"
         return

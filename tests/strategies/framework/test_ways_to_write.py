@@ -357,3 +357,50 @@ def test_a_function_needs_no_name_and_can_be_defined_again(own_registry):
 def test_a_function_of_another_shape_is_refused(function, cause):
     with pytest.raises(unolab.InputError, match=rf"test_ways_to_write.py, line \d+.*{cause}"):
         rate(function)
+
+
+ANSWERING = """
+@register
+class Mine(Strategy):
+    def score_card(self, view, card):
+        return card.points
+    def answer(self, view, card):
+        others = [each for each in view.playable if not each.is_wild]
+        return {}
+    def wants_to_keep(self, view, card):
+        return self.answer(view, card) if card.is_wild else False
+    def wants_to_stack(self, view, card):
+        return self.answer(view, card)
+    def wants_to_follow(self, view, card):
+        return self.answer(view, card)
+    def wants_to_bluff(self, view):
+        return self.answer(view, view.top)
+    def wants_to_challenge(self, view):
+        return self.answer(view, view.top)
+"""
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "others and card.is_wild",
+        "tuple(others)",
+        "{each.color for each in others}",
+        "others[0] if others else None",
+        "'yes' if others else ''",
+        "float('nan') if others else 0.0",
+    ],
+)
+def test_a_wants_method_follows_pythons_truth_values(plugin, cli, answer):
+    rules = EVERY_OPTION | {"multiples": True}
+    expected = rate("mine", rules=rules, plugins=plugin(ANSWERING.format(f"bool({answer})")))
+    file = plugin(ANSWERING.format(answer))
+    assert rate("mine", rules=rules, plugins=file) == expected
+    assert rate("mine", rules=rules, plugins=file, interpret=True) == expected
+    assert cli("replay mine random --set rules=official --plugin", file).status == 0
+
+
+def test_an_answer_that_is_neither_true_nor_false_is_named(plugin):
+    file = plugin(ANSWERING.format("numpy.array(view.color_counts)") + "import numpy")
+    with pytest.raises(StrategyError, match=r"ValueError at .*mine\.py, line \d+: The truth value"):
+        rate("mine", rules=EVERY_OPTION, plugins=file)

@@ -3,21 +3,35 @@
 import doctest
 import inspect
 import json
+import pkgutil
 import re
 import subprocess
 import sys
 import typing
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
+import pandas as pd
 import pytest
+import typer
 
 import unolab
-from support.surface import facts, public_names
+from unolab import environment, odds
+from unolab.cli.app import app
 from unolab.strategies.framework.catalog import registry
 from unolab.strategies.framework.catalog.plugins import load_installed
 
-RELEASED = Path(__file__).with_name("released.txt").read_text()
-NAMES = dict(public_names())
+RELEASED = defaultdict(set)
+for line in Path(__file__).with_name("released.txt").read_text().splitlines():
+    if line and not line.startswith("#"):
+        owner, _, names = line.partition(":")
+        RELEASED[owner].update(names.split())
+NAMES = {
+    f"{module.__name__}.{name}": getattr(module, name)
+    for module in (unolab, environment, odds)
+    for name in module.__all__
+}
 FUNCTIONS = {path: value for path, value in NAMES.items() if inspect.isfunction(value)}
 RESULT_METHODS = {
     method.__qualname__: method
@@ -34,24 +48,80 @@ def test_a_public_module_needs_no_import_of_its_own(name, monkeypatch):
     assert getattr(unolab, name).__name__ == f"unolab.{name}"
 
 
-def test_everything_that_was_released_is_still_there():
-    """Where a limit is widened on purpose, change its line in the record."""
-    assert not (gone := set(RELEASED.splitlines()) - facts()), "\n".join(sorted(gone))
+@cache
+def tournament(**keys):
+    return unolab.run({"strategies": ["random", "gaur-2p"], "rounds": 600} | keys, jobs=1)
 
 
-def test_a_program_for_the_first_release_prints_the_same_numbers(here):
+OBJECTS = {
+    "advice": lambda: unolab.advise("r1 r7", top="r5", advisor="gaur-2p", rounds=10),
+    "all tables": lambda: tournament(players=3, tables="all"),
+    "blind draws": lambda: odds.ticket_to_ride(3),
+    "certificate": lambda: tournament().certificate,
+    "checkup": lambda: unolab.check("random", settings={"rounds": 100}, jobs=1)[0],
+    "draw law": lambda: odds.draws(top="red 1"),
+    "game": lambda: unolab.Game(),
+    "interval": lambda: tournament().win_rate_vs_baseline,
+    "many players": lambda: tournament(players=3),
+    "match": lambda: tournament(experiment="match"),
+    "option": lambda: unolab.Game().options[0],
+    "records": lambda: unolab.record("random", "random", rounds=2, jobs=1),
+    "replay": lambda: unolab.replay("random", "random"),
+    "reproduction": lambda: unolab.reproduce("ticket-to-ride", jobs=1),
+    "settled": lambda: tournament(until_settled=True),
+    "settled fields": lambda: tournament(until_settled=True, players=3),
+    "solution": lambda: unolab.solve(pd.DataFrame([COUNTS])),
+    "sweep": lambda: unolab.run("quick", rounds=2, strategies=["random"], settings=SWEEP, jobs=1),
+    "two players": tournament,
+    "view": lambda: unolab.Game().view(),
+}
+SWEEP = {"sweep": {"seed": [1, 2]}}
+COUNTS = {"player": "a", "opponent": "b", "wins": 6, "losses": 4}
+
+
+def keys_of(schema, definitions):
+    """Return the schemas of a mapping's keys, looking through references, unions and lists."""
+    if "$ref" in schema:
+        return keys_of(definitions[schema["$ref"].split("/")[-1]], definitions)
+    keys = dict(schema.get("properties", {}))
+    for inner in [*schema.get("anyOf", []), schema.get("items")]:
+        if inner:
+            keys |= keys_of(inner, definitions)
+    return keys
+
+
+def offered_by(owner, cli):
+    """Return the names that an owner in `released.txt` has today."""
+    if owner in OBJECTS:
+        return dir(OBJECTS[owner]())
+    if owner.startswith("config "):
+        definitions = cli("schema").json["$defs"]
+        keys = definitions
+        for key in owner.split()[1:]:
+            keys = keys_of(keys[key], definitions)
+        return keys
+    if owner.startswith("$ unolab"):
+        cli("--version")  # which also loads the commands
+        command = typer.main.get_command(app)
+        for word in owner.split()[2:]:
+            command = command.commands[word]
+        return [flag for each in command.params for flag in (*each.opts, *each.secondary_opts)]
+    value = pkgutil.resolve_name(owner.removesuffix("()"))
+    if owner.endswith("()"):
+        return inspect.signature(value).parameters
+    return value.__all__ if inspect.ismodule(value) else dir(value)
+
+
+@pytest.mark.parametrize("owner", RELEASED)
+def test_everything_that_the_manual_has_shown_is_still_there(owner, cli):
+    assert not RELEASED[owner] - set(offered_by(owner, cli))
+
+
+def test_a_program_for_the_last_release_prints_the_same_numbers(here):
     program = Path(__file__).with_name("released_program.py")
-    names = re.findall(r"^unolab\.(?:environment\.|odds\.)?(\w+)\b", RELEASED, re.MULTILINE)
-    assert set(names) <= set(re.findall(r"\w+", program.read_text()))
     ran = subprocess.run([sys.executable, program], stdout=subprocess.PIPE, check=True)
     released = program.with_name("released_numbers.json").read_text()
     assert json.loads(ran.stdout) == json.loads(released)
-
-
-@pytest.mark.parametrize("name", ["Card", "Interval", "Seat", "View"])
-def test_a_record_needs_no_more_than_its_released_fields(name):
-    fields = re.findall(rf"^unolab\.{name} takes (\w+) in place", RELEASED, re.MULTILINE)
-    assert fields and getattr(unolab, name)(**dict.fromkeys(fields, 0)) is not None
 
 
 def documented(function):

@@ -1,49 +1,157 @@
-"""What people see in place of canonical names. Counts and JSON keys never depend on it."""
+"""The one name that each strategy has throughout a result, and the spellings that lead to it.
+
+A strategy's *canonical name*, such as `hold-first-best-attack-drift` or `keeper:danger=2`, depends
+only on what it is, so counts are filed under it. An *alias*, such as `gaur-2p`, is another name
+that was registered for it, and a *label* is one that a config gives it. A result calls a strategy
+by its label if it has one, else by its alias if the user typed that, and else by its canonical
+name.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from unolab.engine.errors import unknown
+from unolab.strategies.framework.catalog import trained
+from unolab.strategies.framework.catalog.precedence import key_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Value = TypeVar("Value")
+
 
 @dataclass(frozen=True)
 class Naming:
-    """Both by canonical name. The registry gives aliases, and a config gives labels."""
+    """All the names of one run's strategies. It is plain data, and is stored with the counts.
+
+    Every method takes any spelling of a strategy. A word that it does not know stands for itself.
+
+    Attributes
+    ----------
+    aliases
+        The registered aliases, by canonical name.
+    labels
+        The config's labels, by canonical name.
+    typed
+        The alias that the user typed, by canonical name.
+    spellings
+        The canonical name of each text with parameters that the user typed, such as
+        `gaur-2p:steer=3`.
+    parameters
+        Every `parameter=value` of a strategy, defaults included, by canonical name.
+    """
 
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
+    typed: Mapping[str, str] = field(default_factory=dict)
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def name(self, strategy: str) -> str:
+        """Return the name that a strategy has in frames, files, JSON, figures and tables."""
+        canonical = self.canonical(strategy)
+        return self.labels.get(canonical) or self.typed.get(canonical, canonical)
+
+    def names(self, strategies: Iterable[str]) -> list[str]:
+        """Return the `name` of each of these strategies."""
+        return list(map(self.name, strategies))
+
+    def with_alias(self, strategy: str) -> str:
+        """Return the name for a headline: a canonical one is followed by its alias in brackets."""
+        name = self.name(strategy)
+        aliases = self.aliases.get(name)
+        return f"{name} ({aliases[0]})" if aliases and name not in self.labels else name
+
+    def canonical(self, strategy: str) -> str:
+        """Return the name under which a strategy's counts are filed."""
+        if strategy in self._canonical_names:
+            return self._canonical_names[strategy]
+        base, settings = _parts(strategy)
+        for spelling, name in self._canonical_names.items():
+            if spelling == self.labels.get(name):  # Free text: `Dumper -1` is not `Dumper 1`.
+                continue
+            known_base, required = _parts(spelling)
+            allowed = required.union(self.parameters.get(name, ()))
+            if base == known_base and required <= settings <= allowed:
+                return name
+        return strategy
+
+    def find(self, strategy: object, among: Iterable[str]) -> str:
+        """Return the name in `among` that means this strategy, or refuse an unknown one."""
+        names = list(among)
+        if (found := self._match(strategy, names)) is None:
+            canonical = {self.canonical(name) for name in names}
+            known = [word for word, name in self._canonical_names.items() if name in canonical]
+            raise unknown("strategy", strategy, dict.fromkeys([*names, *known]))
+        return found
+
+    def mapping(self, values: Mapping[str, Value]) -> "ByStrategy[Value]":
+        """Return these values under each strategy's `name`, in a dict that takes any spelling."""
+        mapping = ByStrategy({self.name(strategy): value for strategy, value in values.items()})
+        mapping.naming = self
+        return mapping
+
+    def labelled(self, frame: "pd.DataFrame") -> "pd.DataFrame":
+        """Add the column `label` after the first one, `strategy`, if the run has any labels."""
+        if self.labels:
+            frame.insert(1, "label", frame["strategy"].map(self.name))
+        return frame
 
     def short(self, name: str) -> str:
-        """A strategy as a sentence, a matrix or an export calls it."""
+        """Return the label or the first alias."""
         return self.labels.get(name) or next(iter(self.aliases.get(name, ())), name)
 
     def full(self, name: str) -> str:
-        """A strategy as a table lists it: an alias alone would hide what it stands for."""
+        """Return the label, or the canonical name with the first alias."""
         short = self.short(name)
         return short if name in self.labels or short == name else f"{name} ({short})"
 
-    def words(self, name: str) -> list[str]:
-        """All that means this strategy."""
-        return [name, *self.aliases.get(name, ()), *filter(None, [self.labels.get(name)])]
+    def _match(self, strategy: object, among: Iterable[str]) -> str | None:
+        """Return the name in `among` that means this strategy, if there is one."""
+        if not isinstance(strategy, str):
+            return None
+        meant = (strategy, self.name(strategy), self.canonical(strategy))
+        return next((name for name in meant if name in among), None)
 
-    def find(self, word: object, among: Iterable[str]) -> str:
-        """The canonical name of the strategy that has this name, alias or label."""
-        known = {each: name for name in among for each in self.words(name)}
-        if not isinstance(word, str) or word not in known:
-            raise unknown("strategy", word, known)
-        return known[word]
+    @cached_property
+    def _canonical_names(self) -> dict[str, str]:
+        """The canonical name for every spelling that is known letter for letter."""
+        known = dict(self.spellings)
+        known |= {alias: name for name, aliases in self.aliases.items() for alias in aliases}
+        known |= {label: name for name, label in self.labels.items()}
+        return known | {name: name for name in (*self.aliases, *self.labels, *self.parameters)}
 
-    def labelled(self, frame: "pd.DataFrame") -> "pd.DataFrame":
-        """In a run that has labels, the frame gains `label` after its first column, `strategy`."""
-        if self.labels:
-            frame.insert(1, "label", frame["strategy"].map(self.short))
-        return frame
+
+class ByStrategy(dict[str, Value]):
+    """A dict with a strategy's name as each key, in which lookups take any spelling of it.
+
+    It defines no `__missing__`, since pandas would then expect a value for every name.
+    """
+
+    naming = Naming()
+
+    def __getitem__(self, strategy: str) -> Value:
+        return super().__getitem__(self._key(strategy))
+
+    def __contains__(self, strategy: object) -> bool:
+        return super().__contains__(self._key(strategy))
+
+    def get(self, strategy: str, default: Any = None) -> Any:
+        """Return the strategy's value, or the default if it has none."""
+        return super().get(self._key(strategy), default)
+
+    def _key(self, strategy: Any) -> Any:
+        return self.naming._match(strategy, self.keys()) or strategy
 
 
 def naming_field() -> Any:
-    """For an answer that a notebook shows. It is no part of the answer's data."""
+    """Declare a dataclass's `Naming`, which is left out of its repr, comparisons and JSON."""
     return field(default_factory=Naming, repr=False, compare=False)
+
+
+def _parts(spelling: str) -> tuple[str, set[str]]:
+    """Split `NAME:a=1:b=2` into the name, without its case and separators, and the settings."""
+    base, *settings = spelling.split(":")
+    return base if trained.is_named(base) else key_of(base), set(settings)

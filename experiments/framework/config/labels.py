@@ -1,8 +1,13 @@
-"""The key `label` of a strategy's entry: filling it in, and keeping labels apart."""
+"""Collects what a config calls its strategies, as a `Naming` for its result.
+
+This is also where the key `label` of a strategy's entry is filled in and checked.
+"""
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from enum import Enum
 from string import Formatter
 
 from unolab.engine.errors import InputError, brief
@@ -10,30 +15,44 @@ from unolab.engine.reading.values import pick
 from unolab.experiments.analysis.naming import Naming
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.precedence import key_of
+from unolab.strategies.framework.catalog.precedence import BUILT_IN, OWN, key_of
 from unolab.strategies.framework.catalog.spelling import spell
 
+Scalar = int | float | str | Enum | None
+
 MAX_LENGTH = 80
-CONTROLS = ("Cc", "Cs", "Zl", "Zp")
-REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # they would turn the numbers beside it
+CONTROLS = ("Cc", "Cs", "Zl", "Zp")  # Unicode's categories of control and line-break characters
+REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # These would reverse the text beside them.
 
 
 @dataclass
 class Roster:
-    """The strategies that one config names, and the labels that it gives them."""
+    """The strategies that a config has named so far, while it is being read.
+
+    `given` has the keys that the user has set. A strategy that another key names by its default,
+    as `baseline` names `random`, goes by that alias only if the user does not name it too.
+    """
 
     catalog: Catalog
-    aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    given: Collection[str] = ()
+    aliases: dict[str, list[str]] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
-    _owners: dict[str, str] = field(default_factory=dict)  # by the key of a name or an alias
-    _labelled: dict[str, str] = field(default_factory=dict)  # by label
+    _typed: dict[str, str | None] = field(default_factory=dict)  # The alias, if one was typed.
+    _defaults: dict[str, str | None] = field(default_factory=dict)  # The same for defaults.
+    _spellings: dict[str, str] = field(default_factory=dict)
+    _owners: dict[str, str] = field(default_factory=dict)  # By the key of a name or an alias.
+    _labelled: dict[str, str] = field(default_factory=dict)  # By label.
 
     @property
     def naming(self) -> Naming:
-        return Naming({name: found for name, found in self.aliases.items() if found}, self.labels)
+        """The names of all these strategies."""
+        typed = {name: alias for name, alias in (self._defaults | self._typed).items() if alias}
+        parameters = {name: _settings(self.catalog[name]) for name in self.aliases}
+        aliases = {name: found for name, found in self.aliases.items() if found}
+        return Naming(aliases, self.labels, typed, self._spellings, parameters)
 
     def name(self, strategy: object, catalog: Catalog) -> str:
-        """As the catalog's, or by a label given so far. A label never hides a name."""
+        """Return the canonical name of what the catalog knows, or else of an earlier label."""
         try:
             return catalog.name(strategy)  # type: ignore[arg-type]
         except InputError:
@@ -43,17 +62,25 @@ class Roster:
         catalog.named[name] = self.catalog[name]
         return name
 
-    def add(self, name: str) -> None:
-        if name in self.aliases:
-            return
-        self.aliases[name] = self.catalog.aliases(name)
-        keys = dict.fromkeys(map(key_of, (name, *self.aliases[name])), name)
-        self._owners |= keys
-        for label, other in self._labelled.items():
-            if key_of(label) in keys:
-                raise _taken(label, other, name)
+    def add(self, name: str, typed: object = None, key: str | None = None) -> None:
+        """Enter a strategy by its canonical name, with what was `typed` for it under `key`."""
+        if name not in self.aliases:
+            base, colon, settings = name.partition(":")
+            self.aliases[name] = [alias + colon + settings for alias in self.catalog.aliases(base)]
+            for word in map(key_of, (name, *self.aliases[name])):
+                self._owners[word] = name
+            for label, other in self._labelled.items():
+                if self._owners.get(key_of(label), other) != other:
+                    raise _taken(label, other, name)
+        text = typed if isinstance(typed, str) and typed not in self.catalog.files else ""
+        alias = next((each for each in self.aliases[name] if _base(each) == _base(text)), None)
+        chosen = self._typed if key is None or key in self.given else self._defaults
+        chosen[name] = chosen.get(name) or alias
+        if ":" in text and self.name(text, self.catalog.scratch()) == name:
+            self._spellings[text] = name
 
     def label(self, name: str, template: object) -> None:
+        """Give a strategy a label, unless it has another or this one means another strategy."""
         label = filled(template, self.catalog[name])
         if (first := self.labels.setdefault(name, label)) != label:
             raise InputError(f"{name} has two labels, {brief(first)} and {brief(label)}: keep one")
@@ -67,7 +94,7 @@ class Roster:
 
 
 def filled(template: object, strategy: Strategy) -> str:
-    """`{danger}` and `{patience:.2f}` become the strategy's values, and `{{` a brace."""
+    """Return a label with fields such as `{danger}` and `{patience:.2f}` replaced by values."""
     if isinstance(template, bool) or not isinstance(template, str | int | float | None):
         raise InputError(f'expected text in quotes, as in "{{danger}}", not {brief(template)}')
     text = "" if template is None else str(template)
@@ -75,10 +102,12 @@ def filled(template: object, strategy: Strategy) -> str:
         pieces = list(Formatter().parse(text))
     except ValueError:
         raise InputError(f"{brief(text)} has a lone brace: write {{{{ or }}}} for one") from None
-    label = "".join(
-        words + ("" if key is None else _value(strategy, key + f"!{how}" * bool(how), spec or ""))
-        for words, key, spec, how in pieces
-    ).strip()
+    label = ""
+    for words, key, spec, conversion in pieces:
+        label += words
+        if key is not None:
+            label += _value(strategy, f"{key}!{conversion}" if conversion else key, spec or "")
+    label = label.strip()
     if all(unicodedata.category(letter) == "Cf" for letter in label):
         raise InputError("a label cannot be empty")
     if len(label) > MAX_LENGTH:
@@ -88,12 +117,30 @@ def filled(template: object, strategy: Strategy) -> str:
     return label
 
 
-def as_template(label: str) -> str:
-    """What `filled` turns into this label."""
-    return label.replace("{", "{{").replace("}", "}}")
+def config_entry(name: str, naming: Naming) -> str | dict[str, str]:
+    """Return the entry of a config that gives this strategy the same name again."""
+    if label := naming.labels.get(name):
+        return {"name": name, "label": label.replace("{", "{{").replace("}", "}}")}
+    return naming.typed.get(name, name)
+
+
+def _base(text: str) -> str:
+    """Return what all spellings of the name before any parameters have in common."""
+    return key_of(text.partition(":")[0]).removeprefix(BUILT_IN).removeprefix(OWN)
+
+
+def _settings(strategy: Strategy) -> list[str]:
+    """Return each `parameter=value`, apart from those that nobody types, such as a network."""
+    settings = []
+    for key, value in parameters_of(strategy).items():
+        items = value if isinstance(value, tuple) else (value,)
+        if len(items) <= MAX_LENGTH and all(isinstance(item, Scalar) for item in items):
+            settings.append(f"{key}={spell(value)}")
+    return settings
 
 
 def _value(strategy: Strategy, key: str, spec: str) -> str:
+    """Return a parameter's value in the format `spec`."""
     try:
         value = pick("parameter", key, parameters_of(strategy))
     except InputError as error:

@@ -83,7 +83,7 @@ class Config(Settings):
     @classmethod
     def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:
         """Without a catalog, strategies stay the names that they are, and no code is run."""
-        roster = Roster(catalog) if catalog else None
+        roster = Roster(catalog, data.keys()) if catalog else None
         try:
             config = cls.model_validate(
                 data, context={"catalog": catalog, "roster": roster} if roster else None
@@ -114,7 +114,7 @@ class Config(Settings):
     def document(self) -> dict[str, Any]:
         """The contents of a config file that gives the same numbers."""
         plain = self.model_dump(mode="json")
-        labelled = self.model_dump(mode="json", context=self.naming.labels)
+        labelled = self.model_dump(mode="json", context=self.naming)
         return self.stored() | {key: new for key, new in labelled.items() if new != plain[key]}
 
     def conflict(self, earlier: "Config") -> str | None:

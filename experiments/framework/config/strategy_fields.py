@@ -14,17 +14,17 @@ from pydantic import (
 )
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.experiments.framework.config.labels import Roster, as_template
+from unolab.experiments.framework.config.labels import Roster, config_entry
 
 MAX_STRATEGIES = 1000
 ENTRY_KEYS = ("name", "with", "grid", "family", "label")
 
 
-def expand(entry: Any, roster: Roster) -> list[str]:
+def expand(entry: Any, roster: Roster, key: str | None = None) -> list[str]:
     """The strategies that one entry of a list stands for. They join the roster."""
     names = _names(entry, roster)
     for name in names:
-        roster.add(name)
+        roster.add(name, entry.get("name") if isinstance(entry, Mapping) else entry, key)
     try:
         for name in names if isinstance(entry, Mapping) and "label" in entry else ():
             roster.label(name, entry["label"])
@@ -88,7 +88,7 @@ def _seats(entries: list[Any], info: ValidationInfo) -> list[str]:
     names: list[str] = []
     for index, entry in enumerate(entries):
         try:
-            names += expand(entry, info.context["roster"])
+            names += expand(entry, info.context["roster"], info.field_name)
         except InputError as error:
             raise error.under(index) from None
         if len(set(names)) > MAX_STRATEGIES:
@@ -108,11 +108,10 @@ def _one(entry: Any, info: ValidationInfo) -> str:
 
 
 def _written(value: Any, info: SerializationInfo) -> Any:
-    """Given labels as the context, entries that bring them back."""
-    labels = info.context or {}
+    """Write canonical names or, given a `Naming` as the context, entries that restore it."""
     if isinstance(value, list):
         return [_written(name, info) for name in value]
-    return {"name": value, "label": as_template(labels[value])} if value in labels else value
+    return config_entry(value, info.context) if info.context else value
 
 
 _WRITTEN = PlainSerializer(_written)

@@ -16,8 +16,8 @@ MOST_MARKED = 30
 def learning_curve(sheet: "Sheet", rates: Sequence[float]) -> None:
     marked: list[int] | None = [] if len(rates) > MOST_MARKED else None
     sheet.axes.plot(range(1, len(rates) + 1), rates, markevery=marked, **look(0))
-    sheet.across("generation", "whole")
-    sheet.up("win rate in training", "percent")
+    sheet.x_axis("generation", "whole")
+    sheet.y_axis("win rate in training", "percent")
 
 
 def exploitability(sheet: "Sheet", found: Sequence[Interval]) -> None:
@@ -25,5 +25,5 @@ def exploitability(sheet: "Sheet", found: Sequence[Interval]) -> None:
     sheet.axes.axhline(0, **GUIDE)
     sheet.axes.vlines(steps, lows, highs, BLUE, linewidth=0.9)
     sheet.axes.plot(steps, gains, **look(0))
-    sheet.across("step", "whole")
-    sheet.up("the response's win rate\nabove 50%", "percent")
+    sheet.x_axis("step", "whole")
+    sheet.y_axis("the response's win rate\nabove 50%", "percent")

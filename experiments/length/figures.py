@@ -22,6 +22,6 @@ def against_hand_size(
         sizes, values = ([row[column] for row in rows] for column in ("hand_size", key))
         entries[name] = with_errors(sheet, sizes, values, errors, look(index))
     every_size = [row["hand_size"] for rows in series.values() for row in rows]
-    sheet.across(hand, "log" if max(every_size) >= 100 * min(every_size) else "whole")
-    sheet.up(title)
+    sheet.x_axis(hand, "log" if max(every_size) >= 100 * min(every_size) else "whole")
+    sheet.y_axis(title)
     sheet.legend(entries)

@@ -15,4 +15,4 @@ def win_rates(sheet: "Sheet", names: Sequence[str], rates: Sequence[Interval]) -
     order = sorted(range(len(names)), key=lambda side: -rates[side].estimate if sheet.top else 0)
     places = marks.named_rows(sheet, [names[side] for side in order], 1 / len(names))
     marks.dots(sheet, places, marks.ends(rates)[:, order])
-    sheet.across("win rate (dotted: an equal share)", "percent")
+    sheet.x_axis("win rate (dotted: an equal share)", "percent")

@@ -30,8 +30,8 @@ def draws(sheet: "Sheet", law: DrawLaw, counts: Ints) -> None:
         "exact": axes.plot(places, law.probabilities[:shown], "o", color="black", ms=2.5)[0],
         "geometric": axes.plot(places, law.geometric[:shown], "--", color=VERMILION, lw=1)[0],
     }
-    sheet.across("draws until the first match", "whole")
-    sheet.up("probability")
+    sheet.x_axis("draws until the first match", "whole")
+    sheet.y_axis("probability")
     sheet.legend(entries)
 
 
@@ -44,8 +44,8 @@ def quantiles(sheet: "Sheet", law: DrawLaw, counts: Ints) -> None:
     sheet.axes.axline((1, 1), slope=1, **GUIDE)
     sheet.axes.plot(*points, "o", color=BLUE, markersize=2.5)
     sheet.height = 0.8 * sheet.width
-    sheet.across("quantile of the exact law (draws)", "whole")
-    sheet.up("simulated quantile (draws)", "whole")
+    sheet.x_axis("quantile of the exact law (draws)", "whole")
+    sheet.y_axis("simulated quantile (draws)", "whole")
 
 
 def shuffles(sheet: "Sheet", measured: Sequence[Shuffle], at_least: int, enough: float) -> None:
@@ -57,8 +57,8 @@ def shuffles(sheet: "Sheet", measured: Sequence[Shuffle], at_least: int, enough:
         entries[f"1.5 log2(n) = {enough:.2f}"] = axes.axvline(enough, **GUIDE)
         what = f"{at_least:,} draws or more" if statistic else "mean draws"
         sheet.title(axes, f"{MEASURES[when]}: {what}")
-        sheet.numbers(axes.yaxis, "percent" if statistic else "linear")
-    sheet.across("riffles", "whole", panels[-1])
+        sheet.number_ticks(axes.yaxis, "percent" if statistic else "linear")
+    sheet.x_axis("riffles", "whole", panels[-1])
     sheet.legend(entries)
 
 
@@ -75,8 +75,8 @@ def blind_draws(sheet: "Sheet", blind: BlindDraws) -> None:
     }
     for axes, label in ((upper, "useful cards,\non average"), (lower, "chance of\nat least one")):
         axes.set_ylim(0, None)
-        sheet.up(label, axes=axes)
-    sheet.across("useful colors", "whole", lower)
+        sheet.y_axis(label, axes=axes)
+    sheet.x_axis("useful colors", "whole", lower)
     sheet.legend(entries)
 
 

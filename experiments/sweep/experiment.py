@@ -77,7 +77,7 @@ class SweepResult(PlayedResult[SweepConfig]):
         ]
         return {"rows": self._rows, "runs": runs}
 
-    def _game(self, top: int | None) -> NoReturn:
+    def _game(self) -> NoReturn:
         one = f"unolab.load(FOLDER).runs[{next(iter(self.runs))!r}].export(FILE)"
         raise InputError(f"a sweep is no game: .nfg is for one tournament, as in {one}")
 

@@ -49,8 +49,8 @@ def lines(sheet: "Sheet", measure: Measure) -> None:
         sheet.axes.fill_between(places, lows, highs, color=style["color"], alpha=0.25, linewidth=0)
         [entries[name]] = sheet.axes.plot(places, values, **style)
     scale: Scale = "linear" if (places % 1).any() else "whole"
-    sheet.across(measure.keys[0], "log" if 0 < 100 * places[0] <= places[-1] else scale)
-    sheet.up(_title(measure), _scale(measure))
+    sheet.x_axis(measure.keys[0], "log" if 0 < 100 * places[0] <= places[-1] else scale)
+    sheet.y_axis(_title(measure), _scale(measure))
     if others:
         sheet.legend(entries)
 
@@ -59,7 +59,7 @@ def dots(sheet: "Sheet", measure: Measure) -> None:
     """Over one key of words, between which a line would mean nothing."""
     names = [_named(measure, range(len(measure.keys)), point) for point in measure.values]
     marks.dots(sheet, marks.named_rows(sheet, names), marks.ends(list(measure.values.values())))
-    sheet.across(_title(measure), _scale(measure))
+    sheet.x_axis(_title(measure), _scale(measure))
 
 
 def heat_map(sheet: "Sheet", measure: Measure) -> None:
@@ -73,7 +73,7 @@ def heat_map(sheet: "Sheet", measure: Measure) -> None:
     room = sheet.names_room * (0.75 if is_plain else 0.85)
     names = text.fit([row[0] if is_plain else _named(measure, down, row) for row in rows], room)
     pitch = max(map(text.height, names))
-    shown = sheet.first(len(rows), int((sheet.lines_that_fit() - 2) * text.line / pitch))
+    shown = sheet.how_many(len(rows), int((sheet.lines_that_fit() - 2) * text.line / pitch))
     cells = [(*row[:across], x, *row[across:]) for row in rows[:shown] for x in columns]
     ends = marks.ends([measure.values.get(cell, MISSING) for cell in cells])
     values, lows, highs = ends.reshape(3, shown, len(columns))
@@ -85,7 +85,7 @@ def heat_map(sheet: "Sheet", measure: Measure) -> None:
         if marks.cell_width(sheet, texts) < each + text.size:
             pitch = max(pitch, max(map(text.height, texts.flat)) + text.size / 2)
     sheet.height = max(shown * pitch, 7 * text.line)
-    sheet.name(sheet.axes.yaxis, np.arange(1.0, shown + 1), names[:shown])
+    sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, shown + 1), names[:shown])
     if measure.is_numeric(across):
         heads, turn = text.fit(columns, sheet.width), 0
     elif all(text.wraps_well(column, each - text.size / 2) for column in columns):
@@ -93,10 +93,10 @@ def heat_map(sheet: "Sheet", measure: Measure) -> None:
     else:
         deep = min(max(int(each / text.line), 1), 3)
         heads, turn = text.fit(columns, sheet.names_room, deep), 90
-    sheet.name(sheet.axes.xaxis, np.arange(1.0, len(columns) + 1), heads, turn)
-    sheet.across(measure.keys[across], None)
+    sheet.name_ticks(sheet.axes.xaxis, np.arange(1.0, len(columns) + 1), heads, turn)
+    sheet.x_axis(measure.keys[across], None)
     if is_plain:
-        sheet.up(measure.keys[down[0]], None)
+        sheet.y_axis(measure.keys[down[0]], None)
     sheet.color_bar(picture, _title(measure), _scale(measure))
 
 

@@ -28,14 +28,14 @@ def effects(sheet: "Sheet", frame: pd.DataFrame, baseline: str) -> None:
         else:
             axes.axhline(places[pair].mean(), color=GREY, linewidth=0.4)
     marks.dots(sheet, places, ends_of(frame, "win_rate"))
-    sheet.across(f"mean win rate against {baseline}", "percent")
+    sheet.x_axis(f"mean win rate against {baseline}", "percent")
 
 
 def seats(sheet: "Sheet", rates: Sequence[Interval], fair_share: float) -> None:
     sheet.top = len(rates)  # seats are not ranked
     names = [f"seat {seat}" for seat in range(len(rates))]
     marks.dots(sheet, marks.named_rows(sheet, names, fair_share), marks.ends(rates))
-    sheet.across("share of the wins (dotted: an equal share)", "percent")
+    sheet.x_axis("share of the wins (dotted: an equal share)", "percent")
 
 
 def fields(sheet: "Sheet", frame: pd.DataFrame, sample: Sample) -> None:
@@ -47,7 +47,7 @@ def fields(sheet: "Sheet", frame: pd.DataFrame, sample: Sample) -> None:
 
 def rounds_chart(sample: Sample, rounds: pd.DataFrame, order: list[str]) -> Chart:
     def paint(sheet: "Sheet") -> None:
-        shown = order[: sheet.first(len(order), len(order))]
+        shown = order[: sheet.how_many(len(order), len(order))]
         counts, names = rounds.loc[shown, shown].to_numpy(), list(map(sample.short, shown))
         limits = {"vmin": counts.min(), "vmax": max(counts.max(), 10 * counts.min())}
         colors = {"cmap": "Blues", "norm": "log", **limits}
@@ -74,6 +74,6 @@ def samples(
             published.estimate, color=VERMILION, linestyle="--"
         ),
     }
-    sheet.across(f"win rate against random in {rounds:,} rounds", "percent")
-    sheet.up("samples", "whole")
+    sheet.x_axis(f"win rate against random in {rounds:,} rounds", "percent")
+    sheet.y_axis("samples", "whole")
     sheet.legend(entries)

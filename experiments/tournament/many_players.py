@@ -125,7 +125,7 @@ class ManyPlayerResult(TournamentResult):
             **super().details(),
         }
 
-    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
+    def _game(self) -> NormalForm:
         instead = " in place of until_settled" * self.config.until_settled
         raise InputError(
             f"this run played only a lone deviant in each field, and the game of "

@@ -3,7 +3,6 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from functools import partial
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -138,13 +137,13 @@ class Result(ABC, Generic[AnyConfig]):
     ) -> Path:
         """Write a `file`: the table as NAME.tex for LaTeX, or the game as NAME.nfg for Gambit.
 
-        `top` keeps only the best so many. An earlier export is replaced; any other file only with
-        `overwrite`.
+        `top` keeps only the best so many, and any others that the equilibrium depends on. An
+        earlier export is replaced; any other file only with `overwrite`.
         """
         from unolab.experiments.framework.report.export.files import export
 
         path, top = Path(file).expanduser(), checked_top(top)
-        export(path, partial(self._main_table, top), partial(self._game, top), overwrite)
+        export(path, self._main_table, self._game, top, overwrite)
         return path
 
     def _main_table(self, top: int | None) -> tuple[Table, str]:
@@ -158,8 +157,8 @@ class Result(ABC, Generic[AnyConfig]):
         rows = [row for _, table in shown if table.columns == columns for row in table.rows]
         return Table(columns, rows[:top]), f"{self.headline} {first.text}"
 
-    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
-        """With what its reader must know."""
+    def _game(self) -> NormalForm:
+        """Return the whole game, for an export to Gambit. The export cuts it to `top`."""
         raise InputError(
             f"this {self.config.experiment} result is no game: .nfg is for one tournament. "
             "A name that ends in .tex gives its table"

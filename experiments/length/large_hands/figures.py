@@ -30,8 +30,8 @@ def approach(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> None:
         if "predicted" in limit:
             hollow: Any = look(index) | {"markersize": 6, "markerfacecolor": "none"}
             axes.plot(0, limit["predicted"], **hollow)
-    sheet.across("1/\N{SQUARE ROOT}M")
-    sheet.up("turns per card dealt, T/(NM)")
+    sheet.x_axis("1/\N{SQUARE ROOT}M")
+    sheet.y_axis("turns per card dealt, T/(NM)")
     sheet.legend(entries)
 
 
@@ -48,6 +48,6 @@ def hands(sheet: "Sheet", cell: Cell, turns: Ints, sizes: Ints, hoards: Ints, fl
         curve = fluid.turns * cell.players * cell.hand_size, limits[name]
         entries["fluid limit"] = axes.plot(*curve, color="black", linewidth=0.6)[0]
         axes.set_ylim(0, None)
-        sheet.up(name, axes=axes)
-    sheet.across("turn", axes=rows[-1])
+        sheet.y_axis(name, axes=axes)
+    sheet.x_axis("turn", axes=rows[-1])
     sheet.legend(entries)

@@ -28,8 +28,8 @@ def histograms(sheet: "Sheet", curves: Curves) -> None:
         middles, shares = edges[1:] - width / 2, counts / row["rounds"] / width
         [entries[name]] = sheet.axes.plot(middles, shares, **long_look(index))
     sheet.axes.set_ylim(0, None)
-    sheet.across("turns (up to the 99.9th percentile)")
-    sheet.up("share, per turn of length", "percent")
+    sheet.x_axis("turns (up to the 99.9th percentile)")
+    sheet.y_axis("share, per turn of length", "percent")
     sheet.legend(entries)
 
 
@@ -39,8 +39,8 @@ def survival(sheet: "Sheet", curves: Curves) -> None:
         some = histogram.survival > 0
         steps = histogram.turns[some], histogram.survival[some]
         [entries[name]] = sheet.axes.plot(*steps, drawstyle="steps-post", **long_look(index))
-    sheet.across("turns, t")
-    sheet.up("P(T > t)", "log")
+    sheet.x_axis("turns, t")
+    sheet.y_axis("P(T > t)", "log")
     sheet.legend(entries)
 
 
@@ -51,6 +51,6 @@ def seats(sheet: "Sheet", curves: Curves) -> None:
         rates, errors = np.array([row["seat_win_rates"], row["seat_win_rate_errors"]])
         rates, errors = rates / rates.mean(), errors / rates.mean()
         entries[name] = with_errors(sheet, range(row["players"]), rates, errors, look(index))
-    sheet.across("seat", "whole")
-    sheet.up("wins, over an equal share")
+    sheet.x_axis("seat", "whole")
+    sheet.y_axis("wins, over an equal share")
     sheet.legend(entries)

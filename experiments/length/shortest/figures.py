@@ -17,6 +17,6 @@ def distributions(sheet: "Sheet", deals: pd.DataFrame) -> None:
     for index, name, cell in first_curves(sheet, curves):
         shares = cell["lower"][cell["solved"]].value_counts().sort_index() / len(cell)
         [entries[name]] = sheet.axes.plot(shares, **look(index))
-    sheet.across("fewest turns", "whole")
-    sheet.up("share of deals", "percent")
+    sheet.x_axis("fewest turns", "whole")
+    sheet.y_axis("share of deals", "percent")
     sheet.legend(entries)

@@ -59,13 +59,12 @@ class SettledTwoPlayerResult(SettledResult, TwoPlayerResult):
             f"{self._sample.short(self.baseline)}. {self._certificate_in_words('against it')}"
         )
 
-    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
-        game, notes = super()._game(top)
+    def _game(self) -> NormalForm:
         thin = (
             f"Played until settled, some cells rest on only {self._sample.total_rounds:,} "
             f"{self._unit}s, so this game's equilibrium may differ from the result's."
         )
-        return game, [*notes, thin]
+        return super()._game()._replace(notes=[thin])
 
     @cached_property
     def _solved(self) -> nash.Equilibrium:

@@ -137,17 +137,17 @@ class AllTablesResult(ManyPlayerResult):
     def _extra_files(self) -> Mapping[str, str | bytes]:
         return {**super()._extra_files(), "tables.csv": to_csv(self.tables)}
 
-    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
-        game, notes = self._game_of(self.payoff_tensor, self.equilibrium, top)
-        ours = self._leaders(top)["equilibrium_weight"].to_numpy()
-        if not notes and regret(game.payoffs, ours) > 1e-9:
-            found = zip(game.names, symmetric_equilibrium(game.payoffs).weights, strict=True)
-            other = mixture({name: weight for name, weight in found if weight})
-            notes.append(
-                "The result's equilibrium was solved on half of the deals. This game has them "
-                f"all, and a symmetric equilibrium of {other}."
-            )
-        return game, notes
+    def _game(self) -> NormalForm:
+        game = self._game_of(self.payoff_tensor)
+        if regret(game.payoffs, self.ranking["equilibrium_weight"].to_numpy()) <= 1e-9:
+            return game
+        weights = symmetric_equilibrium(game.payoffs).weights
+        other = mixture({name: w for name, w in zip(game.names, weights, strict=True) if w})
+        note = (
+            "The result's equilibrium was solved on half of the deals. This game has them "
+            f"all, and a symmetric equilibrium of {other}."
+        )
+        return game._replace(played=game.played | (weights > 0), notes=[note])
 
     def _rate_at(self, seating: Sequence[int]) -> Interval:
         if max(seating) < len(self.strategies):

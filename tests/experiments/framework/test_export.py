@@ -7,9 +7,12 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import unolab
+from unolab.experiments.framework.report.export.cutting import strategies_to_keep
+from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.export.latex import escaped
 
 LABELS = ["[a_b] & 5% $x #1 {{y}}", '*~ ^ \\x < > | "q" --', "Gödel Łï ε≤1", "two  spaces\\"]
@@ -87,7 +90,7 @@ def test_letters_that_need_another_engine_get_one_note(pairs, caplog):
 def test_solve_reads_the_game_back(pairs):
     again = unolab.solve(pairs.export("game.nfg"))
     assert again.payoffs.to_numpy() == pytest.approx(pairs.matrix().to_numpy(), abs=1e-10)
-    assert set(pairs.matrix()) - set(again.strategies) == {LABELS[3]}  # Gambit cannot read it
+    assert set(again.strategies) == {*LABELS[:2], "Godel Li e<=1", "two spaces/"}
     cycle = unolab.solve(unolab.solve(CYCLE).export("cycle.nfg"))
     assert cycle.equilibrium == pytest.approx({"0": 1 / 3, "1": 1 / 2, "2": 1 / 6})
 
@@ -110,12 +113,92 @@ def test_gambit_finds_our_equilibrium(pairs, tables):
     assert len(gambit.read_nfg(tables.export("three.nfg")).players) == 3
 
 
-def test_a_game_that_may_have_another_equilibrium_says_so(caplog):
-    unolab.solve(CYCLE).export("game.nfg", top=2)
+def test_labels_are_printable_ascii_readable_and_distinct(caplog):
+    spelled = {
+        "Gödel": "Godel (3)",
+        "Godel": "Godel",
+        "Godel (2)": "Godel (2)",
+        "Gódel": "Godel (4)",
+        "囤牌": "TunPai",
+        "🎲 roll": ":game_die: roll",
+        "“a” b": '"a" b',
+        'a\\"b\\': 'a/"b/',
+        "a\\b": "a\\b",
+        "\N{COMBINING ACUTE ACCENT}": "strategy",
+    }
+    strengths, names = np.linspace(0.1, -0.1, len(spelled)), list(spelled)
+    game = unolab.solve(pd.DataFrame(0.5 + strengths[:, None] - strengths, names, names))
+    file = game.export("game.nfg")
+    assert re.fullmatch(rb"[ -~\n]*", file.read_bytes())
+    assert unolab.solve(file).strategies == list(spelled.values())
+    assert "Gödel as Godel (3)" in notes(caplog)[0]
+    read = pytest.importorskip("pygambit").read_nfg(file)
+    assert [each.label for each in read.players["Player 2"].strategies] == list(spelled.values())
+
+
+def test_a_cut_keeps_the_strategies_that_the_equilibrium_plays(caplog):
+    whole = unolab.solve(CYCLE)
+    cut = unolab.solve(whole.export("game.nfg", top=2))
+    assert dict(cut.equilibrium) == pytest.approx(dict(whole.equilibrium))
+    assert len(body(whole.export("table.tex", top=1))) == 3
+    game, table = notes(caplog)
+    assert "keeps 2" in game and "3 rows, not 1" in table
+
+
+def test_a_cut_keeps_the_reply_that_limits_a_tie():
+    """The first two tie, and only the third keeps the second one's weight down to a seventh."""
+    rates = [
+        [0.5, 0.5, 0.55, 0.9],
+        [0.5, 0.5, 0.2, 0.9],
+        [0.45, 0.8, 0.5, 0.9],
+        [0.1, 0.1, 0.1, 0.5],
+    ]
+    cut = unolab.solve(unolab.solve(rates).export("game.nfg", top=2))
+    assert sorted(cut.strategies) == ["0", "1", "2"]
+    assert dict(cut.equilibrium) == pytest.approx({"0": 6 / 7, "1": 1 / 7}, abs=1e-6)
+
+
+def test_a_cut_that_changes_nothing_is_as_asked(pairs, tables, caplog):
+    for result in (pairs, tables):
+        assert len(body(result.export("table.tex", top=1))) == 1
+        cells = result.export("game.nfg", top=1).read_text().rpartition('"')[2].strip()
+        assert len(cells.splitlines()) == 1
+    assert not [note for note in notes(caplog) if "equilibrium" in note]
+
+
+def test_gambit_finds_no_equilibrium_of_a_cut_that_the_whole_game_lacks():
+    gambit, random = pytest.importorskip("pygambit"), np.random.default_rng(1)
+    sizes = set()
+    for _ in range(40):
+        leads = np.triu(random.choice([-0.2, -0.1, 0, 0, 0.1, 0.2], (6, 6)), 1)
+        rates = 0.5 + leads - leads.T
+        cut = gambit.read_nfg(unolab.solve(rates).export("game.nfg", top=2))
+        kept = [int(each.label) for each in cut.players["Player 1"].strategies]
+        sizes.add(len(kept))
+        for found in gambit.nash.enummixed_solve(cut).equilibria:
+            weights = [float(weight) for _, weight in found["Player 1"]]
+            assert (rates[:, kept] @ weights).max() <= 0.5 + 1e-9
+    assert 2 in sizes and len(sizes) > 2
+
+
+def test_a_cut_of_three_players_gains_no_pure_equilibrium():
+    random, sizes = np.random.default_rng(1), set()
+    for _ in range(200):
+        payoffs = random.random((6, 6, 6)) - np.arange(6)[:, None, None] / 3
+        kept = strategies_to_keep(NormalForm("abcdef", payoffs, np.arange(6) < 1), top=2)
+        sizes.add(kept.sum())
+        for a, b, c in product(np.flatnonzero(kept), repeat=3):
+            seats = [(a, b, c), (b, c, a), (c, a, b)]
+            if all(payoffs[seat] == payoffs[kept, *seat[1:]].max() for seat in seats):
+                assert all(payoffs[seat] == payoffs[:, *seat[1:]].max() for seat in seats)
+    assert 2 in sizes and len(sizes) > 1
+
+
+def test_a_game_that_was_played_until_settled_says_so(caplog):
     config = {"strategies": ["gaur-2p", "random"], "until_settled": True}
     text = unolab.run(config, jobs=1).export("game.nfg").read_text()
-    cut, thin = notes(caplog)
-    assert "leaves out 2" in cut and "until settled" in thin and thin in text
+    [thin] = notes(caplog)
+    assert "until settled" in thin and thin in text
 
 
 def test_a_note_gives_the_equilibrium_where_all_deals_have_another(tables, caplog):

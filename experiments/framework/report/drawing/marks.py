@@ -48,7 +48,7 @@ def dots(sheet: "Sheet", places: Floats, values: Floats, **look: Any) -> Any:
 
 def first_curves(sheet: "Sheet", curves: Mapping[str, Data]) -> Iterator[tuple[int, str, Data]]:
     """As many as a legend can tell apart, each with its index and name."""
-    shown = sheet.first(len(curves), min(MOST_CURVES, sheet.lines_that_fit() // 2))
+    shown = sheet.how_many(len(curves), min(MOST_CURVES, sheet.lines_that_fit() // 2))
     return ((index, name, curves[name]) for index, name in enumerate(list(curves)[:shown]))
 
 

@@ -73,7 +73,7 @@ class Sheet:
     def title(self, axes: Axes, text: str) -> None:
         axes.set_title(text, loc="left", pad=PAD, **self.text.font)
 
-    def across(self, label: str, scale: Scale | None = "linear", axes: Axes | None = None) -> None:
+    def x_axis(self, label: str, scale: Scale | None = "linear", axes: Axes | None = None) -> None:
         """The x axis. Its label ends with it, so that a long one can reach under the names."""
         axes = axes or self.axes
         label = self.text.fit([f"{label}{self._note}"], self.width - EDGES)[0]
@@ -81,17 +81,17 @@ class Sheet:
         self._below += self.text.height(label) + PAD
         if scale:
             self._below += self.text.line + TICK + PAD
-            self.numbers(axes.xaxis, scale)
+            self.number_ticks(axes.xaxis, scale)
 
-    def up(self, label: str, scale: Scale | None = "linear", axes: Axes | None = None) -> None:
+    def y_axis(self, label: str, scale: Scale | None = "linear", axes: Axes | None = None) -> None:
         axes = axes or self.axes
         room = min(self.height, self._room - (AROUND + 2) * self.text.line) * self._panel
         label = self.text.fit([label], max(room, 5 * self.text.size))[0]
         axes.set_ylabel(label, labelpad=PAD, **self.text.font)
         if scale:
-            self.numbers(axes.yaxis, scale)
+            self.number_ticks(axes.yaxis, scale)
 
-    def numbers(self, axis: Axis, scale: Scale) -> None:
+    def number_ticks(self, axis: Axis, scale: Scale) -> None:
         choices: ticks.Choices = partial(ticks.round_numbers, whole=scale == "whole")
         if scale == "log":
             choices = ticks.powers
@@ -101,7 +101,7 @@ class Sheet:
         axis.set_major_formatter(ticks.Numbers(scale == "percent", aligned=scale != "log"))
         axis.set_minor_locator(NullLocator())
 
-    def first(self, count: int, most: int) -> int:
+    def how_many(self, count: int, most: int) -> int:
         """How many of `count` things to show. The x axis's label tells if some are left out."""
         shown = min(count, self.top or max(most, 1))
         self._note = f" (first {shown:,} of {count:,})" * (shown < count)
@@ -114,15 +114,17 @@ class Sheet:
         """Name the first rows, from the top down, and return their places on the y axis."""
         fitted = self.text.fit(names[: self.top or MOST_ROWS], self.names_room)
         lines = np.array([name.count("\n") + 1.0 for name in fitted])
-        shown = self.first(len(names), int((lines.cumsum() <= self.lines_that_fit()).sum()))
+        shown = self.how_many(len(names), int((lines.cumsum() <= self.lines_that_fit()).sum()))
         lines = lines[:shown] + 0.4 * (lines[:shown].sum() + 0.4 * shown <= MOST_ROWS / 2)
         places = lines.cumsum() - lines / 2
         self.axes.set_ylim(lines.sum() + 0.2, -0.2)
         self.height = (lines.sum() + 0.4) * self.text.line
-        self.name(self.axes.yaxis, places, fitted[:shown])
+        self.name_ticks(self.axes.yaxis, places, fitted[:shown])
         return np.asarray(places)
 
-    def name(self, axis: Axis, places: Floats, names: Sequence[str], rotation: float = 0) -> None:
+    def name_ticks(
+        self, axis: Axis, places: Floats, names: Sequence[str], rotation: float = 0
+    ) -> None:
         """Put `names` that have been fitted on an axis. Where they would touch, some stay away."""
         is_x = axis is axis.axes.xaxis
         extent = self.text.width if is_x and not rotation else self.text.height
@@ -169,7 +171,7 @@ class Sheet:
         bar.set_axes_locator(over)
         self.axes.figure.colorbar(picture, bar, orientation="horizontal", ticklocation="top")
         self._style(bar)
-        self.numbers(bar.xaxis, scale)
+        self.number_ticks(bar.xaxis, scale)
         label = self.text.fit([label], self.width - EDGES)[0]
         bar.set_xlabel(label, loc="right", labelpad=PAD + 1, **self.text.font)
         self._above += self.text.height(label) + 1.5 * self.text.line + 4 * PAD + TICK

@@ -1,1 +1,1 @@
-"""A result as a file for another program: LaTeX, or Gambit."""
+"""Export a result for another program: its table for LaTeX, or its game for Gambit."""

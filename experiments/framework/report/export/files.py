@@ -1,49 +1,66 @@
-"""Choosing an export by its file's name, and writing it whole or not at all."""
+"""Choose an export's format by the name of its file, and write it whole or not at all."""
 
 import logging
 from collections.abc import Callable
+from itertools import compress
 from pathlib import Path
+
+import numpy as np
 
 from unolab.engine.errors import InputError, brief
 from unolab.experiments.framework.report.export import gambit, latex
+from unolab.experiments.framework.report.export.cutting import strategies_to_keep
 from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.files import blamed_on, write_whole
 
-ROWS_ON_A_PAGE, MAX_ROWS = 45, 1000  # TeX cannot measure a box of many more
+ROWS_ON_A_PAGE = 45
+MAX_ROWS = 1000  # TeX cannot measure a box with many more.
 
 log = logging.getLogger(__name__)
 
 
 def export(
     path: Path,
-    table: Callable[[], tuple[Table, str]],
-    game: Callable[[], tuple[gambit.NormalForm, list[str]]],
+    table: Callable[[int | None], tuple[Table, str]],
+    game: Callable[[], gambit.NormalForm],
+    top: int | None,
     overwrite: bool,
 ) -> None:
-    """`table` comes with its caption, and `game` with what its reader must know."""
+    """Write a result's table or its game, and log what the reader of the file must know.
+
+    `table(top)` returns the rows and their caption. Only the one that is needed is called.
+    """
     if path.suffix.lower() == ".tex":
-        start, (text, notes) = latex.START, _latex(*table())
+        start, (text, notes) = latex.START, _latex(*table(top), top)
     elif path.suffix.lower() == ".nfg":
-        found, notes = game()
-        comment = " ".join(["A payoff is the chance of winning.", *notes])
-        start, text = gambit.START, gambit.nfg(found, comment)
+        start, (text, notes) = gambit.START, _gambit(game(), top)
     else:
         raise InputError(
             f"cannot export to {path}: the name must end in .tex, for a table in LaTeX, "
             "or .nfg, for the game in Gambit"
         )
-    if not overwrite:
-        _require_replaceable(path, start)
+    with blamed_on(path):
+        # An earlier export may be replaced, but not a paper of the same name.
+        found = path.read_bytes()[: len(start)] if path.is_file() else b""
+    if found not in (b"", start.encode()) and not overwrite:
+        raise InputError(
+            f"{path} exists, and is no export of unolab's. Use --overwrite to replace it, or "
+            "another name"
+        )
     write_whole(path, text.encode())
     for note in notes:
         log.warning(note, extra={"heading": "Note"})
 
 
-def _latex(table: Table, caption: str) -> tuple[str, list[str]]:
+def _latex(table: Table, caption: str, top: int | None) -> tuple[str, list[str]]:
+    """Return the text of a `.tex` file, and the notes on it."""
     rows, notes = len(table.rows), []
     if rows > MAX_ROWS:
         raise InputError(f"the table has {rows:,} rows; the limit is {MAX_ROWS:,}: use --top")
-    if rows > ROWS_ON_A_PAGE:
+    if top and rows > top:
+        notes.append(f"The table has {rows:,} rows, not {top:,}, to show the whole equilibrium.")
+    elif rows > ROWS_ON_A_PAGE:
         notes.append(f"{rows:,} rows may not fit on a page; --top keeps the first few.")
     text = latex.tabular(table, caption)
     if letters := latex.beyond_pdflatex(text):
@@ -54,15 +71,18 @@ def _latex(table: Table, caption: str) -> tuple[str, list[str]]:
     return text, notes
 
 
-def _require_replaceable(path: Path, start: str) -> None:
-    """An earlier export is. A paper of the same name is not."""
-    with blamed_on(path):
-        if not path.is_file():
-            return
-        with path.open("rb") as file:
-            found = file.read(len(start))
-    if found not in (b"", start.encode()):
-        raise InputError(
-            f"{path} exists, and is no export of unolab's. Use --overwrite to replace it, or "
-            "another name"
+def _gambit(game: gambit.NormalForm, top: int | None) -> tuple[str, list[str]]:
+    """Return the text of an `.nfg` file, and the notes on it."""
+    kept, notes = strategies_to_keep(game, top), list(game.notes)
+    payoffs = game.payoffs[np.ix_(*[kept] * game.payoffs.ndim)]
+    names = list(compress(game.names, kept))
+    labels = list(compress(gambit.ascii_labels(game.names), kept))
+    if top and (added := labels[top:]):
+        notes.append(
+            f"Beyond the first {top:,}, the game keeps {listed(added)}: a cut without them could "
+            "have another equilibrium."
         )
+    text = gambit.nfg(labels, payoffs, " ".join(["A payoff is the chance of winning.", *notes]))
+    if changed := [f"{a} as {b}" for a, b in zip(names, labels, strict=True) if a != b]:
+        notes.append(f"Gambit reads only plain ASCII, so the file spells {listed(changed)}.")
+    return text, notes

@@ -51,7 +51,7 @@ def ranking(
     for reason, rows in marked.items():
         if (chosen := np.array(rows[: len(places)], bool)).any():
             entries[reason] = marks.dots(sheet, upper[chosen], values[:, chosen], **MARKED)
-    sheet.across(label, "percent")
+    sheet.x_axis(label, "percent")
     sheet.legend(entries)
 
 
@@ -64,7 +64,7 @@ def heat_map(
     widths: Floats | None = None,
 ) -> None:
     """With the half `widths` of their intervals, cells that may be even are left out."""
-    shown = slice(sheet.first(len(names), len(names)))
+    shown = slice(sheet.how_many(len(names), len(names)))
     matrix, names = matrix[shown, shown], names[shown]
     margins = np.zeros_like(matrix) if widths is None else widths[shown, shown]
     gaps = np.abs(matrix - fair_share)
@@ -94,12 +94,12 @@ def square(
     fitted = text.fit(names, room - rank_room, each) if each > 0 else []
     if fitted and len(set(fitted)) == len(set(names)):
         ranked = [f"{name}  {rank}" for rank, name in enumerate(fitted, 1)]
-        sheet.name(sheet.axes.yaxis, np.arange(1.0, count + 1), ranked)
+        sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, count + 1), ranked)
         sheet.height = count * max(lines * text.line, *map(text.height, fitted))
     else:
         sheet.height = 0.8 * sheet.width
-        sheet.up("strategy, by rank", "whole")
-    sheet.across(f"{column}, by rank", "whole")
+        sheet.y_axis("strategy, by rank", "whole")
+    sheet.x_axis(f"{column}, by rank", "whole")
     return picture
 
 
@@ -114,8 +114,8 @@ def replicator(sheet: "Sheet", shares: pd.DataFrame, names: Sequence[str]) -> No
         [entries[names[index]]] = axes.plot(times, values[:, index], **long_look(place))
     axes.margins(x=0)
     axes.set_ylim(0, None)
-    sheet.across("time")
-    sheet.up("share of the population", "percent")
+    sheet.x_axis("time")
+    sheet.y_axis("share of the population", "percent")
     sheet.legend(entries)
 
 

@@ -1,7 +1,7 @@
 """What results that rest on a matrix have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +24,7 @@ from unolab.experiments.framework.report.matrix.sections import (
 )
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.report.result import checked_top
-from unolab.experiments.framework.text import at_most, listed, mixture
+from unolab.experiments.framework.text import at_most, mixture
 
 RARELY = 0.025  # strategies in fewer resamples than this are not listed
 EXPORTED_COLUMNS = 3  # beside the rank and the name: what fits the width of a page
@@ -87,27 +87,25 @@ class MatrixFindings(ABC):
         }
 
     def _main_table(self, top: int | None) -> tuple[Table, str]:
-        sample, leaders = self._sample, self._leaders(top)
+        sample, ranking = self._sample, self.ranking
+        # A cut never hides a part of the equilibrium.
+        is_shown = np.arange(len(ranking)) < (top or len(ranking))
+        leaders = ranking[is_shown | (ranking.get("equilibrium_weight", 0) > 0)]
         columns = [name for name in COLUMNS if name in leaders and name != "rounds"]
         table = ranking_table(sample, leaders, columns[:EXPORTED_COLUMNS])
         names = map(sample.short, leaders["strategy"])
         rows = [(row[0], name, *row[2:]) for row, name in zip(table.rows, names, strict=True)]
-        caption = f"The first {len(rows)} of {len(self.ranking)}. " * (
-            len(rows) < len(self.ranking)
-        )
+        caption = f"The best {len(rows)} of {len(self.ranking)}. " * (len(rows) < len(self.ranking))
         caption += "Intervals are at 95%. " * (not sample.is_exact)
         return Table(table.columns, rows), caption + self.headline
 
-    def _game_of(
-        self, payoffs: Floats, played: Iterable[str], top: int | None
-    ) -> tuple[NormalForm, list[str]]:
-        """Among the leaders, best first. The equilibrium has `played` some strategies."""
-        names, short = list(self._leaders(top)["strategy"]), self._sample.short
+    def _game_of(self, payoffs: Floats) -> NormalForm:
+        """Return the game of these payoffs, with its strategies in the order of the ranking."""
+        names = self.ranking["strategy"]
         order = list(map(self.strategies.index, names))
-        game = NormalForm(list(map(short, names)), payoffs[np.ix_(*[order] * payoffs.ndim)])
-        if cut := [short(name) for name in played if name not in names]:
-            return game, [f"--top leaves out {listed(cut)}, so this game has another equilibrium."]
-        return game, []
+        played = self.ranking["equilibrium_weight"].to_numpy() > 0
+        in_order = payoffs[np.ix_(*[order] * payoffs.ndim)]
+        return NormalForm(list(map(self._sample.short, names)), in_order, played)
 
 
 class PairFindings(MatrixFindings):
@@ -183,8 +181,8 @@ class PairFindings(MatrixFindings):
             "equilibrium_is_unique": self._solved.unique,
         }
 
-    def _game(self, top: int | None) -> tuple[NormalForm, list[str]]:
-        return self._game_of(self._sample.matrix, self.equilibrium, top)
+    def _game(self) -> NormalForm:
+        return self._game_of(self._sample.matrix)
 
     def _tie_note(self) -> str:
         return "" if self._solved.unique else f" {TIED}"

@@ -1,0 +1,5 @@
+"""The helper of thrifty.py."""
+
+
+def worth(card):
+    return card.points

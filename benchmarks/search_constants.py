@@ -11,13 +11,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 from unolab.engine.cards import CARDS, FACES
-from unolab.engine.compiled.exponential import chance
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.observation.sampling import outline, sample_hidden_cards
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval
 from unolab.strategies.learned import Learned, features
 from unolab.strategies.learned.network import output
+from unolab.strategies.networks.exponential import chance
 from unolab.strategies.search import weighing
 from unolab.strategies.search.beliefs import ODDS, Odds, leanings_at, odds_in
 from unolab.strategies.search.rollouts import Player, play_on

@@ -4,6 +4,7 @@ from itertools import product
 from typing import Any
 
 from unolab import Card, Color, Rank, Strategy, View, register
+from unolab.strategies.framework.base import INDIFFERENT
 
 
 @register
@@ -46,12 +47,8 @@ class Heuristic(Strategy):
     def score_color(self, view: View, color: Color) -> float:
         return self.best_color * view.color_counts[color]
 
-    def _is_indifferent_(self) -> bool:
-        is_unpatched = (Heuristic.score_card, Heuristic.score_color) == _SCORES
-        return type(self) is Heuristic and is_unpatched and self == Heuristic()
 
-
-_SCORES = Heuristic.score_card, Heuristic.score_color
+INDIFFERENT.append((Heuristic.score_card, Heuristic.score_color, Heuristic()))
 
 
 def sting(view: View, card: Card) -> int:

@@ -22,7 +22,7 @@ from unolab.experiments.framework.storage.formats import data_of, jsonable
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.planning import plan_table
 from unolab.experiments.match.table import play_rounds
-from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.catalog.precedence import BUILT_IN
 from unolab.strategies.framework.checks.comparison import checked_lineup
@@ -93,7 +93,7 @@ def check(
 def _fitting_table(strategy: Strategy) -> dict[str, Any]:
     """The keys that a network needs, which fits only the table that it was trained for."""
     for players, multiples in product(range(2, MAX_PLAYERS + 1), (False, True)):
-        if not strategy._misfit_(players, multiples):
+        if not misfit(strategy, players, multiples):
             return {"players": players if players > 2 else None, "rules": {"multiples": multiples}}
     return {}
 

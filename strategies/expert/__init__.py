@@ -8,7 +8,6 @@ import numpy as np
 
 from unolab import Strategy, View, register
 from unolab.engine.compiled.deferred import deferred
-from unolab.engine.decisions import CHALLENGE
 from unolab.strategies.expert.facts import facts_of
 from unolab.strategies.framework.catalog import trained
 
@@ -38,7 +37,10 @@ class Expert(Strategy):
         singles = np.array(self.duel + self.crowd, np.float32) + 0  # no -0, which would not fit
         return tuple(singles.view(np.int64).tolist())
 
-    def _score_options_(self, view: View, options: int) -> Any:
-        scores = np.zeros(CHALLENGE + 1)
-        scoring.score(np.asarray(self._singles), facts_of(view), options, scores)
+    def score_options(self, view: View, options: tuple[int, ...]) -> Any:
+        scores, mask = (
+            np.array([float(option) for option in options]),
+            sum(1 << option for option in options),
+        )
+        scoring.score(np.asarray(self._singles), facts_of(view), mask, scores)
         return scores

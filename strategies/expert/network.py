@@ -11,7 +11,7 @@ from numba.extending import register_jitable
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import allocating_kernel
-from unolab.engine.compiled.matrices import add_product
+from unolab.strategies.networks.matrices import add_product
 
 FIRST, SECOND = 96, 32
 BIASES, MIDDLE, BOTTOM = SECOND, 2 * SECOND, 2 * SECOND + FIRST * SECOND  # where each part starts

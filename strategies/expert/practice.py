@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.engine.compiled.exponential import chance, exp
 from unolab.engine.compiled.jit import allocating_kernel, inline
 from unolab.engine.compiled.native import address_of, count_bits, lowest, record_at, signed
 from unolab.engine.decisions import CHALLENGE
@@ -26,6 +25,7 @@ from unolab.strategies.expert.moves import holding_of, move_of
 from unolab.strategies.expert.network import Units, backward, forward, new_units, size_for
 from unolab.strategies.expert.secrets import WITH_SECRETS, add_secrets
 from unolab.strategies.framework.compiler.decider import for_kernels
+from unolab.strategies.networks.exponential import chance, exp
 
 POLICY, CRITIC = 0, 1
 POLICY_SIZE = size_for(INPUTS)

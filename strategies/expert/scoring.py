@@ -4,10 +4,11 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import allocating_kernel
-from unolab.engine.compiled.native import count_bits, lowest
+from unolab.engine.compiled.native import count_bits
 from unolab.strategies.expert.facts import PER_SEAT, Facts
 from unolab.strategies.expert.features import INPUTS, describe
 from unolab.strategies.expert.network import forward, new_units
+from unolab.strategies.networks.network import prefer_first
 
 
 @allocating_kernel
@@ -20,6 +21,5 @@ def score(singles: Ints, facts: Facts, options: int, scores: Floats) -> int:
     describe(facts, options, inputs)
     forward(weights, inputs, units, 0, rows)
     for row in range(rows):
-        scores[lowest(options)] = units.output[row]
-        options &= options - 1
-    return int(rows)
+        scores[row] = units.output[row]
+    return prefer_first(scores)

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.cards import CARDS, Card
-from unolab.engine.decisions import each_option
 from unolab.engine.errors import InputError, brief
 from unolab.engine.observation.view import View
-from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.base import Strategy, StrategyError, is_built_in
 from unolab.strategies.framework.source import is_library_file, method_units
 from unolab.strategies.framework.watchdog import watched
 
@@ -55,21 +54,8 @@ class _Witness:
         self.name, self.strategy = name, strategy
         self._chooses_card_ = strategy._chooses_card_
         self._scores_options_ = strategy._scores_options_
+        self._asks_wants_ = strategy._asks_wants_
         self.answers: list[Answer] = []
-
-    def _score_options_(self, view: View, options: int) -> Any:
-        try:
-            scores = self.strategy._score_options_(view, options)
-        except InputError as error:
-            raise StrategyError(f"{self.name}: {error}") from None
-        for option in each_option(options):
-            if not _is_finite(scores[option]):
-                raise StrategyError(f"{self.name} gave a score of {scores[option]}")
-            self.answers.append(Answer("score_option", option, float(scores[option])))
-        return scores
-
-    def _scorer_(self, view: View) -> None:
-        """No short way: each answer is noted."""
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         def ask(view: View, *about: Any) -> Any:
@@ -78,32 +64,50 @@ class _Witness:
                 if method.startswith("wants_"):
                     value = bool(value)
             except (Exception, SystemExit) as error:
+                if isinstance(error, InputError) and is_built_in(type(self.strategy)):
+                    raise StrategyError(f"{self.name}: {error}") from None
                 raise describe_exception(self.name, self.strategy, error, method) from error
-            if wanted := self._wanted(method, view, value):
+            if wanted := self._wanted(method, view, value, *about):
                 place = _return_place(self.strategy, method, view, *about)
                 shown = str(value) if isinstance(value, Card) and value in CARDS else brief(value)
                 raise StrategyError(
                     f"{self.name} returned {shown} at {place}: {method} must return {wanted}"
                 )
-            noted = value if method == "choose_card" else _as_floats(value)
-            self.answers.append(Answer(method, about[0] if about else None, noted))
+            if method == "score_options":
+                scored = zip(about[0], value, strict=True)
+                self.answers += [Answer(method, each, _as_floats(score)) for each, score in scored]
+            else:
+                noted = value if method == "choose_card" else _as_floats(value)
+                self.answers.append(Answer(method, about[0] if about else None, noted))
             return value
 
         return ask
 
-    def _wanted(self, method: str, view: View, value: object) -> str | None:
+    def _wanted(self, method: str, view: View, value: Any, *about: Any) -> str | None:
         """What the answer should have been, if it is no good."""
         if method == "choose_card":
             is_card = isinstance(value, Card) and value in view.playable
             return (
                 None if is_card else f"one of view.playable ({', '.join(map(str, view.playable))})"
             )
-        if not all(map(_is_finite, value if isinstance(value, tuple) else [value])):
+        scores = [answer.value for answer in self.answers if answer.method == method]
+        if method != "score_options":
+            return _wanted_of_scores([*scores[:1], value])
+        is_listed = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+        if not is_listed or len(value) != len(about[0]):
+            return f"a list with a score for each of the {len(about[0])} options"
+        wanted = _wanted_of_scores(value)
+        return wanted and f"as each score {wanted}"
+
+
+def _wanted_of_scores(scores: Any) -> str | None:
+    """Return what the scores of one decision should have been, if they cannot be ranked."""
+    for score in scores:
+        if not all(map(_is_finite, score if isinstance(score, tuple) else [score])):
             return "a finite number, or a tuple of finite numbers"
-        before = [answer.value for answer in self.answers if answer.method == method]
-        if before and isinstance(before[0], tuple) != isinstance(value, tuple):
+        if isinstance(score, tuple) != isinstance(scores[0], tuple):
             return "a tuple for every option, or for none"
-        return None
+    return None
 
 
 def _is_finite(value: object) -> bool:

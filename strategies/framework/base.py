@@ -1,8 +1,13 @@
-"""The class that every strategy extends."""
+"""`Strategy`, the class that every strategy extends, and the error that a broken one raises.
+
+A strategy is a frozen dataclass whose methods score the options of a decision. `choosing.py` turns
+those scores into a choice. This module also works out, once for each subclass, which of its methods
+the game is to call.
+"""
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
 from types import FunctionType
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
@@ -13,7 +18,8 @@ from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.bytecode import words_in
 
-# A number or a tuple of numbers. Not a union, so that `super().score_color(...) + 1` still checks.
+# A score is a number or a tuple of numbers. With a union as its type, a type checker would refuse
+# `super().score_color(...) + 1`.
 Score = Any
 
 # Keywords for `inspect.signature` and `inspect.get_annotations`. From Python 3.14 those evaluate
@@ -27,7 +33,7 @@ if sys.version_info >= (3, 14):
 
 
 class Failure(NamedTuple):
-    """The deal on which a strategy failed."""
+    """The deal on which a strategy failed, with all that is needed to replay it."""
 
     seating: tuple[str, ...]
     deal: int
@@ -44,76 +50,90 @@ class StrategyError(InputError):
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 @dataclass(frozen=True)
 class Strategy:
-    """A way to play: a frozen dataclass whose fields are its parameters.
+    """A way to play, written as a frozen dataclass whose fields are its parameters.
 
     Every method must be a pure function of `self` and its arguments. Only `score_card` is
-    required, or in its place `choose_card(self, view)`, which returns one of `view.playable`. A
-    score is a number, or a tuple of numbers that ranks as in `sorted`. The last six methods are
-    asked only under the rule that they name.
+    required. In its place a class may have `choose_card(self, view)`, which returns one of
+    `view.playable`, or `score_options`. A score is a number, or a tuple of numbers that ranks as in
+    `sorted`. The best-scored option is taken, and ties are broken at random.
     """
 
-    _chooses_card_: ClassVar[bool] = False  # a name of this form stays out of source hashes
+    # These say how the game asks the class, and are set for each subclass. A name that starts and
+    # ends with one underscore stays out of source hashes.
+    _chooses_card_: ClassVar[bool] = False
     _scores_options_: ClassVar[bool] = False
-    # Of a built-in whose parameters are too many to type. An instance is named by their hash.
+    _asks_wants_: ClassVar[bool] = True
+    # A built-in with too many parameters to type is left out of listings, and named by their hash.
     _is_unlisted_: ClassVar[bool] = False
 
     def score_card(self, view: View, card: Card) -> Score:
-        """The best-scored legal card is played. Ties are uniform over physical cards."""
+        """Score a card that may be played. Ties are uniform over physical cards."""
         raise NotImplementedError
 
     def score_color(self, view: View, color: Color) -> Score:
-        """After a wild, the best-scored color is named."""
+        """Score a color to name after a wild. By default, the color held most is named."""
         return view.color_counts[color]
 
     def wants_to_keep(self, view: View, card: Card) -> bool:
-        """`voluntary_draw`: hold this card back? A player who holds back every card draws."""
+        """Say whether to hold this card back, under `voluntary_draw`.
+
+        A player who holds back every card draws.
+        """
         return False
 
     def wants_to_bluff(self, view: View) -> bool:
-        """`wild_draw_four: challenge`: play a Wild Draw Four although the color is held?"""
+        """Say whether to play a Wild Draw Four while holding the current color.
+
+        It is asked under `wild_draw_four: challenge`.
+        """
         return False
 
     def wants_to_challenge(self, view: View) -> bool:
-        """`wild_draw_four: challenge`: challenge the Wild Draw Four just played?"""
+        """Say whether to challenge the Wild Draw Four that has just been played.
+
+        It is asked under `wild_draw_four: challenge`.
+        """
         return False
 
     def wants_to_stack(self, view: View, card: Card) -> bool:
-        """`stacking`: may this card answer the penalty? The best-scored such card is played."""
+        """Say whether this card may answer the penalty, under `stacking`.
+
+        The best-scored of the cards that may is played.
+        """
         return True
 
     def wants_to_follow(self, view: View, card: Card) -> bool:
-        """`multiples`: may this card follow the one just played? The best-scored such card does."""
+        """Say whether this card may follow the one just played, under `multiples`.
+
+        The best-scored of the cards that may is played.
+        """
         return True
 
     def score_swap(self, view: View, seat: int) -> Score:
-        """`seven_zero`: hands are swapped with the best-scored of `view.seats`."""
+        """Score a swap of hands with `view.seats[seat]`, under `seven_zero`.
+
+        By default, the nearest of the smallest hands is taken.
+        """
         return -view.seats[seat].hand_size * view.players - seat
 
-    def _score_options_(self, view: View, options: int) -> Any:
-        """For built-ins, in place of all the methods above: asked once at a decision of any kind.
+    def score_options(self, view: View, options: tuple[int, ...]) -> Sequence[Score]:
+        """Score all options of a decision at once, in place of the other `score_` methods.
 
-        `options` is the mask of engine/decisions.py. The result is indexed by option, and only
-        those in the mask are read. Like an argmax, the lowest of the best is chosen.
+        Return one score for each option, in order. An option is a number: a color or a seat if
+        `view.decision` asks for one, and otherwise a card's `face`, 54 to decline or 55 to
+        challenge. If the class has a `wants_` method, those methods settle the questions of the
+        house rules first, and only the cards that they leave are scored.
         """
         raise NotImplementedError
 
-    def _scorer_(self, view: View) -> Callable[[int], Score] | None:
-        """For built-ins, a short way to `score_card` and `score_color`, by face or color.
-
-        It is asked once at a decision, so that the options can share their work.
-        """
-        return None
-
-    def _is_indifferent_(self) -> bool:
-        """Whether a built-in scores all cards alike, and all colors, so need not be asked."""
-        return False
-
-    def _misfit_(self, players: int, multiples: bool) -> str | None:
-        """Why a built-in cannot play at such a table."""
-        return None
-
     def __init_subclass__(cls) -> None:
+        """Make a subclass a frozen dataclass, and note how the game is to ask it."""
         cls._chooses_card_, cls._scores_options_ = _chooses_card(cls), _scores_options(cls)
+        cls._asks_wants_ = not cls._scores_options_ or any(
+            getattr(cls, name) is not getattr(Strategy, name)
+            for name in METHODS
+            if name.startswith("wants_")
+        )
         if "__dataclass_fields__" in vars(cls):  # @dataclass(slots=True) has copied the class
             return
         if "__init__" in vars(cls):
@@ -134,14 +154,20 @@ class Strategy:
 
 
 def _scores_options(kind: type[Strategy]) -> bool:
-    """A subclass that writes one of the public methods is asked through those."""
-    asked = {"_score_options_", *METHODS}
+    """Return whether the class has a `score_options` that no subclass has replaced.
+
+    A subclass replaces it by defining another way to score or choose, such as `score_card`.
+    """
+    asked = {name for name in METHODS if not name.startswith("wants_")}
     nearest = next(base for base in kind.__mro__ if asked & vars(base).keys())
-    return nearest is not Strategy and "_score_options_" in vars(nearest)
+    return nearest is not Strategy and "score_options" in vars(nearest)
 
 
 def _chooses_card(kind: type[Strategy]) -> bool:
-    """Whether `choose_card` is the game's to call, and not a helper of the class's own."""
+    """Return whether `choose_card` is for the game to call, and not the class's own helper.
+
+    Beside a `score_card` it counts only if a subclass added it, and no inherited method calls it.
+    """
     method = inspect.getattr_static(kind, "choose_card", None)
     if not isinstance(method, FunctionType | staticmethod) and not hasattr(method, "__wrapped__"):
         return False
@@ -167,7 +193,7 @@ def signature_of(function: Callable[..., Any]) -> inspect.Signature:
 
 
 def fits(kind: type[Strategy], method: str) -> bool:
-    """Whether a method takes the arguments that the game gives it."""
+    """Return whether a method takes the arguments that the game gives it."""
     is_static = isinstance(inspect.getattr_static(kind, method), staticmethod)
     try:
         signature_of(getattr(kind, method)).bind(*METHODS[method][is_static:])
@@ -183,18 +209,40 @@ def _refuse_change(strategy: Strategy, name: str, value: object = None) -> None:
 _base: Any = Strategy
 _base.__setattr__ = _base.__delattr__ = _refuse_change
 
-# What the game may call, with the arguments. Only a class that wants `choose_card` has one.
+# The methods that the game may call, and their arguments. `Strategy` itself has no `choose_card`.
 METHODS = {
     name: tuple(inspect.signature(method).parameters)
     for name, method in vars(Strategy).items()
     if name.startswith(("score_", "wants_"))
 } | {"choose_card": ("self", "view")}
 
+# The strategies that are known to score all cards alike, and all colors, so that a match need not
+# ask them. Each is listed after its two scoring methods, in case a program replaces one of those.
+INDIFFERENT: list[tuple[object, object, Strategy]] = []
+
+
+def is_indifferent(strategy: Strategy) -> bool:
+    """Return whether a strategy is known to like all cards alike, and all colors."""
+    return (type(strategy).score_card, type(strategy).score_color, strategy) in INDIFFERENT
+
+
+class SizedStrategy(Strategy):
+    """A strategy that fits only one size of table, as a network with a fixed input does."""
+
+    def misfit(self, players: int, multiples: bool) -> str | None:
+        """Return why it cannot play at such a table, or None if it can."""
+        raise NotImplementedError
+
+
+def misfit(strategy: Strategy, players: int, multiples: bool) -> str | None:
+    """Return why a strategy cannot play at such a table, or None if it can."""
+    return strategy.misfit(players, multiples) if isinstance(strategy, SizedStrategy) else None
+
 
 # A file of the user's own in the same folder is found like these, and checked like a plug-in.
 BUILT_IN = {"bluffer", "card_counter", "color_tracker", "flexible_hand", "heuristic", "keeper"}
 BUILT_IN |= {"color_reader", "learned", "point_dumper", "search", "team_player", "turn_chainer"}
-BUILT_IN |= {"expert", "policy"}
+BUILT_IN |= {"expert", "networks", "policy"}
 
 
 def is_built_in(kind: type[Strategy]) -> bool:
@@ -212,4 +260,5 @@ def is_built_in_module(name: str) -> bool:
 
 
 def parameters_of(strategy: Strategy) -> dict[str, Any]:
+    """Return the values of a strategy's parameters, by name."""
     return {parameter.name: getattr(strategy, parameter.name) for parameter in fields(strategy)}

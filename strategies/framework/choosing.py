@@ -8,7 +8,14 @@ import operator
 from typing import Any
 
 from unolab.engine.cards import ALL_FACES, CARDS, COLORS, WILD_DRAW_FOUR, Card
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, first_option, offers_cards
+from unolab.engine.decisions import (
+    CHALLENGE,
+    DECLINE,
+    Decision,
+    each_option,
+    first_option,
+    offers_cards,
+)
 from unolab.engine.observation.view import TableView, View, cards_in, field
 from unolab.strategies.framework.base import Score, Strategy
 
@@ -17,24 +24,23 @@ BLUFF = 1 << WILD_DRAW_FOUR
 
 def best_options(strategy: Strategy, view: View, options: int) -> int:
     """The options that the strategy likes best, as a mask."""
-    if strategy._scores_options_:
-        return highest(strategy._score_options_(view, options), options)
     decision = view.decision
     is_card = offers_cards(decision)
-    if is_card and (options > ALL_FACES or (options & BLUFF and view.rules.challenge)):
+    has_questions = options > ALL_FACES or (options & BLUFF and view.rules.challenge)
+    if strategy._asks_wants_ and is_card and has_questions:
         options = narrowed(strategy, view, options)
         if options > ALL_FACES:
             return options
+    if strategy._scores_options_:
+        return best_scored_at_once(strategy, view, options)
     if is_card and strategy._chooses_card_:
         return chosen(strategy, view, options)
-    best, scorer = 0, strategy._scorer_(view)
+    best = 0
     top: Score = 0  # whole scores stay whole when compiled, and compare faster
     while options:
         option = first_option(options)
         if not is_card and decision != Decision.COLOR:
             score = strategy.score_swap(view, option)
-        elif scorer is not None:
-            score = scorer(option)
         elif is_card:
             score = strategy.score_card(view, CARDS[option])
         else:
@@ -45,13 +51,18 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
     return best
 
 
-def highest(scores: Any, options: int) -> int:
-    """The first of the options with the highest score, as a mask."""
-    best, top = 0, 0.0
-    while options:
-        best, top = contest(best, top, options & -options, float(scores[first_option(options)]))
+def best_scored_at_once(strategy: Strategy, view: View, options: int) -> int:
+    """Return the options to which `score_options` gives the highest score, as a mask."""
+    listed = tuple(each_option(options))
+    scores = strategy.score_options(view, listed)
+    if len(scores) != len(listed):
+        raise ValueError("score_options must return one score for each option")
+    best = 0
+    top: Score = 0
+    for place in range(len(listed)):
+        best, top = operator.call(contest, best, top, options & -options, scores[place])
         options &= options - 1
-    return best & -best
+    return best
 
 
 def contest(best: int, top: Score, option: int, score: Score) -> tuple[int, Score]:

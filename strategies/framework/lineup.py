@@ -12,7 +12,13 @@ from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Re
 from unolab.engine.drivers.manual import ManualGame
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.answers import deliberate, describe_exception
-from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_built_in
+from unolab.strategies.framework.base import (
+    Failure,
+    Strategy,
+    StrategyError,
+    is_built_in,
+    is_indifferent,
+)
 from unolab.strategies.framework.bytecode import words_in
 from unolab.strategies.framework.compiler.decider import NotCompilable, compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
@@ -83,8 +89,8 @@ class Lineup:
         self._records.append(records := layout.pack(strategies, members, self.interpreter.address))
         for place, member in enumerate(members):
             parameters = records.ctypes.data + place * records.itemsize
-            is_indifferent = strategies[place]._is_indifferent_()
-            self.deciders[member] = decider.address, parameters, reads, is_indifferent
+            indifferent = is_indifferent(strategies[place])
+            self.deciders[member] = decider.address, parameters, reads, indifferent
 
     def _diagnose(self, failure: DecisionFailed) -> StrategyError:
         """Ask again in plain Python, where the failure has a traceback."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from unolab import Card, Color, Strategy, View, register
+from unolab import Card, Color, Decision, Strategy, View, register
 from unolab.engine.compiled.deferred import deferred
 from unolab.strategies.framework.catalog import trained
 
@@ -42,9 +42,17 @@ class Learned(Strategy):
     def score_move(self, view: View, option: int) -> float:
         return _scorer(self, view)(option)
 
-    def _scorer_(self, view: View) -> Callable[[int], float] | None:
-        # A subclass may have scores of its own.
-        return _scorer(self, view) if type(self) is Learned else None
+    def score_options(self, view: View, options: tuple[int, ...]) -> list[float]:
+        if view.decision == Decision.SWAP:
+            return [float(self.score_swap(view, seat)) for seat in options]
+        if type(self) is not Learned:  # a subclass may have a `score_move` of its own
+            return [self.score_move(view, option) for option in options]
+        score = _scorer(self, view)
+        return [score(option) for option in options]
+
+    def wants_to_bluff(self, view: View) -> bool:
+        """Never bluff. Having this method leaves all the house rules' questions to the defaults."""
+        return False
 
     def senses(self) -> "features.Senses":
         return features.Senses(self.remembers, self.counts, self.plans)

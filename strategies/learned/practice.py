@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.engine.compiled.exponential import chance, exp
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import count_bits, lowest
 from unolab.engine.drivers.deciders import Deciders
@@ -23,6 +22,7 @@ from unolab.engine.state import NOBODY, Table
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored
 from unolab.strategies.learned.features import Senses
 from unolab.strategies.learned.network import HIDDEN, INPUTS, backward, forward
+from unolab.strategies.networks.exponential import chance, exp
 
 POLICY, CRITIC = 0, 1
 TRUST = 0.7  # lambda: the weight of what happened later, against the critic's next guess

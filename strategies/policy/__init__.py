@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from unolab import Strategy, View, register
+from unolab import View, register
 from unolab.engine.compiled.deferred import deferred
 from unolab.engine.errors import InputError
 from unolab.engine.observation import flat
 from unolab.engine.reading.values import pick_name
-from unolab.strategies.framework.base import parameters_of
+from unolab.strategies.framework.base import SizedStrategy, parameters_of
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.policy.layers import check_sizes, flattened, table_for
 
@@ -28,7 +28,7 @@ ACTIVATIONS = ("tanh", "relu")
 
 
 @register(name=NAME)
-class Policy(Strategy):
+class Policy(SizedStrategy):
     """Takes the legal action that a network scores highest, and of equal ones the first.
 
     Make one with `Policy.from_layers`.
@@ -74,7 +74,7 @@ class Policy(Strategy):
         if len(self.weights) != needed:
             raise InputError(f"these sizes need {needed:,} weights, not {len(self.weights):,}")
 
-    def _misfit_(self, players: int, multiples: bool) -> str | None:
+    def misfit(self, players: int, multiples: bool) -> str | None:
         size = flat.size(players, multiples)
         if not self.sizes or self.sizes[0] == size:
             return None
@@ -83,14 +83,14 @@ class Policy(Strategy):
             f"but this table shows the {size} of {table_for(size)}"
         )
 
-    def _score_options_(self, view: View, options: int) -> Any:
-        scores = np.zeros(flat.ACTIONS)
+    def score_options(self, view: View, options: tuple[int, ...]) -> Any:
         if not self.sizes:
-            return scores
+            return np.array([-float(option) for option in options])
         if self.sizes[0] != flat.size(view.players, view.rules.multiples):
-            raise InputError(str(self._misfit_(view.players, view.rules.multiples)))
+            raise InputError(str(self.misfit(view.players, view.rules.multiples)))
         seen = np.asarray([float(number) for number in flat.entries(view)])
         weights, sizes = np.asarray(self.weights), np.asarray(self.sizes)
-        first = flat.OFFSETS[view.decision]
-        network.score(weights, sizes, self.activation == "relu", seen, first, scores)
+        actions = np.array([option + flat.OFFSETS[view.decision] for option in options])
+        scores = np.array([float(option) for option in options])
+        network.score(weights, sizes, self.activation == "relu", seen, actions, scores)
         return scores

@@ -7,15 +7,16 @@ same bits.
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.engine.compiled.exponential import tanh
 from unolab.engine.compiled.jit import allocating_kernel, inline
+from unolab.strategies.networks.exponential import tanh
+from unolab.strategies.networks.network import prefer_first
 
 
 @allocating_kernel
 def score(
-    weights: Floats, sizes: Ints, is_relu: bool, seen: Floats, first: int, scores: Floats
+    weights: Floats, sizes: Ints, is_relu: bool, seen: Floats, actions: Ints, scores: Floats
 ) -> int:
-    """Fill `scores` with those of the actions from `first` on, and say how many."""
+    """Fill `scores` with those of the actions."""
     signals, start = seen.astype(np.float32).astype(np.float64), 0  # as an environment shows them
     for layer in range(1, len(sizes)):
         size = sizes[layer]
@@ -28,9 +29,9 @@ def score(
         signals, start = sums, start + size
         if layer < len(sizes) - 1:
             _activate(signals, is_relu)
-    for action in range(first, len(signals)):
-        scores[action - first] = signals[action]
-    return len(signals) - first
+    for place in range(len(actions)):
+        scores[place] = signals[actions[place]]
+    return prefer_first(scores)
 
 
 @inline

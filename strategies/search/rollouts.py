@@ -7,7 +7,6 @@ import numpy as np
 
 from unolab.engine.cards import Color
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.engine.compiled.exponential import chance
 from unolab.engine.compiled.jit import allocating_kernel
 from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.game import apply, break_tie, is_over, share_of
@@ -17,6 +16,7 @@ from unolab.engine.state import Table, copy_position
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored
 from unolab.strategies.learned.features import Senses
 from unolab.strategies.learned.network import output
+from unolab.strategies.networks.exponential import chance
 from unolab.strategies.search.beliefs import leanings_at
 
 TO_THE_END = signed(1 << 40)

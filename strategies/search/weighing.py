@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.compiled.exponential import chance
 from unolab.engine.compiled.jit import allocating_kernel, inline
 from unolab.engine.compiled.native import lowest
 from unolab.engine.observation.sampling import sample_hidden_cards, tables_from
@@ -13,6 +12,7 @@ from unolab.engine.state import Table, copy_position
 from unolab.strategies.learned.compiled import candidates, inputs_for
 from unolab.strategies.learned.features import Senses
 from unolab.strategies.learned.network import output
+from unolab.strategies.networks.exponential import chance
 from unolab.strategies.search.beliefs import leanings_at
 from unolab.strategies.search.rollouts import MAX_CARDS, TO_THE_END, Player, favorites, play_on
 

@@ -12,13 +12,13 @@ from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError, Rank
 from unolab.engine.cards import FACES
-from unolab.engine.compiled.matrices import add_product
 from unolab.engine.reading.notation import parse_card
 from unolab.strategies.expert import Expert, clues, network
 from unolab.strategies.expert.facts import facts_of
 from unolab.strategies.expert.features import INPUTS, describe
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
+from unolab.strategies.networks.matrices import add_product
 
 
 @pytest.mark.parametrize(

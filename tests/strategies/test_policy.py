@@ -7,10 +7,10 @@ import pytest
 import unolab
 from support.networks import HOUSE, best, random_layers, scores_of
 from unolab import Decision, InputError, Policy
-from unolab.engine.compiled.exponential import tanh
 from unolab.environment import observation, vector_env
 from unolab.strategies.framework.catalog.registry import ENTRIES
 from unolab.strategies.framework.checks.contract import check_contract
+from unolab.strategies.networks.exponential import tanh
 
 LAYERS = random_layers()
 POLICY = Policy.from_layers(LAYERS)
@@ -75,7 +75,7 @@ def test_its_scores_are_those_of_plain_arithmetic_to_the_last_bit():
         for signal, column in zip(signals, weights.T, strict=True):
             sums += signal * column
         signals = list(map(tanh.py_func, scores := sums + bias))
-    assert POLICY._score_options_(view, 0).tolist() == scores.tolist()
+    assert POLICY.score_options(view, tuple(range(len(scores)))).tolist() == scores.tolist()
 
 
 def test_it_keeps_the_contract():

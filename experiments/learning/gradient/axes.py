@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.compiled.matrices import add_product
+from unolab.strategies.networks.matrices import add_product
 
 ITERATIONS = 4  # of the power method, from the axes before
 RIDGE = 1e-7  # keeps an axis for an input that never varied

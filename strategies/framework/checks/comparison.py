@@ -20,7 +20,7 @@ from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.answers import Deliberation, deliberate
-from unolab.strategies.framework.base import Strategy, StrategyError, is_built_in
+from unolab.strategies.framework.base import Strategy, StrategyError, is_built_in, misfit
 from unolab.strategies.framework.checks.purity import check_purity
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.source import place_of
@@ -51,7 +51,7 @@ def checked_lineup(
     """
     users: dict[type[Strategy], list[int]] = {}
     for index, (name, strategy) in enumerate(entrants.items()):
-        if why := strategy._misfit_(players, rules.multiples):
+        if why := misfit(strategy, players, rules.multiples):
             raise StrategyError(f"{name}: {why}")
         if not is_built_in(type(strategy)):
             users.setdefault(type(strategy), []).append(index)

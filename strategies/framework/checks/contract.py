@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
 from unolab.engine.rules import MAX_PLAYERS, Rules
-from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.checks import comparison
 from unolab.strategies.framework.checks.fingerprint import digest_value
 from unolab.strategies.framework.checks.purity import check_purity
@@ -52,14 +52,14 @@ def varied_positions(
 
 def _tables_for(strategy: Strategy) -> Sequence[tuple[Rules, int]]:
     """A network fits only the size of table that it was trained for."""
-    if not any(strategy._misfit_(players, rules.multiples) for rules, players in TABLES):
+    if not any(misfit(strategy, players, rules.multiples) for rules, players in TABLES):
         return TABLES
     return [
         (replace(rules, teams=False, multiples=multiples), players)
         for rules in (Rules(), EVERY_OPTION)
         for players in range(2, MAX_PLAYERS + 1)
         for multiples in (False, True)
-        if not strategy._misfit_(players, multiples)
+        if not misfit(strategy, players, multiples)
     ]
 
 

@@ -17,6 +17,7 @@ from unolab.engine.rules import PRESETS, Deck, Rules
 from unolab.engine.state import NOBODY
 from unolab.experiments.tools.replay.moves import winners_of
 from unolab.strategies.framework.answers import deliberate
+from unolab.strategies.framework.base import is_indifferent
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
@@ -207,7 +208,7 @@ def test_only_the_default_heuristic_is_indifferent(monkeypatch):
     class Child(Heuristic):
         pass
 
-    indifferent = [each for each in [*CROWD, Child()] if each._is_indifferent_()]
+    indifferent = [each for each in [*CROWD, Child()] if is_indifferent(each)]
     assert indifferent == [Heuristic()]
     monkeypatch.setattr(Heuristic, "score_color", lambda self, view, color: color)
-    assert not Heuristic()._is_indifferent_()
+    assert not is_indifferent(Heuristic())

@@ -1,0 +1,1 @@
+"""The neural network and the trainer that the trained strategies share."""

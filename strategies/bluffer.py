@@ -1,5 +1,7 @@
 """For `wild_draw_four: challenge`: how often to bluff, and how often to call a bluff."""
 
+__built_in__ = "bluffer"
+
 from unolab import View, register
 from unolab.engine.errors import require_range
 from unolab.strategies.heuristic import Heuristic

@@ -1,5 +1,7 @@
 """Counting cards: what has been seen tells what the others can hold."""
 
+__built_in__ = "card_counter"
+
 from unolab import Card, Color, Heuristic, View, register
 
 

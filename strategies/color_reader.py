@@ -1,5 +1,7 @@
 """Reading the next player: what they named and what they drew on tells what they hold."""
 
+__built_in__ = "color_reader"
+
 from unolab import Action, Card, Color, Heuristic, View, register
 
 

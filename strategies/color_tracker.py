@@ -1,5 +1,7 @@
 """Remembering: a player who had to draw on a color has none of it."""
 
+__built_in__ = "color_tracker"
+
 from unolab import Card, Color, Strategy, View, register
 
 

@@ -1,5 +1,7 @@
 """Keeping the hand flexible: the more top cards it can answer, the less it draws."""
 
+__built_in__ = "flexible_hand"
+
 from unolab import Card, Strategy, View, register
 
 

@@ -1,5 +1,7 @@
 """The family of 48 from Gaur, *How long is a game of Uno?* (arXiv:2610.14076)."""
 
+__built_in__ = "heuristic"
+
 from itertools import product
 from typing import Any
 

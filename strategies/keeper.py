@@ -1,5 +1,7 @@
 """For `voluntary_draw`: when is a wild worth a drawn card?"""
 
+__built_in__ = "keeper"
+
 from unolab import Card, Color, View, register
 from unolab.strategies.heuristic import Heuristic
 

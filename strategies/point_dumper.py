@@ -1,5 +1,7 @@
 """Dumping points: in a game to 500, the cards left in a hand go to the winner."""
 
+__built_in__ = "point_dumper"
+
 from unolab import Card, Strategy, View, register
 
 

@@ -1,5 +1,7 @@
 """Playing for two: under `teams`, a round is won by whichever partner goes out."""
 
+__built_in__ = "team_player"
+
 from unolab import Card, Color, Heuristic, Rank, Seat, View, register
 
 

@@ -1,5 +1,7 @@
 """Chaining: with two players, a Skip, Reverse or Draw Two keeps the turn."""
 
+__built_in__ = "turn_chainer"
+
 from unolab import Card, Strategy, View, register
 
 

@@ -15,10 +15,10 @@ from unolab.experiments.framework.storage.archive import Archive, damaged
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.store import Store
 from unolab.experiments.framework.text import listed
-from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.source_hash import is_edited, source_hashes
+from unolab.strategies.framework.introspection import is_built_in
 
 log = logging.getLogger(__name__)
 

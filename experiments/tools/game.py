@@ -27,10 +27,10 @@ from unolab.experiments.match.config import fill_seats
 from unolab.experiments.tools.replay.moves import option_meant, option_name, winners_of
 from unolab.experiments.tools.replay.run import MAX_DEAL
 from unolab.experiments.tools.wording import in_words
-from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.catalog.registry import ENTRIES
+from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 
 

@@ -1,5 +1,7 @@
 """A network for any table and rules. `unolab run train-expert` regenerates its weights."""
 
+__built_in__ = "expert"
+
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -13,8 +13,9 @@ import numpy as np
 from unolab.engine.cards import CARDS, Card
 from unolab.engine.errors import InputError, brief
 from unolab.engine.observation.view import View
-from unolab.strategies.framework.base import Strategy, StrategyError, is_built_in
-from unolab.strategies.framework.source import is_library_file, method_units
+from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
+from unolab.strategies.framework.source import method_units
 from unolab.strategies.framework.watchdog import watched
 
 
@@ -41,9 +42,9 @@ def describe_exception(
     units = method_units(type(strategy))
     unit = units.get(method or "choose_card", units["score_card"])
     own_file, place = unit.function.__code__.co_filename, unit.place()
-    for frame in traceback.extract_tb(error.__traceback__):
-        if frame.filename == own_file or not is_library_file(frame.filename):
-            place = f"{frame.filename}, line {frame.lineno}"
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename == own_file or owner_of(frame) is Owner.USER:
+            place = f"{frame.f_code.co_filename}, line {line}"
     return StrategyError(f"{name} raised {type(error).__name__} at {place}: {error}")
 
 

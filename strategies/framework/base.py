@@ -16,7 +16,7 @@ from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
-from unolab.strategies.framework.bytecode import words_in
+from unolab.strategies.framework.introspection import words_in
 
 # A score is a number or a tuple of numbers. With a union as its type, a type checker would refuse
 # `super().score_color(...) + 1`.
@@ -237,26 +237,6 @@ class SizedStrategy(Strategy):
 def misfit(strategy: Strategy, players: int, multiples: bool) -> str | None:
     """Return why a strategy cannot play at such a table, or None if it can."""
     return strategy.misfit(players, multiples) if isinstance(strategy, SizedStrategy) else None
-
-
-# A file of the user's own in the same folder is found like these, and checked like a plug-in.
-BUILT_IN = {"bluffer", "card_counter", "color_tracker", "flexible_hand", "heuristic", "keeper"}
-BUILT_IN |= {"color_reader", "learned", "point_dumper", "search", "team_player", "turn_chainer"}
-BUILT_IN |= {"expert", "networks", "policy"}
-
-
-def is_built_in(kind: type[Strategy]) -> bool:
-    return is_our_module(kind.__module__)
-
-
-def is_our_module(name: str) -> bool:
-    package, part, module = (*name.split("."), "", "")[:3]
-    return package == "unolab" and (part != "strategies" or module in {"framework", *BUILT_IN})
-
-
-def is_built_in_module(name: str) -> bool:
-    """Whether it is of a built-in strategy, and not of what they all stand on."""
-    return name.startswith("unolab.strategies.") and name.split(".")[2] in BUILT_IN
 
 
 def parameters_of(strategy: Strategy) -> dict[str, Any]:

@@ -20,7 +20,8 @@ from typing import Any
 
 from unolab.engine.errors import InputError
 from unolab.strategies.framework.files import is_copy
-from unolab.strategies.framework.source import compile_file, is_library_file
+from unolab.strategies.framework.introspection import is_library_file
+from unolab.strategies.framework.source import compile_file
 
 Stamp = tuple[int, ...]  # of a file: when it was written, and its size
 

@@ -12,17 +12,11 @@ from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Re
 from unolab.engine.drivers.manual import ManualGame
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.answers import deliberate, describe_exception
-from unolab.strategies.framework.base import (
-    Failure,
-    Strategy,
-    StrategyError,
-    is_built_in,
-    is_indifferent,
-)
-from unolab.strategies.framework.bytecode import words_in
+from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_indifferent
 from unolab.strategies.framework.compiler.decider import NotCompilable, compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
 from unolab.strategies.framework.interpreter import Interpreter
+from unolab.strategies.framework.introspection import is_built_in, words_in
 from unolab.strategies.framework.source import reachable
 
 log = logging.getLogger(__name__)

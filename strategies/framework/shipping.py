@@ -14,7 +14,8 @@ from typing import Any
 import cloudpickle
 
 from unolab.strategies.framework.base import Strategy, StrategyError
-from unolab.strategies.framework.source import CACHED, is_library_file, reachable, remember_source
+from unolab.strategies.framework.introspection import is_library_file
+from unolab.strategies.framework.source import CACHED, reachable, remember_source
 
 
 def pack(payload: object, kinds: Collection[type[Strategy]]) -> bytes:

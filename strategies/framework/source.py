@@ -5,7 +5,6 @@ import builtins
 import inspect
 import linecache
 import sys
-import sysconfig
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
@@ -15,39 +14,26 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import unolab.engine
-from unolab.strategies.framework.base import METHODS, Strategy, is_our_module
+from unolab.strategies.framework.base import METHODS, Strategy
+from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
 from unolab.strategies.framework.plain_function import FunctionStrategy, written_as
 
 UNKNOWN: Any = object()
 CACHED: Any = type(cache(len))  # of a function under `functools.cache`
-HEAP_TYPE = 1 << 9  # the flag of a class that was written in Python
 
-_LIBRARIES = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    *unolab.engine.__path__,
-    str(Path(__file__).parent),
-    "<frozen",
-)
 _ours: dict[CodeType, ast.FunctionDef] = {}
 
 
-def is_library_file(filename: str) -> bool:
-    return filename.startswith(_LIBRARIES) or "site-packages" in filename
-
-
 def is_own(value: Any, kind: type[Strategy]) -> bool:
-    """Whether a function or class is the strategy's own code, and not a library's."""
-    module = str(value.__module__ or "")
-    if module.startswith("unolab."):
+    """Return whether a function or class is part of a strategy, and not of what it stands on.
+
+    That holds for all of the user's code, and for the rest of a package that ships the strategy.
+    """
+    module = str(value.__module__)
+    if is_built_in(value):
         return module.startswith("unolab.strategies.")
-    package = module.partition(".")[0]
-    filename = getattr(sys.modules.get(module), "__file__", None)
-    if not filename:  # a notebook, unless it is built into Python or into a library
-        is_extension = isinstance(value, type) and not value.__flags__ & HEAP_TYPE
-        return package not in sys.stdlib_module_names - {"__main__"} and not is_extension
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__[:-1]}
-    return package in packages or not is_library_file(filename)
+    return owner_of(value) is Owner.USER or module.partition(".")[0] in packages
 
 
 def source_of(raw: bytes) -> str:
@@ -70,8 +56,8 @@ def place_of(kind: type[Strategy]) -> str:
     """Roughly where a class was written, for messages."""
     members = [written_as(kind), *vars(kind).values()]
     methods = [member for member in members if isinstance(member, FunctionType)]
-    for code in (method.__code__ for method in methods):
-        if code.co_filename != "<string>" and not is_library_file(code.co_filename):
+    for code in (method.__code__ for method in methods if owner_of(method) is Owner.USER):
+        if code.co_filename != "<string>":
             return f"{kind.__name__} ({code.co_filename}, line {code.co_firstlineno})"
     module = sys.modules.get(kind.__module__)
     return f"{kind.__name__} ({getattr(module, '__file__', kind.__module__)})"
@@ -206,7 +192,7 @@ def _is_super(node: ast.AST) -> bool:
 def find_definition(function: FunctionType) -> ast.FunctionDef | None:
     """None unless the file still holds the very code that the function runs."""
     code = function.__code__
-    if is_ours := is_our_module(function.__globals__.get("__name__", "")):
+    if is_ours := is_built_in(function):
         if code in _ours:
             return _ours[code]
     else:

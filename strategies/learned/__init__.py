@@ -1,5 +1,7 @@
 """A small neural network. `unolab run train` regenerates its weights."""
 
+__built_in__ = "learned"
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,1 +1,3 @@
 """The neural network and the trainer that the trained strategies share."""
+
+__built_in__ = "networks"

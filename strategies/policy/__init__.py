@@ -1,5 +1,7 @@
 """A network that was trained elsewhere, on the environments' observation."""
 
+__built_in__ = "policy"
+
 from collections.abc import Iterable
 from dataclasses import field
 from itertools import pairwise

@@ -1,5 +1,7 @@
 """Monte Carlo search, on top of `learned`."""
 
+__built_in__ = "search"
+
 from typing import TYPE_CHECKING
 
 import numpy as np

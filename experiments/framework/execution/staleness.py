@@ -17,7 +17,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.storage.ledger import BLOCKS, Tally
 from unolab.experiments.framework.text import listed
-from unolab.strategies.framework.base import is_built_in
+from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.search import Search
 

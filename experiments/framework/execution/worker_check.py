@@ -10,7 +10,8 @@ from pathlib import Path
 from unolab.experiments.framework.execution.staleness import Probe, hash_of
 from unolab.experiments.framework.storage.ledger import Counts, Digest
 from unolab.experiments.framework.text import listed
-from unolab.strategies.framework.base import Strategy, is_built_in
+from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.introspection import is_built_in
 
 
 def worker_check(

@@ -13,13 +13,14 @@ from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.manifest import FOLDER, MANIFEST, Manifest, sha256
 from unolab.experiments.framework.text import listed
-from unolab.strategies.framework.base import Strategy, is_built_in, is_our_module, parameters_of
+from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.companions import companions
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.registry import ENTRIES, Entry
 from unolab.strategies.framework.files import is_copy
-from unolab.strategies.framework.source import is_library_file, reachable
+from unolab.strategies.framework.introspection import is_built_in, is_library_file
+from unolab.strategies.framework.source import reachable
 
 MAX_BYTES = trained.MAX_BYTES  # of a file that a plug-in names
 
@@ -188,7 +189,7 @@ def _file_of(entry: Entry) -> Path | None:
 
 def _users_file(module: str) -> Path | None:
     file = getattr(sys.modules.get(module), "__file__", None)
-    is_users = file and not is_our_module(module) and not is_library_file(file)
+    is_users = file and not is_built_in(sys.modules[module]) and not is_library_file(file)
     return Path(str(file)).resolve() if is_users else None
 
 

@@ -19,8 +19,9 @@ from unolab.strategies.framework.catalog.companions import companions
 from unolab.strategies.framework.catalog.registry import ENTRIES, Entry, collecting, register
 from unolab.strategies.framework.files import is_copy
 from unolab.strategies.framework.importing import PLUGIN_PREFIX, importing_for
+from unolab.strategies.framework.introspection import Owner, owner_of
 from unolab.strategies.framework.plain_function import written_as
-from unolab.strategies.framework.source import compile_file, is_library_file
+from unolab.strategies.framework.source import compile_file
 
 ENTRY_POINT_GROUP = "unolab.strategies"
 
@@ -99,8 +100,8 @@ def _names(entries: list[Entry]) -> set[str]:
 def _explain(error: BaseException, place: str) -> StrategyError:
     if isinstance(error, SyntaxError) and error.lineno:
         return StrategyError(f"{error.filename}, line {error.lineno}: syntax error: {error.msg}")
-    for frame in traceback.extract_tb(error.__traceback__):
-        if not is_library_file(frame.filename):
-            place = f"{frame.filename}, line {frame.lineno}"
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if owner_of(frame) is Owner.USER:
+            place = f"{frame.f_code.co_filename}, line {line}"
     cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     return StrategyError(f"{place}: {cause}")

@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
@@ -15,8 +16,9 @@ from typing import Any, TypeVar, overload
 
 from unolab.engine.errors import brief
 from unolab.engine.reading.values import updated
-from unolab.strategies.framework.base import Strategy, StrategyError, is_our_module
+from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.checks.misnamed import misnamed
+from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.plain_function import class_of, written_as
 
 Registered = TypeVar("Registered", bound=Strategy | Callable[..., Any])
@@ -114,7 +116,7 @@ def register(
         if module and registrar == module:
             collected.append(entry)
         else:  # defining a class again, as notebooks do, replaces it
-            entry = replace(entry, built_in=is_our_module(registrar))
+            entry = replace(entry, built_in=is_built_in(sys.modules.get(registrar)))
             same = attrgetter("name", "origin", "built_in")
             ENTRIES[:] = [each for each in ENTRIES if same(each) != same(entry)]
             ENTRIES.append(entry)

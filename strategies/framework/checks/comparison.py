@@ -20,8 +20,9 @@ from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.answers import Deliberation, deliberate
-from unolab.strategies.framework.base import Strategy, StrategyError, is_built_in, misfit
+from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.checks.purity import check_purity
+from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.source import place_of
 from unolab.strategies.framework.watchdog import watched

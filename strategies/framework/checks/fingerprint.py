@@ -17,7 +17,8 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.source import UNKNOWN, Unit, is_library_file, is_own
+from unolab.strategies.framework.introspection import is_library_file
+from unolab.strategies.framework.source import UNKNOWN, Unit, is_own
 
 PLAIN = bool | int | float | str | bytes | None
 # Where wrappers of the standard library, numpy and numba keep what they wrap.

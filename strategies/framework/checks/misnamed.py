@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from types import FunctionType, ModuleType
 
 from unolab.strategies.framework.base import METHODS, Strategy, fits
-from unolab.strategies.framework.bytecode import words_in
-from unolab.strategies.framework.source import is_library_file, place_of
+from unolab.strategies.framework.introspection import is_library_file, words_in
+from unolab.strategies.framework.source import place_of
 
 # What a name speaks of, and the method for that. The first that fits counts.
 TOPICS = {

@@ -22,9 +22,9 @@ from typing import Any
 
 from unolab.engine.cards import Card
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.bytecode import names_read
 from unolab.strategies.framework.checks.fingerprint import state_of
-from unolab.strategies.framework.source import Unit, is_library_file, is_own
+from unolab.strategies.framework.introspection import is_library_file, names_read
+from unolab.strategies.framework.source import Unit, is_own
 
 # Only hashes of one method can be compared. Raise its number whenever a hash would change.
 METHOD = f"1, Python {sys.version_info.major}.{sys.version_info.minor}"

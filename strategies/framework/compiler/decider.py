@@ -12,7 +12,6 @@ from unolab.engine.compiled.cache import digest, source_digest
 from unolab.engine.decisions import CHALLENGE
 from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
-from unolab.strategies.framework.base import is_built_in
 from unolab.strategies.framework.choosing import best_options
 from unolab.strategies.framework.compiler.codegen import storage
 from unolab.strategies.framework.compiler.codegen.values import (
@@ -29,6 +28,7 @@ from unolab.strategies.framework.compiler.linking import Compiled, compile_funct
 from unolab.strategies.framework.compiler.parameters import Layout, Parameters
 from unolab.strategies.framework.compiler.translation.calls import NotCompilable
 from unolab.strategies.framework.compiler.translation.statements import Translator
+from unolab.strategies.framework.introspection import is_built_in
 
 __all__ = ["NotCompilable", "compile_decider", "for_kernels"]
 

@@ -22,11 +22,11 @@ import numpy as np
 
 from unolab.engine.cards import Card
 from unolab.engine.compiled.cache import digest
-from unolab.strategies.framework.base import Strategy, is_built_in_module, is_our_module
-from unolab.strategies.framework.bytecode import names_read, with_nested
+from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.compiler.library.replacing import REPLACEMENTS
 from unolab.strategies.framework.compiler.parameters import Layout
 from unolab.strategies.framework.compiler.translation.builtins import BUILTINS, FOLDED
+from unolab.strategies.framework.introspection import is_built_in, names_read, with_nested
 from unolab.strategies.framework.source import CACHED, find_definition
 
 SPELLED = (type(None), bool, int, float, str, bytes, range, type(...))
@@ -154,7 +154,7 @@ def _is_fixed(function: Any) -> bool:
 def _is_ours(function: Any) -> bool:
     # A decorator copies `__module__`, but not the globals.
     module = getattr(function, "__globals__", {}).get("__name__") or function.__module__ or ""
-    return is_our_module(module) and module.startswith(("unolab.engine.", "unolab.strategies."))
+    return is_built_in(function) and module.startswith(("unolab.engine.", "unolab.strategies."))
 
 
 def _patchable(ours: Any) -> list[object]:
@@ -164,7 +164,9 @@ def _patchable(ours: Any) -> list[object]:
         parameters = {field.name for field in fields(ours)}  # the instance has those that count
         members = (item for base in ours.__mro__ for item in vars(base).items())
         found = [each for name, each in members if name[:2] != "__" and name not in parameters]
-    elif type(ours) is FunctionType and is_built_in_module(ours.__module__):
+    elif type(ours) is FunctionType and not ours.__module__.startswith(
+        ("unolab.engine.", "unolab.strategies.framework.")
+    ):
         found = [_look_up(ours, dotted) for dotted in names_read(ours.__code__)]
     return [each for each in found if type(each) in (*SPELLED, tuple, FunctionType)]
 

@@ -18,7 +18,6 @@ from numba.core.dispatcher import Dispatcher
 
 from unolab.engine.compiled.jit import Kernel
 from unolab.engine.errors import brief
-from unolab.strategies.framework.base import is_our_module
 from unolab.strategies.framework.compiler import library
 from unolab.strategies.framework.compiler.codegen.flow import Edge
 from unolab.strategies.framework.compiler.codegen.shapes import Shapes, contains
@@ -47,6 +46,7 @@ from unolab.strategies.framework.compiler.translation.objects import (
     Objects,
 )
 from unolab.strategies.framework.compiler.translation.operators import Body, Generator
+from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.source import CACHED
 
 VIEW = "unolab.engine.observation."
@@ -88,7 +88,7 @@ class Frame:
 
     @functools.cached_property
     def is_ours(self) -> bool:
-        return is_our_module(self.function.__globals__.get("__name__", ""))
+        return is_built_in(self.function)
 
 
 @dataclass(eq=False)
@@ -197,7 +197,7 @@ class Calls(Objects):
             return self.call(self.attribute(container, function.__name__), *given, **named)
         if type(function) in (operator.attrgetter, operator.itemgetter) and len(values) == 1:
             return self._get(function, *given)
-        if isinstance(function, Kernel) and is_our_module(function.__module__):
+        if isinstance(function, Kernel) and is_built_in(function):
             return call_kernel(self, function, *given)
         if isinstance(function, CACHED):
             return self._uncached(function, given, named)
@@ -233,7 +233,7 @@ class Calls(Objects):
             return self.split(functools.partial(listed.member_of, self, kind), *given)
         names = getattr(kind, "__match_args__", None)
         is_named = is_tuple_class(kind) and "_fields" in vars(_defining(kind, "__new__"))
-        if not names or not (is_named or (self.is_ours and is_our_module(kind.__module__))):
+        if not names or not (is_named or (self.is_ours and is_built_in(kind))):
             advice = ADVICE.get(
                 kind.__name__, ": a NamedTuple does" * dataclasses.is_dataclass(kind)
             )

@@ -32,16 +32,15 @@ def strategies_to_keep(game: NormalForm, top: int | None) -> Mask:
 def _add_replies_of_two(payoffs: Floats, kept: Mask) -> None:
     """Add to `kept` each strategy that beats some equilibrium of a two-player cut.
 
-    An equilibrium that is unique stays so in any cut that keeps its strategies. Tied ones are the
-    mixtures of the played strategies that no kept strategy beats, so a linear program finds the
-    most that another strategy can gain against one of them.
+    The equilibria of the cut are the mixtures of the played strategies that no kept strategy
+    beats. As a rule only one mixture makes all the played break even. Where several do, a linear
+    program finds the most that another strategy can gain against one of them.
     """
-    solved = nash.equilibrium(payoffs)
-    played = solved.weights > 0
+    played = nash.equilibrium(payoffs).weights > 0
     kept |= played
-    if solved.unique:
-        return
     gains = nash.advantages(payoffs)[:, played]
+    if np.linalg.matrix_rank(gains[played], NEGLIGIBLE) == played.sum() - 1:
+        return
     for other in np.flatnonzero(~kept):
         best = linprog(-gains[other], gains[kept], np.zeros(kept.sum()), [[1] * played.sum()], [1])
         kept[other] = best.fun is None or -best.fun > NEGLIGIBLE

@@ -1,6 +1,7 @@
 """Cards, and the 54 faces that the engine knows them by.
 
-Faces 0-51 are `color * 13 + rank`; 52 and 53 are the wilds. A set of faces is one bitmask.
+A *face* is the number of a distinct card, however many copies the deck has of it. Faces 0 to 51 are
+`color * 13 + rank`, and 52 and 53 are the wilds. A set of faces is one bitmask.
 """
 
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from typing import NamedTuple
 
 
 class Color(IntEnum):
+    """The color of a card. A wild has the color NONE."""
+
     RED = 0
     YELLOW = 1
     GREEN = 2
@@ -17,6 +20,8 @@ class Color(IntEnum):
 
 
 class Rank(IntEnum):
+    """The number or symbol on a card."""
+
     ZERO = 0
     ONE = 1
     TWO = 2
@@ -38,26 +43,29 @@ COLORS = (Color.RED, Color.YELLOW, Color.GREEN, Color.BLUE)
 RANKS_PER_COLOR = 13
 WILD, WILD_DRAW_FOUR = 52, 53
 FACES = 54
-# As plain numbers, since looking up an enum's member takes most of an interpreted `is_wild`.
+# These are plain numbers, since looking up an enum's member takes most of an interpreted `is_wild`.
 _FIRST_ACTION, _FIRST_WILD = int(Rank.SKIP), int(Rank.WILD)
 
 
 class Card(NamedTuple):
+    """A card of the deck. Two copies of one card are equal."""
+
     color: Color
     rank: Rank
 
     @property
     def is_wild(self) -> bool:
+        """Whether the card is a Wild or a Wild Draw Four."""
         return self.rank >= _FIRST_WILD
 
     @property
     def is_action(self) -> bool:
-        """True for anything but a number, wilds included."""
+        """Whether the card is anything but a number, wilds included."""
         return self.rank >= _FIRST_ACTION
 
     @property
     def points(self) -> int:
-        """What the card gives the winner if it is left in a hand."""
+        """The points that the card gives the winner if it is left in a hand."""
         return 50 if self.is_wild else 20 if self.is_action else int(self.rank)
 
     @property
@@ -84,6 +92,7 @@ ALL_FACES = (1 << FACES) - 1
 
 
 def faces_where(test: Callable[[Card], bool]) -> int:
+    """Return the bitmask of the faces whose cards pass a test."""
     return sum(1 << face for face, card in enumerate(CARDS) if test(card))
 
 

@@ -1,10 +1,13 @@
-"""The start of a round: shuffle, deal, and turn up a card."""
+"""The start of a round: shuffling, dealing, and turning up the first card.
+
+The *stock* is the pile that players draw from. A round is dealt as usual from a shuffled deck, or
+from a starting position (`start.py`), whose unknown cards come from the rest of the deck.
+"""
 
 from unolab.engine.cards import Color
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import keep_out_of_line, signed
-from unolab.engine.events import Action
-from unolab.engine.log import note_card
+from unolab.engine.events import Action, log_card
 from unolab.engine.piles import (
     COLOR_SLOTS,
     add,
@@ -20,6 +23,7 @@ from unolab.engine.state import COLOR_OF, DRAWN, NEVER, NOBODY, PUBLIC, Table
 
 @kernel
 def reset_game(table: Table, deal: int) -> None:
+    """Clear the scores and the logs, and leave the table bare for the game with this number."""
     table.deal = deal
     table.round = table.earlier_turns = table.logged[PUBLIC] = table.logged[DRAWN] = 0
     for seat in range(table.rules.players):
@@ -71,18 +75,20 @@ def shuffle_deck(table: Table) -> None:
 
 @inline
 def may_open(table: Table, face: int) -> bool:
+    """Return whether a card may be the first on the discards."""
     usual, numbers = OPENERS
     return bool((numbers if table.rules.number_first else usual) >> face & 1)
 
 
 @inline
 def has_opening_card(table: Table) -> bool:
-    """Whether dealing this stock would leave a card that may be the first."""
+    """Return whether dealing this stock would leave a card that may be turned up first."""
     return can_open_after(table, table.rules.players * table.rules.hand_size)
 
 
 @inline
 def can_open_after(table: Table, cards_dealt: int) -> bool:
+    """Return whether the stock has a card to turn up once so many have been dealt from it."""
     for place in range(table.stock_size - cards_dealt):
         if may_open(table, table.stock[place]):
             return True
@@ -103,11 +109,13 @@ def deal_from_stock(table: Table, order_is_given: bool) -> None:
 
 @inline
 def is_from_start(table: Table) -> bool:
+    """Return whether this round begins from a starting position."""
     return bool(table.rules.start.is_given and table.round == 0)
 
 
 @inline
 def is_top_given(table: Table) -> bool:
+    """Return whether this round begins from a starting position that names the top card."""
     return bool(is_from_start(table) and table.rules.start.top != NOBODY)
 
 
@@ -143,12 +151,17 @@ def deal_from_start(table: Table) -> None:
 
 @inline
 def deal_card(table: Table, seat: int, face: int) -> None:
+    """Put a card into a seat's hand, and log it as dealt."""
     add(table.hands[seat].cards, face, 1)
-    note_card(table, Action.OPEN, seat, face)
+    log_card(table, Action.OPEN, seat, face)
 
 
 @inline
 def turn_up_first_card(table: Table, order_is_given: bool) -> None:
+    """Turn up cards until one may open, and put the others back.
+
+    They go to a random place in the stock, or to its bottom if the caller has stacked the deck.
+    """
     face = take_from_stock(table)
     while not may_open(table, face):
         if not table.rules.infinite_deck:
@@ -159,6 +172,7 @@ def turn_up_first_card(table: Table, order_is_given: bool) -> None:
 
 @inline
 def return_to_stock(table: Table, face: int, to_the_bottom: bool) -> None:
+    """Put a card back into the stock, at its bottom or at a random place."""
     place = 0 if to_the_bottom else random_place(table, table.stock_size + 1)
     for above in range(table.stock_size, place, -1):
         table.stock[above] = table.stock[above - 1]

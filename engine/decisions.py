@@ -1,4 +1,8 @@
-"""What a player can be asked, and how the options are numbered."""
+"""What a player can be asked, and how the options are numbered.
+
+An *option* is a small number: a card's face, DECLINE or CHALLENGE where cards are on offer, and
+otherwise a color or a seat. The options of one decision are the bits of one mask.
+"""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -7,7 +11,7 @@ from unolab.engine.cards import FACES
 
 
 class Decision(IntEnum):
-    """What a player is asked."""
+    """The kind of question that a player is asked."""
 
     PLAY = 0  # play a card, or decline and draw
     KEEP = 1  # play the card just drawn, or decline and keep it
@@ -27,16 +31,17 @@ _OF_CARDS = sum(1 << Decision[name] for name in ("PLAY", "KEEP", "ANSWER", "FOLL
 
 
 def offers_cards(decision: int) -> int:
-    """Whether the options are faces, DECLINE and CHALLENGE."""
+    """Return 1 if this decision's options are faces, DECLINE and CHALLENGE, and otherwise 0."""
     return _OF_CARDS >> decision & 1
 
 
 def first_option(options: int) -> int:
+    """Return the lowest option in a bitmask."""
     return (options & -options).bit_length() - 1
 
 
 def each_option(options: int) -> Iterator[int]:
-    """The options in a bitmask, lowest first."""
+    """Yield the options in a bitmask, lowest first."""
     while options:
         yield first_option(options)
         options &= options - 1

@@ -9,19 +9,22 @@ LISTED_IN_FULL = 12
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause; `key` says where in a config it lies."""
+    """The error for bad input, whose message names the cause.
+
+    Its `key` is the path to the wrong value in a config, such as `("rules", "hand_size")`.
+    """
 
     def __init__(self, message: str, key: Key = ()) -> None:
         super().__init__(message)
         self.key = key
 
     def under(self, *parents: str | int) -> "InputError":
-        """The same error, seen from further out in the config."""
+        """Return the same error, with these outer keys put before its own."""
         return InputError(str(self), (*parents, *self.key))
 
 
 def brief(value: object) -> str:
-    """A user's value, quoted and short enough for a message."""
+    """Return a user's value as text that is quoted and short enough for a message."""
     if isinstance(value, dict | list):
         return "a mapping" if isinstance(value, dict) else "a list"
     text = repr(value)
@@ -29,7 +32,7 @@ def brief(value: object) -> str:
 
 
 def unknown(what: str, typed: object, valid: Iterable[str], key: Key = ()) -> InputError:
-    """An error for a name that does not exist, with the nearest ones that do."""
+    """Return an error for a name that does not exist, which suggests the nearest ones that do."""
     names = list(valid)
     if near := get_close_matches(str(typed)[:200].lower(), names, n=3, cutoff=0.6):
         hint = f"Did you mean {' or '.join(near)}?"
@@ -42,5 +45,6 @@ def unknown(what: str, typed: object, valid: Iterable[str], key: Key = ()) -> In
 
 
 def require_range(name: str, value: float, low: float, high: float) -> None:
+    """Refuse a value that is not from `low` to `high`, both included."""
     if not low <= value <= high:
         raise InputError(f"{name} must be from {low:,} to {high:,}, not {value:,}", (name,))

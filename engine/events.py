@@ -1,13 +1,25 @@
-"""What happens in a game, event by event. A table logs it only if it has been given room to."""
+"""The events of a game, and the kernels that write them to a table's logs.
+
+A table has up to two logs: PUBLIC holds what everyone saw, and DRAWN the cards that entered each
+hand. A table that was given no room for a log skips it at no cost.
+
+The entries lie outside the table, which holds only each log's address and length. So a copy of a
+table shares its past, and copies can go on from that past one after another.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from unolab.engine.cards import Card, Color
+from unolab.engine.compiled.jit import inline, rare
+from unolab.engine.compiled.native import has_field, keep_out_of_line, record_at
+from unolab.engine.state import DRAWN, EVENT, EVENT_BYTES, NOBODY, PUBLIC, Table
 
 
 class Action(IntEnum):
-    """What an `Event` was."""
+    """The kind of an `Event`."""
 
     OPEN = 0  # the first card is turned up; the seat is the dealer's
     PLAY = 1  # a card is played, also after a draw or as an answer
@@ -30,3 +42,54 @@ class Event(NamedTuple):
     count: int  # type: ignore[assignment]  # cards drawn, else 0
     hand_size: int  # that seat's, afterwards
     other: int  # a second seat, else -1
+
+
+LIKE_AN_EVENT = np.zeros(1, EVENT)
+
+
+@inline
+def log_event(table: Table, action: Action, seat: int, other: int) -> None:
+    """Log a public event. `other` is the second seat that it concerns, or NOBODY."""
+    if _keeps(table, PUBLIC):
+        _write(table, PUBLIC, action.value, seat, table.top, 0, other)
+
+
+@inline
+def log_card(table: Table, action: Action, seat: int, face: int) -> None:
+    """Log a card that enters a hand, which only its holder sees. A dealt card's action is OPEN."""
+    if _keeps(table, DRAWN):
+        _write(table, DRAWN, action.value, seat, face, 1, NOBODY)
+
+
+@inline
+def log_draw(table: Table, action: Action, seat: int, count: int, discards_before: int) -> None:
+    """Log a draw or a penalty, and before it the reshuffle, if the discards have shrunk."""
+    if _keeps(table, PUBLIC):
+        if table.discards.size < discards_before:
+            _write(table, PUBLIC, Action.RESHUFFLE.value, seat, table.top, -count, NOBODY)
+        _write(table, PUBLIC, action.value, seat, table.top, count, NOBODY)
+
+
+@inline
+def _keeps(table: Table, log: int) -> bool:
+    return bool(has_field(table, "logging") and table.logs[log].address != 0)
+
+
+@rare
+def _write(
+    table: Table, log: int, action: int, seat: int, face: int, count: int, other: int
+) -> None:
+    """Append an entry to a log. A full log only counts it, so that readers can tell.
+
+    A negative `count` stands for cards that are already in the hand but are logged later. They are
+    left out of the entry's hand size.
+    """
+    keep_out_of_line()
+    place = table.logged[log]
+    table.logged[log] += 1
+    if place < table.logs[log].room:
+        event = record_at(table.logs[log].address + place * EVENT_BYTES, LIKE_AN_EVENT)
+        event.turn, event.action, event.seat, event.other = table.turn, action, seat, other
+        event.card, event.color, event.count = face, table.color, max(count, 0)
+        event.round = table.round
+        event.hand_size = table.hands[seat].cards.size + min(count, 0)

@@ -1,8 +1,11 @@
-"""The rules, written once, as a state machine.
+"""The rules of Uno, written once, as a state machine.
 
-The table names a decision and its options. `step` makes one move; `apply` also makes the forced
-moves after it. Each move below returns the seat whose turn is next, or ASKED if it has already
-put the next question.
+A table always names a decision, the seat that must make it (the *mover*) and a bitmask of its
+options. `step` makes one move, and `apply` also makes the forced moves after it. Everything that
+plays Uno is a loop round one of those two.
+
+Each kind of move is a function that returns the seat whose turn is next, or ASKED if it has already
+put the next question, such as which color is named.
 """
 
 from numba.extending import register_jitable
@@ -12,8 +15,7 @@ from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import lowest, seldom, signed, swap_records
 from unolab.engine.dealing import is_top_given, reset_game, reset_round, shuffle_and_deal, turn_up
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
-from unolab.engine.events import Action
-from unolab.engine.log import note, note_draw
+from unolab.engine.events import Action, log_draw, log_event
 from unolab.engine.piles import (
     NOTHING,
     can_draw,
@@ -39,7 +41,7 @@ from unolab.engine.state import (
 ASKED = -1
 ANY_COLOR = 0b1111
 WILDS = OF_COLOR[Color.NONE]
-# [top card, color]: the same color, the same rank, or either wild.
+# The faces that fit each [top card, color]: the same color, the same rank, or either wild.
 FITS = OF_RANK[RANK_OF][:, None] | OF_COLOR | WILDS
 
 register_jitable(forceinline=True, _nrt=False)(offers_cards)
@@ -73,6 +75,7 @@ def apply(table: Table, choice: int) -> None:
 
 @inline
 def step(table: Table, choice: int) -> None:
+    """Make one move, and put the next question, even if that has only one option."""
     decision = table.decision
     if offers_cards(decision) and choice < FACES:
         following = play_card(table, choice & 63)
@@ -88,36 +91,38 @@ def step(table: Table, choice: int) -> None:
         following = next_seat(table)
     else:
         swap_hands(table, choice)
-        note(table, Action.SWAP, signed(table.mover), seat_after(table, table.mover, choice))
+        log_event(table, Action.SWAP, signed(table.mover), seat_after(table, table.mover, choice))
         following = next_seat(table)
     begin_turn(table, following)
 
 
 @inline
 def is_over(table: Table) -> bool:
+    """Return whether the game has ended, with a winner or at the limit on turns."""
     return bool(table.options == 0)
 
 
 @inline
 def has_won(table: Table, seat: int) -> bool:
-    """`table.winner` is the seat that went out. Its partner wins too."""
+    """Return whether this seat or its partner went out."""
     return side_of(table, seat) == side_of(table, table.winner)
 
 
 @inline
 def share_of(table: Table, seat: int) -> float:
-    """What a finished game is worth to a seat."""
+    """Return what a game that is over is worth to a seat. With no winner, all sides share it."""
     return float(1 / sides_at(table) if table.winner == NOBODY else 1.0 * has_won(table, seat))
 
 
 @inline
 def is_forced(table: Table) -> bool:
+    """Return whether the mover has exactly one option."""
     return bool(table.options & table.options - 1 == 0 and table.options != 0)
 
 
 @inline
 def break_tie(table: Table, tied: int) -> int:
-    """One of several equally good options: cards in proportion to the copies held."""
+    """Pick one of the tied options at random, a card in proportion to the copies held."""
     if tied & tied - 1 == 0:
         return int(lowest(tied))
     cards, are_cards = table.hands[table.mover].cards, offers_cards(table.decision)
@@ -136,11 +141,13 @@ def break_tie(table: Table, tied: int) -> int:
 
 @inline
 def next_seat(table: Table) -> int:
+    """Return the seat after the mover's, in the direction of play."""
     return seat_after(table, table.mover, 1)
 
 
 @inline
 def ask(table: Table, decision: Decision, options: int) -> int:
+    """Put a question to the mover, and return ASKED."""
     table.decision = decision.value
     table.options = options
     return ASKED
@@ -148,14 +155,14 @@ def ask(table: Table, decision: Decision, options: int) -> int:
 
 @inline
 def fitting(table: Table, hand: Hand) -> int:
-    """The faces that this hand may put on the top card."""
+    """Return the faces that this hand may put on the top card, whether it holds them or not."""
     blocked = table.rules.restricted & (hand.cards.faces & OF_COLOR[table.color] != 0)
     return int(FITS[table.top, table.color] ^ signed(blocked) << WILD_DRAW_FOUR)
 
 
 @inline
 def usable(table: Table, hand: Hand) -> int:
-    """The faces in a hand, less a last card that the rules bar."""
+    """Return the faces in a hand, less a last card that the rules bar from being played."""
     if seldom(table.rules.no_wild_last) and hand.cards.size == 1:
         return int(hand.cards.faces & (NUMBERS if table.rules.number_last else ~WILDS))
     return int(hand.cards.faces)
@@ -163,9 +170,9 @@ def usable(table: Table, hand: Hand) -> int:
 
 @kernel
 def open_round(table: Table) -> int:
-    """What the first card does."""
+    """Carry out the effect of the card that was turned up, and return the seat that plays first."""
     table.mover = table.round % table.rules.players
-    note(table, Action.OPEN, seat_after(table, table.mover, -1), NOBODY)
+    log_event(table, Action.OPEN, seat_after(table, table.mover, -1), NOBODY)
     if is_top_given(table):
         return int(signed(table.mover))
     rank = RANK_OF[table.top]
@@ -180,6 +187,7 @@ def open_round(table: Table) -> int:
 
 @inline
 def begin_turn(table: Table, seat: int) -> None:
+    """Ask a seat to play, unless the turns have run out. Do nothing if `seat` is ASKED."""
     if seat < 0:
         return
     table.mover = seat
@@ -196,6 +204,7 @@ def begin_turn(table: Table, seat: int) -> None:
 
 @inline
 def draw_for_turn(table: Table) -> int:
+    """Draw in place of playing, and offer the drawn card if it fits."""
     seat, hand, discards = signed(table.mover), table.hands[table.mover], table.discards.size
     fits, before = fitting(table, hand), hand.drawn
     hand.drew_at[table.color] = before
@@ -213,13 +222,13 @@ def draw_for_turn(table: Table) -> int:
             following = end_drawing(table, 1)
             break
         hand.kept += 1
-    note_draw(table, Action.DRAW, seat, hand.drawn - before, discards)
+    log_draw(table, Action.DRAW, seat, hand.drawn - before, discards)
     return following
 
 
 @inline
 def end_drawing(table: Table, cards_kept: int) -> int:
-    """The turn passes. Onlookers cannot tell a card that was kept from one that did not fit."""
+    """End a turn of drawing. Onlookers cannot tell a kept card from one that did not fit."""
     hand = table.hands[table.mover]
     hand.kept += cards_kept
     rule_out_color(table, hand)
@@ -228,7 +237,7 @@ def end_drawing(table: Table, cards_kept: int) -> int:
 
 @inline
 def rule_out_color(table: Table, hand: Hand) -> None:
-    """A draw shows that a hand lacks the color, unless its one card may have been barred."""
+    """Note that a draw shows a lack of the color, unless a last card may have been barred."""
     held_before = hand.cards.size - hand.drawn + hand.drew_at[table.color]
     if not (seldom(table.rules.number_last) and held_before == 1):
         hand.ruled_out[table.color] = hand.kept
@@ -236,6 +245,7 @@ def rule_out_color(table: Table, hand: Hand) -> None:
 
 @inline
 def play_card(table: Table, face: int) -> int:
+    """Move a card from the mover's hand to the discards, and carry out its effect."""
     hand = table.hands[table.mover]
     following = seat_after_card(table, face)
     remove(hand.cards, face)
@@ -245,7 +255,7 @@ def play_card(table: Table, face: int) -> int:
         table.turn += 1
     table.previous_color = table.color
     turn_up(table, face)
-    note(table, Action.PLAY, signed(table.mover), NOBODY)
+    log_event(table, Action.PLAY, signed(table.mover), NOBODY)
 
     rank = RANK_OF[face]
     if seldom(rank >= Rank.DRAW_TWO):
@@ -269,14 +279,16 @@ def play_card(table: Table, face: int) -> int:
 
 @inline
 def offer_to_follow(table: Table) -> int:
+    """Offer the mover's other cards of the number just played, if there are any."""
     alike = table.hands[table.mover].cards.faces & OF_RANK[RANK_OF[table.top]]
     return ask(table, Decision.FOLLOW, alike | 1 << DECLINE) if alike else next_seat(table)
 
 
 @inline
 def name_color(table: Table, color: int) -> int:
+    """Make a color current after a wild, and pass on the penalty if there is one."""
     table.color = table.hands[table.mover].named = color
-    note(table, Action.COLOR, signed(table.mover), NOBODY)
+    log_event(table, Action.COLOR, signed(table.mover), NOBODY)
     if table.turn == 0:
         return int(signed(table.mover))
     return threaten(table) if table.penalty else next_seat(table)
@@ -284,7 +296,7 @@ def name_color(table: Table, color: int) -> int:
 
 @inline
 def threaten(table: Table) -> int:
-    """Put the pending penalty to the next player."""
+    """Put the pending penalty to the next player, who may be able to stack or to challenge."""
     table.mover = next_seat(table)
     options = 1 << DECLINE
     if seldom(table.rules.stacking) and table.turn < table.rules.max_turns:
@@ -296,7 +308,7 @@ def threaten(table: Table) -> int:
 
 @inline
 def answering(table: Table) -> int:
-    """The faces that may be stacked on the draw card on top."""
+    """Return the faces that may be stacked on the draw card on top."""
     faces = OF_RANK[RANK_OF[table.top]] | signed(table.rules.stacking_upward) << WILD_DRAW_FOUR
     if table.rules.stacking_downward:
         faces |= OF_RANK[Rank.DRAW_TWO.value] & OF_COLOR[table.color]
@@ -305,6 +317,7 @@ def answering(table: Table) -> int:
 
 @inline
 def take_penalty(table: Table) -> int:
+    """Make the mover draw the pending penalty and lose the turn."""
     draw_cards(table, signed(table.mover), table.penalty)
     table.penalty = 0
     return next_seat(table)
@@ -312,8 +325,9 @@ def take_penalty(table: Table) -> int:
 
 @rare
 def challenge(table: Table) -> int:
+    """Settle a challenge: a bluffer takes the four cards, and a wrong challenger takes six."""
     accused = seat_after(table, table.mover, -1)
-    note(table, Action.CHALLENGE, signed(table.mover), accused)
+    log_event(table, Action.CHALLENGE, signed(table.mover), accused)
     if table.hands[accused].cards.colors[table.previous_color] == 0:
         table.penalty += 2
         return take_penalty(table)
@@ -324,6 +338,7 @@ def challenge(table: Table) -> int:
 
 @rare
 def swap_hands(table: Table, steps: int) -> None:
+    """Swap the mover's hand with that of the seat so many steps along."""
     swap_records(table.hands[table.mover], table.hands[seat_after(table, table.mover, steps)])
 
 
@@ -332,12 +347,12 @@ def pass_hands(table: Table) -> None:
     """Move every hand one seat along the direction of play."""
     for steps in range(1, table.rules.players):
         swap_hands(table, steps)
-    note(table, Action.SWAP, signed(table.mover), NOBODY)
+    log_event(table, Action.SWAP, signed(table.mover), NOBODY)
 
 
 @rare
 def go_out(table: Table) -> int:
-    """The mover wins the round, and with it the game unless there is a score to reach."""
+    """End the round with the mover as winner, and deal the next if a score is still to reach."""
     winner = table.winner = signed(table.mover)
     if table.rules.target_score:
         if table.penalty:
@@ -356,6 +371,7 @@ def go_out(table: Table) -> int:
 
 @inline
 def end_game(table: Table, winner: int) -> int:
+    """End the game with this winner, who is NOBODY if the turns ran out."""
     table.winner = winner
     table.penalty = 0
     return ask(table, Decision.OVER, 0)

@@ -1,12 +1,15 @@
-"""Moving cards: into and out of piles, off the stock, and back into it."""
+"""Moving cards: into and out of piles, off the stock, and back into it.
+
+A *pile* is a hand or the discards: counts of cards with no order. The *stock*, which players draw
+from, has an order, and is drawn from its end.
+"""
 
 import numpy as np
 
 from unolab.engine.cards import FACES, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import seldom, signed
-from unolab.engine.events import Action
-from unolab.engine.log import note_card, note_draw
+from unolab.engine.events import Action, log_card, log_draw
 from unolab.engine.randomness import STOCK, below
 from unolab.engine.seats import side_of
 from unolab.engine.state import COLOR_OF, POINTS_OF, Pile, Table
@@ -18,6 +21,7 @@ COLOR_SLOTS = len(Color)
 
 @inline
 def add(pile: Pile, face: int, copies: int) -> None:
+    """Add copies of a face to a pile."""
     pile.faces |= signed(copies > 0) << face
     pile.size += copies
     pile.colors[COLOR_OF[face]] += copies
@@ -26,6 +30,7 @@ def add(pile: Pile, face: int, copies: int) -> None:
 
 @inline
 def remove(pile: Pile, face: int) -> None:
+    """Take one copy of a face out of a pile that holds it."""
     left = pile.counts[face] - 1
     pile.counts[face] = left
     pile.faces ^= signed(left == 0) << face
@@ -35,6 +40,7 @@ def remove(pile: Pile, face: int) -> None:
 
 @inline
 def clear(pile: Pile) -> None:
+    """Empty a pile."""
     pile.faces = pile.size = 0
     for color in range(COLOR_SLOTS):
         pile.colors[color] = 0
@@ -44,7 +50,7 @@ def clear(pile: Pile) -> None:
 
 @inline
 def points_in_hands(table: Table) -> int:
-    """What the winner scores, which leaves out a partner's hand."""
+    """Return what the winner scores: the points in all hands but those of the winning side."""
     points = 0
     for seat in range(table.rules.players):
         counts, held = table.hands[seat].cards.counts, 0
@@ -56,12 +62,14 @@ def points_in_hands(table: Table) -> int:
 
 @inline
 def random_place(table: Table, places: int) -> int:
+    """Return the stock's next random number, in [0, places)."""
     table.shuffled += 1
     return below(table.key, STOCK, table.shuffled, places) & 0xFFFF
 
 
 @kernel
 def shuffle_stock(table: Table) -> None:
+    """Shuffle the stock in place, by the method of Fisher and Yates."""
     stock, key, used = table.stock, table.key, table.shuffled
     size = signed(table.stock_size)
     for last in range(1, size):
@@ -92,12 +100,13 @@ def refill_stock(table: Table) -> None:
 
 @inline
 def can_draw(table: Table) -> bool:
+    """Return whether any card is left to draw, if need be after a reshuffle."""
     return bool(table.stock_size > 0 or table.discards.size > 1 or table.rules.infinite_deck)
 
 
 @inline
 def take_from_stock(table: Table) -> int:
-    """The next face off the stock, or NOTHING."""
+    """Take the next card off the stock, refilling it if need be. Return its face, or NOTHING."""
     if seldom(table.stock_size == 0):
         refill_stock(table)
         if table.stock_size == 0:
@@ -108,22 +117,22 @@ def take_from_stock(table: Table) -> int:
 
 @inline
 def draw_card(table: Table, seat: int, action: Action) -> int:
-    """Move the stock's next card to a hand. Returns its face, or NOTHING."""
+    """Move the stock's next card to a hand. Return its face, or NOTHING."""
     face = take_from_stock(table)
     if face != NOTHING:
         add(table.hands[seat].cards, face, 1)
         table.hands[seat].drawn += 1
-        note_card(table, action, seat, face)
+        log_card(table, action, seat, face)
     return face
 
 
 @inline
 def draw_cards(table: Table, seat: int, cards: int) -> None:
-    """A penalty: the seat draws that many cards, or all there are."""
+    """Make a seat draw a penalty of so many cards, or all that are left."""
     hand, discards = table.hands[seat], table.discards.size
     before = hand.drawn
     for _ in range(cards):
         if draw_card(table, seat, Action.PENALTY) == NOTHING:
             break
         hand.kept += 1
-    note_draw(table, Action.PENALTY, seat, hand.drawn - before, discards)
+    log_draw(table, Action.PENALTY, seat, hand.drawn - before, discards)

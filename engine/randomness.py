@@ -1,6 +1,8 @@
 """Keyed randomness: each number is a hash of where it is used, and no stream is consumed.
 
-So a round depends on its seed and deal alone, and all strategies meet the same luck.
+A round has a *key*, made from the seed and the deal. A number is the hash of that key, of its
+purpose and of its position, such as the turn. So a round depends on its seed and deal alone, any
+number of workers gives the same result, and all strategies meet the same luck.
 """
 
 import numpy as np
@@ -17,7 +19,7 @@ GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 @inline
 def subkey(key: int, position: int) -> int:
-    """64 fresh bits for each position under a key: the output function of SplitMix64."""
+    """Return 64 fresh bits for each position under a key, by the output function of SplitMix64."""
     bits = np.uint64(key) + np.uint64(position) * GOLDEN_GAMMA + GOLDEN_GAMMA
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -26,25 +28,29 @@ def subkey(key: int, position: int) -> int:
 
 @inline
 def round_key(seed: int, deal: int, round_of_game: int) -> int:
+    """Return the key from which all the luck of one round follows."""
     return subkey(subkey(subkey(seed, 0), deal), round_of_game)
 
 
 @inline
 def below(key: int, purpose: int, position: int, limit: int) -> int:
-    """A whole number in [0, limit), for a limit under 2**31."""
+    """Return a random whole number in [0, limit), for a limit under 2**31."""
     bits = subkey(key, position * PURPOSES + purpose) & 0xFFFFFFFF
     return bits * limit >> 32
 
 
 @inline
 def uniform(key: int, purpose: int, position: int) -> float:
-    """A number in [0, 1)."""
+    """Return a random number in [0, 1)."""
     return (subkey(key, position * PURPOSES + purpose) & (1 << 53) - 1) / (1 << 53)
 
 
 @inline
 def decision_key(key: int, turn: int, decision: int, hand_size: int) -> int:
-    """A turn can hold several decisions to follow, which the hand's size tells apart."""
+    """Return the key of a decision's random numbers, which is usually the round's own.
+
+    One turn can hold several decisions to follow a card. The size of the hand tells those apart.
+    """
     if seldom(decision >= DECISION_KINDS):
         return subkey(subkey(key, turn * PURPOSES + FURTHER_DECISIONS), hand_size)
     return key
@@ -52,12 +58,13 @@ def decision_key(key: int, turn: int, decision: int, hand_size: int) -> int:
 
 @inline
 def tie_break(key: int, turn: int, decision: int, hand_size: int, limit: int) -> int:
+    """Return the random number in [0, limit) that breaks a tie at this decision."""
     key = decision_key(key, turn, decision, hand_size)
     return below(key, TIE, turn * DECISION_KINDS + decision, limit)
 
 
 @inline
 def mixed_play(key: int, turn: int, decision: int, hand_size: int) -> float:
-    """`view.random`"""
+    """Return the random number in [0, 1) that a strategy sees as `view.random`."""
     key = decision_key(key, turn, decision, hand_size)
     return uniform(key, MIXED_PLAY, turn * DECISION_KINDS + decision)

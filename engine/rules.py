@@ -1,4 +1,9 @@
-"""Which rules a table plays by. `game.py` is what they do."""
+"""The options that a table plays by. `game.py` says what each of them does.
+
+An option is declared once, as a field of `Rules`. The config key, its schema, the table's record,
+`view.rules` and the manual's list all follow from that field. Kernels cannot read words, so an
+option that is a choice of words reaches them as one or more boolean *flags*.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
@@ -6,7 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from unolab.engine.cards import CARDS, Card, Rank, faces_where
 from unolab.engine.errors import InputError, require_range
-from unolab.engine.reading.values import convert
+from unolab.engine.values import convert
 
 Value = TypeVar("Value")
 
@@ -19,6 +24,7 @@ MAX_TARGET_SCORE = 100_000
 # Together these two keep every count of cards within 32 bits.
 MAX_CARDS_DEALT = 100_000_000
 MAX_TURNS = 500_000_000
+MAX_HAND_SIZE = MAX_CARDS_DEALT // 2
 HISTORY_HAND_SIZE, HISTORY_TURNS = 1000, 1_000_000  # the most for which events are logged
 # The faces that may be turned up first: without the flag `number_first`, and with it.
 OPENERS = (
@@ -28,7 +34,7 @@ OPENERS = (
 
 
 def _read_as_typed(record: Any) -> None:
-    """Values from Python are checked as a config's are."""
+    """Check and convert a record's fields, as those of a config are."""
     for each in fields(record):
         try:
             object.__setattr__(record, each.name, convert(getattr(record, each.name), each.type))
@@ -38,7 +44,7 @@ def _read_as_typed(record: Any) -> None:
 
 @dataclass(frozen=True)
 class Deck:
-    """Copies of each kind of card: per color, and for the two wilds in all."""
+    """The number of copies of each kind of card: in each color, and for the two wilds in all."""
 
     zero: int = 1
     number: int = 2
@@ -58,6 +64,7 @@ class Deck:
             raise InputError("the deck needs some colored cards")
 
     def count(self, card: Card) -> int:
+        """Return how many copies of a card the deck has."""
         is_number = Rank.ONE <= card.rank <= Rank.NINE
         return self.number if is_number else int(getattr(self, Rank(card.rank).name.lower()))
 
@@ -68,11 +75,14 @@ class Deck:
 
     @property
     def size(self) -> int:
+        """The number of cards in the deck."""
         return sum(map(self.count, CARDS))
 
 
 def option(default: Value, description: str, **flags: list[Any]) -> Any:
-    """A bool or an int is read as `rules.NAME`, in game.py and in a view. A choice of words is read
+    """Declare a field of `Rules`, with the description that the manual and the schema show.
+
+    A bool or an int is read as `rules.NAME`, in game.py and in a view. A choice of words is read
     through `flags`, each of which is true for the words that it lists.
     """
     return field(default=default, metadata={"description": description, "flags": flags})
@@ -83,9 +93,6 @@ class Rules:
     """A rule set. The defaults are the rules of Gaur's paper.
 
     `Rules(hand_size=5, stacking=True)` checks its values as a config does.
-
-    An option is declared here alone, after those that exist. The config, its schema, the table's
-    record, `view.rules` and the manual's table follow.
     """
 
     hand_size: int = option(7, "Cards dealt to each player.")
@@ -131,11 +138,19 @@ class Rules:
     )
     teams: bool = option(False, "Players who sit opposite are partners, and win together.")
 
+    def __init_subclass__(cls) -> None:
+        """Refuse a user's subclass, since kernels would know nothing of its fields or methods."""
+        if not cls.__module__.startswith("unolab.engine."):
+            raise InputError(
+                f"{cls.__name__} cannot extend Rules, since the engine plays only the options that "
+                "it knows. Set those in an instance, as in Rules(hand_size=5, stacking=True)"
+            )
+
     def __post_init__(self) -> None:
         _read_as_typed(self)
         if self.stacking == "same":
             object.__setattr__(self, "stacking", True)
-        require_range("hand_size", self.hand_size, 1, MAX_CARDS_DEALT // 2)
+        require_range("hand_size", self.hand_size, 1, MAX_HAND_SIZE)
         if self.max_turns is not None:
             require_range("max_turns", self.max_turns, 1, MAX_TURNS)
         if self.target_score is not None:
@@ -148,21 +163,24 @@ class Rules:
 
     @property
     def largest_hand(self) -> int:
-        """That is dealt."""
+        """The size of the largest hand that is dealt."""
         return self.hand_size
 
     @property
     def most_cards_dealt(self) -> int:
+        """The most cards that can be dealt to all hands together."""
         return MAX_CARDS_DEALT if self.infinite_deck else self.deck.size - 1
 
     @property
     def keeps_history(self) -> bool:
+        """Whether games are short enough for their events to be logged."""
         return self.largest_hand <= HISTORY_HAND_SIZE and (self.max_turns or 0) <= HISTORY_TURNS
 
     def options_beyond(self, known: Collection[str]) -> list[str]:
-        """For code with its own model of the rules: the options in use that it has not heard of.
+        """Return the options in use that are not among the `known` options and flags.
 
-        It knows a choice of words by its flags, so that a new word is new to it.
+        Code that has its own model of the rules calls this to refuse what it has not heard of. It
+        knows a choice of words by its flags, so a new word is unknown to it too.
         """
         beyond = []
         for each in fields(self):
@@ -175,7 +193,7 @@ class Rules:
         return beyond
 
     def settings(self, players: int) -> dict[str, bool | int]:
-        """The options as kernels and strategies read them. None is 0."""
+        """Return the options as kernels and strategies read them, with 0 in place of None."""
         found: dict[str, bool | int] = {}
         for each in fields(self):
             value = getattr(self, each.name)
@@ -186,7 +204,7 @@ class Rules:
         return found | {"max_turns": self.turn_limit(players)}
 
     def check_deal(self, players: int) -> None:
-        """Refuse a table that cannot be dealt."""
+        """Refuse a number of players that cannot be dealt under these rules."""
         require_range("players", players, 2, MAX_PLAYERS)
         if self.teams and (players < 4 or players % 2):
             raise InputError(
@@ -204,11 +222,11 @@ class Rules:
             )
 
     def sides(self, players: int) -> int:
-        """How many compete. Seat `s` plays for side `s % sides`."""
+        """Return how many players or teams compete. Seat `s` plays for side `s % sides`."""
         return players // 2 if self.teams else players
 
     def turn_limit(self, players: int) -> int:
-        """`max_turns`, or a default far beyond the reach of forced play."""
+        """Return `max_turns`, or a default that forced play is far from ever reaching."""
         return self.max_turns or min(10_000 + 50 * players * self.largest_hand, MAX_TURNS)
 
 

@@ -1,4 +1,8 @@
-"""The order of play. Seats are looked up, since every turn waits for the answer."""
+"""The order of play, and which seats play for which side.
+
+Every turn waits to learn who is next, so seats are looked up in tables and not worked out by a
+division. A *side* is a team under `teams`, and otherwise a single seat.
+"""
 
 from typing import Any
 
@@ -12,7 +16,11 @@ from unolab.engine.rules import MAX_PLAYERS, Rules
 
 
 def seat_tables(players: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The seats repeated round the table, and who follows [seat, backwards, face]."""
+    """Return the two look-up tables of the rules record, `seat_at` and `after_card`.
+
+    The first repeats the seats round the table, so that a number of steps can be added to a seat.
+    The second holds who follows a card, as [mover, whether play runs backwards, face].
+    """
     jumps = {Rank.SKIP: 2, Rank.REVERSE: 2 if players == 2 else -1}
     steps = np.outer((1, -1), [jumps.get(card.rank, 1) for card in CARDS])
     seats = np.arange(MAX_PLAYERS)[:, None, None]
@@ -20,27 +28,29 @@ def seat_tables(players: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 def side_by_seat(rules: Rules, players: int) -> NDArray[np.int64]:
+    """Return the side that each seat plays for."""
     return np.arange(players) % rules.sides(players)
 
 
 @inline
 def seat_after(table: Any, seat: int, steps: int) -> int:
-    """The seat some steps along the direction of play, up to once round the table."""
+    """Return the seat some steps along the direction of play, up to once round the table."""
     return int(signed(table.rules.seat_at[np.uint64(seat + steps * table.direction + MAX_PLAYERS)]))
 
 
 @inline
 def sides_at(table: Any) -> int:
+    """Return how many sides compete at a table."""
     return int(signed(table.rules.players) >> table.rules.teams)
 
 
 @inline
 def side_of(table: Any, seat: int) -> int:
-    """Partners share a side. Without teams, each seat is one."""
+    """Return the side that a seat plays for. Partners share one."""
     return int(seat - sides_at(table) * (seat >= sides_at(table)))
 
 
 @inline
 def seat_after_card(table: Any, face: int) -> int:
-    """Whose turn it is once the mover has played this card, draw cards aside."""
+    """Return whose turn it is once the mover has played this card, leaving penalties aside."""
     return int(signed(table.rules.after_card[table.mover, table.direction >> 1 & 1, face]))

@@ -1,4 +1,8 @@
-"""A position to start from, in place of the usual deal. `dealing.py` fills in the rest."""
+"""A position to start from, in place of the usual deal.
+
+A starting position is stored in the rules record, so every driver supports it with no code of its
+own. It may leave cards unknown, and `dealing.py` deals those from the rest of the deck.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,12 +11,12 @@ from itertools import chain
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError, require_range
-from unolab.engine.rules import MAX_DECK, OPENERS, Rules, option
+from unolab.engine.rules import MAX_DECK, MAX_HAND_SIZE, OPENERS, Rules, option
 
 
 @dataclass(frozen=True)
 class Start:
-    """With a `top` card, seat 0 moves and the card has no effect."""
+    """A starting position. With a `top` card, seat 0 moves first and that card has no effect."""
 
     hands: tuple[tuple[Card, ...], ...]  # the known cards of each seat
     hand_sizes: tuple[int, ...]
@@ -21,32 +25,37 @@ class Start:
 
     @property
     def known(self) -> list[Card]:
-        """The hands' cards, seat by seat."""
+        """The known cards of all hands, seat by seat."""
         return list(chain(*self.hands))
 
     @property
     def placed(self) -> list[Card]:
+        """Every card that the position names, the top card included."""
         return self.known + ([self.top] if self.top else [])
 
     def __str__(self) -> str:
         parts = []
         for seat, (known, size) in enumerate(zip(self.hands, self.hand_sizes, strict=True)):
-            cards = f" ({', '.join(map(str, known))}{', ...' * (len(known) < size)})" * bool(known)
-            parts.append(f"seat {seat} holds {size:,} card{'s' * (size > 1)}{cards}")
-        if self.top:
-            named = f", with {self.color.name.lower()} named" * self.top.is_wild
-            parts.append(f"{self.top} is on top{named}")
+            part = f"seat {seat} holds {size:,} {'cards' if size > 1 else 'card'}"
+            if known:
+                part += f" ({', '.join(map(str, known))}{', ...' if len(known) < size else ''})"
+            parts.append(part)
+        if self.top and self.top.is_wild:
+            parts.append(f"{self.top} is on top, with {self.color.name.lower()} named")
+        elif self.top:
+            parts.append(f"{self.top} is on top")
         return "; ".join(parts)
 
 
 @dataclass(frozen=True)
 class RulesFromStart(Rules):
-    """The start travels with the rules, so that whatever deals a table honours it."""
+    """A rule set together with the position from which each game's first round starts."""
 
-    start: Start = option(Start((), ()), "Of a game's first round.")
+    start: Start = option(Start((), ()), "The position of a game's first round.")
 
     @property
     def largest_hand(self) -> int:
+        """The size of the largest hand that is dealt, in the first round or a later one."""
         return max((self.hand_size, *self.start.hand_sizes))
 
     def _check_cards(self, players: int) -> None:
@@ -66,8 +75,12 @@ class RulesFromStart(Rules):
                     f"needs one entry for each of {players} seats, not {seats}", (key,)
                 )
         for seat, (known, size) in enumerate(zip(start.hands, start.hand_sizes, strict=True)):
-            if size < 1:
-                raise InputError(f"seat {seat} needs at least one card", ("hand_sizes", seat))
+            if not 1 <= size <= MAX_HAND_SIZE:
+                raise InputError(
+                    f"seat {seat} needs at least one card and at most {MAX_HAND_SIZE:,}, "
+                    f"not {size:,}",
+                    ("hand_sizes", seat),
+                )
             if len(known) > size:
                 raise InputError(
                     f"seat {seat} has {len(known):,} known cards, but a hand size of {size:,}",
@@ -89,17 +102,21 @@ class RulesFromStart(Rules):
 
 
 def with_start(rules: Rules, start: Start | None) -> Rules:
-    """The same options, from this start or from none."""
+    """Return the same options with this starting position, or with the usual deal for None."""
     options = {each.name: getattr(rules, each.name) for each in fields(Rules)}
     return RulesFromStart(**options, start=start) if start else Rules(**options)
 
 
 def start_of(rules: Rules) -> Start | None:
+    """Return the starting position of a rule set, or None if it deals as usual."""
     return rules.start if isinstance(rules, RulesFromStart) else None
 
 
 def rest_of_deck(rules: Rules, placed: Iterable[Card]) -> list[Card]:
-    """What a finite deck has left, in the order of the faces. Refuses cards that it lacks."""
+    """Return what a finite deck has left once these cards are placed, in the order of the faces.
+
+    Cards that the deck lacks are refused. An infinite deck has no rest, so it gives an empty list.
+    """
     copies = Counter(placed)
     for card, count in copies.items():
         in_deck = rules.deck.count(card)

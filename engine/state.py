@@ -1,7 +1,11 @@
-"""The state of a table: one fixed-size record, whatever the hands hold.
+"""The state of a table: one NumPy record of a fixed size, whatever the hands hold.
 
-Fields that index arrays are unsigned, so that the compiler drops its check for negative indexes.
-Those that every move writes and reads back have 32 bits, which is quicker than 8.
+A pile of cards is a count for each face, so the cost of a turn is bounded by the 54 faces, with
+seven cards in a hand or ten million. The record begins with the rules, which never change. The rest
+is the *position*, which one memcpy copies.
+
+Fields that index arrays are unsigned, so that numba drops its check for negative indexes. Those
+that every move writes and reads back have 32 bits, which is quicker than 8.
 """
 
 from functools import lru_cache
@@ -24,6 +28,7 @@ Hand: TypeAlias = Any
 NOBODY = -1
 NEVER = -1
 
+# Facts by face, and masks of faces by color and by rank, as arrays that kernels can index.
 COLOR_OF = np.array([card.color for card in CARDS], np.uint8)
 RANK_OF = np.array([card.rank for card in CARDS], np.uint8)
 POINTS_OF = np.array([card.points for card in CARDS], np.uint8)
@@ -50,14 +55,14 @@ HAND = _record(
     ("drew_at", "i4", len(Color)),  # `drawn` when it drew on each color, or NEVER
     ("kept", "i4"),  # cards dealt, or drawn and not played at once
     ("ruled_out", "i4", len(Color)),  # how many of `kept` cannot be in the hand as each color
-    ("named", "u1"),
+    ("named", "u1"),  # the color that its player last named
 )
 
 START = _record(
     ("is_given", "?"),
     ("top", "i1"),  # or NOBODY, if it is turned up as usual
     ("color", "u1"),
-    ("rest", "i2"),  # of a finite deck
+    ("rest", "i2"),  # how many cards a finite deck has left besides the known ones
     ("known", "i2", MAX_PLAYERS),
     ("hand_sizes", "i4", MAX_PLAYERS),
     ("faces", "u1", MAX_DECK),  # the known cards, seat by seat, and then the rest
@@ -79,7 +84,7 @@ EVENT = _record(
     *((name, "i1") for name in ("seat", "other")),
     *((name, "u1") for name in ("action", "card", "color")),
 )
-LOG = _record(("address", "i8"), ("room", "i8"))  # of an array of events; 0 if none are kept
+LOG = _record(("address", "i8"), ("room", "i8"))  # an array of events; 0 if none are kept
 PUBLIC, DRAWN, LOGS = range(3)  # what everyone sees, and the cards that are dealt or drawn
 
 TABLE = _record(
@@ -92,26 +97,27 @@ TABLE = _record(
     ("shuffled", "i8"),  # random numbers that the stock has used
     ("turn", "i8"),  # of the round, from 1
     ("earlier_turns", "i8"),  # in the game's earlier rounds
-    ("options", "i8"),
-    ("penalty", "i8"),
-    ("winner", "i8"),
+    ("options", "i8"),  # the mover's, as a mask
+    ("penalty", "i8"),  # cards that are still to be drawn
+    ("winner", "i8"),  # the seat that went out, or NOBODY
     ("direction", "i8"),
-    ("logged", "i4", LOGS),  # in this game
-    ("round_start", "i4"),  # in the public log
+    ("logged", "i4", LOGS),  # the length of each log
+    ("round_start", "i4"),  # where this round begins in the public log
     ("stock_size", "u4"),
     ("decision", "u4"),
     ("mover", "u4"),
     ("top", "u4"),
     ("color", "u4"),
     ("previous_color", "u4"),
-    ("quiet", "u1"),  # only its name counts
+    ("quiet", "u1"),  # unused, but for its name: see LOGGING_TABLE
     ("scores", "i8", MAX_PLAYERS),
     ("stock", "u1", MAX_DECK),  # drawn from the end
     ("discards", PILE),  # the top card included
     ("hands", HAND, MAX_PLAYERS),  # last, so that a copy can leave out the empty seats
 )
 
-# The same, as another type: kernels are compiled apart for it, and only those write events.
+# The same record with one field renamed, which makes it another type to numba. Kernels are compiled
+# apart for it, and only those hold the code that writes events.
 LOGGING_TABLE = _record(*(("logging" if n == "quiet" else n, TABLE[n]) for n in TABLE.names or ()))
 
 POSITION_START = RULES.itemsize + TABLE["logs"].itemsize
@@ -123,11 +129,16 @@ EVENTS_PER_TURN, EVENTS_OF_EARLIER_ROUNDS = 8, 2_000_000  # at most
 def new_tables(
     rules: Rules, players: int, seed: int, count: int = 1, logs: int = 0
 ) -> np.ndarray[Any, Any]:
-    """Tables that are ready to be dealt. They share the first `logs` logs, if these can be kept."""
+    """Return an array of tables that are ready to be dealt.
+
+    `logs` is how many logs they keep: none, PUBLIC alone, or both. The tables share those logs, and
+    keep none under rules whose games are too long to log.
+    """
     packed = _packed(rules, players)
     room = log_room(packed, players * rules.largest_hand)
-    logs *= rules.keeps_history
-    # In one block, so that the logs live as long as any table. Unused room takes no memory.
+    if not rules.keeps_history:
+        logs = 0
+    # One block holds all, so the logs live as long as any table. Unused room takes no memory.
     size = count * TABLE_BYTES
     block = np.empty(size + logs * room * EVENT_BYTES, np.uint8)
     block[:size] = 0
@@ -139,14 +150,16 @@ def new_tables(
 
 
 def log_room(rules: Any, cards_dealt: int) -> int:
-    """For a game under these packed rules."""
+    """Return how many entries a log needs for the longest game under these packed rules."""
     room = EVENTS_PER_TURN * (int(rules["max_turns"]) + 1) + cards_dealt + MAX_DECK
-    room *= 1 + bool(rules["multiples"])  # a turn plays several cards
-    return room + EVENTS_OF_EARLIER_ROUNDS * bool(rules["target_score"])
+    if rules["multiples"]:  # a turn can play several cards
+        room *= 2
+    return room + EVENTS_OF_EARLIER_ROUNDS if rules["target_score"] else room
 
 
 @lru_cache(maxsize=64)
 def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
+    """Return a rule set as the record that kernels read."""
     rules.check_deal(players)
     packed = np.zeros((), RULES)
     for name, value in rules.settings(players).items():
@@ -175,6 +188,6 @@ def _pack_start(packed: Any, start: Start, rules: Rules) -> None:
 
 @inline
 def copy_position(target: Table, source: Table) -> None:
-    """Make `target` a copy of `source`. Both already have the same rules."""
+    """Make `target` a copy of `source`. Both must already have the same rules."""
     size = HANDS_START + source.rules.players * HAND_BYTES - POSITION_START
     copy_bytes(address_of(target) + POSITION_START, address_of(source) + POSITION_START, size)

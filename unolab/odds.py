@@ -1,8 +1,8 @@
 """Exact answers to draw questions. Nothing here loads the kernel."""
 
 from unolab.engine.cards import Card, Color
-from unolab.engine.reading.values import convert, pick, updated
 from unolab.engine.rules import Deck, Rules
+from unolab.engine.values import convert, pick, updated
 from unolab.experiments.odds.exact import answers as _answers  # noqa: F401  # for notebooks
 from unolab.experiments.odds.exact.blind import BlindDraws
 from unolab.experiments.odds.exact.draws import DrawLaw

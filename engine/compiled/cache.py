@@ -1,4 +1,9 @@
-"""The cache of compiled code: a file for each piece, which any number of processes may share."""
+"""The disk cache of compiled code, which any number of processes may share.
+
+Each piece of code is one file, named by a hash of what it was made from, so a file is never stale.
+Its folder is named by the engine's source, numba's version and the processor. A file begins with a
+checksum, and one that is damaged or half written is simply built again.
+"""
 
 import contextlib
 import hashlib
@@ -29,9 +34,10 @@ def cached(
     load: Callable[[Any], Piece] = lambda saved: saved,
     before_waiting: Callable[[], None] = lambda: None,
 ) -> Piece:
-    """The piece of this name, which must tell all that it depends on outside `engine/`.
+    """Return the piece with this name from the cache, or build and store it.
 
-    One process builds it, while others that need it wait. `dump` makes it fit for pickle.
+    The name must tell all that the piece depends on outside `engine/`. One process builds it, while
+    others that need it wait. `dump` makes it fit for pickle, and `load` undoes that.
     """
     path = (folder := cache_folder()) and folder / f"{name}.pickle"
     if not (saved := path and _read(path)):
@@ -46,11 +52,13 @@ def cached(
 
 
 def digest(*parts: object) -> str:
+    """Return a short hash of the `repr` of these values."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 @cache
 def source_digest(folder: Path) -> str:
+    """Return a short hash of all Python files under a folder."""
     found = hashlib.sha256()
     for path in sorted(folder.rglob("*.py")):
         found.update(path.read_bytes())
@@ -59,7 +67,10 @@ def source_digest(folder: Path) -> str:
 
 @cache
 def cache_folder() -> Path | None:
-    """One for each processor, since machines may share a home folder."""
+    """Return the folder for this installation's compiled code, or None if none can be written.
+
+    Each kind of processor has its own, since several machines may share a home folder.
+    """
     config = numba.config
     features = config.CPU_FEATURES
     features = codegen.get_host_cpu_features() if features is None else features
@@ -70,7 +81,7 @@ def cache_folder() -> Path | None:
 
 
 def _root() -> Path | None:
-    """The first folder that is ours and can be written to."""
+    """Return the first possible cache folder that is the user's own and can be written to."""
     user = os.getuid() if hasattr(os, "getuid") else 0
     candidates = (
         os.environ.get("UNOLAB_CACHE"),
@@ -87,7 +98,7 @@ def _root() -> Path | None:
 
 
 def _read(path: Path) -> bytes:
-    """Nothing, if the file is missing or damaged."""
+    """Return what a file holds, or no bytes if it is missing or damaged."""
     with contextlib.suppress(OSError):
         content = path.read_bytes()
         if hashlib.sha256(saved := content[CHECK_BYTES:]).digest() == content[:CHECK_BYTES]:
@@ -102,7 +113,7 @@ def _write(path: Path, saved: bytes) -> None:
 
 @contextlib.contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    """A lock only spares work, so where there is none to be had, the block runs without."""
+    """Hold a file's lock during the block. It only spares work, so the block runs even without."""
     from filelock import FileLock
 
     lock = FileLock(path.with_suffix(".lock"), timeout=PATIENCE)

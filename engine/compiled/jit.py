@@ -1,14 +1,20 @@
-"""Kernels: functions that numba compiles on first use, and that are then cached."""
+"""The decorators that make a function a *kernel*: one that numba compiles on first use.
+
+They stand in for `numba.njit`, which would compile far more slowly (see `pipeline.py`), and whose
+cache does not notice an edit to a function in another file. Kernels release the GIL, so threads can
+play side by side.
+"""
 
 import functools
 import logging
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import types
+from numba import config, types
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
@@ -26,19 +32,20 @@ log = logging.getLogger(__name__)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that allocates nothing, which spares it all reference counting."""
+    """Make a kernel of a function that allocates nothing, and so needs no reference counts."""
     return cast(Function, Kernel(function))
 
 
 def inline(function: Function) -> Function:
-    """A `kernel` that melts into its callers."""
+    """Make a kernel that is inlined into the kernels that call it."""
     return cast(Function, Kernel(function, is_inlined=True))
 
 
 def rare(function: Function) -> Function:
-    """A `kernel` that hot loops seldom call, and that costs them nothing when they do not.
+    """Make a kernel that hot loops seldom call, and that costs them nothing when they do not.
 
-    numba prepares for a call on entry to the calling function; the relay moves that to the call.
+    numba prepares for a call on entry to the calling function. Going through an inlined relay moves
+    that work to the call itself.
     """
     compiled = kernel(function)
     relay = Kernel(lambda *args: compiled(*args), is_inlined=True)
@@ -46,12 +53,16 @@ def rare(function: Function) -> Function:
 
 
 def allocating_kernel(function: Function) -> Function:
-    """A `kernel` that may make arrays."""
+    """Make a kernel that may create arrays."""
     return cast(Function, Kernel(function, allocates=True))
 
 
 class Kernel:
-    """Python calls its entry, and compiled code its routine. Each is made for the types given."""
+    """A function with its compiled forms, each made for the argument types that it is given.
+
+    Python calls its *entry*, which is machine code. Other kernels call its *routine*, which stays
+    LLVM code and is linked into them.
+    """
 
     __name__: str
     __qualname__: str
@@ -65,6 +76,7 @@ class Kernel:
         self._routines: dict[Arguments, Routine] = {}
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
+        """Run the entry for the types of these arguments."""
         return self._dispatcher(*args, **keywords)
 
     def __reduce__(self) -> str:
@@ -74,11 +86,12 @@ class Kernel:
         return f"<kernel {self.__module__}.{self.__qualname__}>"
 
     def entry(self, arguments: Arguments) -> Any:
-        """numba's `CompileResult`."""
+        """Return the entry for these argument types, as numba's `CompileResult`."""
         self._dispatcher.compile(arguments)
         return self._dispatcher.overloads[arguments]
 
     def routine(self, arguments: Arguments) -> Routine:
+        """Return the routine for these argument types, and make it known to numba."""
         with global_compiler_lock:
             if arguments not in self._routines:
                 routine = self._cached(compile_routine, arguments)
@@ -88,8 +101,8 @@ class Kernel:
             return self._routines[arguments]
 
     def load_overload(self, arguments: Arguments, context: Any) -> Any:
-        """As the dispatcher's cache, which always has an answer."""
-        if self.allocates:  # numba's run-time library. The others start far sooner without it.
+        """Load or compile an entry. numba's dispatcher calls this, taking us for its cache."""
+        if self.allocates:  # load numba's run-time library, without which others start far sooner
             context.refresh()
         return self._cached(
             compile_entry,
@@ -108,6 +121,8 @@ class Kernel:
 
     @cached_property
     def _numba_type_(self) -> Any:
+        """The kernel's type inside another kernel, which makes a call use the routine."""
+
         def generic(_: Any, given: Arguments, named: dict[str, Any]) -> Any:
             pysig, arguments = self._dispatcher.fold_argument_types(given, named)
             return self.routine(tuple(arguments)).signature.replace(pysig=pysig)
@@ -115,12 +130,14 @@ class Kernel:
         return types.Function(type("Call", (AbstractTemplate,), {"key": self, "generic": generic}))
 
     def _cached(self, how: Callable[..., Any], arguments: Arguments, **stored: Any) -> Any:
+        """Return from the cache what `how` compiles for these argument types."""
         name = self._name(how.__name__, arguments)
         build = functools.partial(how, self.py_func, arguments, self._options, name)
-        return cached(name, build, before_waiting=_explain_the_wait, **stored)
+        with _jit_enabled():
+            return cached(name, build, before_waiting=_explain_the_wait, **stored)
 
     def _name(self, role: str, arguments: Arguments) -> str:
-        """It changes with any source that may be compiled in, such as that of a recorder."""
+        """Return the name in the cache, which changes with any source that may be compiled in."""
         classes = list(_classes_in(arguments))
         modules = self.__module__, *(each.__module__ for each in classes)
         sources = sorted(set(map(source_digest, set().union(*map(_folders_of, modules)))))
@@ -130,7 +147,18 @@ class Kernel:
         return f"{self.__name__.strip('<_>')}_{found}"
 
 
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """Override NUMBA_DISABLE_JIT during the block, since kernels cannot run as plain Python."""
+    setting, config.DISABLE_JIT = config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT = setting
+
+
 def _classes_in(arguments: Any) -> Iterator[type]:
+    """Yield the named tuples and enums among argument types, whose methods may be inlined."""
     for argument in arguments:
         if isinstance(argument, types.BaseNamedTuple | types.EnumMember):
             yield argument.instance_class
@@ -140,7 +168,7 @@ def _classes_in(arguments: Any) -> Iterator[type]:
 
 @cache
 def _folders_of(name: str) -> frozenset[Path]:
-    """A module's own, and those of the kernels that it has imported, and so on."""
+    """Return a module's folder, and those of all kernels that it imports, directly or not."""
     module = sys.modules[name]
     others = {each.__module__ for each in vars(module).values() if type(each) is Kernel}
     return frozenset([Path(str(module.__file__)).parent]).union(*map(_folders_of, others - {name}))

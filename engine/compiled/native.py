@@ -1,4 +1,8 @@
-"""The few machine operations that numba has no word for. They exist only inside kernels."""
+"""The few machine operations that numba has no word for. They exist only inside kernels.
+
+Each is a numba intrinsic. Callers leave out its first argument, `typing`, and the inner function
+`emit` writes its LLVM code.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +23,7 @@ signed: Callable[[Any], Any] = np.int64
 
 @intrinsic
 def lowest(typing: Any, mask: Any) -> Any:
-    """The lowest set bit of a mask; 64 if there is none."""
+    """Return the place of the lowest set bit of a mask, or 64 if there is none."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], cgutils.false_bit)
@@ -29,6 +33,8 @@ def lowest(typing: Any, mask: Any) -> Any:
 
 @intrinsic
 def count_bits(typing: Any, mask: Any) -> Any:
+    """Return how many bits of a mask are set."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.ctpop(args[0])
 
@@ -37,7 +43,7 @@ def count_bits(typing: Any, mask: Any) -> Any:
 
 @intrinsic
 def pointer_to(typing: Any, array: Any) -> Any:
-    """An array's first element, as a bare pointer."""
+    """Return a bare pointer to an array's first element, which is indexed with no checks."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return context.make_array(array)(context, builder, args[0]).data
@@ -47,7 +53,7 @@ def pointer_to(typing: Any, array: Any) -> Any:
 
 @intrinsic
 def new_cell(typing: Any) -> Any:
-    """A pointer to a zero on the stack, valid until the function returns."""
+    """Return a pointer to a zero on the stack, which is valid until the calling kernel returns."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return cgutils.alloca_once_value(builder, ir.IntType(64)(0))
@@ -67,7 +73,7 @@ def keep_out_of_line(typing: Any) -> Any:
 
 @intrinsic
 def seldom(typing: Any, condition: Any) -> Any:
-    """The condition itself. What it guards is laid out of the way, and is not started early."""
+    """Return a condition unchanged, and tell LLVM to lay the code that it guards out of the way."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         with builder.if_then(args[0], likely=False):  # LLVM drops the hint of an empty branch
@@ -80,7 +86,7 @@ def seldom(typing: Any, condition: Any) -> Any:
 
 @intrinsic
 def has_field(typing: Any, record: Any, name: Any) -> Any:
-    """Known when compiling, so that what depends on it costs nothing."""
+    """Return whether a record has a field. This is settled when compiling, so it costs nothing."""
     if not isinstance(name, types.StringLiteral):
         return None
 
@@ -92,6 +98,8 @@ def has_field(typing: Any, record: Any, name: Any) -> Any:
 
 @intrinsic
 def address_of(typing: Any, record: Any) -> Any:
+    """Return the address of a record."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.ptrtoint(args[0], cgutils.intp_t)
 
@@ -100,7 +108,7 @@ def address_of(typing: Any, record: Any) -> Any:
 
 @intrinsic
 def record_at(typing: Any, address: Any, like: Any) -> Any:
-    """The record at an address, of the same type as the items of the array `like`."""
+    """Return the record at an address, of the same type as the items of the array `like`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.inttoptr(args[0], context.get_value_type(like.dtype))
@@ -110,7 +118,7 @@ def record_at(typing: Any, address: Any, like: Any) -> Any:
 
 @intrinsic
 def copy_bytes(typing: Any, target: Any, source: Any, size: Any) -> Any:
-    """memcpy, between two addresses."""
+    """Copy `size` bytes from one address to another."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         to, origin = (builder.inttoptr(address, cgutils.voidptr_t) for address in args[:2])
@@ -134,6 +142,8 @@ def prefetch(typing: Any, address: Any) -> Any:
 
 @intrinsic
 def swap_records(typing: Any, first: Any, second: Any) -> Any:
+    """Exchange the contents of two records of one type."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         spare = cgutils.alloca_once(builder, args[0].type.pointee)
         for target, source in ((spare, args[0]), args, (args[1], spare)):

@@ -1,8 +1,9 @@
-"""numba's compiler, with the costly steps taken once for a whole program.
+"""A variant of numba's compiler that takes the costly steps once for a whole program.
 
 numba would optimize every function, write machine code for it and wrap it for Python, and then
 optimize it again inside each caller. Here a *routine*, which only compiled code calls, stays LLVM
-code. It is optimized as a part of an *entry*, which Python calls.
+code. It is optimized as a part of an *entry*, which Python calls. That more than halves the wait on
+first use. It leans on numba's internals, which is why pyproject.toml caps numba's version.
 """
 
 from collections.abc import Callable, Mapping
@@ -17,13 +18,15 @@ OURS = "unolab_"  # in the symbol of every routine and entry
 
 
 class Routine(NamedTuple):
+    """A compiled function that only other compiled code calls, as numba describes one."""
+
     signature: Any
     fndesc: Any
     library: "Bitcode"
 
 
 class Bitcode:
-    """Stands in for a library of numba's, where it is only linked into others."""
+    """Unoptimized LLVM code, in place of a numba library that is only linked into others."""
 
     _reload_init: frozenset[Any] = frozenset()
 
@@ -50,6 +53,7 @@ class Bitcode:
 def compile_routine(
     function: Callable[..., Any], arguments: tuple[Any, ...], options: Mapping[str, Any], name: str
 ) -> Routine:
+    """Compile a function as far as LLVM code, with no wrapper for Python."""
     library = _Library(cpu_target.target_context.codegen(), name)
     result = _compile(function, arguments, {**options, "no_cpython_wrapper": True}, library)
     result.fndesc.typemap = result.fndesc.calltypes = None  # not needed, and not fit for pickle
@@ -59,7 +63,7 @@ def compile_routine(
 def compile_entry(
     function: Callable[..., Any], arguments: tuple[Any, ...], options: Mapping[str, Any], name: str
 ) -> Any:
-    """Returns numba's `CompileResult`."""
+    """Compile a function to machine code that Python can call. Return numba's `CompileResult`."""
     library = _Library(cpu_target.target_context.codegen(), name)
     library.enable_object_caching()
     return _compile(function, arguments, options, library)
@@ -81,13 +85,18 @@ def _compile(
 
 
 class _Arguments(tuple[Any, ...]):
+    """Argument types with a quick `repr`."""
+
     def __repr__(self) -> str:
-        """numba asks before each of its passes, and a record's own is slow to make."""
+        """Return short text. numba asks before each pass, and a record's `repr` is slow to make."""
         return ", ".join(map(str, self))
 
 
 class _Compiler(compiler.Compiler):  # type: ignore[misc]
-    """numba tells symbols apart by counters, which another process would use for other code."""
+    """A compiler that names symbols after their place in the cache.
+
+    numba tells symbols apart by counters, which another process would use for other code.
+    """
 
     def define_pipelines(self) -> Any:
         self.state.func_id.unique_id = OURS + self.state.library.name
@@ -95,7 +104,10 @@ class _Compiler(compiler.Compiler):  # type: ignore[misc]
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A numba library that can be taken as `Bitcode`, and that keeps numba's symbols to itself."""
+
     def as_bitcode(self) -> Bitcode:
+        """Return this library's code with that of every routine that it reaches."""
         reached: dict[str, bytes] = {}
         for library in dict.fromkeys(self._linking_libraries):
             if isinstance(library, Bitcode):
@@ -113,9 +125,10 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         super()._optimize_final_module()
 
     def _hide_helpers(self) -> None:
-        """numba's own functions are named by its counters, and so must stay in this module.
+        """Make numba's own functions private to this module, since its counters name them.
 
-        An internal one would not: the loader gives it to later code that defines the same name.
+        Internal linkage would not do: the loader hands such a function to later code that defines
+        the same name.
         """
         for function in self._final_module.functions:
             name = function.name

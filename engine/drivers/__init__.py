@@ -1,1 +1,6 @@
-"""Ways to play the one state machine: a table at a time, the shared tree, or by hand."""
+"""The *drivers*: loops that play the one state machine of `game.py` in different ways.
+
+`single.py` plays a table at a time, and `tree.py` plays a deal for many strategies at once. Both
+ask strategies through `deciders.py`. `recording.py`, `positions.py` and `in_step.py` build on the
+single table's loop, and `manual.py` lets Python make the moves.
+"""

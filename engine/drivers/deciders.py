@@ -1,13 +1,14 @@
-"""How drivers ask strategies for their choices, without knowing any.
+"""How drivers ask strategies for their choices, without knowing any strategy.
 
-A strategy is the address of its parameters and the address of a function, its *decider*, in
-numba's own calling convention:
+To a driver, a strategy is the address of its parameters and the address of a function, its
+*decider*, in numba's own calling convention:
 
     decide(*best, *exception, table, parameters, *alike)
 
-It writes its mask of best options to `best`, which stays FAILED if the strategy raises. Sets of
-strategies are bitsets, and it may write to `alike` those in its own word of such a set that are
-certain to answer the same. Taking deciders by address keeps the drivers cached whoever plays.
+The decider writes the mask of its best options to `best`, which stays FAILED if the strategy
+raises. A set of strategies is a bitset of 64-bit words, and the decider may write to `alike` those
+in its own word that are certain to answer the same. Since deciders are called by address, a driver
+is compiled once, whoever plays, and an interpreted strategy is just another address.
 """
 
 from collections.abc import Iterable
@@ -33,7 +34,7 @@ PLAIN |= {"max_turns", "number_first", "no_wild_last", "number_last", "teams", "
 
 
 class Reads(IntEnum):
-    """Whether a strategy reads the history. What is left to Python perhaps does."""
+    """How sure it is that a strategy reads the history. Of interpreted code one cannot be sure."""
 
     NEVER = 0
     PERHAPS = 1
@@ -41,7 +42,7 @@ class Reads(IntEnum):
 
 
 class DecisionFailed(Exception):
-    """A strategy could not decide. The table stands at that decision."""
+    """The error for a strategy that could not decide. Its table stands at that decision."""
 
     def __init__(self, rules: Rules, table: Table, seating: list[list[int]]) -> None:
         super().__init__("a strategy could not decide")
@@ -52,22 +53,27 @@ class DecisionFailed(Exception):
 def tables_for(
     deciders: Deciders, rules: Rules, players: int, seed: int, count: int = 1
 ) -> np.ndarray[Any, Any]:
-    """Tables that log their events only if one of these strategies reads them."""
+    """Return new tables, which log their events only if one of these strategies may read them."""
     return new_tables(rules, players, seed, count, logs=int(reads_history(deciders)))
 
 
 def reads_history(deciders: Deciders) -> bool:
+    """Return whether any of these strategies may read the history."""
     return bool(deciders[:, READS_HISTORY].any())
 
 
 def to_be_asked(deciders: Deciders, rules: Rules, seatings: Ints) -> Ints:
-    """The seatings, with NOBODY for a strategy that is known to like all its options alike."""
+    """Return the seatings, with NOBODY for each strategy that is known to like all options alike.
+
+    The loop then breaks the tie without calling a decider, which makes `random` nearly free.
+    """
     if rules.options_beyond(PLAIN):
         return seatings
     return np.where(deciders[seatings, IS_INDIFFERENT], NOBODY, seatings)
 
 
 def as_set(strategies: Iterable[int], words: int) -> Ints:
+    """Return a bitset of so many words that holds these strategies."""
     present = np.zeros(words * WORD, bool)
     present[list(strategies)] = True
     return np.packbits(present, bitorder="little").view("<i8").astype(np.int64)
@@ -75,7 +81,7 @@ def as_set(strategies: Iterable[int], words: int) -> Ints:
 
 @inline
 def consult(deciders: Deciders, strategy: int, table: Table) -> tuple[int, int]:
-    """A strategy's mask of best options, and the strategies that need not be asked as well."""
+    """Ask a strategy. Return its best options, and the strategies that would answer the same."""
     cells, row = pointer_to(deciders), COLUMNS * strategy
     best, alike = new_cell(), new_cell()
     arguments = (best, new_cell(), table, cells[row + PARAMETERS], alike)
@@ -85,5 +91,5 @@ def consult(deciders: Deciders, strategy: int, table: Table) -> tuple[int, int]:
 
 @inline
 def preference(deciders: Deciders, strategy: int, table: Table) -> int:
-    """One strategy's mask of best options, or FAILED."""
+    """Ask a strategy. Return the mask of its best options, or FAILED."""
     return consult(deciders, strategy, table)[0]

@@ -1,8 +1,9 @@
 """Many tables in step, for agents that learn: one call makes an action at each of them.
 
-An episode is a deal. Strategies and forced moves are played on the way to an agent's next decision.
-A deal that ends before any agent is asked still takes one step, with DECLINE as its only action:
-to skip it would hide its result.
+This is the driver under the Gymnasium and PettingZoo environments. An *episode* is one deal.
+Strategies and forced moves are played on the way to an agent's next decision. A deal that ends
+before any agent is asked still takes one step, with DECLINE as its only action, since skipping it
+would hide its result.
 """
 
 from collections.abc import Sequence
@@ -64,9 +65,11 @@ Masks = NDArray[np.int8]
 
 
 class Tables:
-    """An agent's seat is NOBODY. An episode takes the seating `(seed + deal) % len(seatings)`.
+    """Tables that advance together, each through its own episodes.
 
-    Like a decider, an `observer` is an address: that of `observe(*observation, table)`.
+    In a seating, an agent's seat is NOBODY. An episode takes the seating `(seed + deal) %
+    len(seatings)`. An `observer` is the address of a compiled function `observe(*observation,
+    table)`, which writes what the mover sees.
     """
 
     def __init__(
@@ -82,13 +85,16 @@ class Tables:
             self._give_log(index, np.zeros(FIRST_ROOM * EVENT_BYTES, np.uint8))
 
     def prepare(self, which: Any, seeds: Any, deals: Any) -> None:
-        """These tables will answer their next action by starting these deals."""
+        """Make the tables `which` answer their next action by starting these deals."""
         episodes = self.episodes
         episodes["seed"][which], episodes["deal"][which] = seeds, deals - 1
         episodes["terminated"][which] = True
 
     def step(self, actions: Ints, deciders: Deciders, observer: int) -> tuple[Observations, Masks]:
-        """A table whose episode has ended starts its next deal instead. `actions` is used up."""
+        """Make an action at each table. Return the observations and the masks of legal actions.
+
+        A table whose episode has ended starts its next deal instead. `actions` may be overwritten.
+        """
         seen = np.empty((len(actions), self.size), np.float32)
         masks = np.zeros((len(actions), flat.ACTIONS), np.int8)
         arguments = self.tables, self.episodes, deciders, self.seatings, actions, observer
@@ -103,12 +109,12 @@ class Tables:
         return seen, masks
 
     def seen_from(self, index: int, seat: int, observer: int) -> tuple[Observations, float]:
-        """Any seat's observation and reward."""
+        """Return the observation and the reward of any seat at one table."""
         seen = np.empty(self.size, np.float32)
         return seen, _seen_from(self.tables, index, seat, observer, seen)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A table holds the address of its log, which neither `copy` nor `pickle` would follow."""
+        """Point each table at its log again, since copying does not follow addresses."""
         vars(self).update(state)
         for index, log in self._logs.items():
             self._give_log(index, log)
@@ -126,6 +132,7 @@ class _Agents(NamedTuple):
 
     @inline
     def on_move(self, table: Table, best: int) -> int:
+        """Return a strategy's or a forced choice, the agent's choice once, and after that STOP."""
         if _is_log_full(table):
             return STOP
         if is_forced(table) or self.seating[table.mover] != NOBODY:
@@ -147,7 +154,7 @@ def _step(
     seen: Observations,
     masks: Masks,
 ) -> tuple[int, int]:
-    """From the `first` table on. Returns where it has stopped, and why."""
+    """Advance the tables from `first` on. Return the table at which it stopped, and why."""
     for index in range(first, len(tables)):
         table, episode, action = tables[index], episodes[index], actions[index]
         _fetch(tables[min(index + 1, len(tables) - 1)], seatings.shape[1])
@@ -164,7 +171,7 @@ def _step(
 
 @inline
 def _fetch(table: Table, players: int) -> None:
-    """Since the last step, the other tables have pushed this one out of the cache."""
+    """Start loading a table that the other tables have pushed out of the processor's cache."""
     for offset in range(0, RULES_IN_USE, CACHE_LINE):
         prefetch(address_of(table) + offset)
     for offset in range(POSITION_START, HANDS_START + players * HAND_BYTES, CACHE_LINE):
@@ -173,6 +180,7 @@ def _fetch(table: Table, players: int) -> None:
 
 @inline
 def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, action: int) -> int:
+    """Make one action or start the next deal, and play on until an agent is asked."""
     choice = new_cell()
     choice[0] = STOP
     if episode.terminated or episode.truncated:
@@ -205,19 +213,23 @@ def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, act
 
 @inline
 def _is_log_full(table: Table) -> bool:
-    """Whether the next move may not fit."""
+    """Return whether the events of the next move might not fit into the log."""
     needed = table.logged[PUBLIC] + 2 * EVENTS_PER_TURN
     return bool(has_field(table, "logging") and table.logs[PUBLIC].room < needed)
 
 
 @inline
 def _rotation(episode: Any, rotations: int) -> int:
+    """Return which of the seatings an episode is played in."""
     return int((episode.seed % rotations + episode.deal) % rotations)
 
 
 @inline
 def _on_offer(table: Table, episode: Any) -> tuple[int, int]:
-    """The options, and what makes them actions. There is always one, for those who sample."""
+    """Return the mask of options, and the offset that turns an option into an action.
+
+    There is always at least one, so that an agent can sample from the mask after the end too.
+    """
     if is_over(table) or episode.illegal:
         return 1 << DECLINE, 0
     return table.options, OFFSETS[table.decision]
@@ -232,12 +244,13 @@ def _reward(table: Table, seat: int) -> float:
 
 @inline
 def _loss(table: Table) -> float:
-    """The losing sides share -1."""
+    """Return the reward for losing. The losing sides share -1 among them."""
     return -1 / (sides_at(table) - 1)
 
 
 @inline
 def _observe(table: Table, seat: int, observer: int, seen: Observations) -> None:
+    """Write a seat's observation. A seat that is not to move is shown no decision."""
     mover, decision = table.mover, table.decision
     if seat != mover:
         table.mover, table.decision = seat, Decision.OVER.value

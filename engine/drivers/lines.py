@@ -1,8 +1,11 @@
-"""The kernel of the shared tree.
+"""The kernel of the shared tree, which `tree.py` introduces.
 
-A *line* is a table with some sets of strategies, one of which sits in each seat. It stands for
-every *cell*, a pick of one strategy from each set, and is copied only where a set disagrees. Lines
-are taken up last in, first out, so each one's history is a prefix of one log.
+A *line* is a table with a set of strategies in each seat. It stands for every *cell*, a pick of one
+strategy from each set. Each deal begins as one line on a stack. `_follow` plays the top line while
+the mover's set agrees. Where it does not, `_branch` replaces the line by one for each choice, with
+the set split among them. `_credit` counts a finished line for all of its cells.
+
+Lines are taken up last in, first out, so they can all share one log of events.
 """
 
 from typing import Any, NamedTuple
@@ -29,7 +32,7 @@ GROUP = np.dtype([("word", "i8"), ("members", "i8"), ("choice", "i8")])
 
 
 class Score(NamedTuple):
-    """Counts over all deals. Cells have an axis for each set, indexed by the deciders."""
+    """The counts over all deals. Cells have an axis for each set, indexed like the deciders."""
 
     wins: Ints  # [cell], with the winner's set first and the others after it in a ring
     unfinished: Ints  # [cell]
@@ -38,7 +41,7 @@ class Score(NamedTuple):
 
 
 class Root(NamedTuple):
-    """Who sits down to each deal."""
+    """The sets of strategies that sit down to each deal."""
 
     sets: Ints  # [set, word]
     set_at: Ints  # [seat]
@@ -57,15 +60,15 @@ NO_TRACE = Trace(np.zeros(0, np.int64), np.zeros((0, 0), np.int64), np.zeros((0,
 
 
 class Lines(NamedTuple):
-    """A stack of lines that wait to be played, and room to work in."""
+    """The stack of lines that wait to be played, and arrays to work in."""
 
     tables: Any
     sets: Ints  # [line, set, word]
     choices: Ints  # [line]: the move it goes on with
-    groups: Any  # of the latest decision
+    groups: Any  # the GROUPs of the latest decision
     seated: Ints  # [seat]: the first word of its set, which is quicker to reach here
-    members: Ints  # a set, spelled out
-    rows: Ints  # the product of all sets but one, spelled out
+    members: Ints  # room for the strategies of one set
+    rows: Ints  # room for the cells of the product of all sets but one
 
 
 @kernel
@@ -77,7 +80,10 @@ def play_deals(
     score: Score,
     trace: Trace,
 ) -> int:
-    """Returns FINISHED, or the line on which a strategy failed."""
+    """Add the deals `range(*deals)` to the score.
+
+    Return FINISHED, or the line on which a strategy failed.
+    """
     set_at, seated = pointer_to(root.set_at), pointer_to(lines.seated)
     for place, number in enumerate(range(*deals)):
         deal(lines.tables[0], number)
@@ -113,7 +119,10 @@ def play_deals(
 def _follow(
     table: Table, choice: int, sets: Ints, set_at: Any, seated: Any, deciders: Deciders, groups: Any
 ) -> int:
-    """Play on while the mover's set agrees. Returns its number of groups, FINISHED or FAILED."""
+    """Make a choice, and play on while the mover's set agrees.
+
+    Return FINISHED, FAILED, or the number of `groups` into which the set has fallen.
+    """
     keep_out_of_line()
     words, asked = sets.shape[1], pointer_to(sets)
     while True:
@@ -147,7 +156,7 @@ def _follow(
 
 @inline
 def _branch(lines: Lines, line: int, split: int, groups: int) -> int:
-    """Give each choice that the set `split` makes a line of its own. Returns the new top line."""
+    """Give each choice that the set `split` makes a line of its own. Return the new top line."""
     top, words = line - 1, lines.sets.shape[2]
     first, size = split * words, lines.sets.shape[1] * words
     sets, choices = pointer_to(lines.sets), pointer_to(lines.choices)
@@ -209,6 +218,7 @@ def _count_product(counts: Ints, sets: Ints, first: int, lines: Lines) -> None:
 
 @inline
 def _size(words: Ints) -> int:
+    """Return how many strategies a set holds."""
     size = 0
     for word in range(len(words)):
         size += count_bits(words[word])
@@ -217,7 +227,7 @@ def _size(words: Ints) -> int:
 
 @inline
 def spell_out(words: Ints, members: Ints) -> int:
-    """Write a set's strategies to `members`, and return how many there are."""
+    """Write the strategies of a bitset to `members`, and return how many there are."""
     size = 0
     for word in range(len(words)):
         rest = words[word]

@@ -1,4 +1,8 @@
-"""A game that Python moves by hand: for replays, people, agents and tests."""
+"""A game that Python moves by hand, for replays, people, agents and tests.
+
+Options are plain numbers here (see `decisions.py`). The public `Game` wraps this class, and puts
+them into words.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,13 +22,14 @@ from unolab.engine.state import LOGS, NOBODY, PUBLIC, Pile, Table, new_tables
 
 
 class ManualGame:
-    """One table. It stops at every move, forced ones too; `apply` skips those."""
+    """One table, which keeps both logs. `step` stops at forced moves too, and `apply` does not."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
 
     @classmethod
     def dealt(cls, rules: Rules, players: int, seed: int = 0, deal: int = 0) -> Self:
+        """Return the game that a match plays for this seed and deal, before its first move."""
         table = new_tables(rules, players, seed, logs=LOGS)[0]
         game.start(table, deal)
         return cls(table)
@@ -53,7 +58,10 @@ class ManualGame:
         discards: Sequence[Card] = (),
         seed: int = 0,
     ) -> Self:
-        """A position with seat 0 to play. The stock begins with `stock`; the rest lie under it."""
+        """Return a position with seat 0 to play.
+
+        The stock begins with `stock`, and the cards that are named nowhere lie under those.
+        """
         table = _bare_table(rules, len(hands), seed)
         placed = [top, *stock, *discards, *(card for hand in hands for card in hand)]
         _set_stock(table, [*stock, *rest_of_deck(rules, placed)])
@@ -69,6 +77,7 @@ class ManualGame:
         return cls(table)
 
     def copy(self) -> Self:
+        """Return a game that goes on apart from this one, with the same luck."""
         return type(self)(copy_of(self.table))
 
     def step(self, choice: int) -> None:
@@ -80,63 +89,76 @@ class ManualGame:
         game.apply(self.table, self._legal(choice))
 
     def break_tie(self, tied: int) -> int:
+        """Return the option that a match would pick from a mask of equally good ones."""
         return game.break_tie(self.table, tied)
 
     def view(self, seat: int | None = None) -> View:
-        """The mover's view, or another seat's, which shows no decision."""
+        """Return the mover's view, or that of another seat, which shows no decision."""
         table = snapshot(self.table)
         if seat is not None and seat != table.mover:
             table.mover, table.decision, table.options = seat, Decision.OVER, 0
         return TableView(table)
 
     def hand(self, seat: int) -> Cards:
+        """Return the cards that a seat holds."""
         return Cards(tuple(self.table["hands"][seat]["cards"]["counts"].tolist()))
 
     def events(self, log: int = PUBLIC, first: int = 0) -> list[Event]:
-        """Of the whole game, with the table's own seats. In DRAWN, `card` is the one taken."""
+        """Return the whole game's events from `first` on, with seats as the table numbers them.
+
+        In the log DRAWN, an event's `card` is the one that was taken.
+        """
         entries = logged(self.table, log, first)
         return [event_of(entry, entry.seat, entry.other) for entry in entries]
 
     @property
     def decision(self) -> Decision:
+        """The kind of question that the mover is asked."""
         return Decision(self.table["decision"])
 
     @property
     def option_mask(self) -> int:
+        """The mover's options, as a bitmask."""
         return int(self.table["options"])
 
     @property
     def options(self) -> list[int]:
+        """The mover's options, lowest first."""
         return list(each_option(self.option_mask))
 
     @property
     def players(self) -> int:
+        """The number of seats."""
         return int(self.table["rules"]["players"])
 
     @property
     def mover(self) -> int:
+        """The seat that must decide."""
         return int(self.table["mover"])
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended."""
         return self.decision == Decision.OVER
 
     @property
     def winner(self) -> int | None:
-        """None while the game goes on, and if it ends unfinished."""
+        """The seat that went out. It is None while the game goes on, and if it ends unfinished."""
         return None if self.table["winner"] == NOBODY else int(self.table["winner"])
 
     @property
     def turns(self) -> int:
+        """The turns so far, over all rounds of the game."""
         return int(self.table["earlier_turns"] + self.table["turn"])
 
     @property
     def round(self) -> int:
-        """Of the game, from 0."""
+        """The number of the game's current round, from 0."""
         return int(self.table["round"])
 
     @property
     def scores(self) -> list[int]:
+        """The points of each seat, under `target_score`."""
         return list(map(int, self.table["scores"][: self.players]))
 
     @property

@@ -1,4 +1,8 @@
-"""Positions as they come up in play."""
+"""Sampling positions as they come up in play.
+
+The checks of a strategy ask it about these, to compare compiled with interpreted play and to see
+that it keeps its contract.
+"""
 
 from typing import Any, NamedTuple
 
@@ -22,10 +26,11 @@ class Sampler(NamedTuple):
 
     kept: Any
     stride: int
-    decisions: Ints  # [1]: so far
+    decisions: Ints  # a single count of the decisions so far
 
     @inline
     def on_move(self, table: Table, best: int) -> int:
+        """Keep the position if its turn has come, and play a best card or else the first option."""
         if not is_forced(table):
             if self.decisions[0] % self.stride == 0 and not _keep(self, table):
                 return STOP
@@ -36,7 +41,10 @@ class Sampler(NamedTuple):
 def sample_positions(
     rules: Rules, players: int, deciders: Deciders, movers: list[int], count: int
 ) -> np.ndarray[Any, Any]:
-    """Tables at up to `count` decisions of games among `movers`. A failure is the last of them."""
+    """Return tables at up to `count` decisions of games among the strategies `movers`.
+
+    If a strategy fails, the position in which it did is the last one.
+    """
     cards = players * rules.largest_hand
     deals = max(1, min(count, MAX_DEALT // cards))
     seatings = np.random.default_rng(0).choice(movers or [NOBODY], (deals, players))
@@ -49,6 +57,7 @@ def sample_positions(
 
 @kernel
 def _sample(table: Table, deciders: Deciders, seatings: Ints, sampler: Sampler) -> int:
+    """Play a deal for each seating until the sampler is full. Return how many tables it kept."""
     decisions, stride, log = sampler.decisions, sampler.stride, table.logs[PUBLIC]
     least_room = log.room // 2
     for number in range(len(seatings)):
@@ -66,7 +75,7 @@ def _sample(table: Table, deciders: Deciders, seatings: Ints, sampler: Sampler) 
 
 @inline
 def _keep(sampler: Sampler, table: Table) -> bool:
-    """False if there is no more room."""
+    """Copy a position into the sampler. Return False if there is no more room."""
     place = sampler.decisions[0] // sampler.stride
     if place < len(sampler.kept):
         copy_position(sampler.kept[place], table)

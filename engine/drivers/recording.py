@@ -1,4 +1,8 @@
-"""Rounds with all that happened in them. The table's logs write straight into the output."""
+"""Playing games with a record of all that happened in them.
+
+The table's logs are pointed at the output arrays, so recording is just playing. If an array turns
+out to be too small, the deals are played again with a larger one.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,12 +19,14 @@ from unolab.engine.observation.snapshot import copy_of
 from unolab.engine.rules import Rules
 from unolab.engine.state import EVENT, EVENT_BYTES, LOGS, Table, new_tables
 
-USUAL_ENTRIES = 128  # of a round
-MAX_ENTRIES = 20_000_000  # of one log, in one call
+USUAL_ENTRIES = 128  # in one log of one game
+MAX_ENTRIES = 20_000_000  # in one log of all games together
 FINISHED, NO_ROOM = -1, -2
 
 
 class Recording(NamedTuple):
+    """The outcomes of some games, with both of their logs."""
+
     outcomes: Any  # OUTCOME[deal, seating]
     lengths: Ints  # [deal, seating, log]
     logs: list[Any]  # for each, the EVENTs of all rounds, one after another
@@ -29,7 +35,7 @@ class Recording(NamedTuple):
 def record_tables(
     rules: Rules, seed: int, deals: range, deciders: Deciders, seatings: Sequence[Sequence[int]]
 ) -> Recording:
-    """As `play_tables`, under rules that keep a history."""
+    """Play as `play_tables` does, and keep the logs. The rules must keep a history."""
     seats = np.array(seatings, np.int64)
     table = new_tables(rules, seats.shape[1], seed, logs=LOGS)[0]
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
@@ -62,7 +68,7 @@ def _record(
     outcomes: Any,
     lengths: Ints,
 ) -> int:
-    """Returns FINISHED, NO_ROOM, or the seating in which a strategy failed."""
+    """Fill in the outcomes and logs. Return FINISHED, NO_ROOM, or the seating that failed."""
     for index in range(len(outcomes)):
         for seating in range(len(seatings)):
             deal(table, first + index * stride)

@@ -1,4 +1,9 @@
-"""One table at a time: the loop that plays it, and a match on that loop."""
+"""The loop that plays one table at a time, and a match on that loop.
+
+A *seating* gives each seat its strategy, as a row of the deciders. A *recorder* is code that is
+compiled into the loop, to watch the moves or to choose them. Sampling positions, training networks
+and the environments are all recorders, so this loop is written only once.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -36,11 +41,11 @@ OUTCOME = np.dtype(
 
 @inline
 def play_out(table: Table, deciders: Deciders, seating: Ints, recorder: Any) -> bool:
-    """Play on to the end, or until the recorder says STOP. False if a strategy failed.
+    """Play on to the end, or until the recorder says STOP. Return False if a strategy failed.
 
-    A recorder is None, or a named tuple with a kernel `on_move(recorder, table, best)`, which is
-    compiled into the caller. It sees the table and its events before every move, and returns the
-    choice to make. `best` are the strategy's best options; for a seat of NOBODY, all of them.
+    A recorder is None, or a named tuple with a kernel `on_move(recorder, table, best)`. That sees
+    the table before every move, forced ones too, and returns the choice to make. `best` is the mask
+    of the strategy's best options, or of all options for a seat of NOBODY.
     """
     while not seldom(is_over(table)):
         best = table.options
@@ -59,6 +64,7 @@ def play_out(table: Table, deciders: Deciders, seating: Ints, recorder: Any) -> 
 
 
 def _on_move(recorder: Any, table: Table, best: int) -> int:
+    """Call the recorder's `on_move`. numba cannot call a method, so the overload below does it."""
     raise NotImplementedError
 
 
@@ -70,13 +76,14 @@ def _compiled_on_move(recorder: Any, table: Any, best: Any) -> Any:
 
 @kernel
 def play_to_end(table: Table, deciders: Deciders, seating: Ints) -> bool:
+    """Play a table to its end with no recorder. Return False if a strategy failed."""
     return bool(play_out(table, deciders, seating, None))
 
 
 def play_tables(
     rules: Rules, seed: int, deals: range, deciders: Deciders, seatings: Sequence[Sequence[int]]
 ) -> NDArray[np.void]:
-    """Play each deal once for each seating of the strategies: OUTCOME[deal, seating]."""
+    """Play each deal once for each seating. Return the OUTCOME of each [deal, seating]."""
     seats = to_be_asked(deciders, rules, np.array(seatings, np.int64))
     tables = tables_for(deciders, rules, seats.shape[1], seed, count=2)
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
@@ -90,7 +97,7 @@ def play_tables(
 def _play_tables(
     tables: Any, first: int, stride: int, deciders: Deciders, seatings: Ints, outcomes: Any
 ) -> int:
-    """Returns the seating in which a strategy failed, or -1."""
+    """Fill in the outcomes. Return the seating in which a strategy failed, or -1."""
     dealt, table = tables[0], tables[1]
     for index in range(len(outcomes)):
         deal(dealt, first + index * stride)
@@ -104,6 +111,7 @@ def _play_tables(
 
 @inline
 def note_outcome(outcome: Any, table: Table) -> None:
+    """Write how a table's game ended into an OUTCOME record."""
     outcome.winner = table.winner
     outcome.turns = table.earlier_turns + table.turn
     outcome.rounds = table.round + 1

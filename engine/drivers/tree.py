@@ -1,7 +1,13 @@
-"""The shared tree: each deal is played once for many seatings.
+"""The shared tree, which plays each deal once for many seatings.
 
-Strategies are pure functions of the view, so two that have chosen alike so far stand in the same
-position, and can share a line of play. `lines.py` follows those lines.
+Strategies are pure functions of the view, and luck is keyed. So all strategies that have chosen
+alike so far stand in the same position, and can share one *line* of play. A line is a table with a
+set of strategies in each seat. At a decision the mover's whole set is asked, and the table is
+copied only if the answers differ. A finished line counts for every *cell*, which is a pick of one
+strategy from each set. For the paper's 48 strategies a deal has about 120 lines, in place of 2,304
+rounds.
+
+This file says which sets sit where and makes room for the counts. `lines.py` follows the lines.
 """
 
 import math
@@ -44,9 +50,10 @@ def play_tree(
     columns: Sequence[int],
     lone_seats: Sequence[int],
 ) -> Score:
-    """Play every row, as each side of `lone_seats`, against a table full of every column.
+    """Play each strategy of `rows` against a table that is full of each strategy of `columns`.
 
-    A cell is [row, column], and only the row's wins are counted.
+    The row's strategy sits alone, on each side of `lone_seats` in turn. A cell is [row, column],
+    and only the row's wins are counted.
     """
     layouts = _lone_layouts(rules, players, lone_seats)
     return _play(rules, players, seed, deals, deciders, [rows, columns], layouts, credited=1)
@@ -62,7 +69,10 @@ def play_tree_by_deal(
     columns: Sequence[int],
     lone_seats: Sequence[int],
 ) -> tuple[Ints, Ints]:
-    """The `wins` and `unfinished` of `play_tree`, as [deal, place in rows, place in columns]."""
+    """Play as `play_tree` does, but return the wins and the unfinished games of each deal apart.
+
+    Both arrays are [deal, place in rows, place in columns].
+    """
     cells = np.add.outer(len(deciders) * np.array(rows, np.int64), columns).ravel()
     trace = Trace(cells, *np.zeros((2, len(deals), len(cells)), np.int64))
     layouts = _lone_layouts(rules, players, lone_seats)
@@ -72,6 +82,7 @@ def play_tree_by_deal(
 
 
 def _lone_layouts(rules: Rules, players: int, lone_seats: Sequence[int]) -> list[Ints]:
+    """Return the set in each seat, ROWS or COLUMNS, for each side that the row is to play."""
     side_at = side_by_seat(rules, players)
     return [np.where(side_at == lone, ROWS, COLUMNS) for lone in lone_seats]
 
@@ -100,7 +111,7 @@ def _play(
     credited: int,
     trace: Trace = NO_TRACE,
 ) -> Score:
-    """Each of `layouts` says which of the sets sits in each seat."""
+    """Play the deals once for each of `layouts`, which say which of the sets sits in each seat."""
     strategies, sizes = len(deciders), sorted(map(len, sets))
     words = -(-strategies // WORD)
     depth = sum(sizes)  # each waiting line has taken a strategy from a set

@@ -1,6 +1,6 @@
 """The game as a network meets it: a view as a row of numbers, and options as numbered actions.
 
-Like the view, this is plain Python that also compiles.
+The environments and `Policy` share this. Like the view, it is plain Python that also compiles.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from unolab.engine.rules import MAX_PLAYERS, Rules
 FIRST_COLOR = CHALLENGE + 1
 FIRST_SWAP = FIRST_COLOR + len(COLORS)
 ACTIONS = FIRST_SWAP + MAX_PLAYERS - 1
-# By decision: an action less its option.
+# For each decision, what is added to an option to make it an action.
 OFFSETS = tuple(
     {Decision.COLOR: FIRST_COLOR, Decision.SWAP: FIRST_SWAP - 1}.get(each, 0) for each in Decision
 )
@@ -25,7 +25,7 @@ _OF_SEAT = 2 + 4 * _COLORS
 
 
 def entries(view: View) -> Iterator[int]:
-    """The observation. Trained networks rely on this order."""
+    """Yield the numbers of the observation. Trained networks rely on this order."""
     yield from view.hand._pile.counts[:]
     yield from view.discards._pile.counts[:]
     yield from _one_hot(view.top.face, FACES)
@@ -45,11 +45,12 @@ def entries(view: View) -> Iterator[int]:
 
 
 def size(players: int, multiples: bool) -> int:
+    """Return how many numbers an observation has."""
     return _OF_TABLE + players * _OF_SEAT + multiples
 
 
 def bounds(rules: Rules, players: int) -> list[int]:
-    """The most that each entry can be, and at least 1, since wrappers divide by it."""
+    """Return the most that each entry can be. That is at least 1, since wrappers divide by it."""
     deck, turns = rules.deck, rules.turn_limit(players)
     copies = [deck.count(card) for card in CARDS]
     colors = [sum(card.color == color for card in deck.cards) for color in Color]
@@ -71,7 +72,9 @@ def bounds(rules: Rules, players: int) -> list[int]:
     most = [*copies, *copies, *[1] * (FACES + 2 * _COLORS + DECISION_KINDS), *colors]
     most += [stack if rules.stacking else 4, deck.size, turns, 1]
     most += [held, score, *[1] * 2 * _COLORS, *[drawn] * _COLORS, *[held] * _COLORS] * players
-    return [max(1, each) for each in most + [1] * rules.multiples]
+    if rules.multiples:
+        most.append(1)
+    return [max(1, each) for each in most]
 
 
 def _one_hot(hot: int, length: int) -> Iterator[bool]:

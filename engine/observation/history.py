@@ -1,4 +1,7 @@
-"""A round's events as one player counts the seats. Like the view, this also compiles."""
+"""`view.history`: a round's events, with the seats counted from the player who sees them.
+
+Like the view, this is plain Python that also compiles.
+"""
 
 from typing import Any, NoReturn
 
@@ -16,6 +19,7 @@ _ACTIONS, _COLORS = tuple(Action), tuple(Color)
 
 
 def history_of(table: Any) -> tuple[Event, ...]:
+    """Return the current round's public events, as the mover counts the seats."""
     entries, logged, log = entries_of(table), table.logged[0], table.logs[0]
     if not log.address or logged > log.room:
         return not_kept()  # type: ignore[no-any-return]
@@ -24,21 +28,23 @@ def history_of(table: Any) -> tuple[Event, ...]:
 
 
 def event_of(entry: Any, seat: int, other: int) -> Event:
+    """Return a log's entry as an `Event`, with these numbers for its two seats."""
     action, card, color = _ACTIONS[entry.action], CARDS[entry.card], _COLORS[entry.color]
     return Event(entry.turn, seat, action, card, color, entry.count, entry.hand_size, other)
 
 
 def entries_of(table: Any) -> Any:
-    """Those of this round, from a snapshot. Compiled code reads the log itself."""
+    """Return this round's entries from a snapshot. The compiler replaces this by the log itself."""
     return table.entries
 
 
 def not_kept() -> Any:
+    """Return what stands for the history where none was logged."""
     return _NOT_KEPT
 
 
 class _NotKept:
-    """It fails when it is used, so that such a view can still be printed and compared."""
+    """A history that fails only when it is used, so that its view can be printed and compared."""
 
     def __len__(self, *_: object) -> NoReturn:
         raise InputError(f"there is no view.history here: {HISTORY_LIMIT}")
@@ -57,6 +63,7 @@ def _as_seen(source: Any, place: int) -> Event:
 
 
 def _steps_to(seat: int, seats: tuple[int, int, int]) -> int:
+    """Return how many steps of play lead from the mover to a seat."""
     mover, direction, players = seats
     steps = seat - mover if direction > 0 else mover - seat
     return steps + players * (steps < 0)

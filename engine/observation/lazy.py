@@ -1,4 +1,8 @@
-"""Tuples that cost nothing when compiled, where an item is worked out only if it is read."""
+"""Two ways to build a tuple that the compiler knows, and makes free.
+
+In Python they build the whole tuple. In compiled code an item is worked out only when it is read,
+so a strategy that reads one seat's hand size does not pay for all of `view.seats`.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,25 +10,27 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
-Named = TypeVar("Named", bound=tuple[Any, ...])
 _getter: Any = cache(attrgetter)
 
 
 def tabulate(
     item: Callable[[Any, int], Item], source: Any, start: int, stop: int
 ) -> tuple[Item, ...]:
+    """Return the tuple of `item(source, index)` for each index from `start` up to `stop`."""
     return tuple([item(source, index) for index in range(start, stop)])
 
 
-def marked(items: Named, subclass: type[Named], is_marked: bool) -> Named:
-    """A named tuple that knows one fact more than its items, and still unpacks into those."""
+def copied(record: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
+    """Return the tuple of a record's attributes with these names."""
+    found = _getter(*names)(record)
+    return found if len(names) > 1 else (found,)
+
+
+def marked(items: Any, subclass: Any, is_marked: bool) -> Any:
+    """Return a named tuple as a subclass, if it is marked."""
     return subclass(*items) if is_marked else items
 
 
-def has_mark(items: Named, subclass: type[Named]) -> bool:
+def has_mark(items: Any, subclass: Any) -> bool:
+    """Return whether a named tuple is marked."""
     return isinstance(items, subclass)
-
-
-def copied(record: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
-    found = _getter(*names)(record)
-    return found if len(names) > 1 else (found,)

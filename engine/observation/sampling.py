@@ -1,8 +1,17 @@
-"""From a view back to a table: the known part is outlined, and the hidden part is sampled.
+"""From a view back to a whole table, by dealing the hidden cards at random.
 
-Nothing here reads a real table, so what is sampled can depend on the view alone.
+Search calls this determinization. It takes two steps. The *outline* is a table that holds all that
+the view shows: its other hands have a size but no cards, and its stock holds every unseen card. A
+*sample* is a copy of the outline in which those hands are filled, with cards that fit what their
+draws have ruled out.
+
+Nothing here reads a real table, so a sample can depend on the view alone.
 """
 
+import contextlib
+import math
+import struct
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -12,27 +21,36 @@ from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import address_of, copy_bytes, signed
 from unolab.engine.dealing import reset_round
 from unolab.engine.decisions import DECLINE, Decision
-from unolab.engine.errors import InputError
+from unolab.engine.errors import InputError, brief, require_range
+from unolab.engine.events import Action
 from unolab.engine.game import ANY_COLOR, ask, begin_turn, offer_to_follow, threaten
+from unolab.engine.observation.snapshot import with_logs
 from unolab.engine.observation.view import View
 from unolab.engine.piles import COLOR_SLOTS, add, clear, random_place, shuffle_stock
+from unolab.engine.randomness import round_key
 from unolab.engine.rules import MAX_PLAYERS, SETTINGS, Rules
 from unolab.engine.seats import seat_after
 from unolab.engine.state import (
     COLOR_OF,
+    EVENT,
+    LOGGING_TABLE,
     NEVER,
+    NOBODY,
+    PUBLIC,
     RULES,
     TABLE,
     TABLE_BYTES,
     Hand,
     Table,
     copy_position,
+    log_room,
     new_tables,
 )
 
 # The packed rules for each number of players, from two up. Only the seating is kept from them.
 SEATED = np.concatenate([new_tables(Rules(), n, 0)["rules"] for n in range(2, MAX_PLAYERS + 1)])
 RULES_BYTES = RULES.itemsize
+# The offset and the size in bytes of each setting in the rules record.
 PLACES = np.array([(RULES.fields[name][1], RULES[name].itemsize) for name in SETTINGS])  # type: ignore[index]
 # The settings under which `_ask_again` and `_ruled_out` are known to be right.
 MODELLED = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "stacking"}
@@ -40,23 +58,23 @@ MODELLED |= {"draw_until_playable", "seven_zero", "target_score", "max_turns", "
 MODELLED |= {"stacking_upward", "stacking_downward", "number_first", "multiples"}
 MODELLED |= {"no_wild_last", "number_last"}
 NOT_MODELLED = tuple(name for name in SETTINGS if name not in MODELLED)
-OWN, DISCARDS, DECK = range(3)
-FACTS, DRAWN_SINCE, COULD_HOLD = range(3)
+OWN, DISCARDS, DECK = range(3)  # the rows of the piles in `facts`
+SIZE_AND_COLOR, DRAWN_SINCE, COULD_HOLD = range(3)  # the rows of each seat in `facts`
 TRIES = 200  # to find a card that fits what is known; a player who draws by choice may have none
-GRAIN = 1 << 15  # of the odds that a card is accepted
+NO_LEANINGS = np.ones((MAX_PLAYERS, FACES))
+GRAIN = 1 << 15  # the steps in which the odds of accepting a card are drawn
 
 
 def outline(view: View) -> Any:
-    """Three tables with the mover in seat 0.
+    """Return three tables with the viewer in seat 0: the outline, and room for two samples.
 
-    The first gives the same view. Its other hands have a size but no cards, and its stock holds
-    every unseen card. The others are room for samples. All end with the current round.
+    Each of them ends with the current round, whatever score the rules play to.
     """
     return tables_from(facts(view))
 
 
 def facts(view: View) -> Any:
-    """A view as plain numbers, which a kernel can take."""
+    """Return a view as arrays and tuples of plain numbers, which a kernel can take."""
     for name in NOT_MODELLED:
         if getattr(view.rules, name) != SETTINGS[name]:
             raise InputError(f"hidden cards cannot be sampled under the rule {name}")
@@ -74,7 +92,7 @@ def facts(view: View) -> Any:
 
 @allocating_kernel
 def tables_from(seen: Any) -> Any:
-    """The outline of a view's facts."""
+    """Build the three tables of `outline` from a view's `facts`."""
     rules, flat_piles, flat_seats, top, turn = seen
     piles, seats = flat_piles.reshape(3, FACES), flat_seats.reshape(-1, 3, COLOR_SLOTS)
     tables = np.zeros(3, TABLE)
@@ -102,6 +120,7 @@ def tables_from(seen: Any) -> Any:
 
 @inline
 def _set_rules(packed: Any, settings: Any, deck: Any) -> None:
+    """Write a view's settings and deck into a rules record."""
     for index in range(len(settings)):
         offset, size = PLACES[index, 0], PLACES[index, 1]
         copy_bytes(address_of(packed) + offset, signed(settings.ctypes.data) + 8 * index, size)
@@ -115,8 +134,9 @@ def _set_rules(packed: Any, settings: Any, deck: Any) -> None:
 
 @inline
 def _remember(hand: Hand, seat: Any) -> None:
-    hand.cards.size = hand.kept = seat[FACTS, 0]
-    hand.named = seat[FACTS, 1]
+    """Give a hand the size and the memory of draws that a view shows for its seat."""
+    hand.cards.size = hand.kept = seat[SIZE_AND_COLOR, 0]
+    hand.named = seat[SIZE_AND_COLOR, 1]
     for color in range(COLOR_SLOTS):
         hand.drawn = max(hand.drawn, seat[DRAWN_SINCE, color])
     for color in range(COLOR_SLOTS):
@@ -127,7 +147,7 @@ def _remember(hand: Hand, seat: Any) -> None:
 
 @inline
 def _hidden_in_stock(table: Table) -> int:
-    """The cards of the other hands, which an outline keeps just past the end of its stock."""
+    """Return how many cards the other hands hold. An outline keeps them past its stock's end."""
     cards = 0
     for seat in range(1, table.rules.players):
         cards += table.hands[seat].cards.size
@@ -136,6 +156,7 @@ def _hidden_in_stock(table: Table) -> int:
 
 @inline
 def _ask_again(table: Table, decision: int, playable: int) -> None:
+    """Put to seat 0 the question that the view was asked."""
     if decision == Decision.PLAY:
         table.turn -= 1
         begin_turn(table, 0)
@@ -154,9 +175,10 @@ def _ask_again(table: Table, decision: int, playable: int) -> None:
 
 @kernel
 def sample_hidden_cards(table: Table, known: Table, key: int, leanings: Any) -> None:
-    """Make `table` one of the positions that fit an outline. `key` decides which.
+    """Make `table` one of the positions that fit the outline `known`. `key` decides which.
 
-    `leanings[seat, face]`, from 0 to 1, makes some cards likelier than others to be in a hand.
+    `leanings[seat, face]` is a weight from 0 to 1, which makes some cards likelier than others to
+    be in that hand.
     """
     copy_position(table, known)
     table.key = key
@@ -177,7 +199,7 @@ def sample_hidden_cards(table: Table, known: Table, key: int, leanings: Any) -> 
 
 @inline
 def _ruled_out(known: Table, seat: int, age: int) -> int:
-    """The colors that a hand's card cannot have, as a mask. Its newest card has age 0."""
+    """Return the mask of colors that a hand's card cannot have. Its newest card has age 0."""
     hand, colors = known.hands[seat], 0
     for color in range(4):
         if age >= hand.kept - hand.ruled_out[color]:
@@ -193,6 +215,7 @@ def _ruled_out(known: Table, seat: int, age: int) -> int:
 
 @inline
 def _find_card(table: Table, ruled_out: int, leanings: Any) -> int:
+    """Return the place in the stock of a random card that is not ruled out, if one can be found."""
     place = 0
     for _ in range(TRIES):
         place = random_place(table, table.stock_size)
@@ -201,3 +224,82 @@ def _find_card(table: Table, ruled_out: int, leanings: Any) -> int:
         if fits and random_place(table, GRAIN) < GRAIN * leanings[face]:
             break
     return place
+
+
+# The latest view with its `known_table`, since a search asks about one view again and again.
+_latest: list[Any] = [(None, None)]
+
+
+def guess_table(view: View, seed: float) -> Table:
+    """Return a whole game that fits a view, with the viewer in seat 0.
+
+    `seed` decides the hidden cards, and all later luck.
+    """
+    asked, known = _latest[0]
+    if asked is not view or known is None:
+        known = known_table(view)
+        _latest[0] = view, known
+    outlined, history = known
+    table, bits = with_logs(outlined, [history]), _bits_of(seed)
+    sample_hidden_cards(table, outlined, round_key(bits, 0, 0), NO_LEANINGS)
+    table["seed"], table["deal"] = bits, 1  # for later rounds
+    return table
+
+
+def known_table(view: View) -> tuple[Table, bytes]:
+    """Return the outline of a view as a table that can log, and the events so far.
+
+    Unlike `outline`, this keeps the scores. The two results are what `with_logs` takes.
+    """
+    _require_possible(view)
+    table = outline(view).view(LOGGING_TABLE)[0]
+    seats = [steps * view.direction % view.players for steps in range(view.players)]
+    table["rules"]["target_score"] = view.rules.target_score
+    table["scores"][seats] = [seat.score for seat in view.seats]
+    entries = np.zeros(0, EVENT)
+    with contextlib.suppress(InputError):  # no history is kept here
+        entries = _entries(view, [*seats, NOBODY])
+        held = sum(seat.hand_size for seat in view.seats)
+        table["logged"][PUBLIC] = len(entries)
+        table["logs"]["room"][PUBLIC] = len(entries) + log_room(table["rules"], held)
+    for dealer in entries["seat"][entries["action"] == Action.OPEN]:
+        table["round"] = (dealer + 1) % view.players  # so that the deal moves on from there
+    return table, entries.tobytes()
+
+
+def _entries(view: View, seats: list[int]) -> Any:
+    """Return a view's history as the entries of a log. `seats` maps its seats to the table's."""
+    rows = [
+        event._asdict()
+        | {"round": 0, "seat": seats[event.seat], "other": seats[event.other]}
+        | {"card": event.card.face}
+        for event in view.history
+    ]
+    return np.array([tuple(map(row.get, EVENT.names or ())) for row in rows], EVENT)
+
+
+def _require_possible(view: object) -> None:
+    """Refuse a view that no game could show. One can be made by hand, and kernels check nothing."""
+    if not isinstance(view, View):
+        raise InputError(f"expected a view, not {brief(view)}")
+    if view.decision == Decision.OVER:
+        raise InputError("this view has no decision: its game is over, or another seat is to move")
+    require_range("the number of seats", len(view.seats), 2, MAX_PLAYERS)
+    sizes = [seat.hand_size for seat in view.seats]
+    if min(sizes) < 1 or sizes[0] != len(view.hand) or view.players != len(sizes):
+        raise InputError(f"the hand sizes {sizes} do not fit this view's hand and players")
+    if not view.rules.infinite_deck:
+        for card in {*view.hand.distinct, *view.discards.distinct}:
+            if view.hand.count(card) + view.discards.count(card) > view.deck.count(card):
+                raise InputError(f"this view shows more copies of {card} than its deck has")
+        if sum(sizes) + len(view.discards) > len(view.deck):
+            raise InputError("this view's hands and discards hold more cards than its deck")
+
+
+def _bits_of(seed: object) -> int:
+    """Return 64 bits that stand for a whole or a fractional seed."""
+    if isinstance(seed, Real) and (isinstance(seed, Integral) or math.isfinite(seed)):
+        whole = int(math.floor(seed))
+        packed = struct.pack("Q", whole % 2**64) if seed == whole else struct.pack("d", seed)
+        return int(struct.unpack("q", packed)[0])
+    raise InputError(f"seed must be a number, such as view.random, not {brief(seed)}")

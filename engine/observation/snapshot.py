@@ -1,4 +1,9 @@
-"""Copies of a table with its events."""
+"""Copies of a table together with its events.
+
+A table holds only the addresses of its logs, so a plain copy would go on sharing them. A *snapshot*
+is a read-only copy for an interpreted strategy's view. `copy_of` and `with_logs` make a table that
+can be played on by itself.
+"""
 
 import ctypes
 from collections.abc import Sequence
@@ -14,51 +19,56 @@ from unolab.engine.state import EVENT, EVENT_BYTES, LOGS, TABLE, TABLE_BYTES, Ta
 _Event: Any = np.ctypeslib.as_ctypes_type(EVENT)  # type: ignore[arg-type]
 _Fields: Any = np.ctypeslib.as_ctypes_type(TABLE)  # type: ignore[arg-type]
 _memory_at: Any = (ctypes.c_char * (2**31 - 1)).from_address
-# In one call: the public log's address and room, its length, and where the round starts in it.
+# One call reads the public log's address, room and length, and where the round starts in it.
 _LOGS, _LOGGED, _START = (getattr(_Fields, n).offset for n in ("logs", "logged", "round_start"))
 _public_log = Struct(f"={_LOGS}x2q{_LOGGED - _LOGS - 16}xi{_START - _LOGGED - 4}xi").unpack_from
 
 
 class Snapshot(_Fields):  # type: ignore[misc]
-    """For a view: a table whose fields are attributes, and which play no longer changes."""
+    """A copy of a table whose fields are attributes, and which play no longer changes."""
 
     __slots__ = ("_events",)
 
     @property
     def entries(self) -> Any:
-        """Of the public log, in this round."""
+        """The entries of the public log in the current round."""
         return _entries(self._events)
 
 
 def snapshot(table: Table) -> Table:
+    """Return a snapshot of a table."""
     return snapshot_at(_bytes_of(table).ctypes.data)
 
 
 def snapshot_at(address: int) -> Table:
+    """Return a snapshot of the table at an address, as a driver hands it to a decider."""
     table = Snapshot.from_buffer_copy(_memory_at(address))
     log, room, last, first = _public_log(table)
-    table._events = _memory_at(log)[first * EVENT_BYTES : last * EVENT_BYTES * (last <= room)]
+    table._events = (
+        _memory_at(log)[first * EVENT_BYTES : last * EVENT_BYTES] if last <= room else b""
+    )
     return table
 
 
 def logged(table: Table, log: int, first: int) -> Any:
-    """A log's entries from some place on."""
+    """Return a log's entries from the place `first` on. Refuse a log that has overflowed."""
     if table["logged"][log] > (room := table["logs"]["room"][log]):
         raise InputError(f"this game is too long: the limit is {room:,} events or cards")
     return _entries(_contents(table, log, first))
 
 
 def logs_of(table: Table) -> list[bytes]:
+    """Return the contents of each of a table's logs."""
     return [_contents(table, log, 0) for log in range(LOGS)]
 
 
 def copy_of(table: Table) -> Table:
-    """A table that goes on apart from this one."""
+    """Return a table that goes on apart from this one."""
     return with_logs(table, logs_of(table))
 
 
 def with_logs(table: Table, contents: Sequence[bytes]) -> Table:
-    """A copy with logs of its own, which have the same room and begin with these contents."""
+    """Return a copy with logs of its own, which have the same room and begin with `contents`."""
     sizes = [room * EVENT_BYTES for room in table["logs"]["room"].tolist()]
     block = np.empty(TABLE_BYTES + sum(sizes), np.uint8)
     block[:TABLE_BYTES] = _bytes_of(table)
@@ -71,7 +81,7 @@ def with_logs(table: Table, contents: Sequence[bytes]) -> Table:
 
 
 def _bytes_of(table: Table) -> Any:
-    """In place. numpy would copy a record field by field, which takes far longer."""
+    """Return a table's own bytes. NumPy would copy a record field by field, far more slowly."""
     return np.ndarray(TABLE_BYTES, np.uint8, table)
 
 

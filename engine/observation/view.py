@@ -1,16 +1,16 @@
 """What a player may know. The fields of `View` alone decide that.
 
 This is plain Python, on a table whose fields read as attributes. It runs as it stands for an
-interpreted strategy, and is compiled together with any other. Either way, a field that is never
-read costs nothing.
+interpreted strategy, and the compiler inlines it into any other. So both see the same, and a field
+that is never read costs nothing.
 """
 
 from collections import namedtuple
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from unolab.engine.cards import (
     ALL_FACES,
@@ -21,17 +21,12 @@ from unolab.engine.cards import (
     Color,
     Rank,
 )
-from unolab.engine.compiled.deferred import deferred
 from unolab.engine.decisions import Decision, each_option, first_option, offers_cards
 from unolab.engine.events import Event
 from unolab.engine.observation.history import history_of
-from unolab.engine.observation.lazy import copied, has_mark, marked, tabulate
+from unolab.engine.observation.lazy import copied, tabulate
+from unolab.engine.randomness import mixed_play
 from unolab.engine.rules import SETTINGS, Rules
-
-if TYPE_CHECKING:
-    from unolab.engine import randomness
-else:
-    randomness = deferred("unolab.engine.randomness")
 
 _COLORS, _DECISIONS, _SETTINGS = tuple(Color), tuple(Decision), tuple(SETTINGS)
 _WILDS = int(Color.NONE)
@@ -41,7 +36,7 @@ _WILDS = int(Color.NONE)
 class Cards:
     """Some cards, in no telling order. A loop over them visits every copy."""
 
-    _pile: Any  # of the table; or the copies of each of the 54 faces, as a tuple
+    _pile: Any  # a table's pile, or a tuple with the copies of each of the 54 faces
 
     def __post_init__(self) -> None:
         if isinstance(self._pile, tuple):
@@ -75,20 +70,22 @@ class Cards:
 
     @property
     def distinct(self) -> tuple[Card, ...]:
-        """Each card once, however many copies there are."""
+        """A tuple with each card once, however many copies there are."""
         return cards_in(self._pile.faces)
 
     def count(self, card: Card) -> int:
+        """Return how many copies of a card there are."""
         face = card.face
         if not 0 <= face < FACES:
             raise ValueError("no card has this face")
         return int(self._pile.counts[face])
 
     def count_color(self, color: Color) -> int:
-        """How many have this color. `Color.NONE` counts the wilds."""
+        """Return how many cards have this color. `Color.NONE` counts the wilds."""
         return int(self._pile.colors[Color(color)])
 
     def count_rank(self, rank: Rank) -> int:
+        """Return how many cards have this rank, in any color."""
         counts, faces = self._pile.counts, self._pile.faces & FACES_OF_RANK[Rank(rank)]
         return int(sum(counts[face] for face in each_option(faces)))
 
@@ -102,21 +99,15 @@ class Seat(NamedTuple):
     drew_on: tuple[bool, ...]  # it drew on this color, and has not played the color since
     drawn_since: tuple[int, ...]  # cards drawn since then, that draw included; else 0
     could_hold: tuple[int, ...]  # the most cards of this color, if it only draws when it must
-
-    @property
-    def is_partner(self) -> bool:
-        """Under `teams`, whether it is the viewer's."""
-        return has_mark(self, Partner)
-
-
-class Partner(Seat):
-    __slots__ = ()
+    is_partner: bool = False  # under `teams`, it is the viewer's partner
 
 
 if TYPE_CHECKING:
     field = property
 
     class HouseRules(Rules, tuple[Any, ...]):
+        """The rules in force, as a type checker is to see them."""
+
         restricted: bool
         challenge: bool
         stacking: bool
@@ -133,7 +124,7 @@ else:
     HouseRules.__doc__ = "The rules in force."
 
     def _word_from(flags, words):
-        """A choice of words, read back from its flags."""
+        """Return a property that reads an option's word back from its flags."""
         names = tuple(flags)
         meanings = tuple((word, tuple(word in flags[name] for name in names)) for word in words)
 
@@ -148,7 +139,10 @@ else:
             setattr(HouseRules, _option.name, _word)
 
     class field(cached_property):
-        """Worked out when it is first read. Before Python 3.12, its base class takes a lock."""
+        """A field of the view, which is worked out when it is first read.
+
+        This overrides `cached_property` because that takes a lock before Python 3.12.
+        """
 
         def __get__(self, view, owner=None):
             if view is None:
@@ -157,72 +151,79 @@ else:
             return value
 
 
-class View(Sequence[Any]):
+class View:
     """The table as the player who must decide sees it. It is read-only.
 
-    To try a strategy on a position of your own, give the fields as to a named tuple.
+    To try a strategy on a position of your own, take a view from a `Game` and `replace` some of its
+    fields.
     """
 
-    _fields: ClassVar[tuple[str, ...]]
     _table: Any
 
     @field
     def decision(self) -> Decision:
+        """The kind of question that is asked."""
         return _DECISIONS[int(self._table.decision)]
 
     @field
     def players(self) -> int:
+        """The number of seats."""
         return int(self._table.rules.players)
 
     @field
     def turn(self) -> int:
-        """From 1; 0 while the color of an opening wild is named."""
+        """The turn of the round, from 1. It is 0 while the color of an opening wild is named."""
         return int(self._table.turn)
 
     @field
     def direction(self) -> int:
-        """1, or -1 after an odd number of Reverses."""
+        """The direction of play: 1, or -1 after an odd number of Reverses."""
         return int(self._table.direction)
 
     @field
     def color(self) -> Color:
-        """NONE while a color is being named."""
+        """The current color, or NONE while a color is being named."""
         return _COLORS[int(self._table.color)]
 
     @field
     def previous_color(self) -> Color:
-        """Before the top card was played."""
+        """The color that was current before the top card was played."""
         return _COLORS[int(self._table.previous_color)]
 
     @field
     def top(self) -> Card:
+        """The top card of the discards."""
         return CARDS[int(self._table.top)]
 
     @field
     def penalty(self) -> int:
-        """Cards that a pending Draw Two or Wild Draw Four stands for."""
+        """The number of cards that a pending Draw Two or Wild Draw Four stands for."""
         return int(self._table.penalty)
 
     @field
     def stock_size(self) -> int:
+        """The cards left to draw before a reshuffle, or the deck's size if it is infinite."""
         rules = self._table.rules
         return int(rules.deck.size if rules.infinite_deck else self._table.stock_size)
 
     @field
     def hand_size(self) -> int:
+        """The number of cards in the player's own hand."""
         return len(self.hand)
 
     @field
     def next_hand_size(self) -> int:
+        """The number of cards that the next player holds."""
         return int(self._table.hands[_seat_number(self._table, 1)].cards.size)
 
     @field
     def color_counts(self) -> tuple[int, ...]:
-        """Of the own hand; NONE counts the wilds."""
+        """The player's own cards of each color. The entry for NONE counts the wilds."""
         return tuple(self._table.hands[self._table.mover].cards.colors[:])
 
     @field
     def hand(self) -> Cards:
+        """The player's own cards."""
         return Cards(self._table.hands[self._table.mover].cards)
 
     @field
@@ -233,7 +234,7 @@ class View(Sequence[Any]):
 
     @field
     def discards(self) -> Cards:
-        """Since the last reshuffle, the top card included."""
+        """The cards played since the last reshuffle, the top card included."""
         return Cards(self._table.discards)
 
     @field
@@ -243,62 +244,54 @@ class View(Sequence[Any]):
 
     @field
     def seats(self) -> tuple[Seat, ...]:
-        """In the order of play; `seats[0]` is the own."""
+        """What everyone knows of each player, in the order of play. The viewer comes first."""
         return tabulate(_seat, self._table, 0, self.players)
 
     @field
     def others(self) -> tuple[Seat, ...]:
-        """`seats[1:]`"""
+        """The `seats` of the other players, the next one first."""
         return tabulate(_seat, self._table, 1, self.players)
 
     @field
     def rules(self) -> HouseRules:
+        """The rules in force, with each option under its name."""
         return HouseRules(*copied(self._table.rules, _SETTINGS))
 
     @field
     def random(self) -> float:
-        """In [0, 1), one number for the whole decision."""
+        """A number in [0, 1) for mixed play, which is the same throughout one decision."""
         table = self._table
         held = table.hands[table.mover].cards.size
-        return randomness.mixed_play(table.key, table.turn, table.decision, held)
+        return mixed_play(table.key, table.turn, table.decision, held)
 
     @field
     def history(self) -> tuple[Event, ...]:
         """All that everyone saw in this round, oldest first. Seats are indexes into `seats`."""
         return history_of(self._table)
 
-    def __init__(self, *values: Any, **named: Any) -> None:
-        given = {"history": ()} | dict(zip(self._fields, values, strict=False), **named)
-        if wrong := given.keys() ^ set(self._fields):
+    def __init__(self, **values: Any) -> None:
+        if wrong := values.keys() ^ set(VIEW_FIELDS):
             raise TypeError(f"these fields are missing or unknown: {', '.join(sorted(wrong))}")
-        vars(self).update(given)
+        vars(self).update(values)
 
-    def _asdict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._fields}
+    def replace(self, **changes: Any) -> "View":
+        """Return a view with these fields changed, and all others as they are."""
+        return View(**self._values() | changes)
 
-    def _replace(self, **changes: Any) -> "View":
-        return View(**self._asdict() | changes)
-
-    def __len__(self) -> int:
-        return len(self._fields)
-
-    def __getitem__(self, index: Any) -> Any:
-        return tuple(self._asdict().values())[index]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._asdict().values())
+    def _values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in VIEW_FIELDS}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and tuple(self) == tuple(other)
+        return isinstance(other, View) and self._values() == other._values()
 
     def __hash__(self) -> int:
-        return hash(tuple(self))
+        return hash(tuple(self._values().values()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return View, tuple(self)
+        return partial(View, **self._values()), ()
 
     def __repr__(self) -> str:
-        return f"View({', '.join(f'{name}={value!r}' for name, value in self._asdict().items())})"
+        return f"View({', '.join(f'{name}={value!r}' for name, value in self._values().items())})"
 
     def __setattr__(self, name: str, value: object = None) -> None:
         raise AttributeError(f"the view is read-only, so view.{name} cannot be changed")
@@ -306,7 +299,7 @@ class View(Sequence[Any]):
     __delattr__ = __setattr__
 
 
-View._fields = tuple(name for name, member in vars(View).items() if isinstance(member, field))
+VIEW_FIELDS = tuple(name for name, member in vars(View).items() if isinstance(member, field))
 
 
 class TableView(View):
@@ -319,11 +312,12 @@ class TableView(View):
 
 
 def cards_in(faces: int) -> tuple[Card, ...]:
+    """Return the cards of a mask of faces, each once."""
     return tuple([CARDS[face] for face in each_option(faces)])
 
 
 def could_hold(memory: Any, color: int) -> int:
-    """From a hand's size, its `kept` and its `ruled_out`."""
+    """Return the most cards of a color in a hand, given its size, `kept` and `ruled_out`."""
     size, kept, ruled_out = memory
     most: int = size if color == _WILDS else kept - ruled_out[color]
     return 0 if most < 0 else most if most < size else size
@@ -339,26 +333,29 @@ def _drawn_since(memory: Any, color: int) -> int:
 
 
 def _seat_number(table: Any, steps: int) -> int:
+    """Return the table's number for the seat so many steps after the mover."""
     seat_at = table.rules.seat_at
     return int(seat_at[table.mover + steps * table.direction + len(seat_at) // 3])
 
 
 def _seat(table: Any, steps: int) -> Seat:
+    """Return what everyone knows of the seat so many steps after the mover."""
     number = _seat_number(table, steps)
     hand, colors = table.hands[number], len(_COLORS)
     size, drew_at = hand.cards.size, hand.drew_at
-    seat = Seat(
+    return Seat(
         size,
         table.scores[number],
         _COLORS[hand.named],
         tabulate(_drew_on, drew_at, 0, colors),
         tabulate(_drawn_since, (hand.drawn, drew_at), 0, colors),
         tabulate(could_hold, (size, hand.kept, hand.ruled_out), 0, colors),
+        table.rules.teams and 2 * steps == table.rules.players,
     )
-    return marked(seat, Partner, table.rules.teams and 2 * steps == table.rules.players)
 
 
 def _pile_of(counts: tuple[int, ...]) -> Any:
+    """Return an object with the fields of a table's pile, from the copies of each face."""
     held = [(card, copies) for card, copies in zip(CARDS, counts, strict=True) if copies]
     return SimpleNamespace(
         counts=list(counts),

@@ -7,7 +7,7 @@ from importlib.metadata import EntryPoints, entry_points
 from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError, brief
-from unolab.engine.reading.values import pick_name
+from unolab.engine.values import pick_name
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.report.result import Result

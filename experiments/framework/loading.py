@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from unolab.configs import BUNDLED
 from unolab.engine.errors import InputError, Key, brief, unknown
-from unolab.engine.reading.values import normal
+from unolab.engine.values import normal
 from unolab.experiments.framework.config.document import Document, split_key, wholes_first
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_named

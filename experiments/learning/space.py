@@ -10,7 +10,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
-from unolab.engine.reading.values import field_kinds, pick_name, updated
+from unolab.engine.values import field_kinds, pick_name, updated
 from unolab.strategies.framework.base import Strategy, parameters_of
 
 MAX_DIMENSIONS = 500

@@ -4,7 +4,7 @@ from dataclasses import fields
 from enum import Enum
 from typing import Any
 
-from unolab.engine.reading.values import updated
+from unolab.engine.values import updated
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.execution.verifier import Verified, Verifier

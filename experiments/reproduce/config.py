@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from unolab.engine.reading.values import normal, pick_name
+from unolab.engine.values import normal, pick_name
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.reproduce.claim import Claim
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError
-from unolab.engine.reading.values import convert
+from unolab.engine.values import convert
 from unolab.experiments.analysis.intervals import Interval, Z
 
 Row = Mapping[str, Any]

@@ -15,7 +15,7 @@ from unolab.engine.drivers.deciders import FAILED, DecisionFailed, preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError, brief, require_range
-from unolab.engine.observation.guessing import guess_table
+from unolab.engine.observation.sampling import guess_table
 from unolab.engine.observation.snapshot import logs_of, with_logs
 from unolab.engine.observation.view import Cards, View
 from unolab.engine.rules import Rules

@@ -4,7 +4,7 @@ from enum import Enum
 
 from unolab.engine.cards import Card
 from unolab.engine.events import Action, Event
-from unolab.engine.observation.view import Cards, Seat, View
+from unolab.engine.observation.view import VIEW_FIELDS, Cards, Seat, View
 from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.text import counted
 
@@ -47,6 +47,6 @@ for kind in (Card, Cards, Event, Seat):
 @shows(View)
 def _view(view: View) -> Shown:
     """Without the history, which is long, and is not always kept."""
-    rows = [(name, in_words(getattr(view, name))) for name in view._fields if name != "history"]
+    rows = [(name, in_words(getattr(view, name))) for name in VIEW_FIELDS if name != "history"]
     headline = f"A view on turn {view.turn}, of {view.top} and a hand of {in_words(view.hand)}."
     return Shown(headline, [table(("field", "value"), rows)])

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
-from unolab.engine.reading.values import convert
+from unolab.engine.values import convert
 from unolab.experiments.framework.config.model import Config, Players, Rounds
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList, StrategyName

@@ -11,7 +11,7 @@ import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
-from unolab.engine.reading.values import normal
+from unolab.engine.values import normal
 from unolab.experiments.analysis.certificate import verdict
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.analysis.sample import Estimates

@@ -15,7 +15,7 @@ from unolab import View, register
 from unolab.engine.compiled.deferred import deferred
 from unolab.engine.errors import InputError
 from unolab.engine.observation import flat
-from unolab.engine.reading.values import pick_name
+from unolab.engine.values import pick_name
 from unolab.strategies.framework.base import SizedStrategy, parameters_of
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.policy.layers import check_sizes, flattened, table_for

@@ -53,8 +53,6 @@ def play_side_by_side(rules, players, seed, deal):
         assert (game.mover, game.decision.name.lower(), offered(game)) == question
         view, held = game.view(), hands(game)
         assert view == public_view(naive, question)
-        partners = [naive.after(game.mover, n) for n, s in enumerate(view.seats) if s.is_partner]
-        assert partners == [naive.partner(game.mover)] * rules.teams
         assert held == [sorted(hand.cards) for hand in naive.hands]
         assert game.turns == naive.turns
         if not rules.infinite_deck:
@@ -108,7 +106,8 @@ def check_tie_break(game, naive, question):
 def public_view(naive, question):
     """The whole view, from the mover's own cards and from what everyone has seen."""
     rules, own = naive.rules, naive.hands[question.seat].cards
-    seats = tuple(public_seat(naive, naive.after(question.seat, n)) for n in range(naive.players))
+    order = [naive.after(question.seat, steps) for steps in range(naive.players)]
+    seats = tuple(public_seat(naive, seat, question.seat) for seat in order)
     return View(
         decision=Decision[question.kind.upper()],
         players=naive.players,
@@ -179,7 +178,7 @@ def check_history_tells_all(view):
     assert sorted(discards) == list(view.discards)
 
 
-def public_seat(naive, seat):
+def public_seat(naive, seat, viewer):
     hand = naive.hands[seat]
     size = len(hand.cards)
     return Seat(
@@ -189,6 +188,7 @@ def public_seat(naive, seat):
         drew_on=tuple(color in hand.drawn_since for color in Color),
         drawn_since=tuple(hand.drawn_since.get(color, 0) for color in Color),
         could_hold=(*(max(0, min(size, hand.could_hold[color])) for color in COLORS), size),
+        is_partner=naive.rules.teams and seat == naive.partner(viewer),
     )
 
 

@@ -9,7 +9,7 @@ from unolab.engine.cards import COLORS, Card, Color, Rank
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
-from unolab.engine.reading.notation import parse_card, parse_cards
+from unolab.engine.notation import parse_card, parse_cards
 from unolab.engine.rules import Deck, Rules
 
 # Four zeros, four Draw Twos and a Wild.

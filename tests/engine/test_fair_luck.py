@@ -12,7 +12,7 @@ from unolab import Heuristic
 from unolab.engine.cards import CARDS
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.reading.notation import parse_cards
+from unolab.engine.notation import parse_cards
 from unolab.engine.rules import Deck, Rules
 from unolab.strategies.framework.lineup import Lineup
 

@@ -14,11 +14,11 @@ from support.positions import (
     seats,
     sizes,
 )
-from unolab import Heuristic
+from unolab import Heuristic, InputError
 from unolab.engine.cards import Color
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.reading.notation import parse_card, parse_cards
+from unolab.engine.notation import parse_card, parse_cards
 from unolab.engine.rules import PRESETS, Deck, Rules
 
 CHALLENGE = {"wild_draw_four": "challenge"}
@@ -302,3 +302,9 @@ class TestAStrategyThatSaysNothing:
     def test_it_swaps_with_the_nearest_of_the_smallest_hands(self, position, played, steps):
         game = play(arranged(position, "r5", seven_zero=True), played)
         assert preferred(Heuristic(), game) == {steps}
+
+
+@pytest.mark.parametrize("body", [{"jump_in": True}, {"hand_size": 5}, {"sides": lambda *_: 1}])
+def test_a_subclass_of_rules_is_refused_since_the_engine_would_ignore_it(body):
+    with pytest.raises(InputError, match=r"House cannot extend Rules.*Rules\(hand_size=5"):
+        type("House", (Rules,), body)

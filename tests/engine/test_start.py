@@ -14,7 +14,7 @@ from support.naive import DECLINE, Hand, NaiveGame
 from support.rule_sets import examples, seeds, tables
 from unolab.engine.cards import CARDS, COLORS, Color
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.reading.notation import parse_card, parse_cards
+from unolab.engine.notation import parse_card, parse_cards
 from unolab.engine.rules import Rules
 from unolab.engine.start import Start, with_start
 from unolab.engine.state import DRAWN
@@ -151,6 +151,7 @@ def test_under_a_target_score_it_is_the_first_rounds():
         ({"hands": ["r1"]}, {}, "start.hands: needs one entry for each of 2 seats, not 1"),
         ({"hand_sizes": [1, 2, 3]}, {}, "start.hand_sizes: needs one entry for each of 2 seats"),
         ({"hand_sizes": [1, 0]}, {}, "seat 1 needs at least one card"),
+        ({"hand_sizes": [50_000_001, 1]}, {"infinite_deck": True}, "at most 50,000,000"),
         ({"hand_sizes": [100, 8]}, {}, "108 cards, but this deck can deal at most 107"),
         ({"hands": ["r1, pink 2", ""]}, {}, "start.hands: 'pink' is not a card"),
         ({"hands": "r1"}, {}, "expected a list by seat"),

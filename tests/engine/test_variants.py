@@ -6,10 +6,10 @@ import pytest
 import unolab
 from support.positions import arranged, moves, offered, play, preferred, scores, seats, sizes
 from support.whims import Whimsical
-from unolab import Color, Decision, Heuristic, InputError, Seat, Strategy
+from unolab import Color, Decision, Heuristic, InputError, Strategy
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.reading.notation import parse_card, parse_cards
+from unolab.engine.notation import parse_card, parse_cards
 from unolab.engine.rules import Deck, Rules
 from unolab.engine.state import NOBODY
 from unolab.experiments.framework.config.model import parse_rules
@@ -164,16 +164,14 @@ class TestTeams:
             partners = [steps for steps, seat in enumerate(view.seats) if seat.is_partner]
             assert partners == [players // 2] * teams
 
-    def test_a_seat_is_still_six_items_and_compiles_as_such(self):
+    def test_a_compiled_strategy_finds_its_partner(self):
         class Reader(Strategy):
             def score_card(self, view, card):
-                seat = max(view.others, key=lambda seat: seat.is_partner)
-                size, _, _, _, _, _ = seat
-                return card.rank == size + len(seat) + seat.is_partner
+                partner = max(view.others, key=lambda seat: seat.is_partner)
+                return card.rank == partner.hand_size + 7
 
         game = arranged("r7 r8 r9 | y1 | y2 y3 | y4", "r5", teams=True)
         assert preferred(Reader(), game) == moves("r9")
-        assert isinstance(game.view().seats[2], Seat)
 
     def test_both_score_the_other_teams_hands_only(self):
         game = arranged("r1 | y2 | wild | rs", "r5", teams=True, target_score=20)

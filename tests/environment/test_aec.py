@@ -98,7 +98,7 @@ def test_every_agent_sees_the_released_observation_of_its_view():
         for seat in range(3):
             seen, view = table.observe(f"player_{seat}"), game.view(seat)
             assert seen["observation"].tolist() == released_observation(view)
-            assert observation(view._replace()).tolist() == released_observation(view)
+            assert observation(view.replace()).tolist() == released_observation(view)
             assert seen["action_mask"].sum() == len(game.options) * (seat == game.mover)
         if game.is_over:
             break

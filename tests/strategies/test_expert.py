@@ -12,7 +12,7 @@ from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError, Rank
 from unolab.engine.cards import FACES
-from unolab.engine.reading.notation import parse_card
+from unolab.engine.notation import parse_card
 from unolab.strategies.expert import Expert, clues, network
 from unolab.strategies.expert.facts import facts_of
 from unolab.strategies.expert.features import INPUTS, describe

@@ -75,7 +75,7 @@ def test_without_memory_it_ignores_what_the_rival_drew_on():
     drew = play(arranged("r1 r2 b1 g2 | y3 y4", "r5", stock="y9"), "r1 decline")
     view = drew.view()
     blank = view.seats[1]._replace(could_hold=(3,) * 5)
-    forgotten = view._replace(seats=(view.seats[0], blank))
+    forgotten = view.replace(seats=(view.seats[0], blank))
     for remembers in (True, False):
         senses = Learned(remembers=remembers).senses()
         seen = [described(senses, each, drew.options[0]) for each in (view, forgotten)]

@@ -41,7 +41,7 @@ def of_one_round(view):
     """A sampled table has its own luck, no scores and no history."""
     seats = tuple(seat._replace(score=0) for seat in view.seats)
     rules = view.rules._replace(target_score=0)
-    return view._replace(random=0, history=(), seats=seats, others=seats[1:], rules=rules)
+    return view.replace(random=0, history=(), seats=seats, others=seats[1:], rules=rules)
 
 
 @examples(40)

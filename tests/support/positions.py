@@ -4,7 +4,7 @@ from unolab.engine.cards import CARDS, Color
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, each_option
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.reading.notation import parse_card, parse_cards, parse_color
+from unolab.engine.notation import parse_card, parse_cards, parse_color
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.lineup import Lineup

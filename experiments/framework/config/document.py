@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.errors import InputError, Key
-from unolab.engine.reading.values import normal
 from unolab.engine.rules import Rules
 from unolab.engine.start import with_start
+from unolab.engine.values import normal
 from unolab.experiments.framework.config.limits import MAX_DEPTH
 from unolab.experiments.framework.text import read_text
 from unolab.strategies.framework.base import Strategy

@@ -11,7 +11,7 @@ from enum import Enum
 from string import Formatter
 
 from unolab.engine.errors import InputError, brief
-from unolab.engine.reading.values import pick
+from unolab.engine.values import pick
 from unolab.experiments.analysis.naming import Naming
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.names import Catalog

@@ -16,9 +16,9 @@ from pydantic import (
 )
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.engine.reading.values import convert, pick, updated
 from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
 from unolab.engine.start import with_start
+from unolab.engine.values import convert, pick, updated
 from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.labels import Roster

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from unolab.engine.errors import InputError, Key, brief
-from unolab.engine.reading.values import normal
+from unolab.engine.values import normal
 from unolab.experiments.framework.config.limits import MAX_DEPTH
 
 MAX_VALUES = 20_000  # with every alias written out

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from unolab.engine.errors import InputError, unknown
-from unolab.engine.reading.values import convert
 from unolab.engine.rules import Rules
+from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.display import Shown, shows, table

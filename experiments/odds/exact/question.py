@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError
-from unolab.engine.reading.notation import as_text, parse_cards, parse_top
+from unolab.engine.notation import as_text, parse_cards, parse_top
 from unolab.engine.rules import Rules
 from unolab.experiments.odds.exact.draws import DrawLaw
 from unolab.experiments.odds.exact.situation import law_in

@@ -12,9 +12,9 @@ from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.decisions import Decision, each_option, offers_cards
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
+from unolab.engine.notation import as_text
 from unolab.engine.observation.sampling import outline
 from unolab.engine.observation.view import View
-from unolab.engine.reading.notation import as_text
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.framework.config.document import Document, wholes_first

@@ -10,8 +10,7 @@ from unolab.engine.compiled.jit import kernel
 from unolab.engine.drivers.deciders import Deciders, DecisionFailed
 from unolab.engine.drivers.single import play_to_end
 from unolab.engine.game import apply, share_of
-from unolab.engine.observation.guessing import NO_LEANINGS, known_table
-from unolab.engine.observation.sampling import sample_hidden_cards
+from unolab.engine.observation.sampling import NO_LEANINGS, known_table, sample_hidden_cards
 from unolab.engine.observation.snapshot import with_logs
 from unolab.engine.observation.view import View
 from unolab.engine.randomness import round_key

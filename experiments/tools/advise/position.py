@@ -12,8 +12,8 @@ from unolab.engine.cards import Card, Color
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
+from unolab.engine.notation import parse_cards, parse_color, parse_top
 from unolab.engine.observation.view import Seat, View
-from unolab.engine.reading.notation import parse_cards, parse_color, parse_top
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.strategy_fields import StrategyName
@@ -49,12 +49,12 @@ class Position(Config):
         if self.rules.last_card == "number" and self.others[0] <= 2:
             lacking = set()  # the draw may have been for a last card that was barred
         if self.follow:
-            view = view._replace(decision=Decision.FOLLOW, playable=self._followers(view))
+            view = view.replace(decision=Decision.FOLLOW, playable=self._followers(view))
         seats = (view.seats[0], _after_drawing(view.seats[1], lacking), *view.seats[2:])
         # The turn is not typed, so take the least that the cards played allow.
         played = max(len(seen), sum(max(0, self.rules.hand_size - len(held)) for held in hands))
         turn = min(1 + played, view.rules.max_turns)
-        return view._replace(turn=turn, seats=seats, others=seats[1:])
+        return view.replace(turn=turn, seats=seats, others=seats[1:])
 
     def _followers(self, view: View) -> tuple[Card, ...]:
         """The engine's own answer: what it offers once the top card is played on its twin."""

@@ -11,8 +11,8 @@ from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.events import Action
 from unolab.engine.game import has_won
+from unolab.engine.notation import as_text, parse_card, parse_color
 from unolab.engine.observation.view import View
-from unolab.engine.reading.notation import as_text, parse_card, parse_color
 from unolab.engine.state import DRAWN, PUBLIC
 from unolab.experiments.framework.report.display import Shown, shows
 from unolab.strategies.framework.answers import deliberate

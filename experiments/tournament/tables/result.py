@@ -9,7 +9,7 @@ import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
-from unolab.engine.reading.values import normal
+from unolab.engine.values import normal
 from unolab.experiments.analysis.intervals import Interval, share
 from unolab.experiments.analysis.nash import by_weight
 from unolab.experiments.analysis.symmetric import regret, symmetric_equilibrium

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.engine.reading.values import pick
+from unolab.engine.values import pick
 from unolab.strategies.framework.base import Score, Strategy, StrategyError, parameters_of
 from unolab.strategies.framework.catalog import precedence, trained
 from unolab.strategies.framework.catalog.plugins import load_installed, load_plugins

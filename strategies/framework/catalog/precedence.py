@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unolab.engine.reading.values import normal
+from unolab.engine.values import normal
 from unolab.strategies.framework.catalog.registry import Entry
 from unolab.strategies.framework.source import place_of
 

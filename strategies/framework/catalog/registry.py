@@ -15,7 +15,7 @@ from types import FunctionType
 from typing import Any, TypeVar, overload
 
 from unolab.engine.errors import brief
-from unolab.engine.reading.values import updated
+from unolab.engine.values import updated
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.checks.misnamed import misnamed
 from unolab.strategies.framework.introspection import is_built_in

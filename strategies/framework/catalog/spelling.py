@@ -7,7 +7,7 @@ from enum import Enum
 from urllib.parse import quote, unquote
 
 from unolab.engine.errors import InputError, brief
-from unolab.engine.reading.values import convert, normal, updated
+from unolab.engine.values import convert, normal, updated
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.registry import instantiate
 from unolab.strategies.framework.checks.fingerprint import digest_value

@@ -82,3 +82,13 @@ def test_processes_that_start_at_once_on_an_empty_cache_get_the_right_numbers(he
         assert process.returncode == 0, notes
         expected = unolab.match(*line.split()[:2], rounds=200, plugins="mine.py").summary
         assert json.loads(found)["win_rates"] == expected["win_rates"]
+
+
+@pytest.mark.slow
+def test_kernels_compile_although_numba_is_told_not_to(here):
+    settings = os.environ | {"UNOLAB_CACHE": str(here / "cache"), "NUMBA_DISABLE_JIT": "1"}
+    process = start("match", "search", "random", "--rounds", 20, "--json", env=settings)
+    found, notes = process.communicate()
+    assert process.returncode == 0, notes
+    expected = unolab.match("search", "random", rounds=20).summary
+    assert json.loads(found)["win_rates"] == expected["win_rates"]

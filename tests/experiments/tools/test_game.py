@@ -24,7 +24,7 @@ START = {"hands": ["r5, b3, wild", ""], "hand_sizes": [3, 2], "top": "r3"}
 def told(view):
     """Without the luck, and without counts that a sample need only bound."""
     seats = tuple(seat._replace(could_hold=()) for seat in view.seats)
-    return view._replace(random=0, seats=seats, others=seats[1:])
+    return view.replace(random=0, seats=seats, others=seats[1:])
 
 
 @pytest.mark.parametrize("first", ["gaur-2p", Whimsical()])
@@ -110,7 +110,7 @@ def finished():
         (lambda: Game.from_view(Game().view(), None), "seed must be a number"),
         (lambda: Game.from_view(Game().view(), float("nan")), "seed must be a number"),
         (lambda: Game.from_view(Game(), 1), "expected a view"),
-        (lambda: Game.from_view((v := Game().view())._replace(discards=v.deck), 1), "more copies"),
+        (lambda: Game.from_view((v := Game().view()).replace(discards=v.deck), 1), "more copies"),
         (lambda: Rules(wild_draw_four="fre"), "wild_draw_four: unknown choice 'fre'"),
         (lambda: Rules(hand_size=2.5), "hand_size: expected a whole number"),
         (lambda: Rules(seven_zero="maybe"), "seven_zero: expected true or false"),

@@ -9,7 +9,7 @@ import pytest
 import unolab
 from support.positions import arranged, moves, play, preferred
 from unolab import Card, Color, Heuristic, Rank, Strategy, StrategyError
-from unolab.engine.reading.notation import parse_card
+from unolab.engine.notation import parse_card
 from unolab.strategies.framework.catalog import registry
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import check_contract, varied_positions

@@ -1,6 +1,7 @@
-"""Cards as people say them: `red 1`, `R1`, `blue skip`, `g+2`, `wild`, `+4`.
+"""Reading cards from text.
 
-And as other programs write them: `g-draw_2`, `7_blue`, or `r-wild` with red named.
+People write `red 1`, `R1`, `blue skip`, `g+2`, `wild` or `+4`. Other programs write `g-draw_2`,
+`7_blue`, or `r-wild` for a wild with red named. All of these are understood.
 """
 
 import re
@@ -24,19 +25,22 @@ _COLOR_LAST = re.compile(f"(.+) ({'|'.join(color.name.lower() for color in COLOR
 
 
 def parse_color(text: str) -> Color:
-    """One of the four colors, by name or initial."""
+    """Read one of the four colors, by its name or its initial."""
     if (color := _COLOR_WORDS.get(text.strip().lower())) is None:
         raise unknown("color", text, (color.name.lower() for color in COLORS))
     return color
 
 
 def parse_card(text: str) -> Card:
-    """One card. Case does not matter, nor does the space after the color."""
+    """Read one card. Case does not matter, nor does the space after the color."""
     return _in_hand(_as_written(text))
 
 
 def parse_top(text: str, named: str | None = None) -> tuple[Card, Color]:
-    """The top card and the current color, which a wild brings along or has `named` for it."""
+    """Read the top card, and return it with the current color.
+
+    A wild's color is written before it, as in `red wild`, or is given as `named`.
+    """
     try:
         written = _as_written(text)
     except InputError as error:
@@ -56,7 +60,10 @@ def parse_top(text: str, named: str | None = None) -> tuple[Card, Color]:
 
 
 def parse_cards(text: str) -> list[Card]:
-    """Cards separated by commas or spaces. `wild +4` is two cards, unless commas set it apart."""
+    """Read cards that are separated by commas or spaces.
+
+    `wild +4` is two cards, unless commas set it apart.
+    """
     pieces = re.split("[,;]", text)
     cards: list[Card] = []
     for words in map(_words, pieces):
@@ -66,7 +73,7 @@ def parse_cards(text: str) -> list[Card]:
 
 
 def as_text(given: object) -> str:
-    """Cards, colors or numbers from Python, as they would be typed."""
+    """Return cards, colors or numbers from Python as the text that one would type for them."""
     if isinstance(given, Color):
         return given.name
     if isinstance(given, Iterable) and not isinstance(given, str | Card):
@@ -75,24 +82,26 @@ def as_text(given: object) -> str:
 
 
 def _as_written(text: str) -> Card:
-    """Here and below, a wild may have a color."""
+    """Read one card, and leave on a wild any color that was written with it."""
     if (card := _alone(_words(text))) is None:
         raise _not_a_card(text)
     return card
 
 
 def _in_hand(card: Card) -> Card:
+    """Return a card as it is held, when a wild has no color."""
     return CARDS[card.face]
 
 
 def _alone(words: list[str]) -> Card | None:
-    """With no other card beside it, the color may also come last."""
+    """Read words as one card, or return None. A card on its own may have its color last."""
     if turned := _COLOR_LAST.fullmatch(" ".join(words)):
         return _card_named([turned[2], turned[1]])
     return _card_named(words)
 
 
 def _cards_in(words: list[str]) -> list[Card]:
+    """Read words as a row of cards, taking the longest name that fits each time."""
     cards, start = [], 0
     while start < len(words):
         for length in range(_LONGEST_NAME, 0, -1):
@@ -108,12 +117,14 @@ def _cards_in(words: list[str]) -> list[Card]:
 
 
 def _words(text: str) -> list[str]:
+    """Split text into lower-case words, without brackets, quotes or joining marks."""
     bare = re.sub(r"""[][()'"]""", " ", text.lower())  # a list may be pasted as it was printed
     joined = re.sub(r"(?<=[a-z])[-_:](?=\+)", "", bare)
     return re.sub("(?<=[a-z])[-_:](?=[a-z0-9])|(?<=[0-9])[-_:](?=[a-z])", " ", joined).split()
 
 
 def _card_named(words: list[str]) -> Card | None:
+    """Return the card that these words name, with the color first, or None."""
     name = " ".join(words)
     readings = [(Color.NONE, name)] + [
         (color, name.removeprefix(word).lstrip())

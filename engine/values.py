@@ -1,13 +1,18 @@
-"""Values as people type them (`80,000`, `1e6`, `Yes`, `Draw-Two`), turned into typed ones."""
+"""Converting values as people type them (`80,000`, `1e6`, `Yes`, `Draw-Two`) to Python's types.
+
+Configs, flags, rules and the parameters of strategies are all read through `convert`, which goes by
+a type annotation. Text that could mean two things, such as `1,5`, is refused.
+"""
 
 import math
 import re
+import sys
 from collections.abc import Collection, Mapping
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import Field, fields, is_dataclass, replace
 from decimal import Decimal
 from enum import Enum
 from numbers import Integral, Real
-from types import NoneType, UnionType
+from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from unolab.engine.errors import InputError, Key, brief, unknown
@@ -21,15 +26,17 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 
 
 def normal(word: object) -> str:
-    """A key or a choice, whatever its case, separators and spelling of color."""
+    """Return a word in a form that ignores case, separators and the spelling of "color"."""
     return re.sub(r"[-\s]+", "_", str(word).strip().lower()).replace("colour", "color")
 
 
 def pick(what: str, typed: object, choices: Mapping[str, Record], key: Key = ()) -> Record:
+    """Return the value of the choice that was typed, or refuse it as an unknown `what`."""
     return choices[pick_name(what, typed, choices, key)]
 
 
 def pick_name(what: str, typed: object, names: Collection[str], key: Key = ()) -> str:
+    """Return the one of `names` that was typed, or refuse it as an unknown `what`."""
     for name in names:
         if normal(name) == normal(typed):
             return name
@@ -37,7 +44,7 @@ def pick_name(what: str, typed: object, names: Collection[str], key: Key = ()) -
 
 
 def convert(value: Any, kind: Any) -> Any:
-    """The value as the annotation `kind` wants it. Kinds that cannot be typed pass unchanged.
+    """Convert a value to the annotation `kind`. A kind that cannot be typed passes unchanged.
 
     Pydantic would need a hook for each case below, and would refuse what a user's class accepts.
     """
@@ -70,7 +77,7 @@ def convert(value: Any, kind: Any) -> Any:
 
 
 def updated(record: Record, changes: object, what: str) -> Record:
-    """A copy of a dataclass with some fields changed, each checked against its annotation."""
+    """Return a copy of a dataclass with some fields changed, each converted by its annotation."""
     if not isinstance(changes, Mapping):
         raise InputError(f"expected a mapping of {what}s, not {brief(changes)}")
     kinds, converted = field_kinds(record), {}
@@ -84,12 +91,20 @@ def updated(record: Record, changes: object, what: str) -> Record:
 
 
 def field_kinds(record: Any) -> dict[str, Any]:
-    """Each field's annotation or, where that cannot be read, the type of its value."""
+    """Return each field's annotation or, where that cannot be read, the type of its value."""
+    return {each.name: _kind_of(record, each) for each in fields(record)}
+
+
+def _kind_of(record: Any, field: Field[Any]) -> Any:
+    """Read one annotation alone, since another may name a class that only a checker imports."""
+    lineage = reversed(type(record).__mro__)
+    owner = next(base for base in lineage if is_dataclass(base) and field in fields(base))
+    annotated = SimpleNamespace(__annotations__={field.name: field.type})
+    names = getattr(sys.modules.get(owner.__module__), "__dict__", {})
     try:
-        hints = get_type_hints(type(record))
+        return get_type_hints(annotated, dict(vars(owner)), names)[field.name]
     except NameError:
-        hints = {}
-    return {f.name: hints.get(f.name, type(getattr(record, f.name))) for f in fields(record)}
+        return type(getattr(record, field.name))
 
 
 def _word(choice: object) -> str:
@@ -149,6 +164,7 @@ def _tuple(value: Any, kinds: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def _guess(item: object) -> object:
+    """Return text as the number that it spells, and anything else unchanged."""
     if not isinstance(item, str) or not NUMBER.fullmatch(item.strip()):
         return item
     return int(item) if item.strip().lstrip("+-").isdigit() else float(item)

@@ -1,1 +1,0 @@
-"""Input as people type it: numbers, choices and cards."""

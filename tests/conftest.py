@@ -17,6 +17,18 @@ gc.set_threshold(50_000, 20, 20)
 PLUGIN_HEADER = "from unolab import Card, Color, Heuristic, Rank, Strategy, View, match, register\n"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
 @dataclass
 class Ran:
     status: int

@@ -4,8 +4,7 @@ from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import share
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.strategy_fields import StrategyName
-from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.execution.seatings import play_seatings
+from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Chart, Section, Table
 from unolab.experiments.framework.report.result import PlayedResult

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unolab.engine.errors import InputError
-from unolab.experiments.framework.execution.pace import CHUNK_SECONDS
 from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.workers import CHUNK_SECONDS
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.storage.store import CHECKPOINT_SECONDS
@@ -135,11 +135,11 @@ def _in_order(
             runner.prepare(partial(count, config, lineup), deals)
         job = partial(_play, config, lineup, encoders)
         job(range(0))  # compiles
-        rest, size = wanted, 1
+        rest, size, holds_gil = wanted, 1, runner.needs_processes(job, len(wanted))
         while wave := rest[: size * CHUNKS_PER_WORKER * runner.workers.count]:
             chunks = [wave[first : first + size] for first in range(0, len(wave), size)]
             rows, seconds = 0, 0.0
-            with contextlib.closing(runner.map(job, chunks, job, len(wanted))) as played:
+            with contextlib.closing(runner.workers.map(job, chunks, holds_gil)) as played:
                 for chunk in played:
                     rows, seconds = rows + chunk.rows, seconds + chunk.seconds
                     yield chunk

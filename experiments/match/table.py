@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.state import NOBODY
-from unolab.experiments.framework.execution.seatings import play_seatings
+from unolab.experiments.framework.execution.runner import play_seatings
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.match.config import MatchConfig
 from unolab.strategies.framework.lineup import Lineup

@@ -11,8 +11,7 @@ from unolab.engine.rules import MAX_PLAYERS
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.naming import Naming, naming_field
 from unolab.experiments.framework.config.model import MAX_ROUNDS
-from unolab.experiments.framework.execution.pace import seconds_per_deal
-from unolab.experiments.framework.execution.workers import Workers
+from unolab.experiments.framework.execution.workers import Workers, seconds_per_deal
 from unolab.experiments.framework.loading import PathLike, Plan, Plugins, as_paths
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.display import Shown, shows

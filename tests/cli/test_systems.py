@@ -4,13 +4,10 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from unittest.mock import Mock
 
-import joblib
 import pytest
 
 from support.processes import HEAR_CTRL_C
-from unolab.experiments.framework.execution import workers
 from unolab.experiments.framework.shell import command_line
 
 # As some libraries do, this finder would turn the interruption into another error.
@@ -56,34 +53,3 @@ def test_each_processor_has_its_own_cache(here):
 def test_printed_commands_are_quoted_for_the_system(monkeypatch, system, line):
     monkeypatch.setattr(sys, "platform", system)
     assert command_line(["a:b=1", "w=1,2", r"C:\x.py", "my folder\\"]) == line
-
-
-def test_on_windows_a_worker_waits_on_its_parent_and_not_on_getppid(monkeypatch):
-    windows = Mock()
-    monkeypatch.setattr(sys, "platform", "win32")
-    monkeypatch.setitem(sys.modules, "_winapi", windows)
-    workers._wait_for_end_of(-5)
-    windows.OpenProcess.assert_called_once_with(windows.SYNCHRONIZE, False, -5)
-    windows.WaitForSingleObject.assert_called_once_with(windows.OpenProcess(), windows.INFINITE)
-
-
-def test_the_cores_are_those_that_joblib_counts():
-    assert workers.cores() == joblib.cpu_count()
-
-
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({"cpu.max": "250000 100000\n"}, 3),
-        ({"cpu.max": "max 100000\n"}, 8),
-        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
-        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 8),
-    ],
-)
-def test_a_containers_quota_limits_the_cores(here, monkeypatch, files, cores):
-    (here / "cpu").mkdir()
-    for name, text in files.items():
-        (here / name).write_text(text)
-    monkeypatch.setattr(workers, "CGROUP", here)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
-    assert workers.cores() == cores

@@ -1,7 +1,10 @@
-"""A Dask cluster as a joblib back end. Chunks carry their plug-ins with them.
+"""A Dask cluster as a joblib back end, for `--scheduler`.
 
-They travel as bytes, which a worker opens only once it has shown to run the same software: another
-version of Python would crash on a plug-in's bytecode.
+A task carries the user's plug-ins with it, so workers need only unolab. It travels as bytes, and a
+worker opens those only after it has been *admitted*: it must have the same unolab and the same
+Python, since another Python would crash on a plug-in's bytecode, and it must pass the run's latest
+check that it plays as this machine does. Every task repeats the admission, so a worker that joins
+later is examined too. A worker remembers that it has passed.
 """
 
 import asyncio
@@ -15,7 +18,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import cloudpickle
 import joblib
@@ -26,18 +29,22 @@ from unolab.experiments.framework.text import needs_extra
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 5
-CHUNK_TIMEOUT_SECONDS = 600  # a worker may have to compile the kernel first
+CHUNK_TIMEOUT_SECONDS = 600  # A worker may have to compile the kernel first.
 ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-f:]+\]):\d{1,5}", re.IGNORECASE)
 
-
-class Version(NamedTuple):
-    unolab: str
-    engine: str
-    python: str = ""  # an older unolab does not say
+Software = tuple[str, str]  # The versions of unolab and of Python, in words.
 
 
-class Cluster:
+class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
+    """A connection to a scheduler whose workers have the same software as this machine.
+
+    joblib's own back end for Dask never hears of a task that Dask has given up on, and hangs.
+    """
+
+    supports_retrieve_callback = True
+
     def __init__(self, address: str) -> None:
+        super().__init__(nesting_level=0)
         if not ADDRESS.fullmatch(address):
             raise InputError(f"a scheduler's address is tcp://HOST:PORT, not {brief(address)}")
         try:
@@ -46,8 +53,8 @@ class Cluster:
         except ImportError:
             raise InputError(needs_extra("--scheduler", "dask", "'dask[distributed]'")) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self.address = address
-        self.check: bytes | None = None  # the latest, for workers that join later
+        self.address, self.software = address, _software()
+        self.check: bytes | None = None  # The latest one, for workers that join later.
         try:
             # A mismatch that matters gets a message of ours.
             with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
@@ -55,137 +62,111 @@ class Cluster:
         except (OSError, ValueError, RuntimeError):
             raise InputError(f"no Dask scheduler answers at {address}") from None
         try:
-            self.threads = self._check_workers()
+            self._require_software()
+            self.threads: int = sum(self.client.nthreads().values())
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
+        """Disconnect from the scheduler."""
         self.client.close(timeout=CONNECT_SECONDS)
 
     def require(self, check: Callable[[], str | None]) -> None:
         """Refuse the cluster if `check`, run on any worker, says what is wrong there."""
-        # Each is new to the workers, since a file that a strategy reads can change between runs.
+        # Each check is new to the workers, since a strategy's data file can change between runs.
         self.check = cloudpickle.dumps((uuid.uuid4(), check))
-        answers = self.client.run(_admit_aside, tuple(our_version()), self.check, on_error="return")
+        answers = self.client.run(_admit_on_thread, self.software, self.check, on_error="return")
         for answer in answers.values():
-            if isinstance(answer, InputError):  # a worker with another error is on its way out
+            if isinstance(answer, InputError):  # A worker with another error is on its way out.
                 raise answer
 
     def run(self, tasks: Iterable[Any]) -> Generator[Any, None, None]:
-        """What joblib gives for these tasks. Dask gives a dead worker's tasks to another."""
-        parallel = joblib.Parallel(
-            backend=_Backend(self),
-            n_jobs=max(2, self.threads),  # with one, joblib would do the work here
-            batch_size=1,
-            return_as="generator",
-            timeout=CHUNK_TIMEOUT_SECONDS,
-        )
-        outcomes: Generator[Any, None, None] = parallel(tasks)
-        return outcomes
-
-    def explain(self, error: Exception) -> Exception:
+        """Yield the outcomes of joblib's tasks. Dask gives a dead worker's tasks to another."""
         from distributed import KilledWorker
 
-        if isinstance(error, ImportError):
-            try:
-                self._check_workers()  # names the one that joined later, and says what it lacks
-            except InputError as refusal:
-                return refusal
-        lost = (KilledWorker, CancelledError, TimeoutError, multiprocessing.TimeoutError)
-        if not isinstance(error, lost):
-            return error
-        return InputError(f"the cluster at {self.address} lost its work ({type(error).__name__})")
+        parallel = joblib.Parallel(
+            backend=self, batch_size=1, return_as="generator", timeout=CHUNK_TIMEOUT_SECONDS
+        )
+        try:
+            yield from parallel(tasks)
+        except (ImportError, AttributeError):
+            self._require_software()  # This names a worker that has joined without this unolab.
+            raise
+        except (KilledWorker, CancelledError, TimeoutError, multiprocessing.TimeoutError) as error:
+            cause = type(error).__name__
+            raise InputError(f"the cluster at {self.address} lost its work ({cause})") from None
 
-    def _check_workers(self) -> int:
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        """Tell joblib how many tasks run at once. With one, it would run them on this machine."""
+        return max(2, self.threads)
+
+    def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
+        """Send one of joblib's tasks to the scheduler."""
+        call = _Call(self.software, self.check, cloudpickle.dumps(func))
+        # A worker dies of a task that names a module which it lacks, but not of this one.
+        future = self.client.submit(pickle.loads, pickle.dumps(call), pure=False)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, future: Any) -> Any:
+        """Give joblib the outcome of a task that has ended."""
+        return future.result()
+
+    def _require_software(self) -> None:
         try:
             self.client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError:
             hint = f"start one with `dask worker {self.address}`"
             raise InputError(f"the scheduler has no workers: {hint}") from None
-
-        ours = our_version()
-        versions: Any = self.client.get_versions()
-        for worker, software in versions["workers"].items():
-            python = ".".join(software["host"]["python"].split(".")[:2])
-            _require_same(worker, ours._replace(python=python), ours)
-        for worker, theirs in self.client.run(our_version, on_error="return").items():
+        for worker, theirs in self.client.run(_software, on_error="return").items():
             if isinstance(theirs, Exception):
-                raise InputError(f"the worker {worker} lacks unolab version {ours[0]}: {theirs}")
-            _require_same(worker, Version(*theirs), ours)
-        return int(sum(self.client.nthreads().values()))
+                raise InputError(f"the worker {worker} lacks {self.software[0]}: {theirs}")
+            _require_same(worker, theirs, self.software)
 
 
-class _Backend(joblib.ParallelBackendBase):  # type: ignore[misc]
-    """joblib's own Dask back end never hears of a task that Dask gave up on, and hangs."""
+class _Call:
+    """A call of `_run_task` with these arguments, which is made by unpickling it."""
 
-    supports_retrieve_callback = True
-
-    def __init__(self, cluster: Cluster) -> None:
-        super().__init__(nesting_level=0)
-        self.client, self.check, self.version = cluster.client, cluster.check, our_version()
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return n_jobs
-
-    def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
-        chunk = _Chunk((cloudpickle.dumps(func), self.check), tuple(self.version))
-        # A worker dies of a task that names a module which it lacks, but not of this one.
-        future = self.client.submit(pickle.loads, pickle.dumps(chunk), pure=False)
-        future.add_done_callback(callback)
-        return future
-
-    def retrieve_result_callback(self, future: Any) -> Any:
-        return future.result()
-
-
-class _Chunk(NamedTuple):
-    """Unpickling it plays it."""
-
-    work: tuple[bytes, bytes | None]
-    version: tuple[str, ...]
+    def __init__(self, *arguments: object) -> None:
+        self.arguments = arguments
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _on_worker, tuple(self)
+        return _run_task, self.arguments
 
 
-def _on_worker(work: tuple[bytes, bytes | None], version: tuple[str, ...]) -> Any:
+def _run_task(software: Software, check: bytes | None, task: bytes) -> Any:
     from distributed import get_worker
 
-    task, check = work
-    _admit(get_worker().address, version, check)
+    _admit(get_worker().address, software, check)
     return pickle.loads(task)()
 
 
-async def _admit_aside(version: tuple[str, ...], check: bytes, dask_worker: Any) -> None:
-    """On a thread, so that the worker answers its scheduler while it compiles."""
-    await asyncio.to_thread(_admit, dask_worker.address, version, check)
+async def _admit_on_thread(software: Software, check: bytes, dask_worker: Any) -> None:
+    """Run the admission on a thread, so that the worker answers its scheduler as it compiles."""
+    await asyncio.to_thread(_admit, dask_worker.address, software, check)
 
 
 @lru_cache(maxsize=8)
-def _admit(worker: str, version: tuple[str, ...], check: bytes | None) -> None:
-    _require_same(worker, our_version(), Version(*version))
+def _admit(worker: str, software: Software, check: bytes | None) -> None:
+    """On a worker, raise InputError unless it has this software and passes this check."""
+    _require_same(worker, _software(), software)
     try:
         failure = check and pickle.loads(check)[1]()
-    except Exception as error:  # a plug-in may lack a file or a library there
+    except Exception as error:  # A plug-in may lack a file or a library there.
         failure = f"cannot play these strategies ({type(error).__name__}: {error})"
     if failure:
         raise InputError(f"the worker {worker} {failure}: give it the same code and data files")
 
 
-def our_version() -> Version:
-    python = "{}.{}".format(*sys.version_info)
-    return Version(sys.modules["unolab"].__version__, source_digest(ENGINE), python)
+def _software() -> Software:
+    unolab = f"unolab version {sys.modules['unolab'].__version__} (engine {source_digest(ENGINE)})"
+    return unolab, "Python {}.{}".format(*sys.version_info)
 
 
-def _require_same(worker: str, theirs: Version, ours: Version) -> None:
-    if theirs[:2] != ours[:2]:
-        there, here = ("{} (engine {})".format(*version) for version in (theirs, ours))
-        problem = f"has unolab version {there}, but this is {here}"
-    elif theirs.python != ours.python:
-        problem = (
-            f"has Python {theirs.python or 'of an unknown version'}, but this is {ours.python}"
-        )
-    else:
-        return
-    raise InputError(f"the worker {worker} {problem}: install the same")
+def _require_same(worker: str, theirs: Software, ours: Software) -> None:
+    for there, here in zip(theirs, ours, strict=True):
+        if there != here:
+            raise InputError(
+                f"the worker {worker} has {there}, but this is {here}: install the same"
+            )

@@ -1,19 +1,31 @@
-"""Plays deals in chunks, and keeps their counts in a ledger."""
+"""The runner, through which an experiment's `play` function gets its counts.
+
+`play` asks for a *lineup*, which is some strategies made ready for a table, and then for *tallies*,
+which are sums over deals 0 to N - 1. The runner has the workers play only the deals that a tally
+lacks, and adds their counts to the run's ledger. That is all it takes for an experiment to resume
+and extend.
+
+The runner also keeps the evidence that strategies still play as they did. It records a *digest* of
+each, which is a hash of how it plays a few fixed deals, and it replays a sample of a stored tally
+before it adds to it. A cluster's workers must repeat the same digests and samples.
+"""
 
 import contextlib
 import logging
 import time
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from weakref import WeakKeyDictionary, WeakSet
 
+from numpy.typing import NDArray
+
+from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.execution.pace import in_chunks, seconds_per_deal
 from unolab.experiments.framework.execution.staleness import Probe, blocks_to_replay, require_same
 from unolab.experiments.framework.execution.worker_check import worker_check
-from unolab.experiments.framework.execution.workers import Workers, on_thread
+from unolab.experiments.framework.execution.workers import Workers, on_thread, seconds_per_deal
 from unolab.experiments.framework.storage.ledger import (
     BLOCKS,
     ByBlock,
@@ -28,25 +40,26 @@ from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.comparison import checked_lineup
 from unolab.strategies.framework.lineup import Lineup
 
-Outcome = TypeVar("Outcome")
-Progress = Callable[[str, int, int], None]  # what is being played, deals done, deals in all
+Progress = Callable[[str, int, int], None]  # It gets a label, the deals done and the deals in all.
 
-WORTH_PROCESSES = 4.0  # seconds of interpreted play
-REPLAYED_ON_THREADS = 2000  # interpreted deals, at most
+WORTH_PROCESSES = 4.0  # Interpreted play of more seconds than this pays for starting processes.
+REPLAYED_ON_THREADS = 2000  # A sample of more interpreted deals than this does too.
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Runner:
+    """Plays deals for an experiment, and keeps their counts in a ledger."""
+
     catalog: Catalog
     workers: Workers
     ledger: Ledger = field(default_factory=Ledger)
     progress: Progress | None = None
-    # Wraps every change to the ledger, so that a store can save between changes.
+    # This wraps every change to the ledger, so that a checkpoint is saved only between changes.
     recording: Callable[[], contextlib.AbstractContextManager[Any]] = contextlib.nullcontext
-    interpret: bool = False  # every class that is not built in
-    stored: bool = False  # whether the ledger goes into a folder
+    interpret: bool = False  # Whether to interpret every class that is not built in.
+    stored: bool = False  # Whether the ledger goes into a folder.
     _explained: set[str] = field(default_factory=set)
     _tables: WeakKeyDictionary[Lineup, tuple[Rules, int]] = field(default_factory=WeakKeyDictionary)
     _known_digests: dict[tuple[Rules, int, str, int], str] = field(default_factory=dict)
@@ -55,7 +68,7 @@ class Runner:
     def lineup(
         self, strategies: Iterable[str] | Mapping[str, Strategy], rules: Rules, players: int
     ) -> Lineup:
-        """Strategies made ready for a table with these rules and this many players.
+        """Make strategies ready for a table with these rules and this many players.
 
         They are given by canonical name, or with names of their own. Repeated names count once.
         """
@@ -66,7 +79,7 @@ class Runner:
         return lineup
 
     def within(self, part: str) -> Self:
-        """A runner for a run within this one."""
+        """Return a runner for a run within this one, which has a ledger of its own."""
         return replace(self, ledger=self.ledger.parts.setdefault(part, Ledger()))
 
     def apart(self, part: str, play: "Callable[[Runner], object]") -> None:
@@ -74,7 +87,7 @@ class Runner:
         play(self.within(part))
 
     def tally(self, key: str, job: "partial[Counts]", deals: int, label: str = "Playing") -> Tally:
-        """Bring the tally `key` up to deals 0 to `deals` - 1, playing only those it lacks.
+        """Bring the tally `key` up to deals 0 to `deals` - 1, playing only those that it lacks.
 
         `job` is a module-level function with every argument bound but the last, a range of deals.
         It returns integer counts, and is called once with an empty range, to compile it.
@@ -86,19 +99,19 @@ class Runner:
         waiting = [tally.missing(block, deals) for block in range(BLOCKS)]
         if isinstance(self.prepare(job, deals), ByBlock):
             waiting = [range(deals - missing, deals)]
-        outcomes = in_chunks(job, waiting, partial(self.map, job=job, deals=missing))
-        last = time.perf_counter()
-        with contextlib.closing(outcomes):
-            for chunk, counts in outcomes:
-                with self.recording():
-                    tally.add(chunk, counts)
-                    self.ledger.seconds += (now := time.perf_counter()) - last
-                last = now
-                self.advance(label, int(tally.deals.sum()), deals)
+        started = time.perf_counter() - self.ledger.seconds
+
+        def take(chunk: range, counts: Counts) -> None:
+            with self.recording():
+                tally.add(chunk, counts)
+                self.ledger.seconds = time.perf_counter() - started
+            self.advance(label, int(tally.deals.sum()), deals)
+
+        self.workers.play(job, waiting, take, self.needs_processes(job, missing))
         return tally
 
     def confirm(self, tally: Tally, job: "partial[Counts]", deals: int) -> None:
-        """Raises Stale unless `job` repeats a sample of the tally's stored counts."""
+        """Raise Stale unless `job` repeats a sample of the tally's stored counts."""
         for lineup in _lineups(job):
             self.track_digests(lineup, deals)
             if tally.checked:
@@ -107,10 +120,7 @@ class Runner:
             blocks = blocks_to_replay(tally, probe.sample_deals(int(tally.deals.sum())))
             self.prepare(job, deals)
             holds_gil = bool(lineup.interpreted) and sum(map(len, blocks)) > REPLAYED_ON_THREADS
-            outcomes = in_chunks(job, blocks, partial(self.workers.map, holds_gil=holds_gil))
-            with contextlib.closing(outcomes):
-                for chunk, counts in outcomes:
-                    replayed.add(chunk, counts)
+            self.workers.play(job, blocks, replayed.add, holds_gil)
             require_same(tally, replayed, probe)
         tally.checked = True
 
@@ -123,7 +133,7 @@ class Runner:
     def prepare(self, job: "partial[Counts]", deals: int) -> Counts:
         """Compile a job, and refuse a cluster in which some worker plays it otherwise.
 
-        Returns its counts of no deals.
+        Return the job's counts for no deals, which show their form.
         """
         nothing = job(range(0))
         if (cluster := self.workers.cluster) and job not in self._checked_on_cluster:
@@ -136,17 +146,15 @@ class Runner:
         return nothing
 
     def advance(self, label: str, done: int, total: int) -> None:
+        """Report progress, if anyone listens."""
         if self.progress:
             self.progress(label, done, total)
 
-    def map(
-        self,
-        task: Callable[[range], Outcome],
-        chunks: Iterable[range],
-        job: "partial[Any]",
-        deals: int,
-    ) -> Generator[Outcome, None, None]:
-        """Each chunk's outcome, in order and not recorded. `task` plays `job`, on about `deals`."""
+    def needs_processes(self, job: "partial[Any]", deals: int) -> bool:
+        """Return whether these deals take long in the interpreter, where threads do not help.
+
+        The user is told once which strategies are interpreted, why, and how long that will take.
+        """
         reasons = {name: why for each in _lineups(job) for name, why in each.interpreted.items()}
         seconds = deals * seconds_per_deal(job, deals) if reasons else 0
         for why in sorted(set(reasons.values()) - self._explained):
@@ -155,29 +163,44 @@ class Runner:
             who = f"{listed(names)} {'runs' if len(names) == 1 else 'run'}"
             expected = _duration(seconds / self.workers.count)
             log.warning(f"{who} interpreted ({why}). Expect about {expected}.")
-        return self.workers.map(task, chunks, holds_gil=seconds > WORTH_PROCESSES)
+        return seconds > WORTH_PROCESSES
 
     def _probe(self, lineup: Lineup) -> Probe:
         return Probe(lineup, *self._tables[lineup])
 
     def _digests_of(self, lineup: Lineup, deals: int) -> dict[str, Digest]:
-        """Of the strategies that the run names, and not of a training's many candidates."""
+        """Return digests of the strategies that the run names, not of a training's candidates."""
         probe, named = self._probe(lineup), filter(self.catalog.named.__contains__, lineup.names)
         return self._digests(probe, {name: probe.digest_deals(name, deals) for name in named})
 
     def _digests(self, probe: Probe, deals: Mapping[str, int]) -> dict[str, Digest]:
-        """For each name, over so many deals. A run works each out once."""
+        """Return each strategy's digest over its number of deals. A run works each out once."""
         known = self._known_digests
         keys = {name: (probe.rules, probe.players, name, deals[name]) for name in deals}
         if new := [name for name in deals if keys[name] not in known]:
-            probe.digest(new[0], 0)  # compiles
+            probe.digest(new[0], 0)  # This compiles the kernel.
             known |= on_thread(
                 lambda names: {keys[n]: probe.digest(n, deals[n]) for n in names}, new
             )
         return {name: (deals[name], known[keys[name]]) for name in deals}
 
 
+def play_seatings(
+    lineup: Lineup, seatings: Iterable[Sequence[str]], rules: Rules, seed: int, deals: range
+) -> NDArray[Any]:
+    """Play each deal once for each seating, which names a strategy of the lineup for every seat.
+
+    Outcomes are indexed [deal, seating]. Their fields are `winner` (the seat that went out, or
+    -1 if the round reached `max_turns`), `turns`, `rounds` and `points_left` (of the losers).
+    Under `teams`, the winner's partner has won too: see `Rules.sides`.
+    """
+    numbered = [list(map(lineup.names.index, names)) for names in seatings]
+    with lineup.playing() as deciders:
+        return play_tables(rules, seed, deals, deciders, numbered)
+
+
 def _lineups(job: "partial[Any]") -> list[Lineup]:
+    """Return the lineups among a job's arguments."""
     return [each for each in (*job.args, *job.keywords.values()) if isinstance(each, Lineup)]
 
 

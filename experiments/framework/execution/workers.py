@@ -1,50 +1,53 @@
-"""Where chunks are played: on threads or, through joblib, on processes or a cluster."""
+"""All parallel work, which goes through joblib: on threads, on processes or on a Dask cluster.
+
+A *job* is a function that plays a range of deals, and a *chunk* is one such range. Compiled play
+releases the GIL, so it runs on threads. Long interpreted play runs on processes instead. The main
+thread never plays: it only takes the outcomes, and so it always hears Ctrl-C at once.
+
+Randomness is keyed by the deal, so no count depends on how the deals are cut or where they run.
+"""
 
 import contextlib
-import math
 import os
 import signal
 import sys
 import threading
 import time
-from collections import deque
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future
-from dataclasses import dataclass, field
-from multiprocessing.pool import ThreadPool
-from pathlib import Path
-from queue import SimpleQueue
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Self, TypeVar
+
+import joblib
+from joblib.parallel import ThreadingBackend
 
 from unolab.engine.errors import require_range
+from unolab.experiments.framework.execution.cluster import Cluster
 from unolab.strategies.framework.importing import imports_state
 
-Chunk = TypeVar("Chunk")
+Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 MAX_JOBS = 1024
-AHEAD = 8  # chunks that a thread may finish, while an earlier one is still being played
-# A container's share of the processors is a quota and a period, in one file or in two.
-QUOTAS = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
-CGROUP = Path("/sys/fs/cgroup")
+AHEAD = 8  # How many outcomes each worker may be ahead of whoever takes them.
+CHUNK_SECONDS = 0.2  # This hides the overhead of a chunk, and is little to lose at Ctrl-C.
+PILOT_SECONDS = 0.1
 
 
-@dataclass
 class Workers:
-    """`jobs` defaults to every core. With a `scheduler`, the cluster's workers play instead."""
+    """The cores of this machine or, inside a `with` block, the workers of a Dask scheduler.
 
-    jobs: int | None = None
-    scheduler: str | None = None
-    cluster: Any = field(default=None, repr=False)  # while a `with` block is connected to one
+    `jobs` is the number of cores to use, by default all.
+    """
 
-    def __post_init__(self) -> None:
-        self.jobs = cores() if self.jobs in (None, -1) else self.jobs
-        require_range("jobs", self.count, 1, MAX_JOBS)
+    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
+        self.jobs: int = joblib.cpu_count() if jobs is None or jobs == -1 else jobs
+        require_range("jobs", self.jobs, 1, MAX_JOBS)
+        self.scheduler = scheduler
+        self.cluster: Cluster | None = None
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Self:
         if self.scheduler:
-            from unolab.experiments.framework.execution.cluster import Cluster
-
             self.cluster = Cluster(self.scheduler)
         return self
 
@@ -54,99 +57,127 @@ class Workers:
 
     @property
     def count(self) -> int:
-        return int(self.cluster.threads if self.cluster else self.jobs or 0)
+        """How many chunks can be played at once."""
+        return self.cluster.threads if self.cluster else self.jobs
+
+    def play(
+        self,
+        job: Callable[[range], Outcome],
+        ranges: Iterable[range],
+        take: Callable[[range, Outcome], object],
+        holds_gil: bool = False,
+        fullness: Callable[[Outcome], float] = lambda _: 0,
+    ) -> None:
+        """Play these ranges of deals in chunks, and give each chunk and its outcome to `take`.
+
+        The ranges take turns, and each is played in order. The first chunks have one deal, and
+        each later one is sized by the latest outcome to last `CHUNK_SECONDS`. It is smaller if
+        `fullness` says that an outcome takes more than its share of memory, which is 1.
+        """
+        size, waiting = 1, list(ranges)
+
+        def chunks() -> Iterator[range]:
+            while any(waiting):
+                for index, rest in enumerate(waiting):
+                    if chunk := rest[:size]:
+                        waiting[index] = rest[len(chunk) :]
+                        yield chunk
+
+        with contextlib.closing(self.map(partial(_timed, job), chunks(), holds_gil)) as outcomes:
+            for chunk, outcome, seconds in outcomes:
+                size = max(1, int(len(chunk) / max(seconds / CHUNK_SECONDS, fullness(outcome))))
+                take(chunk, outcome)
 
     def map(
-        self, job: Callable[[Chunk], Outcome], chunks: Iterable[Chunk], *, holds_gil: bool = False
+        self, task: Callable[[Item], Outcome], items: Iterable[Item], holds_gil: bool = False
     ) -> Generator[Outcome, None, None]:
-        """Each chunk's outcome, in order. Chunks are taken only as workers come free."""
-        if not (self.cluster or (holds_gil and self.count > 1)):
-            yield from _on_threads(job, chunks, self.count)
-            return
-        import joblib
+        """Yield the outcome of `task` for each item, in order.
 
-        tasks = (joblib.delayed(job)(chunk) for chunk in chunks)
-        if self.cluster:
+        joblib starts a new task whenever one ends, however many outcomes are still waiting to be
+        taken. So it gets the items in batches, and a batch ends as soon as the workers are too far
+        ahead. That bounds the memory. While the caller keeps up there is only one batch, and no
+        worker is idle before its end.
+        """
+        numbered, taken, has_more = enumerate(items, 1), 0, True
+
+        def batch() -> Iterator[Any]:
+            nonlocal has_more
+            for number, item in numbered:
+                yield joblib.delayed(task)(item)
+                if number - taken >= AHEAD * self.count:
+                    return
+            has_more = False
+
+        while has_more:
+            outcomes = self._start(batch(), holds_gil)
             try:
-                yield from until_closed(self.cluster.run(tasks))
-            except Exception as error:
-                raise self.cluster.explain(error) from None
-            return
-        parallel = joblib.Parallel(
-            n_jobs=self.count,
-            backend="loky",
-            batch_size=1,
-            return_as="generator",
-            initializer=_serve,
-            # Processes are reused until these change.
-            initargs=(os.getpid(), imports_state()),
-        )
-        with _deaf_to_ctrl_c():
-            outcomes = parallel(tasks)
-        yield from until_closed(outcomes)
+                for outcome in outcomes:
+                    taken += 1
+                    yield outcome
+            finally:
+                with warnings.catch_warnings(action="ignore"):  # joblib warns of unused outcomes.
+                    outcomes.close()
+
+    def _start(self, tasks: Iterator[Any], holds_gil: bool) -> Any:
+        """Hand joblib a batch of tasks, and return its generator of their outcomes."""
+        parallel = partial(joblib.Parallel, self.count, return_as="generator", batch_size=1)
+        if self.cluster:
+            return self.cluster.run(tasks)
+        if not holds_gil or self.count == 1:
+            return parallel(backend=_Threads())(tasks)
+        # joblib reuses its processes until these arguments change.
+        arguments = os.getpid(), imports_state()
+        with _ctrl_c_blocked():
+            return parallel(backend="loky", initializer=_start_process, initargs=arguments)(tasks)
 
 
-def cores() -> int:
-    """As `joblib.cpu_count`, whose import would add a tenth to a short match."""
-    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()]
-    with contextlib.suppress(KeyError, ValueError):
-        limits.append(max(1, int(os.environ["LOKY_MAX_CPU_COUNT"])))
-    for files in QUOTAS:
-        with contextlib.suppress(OSError, ValueError):
-            quota, period = map(int, " ".join((CGROUP / n).read_text() for n in files).split())
-            limits.append(math.ceil(quota / period) if quota > 0 else None)
-    return min(filter(None, limits), default=1)
-
-
-def on_thread(job: Callable[[Chunk], Outcome], chunk: Chunk) -> Outcome:
-    """One call, made while the main thread stays free for Ctrl-C."""
-    (outcome,) = Workers(1).map(job, [chunk])
+def on_thread(task: Callable[[Item], Outcome], item: Item) -> Outcome:
+    """Make one call on another thread, so that the main one stays free for Ctrl-C."""
+    (outcome,) = Workers(1).map(task, [item])
     return outcome
 
 
-def _on_threads(
-    job: Callable[[Chunk], Outcome], chunks: Iterable[Chunk], threads: int
-) -> Iterator[Outcome]:
-    """Never on the main thread, which must stay free for Ctrl-C."""
-    endings: SimpleQueue[None] = SimpleQueue()
+def seconds_per_deal(job: Callable[[range], object], most: int) -> float:
+    """Measure how long a deal takes on one core, in a short pilot of up to `most` deals."""
 
-    def play(chunk: Chunk, outcome: Future[Outcome]) -> None:
-        try:
-            outcome.set_result(job(chunk))
-        except BaseException as error:
-            outcome.set_exception(error)
-        endings.put(None)
+    def pilot(limit: int) -> float:
+        job(range(1))  # This loads whatever is not loaded yet.
+        played, started = 0, time.perf_counter()
+        while played < limit and time.perf_counter() - started < PILOT_SECONDS:
+            job(deals := range(played, min(max(1, 2 * played), limit)))
+            played = deals.stop
+        return (time.perf_counter() - started) / played
 
-    with ThreadPool(threads) as pool:  # unlike an executor's, its threads do not hold up the exit
-        queued: deque[Future[Outcome]] = deque()
-        for number, chunk in enumerate(chunks, 1):
-            queued.append(Future())
-            pool.apply_async(play, (chunk, queued[-1]))
-            if number > threads:  # one waits behind the others, so that no thread sleeps
-                endings.get()
-            while queued and (queued[0].done() or len(queued) > AHEAD * threads):
-                yield queued.popleft().result()
-        while queued:
-            yield queued.popleft().result()
+    return on_thread(pilot, most)
 
 
-def until_closed(outcomes: Generator[Outcome, None, None]) -> Generator[Outcome, None, None]:
-    """joblib's generator, which may be left early without its warning about unused results."""
-    try:
-        for outcome in outcomes:  # noqa: UP028  (`yield from` would close it, with the warning)
-            yield outcome
-    finally:
-        with contextlib.suppress(_Enough, StopIteration):
-            outcomes.throw(_Enough())
+def _timed(job: Callable[[range], Outcome], deals: range) -> tuple[range, Outcome, float]:
+    started = time.perf_counter()
+    return deals, job(deals), max(time.perf_counter() - started, 1e-6)
 
 
-class _Enough(Exception):
-    pass
+class _Threads(ThreadingBackend):  # type: ignore[misc]
+    """joblib's threads, with two changes.
+
+    A single job gets a thread too, where joblib would run it on the main one. And the caller waits
+    for each outcome, where joblib would look for it every 10 ms. That would slow down experiments
+    that play many short stages, and report whichever failure came first by the clock.
+    """
+
+    supports_retrieve_callback = False
+    supports_return_generator = True
+
+    def configure(self, n_jobs: int, parallel: joblib.Parallel, **_: object) -> int:
+        self.parallel, self._n_jobs = parallel, n_jobs
+        return max(2, n_jobs)
+
+    def retrieve_result(self, out: Any, timeout: float | None = None) -> Any:
+        return self.retrieve_result_callback(out.get())
 
 
 @contextlib.contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Processes that start in this block inherit that, and so hold on until `_serve` runs."""
+def _ctrl_c_blocked() -> Iterator[None]:
+    """Block SIGINT, so that processes which start meanwhile survive it until they ignore it."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -154,7 +185,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
     from joblib.externals.loky.backend import resource_tracker
 
-    # Starting these would lift the mask.
+    # Starting these later would lift the block.
     resource_tracker.ensure_running()
     multiprocessing.resource_tracker.ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
@@ -164,8 +195,8 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(parent: int, _imports: int) -> None:
-    """A worker process leaves Ctrl-C to its parent, and does not outlive it."""
+def _start_process(parent: int, _imports: object) -> None:
+    """Make a worker process leave Ctrl-C to its parent, and end when its parent ends."""
 
     def follow_parent() -> None:
         _wait_for_end_of(parent)
@@ -180,7 +211,7 @@ def _wait_for_end_of(parent: int) -> None:
         # There getppid never changes, and in a virtual environment it names a launcher.
         import _winapi
 
-        with contextlib.suppress(OSError):  # it has ended already
+        with contextlib.suppress(OSError):  # The parent has ended already.
             handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
             _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
         return

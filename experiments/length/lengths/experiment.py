@@ -4,8 +4,7 @@ import numpy as np
 
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY
-from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.execution.seatings import play_seatings
+from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.length.lengths.config import LengthsConfig

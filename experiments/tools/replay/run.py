@@ -9,8 +9,7 @@ import numpy as np
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError, require_range
 from unolab.experiments.analysis.naming import Naming, naming_field
-from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.execution.seatings import play_seatings
+from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.display import Shown, shows, table

@@ -22,8 +22,7 @@ from unolab.experiments.analysis.settling import (
     settle,
     stages_in_doubt,
 )
-from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.execution.seatings import play_seatings
+from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.storage.ledger import ByBlock, Counts, Tally
 from unolab.experiments.framework.text import counted, listed
 from unolab.experiments.tournament.config import CHAMPION, TournamentConfig

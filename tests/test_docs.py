@@ -17,6 +17,7 @@ from types import ModuleType
 import pytest
 import typer
 
+from support.extras import NO_PETTINGZOO
 from unolab.cli.app import app
 from unolab.strategies.framework.catalog import registry
 from unolab.strategies.framework.catalog.plugins import load_installed
@@ -62,6 +63,8 @@ def test_examples_run(page, cli, here, notebook, capsys, request):
         if title := re.search(r'title="(.+?)"', marks):
             (here / title[1]).write_text(body)
         elif language == "python":
+            if NO_PETTINGZOO and "from unolab.environment import env\n" in body:
+                continue
             cell = here / f"cell_{number}.py"
             cell.write_text(body)
             exec(compile(body, str(cell), "exec"), notebook)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 
 import unolab
+from support.extras import needs_pettingzoo
 from support.positions import arranged, play
 from support.rule_sets import examples, seeds, tables
 from unolab import Action, Color, Heuristic, Strategy
@@ -86,6 +87,7 @@ def test_the_tree_single_tables_the_interpreter_and_play_by_hand_agree(table, se
     assert game.turns >= 200 or game.turns == outcomes["turns"][0, 0]
 
 
+@needs_pettingzoo
 @pytest.mark.slow
 def test_an_opponent_in_the_environment_reads_it_too():
     def moves(opponent):

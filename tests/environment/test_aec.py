@@ -1,17 +1,17 @@
 import runpy
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from pettingzoo.test import api_test, seed_test
 
 import unolab
+from support.extras import needs_pettingzoo
 from unolab.engine.cards import CARDS
 from unolab.engine.drivers.manual import ManualGame
 from unolab.environment import CHALLENGE, DECLINE, FIRST_COLOR, FIRST_SWAP, env, observation
 from unolab.experiments.framework.config.model import parse_rules
+
+pytestmark = needs_pettingzoo
 
 EXAMPLE = Path(__file__).parents[2] / "examples/reinforcement.py"
 EVERY_OPTION = {
@@ -29,6 +29,8 @@ TABLES = [{}, {"players": 4, "rules": EVERY_OPTION, "opponents": {1: "gaur-4p"}}
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("table", TABLES)
 def test_pettingzoo_accepts_it(table):
+    from pettingzoo.test import api_test, seed_test
+
     api_test(env(**table), num_cycles=300)
     seed_test(lambda: env(**table), num_cycles=100)
 
@@ -148,11 +150,3 @@ def test_the_example_learns_and_its_policy_beats_random():
     seen = table.last()[0]["observation"]
     assert seen[example["COLOR_COUNTS"]].sum() == seen[: len(CARDS)].sum() >= 6
     assert unolab.match(example["train"](600), "random", rounds=20_000).win_rates[0].low > 0.5
-
-
-def test_without_the_extra_the_message_says_how_to_get_it():
-    script = "import sys; sys.modules['pettingzoo'] = None; import unolab.environment"
-    ran = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=False
-    )
-    assert "pip install '.[rl]'" in ran.stderr

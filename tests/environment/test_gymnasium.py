@@ -1,5 +1,7 @@
 import copy
 import pickle
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
@@ -43,6 +45,9 @@ def test_gymnasium_accepts_it_without_a_warning(table):
     [
         {"rules": {"hand_size": 1, "max_turns": 4}},
         TEAMS,
+        {"max_episode_steps": 5, "rules": {"hand_size": 4}},
+        {"max_episode_steps": 1},
+        {"max_episode_steps": -1, "disable_env_checker": True},
         {"opponents": [Grudge, "random"], "rules": {"hand_size": 3, "target_score": 60}},
     ],
 )
@@ -185,6 +190,48 @@ def test_it_renders_as_text_or_prints(capsys):
     assert "seat 1 to move" in quiet.render()
 
 
+def test_the_id_takes_the_render_mode_that_stable_baselines_passes():
+    table = gymnasium.make("unolab.environment:unolab/Uno-v0", render_mode="rgb_array")
+    table.reset(seed=1)
+    first = table.render()
+    table.step(table.unwrapped.action_masks().argmax())
+    assert (first.dtype, first.ndim, first.shape[2]) == (np.uint8, 3, 3)
+    assert table.render().shape == first.shape and (table.render() != first).any()
+
+
+def test_the_id_collects_renderings():
+    table = gymnasium.make("unolab/Uno-v0", render_mode="ansi_list")
+    table.reset(seed=1)
+    table.step(table.unwrapped.action_masks().argmax())
+    assert [text[:5] for text in table.render()] == ["top: "] * 2
+
+
+def test_a_generator_that_is_put_in_decides_the_deals():
+    for make in (gym_env, lambda: vector_env(3)):
+        first, second = make(), make()
+        first.reset(seed=1)
+        first.np_random, second.np_random = np.random.default_rng(5), np.random.default_rng(5)
+        assert data_equivalence(first.reset(), second.reset())
+
+
+@pytest.mark.parametrize(
+    ("missing", "printed"),
+    [("gymnasium", ""), ("pettingzoo", "(231,) (2, 231)\n")],
+)
+def test_only_what_needs_a_missing_library_asks_for_it(missing, printed):
+    script = f"""
+import sys
+sys.modules[{missing!r}] = None
+from unolab.environment import *
+print(gym_env().reset()[0].shape, vector_env(2).reset()[0].shape)
+env()
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert ran.stdout == printed
+    assert "pip install '.[rl]'" in ran.stderr.splitlines()[-1]
+    assert missing in ran.stderr.splitlines()[-1]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -197,7 +244,8 @@ def test_it_renders_as_text_or_prints(capsys):
             {"opponents": ["random"] * 2, "players": 4, "rules": {"teams": True}},
             "neither one a team",
         ),
-        ({"render_mode": "rgb_array"}, "unknown render_mode"),
+        ({"render_mode": "video"}, "unknown render_mode"),
+        ({"max_episode_steps": 0}, "max_episode_steps must be from 1"),
         ({"opponents": [Grudge], "rules": {"max_turns": 10**7}}, "reads view.history"),
     ],
 )

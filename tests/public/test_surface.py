@@ -17,6 +17,7 @@ import pytest
 import typer
 
 import unolab
+from support.extras import NO_PETTINGZOO, needs_pettingzoo
 from unolab import environment, odds
 from unolab.cli.app import app
 from unolab.strategies.framework.catalog import registry
@@ -33,6 +34,7 @@ NAMES = {
     for name in module.__all__
 }
 FUNCTIONS = {path: value for path, value in NAMES.items() if inspect.isfunction(value)}
+WITH_EXAMPLES = [*FUNCTIONS, "unolab.environment.gym_env", "unolab.environment.vector_env"]
 RESULT_METHODS = {
     method.__qualname__: method
     for kind in NAMES.values()
@@ -117,6 +119,7 @@ def test_everything_that_the_manual_has_shown_is_still_there(owner, cli):
     assert not RELEASED[owner] - set(offered_by(owner, cli))
 
 
+@needs_pettingzoo
 def test_a_program_for_the_last_release_prints_the_same_numbers(here):
     program = Path(__file__).with_name("released_program.py")
     ran = subprocess.run([sys.executable, program], stdout=subprocess.PIPE, check=True)
@@ -130,7 +133,7 @@ def documented(function):
     return {name.strip("* ") for entry in entries for name in entry.split(",")}
 
 
-@pytest.mark.parametrize("path", [*FUNCTIONS, "unolab.Heuristic"])
+@pytest.mark.parametrize("path", [*WITH_EXAMPLES, "unolab.Heuristic"])
 def test_every_argument_is_documented(path):
     assert documented(NAMES[path]) == set(inspect.signature(NAMES[path]).parameters)
 
@@ -144,16 +147,21 @@ def test_a_results_method_names_its_arguments(path):
 
 @pytest.mark.parametrize("path", FUNCTIONS)
 def test_a_function_says_what_it_returns(path):
-    assert typing.get_type_hints(FUNCTIONS[path])["return"] is not typing.Any
+    assert inspect.signature(FUNCTIONS[path]).return_annotation not in (
+        typing.Any,
+        inspect.Signature.empty,
+    )
 
 
-@pytest.mark.parametrize("path", FUNCTIONS)
+@pytest.mark.parametrize("path", WITH_EXAMPLES)
 def test_a_function_has_an_example_that_runs(path, here, no_report, request):
+    if path == "unolab.environment.env" and NO_PETTINGZOO:
+        pytest.skip("PettingZoo cannot be installed")
     load_installed()
     before = list(registry.ENTRIES)
     request.addfinalizer(lambda: registry.ENTRIES.__setitem__(slice(None), before))
-    function = FUNCTIONS[path]
-    names = function.__globals__ | {"unolab": unolab, "__name__": "an_example"}
+    function = NAMES[path]
+    names = vars(inspect.getmodule(function)) | {"unolab": unolab, "__name__": "an_example"}
     example = doctest.DocTestParser().get_doctest(function.__doc__, names, path, None, None)
     outcome = doctest.DocTestRunner().run(example)
     assert outcome.attempted and not outcome.failed

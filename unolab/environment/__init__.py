@@ -1,4 +1,13 @@
-"""Uno for Gymnasium and PettingZoo, on the same engine as everything else."""
+"""Uno environments for reinforcement learning, on the same engine as everything else.
+
+`gym_env` and `vector_env` follow Gymnasium's interface, and `env` follows PettingZoo's. Importing
+this package also registers the first two with Gymnasium. PettingZoo is imported only when `env` is
+called, because it cannot be installed on every Python.
+"""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,19 +15,21 @@ from numpy.typing import NDArray
 from unolab.engine.decisions import CHALLENGE, DECLINE
 from unolab.engine.observation.flat import ACTIONS, FIRST_COLOR, FIRST_SWAP, entries
 from unolab.engine.observation.view import View
+from unolab.experiments.framework.config.model import RulesLike
+from unolab.experiments.framework.loading import Plugins
 from unolab.experiments.framework.text import needs_extra
+from unolab.strategies.framework.catalog.names import StrategyLike
 
 try:
     import gymnasium
-    import pettingzoo  # noqa: F401
-    from gymnasium.vector import AutoresetMode  # noqa: F401
+    from gymnasium.vector import AutoresetMode  # noqa: F401  # new in Gymnasium 1.1
 except ImportError as error:
-    raise ImportError(needs_extra(__name__, "rl", "'gymnasium>=1.1' pettingzoo")) from error
+    raise ImportError(needs_extra(__name__, "rl", "'gymnasium>=1.1'")) from error
 
-from unolab.environment.aec import env
-from unolab.environment.learner import ID
-from unolab.environment.single import gym_env
-from unolab.environment.vector import vector_env
+from unolab.environment.learner import ID, UnoEnv, UnoVectorEnv
+
+if TYPE_CHECKING:
+    from pettingzoo import AECEnv
 
 __all__ = [
     "ACTIONS",
@@ -32,16 +43,57 @@ __all__ = [
     "vector_env",
 ]
 
+gym_env, vector_env = UnoEnv, UnoVectorEnv
 gymnasium.register(ID, f"{__name__}:gym_env", vector_entry_point=f"{__name__}:vector_env")
 
 
+def env(
+    players: int = 2,
+    *,
+    rules: RulesLike = "paper",
+    opponents: Mapping[int, StrategyLike] | None = None,
+    plugins: Plugins = (),
+    render_mode: str | None = None,
+) -> "AECEnv[str, dict[str, Any], Any]":
+    """Return a PettingZoo table, whose agents are named `player_0`, `player_1` and so on.
+
+    Parameters
+    ----------
+    players
+        The number of seats.
+    rules
+        A preset, such as "official", or a mapping of rule options.
+    opponents
+        Strategies by seat, which move by themselves. The other seats are agents.
+    plugins
+        Python files of strategies to run first.
+    render_mode
+        As in `gym_env`.
+
+    Examples
+    --------
+    >>> table = env(players=3, opponents={1: "gaur-4p"})
+    >>> table.reset(seed=1)
+    >>> table.agents
+    ['player_0', 'player_2']
+    """
+    if find_spec("pettingzoo") is None:
+        raise ImportError(
+            f"{needs_extra('env()', 'rl', 'pettingzoo')}. PettingZoo does not install on Python "
+            "3.15; gym_env() and vector_env() work without it"
+        )
+    from unolab.environment.aec import UnoAECEnv
+
+    return UnoAECEnv(players, rules, opponents or {}, plugins, render_mode)
+
+
 def observation(view: View) -> NDArray[np.float32]:
-    """What an agent sees, as a flat array.
+    """Return what an agent sees, as a flat array.
 
     Parameters
     ----------
     view
-        As a strategy is given it, so that one can play with a policy trained here.
+        The view that a strategy is given. With it, a strategy can play a policy trained here.
 
     Examples
     --------

@@ -1,7 +1,14 @@
-"""What the three environments share: tables in step, with their opponents."""
+"""What the three environments share: tables that move in step, with their opponents.
+
+An *episode* is one deal: a round or, under `target_score`, a whole game. A deal's cards follow from
+a seed and the deal's number, exactly as in a match. `engine/drivers/in_step.py` plays the opponents
+and the forced moves, and stops wherever an agent must decide. This module adds the choice of deals,
+the checks of arguments and the rendering.
+"""
 
 import operator
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,6 +16,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from llvmlite import binding
+from PIL import Image, ImageDraw
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.drivers.deciders import DecisionFailed
@@ -26,12 +34,17 @@ from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.comparison import checked_lineup
 from unolab.strategies.framework.compiler.decider import for_kernels
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+FRAME_SIZE, FRAME_COLUMNS = (640, 480), 120  # of "rgb_array", in pixels and in characters
 SEEDS = 2**63
 
 
 class Simulator:
-    """Tables of one kind. With `rotate`, everybody moves one seat on for each deal."""
+    """Some tables with the same rules and opponents. The seats without an opponent are agents.
+
+    With `rotate`, everybody moves one seat on for each deal. `episodes` has a record for each table
+    with its reward, whether it has ended, the seat that is asked, and its seed and deal.
+    """
 
     def __init__(
         self,
@@ -40,68 +53,110 @@ class Simulator:
         players: int,
         opponents: Mapping[int, StrategyLike],
         plugins: Plugins,
+        render_mode: str | None,
         rotate: bool,
     ) -> None:
+        if render_mode not in (None, *RENDER_MODES):
+            raise unknown("render_mode", render_mode, RENDER_MODES)
         rules.check_deal(players)
         catalog = Catalog(as_paths(plugins))
         names = {seat: catalog.name(strategy) for seat, strategy in opponents.items()}
         self._lineup = checked_lineup(catalog.named, rules, players)
         number = self._lineup.names.index
         seating = [number(names[seat]) if seat in names else NOBODY for seat in range(players)]
-        seatings = [seating[-shift:] + seating[:-shift] for shift in range(players)]
-        self._tables = Tables(
-            rules, self._lineup.deciders, seatings[: None if rotate else 1], count
-        )
-        self._bounds = np.array(flat.bounds(rules, players), np.float32)
+        shifts = range(players if rotate else 1)
+        seatings = [seating[-shift:] + seating[:-shift] for shift in shifts]
+        self._tables = Tables(rules, self._lineup.deciders, seatings, count)
+        self._render_mode, self._is_dealt = render_mode, False
         self.episodes: Any = self._tables.episodes
-        self._is_dealt = False
+        self._generator: np.random.Generator | None = None
+        self._draw_seeds(np.random.default_rng())
+        self._bounds = np.array(flat.bounds(rules, players), np.float32)
 
     def observation_space(self) -> spaces.Space[Any]:
+        """Return a new space for the observations of one table."""
         return spaces.Box(np.zeros_like(self._bounds), self._bounds, dtype=np.float32)
 
-    def reset(self, seeds: Any, deals: Any, which: Any = 0) -> tuple[Observations, Masks]:
-        """`seeds` and `deals` are numbers, or arrays for the tables that `which` selects."""
-        actions = np.full(len(self.episodes), WAIT)
-        actions[which] = 0
-        self._tables.prepare(which, seeds, deals)
+    def reset(
+        self,
+        seeds: Sequence[int | None],
+        options: Mapping[str, Any] | None,
+        generator: np.random.Generator | None = None,
+        which: Any = slice(None),
+    ) -> tuple[Observations, Masks]:
+        """Start new episodes at the tables that `which` selects.
+
+        A table with a seed starts at its deal 0, and one without takes its next deal, unless
+        `options` names a `deal`. `generator` is Gymnasium's `np_random`. If the user has put in
+        another one, it gives the seeds.
+        """
+        if generator is not self._generator and generator and seeds[0] is None:
+            self._draw_seeds(generator)
+        self._generator = generator
+        next_seeds, deals = self.episodes["seed"].copy(), self.episodes["deal"] + 1
+        for index, seed in enumerate(seeds):
+            if seed is not None:
+                next_seeds[index], deals[index] = seed % SEEDS, 0
+        if options and options.get("deal") is not None:
+            deals[:] = checked_int("deal", options["deal"], 0, MAX_DEAL)
+        self._tables.prepare(which, next_seeds[which], deals[which])
+        actions = np.full(len(seeds), WAIT)
+        actions[which] = 0  # a prepared table answers any action by dealing
+        self._is_dealt = True
         return self.step(actions)
 
     def step(self, actions: Ints) -> tuple[Observations, Masks]:
+        """Make one action at each table, and return the observations and the action masks."""
+        self.require_dealt()
         self._is_dealt = False  # a failure leaves the tables out of step
         try:
             stepped = self._tables.step(actions, self._lineup.deciders, _observer())
         except DecisionFailed as failure:
             raise self._lineup.without_replay(failure) from None
         self._is_dealt = True
+        if self._render_mode == "human":
+            for index in range(len(actions)):
+                self.render(index)
         return stepped
 
     def seen_from(self, seat: int) -> tuple[Observations, float]:
-        """At the first table: a seat's observation, and its reward."""
+        """Return the observation and the reward of any seat at the first table."""
         return self._tables.seen_from(0, seat, _observer())
 
     def require_dealt(self) -> None:
+        """Raise Gymnasium's `ResetNeeded` unless the tables are ready for a step."""
         if not self._is_dealt:
             raise ResetNeeded("call reset() first, and again after an opponent has failed")
 
-    def render(self, mode: str | None, index: int = 0) -> str | None:
-        """A table with every hand."""
+    def render(self, index: int = 0) -> Any:
+        """Describe a table with every hand. The render mode decides how the text is delivered."""
         self.require_dealt()
         game = ManualGame(self._tables.tables[index])
         view = game.view()
         options = ", ".join(option_name(game, view, option) for option in game.options)
-        lines = [f"top: {view.top}; color: {view.color.name.lower()}"]
-        lines += [f"seat {seat}: {game.hand(seat)}" for seat in range(game.players)]
-        lines.append(
-            f"winner: {game.winner}" if game.is_over else f"seat {game.mover} to move: {options}"
-        )
-        if mode != "human":
-            return "\n".join(lines)
-        print(*lines, "", sep="\n")
-        return None
+        lines = [
+            f"top: {view.top}; color: {view.color.name.lower()}",
+            *(f"seat {seat}: {game.hand(seat)}" for seat in range(game.players)),
+            f"winner: {game.winner}" if game.is_over else f"seat {game.mover} to move: {options}",
+        ]
+        if self._render_mode == "human":
+            print(*lines, "", sep="\n")
+            return None
+        if self._render_mode == "rgb_array":
+            frame = Image.new("RGB", FRAME_SIZE, "white")
+            text = "\n".join(textwrap.fill(line, FRAME_COLUMNS) for line in lines)
+            ImageDraw.Draw(frame).text((8, 8), text, "black")
+            return np.array(frame)
+        return "\n".join(lines)
+
+    def _draw_seeds(self, generator: np.random.Generator) -> None:
+        """Give each table a random seed, whose deal 0 comes next."""
+        self.episodes["seed"] = generator.integers(SEEDS, size=len(self.episodes))
+        self.episodes["deal"] = -1
 
 
-def whole(name: str, value: Any, low: int, high: int) -> int:
-    """A number from Python, numpy or a tensor."""
+def checked_int(name: str, value: Any, low: int, high: int) -> int:
+    """Return an integer from Python, numpy or a tensor as an `int`, if it is within the bounds."""
     try:
         number = operator.index(value)
     except TypeError:
@@ -110,18 +165,13 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
     return number
 
 
-def deal_asked(options: Mapping[str, Any] | None, otherwise: Any) -> Any:
-    deal = (options or {}).get("deal")
-    return otherwise if deal is None else whole("deal", deal, 0, MAX_DEAL)
-
-
-def checked_mode(mode: str | None) -> str | None:
-    if mode is not None and mode not in RENDER_MODES:
-        raise unknown("render_mode", mode, RENDER_MODES)
-    return mode
+def checked_seed(seed: Any) -> int | None:
+    """Return a seed as an `int`. Gymnasium's own tools pass seeds of up to 128 bits."""
+    return None if seed is None else checked_int("seed", seed, 0, 2**128)
 
 
 def _observe(seen: Any, table: Table) -> int:
+    """Write the mover's observation into `seen`. This runs only in compiled form."""
     for place, number in enumerate(flat.entries(TableView(table))):
         seen[place] = number
     return 0
@@ -129,5 +179,6 @@ def _observe(seen: Any, table: Table) -> int:
 
 @cache
 def _observer() -> int:
+    """Compile `_observe` with the strategies' compiler, and return its address for the kernel."""
     row = np.dtype((np.float32, flat.size(MAX_PLAYERS, True)))
     return int(binding.address_of_symbol(for_kernels(_observe, row, TABLE).symbol))

@@ -1,6 +1,8 @@
 """From a file, a bundled name or a mapping, to a validated config and its strategies."""
 
+import logging
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +15,7 @@ from unolab.experiments.framework.config.document import Document, split_key, wh
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_named
 from unolab.experiments.framework.storage.manifest import Manifest
+from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.trained import Copied
@@ -20,6 +23,10 @@ from unolab.strategies.framework.catalog.trained import Copied
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]
 Plugins = PathLike | Sequence[PathLike]
+
+YAML_SUFFIX = re.compile(r"\.ya?ml$", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
 
 
 class Plan(NamedTuple):
@@ -52,20 +59,36 @@ def plan(
 
 
 def open_config(source: ConfigLike) -> Document:
+    """Read the config that a user has named. A file of the user's comes before a bundled config.
+
+    As with a bundled name, a file's suffix, case and separators need not be typed exactly.
+    """
     if isinstance(source, Mapping):
         return Document.of(source)
     path = Path(source).expanduser()
-    if os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (it survives overlong names)
+    # Unlike the methods of Path, these functions do not fail on an overlong name.
+    if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112
         return Document.read(path)
-    for name, bundled in BUNDLED.items():
-        if normal(source) in (normal(name), normal(bundled.name)):
-            document = Document.read(bundled)
-            document.folder = Path()
-            return document
+    files = path.parent.glob("*") if os.path.isdir(path.parent) else ()  # noqa: PTH112
+    nearby = sorted(str(file) for file in files if YAML_SUFFIX.search(file.name))
+    own = [file for file in nearby if _config_name(file) == _config_name(path)]
+    bundled = next((name for name in BUNDLED if normal(name) == _config_name(source)), None)
+    if len(own) > 1:
+        raise InputError(f"{listed(own)} both fit {brief(str(source))}: give the whole file name")
+    if own and bundled:
+        log.info(f"Running your {own[0]}. The bundled config of that name is {BUNDLED[bundled]}")
+    if own:
+        return Document.read(Path(own[0]))
+    if bundled:
+        return open_bundled(bundled)
     if os.path.isdir(path):  # noqa: PTH112
         raise InputError(f"{path} is a folder; a config is a YAML file, such as {path}/config.yaml")
-    nearby = [str(file) for suffix in ("yaml", "yml") for file in path.parent.glob(f"*.{suffix}")]
     raise unknown("config", str(source), [*BUNDLED, *nearby])
+
+
+def open_bundled(name: str) -> Document:
+    """Read a bundled config. Paths that settings add to it start in the working folder."""
+    return replace(Document.read(BUNDLED[name]), folder=Path())
 
 
 def parse(document: Document, catalog: Catalog) -> Config:
@@ -86,8 +109,13 @@ def restore(stored: Mapping[str, Any]) -> Config:
 
 
 def as_paths(plugins: Plugins) -> list[Path]:
-    listed = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
-    return [Path(path).expanduser() for path in listed]
+    paths = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
+    return [Path(path).expanduser() for path in paths]
+
+
+def _config_name(path: PathLike) -> str:
+    """Return a config's path without its suffix, in one spelling."""
+    return normal(YAML_SUFFIX.sub("", str(path)))
 
 
 def _with_setting(sweep: Mapping[str, Any], key: Key, value: Any) -> dict[str, Any]:
@@ -127,9 +155,9 @@ def _copied(document: Document) -> Copied | None:
 
 
 def _plugin_paths(document: Document) -> list[Path]:
-    listed = document.data.get("plugins") or []
+    written = document.data.get("plugins") or []
     paths = []
-    for entry in listed if isinstance(listed, list | tuple) else [listed]:
+    for entry in written if isinstance(written, list | tuple) else [written]:
         if not isinstance(entry, str | os.PathLike):
             raise InputError(f"expected the path of a Python file, not {brief(entry)}")
         path = document.folder / Path(entry).expanduser()

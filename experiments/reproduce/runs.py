@@ -7,9 +7,9 @@ from typing import Any
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.config.document import wholes_first
+from unolab.experiments.framework.config.document import Document, wholes_first
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.loading import open_config, parse, restore
+from unolab.experiments.framework.loading import open_bundled, parse, restore
 from unolab.experiments.framework.running import play, result_of
 from unolab.experiments.framework.storage.ledger import Ledger
 
@@ -39,7 +39,7 @@ class Runs:
             seed = self.seed
             if fresh_deals:
                 seed = int.from_bytes(hashlib.sha256(f"{seed} {part}".encode()).digest()[:6])
-            document = open_config(config)
+            document = open_bundled(config) if isinstance(config, str) else Document.of(config)
             changes = {**(settings or {}), "seed": seed, **wholes_first(self.settings)}
             for key, value in changes.items():
                 document = document.changed(key, value, key)

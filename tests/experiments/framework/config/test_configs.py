@@ -8,7 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import unolab
-from unolab.configs import BUNDLED
+from unolab.configs import BUNDLED, FOLDER
 from unolab.experiments.framework.loading import plan
 from unolab.experiments.framework.schema import config_schema
 
@@ -168,3 +168,45 @@ def test_the_published_schema_is_current_and_refuses_unknown_keys():
     assert json.loads(published.read_text()) == config_schema(), "run: make docs"
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"strategies": "random", "rules": {"stack": True}}, config_schema())
+
+
+OWN = "experiment: match\nstrategies: [random, random]\nrounds: 10\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "file"),
+    [
+        ("quick", "quick.yaml"),
+        ("quick.yaml", "quick.yml"),
+        ("Paper", "paper.YAML"),
+        ("four-player", "four_player.yml"),
+    ],
+)
+def test_a_file_in_the_working_folder_comes_before_a_bundled_config(
+    cli, here, no_report, typed, file
+):
+    (here / file).write_text(OWN)
+    assert plan(typed).config.experiment == "match"
+    ran = cli("run --json", typed)
+    assert ran.json["rounds"] == unolab.run(typed).rounds == 10
+    assert f"Note: Running your {file}" in ran.err and str(FOLDER) in ran.err
+
+
+def test_a_config_needs_no_suffix_unless_two_files_fit(cli, here, no_report):
+    (here / "mine.yaml").write_text(OWN)
+    assert cli("run mine").status == 0 and not cli("run mine --overwrite --seed 2").err
+    (here / "mine.yml").write_text(OWN)
+    ran = cli("run mine")
+    assert ran.status == 2 and "mine.yaml and mine.yml" in ran.err
+    assert plan("mine.yml").config.rounds == 10
+
+
+def test_reproduce_keeps_to_the_bundled_configs(here):
+    def measure():
+        return unolab.reproduce("draw-odds", settings={"rounds": 200}).summary["claims"]
+
+    expected = measure()
+    for name in BUNDLED:
+        (here / name).write_text(OWN)
+        (here / f"{name}.yaml").write_text(OWN)
+    assert measure() == expected

@@ -1,23 +1,17 @@
 """Plays sampled deals ahead, with `learned` in every seat."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from unolab.engine.cards import Color
-from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import allocating_kernel
 from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.game import apply, break_tie, is_over, share_of
-from unolab.engine.observation.sampling import sample_hidden_cards
-from unolab.engine.randomness import round_key
-from unolab.engine.state import Table, copy_position
+from unolab.engine.state import Table
 from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored
 from unolab.strategies.learned.features import Senses
 from unolab.strategies.learned.network import output
 from unolab.strategies.networks.exponential import chance
-from unolab.strategies.search.beliefs import leanings_at
 
 TO_THE_END = signed(1 << 40)
 MAX_CARDS = 200  # in all hands. Past that the end is too far away to look for.
@@ -27,23 +21,6 @@ class Player(NamedTuple):
     senses: Senses
     policy: Floats
     critic: Floats
-
-
-@allocating_kernel
-def play_out_moves(player: Player, tables: Any, moves: Ints, seed: int, deals: Ints) -> Floats:
-    """The wins after each move on the same deals. A move is an option, and a color or NONE."""
-    known, table, twin = tables[0], tables[1], tables[2]
-    leanings, wins = leanings_at(known), np.zeros(len(moves))
-    for deal in deals:
-        sample_hidden_cards(table, known, round_key(seed, deal, 0), leanings)
-        for move in range(len(moves)):
-            option, color = moves[move, 0], moves[move, 1]
-            copy_position(twin, table)
-            if color != Color.NONE:
-                apply(twin, option)
-                option = color
-            wins[move] += play_on(player, twin, option, TO_THE_END)
-    return wins
 
 
 @allocating_kernel

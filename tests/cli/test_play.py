@@ -45,4 +45,5 @@ def test_a_hint_and_a_clean_exit(cli, monkeypatch):
         ran = cli("play --seed 2")
         assert ran.status == 0
         assert "chance of winning" in ran.out
+        assert "play as expert, against expert." in " ".join(ran.out.split())
         assert "You left the table." in ran.out

@@ -136,7 +136,8 @@ def test_it_advises():
     advice = unolab.advise("r skip, r7", top="r5", others=1, advisor="expert", rounds=64)
     assert (advice.options[0].name, advice.options[0].win_chance.estimate) == ("red skip", 1)
     position = {"hand": "r1 r7 b5 b9 wild", "top": "r5", "rounds": 64}
-    assert unolab.advise(**position, advisor="expert") != unolab.advise(**position)
+    assert unolab.advise(**position, advisor="expert") == unolab.advise(**position)
+    assert unolab.advise(**position, advisor="learned").options != unolab.advise(**position).options
 
 
 def test_weights_of_the_wrong_length_are_refused():

@@ -17,7 +17,7 @@ Players = Annotated[
 ]
 Advisor = Annotated[
     str | None,
-    Option(metavar="NAME", help="The strategy behind the advice.  [default: learned]"),
+    Option(metavar="NAME", help="The strategy behind the advice.  [default: expert]"),
 ]
 Start = Annotated[
     str | None,

@@ -23,7 +23,7 @@ from unolab.experiments.tools.replay.moves import (
 from unolab.strategies.framework.base import Strategy
 
 PERSON = 0
-HINT_ROUNDS = 2000
+HINT_ROUNDS = 1000
 QUESTIONS = {
     Decision.PLAY: "Your move",
     Decision.KEEP: "Play it?",
@@ -129,3 +129,4 @@ def show_hint(rules: Rules, advisors: Mapping[str, Strategy], interpret: bool, v
         return
     rows = [(option.name, f"{option.win_chance:.0%}") for option in advice.options]
     print_table(Table(("option", "chance of winning"), rows))
+    print_text(advice.headline)

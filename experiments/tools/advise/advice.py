@@ -1,102 +1,153 @@
-"""The chance of winning after each option, from rounds played out on sampled deals."""
+"""The chance of winning after each option, from rounds that are played out on sampled deals.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+A sampled deal gives the other players hands, and the table a stock, that fit what the viewer knows.
+Every option is played on the same deals. After that first move the *advisor* plays for the viewer,
+and a second strategy for the opponents, so the chances hold for those two players only.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from unolab.engine.cards import CARDS, COLORS, FACES, Card, Color
+from unolab.engine.cards import CARDS, COLORS, FACES, WILD_DRAW_FOUR, Card, Color
 from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.compiled.jit import kernel
 from unolab.engine.decisions import Decision, each_option, offers_cards
+from unolab.engine.drivers.deciders import Deciders, DecisionFailed
 from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError
+from unolab.engine.game import apply, share_of
 from unolab.engine.notation import as_text
-from unolab.engine.observation.sampling import outline
+from unolab.engine.observation.sampling import NO_LEANINGS, known_table, sample_hidden_cards
+from unolab.engine.observation.snapshot import with_logs
 from unolab.engine.observation.view import View
+from unolab.engine.randomness import round_key
 from unolab.engine.rules import Rules
-from unolab.experiments.analysis.intervals import Interval, gap, share
+from unolab.engine.seats import side_by_seat
+from unolab.engine.state import Table
+from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, bounds, ratio, share
 from unolab.experiments.framework.config.document import Document, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
+from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import Plugins, as_paths
+from unolab.experiments.framework.report import parts
 from unolab.experiments.framework.report.display import Shown, shows
-from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
-from unolab.experiments.tools.advise.opponents import wins_against
 from unolab.experiments.tools.advise.position import Position, require_within_reach
 from unolab.experiments.tools.replay.moves import option_name
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
-from unolab.strategies.framework.catalog.precedence import BUILT_IN
 from unolab.strategies.framework.checks.comparison import checked_lineup
 from unolab.strategies.learned import Learned
-from unolab.strategies.search.rollouts import Player, play_out_moves
+from unolab.strategies.search.beliefs import leanings_at
 
 if TYPE_CHECKING:
     import pandas as pd
 
 CardsLike = str | Card | Sequence[str | Card]
-Wins = Callable[[Ints, int, Ints], Floats]  # after each move, from a seed and some deals
 
 
 @dataclass(frozen=True)
 class Prospect:
+    """One option, and how it fares.
+
+    Attributes
+    ----------
+    name
+        The option in words, such as "wild, naming red".
+    option
+        The engine's number for it.
+    color
+        The color to name, if the option is a wild.
+    bluff
+        Whether it is a Wild Draw Four that a challenge would punish.
+    win_chance
+        The chance of winning the round after it.
+    behind_best
+        How much lower that chance is than the best option's. The intervals of all options hold
+        together, so they allow for the best having been picked from the same deals.
+    """
+
     name: str
-    option: int  # as the engine numbers it
-    color: Color | None  # to name, if the option is a wild
+    option: int
+    color: Color | None
+    bluff: bool
     win_chance: Interval
-    behind_best: Interval  # on the same deals, so it is sharper than the two chances suggest
+    behind_best: Interval
 
 
 @dataclass(frozen=True)
 class Advice:
-    options: list[Prospect]  # the best first
-    rounds: int  # for each option
+    """The options of a position, best first, and the two strategies that played them out.
+
+    `advisor` played on for the viewer and `against` for the opponents, for `rounds` rounds after
+    each option.
+    """
+
+    options: list[Prospect]
+    rounds: int
+    advisor: str
+    against: str
 
     @property
     def headline(self) -> str:
+        """The best option, who played, and the options that may be as good."""
         best, *others = self.options
-        kind = "best" if others else "only"
-        text = f"The {kind} option is {best.name}: it wins {best.win_chance:.1%}."
-        close = [other.name for other in others if other.behind_best.low <= 0]
-        return text + (f" Too close to call: {'; '.join(close)}." if close else "")
+        text = (
+            f"The {'best' if others else 'only'} option is {best.name}: it wins "
+            f"{best.win_chance:.1%} if you then play as {self.advisor}, against {self.against}."
+        )
+        if close := [other.name for other in others if other.behind_best.low <= 0]:
+            text += f" Too close to call: {'; '.join(close)}."
+        return text
 
     @property
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """The data that `--json` prints."""
         options = [
-            {"option": each.name, "win_chance": each.win_chance, "behind_best": each.behind_best}
+            {
+                "option": each.name,
+                "win_chance": each.win_chance,
+                "behind_best": each.behind_best,
+                "bluff": each.bluff,
+            }
             for each in self.options
         ]
         found = {"headline": self.headline, "best": self.options[0].name, "options": options}
-        return dict(jsonable(found | {"rounds": self.rounds}))
+        found |= {"rounds": self.rounds, "advisor": self.advisor, "against": self.against}
+        return dict(jsonable(found))
 
     @property
     def table(self) -> "pd.DataFrame":
+        """A frame with a row for each option."""
         import pandas as pd
 
         return pd.json_normalize(self.summary["options"], sep="_")
 
-    def shown(self) -> Table:
+    def shown(self) -> parts.Table:
+        """Return the table that the terminal and a notebook show."""
         rows = [
             (each.name, f"{each.win_chance:.1%}", f"{each.behind_best:.1%}" if place else "")
             for place, each in enumerate(self.options)
         ]
-        return Table(("option", "chance of winning (95%)", "behind the best (95%)"), rows)
+        return parts.Table(("option", "chance of winning (95%)", "behind the best (95%)"), rows)
 
     def __repr__(self) -> str:
         return f"<Advice: {self.headline}>"
 
 
 @shows(Advice)
-def _advice(advice: Advice) -> Shown:
-    return Shown(advice.headline, [Section("", table=advice.shown())])
+def _show_advice(advice: Advice) -> Shown:
+    return Shown(advice.headline, [parts.Section("", table=advice.shown())])
 
 
 @shows(Prospect)
-def _prospect(option: Prospect) -> Shown:
+def _show_prospect(option: Prospect) -> Shown:
     return Shown(f"{option.name} wins {option.win_chance:.1%}")
 
 
@@ -118,7 +169,7 @@ def advise(
     plugins: Plugins = (),
     interpret: bool = False,
 ) -> Advice:
-    """Your chance of winning the round after each option, if you then play as the advisor.
+    """Estimate your chance of winning the round after each option in a position.
 
     Parameters
     ----------
@@ -137,10 +188,9 @@ def advise(
     follow
         Under `multiples`: you have just played `top`, and may follow it or stop.
     advisor
-        The strategy that plays on for you, and for a partner. The default is `learned`; "expert"
-        is stronger, and knows the house rules.
+        The strategy that plays on for you, and for a partner. The default is `expert`.
     against
-        The strategy in the other seats, as in `match`. The default is the advisor.
+        The strategy in the other seats, as in `match`. The default is `expert`, whoever advises.
     rounds
         How many deals to sample. The default is 4,000.
     seed
@@ -177,8 +227,7 @@ def advise(
         view = position.view()
     except InputError as error:
         raise document.locate(error) from None
-    named = {name: catalog[name] for name in (position.advisor, position.against) if name}
-    entrants = named if position.advisor else {f"{BUILT_IN}learned": Learned()} | named
+    entrants = position.entrants(catalog)
     return advise_on(
         view, position.rules, entrants, position.rounds, position.seed, position.interpret
     )
@@ -192,41 +241,101 @@ def advise_on(
     seed: int = 1,
     interpret: bool = False,
 ) -> Advice:
-    """For any decision. The first entrant plays for the viewer, and the last in the other seats.
-
-    Without any, `learned` plays every seat.
-    """
+    """Advise on a decision of any kind. The first entrant is the advisor, the last its opponent."""
     require_within_reach(sum(seat.hand_size for seat in view.seats))
-    tables, learned = outline(view), Learned()
-    if all(strategy == learned for strategy in entrants.values()):
-        player = Player(learned.senses(), np.array(learned.policy), np.array(learned.critic))
-        wins_after: Wins = partial(play_out_moves, player, tables)
-    else:
-        lineup = checked_lineup(entrants, rules, view.players, interpret)
-        wins_after = partial(wins_against, view, rules, lineup)
-    moves = list(_moves(view, int(tables[0]["options"])))
-    coded = np.array([(option, Color.NONE if color is None else color) for option, color in moves])
+    lineup = checked_lineup(entrants, rules, view.players, interpret)
+    known, history = known_table(view)
+    known["rules"]["target_score"] = 0  # The advice is for this round alone.
+    # What `search` believes of hidden hands was fitted to `learned`, and holds for no one else.
+    all_learned = all(strategy == Learned() for strategy in entrants.values())
+    leanings = leanings_at(known) if all_learned else NO_LEANINGS
+    seating = np.minimum(side_by_seat(rules, view.players), 1) * (len(entrants) - 1)
+    moves = np.array(list(_moves(view, int(known["options"]))))
+
+    def play(deals: Ints) -> Floats:
+        table, wins = with_logs(known, [history]), np.zeros(len(moves))
+        with lineup.playing() as deciders:
+            if not _play_moves(table, known, leanings, deciders, seating, moves, seed, deals, wins):
+                raise DecisionFailed(rules, table, seating[:, None].tolist())
+        return wins
+
     blocks = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
-    wins = np.array([wins_after(coded, seed, block) for block in blocks]).T
-    sizes, order = list(map(len, blocks)), np.argsort(-wins.sum(axis=1), kind="stable")
-    options: list[Prospect] = []
-    for place in order:
-        option, color = moves[place]
-        behind = gap(wins[order[0]] - wins[place], sizes) if options else Interval.exact(0.0)
-        chances = share(wins[place], sizes), behind
-        options.append(Prospect(_name(tables, view, option, color), option, color, *chances))
-    return Advice(options, rounds)
+    wins = np.array(list(Workers(1 if lineup.interpreted else None).map(play, blocks))).T
+    order, sizes = np.argsort(-wins.sum(axis=1), kind="stable"), list(map(len, blocks))
+    game, options = ManualGame(known), []
+    for place, behind in zip(order, behind_the_best(wins[order], sizes), strict=True):
+        option, named = moves[place].tolist()
+        color = None if named == Color.NONE else Color(named)
+        name, bluff = _name(game, view, option, color), _is_bluff(view, option)
+        options.append(Prospect(name, option, color, bluff, share(wins[place], sizes), behind))
+    return Advice(options, rounds, lineup.names[0], lineup.names[-1])
 
 
-def _moves(view: View, options: int) -> Iterator[tuple[int, Color | None]]:
+def behind_the_best(wins: Floats, sizes: Sequence[int]) -> list[Interval]:
+    """Return how far each option's chance is below the best one's.
+
+    `wins[option, block]` has the options in order of their totals, and `sizes` has the deals in
+    each block. The first option leads partly by luck, so ordinary intervals against it would be too
+    sure. These come from intervals for all pairs of options, which hold together by Bonferroni's
+    inequality. An upper end is the most by which any option may lead, since any may be the best.
+    """
+    if len(wins) == 1:
+        return [Interval.exact(0.0)]
+    leads = [[ratio(leader - other, sizes) for other in wins] for leader in wins]
+    means = np.array([[lead.estimate for lead in row] for row in leads])
+    errors = np.array([[lead.standard_error for lead in row] for row in leads])
+    confidence = 1 - (1 - CONFIDENCE) / math.comb(len(wins), 2)
+    lows, highs = bounds(means, errors, len(sizes), sum(sizes), GAP, confidence)
+    np.fill_diagonal(lows, 0)
+    np.fill_diagonal(highs, 0)
+    ends = zip(leads[0], lows[0].tolist(), highs.max(axis=0).tolist(), strict=True)
+    return [replace(lead, low=low, high=high).clipped(*GAP) for lead, low, high in ends]
+
+
+def _moves(view: View, options: int) -> Iterator[tuple[int, Color]]:
+    """Yield each option with the color to name after it, which is NONE unless one is needed."""
     for option in each_option(options):
         is_wild = offers_cards(view.decision) and option < FACES and CARDS[option].is_wild
-        for color in COLORS if is_wild and view.hand_size > 1 else [None]:
+        for color in COLORS if is_wild and view.hand_size > 1 else [Color.NONE]:
             yield option, color
 
 
-def _name(tables: Any, view: View, option: int, color: Color | None) -> str:
+def _is_bluff(view: View, option: int) -> bool:
+    """Return whether an option is a Wild Draw Four that would lose a challenge."""
+    is_open = view.rules.challenge and view.decision in (Decision.PLAY, Decision.KEEP)
+    return bool(is_open and option == WILD_DRAW_FOUR and view.color_counts[view.color])
+
+
+def _name(game: ManualGame, view: View, option: int, color: Color | None) -> str:
+    """Return a move in words."""
     if view.decision == Decision.SWAP:
         return "the next player" if option == 1 else f"the player {option} seats on"
-    naming = "" if color is None else f", naming {color.name.lower()}"
-    return option_name(ManualGame(tables[0]), view, option) + naming
+    name = option_name(game, view, option)
+    if color is not None:
+        name += f", naming {color.name.lower()}"
+    return f"{name} (a bluff)" if _is_bluff(view, option) else name
+
+
+@kernel
+def _play_moves(
+    table: Table,
+    known: Table,
+    leanings: Any,
+    deciders: Deciders,
+    seating: Ints,
+    moves: Ints,
+    seed: int,
+    deals: Ints,
+    wins: Floats,
+) -> bool:
+    """Add seat 0's wins after each move on each deal. Return False if a strategy failed."""
+    for deal in deals:
+        for move in range(len(moves)):
+            sample_hidden_cards(table, known, round_key(seed, deal, 0), leanings)
+            apply(table, moves[move, 0])
+            if moves[move, 1] != Color.NONE:
+                apply(table, moves[move, 1])
+            if not play_to_end(table, deciders, seating):
+                return False
+            wins[move] += share_of(table, 0)
+    return True

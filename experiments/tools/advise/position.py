@@ -1,4 +1,8 @@
-"""A position as a person types it, made into the view that they have."""
+"""A position as a person types it, and the view that a player has in it.
+
+The keys are those of `unolab.advise`. They are read as a config, so that rules, strategies and
+numbers are spelled, checked and refused as everywhere else.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -17,15 +21,35 @@ from unolab.engine.observation.view import Seat, View
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.strategy_fields import StrategyName
-from unolab.strategies.search.rollouts import MAX_CARDS
+from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.precedence import BUILT_IN
 
 Parsed = TypeVar("Parsed")
 
 DEFAULT_ROUNDS, MAX_ROUNDS = 4000, 200_000
+MAX_CARDS = 200  # in all hands together
 
 
-class Position(Config):
+class Advisors(Config):
+    """The strategy that plays on for the viewer, and the one that plays the opponents.
+
+    Both default to `expert`, which answers every house rule. Against an opponent who never
+    challenges, any bluff would look good.
+    """
+
     experiment: str = "advise"
+    advisor: StrategyName = f"{BUILT_IN}expert"
+    against: StrategyName = f"{BUILT_IN}expert"
+
+    def entrants(self, catalog: Catalog) -> dict[str, Strategy]:
+        """Return the advisor and then, if it differs, the opponent, by the names to show."""
+        return {self.naming.name(name): catalog[name] for name in (self.advisor, self.against)}
+
+
+class Position(Advisors):
+    """What the player to move knows, and how many deals to sample."""
+
     hand: str
     top: str
     color: str | None = None
@@ -33,12 +57,11 @@ class Position(Config):
     seen: str = ""
     drew_on: list[str] = Field([])
     follow: bool = False
-    advisor: StrategyName | None = None
-    against: StrategyName | None = None
     rules: Rules = Rules()
     rounds: int = Field(DEFAULT_ROUNDS, ge=2, le=MAX_ROUNDS)
 
     def view(self) -> View:
+        """Return the player's view. A position that cannot arise is refused."""
         hand, (top, color) = _read("hand", parse_cards, self.hand), parse_top(self.top, self.color)
         seen = _read("seen", parse_cards, self.seen)
         lacking = {_read("drew_on", parse_color, color) for color in self.drew_on}
@@ -47,7 +70,7 @@ class Position(Config):
         hands = [hand, *self._stand_ins([top, *hand, *seen], len(hand))]
         view = ManualGame.arranged(self.rules, hands, top, color=color, discards=seen).view()
         if self.rules.last_card == "number" and self.others[0] <= 2:
-            lacking = set()  # the draw may have been for a last card that was barred
+            lacking = set()  # The draw may have been for a last card that was barred.
         if self.follow:
             view = view.replace(decision=Decision.FOLLOW, playable=self._followers(view))
         seats = (view.seats[0], _after_drawing(view.seats[1], lacking), *view.seats[2:])
@@ -57,7 +80,10 @@ class Position(Config):
         return view.replace(turn=turn, seats=seats, others=seats[1:])
 
     def _followers(self, view: View) -> tuple[Card, ...]:
-        """The engine's own answer: what it offers once the top card is played on its twin."""
+        """Return the cards that may follow the top card, under `multiples`.
+
+        The engine is asked: a copy of the top card is played from this hand, at a table of its own.
+        """
         if not self.rules.multiples:
             raise InputError(
                 "it needs the rule multiples (--set rules.multiples=true)", ("follow",)
@@ -73,7 +99,7 @@ class Position(Config):
         return game.view().playable
 
     def _stand_ins(self, known: list[Card], held: int) -> list[list[Card]]:
-        """Any cards for the other hands: only their number reaches the view."""
+        """Return any unseen cards for the other hands. Only their number reaches the view."""
         deck, hidden = self.rules.deck.cards, sum(self.others)
         require_within_reach(held + hidden)
         unseen = (
@@ -86,17 +112,20 @@ class Position(Config):
 
 
 def require_within_reach(cards: int) -> None:
+    """Refuse a position whose hands hold too many cards to play it out thousands of times."""
     if cards > MAX_CARDS:
         raise InputError(f"the hands hold {cards:,} cards; the limit for advice is {MAX_CARDS}")
 
 
 def _after_drawing(seat: Seat, colors: set[Color]) -> Seat:
+    """Return the seat as it looks after it has had to draw on each of these colors."""
     drew = tuple(color in colors for color in Color)
     could_hold = tuple(0 if did else seat.hand_size for did in drew)
     return seat._replace(drew_on=drew, drawn_since=tuple(map(int, drew)), could_hold=could_hold)
 
 
 def _read(key: str, parse: Callable[[str], Parsed], text: str) -> Parsed:
+    """Parse the text of a key, so that an error names that key."""
     try:
         return parse(text)
     except InputError as error:

@@ -1,10 +1,11 @@
 """`advise`."""
 
+import numpy as np
 import pytest
 
 import unolab
 from unolab import Card, Color, Rank
-from unolab.experiments.tools.advise.advice import advise_on
+from unolab.experiments.tools.advise.advice import advise_on, behind_the_best
 from unolab.strategies.framework.checks.contract import varied_positions
 
 
@@ -53,7 +54,7 @@ def test_cards_may_be_objects_and_the_seed_decides_the_deals():
 
 def test_every_option_of_every_kind_of_decision_is_covered():
     for game in varied_positions(136):
-        advice = advise_on(game.view(), unolab.Rules(), {}, rounds=2)
+        advice = advise_on(game.view(), unolab.Rules(), {"it": unolab.Heuristic()}, rounds=2)
         assert {each.option for each in advice.options} == set(game.options)
         assert len(chances(advice)) == len(advice.options)
 
@@ -69,7 +70,7 @@ def test_a_follow_is_asked_about_as_it_arises_in_a_game():
 @pytest.mark.parametrize("against", [None, "random"])
 def test_under_teams_a_partners_win_counts(against):
     """The Skip gives the turn to a partner who holds one card."""
-    keys = {"rules": {"teams": True}, "against": against, "rounds": 400}
+    keys = {"rules": {"teams": True}, "advisor": "learned", "against": against, "rounds": 400}
     advice = unolab.advise("r skip, r7, b1, b2, g1, g2, y1", "r5", others=[7, 1, 7], **keys)
     assert advice.options[0].name == "red skip" and advice.options[0].win_chance.low > 0.6
 
@@ -116,7 +117,71 @@ def test_against_another_strategy_it_agrees_with_a_match_from_the_position(cli):
     keys = {"start": start, "rotate": False, "rounds": 4000, "jobs": 1}
     ours, theirs = (
         unolab.Interval(**advised["win_chance"]),
-        unolab.match("learned", "random", **keys).win_rates[0],
+        unolab.match("expert", "random", **keys).win_rates[0],
     )
     assert abs(ours.estimate - theirs.estimate) < 3.5 * 2**0.5 * theirs.standard_error
     assert ours.low > unolab.advise("r7 b1 g2 y3", "r-wild", others=3).options[0].win_chance.high
+
+
+@pytest.mark.parametrize(
+    ("hand", "others", "keys"),
+    [
+        ("r7 +4 g2", 1, {}),
+        ("r7 +4 g2", 1, {"advisor": "learned"}),
+        ("r1 +4 b2 b3", 2, {"advisor": "gaur-2p", "rules": {"wild_draw_four": "challenge"}}),
+    ],
+)
+def test_a_bluff_is_called_one_and_is_tried_on_an_opponent_who_challenges(hand, others, keys):
+    keys = {"others": others, "rules": "official", "rounds": 400} | keys
+    advice = unolab.advise(hand, "r5", **keys)
+    assert (advice.advisor, advice.against) == (keys.get("advisor", "expert"), "expert")
+    bluffs = [each for each in advice.options if each.bluff]
+    assert len(bluffs) == 4 and all(each.name.endswith("(a bluff)") for each in bluffs)
+    assert not advice.options[0].bluff and bluffs[0].behind_best.low > 0
+
+
+def test_at_a_table_of_four_a_bluff_is_challenged_too():
+    keys = {"others": [1, 5, 5], "rules": "official", "rounds": 1000}
+    challenged, trusted = (
+        chances(unolab.advise("r7 +4 g2", "r5", against=against, **keys))
+        for against in (None, "gaur-4p")
+    )
+    bluff = "wild draw four, naming green (a bluff)"
+    assert challenged[bluff].high < trusted[bluff].low
+
+
+def test_a_bluff_pays_against_an_opponent_who_is_named_and_never_challenges(cli):
+    line = "advise --hand r7,+4,g2 --top r5 --others 1 --set rules=official --rounds 1000"
+    found = cli(line, "--advisor", "learned", "--against", "gaur-2p", "--json").json
+    assert found["best"].startswith("wild draw four") and found["best"].endswith("(a bluff)")
+    assert (found["advisor"], found["against"]) == ("learned", "gaur-2p")
+    assert found["options"][0]["bluff"] is True
+    assert "play as learned, against gaur-2p." in found["headline"]
+
+
+@pytest.mark.parametrize(("hand", "rule"), [("b5 +4 g2", "challenge"), ("r7 +4 g2", "free")])
+def test_a_wild_draw_four_that_no_challenge_could_punish_is_no_bluff(hand, rule):
+    advice = unolab.advise(hand, "r5", rules={"wild_draw_four": rule}, rounds=2)
+    assert len(advice.options) == 5
+    assert not any(each.bluff or "bluff" in each.name for each in advice.options)
+
+
+@pytest.mark.parametrize(
+    ("chances", "deals"),
+    [
+        ([0.5] * 8, 1024),
+        ([0.5] * 2, 256),
+        ([0.52, 0.5, 0.5, 0.5, 0.3], 1024),
+        ([0.02] * 4, 64),
+        ([0.5] * 4, 6),
+    ],
+)
+def test_the_gaps_to_the_best_hold_together_although_the_best_is_picked(chances, deals):
+    random, trials, covered = np.random.default_rng(1), 400, 0
+    sizes = np.full(min(64, deals), max(1, deals // 64))
+    for _ in range(trials):
+        wins = random.binomial(sizes, np.c_[chances]).astype(float)
+        order = np.argsort(-wins.sum(axis=1), kind="stable")
+        gaps = zip(behind_the_best(wins[order], sizes), np.take(chances, order), strict=True)
+        covered += all(gap.low <= max(chances) - chance <= gap.high for gap, chance in gaps)
+    assert covered / trials > 0.95 - 2 * (0.95 * 0.05 / trials) ** 0.5

@@ -29,7 +29,7 @@ def advise(
     advisor: options.Advisor = None,
     against: Annotated[
         str | None,
-        Option(metavar="NAME", help="Who plays the others.  [default: the advisor]"),
+        Option(metavar="NAME", help="Who plays the others.  [default: expert]"),
     ] = None,
     rounds: options.Rounds = None,
     seed: options.Seed = None,

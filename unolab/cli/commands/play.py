@@ -22,6 +22,7 @@ def play(
     """Play against strategies yourself. Without --seed, every game is a new one."""
     from unolab.cli.terminal_game import Left, TerminalGame, show_hint
     from unolab.experiments.match.planning import plan_table
+    from unolab.experiments.tools.advise.position import Advisors
     from unolab.experiments.tools.replay.run import deal_for_show
 
     # The first name holds the person's place. Where each names a team, it is the partner too.
@@ -30,7 +31,7 @@ def play(
     changes = options.settings(assignments, seed=seed, players=players, interpret=interpret or None)
     config, catalog = plan_table(seats, {"seed": secrets.randbelow(10**6)}, changes, plugins or ())
     rivals = [(config.naming.short(name), catalog[name]) for name in config.seating[1:]]
-    advisors = {name: catalog[name] for name in [catalog.name(advisor)]} if advisor else {}
+    advisors = Advisors.parse({"advisor": advisor} if advisor else {}, catalog).entrants(catalog)
     hint = partial(show_hint, config.rules, advisors, config.interpret)
     try:
         TerminalGame(deal_for_show(config, 0), rivals, hint).play()

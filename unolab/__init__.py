@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from unolab.experiments.match.result import MatchResult as MatchResult
     from unolab.experiments.reproduce.experiment import Reproduction as Reproduction
     from unolab.experiments.sweep.experiment import SweepResult as SweepResult
-    from unolab.experiments.tools.advise.advice import Advice as Advice, advise as advise
+    from unolab.experiments.tools.advice import Advice as Advice, advise as advise
     from unolab.experiments.tools.check import Checkup as Checkup
     from unolab.experiments.tools.game import Game as Game
     from unolab.experiments.tools.replay.run import Replay as Replay

@@ -120,7 +120,7 @@ def _understood(typed: str, options: list[str]) -> str | None:
 
 
 def show_hint(rules: Rules, advisors: Mapping[str, Strategy], interpret: bool, view: View) -> None:
-    from unolab.experiments.tools.advise.advice import advise_on
+    from unolab.experiments.tools.advice import advise_on
 
     try:
         advice = advise_on(view, rules, advisors, HINT_ROUNDS, interpret=interpret)

@@ -5,7 +5,7 @@ import pytest
 
 import unolab
 from unolab import Card, Color, Rank
-from unolab.experiments.tools.advise.advice import advise_on, behind_the_best
+from unolab.experiments.tools.advice import advise_on, behind_the_best
 from unolab.strategies.framework.checks.contract import varied_positions
 
 
@@ -129,6 +129,10 @@ def test_against_another_strategy_it_agrees_with_a_match_from_the_position(cli):
         ("r7 +4 g2", 1, {}),
         ("r7 +4 g2", 1, {"advisor": "learned"}),
         ("r1 +4 b2 b3", 2, {"advisor": "gaur-2p", "rules": {"wild_draw_four": "challenge"}}),
+        ("r7 +4 g2", [1, 5], {}),
+        ("r7 +4 g2", [1, 5, 5], {"rules": {"preset": "official", "stacking": "any"}}),
+        ("r7 +4 g2", [1, 5, 5], {"rules": {"preset": "official", "teams": True}}),
+        ("r7 +4", [1, 5, 5, 5, 5], {}),
     ],
 )
 def test_a_bluff_is_called_one_and_is_tried_on_an_opponent_who_challenges(hand, others, keys):
@@ -136,18 +140,8 @@ def test_a_bluff_is_called_one_and_is_tried_on_an_opponent_who_challenges(hand, 
     advice = unolab.advise(hand, "r5", **keys)
     assert (advice.advisor, advice.against) == (keys.get("advisor", "expert"), "expert")
     bluffs = [each for each in advice.options if each.bluff]
-    assert len(bluffs) == 4 and all(each.name.endswith("(a bluff)") for each in bluffs)
+    assert len(bluffs) == 4 and all("(a bluff" in each.name for each in bluffs)
     assert not advice.options[0].bluff and bluffs[0].behind_best.low > 0
-
-
-def test_at_a_table_of_four_a_bluff_is_challenged_too():
-    keys = {"others": [1, 5, 5], "rules": "official", "rounds": 1000}
-    challenged, trusted = (
-        chances(unolab.advise("r7 +4 g2", "r5", against=against, **keys))
-        for against in (None, "gaur-4p")
-    )
-    bluff = "wild draw four, naming green (a bluff)"
-    assert challenged[bluff].high < trusted[bluff].low
 
 
 def test_a_bluff_pays_against_an_opponent_who_is_named_and_never_challenges(cli):

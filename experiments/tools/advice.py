@@ -1,8 +1,9 @@
-"""The chance of winning after each option, from rounds that are played out on sampled deals.
+"""The chance of winning after each option, for `unolab advise` and the hints of `unolab play`.
 
-A sampled deal gives the other players hands, and the table a stock, that fit what the viewer knows.
-Every option is played on the same deals. After that first move the *advisor* plays for the viewer,
-and a second strategy for the opponents, so the chances hold for those two players only.
+Every option is played to the end of the round on the same *sampled deals*, which give the other
+players hands, and the table a stock, that fit what the viewer knows. After that first move the
+*advisor* plays for the viewer, and a second strategy for the opponents, so the chances hold for
+those two players only. `position.py` turns what a person types into the view that is advised on.
 """
 
 import math
@@ -15,7 +16,7 @@ import numpy as np
 from unolab.engine.cards import CARDS, COLORS, FACES, WILD_DRAW_FOUR, Card, Color
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import kernel
-from unolab.engine.decisions import Decision, each_option, offers_cards
+from unolab.engine.decisions import CHALLENGE, Decision, each_option, offers_cards
 from unolab.engine.drivers.deciders import Deciders, DecisionFailed
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_to_end
@@ -38,8 +39,9 @@ from unolab.experiments.framework.report import parts
 from unolab.experiments.framework.report.display import Shown, shows
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
-from unolab.experiments.tools.advise.position import Position, require_within_reach
+from unolab.experiments.tools.position import Position, require_within_reach
 from unolab.experiments.tools.replay.moves import option_name
+from unolab.strategies.expert import Expert
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.comparison import checked_lineup
@@ -250,7 +252,9 @@ def advise_on(
     all_learned = all(strategy == Learned() for strategy in entrants.values())
     leanings = leanings_at(known) if all_learned else NO_LEANINGS
     seating = np.minimum(side_by_seat(rules, view.players), 1) * (len(entrants) - 1)
-    moves = np.array(list(_moves(view, int(known["options"]))))
+    # `expert` never challenges at a table of three or more, which would flatter every bluff.
+    forces_challenge = view.players > 2 and lineup.strategies[-1] == Expert()
+    moves = np.array(list(_moves(view, int(known["options"]), forces_challenge)))
 
     def play(deals: Ints) -> Floats:
         table, wins = with_logs(known, [history]), np.zeros(len(moves))
@@ -264,9 +268,11 @@ def advise_on(
     order, sizes = np.argsort(-wins.sum(axis=1), kind="stable"), list(map(len, blocks))
     game, options = ManualGame(known), []
     for place, behind in zip(order, behind_the_best(wins[order], sizes), strict=True):
-        option, named = moves[place].tolist()
+        option, named, is_challenged = moves[place].tolist()
         color = None if named == Color.NONE else Color(named)
         name, bluff = _name(game, view, option, color), _is_bluff(view, option)
+        if bluff:
+            name += " (a bluff, challenged)" if is_challenged else " (a bluff)"
         options.append(Prospect(name, option, color, bluff, share(wins[place], sizes), behind))
     return Advice(options, rounds, lineup.names[0], lineup.names[-1])
 
@@ -292,12 +298,12 @@ def behind_the_best(wins: Floats, sizes: Sequence[int]) -> list[Interval]:
     return [replace(lead, low=low, high=high).clipped(*GAP) for lead, low, high in ends]
 
 
-def _moves(view: View, options: int) -> Iterator[tuple[int, Color]]:
-    """Yield each option with the color to name after it, which is NONE unless one is needed."""
+def _moves(view: View, options: int, forces_challenge: bool) -> Iterator[tuple[int, Color, bool]]:
+    """Yield each option, the color to name after it or NONE, and whether it is to be challenged."""
     for option in each_option(options):
         is_wild = offers_cards(view.decision) and option < FACES and CARDS[option].is_wild
         for color in COLORS if is_wild and view.hand_size > 1 else [Color.NONE]:
-            yield option, color
+            yield option, color, forces_challenge and _is_bluff(view, option)
 
 
 def _is_bluff(view: View, option: int) -> bool:
@@ -311,9 +317,7 @@ def _name(game: ManualGame, view: View, option: int, color: Color | None) -> str
     if view.decision == Decision.SWAP:
         return "the next player" if option == 1 else f"the player {option} seats on"
     name = option_name(game, view, option)
-    if color is not None:
-        name += f", naming {color.name.lower()}"
-    return f"{name} (a bluff)" if _is_bluff(view, option) else name
+    return name if color is None else f"{name}, naming {color.name.lower()}"
 
 
 @kernel
@@ -335,6 +339,8 @@ def _play_moves(
             apply(table, moves[move, 0])
             if moves[move, 1] != Color.NONE:
                 apply(table, moves[move, 1])
+            if moves[move, 2] and table.options >> CHALLENGE & 1:
+                apply(table, CHALLENGE)
             if not play_to_end(table, deciders, seating):
                 return False
             wins[move] += share_of(table, 0)

@@ -1,34 +1,116 @@
-"""What a run may take over from its folder, and what it may replace."""
+"""What a run may take over from its result folder, and what it may replace.
+
+A run's whole state is its ledger: integer counts, each with the deals that it covers. Randomness is
+keyed by the deal, so the rest can be played at any time and gives the same sums. Resuming a
+checkpoint and extending finished results are therefore one thing: start from the stored ledger, and
+let the runner play what it lacks.
+
+That is right only if the stored counts are those that this run would get. So the two configs must
+agree, except in keys that may grow, such as `rounds`; the user's strategies must have the same
+source; and the strategies must still play a sample of the stored deals in the same way. Otherwise
+the run is refused, before anything is touched, with a list of all that `--overwrite` would replace.
+
+*Attachments* are files that a run writes where the user says, such as a match's `--events`. The
+ledger notes a checksum of each, so a later run can tell a file that it may extend from one that was
+edited or belongs to someone else.
+"""
 
 import contextlib
 import logging
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import RULES_VERSION
 from unolab.experiments.framework.config.model import Config
+from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.kinds import Unavailable
 from unolab.experiments.framework.loading import Plan, restore
-from unolab.experiments.framework.storage.archive import Archive, damaged
 from unolab.experiments.framework.storage.ledger import Ledger
-from unolab.experiments.framework.storage.store import Store
+from unolab.experiments.framework.storage.store import RESULTS, Archive, Store, damaged, exclusive
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.source_hash import is_edited, source_hashes
+from unolab.strategies.framework.files import blamed_on
 from unolab.strategies.framework.introspection import is_built_in
 
 log = logging.getLogger(__name__)
 
 
-def fresh_archive(plan: Plan) -> Archive:
-    return Archive(plan.config.stored(), Ledger(), RULES_VERSION, sources_of(plan.catalog))
+class Mark(NamedTuple):
+    """Says that a file with this size and checksum holds the rows of the run's first `deals`."""
+
+    file: str  # Where it was written. In the result folder this is relative, so the two can move.
+    layout: str  # Everything besides the deals that decides the file's bytes.
+    deals: int
+    size: int
+    checksum: int
+
+    def describes(self, path: Path) -> bool:
+        """Return whether a file has exactly the bytes that this mark was made of."""
+        with blamed_on(path):
+            is_alike = path.is_file() and path.stat().st_size == self.size
+            return is_alike and checksum_of(path) == self.checksum
+
+
+class Attachments(NamedTuple):
+    """The files that a run writes besides those of its folder, and the function that writes them.
+
+    `write` is called after the play, with the runner and a function that saves a checkpoint. It
+    adds a `Mark` of each file to the ledger's note `files`.
+    """
+
+    paths: Sequence[Path] = ()
+    write: Callable[[Runner, Callable[[], None]], None] | None = None
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep every other run from writing these files."""
+
+        def remove(lock_file: Path) -> None:
+            with contextlib.suppress(OSError):  # Windows removes it only once it is released.
+                lock_file.unlink()
+
+        with contextlib.ExitStack() as stack:
+            for path in self.paths:
+                stack.enter_context(exclusive(path, beside(path, "lock")))
+                stack.callback(remove, beside(path, "lock"))
+            yield
+
+    def warn_of_others(self, folder: Path, marks: Iterable[Mark], text: str) -> None:
+        """Say this of each marked file that still exists, and that this run does not write."""
+        named = {path.resolve() for path in self.paths}
+        for mark in marks:
+            if (path := folder / mark.file).resolve() not in named and mark.describes(path):
+                log.warning(f"{path} {text}")
+
+
+def marks_of(ledger: Ledger) -> list[Mark]:
+    """Return the marks of all the attachments that were written from this ledger's run."""
+    return [Mark(*each) for each in ledger.notes.get("files", ())]
+
+
+def beside(path: Path, ending: str) -> Path:
+    """Return the name of a hidden file beside this one, which is the same however it is reached."""
+    real = path.resolve()
+    return real.with_name(f".{real.name}.{ending}")
+
+
+def checksum_of(path: Path) -> int:
+    """Return a file's CRC-32, which can be continued when the file grows."""
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 22):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def sources_of(catalog: Catalog) -> dict[str, str]:
-    """A hash of each strategy named so far that a user has written, or given its parameters."""
+    """Return a hash of each strategy named so far that a user has written or trained."""
     own = {entry.name for entry in catalog.entries if not entry.built_in}
     own |= {entry.name for entry in catalog.plugged}
     return source_hashes(
@@ -41,46 +123,51 @@ def sources_of(catalog: Catalog) -> dict[str, str]:
 
 
 def starting_point(
-    store: Store, plan: Plan, overwrite: bool, verify: Callable[[Ledger], None]
+    store: Store | None,
+    plan: Plan,
+    attachments: Attachments,
+    overwrite: bool,
+    verify: Callable[[Ledger], None],
 ) -> Archive:
-    """A checkpoint is always worth going on from; finished results, unless they are overwritten.
+    """Return the archive in which a run goes on, or refuse a run that would replace something.
 
-    `verify` raises Stale if a ledger's counts do not come from the strategies as they now play.
+    A checkpoint that fits is always taken over. Finished results that fit are too, except under
+    `overwrite`. `verify` raises Stale unless the strategies still play as they did in a ledger.
     """
-    archive = fresh_archive(plan)
-    found = {
-        store.results: "the results of another run",
-        store.unfinished: "another, unfinished run",
-    }
+    archive = Archive(plan.config.stored(), Ledger(), RULES_VERSION, sources_of(plan.catalog))
+    stored = filter(Path.exists, (store.results, store.unfinished)) if store else ()
+    earlier = {path: Archive.read(path) for path in stored}
+    named = {path.resolve() for path in attachments.paths}
+    for path, each in earlier.items():  # The run's publication will remove these.
+        ours = (name for name in each.files if (path.parent / name).resolve() not in named)
+        archive.files = sorted({*archive.files, *ours})
+    conflicts = {path: _conflict(plan, archive, each, path) for path, each in earlier.items()}
 
-    def object_to(path: Path, conflict: object) -> None:
-        if not overwrite:
-            raise InputError(
-                f"{store.folder} holds {found[path]}: {conflict}. "
-                "Use --overwrite to replace that, or another --out"
-            ) from None
-
-    usable = None
-    for path in filter(Path.exists, found):
-        earlier = Archive.read(path)
-        archive.files = sorted({*archive.files, *earlier.files})
-        if conflict := _conflict(plan, archive, earlier, path):
-            object_to(path, conflict)
-        elif path == store.unfinished or not overwrite:
-            usable = path, earlier.ledger
+    # The checkpoint comes last, and has gone further than the results that it was made from.
+    usable = [p for p in earlier if not conflicts[p] and not (overwrite and p.name == RESULTS)]
     if usable:
-        path, ledger = usable
         try:
-            verify(ledger)
+            verify(earlier[usable[-1]].ledger)
         except Stale as change:
-            object_to(path, change)
+            conflicts[usable[-1]] = str(change)
         else:
+            archive.ledger = earlier[usable[-1]].ledger
+
+    marks = marks_of(archive.ledger)
+    if not overwrite:
+        _refuse_to_replace(earlier, conflicts, attachments.paths, marks)
+    if store:
+        if usable and not conflicts[usable[-1]]:
             log.info(f"Going on from what {store.folder} holds.")
-            archive.ledger = ledger
+        dropped = {mark for each in earlier.values() for mark in marks_of(each.ledger)} - {*marks}
+        attachments.warn_of_others(
+            store.folder, dropped, "holds the rounds of a match that has been replaced."
+        )
     return archive
 
 
 def stored_config(path: Path, archive: Archive) -> Config:
+    """Return the config of the archive that was read from `path`. No plug-in is run."""
     try:
         return restore(archive.config)
     except Unavailable:
@@ -89,7 +176,48 @@ def stored_config(path: Path, archive: Archive) -> Config:
         raise damaged(path) from None
 
 
+def _refuse_to_replace(
+    earlier: dict[Path, Archive],
+    conflicts: dict[Path, str | None],
+    files: Sequence[Path],
+    marks: list[Mark],
+) -> None:
+    """If anything is in the run's way, say what, and name all that `--overwrite` would replace.
+
+    That is more than what is in the way, since the flag also replaces results and files that the
+    run could have extended.
+    """
+    obstacles, replaced = [], []
+    for path, archive in earlier.items():
+        is_finished = path.name == RESULTS
+        if conflicts[path]:
+            held = "the results of another run" if is_finished else "another, unfinished run"
+            obstacles.append(f"{path.parent} holds {held}: {conflicts[path]}")
+        if conflicts[path] or is_finished:
+            held = "results" if is_finished else "unfinished run"
+            replaced.append(f"the {held} in {path.parent} ({_size_of(archive.config)})")
+    for path in filter(Path.exists, files):
+        replaced.append(str(path))
+        if not any(mark.describes(path) for mark in marks):
+            obstacles.append(f"{path} exists already")
+    if obstacles:
+        raise InputError(
+            f"{'; '.join(obstacles)}. Use --overwrite to replace {listed(replaced)}, "
+            "or write somewhere else"
+        )
+
+
+def _size_of(config: dict[str, Any]) -> str:
+    """Describe a stored run by its kind and its rounds, as in "match, 500,000 rounds"."""
+    kind, rounds = str(config["experiment"]), config.get("rounds")
+    if not isinstance(rounds, int):
+        return kind
+    may_stop_early = config.get("until_decided") or config.get("until_settled")
+    return f"{kind}, {'up to ' if may_stop_early else ''}{rounds:,} rounds"
+
+
 def _conflict(plan: Plan, fresh: Archive, earlier: Archive, path: Path) -> str | None:
+    """Return why a run cannot go on from an earlier archive, as far as is known without playing."""
     try:
         earlier_config = stored_config(path, earlier)
     except Unavailable as error:

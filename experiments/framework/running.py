@@ -1,4 +1,8 @@
-"""Running a config, into its folder if it has one, and loading a folder's result."""
+"""Running a config of any kind, into its result folder if it has one, and loading such a folder.
+
+`execute` is the life of a run: lock the folder, take over the counts that it holds, let the
+experiment play the rest while checkpoints are saved, work out the result, and publish its files.
+"""
 
 import contextlib
 import logging
@@ -15,26 +19,27 @@ from unolab.engine.rules import RULES_VERSION, Rules
 from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.start import table_changes
-from unolab.experiments.framework.execution.runner import Progress, Runner
-from unolab.experiments.framework.execution.verifier import Verifier
+from unolab.experiments.framework.execution.runner import Progress, Runner, Verifier
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.kinds import SWEEP, experiment_of
 from unolab.experiments.framework.loading import Plan
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.resuming import (
-    fresh_archive,
+    Attachments,
+    marks_of,
     sources_of,
     starting_point,
     stored_config,
 )
-from unolab.experiments.framework.storage.archive import Archive
 from unolab.experiments.framework.storage.copies import Copies
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.manifest import is_copied, warn_of_copies
-from unolab.experiments.framework.storage.store import Store
+from unolab.experiments.framework.storage.store import Archive, Store
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.checks.fingerprint import digest_value
+
+NO_ATTACHMENTS = Attachments()
 
 log = logging.getLogger(__name__)
 
@@ -46,10 +51,14 @@ def execute(
     *,
     overwrite: bool = False,
     progress: Progress | None = None,
+    attachments: Attachments = NO_ATTACHMENTS,
 ) -> Result[Any]:
-    """Play whatever `out` lacks, and write the results there. Without `out`, write nothing."""
+    """Play whatever the folder `out` lacks, write the results there, and return them.
+
+    Without `out`, everything is played, and only the attachments are written.
+    """
     config, store = plan.config, Store(out) if out else None
-    with workers, store.locked() if store else contextlib.nullcontext():
+    with workers, store.locked() if store else contextlib.nullcontext(), attachments.locked():
         named = len(plan.catalog.named)
         runner = Runner(
             plan.catalog, workers, progress=progress, interpret=config.interpret, stored=bool(store)
@@ -58,16 +67,19 @@ def execute(
         def verify(ledger: Ledger) -> None:
             Verifier(**vars(replace(runner, ledger=ledger))).verify(partial(play, config))
 
+        # The config that a folder keeps points to the folder's copies of the user's files.
         copies = store and Copies(config, plan.catalog, store.folder)
         kept = copies.pointed_to_by(config) if copies else config
-        archive = starting_point(store, plan, overwrite, verify) if store else fresh_archive(plan)
+        archive = starting_point(store, plan, attachments, overwrite, verify)
         archive.config = kept.stored()
         runner.ledger = archive.ledger
         with _checkpointed(store, archive, runner):
             play(config, runner)
-            if len(plan.catalog.named) > named:  # some joined during play
+            if len(plan.catalog.named) > named:  # Some strategies joined during the play.
                 archive.sources = sources_of(plan.catalog) | archive.sources
             _stamp(archive, config, sorted(plan.catalog.named))
+            if attachments.write:
+                attachments.write(runner, store.checkpoint if store else lambda: None)
         if copies:
             kept = copies.completed(config)
             archive.config = kept.stored()
@@ -75,25 +87,28 @@ def execute(
         if store and copies:
             store.publish(archive, chain(result.files(), copies.files()), copies.in_place)
             store.unfinished.unlink(missing_ok=True)
-    result.config = config  # whose paths hold from the working folder
+            _warn_of_short_files(store.folder, archive.ledger, attachments)
+    result.config = config  # Its paths hold from the working folder.
     for warning in result.warnings():
         log.warning(warning)
     return result
 
 
 def play(config: Config, runner: Runner) -> None:
+    """Have the config's kind of experiment fill the runner's ledger."""
     runner.ledger.notes["naming"] = asdict(config.naming)
     with pointing_to_replay(config):
         experiment_of(config.experiment).play(config, runner)
 
 
 def result_of(config: Config, ledger: Ledger) -> Result[Any]:
+    """Work out a result from a config and its ledger, without playing anything."""
     naming = Naming(**ledger.notes["naming"])
     return experiment_of(config.experiment).result(config.with_naming(naming), ledger)
 
 
 def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
-    """A finished run, from its store alone. With `rewrite`, its files are made again."""
+    """Return the result of the finished run in a folder. With `rewrite`, make its files again."""
     store = Store(folder)
     store.require_results()
     with store.locked() if rewrite else contextlib.nullcontext():
@@ -110,6 +125,7 @@ def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
 
 @contextlib.contextmanager
 def _checkpointed(store: Store | None, archive: Archive, runner: Runner) -> Iterator[None]:
+    """Save checkpoints while the block plays, at Ctrl-C, and at its end."""
     if store is None:
         yield
         return
@@ -118,7 +134,7 @@ def _checkpointed(store: Store | None, archive: Archive, runner: Runner) -> Iter
     try:
         yield
     except StrategyError:
-        if is_new:  # the strategy has to be mended, and then these counts are of no use
+        if is_new:  # The strategy has to be mended, and then these counts are of no use.
             store.unfinished.unlink(missing_ok=True)
         raise
     except KeyboardInterrupt:
@@ -127,7 +143,22 @@ def _checkpointed(store: Store | None, archive: Archive, runner: Runner) -> Iter
     store.checkpoint()
 
 
+def _warn_of_short_files(folder: Path, ledger: Ledger, attachments: Attachments) -> None:
+    """Warn of the attachments of earlier commands that the run has now outgrown."""
+    deals = sum(tally.deals.sum() for tally in ledger.tallies.values())
+    attachments.warn_of_others(
+        folder,
+        [mark for mark in marks_of(ledger) if mark.deals < deals],
+        "lacks the later rounds of this match. Name it to `unolab match` again to extend it.",
+    )
+
+
 def _stamp(archive: Archive, config: Config, names: list[str]) -> None:
+    """Note the software's versions and the run's fingerprint in every ledger.
+
+    The fingerprint is a hash of the seed, the rules, and the names and sources of the strategies.
+    A sweep's is a hash of those of its runs.
+    """
     versions = {name: version(name) for name in ("unolab", "numba", "numpy", "scipy", "nashpy")}
     versions |= {"python": platform.python_version(), "rules": str(RULES_VERSION)}
 

@@ -5,9 +5,8 @@ from enum import Enum
 from typing import Any
 
 from unolab.engine.values import updated
-from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.runner import Runner, Verified, Verifier
 from unolab.experiments.framework.execution.staleness import Stale
-from unolab.experiments.framework.execution.verifier import Verified, Verifier
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.learning import evolution
 from unolab.experiments.learning.gradient import descent

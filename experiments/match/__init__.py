@@ -1,1 +1,4 @@
-"""One table of strategies, rotated through every seat."""
+"""A match: one table of strategies, which play each deal once from every seat.
+
+`experiment` plays it and `result` reports it. `frames` and `records` give its rounds as data.
+"""

@@ -15,7 +15,6 @@ Player = TypeVar("Player")
 
 DEFAULT_ROUNDS, DEFAULT_ROUNDS_UNTIL_DECIDED = 100_000, 1_000_000_000
 MAX_SAMPLES = 10_000
-NARROW_DEALS = 2**31  # below so many, a frame's `deal` has 32 bits
 
 
 def fill_seats(named: Sequence[Player], players: int | None, teams: bool) -> list[Player]:

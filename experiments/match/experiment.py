@@ -1,31 +1,99 @@
-"""Plays a match, for a number of rounds or until it is decided."""
+"""Playing a match, for a number of rounds or until it is decided.
 
-import secrets
+Each deal is played once in each *rotation* of the seats, so that every strategy meets the same
+cards. A *side* is whoever wins together: one seat, or under `teams` a pair of them.
+"""
+
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
-from unolab.experiments.framework.execution.runner import Runner
+import numpy as np
+from numpy.typing import NDArray
+
+from unolab.engine.errors import InputError
+from unolab.engine.state import NOBODY
+from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.loading import Plugins, plan
+from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.match.sequential import next_look
-from unolab.experiments.match.table import count
+from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
+from unolab.strategies.framework.lineup import Lineup
+
+
+def plan_table(
+    strategies: Sequence[StrategyLike],
+    keys: Mapping[str, Any],
+    settings: Mapping[str, Any] | None,
+    plugins: Plugins,
+) -> tuple[MatchConfig, Catalog]:
+    """Return a match's config and catalog, from a function's arguments in place of a file."""
+    table = {**keys, "experiment": "match", "strategies": list(strategies)}
+    config, catalog = plan(table, settings, plugins)
+    if not isinstance(config, MatchConfig):
+        raise InputError(
+            "this is for one table: use `unolab run` for a sweep or another experiment"
+        )
+    return config, catalog
 
 
 def play(config: MatchConfig, runner: Runner) -> None:
-    notes = runner.ledger.notes
-    if runner.stored:  # it lasts as long as the counts do, and so tells whose a file's rows are
-        notes.setdefault("run", secrets.token_hex(8))
+    """Fill the tally `match`. Under `until_decided`, stop at the first look with a verdict."""
     lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
     job = partial(count, config, lineup)
     if not config.until_decided:
         runner.tally("match", job, config.deals, "Playing the match")
         return
+    notes = runner.ledger.notes
     while True:
         look = notes.setdefault("look", next_look(0))
         runner.tally("match", job, min(look, config.deals), "Playing until decided")
         if look >= config.deals or MatchResult(config, runner.ledger).verdict != "undecided":
             return
         notes["look"] = next_look(look)
+
+
+def play_rounds(config: MatchConfig, lineup: Lineup, deals: range) -> NDArray[Any]:
+    """Return the outcomes of these deals, indexed [deal, rotation]."""
+    return play_seatings(lineup, config.rotations, config.rules, config.seed, deals)
+
+
+def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
+    """Play these deals, and return the sums from which the result is worked out."""
+    outcomes = play_rounds(config, lineup, deals)
+    players, sides = len(config.seating), config.sides
+    winners = _winning_sides(outcomes["winner"], players, sides)
+    wins = np.bincount(winners.ravel(), minlength=sides + 1)
+    went_out = np.bincount(outcomes["winner"].ravel() - NOBODY, minlength=players + 1)
+    counts = {
+        "wins": wins[:sides],
+        "unfinished": wins[sides],
+        "seat_wins": went_out[1:],
+        "turns": outcomes["turns"].sum(),
+        "rounds_in_games": outcomes["rounds"].sum(),
+    }
+    if config.sample_deals:
+        samples = np.arange(deals.start, deals.stop, deals.step) // config.sample_deals
+        counts["sample_wins"] = np.bincount(samples[np.nonzero(winners == 0)[0]])
+    if config.until_decided and config.rotate:
+        # In each deal, the first side gets `sides` points for a win and 1 for an unfinished round.
+        points = sides * (winners == 0).sum(axis=1) + (winners == sides).sum(axis=1)
+        counts["deals_by_points"] = np.bincount(points, minlength=sides * winners.shape[1] + 1)
+    return counts
+
+
+def _winning_sides(seats: NDArray[Any], players: int, sides: int) -> NDArray[Any]:
+    """Turn the seats that went out, indexed [deal, rotation], into sides in the order given.
+
+    An unfinished round gets the number after the last side.
+    """
+    # This is indexed [seat, rotation]. NOBODY is -1, and so finds the extra row at the end.
+    side_at = (np.arange(players + 1)[:, None] - np.arange(players)) % sides
+    side_at[NOBODY] = sides
+    return np.stack([side_at[won, rotation] for rotation, won in enumerate(seats.T)], axis=1)
 
 
 EXPERIMENT = Experiment(MatchConfig, play, MatchResult)

@@ -1,38 +1,54 @@
-"""A match as data, in memory or in files.
+"""A match's rounds as data: frames in memory, or files such as that of `--events`.
 
-The rounds are played again, in order: keyed randomness makes them the same rounds. A few chunks
-are under way at a time, so writing them takes no more memory for more rounds.
+The match itself keeps only sums. For the rows, its deals are played again in order, and keyed
+randomness makes them the same rounds. Only a few chunks are under way at a time, so writing more
+rounds takes no more memory.
+
+New rows are appended to a hidden *draft* beside each file, and the run's ledger notes how far each
+draft has come, with its checksum. So drafts resume from a checkpoint just as counts do. When a
+draft is complete, it is joined to the rows that the file holds already, and the new file takes the
+place of the old one. A match without a result folder does the same, and only saves no checkpoint.
 """
 
 import contextlib
+import io
 import os
-import time
-from collections.abc import Callable, Generator, Mapping
+import shutil
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
 
 from unolab.engine.errors import InputError
+from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.execution.workers import CHUNK_SECONDS
+from unolab.experiments.framework.loading import PathLike, Plan
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.display import Shown, shows, table
-from unolab.experiments.framework.storage.store import CHECKPOINT_SECONDS
-from unolab.experiments.match.config import NARROW_DEALS, MatchConfig
-from unolab.experiments.match.drafts import Draft, Journal, Mark
-from unolab.experiments.match.table import count
-from unolab.experiments.match.writers import write_files, writer_for
+from unolab.experiments.framework.resuming import Attachments, Mark, beside, checksum_of, marks_of
+from unolab.experiments.framework.running import execute
+from unolab.experiments.framework.storage.formats import to_csv
+from unolab.experiments.framework.text import needs_extra
+from unolab.experiments.match.config import MatchConfig
+from unolab.experiments.match.experiment import count
+from unolab.experiments.match.result import MatchResult
+from unolab.strategies.framework.files import blamed_on, replacing
 from unolab.strategies.framework.lineup import Lineup
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Encoders = Mapping[str, Callable[[Any], Any] | None]  # for each frame that is wanted
+# For each frame that is wanted, what a worker makes of a chunk's rows. The second argument says
+# whether they are the first rows of the match.
+Encoders = Mapping[str, Callable[["pd.DataFrame", bool], Any]]
 
-CHUNK_ROWS, CHUNKS_PER_WORKER = 100_000, 4
-TELLING_DEALS = 30  # enough to tell the size of the rest
-USUAL_MEMORY = 8e9  # where the system does not say
+CHUNK_ROWS = 100_000
+ROW_GROUP = 1 << 20  # The rows in each group of a Parquet file.
+TELLING_DEALS = 30  # So many deals are enough to tell the size of the rest.
+USUAL_MEMORY = 8e9  # This is assumed where the system does not say.
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -45,7 +61,7 @@ class Records(NamedTuple):
 
 
 @shows(Records)
-def _records(records: Records) -> Shown:
+def _show_records(records: Records) -> Shown:
     frames, sections = records._asdict(), []
     for name, frame in frames.items():
         first = [list(map(str, row)) for row in frame.head().itertuples(index=False)]
@@ -54,116 +70,252 @@ def _records(records: Records) -> Shown:
     return Shown(f"Three frames, which join on deal and rotation. Their rows: {sizes}.", sections)
 
 
-class Chunk(NamedTuple):
-    deals: range
-    pieces: dict[str, Any]
-    rows: int
-    seconds: float
+def record_match(
+    config: MatchConfig, runner: Runner, out: Path | None, files: Attachments, overwrite: bool
+) -> Records:
+    """Return a match's frames, and write its result folder and its files if it has any."""
+    _require_history(config)
+    match = partial(
+        execute,
+        Plan(config, runner.catalog),
+        runner.workers,
+        out,
+        overwrite=overwrite,
+        progress=runner.progress,
+        attachments=files,
+    )
+    if config.until_decided:  # Only the match can tell how many deals it takes.
+        return _collect(config, cast(MatchResult, match()).rounds // len(config.rotations), runner)
+    records = _collect(config, config.deals, runner)  # It comes first, since it may be refused.
+    if out or files.paths:
+        match()
+    return records
 
 
-def collect_records(config: MatchConfig, deals: int, runner: Runner) -> Records:
+def _collect(config: MatchConfig, deals: int, runner: Runner) -> Records:
+    """Return the frames of a match's first deals, unless they would not fit in memory."""
     import pandas as pd
 
     pieces: dict[str, list[pd.DataFrame]] = {name: [] for name in Records._fields}
-    size, limit = 0, _memory() / 3  # joining the pieces takes as much again
-    with contextlib.closing(
-        _in_order(config, range(deals), runner, dict.fromkeys(pieces))
-    ) as chunks:
-        for chunk in chunks:
-            for name, frame in chunk.pieces.items():
-                pieces[name].append(frame)
-                size += len(frame) * _row_bytes(frame)
-            expected = size * deals / chunk.deals.stop
-            if (expected if chunk.deals.stop >= TELLING_DEALS else size) > limit:
-                raise InputError(
-                    f"these rounds would take about {expected / 1e9:,.1f} GB, and the limit is a "
-                    f"third of the memory, {limit / 1e9:,.1f} GB. Stream them to files instead: "
-                    "unolab match ... --events FILE --cards FILE"
-                )
+    size, limit = 0, _memory() / 3  # Joining the pieces takes as much again.
+
+    def take(chunk: range, frames: dict[str, pd.DataFrame]) -> None:
+        nonlocal size
+        for name, frame in frames.items():
+            pieces[name].append(frame)
+            # A category has no item size, and takes one byte.
+            size += len(frame) * sum(getattr(kind, "itemsize", 1) for kind in frame.dtypes)
+        expected = size * deals / chunk.stop
+        if (expected if chunk.stop >= TELLING_DEALS else size) > limit:
+            raise InputError(
+                f"these rounds would take about {expected / 1e9:,.1f} GB, and the limit is a "
+                f"third of the memory, {limit / 1e9:,.1f} GB. Stream them to files instead: "
+                "unolab match ... --events FILE --cards FILE"
+            )
+
+    with runner.workers:
+        _play_in_order(config, runner, dict.fromkeys(pieces, lambda f, _: f), range(deals), take)
     return Records(*(pd.concat(pieces.pop(name), ignore_index=True) for name in Records._fields))
 
 
-def write_records(
-    paths: Mapping[str, Path], config: MatchConfig, deals: int, runner: Runner
-) -> None:
-    """`paths` are by the name of the frame."""
-    encoders = {name: writer_for(path).encode for name, path in paths.items()}
-    with contextlib.closing(_in_order(config, range(deals), runner, encoders)) as chunks:
-        write_files(paths, (chunk.pieces for chunk in chunks))
+def record_files(config: MatchConfig, out: Path | None, **named: PathLike | None) -> Attachments:
+    """Return the attachments that write each named frame to its file, or refuse one that cannot be.
+
+    `out` is the match's result folder, which may not exist yet.
+    """
+    paths = {frame: Path(path).expanduser() for frame, path in named.items() if path}
+    for frame, path in paths.items():
+        if path.suffix.lower() not in (".csv", ".parquet"):
+            raise InputError(f"cannot write {path}: the name must end in .csv or .parquet")
+        if _is_parquet(path) and not find_spec("pyarrow"):
+            raise InputError(needs_extra(str(path), "parquet", "pyarrow"))
+        with blamed_on(path):
+            is_inside = out is not None and path.parent.resolve() == out.resolve()
+            if is_inside and path.name.casefold() == "results.csv":
+                raise InputError(f"cannot write {path}: the result folder has a file of that name")
+            if path.is_dir() or not (path.parent.is_dir() or is_inside):
+                raise InputError(f"cannot write {path}: it must be a file in a folder that exists")
+        if sum(other.resolve() == path.resolve() for other in paths.values()) > 1:
+            raise InputError(f"{path} is named twice: each table needs a file of its own")
+        if frame != "rounds":
+            _require_history(config)
+    return Attachments(list(paths.values()), partial(_write_files, config, out, paths))
 
 
-def resume_records(
-    paths: Mapping[str, Path],
+def _require_history(config: MatchConfig) -> None:
+    """Refuse rules under which the engine keeps no log of events."""
+    if not config.rules.keeps_history:
+        raise InputError(f"there is no history to record here: {HISTORY_LIMIT}")
+
+
+def _write_files(
     config: MatchConfig,
-    deals: int,
+    out: Path | None,
+    paths: Mapping[str, Path],
     runner: Runner,
-    journal: Journal,
-    run: str,
+    save: Callable[[], None],
 ) -> None:
-    """As `write_records`, but it plays only the deals that each file's draft lacks."""
-    drafts = {}
-    for name, path in paths.items():
-        layout = f"{writer_for(path).__name__}, {config.deals < NARROW_DEALS}"
-        drafts[name] = Draft(path, Mark(run, name, layout), deals, journal)
-    due = time.monotonic() + CHECKPOINT_SECONDS
+    """Bring each file up to the deals of the match, playing only those that it lacks."""
+    deals = int(runner.ledger["match"].deals.sum())
+
+    def take(chunk: range, pieces: dict[str, bytes]) -> None:
+        for frame, piece in pieces.items():
+            drafts[frame].append(piece, chunk.stop)
+
     try:
-        for first, end in pairwise(sorted({deals, *(each.mark.deals for each in drafts.values())})):
-            encoders = {n: d.writer.encode for n, d in drafts.items() if d.mark.deals == first}
-            with contextlib.closing(_in_order(config, range(first, end), runner, encoders)) as rest:
-                for chunk in rest:
-                    for name, piece in chunk.pieces.items():
-                        drafts[name].write(piece, chunk.deals.stop)
-                    if time.monotonic() >= due:
-                        for draft in drafts.values():
-                            draft.save()
-                        due = time.monotonic() + CHECKPOINT_SECONDS
-    finally:
+        drafts = {frame: _Draft(path, frame, config, runner) for frame, path in paths.items()}
+        # The draft that is furthest behind catches up with the next, and then they go on together.
+        for first, end in pairwise(sorted({deals, *(each.deals for each in drafts.values())})):
+            behind = {frame: each.encode for frame, each in drafts.items() if each.deals == first}
+            _play_in_order(config, runner, behind, range(first, end), take)
         for draft in drafts.values():
-            draft.save()
-    for draft in drafts.values():
-        draft.finish()
+            draft.finish(out, save)
+    finally:
+        if not out:  # Nothing could resume them.
+            for path in paths.values():
+                beside(path, "partial").unlink(missing_ok=True)
 
 
-def _in_order(
-    config: MatchConfig, wanted: range, runner: Runner, encoders: Encoders
-) -> Generator[Chunk, None, None]:
-    """In waves, since workers would not wait for a slow disk. Each wave sizes the next."""
-    deals = wanted.stop
-    with runner.workers, pointing_to_replay(config):
+class _Draft:
+    """The rows that one file still lacks, as far as they have been played."""
+
+    def __init__(self, path: Path, frame: str, config: MatchConfig, runner: Runner) -> None:
+        self.path, self.draft, self.runner = path, beside(path, "partial"), runner
+        self.encode = _arrow_stream if _is_parquet(path) else _csv_rows
+        self.layout = repr([frame, path.suffix.lower(), config.naming.names(config.seating)])
+        alike = (mark for mark in marks_of(runner.ledger) if mark.layout == self.layout)
+        # How many deals the file holds already. The draft's rows come after those.
+        self.kept = next((mark.deals for mark in alike if mark.describes(path)), 0)
+        self.key = f"draft of {self.layout} from {self.kept}"  # Its note in the ledger.
+        empty = self.kept, 0, 0
+        self.deals, self.size, self.checksum = runner.ledger.notes.get(self.key, empty)
+        with blamed_on(path):
+            self.draft.touch()
+            os.truncate(self.draft, self.size)  # It may have grown since the last checkpoint.
+            if checksum_of(self.draft) != self.checksum:
+                self.deals, self.size, self.checksum = empty
+                os.truncate(self.draft, 0)
+
+    def append(self, piece: bytes, deals: int) -> None:
+        """Add the rows that bring it up to so many deals. The ledger hears of them afterwards."""
+        with blamed_on(self.path), self.draft.open("ab") as file:
+            file.write(piece)
+        self.deals, self.size = deals, self.size + len(piece)
+        self.checksum = zlib.crc32(piece, self.checksum)
+        with self.runner.recording():
+            self.runner.ledger.notes[self.key] = self.deals, self.size, self.checksum
+
+    def finish(self, out: Path | None, save: Callable[[], None]) -> None:
+        """Replace the file with one that has the draft's rows too.
+
+        A checkpoint knows the new file before it appears, and still knows the old one. So wherever
+        this is interrupted, the next run recognizes the file that it finds.
+        """
+        notes, new = self.runner.ledger.notes, beside(self.path, "new")
+        if self.deals > self.kept:
+            join = _join_parquet if _is_parquet(self.path) else _join_csv
+            with blamed_on(self.path), replacing(self.path, new) as file:
+                join(self.path if self.kept else None, self.draft, file)
+                file.flush()
+                if out:
+                    place, folder = self.path.resolve(), out.resolve()
+                    name = place.relative_to(folder) if place.is_relative_to(folder) else place
+                    mark = Mark(str(name), self.layout, self.deals, file.tell(), checksum_of(new))
+                    with self.runner.recording():
+                        notes.setdefault("files", []).append(mark)
+                    save()
+        notes.pop(self.key, None)
+        self.draft.unlink()
+
+
+def _play_in_order(
+    config: MatchConfig,
+    runner: Runner,
+    encoders: Encoders,
+    deals: range,
+    take: Callable[[range, dict[str, Any]], None],
+) -> None:
+    """Play these deals again, and give `take` each chunk with its encoded piece of each frame."""
+
+    def take_chunk(chunk: range, outcome: tuple[dict[str, Any], int]) -> None:
+        take(chunk, outcome[0])
+        runner.advance("Recording", chunk.stop, deals.stop)
+
+    with pointing_to_replay(config):
         lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
         if runner.workers.cluster:
-            runner.prepare(partial(count, config, lineup), deals)
+            runner.prepare(partial(count, config, lineup), deals.stop)
         job = partial(_play, config, lineup, encoders)
-        job(range(0))  # compiles
-        rest, size, holds_gil = wanted, 1, runner.needs_processes(job, len(wanted))
-        while wave := rest[: size * CHUNKS_PER_WORKER * runner.workers.count]:
-            chunks = [wave[first : first + size] for first in range(0, len(wave), size)]
-            rows, seconds = 0, 0.0
-            with contextlib.closing(runner.workers.map(job, chunks, holds_gil)) as played:
-                for chunk in played:
-                    rows, seconds = rows + chunk.rows, seconds + chunk.seconds
-                    yield chunk
-                    runner.advance("Recording", chunk.deals.stop, deals)
-            fitting = len(wave) / max(rows / CHUNK_ROWS, seconds / CHUNK_SECONDS)
-            rest, size = rest[len(wave) :], max(1, int(fitting))
+        job(range(0))  # This compiles the kernel.
+        holds_gil = runner.needs_processes(job, len(deals))
+        runner.workers.play(job, [deals], take_chunk, holds_gil, lambda got: got[1] / CHUNK_ROWS)
 
 
-def _play(config: MatchConfig, lineup: Lineup, encoders: Encoders, deals: range) -> Chunk:
-    from unolab.experiments.match.frames import play_frames
+def _play(
+    config: MatchConfig, lineup: Lineup, encoders: Encoders, deals: range
+) -> tuple[dict[str, Any], int]:
+    """Return each frame's encoded rows for these deals, and the number of rows in all."""
+    from unolab.experiments.match.frames import play_frames  # Only this needs pandas.
 
-    started = time.perf_counter()
     frames = play_frames(config, lineup, encoders, deals)
-    pieces = {n: encode(frames[n]) if encode else frames[n] for n, encode in encoders.items()}
-    return Chunk(deals, pieces, sum(map(len, frames.values())), time.perf_counter() - started)
+    pieces = {name: encode(frames[name], deals.start == 0) for name, encode in encoders.items()}
+    return pieces, sum(map(len, frames.values()))
 
 
-def _row_bytes(frame: "pd.DataFrame") -> int:
-    """A category takes one."""
-    return sum(getattr(kind, "itemsize", 1) for kind in frame.dtypes)
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"
+
+
+def _csv_rows(frame: "pd.DataFrame", is_first: bool) -> bytes:
+    return to_csv(frame, header=is_first).encode()
+
+
+def _join_csv(earlier: Path | None, draft: Path, file: IO[bytes]) -> None:
+    for path in filter(None, (earlier, draft)):
+        with path.open("rb") as source:
+            shutil.copyfileobj(source, file)
+
+
+def _arrow_stream(frame: "pd.DataFrame", _is_first: bool) -> bytes:
+    """Encode rows for the draft of a Parquet file, which could not itself be cut and continued."""
+    from pyarrow import Table, ipc
+
+    rows = Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    options = ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+    with ipc.new_stream(stream := io.BytesIO(), rows.schema, options=options) as writer:
+        writer.write_table(rows)
+    return stream.getvalue()
+
+
+def _join_parquet(earlier: Path | None, draft: Path, file: IO[bytes]) -> None:
+    """Write row groups of one size, so that the bytes do not depend on how the rows arrived."""
+    import pyarrow
+    from pyarrow import ipc, parquet
+
+    def pieces() -> Iterator[Any]:
+        if earlier:
+            with parquet.ParquetFile(earlier) as groups:
+                yield from map(groups.read_row_group, range(groups.num_row_groups))
+        with draft.open("rb") as streams:
+            while streams.peek(1):
+                yield ipc.open_stream(streams).read_all()
+
+    with draft.open("rb") as streams:
+        schema = ipc.open_stream(streams).schema
+    # Only `deal` is in order. Statistics of the other columns would only pile up in memory.
+    with parquet.ParquetWriter(file, schema, compression="zstd", write_statistics=["deal"]) as out:
+        rows = schema.empty_table()
+        for piece in pieces():
+            rows = pyarrow.concat_tables([rows, piece.cast(schema)])
+            while len(rows) > ROW_GROUP:
+                out.write_table(rows[:ROW_GROUP].combine_chunks(), ROW_GROUP)
+                rows = rows[ROW_GROUP:]
+                pyarrow.default_memory_pool().release_unused()
+        out.write_table(rows.combine_chunks(), ROW_GROUP)
 
 
 def _memory() -> float:
-    """The machine's or, if that is less, the container's."""
+    """Return the machine's memory in bytes or, if that is less, the container's."""
     limits: list[float] = []
     with contextlib.suppress(AttributeError, ValueError):
         limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))

@@ -1,5 +1,6 @@
 """The result of a match."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,12 +21,19 @@ from unolab.strategies.framework.catalog.spelling import spell
 if TYPE_CHECKING:
     import pandas as pd
 
+RELATIONS = {
+    "better": "is better than",
+    "worse": "is worse than",
+    "equal": "is equal, to within {:.2%}, to",
+    "undecided": "is still undecided against",
+}
+
 
 class MatchResult(PlayedResult[MatchConfig]):
     @property
     def strategies(self) -> list[str]:
         """One name for each seat, in the order given."""
-        return self.config.seating
+        return self.config.naming.names(self.config.seating)
 
     @property
     def rounds(self) -> int:
@@ -72,22 +80,21 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @property
     def headline(self) -> str:
-        first, *others = self._side_names()
+        config = self.config
+        first, *others = self._side_names(config.naming.with_alias)
         rivals = " and ".join(dict.fromkeys(others))
-        if len(others) > 1 == len(set(others)):
-            rivals = f"{len(others)} {'teams of' if self.config.rules.teams else 'x'} {rivals}"
+        if len(others) > 1 and len(set(others)) == 1:
+            rivals = f"{len(others)} {'teams of' if config.rules.teams else 'x'} {rivals}"
+        if not config.rotate:
+            first += f", in seats 0 and {config.sides}," if config.rules.teams else ", in seat 0,"
         rate = f"wins {self.win_rates[0]:.2%} of {self.rounds:,} {self._unit}s"
-        seats = f"seats 0 and {self.config.sides}" if self.config.rules.teams else "seat 0"
-        first += "" if self.config.rotate else f", in {seats},"
-        if self.verdict is None:
-            return f"{first} {rate} against {rivals}."
-        relation = {
-            "better": "is better than",
-            "worse": "is worse than",
-            "equal": f"is equal, to within {self.config.margin:.2%}, to",
-            "undecided": "is still undecided against",
-        }[self.verdict]
-        return f"{first} {relation} {rivals}: it {rate}."
+        finding = f"{first} {rate} against {rivals}."
+        if self.verdict:
+            relation = RELATIONS[self.verdict].format(config.margin)
+            finding = f"{first} {relation} {rivals}: it {rate}."
+        if config.start and config.rotate:
+            finding += " The hands rotate: each strategy plays the start from every seat."
+        return finding
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -103,31 +110,26 @@ class MatchResult(PlayedResult[MatchConfig]):
         )
 
     def sections(self) -> list[Section]:
-        names, side = (
-            self._side_names(in_full=True),
-            "team" if self.config.rules.teams else "strategy",
-        )
+        names = self._side_names(self.config.naming.name)
+        side = "team" if self.config.rules.teams else "strategy"
         rates = [(name, f"{rate:.2%}") for name, rate in zip(names, self._side_rates, strict=True)]
         seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(self.seat_win_rates)]
         chart = Chart(
             "win-rates",
-            drawing(figures.win_rates, self._side_names(), self._side_rates),
+            drawing(figures.win_rates, names, self._side_rates),
             "Win rates with 95% intervals.",
         )
         length = f"A {self._unit} takes {self.mean_turns:.2f} turns on average."
-        table = self._table_in_words()
-        return [
-            *([Section("Table", table, brief=True)] if table else []),
+        sections = [
             Section("Strategies", "", Table((side, "win rate (95%)"), rates), [chart], True),
             Section("Seats", length, Table(("seat", "win rate (95%)"), seats), brief=True),
         ]
+        if unusual := self._table_in_words():
+            sections.insert(0, Section("Table", unusual, brief=True))
+        return sections
 
     def overview(self) -> list[dict[str, Any]]:
-        name = self.strategies[0]
-        first = {
-            "strategy": self.config.naming.labels.get(name, name),
-            "win_rate": self.win_rates[0],
-        }
+        first = {"strategy": self.strategies[0], "win_rate": self.win_rates[0]}
         return [first | {"mean_turns": self.mean_turns.estimate}]
 
     def warnings(self) -> list[str]:
@@ -196,14 +198,13 @@ class MatchResult(PlayedResult[MatchConfig]):
             sentences += [f"Rules: {', '.join(f'{k}={spell(v)}' for k, v in changes.items())}."]
         if start := start_of(config.rules):
             sentences += [f"Start: {start}."]
+        if start and config.rotate:
+            sentences += ["To keep each strategy in the seat given, use --no-rotate."]
         if config.rules.teams:
             sentences += ["Partners sit opposite, and a seat's win rate is its team's."]
         if not config.rotate:
             sentences += ["Each strategy stays in its seat, so its win rate is that seat's."]
         return " ".join(sentences)
 
-    def _side_names(self, in_full: bool = False) -> list[str]:
-        naming = self.config.naming
-        in_full &= not self.config.rules.teams  # two full names are too wide
-        shown = naming.full if in_full else naming.short
-        return [" + ".join(map(shown, side)) for side in self.config.names_by_side]
+    def _side_names(self, name_of: Callable[[str], str]) -> list[str]:
+        return [" + ".join(map(name_of, side)) for side in self.config.names_by_side]

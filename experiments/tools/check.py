@@ -19,8 +19,7 @@ from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import data_of, jsonable
 from unolab.experiments.match.config import MatchConfig
-from unolab.experiments.match.planning import plan_table
-from unolab.experiments.match.table import play_rounds
+from unolab.experiments.match.experiment import plan_table, play_rounds
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.catalog.precedence import BUILT_IN

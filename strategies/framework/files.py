@@ -9,30 +9,30 @@ from typing import IO
 from unolab.engine.errors import InputError
 
 
-def write_whole(path: Path, content: bytes, draft: Path | None = None) -> None:
-    """An earlier file stays until the new one is complete.
-
-    A sole writer can name the `draft`. If a kill leaves that behind, the next write takes it over.
-    """
-    with blamed_on(path):
-        target = path.expanduser().resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = draft or target.with_name(f".{target.name}.{os.getpid()}")
-        try:
-            with durably(partial) as file:
-                file.write(content)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file, or raise InputError. An earlier file stays until the new one is complete."""
+    with blamed_on(path), replacing(path) as file:
+        file.write(content)
 
 
 @contextlib.contextmanager
-def durably(path: Path) -> Iterator[IO[bytes]]:
-    """A new file that is on the disk when the block ends, or else has raised."""
-    with path.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
+def replacing(path: Path, draft: Path | None = None) -> Iterator[IO[bytes]]:
+    """Open a new file, which takes the place of `path` once the block ends and it is on the disk.
+
+    If the block fails, `path` stays as it was. A sole writer can name the `draft` that is written
+    meanwhile. If a kill leaves that behind, the next write takes it over.
+    """
+    target = path.expanduser().resolve()
+    draft = draft or target.with_name(f".{target.name}.{os.getpid()}")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

@@ -1,17 +1,18 @@
 """One table: its result, or its rounds as data."""
 
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from unolab.api.arguments import Settings, asked, given
 from unolab.experiments.framework.config.model import RulesLike
-from unolab.experiments.framework.execution.runner import Progress
+from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.workers import Workers
-from unolab.experiments.framework.loading import PathLike, Plugins
-from unolab.experiments.match.planning import plan_table
-from unolab.experiments.match.records import Records
+from unolab.experiments.framework.loading import PathLike, Plan, Plugins
+from unolab.experiments.framework.running import execute
+from unolab.experiments.match.experiment import plan_table
+from unolab.experiments.match.records import Records, record_files, record_match
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.match.running import Outputs, play_match, record_match
 from unolab.strategies.framework.catalog.names import StrategyLike
 
 
@@ -75,8 +76,13 @@ def match(
     keys = given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
     keys |= given(rotate=rotate, until_decided=until_decided, margin=margin)
     config, catalog = plan_table(strategies, keys, asked(settings, interpret), plugins)
-    outputs = Outputs.checked(config, out, overwrite, rounds=records, events=events, cards=cards)
-    return play_match(config, catalog, Workers(jobs, scheduler), outputs, progress)
+    folder = Path(out).expanduser() if out else None
+    files = record_files(config, folder, rounds=records, events=events, cards=cards)
+    plan, workers = Plan(config, catalog), Workers(jobs, scheduler)
+    result = execute(
+        plan, workers, folder, overwrite=overwrite, progress=progress, attachments=files
+    )
+    return cast(MatchResult, result)
 
 
 def record(
@@ -123,5 +129,9 @@ def record(
     keys = given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
     keys |= given(rotate=rotate, until_decided=until_decided, margin=margin)
     config, catalog = plan_table(strategies, keys, asked(settings, interpret), plugins)
-    outputs = Outputs.checked(config, out, overwrite, rounds=records, events=events, cards=cards)
-    return record_match(config, catalog, Workers(jobs, scheduler), outputs, progress)
+    folder = Path(out).expanduser() if out else None
+    files = record_files(config, folder, rounds=records, events=events, cards=cards)
+    runner = Runner(
+        catalog, Workers(jobs, scheduler), progress=progress, interpret=config.interpret
+    )
+    return record_match(config, runner, folder, files, overwrite)

@@ -10,8 +10,6 @@ from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Progress
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import ConfigLike, PathLike, Plugins, plan
-from unolab.experiments.match.result import MatchResult
-from unolab.experiments.match.running import warn_of_files
 from unolab.strategies.framework.catalog.names import StrategyLike
 
 
@@ -85,8 +83,6 @@ def run(
         overwrite=overwrite,
         progress=progress,
     )
-    if folder and isinstance(result, MatchResult):
-        warn_of_files(result, folder)
     return cast(AnyResult, result)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from unolab.api.arguments import Settings, asked, given
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.loading import PathLike, Plugins, as_paths
-from unolab.experiments.match.planning import plan_table
+from unolab.experiments.match.experiment import plan_table
 from unolab.experiments.tools import check as checkup
 from unolab.experiments.tools.listing import Listing
 from unolab.experiments.tools.replay import run as replaying

@@ -23,7 +23,12 @@ from numpy.typing import NDArray
 
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.execution.staleness import Probe, blocks_to_replay, require_same
+from unolab.experiments.framework.execution.staleness import (
+    Probe,
+    Stale,
+    blocks_to_replay,
+    require_same,
+)
 from unolab.experiments.framework.execution.worker_check import worker_check
 from unolab.experiments.framework.execution.workers import Workers, on_thread, seconds_per_deal
 from unolab.experiments.framework.storage.ledger import (
@@ -183,6 +188,49 @@ class Runner:
                 lambda names: {keys[n]: probe.digest(n, deals[n]) for n in names}, new
             )
         return {name: (deals[name], known[keys[name]]) for name in deals}
+
+
+class Verified(Exception):
+    """Ends the verification of a run, since all that follows in it is still to be played."""
+
+
+@dataclass
+class Verifier(Runner):
+    """A runner that adds no counts, and raises Stale where a strategy no longer plays as it did.
+
+    It is given to the experiment's own `play` before a stored ledger is taken over. So every kind
+    of experiment is checked alike, and a late part of a run before an early one is extended.
+    """
+
+    run: Ledger = field(default_factory=Ledger)  # The one being verified; `ledger` may be a part.
+
+    def verify(self, play: Callable[[Runner], object]) -> None:
+        """Check the ledger by going through `play`, as far as there are stored counts."""
+        with contextlib.suppress(Verified):
+            play(replace(self, run=self.ledger))
+
+    def apart(self, part: str, play: Callable[[Runner], object]) -> None:
+        """Check a run within this one, if it was begun."""
+        if part in self.ledger.parts:
+            self.within(part).verify(play)
+
+    def track_digests(self, lineup: Lineup, deals: int) -> None:
+        """Compare each strategy's digest with the stored one."""
+        probe = self._probe(lineup)
+        stored = self.ledger.digests.get(probe.label, {})
+        now = self._digests(probe, {n: stored[n][0] for n in lineup.names if n in stored})
+        if changed := [name for name in now if now[name] != stored[name]]:
+            raise Stale(f"the play of {listed(changed)} has changed")
+
+    def tally(self, key: str, job: "partial[Counts]", deals: int, label: str = "Playing") -> Tally:
+        """Replay a sample of a stored tally, and return the tally as it is."""
+        tally = self.ledger.tallies.get(key, Tally())
+        if tally.deals.any():
+            self.confirm(tally, job, deals)
+        unchecked = (not t.checked for part in self.run.walk() for t in part.tallies.values())
+        if tally.lacks(deals) and not any(unchecked):
+            raise Verified
+        return tally
 
 
 def play_seatings(

@@ -39,8 +39,9 @@ def to_json(value: Any) -> str:
     return json.dumps(jsonable(value), indent=2) + "\n"
 
 
-def to_csv(frame: "pd.DataFrame", *, index: bool = False) -> str:
-    safe = frame.rename(index=spreadsheet_safe, columns=spreadsheet_safe)
+def to_csv(frame: "pd.DataFrame", *, index: bool = False, header: bool = True) -> str:
+    """Return a frame as CSV in which a spreadsheet would run no text as a formula."""
+    safe = frame.rename(index=spreadsheet_safe if index else None, columns=spreadsheet_safe)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = safe[column].map(spreadsheet_safe)
-    return str(safe.to_csv(index=index, lineterminator="\n"))
+    return safe.to_csv(index=index, header=header, lineterminator="\n")

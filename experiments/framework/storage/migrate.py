@@ -11,7 +11,8 @@ classes which later releases may change:
     rules_version  the version of the rules under which it was played
     sources        a hash for each strategy that a user wrote, by name
     files          the files in the folder that unolab wrote
-    ledger         tallies  for each key, `deals` (an array) and `counts` (arrays by name)
+    folder         the result folder, for a step that needs to read one of its other files
+    ledger         tallies  for each key, the names of its arrays: `deals`, and `counts` by name
                    notes    whatever else the result needs, as JSON
                    digests  how each strategy played, by table and name
                    seconds  the time spent playing
@@ -21,7 +22,10 @@ To change the format, raise `FORMAT_VERSION`, list the steps under that number i
 folders that the last release wrote to the tests.
 """
 
+import contextlib
+import json
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 FORMAT_VERSION = 3  # It covers everything in a result folder.
@@ -29,11 +33,13 @@ FORMAT_VERSION = 3  # It covers everything in a result folder.
 Stored = dict[str, Any]
 
 
-def migrate(run: Stored, version: int) -> None:
+def migrate(run: Stored, version: int, folder: Path) -> None:
     """Change a stored run of the format `version` into one of the current format."""
+    run["folder"] = folder
     for target in range(version + 1, FORMAT_VERSION + 1):
         for step in _STEPS[target]:
             step(run)
+    del run["folder"]
 
 
 def _ledgers(ledger: Stored) -> Iterator[Stored]:
@@ -59,11 +65,31 @@ def _gather_aliases(run: Stored) -> None:
         notes["naming"] = {"aliases": aliases, "labels": {}}
 
 
+def _note_recorded_files(run: Stored) -> None:
+    """Move the marks of a match's files of rounds from a journal of their own into the ledger.
+
+    They get no layout, since their rows had other names and types. So the match recognizes such a
+    file as its own, and writes it again from the first deal.
+    """
+    notes, journal = run["ledger"]["notes"], ".recorded.json"
+    ours = notes.pop("run", None)
+    with contextlib.suppress(OSError, ValueError):
+        marks = json.loads((run["folder"] / journal).read_bytes())["marks"]
+        notes["files"] = [
+            (file, "", deals, size, checksum)
+            for owner, _, _, deals, size, checksum, file in marks
+            if file and owner == ours
+        ]
+        run["files"].append(journal)
+
+
 # The steps that lead to each format from the one before it, in order.
 _STEPS: dict[int, list[Callable[[Stored], None]]] = {
     2: [
         _add_digests,
         _gather_aliases,
     ],
-    3: [],
+    3: [
+        _note_recorded_files,
+    ],
 }

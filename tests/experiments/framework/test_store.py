@@ -14,9 +14,9 @@ import unolab
 from support.folders import contents
 from support.processes import start, wait_until
 from unolab.experiments.framework.execution import runner
-from unolab.experiments.framework.storage import archive, store
-from unolab.experiments.framework.storage.archive import Archive
+from unolab.experiments.framework.storage import store
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
+from unolab.experiments.framework.storage.store import Archive
 from unolab.experiments.tournament import run as tournament
 from unolab.experiments.tournament.config import ADVICE
 
@@ -139,6 +139,15 @@ def test_a_folder_of_other_files_is_never_touched(here):
     assert contents("out") == {Path("out/results.csv"): b"mine"}
 
 
+def test_a_users_file_with_the_name_of_a_new_result_is_kept(here, no_report):
+    unolab.run(MATCH, out="out")
+    Path("out/payoffs.csv").write_text("mine")
+    with pytest.raises(unolab.InputError, match=r"payoffs\.csv is in the way"):
+        unolab.run(CONFIG, out="out", overwrite=True)
+    assert Path("out/payoffs.csv").read_text() == "mine"
+    assert unolab.load("out").config.experiment == "match"
+
+
 def test_a_busy_folder_is_refused(here):
     with store.Store(Path("out")).locked(), pytest.raises(unolab.InputError, match="busy"):
         unolab.run(MATCH, out="out")
@@ -147,7 +156,7 @@ def test_a_busy_folder_is_refused(here):
 @pytest.mark.parametrize("harm", ["cut", "flipped", "empty", "newer", "pickled"])
 def test_a_damaged_or_newer_store_is_left_as_it_is(here, no_report, monkeypatch, harm):
     with monkeypatch.context() as patch:
-        patch.setattr(archive, "FORMAT_VERSION", archive.FORMAT_VERSION + (harm == "newer"))
+        patch.setattr(store, "FORMAT_VERSION", store.FORMAT_VERSION + (harm == "newer"))
         unolab.run(MATCH, out="out")
     path = Path("out/store.npz")
     data = path.read_bytes()
@@ -166,7 +175,7 @@ def test_a_damaged_or_newer_store_is_left_as_it_is(here, no_report, monkeypatch,
 
 
 def test_after_a_full_disk_the_same_command_goes_on(here, no_report, monkeypatch, cells_played):
-    write, saved = archive.Archive.write, []
+    write, saved = Archive.write, []
 
     def fill_up(self, file):
         saved.append(self)
@@ -178,7 +187,7 @@ def test_after_a_full_disk_the_same_command_goes_on(here, no_report, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(store, "CHECKPOINT_SECONDS", 0)
         patch.setattr(store, "CHECKPOINT_SHARE", 1e9)
-        patch.setattr(archive.Archive, "write", fill_up)
+        patch.setattr(Archive, "write", fill_up)
         with pytest.raises(unolab.InputError, match="No space left"):
             unolab.run(CONFIG, out="out")
     with pytest.raises(unolab.InputError, match="unfinished"):
@@ -192,7 +201,7 @@ def test_after_a_full_disk_the_same_command_goes_on(here, no_report, monkeypatch
 def test_ctrl_c_and_kill_lose_nothing(here):
     def deals_done():
         path = Path("out/checkpoint.npz")
-        return path.exists() and int(archive.Archive.read(path).ledger["match"].deals.sum())
+        return path.exists() and int(Archive.read(path).ledger["match"].deals.sum())
 
     often = "from unolab.experiments.framework.storage import store; store.CHECKPOINT_SECONDS = 0"
     command = "match gaur-2p random --rounds 2e6 --out out --jobs 1"

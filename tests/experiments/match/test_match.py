@@ -89,3 +89,10 @@ def test_the_sequence_holds_under_constant_looking():
         seen = luck.multinomial(40, [0.2, 0, 0.6, 0, 0.2], size=50).cumsum(axis=0)
         alarms += any(verdict(confidence_sequence(n), 0.5, 0) != "undecided" for n in seen)
     assert alarms <= binom.ppf(0.999, runs, ALPHA)
+
+
+@pytest.mark.parametrize("start", [None, {"hands": ["wild, +4", ""]}])
+@pytest.mark.parametrize("rotate", [True, False])
+def test_a_match_from_a_start_says_that_the_hands_rotate(start, rotate):
+    result = unolab.match("gaur-2p", "random", rounds=20, start=start, rotate=rotate)
+    assert ("The hands rotate" in result.headline) == bool(start and rotate)

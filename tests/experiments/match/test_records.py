@@ -11,7 +11,7 @@ import unolab
 from support.rule_sets import examples, seeds, tables
 from support.whims import Whimsical
 from unolab.engine.drivers import recording
-from unolab.experiments.match import writers
+from unolab.experiments.match import records
 from unolab.strategies.framework.lineup import Lineup
 
 DUEL = ("gaur-2p", "random")
@@ -104,7 +104,7 @@ def is_shown(move):
 
 
 def test_files_hold_the_frames_for_any_jobs(cli, here, monkeypatch):
-    monkeypatch.setattr(writers, "ROW_GROUP", 5000)
+    monkeypatch.setattr(records, "ROW_GROUP", 5000)
     frames = unolab.record(*DUEL, rounds=400, rules={"max_turns": 50}, jobs=1)
     line = "match gaur-2p random --rounds 400 --set rules.max_turns=50"
     for kind in ("csv", "parquet"):
@@ -117,7 +117,7 @@ def test_files_hold_the_frames_for_any_jobs(cli, here, monkeypatch):
             assert (here / f"{flag}{jobs}.csv").read_text().splitlines() == plain.splitlines()
             assert pd.read_parquet(f"{flag}{jobs}.parquet").equals(frame)
     assert frames.rounds.winner.isna().any()
-    assert frames.events.memory_usage().sum() < 24 * len(frames.events)
+    assert frames.events.memory_usage().sum() < 48 * len(frames.events)
 
 
 def test_a_log_that_runs_out_of_room_grows_or_is_refused(monkeypatch):
@@ -158,6 +158,9 @@ def test_files_appear_whole_or_not_at_all(here):
     ("flags", "message"),
     [
         ("--events e.xlsx", "must end in .csv or .parquet"),
+        ("--records r.xlsx", "must end in .csv or .parquet"),
+        ("--records r.csv.gz", "must end in .csv or .parquet"),
+        ("--records rounds", "must end in .csv or .parquet"),
         ("--events e.csv --cards ./e.csv", "named twice"),
         ("--cards gone/c.csv", "a folder that exists"),
         ("--cards c.parquet", "needs the extra `parquet`"),
@@ -165,6 +168,42 @@ def test_files_appear_whole_or_not_at_all(here):
     ],
 )
 def test_a_file_that_cannot_be_written_is_refused_before_play(cli, monkeypatch, flags, message):
-    monkeypatch.setattr(writers, "find_spec", lambda name: None)
+    monkeypatch.setattr(records, "find_spec", lambda name: None)
     ran = cli(f"match gaur-2p random --rounds 1e12 {flags}")
     assert (ran.status, ran.err.count("\n")) == (2, 1) and message in ran.err
+
+
+@pytest.mark.parametrize("rules", [{}, {"teams": True}, {"target_score": 100}])
+def test_no_integer_column_can_wrap_round(here, rules):
+    files = {flag: f"{flag}.parquet" for flag in ("records", "events", "cards")}
+    frames = unolab.record(*DUEL, players=4, rules=rules, rounds=8, **files)
+    for frame in (*frames, *map(pd.read_parquet, files.values())):
+        assert min(kind.itemsize for kind in frame.select_dtypes("integer").dtypes) >= 4
+    cards = frames.cards
+    exact = [seat * 54 + face for seat, face in zip(cards.seat, cards.face, strict=True)]
+    assert list(cards.seat * 54 + cards.face) == exact and max(exact) > 127
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("gaur-2p", "gaur-2p"),
+        ("hold-first-best-attack-drift", "hold-first-best-attack-drift"),
+        ({"name": "gaur-2p", "label": "Our best"}, "Our best"),
+    ],
+)
+def test_a_strategy_has_one_name_in_frames_files_and_result(here, no_report, typed, name):
+    frames = unolab.record(typed, "random", rounds=40, out="out", records="r.csv")
+    result, names = unolab.load("out"), [name, "random"]
+    assert (frames.rounds.winner == name).mean() == result.win_rates[0].estimate
+    for column in (frames.events.strategy, frames.rounds.seat_1, pd.read_csv("r.csv").winner):
+        assert set(column) == set(names)
+    assert list(pd.read_csv("out/results.csv").strategy) == names
+    assert result.strategies == result.summary["strategies"] == names
+    assert result.headline.startswith(f"{name} ")
+    assert [row[0] for row in result.sections()[0].table.rows] == names
+
+
+def test_a_label_stays_text_in_a_csv_file(here):
+    unolab.match({"name": "gaur-2p", "label": '=A1,"é"'}, "random", rounds=2, records="r.csv")
+    assert list(pd.read_csv("r.csv").seat_0) == ['\'=A1,"é"', "random"]

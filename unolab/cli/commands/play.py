@@ -21,7 +21,7 @@ def play(
 ) -> None:
     """Play against strategies yourself. Without --seed, every game is a new one."""
     from unolab.cli.terminal_game import Left, TerminalGame, show_hint
-    from unolab.experiments.match.planning import plan_table
+    from unolab.experiments.match.experiment import plan_table
     from unolab.experiments.tools.position import Advisors
     from unolab.experiments.tools.replay.run import deal_for_show
 

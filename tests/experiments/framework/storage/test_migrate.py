@@ -107,3 +107,12 @@ def test_an_edited_helper_or_data_file_is_noticed(file, old, new):
     Path(file).write_text(Path(file).read_text().replace(old, new))
     with pytest.raises(unolab.InputError, match="thrifty has changed"):
         run(finished("plug-in"), "plug-in")
+
+
+def test_a_matchs_files_of_rounds_extend_without_overwrite():
+    for out in ("match-files", "fresh"):
+        files = {"records": f"{out}/rounds.csv", "cards": f"{out}/cards.parquet"}
+        unolab.match("gaur-2p", "random", rounds=60, out=out, **files)
+    for name in ("rounds.csv", "cards.parquet"):
+        assert Path("match-files", name).read_bytes() == Path("fresh", name).read_bytes()
+    assert not Path("match-files/.recorded.json").exists()

@@ -1,1 +1,6 @@
-"""Mathematics on matrices and tallies, with no config and no files."""
+"""The mathematics of results: intervals, equilibria, ratings, and when to stop playing.
+
+Everything here works on arrays of counts or win rates. It reads no config and no file, and plays
+no game, so tests can feed it simulated games whose true payoffs are known. Read `intervals.py` and
+`sample.py` first, since the others build on them.
+"""

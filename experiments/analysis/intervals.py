@@ -1,13 +1,18 @@
-"""Intervals over blocks of deals.
+"""Confidence intervals for means, from the spread between blocks of deals.
 
-Shared deals make results correlated, so binomial error bars would be wrong. Deals themselves are
-independent, and so are blocks of them: every interval comes from the spread between blocks.
-Where a sample is too thin to show its spread, `bounds` allows for the deals that it has missed.
+Each deal is played several times, from every seat and by every pair of strategies, so rounds are
+correlated and binomial error bars would be wrong. Deals themselves are independent. Results are
+therefore counted in *blocks*, each of which holds every 64th deal, and an interval is Student's t
+over the blocks.
+
+That fails for a *thin* sample, in which one deal of a kind not yet seen could move the mean by
+more than the spread suggests: with few deals, near 0% or 100%, or between two strategies that
+seldom differ. The interval of a thin sample is widened to take in `clopper_pearson`'s.
 """
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,14 +20,15 @@ from numpy.typing import ArrayLike, NDArray
 from unolab.engine.compiled.arrays import Floats, Ints
 
 Mask = NDArray[np.bool_]
-Span = tuple[float, float]  # the least and the most that one deal can give
+Span = tuple[float, float]  # The least and the most that one deal can give.
 
 CONFIDENCE = 0.95
-SHARE, GAP = (0.0, 1.0), (-1.0, 1.0)
-MANY_DEALS = 200
-AMPLE = 4  # the summed spread, in steps of the most extreme deal, at which one deal is no matter
-LONG_ROUND = 3  # standard deviations above the mean
-# The two quantiles that a plain match needs. To load scipy would take longer than to play it.
+SHARE, GAP = (0.0, 1.0), (-1.0, 1.0)  # The spans of a share of wins, and of a difference of two.
+# A sample is not thin if its standard error is `AMPLE` times what the most extreme deal would move
+# the mean, nor if it has `MANY_DEALS` and most of its blocks differ from the median block.
+AMPLE, MANY_DEALS = 4, 200
+LONG_ROUND = 3  # An unusually long round lies this many standard deviations above the mean.
+# The two quantiles that a plain match needs. Loading SciPy would take longer than playing it.
 Z, T_OF_64_BLOCKS = 1.959963984540054, 1.998340542520741
 
 
@@ -37,27 +43,29 @@ class Interval:
 
     @classmethod
     def around(cls, estimate: float, standard_error: float, blocks: int) -> Self:
-        """Student's t over that many blocks. A single block says nothing about the spread."""
+        """Return Student's t interval over that many blocks. That of one block is infinite."""
         width = critical_t(blocks) * standard_error if blocks > 1 else math.inf
         return cls(*map(float, (estimate, estimate - width, estimate + width, standard_error)))
 
     @classmethod
     def exact(cls, value: float) -> Self:
-        """What needs no sample, such as a strategy's share against itself."""
+        """Return an interval of no width, as for a strategy's share against itself."""
         return cls(value, value, value, 0.0)
 
     def clipped(self, low: float, high: float) -> Self:
+        """Return the interval without the parts below `low` and above `high`."""
         return replace(self, low=max(self.low, low), high=min(self.high, high))
 
     def to_json(self) -> dict[str, float]:
+        """Return the estimate and the two ends, as they appear in a result's JSON."""
         return {"estimate": self.estimate, "low": self.low, "high": self.high}
 
     def __format__(self, spec: str) -> str:
-        """`f"{interval:.1%}"` gives `62.6% (62.3% to 62.9%)`."""
+        """Apply the format to all three numbers: `.1%` gives `62.6% (62.3% to 62.9%)`."""
         return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
     def _repr_html_(self) -> str:
-        """For a notebook, with two digits of the width."""
+        """Show the interval in a notebook, with enough decimals for two digits of its width."""
         if self.low == self.high:
             return f"{self.estimate:,.6g}, exactly"
         width = (self.high - self.low) / 2
@@ -68,116 +76,142 @@ class Interval:
         printer.text(self._repr_html_())
 
 
-def critical_t(blocks: int, confidence: float = CONFIDENCE) -> float:
+class Estimates(NamedTuple):
+    """Many estimates with their 95% intervals, as three arrays of one shape."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+
+class Means:
+    """The means `sum(totals) / sum(counts)` over blocks, with their standard errors.
+
+    `totals[block, ...]` may hold one number for each block, or an array. `counts[block]` is the
+    number of rounds in each block, of which each deal gives `per_deal`.
+    """
+
+    def __init__(self, totals: Floats, counts: Floats, per_deal: float = 1) -> None:
+        self.totals, self.counts, self.blocks = totals, counts, len(counts)
+        self.deals, self.mean = counts.sum() / per_deal, totals.sum(axis=0) / counts.sum()
+        self.error = self.mean + np.inf  # One block says nothing about the spread.
+        if self.blocks > 1:  # The usual standard error of a ratio, by the delta method.
+            squares = sum((x - self.mean * n) ** 2 for x, n in zip(totals, counts, strict=True))
+            self.error = np.sqrt(squares * self.blocks / (self.blocks - 1)) / counts.sum()
+
+    def estimates(self, span: Span | None = None) -> Estimates:
+        """Return Student's t intervals. With a `span`, those of thin samples are widened."""
+        width = critical_t(self.blocks) * self.error
+        low, high = self.thin_bounds(span) if span else (self.mean, self.mean)
+        return Estimates(
+            self.mean, np.minimum(low, self.mean - width), np.maximum(high, self.mean + width)
+        )
+
+    def is_thin(self, span: Span = SHARE) -> Mask:
+        """Return for each mean whether a deal that the sample has missed could upset its t."""
+        reach = np.maximum(self.mean - span[0], span[1] - self.mean)
+        thin = self.error * self.deals < AMPLE * reach
+        if self.deals >= MANY_DEALS and thin.any():
+            rates = (self.totals.T / self.counts).T
+            median = np.sort(rates, axis=0)[self.blocks // 2]
+            thin &= (np.abs(rates - median) < 1e-12).mean(axis=0) >= 0.5
+        return np.asarray(thin)
+
+    def thin_bounds(self, span: Span = SHARE, confidence: float = CONFIDENCE) -> Floats:
+        """Return the lower and the upper bounds of the thin samples. Others get their means."""
+        if not (thin := self.is_thin(span)).any():
+            return np.array([self.mean, self.mean])
+        # The error is itself only an estimate, so it grows by the ratio of t to the normal z.
+        inflation = critical_t(self.blocks, confidence) / critical_t(math.inf, confidence)
+        least, width = span[0], span[1] - span[0]
+        rate, error = np.clip((self.mean - least) / width, 0, 1), self.error * inflation / width
+        ends = clopper_pearson(rate, self.deals * error**2, self.deals, confidence)
+        return np.where(thin, least + width * ends, self.mean)
+
+
+def critical_t(blocks: float, confidence: float = CONFIDENCE) -> float:
+    """Return the standard errors to each side of Student's t interval over that many blocks."""
     if (blocks, confidence) == (64, CONFIDENCE):
         return T_OF_64_BLOCKS
     from scipy.special import stdtrit
 
-    return float(stdtrit(blocks - 1, (1 + confidence) / 2))
+    return float(stdtrit(max(blocks - 1, 1), (1 + confidence) / 2))
 
 
-def ratio(totals: ArrayLike, counts: ArrayLike) -> Interval:
-    """The mean sum(totals) / sum(counts), from one total and one count per block.
+def clopper_pearson(
+    rate: Floats, variance: Floats, trials: Floats | float, confidence: float
+) -> Floats:
+    """Return the lower and the upper bounds for the mean `rate` of trials that lie from 0 to 1.
 
-    This is Student's t alone. For an interval to show, use `share`, `gap` or `length`.
+    Each bound is a quantile of the beta law with the mean and the variance of the sample and one
+    more trial at that end. For wins and losses this is exactly Clopper and Pearson's interval. A
+    smaller `variance` of one trial, as with draws, counts as a larger number of trials, in the
+    manner of Korn and Graubard (1998).
     """
-    total, count = np.asarray(totals, float), np.asarray(counts, float)
-    blocks = int(np.count_nonzero(count))
-    if blocks == 0:
+    from scipy.special import betaincinv, ndtri
+
+    # The lower bound of a rate is one less the upper bound of its complement.
+    variance, rates = np.minimum(variance, rate * (1 - rate)), np.array([1 - rate, rate])
+    step, level = (1 - rates) / (trials + 1), (1 + confidence) / 2
+    center, spread = rates + step, trials * (variance / (trials + 1) + step**2) / (trials + 2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shapes = np.array([center, 1 - center]) * (center * (1 - center) / spread - 1)
+    # A huge beta law is normal, and its own quantile is slow and unsound.
+    is_beta = (shapes.min(axis=0) < 1e6) & (rates < 1)
+    beta = betaincinv(*np.where(is_beta, shapes, 1), level)
+    of_complement, upper = np.where(is_beta, beta, center + ndtri(level) * np.sqrt(spread))
+    return np.array([1 - of_complement, upper])
+
+
+def ratio(
+    totals: ArrayLike, counts: ArrayLike, per_deal: float = 1, span: Span | None = None
+) -> Interval:
+    """Return the mean `sum(totals) / sum(counts)`, from one total and one count for each block.
+
+    Without a `span` the interval is Student's t alone, so one that is to be shown should come from
+    `share`, `gap` or `length`. Each deal adds `per_deal` to the counts.
+    """
+    used = np.asarray(counts) > 0
+    if not used.any():
         return Interval(math.nan, math.nan, math.nan)
-    mean = total.sum() / count.sum()
-    squares = np.square(total - mean * count).sum()
-    error = math.sqrt(squares * blocks / (blocks - 1)) / count.sum() if blocks > 1 else math.nan
-    return Interval.around(mean, error, blocks)
+    means = Means(np.asarray(totals, float)[used], np.asarray(counts, float)[used], per_deal)
+    error = means.error if means.blocks > 1 else math.nan
+    return Interval(*map(float, (*means.estimates(span), error)))
 
 
 def share(hits: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:
-    """A `ratio` between 0 and 1. Each deal adds `per_deal` to the counts."""
-    return _widened(hits, counts, per_deal, SHARE).clipped(*SHARE)
-
-
-def seat_shares(went_out: Ints, played: Ints, sides: int, per_deal: float = 1) -> list[Interval]:
-    """From `went_out[block, seat]`. A seat wins with its side, and the sides share the rest."""
-    wins = went_out.reshape(len(went_out), -1, sides).sum(axis=1)
-    shared = (played - wins.sum(axis=1)) / sides
-    shares = [share(side + shared, played, per_deal) for side in wins.T]
-    return [shares[seat % sides] for seat in range(went_out.shape[1])]
+    """Return a `ratio` that lies between 0 and 1, such as a win rate."""
+    return ratio(hits, counts, per_deal, SHARE).clipped(*SHARE)
 
 
 def gap(leads: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:
-    """The difference of two shares on the same deals."""
-    return _widened(leads, counts, per_deal, GAP).clipped(*GAP)
+    """Return the difference of two shares on the same deals, from the lead in each block."""
+    return ratio(leads, counts, per_deal, GAP).clipped(*GAP)
 
 
 def length(
     turns: ArrayLike, counts: ArrayLike, per_deal: float = 1, most: float = math.inf
 ) -> Interval:
-    """The mean of a length from 1 to `most`.
+    """Return the mean of a length that lies between 1 and `most`.
 
-    No end is near, so the missed deal is taken to be a long or a short one, not the longest.
+    Those limits are far from any real round. So the deal that a thin sample may have missed is
+    taken to be an unusually long or short one, and not the longest that there can be.
     """
     plain = ratio(turns, counts)
-    mean, deals = plain.estimate, np.sum(counts) / per_deal
-    deviation = (plain.high - mean) / Z * math.sqrt(deals)
-    reach = max(LONG_ROUND * deviation, math.sqrt(mean))  # lengths that agree still may not
+    mean, deviation = plain.estimate, (plain.high - plain.estimate) / Z
+    deviation *= math.sqrt(np.sum(counts) / per_deal)
+    reach = max(LONG_ROUND * deviation, math.sqrt(mean))  # A few lengths may agree by chance.
     span = max(mean - reach, 0), mean + reach
-    return _widened(turns, counts, per_deal, span).clipped(min(mean, 1), max(mean, most))
+    return ratio(turns, counts, per_deal, span).clipped(min(mean, 1), max(mean, most))
 
 
-def is_thin(rates: Floats, mean: Floats, error: Floats, deals: float, span: Span) -> Mask:
-    """Could a deal that the sample has missed upset Student's t? `rates` are [block, ...].
+def seat_shares(went_out: Ints, played: Ints, sides: int, per_deal: float = 1) -> list[Interval]:
+    """Return each seat's share of the wins, from how often it `went_out[block, seat]`.
 
-    Not if the most extreme deal would add little to the spread, nor if the deals are many and
-    the spread comes from all over them, rather than from a few rare ones.
+    A *side* is a seat or, under `teams`, a pair of partners, who win together. The sides share an
+    unfinished round equally.
     """
-    thin = error * deals < AMPLE * np.maximum(mean - span[0], span[1] - mean)
-    if deals >= MANY_DEALS and thin.any():
-        usual = np.sort(rates, axis=0)[len(rates) // 2]
-        thin &= (np.abs(rates - usual) < 1e-12).mean(axis=0) >= 0.5
-    return np.asarray(thin)
-
-
-def bounds(
-    mean: Floats,
-    error: Floats,
-    blocks: int,
-    deals: float,
-    span: Span,
-    confidence: float = CONFIDENCE,
-) -> tuple[Floats, Floats]:
-    """For a thin sample: Clopper and Pearson's interval, on an effective number of deals.
-
-    Their bound is a quantile of the beta law that fits the sample and one more deal at that end.
-    As with Korn and Graubard (1998), the measured variance sets the law's size; so deals whose
-    rounds go together count for less, and wins that are binomial get the classic interval.
-    """
-    from scipy.special import betaincinv, ndtri
-
-    least, width, level = span[0], span[1] - span[0], (1 + confidence) / 2
-    part = np.clip((mean - least) / width, 0, 1)
-    error = error * critical_t(blocks, confidence) / ndtri(level)  # it is itself a sample
-    variance = np.minimum(deals * (error / width) ** 2, part * (1 - part))  # of one deal
-
-    def upper(part: Floats) -> Floats:
-        step = (1 - part) / (deals + 1)
-        centre, spread = part + step, deals * (variance / (deals + 1) + step**2) / (deals + 2)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            size = centre * (1 - centre) / spread - 1
-            hits, misses = centre * size, (1 - centre) * size
-        # A huge beta law is normal, and its own quantile is slow and unsound.
-        is_beta = np.minimum(hits, misses) < 1e6
-        beta = betaincinv(np.where(is_beta, hits, 1), np.where(is_beta, misses, 1), level)
-        return np.where(is_beta & (part < 1), beta, centre + ndtri(level) * np.sqrt(spread))
-
-    return least + width * (1 - upper(1 - part)), least + width * upper(part)
-
-
-def _widened(totals: ArrayLike, counts: ArrayLike, per_deal: float, span: Span) -> Interval:
-    total, count = np.asarray(totals, float), np.asarray(counts, float)
-    plain, deals = ratio(total, count), count.sum() / per_deal
-    rates = total[count > 0] / count[count > 0]
-    mean, error = np.array(plain.estimate), np.array(plain.standard_error)
-    if len(rates) < 2 or not is_thin(rates, mean, error, deals, span):
-        return plain
-    low, high = bounds(mean, error, len(rates), deals, span)
-    return replace(plain, low=min(plain.low, float(low)), high=max(plain.high, float(high)))
+    wins = went_out.reshape(len(went_out), -1, sides).sum(axis=1)
+    shared = (played - wins.sum(axis=1)) / sides
+    shares = [share(side + shared, played, per_deal) for side in wins.T]
+    return shares * (went_out.shape[1] // sides)

@@ -1,100 +1,132 @@
-"""Ways to put one number on each strategy."""
+"""Three ways to put one number on each strategy: its mean win rate, Elo, and alpha-Rank."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, exprel, log_expit, logit
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.intervals import CONFIDENCE
-from unolab.experiments.analysis.sample import DEALS_TO_TIE, Estimates, Sample
+from unolab.experiments.analysis.intervals import CONFIDENCE, Estimates
+from unolab.experiments.analysis.sample import DEALS_TO_TIE, Sample
 
-ELO_SCALE = 400 / np.log(10)
-SUREST = 0.999  # whoever always wins would have an infinite rating
-ALPHA, POPULATION = 100.0, 50
-MUTATION = 1e-10  # the least chance of a takeover, which keeps the chain solvable
+ELO_SCALE = 400 / np.log(10)  # Elo's points for one unit of log odds.
+SUREST = 0.999  # Win rates are clipped to this, or whoever always wins would be rated infinite.
+ALPHA, POPULATION = 100.0, 50  # Alpha-Rank's strength of selection, and its number of players.
+MUTATION = 1e-10  # The least chance of a takeover, which keeps alpha-Rank's chain solvable.
 
 
 def mean_win_rates(sample: Sample) -> Estimates:
-    """Against each of the others. A strategy that is alone meets itself."""
+    """Return each strategy's mean win rate against the others. A lone strategy meets itself."""
     return sample.shares(_against_others(sample), exact=len(sample.names) == 1)
 
 
 def _against_others(sample: Sample) -> Floats:
-    size = len(sample.names)
-    own = sample.wins[:, range(size), range(size)]
-    return np.asarray((sample.wins.sum(axis=2) - own) / (size - 1) if size > 1 else own)
+    """Return the wins [block, strategy], averaged over the other strategies as opponents."""
+    others, own = len(sample.names) - 1, sample.wins.diagonal(axis1=1, axis2=2)
+    return np.asarray((sample.wins.sum(axis=2) - own) / others if others else own)
 
 
-def elo(sample: Sample) -> Estimates:
-    """The Bradley-Terry fit, on Elo's scale and centered on 0."""
-    rates = np.clip(sample.matrix, 1 - SUREST, SUREST)
+def bradley_terry(matrix: Floats) -> Floats:
+    """Return the Elo ratings that fit the win rates best, centered on 0.
 
-    # The loss is blind to a common shift; the term in the sum of the ratings pins it at 0.
+    In the Bradley-Terry model, the log odds of a win are the difference of two ratings. This finds
+    the ratings of maximum likelihood by Newton's method in a trust region.
+    """
+    rates = np.clip(matrix, 1 - SUREST, SUREST)
+
+    # The likelihood is blind to a common shift, so a term in the ratings' sum pins that at 0.
     def loss(ratings: Floats) -> tuple[float, Floats]:
         gaps, shift = np.subtract.outer(ratings, ratings), ratings.sum()
         surprise = shift**2 / 2 - (rates * log_expit(gaps)).sum()
         return surprise, shift + (expit(gaps) - rates).sum(axis=1)
 
-    def curvature(ratings: Floats) -> Floats:
-        chances = expit(np.subtract.outer(ratings, ratings))
-        slopes = chances * chances.T
-        return np.asarray(np.diag(slopes.sum(axis=1)) - slopes + 1)
-
     start = np.zeros(len(rates))
-    ratings = minimize(loss, start, jac=True, hess=curvature, method="trust-exact", tol=1e-9).x
-    # The fit depends on the row sums alone, so a block's pull on it is linear (delta method).
+    found = minimize(loss, start, jac=True, hess=_curvature, method="trust-exact", tol=1e-9)
+    return np.asarray(ELO_SCALE * found.x)
+
+
+def _curvature(ratings: Floats) -> Floats:
+    """Return the second derivatives of `bradley_terry`'s loss, at ratings in log odds."""
+    chances = expit(np.subtract.outer(ratings, ratings))
+    slopes = chances * chances.T
+    return np.asarray(np.diag(slopes.sum(axis=1)) - slopes + 1)
+
+
+def elo(sample: Sample) -> Estimates:
+    """Return the `bradley_terry` ratings, with intervals by the delta method.
+
+    The fit depends only on each strategy's total of wins. A block's surplus of wins so pulls on the
+    ratings linearly, and the spread of those pulls gives Student's t interval.
+    """
+    ratings = bradley_terry(sample.matrix)
     surplus = sample.wins.sum(axis=2) - np.outer(sample.rounds, sample.matrix.sum(axis=1))
-    pull = np.linalg.solve(curvature(ratings), surplus.T).T
-    mean, low, high = sample.estimates(ELO_SCALE * (np.outer(sample.rounds, ratings) + pull))
-    down, up = _thin_reach(sample)
-    return Estimates(mean, np.minimum(low, mean + down), np.maximum(high, mean + up))
+    pulls = ELO_SCALE * np.linalg.solve(_curvature(ratings / ELO_SCALE), surplus.T).T
+    found = sample.means(np.outer(sample.rounds, ratings) + pulls).estimates()
+    rates = sample.means(_against_others(sample))
+    return widened_by_odds(found, Estimates(rates.mean, *rates.thin_bounds()))
 
 
-def _thin_reach(sample: Sample) -> Floats:
-    """How far down and up a rating moves with the odds of a thinly sampled mean win rate."""
-    totals = _against_others(sample)
-    rates = sample.mean(totals)
-    start = rates.clip(1 - SUREST, SUREST)
-    ends = (start + (np.array(sample.thin_bounds(totals)) - rates)).clip(1 - SUREST, SUREST)
-    return np.asarray(ELO_SCALE * (logit(ends) - logit(start)) * (1 - 1 / len(rates)))
+def widened_by_odds(ratings: Estimates, mean_rates: Estimates) -> Estimates:
+    """Widen intervals of Elo, so that they move at least as far as the odds of the mean win rate.
+
+    The spread of a few games understates the doubt about a rating, but the bounds of a win rate
+    hold even for no wins.
+    """
+    start = mean_rates.estimate.clip(1 - SUREST, SUREST)
+    ends = (start + (mean_rates[1:] - mean_rates.estimate)).clip(1 - SUREST, SUREST)
+    # The others' ratings move the opposite way, to keep the mean at 0.
+    low, high = ratings.estimate + ELO_SCALE * (logit(ends) - logit(start)) * (1 - 1 / len(start))
+    return Estimates(ratings.estimate, np.minimum(ratings.low, low), np.maximum(ratings.high, high))
 
 
 def alpha_rank(
     matrix: Floats, players: int = 2, alpha: float = ALPHA, population: int = POPULATION
 ) -> Floats:
-    """The share of time for which each strategy fills one population (Omidshafiei et al., 2019).
+    """Return the share of time for which each strategy fills one population.
 
-    A mutant whose win rate is u above each resident's takes over with the chance
-    (1 - exp(-alpha u)) / (1 - exp(-population alpha u)).
+    This is alpha-Rank (Omidshafiei et al., 2019). Now and then a mutant appears among the
+    residents. If its win rate is u above each resident's, it takes over with the chance
+    (1 - exp(-alpha u)) / (1 - exp(-population alpha u)). The shares are the stationary
+    distribution of that Markov chain.
     """
     edge = alpha * (matrix.T - (1 - matrix.T) / (players - 1))  # [resident, mutant]
+    # This form of the chance neither overflows nor divides 0 by 0.
     takeover = exprel(-np.abs(edge)) / exprel(-population * np.abs(edge)) / population
     takeover = takeover * np.exp((population - 1) * np.minimum(edge, 0)) + MUTATION
     np.fill_diagonal(takeover, 0)
     balance = takeover.T - np.diag(takeover.sum(axis=1))
-    balance[0] = 1  # one equation is redundant; in its place, the shares add up to 1
+    balance[0] = 1  # One equation is redundant. In its place, the shares add up to 1.
     return np.linalg.solve(balance, np.eye(len(matrix))[0]).clip(0, 1)
 
 
 def alpha_ranks(sample: Sample) -> Estimates:
-    shares = alpha_rank(sample.matrix, sample.players)
+    """Return each strategy's `alpha_rank`, with an interval from resamples of the blocks."""
+    rating = partial(alpha_rank, players=sample.players)
     if len(sample.rounds) == 1:
-        return Estimates(shares, np.zeros_like(shares), np.ones_like(shares))
-    resampled = [alpha_rank(matrix, sample.players) for matrix in _with_missed_deals(sample)]
-    low, high = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
-    return Estimates(shares, np.minimum(low, shares), np.maximum(high, shares))
+        return Estimates(shares := rating(sample.matrix), 0 * shares, 0 * shares + 1)
+    return resampled(rating, sample.matrix, _with_missed_deals(sample))
+
+
+def resampled(
+    rating: Callable[[Floats], Floats], matrix: Floats, resamples: Iterable[Floats]
+) -> Estimates:
+    """Return a rating of the matrix, with the middle 95% of its values on the resamples."""
+    estimate, tail = rating(matrix), (1 - CONFIDENCE) / 2
+    low, high = np.quantile(list(map(rating, resamples)), [tail, 1 - tail], axis=0)
+    return Estimates(estimate, np.minimum(low, estimate), np.maximum(high, estimate))
 
 
 def _with_missed_deals(sample: Sample) -> Iterator[Floats]:
-    """Resamples in which each thin cell has one more deal, won or lost by the toss of a coin.
+    """Yield resamples in which each thin cell has one more deal, which a coin decides.
 
-    As in Bayes' bootstrap, that deal's weight is random too.
+    A resample cannot hold a kind of deal that the sample has missed. As in Bayes' bootstrap, the
+    added deal's weight is random too.
     """
     thin = np.zeros(sample.matrix.shape, bool)
     if sample.deals < DEALS_TO_TIE:
-        thin = np.array([sample.thin(sample.wins[:, row]) for row in range(len(thin))])
+        thin = np.array([sample.means(row).is_thin() for row in sample.wins.swapaxes(0, 1)])
     rows, columns = np.nonzero(np.triu(thin, 1) if sample.players == 2 else thin)
     random = np.random.default_rng(1)
     for matrix in sample.resamples():

@@ -1,9 +1,10 @@
-"""The structure of a game: dominance, cycles and replicator dynamics."""
+"""The structure of a game: dominated strategies, cycles, and replicator dynamics.
+
+Dominance and cycles are reported only where the sample leaves no doubt of them.
+"""
 
 import warnings
 from bisect import bisect
-from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import nashpy
@@ -18,83 +19,80 @@ from unolab.experiments.analysis.nash import advantages
 from unolab.experiments.analysis.sample import Sample
 
 MAX_CYCLES = 10
-ROUNDING = 1e-12
+TIME_STEPS = 400
 
 
 class Dominance(NamedTuple):
+    """A strategy, and another that does better against every opponent."""
+
     strategy: str
     dominated_by: str
-    margin: float  # the smallest gain, over all opponents
+    margin: float  # The smallest gain, over all opponents.
 
 
 class Cycle(NamedTuple):
-    strategies: tuple[str, ...]  # each beats the next, and the last beats the first
-    margin: float  # of the weakest link, above the fair share
+    """Strategies of which each beats the next, and the last beats the first."""
+
+    strategies: tuple[str, ...]
+    margin: float  # How far above the fair share the weakest of these wins lies.
 
 
 def dominated(sample: Sample) -> list[Dominance]:
-    """Strategies that another one outdoes against every opponent."""
-    found, critical = [], sample.critical(len(sample.names) - 1)
-    for index, name in enumerate(sample.names):
-        gains = sample.matrix - sample.matrix[index]
-        better = int(gains.min(axis=1).argmax())
-        errors = sample.cautious_errors(sample.wins[:, better] - sample.wins[:, index])
-        if (gains[better] > critical * errors + ROUNDING).all():
-            found.append(Dominance(name, sample.names[better], float(gains[better].min())))
+    """Return the strategies that another surely outdoes everywhere, the largest margin first.
+
+    Each is tested against the one rival whose smallest gain over it is the largest.
+    """
+    least_gains = np.array([(sample.matrix - row).min(axis=1) for row in sample.matrix])
+    rivals, margins = least_gains.argmax(axis=1), least_gains.max(axis=1).tolist()
+    found = [
+        Dominance(sample.names[index], sample.names[rivals[index]], margins[index])
+        for index in np.flatnonzero(sample.surely_outdone(rivals))
+    ]
     return sorted(found, key=lambda each: -each.margin)
 
 
 def cycles(sample: Sample) -> list[Cycle]:
-    """The strongest cycles that share no link. All links are significant together."""
-    size = len(sample.names)
-    margins = sample.matrix - sample.fair_share
-    tests = size * (size - 1) // (2 if sample.players == 2 else 1)
-    doubt = sample.critical(tests) * sample.cautious_errors(sample.wins) + ROUNDING
-    return [
-        Cycle(tuple(sample.names[index] for index in ring), margin)
-        for ring, margin in islice(_rings(np.where(margins > doubt, margins, 0)), MAX_CYCLES)
-    ]
+    """Return the strongest cycles that share no link, which is a sure win over another.
 
-
-def _rings(margins: Floats) -> Iterator[tuple[list[int], float]]:
-    while (levels := np.unique(margins[_on_a_cycle(margins > 0)])).size:
-        # The highest level at which the links that reach it still close a cycle.
-        closing = bisect(levels, False, key=lambda level: not _on_a_cycle(margins >= level).any())
-        level = float(levels[closing - 1])
-        links = margins >= level
-        winner, loser = map(int, np.argwhere(_on_a_cycle(links) & (margins == level))[0])
-        _, before = shortest_path(links, indices=loser, return_predecessors=True)
+    A cycle is as strong as its weakest link. Bisection finds the largest margin at which the links
+    that reach it still close a cycle. A link with just that margin, and the shortest way back from
+    its loser to its winner, make the cycle. Its links are then removed, and the search repeats.
+    """
+    margins = np.where(sample.surely_wins(), sample.matrix - sample.fair_share, 0)
+    found: list[Cycle] = []
+    while len(found) < MAX_CYCLES and (levels := np.unique(margins[_on_a_cycle(margins > 0)])).size:
+        level = levels[bisect(levels, False, key=lambda x: not _on_a_cycle(margins >= x).any()) - 1]
+        winner, loser = np.argwhere(_on_a_cycle(margins >= level) & (margins == level))[0]
+        _, before = shortest_path(margins >= level, indices=loser, return_predecessors=True)
         ring = [winner]
         while ring[0] != loser:
-            ring.insert(0, int(before[ring[0]]))
+            ring.insert(0, before[ring[0]])
         margins[ring, np.roll(ring, -1)] = 0
-        first = ring.index(min(ring))
-        yield ring[first:] + ring[:first], level
+        names = tuple(sample.names[index] for index in np.roll(ring, -np.argmin(ring)))
+        found.append(Cycle(names, float(level)))
+    return found
 
 
 def _on_a_cycle(links: Mask) -> Mask:
+    """Return the links that lie on some cycle: those within a strongly connected component."""
     _, component = connected_components(csr_matrix(links, dtype=np.int8), connection="strong")
     return np.asarray(links & np.equal.outer(component, component))
 
 
-STEPS = 400
-
-
 def replicator(win_rates: Floats, equilibrium: Floats) -> tuple[Floats, Floats]:
-    """Times, and the shares [time, strategy] of a population that starts out even."""
-    gains = advantages(win_rates)
-    scale = float(np.abs(gains).max()) or 1
-    times = np.linspace(0, _horizon(gains / scale, equilibrium), STEPS)
+    """Return times, and the shares [time, strategy] of a population that starts out even.
+
+    Under replicator dynamics, a share grows at the rate of its strategy's advantage over the
+    population. nashpy integrates that until the equilibrium's nearest rival has faded, or until a
+    mixed equilibrium has been circled a few times, whichever comes first.
+    """
+    scale = float(np.abs(advantages(win_rates)).max()) or 1
+    game, played = advantages(win_rates) / scale, equilibrium > 0
+    fading = 0 if played.all() else -(game @ equilibrium)[~played].max()
+    circling = np.abs(game[np.ix_(played, played)]).max()
+    times = np.linspace(0, 1 / max(fading / 6, circling / 60, 1 / 2000), TIME_STEPS)
     with warnings.catch_warnings(action="ignore", category=ODEintWarning):
-        shares = nashpy.Game(gains / scale).replicator_dynamics(timepoints=times)
+        shares = nashpy.Game(game).replicator_dynamics(timepoints=times)
     # The integrator can push a vanishing share below zero, and what follows that means nothing.
     sound = np.logical_and.accumulate((shares.min(axis=1) > -1e-4) & (shares.sum(axis=1) > 0.99))
     return times[sound] / scale, shares[sound].clip(0, 1)
-
-
-def _horizon(game: Floats, equilibrium: Floats) -> float:
-    """Long enough for the nearest rival to fade, unless a mixture circles often before that."""
-    played = equilibrium > 0
-    fading = 0 if played.all() else -(game @ equilibrium)[~played].max()
-    circling = np.abs(game[np.ix_(played, played)]).max()
-    return float(1 / max(fading / 6, circling / 60, 1 / 2000))

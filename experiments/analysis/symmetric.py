@@ -1,10 +1,14 @@
-"""A symmetric equilibrium of a game of any number of players, from its payoffs.
+"""A symmetric equilibrium of a game of any number of players, for `tables: all`.
 
-`payoffs[own, *others]` has an axis for each player, and the order of the others may matter.
+`payoffs[own, *others]` has an axis for each player, and the order of the others may matter. In a
+symmetric equilibrium every player draws a strategy by the same weights, and its *regret*, the most
+that one player gains by doing otherwise, is zero.
 
-The solver follows the logit equilibria (McKelvey and Palfrey 1995; Turocy 2005) from an even
-mixture, while the players grow ever more precise. As soon as the path shows which strategies are
-played, Newton's method makes those break even. An answer counts only if its regret is nil.
+With three or more players no linear program finds one. So the solver follows the *logit equilibria*
+(McKelvey and Palfrey 1995; Turocy 2005), in which each weight is in proportion to exp(precision *
+payoff). At a precision of 0 that is an even mixture, and as the precision grows it tends to a Nash
+equilibrium. As soon as the path shows which strategies are played, Newton's method makes those earn
+alike. An answer is returned only if its regret is checked to be zero.
 """
 
 from collections.abc import Iterator
@@ -14,55 +18,65 @@ import numpy as np
 from scipy.special import softmax
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.intervals import Mask
+from unolab.experiments.analysis.nash import tidy
 
-MAX_REGRET = 1e-9  # as a share of the range of the payoffs
-NEGLIGIBLE = 1e-9  # a weight
-LIKELY = 1e-4  # a weight on the path
+MAX_REGRET = 1e-9  # This is a share of the range of the payoffs.
+LIKELY = 1e-4  # A strategy with more weight than this on the path is taken to be played.
 MAX_PRECISION = 1e12
+# The most paths to try, steps along a path, corrections to a step, and steps to break even.
 PATHS, STEPS, CORRECTIONS, NEWTON_STEPS = 20, 2000, 6, 30
 MIN_STEP, MAX_STEP = 1e-9, 1.0
+# A step counts if it ends this close to the path, its corrections are at most this share of its
+# length, and no weight has changed by more than this.
 ON_THE_PATH, MAX_DRIFT, MAX_SHIFT = 1e-7, 0.3, 0.15
 
 
 @dataclass(frozen=True)
 class SymmetricEquilibrium:
+    """The weights by which every player draws a strategy."""
+
     weights: Floats
-    regret: float  # what the best deviation gains, in these payoffs
+    regret: float  # What the best deviation gains, in these payoffs.
 
 
 def against(payoffs: Floats, weights: Floats) -> Floats:
-    """Each strategy's payoff, if each of the others draws a strategy by these weights."""
+    """Return each strategy's payoff, if each of the others draws a strategy by these weights."""
     while payoffs.ndim > 1:
-        payoffs = _mixed(payoffs, weights)
+        payoffs = _average_last(payoffs, weights)
     return payoffs
 
 
 def regret(payoffs: Floats, weights: Floats) -> float:
+    """Return the most that one player gains by deviating, if all draw by these weights."""
     values = against(payoffs, weights)
     return max(0.0, float(values.max() - values @ weights))
 
 
 def symmetric_equilibrium(payoffs: Floats) -> SymmetricEquilibrium:
-    """One of perhaps several: the first that the path reaches. Twins share their weight."""
+    """Return the first equilibrium that the path reaches, of perhaps several.
+
+    Duplicate strategies share their weight. If the path is lost, as it can be where it forks, the
+    search starts again from a random mixture.
+    """
     if not np.isfinite(payoffs).all():
         raise ValueError("a payoff is missing")
     game = np.ascontiguousarray((payoffs - payoffs.mean()) / (np.ptp(payoffs) or 1))
     random, prior = np.random.default_rng(0), np.zeros(len(game))
     for _ in range(PATHS):
         for near in _logit_path(game, prior):
-            for weights in _break_even(game, near, near > LIKELY), near:
-                if regret(game, weights := _tidy(weights)) <= MAX_REGRET:
+            for weights in _break_even(game, near), near:
+                if regret(game, weights := tidy(weights)) <= MAX_REGRET:
                     return SymmetricEquilibrium(weights, regret(payoffs, weights))
-        prior = random.normal(size=len(game))  # from almost any start, the path does not fork
+        prior = random.normal(size=len(game))  # From almost any start, the path does not fork.
     raise ArithmeticError("the solver found no equilibrium")
 
 
 def _logit_path(game: Floats, prior: Floats) -> Iterator[Floats]:
-    """The weights softmax(prior + precision * payoffs), each time the precision has doubled.
+    """Yield the weights softmax(prior + precision * payoffs), each time the precision doubles.
 
-    A point is the logits and then the precision. The path can turn back, so it is followed by its
-    length: a step along the tangent, and corrections across it.
+    A point on the path is the logits of the weights, followed by the precision. The path can turn
+    back, so it is followed by its length (pseudo-arclength continuation): a step along the tangent,
+    and then Newton's corrections across it. A step that fails is halved.
     """
     point, last = np.append(prior, 0), np.eye(len(game) + 1)[-1]
     tangent, slopes = last, _logit_system(game, prior, point)[1]
@@ -71,7 +85,7 @@ def _logit_path(game: Floats, prior: Floats) -> Iterator[Floats]:
         weights = softmax(point[:-1])
         # Lengths count the precision by its growth, and a logit by how much it matters.
         scale = np.append(np.sqrt(weights), 0) + 1 / (1 + point[-1])
-        heading = _solved(np.vstack([slopes / scale, tangent * scale]), last)
+        heading = _least_squares(np.vstack([slopes / scale, tangent * scale]), last)
         heading /= np.linalg.norm(heading)
         tangent = heading / scale
         guess = ahead = point + step * tangent
@@ -79,7 +93,7 @@ def _logit_path(game: Floats, prior: Floats) -> Iterator[Floats]:
             errors, there = _logit_system(game, prior, ahead)
             if is_on := np.abs(errors).max() < ON_THE_PATH + 1e-14 * abs(ahead[-1]):
                 break
-            change = _solved(np.vstack([there / scale, heading]), np.append(errors, 0))
+            change = _least_squares(np.vstack([there / scale, heading]), np.append(errors, 0))
             ahead = ahead - change / scale
         # A long correction, or a leap of the weights, may have landed on another path.
         drift = np.linalg.norm((ahead - guess) * scale) / step
@@ -96,7 +110,7 @@ def _logit_path(game: Floats, prior: Floats) -> Iterator[Floats]:
 
 
 def _logit_system(game: Floats, prior: Floats, point: Floats) -> tuple[Floats, Floats]:
-    """How far a point is from the path, and how that changes with each coordinate."""
+    """Return how far a point is from the path, and the Jacobian of that."""
     logits, precision = point[:-1], point[-1]
     weights = softmax(logits)
     values, slopes = _with_slopes(game, weights)
@@ -107,14 +121,18 @@ def _logit_system(game: Floats, prior: Floats, point: Floats) -> tuple[Floats, F
     return errors, np.column_stack([np.eye(len(game)) - precision * by_logit, -gains])
 
 
-def _break_even(game: Floats, near: Floats, played: Mask) -> Floats:
-    """Weights close to `near` at which the `played` earn alike, if there are such."""
+def _break_even(game: Floats, near: Floats) -> Floats:
+    """Return weights close to `near` at which its likely strategies earn alike.
+
+    This is Newton's method. If it leads to a negative weight, `near` itself is returned.
+    """
+    played = near > LIKELY
     game, found = game[np.ix_(*[played] * game.ndim)], np.zeros(len(near))
     weights = near[played] / near[played].sum()
     for _ in range(NEWTON_STEPS):
         values, slopes = _with_slopes(game, weights)
         system = np.vstack([slopes - slopes.mean(axis=0), np.ones(len(weights))])
-        change = _solved(system, np.append(values - values.mean(), 0))
+        change = _least_squares(system, np.append(values - values.mean(), 0))
         weights = weights - change
         if weights.min() < -LIKELY:
             return near
@@ -125,24 +143,19 @@ def _break_even(game: Floats, near: Floats, played: Mask) -> Floats:
 
 
 def _with_slopes(payoffs: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """`against`, and its derivatives [strategy, weight] by the product rule."""
+    """Return `against`, and its derivatives [strategy, weight] by the product rule."""
     slopes = payoffs
     while payoffs.ndim > 2:
-        payoffs = _mixed(payoffs, weights)
+        payoffs = _average_last(payoffs, weights)
         slopes = weights @ slopes + payoffs
     return payoffs @ weights, slopes
 
 
-def _mixed(payoffs: Floats, weights: Floats) -> Floats:
-    """Without the last player's axis. As one matrix, which is many times as fast."""
+def _average_last(payoffs: Floats, weights: Floats) -> Floats:
+    """Average the last player's axis away, as one matrix product, which is many times as fast."""
     return (payoffs.reshape(-1, len(weights)) @ weights).reshape(payoffs.shape[:-1])
 
 
-def _solved(system: Floats, values: Floats) -> Floats:
-    """The shortest solution, so that twins are treated alike."""
+def _least_squares(system: Floats, values: Floats) -> Floats:
+    """Return the shortest solution of linear equations, which treats duplicates alike."""
     return np.asarray(np.linalg.lstsq(system, values, rcond=None)[0])
-
-
-def _tidy(weights: Floats) -> Floats:
-    kept = np.where(weights > NEGLIGIBLE, weights, 0)
-    return np.asarray(kept / kept.sum())

@@ -23,6 +23,7 @@ from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError
 from unolab.engine.game import apply, share_of
 from unolab.engine.notation import as_text
+from unolab.engine.observation.flat import bounds
 from unolab.engine.observation.sampling import NO_LEANINGS, known_table, sample_hidden_cards
 from unolab.engine.observation.snapshot import with_logs
 from unolab.engine.observation.view import View
@@ -30,7 +31,7 @@ from unolab.engine.randomness import round_key
 from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
 from unolab.engine.state import Table
-from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, bounds, ratio, share
+from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, ratio, share
 from unolab.experiments.framework.config.document import Document, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.workers import Workers

@@ -7,7 +7,6 @@ a weighted sum add their reaches in squares (Zou and Donner's method of recovere
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 from scipy.special import logit, ndtr, ndtri
@@ -23,7 +22,7 @@ from unolab.experiments.analysis.certificate import (
     two_digits,
     verdict,
 )
-from unolab.experiments.analysis.intervals import CONFIDENCE, SHARE, Interval, bounds
+from unolab.experiments.analysis.intervals import CONFIDENCE, SHARE, Interval, clopper_pearson
 from unolab.experiments.analysis.nash import Equilibrium, advantages
 from unolab.experiments.analysis.sample import RESAMPLES, Estimates, Sample
 
@@ -59,8 +58,7 @@ class CountedSample(Sample):
     def pairs(self, risk: float = RISK) -> Estimates:
         games = np.where(self.counts.games, self.counts.games, 1)
         variance = (self.matrix * (1 - self.matrix) - self.counts.draws / games / 4).clip(0)
-        errors, deals = np.sqrt(variance / games), cast("float", games)  # it works cell by cell
-        ends = bounds(self.matrix, errors, KNOWN_SPREAD, deals, SHARE, 1 - risk)
+        ends = clopper_pearson(self.matrix, variance, games, 1 - risk)
         low, high = np.where(self.counts.games, ends, np.reshape(SHARE, (2, 1, 1)))
         np.fill_diagonal(low, 0.5)
         np.fill_diagonal(high, 0.5)

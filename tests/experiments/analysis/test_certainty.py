@@ -23,7 +23,7 @@ def certificate(sample):
 def test_errors_of_arrays_are_those_of_single_ratios():
     sample = sampled(ladder(0.1, 0), 6400)
     sample = replace(sample, rounds=sample.rounds + np.arange(64) % 2)
-    one, many = ratio(sample.wins[:, 0, 1], sample.rounds), sample.estimates(sample.wins)
+    one, many = ratio(sample.wins[:, 0, 1], sample.rounds), sample.means(sample.wins).estimates()
     assert (one.low, one.high) == pytest.approx((many.low[0, 1], many.high[0, 1]))
 
 

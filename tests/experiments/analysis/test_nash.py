@@ -75,15 +75,19 @@ def test_a_missing_win_rate_is_refused():
         equilibrium(np.array([[0.5, np.nan], [0.4, 0.5]]))
 
 
-@pytest.mark.parametrize("kind", ["plain", "signs", "duplicates"])
-def test_the_way_for_large_games_agrees_with_the_simplex_method(kind, monkeypatch):
+def test_a_tie_is_told_even_if_the_first_answer_has_the_most_entropy():
+    leads = [[0, 0, 0, 2, 1], [-1, 1, -2, 0], [-2, 0, 2], [-1, -2], [0], []]
+    game = np.array([[0] * (6 - len(row)) + row for row in leads], float)
+    game -= game.T
+    assert (game[:, 0] <= 0).all()  # So the first strategy alone is one equilibrium.
+    solved = equilibrium(game)
+    assert len(solved.support) > 1 and not solved.unique
+
+
+def test_duplicates_in_a_large_game_share_their_weight():
     random = np.random.default_rng(2)
-    noise = random.normal(size=(40, 40))
-    kept = random.integers(25, size=40) if kind == "duplicates" else range(40)
-    game = (np.sign if kind == "signs" else np.array)(noise - noise.T)[np.ix_(kept, kept)]
-    plain = equilibrium(game)
-    monkeypatch.setattr(nash, "LARGE", 0)
-    monkeypatch.delattr(nash, "linear_program")
-    large = equilibrium(game)
-    assert large.weights == pytest.approx(plain.weights, abs=1e-6)
-    assert (large.unique, set(large.support)) == (plain.unique, set(plain.support))
+    noise = random.normal(size=(120, 120))
+    game, copies = noise - noise.T, np.append(np.arange(120), random.integers(120, size=80))
+    expected = equilibrium(game).weights / np.bincount(copies)
+    solved = equilibrium(game[np.ix_(copies, copies)])
+    assert solved.weights == pytest.approx(expected[copies], abs=1e-6) and not solved.unique

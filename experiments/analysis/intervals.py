@@ -119,14 +119,17 @@ class Means:
 
     def thin_bounds(self, span: Span = SHARE, confidence: float = CONFIDENCE) -> Floats:
         """Return the lower and the upper bounds of the thin samples. Others get their means."""
-        if not (thin := self.is_thin(span)).any():
-            return np.array([self.mean, self.mean])
+        thin = self.is_thin(span)
+        ends = self.bounds(span, confidence) if thin.any() else [self.mean] * 2
+        return np.where(thin, ends, self.mean)
+
+    def bounds(self, span: Span, confidence: float) -> Floats:
+        """Return the lower and the upper bounds of `clopper_pearson`, scaled to the span."""
         # The error is itself only an estimate, so it grows by the ratio of t to the normal z.
         inflation = critical_t(self.blocks, confidence) / critical_t(math.inf, confidence)
         least, width = span[0], span[1] - span[0]
         rate, error = np.clip((self.mean - least) / width, 0, 1), self.error * inflation / width
-        ends = clopper_pearson(rate, self.deals * error**2, self.deals, confidence)
-        return np.where(thin, least + width * ends, self.mean)
+        return least + width * clopper_pearson(rate, self.deals * error**2, self.deals, confidence)
 
 
 def critical_t(blocks: float, confidence: float = CONFIDENCE) -> float:

@@ -16,7 +16,6 @@ from typing import TypeVar
 
 import numpy as np
 from nashpy.linalg.minimax import linear_program
-from scipy.linalg import orth
 from scipy.optimize import linprog, minimize
 from scipy.special import softmax
 
@@ -99,7 +98,8 @@ def _solve(game: Floats) -> tuple[Floats, bool]:
     if ((game @ vertex)[~played] >= -NEGLIGIBLE).any():  # Some outsider breaks even.
         played |= _ever_played(game)
     # In every equilibrium all of these break even. If that fixes their weights, there is only one.
-    equations = orth(game[np.ix_(played, played)].T, rcond=NEGLIGIBLE).T
+    _, sizes, directions = np.linalg.svd(game[np.ix_(played, played)])
+    equations = directions[sizes > NEGLIGIBLE]
     if len(equations) >= played.sum() - 1:
         return vertex, True
     widest = _most_entropy(game, played, equations)

@@ -23,7 +23,6 @@ from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError
 from unolab.engine.game import apply, share_of
 from unolab.engine.notation import as_text
-from unolab.engine.observation.flat import bounds
 from unolab.engine.observation.sampling import NO_LEANINGS, known_table, sample_hidden_cards
 from unolab.engine.observation.snapshot import with_logs
 from unolab.engine.observation.view import View
@@ -31,7 +30,7 @@ from unolab.engine.randomness import round_key
 from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
 from unolab.engine.state import Table
-from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, ratio, share
+from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, Means, ratio, share
 from unolab.experiments.framework.config.document import Document, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.workers import Workers
@@ -288,14 +287,13 @@ def behind_the_best(wins: Floats, sizes: Sequence[int]) -> list[Interval]:
     """
     if len(wins) == 1:
         return [Interval.exact(0.0)]
-    leads = [[ratio(leader - other, sizes) for other in wins] for leader in wins]
-    means = np.array([[lead.estimate for lead in row] for row in leads])
-    errors = np.array([[lead.standard_error for lead in row] for row in leads])
+    leads = Means(wins.T[:, :, None] - wins.T[:, None], np.array(sizes, float))  # [leader, other]
     confidence = 1 - (1 - CONFIDENCE) / math.comb(len(wins), 2)
-    lows, highs = bounds(means, errors, len(sizes), sum(sizes), GAP, confidence)
+    lows, highs = leads.bounds(GAP, confidence)
     np.fill_diagonal(lows, 0)
     np.fill_diagonal(highs, 0)
-    ends = zip(leads[0], lows[0].tolist(), highs.max(axis=0).tolist(), strict=True)
+    behind = [ratio(wins[0] - other, sizes) for other in wins]
+    ends = zip(behind, lows[0].tolist(), highs.max(axis=0).tolist(), strict=True)
     return [replace(lead, low=low, high=high).clipped(*GAP) for lead, low, high in ends]
 
 

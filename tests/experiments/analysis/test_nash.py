@@ -47,6 +47,11 @@ def test_all_ties_are_mixed_evenly():
     assert solved.weights == pytest.approx([0.05] * 20) and not solved.unique
 
 
+def test_rounding_errors_do_not_break_a_tie():
+    solved = equilibrium(ladder(0.3, 0.3, 0) + np.diag([1e-16, 0], 1))
+    assert solved.weights == pytest.approx([0.5, 0.5, 0]) and not solved.unique
+
+
 def test_an_outsider_limits_the_entropy():
     # The first two tie. The third gains 3 on the second and loses 1 to the first.
     game = np.array([[0, 0, 1], [0, 0, -3], [-1, 3, 0]], float)

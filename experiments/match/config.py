@@ -1,4 +1,8 @@
-"""The config of a match."""
+"""The keys of a match's config, and the seatings and the number of deals that follow from them.
+
+A *side* is whoever wins together: one seat, or under `teams` two seats opposite each other. A
+*rotation* is the seating moved round the table, and each deal is played once in every rotation.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Self, TypeVar
@@ -18,7 +22,11 @@ MAX_SAMPLES = 10_000
 
 
 def fill_seats(named: Sequence[Player], players: int | None, teams: bool) -> list[Player]:
-    """One for each seat, and the last fills up. Teams are named one a team, or one a seat."""
+    """Return a player for each seat, repeating the last one that is named to fill the table.
+
+    Under `teams`, the names may be one for each team or one for each seat. Without `players`, an
+    even number from four up is taken to be one for each seat.
+    """
     count = len(named)
     if not teams or count == players:
         return [*named, *[named[-1]] * ((players or 0) - count)]
@@ -34,6 +42,8 @@ def fill_seats(named: Sequence[Player], players: int | None, teams: bool) -> lis
 
 
 class MatchConfig(TableConfig):
+    """The config of `experiment: match`."""
+
     experiment: str = "match"
     strategies: StrategySeats = Field(min_length=1, max_length=MAX_PLAYERS)
     players: int | None = Field(None, ge=2, le=MAX_PLAYERS, description="The last name fills up.")
@@ -46,10 +56,12 @@ class MatchConfig(TableConfig):
     sample_rounds: int | None = Field(None, ge=1, description="Also count in samples of this size.")
 
     def stored(self) -> dict[str, Any]:
+        """Return the config as it is stored, with the default number of rounds filled in."""
         return super().stored() | {"rounds": self._rounds}
 
     @model_validator(mode="after")
     def _can_be_seated(self) -> Self:
+        """Refuse keys that do not fit together, and a table that cannot be dealt."""
         named = len(self.strategies)
         if self.players is None and named < 2:
             raise InputError("a match needs two strategies, or one and a number of players")
@@ -66,15 +78,17 @@ class MatchConfig(TableConfig):
 
     @property
     def seating(self) -> list[str]:
+        """The canonical name of the strategy in each seat, before any rotation."""
         return fill_seats(self.strategies, self.players, self.rules.teams)
 
     @property
     def sides(self) -> int:
-        """How many compete: the seats, or the teams."""
+        """The number of sides that compete: the seats, or under `teams` the teams."""
         return self.rules.sides(len(self.seating))
 
     @property
     def names_by_side(self) -> list[tuple[str, ...]]:
+        """The canonical names of each side's strategies."""
         return [tuple(self.seating[side :: self.sides]) for side in range(self.sides)]
 
     @property
@@ -90,6 +104,7 @@ class MatchConfig(TableConfig):
 
     @property
     def deals(self) -> int:
+        """The number of deals that give at least `rounds` rounds."""
         return -(-self._rounds // len(self.rotations))
 
     @property
@@ -100,5 +115,5 @@ class MatchConfig(TableConfig):
 
     @property
     def sample_deals(self) -> int:
-        """0 if no samples are kept."""
+        """The number of deals in each sample of `sample_rounds`, or 0 without that key."""
         return -(-(self.sample_rounds or 0) // len(self.rotations))

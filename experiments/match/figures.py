@@ -1,4 +1,4 @@
-"""The figure of a match."""
+"""The figure in a match's report."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def win_rates(sheet: "Sheet", names: Sequence[str], rates: Sequence[Interval]) -> None:
-    """In the order given; with `top`, the best first."""
+    """Draw each win rate with its interval, in the order given or, with `top`, best first."""
     order = sorted(range(len(names)), key=lambda side: -rates[side].estimate if sheet.top else 0)
     places = marks.named_rows(sheet, [names[side] for side in order], 1 / len(names))
     marks.dots(sheet, places, marks.ends(rates)[:, order])

@@ -18,7 +18,6 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from importlib.util import find_spec
-from itertools import pairwise
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -41,9 +40,8 @@ from unolab.strategies.framework.lineup import Lineup
 if TYPE_CHECKING:
     import pandas as pd
 
-# For each frame that is wanted, what a worker makes of a chunk's rows. The second argument says
-# whether they are the first rows of the match.
-Encoders = Mapping[str, Callable[["pd.DataFrame", bool], Any]]
+# For each frame that is wanted, a function by which a worker encodes a chunk's rows, or None.
+Encoders = Mapping[str, Callable[["pd.DataFrame"], Any] | None]
 
 CHUNK_ROWS = 100_000
 ROW_GROUP = 1 << 20  # The rows in each group of a Parquet file.
@@ -114,7 +112,7 @@ def _collect(config: MatchConfig, deals: int, runner: Runner) -> Records:
             )
 
     with runner.workers:
-        _play_in_order(config, runner, dict.fromkeys(pieces, lambda f, _: f), range(deals), take)
+        _play_in_order(config, runner, dict.fromkeys(pieces), range(deals), take)
     return Records(*(pd.concat(pieces.pop(name), ignore_index=True) for name in Records._fields))
 
 
@@ -164,10 +162,9 @@ def _write_files(
 
     try:
         drafts = {frame: _Draft(path, frame, config, runner) for frame, path in paths.items()}
-        # The draft that is furthest behind catches up with the next, and then they go on together.
-        for first, end in pairwise(sorted({deals, *(each.deals for each in drafts.values())})):
-            behind = {frame: each.encode for frame, each in drafts.items() if each.deals == first}
-            _play_in_order(config, runner, behind, range(first, end), take)
+        for first in {each.deals for each in drafts.values()} - {deals}:
+            alike = {frame: each.encode for frame, each in drafts.items() if each.deals == first}
+            _play_in_order(config, runner, alike, range(first, deals), take)
         for draft in drafts.values():
             draft.finish(out, save)
     finally:
@@ -258,16 +255,17 @@ def _play(
     from unolab.experiments.match.frames import play_frames  # Only this needs pandas.
 
     frames = play_frames(config, lineup, encoders, deals)
-    pieces = {name: encode(frames[name], deals.start == 0) for name, encode in encoders.items()}
-    return pieces, sum(map(len, frames.values()))
+    pieces = {name: encode(frames[name]) for name, encode in encoders.items() if encode}
+    return frames | pieces, sum(map(len, frames.values()))
 
 
 def _is_parquet(path: Path) -> bool:
     return path.suffix.lower() == ".parquet"
 
 
-def _csv_rows(frame: "pd.DataFrame", is_first: bool) -> bytes:
-    return to_csv(frame, header=is_first).encode()
+def _csv_rows(frame: "pd.DataFrame") -> bytes:
+    """Encode rows as CSV. Those of the first deal come with the headings."""
+    return to_csv(frame, header=0 in frame["deal"].array).encode()
 
 
 def _join_csv(earlier: Path | None, draft: Path, file: IO[bytes]) -> None:
@@ -276,7 +274,7 @@ def _join_csv(earlier: Path | None, draft: Path, file: IO[bytes]) -> None:
             shutil.copyfileobj(source, file)
 
 
-def _arrow_stream(frame: "pd.DataFrame", _is_first: bool) -> bytes:
+def _arrow_stream(frame: "pd.DataFrame") -> bytes:
     """Encode rows for the draft of a Parquet file, which could not itself be cut and continued."""
     from pyarrow import Table, ipc
 

@@ -1,4 +1,8 @@
-"""The result of a match."""
+"""The result of a match: win rates with their intervals, and the report that shows them.
+
+It is worked out from the tally `match`, whose counts are made in `experiment.count`. A *side* is
+whoever wins together: one seat, or under `teams` a pair of them.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -30,47 +34,52 @@ RELATIONS = {
 
 
 class MatchResult(PlayedResult[MatchConfig]):
+    """How often each strategy and each seat won at one table."""
+
     @property
     def strategies(self) -> list[str]:
-        """One name for each seat, in the order given."""
+        """The strategy in each seat, in the order given, by its label or as it was typed."""
         return self.config.naming.names(self.config.seating)
 
     @property
     def rounds(self) -> int:
+        """The number of rounds played, or under `target_score` the number of games."""
         return int(self._rounds.sum())
 
     @property
     def unfinished(self) -> int:
+        """The number of rounds that reached `max_turns`."""
         return int(self._count("unfinished").sum())
 
     @cached_property
     def win_rates(self) -> list[Interval]:
-        """For each of `strategies`. After `until_decided`, they allow for the early stop.
+        """The win rate of each of `strategies`, or under `teams` that of its team.
 
-        Under `teams`, each is its team's.
+        After `until_decided`, the intervals allow for the early stop.
         """
         return self._side_rates * (len(self.strategies) // self.config.sides)
 
     @property
     def seat_win_rates(self) -> list[Interval]:
+        """The win rate of each seat, whoever sat there."""
         return self._shares("seat_wins")
 
     @property
     def mean_turns(self) -> Interval:
-        """Of a round or, under `target_score`, of a whole game."""
+        """The mean number of turns in a round, or under `target_score` in a whole game."""
         most = most_turns(self.config.rules, len(self.strategies))
         return length(self._count("turns"), self._rounds, self._per_deal, most)
 
     @property
     def verdict(self) -> Verdict | None:
-        """After `until_decided`: how the first strategy compares."""
+        """How the first strategy compares with its rival, or None without `until_decided`."""
         if not self.config.until_decided:
             return None
         return verdict(self.win_rates[0], 1 / self.config.sides, self.config.margin)
 
     @property
     def sample_win_rates(self) -> list[float]:
-        """With `sample_rounds`: the first strategy's share of wins in each full sample."""
+        """The first strategy's share of wins in each full sample of `sample_rounds`."""
         size = self.config.sample_deals
         if not size:
             return []
@@ -80,6 +89,7 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @property
     def headline(self) -> str:
+        """The first strategy's win rate or verdict, in words."""
         config = self.config
         first, *others = self._side_names(config.naming.with_alias)
         rivals = " and ".join(dict.fromkeys(others))
@@ -98,6 +108,7 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @property
     def table(self) -> "pd.DataFrame":
+        """A row for each of `strategies`, with its win rate and the ends of the interval."""
         import pandas as pd
 
         rows = [
@@ -110,6 +121,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         )
 
     def sections(self) -> list[Section]:
+        """Return the report: what is unusual about the table, the strategies, and the seats."""
         names = self._side_names(self.config.naming.name)
         side = "team" if self.config.rules.teams else "strategy"
         rates = [(name, f"{rate:.2%}") for name, rate in zip(names, self._side_rates, strict=True)]
@@ -129,13 +141,16 @@ class MatchResult(PlayedResult[MatchConfig]):
         return sections
 
     def overview(self) -> list[dict[str, Any]]:
+        """Return the one row that stands for this match in a sweep."""
         first = {"strategy": self.strategies[0], "win_rate": self.win_rates[0]}
         return [first | {"mean_turns": self.mean_turns.estimate}]
 
     def warnings(self) -> list[str]:
+        """Return a warning if any round was unfinished."""
         return unfinished_warning(self.unfinished, self.rounds)
 
     def details(self) -> dict[str, Any]:
+        """Return the match's own keys of the summary."""
         findings = {
             "strategies": self.strategies,
             "win_rates": self.win_rates,
@@ -154,7 +169,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         return findings
 
     def _main_table(self, top: int | None) -> tuple[Table, str]:
-        """In the order given; with `top`, the best first."""
+        """Return the table to export, in the order given or, with `top`, best first."""
         table, caption = super()._main_table(None)
         rates = self._side_rates
         order = sorted(range(len(rates)), key=lambda side: -rates[side].estimate if top else 0)
@@ -162,6 +177,7 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @property
     def _rounds(self) -> Ints:
+        """The number of rounds in each block of deals."""
         return self.ledger["match"].deals * self._per_deal
 
     @property
@@ -170,6 +186,7 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @cached_property
     def _side_rates(self) -> list[Interval]:
+        """The win rate of each side."""
         if not self.config.until_decided:
             return self._shares("wins")
         if not self.config.rotate:
@@ -186,13 +203,13 @@ class MatchResult(PlayedResult[MatchConfig]):
         return seat_shares(self._count(name), self._rounds, self.config.sides, self._per_deal)
 
     def _sequential_share(self, wins: int) -> Interval:
-        """Where a deal is one round, which is lost, unfinished or won."""
+        """Return a win rate that allows for an early stop, where a deal is a single round."""
         deals_by_points = np.zeros(self.config.sides + 1, np.int64)
         deals_by_points[[0, 1, -1]] = self.rounds - self.unfinished - wins, self.unfinished, wins
         return confidence_sequence(deals_by_points)
 
     def _table_in_words(self) -> str:
-        """Whatever is not as usual."""
+        """Describe the rules, the start and the seating, where they are not the usual ones."""
         config, sentences = self.config, []
         if changes := rule_changes(config.rules):
             sentences += [f"Rules: {', '.join(f'{k}={spell(v)}' for k, v in changes.items())}."]

@@ -62,7 +62,7 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
         except (OSError, ValueError, RuntimeError):
             raise InputError(f"no Dask scheduler answers at {address}") from None
         try:
-            self._require_software()
+            self._admit_all()
             self.threads: int = sum(self.client.nthreads().values())
         except BaseException:
             self.close()
@@ -76,10 +76,7 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
         """Refuse the cluster if `check`, run on any worker, says what is wrong there."""
         # Each check is new to the workers, since a strategy's data file can change between runs.
         self.check = cloudpickle.dumps((uuid.uuid4(), check))
-        answers = self.client.run(_admit_on_thread, self.software, self.check, on_error="return")
-        for answer in answers.values():
-            if isinstance(answer, InputError):  # A worker with another error is on its way out.
-                raise answer
+        self._admit_all(may_leave=True)
 
     def run(self, tasks: Iterable[Any]) -> Generator[Any, None, None]:
         """Yield the outcomes of joblib's tasks. Dask gives a dead worker's tasks to another."""
@@ -91,7 +88,7 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
         try:
             yield from parallel(tasks)
         except (ImportError, AttributeError):
-            self._require_software()  # This names a worker that has joined without this unolab.
+            self._admit_all()  # This names a worker that has joined without this unolab.
             raise
         except (KilledWorker, CancelledError, TimeoutError, multiprocessing.TimeoutError) as error:
             cause = type(error).__name__
@@ -113,16 +110,23 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
         """Give joblib the outcome of a task that has ended."""
         return future.result()
 
-    def _require_software(self) -> None:
+    def _admit_all(self, may_leave: bool = False) -> None:
+        """Raise InputError unless the scheduler has workers, and each of them is admitted.
+
+        A worker that cannot even be asked lacks our code. With `may_leave`, it is taken to be on
+        its way out instead.
+        """
         try:
             self.client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError:
             hint = f"start one with `dask worker {self.address}`"
             raise InputError(f"the scheduler has no workers: {hint}") from None
-        for worker, theirs in self.client.run(_software, on_error="return").items():
-            if isinstance(theirs, Exception):
-                raise InputError(f"the worker {worker} lacks {self.software[0]}: {theirs}")
-            _require_same(worker, theirs, self.software)
+        answers = self.client.run(_admit_on_thread, self.software, self.check, on_error="return")
+        for worker, answer in answers.items():
+            if isinstance(answer, InputError):
+                raise answer
+            if answer and not may_leave:
+                raise InputError(f"the worker {worker} lacks {self.software[0]}: {answer}")
 
 
 class _Call:
@@ -142,7 +146,7 @@ def _run_task(software: Software, check: bytes | None, task: bytes) -> Any:
     return pickle.loads(task)()
 
 
-async def _admit_on_thread(software: Software, check: bytes, dask_worker: Any) -> None:
+async def _admit_on_thread(software: Software, check: bytes | None, dask_worker: Any) -> None:
     """Run the admission on a thread, so that the worker answers its scheduler as it compiles."""
     await asyncio.to_thread(_admit, dask_worker.address, software, check)
 
@@ -150,7 +154,10 @@ async def _admit_on_thread(software: Software, check: bytes, dask_worker: Any) -
 @lru_cache(maxsize=8)
 def _admit(worker: str, software: Software, check: bytes | None) -> None:
     """On a worker, raise InputError unless it has this software and passes this check."""
-    _require_same(worker, _software(), software)
+    for theirs, ours in zip(_software(), software, strict=True):
+        if theirs != ours:
+            problem = f"has {theirs}, but this is {ours}"
+            raise InputError(f"the worker {worker} {problem}: install the same")
     try:
         failure = check and pickle.loads(check)[1]()
     except Exception as error:  # A plug-in may lack a file or a library there.
@@ -162,11 +169,3 @@ def _admit(worker: str, software: Software, check: bytes | None) -> None:
 def _software() -> Software:
     unolab = f"unolab version {sys.modules['unolab'].__version__} (engine {source_digest(ENGINE)})"
     return unolab, "Python {}.{}".format(*sys.version_info)
-
-
-def _require_same(worker: str, theirs: Software, ours: Software) -> None:
-    for there, here in zip(theirs, ours, strict=True):
-        if there != here:
-            raise InputError(
-                f"the worker {worker} has {there}, but this is {here}: install the same"
-            )

@@ -1,4 +1,4 @@
-"""Numbers and tables as JSON and CSV."""
+"""Turning results into the JSON and CSV text of a result folder and of `--json`."""
 
 import json
 import math
@@ -14,28 +14,27 @@ if TYPE_CHECKING:
 
 
 def jsonable(value: Any) -> Any:
-    """Plain JSON values. What is not a finite number becomes null."""
-    if type(value) is float:  # first, since a network has many
-        return value if math.isfinite(value) else None
+    """Return a value as plain dicts, lists and numbers, with None for NaN and infinity."""
+    if isinstance(value, float):  # This comes first, since a network has many.
+        return float(value) if math.isfinite(value) else None
     if isinstance(value, Interval):
-        value = value.to_json()
-    elif is_dataclass(value):
-        value = data_of(value)
-    elif hasattr(value, "tolist"):
-        value = value.tolist()
+        return jsonable(value.to_json())
+    if is_dataclass(value):
+        return jsonable(data_of(value))
+    if hasattr(value, "tolist"):
+        return jsonable(value.tolist())
     if isinstance(value, Mapping):
         return {str(key): jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(jsonable, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return list(map(jsonable, value)) if isinstance(value, list | tuple) else value
 
 
 def data_of(answer: Any) -> dict[str, Any]:
-    """The fields of a dataclass, without those that only say how to show it."""
+    """Return the fields of a dataclass, without those that are left out of its repr."""
     return {each.name: getattr(answer, each.name) for each in fields(answer) if each.repr}
 
 
 def to_json(value: Any) -> str:
+    """Return a value as indented JSON text."""
     return json.dumps(jsonable(value), indent=2) + "\n"
 
 

@@ -1,4 +1,10 @@
-"""Everything that a run has counted. Results are worked out from this alone."""
+"""Everything that a run has counted. A result is worked out from this and the config alone.
+
+A *tally* holds integer sums over deals, kept apart for 64 *blocks*: deal d belongs to block d % 64.
+Deals are independent, so the spread between the blocks gives every interval. The sums are integers,
+so the order of the work cannot change them. A block's deals are played in order, so their number
+says exactly which are done. A *ledger* is all the tallies of a run, with its notes.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -10,67 +16,66 @@ from numpy.typing import ArrayLike
 
 from unolab.engine.compiled.arrays import Ints
 
-Counts = Mapping[str, ArrayLike]
-Digest = tuple[int, str]  # some deals, and a hash of how a strategy plays them
+Counts = Mapping[str, ArrayLike]  # What a job returns for some deals of one block.
+Digest = tuple[int, str]  # A number of deals, and a hash of how a strategy plays them.
 
-BLOCKS = 64  # a deal belongs to block `deal % BLOCKS`
-RECORDS = "records"
-LARGE = 1 << 22  # counts in one array, from which each takes only the bytes that it needs
+BLOCKS = 64
+RECORDS = "records"  # A count of this name holds rows, which are kept instead of summed.
 
 
 class ByBlock(dict[str, Ints]):
     """Counts with a row for each block.
 
-    A job that returns these is given consecutive deals, and so is called far less often.
+    A job that returns these is given consecutive deals, which span the blocks. So it is called far
+    less often, which matters when a tally is short.
     """
 
     @classmethod
     def of(cls, deals: range, counts: Mapping[str, Ints]) -> Self:
-        """From counts with a row for each of these deals."""
-        period = BLOCKS // math.gcd(deals.step, BLOCKS)
-        blocks = (deals.start + deals.step * np.arange(period)) % BLOCKS
-        passes, rest = divmod(len(deals), period)
-        found = cls()
+        """Add up counts that have a row for each of these deals."""
+        period, sums = BLOCKS // math.gcd(deals.step, BLOCKS), cls()
         for name, rows in counts.items():
-            whole = rows[: passes * period].reshape(passes, period, *rows.shape[1:])
-            found[name] = np.zeros((BLOCKS, *rows.shape[1:]), np.int64)
-            found[name][blocks] = whole.sum(axis=0)
-            found[name][blocks[:rest]] += rows[passes * period :]
-        return found
+            sums[name] = np.zeros((BLOCKS, *rows.shape[1:]), np.int64)
+            for index, deal in enumerate(deals[:period]):
+                sums[name][deal % BLOCKS] = rows[index::period].sum(axis=0)
+        return sums
 
 
 @dataclass
 class Tally:
-    """Integer sums per block of deals, so the order of the work cannot change them.
+    """Integer sums for each block of deals, by name.
 
-    `tally[name]` has a row for each block. Arrays of different shapes, such as histograms, are
-    padded with zeros. Rows that a job returns as RECORDS are kept instead of summed.
+    `tally[name]` has a row for each block. Counts of different shapes, such as histograms, are
+    padded with zeros.
     """
 
-    deals: Ints = field(default_factory=lambda: np.zeros(BLOCKS, np.int64))
-    counts: dict[str, Any] = field(default_factory=dict)  # see `held_as`
-    checked: bool = True  # stored counts are not, until a sample of them has been played again
+    deals: Ints = field(default_factory=lambda: np.zeros(BLOCKS, np.int64))  # Those done, by block.
+    # Arrays from a store keep their narrow types until they are added to.
+    counts: dict[str, Any] = field(default_factory=dict)
+    checked: bool = True  # Stored counts are unchecked until a sample has been played again.
 
     def __getitem__(self, name: str) -> Ints:
         return np.asarray(self.counts[name], np.int64)
 
     def rows(self, name: str, blocks: Any) -> Ints:
-        """`tally[name][blocks]`, which for a large tally takes far less memory."""
+        """Return `tally[name][blocks]`, without widening all of a large stored array."""
         return np.asarray(self.counts[name][blocks], np.int64)
 
     @property
     def records(self) -> Ints:
-        """The rows that were kept, sorted: let the first column be the deal."""
+        """The rows that jobs returned as `RECORDS`, sorted by their first column, the deal."""
         return np.unique(self.counts[RECORDS], axis=0)
 
     def missing(self, block: int, deals: int) -> range:
-        """The deals of a block, among the first `deals`, that are still to be played."""
+        """Return the deals of a block, among the first `deals`, that are still to be played."""
         return range(block + BLOCKS * int(self.deals[block]), deals, BLOCKS)
 
     def lacks(self, deals: int) -> int:
+        """Return how many of the first `deals` are still to be played."""
         return sum(len(self.missing(block, deals)) for block in range(BLOCKS))
 
     def add(self, deals: range, counts: Counts) -> None:
+        """Add a job's counts for these deals, which lie in one block unless they are `ByBlock`."""
         if isinstance(counts, ByBlock):
             for name, rows in counts.items():
                 self._add(name, slice(None), rows.shape[1:], rows)
@@ -87,42 +92,33 @@ class Tally:
         self.deals[block] += len(deals)
 
     def _add(self, name: str, blocks: int | slice, shape: tuple[int, ...], new: Ints) -> None:
+        """Add to the rows of these blocks, and first pad every row to at least this shape."""
         if name not in self.counts:
-            self.counts[name] = np.zeros((BLOCKS, *shape), held_as(BLOCKS * math.prod(shape), 0))
-        held = self.counts[name]
-        padding = [(0, max(0, new - old)) for new, old in zip(shape, held.shape[1:], strict=True)]
-        if any(after for _, after in padding):
-            held = np.pad(held, [(0, 0), *padding])
-        corner = (blocks, *map(slice, shape))
-        if held.dtype == np.int64:
-            held[corner] += new
-        elif new.any():  # zeros that were never written take no memory
-            total = held[corner] + new
-            held = held.astype(np.promote_types(held.dtype, held_as(held.size, total)), copy=False)
-            held[corner] = total
-        self.counts[name] = held
-
-
-def held_as(size: int, values: ArrayLike) -> np.dtype[Any]:
-    """The type of an array of so many counts, such as these. A large one is kept narrow."""
-    if size < LARGE or np.min(values) < 0 or np.max(values) >= 2**32:
-        return np.dtype(np.int64)
-    return np.min_scalar_type(np.max(values))
+            self.counts[name] = np.zeros((BLOCKS, *shape), np.int64)
+        growth = np.maximum(0, np.subtract((BLOCKS, *shape), self.counts[name].shape))
+        if growth.any():
+            self.counts[name] = np.pad(self.counts[name], [(0, more) for more in growth])
+        if new.any():  # Zeros that were never written take no memory.
+            self.counts[name] = self[name]
+            self.counts[name][blocks, *map(slice, shape)] += new
 
 
 @dataclass
 class Ledger:
+    """The tallies of a run by key, and all else that its result needs. A checkpoint saves it."""
+
     tallies: dict[str, Tally] = field(default_factory=dict)
-    notes: dict[str, Any] = field(default_factory=dict)  # anything else a result needs, as JSON
-    parts: dict[str, "Ledger"] = field(default_factory=dict)  # of runs within this one
-    seconds: float = 0.0  # spent playing
-    digests: dict[str, dict[str, Digest]] = field(default_factory=dict)  # by table and strategy
-    memo: dict[str, Any] = field(default_factory=dict)  # not stored
+    notes: dict[str, Any] = field(default_factory=dict)  # Any values that JSON can hold.
+    parts: dict[str, "Ledger"] = field(default_factory=dict)  # One for each run within this one.
+    seconds: float = 0.0  # The time spent playing.
+    digests: dict[str, dict[str, Digest]] = field(default_factory=dict)  # By table and strategy.
+    memo: dict[str, Any] = field(default_factory=dict)  # A cache, which is not saved.
 
     def __getitem__(self, key: str) -> Tally:
         return self.tallies[key]
 
     def walk(self) -> Iterator["Ledger"]:
+        """Yield this ledger and those of all the runs within it."""
         yield self
         for part in self.parts.values():
             yield from part.walk()

@@ -27,7 +27,7 @@ import numpy as np
 
 from unolab.engine.errors import InputError
 from unolab.experiments.framework.storage.formats import jsonable
-from unolab.experiments.framework.storage.ledger import Ledger, Tally, held_as
+from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.framework.storage.migrate import FORMAT_VERSION, Stored, migrate
 from unolab.strategies.framework.files import blamed_on, replacing
 
@@ -102,15 +102,10 @@ def damaged(path: Path) -> InputError:
 
 def _ledger(stored: Stored, arrays: Mapping[str, Any]) -> Ledger:
     """Build a ledger from its description in a manifest, which gives the names of its arrays."""
-
-    def load(name: str) -> Any:
-        array = arrays[name]
-        return array.astype(held_as(array.size, array), copy=False)
-
     ledger = Ledger(notes=stored["notes"], seconds=stored["seconds"])
     for key, tally in stored["tallies"].items():
-        counts = {count: load(name) for count, name in tally["counts"].items()}
-        ledger.tallies[key] = Tally(load(tally["deals"]), counts, checked=not counts)
+        counts = {count: arrays[name] for count, name in tally["counts"].items()}
+        ledger.tallies[key] = Tally(arrays[tally["deals"]].astype(np.int64), counts, not counts)
     for table, digests in stored["digests"].items():
         ledger.digests[table] = {name: tuple(digest) for name, digest in digests.items()}
     ledger.parts = {name: _ledger(part, arrays) for name, part in stored["parts"].items()}

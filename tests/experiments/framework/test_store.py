@@ -242,15 +242,13 @@ def test_folders_of_every_released_format_open_whole(here, folder):
         assert now["headline"].replace(ADVICE, "") == stored["headline"]
 
 
-def test_a_large_tally_is_held_narrow_and_counts_the_same(here, monkeypatch):
-    monkeypatch.setattr("unolab.experiments.framework.storage.ledger.LARGE", 1)
+def test_counts_that_were_stored_in_narrow_types_never_wrap_round(here):
     tally, plain = Tally(), np.zeros((64, 3), np.int64)
-    steps = [([0, 0], 1), ([200, 1], 1), ([56, 0, 7], 2), ([2**16], 4), ([2**32], 8), ([0, -9], 8)]
-    for number, (counts, size) in enumerate(steps):
+    for number, counts in enumerate([[0, 0], [200, 1], [56, 0, 7], [2**16], [2**32], [0, -9]]):
         tally.add(range(64 * number, 64 * number + 1), {"wins": counts})
         plain[0, : len(counts)] += counts
         with (here / "store.npz").open("wb") as file:
             Archive({}, Ledger({"it": tally})).write(file)
-        for held in (tally, Archive.read(here / "store.npz").ledger["it"]):
-            assert (held.counts["wins"].itemsize, held["wins"].dtype) == (size, np.int64)
-            assert (held["wins"] == plain[:, : held["wins"].shape[1]]).all()
+        tally = Archive.read(here / "store.npz").ledger["it"]
+        assert tally["wins"].dtype == np.int64
+        assert (tally["wins"] == plain[:, : tally["wins"].shape[1]]).all()

@@ -59,7 +59,7 @@ def test_a_folder_opens_and_its_report_is_written_again(name):
     unolab.report(name)
     after = json.loads(Path(name, "summary.json").read_text())
     assert after["format_version"] > before["format_version"]
-    for key in ("rounds", "rounds_played", "mean_turns", "win_rates", "labels", "fingerprint"):
+    for key in ("rounds", "rounds_played", "mean_turns", "seed", "labels", "fingerprint"):
         assert after.get(key) == before.get(key)
     assert stored_counts(name) == stored_counts(STORED / name)
 

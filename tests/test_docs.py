@@ -57,7 +57,6 @@ def test_shown_output_is_compared_word_for_word():
 def test_examples_run(page, cli, here, notebook, capsys, request):
     if page.name not in WITH_REPORTS:
         request.getfixturevalue("no_report")
-    assert cli("--version").status == 0  # which also loads the commands
     printed = ""
     for number, (language, marks, body) in enumerate(BLOCK.findall(page.read_text())):
         if title := re.search(r'title="(.+?)"', marks):

@@ -13,12 +13,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from unolab import odds as odds
-    from unolab.api.matches import match as match, record as record
-    from unolab.api.runs import load as load, report as report, reproduce as reproduce, run as run
-    from unolab.api.tools import (
+    from unolab.api import (
         check as check,
         list_strategies as list_strategies,
+        load as load,
+        match as match,
+        record as record,
         replay as replay,
+        report as report,
+        reproduce as reproduce,
+        run as run,
     )
     from unolab.engine.cards import COLORS as COLORS, Card as Card, Color as Color, Rank as Rank
     from unolab.engine.decisions import Decision as Decision
@@ -35,7 +39,7 @@ if TYPE_CHECKING:
     from unolab.experiments.tools.advice import Advice as Advice, advise as advise
     from unolab.experiments.tools.check import Checkup as Checkup
     from unolab.experiments.tools.game import Game as Game
-    from unolab.experiments.tools.replay.run import Replay as Replay
+    from unolab.experiments.tools.replay import Replay as Replay
     from unolab.experiments.tools.solve.run import Solution as Solution, solve as solve
     from unolab.experiments.tournament.many_players import ManyPlayerResult as ManyPlayerResult
     from unolab.experiments.tournament.tables.result import AllTablesResult as AllTablesResult

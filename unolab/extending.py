@@ -1,4 +1,7 @@
-"""What a package needs to add a kind of experiment. The names in `__all__` are public."""
+"""What a package needs to add a kind of experiment. The names in `__all__` are public.
+
+docs/how-to/add-an-experiment.md has a whole example.
+"""
 
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import share

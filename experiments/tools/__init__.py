@@ -1,1 +1,5 @@
-"""What answers at once and stores nothing."""
+"""Tools that answer a question at once and store nothing, unlike the experiments.
+
+`replay` shows a deal, `check` tests a strategy, `advise` weighs the moves of a position, `solve`
+ranks any table of match-ups, and `game` lets a program move a table by hand.
+"""

@@ -39,8 +39,8 @@ from unolab.experiments.framework.report import parts
 from unolab.experiments.framework.report.display import Shown, shows
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
+from unolab.experiments.tools.moves import option_name
 from unolab.experiments.tools.position import Position, require_within_reach
-from unolab.experiments.tools.replay.moves import option_name
 from unolab.strategies.expert import Expert
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike

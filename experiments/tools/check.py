@@ -1,7 +1,12 @@
-"""A strategy's checkup."""
+"""Checks a strategy against the contract, and measures how fast and how well it plays.
+
+The *contract* is what every strategy must keep to, such as pure methods and finite scores. Each
+of its rules is a *clause*, and `strategies/framework/checks/` tests them. A strategy that passes
+then plays a match against each of two built-in opponents.
+"""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -9,7 +14,8 @@ from typing import Any
 
 from unolab.engine.rules import MAX_PLAYERS
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.analysis.naming import Naming, naming_field
+from unolab.experiments.analysis.naming import Naming
+from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.config.model import MAX_ROUNDS
 from unolab.experiments.framework.execution.workers import Workers, seconds_per_deal
 from unolab.experiments.framework.loading import PathLike, Plan, Plugins, as_paths
@@ -17,8 +23,7 @@ from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.display import Shown, shows
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.running import execute
-from unolab.experiments.framework.storage.formats import data_of, jsonable
-from unolab.experiments.match.config import MatchConfig
+from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.experiment import plan_table, play_rounds
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -28,43 +33,46 @@ from unolab.strategies.framework.checks.contract import Clause, check_contract
 from unolab.strategies.framework.checks.misnamed import warnings_for
 
 OPPONENTS = (f"{BUILT_IN}random", f"{BUILT_IN}gaur-2p")
-ROUNDS = (200_000, 20_000, 2_000, 200)  # the most that fit into SECONDS
+ROUNDS = (200_000, 20_000, 2_000, 200)  # A match takes the most of these that fit into SECONDS.
 SECONDS = 5
 
 
 @dataclass
 class Checkup:
+    """What `check` has found out about one strategy. Its fields are the keys of the JSON."""
+
     name: str
     clauses: list[Clause]
     compiled: bool = False
     rounds_per_second: float | None = None  # against random, on one core
     rounds: int = 0
-    win_rates: dict[str, Interval] = field(default_factory=dict)
+    win_rates: dict[str, Interval] = field(default_factory=dict)  # by opponent
     warnings: list[str] = field(default_factory=list)
     players: int = 2
-    naming: Naming = naming_field()
 
     @property
     def passed(self) -> bool:
+        """Whether the strategy keeps every clause of the contract."""
         return all(clause.passed for clause in self.clauses)
 
     @property
     def summary(self) -> dict[str, Any]:
+        """The checkup as plain JSON values."""
         clauses = [clause._asdict() for clause in self.clauses]
-        return dict(jsonable(data_of(self) | {"clauses": clauses, "passed": self.passed}))
+        return dict(jsonable(vars(self) | {"clauses": clauses, "passed": self.passed}))
 
-
-def measurements(checkup: Checkup) -> Iterator[str]:
-    if checkup.rounds_per_second:
-        how = "compiled" if checkup.compiled else "interpreted"
-        yield f"Plays {checkup.rounds_per_second:,.0f} rounds a second per core, {how}."
-    for rival, rate in checkup.win_rates.items():
-        table = f", with {checkup.players} players" * (checkup.players > 2)
-        yield f"Wins {rate:.1%} of {checkup.rounds:,} rounds against {rival}{table}."
+    def measurements(self) -> Iterator[str]:
+        """Yield a sentence on the speed, and one on each match."""
+        if self.rounds_per_second:
+            how = "compiled" if self.compiled else "interpreted"
+            yield f"Plays {self.rounds_per_second:,.0f} rounds a second per core, {how}."
+        size = f", with {self.players} players" if self.players > 2 else ""
+        for rival, rate in self.win_rates.items():
+            yield f"Wins {rate:.1%} of {self.rounds:,} rounds against {rival}{size}."
 
 
 class Checkups(list[Checkup]):
-    """A list that a notebook shows as its items."""
+    """A list of checkups, with a type of its own so that a notebook can show it as tables."""
 
 
 def check(
@@ -73,76 +81,85 @@ def check(
     plugins: Plugins,
     jobs: int | None,
 ) -> list[Checkup]:
-    """A checkup of one strategy, or of each that a Python file registers."""
+    """Check one strategy, or each one that a Python file registers."""
     if isinstance(subject, Path) or (isinstance(subject, str) and subject.endswith(".py")):
         plugins = [*as_paths(plugins), subject]
         subjects: list[Any] = [entry.name for entry in Catalog([Path(subject)]).plugged]
     else:
         subjects = [subject]
-    checkups = Checkups()
-    for each in subjects:
-        config, catalog = plan_table([each, OPPONENTS[0]], {}, settings, plugins)
-        keys = _fitting_table(catalog[config.strategies[0]])
-        tables = [plan_table([each, rival], keys, settings, plugins) for rival in OPPONENTS]
-        checkups.append(_check(tables, jobs))
-    return checkups
+    return Checkups(_check_one(each, settings, plugins, jobs) for each in subjects)
+
+
+def _check_one(
+    subject: StrategyLike, settings: Mapping[str, Any], plugins: Plugins, jobs: int | None
+) -> Checkup:
+    config, catalog = plan_table([subject, OPPONENTS[0]], {}, settings, plugins)
+    keys = _fitting_table(catalog[config.strategies[0]])
+    plans = [plan_table([subject, rival], keys, settings, plugins) for rival in OPPONENTS]
+    config, catalog = plans[0]
+    canonical, players = config.strategies[0], len(config.seating)
+    strategy, naming = catalog[canonical], _naming(canonical, subject, catalog)
+    name = naming.name(canonical)
+    checkup = Checkup(name, check_contract(name, strategy), players=players)
+    checkup.warnings = warnings_for(type(strategy))
+    if not checkup.passed:
+        return checkup
+    named = {each: catalog[each] for each in config.strategies}
+    lineup = checked_lineup(named, config.rules, players, config.interpret)
+    checkup.compiled = canonical not in lineup.interpreted
+    rates = {}
+    try:
+        with pointing_to_replay(config):
+            seconds = seconds_per_deal(partial(play_rounds, config, lineup), MAX_ROUNDS)
+        speed = checkup.rounds_per_second = len(config.rotations) / seconds
+        affordable = next((n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1])
+        checkup.rounds = config.rounds or affordable
+        for config, catalog in plans:
+            sized = Plan(config.model_copy(update={"rounds": checkup.rounds}), catalog)
+            result: Any = execute(sized, Workers(jobs))
+            rates[config.strategies[-1]] = result.win_rates[0]
+    except StrategyError as error:
+        checkup.clauses.append(Clause("plays whole rounds", False, str(error)))
+    checkup.win_rates = naming.mapping(rates)
+    return checkup
+
+
+def _naming(canonical: str, typed: object, catalog: Catalog) -> Naming:
+    """Name the subject as it was typed, and the opponents, unless it is one, by their aliases."""
+    roster = Roster(catalog)
+    roster.add(canonical, typed)
+    for rival in OPPONENTS:
+        roster.add(catalog.name(rival), rival, key="opponents")
+    return roster.naming
 
 
 def _fitting_table(strategy: Strategy) -> dict[str, Any]:
-    """The keys that a network needs, which fits only the table that it was trained for."""
+    """Return the config keys of the smallest table that a strategy can play at.
+
+    A `Policy` fits only tables like the one that it was trained for.
+    """
     for players, multiples in product(range(2, MAX_PLAYERS + 1), (False, True)):
         if not misfit(strategy, players, multiples):
             return {"players": players if players > 2 else None, "rules": {"multiples": multiples}}
     return {}
 
 
-def _check(plans: list[tuple[MatchConfig, Catalog]], jobs: int | None) -> Checkup:
-    config, catalog = plans[0]
-    name = config.strategies[0]
-    checkup = Checkup(name, check_contract(name, catalog[name]))
-    checkup.players, checkup.naming = len(config.seating), config.naming
-    checkup.warnings = warnings_for(type(catalog[name]))
-    if not checkup.passed:
-        return checkup
-    named = {each: catalog[each] for each in config.strategies}
-    lineup = checked_lineup(named, config.rules, len(config.seating), config.interpret)
-    checkup.compiled = name not in lineup.interpreted
-    try:
-        with pointing_to_replay(config):
-            seconds = seconds_per_deal(partial(play_rounds, config, lineup), MAX_ROUNDS)
-        speed = checkup.rounds_per_second = len(config.rotations) / seconds
-        checkup.rounds = config.rounds or next(
-            (n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1]
-        )
-        for table, catalog in plans:
-            sized = Plan(table.model_copy(update={"rounds": checkup.rounds}), catalog)
-            result: Any = execute(sized, Workers(jobs))
-            rival = table.strategies[-1]
-            checkup.win_rates[catalog.alias(rival) or rival] = result.win_rates[0]
-    except StrategyError as error:
-        checkup.clauses.append(Clause("plays whole rounds", False, str(error)))
-    return checkup
-
-
 @shows(Clause)
-def _clause(clause: Clause) -> Shown:
-    return Shown(f"{'ok' if clause.passed else 'FAILED'}, {clause.name}: {clause.detail}")
+def clause_line(clause: Clause) -> Shown:
+    """Describe a clause and its verdict in one line."""
+    return Shown(f"{'ok' if clause.passed else 'FAILED':6} {clause.name}: {clause.detail}")
 
 
 @shows(Checkup)
 def _checkup(checkup: Checkup) -> Shown:
-    failed = "".join(f"fails: {c.name}: {c.detail}" for c in checkup.clauses if not c.passed)
     rows = [(c.name, "ok" if c.passed else "FAILED", c.detail) for c in checkup.clauses]
-    text = " ".join([*measurements(checkup), *checkup.warnings])
-    section = Section("", text, Table(("check", "verdict", "detail"), rows))
-    name = checkup.naming.short(checkup.name)
-    return Shown(f"{name} {failed or 'passes every check.'}", [section])
+    text = " ".join([*checkup.measurements(), *checkup.warnings])
+    section = Section(checkup.name, text, Table(("check", "verdict", "detail"), rows))
+    verdict = "passes every check" if checkup.passed else "fails a check"
+    return Shown(f"{checkup.name} {verdict}.", [section])
 
 
 @shows(Checkups)
 def _checkups(checkups: Checkups) -> Shown:
-    if len(each := list(map(_checkup, checkups))) == 1:
-        return each[0]
-    passed = sum(checkup.passed for checkup in checkups)
-    sections = [replace(shown.sections[0], title=shown.headline) for shown in each]
-    return Shown(f"Of {len(each)} strategies, {passed} passed every check.", sections)
+    each = list(map(_checkup, checkups))
+    return Shown(" ".join(one.headline for one in each), [one.sections[0] for one in each])

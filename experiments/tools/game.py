@@ -1,4 +1,8 @@
-"""The public `Game`: one table, moved by hand, in words."""
+"""The public `Game`, a table that a user's program moves by hand.
+
+It wraps the engine's `ManualGame`, which speaks in option numbers and trusts its caller. `Game`
+speaks in words such as "red 5", checks its arguments, and can ask any strategy for its choice.
+"""
 
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
@@ -24,8 +28,14 @@ from unolab.experiments.framework.config.model import Players, RulesLike
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.match.config import fill_seats
-from unolab.experiments.tools.replay.moves import option_meant, option_name, winners_of
-from unolab.experiments.tools.replay.run import MAX_DEAL
+from unolab.experiments.tools.moves import (
+    MAX_DEAL,
+    option_meant,
+    option_name,
+    options_by_name,
+    top_in_words,
+    winners_of,
+)
 from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -35,13 +45,18 @@ from unolab.strategies.framework.lineup import Lineup
 
 
 class Option(str):
-    """A move, in words: `red 5`, `draw`, `blue`, `seat 2`. `card` and `color` may be None."""
+    """The name of an option, such as "red 5", "draw", "blue" or "seat 2".
+
+    `card` is the card that it plays, and `color` the color that it names. Either may be None.
+    """
 
     card: Card | None = None  # to play
     color: Color | None = None  # to name
 
 
 class GameConfig(TableConfig):
+    """The arguments of `Game`, read and checked as the keys of a config are."""
+
     experiment: str = "game"
     players: Players = 2
     deal: int = Field(0, ge=0, le=MAX_DEAL)
@@ -83,20 +98,18 @@ class Game:
         deal: int = 0,
         start: Mapping[str, Any] | None = None,
     ) -> None:
+        """Deal the cards."""
         keys = {"players": players, "rules": rules, "seed": seed, "deal": deal, "start": start}
-        document = Document.of(keys)
-        try:
-            config = GameConfig.parse(document.data, None)
-        except InputError as error:
-            raise document.locate(error) from None
+        config = GameConfig.from_document(Document.of(keys), None)
         self._game = ManualGame.dealt(config.rules, config.players, config.seed, config.deal)
 
     @classmethod
     def from_view(cls, view: View, seed: float) -> Self:
-        """A game that fits a `view`, with the unseen cards dealt at random. The viewer is seat 0.
+        """Return a game that fits a `view`, with the unseen cards dealt at random.
 
-        `seed` is any number, and decides those cards and all later luck. A strategy takes it from
-        `view.random`: `view.random + n` gives its nth sample.
+        The viewer has seat 0. `seed` is any number, and decides the unseen cards and all later
+        luck. To stay pure, a strategy takes it from the view: `view.random + n` gives its nth
+        sample.
         """
         return cls._of(ManualGame(guess_table(view, seed)))
 
@@ -107,17 +120,18 @@ class Game:
 
     @property
     def options(self) -> list[Option]:
-        """The mover's; none once the game is over."""
+        """The mover's options. There are none once the game is over."""
         view = self._game.view()
         return [self._option(view, number) for number in self._game.options]
 
     @property
     def is_over(self) -> bool:
+        """Whether somebody has won, or `max_turns` has been reached."""
         return self._game.is_over
 
     @property
     def winner(self) -> int | None:
-        """The seat that went out. None while the game goes on, and if it ends unfinished."""
+        """The seat that went out, or None while the game goes on and if it ends unfinished."""
         return self._game.winner
 
     @property
@@ -127,34 +141,34 @@ class Game:
 
     @property
     def turns(self) -> int:
-        """So far, the current one included."""
+        """The number of turns so far, the current one included."""
         return self._game.turns
 
     def view(self, seat: int | None = None) -> View:
-        """What the mover sees; or another `seat`, which has nothing to decide."""
+        """Return what the mover sees, or what another `seat` sees, which has nothing to decide."""
         return self._game.view(None if seat is None else self._seat(seat))
 
     def hand(self, seat: int) -> Cards:
-        """The cards of any `seat`."""
+        """Return the cards that any `seat` holds."""
         return self._game.hand(self._seat(seat))
 
     def apply(self, option: str | Card | Color) -> None:
-        """Make one move. `option` is one of `options`, a card or a color, or is typed."""
+        """Make one move. `option` is one of `options`, a card, a color, or words such as "r5"."""
         self._require_a_decision()
-        view = self._game.view()
-        offered = {option_name(self._game, view, n): n for n in self._game.options}
+        offered = options_by_name(self._game)
         if (name := option_meant(option, offered)) is None:
             shown = option if isinstance(option, Card) and option in CARDS else brief(option)
             raise InputError(f"{shown} is not an option. Choose from {', '.join(offered)}")
         self._game.step(offered[name])
 
     def choice_of(self, strategy: StrategyLike) -> Option:
-        """The option that a `strategy` would take here in a match."""
+        """Return the option that a `strategy` would take here in a match."""
         self._require_a_decision()
         game, (lineup, _) = self._game, _lineup_of((strategy,))
-        best = game.option_mask
         with lineup.playing() as deciders:
-            if best & best - 1 and (best := preference(deciders, 0, game.table)) == FAILED:
+            is_forced = len(game.options) == 1
+            best = game.option_mask if is_forced else preference(deciders, 0, game.table)
+            if best == FAILED:  # `playing` turns this into the strategy's own error
                 raise DecisionFailed(Rules(), game.table, [[0]] * game.players)
         return self._option(game.view(), game.break_tie(best))
 
@@ -173,20 +187,20 @@ class Game:
         return game.winner
 
     def copy(self) -> Self:
-        """A game that goes on apart from this one, with the same luck."""
+        """Return a game that goes on apart from this one, with the same luck."""
         return self._of(self._game.copy())
 
     def __repr__(self) -> str:
         return f"<Game: {self._state()}>"
 
     def _state(self) -> str:
+        """Describe the position or the ending in one line."""
         if self.is_over:
             seats = " and ".join(f"seat {seat}" for seat in self.winners)
             ending = f"won by {seats}" if seats else "unfinished"
             return f"{ending} after {self.turns} turns"
         view = self.view()
-        is_named = view.top.is_wild and view.color != Color.NONE
-        top = f"{view.top}" + f" ({view.color.name.lower()})" * is_named
+        top = top_in_words(str(view.top), view.color.name.lower())
         return f"turn {self.turns}, seat {self.mover} on {top}: {', '.join(self.options)}"
 
     # A table holds the address of its log, which neither `copy` nor `pickle` would follow.
@@ -198,6 +212,7 @@ class Game:
 
     @classmethod
     def _of(cls, inner: ManualGame) -> Self:
+        """Wrap a table that has been dealt already."""
         game = cls.__new__(cls)
         game._game = inner
         return game
@@ -222,30 +237,37 @@ class Game:
 
 @shows(Game)
 def _game(game: Game) -> Shown:
-    def held(seat: int) -> tuple[str, str, str]:
-        return str(seat), f"{len(game.hand(seat)):,}", in_words(game.hand(seat))
-
-    hands = table(("seat", "cards", "hand"), list(map(held, range(game._game.players))))
-    return Shown(f"{game._state().capitalize()}.", [hands])
+    """Describe a game for a notebook, with every hand."""
+    hands = map(game.hand, range(game._game.players))
+    rows = [(str(seat), f"{len(hand):,}", in_words(hand)) for seat, hand in enumerate(hands)]
+    return Shown(f"{game._state().capitalize()}.", [table(("seat", "cards", "hand"), rows)])
 
 
 def _lineup_of(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
-    """Remembered until a name may mean something else: after a `register`, or a new file."""
+    """Return these strategies ready to play, and the number of each in the lineup.
+
+    A search calls `play_out` thousands of times, so lineups are cached. The key includes all that
+    could change what a name means: the latest registration, and the time of each trained file.
+    """
     files = [Path(s).expanduser() for s in strategies if isinstance(s, str) and trained.is_named(s)]
     written = tuple((path.resolve(), path.stat().st_mtime_ns) for path in files if path.is_file())
     try:
-        return _remembered(cast(Hashable, strategies), tuple(map(id, ENTRIES[-1:])), written)
+        return _cached_lineup(cast(Hashable, strategies), tuple(map(id, ENTRIES[-1:])), written)
     except TypeError:  # a parameter cannot be hashed
-        return _ready(strategies)
+        return _new_lineup(strategies)
 
 
 @lru_cache(maxsize=64)
-def _remembered(strategies: tuple[StrategyLike, ...], *_: Hashable) -> tuple[Lineup, Ints]:
-    return _ready(strategies)
+def _cached_lineup(strategies: tuple[StrategyLike, ...], *_: Hashable) -> tuple[Lineup, Ints]:
+    """Call `_new_lineup` once for each key. The further arguments only extend the key."""
+    return _new_lineup(strategies)
 
 
-def _ready(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
-    """With their numbers. Users' classes run as Python: only a run checks their compiled form."""
+def _new_lineup(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
+    """Make a lineup in which users' classes are interpreted.
+
+    Only a run compares their compiled form with the interpreter, so here it cannot be trusted.
+    """
     catalog = Catalog()
     names = list(map(catalog.name, strategies))
     users = [name for name in names if not is_built_in(type(catalog[name]))]

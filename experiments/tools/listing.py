@@ -1,4 +1,4 @@
-"""The list of strategies."""
+"""Lays the list of strategies out as tables, for `unolab strategies` and for notebooks."""
 
 from typing import Any
 
@@ -9,14 +9,16 @@ LONGEST_VALUE = 24
 
 
 class Listing(list[dict[str, Any]]):
-    """A list that a notebook shows as a table."""
+    """What `list_strategies` returns. It has its own type so that a notebook can show tables."""
 
 
 def _name(entry: dict[str, Any]) -> str:
+    """Return an entry's name, followed by its aliases in brackets."""
     return str(entry["name"]) + "".join(f" ({alias})" for alias in entry["aliases"])
 
 
 def _parameters(entry: dict[str, Any]) -> str:
+    """Return an entry's parameters with their defaults, but without long values such as weights."""
     return " ".join(
         f"{key}={value if len(value) <= LONGEST_VALUE else '...'}"
         for key, value in entry["parameters"].items()
@@ -24,7 +26,7 @@ def _parameters(entry: dict[str, Any]) -> str:
 
 
 def sections_of(entries: list[dict[str, Any]]) -> list[Section]:
-    """Those in no family, and then each family."""
+    """Return a table of the strategies that are in no family, and then one for each family."""
     alone = [(_name(e), _parameters(e), e["description"]) for e in entries if not e["family"]]
     title = "Strategies, written NAME or NAME:param=value"
     sections = [table(("name", "parameters", "description"), alone, title)]

@@ -1,4 +1,7 @@
-"""Cards, events and views in words, which is how a notebook shows them."""
+"""Puts cards, events and views into words, and has notebooks show them in that way.
+
+The engine's types know nothing of notebooks, so importing this module attaches the display to them.
+"""
 
 from enum import Enum
 
@@ -8,7 +11,7 @@ from unolab.engine.observation.view import VIEW_FIELDS, Cards, Seat, View
 from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.text import counted
 
-DEEDS = {
+PHRASES = {
     Action.OPEN: "turns up {card}",
     Action.PLAY: "plays {card}",
     Action.COLOR: "names {color}",
@@ -21,18 +24,20 @@ DEEDS = {
 
 
 def in_words(value: object) -> str:
+    """Describe a card, a hand, an event or any other field of a view."""
     match value:
         case Cards():
             copies = ((value.count(card), card) for card in value.distinct)
-            return ", ".join(f"{n:,} x " * (n > 1) + str(card) for n, card in copies) or "no cards"
+            words = [f"{n:,} x {card}" if n > 1 else str(card) for n, card in copies]
+            return ", ".join(words) or "no cards"
         case Card():
             return str(value)
         case Enum():
             return value.name.lower()
         case Event():
             known = {"card": value.card, "color": in_words(value.color), "other": value.other}
-            deed = DEEDS[value.action].format(cards=counted(value.count, "card"), **known)
-            return f"turn {value.turn}: seat {value.seat} {deed}"
+            phrase = PHRASES[value.action].format(cards=counted(value.count, "card"), **known)
+            return f"turn {value.turn}: seat {value.seat} {phrase}"
         case tuple() if hasattr(value, "_asdict"):
             return ", ".join(f"{key}: {in_words(item)}" for key, item in value._asdict().items())
         case tuple():
@@ -46,7 +51,7 @@ for kind in (Card, Cards, Event, Seat):
 
 @shows(View)
 def _view(view: View) -> Shown:
-    """Without the history, which is long, and is not always kept."""
+    """Describe a view as a table, without the history, which is long and is not always kept."""
     rows = [(name, in_words(getattr(view, name))) for name in VIEW_FIELDS if name != "history"]
     headline = f"A view on turn {view.turn}, of {view.top} and a hand of {in_words(view.hand)}."
     return Shown(headline, [table(("field", "value"), rows)])

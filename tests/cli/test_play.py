@@ -47,3 +47,10 @@ def test_a_hint_and_a_clean_exit(cli, monkeypatch):
         assert "chance of winning" in ran.out
         assert "play as expert, against expert." in " ".join(ran.out.split())
         assert "You left the table." in ran.out
+
+
+def test_an_opponent_goes_by_the_name_that_was_typed(cli, monkeypatch):
+    typing(monkeypatch, "q")
+    shown = cli("play hold-first-best-attack-drift gaur-4p --seed 1").out
+    assert "hold-first-best-attack-drift (seat 1) holds" in shown and "gaur-4p (seat 2)" in shown
+    assert "gaur-2p" not in shown

@@ -17,7 +17,7 @@ from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
 from unolab.environment import env
-from unolab.experiments.tools.replay.moves import choose
+from unolab.experiments.tools.moves import choose
 from unolab.strategies.framework.lineup import Lineup
 
 

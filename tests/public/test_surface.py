@@ -103,7 +103,6 @@ def offered_by(owner, cli):
             keys = keys_of(keys[key], definitions)
         return keys
     if owner.startswith("$ unolab"):
-        cli("--version")  # which also loads the commands
         command = typer.main.get_command(app)
         for word in owner.split()[2:]:
             command = command.commands[word]

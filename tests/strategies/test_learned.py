@@ -16,7 +16,7 @@ from unolab import Color, InputError
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Deck, Rules
-from unolab.experiments.tools.replay.moves import choose
+from unolab.experiments.tools.moves import choose
 from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions

@@ -1,19 +1,16 @@
-"""The entry point: finds the commands, and turns errors into messages and exit statuses."""
+"""Gathers the commands, and turns their errors into messages and exit statuses."""
 
-import gc
-import io
 import logging
-import os
-import pkgutil
-import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 import unolab
-from unolab.cli.status import BAD_INPUT, INTERRUPTED
+from unolab.cli import running, tools
+from unolab.cli.output import Notes, say
 from unolab.engine.errors import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130  # Exit statuses. Typer itself turns Ctrl-C into the second.
 
 app = typer.Typer(
     help="Study Uno as a game. Start with `unolab reproduce` or `unolab run quick`.",
@@ -26,6 +23,8 @@ app = typer.Typer(
         "token_normalize_func": lambda token: token.replace("colour", "color"),
     },
 )
+app.add_typer(running.commands)
+app.add_typer(tools.commands)
 
 
 def _show_version(wanted: bool) -> None:
@@ -40,16 +39,11 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    pass
+    """Declare the flags that come before a command."""
 
 
 def invoke(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
-    from unolab.cli.output import Notes, say
-
-    commands = import_module("unolab.cli.commands")
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        import_module(module.name)
     log, notes = logging.getLogger("unolab"), Notes()
     log.setLevel(logging.INFO)
     log.addHandler(notes)
@@ -59,7 +53,7 @@ def invoke(arguments: list[str]) -> int:
         say(f"Error: {error}")
         return BAD_INPUT
     except SystemExit as leaving:
-        if isinstance(leaving.__context__, BrokenPipeError):  # as in `| head`
+        if isinstance(leaving.__context__, BrokenPipeError):  # the reader has left, as `head` does
             return 0
         if leaving.code == INTERRUPTED:
             say("Interrupted. What a result folder had finished is kept; the same command goes on.")
@@ -67,20 +61,3 @@ def invoke(arguments: list[str]) -> int:
     finally:
         log.removeHandler(notes)
     return 0
-
-
-def run_process() -> int:
-    """Set this process up for one command, and run the one that it was started with."""
-    # Small matrices gain nothing from BLAS threads, which would only spin beside the workers.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Spares pydantic a search of every installed package.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
-    # Imports make many objects and little garbage; searching them would take a fifth of a match.
-    gc.set_threshold(200_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    try:
-        return invoke(sys.argv[1:])
-    finally:
-        gc.freeze()

@@ -1,6 +1,11 @@
-"""Printing. Users' text is never read as markup, and control characters never reach the screen."""
+"""Everything that the commands print: text, tables, results, notes and the progress bar.
+
+Results go to stdout, and all else to stderr. Users' text, such as a label, is never read as markup,
+and its control characters never reach the screen.
+"""
 
 import contextlib
+import json
 import logging
 import re
 import sys
@@ -8,42 +13,59 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from rich.console import Console
+from rich import box
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress
+from rich.table import Column, Table as Grid
+from rich.text import Text
 
+if TYPE_CHECKING:
     from unolab.experiments.framework.report.parts import Section, Table
     from unolab.experiments.framework.report.result import Result
 
-UNLIMITED = 10_000
-ROWS_SHOWN = 60
-GAP, LONGEST_KEPT = 3, 15  # between columns; and a longer word is a name, which may be broken
+FAILED = 1  # the exit status when a check or a claim fails
+PIPE_WIDTH = 10_000
+ROWS_SHOWN = 60  # of a table that the report has whole
+GAP = 3  # between columns
+LONGEST_NUMBER = 15  # A longer word is a name, which may be broken across lines.
+CARD_STYLES = {
+    "red": "red",
+    "yellow": "yellow",
+    "green": "green",
+    "blue": "bright_blue",
+    "wild": "magenta",
+}
+RANK = r"( (\d|skip|reverse|draw two|draw four))?"
 
 
 def printable(text: str) -> str:
+    """Replace control characters, apart from tabs and line breaks, with their escapes."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: ascii(found.group())[1:-1], text)
 
 
-def console() -> "Console":
-    from rich.console import Console
-
+def console() -> Console:
+    """Return a console for stdout that takes all text literally."""
     # In a pipe or a file nothing is wrapped, so that names can be searched for and copied.
-    width = None if sys.stdout.isatty() else UNLIMITED
+    width = None if sys.stdout.isatty() else PIPE_WIDTH
     return Console(markup=False, highlight=False, emoji=False, width=width)
 
 
 def say(text: str) -> None:
-    """A note or an error, on stderr."""
+    """Print a note or an error on stderr."""
     print(printable(text), file=sys.stderr, flush=True)
 
 
 class Notes(logging.Handler):
-    """Says each thing once, however many parts of a command come upon it."""
+    """Prints the messages of the `unolab` logger, each only once however often it is logged."""
 
     def __init__(self) -> None:
+        """Begin with nothing said."""
         super().__init__()
         self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Print a message as a note or a warning, or under the record's own `heading`."""
         usual = "Note" if record.levelno < logging.WARNING else "Warning"
         text = f"{getattr(record, 'heading', usual)}: {record.getMessage()}"
         if text not in self._said:
@@ -52,24 +74,30 @@ class Notes(logging.Handler):
 
 
 def print_json(value: Any) -> None:
-    import json
-
+    """Print a value as strict JSON."""
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
 def print_text(text: str, style: str = "") -> None:
+    """Print plain text in one of rich's styles."""
     console().print(printable(text), style=style)
 
 
-def print_table(table: "Table", limit: int | None = None) -> None:
-    from rich import box
-    from rich.table import Column, Table as Grid
+def print_cards(text: str) -> None:
+    """Print text in which each card and each color has its own color."""
+    colored = Text(printable(text))
+    for word, style in CARD_STYLES.items():
+        colored.highlight_regex(rf"(?<![\w-]){word}{RANK}(?![\w-])", style)
+    console().print(colored)
 
+
+def print_table(table: "Table", limit: int | None = None) -> None:
+    """Print up to `limit` rows. A table that is too wide is split, so that no number breaks."""
     head, *rows = (list(map(printable, row)) for row in (table.columns, *table.rows[:limit]))
     words = [" ".join(column).split() for column in zip(head, *rows, strict=True)]
-    needs = [min(max(map(len, each), default=0), LONGEST_KEPT) for each in words]
+    needs = [min(max(map(len, each), default=0), LONGEST_NUMBER) for each in words]
     widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
-    for number, part in enumerate(_parts(needs, widths, console().width)):
+    for number, part in enumerate(_column_groups(needs, widths, console().width)):
         columns = [Column(head[index], overflow="fold") for index in part]
         grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for row in rows:
@@ -81,8 +109,11 @@ def print_table(table: "Table", limit: int | None = None) -> None:
         print_text(f"... and {len(table.rows) - limit:,} more rows, in the report", "dim")
 
 
-def _parts(needs: list[int], widths: list[int], width: int) -> list[list[int]]:
-    """Groups of columns that fit with no number broken. Each begins with the first column."""
+def _column_groups(needs: list[int], widths: list[int], width: int) -> list[list[int]]:
+    """Split the columns' indexes into groups that fit the `width`. Each begins with column 0.
+
+    `needs` has each column's longest word that must not break, and `widths` its longest cell.
+    """
     parts = [[0]]
     for index in range(1, len(needs)):
         wider = [*parts[-1], index]
@@ -95,6 +126,7 @@ def _parts(needs: list[int], widths: list[int], width: int) -> list[list[int]]:
 
 
 def print_section(section: "Section", limit: int | None = None) -> None:
+    """Print a section's title, its text and up to `limit` rows of its table."""
     print_text(section.title, "bold")
     if section.text:
         print_text(section.text)
@@ -104,7 +136,7 @@ def print_section(section: "Section", limit: int | None = None) -> None:
 
 
 def print_result(result: "Result[Any]", as_json: bool, folder: Path | None = None) -> None:
-    """The brief sections, and then the finding, which so stays on screen."""
+    """Print a result's brief sections, and then its headline, which so stays on the screen."""
     if as_json:
         print_json(result.summary)
         return
@@ -118,15 +150,14 @@ def print_result(result: "Result[Any]", as_json: bool, folder: Path | None = Non
 
 @contextlib.contextmanager
 def working() -> Iterator[Callable[[str, int, int], None] | None]:
-    """A progress bar on a terminal. What strategies print meanwhile stays out of the results."""
+    """Show a progress bar if stderr is a terminal, and yield the function that advances it.
+
+    What strategies print meanwhile goes to stderr, so that it cannot mix with the results.
+    """
     with contextlib.redirect_stdout(sys.stderr):
         if not sys.stderr.isatty():
             yield None
             return
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import Progress
-
         with Progress(console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
             task = bar.add_task("Getting ready", total=None)
 

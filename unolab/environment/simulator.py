@@ -28,8 +28,8 @@ from unolab.engine.observation.view import TableView
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.state import NOBODY, TABLE, Table
 from unolab.experiments.framework.loading import Plugins, as_paths
-from unolab.experiments.tools.replay.moves import option_name
-from unolab.experiments.tools.replay.run import MAX_DEAL
+from unolab.experiments.tools.moves import MAX_DEAL, options_by_name
+from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.comparison import checked_lineup
 from unolab.strategies.framework.compiler.decider import for_kernels
@@ -132,11 +132,10 @@ class Simulator:
         """Describe a table with every hand. The render mode decides how the text is delivered."""
         self.require_dealt()
         game = ManualGame(self._tables.tables[index])
-        view = game.view()
-        options = ", ".join(option_name(game, view, option) for option in game.options)
+        view, options = game.view(), ", ".join(options_by_name(game))
         lines = [
             f"top: {view.top}; color: {view.color.name.lower()}",
-            *(f"seat {seat}: {game.hand(seat)}" for seat in range(game.players)),
+            *(f"seat {seat}: {in_words(game.hand(seat))}" for seat in range(game.players)),
             f"winner: {game.winner}" if game.is_over else f"seat {game.mover} to move: {options}",
         ]
         if self._render_mode == "human":

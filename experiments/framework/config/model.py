@@ -73,7 +73,7 @@ class Config(Settings):
     MAY_CHANGE: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
-    def from_document(cls, document: Document, catalog: Catalog) -> Self:
+    def from_document(cls, document: Document, catalog: Catalog | None) -> Self:
         """Its errors name the file and the line."""
         try:
             return cls.parse(document.data, catalog)

@@ -68,3 +68,23 @@ def test_versus_takes_the_seats_that_the_first_name_stands_for(named, seats):
         other, at = unolab.replay(*seating, deal=found.deal, **keys), found.difference.move
         assert found.difference.seats == seats and found.difference.winners == other.winners
         assert found.moves[at].choice != other.moves[at].choice == found.difference.choice
+
+
+@pytest.mark.parametrize(
+    ("first", "versus"),
+    [("gaur-2p", "gaur-4p"), ("hold-first-best-attack-drift", "hold-neutral-best-attack-steer")],
+)
+def test_a_strategy_goes_by_the_name_that_was_typed(cli, first, versus):
+    found = unolab.replay(first, "random", versus=versus)
+    assert (found.strategies, found.difference.versus) == ([first, "random"], versus)
+    command = f"replay {first} random --versus {versus}"
+    assert cli(command, "--json").json == found.summary
+    shown = cli(command).out
+    assert f"seat 0, {first}: " in shown and f"{versus} differs here" in shown
+    assert "loose-" not in shown and ("gaur" in shown) != ("hold-" in shown)
+
+
+def test_a_label_names_a_strategy_in_every_seat_that_it_takes():
+    found = unolab.replay("random", {"name": "gaur-2p", "label": "Champ"}, versus="gaur-2p")
+    assert (found.strategies, found.difference.versus) == (["random", "Champ"], "Champ")
+    assert "gaur" not in found.headline and "hold-" not in found.headline

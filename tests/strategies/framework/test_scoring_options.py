@@ -5,7 +5,7 @@ import pytest
 import unolab
 from support.positions import arranged, moves, play, preferred
 from unolab import Color, Strategy, StrategyError
-from unolab.experiments.tools.replay.moves import choose
+from unolab.experiments.tools.moves import choose
 
 OFFICIAL = {"voluntary_draw": True, "wild_draw_four": "challenge"}
 

@@ -65,7 +65,7 @@ def test_a_replay_has_a_row_for_each_move_and_escapes_names():
     text, page = shown(replay)
     assert page.count("<tr>") == 2 + len(replay.strategies) + len(replay.moves)
     assert "<b>" not in page and "<b>$x$" in text and f"after {replay.turns} turns" in text
-    assert f"would choose {replay.difference.choice}" in text
+    assert f"differs here: {replay.difference.choice}" in text
     assert f": {replay.moves[0].choice}" in shown(replay.moves)[0]
 
 
@@ -76,14 +76,14 @@ def test_a_certificate_gives_its_verdict_and_escapes_names():
     assert solution.certificate.verdict in text and "<i> 100%" in text and "<i>" not in page
 
 
-def test_answers_show_labels_and_aliases_and_keep_canonical_data():
+def test_answers_show_and_hold_one_name_for_a_strategy():
     entries = [{"name": "gaur-2p", "label": "Champ"}, "random"]
     result = unolab.run({"strategies": entries, "rounds": 200}, jobs=1)
     replay = unolab.replay(*entries, versus="gaur-4p")
     for answer in (result.certificate, replay):
         assert "Champ" in shown(answer)[0] and "hold-" not in shown(answer)[0]
     for data in (result.summary["certificate"], replay.summary):
-        assert "naming" not in data and "hold-first" in str(data) and "Champ" not in str(data)
+        assert "naming" not in data and "hold-first" not in str(data) and "Champ" in str(data)
 
 
 def test_the_other_answers_are_sentences_and_tables():
@@ -92,7 +92,7 @@ def test_the_other_answers_are_sentences_and_tables():
     records = unolab.record("gaur-2p", "random", rounds=2, jobs=1)
     game = unolab.Game(start={"hands": ["r5, r5", ""], "hand_sizes": [2, 7], "top": "g5"})
     for value, words in [
-        (checkups, "gaur-2p passes every check. Plays"),
+        (checkups, "gaur-2p passes every check. gaur-2p Plays"),
         (checkups[0].clauses, checkups[0].clauses[0].detail),
         (advice, f"red 7 {advice.options[1].win_chance:.1%}"),
         (advice.options, "red skip wins"),

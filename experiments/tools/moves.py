@@ -1,0 +1,182 @@
+"""The moves of a game in words, for `replay`, `play`, `Game` and `advise`.
+
+The engine numbers the *options* of a decision: a card's face, a color, a seat, or the choice to
+decline. This module names them ("red 5", "draw"), reads such names back, asks a strategy for its
+choice, and records and narrates each move.
+"""
+
+import contextlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import islice, takewhile
+
+from unolab.engine.cards import CARDS, Color
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.errors import InputError
+from unolab.engine.events import Action
+from unolab.engine.game import has_won
+from unolab.engine.notation import as_text, parse_card, parse_color
+from unolab.engine.observation.view import View
+from unolab.engine.state import DRAWN, PUBLIC
+from unolab.strategies.framework.answers import deliberate
+from unolab.strategies.framework.base import Strategy
+
+MAX_DEAL = 2**62
+
+# What it is called to decline each kind of decision.
+DECLINES = {
+    Decision.PLAY: "draw",
+    Decision.KEEP: "keep",
+    Decision.ANSWER: "accept",
+    Decision.FOLLOW: "stop",
+}
+# How a move is narrated: by its choice if that is listed, and else by its decision.
+VERBS = {
+    "draw": "draws {drawn}",
+    "accept": "loses the turn and draws {drawn}",
+    "keep": "keeps it",
+    "stop": "stops there",
+    "color": "names {choice}",
+    "swap": "swaps hands with {choice}",
+    "answer": "answers with {choice}",
+    "follow": "follows with {choice}",
+}
+
+
+@dataclass(frozen=True)
+class ScoredOption:
+    """An option's name, with the score that the strategy gave it, if it gave one."""
+
+    name: str
+    score: float | tuple[float, ...] | None = None
+
+    def __str__(self) -> str:
+        if self.score is None:
+            return self.name
+        items = self.score if isinstance(self.score, tuple) else [self.score]
+        return f"{self.name} [{', '.join(f'{item:.4g}' for item in items)}]"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The number of the option that a player takes, and all the options with their scores."""
+
+    option: int
+    options: list[ScoredOption]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One decision and what came of it. The position is the one before the move."""
+
+    round: int  # of the game, from 0
+    turn: int
+    seat: int
+    decision: str
+    top: str
+    color: str
+    hand: list[str]
+    options: list[ScoredOption]
+    choice: str
+    drawn: dict[int, list[str]]  # the cards that each seat drew as a result
+
+
+def option_name(game: ManualGame, view: View, option: int) -> str:
+    """Return the name of one of the mover's options. `view` is the mover's."""
+    if view.decision == Decision.COLOR:
+        return Color(option).name.lower()
+    if view.decision == Decision.SWAP:
+        return f"seat {(game.mover + option * view.direction) % view.players}"
+    if option == CHALLENGE:
+        return "challenge"
+    return DECLINES[view.decision] if option == DECLINE else str(CARDS[option])
+
+
+def options_by_name(game: ManualGame) -> dict[str, int]:
+    """Return the number of each of the mover's options, by its name."""
+    view = game.view()
+    return {option_name(game, view, option): option for option in game.options}
+
+
+def option_meant(typed: object, names: Collection[str]) -> str | None:
+    """Return the name in `names` that a card, a color or some typed words stand for, if any."""
+    text = as_text(typed).strip().lower()
+    readings = [text]
+    with contextlib.suppress(InputError):
+        readings.append(str(parse_card(text)))
+    with contextlib.suppress(InputError):
+        readings.append(parse_color(text).name.lower())
+    return next((name for name in readings if name in names), None)
+
+
+def winners_of(game: ManualGame) -> list[int]:
+    """Return the seat that went out and then, under `teams`, its partner."""
+    if (first := game.winner) is None:
+        return []
+    return [first, *(s for s in range(game.players) if s != first and has_won(game.table, s))]
+
+
+def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
+    """Return the choice that a strategy would make in a match, with the scores behind it.
+
+    The strategy runs as plain Python, and is not asked about a forced move. `name` is for errors.
+    """
+    best, scores = game.option_mask, {}
+    if len(game.options) > 1:
+        best, answers = deliberate(name, strategy, game.view(), best)
+        scores = {
+            getattr(answer.about, "face", answer.about): answer.value
+            for answer in answers
+            if answer.method.startswith("score")
+        }
+    scored = [ScoredOption(word, scores.get(n)) for word, n in options_by_name(game).items()]
+    return Choice(game.break_tie(best), scored)
+
+
+def make_move(game: ManualGame, choice: Choice) -> Move:
+    """Make a move, and return its record."""
+    view, seat, round_of_game = game.view(), game.mover, game.round
+    name = option_name(game, view, choice.option)
+    known_events, known_cards = map(int, game.table["logged"])
+    game.step(choice.option)
+    # The public log says who drew how many cards, and a second log says which ones. The events
+    # from an OPEN on belong to the deal of the next round.
+    cards = (event.card for event in game.events(DRAWN, known_cards))
+    events = takewhile(lambda event: event.action != Action.OPEN, game.events(PUBLIC, known_events))
+    return Move(
+        round=round_of_game,
+        turn=view.turn,
+        seat=seat,
+        decision=view.decision.name.lower(),
+        top=str(view.top),
+        color=view.color.name.lower(),
+        hand=list(map(str, view.hand)),
+        options=choice.options,
+        choice=name,
+        drawn={e.seat: list(map(str, sorted(islice(cards, e.count)))) for e in events if e.count},
+    )
+
+
+def narrate(move: Move, names: Sequence[str], seen_by: int | None = None) -> str:
+    """Tell a move, given a name for each seat. With `seen_by`, other seats' cards stay hidden."""
+
+    def drawn(seat: int) -> str:
+        cards = move.drawn.get(seat, [])
+        if cards and seen_by in (None, seat):
+            return ", ".join(cards)
+        return {0: "nothing", 1: "a card"}.get(len(cards), f"{len(cards)} cards")
+
+    if move.choice == "challenge":
+        loser = next(iter(move.drawn), move.seat)
+        return f"{names[move.seat]} challenges: {names[loser]} draws {drawn(loser)}"
+    verb = VERBS.get(move.choice) or VERBS.get(move.decision, "plays {choice}")
+    text = f"{names[move.seat]} {verb.format(choice=move.choice, drawn=drawn(move.seat))}"
+    # Another seat draws at once only after a round's last card, before the scoring.
+    others = [f"{names[seat]} draws {drawn(seat)}" for seat in move.drawn if seat != move.seat]
+    return "; ".join([text, *others])
+
+
+def top_in_words(top: str, color: str) -> str:
+    """Return the top card's name. A wild is followed by the color that was named for it."""
+    return f"{top} ({color})" if top.startswith("wild") and color != "none" else top

@@ -1,0 +1,231 @@
+"""Replays one deal move by move, or finds a deal on which two strategies part ways.
+
+Luck depends only on the seed and the deal's number, so any deal of a match can be played again
+alone. The strategies then run as plain Python, which reveals the score of each option.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.errors import InputError, require_range
+from unolab.experiments.framework.config.labels import Roster
+from unolab.experiments.framework.execution.runner import Runner, play_seatings
+from unolab.experiments.framework.execution.workers import Workers, on_thread
+from unolab.experiments.framework.replay_command import pointing_to_replay
+from unolab.experiments.framework.report.display import Shown, shows, table
+from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.storage.formats import jsonable
+from unolab.experiments.match.config import MatchConfig
+from unolab.experiments.tools.moves import (
+    MAX_DEAL,
+    Move,
+    ScoredOption,
+    choose,
+    make_move,
+    narrate,
+    top_in_words,
+    winners_of,
+)
+from unolab.strategies.framework.base import StrategyError
+from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
+from unolab.strategies.framework.checks.purity import check_purity
+
+MAX_HAND = 200  # the most cards that are shown one by one
+SEARCHED_DEALS = 20_000
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first decision at which the strategy `versus` would have chosen otherwise."""
+
+    versus: str
+    move: int  # an index into the replay's moves
+    choice: str
+    options: list[ScoredOption]
+    winner: int | None  # of the deal as `versus` plays it
+    winners: list[int]
+    seats: list[int]  # those that `versus` takes
+
+    def __str__(self) -> str:
+        return f"{self.versus} differs here: {self.choice}; options {_listed(self.options)}"
+
+
+@dataclass
+class Replay:
+    """One deal as it was played. Its fields are the keys of `unolab replay --json`."""
+
+    strategies: list[str]  # by seat
+    deal: int
+    seed: int
+    hands: list[list[str]]  # once the first card has taken effect
+    top: str
+    moves: list[Move] = field(default_factory=list)
+    winner: int | None = None
+    turns: int = 0
+    difference: Difference | None = None
+    error: str | None = None  # the failure of a strategy that ended the moves
+    winners: list[int] = field(default_factory=list)  # `winner` and, under `teams`, its partner
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The replay as plain JSON values."""
+        return dict(jsonable(self))
+
+    @property
+    def headline(self) -> str:
+        """How the deal ended and, if there is a difference, how it would have ended otherwise."""
+        text = self.error or f"{_outcome(self.winners, self.strategies)} after {self.turns} turns."
+        if other := self.difference:
+            outcome = _outcome(other.winners, _reseated(self.strategies, other.seats, other.versus))
+            turn = self.moves[other.move].turn
+            text += f"\nThey first differ on turn {turn}. With the other choice: {outcome}."
+        return text
+
+    def transcript(self) -> Iterator[str]:
+        """Yield the lines that tell the deal, from the hands to the last move."""
+        seats = [f"seat {seat}" for seat in range(len(self.strategies))]
+        for seat, name, hand in zip(seats, self.strategies, self.hands, strict=True):
+            yield f"{seat}, {name}: {', '.join(hand)}"
+        yield f"First card: {self.top}\n"
+        last_round, last_turn = 0, None
+        for index, move in enumerate(self.moves):
+            if move.round != last_round:
+                last_turn = None
+                yield f"\nRound {move.round + 1}"
+            yield f"{'' if move.turn == last_turn else move.turn:>4} {narrate(move, seats)}"
+            last_round, last_turn = move.round, move.turn
+            if len(move.options) > 1:
+                if move.decision != "color":
+                    top = top_in_words(move.top, move.color)
+                    yield f"       on {top}, holding {', '.join(move.hand)}"
+                yield f"       options {_listed(move.options)}"
+            if self.difference and self.difference.move == index:
+                yield f"  >>   {self.difference}"
+
+
+def deal_to_show(config: MatchConfig, deal: int) -> ManualGame:
+    """Deal a game, unless its hands are too large to show card by card."""
+    require_range("deal", deal, 0, MAX_DEAL)
+    if config.rules.largest_hand > MAX_HAND:
+        raise InputError(f"hands of over {MAX_HAND} cards are too large to show")
+    return ManualGame.dealt(config.rules, len(config.seating), config.seed, deal)
+
+
+def _replay_deal(
+    config: MatchConfig, catalog: Catalog, deal: int, seating: list[str], names: Mapping[str, str]
+) -> Replay:
+    """Play one deal. `seating` has canonical names, and `names` says what to call them."""
+    game = deal_to_show(config, deal)
+    for name in seating:
+        check_purity(type(catalog[name]))
+    hands = [list(map(str, game.hand(seat))) for seat in range(len(seating))]
+    found = Replay(
+        [names[each] for each in seating], deal, config.seed, hands, str(game.view().top)
+    )
+    try:
+        while not game.is_over:
+            name = seating[game.mover]
+            found.moves.append(make_move(game, choose(game, names[name], catalog[name])))
+    except StrategyError as error:
+        found.error = str(error)
+    found.winner, found.winners, found.turns = game.winner, winners_of(game), game.turns
+    return found
+
+
+def replay_match(
+    config: MatchConfig, catalog: Catalog, deal: int, versus: StrategyLike | None
+) -> Replay:
+    """Replay a deal or, with `versus`, the first one from there on that it would change.
+
+    `versus` takes the place of the first strategy: seat 0 or, where that name stands for a team,
+    both of the team's seats.
+    """
+    names = {each: config.naming.name(each) for each in config.seating}
+    if versus is None:
+        return _replay_deal(config, catalog, deal, config.seating, names)
+    deal_to_show(config, deal)  # refuses bad input before the search
+    other, roster = catalog.name(versus), Roster(catalog)
+    roster.add(other, versus)
+    names.setdefault(other, roster.naming.name(other))
+    names_teams = config.rules.teams and len(config.strategies) < len(config.seating)
+    seats = [0, config.sides] if names_teams else [0]
+    seatings = [config.seating, _reseated(config.seating, seats, other)]
+    differing = _first_deal_that_differs(config, catalog, deal, seatings)
+    if differing is None:
+        pair = f"{names[config.seating[0]]} and {names[other]}"
+        raise InputError(f"{pair} played {SEARCHED_DEALS:,} deals to the very same end")
+    ours, theirs = (_replay_deal(config, catalog, differing, each, names) for each in seatings)
+    for index, (move, their) in enumerate(zip(ours.moves, theirs.moves, strict=False)):
+        if move.choice != their.choice:
+            ending = theirs.winner, theirs.winners, seats
+            ours.difference = Difference(names[other], index, their.choice, their.options, *ending)
+            break
+    return ours
+
+
+def _first_deal_that_differs(
+    config: MatchConfig, catalog: Catalog, first: int, seatings: list[list[str]]
+) -> int | None:
+    """Search, in batches that double, for a deal that two seatings end differently."""
+    runner = Runner(catalog, Workers(1), interpret=config.interpret)
+    lineup = runner.lineup([*seatings[0], *seatings[1]], config.rules, len(config.seating))
+    outcomes_of = partial(play_seatings, lineup, seatings, config.rules, config.seed)
+    searched = 0
+    while searched < SEARCHED_DEALS:
+        deals = range(first + searched, first + min(2 * searched + 1, SEARCHED_DEALS))
+        with pointing_to_replay(config):
+            outcomes = on_thread(outcomes_of, deals)
+        differs = outcomes[:, 0] != outcomes[:, 1]
+        if differs.any():
+            return deals[np.argmax(differs)]
+        searched += len(deals)
+    return None
+
+
+def _reseated(seating: list[str], seats: list[int], newcomer: str) -> list[str]:
+    return [newcomer if seat in seats else name for seat, name in enumerate(seating)]
+
+
+def _outcome(winners: list[int], names: list[str]) -> str:
+    if not winners:
+        return "Unfinished"
+    first, *partners = (f"{seat} ({names[seat]})" for seat in winners)
+    return " with seat ".join([f"Seat {first} wins", *partners])
+
+
+def _listed(options: list[ScoredOption]) -> str:
+    return ", ".join(map(str, options))
+
+
+@shows(Move)
+def _move(move: Move) -> Shown:
+    top = top_in_words(move.top, move.color)
+    return Shown(f"Turn {move.turn}, seat {move.seat}, on {top}: {move.choice}")
+
+
+@shows(Replay)
+def _replay(found: Replay) -> Shown:
+    """Describe a replay for a notebook, as a table of hands and a table of moves."""
+    seats = [f"seat {seat}" for seat in range(len(found.strategies))]
+    hands = list(zip(seats, found.strategies, map(", ".join, found.hands), strict=True))
+    moves = [
+        (
+            f"{move.turn} of round {move.round + 1}" if move.round else str(move.turn),
+            top_in_words(move.top, move.color),
+            narrate(move, seats),
+            ", ".join(move.hand),
+            _listed(move.options) if len(move.options) > 1 else "",
+        )
+        for move in found.moves
+    ]
+    text = str(found.difference or "")
+    sections = [
+        Section("", text, Table(("seat", "strategy", "hand"), hands)),
+        table(("turn", "on", "move", "hand", "options [scores]"), moves),
+    ]
+    return Shown(f"Deal {found.deal}, seed {found.seed}. {found.headline}", sections)

@@ -1,1 +1,0 @@
-"""One round, turn by turn, with the reasons for each choice."""

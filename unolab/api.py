@@ -1,0 +1,399 @@
+"""The public functions of `unolab`. Each command of the command line calls one of them.
+
+They turn their arguments into config keys, and leave the work to `experiments/`. `advise` and
+`solve` are defined beside their tools.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from unolab.experiments.framework import running
+from unolab.experiments.framework.config.model import RulesLike
+from unolab.experiments.framework.execution.runner import Progress, Runner
+from unolab.experiments.framework.execution.workers import Workers
+from unolab.experiments.framework.loading import ConfigLike, PathLike, Plan, Plugins, as_paths, plan
+from unolab.experiments.framework.report.result import Result
+from unolab.experiments.match.experiment import plan_table
+from unolab.experiments.match.records import Records, record_files, record_match
+from unolab.experiments.match.result import MatchResult
+from unolab.experiments.tools import check as checkup
+from unolab.experiments.tools.listing import Listing
+from unolab.experiments.tools.replay import Replay, replay_match
+from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
+
+Settings = Mapping[str, Any]
+
+if TYPE_CHECKING:
+
+    class AnyResult(Result[Any]):
+        """A result whose kind depends on a config, so a type checker must allow any attribute."""
+
+        def __getattr__(self, name: str) -> Any: ...
+
+else:
+    AnyResult = Result
+
+
+def run(
+    config: ConfigLike,
+    *,
+    out: PathLike | None = None,
+    seed: int | None = None,
+    rounds: int | None = None,
+    strategies: Sequence[StrategyLike | Mapping[str, Any]] | None = None,
+    tables: str | None = None,
+    until_settled: bool | None = None,
+    tolerance: float | None = None,
+    settings: Settings | None = None,
+    plugins: Plugins = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    interpret: bool = False,
+    progress: Progress | None = None,
+) -> AnyResult:
+    """Run an experiment of any kind.
+
+    Parameters
+    ----------
+    config
+        A YAML file, the name of a bundled config, or a mapping with the same keys.
+    out
+        The result folder. What it already holds is not played again. Without it, nothing is
+        written.
+    seed, rounds, strategies
+        Replace the config's own. A strategy is as in `match`, or a config's entry.
+    tables
+        For a tournament of three or more: `"all"` plays every seating, and `"fields"` only a lone
+        deviant in each field.
+    until_settled
+        For a tournament: play until the answer is certified, and only where it is in doubt.
+        `rounds` then caps a cell.
+    tolerance
+        Certified means that, with 95% confidence, no listed strategy gains more than this by
+        deviating. The default is 0.0005.
+    settings
+        Replaces any config keys, by dotted name: `{"rules.hand_size": 12}`.
+    plugins
+        Python files of strategies to run first.
+    jobs
+        How many cores to use; by default, all. The numbers do not depend on it.
+    scheduler
+        The address of a Dask scheduler, whose workers then play.
+    overwrite
+        Whether another run's results in `out` may be replaced.
+    interpret
+        Run every strategy that is not built in as plain Python. The numbers are the same.
+    progress
+        Called now and then with a label, the deals done and the deals in all.
+
+    Examples
+    --------
+    >>> result = unolab.run({"strategies": ["gaur-2p", "random"], "rounds": 1000})
+    >>> result.equilibrium
+    {'hold-first-best-attack-drift': 1.0}
+    """
+    changes = _given(seed=seed, rounds=rounds, strategies=strategies, tables=tables)
+    changes |= _given(until_settled=until_settled, tolerance=tolerance)
+    changes |= _changes(settings, interpret)
+    result = running.execute(
+        plan(config, changes, plugins),
+        Workers(jobs, scheduler),
+        _folder(out),
+        overwrite=overwrite,
+        progress=progress,
+    )
+    return cast(AnyResult, result)
+
+
+def reproduce(
+    *claims: str,
+    out: PathLike | None = None,
+    seed: int | None = None,
+    settings: Settings | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    interpret: bool = False,
+    progress: Progress | None = None,
+) -> AnyResult:
+    """Measure published claims afresh, and compare.
+
+    Parameters
+    ----------
+    *claims
+        Names, as `unolab reproduce --help` lists them. The default is "equilibrium".
+    settings
+        Replaces config keys, by dotted name, in every experiment that the claims run.
+    out, seed, jobs, scheduler, overwrite, interpret, progress
+        As in `run`.
+
+    Examples
+    --------
+    >>> unolab.reproduce("ticket-to-ride").agrees
+    True
+    """
+    changes = _changes(settings, interpret)
+    own = _given(seed=changes.pop("seed", seed), interpret=changes.pop("interpret", None))
+    config = own | _given(claims=list(claims) or None, settings=changes)
+    return run(
+        config | {"experiment": "reproduce"},
+        out=out,
+        jobs=jobs,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        progress=progress,
+    )
+
+
+def load(folder: PathLike) -> AnyResult:
+    """Return the result that a folder stores. Nothing is played, and no plug-in is run.
+
+    Parameters
+    ----------
+    folder
+        The `out` of a finished run.
+
+    Examples
+    --------
+    >>> played = unolab.match("gaur-2p", "random", rounds=1000, out="results/duel")
+    >>> unolab.load("results/duel").win_rates == played.win_rates
+    True
+    """
+    return cast(AnyResult, running.load(Path(folder).expanduser()))
+
+
+def report(folder: PathLike) -> AnyResult:
+    """Load a folder's result, and write its report, tables and figures again from its counts.
+
+    Parameters
+    ----------
+    folder
+        The `out` of a finished run.
+
+    Examples
+    --------
+    >>> _ = unolab.match("gaur-2p", "random", rounds=1000, out="results/duel")
+    >>> unolab.report("results/duel").rounds
+    1000
+    """
+    return cast(AnyResult, running.load(Path(folder).expanduser(), rewrite=True))
+
+
+def match(
+    *strategies: StrategyLike,
+    players: int | None = None,
+    rounds: int | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    start: Mapping[str, Any] | None = None,
+    rotate: bool = True,
+    until_decided: bool = False,
+    margin: float | None = None,
+    records: PathLike | None = None,
+    events: PathLike | None = None,
+    cards: PathLike | None = None,
+    out: PathLike | None = None,
+    settings: Settings | None = None,
+    plugins: Plugins = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    interpret: bool = False,
+    progress: Progress | None = None,
+) -> MatchResult:
+    """Play one table, rotated through every seat.
+
+    Parameters
+    ----------
+    *strategies
+        Names, classes, instances or plain functions, seated in this order. Under `teams`, one for
+        each team or one for each seat; without `players`, an even number from four is by seat.
+    players
+        The size of the table. The last strategy fills the remaining seats.
+    rounds
+        How many to play; with `until_decided`, the most.
+    seed
+        The same seed gives the same deals. The default is 1.
+    rules
+        A preset, such as "official", a mapping of rule options, or `Rules`.
+    start
+        A position in place of the usual deal: `hands` (each seat's known cards), `hand_sizes`,
+        `top` and `color`. What it leaves open is dealt at random.
+    rotate
+        If false, each strategy stays in the seat given, and a deal is one round.
+    until_decided
+        Stop once the first strategy is surely better, worse or equal. See the result's `verdict`.
+    margin
+        Equal means a win rate within this of a fair share. The default is 0.005.
+    records, events, cards
+        Files to write, .csv or .parquet, with the three frames of `record`.
+    out, settings, plugins, jobs, scheduler, overwrite, interpret, progress
+        As in `run`.
+
+    Examples
+    --------
+    >>> result = unolab.match("gaur-2p", "random", rounds=10_000)
+    >>> round(result.win_rates[0].estimate, 1)
+    0.6
+    """
+    keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
+    keys |= _given(rotate=rotate, until_decided=until_decided, margin=margin)
+    config, catalog = plan_table(strategies, keys, _changes(settings, interpret), plugins)
+    folder = _folder(out)
+    files = record_files(config, folder, rounds=records, events=events, cards=cards)
+    result = running.execute(
+        Plan(config, catalog),
+        Workers(jobs, scheduler),
+        folder,
+        overwrite=overwrite,
+        progress=progress,
+        attachments=files,
+    )
+    return cast(MatchResult, result)
+
+
+def record(
+    *strategies: StrategyLike,
+    players: int | None = None,
+    rounds: int | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    start: Mapping[str, Any] | None = None,
+    rotate: bool = True,
+    until_decided: bool = False,
+    margin: float | None = None,
+    records: PathLike | None = None,
+    events: PathLike | None = None,
+    cards: PathLike | None = None,
+    out: PathLike | None = None,
+    settings: Settings | None = None,
+    plugins: Plugins = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    interpret: bool = False,
+    progress: Progress | None = None,
+) -> Records:
+    """Play the rounds of `match`, and return them as frames: `rounds`, `events` and `cards`.
+
+    They may take a third of the memory. For more, give `match` files for `events` and `cards`.
+
+    Parameters
+    ----------
+    *strategies, players, rounds, seed, rules, start, rotate, until_decided, margin
+        As in `match`.
+    records, events, cards, out, overwrite
+        As in `match`: what to write as well.
+    settings, plugins, jobs, scheduler, interpret, progress
+        As in `run`.
+
+    Examples
+    --------
+    >>> rounds, events, cards = unolab.record("gaur-2p", "random", rounds=100)
+    >>> len(rounds), len(cards.query("source == 'dealt'"))
+    (100, 1400)
+    """
+    keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
+    keys |= _given(rotate=rotate, until_decided=until_decided, margin=margin)
+    config, catalog = plan_table(strategies, keys, _changes(settings, interpret), plugins)
+    folder = _folder(out)
+    files = record_files(config, folder, rounds=records, events=events, cards=cards)
+    runner = Runner(
+        catalog, Workers(jobs, scheduler), progress=progress, interpret=config.interpret
+    )
+    return record_match(config, runner, folder, files, overwrite)
+
+
+def replay(
+    *strategies: StrategyLike,
+    deal: int = 0,
+    versus: StrategyLike | None = None,
+    players: int | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    start: Mapping[str, Any] | None = None,
+    settings: Settings | None = None,
+    plugins: Plugins = (),
+    interpret: bool = False,
+) -> Replay:
+    """Replay one deal move by move, with each option's score.
+
+    Parameters
+    ----------
+    *strategies, players, seed, rules, start
+        As in `match`, whose deals these are.
+    deal
+        The deal's number, from 0.
+    versus
+        Another strategy. Shows the first deal, from `deal` on, that it would play otherwise in
+        the first seat or, where a name stands for a team, in that team's two.
+    settings, plugins, interpret
+        As in `run`.
+
+    Examples
+    --------
+    >>> replay = unolab.replay("gaur-2p", "random", deal=3)
+    >>> replay.winner, replay.turns
+    (0, 33)
+    """
+    keys = _given(players=players, seed=seed, rules=rules, start=start)
+    config, catalog = plan_table(strategies, keys, _changes(settings, interpret), plugins)
+    return replay_match(config, catalog, deal, versus)
+
+
+def check(
+    strategy: StrategyLike | PathLike,
+    *,
+    settings: Settings | None = None,
+    plugins: Plugins = (),
+    jobs: int | None = None,
+    interpret: bool = False,
+) -> list[checkup.Checkup]:
+    """Test a strategy against the contract, and play it against two opponents.
+
+    Parameters
+    ----------
+    strategy
+        As in `match`; or a Python file, for each strategy that it registers.
+    settings, plugins, jobs, interpret
+        As in `run`.
+
+    Examples
+    --------
+    >>> [checkup] = unolab.check("point-dumper", settings={"rounds": 100})
+    >>> checkup.passed, checkup.compiled
+    (True, True)
+    """
+    return checkup.check(strategy, _changes(settings, interpret), plugins, jobs)
+
+
+def list_strategies(*, plugins: Plugins = ()) -> list[dict[str, Any]]:
+    """Return the name, aliases, description, family and parameters of every strategy.
+
+    Parameters
+    ----------
+    plugins
+        Python files whose strategies are listed too.
+
+    Examples
+    --------
+    >>> sum(each["family"] == "gaur" for each in unolab.list_strategies())
+    48
+    """
+    return Listing(Catalog(as_paths(plugins)).listing())
+
+
+def _folder(out: PathLike | None) -> Path | None:
+    return Path(out).expanduser() if out else None
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    """Return the keyword arguments that are not None."""
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _changes(settings: Settings | None, interpret: bool) -> dict[str, Any]:
+    """Return the config keys to replace. `interpret=False` leaves that key to the config."""
+    return dict(settings or {}) | _given(interpret=interpret or None)

@@ -1,1 +1,0 @@
-"""One file per command. Each adds itself to `app`."""

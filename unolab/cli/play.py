@@ -1,0 +1,120 @@
+"""The game of `unolab play`, in which a person at the terminal has seat 0."""
+
+from unolab.cli.output import print_cards, print_table, print_text
+from unolab.engine.decisions import Decision
+from unolab.engine.errors import InputError
+from unolab.engine.observation.view import View
+from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.match.config import MatchConfig
+from unolab.experiments.tools.advice import advise_on
+from unolab.experiments.tools.moves import (
+    Choice,
+    choose,
+    make_move,
+    narrate,
+    option_meant,
+    options_by_name,
+    top_in_words,
+    winners_of,
+)
+from unolab.experiments.tools.position import Advisors
+from unolab.experiments.tools.replay import deal_to_show
+from unolab.strategies.framework.catalog.names import Catalog
+
+PERSON = 0
+HINT_ROUNDS = 1000
+QUESTIONS = {
+    Decision.PLAY: "Your move",
+    Decision.KEEP: "Play it?",
+    Decision.ANSWER: "Your answer",
+    Decision.COLOR: "Name a color",
+    Decision.SWAP: "Swap hands with",
+    Decision.FOLLOW: "Another of that number?",
+}
+
+
+class Session:
+    """The dialogue with a person who plays deal 0 of a match, in place of its first strategy."""
+
+    def __init__(self, config: MatchConfig, catalog: Catalog, advisor: str | None) -> None:
+        self.config, self.catalog, self.game = config, catalog, deal_to_show(config, 0)
+        self.advisors = Advisors.parse({"advisor": advisor} if advisor else {}, catalog).entrants(
+            catalog
+        )
+        others = config.naming.names(config.seating[1:])
+        if len(others) > 1:
+            others = [f"{name} (seat {seat})" for seat, name in enumerate(others, 1)]
+        self.names = ["Player", *others]
+
+    def play(self) -> None:
+        """Play to the end. If the person quits, raise `EOFError`, as the end of the input does."""
+        game = self.game
+        print_text("Type an option's number or name, h for a hint, or q to leave.", "dim")
+        if self.config.rules.teams:
+            print_text(
+                f"Your partner is {self.names[self.config.sides]}: you win if either goes out."
+            )
+        print_cards(f"First card: {game.view().top}")
+        while not game.is_over:
+            seat, round_of_game = game.mover, game.round
+            strategy = self.catalog[self.config.seating[seat]]
+            choice = self._ask() if seat == PERSON else choose(game, self.names[seat], strategy)
+            print_cards(narrate(make_move(game, choice), self.names, seen_by=PERSON))
+            if game.round != round_of_game:
+                scores = zip(self.names, game.scores, strict=True)
+                print_text("\nNew round. " + ", ".join(f"{n}: {s}" for n, s in scores), "bold")
+                print_cards(f"First card: {game.view().top}")
+        print_text(self._ending(), "bold")
+
+    def _ending(self) -> str:
+        seats, turns = sorted(winners_of(self.game)), self.game.turns
+        if not seats:
+            return f"Nobody went out in {turns} turns."
+        who = " and ".join("You" if seat == PERSON else self.names[seat] for seat in seats)
+        is_plural = PERSON in seats or len(seats) > 1
+        return f"{who} {'win' if is_plural else 'wins'} after {turns} turns."
+
+    def _ask(self) -> Choice:
+        """Show the position, and ask until the person has named an option."""
+        view, offered = self.game.view(), options_by_name(self.game)
+        # A forced card is still the person's to lay down, but a forced penalty just happens.
+        if len(offered) == 1 and view.decision != Decision.PLAY:
+            return Choice(self.game.options[0], [])
+        menu = {str(number): name for number, name in enumerate(offered, 1)}
+        self._show(view)
+        print_cards("   ".join(f"[{number}] {name}" for number, name in menu.items()))
+        if len(offered) == 1:
+            menu[""] = menu["1"]  # Enter takes the only option.
+        while True:
+            typed = input(f"{QUESTIONS[view.decision]}> ").strip().lower()
+            if typed in ("q", "quit", "exit"):
+                raise EOFError
+            if typed in ("h", "hint", "?"):
+                self._hint(view)
+            elif name := menu.get(typed) or option_meant(typed, offered):
+                return Choice(offered[name], [])
+            else:
+                print_text(f"Type a number from 1 to {len(offered)}, an option's name, h or q.")
+
+    def _show(self, view: View) -> None:
+        """Print the top card, the sizes of the other hands in the order of play, and the hand."""
+        sizes = []
+        for steps, other in enumerate(view.others, 1):
+            name = self.names[steps * view.direction % view.players]
+            sizes.append(f"{'your partner' if other.is_partner else name} holds {other.hand_size}")
+        top = top_in_words(str(view.top), view.color.name.lower())
+        print_cards(f"\nTop: {top}    {', '.join(sizes)}\nHand: {', '.join(map(str, view.hand))}")
+        if view.penalty and view.decision == Decision.ANSWER:
+            print_text(f"You would draw {view.penalty} cards.")
+
+    def _hint(self, view: View) -> None:
+        """Print each option's chance of winning, as `unolab advise` would estimate it."""
+        rules, interpret = self.config.rules, self.config.interpret
+        try:
+            advice = advise_on(view, rules, self.advisors, HINT_ROUNDS, interpret=interpret)
+        except InputError as error:
+            print_text(f"No hint: {error}.")
+            return
+        rows = [(option.name, f"{option.win_chance:.0%}") for option in advice.options]
+        print_table(Table(("option", "chance of winning"), rows))
+        print_text(advice.headline)

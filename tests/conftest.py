@@ -51,7 +51,7 @@ def here(tmp_path, monkeypatch):
 @pytest.fixture
 def no_report(monkeypatch):
     """Figures take most of a small run's time, and are tested elsewhere."""
-    monkeypatch.setattr("unolab.experiments.framework.report.page.report_files", lambda *_: [])
+    monkeypatch.setattr("unolab.Result._report_files", lambda *_: [])
 
 
 @pytest.fixture

@@ -13,8 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from unolab.engine.errors import unknown
-from unolab.strategies.framework.catalog import trained
-from unolab.strategies.framework.catalog.precedence import key_of
+from unolab.engine.values import normal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -154,4 +153,5 @@ def naming_field() -> Any:
 def _parts(spelling: str) -> tuple[str, set[str]]:
     """Split `NAME:a=1:b=2` into the name, without its case and separators, and the settings."""
     base, *settings = spelling.split(":")
-    return base if trained.is_named(base) else key_of(base), set(settings)
+    is_file = base.lower().endswith(".json")  # A trained file's path is taken letter for letter.
+    return base if is_file else normal(base).replace("_", ""), set(settings)

@@ -26,7 +26,7 @@ from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.loading import PathLike, Plan
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.framework.report.display import Shown, shows, table
+from unolab.experiments.framework.report.parts import Shown, shows, table
 from unolab.experiments.framework.resuming import Attachments, Mark, beside, checksum_of, marks_of
 from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import to_csv

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.experiments.framework.report.display import Shown, shows
+from unolab.experiments.framework.report.parts import Shown, shows
 
 FEWEST_EXPECTED = 5  # in a bin, for the statistic to have its chi-squared law
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.experiments.analysis.intervals import Interval, length, share
-from unolab.experiments.framework.report.display import Shown, shows
+from unolab.experiments.framework.report.parts import Shown, shows
 
 MEASURES = {"opening": "At the opening", "in_play": "In play"}
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from unolab.experiments.framework.report.display import Shown, shows, table
-from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.parts import Section, Shown, shows, table
 from unolab.experiments.reproduce.runs import Runs
 
 

@@ -19,7 +19,7 @@ from unolab.experiments.framework.text import at_most, counted
 from unolab.experiments.sweep import figures
 from unolab.experiments.sweep.config import SweepConfig
 from unolab.experiments.sweep.measures import Run, measures
-from unolab.experiments.tournament.config import ADVICE, CHAMPION
+from unolab.experiments.tournament.config import ADVICE
 
 
 def play(config: SweepConfig, runner: Runner) -> None:
@@ -84,7 +84,7 @@ class SweepResult(PlayedResult[SweepConfig]):
     @cached_property
     def _compared(self) -> list[Run]:
         return [
-            Run(self.config.points[label], run.overview_following(CHAMPION), run._interval_of)
+            Run(self.config.points[label], run.overview(), run._interval_of)
             for label, run in self.runs.items()
         ]
 

@@ -36,7 +36,7 @@ from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import Plugins, as_paths
 from unolab.experiments.framework.report import parts
-from unolab.experiments.framework.report.display import Shown, shows
+from unolab.experiments.framework.report.parts import Shown, shows
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
 from unolab.experiments.tools.moves import option_name

@@ -20,8 +20,7 @@ from unolab.experiments.framework.config.model import MAX_ROUNDS
 from unolab.experiments.framework.execution.workers import Workers, seconds_per_deal
 from unolab.experiments.framework.loading import PathLike, Plan, Plugins, as_paths
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.framework.report.display import Shown, shows
-from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
 from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.experiment import plan_table, play_rounds

@@ -26,7 +26,7 @@ from unolab.engine.rules import Rules
 from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import Players, RulesLike
 from unolab.experiments.framework.config.start import TableConfig
-from unolab.experiments.framework.report.display import Shown, shows, table
+from unolab.experiments.framework.report.parts import Shown, shows, table
 from unolab.experiments.match.config import fill_seats
 from unolab.experiments.tools.moves import (
     MAX_DEAL,

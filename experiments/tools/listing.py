@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from unolab.experiments.framework.report.display import Shown, shows, table
-from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.parts import Section, Shown, shows, table
 
 LONGEST_VALUE = 24
 

@@ -17,8 +17,7 @@ from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.execution.workers import Workers, on_thread
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.framework.report.display import Shown, shows, table
-from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.parts import Section, Shown, Table, shows, table
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.moves import (

@@ -8,7 +8,7 @@ from enum import Enum
 from unolab.engine.cards import Card
 from unolab.engine.events import Action, Event
 from unolab.engine.observation.view import VIEW_FIELDS, Cards, Seat, View
-from unolab.experiments.framework.report.display import Shown, shows, table
+from unolab.experiments.framework.report.parts import Shown, shows, table
 from unolab.experiments.framework.text import counted
 
 PHRASES = {

@@ -1,4 +1,8 @@
-"""The config of a tournament."""
+"""The config of a tournament.
+
+A *side* is a player or, under `teams`, a team. A *cell* is one strategy against a table full of
+another, and a *seating* is any way to give a strategy to each side.
+"""
 
 import contextlib
 import math
@@ -13,13 +17,15 @@ from unolab.experiments.framework.config.model import Config, Players, Rounds
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList, StrategyName
 
-CHAMPION = "gaur-2p"  # the published one, which is followed through the runs that list it
+CHAMPION = "gaur-2p"  # This published strategy is followed through the runs that have it.
 ADVICE = " To play only what is in doubt, add --until-settled --rounds 1e9 and a new --out."
-DEFAULT_CAP = 1_000_000_000  # rounds a cell, until settled
+DEFAULT_CAP = 1_000_000_000  # A run until settled plays at most this many rounds in a cell.
 MAX_SEATINGS = 50_000
 
 
 class TournamentConfig(TableConfig):
+    """The keys of a tournament, and the sizes that follow from them."""
+
     experiment: str = "tournament"
     rounds: Rounds = Field(
         80_000,
@@ -44,13 +50,15 @@ class TournamentConfig(TableConfig):
     @model_validator(mode="before")
     @classmethod
     def _lift_the_cap(cls, data: Any) -> Any:
-        with contextlib.suppress(InputError):  # the field itself will say so
+        """Give a run until settled a default for `rounds` that it will hardly reach."""
+        with contextlib.suppress(InputError):  # The field's own check reports a bad value.
             if isinstance(data, Mapping) and convert(data.get("until_settled", False), bool):
                 return {"rounds": DEFAULT_CAP, **data}
         return data
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
+        """Refuse keys that do not go together, and more seatings than the limit."""
         if "tolerance" in self.model_fields_set and not self.until_settled:
             raise InputError("it applies only with until_settled (--until-settled)", ("tolerance",))
         if self.tables == "all" and self.until_settled:
@@ -66,10 +74,12 @@ class TournamentConfig(TableConfig):
         return self
 
     def stored(self) -> dict[str, Any]:
+        """Return the keys to store, without those that apply only until settled."""
         unused = () if self.until_settled else ("until_settled", "tolerance")
         return {key: value for key, value in super().stored().items() if key not in unused}
 
     def conflict(self, earlier: Config) -> str | None:
+        """Say why this run cannot go on from an earlier one's counts, if it cannot."""
         if isinstance(earlier, TournamentConfig):
             if earlier.until_settled != self.until_settled:
                 return (
@@ -81,35 +91,54 @@ class TournamentConfig(TableConfig):
 
     @property
     def sides(self) -> int:
-        """How many compete at a table. `players` is only for dealing."""
+        """The number of players or teams that compete at a table."""
         return self.rules.sides(self.players)
 
     @property
+    def seats_played(self) -> int:
+        """The number of seats in which a cell's row plays each deal.
+
+        With two sides one is enough: the row in the second seat is its column in the first.
+        """
+        return self.sides if self.sides > 2 else 1
+
+    @property
+    def unit(self) -> str:
+        """The word for what `rounds` counts, which under `target_score` is whole games."""
+        return "game" if self.rules.target_score else "round"
+
+    @property
+    def champion(self) -> str:
+        """The canonical name of the published champion if it plays, and else an empty string."""
+        aliases = self.naming.aliases
+        return next((name for name in aliases if CHAMPION in aliases[name]), "")
+
+    @property
     def competitors(self) -> str:
-        """The sides, in words."""
+        """The sides in words, such as "4 players"."""
         return f"{self.sides} teams of two" if self.rules.teams else f"{self.players} players"
 
     @property
     def seats_all(self) -> bool:
-        """Are there mixed tables to play? With two sides, every seating is a field."""
+        """Whether there are mixed tables to play. With two sides, every seating is a cell."""
         return self.tables == "all" and self.sides > 2
 
     @property
     def seatings(self) -> int:
-        """Of the listed strategies, up to rotation."""
+        """The number of seatings of the listed strategies, up to rotation."""
         return self._seatings(len(self.strategies))
 
     def _seatings(self, strategies: int) -> int:
-        """By Burnside's lemma."""
+        """Count the seatings of so many strategies up to rotation, by Burnside's lemma."""
         kept = (strategies ** math.gcd(turn, self.sides) for turn in range(self.sides))
         return int(sum(kept) // self.sides)
 
     @property
     def deals(self) -> int:
-        """Each is played from every side."""
+        """The number of deals in a cell. Each gives one round for every side."""
         return -(-self.rounds // self.sides)
 
     @property
     def with_baseline(self) -> list[str]:
-        """The strategies, and last the baseline if it is not among them."""
+        """The canonical names of the strategies, and last the baseline if it is not listed."""
         return list(dict.fromkeys([*self.strategies, self.baseline]))

@@ -1,40 +1,33 @@
-"""A tournament is played alike for any number of players, and read differently."""
+"""Chooses how a tournament is played, and which source of counts and analysis read it."""
 
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.tournament.config import TournamentConfig
-from unolab.experiments.tournament.run import play_matrix
+from unolab.experiments.tournament.fixed import FixedCounts, play_matrix
+from unolab.experiments.tournament.many_players import AllTablesResult, ManyPlayerResult
+from unolab.experiments.tournament.result import TournamentResult, TwoPlayerResult
+from unolab.experiments.tournament.seatings import SeatingCounts, play_every_seating
+from unolab.experiments.tournament.settled import SettledCounts
+from unolab.experiments.tournament.settling import play_until_settled
 
 
 def play(config: TournamentConfig, runner: Runner) -> None:
+    """Play whatever the runner's ledger still lacks."""
     if config.until_settled:
-        from unolab.experiments.tournament.settled import run
-
-        run.play(config, runner)
+        play_until_settled(config, runner)
     elif config.seats_all:
-        from unolab.experiments.tournament.tables.run import play_all_tables
-
-        play_all_tables(config, runner)
+        play_every_seating(config, runner)
     else:
         play_matrix(config, runner, config.deals, "Playing the tournament")
 
 
-def result(config: TournamentConfig, ledger: Ledger) -> Result[TournamentConfig]:
-    # Imported late, so that a bad config is refused without waiting for the analysis libraries.
-    from unolab.experiments.tournament.many_players import ManyPlayerResult
-    from unolab.experiments.tournament.settled.many_players import SettledManyPlayerResult
-    from unolab.experiments.tournament.settled.two_players import SettledTwoPlayerResult
-    from unolab.experiments.tournament.tables.result import AllTablesResult
-    from unolab.experiments.tournament.two_players import TwoPlayerResult
-
+def result(config: TournamentConfig, ledger: Ledger) -> TournamentResult:
+    """Return the analysis of a finished run's counts."""
     if config.seats_all:
-        return AllTablesResult(config, ledger)
-    if config.until_settled:
-        kind = SettledTwoPlayerResult if config.sides == 2 else SettledManyPlayerResult
-        return kind(config, ledger)
-    return (TwoPlayerResult if config.sides == 2 else ManyPlayerResult)(config, ledger)
+        return AllTablesResult(SeatingCounts(config, ledger))
+    counts = (SettledCounts if config.until_settled else FixedCounts)(config, ledger)
+    return TwoPlayerResult(counts) if config.sides == 2 else ManyPlayerResult(counts)
 
 
 EXPERIMENT = Experiment(TournamentConfig, play, result)

@@ -1,1 +1,1 @@
-"""Results as text, tables, figures and a page."""
+"""Presents results: as sentences, tables and figures, in a terminal, a page or a notebook."""

@@ -1,8 +1,17 @@
-"""What a report is made of. The terminal, the page and a notebook all show these."""
+"""The parts that a report is made of, and their form as HTML.
+
+A result describes itself once, as a headline and a list of `Section`s of plain text. The terminal,
+`report.html` and a notebook all show that same description. Values that are no `Result`, such as a
+game or a certificate, use the same parts in a notebook, through `shows`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+
+import jinja2
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -11,41 +20,90 @@ if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 Data = ParamSpec("Data")
+Describe = TypeVar("Describe", bound="Callable[[Any], Shown]")
 
 
 class Table(NamedTuple):
-    """Cells as they are shown: plain text."""
+    """A table whose headings and cells are plain text, as it is shown."""
 
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
 class Chart(NamedTuple):
-    name: str  # of its files, and for `Result.plot`
-    draw: "Callable[[], Figure]"  # it is given the `ax` and `top` of `plot`, if it takes them
+    """A figure that is drawn only when it is asked for.
+
+    `name` names its files, and selects it in `Result.plot`. `draw` returns a matplotlib figure, and
+    is given the `ax` and `top` of `plot` if it has such arguments.
+    """
+
+    name: str
+    draw: "Callable[[], Figure]"
     caption: str = ""
-
-
-def drawing(
-    paint: "Callable[Concatenate[Sheet, Data], None]", *data: Data.args, **more: Data.kwargs
-) -> "Callable[..., Figure]":
-    """A chart's `draw`, from a function that paints on a sheet. Only drawing loads matplotlib."""
-
-    def draw(ax: "Axes | None" = None, top: int | None = None) -> "Figure":
-        from unolab.experiments.framework.report.drawing.sheet import Sheet
-
-        paint(sheet := Sheet(ax, top), *data, **more)
-        return sheet.finish()
-
-    return draw
 
 
 @dataclass(frozen=True)
 class Section:
-    """A part of the report, in plain text. The terminal shows those marked `brief` too."""
+    """A part of a report. The terminal and a notebook show only those that are `brief`."""
 
     title: str
     text: str = ""
     table: Table | None = None
     charts: Sequence[Chart] = ()
     brief: bool = False
+
+
+class Shown(NamedTuple):
+    """What a notebook shows of a value. In plain text or in a list, only the headline appears."""
+
+    headline: str
+    sections: Sequence[Section] = ()
+
+
+def table(columns: Sequence[str], rows: Sequence[Sequence[str]], title: str = "") -> Section:
+    """Return a section that holds only a table."""
+    return Section(title, table=Table(columns, rows))
+
+
+def drawing(
+    paint: "Callable[Concatenate[Sheet, Data], None]", *data: Data.args, **more: Data.kwargs
+) -> "Callable[..., Figure]":
+    """Return a chart's `draw`, which calls `paint(sheet, *data, **more)` on a new `Sheet`.
+
+    matplotlib is loaded only when the chart is drawn.
+    """
+
+    def draw(ax: "Axes | None" = None, top: int | None = None) -> "Figure":
+        from unolab.experiments.framework.report.drawing.sheet import Sheet
+
+        sheet = Sheet(ax, top)
+        paint(sheet, *data, **more)
+        return sheet.finish()
+
+    return draw
+
+
+def shows(kind: Any) -> Callable[[Describe], Describe]:
+    """Decorate a function that describes values of the class `kind`, so that notebooks use it.
+
+    The hooks are set on the class, and its `repr` stays as it is. A base class would not do: named
+    tuples take none, and IPython prefers a dataclass's own `repr` to an inherited hook.
+    """
+
+    def attach(describe: Describe) -> Describe:
+        kind._repr_html_ = lambda value: to_html(**describe(value)._asdict(), fragment=True)
+        kind._repr_pretty_ = lambda value, printer, _: printer.text(describe(value).headline)
+        return describe
+
+    return attach
+
+
+def to_html(**contents: Any) -> str:
+    """Fill in `report.html.j2`, which lists the contents that it takes. All text is escaped."""
+    return _template().render(contents)
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    return jinja2.Environment(loader=loader, autoescape=True).get_template("report.html.j2")

@@ -1,5 +1,10 @@
-"""What an experiment gives back. One description of it serves the terminal, page and notebook."""
+"""The base classes of everything that an experiment returns.
 
+A subclass writes `headline`, `table`, `sections` and `details`. From those, `Result` makes the
+JSON, the files of a result folder, the figures, the exports and the display in a notebook.
+"""
+
+import base64
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -13,9 +18,8 @@ from unolab.engine.rules import Rules
 from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.report.display import Shown, shows, table
 from unolab.experiments.framework.report.export.gambit import NormalForm
-from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.parts import Section, Shown, Table, shows, table, to_html
 from unolab.experiments.framework.storage.formats import jsonable, to_csv, to_json
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.migrate import FORMAT_VERSION
@@ -25,14 +29,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-
 AnyConfig = TypeVar("AnyConfig", bound=Config, covariant=True)
+Files = Iterator[tuple[str, str | bytes]]  # Each file's path within a result folder, and contents.
 
 
 class Result(ABC, Generic[AnyConfig]):
-    """A finding, with its table and its report."""
+    """What an experiment found: a headline, a table, and a report with figures."""
 
     def __init__(self, config: AnyConfig) -> None:
+        """Keep the config that the experiment ran."""
         self.config = config
 
     @property
@@ -47,44 +52,30 @@ class Result(ABC, Generic[AnyConfig]):
 
     @abstractmethod
     def sections(self) -> list[Section]:
-        """The report, after the headline."""
+        """Return the parts of the report that follow the headline."""
 
     @abstractmethod
     def details(self) -> dict[str, Any]:
-        """This experiment's keys of the summary. Intervals and numpy values are welcome."""
+        """Return this experiment's keys of the summary. They may hold intervals and arrays."""
 
     def overview(self) -> list[dict[str, Any]]:
-        """The rows that stand for this run in the table of a sweep."""
+        """Return the rows that stand for this run in the table of a sweep."""
         return [{str(k): v for k, v in row.items()} for row in self.table.to_dict("records")]
 
-    def overview_following(self, strategy: str) -> list[dict[str, Any]]:
-        """The overview, with how `strategy`, given by its alias, fares, if this result can tell."""
-        return self.overview()
-
-    def _interval_of(self, column: str) -> object:
-        """The `Interval` behind a plain number of the overview, if there is one."""
-        return getattr(self, column, None)
-
     def warnings(self) -> list[str]:
-        """What a reader must know before trusting the numbers."""
+        """Return what a reader must know before trusting the numbers."""
         return []
-
-    def _extra_files(self) -> Mapping[str, str | bytes]:
-        return {}
 
     @property
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints and `summary.json` holds."""
+        """The plain data that `--json` prints and `summary.json` holds."""
         head = {"experiment": self.config.experiment, "headline": self.headline}
         tail = {**self._circumstances(), "format_version": FORMAT_VERSION}
         return dict(jsonable(head | self.details() | tail))
 
-    def _circumstances(self) -> dict[str, Any]:
-        return {"warnings": self.warnings()}
-
     @property
     def versions(self) -> dict[str, str]:
-        """Of the software that gave the numbers."""
+        """The versions of the software that gave the numbers."""
         return {"unolab": version("unolab")}
 
     @overload
@@ -92,14 +83,12 @@ class Result(ABC, Generic[AnyConfig]):
         self, name: str | None = None, ax: None = None, top: int | None = None
     ) -> "Figure": ...
     @overload
-    def plot(self, name: str | None, ax: "Axes", top: int | None = None) -> "Axes": ...
-    @overload
-    def plot(self, *, ax: "Axes", top: int | None = None) -> "Axes": ...
+    def plot(self, name: str | None = None, ax: "Axes" = ..., top: int | None = None) -> "Axes": ...
 
     def plot(
         self, name: str | None = None, ax: "Axes | None" = None, top: int | None = None
     ) -> "Figure | Axes":
-        """The report's figure of this `name`, one column of a paper wide; by default, the first.
+        """Draw the report's figure of this `name`, by default the first, one column wide.
 
         With `ax` it is drawn into these matplotlib axes, and they are returned. `top` keeps only
         the first so many strategies, rows or curves, in a figure that has such.
@@ -121,17 +110,6 @@ class Result(ABC, Generic[AnyConfig]):
         draw_into(ax, draw, top)
         return ax
 
-    def files(self) -> Iterator[tuple[str, str | bytes]]:
-        """The contents of the result folder, by relative path."""
-        from unolab.experiments.framework.report.page import report_files
-
-        config = to_yaml(self.config.document())
-        yield "config.yaml", config
-        yield "summary.json", to_json(self.summary)
-        yield "results.csv", to_csv(self.table)
-        yield from self._extra_files().items()
-        yield from report_files(self, self.sections(), config)
-
     def export(
         self, file: str | PathLike[str], top: int | None = None, overwrite: bool = False
     ) -> Path:
@@ -142,20 +120,56 @@ class Result(ABC, Generic[AnyConfig]):
         """
         from unolab.experiments.framework.report.export.files import export
 
-        path, top = Path(file).expanduser(), checked_top(top)
-        export(path, self._main_table, self._game, top, overwrite)
+        path = Path(file).expanduser()
+        export(path, self._main_table, self._game, checked_top(top), overwrite)
         return path
 
+    def files(self) -> Files:
+        """Yield the files of the result folder, apart from the stored counts and the copies."""
+        yield "config.yaml", to_yaml(self.config.document())
+        yield "summary.json", to_json(self.summary)
+        yield "results.csv", to_csv(self.table)
+        yield from self._extra_files().items()
+        yield from self._report_files()
+
+    def _report_files(self) -> Files:
+        """Yield each figure in each format, and then `report.html`, which embeds them."""
+        from unolab.experiments.framework.report.drawing.figure import SCREEN_DPI, drawn, images
+
+        sections, embedded = self.sections(), {}
+        for chart in (chart for section in sections for chart in section.charts):
+            figure = drawn(chart.draw)
+            formats = images(figure)
+            width = round(figure.get_figwidth() * SCREEN_DPI)
+            embedded[chart.name] = base64.b64encode(formats["png"]).decode(), width
+            for suffix, data in formats.items():
+                yield f"figures/{chart.name}.{suffix}", data
+        config = to_yaml(self.config.document())
+        yield "report.html", self._html(sections, result=self, images=embedded, config=config)
+
+    def _extra_files(self) -> Mapping[str, str | bytes]:
+        """Return the files that only this kind of result has, by name."""
+        return {}
+
+    def _circumstances(self) -> dict[str, Any]:
+        """Return the keys of the summary that say how the numbers came about."""
+        return {"warnings": self.warnings()}
+
+    def _interval_of(self, column: str) -> object:
+        """Return the `Interval` behind a plain number of the overview, if there is one."""
+        return getattr(self, column, None)
+
     def _main_table(self, top: int | None) -> tuple[Table, str]:
-        """With its caption. By default the terminal's first table, with those that continue it."""
-        shown = [
-            (section, t) for section in self.sections() if section.brief and (t := section.table)
-        ]
+        """Return the table to export, and its caption.
+
+        By default this is the terminal's first table, with any later ones of the same columns.
+        """
+        shown = [(part.text, part.table) for part in self.sections() if part.brief and part.table]
         if not shown:
             raise InputError("this result has no table to export")
-        first, (columns, _) = shown[0]
+        text, (columns, _) = shown[0]
         rows = [row for _, table in shown if table.columns == columns for row in table.rows]
-        return Table(columns, rows[:top]), f"{self.headline} {first.text}"
+        return Table(columns, rows[:top]), f"{self.headline} {text}"
 
     def _game(self) -> NormalForm:
         """Return the whole game, for an export to Gambit. The export cuts it to `top`."""
@@ -164,29 +178,36 @@ class Result(ABC, Generic[AnyConfig]):
             "A name that ends in .tex gives its table"
         )
 
+    def _html(self, sections: list[Section], **more: Any) -> str:
+        return to_html(headline=self.headline, warnings=self.warnings(), sections=sections, **more)
+
+    def _repr_html_(self) -> str:
+        brief = [section for section in self.sections() if section.brief]
+        return self._html(brief, fragment=True, folded=True)
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.headline}>"
 
-    def _repr_html_(self) -> str:
-        from unolab.experiments.framework.report.page import notebook_html
-
-        return notebook_html(self, [section for section in self.sections() if section.brief])
-
 
 class PlayedResult(Result[AnyConfig]):
-    """Worked out from a config and a ledger alone: it plays nothing, and imports no plug-in."""
+    """A result that is worked out from a config and a *ledger*, the counts of the run.
+
+    It plays nothing and imports no plug-in, so a folder can be loaded anywhere.
+    """
 
     def __init__(self, config: AnyConfig, ledger: Ledger) -> None:
+        """Keep the config that was played, and the ledger that its play filled."""
         super().__init__(config)
         self.ledger = ledger
 
     @property
     def versions(self) -> dict[str, str]:
+        """The versions of the software that played the rounds."""
         return dict(self.ledger.notes.get("versions") or super().versions)
 
     @property
     def _unit(self) -> str:
-        """What `rounds` counts."""
+        """The word for what `rounds` counts, which under `target_score` is whole games."""
         return "game" if getattr(self.config, "rules", Rules()).target_score else "round"
 
     def _circumstances(self) -> dict[str, Any]:
@@ -199,23 +220,25 @@ class PlayedResult(Result[AnyConfig]):
         }
 
 
-@shows(Config)
-def _config(config: Config) -> Shown:
-    keys = jsonable(config.document())
-    rows = [(key, json.dumps(value, ensure_ascii=False)) for key, value in keys.items()]
-    return Shown(f"A config of the kind {config.experiment}.", [table(("key", "value"), rows)])
-
-
 def checked_top(top: int | None) -> int | None:
+    """Return the argument `top` as a whole number, and refuse one below 1."""
     if top is not None and (top := convert(top, int)) < 1:
         raise InputError(f"top must be at least 1, not {top:,}")
     return top
 
 
 def unfinished_warning(unfinished: int, played: int) -> list[str]:
+    """Return a list with the warning that some rounds were cut off, or an empty one."""
     if not unfinished:
         return []
     return [
         f"{unfinished:,} of {played:,} rounds reached max_turns. "
         "They count as unfinished, worth an equal share to each seat."
     ]
+
+
+@shows(Config)
+def _show_config(config: Config) -> Shown:
+    keys = jsonable(config.document())
+    rows = [(key, json.dumps(value, ensure_ascii=False)) for key, value in keys.items()]
+    return Shown(f"A config of the kind {config.experiment}.", [table(("key", "value"), rows)])

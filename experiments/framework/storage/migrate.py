@@ -83,6 +83,16 @@ def _note_recorded_files(run: Stored) -> None:
         run["files"].append(journal)
 
 
+def _note_parameters(run: Stored) -> None:
+    """Copy a tournament's parameters into its naming, which now resolves spelled-out defaults."""
+    for ledger in _ledgers(run["ledger"]):
+        if profiles := ledger["notes"].get("profiles"):
+            ledger["notes"]["naming"]["parameters"] = {
+                name: [f"{key}={text}" for key, text in profile["parameters"].items()]
+                for name, profile in profiles.items()
+            }
+
+
 # The steps that lead to each format from the one before it, in order.
 _STEPS: dict[int, list[Callable[[Stored], None]]] = {
     2: [
@@ -91,5 +101,6 @@ _STEPS: dict[int, list[Callable[[Stored], None]]] = {
     ],
     3: [
         _note_recorded_files,
+        _note_parameters,
     ],
 }

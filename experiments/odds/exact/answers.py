@@ -1,7 +1,6 @@
 """The exact answers in words and tables, for the terminal and the report alike."""
 
-from unolab.experiments.framework.report.display import Shown, shows
-from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
 from unolab.experiments.framework.text import counted
 from unolab.experiments.odds.exact.blind import BlindDraws
 from unolab.experiments.odds.exact.draws import LONG_RUN, DrawLaw

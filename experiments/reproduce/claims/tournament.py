@@ -1,15 +1,22 @@
 """What Gaur, *How long is a game of Uno?* (arXiv:2610.14076), reports of the family of 48."""
 
 import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.report.drawing.style import BLUE, GREY, SKY, VERMILION
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.reproduce.claim import Comparison, Finding
 from unolab.experiments.reproduce.runs import Runs
-from unolab.experiments.tournament import figures
 from unolab.experiments.tournament.many_players import ManyPlayerResult
-from unolab.experiments.tournament.two_players import TwoPlayerResult
+from unolab.experiments.tournament.result import TwoPlayerResult
+
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 PAPER = "paper"  # the bundled config
 PUBLISHED = Interval(0.6279, 0.6246, 0.6312, standard_error=0.0017)
@@ -73,10 +80,32 @@ def _spread(match: MatchResult) -> list[Section]:
     )
     chart = Chart(
         "samples",
-        drawing(figures.samples, rates, ROUNDS_A_PAIR, measured, PUBLISHED),
+        drawing(samples, rates, ROUNDS_A_PAIR, measured, PUBLISHED),
         "The curve is the spread that the paper's standard error implies around our measurement.",
     )
     return [Section("The spread of samples", text, charts=[chart], brief=True)]
+
+
+def samples(
+    sheet: "Sheet", rates: Sequence[float], rounds: int, measured: float, published: Interval
+) -> None:
+    """Paint our samples of the paper's size, and where the paper's own sample fell."""
+    axes, error = sheet.axes, published.standard_error
+    _, edges, bars = axes.hist(rates, "auto", color=SKY, rwidth=0.94)
+    grid = np.linspace(measured - 4 * error, measured + 4 * error, 200)
+    density = np.exp(-(((grid - measured) / error) ** 2) / 2) / (error * np.sqrt(2 * np.pi))
+    expected = density * len(rates) * (edges[1] - edges[0])
+    entries = {
+        "our samples": bars,
+        "the paper's standard error": axes.plot(grid, expected, color=GREY, linewidth=0.8)[0],
+        f"measured, {measured:.2%}": axes.axvline(measured, color=BLUE, linewidth=1.8),
+        f"published, {published.estimate:.1%}": axes.axvline(
+            published.estimate, color=VERMILION, linestyle="--"
+        ),
+    }
+    sheet.x_axis(f"win rate against random in {rounds:,} rounds", "percent")
+    sheet.y_axis("samples", "whole")
+    sheet.legend(entries)
 
 
 def four_player(runs: Runs) -> Finding:

@@ -11,8 +11,7 @@ from unolab.experiments.analysis import structure
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.report.matrix import sections
-from unolab.experiments.framework.report.matrix.findings import PairFindings
+from unolab.experiments.framework.report.matrix import PairFindings, frame_of, ranked
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.storage.formats import data_of
@@ -47,26 +46,19 @@ class Solution(PairFindings, Result[Config]):
         )
 
     def sections(self) -> list[Section]:
-        sample, ranking = self._sample, self.ranking
-        cycles, dominated = sections.relations_sections(sample, self.dominated, self.cycles)
-        everyone = sections.ratings_section(sample, ranking)
+        cycles, dominated = self._relations_sections()
+        everyone = self._ratings_section()
         return [
             Section("Input", self.reading, brief=True),
-            replace(self._ranking_section(ranking), text=everyone.text, table=everyone.table),
-            sections.heat_map_section(sample, ranking),
-            sections.replicator_section(sample, self.dynamics),
+            replace(self._ranking_section(), text=everyone.text, table=everyone.table),
+            self._heat_map_section(),
+            self._dynamics_section(),
             replace(cycles, brief=True),
             replace(dominated, table=None, brief=True),
         ]
 
     def details(self) -> dict[str, Any]:
-        return {
-            **self._equilibrium_findings(),
-            "reading": self.reading,
-            "strategies": self.strategies,
-            "ranking": self.table.to_dict("records"),
-            **self._relations(),
-        }
+        return {"reading": self.reading} | self._matrix_details()
 
 
 class CountedSolution(Solution):
@@ -87,7 +79,7 @@ class CountedSolution(Solution):
             "alpha_rank": sample.alpha_ranks(),
         }
         order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
-        return sections.ranked(sections.frame_of(sample, columns), order)
+        return ranked(frame_of(sample, columns), order)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:

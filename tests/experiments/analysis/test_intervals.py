@@ -154,7 +154,7 @@ def test_undecided_fields_are_not_called_stable():
     config = {"strategies": ["gaur-2p", "gaur-4p", "random"], "players": 3}
     short = unolab.run(config | {"rounds": 900})
     assert "no field is shown to be stable, and 2 fields are undecided" in short.headline
-    assert sorted(map(short._sample.short, short.stable_fields)) == ["gaur-2p", "gaur-4p"]
+    assert sorted(short.stable_fields) == ["gaur-2p", "gaur-4p"]
     verdicts = [row[-1].partition(",")[0] for row in short._stability_section().table.rows]
     assert verdicts == ["undecided", "undecided", "invaded"]
 

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -17,7 +18,7 @@ from unolab.experiments.framework.execution import runner
 from unolab.experiments.framework.storage import store
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.framework.storage.store import Archive
-from unolab.experiments.tournament import run as tournament
+from unolab.experiments.tournament import fixed as tournament
 from unolab.experiments.tournament.config import ADVICE
 
 CONFIG = {"strategies": ["gaur-2p", "gaur-4p"], "rounds": 1000}
@@ -239,7 +240,12 @@ def test_folders_of_every_released_format_open_whole(here, folder):
             assert new["low"] <= old["low"] and old["high"] <= new["high"]
             assert new["estimate"] == pytest.approx(old["estimate"])
     elif folder.name != "three-players":
-        assert now["headline"].replace(ADVICE, "") == stored["headline"]
+        assert with_aliases(now["headline"].replace(ADVICE, "")) == with_aliases(stored["headline"])
+
+
+def with_aliases(headline):
+    """Replace `five-word-canonical-name (alias)` by the alias, which older headlines gave alone."""
+    return re.sub(r"(?:\w+-){4}\w+ \(([\w-]+)\)", r"\1", headline)
 
 
 def test_counts_that_were_stored_in_narrow_types_never_wrap_round(here):

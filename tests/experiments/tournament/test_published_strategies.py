@@ -62,8 +62,8 @@ def test_the_four_player_claim_at_a_smaller_size():
 
 def test_four_player_win_rates():
     result = unolab.run("four-player", rounds=100_000, strategies=["gaur-4p", "gaur-2p"])
-    assert result.stable_fields == [GAUR_4P] and result.settled
-    assert result.best_response_path[-1] == GAUR_4P
+    assert result.stable_fields == ["gaur-4p"] and result.settled
+    assert result.best_response_path[-1] == "gaur-4p"
     for deviant, field, expected in (("gaur-2p", "gaur-4p", 0.238), ("gaur-4p", "random", 0.324)):
         rate = result.win_rate(deviant, field)
         assert rate.estimate == pytest.approx(expected, abs=3 * rate.standard_error + 0.0005)

@@ -8,6 +8,13 @@ import unolab
 from support.samples import allowance
 
 THREE = ["gaur-2p", "gaur-4p", "hold-first-best-calm-drift"]
+KINDS = [
+    {},
+    {"until_settled": True},
+    {"players": 3},
+    {"players": 3, "tables": "all"},
+    {"players": 3, "until_settled": True},
+]
 
 
 def tournament(strategies, **config):
@@ -60,9 +67,42 @@ def test_opponents_can_be_listed_or_weighted(result):
     weighted = result.win_rate("gaur-2p", {"random": 3, "gaur-4p": 1})
     assert weighted.estimate == pytest.approx(np.dot(alone, [0.75, 0.25]))
     with pytest.raises(unolab.InputError, match="Did you mean gaur-2p"):
-        result.win_rate("gaur2p")
+        result.win_rate("gaur-2q")
     with pytest.raises(unolab.InputError, match="at least one opponent"):
         result.win_rate("gaur-2p", [])
+
+
+@pytest.mark.filterwarnings("ignore:`against` does not seat")
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+def test_a_repeat_counts_and_a_strategy_does_not_meet_itself_by_default(kind):
+    result = tournament(THREE, rounds=1200, **kind)
+    first, second, third = THREE
+    repeated = result.win_rate(first, [second, third, "Hold-First-Best-Calm-Drift", third])
+    expected = result.payoffs.loc[first, [second, third]] @ [0.25, 0.75]
+    assert repeated.estimate == pytest.approx(expected)
+    opponents = iter([third, "random", "random"])
+    weighted = result.difference(first, second, {third: 1, "random": 2})
+    assert result.difference(first, second, opponents) == weighted
+
+    means = result.ranking.set_index("strategy")["mean_win_rate"]
+    for name in THREE:
+        others = result.payoffs.loc[name].drop(name)
+        assert result.win_rate(name).estimate == pytest.approx(means[name])
+        assert means[name] == pytest.approx(others.mean())
+    if "until_settled" not in kind:  # There, a difference rests on fewer deals than a mean.
+        lead = result.difference(first, second)
+        assert lead.estimate == pytest.approx(means[first] - means[second])
+
+
+def test_a_strategy_that_is_alone_meets_itself():
+    alone = tournament(["gaur-2p"], rounds=100)
+    assert alone.win_rate("gaur-2p") == unolab.Interval.exact(0.5)
+    assert alone.win_rate("random") == alone.win_rate("random", "gaur-2p")
+
+
+def test_only_a_run_until_settled_has_its_attributes(result):
+    with pytest.raises(AttributeError, match="until_settled"):
+        result.rivals  # noqa: B018
 
 
 def test_strategies_that_play_alike_share_the_weight():
@@ -82,10 +122,10 @@ def test_a_folder_loads_and_its_matrix_solves_alike(tmp_path):
 
 
 def test_a_sweep_follows_the_published_champion(result):
-    (row,) = result.overview_following("gaur-2p")
+    (row,) = result.overview()
     assert row["win_rate_vs_baseline"] == result.win_rate_vs_baseline
     assert row["gaur_2p_win_rate_vs_equilibrium"].estimate <= 0.5 + 1e-9
-    (alone,) = tournament(["random"]).overview_following("gaur-2p")
+    (alone,) = tournament(["random"]).overview()
     assert "gaur_2p_win_rate_vs_equilibrium" not in alone
 
 

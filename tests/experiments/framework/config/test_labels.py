@@ -92,12 +92,15 @@ def test_a_bad_label_is_refused(entries, message):
 def test_a_tournament_shows_labels_and_takes_them(keys):
     config = {"strategies": [GRID, "gaur-2p"], "baseline": "Dumper 1", "rounds": 600}
     result = unolab.run(config | keys, jobs=1)
-    assert result.baseline == ONE and list(result.payoffs) == [ONE, FIVE, CHAMPION]
+    assert result.baseline == "Dumper 1"
+    assert list(result.payoffs) == result.strategies == ["Dumper 1", "Dumper 5", "gaur-2p"]
     assert result.win_rate("Dumper 5", "gaur-2p") == result.win_rate(FIVE, CHAMPION)
     assert result.difference("Dumper 5", "Dumper 1") == result.difference(FIVE, ONE)
     matrix = result.matrix()
     assert list(matrix) == list(matrix.index) == list(result.ranking["label"])
-    assert matrix.loc["Dumper 5", "gaur-2p"] == result.payoffs.loc[FIVE, CHAMPION]
+    assert matrix.loc["Dumper 5", "gaur-2p"] == pytest.approx(
+        result.win_rate(FIVE, CHAMPION).estimate
+    )
     assert result.matrix(top=2).equals(matrix.iloc[:2, :2])
     shown = repr([(each.text, each.table) for each in result.sections()]) + result.headline
     assert "Dumper 5" in shown and "panic_at=" not in shown
@@ -150,12 +153,14 @@ def test_a_label_replays_nothing_and_stays_text(cli, no_report, no_play):
 def test_a_released_folder_takes_labels(here, no_report, no_play):
     shutil.copytree(STORED / "tournament", "out")
     before = unolab.load("out")
-    assert "gaur-2p" in before.matrix()
+    assert CHAMPION in before.matrix() and "gaur-2p" in before.equilibrium
     entries = [{"name": name, "label": f"No. {i}"} for i, name in enumerate(before.strategies)]
     no_play()
     unolab.run(before.config.stored(), strategies=entries, out="out", jobs=1)
     after = unolab.load("out")
-    assert after.payoffs.equals(before.payoffs) and "No. 0" in after.matrix()
+    assert (
+        after.payoffs.to_numpy() == before.payoffs.to_numpy()
+    ).all() and "No. 0" in after.matrix()
 
 
 def test_a_sweep_replays_nothing_for_a_label(here, no_report, no_play):

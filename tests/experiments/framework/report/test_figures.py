@@ -15,11 +15,12 @@ from matplotlib.figure import Figure
 
 import unolab
 from support.legibility import COLUMN, faults_of, words_of
+from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.report.drawing import figure as saving, lettering, style
-from unolab.experiments.framework.report.matrix.figures import heat_map
+from unolab.experiments.framework.report.figures import heat_map
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.reproduce.claims.tournament import samples
 from unolab.experiments.tools.solve.run import Solution
-from unolab.experiments.tournament.figures import samples
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 FEW = [{"name": "gaur-2p", "label": "_$5 or $6"}, "gaur-4p", "random"]
@@ -88,7 +89,8 @@ def test_so_is_that_of_the_papers_samples():
 def test_many_long_names_are_given_in_full_or_as_ranks(count, name):
     names = hoarders(count)
     if count == 500:  # solving would take longer than drawing
-        figure = saving.drawn(drawing(heat_map, np.eye(count), names, 0.5, "opponent"))
+        sample = Sample.exact(names, np.eye(count))
+        figure = saving.drawn(drawing(heat_map, sample, list(range(count)), False))
     else:
         figure = game_of(names).plot(name)
     assert_fits_a_column(figure)

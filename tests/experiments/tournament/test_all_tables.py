@@ -2,7 +2,6 @@
 
 from itertools import product
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ import pytest
 import unolab
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.symmetric import against, regret
-from unolab.experiments.tournament.tables import findings, run
+from unolab.experiments.tournament import seatings
 
 THREE = ["gaur-4p", "gaur-2p", "loose-last-random-calm-drift"]
 FOUR_SEATS = {"players": 4, "tables": "all", "strategies": THREE, "rounds": 1001, "seed": 3}
@@ -112,11 +111,7 @@ def simulated(chances, random, deals=40):
         won = random.multinomial(deals, [chances[each] for each in turned], size=64)
         for side, each in enumerate(turned):
             wins[(slice(None), *each)] += won[:, side]
-    return SimpleNamespace(
-        sample=Sample("abc", wins[:, :, :, 0], np.full(64, 3.0 * deals), players=3),
-        total=lambda blocks: wins[blocks].sum(axis=0),
-        by_block=lambda summary: np.array(list(map(summary, wins))),
-    )
+    return wins, Sample("abc", wins[:, :, :, 0], np.full(64, 3.0 * deals), players=3)
 
 
 def test_the_regret_on_held_out_blocks_covers_the_true_one():
@@ -124,7 +119,7 @@ def test_the_regret_on_held_out_blocks_covers_the_true_one():
     chances = 1 / 3 + beats[:, :, None] + beats[:, None, :]
     random, runs, covered = np.random.default_rng(1), 100, 0
     for _ in range(runs):
-        found = findings.held_out(simulated(chances, random))
+        found = seatings.held_out(*simulated(chances, random))
         assert against(chances, found.weights) @ found.weights == pytest.approx(1 / 3)
         covered += found.regret.low <= regret(chances, found.weights) <= found.regret.high
         assert found.regret.estimate > 1e-6  # as it would not be on the blocks that were solved
@@ -145,12 +140,12 @@ def test_more_rounds_and_strategies_play_only_what_is_new(here, no_report, monke
     play("out", rules=rules, strategies=THREE[2:], rounds=300)
     play("out", rules=rules, strategies=THREE[2:], baseline="gaur-2p")
 
-    def counting(rules, players, seed, deals, deciders, sets, plain=run.play_all_seatings):
+    def counting(rules, players, seed, deals, deciders, sets, plain=seatings.play_all_seatings):
         cells.append(len(deals) * np.prod(list(map(len, sets))))
         return plain(rules, players, seed, deals, deciders, sets)
 
     with monkeypatch.context() as patch:
-        patch.setattr(run, "play_all_seatings", counting)
+        patch.setattr(seatings, "play_all_seatings", counting)
         grown = play("out", jobs=2, rules=rules)
     assert 251 * (3**4 - 1) <= sum(cells) < 251 * (3**4 - 1) + 10  # a block is played again
     assert numbers(grown) == numbers(play(rules=rules)) == numbers(unolab.load("out"))

@@ -237,7 +237,8 @@ def test_the_folder_shows_where_the_rounds_went(cli):
     assert summary["settled"] and summary["certificate"]["regret_bound"] == summary["regret_bound"]
     rounds = pd.read_csv("out/rounds.csv", index_col=0)
     ranking = pd.read_csv("out/results.csv", index_col="strategy")
-    assert ranking["rounds"][GAUR_4P] == rounds[GAUR_2P][GAUR_4P] > rounds[GAUR_4P][GAUR_4P]
+    rival = rounds.loc["gaur-4p"]
+    assert ranking["rounds"]["gaur-4p"] == rival["gaur-2p"] > rival["gaur-4p"]
     page = Path("out/report.html").read_text()
     assert "Where the rounds went" in page and "thinly played" in page
     assert Path("out/figures/rounds.png").exists()
@@ -245,7 +246,8 @@ def test_the_folder_shows_where_the_rounds_went(cli):
 
 def test_progress_names_the_rivals_in_doubt():
     labels = set()
-    unolab.run(CONFIG, jobs=1, progress=lambda label, *_: labels.add(label))
+    names = ["gaur-2p", "gaur-4p", "random"]
+    unolab.run(CONFIG, strategies=names, jobs=1, progress=lambda label, *_: labels.add(label))
     assert "Stage 1: 2 rivals of gaur-2p in doubt (gaur-4p and random)" in labels
 
 

@@ -1,0 +1,169 @@
+"""The figures of tournaments and of other matrices of win rates.
+
+Each public function paints one figure on a `Sheet` (`drawing/sheet.py`), which fits names and
+legends to the room that there is. `parts.drawing` turns such a function into a chart.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.framework.report.drawing import marks
+from unolab.experiments.framework.report.drawing.style import (
+    FAINT,
+    GREY,
+    MOST_ROWS,
+    SKY,
+    VERMILION,
+    long_look,
+)
+
+if TYPE_CHECKING:
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
+
+MOST_WRITTEN_IN = 12  # A heat map with more columns than this has no numbers in its cells.
+MOST_NAMED_CURVES = 6
+SECOND = {"color": GREY, "marker": "s", "markerfacecolor": "white", "markersize": 2.8}
+MARKED = {"color": VERMILION, "marker": "*", "markersize": 6.5, "zorder": 3}
+OFFSET = 0.17  # Two dots in one row lie this many lines above and below its middle.
+
+
+def dots(
+    sheet: "Sheet",
+    frame: pd.DataFrame,
+    columns: Mapping[str, str],
+    label: str,
+    guide: float,
+    marked: Mapping[str, Sequence[str]],
+) -> None:
+    """Paint a row for each `strategy` of the frame, with a dot and an interval for each column.
+
+    `columns` has one or two columns, each with its entry in the legend. `label` names the x axis,
+    and a dotted line stands at `guide`. `marked` has more entries, each with the strategies that
+    get a star.
+    """
+    places = marks.named_rows(sheet, list(frame["strategy"]), guide)
+    frame, (first, *second) = frame[: len(places)], columns
+    upper = places - OFFSET if second else places
+    entries = {columns[first]: marks.dots(sheet, upper, _ends(frame, first))}
+    for column in second:
+        entries[columns[column]] = marks.dots(
+            sheet, places + OFFSET, _ends(frame, column), **SECOND
+        )
+    for reason, names in marked.items():
+        rows = frame["strategy"].isin(names).to_numpy()
+        if rows.any():
+            entries[reason] = marks.dots(sheet, upper[rows], _ends(frame[rows], first), **MARKED)
+    sheet.x_axis(label, "percent")
+    sheet.legend(entries)
+
+
+def heat_map(sheet: "Sheet", sample: Sample, order: list[int], with_intervals: bool) -> None:
+    """Paint the win rates in this order. With intervals, hatch the cells that may be even."""
+    order = order[: sheet.how_many(len(order), len(order))]
+    rates = sample.matrix[np.ix_(order, order)]
+    margins = np.zeros_like(rates)
+    if with_intervals:
+        rows = (sample.shares(sample.wins[:, row, order]) for row in order)
+        margins = np.array([np.maximum(high - mean, mean - low) for mean, low, high in rows])
+        np.fill_diagonal(margins, 0)
+    leads, fair = np.abs(rates - sample.fair_share), sample.fair_share
+    in_doubt, reach = leads < margins - 1e-12, leads.max() or 0.01
+    texts = np.vectorize(_cell, [object])(rates, margins) if len(order) <= MOST_WRITTEN_IN else None
+    values = np.where(in_doubt, np.nan, rates)
+    picture = _square(sheet, sample, order, values, texts, vmin=fair - reach, vmax=fair + reach)
+    label = "the row wins (hatched: it may be even)" if in_doubt.any() else "the row wins"
+    sheet.color_bar(picture, label, "percent")
+
+
+def cell_sizes(sheet: "Sheet", sample: Sample, order: list[int], rounds: Ints) -> None:
+    """Paint the rounds behind each cell, on a logarithmic scale of at least one decade."""
+    order = order[: sheet.how_many(len(order), len(order))]
+    rounds = rounds[np.ix_(order, order)]
+    limits = {"vmin": rounds.min(), "vmax": max(rounds.max(), 10 * rounds.min())}
+    picture = _square(sheet, sample, order, rounds, None, cmap="Blues", norm="log", **limits)
+    sheet.color_bar(picture, "rounds", "log")
+
+
+def replicator(sheet: "Sheet", shares: pd.DataFrame) -> None:
+    """Paint the largest shares over time. Unless `top` is given, the next ones follow faintly."""
+    axes, times, values = sheet.axes, shares.index.to_numpy(), shares.to_numpy()
+    order = np.argsort(-values.mean(axis=0), kind="stable")
+    named, entries = sheet.top or max(min(MOST_NAMED_CURVES, sheet.lines_that_fit() // 3), 1), {}
+    if len(order) > named and not sheet.top:
+        axes.plot(times, values[:, order[named:MOST_ROWS]], color=FAINT, linewidth=0.6)
+    for place, index in enumerate(order[:named]):
+        [entries[shares.columns[index]]] = axes.plot(times, values[:, index], **long_look(place))
+    axes.margins(x=0)
+    axes.set_ylim(0, None)
+    sheet.x_axis("time")
+    sheet.y_axis("share of the population", "percent")
+    sheet.legend(entries)
+
+
+def effects(sheet: "Sheet", frame: pd.DataFrame, baseline: str) -> None:
+    """Paint a row for each value of each parameter, and join those of one parameter."""
+    places = marks.named_rows(sheet, list(frame["parameter"] + " = " + frame["value"]))
+    parameters, rates = list(frame["parameter"]), list(frame["win_rate"])
+    for row in range(1, len(places)):
+        pair = slice(row - 1, row + 1)
+        if parameters[row] == parameters[row - 1]:
+            sheet.axes.plot(rates[pair], places[pair], color=SKY, linewidth=0.8)
+        else:
+            sheet.axes.axhline(places[pair].mean(), color=GREY, linewidth=0.4)
+    marks.dots(sheet, places, _ends(frame, "win_rate"))
+    sheet.x_axis(f"mean win rate against {baseline}", "percent")
+
+
+def seats(sheet: "Sheet", rates: Sequence[Interval], fair_share: float) -> None:
+    """Paint each seat's share of the wins. Seats are not ranked, so `top` cuts none."""
+    sheet.top = len(rates)
+    names = [f"seat {seat}" for seat in range(len(rates))]
+    marks.dots(sheet, marks.named_rows(sheet, names, fair_share), marks.ends(rates))
+    sheet.x_axis("share of the wins (dotted: an equal share)", "percent")
+
+
+def _square(
+    sheet: "Sheet", sample: Sample, order: list[int], values: Any, texts: Any, **colors: Any
+) -> Any:
+    """Paint a heat map of the strategies in `order`, and return its picture.
+
+    Columns are numbered by rank. Rows have their names too, if there is room to tell them apart.
+    `texts` go into the cells, and the names give way to them as far as they can be wrapped.
+    """
+    picture, count, text = marks.cells(sheet, values, **colors), len(order), sheet.text
+    names = [sample.names[index] for index in order]
+    rank_room = text.width(f"  {count}")
+    most_lines = min(sheet.lines_that_fit() // count, 3)
+    room, row_height = sheet.names_room, text.line
+    if texts is not None:
+        marks.write_in(sheet, picture, texts)
+        spare = sheet.width - count * marks.cell_width(sheet, texts) - 2 * text.size - rank_room
+        if spare > room or all(text.wraps_well(name, spare, most_lines) for name in names):
+            room, row_height = min(room, spare), 0.6 * text.line + max(map(text.height, texts.flat))
+    fitted = text.fit(names, room, most_lines) if most_lines > 0 else []
+    if len(set(fitted)) == count:
+        ranked = [f"{name}  {rank}" for rank, name in enumerate(fitted, 1)]
+        sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, count + 1), ranked)
+        sheet.height = count * max(row_height, *map(text.height, fitted))
+    else:
+        sheet.height = 0.8 * sheet.width
+        sheet.y_axis("strategy, by rank", "whole")
+    sheet.x_axis("opponent, by rank" if sample.players == 2 else "field, by rank", "whole")
+    return picture
+
+
+def _ends(frame: pd.DataFrame, column: str) -> Floats:
+    """Return a column's estimates, lows and highs. Without intervals, all three are equal."""
+    return np.array(
+        [frame.get(column + end, frame[column]) for end in ("", "_low", "_high")], float
+    )
+
+
+def _cell(rate: float, margin: float) -> str:
+    return f"{100 * rate:.1f}\n±{100 * margin:.1f}" if margin else f"{100 * rate:.1f}"

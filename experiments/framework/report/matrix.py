@@ -1,0 +1,348 @@
+"""What a result says about a matrix of win rates, whether it was played or given to `solve`.
+
+The matrix is a `Sample`: a cell is the row's chance of winning at a table whose other seats all
+play the column. `MatrixFindings` adds to a result the frames and report sections that any such
+matrix has, and `PairFindings` adds the equilibrium of a two-player one. The mathematics is in
+`analysis/`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unolab.engine.compiled.arrays import Floats
+from unolab.experiments.analysis import nash, ratings, structure
+from unolab.experiments.analysis.certificate import Certificate
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.analysis.sample import RESAMPLES, Estimates, Sample
+from unolab.experiments.framework.report import figures
+from unolab.experiments.framework.report.export.gambit import NormalForm
+from unolab.experiments.framework.report.parts import (
+    Chart,
+    Section,
+    Shown,
+    Table,
+    drawing,
+    shows,
+    table,
+)
+from unolab.experiments.framework.report.result import checked_top
+from unolab.experiments.framework.text import at_most, mixture
+
+LEADERS = 10  # A table in the terminal has at most this many strategies.
+RARELY = 0.025  # A strategy that is played in a smaller share of the resamples is not listed.
+EXPORTED_COLUMNS = 3  # This many fit the width of a page, beside the rank and the name.
+TIED = "Several equilibria tie, as with duplicate strategies; this is the maximum-entropy one."
+
+# The heading and the format of each column that a ranking can have, in the order shown.
+COLUMNS = {
+    "win_rate_at_random_table": ("at a random table", ".2%"),
+    "equilibrium_weight": ("weight", ".1%"),
+    "win_rate_vs_equilibrium": ("against the equilibrium", ".2%"),
+    "win_rate_in_field": ("in the safest field", ".2%"),
+    "rounds": ("rounds", ","),
+    "mean_win_rate": ("mean win rate", ".2%"),
+    "win_rate_vs_baseline": ("against the baseline", ".2%"),
+    "elo": ("Elo", "z.1f"),
+    "alpha_rank": ("alpha-Rank", ".1%"),
+    "left": ("on the left", "+z.2%"),
+    "right": ("on the right", "+z.2%"),
+    "left_minus_right": ("left less right", "+z.2%"),
+}
+
+
+class MatrixFindings(ABC):
+    """A mixin for a `Result` that has a `_sample` and a `ranking`, for any number of players."""
+
+    _sample: Sample
+
+    @property
+    @abstractmethod
+    def headline(self) -> str:
+        """The finding, in a sentence or two."""
+
+    @property
+    @abstractmethod
+    def ranking(self) -> pd.DataFrame:
+        """A row for each strategy, best first. `x_low` and `x_high` bound a column `x` at 95%."""
+
+    @property
+    def strategies(self) -> list[str]:
+        """The names of the strategies, in the order in which they were listed."""
+        return list(self._sample.names)
+
+    @property
+    def payoffs(self) -> pd.DataFrame:
+        """The chance that the row wins at a table full of the column."""
+        return square_frame(self._sample, self._sample.matrix)
+
+    def matrix(self, top: int | None = None) -> pd.DataFrame:
+        """Return `payoffs` with the best strategy first and, with `top`, among only so many."""
+        names = list(self.ranking["strategy"])[: checked_top(top)]
+        return self.payoffs.loc[names, names]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The ranking, with `rank` as a column."""
+        return self.ranking.reset_index()
+
+    @cached_property
+    def dominated(self) -> pd.DataFrame:
+        """The strategies that another one surely outdoes against every opponent."""
+        return pd.DataFrame(structure.dominated(self._sample), columns=structure.Dominance._fields)
+
+    @cached_property
+    def cycles(self) -> pd.DataFrame:
+        """Up to ten rings in which each strategy surely beats the next, the strongest first."""
+        return pd.DataFrame(structure.cycles(self._sample), columns=structure.Cycle._fields)
+
+    @property
+    def _order(self) -> list[int]:
+        """The index of each strategy in the sample, in the order of the ranking."""
+        return list(map(self.strategies.index, self.ranking["strategy"]))
+
+    def _matrix_details(self) -> dict[str, Any]:
+        """Return the keys of the summary that come from the matrix."""
+        frames = records(ranking=self.table, dominated=self.dominated, cycles=self.cycles)
+        return {"strategies": self.strategies} | frames
+
+    def _main_table(self, top: int | None) -> tuple[Table, str]:
+        """Return the ranking to export. A cut by `top` never hides a part of the equilibrium."""
+        ranking, notes = self.ranking, []
+        is_best = ranking.index <= (top or len(ranking))
+        leaders = ranking[is_best | (ranking.get("equilibrium_weight", 0) > 0)]
+        columns = [name for name in COLUMNS if name in ranking and name != "rounds"]
+        if len(leaders) < len(ranking):
+            notes.append(f"The best {len(leaders)} of {len(ranking)}.")
+        if not self._sample.is_exact:
+            notes.append("Intervals are at 95%.")
+        return ranking_table(leaders, columns[:EXPORTED_COLUMNS]), " ".join([*notes, self.headline])
+
+    def _game_of(self, payoffs: Floats) -> NormalForm:
+        """Return the game of these payoffs, with its strategies in the order of the ranking."""
+        in_order = payoffs[np.ix_(*[self._order] * payoffs.ndim)]
+        played = self.ranking["equilibrium_weight"].to_numpy() > 0
+        return NormalForm(list(self.ranking["strategy"]), in_order, played)
+
+    def _leaders_section(self, columns: list[str], marked: Mapping[str, list[str]]) -> Section:
+        """Show the ranking by two of its columns. `marked` has a legend and whom it stars."""
+        ranking, (first, second) = self.ranking, columns
+        titles = {column: COLUMNS[column][0] for column in columns}
+        draw = drawing(figures.dots, ranking, titles, "win rate", self._sample.fair_share, marked)
+        intervals = "" if self._sample.is_exact else ", with 95% intervals"
+        chart = Chart("ranking", draw, f"Win rates{intervals}. Dotted: an equal share.")
+        shown = [column for column in (first, "rounds", second) if column in ranking]
+        table = ranking_table(ranking[:LEADERS], shown)
+        return Section("Ranking", leaders_note(ranking), table, [chart], brief=True)
+
+    def _ratings_section(self) -> Section:
+        """Show every column of the ranking, for every strategy."""
+        text = (
+            "Alpha-Rank is the share of time for which a strategy fills a population of "
+            f"{ratings.POPULATION}, at alpha = {ratings.ALPHA:g}."
+        )
+        if self._sample.is_exact:
+            text += " The matrix is taken as exact, so small gaps may be its sampling noise."
+        else:
+            text += " Intervals are at 95%, over blocks of deals."
+        columns = [column for column in COLUMNS if column in self.ranking]
+        return Section("Every rating", text, ranking_table(self.ranking, columns))
+
+    def _heat_map_section(self, with_intervals: bool = False) -> Section:
+        """Show the matrix and, for cells that differ in size, how far each can be trusted."""
+        sample = self._sample
+        others = (
+            "the column" if sample.players == 2 else f"{sample.players - 1} copies of the column"
+        )
+        caption = (
+            f"How often the row wins against {others}: light is above {sample.fair_share:.1%}, "
+            "and dark below. Rows and columns are in the order of the ranking."
+        )
+        if with_intervals:
+            caption += " Most cells are thinly played. Hatched: the 95% interval allows either."
+        draw = drawing(figures.heat_map, sample, self._order, with_intervals)
+        return Section("Who beats whom", charts=[Chart("heat-map", draw, caption)])
+
+    def _relations_sections(self) -> list[Section]:
+        """Show the cycles, and then the dominated strategies."""
+        surely = "" if self._sample.is_exact else "significantly "
+        beats = "beats" if self._sample.players == 2 else "invades"
+        cycle = f"in which each strategy {surely}{beats} the next."
+        rings = [(" > ".join([*ring, ring[0]]), f"{by:.2%}") for ring, by in self.cycles.to_numpy()]
+        pairs = [(worse, better, f"{by:.2%}") for worse, better, by in self.dominated.to_numpy()]
+        return [
+            Section(
+                "Cycles",
+                f"The strongest cycles {cycle}" if rings else f"There is no cycle {cycle}",
+                Table(("cycle", "weakest margin"), rings) if rings else None,
+            ),
+            Section(
+                "Dominated strategies",
+                f"For {len(pairs)} of the {len(self.strategies)}, another strategy does "
+                f"{surely}better against every opponent."
+                if pairs
+                else f"No strategy does {surely}better than another against every opponent.",
+                Table(("strategy", "dominated by", "by at least"), pairs) if pairs else None,
+            ),
+        ]
+
+
+class PairFindings(MatrixFindings):
+    """The findings of a two-player matrix, which is a zero-sum game with an equilibrium."""
+
+    @property
+    def equilibrium(self) -> dict[str, float]:
+        """The weight of each strategy that the equilibrium plays, the heaviest first."""
+        return self._sample.naming.mapping(nash.by_weight(self.strategies, self._solved.weights))
+
+    @property
+    def exploitability(self) -> float:
+        """How far above one half the best reply to the equilibrium wins, in this matrix."""
+        return self._solved.exploitability
+
+    @cached_property
+    def dynamics(self) -> pd.DataFrame:
+        """Each strategy's share over time, under replicator dynamics from an even start."""
+        times, shares = structure.replicator(self._sample.matrix, self._solved.weights)
+        return pd.DataFrame(shares, pd.Index(times, name="time"), self.strategies)
+
+    @cached_property
+    def _solved(self) -> nash.Equilibrium:
+        return nash.equilibrium(self._sample.matrix)
+
+    def _ranking(self, **more_columns: Any) -> pd.DataFrame:
+        """Rank the strategies by their win rate against the equilibrium."""
+        sample, weights = self._sample, self._solved.weights
+        columns = {
+            "equilibrium_weight": weights,
+            "win_rate_vs_equilibrium": sample.shares(sample.wins @ weights, exact=weights == 1),
+            "mean_win_rate": ratings.mean_win_rates(sample),
+            **more_columns,
+            "elo": ratings.elo(sample),
+            "alpha_rank": ratings.alpha_ranks(sample),
+        }
+        order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
+        return ranked(frame_of(sample, columns), order)
+
+    def _matrix_details(self) -> dict[str, Any]:
+        return {
+            "equilibrium": self.equilibrium,
+            "exploitability": self.exploitability,
+            "equilibrium_is_unique": self._solved.unique,
+        } | super()._matrix_details()
+
+    def _game(self) -> NormalForm:
+        return self._game_of(self._sample.matrix)
+
+    def _equilibrium_in_words(self) -> str:
+        """Name the equilibrium for a headline."""
+        words = mixture_with_aliases(self._sample, self.equilibrium)
+        return words if len(self.equilibrium) == 1 else f"a mixture of {words}"
+
+    def _tie_note(self) -> str:
+        """Return the sentence that ends a headline if there are other equilibria."""
+        return "" if self._solved.unique else f" {TIED}"
+
+    def _ranking_section(self) -> Section:
+        marked = {"in the equilibrium": list(self.equilibrium)}
+        return self._leaders_section(["win_rate_vs_equilibrium", "mean_win_rate"], marked)
+
+    def _dynamics_section(self, text: str = "") -> Section:
+        caption = (
+            "Replicator dynamics: from an even start, each strategy's share grows at the rate by "
+            "which it wins more than half its rounds against the population."
+        )
+        chart = Chart("dynamics", drawing(figures.replicator, self.dynamics), caption)
+        return Section("Dynamics", text, charts=[chart])
+
+    def _sureness(self, sure: Certificate, verdict: str) -> Section:
+        """Show how sure the equilibrium is. `verdict` is the certificate's, in the run's units."""
+        weights = self.equilibrium
+        rows = [
+            (name, f"{weights.get(name, 0):.1%}", f"{frequency:.0%}")
+            for name, frequency in sure.support_frequency.items()
+            if frequency >= RARELY or name in weights
+        ]
+        table = Table(("strategy", "weight", f"played in, of {RESAMPLES} resamples"), rows)
+        return Section("How sure is it?", _certificate_in_words(sure, verdict), table, brief=True)
+
+
+def frame_of(sample: Sample, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """Return a row for each strategy. `Estimates` fill three columns, unless they are exact."""
+    data: dict[str, Any] = {"strategy": sample.names}
+    for name, values in columns.items():
+        data[name] = values.estimate if isinstance(values, Estimates) else values
+        if isinstance(values, Estimates) and not sample.is_exact:
+            data |= {f"{name}_low": values.low, f"{name}_high": values.high}
+    return sample.naming.labelled(pd.DataFrame(data))
+
+
+def square_frame(sample: Sample, cells: Any) -> pd.DataFrame:
+    """Return a value for each cell of a sample, with the strategies' names on both axes."""
+    return pd.DataFrame(cells, pd.Index(sample.names, name="strategy"), list(sample.names))
+
+
+def ranked(frame: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Sort the rows, highest first, and number them from 1. Rounding errors break no tie."""
+    frame = frame.sort_values(by, ascending=False, key=lambda c: c.round(9), kind="stable")
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
+
+
+def records(**frames: pd.DataFrame) -> dict[str, Any]:
+    """Return each frame as a list of rows, for a summary."""
+    return {key: frame.to_dict("records") for key, frame in frames.items()}
+
+
+def ranking_table(ranking: pd.DataFrame, columns: Sequence[str]) -> Table:
+    """Format these columns of a ranking, each with its interval if it has one."""
+    rows = [
+        (str(rank), row["strategy"], *(_cell(row, column) for column in columns))
+        for rank, row in ranking.to_dict("index").items()
+    ]
+    return Table(("rank", "strategy", *(COLUMNS[column][0] for column in columns)), rows)
+
+
+def leaders_note(frame: pd.DataFrame) -> str:
+    """Return the sentence that says that a table is cut to the leaders, if it is."""
+    return f"The table has the first {LEADERS} of {len(frame)}." if len(frame) > LEADERS else ""
+
+
+def mixture_with_aliases(sample: Sample, weights: Mapping[str, float]) -> str:
+    """Put a mixture into words for a headline, with any aliases in brackets."""
+    return mixture({sample.naming.with_alias(name): weights[name] for name in weights})
+
+
+def _cell(row: Mapping[Any, Any], column: str) -> str:
+    """Format one number of a ranking, with `±` if its interval is symmetric."""
+    value, style = row[column], COLUMNS[column][1]
+    if f"{column}_low" not in row:
+        return "" if pd.isna(value) else f"{value:{style}}"
+    low, high = row[f"{column}_low"], row[f"{column}_high"]
+    if column == "alpha_rank":  # Most of these are 0, and the others have lopsided intervals.
+        return f"{value:{style}}" + (f" ({low:.0%} to {high:.0%})" if high >= 0.005 else "")
+    down, up = (f"{width:{style.lstrip('+')}}" for width in (value - low, high - value))
+    return f"{value:{style}} ± {up}" if down == up else f"{Interval(value, low, high):{style}}"
+
+
+def _certificate_in_words(sure: Certificate, verdict: str) -> str:
+    text = f"The equilibrium is {verdict}."
+    if sure.nearest_rival and sure.margin:
+        text += (
+            f" Its nearest rival, {sure.nearest_rival}, falls short of one half against it by "
+            f"{sure.margin:z.2%}."
+        )
+    return (
+        f"{text} With 95% confidence, none of these strategies wins more than "
+        f"{at_most(0.5 + sure.regret_bound)} against it."
+    )
+
+
+@shows(Certificate)
+def _show_certificate(sure: Certificate) -> Shown:
+    rows = [(name, f"{share:.0%}") for name, share in sure.support_frequency.items()]
+    frequencies = table(("strategy", "played in, of the resamples"), rows)
+    return Shown(_certificate_in_words(sure, sure.verdict), [frequencies])

@@ -1,0 +1,189 @@
+"""The ordinary tournament, in which every cell has the same rounds: how it is played and read.
+
+A *cell* of the matrix is one strategy, the row, at a table whose other sides all play the column.
+With three or more sides the row is called a *deviant*, and the column its *field*. All cells play
+the same deals, from every side, on the shared tree (`engine/drivers/tree.py`). Their wins are
+summed in blocks of deals, and every interval comes from how the blocks differ.
+
+A folder can gain strategies, so they are recorded in *cohorts*, in the order in which they joined.
+A cohort's tally holds the cells between its strategies and all that joined no later. Newcomers
+thus cost only their own cells, and the sum of the tallies is the whole matrix.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+
+from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.drivers.lines import Score
+from unolab.engine.drivers.tree import play_tree
+from unolab.engine.errors import InputError
+from unolab.experiments.analysis.intervals import Interval, gap, length, seat_shares, share
+from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.framework.config.limits import most_turns
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.storage.ledger import Counts, Ledger
+from unolab.experiments.tournament.config import TournamentConfig
+from unolab.strategies.framework.base import parameters_of
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.spelling import spell
+from unolab.strategies.framework.lineup import Lineup
+
+Cells = Mapping[tuple[int, int], float]  # A weight for each of some (row, column) pairs.
+
+
+def play_matrix(config: TournamentConfig, runner: Runner, deals: int, label: str) -> Lineup:
+    """Play every cell on the first `deals`, and return all who played, in the order of joining."""
+    return play_cohorts(config, runner, config.with_baseline, count_fields, deals, label)
+
+
+def play_cohorts(
+    config: TournamentConfig,
+    runner: Runner,
+    entrants: Sequence[str],
+    count: Callable[..., Counts],
+    deals: int,
+    label: str,
+) -> Lineup:
+    """Make a cohort of the entrants that are new, and bring each cohort's tally up to `deals`.
+
+    `count` has the arguments of `count_fields`. The lineup of the last cohort is returned.
+    """
+    notes, catalog = runner.ledger.notes, runner.catalog
+    cohorts: list[list[str]] = notes.setdefault("cohorts", [])
+    present = {name for cohort in cohorts for name in cohort}
+    if newcomers := [name for name in entrants if name not in present]:
+        cohorts.append(newcomers)
+    notes["profiles"] = {name: _profile(name, catalog) for name in config.with_baseline}
+    names: list[str] = []
+    for index, cohort in enumerate(cohorts):
+        earlier = len(names)
+        # An earlier run's baseline may be in a cohort without being in this config.
+        names += [name if name in catalog.named else catalog.name(name) for name in cohort]
+        lineup = runner.lineup(list(names), config.rules, config.players)
+        runner.tally(f"cohort {index}", partial(count, config, lineup, earlier), deals, label)
+    return lineup
+
+
+def count_fields(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range) -> Counts:
+    """Play these deals in every cell that is not among the lineup's first `earlier` strategies."""
+    everyone = range(len(lineup.names))
+    old, new = everyone[:earlier], everyone[earlier:]
+    table, seats = (config.rules, config.players, config.seed), range(config.seats_played)
+    with lineup.playing() as deciders:
+        scores = [
+            play_tree(*table, deals, deciders, rows, columns, seats)
+            for rows, columns in ((new, everyone), (old, new))
+            if rows
+        ]
+    return Score(*(np.sum(counts, axis=0) for counts in zip(*scores, strict=True)))._asdict()
+
+
+def _profile(name: str, catalog: Catalog) -> dict[str, object]:
+    """Return what a report says of a strategy, which is stored so that it needs no plug-in."""
+    return {
+        "description": catalog.description(name),
+        "kind": catalog.class_name(name),
+        "parameters": {key: spell(value) for key, value in parameters_of(catalog[name]).items()},
+    }
+
+
+class FixedCounts:
+    """The win rates of an ordinary tournament. The other sources of counts extend it.
+
+    Strategies are numbered as in `config.with_baseline`. An unfinished round is worth an equal
+    share to each side.
+
+    Attributes
+    ----------
+    with_baseline
+        The wins of every cell, block by block. A baseline that is not listed comes last.
+    rounds_played, unfinished
+        The totals of the run.
+    seat_win_rates, mean_turns
+        The means over all cells.
+    """
+
+    rounds_played: int
+    unfinished: int
+
+    def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
+        """Read the tallies of the cohorts. Blocks without a deal are left out."""
+        self.config, self.ledger = config, ledger
+        self._cohorts: list[list[str]] = ledger.notes["cohorts"]
+        self._joined = [name for cohort in self._cohorts for name in cohort]
+        self._tallies = [ledger[f"cohort {index}"] for index in range(len(self._cohorts))]
+        self._deals = np.trim_zeros(self._tallies[0].deals)
+        wins, per_deal = self._read_wins()
+
+        names, sides = config.naming.names(config.with_baseline), config.sides
+        self.with_baseline = Sample(names, wins, self._deals * float(sides), sides, config.naming)
+        played, longest = self._deals * per_deal, most_turns(config.rules, config.players)
+        seats, turns = (
+            np.sum([tally[count][: len(wins)] for tally in self._tallies], axis=0)
+            for count in ("seat_wins", "turns")
+        )
+        self.seat_win_rates = seat_shares(seats, played, sides, per_deal)
+        self.mean_turns = length(turns[:, 0], played, per_deal, longest)
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The game among the listed strategies alone."""
+        return self.with_baseline.first(len(self.config.strategies))
+
+    def share(self, cells: Cells) -> Interval:
+        """Return the mean win rate of these cells, whose weights add up to 1."""
+        scale, sample = self._scale(cells), self.with_baseline
+        rate = share(scale * weighted(sample.wins, cells), scale * sample.rounds, sample.players)
+        # A strategy among copies of itself wins its fair share, by symmetry.
+        is_exact = all(row == column for row, column in cells)
+        return Interval.exact(rate.estimate) if is_exact else rate
+
+    def lead(self, cells: Cells) -> Interval:
+        """Return a difference of win rates, where the cells to subtract have negative weights."""
+        sample = self.with_baseline
+        return gap(weighted(sample.wins, cells), sample.rounds, sample.players)
+
+    def share_at(self, seating: Sequence[int]) -> Interval:
+        """Return the win rate of the first of these strategies, which are one for each side."""
+        own, *others = seating
+        if len(set(others)) > 1:
+            raise InputError("this run played no mixed table: use `tables: all`, or unolab.match")
+        return self.share({(own, others[0]): 1})
+
+    def _scale(self, cells: Cells) -> float:
+        """Return the rounds of the smallest of these cells, as a multiple of the sample's."""
+        return 1
+
+    def _read_wins(self) -> tuple[Floats, int]:
+        """Return wins[block, row, column], and the rounds that the cohorts played of each deal.
+
+        This also sets `rounds_played` and `unfinished`. It works a block at a time, since with a
+        thousand strategies each whole array takes half a gigabyte.
+        """
+        sides, seats, joined = self.config.sides, self.config.seats_played, len(self._joined)
+        order = list(map(self._joined.index, self.config.with_baseline))
+
+        def summed(count: str, block: int) -> Ints:
+            total = np.zeros((joined, joined), np.int64)
+            for tally in self._tallies:
+                part = tally.counts[count][block]
+                total[: len(part), : len(part)] += part
+            return total[np.ix_(order, order)]
+
+        wins, self.unfinished = np.empty((len(self._deals), len(order), len(order))), 0
+        for block, deals in enumerate(self._deals):
+            stopped = summed("unfinished", block)
+            self.unfinished += int(stopped.sum())
+            wins[block] = summed("wins", block) + stopped / sides
+            if sides == 2:  # From the second seat, the row won what its column lost in the first.
+                wins[block] += deals - wins[block].T
+        self.rounds_played = int(self._deals.sum()) * seats * len(order) ** 2
+        return wins, seats * joined**2
+
+
+def weighted(wins: Floats, cells: Cells) -> Floats:
+    """Return the weighted sum of some cells of wins[block, row, column], for each block."""
+    rows, columns = zip(*cells, strict=True)
+    return np.asarray(wins[:, rows, columns] @ list(cells.values()))

@@ -1,0 +1,322 @@
+"""The counts of a tournament `until_settled`, and what they prove about its answer.
+
+`settling.py` describes the survey, the stages and the measures, which leave cells of very
+different sizes. They are read in two ways. The *evidence* (`analysis/settling.py`) takes the stages
+in order, and proves bounds that hold although the run looked at its counts as it went. The
+*pooled* sample takes all the rounds of each cell, and gives the ordinary estimates and intervals.
+
+The *answer* is the candidate with the lowest regret bound: a mixture of strategies with two sides,
+and a field with more. A *rival* is any strategy that might gain by deviating from it.
+"""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.experiments.analysis import nash
+from unolab.experiments.analysis.certificate import MAX_GROWTH, two_digits
+from unolab.experiments.analysis.intervals import Interval, gap, length, seat_shares
+from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.analysis.settling import Stage, answer, covered
+from unolab.experiments.framework.config.limits import most_turns
+from unolab.experiments.framework.report import figures
+from unolab.experiments.framework.report.matrix import LEADERS, square_frame
+from unolab.experiments.framework.report.parts import (
+    Chart,
+    Section,
+    Shown,
+    Table,
+    drawing,
+    shows,
+    table,
+)
+from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.text import at_most, counted, listed, mixture
+from unolab.experiments.tournament.config import TournamentConfig
+from unolab.experiments.tournament.fixed import Cells, FixedCounts, weighted
+from unolab.experiments.tournament.settling import (
+    MEASURE,
+    OWN_TABLE,
+    STAGE,
+    evidence_of,
+    played,
+    totals,
+)
+
+CAVEAT = "This rests on thinly played cells, and need not end at the answer."
+
+
+class OwnTable(NamedTuple):
+    """How a strategy plays at a table of its own copies."""
+
+    strategy: str
+    rounds: int
+    mean_turns: Interval
+    seat_win_rates: list[Interval]
+
+
+class _Part(NamedTuple):
+    """The cells of one stage or measure, which were all played on the same deals."""
+
+    rows: Ints
+    columns: Ints
+    wins: Floats  # [block, cell]
+    rounds: Floats  # [block]
+
+
+class SettledCounts(FixedCounts):
+    """The win rates of a run until settled, and its answer.
+
+    `mean_turns` and `seat_win_rates` are those of the survey, in which all cells weigh alike.
+
+    Attributes
+    ----------
+    evidence, answer
+        What the stages have proved, and the best candidate.
+    rounds
+        The size of each cell of `with_baseline`.
+    own_table
+        The answer's main strategy among its copies, unless there is no answer or no room for it.
+    """
+
+    def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
+        """Read the survey as an ordinary tournament, and add the stages and the measures."""
+        super().__init__(config, ledger)
+        self._survey, sides = self.with_baseline, config.sides
+        self.evidence = evidence_of(self._survey.first(len(config.strategies)))
+        self._stages = list(played(ledger, STAGE, config.with_baseline))
+        for stage, tally in self._stages:
+            self.evidence.add(stage, int(tally.deals.sum()), *totals(tally))
+        self.answer = answer(self.evidence, config.tolerance)
+
+        self._parts: list[_Part] = []
+        self.rounds = np.full(self._survey.matrix.shape, self._survey.total_rounds)
+        stopped = 0
+        for stage, tally in [*self._stages, *played(ledger, MEASURE, config.with_baseline)]:
+            rounds, pieces = sides * tally.deals.astype(float), []
+            for cells, taken, sign in covered(stage, sides):
+                wins = tally["points"][:, taken] / sides
+                pieces.append((*cells, wins if sign > 0 else rounds[:, None] - wins))
+                self.rounds[cells] += int(rounds.sum())
+                stopped += int(tally["unfinished"][:, taken].sum())
+            rows, columns, wins = (np.concatenate(each, -1) for each in zip(*pieces, strict=True))
+            self._parts.append(_Part(rows, columns, wins, rounds))
+        self.with_baseline = self._pooled()
+
+        copies = 2 if sides == 2 else 1  # A cell and its mirror image are then the same rounds.
+        self.rounds_played = int(self.rounds.sum()) // copies
+        self.unfinished += stopped // copies
+        self.own_table = self._read_own_table()
+
+    @property
+    def is_certified(self) -> bool:
+        """Whether it is proved that no rival gains more than the tolerance against the answer."""
+        return self.evidence.regret_bound(self.answer) <= self.config.tolerance
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether the answer stands, which it does unless every field is shown to be unstable."""
+        return self.is_certified or len(self.evidence.invaded) < self.evidence.size
+
+    @property
+    def regret_bound(self) -> float:
+        """The most that a rival gains against the answer, or NaN if there is no answer."""
+        return self.evidence.regret_bound(self.answer) if self.has_answer else math.nan
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each listed strategy's share of the answer."""
+        weights = np.zeros(self.evidence.size)
+        weights[list(self.answer.support)] = self.answer.weights
+        return np.asarray(weights / weights.sum())
+
+    @cached_property
+    def cell_rounds(self) -> pd.DataFrame:
+        """The rounds behind each cell among the listed strategies."""
+        return square_frame(self.sample, self.rounds[: self.evidence.size, : self.evidence.size])
+
+    @cached_property
+    def rivals(self) -> pd.DataFrame:
+        """What each rival gains against the answer in its trial, the highest bound first."""
+        deals, total, squares = self.evidence.trial(self.answer)
+        bounds = self.evidence.most_gains(self.answer)
+        columns = {
+            "strategy": self.sample.names,
+            "rounds": deals.astype(int) * self.config.sides,
+            "gain": total / np.where(deals, deals, np.nan),
+            "gain_bound": bounds,
+            "in_doubt": bounds > self.config.tolerance,
+            "tied": (deals > 0) & (squares == 0),
+        }
+        frame = pd.DataFrame(columns)[self.weights < 1]
+        return frame.sort_values("gain_bound", ascending=False, kind="stable", ignore_index=True)
+
+    @cached_property
+    def stages(self) -> pd.DataFrame:
+        """What was played after the survey, in order. `rounds` are those of one cell."""
+        rows = [
+            (
+                number,
+                *self._purpose(stage),
+                len(stage.rivals),
+                tally.deals.sum() * self.config.sides,
+            )
+            for number, (stage, tally) in enumerate(self._stages, 1)
+        ]
+        return pd.DataFrame(rows, columns=["stage", "purpose", "against", "rivals", "rounds"])
+
+    @property
+    def more_rounds(self) -> int:
+        """A rough guess at the rounds that the hardest rival needs, if its gain is as it seems."""
+        if self.is_certified:
+            return 0
+        doubted, tolerance = self.rivals[self.rivals["in_doubt"]], self.config.tolerance
+        room = (tolerance - doubted["gain"]).clip(lower=tolerance / 2)
+        growth = ((doubted["gain_bound"] - doubted["gain"]) / room) ** 2
+        rounds = doubted["rounds"].clip(lower=self.sample.total_rounds)
+        return two_digits((rounds * (growth.fillna(MAX_GROWTH).clip(2, MAX_GROWTH) - 1)).max())
+
+    def lead(self, cells: Cells) -> Interval:
+        """Return a difference of win rates, on the deals that all of these cells share."""
+        leads, rounds = weighted(self._survey.wins, cells), self._survey.rounds
+        for part in self._parts:
+            wins = dict(zip(zip(part.rows, part.columns, strict=True), part.wins.T, strict=True))
+            if cells.keys() <= wins.keys():
+                leads = leads + sum(weight * wins[cell] for cell, weight in cells.items())
+                rounds = rounds + part.rounds
+        return gap(leads, rounds, self.config.sides)
+
+    def against_answer(self, ranking: pd.DataFrame, column: str) -> pd.DataFrame:
+        """Add to a ranking each win rate against the answer, and the `rounds` behind it.
+
+        An answer of one strategy has no rounds against itself, since that rate is exact.
+        """
+        support = list(self.answer.support)
+        rows = list(map(self.sample.names.index, ranking["strategy"]))
+        rates = [self.share({(row, each): self.weights[each] for each in support}) for row in rows]
+        ends = [list(rate.to_json().values()) for rate in rates]
+        ranking[[column, f"{column}_low", f"{column}_high"]] = ends
+        rounds = pd.Series(self.rounds[rows][:, support].min(axis=1), ranking.index, "Int64")
+        return ranking.assign(rounds=rounds.where(self.weights[rows] < 1))
+
+    def proof_in_words(self, where: str) -> str:
+        """Say what is proved, for a headline. `where` is "against it" or, of a field, "in it"."""
+        if self.evidence.size == 1:
+            return "This is settled, since no other strategy is listed."
+        gain = f"more than {at_most(self.regret_bound)}" if self.regret_bound else "anything"
+        bound = f"95% confidence, no listed strategy gains {gain} {where}."
+        if self.is_certified:
+            tied = listed(self._rivals_that_are("tied"))
+            ties = f" On every deal of its trial, {tied} tied with it exactly." if tied else ""
+            return f"This is settled: with {bound}{ties}"
+        cap = f"This is not settled: the cap of {counted(self.config.rounds, self.config.unit)}"
+        if not self.evidence.trials:
+            return (
+                f"{cap} a cell left room only for a survey, which proves nothing. Raise --rounds."
+            )
+        doubted = self._rivals_that_are("in_doubt")
+        return (
+            f"{cap} a cell was reached with {counted(len(doubted), 'rival')} in doubt "
+            f"({listed(doubted)}). With {bound} Raise --rounds to go on."
+        )
+
+    def proof_section(self) -> Section:
+        """Show the bounds of the closest rivals."""
+        text = (
+            f"The tolerance is {100 * self.config.tolerance:g}%. A gain is a win rate less "
+            f"{self.sample.fair_share:.1%}, on deals that had no part in choosing the answer. "
+            "The highest bound holds with 95% confidence, although the run looked as it went."
+        )
+        rows = [
+            (
+                name,
+                f"{rounds:,}",
+                f"{gain:+z.3%}" if rounds else "",
+                at_most(bound),
+                "in doubt" if in_doubt else "ties exactly" if tied else "cleared",
+            )
+            for name, rounds, gain, bound, in_doubt, tied in self.rivals[:LEADERS].to_numpy()
+        ]
+        table = Table(("rival", f"{self.config.unit}s", "gain", "at most", "verdict"), rows)
+        return Section("How sure is it?", text, table if rows else None, brief=True)
+
+    def stages_section(self, order: list[int]) -> Section:
+        """Show where the rounds went. `order` has the strategies as they are ranked."""
+        units = f"{self.config.unit}s"
+        text = (
+            f"{self.rounds_played:,} {units} were played. A survey gave each cell "
+            f"{self.sample.total_rounds:,}, and the stages below played only what was in doubt. "
+            "So most cells are rough, and so are the ratings, effects and dynamics that rest on "
+            "them: read the intervals. rounds.csv has the size of each cell of payoffs.csv."
+        )
+        rows = [(*map(str, cells), f"{rounds:,}") for *cells, rounds in self.stages.to_numpy()]
+        table = Table((*self.stages.columns[:-1], f"{units} a cell"), rows) if rows else None
+        draw = drawing(figures.cell_sizes, self.sample, order, self.rounds)
+        chart = Chart("rounds", draw, "The size of each cell, in the order of the ranking.")
+        return Section(f"Where the {units} went", text, table, [chart])
+
+    def _scale(self, cells: Cells) -> float:
+        return float(min(self.rounds[cell] for cell in cells) / self._survey.total_rounds)
+
+    def _rivals_that_are(self, column: str) -> list[Any]:
+        return list(self.rivals["strategy"][self.rivals[column]])
+
+    def _purpose(self, stage: Stage) -> tuple[str, str]:
+        """Say whether a stage tries a candidate or looks for invaders, and against whom."""
+        if not stage.weights:
+            return "invasion", counted(len(stage.columns), "field")
+        names = [self.sample.names[index] for index in stage.columns]
+        return "trial", mixture(nash.by_weight(names, np.divide(stage.weights, sum(stage.weights))))
+
+    def _pooled(self) -> Sample:
+        """Return a sample of the survey's size, whose cells have their own means and errors.
+
+        A `Sample` needs cells of one size. So each block gets the cell's mean over all its rounds,
+        plus that block's surplus over the mean, scaled down to the survey's size. Blocks keep their
+        surpluses in all cells together, so cells that shared deals covary as they truly do.
+        """
+        survey = self._survey
+        total = survey.wins.sum(axis=0)
+        for part in self._parts:
+            total[part.rows, part.columns] += part.wins.sum(axis=0)
+        rates = total / self.rounds
+        expected = np.multiply.outer(survey.rounds, rates)
+        wins = survey.wins - expected
+        for rows, columns, won, rounds in self._parts:
+            wins[:, rows, columns] += won - np.outer(rounds, rates[rows, columns])
+        wins *= survey.total_rounds / self.rounds
+        wins += expected
+        return replace(survey, wins=wins)
+
+    def _read_own_table(self) -> OwnTable | None:
+        """Read the table of the answer's copies, and add its rounds to the totals."""
+        config, tally = self.config, self.ledger.tallies.get(OWN_TABLE)
+        if not tally:
+            return None
+        rounds = np.trim_zeros(tally.deals)
+        seats, turns = tally["seat_wins"][: len(rounds)], tally["turns"][: len(rounds), 0]
+        self.rounds_played += int(rounds.sum())
+        self.unfinished += int(rounds.sum() - seats.sum())
+        if not self.has_answer:
+            return None
+        return OwnTable(
+            config.naming.name(self.ledger.notes[OWN_TABLE][0]),
+            int(rounds.sum()),
+            length(turns, rounds, most=most_turns(config.rules, config.players)),
+            seat_shares(seats, rounds, config.sides),
+        )
+
+
+@shows(OwnTable)
+def _show_own_table(own: OwnTable) -> Shown:
+    seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(own.seat_win_rates)]
+    return Shown(
+        f"Among copies of itself, {own.strategy} takes {own.mean_turns:.1f} turns on average, "
+        f"in {own.rounds:,} rounds.",
+        [table(("seat", "win rate (95%)"), seats)],
+    )

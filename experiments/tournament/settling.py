@@ -1,0 +1,226 @@
+"""Plays a tournament `until_settled`, and files its counts for `settled.py` to read.
+
+Such a run has three phases, and no two of them share a deal:
+
+1. The *survey* is an ordinary tournament of a few hundred deals.
+2. Each *stage* plays only some rivals against some columns. `analysis/settling.py` chooses it from
+   the *evidence* so far, until one *answer* (an equilibrium or a stable field) is certified, or a
+   cell reaches the cap.
+3. The *measures* play the figures that a report leads with, such as the answer's win rate against
+   the baseline. They decide nothing.
+
+The ledger's notes list the stages as they were played, since another machine's solver might choose
+others when the run is resumed. They list strategies by name, since a folder can gain more.
+"""
+
+import contextlib
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from unolab.engine.compiled.arrays import Floats
+from unolab.engine.drivers.tree import play_tree_by_deal
+from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.analysis.settling import (
+    SURVEY,
+    Candidate,
+    Evidence,
+    Stage,
+    answer,
+    covered,
+    settle,
+    stages_in_doubt,
+)
+from unolab.experiments.framework.execution.runner import Runner, play_seatings
+from unolab.experiments.framework.storage.ledger import ByBlock, Counts, Ledger, Tally
+from unolab.experiments.framework.text import counted, listed
+from unolab.experiments.tournament.config import TournamentConfig
+from unolab.experiments.tournament.fixed import FixedCounts, play_matrix
+from unolab.strategies.framework.lineup import Lineup
+
+# The keys of the notes and tallies. The last is the answer's main strategy among its own copies.
+STAGE, MEASURE, OWN_TABLE = "stage", "measure", "own table"
+# A measure has MEASURED / tolerance rounds, which is 40,000 by default.
+MEASURED, MOST_MEASURED = 20, 10_000_000
+FIRST_MEASURED = 10**15  # Measures start at multiples of this deal, which no stage reaches.
+
+log = logging.getLogger(__name__)
+
+
+class Unplayed(Exception):
+    """Raised when a runner that only verifies lacks counts, so that nothing more can be decided."""
+
+
+def play_until_settled(config: TournamentConfig, runner: Runner) -> None:
+    """Play the survey, the stages that the counts call for, and the measures of the answer."""
+    surveyed = min(SURVEY, config.deals)
+    lineup = play_matrix(config, runner, surveyed, "Surveying every cell")
+    if lineup.interpreted and surveyed < config.deals:
+        log.info("With until_settled, a time that is expected is that of one stage of many.")
+    run = _Run(config, runner, lineup)
+    with contextlib.suppress(Unplayed):
+        evidence = run.play_stages(surveyed)
+        run.play_measures(evidence, answer(evidence, config.tolerance))
+
+
+def evidence_of(survey: Sample) -> Evidence:
+    """Return the evidence before the first stage."""
+    return Evidence(survey.matrix, round(survey.deals), survey.players)
+
+
+def played(ledger: Ledger, kind: str, names: Sequence[str]) -> Iterator[tuple[Stage, Tally]]:
+    """Yield each stored stage or measure with its tally, with strategies numbered as in `names`."""
+    for number, entry in enumerate(ledger.notes[kind], 1):
+        yield _stage_of(entry, names), ledger[f"{kind} {number}"]
+
+
+def totals(tally: Tally) -> tuple[Floats, Floats]:
+    """Return a stage's sums of points and of squares, as `Evidence.add` takes them."""
+    return tally["points"].sum(axis=0, dtype=float), tally["squares"].sum(axis=0, dtype=float)
+
+
+@dataclass
+class _Run:
+    """A run whose survey has been played. Its `lineup` is in the order of joining the folder."""
+
+    config: TournamentConfig
+    runner: Runner
+    lineup: Lineup
+
+    def play_stages(self, surveyed: int) -> Evidence:
+        """Go through the stored stages, and then through new ones while anything is in doubt."""
+        config, ledger = self.config, self.runner.ledger
+        entries = ledger.notes.setdefault(STAGE, [])
+        # Every stored count is checked before any of them decides what comes next.
+        for index in range(len(entries)):
+            if tally := ledger.tallies.get(f"{STAGE} {index + 1}"):
+                whole_deals = int(tally.deals.min()) * len(tally.deals)
+                self._play_stage(index, whole_deals, "Checking the stages")
+        for index in range(len(ledger.notes["cohorts"])):
+            _require(ledger.tallies.get(f"cohort {index}", Tally()), surveyed)
+        evidence = evidence_of(FixedCounts(config, ledger).sample)
+
+        def source(stage: Stage, deals: int) -> tuple[Floats, Floats]:
+            index = len(evidence.stages)
+            if index == len(entries):
+                entries.append(_entry_of(stage, config.strategies))
+            label = f"Stage {index + 1}: {self._doubt(evidence, stage)}"
+            return totals(_require(self._play_stage(index, deals, label), deals))
+
+        stored = [_stage_of(entry, config.strategies) for entry in entries]
+        stages = chain(stored, stages_in_doubt(evidence, config.tolerance))
+        settle(evidence, stages, config.deals, source)
+        return evidence
+
+    def play_measures(self, evidence: Evidence, found: Candidate) -> None:
+        """Measure the answer on fresh deals, and drop the stored measures of any other answer."""
+        config, ledger, names = self.config, self.runner.ledger, self.config.with_baseline
+        wanted = math.ceil(min(MEASURED / config.tolerance, MOST_MEASURED) / config.sides)
+        entries = [_entry_of(stage, names) for stage in self._measures(evidence, found, wanted)]
+        leader = found.support[int(np.argmax(found.weights))]
+        room = config.deals - int(evidence.deals[leader, leader])
+        own_deals = min(wanted, room) * config.sides  # All sides are alike, so a deal is one round.
+        own = [names[leader], own_deals]
+        if (ledger.notes.get(MEASURE), ledger.notes.get(OWN_TABLE)) != (entries, own):
+            for key in [key for key in ledger.tallies if key.startswith((MEASURE, OWN_TABLE))]:
+                del ledger.tallies[key]
+            ledger.notes |= {MEASURE: entries, OWN_TABLE: own}
+        label = "Measuring the answer"
+        for number, entry in enumerate(entries, 1):
+            job = self._job(entry, number * FIRST_MEASURED)
+            self.runner.tally(f"{MEASURE} {number}", job, entry["deals"], label)
+        if own_deals:
+            job = partial(_count_own_table, config, self.lineup, names[leader])
+            self.runner.tally(OWN_TABLE, job, own_deals, label)
+
+    def _measures(self, evidence: Evidence, found: Candidate, wanted: int) -> Iterator[Stage]:
+        """Yield the answer against the baseline, and the published champion against the answer.
+
+        Each has the `wanted` deals, or as many as the cap leaves room for.
+        """
+        config, names = self.config, self.config.with_baseline
+        deals = np.pad(evidence.deals, (0, len(names) - evidence.size), constant_values=SURVEY)
+        pairs: list[tuple[Any, Any]] = [(found.support, (names.index(config.baseline),))]
+        if config.champion in config.strategies:
+            pairs.append(((names.index(config.champion),), found.support))
+        for rivals, columns in pairs:
+            room = config.deals - int(deals[np.ix_(rivals, columns)].max())
+            if room > 0 and rivals != columns:
+                stage = Stage(rivals, columns, None, min(wanted, room))
+                yield stage
+                for cells, _, _ in covered(stage, config.sides):
+                    deals[cells] += stage.deals
+
+    def _play_stage(self, index: int, deals: int, label: str) -> Tally:
+        """Bring a stage's tally up to `deals`. Its deals follow those of the stages before it."""
+        entries = self.runner.ledger.notes[STAGE]
+        job = self._job(entries[index], SURVEY + sum(entry["deals"] for entry in entries[:index]))
+        return self.runner.tally(f"{STAGE} {index + 1}", job, deals, label)
+
+    def _job(self, entry: dict[str, Any], first: int) -> "partial[Counts]":
+        return partial(_count, self.config, self.lineup, _stage_of(entry, self.lineup.names), first)
+
+    def _doubt(self, evidence: Evidence, stage: Stage) -> str:
+        """Say what a stage is for, beside its progress bar."""
+        if not stage.candidate:
+            return f"{counted(len(stage.columns), 'field')} in doubt"
+        names = self.config.naming.names(self.config.strategies)
+        bounds = evidence.most_gains(stage.candidate)
+        rivals = [names[rival] for rival in stage.rivals if bounds[rival] > self.config.tolerance]
+        who = names[stage.columns[0]] if len(stage.columns) == 1 else "a mixture"
+        which = f" ({listed(rivals)})" if 0 < len(rivals) <= 2 else ""
+        return f"{counted(len(rivals), 'rival')} of {who} in doubt{which}"
+
+
+def _entry_of(stage: Stage, names: Sequence[str]) -> dict[str, Any]:
+    """Return a stage as the ledger's notes hold it, with names in place of numbers."""
+    return {
+        "rivals": [names[index] for index in stage.rivals],
+        "columns": [names[index] for index in stage.columns],
+        "weights": list(stage.weights or ()),
+        "deals": stage.deals,
+    }
+
+
+def _stage_of(entry: dict[str, Any], names: Sequence[str]) -> Stage:
+    """Undo `_entry_of`."""
+    rivals, columns = (tuple(map(names.index, entry[key])) for key in ("rivals", "columns"))
+    return Stage(rivals, columns, tuple(entry["weights"]) or None, entry["deals"])
+
+
+def _require(tally: Tally, deals: int) -> Tally:
+    if tally.lacks(deals):
+        raise Unplayed
+    return tally
+
+
+def _count(
+    config: TournamentConfig, lineup: Lineup, stage: Stage, first: int, deals: range
+) -> Counts:
+    """Play some of a stage's deals. The tally's deal 0 is the run's deal `first`."""
+    table = config.rules, config.players, config.seed, _shifted(deals, first)
+    with lineup.playing() as deciders:
+        wins, unfinished = play_tree_by_deal(
+            *table, deciders, stage.rivals, stage.columns, range(config.sides)
+        )
+    points = config.sides * wins + unfinished
+    squares = stage.squares(points, config.sides)
+    return ByBlock.of(deals, {"points": points, "squares": squares, "unfinished": unfinished})
+
+
+def _count_own_table(config: TournamentConfig, lineup: Lineup, name: str, deals: range) -> Counts:
+    """Play some deals with one strategy in every seat."""
+    seating, fresh = [name] * config.players, _shifted(deals, FIRST_MEASURED // 2)
+    outcomes = play_seatings(lineup, [seating], config.rules, config.seed, fresh)
+    seat_wins = outcomes["winner"] == np.arange(config.players)
+    return ByBlock.of(deals, {"seat_wins": seat_wins, "turns": outcomes["turns"]})
+
+
+def _shifted(deals: range, first: int) -> range:
+    return range(first + deals.start, first + deals.stop, deals.step)

@@ -13,7 +13,6 @@ from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import ConfigLike, PathLike, Plan, Plugins, as_paths, plan
-from unolab.experiments.framework.report.result import Result
 from unolab.experiments.match.experiment import plan_table
 from unolab.experiments.match.records import Records, record_files, record_match
 from unolab.experiments.match.result import MatchResult
@@ -22,17 +21,10 @@ from unolab.experiments.tools.listing import Listing
 from unolab.experiments.tools.replay import Replay, replay_match
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
+if TYPE_CHECKING:  # Its module loads pandas, which a match does without.
+    from unolab.experiments.reproduce.experiment import Reproduction
+
 Settings = Mapping[str, Any]
-
-if TYPE_CHECKING:
-
-    class AnyResult(Result[Any]):
-        """A result whose kind depends on a config, so a type checker must allow any attribute."""
-
-        def __getattr__(self, name: str) -> Any: ...
-
-else:
-    AnyResult = Result
 
 
 def run(
@@ -52,8 +44,8 @@ def run(
     overwrite: bool = False,
     interpret: bool = False,
     progress: Progress | None = None,
-) -> AnyResult:
-    """Run an experiment of any kind.
+) -> Any:
+    """Run an experiment of any kind, and return its `Result`, whose class depends on the config.
 
     Parameters
     ----------
@@ -97,14 +89,13 @@ def run(
     changes = _given(seed=seed, rounds=rounds, strategies=strategies, tables=tables)
     changes |= _given(until_settled=until_settled, tolerance=tolerance)
     changes |= _changes(settings, interpret)
-    result = running.execute(
+    return running.execute(
         plan(config, changes, plugins),
         Workers(jobs, scheduler),
         _folder(out),
         overwrite=overwrite,
         progress=progress,
     )
-    return cast(AnyResult, result)
 
 
 def reproduce(
@@ -117,7 +108,7 @@ def reproduce(
     overwrite: bool = False,
     interpret: bool = False,
     progress: Progress | None = None,
-) -> AnyResult:
+) -> "Reproduction":
     """Measure published claims afresh, and compare.
 
     Parameters
@@ -137,7 +128,7 @@ def reproduce(
     changes = _changes(settings, interpret)
     own = _given(seed=changes.pop("seed", seed), interpret=changes.pop("interpret", None))
     config = own | _given(claims=list(claims) or None, settings=changes)
-    return run(
+    result: Reproduction = run(
         config | {"experiment": "reproduce"},
         out=out,
         jobs=jobs,
@@ -145,9 +136,10 @@ def reproduce(
         overwrite=overwrite,
         progress=progress,
     )
+    return result
 
 
-def load(folder: PathLike) -> AnyResult:
+def load(folder: PathLike) -> Any:
     """Return the result that a folder stores. Nothing is played, and no plug-in is run.
 
     Parameters
@@ -161,10 +153,10 @@ def load(folder: PathLike) -> AnyResult:
     >>> unolab.load("results/duel").win_rates == played.win_rates
     True
     """
-    return cast(AnyResult, running.load(Path(folder).expanduser()))
+    return running.load(Path(folder).expanduser())
 
 
-def report(folder: PathLike) -> AnyResult:
+def report(folder: PathLike) -> Any:
     """Load a folder's result, and write its report, tables and figures again from its counts.
 
     Parameters
@@ -178,7 +170,7 @@ def report(folder: PathLike) -> AnyResult:
     >>> unolab.report("results/duel").rounds
     1000
     """
-    return cast(AnyResult, running.load(Path(folder).expanduser(), rewrite=True))
+    return running.load(Path(folder).expanduser(), rewrite=True)
 
 
 def match(

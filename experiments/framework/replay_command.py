@@ -1,13 +1,18 @@
-"""The command that shows a deal again."""
+"""Writes the `unolab replay` command for a deal in which a strategy has failed.
+
+Like every command that a message suggests, it is quoted for the shell of this system.
+"""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 
 from unolab.engine.rules import Rules
 from unolab.engine.start import start_of
 from unolab.experiments.framework.config.model import Config, rule_changes
 from unolab.experiments.framework.config.start import as_typed
-from unolab.experiments.framework.shell import command_line
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.spelling import spell
 
@@ -15,6 +20,7 @@ from unolab.strategies.framework.catalog.spelling import spell
 def replay_command(
     seating: Sequence[str], deal: int, seed: int, rules: Rules, config: Config
 ) -> str:
+    """Return the command that plays a deal again, with the rules and plug-ins of a run."""
     words = ["unolab", "replay", *seating, "--deal", str(deal), "--seed", str(seed)]
     for key, value in rule_changes(rules).items():
         words += ["--set", f"rules.{key}={spell(value)}"]
@@ -37,3 +43,16 @@ def pointing_to_replay(config: Config) -> Iterator[None]:
             raise
         command = replay_command(*failure, config)
         raise StrategyError(f"{error}\nTo see that deal: {command}") from None
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Join words into a command that can be pasted into this system's shell."""
+    return " ".join(map(_for_windows if sys.platform == "win32" else shlex.quote, words))
+
+
+def _for_windows(word: str) -> str:
+    """Quote a word for cmd, which has no single quotes, and PowerShell, which splits at commas."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    # Backslashes are special only before a quote, the closing one too.
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'

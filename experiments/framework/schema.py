@@ -1,4 +1,4 @@
-"""The JSON Schema of a config file, for editors."""
+"""Builds the JSON Schema of config files, with which editors complete and check them."""
 
 import logging
 from dataclasses import fields
@@ -11,6 +11,11 @@ SWEEP_SCHEMA = {"type": "object", "description": "Config keys, each with a list 
 
 
 def config_schema() -> dict[str, Any]:
+    """Return one schema for all kinds of experiment, in which `experiment` selects the keys.
+
+    Pydantic describes each kind's model. What a config accepts beyond its model is added here: a
+    `sweep`, and a preset in place of the rules.
+    """
     definitions: dict[str, Any] = {}
     cases = []
     for kind in kind_names():

@@ -13,8 +13,8 @@ import numpy as np
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.start import start_of
 from unolab.experiments.analysis.intervals import Interval, length, seat_shares
-from unolab.experiments.framework.config.limits import most_turns
 from unolab.experiments.framework.config.model import rule_changes
+from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.match import figures

@@ -21,7 +21,7 @@ from unolab.engine.drivers.tree import play_tree
 from unolab.engine.errors import InputError
 from unolab.experiments.analysis.intervals import Interval, gap, length, seat_shares, share
 from unolab.experiments.analysis.sample import Sample
-from unolab.experiments.framework.config.limits import most_turns
+from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts, Ledger
 from unolab.experiments.tournament.config import TournamentConfig

@@ -23,7 +23,7 @@ from unolab.experiments.analysis.certificate import MAX_GROWTH, two_digits
 from unolab.experiments.analysis.intervals import Interval, gap, length, seat_shares
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.settling import Stage, answer, covered
-from unolab.experiments.framework.config.limits import most_turns
+from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.matrix import LEADERS, square_frame
 from unolab.experiments.framework.report.parts import (

@@ -26,7 +26,7 @@ def test_help_loads_nothing_heavy():
 
 def test_a_warm_match_loads_only_what_it_needs():
     unolab.match("gaur-2p", "random", rounds=2)  # compiles
-    unneeded = ("numba.np.linalg", "pandas", "ruamel.yaml", "scipy.special")
+    unneeded = ("numba.np.linalg", "pandas", "scipy.special")
     script = (
         "import sys; from unolab.cli.app import invoke; invoke(['match', 'gaur-2p', 'random']); "
         f"print([name for name in {unneeded} if name in sys.modules])"

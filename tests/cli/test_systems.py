@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.processes import HEAR_CTRL_C
-from unolab.experiments.framework.shell import command_line
+from unolab.experiments.framework.replay_command import command_line
 
 # As some libraries do, this finder would turn the interruption into another error.
 INTERRUPTING = """

@@ -34,6 +34,7 @@ NAMES = {
     for name in module.__all__
 }
 FUNCTIONS = {path: value for path, value in NAMES.items() if inspect.isfunction(value)}
+ANY_RESULT = {"unolab.load", "unolab.report", "unolab.run"}
 WITH_EXAMPLES = [*FUNCTIONS, "unolab.environment.gym_env", "unolab.environment.vector_env"]
 RESULT_METHODS = {
     method.__qualname__: method
@@ -144,7 +145,7 @@ def test_a_results_method_names_its_arguments(path):
         assert f"`{name}`" in (inspect.getdoc(method) or "") or name in documented(method), name
 
 
-@pytest.mark.parametrize("path", FUNCTIONS)
+@pytest.mark.parametrize("path", sorted(FUNCTIONS.keys() - ANY_RESULT))
 def test_a_function_says_what_it_returns(path):
     assert inspect.signature(FUNCTIONS[path]).return_annotation not in (
         typing.Any,

@@ -62,7 +62,7 @@ def new(
     as_json: Json = False,
 ) -> None:
     """Write a working strategy file to edit."""
-    from unolab.experiments.framework.shell import command_line
+    from unolab.experiments.framework.replay_command import command_line
     from unolab.strategies.framework.catalog.template import write_strategy_file
 
     name, path = write_strategy_file(name, overwrite)

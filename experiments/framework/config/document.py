@@ -1,18 +1,25 @@
-"""A config before it is validated: plain data that remembers where each key was written."""
+"""A config before it is validated, as plain data that remembers where each key was written.
+
+A *key* is a path into the data, such as `("rules", "hand_size")`, which users type with dots. A
+*setting* replaces the value under a key, as `--set` does. Validation raises errors that carry a
+key, and the document adds the file and the line.
+"""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ruamel.yaml import YAML
 
 from unolab.engine.errors import InputError, Key
 from unolab.engine.rules import Rules
 from unolab.engine.start import with_start
 from unolab.engine.values import normal
-from unolab.experiments.framework.config.limits import MAX_DEPTH
+from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, YamlReader
 from unolab.experiments.framework.text import read_text
 from unolab.strategies.framework.base import Strategy
 
@@ -21,13 +28,19 @@ MAX_BYTES = 200_000
 
 @dataclass
 class Document:
+    """The data of a config, the *place* where each key was written, and where its paths start.
+
+    A place is a file and a line, or the name of the setting that gave the value.
+    """
+
     data: dict[str, Any] = field(default_factory=dict)
     places: dict[Key, str] = field(default_factory=dict)
-    folder: Path = Path()  # where its relative paths start
+    folder: Path = Path()
 
     @classmethod
     def read(cls, path: Path) -> "Document":
-        reader = _reader(str(path))
+        """Read a YAML file."""
+        reader = YamlReader(str(path))
         data = reader.read(read_text(path, MAX_BYTES))
         if not isinstance(data, dict):
             found = "is empty" if data is None else "must hold `key: value` lines"
@@ -36,10 +49,11 @@ class Document:
 
     @classmethod
     def of(cls, data: Mapping[str, Any]) -> "Document":
+        """Wrap a mapping that was passed in from Python."""
         return cls(_with_normal_keys(data))
 
     def changed(self, dotted: str, value: Any, place: str) -> "Document":
-        """A copy with one key set, such as `rules.hand_size`."""
+        """Return a copy in which a dotted key, such as `rules.hand_size`, has a new value."""
         key = split_key(dotted)
         if len(key) > MAX_DEPTH:
             raise InputError(f"{place}: the key is nested deeper than the limit of {MAX_DEPTH}")
@@ -49,7 +63,7 @@ class Document:
         return Document(data, places | new_parents | {key: place}, self.folder)
 
     def locate(self, error: InputError) -> InputError:
-        """The error, with its file, line and key in front."""
+        """Return the error with its file, line and key in front of its message."""
         key = tuple(part if isinstance(part, int) else normal(part) for part in error.key)
         known = (key[:length] for length in range(len(key), -1, -1))
         place = next((self.places[at] for at in known if at in self.places), "")
@@ -58,35 +72,46 @@ class Document:
             name = ""
         return InputError(": ".join(filter(None, (place, name, str(error)))))
 
+    @contextmanager
+    def locating(self, *parents: str) -> Iterator[None]:
+        """Give each `InputError` of the block its place. `parents` go in front of its key."""
+        try:
+            yield
+        except InputError as error:
+            raise self.locate(error.under(*parents)) from None
+
+
+@contextmanager
+def errors_under(*parents: str | int) -> Iterator[None]:
+    """Put `parents` in front of the key of each `InputError` that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        raise error.under(*parents) from None
+
 
 def split_key(dotted: str) -> Key:
+    """Split a dotted key into its parts. A number is an index into a list."""
     return tuple(int(part) if part.isdecimal() else normal(part) for part in dotted.split("."))
 
 
 def wholes_first(settings: Mapping[str, Any] | None) -> dict[str, Any]:
-    """So that `rules` cannot undo `rules.hand_size`, whichever is written first."""
+    """Sort settings so that `rules` comes before `rules.hand_size`, and cannot undo it."""
     return dict(sorted((settings or {}).items(), key=lambda each: len(split_key(each[0]))))
 
 
 def parse_value(text: str, place: str) -> Any:
-    """A value from the command line: a YAML list or mapping, or else the text itself."""
-    return _reader(place).read(text) if text.lstrip().startswith(("[", "{")) else text
+    """Read a value from the command line as a YAML list or mapping, or else keep it as text."""
+    return YamlReader(place).read(text) if text.lstrip().startswith(("[", "{")) else text
 
 
 def as_mapping(record: Any) -> dict[str, Any]:
-    """Rules or another dataclass, as a file has them."""
+    """Return rules, or another dataclass, as the mapping that a config file would hold."""
     return asdict(with_start(record, None) if isinstance(record, Rules) else record)
 
 
-def _reader(place: str) -> Any:
-    from unolab.experiments.framework.config.yaml_reader import YamlReader
-
-    return YamlReader(place)
-
-
 def to_yaml(data: Mapping[str, Any]) -> str:
-    from ruamel.yaml import YAML
-
+    """Return plain data as the text of a config file."""
     yaml, text = YAML(), io.StringIO()
     yaml.width = 4096
     yaml.indent(sequence=4, offset=2)
@@ -95,6 +120,7 @@ def to_yaml(data: Mapping[str, Any]) -> str:
 
 
 def _with_normal_keys(value: Any) -> Any:
+    """Return the data with each key in its normal spelling, and with arrays as lists."""
     if isinstance(value, Mapping):
         return {normal(key): _with_normal_keys(item) for key, item in value.items()}
     if isinstance(value, np.ndarray):
@@ -103,21 +129,21 @@ def _with_normal_keys(value: Any) -> Any:
 
 
 def _set(data: Any, key: Key, value: Any, place: str) -> Any:
+    """Return a copy of the data with `value` under `key`. `place` is for messages."""
     if not key:
         return value
     first, rest = key[0], key[1:]
     if isinstance(data, list):
         if not isinstance(first, int) or first >= len(data):
             raise InputError(f"{place}: this list has entries 0 to {len(data) - 1}, not {first}")
-        inner = _spelled_out(data[first], first) if rest else None
-        return [*data[:first], _set(inner, rest, value, place), *data[first + 1 :]]
+        inner = _set(_spelled_out(data[first], first), rest, value, place)
+        return [*data[:first], inner, *data[first + 1 :]]
     data = data if isinstance(data, dict) else {}
-    inner = _spelled_out(data.get(str(first)), first) if rest else None
-    return data | {str(first): _set(inner, rest, value, place)}
+    return data | {str(first): _set(_spelled_out(data.get(str(first)), first), rest, value, place)}
 
 
 def _spelled_out(value: Any, key: str | int) -> Any:
-    """A name or an object as the mapping that it is short for, so that a part can change."""
+    """Expand a short form, such as `rules: official`, into a mapping whose parts can change."""
     if value is None or isinstance(value, dict | list):
         return value
     if isinstance(value, tuple | range):

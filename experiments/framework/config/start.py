@@ -1,5 +1,11 @@
-"""The key `start`, for the configs of experiments that can begin from a position."""
+"""The keys `rules` and `start`, for experiments that play at one kind of table.
 
+A *start* is a position that replaces the usual deal: some known cards, the sizes of the hands and
+the top card. Once validated, it is stored inside the rules, so every driver supports it with no
+code of its own.
+"""
+
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,6 +16,7 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.notation import as_text, parse_cards, parse_top
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.start import Start, start_of, with_start
+from unolab.experiments.framework.config.document import errors_under
 from unolab.experiments.framework.config.model import Config, Settings, rule_changes
 
 
@@ -26,14 +33,16 @@ class StartSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _spell_alike(cls, data: Any) -> Any:
-        """However a position is typed, it is stored in one way."""
+        """Respell the cards, so that a position is stored in one way however it was typed."""
         if not isinstance(data, Mapping):
             raise InputError(f"expected hands, hand_sizes, top and color, not {brief(data)}")
         hands, top, color = (data.get(key) for key in ("hands", "top", "color"))
         if isinstance(hands, str | Card | Mapping) or not isinstance(hands or (), Iterable):
             raise InputError('expected a list by seat, such as ["wild, r5", ""]', ("hands",))
-        spelled: dict[str, Any] = {"hands": [_spelled(*each) for each in enumerate(hands or ())]}
-        if isinstance(sizes := data.get("hand_sizes"), str):  # as `advise` takes them
+        spelled: dict[str, Any] = {
+            "hands": [_spelled_hand(*each) for each in enumerate(hands or ())]
+        }
+        if isinstance(sizes := data.get("hand_sizes"), str):  # "7, 3", as `advise` takes them
             spelled["hand_sizes"] = sizes.replace(",", " ").split()
         color = None if color is None else as_text(color)
         if top is not None:
@@ -44,41 +53,49 @@ class StartSettings(Settings):
         return {**data, **spelled}
 
     def position(self, hand_size: int, players: int) -> Start:
+        """Return the engine's form of this start. Hands of no given size have `hand_size` cards."""
         hands = tuple(tuple(parse_cards(hand)) for hand in self.hands or [""] * players)
         top, color = parse_top(self.top, self.color) if self.top else (None, Color.NONE)
         return Start(hands, tuple(self.hand_sizes or [hand_size] * players), top, color)
 
 
 class TableConfig(Config):
-    """Has one kind of table. Once it is validated, its `rules` carry its start to the drivers."""
+    """The base of the configs that have `rules` and may have a `start`."""
 
     rules: Rules = Rules()
     start: StartSettings | None = Field(None, description="A position in place of the usual deal.")
 
     def _set_table(self, players: int) -> None:
-        """For a subclass's validator. Refuses a table that cannot be dealt."""
+        """Put the start into the rules, and refuse a table that cannot be dealt.
+
+        A subclass's validator calls this once it knows the number of players.
+        """
         if self.start:
             position = self.start.position(self.rules.hand_size, players)
             vars(self)["rules"] = with_start(self.rules, position)  # the model is frozen
         self.rules.check_deal(players)
 
 
+def most_turns(rules: Rules, players: int) -> float:
+    """Return the most turns that a round can take or, under `target_score`, a whole game."""
+    return math.inf if rules.target_score else rules.turn_limit(players)
+
+
 def table_changes(rules: Rules) -> dict[str, Any]:
-    """As `rule_changes`, and under `start` the position, if there is one."""
+    """Return `rule_changes` and, under the key "start", the starting position if there is one."""
     start = start_of(rules)
     return rule_changes(rules) | ({"start": as_typed(start)} if start else {})
 
 
 def as_typed(start: Start) -> str:
-    """As the flag `--start` takes it."""
+    """Return a start as the text that the flag `--start` takes."""
     hands = ", ".join(f"[{as_text(hand)}]" for hand in start.hands)
     top = f", top: {start.top}" if start.top else ""
     color = f", color: {start.color.name.lower()}" if start.top and start.top.is_wild else ""
     return f"{{hands: [{hands}], hand_sizes: {list(start.hand_sizes)}{top}{color}}}"
 
 
-def _spelled(seat: int, hand: object) -> str:
-    try:
+def _spelled_hand(seat: int, hand: object) -> str:
+    """Return one seat's known cards, sorted and under their full names."""
+    with errors_under("hands", seat):
         return as_text(sorted(parse_cards("" if hand is None else as_text(hand))))
-    except InputError as error:
-        raise error.under("hands", seat) from None

@@ -1,4 +1,10 @@
-"""Config fields that name strategies. Validation turns them into canonical names."""
+"""The types of the config keys that name strategies.
+
+A user writes *entries*: a name, or a mapping with a `name` or a `family`, fixed parameters under
+`with`, lists of values under `grid`, and a `label`. Validation expands each entry into *canonical
+names*, which identify a strategy and its parameters. It also tells the config's `Roster` what was
+typed, so that results can use those names.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -14,6 +20,7 @@ from pydantic import (
 )
 
 from unolab.engine.errors import InputError, brief, unknown
+from unolab.experiments.framework.config.document import errors_under
 from unolab.experiments.framework.config.labels import Roster, config_entry
 
 MAX_STRATEGIES = 1000
@@ -21,19 +28,22 @@ ENTRY_KEYS = ("name", "with", "grid", "family", "label")
 
 
 def expand(entry: Any, roster: Roster, key: str | None = None) -> list[str]:
-    """The strategies that one entry of a list stands for. They join the roster."""
+    """Return the canonical names that an entry stands for, and add them to the roster.
+
+    `key` is the config key under which the entry stands.
+    """
     names = _names(entry, roster)
     for name in names:
         roster.add(name, entry.get("name") if isinstance(entry, Mapping) else entry, key)
-    try:
-        for name in names if isinstance(entry, Mapping) and "label" in entry else ():
-            roster.label(name, entry["label"])
-    except InputError as error:
-        raise error.under("label") from None
+    if isinstance(entry, Mapping) and "label" in entry:
+        with errors_under("label"):
+            for name in names:
+                roster.label(name, entry["label"])
     return names
 
 
 def _names(entry: Any, roster: Roster) -> list[str]:
+    """Return the canonical names of an entry's strategies, and add them to the catalog."""
     catalog = roster.catalog
     if not isinstance(entry, Mapping):
         if entry is None or isinstance(entry, list):
@@ -45,9 +55,10 @@ def _names(entry: Any, roster: Roster) -> list[str]:
     if ("name" in entry) == ("family" in entry):
         raise InputError("an entry needs either `name` or `family`")
     fixed, grid = (_mapping(entry, key) for key in ("with", "grid"))
-    for key in fixed.keys() & grid.keys():
-        raise InputError(f"{key} is in both `with` and `grid`", ("grid", key))
-    scratch = catalog.scratch()  # the strategies that only lead up to these are not in the run
+    for key in grid:
+        if key in fixed:
+            raise InputError(f"{key} is in both `with` and `grid`", ("grid", key))
+    scratch = catalog.scratch()  # It keeps the bases of a grid, which do not play, out of the run.
     named = entry.get("name")
     if "family" in entry:
         bases = scratch.family(entry["family"])
@@ -55,19 +66,16 @@ def _names(entry: Any, roster: Roster) -> list[str]:
         bases = [roster.name(named or "", scratch)]
     if not fixed and not grid:
         return [roster.name(named, catalog)] if named else catalog.family(entry["family"])
-    try:
+    with errors_under("with"):
         bases = [scratch.name(scratch[base], fixed) for base in bases]
-    except InputError as error:
-        raise error.under("with") from None
-    try:
+    with errors_under("grid"):
         return [
             catalog.name(scratch[b], point) for b in bases for point in _points(grid, len(bases))
         ]
-    except InputError as error:
-        raise error.under("grid") from None
 
 
 def _mapping(entry: Mapping[str, Any], key: str) -> Mapping[str, Any]:
+    """Return the parameters under an entry's `with` or `grid`."""
     value = entry.get(key) or {}
     if not isinstance(value, Mapping):
         raise InputError(f"expected parameters and their values, not {brief(value)}", (key,))
@@ -75,6 +83,7 @@ def _mapping(entry: Mapping[str, Any], key: str) -> Mapping[str, Any]:
 
 
 def _points(grid: Mapping[str, Any], copies: int) -> Iterator[dict[str, Any]]:
+    """Yield each combination of a grid's values, unless `copies` of the grid pass the limit."""
     axes = {key: v if isinstance(v, list | tuple | range) else [v] for key, v in grid.items()}
     size = copies * math.prod(map(len, axes.values()))
     if not 1 <= size <= MAX_STRATEGIES:
@@ -83,24 +92,25 @@ def _points(grid: Mapping[str, Any], copies: int) -> Iterator[dict[str, Any]]:
 
 
 def _seats(entries: list[Any], info: ValidationInfo) -> list[str]:
-    if not info.context:  # a stored config, whose names are canonical already
+    """Expand a list of entries, and keep the repeats."""
+    if not info.context:  # A stored config's names are canonical already.
         return entries
     names: list[str] = []
     for index, entry in enumerate(entries):
-        try:
+        with errors_under(index):
             names += expand(entry, info.context["roster"], info.field_name)
-        except InputError as error:
-            raise error.under(index) from None
         if len(set(names)) > MAX_STRATEGIES:
             raise InputError(f"more than the limit of {MAX_STRATEGIES:,} strategies", (index,))
     return names
 
 
 def _distinct(entries: list[Any], info: ValidationInfo) -> list[str]:
+    """Expand a list of entries, and keep the first of each strategy."""
     return list(dict.fromkeys(_seats(entries, info)))
 
 
 def _one(entry: Any, info: ValidationInfo) -> str:
+    """Expand an entry that must stand for exactly one strategy."""
     names = _distinct([entry], info)
     if len(names) > 1:
         raise InputError(f"expected one strategy, not {len(names)}")
@@ -128,6 +138,7 @@ _ENTRY_SCHEMA = {
 }
 _LIST_SCHEMA = WithJsonSchema({"anyOf": [{"type": "array", "items": _ENTRY_SCHEMA}, _ENTRY_SCHEMA]})
 
+# One strategy; a list in which a repeat is dropped; and a list by seat, in which repeats count.
 StrategyName = Annotated[str, BeforeValidator(_one), _WRITTEN, WithJsonSchema(_ENTRY_SCHEMA)]
 StrategyList = Annotated[list[str], BeforeValidator(_distinct), _WRITTEN, _LIST_SCHEMA]
-StrategySeats = Annotated[list[str], BeforeValidator(_seats), _WRITTEN, _LIST_SCHEMA]  # may repeat
+StrategySeats = Annotated[list[str], BeforeValidator(_seats), _WRITTEN, _LIST_SCHEMA]

@@ -52,7 +52,7 @@ def load(here, content):
     ids=lambda variant: ascii(variant)[:30],
 )
 def test_a_variant_gives_the_clean_config(here, variant):
-    assert load(here, variant) == load(here, CLEAN)
+    assert load(here, variant).document() == load(here, CLEAN).document()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +53,21 @@ def here(tmp_path, monkeypatch):
 def no_report(monkeypatch):
     """Figures take most of a small run's time, and are tested elsewhere."""
     monkeypatch.setattr("unolab.Result._report_files", lambda *_: [])
+
+
+@pytest.fixture
+def clean_imports(here, monkeypatch):
+    """Afterwards, forget the working folder's modules and the strategies that they register."""
+    from unolab.strategies.framework.catalog.registry import ENTRIES, load_installed
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    load_installed()
+    entries = list(ENTRIES)
+    yield
+    ENTRIES[:] = entries
+    for name, module in list(sys.modules.items()):
+        if str(here) in repr(getattr(module, "__spec__", None)):
+            del sys.modules[name]
 
 
 @pytest.fixture

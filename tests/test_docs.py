@@ -20,7 +20,7 @@ import typer
 from support.extras import NO_PETTINGZOO
 from unolab.cli.app import app
 from unolab.strategies.framework.catalog import registry
-from unolab.strategies.framework.catalog.plugins import load_installed
+from unolab.strategies.framework.catalog.registry import load_installed
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])

@@ -39,6 +39,7 @@ def run(
     tolerance: float | None = None,
     settings: Settings | None = None,
     plugins: Plugins = (),
+    data_files: Plugins = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
@@ -69,6 +70,9 @@ def run(
         Replaces any config keys, by dotted name: `{"rules.hand_size": 12}`.
     plugins
         Python files of strategies to run first.
+    data_files
+        Data files of the plug-ins, to copy into `out`. Without this only source and trained files
+        are copied.
     jobs
         How many cores to use; by default, all. The numbers do not depend on it.
     scheduler
@@ -90,7 +94,7 @@ def run(
     changes |= _given(until_settled=until_settled, tolerance=tolerance)
     changes |= _changes(settings, interpret)
     return running.execute(
-        plan(config, changes, plugins),
+        plan(config, changes, plugins, data_files),
         Workers(jobs, scheduler),
         _folder(out),
         overwrite=overwrite,
@@ -189,6 +193,7 @@ def match(
     out: PathLike | None = None,
     settings: Settings | None = None,
     plugins: Plugins = (),
+    data_files: Plugins = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
@@ -221,7 +226,7 @@ def match(
         Equal means a win rate within this of a fair share. The default is 0.005.
     records, events, cards
         Files to write, .csv or .parquet, with the three frames of `record`.
-    out, settings, plugins, jobs, scheduler, overwrite, interpret, progress
+    out, settings, plugins, data_files, jobs, scheduler, overwrite, interpret, progress
         As in `run`.
 
     Examples
@@ -232,7 +237,9 @@ def match(
     """
     keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
     keys |= _given(rotate=rotate, until_decided=until_decided, margin=margin)
-    config, catalog = plan_table(strategies, keys, _changes(settings, interpret), plugins)
+    config, catalog = plan_table(
+        strategies, keys, _changes(settings, interpret), plugins, data_files
+    )
     folder = _folder(out)
     files = record_files(config, folder, rounds=records, events=events, cards=cards)
     result = running.execute(

@@ -14,11 +14,11 @@ from unolab.engine.values import normal
 from unolab.experiments.framework.config.document import Document, split_key, wholes_first
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_named
-from unolab.experiments.framework.storage.manifest import Manifest
+from unolab.experiments.framework.storage.copies import Manifest
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.trained import Copied
+from unolab.strategies.framework.catalog.trained import Copied, content_of
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]
@@ -38,6 +38,7 @@ def plan(
     source: ConfigLike,
     settings: Mapping[str, Any] | None = None,
     plugins: Plugins = (),
+    data_files: Plugins = (),
 ) -> Plan:
     """`settings` maps dotted keys to values that replace the config's own."""
     document = open_config(source)
@@ -47,14 +48,15 @@ def plan(
             document.data = document.data | {SWEEP: _with_setting(swept, split_key(key), value)}
     copied = _copied(document)
     try:
-        paths = [*_plugin_paths(document), *as_paths(plugins)]
+        paths = [*_listed_paths(document, "plugins"), *as_paths(plugins)]
         catalog = Catalog(paths, document.folder, copied)
     except StrategyError:
         raise
     except InputError as error:
         raise document.locate(error.under("plugins")) from None
     resolved = list(dict.fromkeys(str(path.resolve()) for path in paths))
-    document.data = document.data | {"plugins": resolved}
+    data = _data_files(document, data_files)
+    document.data = document.data | {"plugins": resolved, "data_files": data}
     return Plan(parse(document, catalog), catalog)
 
 
@@ -149,17 +151,29 @@ def _copied(document: Document) -> Copied | None:
     except InputError as error:
         raise document.locate(error.under("copied_files")) from None
     document.data = document.data | {"copied_files": str(path.resolve())}
-    folder = path.resolve().parent.parent
-    manifest.warn_of_originals(folder)
-    return manifest.copied(folder)
+    return manifest.copied(path.resolve().parent.parent)
 
 
-def _plugin_paths(document: Document) -> list[Path]:
-    written = document.data.get("plugins") or []
+def _data_files(document: Document, more: Plugins) -> list[str]:
+    """Return the absolute paths of the data files to copy, and refuse any that cannot be copied."""
+    try:
+        paths = [*_listed_paths(document, "data_files"), *as_paths(more)]
+        for path in paths:
+            if not os.path.isfile(path):  # noqa: PTH113  (It survives overlong names.)
+                raise InputError(f"{brief(str(path))} is not a file: list each file by its path")
+            content_of(path)
+    except InputError as error:
+        raise document.locate(error.under("data_files")) from None
+    return list(dict.fromkeys(str(path.parent.resolve() / path.name) for path in paths))
+
+
+def _listed_paths(document: Document, key: str) -> list[Path]:
+    """Return the files that a key lists, which are relative to the config."""
+    written = document.data.get(key) or []
     paths = []
     for entry in written if isinstance(written, list | tuple) else [written]:
         if not isinstance(entry, str | os.PathLike):
-            raise InputError(f"expected the path of a Python file, not {brief(entry)}")
+            raise InputError(f"expected the path of a file, not {brief(entry)}")
         path = document.folder / Path(entry).expanduser()
         from_windows = document.folder / str(entry).replace("\\", "/")
         paths.append(from_windows if from_windows.exists() else path)

@@ -29,14 +29,12 @@ from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.kinds import Unavailable
 from unolab.experiments.framework.loading import Plan, restore
+from unolab.experiments.framework.storage.copies import Copies, identities_of
 from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.storage.migrate import adopt_names
 from unolab.experiments.framework.storage.store import RESULTS, Archive, Store, damaged, exclusive
 from unolab.experiments.framework.text import listed
-from unolab.strategies.framework.catalog import trained
-from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.checks.source_hash import is_edited, source_hashes
 from unolab.strategies.framework.files import blamed_on
-from unolab.strategies.framework.introspection import is_built_in
 
 log = logging.getLogger(__name__)
 
@@ -109,19 +107,6 @@ def checksum_of(path: Path) -> int:
     return checksum
 
 
-def sources_of(catalog: Catalog) -> dict[str, str]:
-    """Return a hash of each strategy named so far that a user has written or trained."""
-    own = {entry.name for entry in catalog.entries if not entry.built_in}
-    own |= {entry.name for entry in catalog.plugged}
-    return source_hashes(
-        {
-            name: strategy
-            for name, strategy in catalog.named.items()
-            if not is_built_in(type(strategy)) or name in own or trained.is_named(name)
-        }
-    )
-
-
 def starting_point(
     store: Store | None,
     plan: Plan,
@@ -134,14 +119,14 @@ def starting_point(
     A checkpoint that fits is always taken over. Finished results that fit are too, except under
     `overwrite`. `verify` raises Stale unless the strategies still play as they did in a ledger.
     """
-    archive = Archive(plan.config.stored(), Ledger(), RULES_VERSION, sources_of(plan.catalog))
+    archive = Archive(plan.config.stored(), Ledger(), RULES_VERSION, identities_of(plan.catalog))
     stored = filter(Path.exists, (store.results, store.unfinished)) if store else ()
-    earlier = {path: Archive.read(path) for path in stored}
+    earlier = {path: adopt_names(Archive.read(path), archive.config) for path in stored}
     named = {path.resolve() for path in attachments.paths}
     for path, each in earlier.items():  # The run's publication will remove these.
         ours = (name for name in each.files if (path.parent / name).resolve() not in named)
         archive.files = sorted({*archive.files, *ours})
-    conflicts = {path: _conflict(plan, archive, each, path) for path, each in earlier.items()}
+    conflicts = {path: _conflict(plan, each, path) for path, each in earlier.items()}
 
     # The checkpoint comes last, and has gone further than the results that it was made from.
     usable = [p for p in earlier if not conflicts[p] and not (overwrite and p.name == RESULTS)]
@@ -216,7 +201,7 @@ def _size_of(config: dict[str, Any]) -> str:
     return f"{kind}, {'up to ' if may_stop_early else ''}{rounds:,} rounds"
 
 
-def _conflict(plan: Plan, fresh: Archive, earlier: Archive, path: Path) -> str | None:
+def _conflict(plan: Plan, earlier: Archive, path: Path) -> str | None:
     """Return why a run cannot go on from an earlier archive, as far as is known without playing."""
     try:
         earlier_config = stored_config(path, earlier)
@@ -226,13 +211,5 @@ def _conflict(plan: Plan, fresh: Archive, earlier: Archive, path: Path) -> str |
         return f"it was played under version {earlier.rules_version} of the rules"
     if conflict := plan.config.conflict(earlier_config):
         return conflict
-    # Some strategies join a run only as it is played.
-    catalog = plan.catalog.scratch()
-    for name in earlier.sources.keys() - plan.catalog.named.keys():
-        with contextlib.suppress(InputError):
-            catalog.name(name)
-    now = sources_of(catalog) | fresh.sources
-    edited = [
-        name for name, then in earlier.sources.items() if is_edited(then, now.get(name, then))
-    ]
-    return f"the source of {listed(edited)} has changed" if edited else None
+    copies = Copies(plan.config, plan.catalog, path.parent)
+    return copies.edits_since(earlier.sources, is_finished=path.name == RESULTS)

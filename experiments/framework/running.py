@@ -28,16 +28,19 @@ from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.resuming import (
     Attachments,
     marks_of,
-    sources_of,
     starting_point,
     stored_config,
 )
-from unolab.experiments.framework.storage.copies import Copies
+from unolab.experiments.framework.storage.copies import (
+    Copies,
+    identities_of,
+    is_copied,
+    warn_of_copies,
+)
 from unolab.experiments.framework.storage.ledger import Ledger
-from unolab.experiments.framework.storage.manifest import is_copied, warn_of_copies
 from unolab.experiments.framework.storage.store import Archive, Store
 from unolab.strategies.framework.base import StrategyError
-from unolab.strategies.framework.checks.fingerprint import digest_value
+from unolab.strategies.framework.identity import digest_value
 
 NO_ATTACHMENTS = Attachments()
 
@@ -76,7 +79,7 @@ def execute(
         with _checkpointed(store, archive, runner):
             play(config, runner)
             if len(plan.catalog.named) > named:  # Some strategies joined during the play.
-                archive.sources = sources_of(plan.catalog) | archive.sources
+                archive.sources = identities_of(plan.catalog) | archive.sources
             _stamp(archive, config, sorted(plan.catalog.named))
             if attachments.write:
                 attachments.write(runner, store.checkpoint if store else lambda: None)
@@ -118,8 +121,11 @@ def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
             store.publish(archive, result.files(), set(filter(is_copied, archive.files)))
             if result.config.copied_files:
                 warn_of_copies(folder)
-    plugins = [str(folder.resolve() / path) for path in result.config.plugins]
-    result.config = result.config.model_copy(update={"plugins": plugins})
+    places = {
+        key: [str(folder.resolve() / path) for path in getattr(result.config, key)]
+        for key in ("plugins", "data_files")
+    }
+    result.config = result.config.model_copy(update=places)
     return result
 
 

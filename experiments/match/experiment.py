@@ -29,10 +29,11 @@ def plan_table(
     keys: Mapping[str, Any],
     settings: Mapping[str, Any] | None,
     plugins: Plugins,
+    data_files: Plugins = (),
 ) -> tuple[MatchConfig, Catalog]:
     """Return a match's config and catalog, from a function's arguments in place of a file."""
     table = {**keys, "experiment": "match", "strategies": list(strategies)}
-    config, catalog = plan(table, settings, plugins)
+    config, catalog = plan(table, settings, plugins, data_files)
     if not isinstance(config, MatchConfig):
         raise InputError(
             "this is for one table: use `unolab run` for a sweep or another experiment"

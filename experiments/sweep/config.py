@@ -3,7 +3,7 @@
 import contextlib
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import is_dataclass
 from itertools import count, product
 from typing import Any, Self
@@ -76,15 +76,16 @@ class SweepConfig(Config):
         runs = {label: restore(run) for label, run in data["runs"].items()}
         return super().parse({**data, "runs": runs}, catalog)
 
-    def with_files(self, plugins: Sequence[str], copied_files: str | None) -> Self:
-        """Each run has a folder of its own, two levels down."""
-        above = [f"../../{path}" for path in plugins], copied_files and f"../../{copied_files}"
-        runs = {label: run.with_files(*above) for label, run in self.runs.items()}
-        written = self.written | {"plugins": list(plugins), "copied_files": copied_files}
-        if not copied_files:
-            del written["copied_files"]
-        config = super().with_files(plugins, copied_files)
-        return config.model_copy(update={"runs": runs, "written": written})
+    def with_files(self, places: Mapping[str, Any]) -> Self:
+        """Return the sweep with other paths. Each run has a folder of its own, two levels down."""
+        above = {
+            key: [f"../../{p}" for p in paths] if isinstance(paths, list) else f"../../{paths}"
+            for key, paths in places.items()
+            if paths
+        }
+        runs = {label: run.with_files({**places, **above}) for label, run in self.runs.items()}
+        written = {k: v for k, v in {**self.written, **places}.items() if v or k not in PLACES}
+        return self.model_copy(update={**places, "runs": runs, "written": written})
 
     def stored(self) -> dict[str, Any]:
         runs = {label: run.stored() for label, run in self.runs.items()}

@@ -25,8 +25,7 @@ from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.experiment import plan_table, play_rounds
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
-from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
-from unolab.strategies.framework.catalog.precedence import BUILT_IN
+from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog, StrategyLike
 from unolab.strategies.framework.checks.comparison import checked_lineup
 from unolab.strategies.framework.checks.contract import Clause, check_contract
 from unolab.strategies.framework.checks.misnamed import warnings_for

@@ -22,8 +22,7 @@ from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.precedence import BUILT_IN
+from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog
 
 Parsed = TypeVar("Parsed")
 

@@ -1,79 +1,226 @@
-"""The modules that a plug-in imports. Like the plug-in, they play as they now stand on the disk.
+"""Reading and importing a user's files, so that what plays is what is hashed and copied.
 
-Those that it is the first to import from its folder are dropped before the next plug-in runs. The
-others are shared with the script, which may have changed them on purpose. They are run again in
-place, and only after an edit.
+A *plug-in* is a Python file that registers strategies, and its *helpers* are the user's modules
+that it imports. Each run reads these files once, into a `UserFiles`. The plug-in is run from those
+bytes, `identity.py` hashes them, and a result folder gets copies of them.
+
+Python imports a module once in a process, but a notebook plays many runs with edits in between.
+So a helper that a plug-in is the first to import from its own folder is forgotten before the next
+plug-in runs. Any other helper is shared with the script, which may have changed its variables on
+purpose. It is run again in place, and only if it or its data has been written since its import.
 """
 
+import ast
 import contextlib
 import importlib.util
 import logging
-import struct
+import os
 import sys
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
 from importlib.machinery import PathFinder, SourceFileLoader
 from itertools import dropwhile
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import CodeType, ModuleType
 from typing import Any
 
 from unolab.engine.errors import InputError
 from unolab.strategies.framework.files import is_copy
-from unolab.strategies.framework.introspection import is_library_file
-from unolab.strategies.framework.source import compile_file
+from unolab.strategies.framework.introspection import Owner, home_of, is_library_file, owner_of
+from unolab.strategies.framework.source import remember_source
 
-Stamp = tuple[int, ...]  # of a file: when it was written, and its size
-
-PLUGIN_PREFIX = "unolab_plugin_"  # of the module that a plug-in runs as
+PLUGIN_PREFIX = "unolab_plugin_"  # A plug-in runs as a module whose name starts with this.
+MAIN_GUARD = "if __name__ == '__main__':"
 
 log = logging.getLogger(__name__)
 
-_dropped_next: dict[str, ModuleType] = {}
-_far: dict[Path, set[str]] = {}  # for each plug-in, what it has imported from other folders
-_seen: dict[Path, tuple[object, Stamp]] = {}  # with the spec of its module, which a reload renews
+imported_at: dict[str, float] = {}  # when each module was last imported or run again
+_private: dict[str, ModuleType] = {}  # the helpers to forget before the next plug-in runs
+_needed: dict[Path, float] = {}  # the files of all plug-ins so far, and when each was written
+
+
+class UserFiles:
+    """The user's Python files as one run sees them, and what their text says that they need.
+
+    A `root` is the folder in which a plug-in's imports are looked for first.
+    """
+
+    def __init__(self, contents: Mapping[Path, bytes] = {}) -> None:
+        self.contents = {file.resolve(): content for file, content in contents.items()}
+        self.parse = cache(self._parse)
+
+    def read(self, file: Path) -> bytes:
+        """Return a file's bytes as they were when this run first asked for them."""
+        if (file := file.resolve()) not in self.contents:
+            self.contents[file] = file.read_bytes()
+        return self.contents[file]
+
+    def compile(self, file: Path) -> CodeType:
+        """Compile a module, and keep its text for tracebacks and for the strategy compiler."""
+        text = self._text(file)
+        remember_source(str(file), text.splitlines(keepends=True))
+        return compile(text, str(file), "exec", dont_inherit=True)
+
+    def modules_of(self, plugin: Path) -> list[Path]:
+        """Return a plug-in's file, followed by those of its helpers and of theirs."""
+        found = [plugin]
+        for file in found:  # The list grows as it is read.
+            for module in imported_files(self.parse(file), file, plugin.parent):
+                if module not in found:
+                    found.append(module)
+        return found
+
+    def data_of(self, modules: Collection[Path], root: Path) -> list[Path]:
+        """Return the other files whose names these modules hold in quotes.
+
+        They are looked for in the root, beside the module, and in any folder there that the module
+        names, as in `here / "data" / "weights.npy"`.
+        """
+        found = set()
+        for module in modules:
+            paths = map(PurePath, strings_in(self.parse(module)))
+            names = {path for path in paths if path.name and not path.anchor}
+            folders = {root, module.parent}
+            folders |= set(filter(os.path.isdir, (a / b for a in folders for b in names)))
+            found |= set(filter(os.path.isfile, (a / b for a in folders for b in names)))
+        return sorted({Path(os.path.normpath(file)) for file in found}.difference(modules))
+
+    def _text(self, file: Path) -> str:
+        """Decode a file as Python would, or as UTF-16, which Windows PowerShell writes."""
+        raw = self.read(file)
+        if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raw = raw.decode("utf-16").encode()
+        return importlib.util.decode_source(raw)
+
+    def _parse(self, file: Path) -> list[ast.stmt]:
+        """Return the statements that importing a file runs, or none if it cannot be imported."""
+        try:
+            body = ast.parse(self._text(file)).body
+        except (OSError, SyntaxError, ValueError):
+            return []
+        return [
+            kept
+            for node in body
+            for kept in (
+                node.orelse
+                if isinstance(node, ast.If) and ast.unparse(node).startswith(MAIN_GUARD)
+                else [node]
+            )
+        ]
+
+
+def nodes_in(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Yield every node of some statements."""
+    for statement in statements:
+        yield from ast.walk(statement)
+
+
+def strings_in(statements: Iterable[ast.AST]) -> set[str]:
+    """Return the strings that some statements hold in quotes."""
+    constants = (node.value for node in nodes_in(statements) if isinstance(node, ast.Constant))
+    return {constant for constant in constants if isinstance(constant, str)}
+
+
+def imported_files(statements: Iterable[ast.AST], importer: Path, root: Path) -> Iterator[Path]:
+    """Yield the file of each of the user's modules that some statements import. Nothing is run."""
+    for node in nodes_in(statements):
+        names, level = [], 0
+        match node:
+            case ast.Import(aliases):
+                names = [alias.name for alias in aliases]
+            case ast.ImportFrom(package, aliases, level):
+                names = [f"{package or ''}.{alias.name}" for alias in aliases]
+            case ast.Call(called, [ast.Constant(str(name)), *_]):
+                if ast.unparse(called).endswith(("import_module", "__import__")):
+                    names = [name]
+        folders = importer.parents[:level][-1:] if level else (root, *map(Path, sys.path))
+        for name in names:
+            parts = list(filter(str.isidentifier, name.split(".")))
+            for length in range(len(parts)):  # Its packages are imported too.
+                file = _locate(parts[: length + 1], folders, is_relative=level > 0)
+                if file and not is_library_file(str(file)):
+                    yield file
+
+
+def _locate(parts: list[str], folders: Iterable[Path], is_relative: bool) -> Path | None:
+    """Return the file of the module with this dotted name, unless a library holds the name."""
+    module = None if is_relative else sys.modules.get(".".join(parts))
+    if module and owner_of(module) is not Owner.USER:
+        return None
+    first, *others = (folder.absolute().joinpath(*parts) for folder in folders)
+    files = [
+        file for path in (first, *others) for file in (path / "__init__.py", Path(f"{path}.py"))
+    ]
+    files.insert(2, file_of(module) or files[0])  # After the first folder, take what is imported.
+    return next(filter(os.path.isfile, files), None)
+
+
+def file_of(code: object) -> Path | None:
+    """Return the source file of a module, class or function, unless it is in a script or cell."""
+    module, file = home_of(code)
+    is_module = module not in ("__main__", "__mp_main__") and file.endswith(".py")
+    return Path(file).absolute() if is_module and Path(file).is_file() else None
 
 
 @contextlib.contextmanager
-def importing_for(
-    plugin: Path, companions: Collection[Path], registered: Mapping[str, float]
-) -> Iterator[None]:
-    """Like a script, a plug-in can import the modules beside it.
+def importing_for(plugin: Path, files: UserFiles, registrars: Collection[str]) -> Iterator[None]:
+    """Let a plug-in that runs in this block import its helpers as they now stand on the disk.
 
-    `registered` tells, for the modules that have registered a strategy, when they did.
+    `registrars` are the names of the modules that have registered a strategy.
     """
-    folder = plugin.parent
-    while _dropped_next:
-        _drop(*_dropped_next.popitem())
-    beside = {_name_of(file, folder): file for file in companions if file.suffix == ".py"}
-    itself = [name for name in registered if (file := _file_of(name)) and is_copy(file, plugin)]
-    far = _far.setdefault(plugin, set())
-    with _hiding_namesakes(beside, registered), _searching(folder):
-        shared, before = {*beside, *itself, *far}, set(sys.modules)
+    root = plugin.parent
+    while _private:
+        _forget(*_private.popitem())
+    with _hiding_namesakes(files.modules_of(plugin)[1:], root, registrars), _searching(root, files):
+        before = set(sys.modules)
         try:
-            _run_again_if_edited(shared, companions, registered)
+            _run_again_if_edited(plugin, files)
             yield
         finally:
-            for name in set(sys.modules) - before:
-                if _lies_in(folder, name):
-                    _dropped_next[name] = sys.modules[name]
-                elif _file_of(name):
-                    far.add(name)
-        _seen.update({file: (None, _stamp(file)) for file in companions})
-        for name in (shared | far) - _dropped_next.keys():
-            if file := _file_of(name):
-                _seen[file] = sys.modules[name].__spec__, _stamp(file)
+            new = set(sys.modules) - before
+            _private.update({name: sys.modules[name] for name in new if _is_beside(root, name)})
+        modules = files.modules_of(plugin)
+    _needed.update({file: written_at(file) for file in (*modules, *files.data_of(modules, root))})
+
+
+def imported_modules(files: Collection[Path]) -> dict[str, Path]:
+    """Return the user's modules that were imported from these files or from copies of them.
+
+    They are in the order in which their imports ended, so each comes after those that it imports.
+    """
+    return {
+        name: file
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType) and not name.startswith(PLUGIN_PREFIX)
+        if owner_of(module) is Owner.USER and (file := file_of(module))
+        if any(is_copy(file, other) for other in files)
+    }
+
+
+def is_outdated(module: str, files: Iterable[Path]) -> bool:
+    """Return whether any of these files has been written since a module was imported."""
+    since = imported_at.get(module) or _process_start()
+    return any(since < written_at(file) <= time.time() for file in files)
+
+
+def written_at(file: Path) -> float:
+    """Return when a file last changed, also if it was replaced by one with an older date."""
+    try:
+        return file.stat().st_mtime if sys.platform == "win32" else file.stat().st_ctime
+    except OSError:
+        return 0.0
 
 
 def imports_state() -> int:
-    """It changes with any file that a plug-in needs, which a worker process may have imported."""
-    return hash(frozenset((file, stamp) for file, (_, stamp) in _seen.items()))
+    """Return a number that changes with any file of a plug-in, which a worker may have imported."""
+    return hash(frozenset(_needed.items()))
 
 
 def taken_for(name: str, importer: Path) -> Path | None:
-    """The file that an import would now give, in place of the one beside a plug-in."""
+    """Return the file that an import would now give in place of the one beside a plug-in."""
     top = name.partition(".")[0]
-    if not top or not any(plugin.parent == importer.parent for plugin in _far):
+    if not top or importer not in _needed:
         return None
     with contextlib.suppress(ValueError):
         specs = importlib.util.find_spec(top), PathFinder.find_spec(top, [str(importer.parent)])
@@ -83,135 +230,116 @@ def taken_for(name: str, importer: Path) -> Path | None:
     return None
 
 
+def _run_again_if_edited(plugin: Path, files: UserFiles) -> None:
+    """Run the first outdated helper again, and those after it, which may hold its values."""
+    root, modules = plugin.parent, files.modules_of(plugin)
+    shared, data = imported_modules(modules), files.data_of(modules, root)
+
+    def is_current(name: str) -> bool:
+        file = shared[name]  # One beside the plug-in may be handed the name of any data file.
+        may_read = data if file.is_relative_to(root) else files.data_of([file], file.parent)
+        return not is_outdated(name, [file, *may_read])
+
+    if outdated := list(dropwhile(is_current, shared)):
+        note = f"After an edit, these modules are run again: {', '.join(outdated)}."
+        log.warning(note, extra={"heading": "Note"})
+    for name in outdated:
+        started = time.time()
+        exec(files.compile(shared[name]), vars(sys.modules[name]))
+        imported_at[name] = started
+
+
+@cache
+def _process_start() -> float:
+    """Return when this process began, which bounds the imports that came before unolab's."""
+    import psutil
+
+    start = float(psutil.Process().create_time())
+    if sys.platform == "linux":  # There psutil counts from the boot, rounded down to a second.
+        start += time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) - psutil.boot_time()
+    return start + 0.01  # It is rounded down to a tick of the clock, too.
+
+
 @contextlib.contextmanager
-def _hiding_namesakes(beside: Mapping[str, Path], registered: Collection[str]) -> Iterator[None]:
-    """Modules of other folders, which have the names of those beside the plug-in."""
-    others = {n: file for n in beside if (file := _file_of(n)) and not is_copy(file, beside[n])}
-    for name in others.keys() & registered:  # their strategies would take each other's place
-        raise InputError(
-            f"it needs {beside[name]}, but this process has imported {others[name]} under that "
-            "name: run it in a new one"
-        )
-    tops = {name.partition(".")[0] for name in others}
-    hidden = {n: sys.modules.pop(n) for n in list(sys.modules) if n.partition(".")[0] in tops}
+def _hiding_namesakes(
+    helpers: list[Path], root: Path, registrars: Collection[str]
+) -> Iterator[None]:
+    """Hide the modules of other folders that have the same names as helpers beside the plug-in."""
+    packages = set()
+    for helper in (helper for helper in helpers if helper.is_relative_to(root)):
+        name = ".".join(helper.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+        if (other := file_of(sys.modules.get(name))) and not is_copy(other, helper):
+            if name in registrars:  # Their strategies would take each other's place.
+                raise InputError(
+                    f"it needs {helper}, but this process has imported {other} under that "
+                    "name: run it in a new one"
+                )
+            packages.add(name.partition(".")[0])
+
+    def take_out(table: dict[str, Any]) -> dict[str, Any]:
+        return {name: table.pop(name) for name in list(table) if name.partition(".")[0] in packages}
+
+    hidden = [(table, take_out(table)) for table in (sys.modules, imported_at)]
     try:
         yield
     finally:
-        for name in [n for n in sys.modules if n.partition(".")[0] in tops]:
-            del sys.modules[name]
-        sys.modules.update(hidden)
+        for table, entries in hidden:
+            take_out(table)
+            table.update(entries)
 
 
 @contextlib.contextmanager
-def _searching(folder: Path) -> Iterator[None]:
-    sys.path.insert(0, str(folder))
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), finder := _Finder(folder))
+def _searching(root: Path, files: UserFiles) -> Iterator[None]:
+    """Look for modules in the plug-in's folder first, and load the user's from `files`."""
+    sys.path.insert(0, str(root))
     importlib.invalidate_caches()
+    outer, _finder.files = _finder.files, files
     try:
         yield
     finally:
-        sys.meta_path.remove(finder)
-        sys.path.remove(str(folder))
-        if str(folder) not in sys.path:  # for imports inside its methods
-            sys.path.append(str(folder))
+        _finder.files = outer
+        sys.path.remove(str(root))
+        if str(root) not in sys.path:  # The plug-in may import helpers inside its methods.
+            sys.path.append(str(root))
 
 
 class _Finder:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    """An import hook that notes when each module is imported, and otherwise leaves it to Python.
+
+    While a plug-in runs, it also loads the user's modules from the run's bytes. Python's cached
+    bytecode would hide an edit within the same second, and litter a result folder's copies.
+    """
+
+    files: UserFiles | None = None
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        imported_at[name] = time.time()
+        if (files := self.files) is None or name.startswith("unolab."):
+            return None
         spec: Any = PathFinder.find_spec(name, path, target)
-        is_source = spec and type(spec.loader) is SourceFileLoader
-        if is_source and _is_home(self.folder, name, spec.origin):
-            spec.loader = _FromSource(name, spec.origin)
+        if not spec or type(spec.loader) is not SourceFileLoader or is_library_file(spec.origin):
+            return None
+        spec.loader.get_code = lambda _: files.compile(Path(spec.origin))
         return spec
 
 
-class _FromSource(SourceFileLoader):
-    """Bytecode would hide an edit within the same second, and litter a result folder's copies."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        return compile_file(Path(self.path))
+sys.meta_path.insert(sys.meta_path.index(PathFinder), _finder := _Finder())
 
 
-def _run_again_if_edited(
-    names: Collection[str], companions: Collection[Path], registered: Mapping[str, float]
-) -> None:
-    """From the first that was edited on, since those imported after it may hold its values."""
-    files = {name: file for name in list(sys.modules) if name in names and (file := _file_of(name))}
-    data = [file for file in companions if file.suffix != ".py" and file in _seen]
-    has_new_data = any(_seen[file][1] != _stamp(file) for file in data)
-
-    def is_current(name: str) -> bool:
-        may_read_data = files[name] in companions or name in registered
-        is_edited = _is_edited(name, files[name], registered.get(name))
-        return not (is_edited or (has_new_data and may_read_data))
-
-    if stale := list(dropwhile(is_current, files)):
-        note = f"After an edit, these modules are run again: {', '.join(stale)}."
-        log.warning(note, extra={"heading": "Note"})
-    for name in stale:
-        exec(compile_file(files[name]), vars(sys.modules[name]))
+def _is_beside(root: Path, name: str) -> bool:
+    """Return whether an imported module or package was found in this folder."""
+    top, module = name.partition(".")[0], sys.modules[name]
+    places = map(Path, [home_of(module)[1], *getattr(module, "__path__", ())])
+    is_here = any(
+        place.is_relative_to(root / top) or place == root / f"{top}.py" for place in places
+    )
+    return is_here and top != "unolab"
 
 
-def _is_edited(name: str, file: Path, registered_at: float | None) -> bool:
-    """Since its module was imported."""
-    module = sys.modules[name]
-    if file in _seen and any(_seen[file][0] is spec for spec in (None, module.__spec__)):
-        return _seen[file][1] != _stamp(file)
-    with contextlib.suppress(OSError):
-        if registered_at:
-            return registered_at < file.stat().st_mtime <= time.time()
-        return _has_other_bytecode(module, file)
-    return False
-
-
-def _has_other_bytecode(module: ModuleType, file: Path) -> bool:
-    """Its head notes the source's time and size at the import."""
-    if sys.dont_write_bytecode or not (module.__spec__ and module.__spec__.cached):
-        return False
-    head, now = Path(module.__spec__.cached).read_bytes()[4:16], file.stat()
-    is_by_time = head[:4] == bytes(4)
-    return is_by_time and head[4:] != struct.pack("<2I", int(now.st_mtime) % 2**32, now.st_size)
-
-
-def _drop(name: str, module: ModuleType) -> None:
+def _forget(name: str, module: ModuleType) -> None:
+    """Undo an import, so that the next one reads the file again."""
     package, _, child = name.rpartition(".")
     if sys.modules.get(name) is module:
         del sys.modules[name]
-        if package in sys.modules and package not in _dropped_next:  # `from` would find it there
+        if package in sys.modules and package not in _private:  # `from` would still find it there.
             vars(sys.modules[package]).pop(child, None)
-
-
-def _file_of(name: str) -> Path | None:
-    """Of a user's module that has been imported, and may be run again."""
-    if name.partition(".")[0] in ("__main__", "unolab") or name.startswith(PLUGIN_PREFIX):
-        return None
-    file = str(getattr(sys.modules.get(name), "__file__", ""))
-    is_users = file.endswith(".py") and not is_library_file(file) and "dist-packages" not in file
-    return Path(file).resolve() if is_users and Path(file).is_file() else None
-
-
-def _lies_in(folder: Path, name: str) -> bool:
-    if name.startswith("unolab."):
-        return False
-    spec = getattr(sys.modules[name], "__spec__", None)
-    places = [spec.origin] if spec and spec.origin else spec and spec.submodule_search_locations
-    return any(_is_home(folder, name, place) for place in places or ())
-
-
-def _is_home(folder: Path, name: str, place: str) -> bool:
-    """Whether the search for a module would find this place in the folder itself."""
-    top = name.partition(".")[0]
-    return top != "unolab" and folder / top in (Path(place).with_suffix(""), *Path(place).parents)
-
-
-def _name_of(file: Path, folder: Path) -> str:
-    return ".".join(file.relative_to(folder).with_suffix("").parts).removesuffix(".__init__")
-
-
-def _stamp(file: Path) -> Stamp:
-    with contextlib.suppress(OSError):
-        return file.stat().st_mtime_ns, file.stat().st_size
-    return ()

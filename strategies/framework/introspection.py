@@ -37,9 +37,11 @@ def owner_of(code: Any) -> Owner:
             return Owner.UNOLAB if mark == name else Owner.USER
         case ["unolab", *_]:
             return Owner.UNOLAB
-        case [package, *_] if not file:  # It is built into Python, or else typed in a notebook.
+        case ["__main__"]:  # It is a script or a notebook, even under a debugger or a profiler.
+            return Owner.USER
+        case [package, *_] if not file:
             is_extension = isinstance(code, type) and not code.__flags__ & HEAP_TYPE
-            is_library = is_extension or package in sys.stdlib_module_names - {"__main__"}
+            is_library = is_extension or package in sys.stdlib_module_names
             return Owner.LIBRARY if is_library else Owner.USER
     return Owner.LIBRARY if is_library_file(file) else Owner.USER
 

@@ -67,7 +67,7 @@ class Lineup:
     @cached_property
     def _parcel(self) -> bytes:
         entrants = dict(zip(self.names, self.strategies, strict=True))
-        return shipping.pack((entrants, set(self.interpreted)), set(map(type, self.strategies)))
+        return shipping.pack((entrants, set(self.interpreted)))
 
     def _compile(self, members: list[int], layout: Layout) -> None:
         try:

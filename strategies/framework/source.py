@@ -2,15 +2,15 @@
 
 import ast
 import builtins
+import contextlib
 import inspect
 import linecache
 import sys
+import tokenize
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cache, cached_property, lru_cache
-from importlib.util import decode_source
-from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -20,8 +20,6 @@ from unolab.strategies.framework.plain_function import FunctionStrategy, written
 
 UNKNOWN: Any = object()
 CACHED: Any = type(cache(len))  # of a function under `functools.cache`
-
-_ours: dict[CodeType, ast.FunctionDef] = {}
 
 
 def is_own(value: Any, kind: type[Strategy]) -> bool:
@@ -34,17 +32,6 @@ def is_own(value: Any, kind: type[Strategy]) -> bool:
         return module.startswith("unolab.strategies.")
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__[:-1]}
     return owner_of(value) is Owner.USER or module.partition(".")[0] in packages
-
-
-def source_of(raw: bytes) -> str:
-    is_utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return raw.decode("utf-16").replace("\r\n", "\n") if is_utf16 else decode_source(raw)
-
-
-def compile_file(path: Path) -> CodeType:
-    source = source_of(path.read_bytes())
-    remember_source(str(path), source.splitlines(keepends=True))
-    return compile(source, str(path), "exec", dont_inherit=True)
 
 
 def remember_source(filename: str, lines: list[str]) -> None:
@@ -190,18 +177,34 @@ def _is_super(node: ast.AST) -> bool:
 
 
 def find_definition(function: FunctionType) -> ast.FunctionDef | None:
-    """None unless the file still holds the very code that the function runs."""
-    code = function.__code__
-    if is_ours := is_built_in(function):
-        if code in _ours:
-            return _ours[code]
-    else:
-        linecache.checkcache(code.co_filename)
-    source = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    """Return a function's parsed source, or None if no text is left that has the code it runs.
+
+    The text that this process has read before is tried first, and then the file as it now stands.
+    """
+    file = function.__code__.co_filename
+    if found := _definition_in(linecache.getlines(file, function.__globals__), function):
+        return found
+    with contextlib.suppress(OSError, SyntaxError, ValueError), tokenize.open(file) as text:
+        if found := _definition_in(lines := text.readlines(), function):
+            remember_source(file, lines)
+    return found
+
+
+def _definition_in(lines: list[str], function: FunctionType) -> ast.FunctionDef | None:
+    code, source = function.__code__, "".join(lines)
     found = _definitions(source).get((code.co_name, code.co_firstlineno), [])
-    if len(found) != 1 or not (is_ours or _steps(code) in _compiled(source, code.co_firstlineno)):
+    if len(found) > 1:  # Lambdas that share a line differ in the place of their bodies.
+        flat = (each for each in found if ast.Lambda not in map(type, ast.walk(each)))
+        found = [each for each in flat if _place(each.body[0]) in code.co_positions()]
+    if len(found) != 1:
         return None
-    return _ours.setdefault(code, found[0]) if is_ours else found[0]
+    is_same = is_built_in(function) or _steps(code) in _compiled(source, code.co_firstlineno)
+    return found[0] if is_same else None
+
+
+def _place(node: Any) -> tuple[int, ...]:
+    """Return where a node stands, in the form in which a code object gives its positions."""
+    return node.lineno, node.end_lineno, node.col_offset, node.end_col_offset
 
 
 @lru_cache(maxsize=256)
@@ -240,7 +243,8 @@ def _definitions(source: str) -> dict[tuple[str, int], list[ast.FunctionDef]]:
             first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
             found.setdefault((node.name, first), []).append(node)
         elif isinstance(node, ast.Lambda):
-            text = "\n" * (node.lineno - 1) + f"def anonymous({ast.unparse(node.args)}): "
-            definition: Any = ast.parse(text + f"return {ast.unparse(node.body)}").body[0]
+            definition: Any = ast.copy_location(ast.parse("def anonymous(): pass").body[0], node)
+            definition.args = node.args
+            definition.body = [ast.copy_location(ast.Return(node.body), node.body)]
             found.setdefault(("<lambda>", node.lineno), []).append(definition)
     return found

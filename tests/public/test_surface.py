@@ -21,7 +21,7 @@ from support.extras import NO_PETTINGZOO, needs_pettingzoo
 from unolab import environment, odds
 from unolab.cli.app import app
 from unolab.strategies.framework.catalog import registry
-from unolab.strategies.framework.catalog.plugins import load_installed
+from unolab.strategies.framework.catalog.registry import load_installed
 
 RELEASED = defaultdict(set)
 for line in Path(__file__).with_name("released.txt").read_text().splitlines():

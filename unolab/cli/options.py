@@ -46,6 +46,15 @@ Plugins = Annotated[
         help="The Python file that registers your strategies. Repeatable.",
     ),
 ]
+DataFiles = Annotated[
+    list[Path] | None,
+    Option(
+        "--data-file",
+        "--data-files",
+        metavar="FILE",
+        help="A data file of a plug-in, to copy into the result folder. Repeatable.",
+    ),
+]
 Set = Annotated[
     list[str] | None,
     Option(

@@ -8,6 +8,7 @@ from typer import Argument, Context, Exit, Option, Typer
 
 import unolab
 from unolab.cli.options import (
+    DataFiles,
     Interpret,
     Jobs,
     Json,
@@ -57,6 +58,7 @@ def run(
     ] = None,
     assignments: Set = None,
     plugins: Plugins = None,
+    data_files: DataFiles = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
@@ -132,6 +134,7 @@ def match(
     seed: Seed = None,
     assignments: Set = None,
     plugins: Plugins = None,
+    data_files: DataFiles = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,

@@ -14,8 +14,7 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.values import pick
 from unolab.experiments.analysis.naming import Naming
 from unolab.strategies.framework.base import Strategy, parameters_of
-from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.precedence import BUILT_IN, OWN, key_of
+from unolab.strategies.framework.catalog.names import BUILT_IN, OWN, Catalog, key_of
 from unolab.strategies.framework.catalog.spelling import spell
 
 Scalar = int | float | str | Enum | None

@@ -1,6 +1,6 @@
 """What every experiment's config shares. Subclasses add fields, and get the same leniency."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
 
@@ -25,7 +25,7 @@ from unolab.experiments.framework.config.labels import Roster
 from unolab.strategies.framework.catalog.names import Catalog
 
 MAX_ROUNDS = 10**12
-PLACES = ("plugins", "copied_files")  # the keys that only say where files lie
+PLACES = ("plugins", "data_files", "copied_files")  # These keys only say where files lie.
 
 RulesLike = str | Mapping[str, Any] | Rules
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
@@ -57,6 +57,10 @@ class Config(Settings):
     experiment: str
     seed: int = Field(1, ge=0, description="The same seed gives the same numbers.")
     plugins: list[str] = Field([], description="Python files, relative to this one, to run.")
+    data_files: list[str] = Field(
+        [],
+        description="Data files, relative to this one, to copy into the result folder.",
+    )
     copied_files: str | None = Field(
         None, description="In a result folder's config: the list of the files that it has copied."
     )
@@ -102,13 +106,14 @@ class Config(Settings):
         config._naming = naming
         return config
 
-    def with_files(self, plugins: Sequence[str], copied_files: str | None) -> Self:
-        return self.model_copy(update={"plugins": list(plugins), "copied_files": copied_files})
+    def with_files(self, places: Mapping[str, Any]) -> Self:
+        """Return the config with other values for the keys of `PLACES`."""
+        return self.model_copy(update=places)
 
     def stored(self) -> dict[str, Any]:
         """What `parse` needs to give this config back."""
         return self.model_dump(
-            mode="json", exclude=set() if self.copied_files else {"copied_files"}
+            mode="json", exclude={key for key in PLACES[1:] if not getattr(self, key)}
         )
 
     def document(self) -> dict[str, Any]:

@@ -28,8 +28,8 @@ from unolab.experiments.framework.execution.staleness import (
     Stale,
     blocks_to_replay,
     require_same,
+    worker_check,
 )
-from unolab.experiments.framework.execution.worker_check import worker_check
 from unolab.experiments.framework.execution.workers import Workers, on_thread, seconds_per_deal
 from unolab.experiments.framework.storage.ledger import (
     BLOCKS,

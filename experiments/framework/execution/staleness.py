@@ -4,9 +4,13 @@ Randomness is keyed, so the same strategies repeat a deal exactly. Only outcomes
 a release keeps however it arranges its code. No sample's size comes from the clock.
 """
 
+import ast
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +19,9 @@ from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.storage.ledger import BLOCKS, Tally
+from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, Tally
 from unolab.experiments.framework.text import listed
+from unolab.strategies.framework.identity import digest_value, outline
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.search import Search
@@ -59,7 +64,7 @@ class Probe:
             outcomes = play_tables(rules, DIGEST_SEED, range(deals), self.lineup.deciders, seating)
         except DecisionFailed:  # in a position that the run itself may never meet
             return "fails"
-        return hash_of(outcomes[key] for key in ("winner", "turns", "rounds", "points_left"))
+        return _hash_of(outcomes[key] for key in ("winner", "turns", "rounds", "points_left"))
 
     def digest_deals(self, name: str, deals: int) -> int:
         """For a run of so many deals. 0 if the hands are so large that even one is too much."""
@@ -128,6 +133,46 @@ def _gaps(stored: Tally, replayed: Tally) -> Iterator[Any]:
         yield (old != new).any(axis=0)
 
 
-def hash_of(arrays: Iterable[Any]) -> str:
+def _hash_of(arrays: Iterable[Any]) -> str:
     numbers = b"".join(np.asarray(array, "<i8").tobytes() for array in arrays)
     return hashlib.sha256(numbers).hexdigest()[:16]
+
+
+def worker_check(
+    probe: Probe, digests: Mapping[str, Digest], job: Callable[[range], Counts], deals: int
+) -> Callable[[], str | None]:
+    """Return a function that a cluster's worker runs before its counts are believed.
+
+    The function returns None, or else says how that worker differs from this process.
+    """
+    sample = range(probe.sample_deals(deals))
+
+    def counts() -> str:
+        return _hash_of(job(sample).values()) if sample else ""
+
+    our_code, our_counts = _built_in_code(probe.lineup), counts()
+
+    def difference() -> str | None:
+        if names := [n for n, code in _built_in_code(probe.lineup).items() if code != our_code[n]]:
+            return f"has other code for {listed(names)}, in its strategies folder"
+        if names := [n for n, (played, d) in digests.items() if probe.digest(n, played) != d]:
+            return f"plays {listed(names)} differently"
+        return f"plays {probe.suspects()} differently" if counts() != our_counts else None
+
+    return difference
+
+
+def _built_in_code(lineup: Lineup) -> dict[str, list[str]]:
+    """Return hashes of each strategy's built-in classes, since those are not sent to a worker."""
+    return {
+        name: [_hash_module(kind.__module__) for kind in filter(is_built_in, type(each).__mro__)]
+        for name, each in zip(lineup.names, lineup.strategies, strict=True)
+    }
+
+
+@cache
+def _hash_module(name: str) -> str:
+    """Hash a module's parsed source, with the rest of its folder if it is a package."""
+    file = Path(sys.modules[name].__file__ or "")
+    files = sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
+    return digest_value(repr(outline([ast.parse(each.read_bytes()) for each in files])))

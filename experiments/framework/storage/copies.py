@@ -1,129 +1,260 @@
-"""Copies of the user's files in a result folder, so that its config runs wherever it is sent."""
+"""Copies of the user's files in a result folder, so that its config runs wherever it is sent.
 
-import inspect
+A folder gets the source of each plug-in and of the helpers beside or below it, and the trained
+files that were played. Any other file may hold a secret, so it is copied only if the config's
+`data_files` lists it. The copies lie in `plugins/`, as they lay around the plug-in, and a second
+folder of plug-ins goes to `plugins-2/`. The *manifest*, `plugins/copies.json`, lists them all.
+
+This module also tells whether a strategy has been edited since a folder's counts were played.
+"""
+
+import contextlib
+import hashlib
 import logging
 import os
-import sys
-import time
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
+from typing import Literal, Self
 
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from unolab.engine.errors import InputError
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.storage.formats import jsonable
-from unolab.experiments.framework.storage.manifest import FOLDER, MANIFEST, Manifest, sha256
-from unolab.experiments.framework.text import listed
-from unolab.strategies.framework.base import Strategy, parameters_of
+from unolab.experiments.framework.text import listed, read_text
+from unolab.strategies.framework.base import parameters_of
 from unolab.strategies.framework.catalog import trained
-from unolab.strategies.framework.catalog.companions import companions
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.registry import ENTRIES, Entry
+from unolab.strategies.framework.catalog.trained import Copied
 from unolab.strategies.framework.files import is_copy
-from unolab.strategies.framework.introspection import is_built_in, is_library_file
-from unolab.strategies.framework.source import reachable
+from unolab.strategies.framework.identity import identities, is_edited, source_hash
+from unolab.strategies.framework.importing import UserFiles, imported_modules, is_outdated
+from unolab.strategies.framework.introspection import Owner, is_built_in, is_library_file, owner_of
 
-MAX_BYTES = trained.MAX_BYTES  # of a file that a plug-in names
+FOLDER = "plugins"
+MANIFEST = f"{FOLDER}/copies.json"
+MAX_MANIFEST_BYTES = 5_000_000
 
 log = logging.getLogger(__name__)
 
 
+class Manifest(BaseModel):
+    """What a result folder has copied, and from where. Every path starts from that folder."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    unolab_copies_format: Literal[1] = 1
+    sha256: dict[str, str] = {}  # the hash of each copy, as it was played
+    originals: dict[str, str] = {}  # the path to the original of each copy
+    trained: dict[str, tuple[str, str]] = {}  # the name and the copy, by what the config says
+    missing: list[str] = []  # the strategies that no copy defines
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read a manifest from its file."""
+        try:
+            return cls.model_validate_json(read_text(path, MAX_MANIFEST_BYTES))
+        except ValidationError:
+            raise InputError(f"{path} is damaged, or from a newer unolab") from None
+
+    def copied(self, folder: Path) -> Copied:
+        """Return what a catalog needs to run the folder's config, and warn of changed originals."""
+        edited = [
+            os.path.normpath(folder / original)
+            for copy, original in self.originals.items()
+            if _hash_of(folder / original) not in (None, self.sha256.get(copy))
+        ]
+        if edited:
+            log.warning(
+                f"{listed(edited)} has changed since {folder} took a copy, and this run plays the "
+                "copy. To play the change, run your own config."
+            )
+        files = {typed: (name, folder / copy) for typed, (name, copy) in self.trained.items()}
+        return Copied(files, self.missing)
+
+
 class Copies:
-    """Plug-ins are read before the play, since they may be edited while it lasts."""
+    """The copies that one run will put into its folder.
+
+    They are taken before the play, from the bytes that were run, since a file may be edited while
+    the play lasts.
+    """
 
     def __init__(self, config: Config, catalog: Catalog, folder: Path) -> None:
         self.folder, self.catalog = folder.resolve(), catalog
         self.manifest = Manifest()
-        self.contents: dict[str, bytes] = {}  # all by their path in the folder
-        self.sources: dict[str, Path] = {}
-        self.left_out: list[str] = []
-        self.earlier = _originals(config)
-        self.plugins = self._take_plugins(list(map(Path, config.plugins)))
+        # These three are keyed by the path of a copy within the result folder.
+        self.contents: dict[str, bytes] = {}
+        self.originals: dict[str, Path] = {}  # also of the data that is not copied
+        self.unlisted: dict[str, Path] = {}  # data that a plug-in names, but `data_files` does not
+        self.lacking: list[str] = []  # the strategies and helpers that cannot be copied
+        self.places = self._take_plugins(config)
         self._take_trained()
-        self._find_missing()
 
     def pointed_to_by(self, config: Config) -> Config:
-        """The config as the folder keeps it."""
-        return config.with_files(self.plugins, MANIFEST if self._has_any else None)
+        """Return the config as the folder keeps it, with the paths of the copies."""
+        has_any = self.contents or self.manifest.missing
+        return config.with_files({**self.places, "copied_files": MANIFEST if has_any else None})
 
     def completed(self, config: Config) -> Config:
-        """As `pointed_to_by`, once the play is over."""
-        self._take_trained()  # an earlier run's baseline joins during play
+        """Fill in the manifest after the play, tell the user, and return `pointed_to_by`."""
+        self._take_trained()  # An earlier run's baseline joins during play.
         words, manifest = repr(config.document()), self.manifest
-        manifest.trained = {
+        manifest.trained = {  # A path that the stored config lacks could give away the user's home.
             typed: (name, copy)
             for typed, (name, copy) in manifest.trained.items()
             if typed == name or repr(typed) in words
         }
+        earlier = _originals_of(config)
         for copy, content in self.contents.items():
-            manifest.sha256[copy] = sha256(content)
-            source = self.sources.get(copy)
-            if way := source and self._way_to(self.earlier.get(source, source)):
+            manifest.sha256[copy] = hashlib.sha256(content).hexdigest()
+            if (file := self.originals.get(copy)) and (
+                way := self._way_to(earlier.get(file, file))
+            ):
                 manifest.originals[copy] = way
-        if self.left_out:
-            log.warning(
-                f"The result folder has no copy of {listed(self.left_out)}. "
-                "Its config.yaml runs elsewhere only with all that it needs in plug-in files.",
-                extra={"heading": "Note"},
-            )
+        self._tell()
         return self.pointed_to_by(config)
 
     def files(self) -> Iterator[tuple[str, str | bytes]]:
+        """Yield the path and the content of each file to write into the folder."""
         in_place = self.in_place
         yield from (each for each in self.contents.items() if each[0] not in in_place)
-        if self._has_any:
+        if self.contents or self.manifest.missing:
             yield MANIFEST, self.manifest.model_dump_json(indent=2) + "\n"
 
     @property
     def in_place(self) -> set[str]:
-        """The files that were played from this very folder."""
-        return {copy for copy, source in self.sources.items() if source == self.folder / copy}
+        """The files that are played from this very folder, and must stay as they are."""
+        return {copy for copy, file in self.originals.items() if file == self.folder / copy}
 
-    @property
-    def _has_any(self) -> bool:
-        return bool(self.contents or self.manifest.missing)
+    def edits_since(self, stored: Mapping[str, str], is_finished: bool) -> str | None:
+        """Say which strategies have been edited since a run stored these identities, if any have.
 
-    def _take_plugins(self, listed_files: list[Path]) -> list[str]:
-        """Files that lay together stay together, and those of two folders stay apart."""
-        needs = {file: companions(file) for file in listed_files if not _is_built_in(file)}
-        for entry in self._users_entries():  # a module that a script has imported is one too
-            file, known = _file_of(entry), chain(needs, *needs.values())
-            if file and file.stem == entry.module and not _is_among(file, known):
-                needs[file] = companions(file)
-        for entry in self._users_entries():
-            if (file := _file_of(entry)) in needs and _is_edited([file, *needs[file]], entry):
-                del needs[file]
-        roots = dict.fromkeys(file.parent for file in needs)
+        A finished run has also left its copies, which show an edit to data, and to the source of a
+        strategy whose identity is not known. A checkpoint has none of its own.
+        """
+        catalog = self.catalog.scratch()
+        for name in stored:  # Some strategies join a run only as it is played.
+            with contextlib.suppress(InputError):
+                catalog.name(name)
+        catalog.named |= self.catalog.named
+        now = {name: each for name, each in identities_of(catalog).items() if name in stored}
+        changed = self._changed_copies() if is_finished else {}
+        as_played = UserFiles(changed)
+
+        def has_other_source(name: str) -> bool:
+            if stored[name]:
+                return is_edited(stored[name], now[name])
+            if any(file.name == name and file.path in changed for file in catalog.files.values()):
+                return True
+            hashes = {source_hash(catalog[name], name, f) for f in (as_played, catalog.user_files)}
+            return len(hashes) > 1
+
+        if edited := list(filter(has_other_source, now)):
+            return f"the source of {listed(edited)} has changed"
+        trained_files = {file.path for file in catalog.files.values()}
+        for file in (
+            file for file in changed if file.suffix != ".py" and file not in trained_files
+        ):
+            homes = {name: catalog.entry(name).file for name in now}
+            if readers := [n for n, home in homes.items() if home and home.parent in file.parents]:
+                return f"the data file {file.name} of {listed(readers)} has changed"
+        return None
+
+    def _changed_copies(self) -> dict[Path, bytes]:
+        """Return what the folder's last run read in each file that now holds something else.
+
+        That is nothing, where the copy itself has been edited or lost.
+        """
+        changed = {}
+        with contextlib.suppress(InputError):
+            for copy, then in Manifest.read(self.folder / MANIFEST).sha256.items():
+                if (file := self.originals.get(copy)) and _hash_of(file) != then:
+                    is_whole = _hash_of(self.folder / copy) == then
+                    changed[file] = (self.folder / copy).read_bytes() if is_whole else b""
+        return changed
+
+    def _take_plugins(self, config: Config) -> dict[str, list[str]]:
+        """Copy the plug-ins with their helpers and data, and return the config's paths to them."""
+        files, modules = self.catalog.user_files, self._modules(config)
+        data = {plugin: files.data_of(needed, plugin.parent) for plugin, needed in modules.items()}
+        listed_data = list(map(Path, config.data_files))
+        roots = [plugin.parent for plugin in modules]
+        roots += [f.parent for f in listed_data if not any(map(f.is_relative_to, roots))]
+        homes = self._homes(roots, [*chain(*data.values()), *listed_data])
+
+        def copy_of(file: Path, root: Path) -> str:
+            return str(homes[root] / file.relative_to(root).as_posix())
+
+        for plugin, needed in modules.items():
+            root = plugin.parent
+            for file in (*needed, *data[plugin]):
+                if not file.is_relative_to(root):
+                    self.lacking.append(file.name)
+                elif root.is_relative_to(self.folder) or not file.is_relative_to(self.folder):
+                    self.originals[copy := copy_of(file, root)] = file
+                    if file in needed or trained.is_trained_file(file):
+                        self.contents[copy] = files.read(file)
+                    elif file not in listed_data:
+                        self.unlisted[copy] = file
+        copies_of_data = {
+            copy_of(file, root): file
+            for file in listed_data
+            for root in homes
+            if file.is_relative_to(root)
+        }
+        for copy, file in copies_of_data.items():
+            self.contents[copy], self.originals[copy] = files.read(file), file
+        return {
+            "plugins": [copy_of(plugin, plugin.parent) for plugin in modules],
+            "data_files": list(copies_of_data),
+        }
+
+    def _modules(self, config: Config) -> dict[Path, list[Path]]:
+        """Return each plug-in's modules, and note the strategies that no plug-in defines.
+
+        A module that a script has imported becomes a plug-in of the folder if it registers one of
+        the run's strategies, unless it has been edited since and so is not what plays.
+        """
+        catalog, files = self.catalog, self.catalog.user_files
+        built_in = {entry.file for entry in catalog.entries if entry.built_in}
+        modules = {f: files.modules_of(f) for f in map(Path, config.plugins) if f not in built_in}
+        entries = {entry.name: entry for entry in map(catalog.entry, catalog.named)}
+        for entry in (entry for entry in entries.values() if not entry.built_in):
+            file = entry.file
+            if file and any(is_copy(file, other) for other in chain(*modules.values())):
+                continue
+            is_alone = file and file.stem == entry.module.removeprefix("unolab.strategies.")
+            if file and is_alone and not is_library_file(str(file)):  # It is in no package.
+                imported = imported_modules(files.modules_of(file))
+                if not any(is_outdated(name, [imported[name]]) for name in imported):
+                    modules[file] = files.modules_of(file)
+                    continue
+            self.manifest.missing.append(entry.name)
+            if owner_of(type(entry.strategy)) is not Owner.LIBRARY:
+                self.lacking.append(f"the strategy {entry.name}")
+        return modules
+
+    def _homes(self, roots: list[Path], data: list[Path]) -> dict[Path, PurePosixPath]:
+        """Choose where the files of each folder go. Those of two folders stay apart."""
         homes = {
             root: PurePosixPath(root.relative_to(self.folder).as_posix())
             for root in roots
             if root.is_relative_to(self.folder)
         }
-        files = list(chain(needs, *needs.values()))
         for root in (root for root in roots if root not in homes):
-            names = {file.name.casefold() for file in files if file.parent == root}
+            names = {file.name.casefold() for file in data if file.parent == root}
             homes[root] = next(
                 home
                 for home in map(PurePosixPath, _numbered(FOLDER))
                 if home not in homes.values() and all(f"{home}/{n}" != MANIFEST for n in names)
             )
-        for plugin, others in needs.items():
-            root = plugin.parent
-            for file in (plugin, *others):
-                if root.is_relative_to(self.folder) or not file.is_relative_to(self.folder):
-                    self._take(str(homes[root] / file.relative_to(root).as_posix()), file)
-        return [str(homes[file.parent] / file.name) for file in needs]
-
-    def _take(self, copy: str, file: Path) -> None:
-        try:
-            if file.stat().st_size > MAX_BYTES:
-                self.left_out.append(f"{file.name} (over {MAX_BYTES:,} bytes)")
-            else:
-                self.contents[copy], self.sources[copy] = file.read_bytes(), file
-        except OSError as error:
-            self.left_out.append(f"{file.name} ({error.strerror})")
+        return homes
 
     def _take_trained(self) -> None:
-        """Files that were read, and networks that were passed in and have only a hash as a name."""
+        """Copy the trained files that were read, and write one for each network from Python."""
         for typed, file in self.catalog.files.items():
             self._keep(typed, file.name, file.content, file.path)
         for name, strategy in self.catalog.named.items():
@@ -133,82 +264,97 @@ class Copies:
                 text = trained.dump(self.catalog.class_name(name), parameters)
                 self._keep(name, name, text.encode(), None)
 
-    def _keep(self, typed: str, name: str, content: bytes, source: Path | None) -> None:
+    def _keep(self, typed: str, name: str, content: bytes, original: Path | None) -> None:
+        """Give a trained strategy one copy, however many ways it was typed."""
         kept = self.manifest.trained
         if name not in kept:
             spare = _numbered(f"{FOLDER}/trained/{PurePosixPath(name).stem}", trained.SUFFIX)
-            taken = set(map(str.casefold, self.contents))  # as some systems see them
+            taken = set(map(str.casefold, self.contents))  # Some file systems ignore case.
             copy = next(each for each in spare if each.casefold() not in taken)
             kept[name], self.contents[copy] = (name, copy), content
-            self.sources |= {copy: source} if source else {}
+            if original:
+                self.originals[copy] = original
         kept[typed] = kept[name]
 
-    def _find_missing(self) -> None:
-        copied = set(self.sources.values())
-        for entry in self._users_entries():
-            if not (file := _file_of(entry)) or not _is_among(file, copied):
-                is_installed = _is_in_library(type(entry.strategy))
-                self.manifest.missing.append(entry.name)
-                self.left_out += [f"the strategy {entry.name}"] * (not is_installed)
-            elif not is_built_in(kind := type(entry.strategy)):
-                used = (unit.function for unit in reachable(kind))
-                files = {_users_file(each.__module__) for each in used}
-                outside = {each.name for each in files if each and not _is_among(each, copied)}
-                self.left_out += sorted(outside - set(self.left_out))
-
-    def _users_entries(self) -> list[Entry]:
-        entries = {entry.name: entry for entry in map(self.catalog.entry, self.catalog.named)}
-        return [entry for entry in entries.values() if not entry.built_in]
+    def _tell(self) -> None:
+        """Say what the folder holds of the user's, and what a co-author would lack."""
+        in_place = self.in_place
+        held = [copy for copy in self.unlisted if copy in in_place]
+        data = [file.name for copy, file in self.unlisted.items() if copy not in in_place]
+        sentences = []
+        if copied := [copy for copy in self.contents if copy not in in_place]:
+            sentences.append(f"Copied into the result folder: {', '.join(copied)}.")
+        if held:
+            sentences.append(
+                f"The result folder holds {', '.join(held)}, which `data_files` does not list. "
+                "Delete what is private before you send it."
+            )
+        if data:
+            sentences.append(
+                f"A co-author would lack {', '.join(data)}: data is copied only if `data_files` "
+                "or --data-file lists it."
+            )
+        if self.lacking:
+            sentences.append(
+                f"The result folder has no copy of {', '.join(dict.fromkeys(self.lacking))}. Its "
+                "config.yaml runs elsewhere only with all that it needs in or beside its plug-ins."
+            )
+        if sentences:
+            level = logging.WARNING if held or data or self.lacking else logging.INFO
+            log.log(level, " ".join(sentences), extra={"heading": "Note"})
 
     def _way_to(self, original: Path) -> str | None:
-        """None if it would spell out an absolute path, or leads into this folder."""
+        """Return the relative path to a file, unless it lies inside or spells out a whole path."""
         if original.parts[:2] != self.folder.parts[:2] or original.is_relative_to(self.folder):
             return None
         return Path(os.path.relpath(original, self.folder)).as_posix()
 
 
+def identities_of(catalog: Catalog) -> dict[str, str]:
+    """Return the identity of each named strategy that a user has written, named or trained."""
+    own = {entry.name for entry in catalog.entries if not entry.built_in}
+    strategies = {
+        name: strategy
+        for name, strategy in catalog.named.items()
+        if not is_built_in(type(strategy)) or name in own or trained.is_named(name)
+    }
+    return identities(strategies, catalog.user_files)
+
+
+def is_copied(name: str) -> bool:
+    """Return whether a file of a result folder is a copy, which the store cannot make again."""
+    return bool(re.match(rf"{FOLDER}(-\d+)?/", name))
+
+
+def warn_of_copies(folder: Path) -> None:
+    """Warn if any of a folder's copies is no longer what was played."""
+    try:
+        hashes = Manifest.read(folder / MANIFEST).sha256
+        changed = [copy for copy, then in hashes.items() if _hash_of(folder / copy) != then]
+    except InputError:
+        changed = [MANIFEST]
+    if changed:
+        log.warning(f"Lost or edited since the run in {folder}: {listed(changed)}.")
+
+
 def _numbered(stem: str, suffix: str = "") -> Iterator[str]:
-    return (stem + f"-{number}" * (number > 1) + suffix for number in count(1))
+    """Yield a name, and then the same with -2, -3 and so on before its suffix."""
+    yield stem + suffix
+    yield from (f"{stem}-{number}{suffix}" for number in count(2))
 
 
-def _originals(config: Config) -> dict[Path, Path]:
-    """For a run from another run's copies: what each is a copy of."""
+def _originals_of(config: Config) -> dict[Path, Path]:
+    """Return the original of each copy, for a config that runs another result folder's copies."""
     if not config.copied_files:
         return {}
-    folder, manifest = (
-        Path(config.copied_files).parents[1],
-        Manifest.read(Path(config.copied_files)),
-    )
-    return {folder / copy: (folder / way).resolve() for copy, way in manifest.originals.items()}
+    path = Path(config.copied_files)
+    folder, originals = path.parents[1], Manifest.read(path).originals
+    return {folder / copy: (folder / way).resolve() for copy, way in originals.items()}
 
 
-def _file_of(entry: Entry) -> Path | None:
-    """That registered it, unless that is a script, which cannot be run for its strategies alone."""
-    return None if entry.module == "__main__" else _users_file(entry.module)
-
-
-def _users_file(module: str) -> Path | None:
-    file = getattr(sys.modules.get(module), "__file__", None)
-    is_users = file and not is_built_in(sys.modules[module]) and not is_library_file(file)
-    return Path(str(file)).resolve() if is_users else None
-
-
-def _is_in_library(kind: type[Strategy]) -> bool:
-    file = getattr(sys.modules.get(kind.__module__), "__file__", "")
-    return not is_built_in(kind) and is_library_file(str(file))
-
-
-def _is_built_in(file: Path) -> bool:
-    return any(
-        file == Path(inspect.getfile(type(e.strategy))).resolve() for e in ENTRIES if e.built_in
-    )
-
-
-def _is_among(file: Path, others: Iterable[Path]) -> bool:
-    return any(is_copy(file, other) for other in others)
-
-
-def _is_edited(files: list[Path], entry: Entry) -> bool:
-    """Since it was imported, so that what plays is no longer on the disk."""
-    changes = (file.stat().st_mtime for file in files if file.suffix == ".py" and file.exists())
-    return any(entry.since < change <= time.time() for change in changes)
+def _hash_of(path: Path) -> str | None:
+    with contextlib.suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None

@@ -24,13 +24,18 @@ folders that the last release wrote to the tests.
 
 import contextlib
 import json
+import re
 from collections.abc import Callable, Iterator
+from dataclasses import is_dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 FORMAT_VERSION = 3  # It covers everything in a result folder.
 
 Stored = dict[str, Any]
+
+# This finds the hash of a parameter in a strategy's name.
+_HASHED = re.compile(r"(?<==)\w+-[0-9a-f]{6}\b")
 
 
 def migrate(run: Stored, version: int, folder: Path) -> None:
@@ -93,6 +98,41 @@ def _note_parameters(run: Stored) -> None:
             }
 
 
+def _forget_source_hashes(run: Stored) -> None:
+    """Mark each strategy's identity as unknown, since earlier releases hashed it another way.
+
+    The folder's copies of the source, and the deals that are played again, show an edit instead.
+    """
+    run["sources"] = dict.fromkeys(run["sources"], "")
+
+
+def adopt_names(archive: Any, config: Stored) -> Any:
+    """Return an old `Archive` with its strategies named as this config names them.
+
+    A parameter that is an array, a function or another object shows in a strategy's name as its
+    type and a hash, and up to format 2 that hash was made another way. It cannot be worked out from
+    a folder, so the old hashes of each type are paired with the config's new ones, in order.
+    """
+    if "" not in archive.sources.values():
+        return archive
+    old, new = (dict.fromkeys(_HASHED.findall(repr(each))) for each in (archive.config, config))
+    pairs = {}
+    for mark in (mark for mark in old if mark not in new):
+        unpaired = (other for other in new if other not in (*old, *pairs.values()))
+        pairs[mark] = next((other for other in unpaired if other[:-6] == mark[:-6]), mark)
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, str):
+            return _HASHED.sub(lambda found: pairs.get(found[0], found[0]), value)
+        if isinstance(value, dict):
+            return {renamed(key): renamed(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(renamed, value))
+        return replace(cast(Any, value), **renamed(vars(value))) if is_dataclass(value) else value
+
+    return renamed(archive)
+
+
 # The steps that lead to each format from the one before it, in order.
 _STEPS: dict[int, list[Callable[[Stored], None]]] = {
     2: [
@@ -100,6 +140,7 @@ _STEPS: dict[int, list[Callable[[Stored], None]]] = {
         _gather_aliases,
     ],
     3: [
+        _forget_source_hashes,
         _note_recorded_files,
         _note_parameters,
     ],

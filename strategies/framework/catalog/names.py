@@ -3,16 +3,20 @@
 import copy
 import logging
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.engine.values import pick
+from unolab.engine.values import normal, pick
 from unolab.strategies.framework.base import Score, Strategy, StrategyError, parameters_of
-from unolab.strategies.framework.catalog import precedence, trained
-from unolab.strategies.framework.catalog.plugins import load_installed, load_plugins
-from unolab.strategies.framework.catalog.precedence import BUILT_IN, OWN, key_of
-from unolab.strategies.framework.catalog.registry import Entry, make_entry
+from unolab.strategies.framework.catalog import trained
+from unolab.strategies.framework.catalog.registry import (
+    Entry,
+    load_installed,
+    load_plugins,
+    make_entry,
+)
 from unolab.strategies.framework.catalog.spelling import (
     as_if_typed,
     changed,
@@ -21,12 +25,14 @@ from unolab.strategies.framework.catalog.spelling import (
     with_settings,
 )
 from unolab.strategies.framework.checks.defaults import unused_defaults
-from unolab.strategies.framework.checks.fingerprint import digest_value
 from unolab.strategies.framework.checks.misnamed import warnings_for
+from unolab.strategies.framework.identity import digest_value
+from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.source import place_of
 
 StrategyLike = str | Strategy | type[Strategy] | Callable[..., Score]
 
+BUILT_IN, OWN = "builtin.", "own."
 PLUGIN_HINT = "For one of your own, give its name, and its file as a plug-in (--plugin)."
 
 log = logging.getLogger(__name__)
@@ -43,15 +49,16 @@ class Catalog:
     ) -> None:
         load_installed()
         self.folder, self._copied = folder, copied or trained.Copied()
-        self.files: dict[str, trained.File] = {}  # all that have been read, by what was typed
+        self.user_files = UserFiles()
+        self.files: dict[str, trained.File] = {}  # the trained files read, by what was typed
         self.entries: list[Entry] = []
-        self.named: dict[str, Strategy] = {}  # all that has been named, by canonical name
-        self._by_name: dict[str, Entry] = {}
+        self.named: dict[str, Strategy] = {}  # the strategies of the run, by canonical name
+        self._by_name: dict[str, Entry] = {}  # by the `key_of` each name and alias
         self._by_class: dict[type, Entry] = {}
-        self._nicknames: dict[str, str] = {}
-        self._contested: set[str] = set()  # keys of names that a built-in and a user both have
-        self._told: set[object] = set()  # what the user has heard of
-        self._registered, self.plugged = load_plugins(plugins)
+        self._nicknames: dict[str, str] = {}  # a registered instance's name, by its spelling
+        self._contested: set[str] = set()  # the keys that a built-in and a user both have
+        self._told: set[object] = set()  # the classes and keys that have had their warnings
+        self._registered, self.plugged = load_plugins(plugins, self.user_files)
         self._index()
 
     def __getitem__(self, name: str) -> Strategy:
@@ -124,8 +131,15 @@ class Catalog:
 
     def class_name(self, name: str) -> str:
         """As a trained file has it: another run must never take it for a built-in's."""
-        entry = self._class_entry(self[name])
-        return precedence.giving_way(entry, self._contested).name
+        return self._prefixed(self._class_entry(self[name])).name
+
+    def _prefixed(self, entry: Entry) -> Entry:
+        """Return an entry with its prefix before each name that is contested."""
+        name, *aliases = (
+            _prefix(entry) + word if key_of(word) in self._contested else word
+            for word in entry.words
+        )
+        return replace(entry, name=name, aliases=tuple(aliases))
 
     def _listed(self) -> list[Entry]:
         return [e for e in self.entries if not (e.built_in and e.strategy._is_unlisted_)]
@@ -134,11 +148,11 @@ class Catalog:
         """In place, since scratch copies share these tables."""
         for table in (self.entries, self._by_name, self._by_class, self._nicknames):
             table.clear()
-        self._contested |= precedence.contested(self._registered)
+        keys = {(key_of(word), e.built_in) for e in self._registered for word in e.words}
+        self._contested |= {key for key, built_in in keys if (key, not built_in) in keys}
         for entry in self._registered:
-            yields = entry.built_in != built_ins_first
-            named = precedence.giving_way(entry, self._contested) if yields else entry
-            self._add(named, [precedence.prefix(entry) + word for word in entry.words])
+            named = entry if entry.built_in == built_ins_first else self._prefixed(entry)
+            self._add(named, [_prefix(entry) + word for word in entry.words])
         for entry in [entry for entry in self.entries if not entry.is_class]:
             self._nicknames.setdefault(self._spell(entry.strategy), entry.name)
 
@@ -188,8 +202,12 @@ class Catalog:
         if key in self._contested - self._told and not entry.built_in:
             self._told.add(key)
             word = next(word for word in entry.words if key_of(word) == key)
-            # At this level Python shows it too, where no logging is set up.
-            log.warning(precedence.note(word, entry), extra={"heading": "Note"})
+            # Python shows a warning even where no logging is set up.
+            log.warning(
+                f"{place_of(type(entry.strategy))} takes the place of the built-in {word} "
+                f"throughout this run. The built-in is now called {BUILT_IN}{word}.",
+                extra={"heading": "Note"},
+            )
 
     def _parse(self, text: str) -> Strategy:
         name = text.partition(":")[0]
@@ -242,6 +260,15 @@ class Catalog:
         if strategy._is_unlisted_ and strategy != entry.strategy:
             return f"{type(strategy).__name__.lower()}-{digest_value(parameters_of(strategy))[:8]}"
         return entry.name + settings_of(strategy, entry.strategy)
+
+
+def key_of(name: str) -> str:
+    """Return what all spellings of a name have in common."""
+    return normal(name).replace("_", "")
+
+
+def _prefix(entry: Entry) -> str:
+    return BUILT_IN if entry.built_in else OWN
 
 
 def _duplicate(name: str, first: Strategy, second: Strategy) -> StrategyError:

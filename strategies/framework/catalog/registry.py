@@ -1,56 +1,79 @@
-"""`@register`: how a strategy gets a name."""
+"""`@register`, and the places that registered strategies come from.
 
-import contextlib
+Registering a strategy makes an `Entry`, which holds its names. Entries come from the files in
+`strategies/`, from the entry points of installed packages, from a user's script, and from
+*plug-ins*: the Python files that a config or a command lists. `names.py` builds one run's catalog
+from them.
+"""
+
+import hashlib
+import importlib
 import inspect
+import pkgutil
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextvars import ContextVar
+import traceback
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
-from functools import partial
+from functools import cache, partial
+from importlib.metadata import entry_points
 from operator import attrgetter
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, overload
 
-from unolab.engine.errors import brief
+import unolab.strategies
+from unolab.engine.errors import InputError, brief
 from unolab.engine.values import updated
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.checks.misnamed import misnamed
-from unolab.strategies.framework.introspection import is_built_in
+from unolab.strategies.framework.files import is_copy
+from unolab.strategies.framework.importing import (
+    PLUGIN_PREFIX,
+    UserFiles,
+    file_of,
+    imported_at,
+    importing_for,
+)
+from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
 from unolab.strategies.framework.plain_function import class_of, written_as
+
+ENTRY_POINT_GROUP = "unolab.strategies"
 
 Registered = TypeVar("Registered", bound=Strategy | Callable[..., Any])
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A registered strategy, with its names and where it came from."""
+
     name: str
     strategy: Strategy
     description: str
     aliases: tuple[str, ...] = ()
     family: str | None = None
-    is_class: bool = True  # otherwise it names one instance of a class
+    is_class: bool = True  # Otherwise it names one instance of a class.
     built_in: bool = False
-    module: str = ""  # that registered it
-    file: Path | None = None  # of that module
-    since: float = 0.0  # when it did
+    module: str = ""  # the module that registered it
+    file: Path | None = None  # the file of that module, unless it is a script or a notebook
 
     @property
     def words(self) -> tuple[str, ...]:
+        """Its name, followed by its aliases."""
         return self.name, *self.aliases
 
     @property
     def origin(self) -> str:
+        """The full name of its class."""
         kind = type(self.strategy)
         return f"{kind.__module__}.{kind.__qualname__}"
 
 
-# What scripts, notebooks and imported modules have registered. A plug-in file's entries are
-# collected apart, so that they belong only to the runs that name the file.
+# This holds what scripts, notebooks and imported modules have registered. A plug-in's entries are
+# kept apart, by the name of its module, so that they belong only to the runs that list its file.
 ENTRIES: list[Entry] = []
-_collector: ContextVar[tuple[str, list[Entry]]] = ContextVar("collector")
+_of_plugins: dict[str, list[Entry]] = {}
 
 
 @overload
@@ -110,13 +133,16 @@ def register(
 
     def add(strategy: Registered) -> Registered:
         entry = make_entry(strategy, name, aliases, family, description)
-        module, collected = _collector.get(("", []))
-        registrar, file = _registering_module()
-        entry = replace(entry, module=registrar, file=file, since=time.time())
-        if module and registrar == module:
-            collected.append(entry)
-        else:  # defining a class again, as notebooks do, replaces it
-            entry = replace(entry, built_in=is_built_in(sys.modules.get(registrar)))
+        name_of_module = _running_module()
+        module = sys.modules.get(name_of_module)
+        file = file_of(module)
+        imported_at.setdefault(name_of_module, time.time())
+        entry = replace(
+            entry, built_in=is_built_in(module), module=name_of_module, file=file and file.resolve()
+        )
+        if name_of_module in _of_plugins:
+            _of_plugins[name_of_module].append(entry)
+        else:  # Defining a class again, as a notebook does, replaces it.
             same = attrgetter("name", "origin", "built_in")
             ENTRIES[:] = [each for each in ENTRIES if same(each) != same(entry)]
             ENTRIES.append(entry)
@@ -132,6 +158,7 @@ def make_entry(
     family: str | None = None,
     description: str | None = None,
 ) -> Entry:
+    """Return the entry that `register` would add, without adding it."""
     instance = instantiate(strategy)
     kind = type(instance)
     is_class = strategy is kind or strategy is written_as(kind)
@@ -147,7 +174,7 @@ def make_entry(
 
 
 def instantiate(strategy: object) -> Strategy:
-    """A strategy as it is, or a class or a function with its defaults."""
+    """Return an instance as it is, or make one with its defaults from a class or a function."""
     if isinstance(strategy, partial) and not strategy.args:
         return updated(instantiate(strategy.func), strategy.keywords, "parameter")
     if isinstance(strategy, FunctionType):
@@ -173,21 +200,84 @@ def instantiate(strategy: object) -> Strategy:
     return strategy if isinstance(strategy, Strategy) else kind()
 
 
-@contextlib.contextmanager
-def collecting(module: str) -> Iterator[list[Entry]]:
-    """Catch what this module registers while the block runs."""
-    entries: list[Entry] = []
-    token = _collector.set((module, entries))
+@cache
+def load_installed() -> None:
+    """Import every file in `strategies/`, and load the entry points of installed packages."""
+    place = ""
     try:
-        yield entries
+        for module in pkgutil.iter_modules(unolab.strategies.__path__, "unolab.strategies."):
+            importlib.import_module(place := module.name)
+        for point in entry_points(group=ENTRY_POINT_GROUP):
+            place = f"the entry point {point.name} = {point.value}"
+            loaded = point.load()
+            is_class = isinstance(loaded, type) and issubclass(loaded, Strategy)
+            is_new = all(written_as(type(entry.strategy)) is not loaded for entry in ENTRIES)
+            if (is_class or isinstance(loaded, FunctionType)) and is_new:
+                register(loaded, name=point.name)
+    except Exception as error:
+        raise _explain(error, place) from error
+
+
+def load_plugins(paths: Iterable[Path], files: UserFiles) -> tuple[list[Entry], list[Entry]]:
+    """Run plug-ins afresh. Return all the entries that then hold, and those of these files."""
+    earlier, plugged = {id(entry): entry for entry in ENTRIES}, []
+    distinct = {path.resolve(): path for path in paths}
+    loaded = {file: _load(path, file, files) for file, path in distinct.items()}
+    for file, entries in loaded.items():
+        # Where one plug-in has imported another, the two must agree on its classes.
+        imported = [e for e in ENTRIES if id(e) not in earlier and e.file == file]
+        has_all = {e.name for e in imported} >= {e.name for e in entries}
+        plugged += imported if has_all else entries
+    # A plug-in's entry replaces the one that an import of its file, or of a copy, has left behind.
+    versions = {(entry.name, entry.file and entry.file.name) for entry in plugged}
+    others = [e for e in ENTRIES if e.built_in or (e.name, e.file and e.file.name) not in versions]
+    return list({id(entry): entry for entry in (*others, *plugged)}.values()), plugged
+
+
+def _load(path: Path, file: Path, files: UserFiles) -> list[Entry]:
+    """Run one plug-in, unless the script has imported it, and return its entries."""
+    try:
+        files.read(file)
+    except OSError as error:
+        raise InputError(f"cannot read the plug-in {path}: {error.strerror}") from None
+    if built_in := [entry for entry in ENTRIES if entry.built_in and entry.file == file]:
+        return built_in
+    module = ModuleType(PLUGIN_PREFIX + hashlib.sha256(bytes(file)).hexdigest()[:8])
+    module.__file__ = str(file)
+    entries = _of_plugins[module.__name__] = []
+    try:
+        with importing_for(file, files, {entry.module for entry in ENTRIES}):
+            homes = [(e, file_of(type(e.strategy))) for e in ENTRIES if not e.built_in]
+            if known := [entry for entry, home in homes if home and is_copy(home, file)]:
+                return known
+            sys.modules[module.__name__] = module
+            exec(files.compile(file), vars(module))
+    except (Exception, SystemExit) as error:
+        raise _explain(error, str(file)) from error
     finally:
-        _collector.reset(token)
+        del _of_plugins[module.__name__]
+    named = [value for value in vars(module).values() if isinstance(value, type | FunctionType)]
+    kinds = [(e, type(e.strategy)) for e in ENTRIES]
+    imported = [e for e, kind in kinds if written_as(kind) in named and not is_built_in(kind)]
+    if not entries and not imported:
+        raise InputError(f"{path} registers no strategy: put @register above its class or function")
+    return entries or imported
 
 
-def _registering_module() -> tuple[str, Path | None]:
-    """The innermost module that is being run from the top, and its file."""
+def _running_module() -> str:
+    """Return the name of the innermost module whose top-level code is being run."""
     frame = inspect.currentframe()
     while frame and frame.f_code.co_name != "<module>":
         frame = frame.f_back
-    name, file = map((frame.f_globals if frame else {}).get, ("__name__", "__file__"))
-    return str(name or ""), Path(file).resolve() if file else None
+    return str(frame.f_globals.get("__name__", "")) if frame else ""
+
+
+def _explain(error: BaseException, place: str) -> StrategyError:
+    """Turn a failed import into a message that names the last line of the user's that ran."""
+    if isinstance(error, SyntaxError) and error.lineno:
+        return StrategyError(f"{error.filename}, line {error.lineno}: syntax error: {error.msg}")
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if owner_of(frame) is Owner.USER:
+            place = f"{frame.f_code.co_filename}, line {line}"
+    cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return StrategyError(f"{place}: {cause}")

@@ -10,7 +10,7 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.values import convert, normal, updated
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.registry import instantiate
-from unolab.strategies.framework.checks.fingerprint import digest_value
+from unolab.strategies.framework.identity import digest_value
 
 
 def spell(value: object) -> str:
@@ -36,7 +36,8 @@ def settings_of(strategy: Strategy, default: Strategy) -> str:
             # The text is flat, so only the default can tell how tuples nest.
             is_clear = value is None or _nesting(value) == _nesting(usual)
             text = spell(value) if is_clear else _mark(value)
-            settings += f":{key}={text}" * (text != spell(usual))
+            if text != spell(usual):
+                settings += f":{key}={text}"
     return settings
 
 

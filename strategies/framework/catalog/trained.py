@@ -1,5 +1,6 @@
 """A strategy stored as a file: the name of a class, and values for its parameters."""
 
+import contextlib
 import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -33,6 +34,13 @@ def is_named(text: str) -> bool:
     return text.lower().endswith(SUFFIX)
 
 
+def is_trained_file(path: Path) -> bool:
+    """Return whether a file holds a trained strategy, whatever uses it."""
+    with contextlib.suppress(InputError):
+        return is_named(path.name) and bool(read(path))
+    return False
+
+
 def locate(typed: str, folder: Path) -> tuple[str, Path]:
     """A file's canonical name, and its path: from `folder`, or else from the working one."""
     path = folder / typed if (folder / typed).exists() else Path(typed).expanduser()
@@ -64,7 +72,7 @@ def content_of(path: Path) -> bytes:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"cannot read the strategy file {path}: {error.strerror}") from None
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 def parse(content: bytes, path: Path) -> tuple[str, dict[str, Any]]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.checks import comparison
-from unolab.strategies.framework.checks.fingerprint import digest_value
 from unolab.strategies.framework.checks.purity import check_purity
+from unolab.strategies.framework.identity import digest_value
 from unolab.strategies.framework.lineup import Lineup
 
 POSITIONS = 3000

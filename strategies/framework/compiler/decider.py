@@ -23,11 +23,11 @@ from unolab.strategies.framework.compiler.codegen.values import (
     Number,
     Record,
 )
-from unolab.strategies.framework.compiler.inputs import key_of
 from unolab.strategies.framework.compiler.linking import Compiled, compile_function
 from unolab.strategies.framework.compiler.parameters import Layout, Parameters
 from unolab.strategies.framework.compiler.translation.calls import NotCompilable
 from unolab.strategies.framework.compiler.translation.statements import Translator
+from unolab.strategies.framework.identity import built_in_key
 from unolab.strategies.framework.introspection import is_built_in
 
 __all__ = ["NotCompilable", "compile_decider", "for_kernels"]
@@ -61,7 +61,13 @@ def compile_decider(layout: Layout) -> Compiled:
         code.builder.call(interpreter, [best, unused, table, place, alike])
         return INT64(0)
 
-    return compile_function([ADDRESS] * 5, decide, interpret, key_of(layout))
+    # Translating a network takes a second, which a key spares. A user's class gets none.
+    held = [
+        (name, how.item.kind, how.item.enum, how.item.numpy, how.length, how.bounds)
+        for name, how in layout.held.items()
+    ]
+    key = built_in_key(layout.kind, [held, layout.constants])
+    return compile_function([ADDRESS] * 5, decide, interpret, key)
 
 
 def for_kernels(function: Callable[..., int], *kinds: np.dtype[Any] | type[int]) -> Any:

@@ -13,7 +13,6 @@ from support.folders import contents, interrupted
 from unolab import InputError
 from unolab.experiments.framework.execution import staleness
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.checks import source_hash
 
 pytestmark = pytest.mark.usefixtures("here", "no_report")
 
@@ -140,14 +139,6 @@ def test_a_built_in_is_judged_by_its_play(monkeypatch):
     look_up, other = Catalog.__getitem__, {"keeper": unolab.Heuristic(steer=1)}
     monkeypatch.setattr(Catalog, "__getitem__", lambda c, name: other.get(name) or look_up(c, name))
     refused(config, "keeper")
-
-
-def test_a_hash_of_another_method_is_not_held_against_a_strategy(plugin, monkeypatch):
-    config = MATCH | {"plugins": plugin(READER.format(when=1))}
-    taste(1)
-    first = unolab.run(config, out="out")
-    monkeypatch.setattr(source_hash, "METHOD", "another")
-    assert numbers(unolab.run(config, out="out")) == numbers(first)
 
 
 def test_an_edited_trained_file_is_named():

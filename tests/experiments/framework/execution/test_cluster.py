@@ -44,10 +44,10 @@ class Reader(Strategy):
 """
 MATCH = {"experiment": "match", "strategies": ["reader", "gaur-2p"], "rounds": 200}
 LOOK_AT = """
-from unolab.experiments.framework.execution import worker_check
+from unolab.experiments.framework.execution import staleness
 from unolab.strategies import heuristic
 heuristic.__file__ = {!r}
-worker_check._hash_module.cache_clear()
+staleness._hash_module.cache_clear()
 """
 
 

@@ -2,6 +2,8 @@
 
 import importlib
 import os
+import re
+import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -11,7 +13,6 @@ import pytest
 
 import unolab
 from support.folders import contents
-from unolab.experiments.framework.storage.manifest import is_copied
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.registry import ENTRIES
 
@@ -31,16 +32,11 @@ pytestmark = pytest.mark.usefixtures("no_report")
 
 
 @pytest.fixture(autouse=True)
-def sender(here, monkeypatch):
+def sender(here, clean_imports, monkeypatch):
     """At work in a folder that `sent` deletes."""
     (here / "sender").mkdir()
     monkeypatch.chdir(here / "sender")
-    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", False)
-    unolab.list_strategies()
-    before = list(ENTRIES)
-    yield
-    ENTRIES[:] = before
 
 
 @pytest.fixture
@@ -75,7 +71,7 @@ def test_a_sent_folder_runs_resumes_and_extends(plugin, sent):
     for folder, value in (("study", 1), ("other", 5)):
         trained.write(Path(folder, "trained.json"), "point-dumper", {"panic_at": value})
     Path("study/study.yaml").write_text(
-        "plugins: [mine.py, ../other/mine.py]\nrounds: 200\n"
+        "plugins: [mine.py, ../other/mine.py]\nrounds: 200\ndata_files: data/bonus.json\n"
         "strategies: [first, second, {name: trained.json, label: Ours}, ../other/trained.json]"
     )
     played, longer = run("study/study.yaml", out="out"), run("study/study.yaml", rounds=400)
@@ -97,16 +93,102 @@ def test_a_data_file_may_have_the_name_of_the_manifest(plugin, sent, name):
     Path(name).write_text("2")
     weight = f"int(__import__('pathlib').Path(__file__).with_name('{name}').read_text())"
     plugin(f"WEIGHT = {weight}\n" + SECOND.format("WEIGHT"))
-    played = unolab.match("second", "random", plugins="mine.py", rounds=64, out="out", jobs=1)
+    options = {"plugins": "mine.py", "data_files": name, "rounds": 64, "out": "out", "jobs": 1}
+    played = unolab.match("second", "random", **options)
     folder = sent()
     paths = [str(path).casefold() for path in contents(folder)]
     assert len(set(paths)) == len(paths)
     assert numbers(run(folder / "config.yaml", out=folder)) == numbers(played)
 
 
-def test_only_the_folders_of_plug_ins_hold_copies():
-    names = ["plugins/a.py", "plugins-2/b/c.py", "plugins.csv", "plugins_used/a.csv"]
-    assert list(filter(is_copied, names)) == names[:2]
+def names_in(folder):
+    return {path.name for path in Path(folder).glob("plugins*/**/*") if path.is_file()}
+
+
+@pytest.fixture
+def with_secrets(plugin):
+    """A plug-in that needs bonus.txt, and names other files in every way that we can think of."""
+    for name in ("api_token.txt", "secrets.json", ".env", "keys.py", "account.py", "bonus.txt"):
+        Path(name).write_text("2")
+    Path("secrets.py").write_text("")  # Python's own module of that name is the one in use.
+    importlib.import_module("secrets")
+    trained.write(Path("weights.json"), "point-dumper", {"panic_at": 1})
+    source = """
+import pathlib, secrets
+NAMED = "api_token.txt", "secrets.json", ".env", "keys.py", "weights.json"
+BONUS = int(pathlib.Path(__file__).with_name("bonus.txt").read_text())
+if __name__ == "__main__":
+    import account
+"""
+    plugin(source + SECOND.format("BONUS"))
+    Path("study.yaml").write_text(PLAIN)
+
+
+def test_only_source_and_trained_files_are_copied_unasked(cli, with_secrets):
+    note = " ".join(cli("run study.yaml --out out").err.split())
+    assert names_in("out") == {"mine.py", "weights.json", "copies.json"}
+    assert "Copied into the result folder: plugins/mine.py, plugins/weights.json." in note
+    assert "would lack .env, api_token.txt, bonus.txt, keys.py, secrets.json: " in note
+
+
+@pytest.mark.parametrize("way", ["key", "flag", "flag of match", "argument", "sweep"])
+def test_data_is_copied_if_it_is_listed(cli, with_secrets, sent, way):
+    if way == "argument":
+        run("study.yaml", out="out", data_files="bonus.txt")
+    elif way == "flag":
+        cli("run study.yaml --out out --data-file bonus.txt")
+    elif way == "flag of match":
+        cli("match second random --rounds 64 --plugin mine.py --out out --data-file bonus.txt")
+    else:
+        sweep = "sweep: {seed: [1, 2]}" if way == "sweep" else ""
+        Path("study.yaml").write_text(f"{PLAIN}data_files: [bonus.txt]\n{sweep}")
+        cli("run study.yaml --out out")
+    folder = sent()
+    assert names_in(folder) == {"mine.py", "weights.json", "bonus.txt", "copies.json"}
+    for config in folder.rglob("config.yaml"):
+        assert cli(f"run {config} --out again --overwrite").status == 0
+        assert names_in("again") == names_in(folder)
+
+
+@pytest.mark.parametrize("entry", ["lost.txt", ".", "*.txt", "3", "large.bin"])
+def test_data_that_cannot_be_copied_is_refused_before_the_play(cli, with_secrets, entry):
+    with Path("large.bin").open("wb") as file:
+        file.truncate(30_000_001)
+    Path("study.yaml").write_text(f"{PLAIN}data_files: ['{entry}']")
+    ran = cli("run study.yaml --out out")
+    assert ran.status == 2 and "line 5: data_files: " in ran.err and not Path("out").exists()
+
+
+def test_an_edit_to_listed_data_is_refused_though_no_sample_shows_it(cli, with_secrets):
+    command = "run study.yaml --out out --data-file secrets.json"
+    assert cli(command).status == cli(command).status == 0
+    Path("secrets.json").write_text("3")
+    assert "the data file secrets.json of second has changed" in " ".join(cli(command).err.split())
+
+
+def test_data_that_a_folder_already_holds_spreads_no_further(cli, with_secrets):
+    """An earlier release copied all that a plug-in named, and its config has no `data_files`."""
+    cli("run study.yaml --out old --data-file api_token.txt --data-file bonus.txt")
+    config = Path("old/config.yaml")
+    config.write_text(re.sub(r"data_files:.*\n(\s*- .*\n)*", "", config.read_text()))
+    for _ in range(2):
+        ran = cli("run old/config.yaml --out old --rounds 128")
+        assert "holds plugins/api_token.txt, plugins/bonus.txt, which" in " ".join(ran.err.split())
+    assert cli("run old/config.yaml --out new").status == 0
+    assert "api_token.txt" in names_in("old") - names_in("new")
+    assert cli("run study.yaml --out old --rounds 128").status == 0
+    assert names_in("old") == names_in("new")
+
+
+def test_a_helper_from_another_folder_is_named_as_lacking(cli, plugin):
+    Path("far").mkdir()
+    Path("far/afar.py").write_text("SIGN = 1")
+    plugin(
+        "import sys; sys.path.append('far'); import afar\n" + SECOND.format("afar.SIGN"), "p/a.py"
+    )
+    assert (
+        "no copy of afar.py" in cli("match second random --plugin p/a.py --out out --rounds 9").err
+    )
 
 
 def test_a_sweep_and_each_of_its_runs_are_sent(plugin, sent):
@@ -131,7 +213,7 @@ def test_a_network_from_python_is_sent(sent):
 def test_no_edit_goes_unnoticed(cli, plugin):
     plugin(SECOND.format(-1))
     Path("study.yaml").write_text(PLAIN)
-    assert cli("run study.yaml --out out").err == ""
+    assert cli("run study.yaml --out out").status == 0
     plugin(SECOND.format("-1 * 1"))
     assert "the source of second has changed" in cli("run study.yaml --out out").err
     for _ in range(2):
@@ -169,9 +251,8 @@ def test_an_imported_module_is_sent_unless_it_was_edited_since(plugin, sent, cap
 
 
 def test_a_scripts_class_is_never_taken_for_the_built_in_of_its_name(cli, plugin, caplog):
-    def keeper(view, card):
-        return -1 * card.points
-
+    Path("script.py").write_text("def keeper(view, card):\n    return -1 * card.points")
+    keeper = runpy.run_path("script.py", run_name="__main__")["keeper"]
     unolab.match(keeper, "random", rounds=64, out="out", jobs=1)
     assert "no copy of the strategy keeper" in caplog.text
     assert "this folder has no copy of 'keeper'" in cli("run out/config.yaml").err

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import subprocess
 import sys
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,6 @@ import pytest
 
 import unolab
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.catalog.registry import ENTRIES
 
 MINE = """
 {top}
@@ -36,17 +36,9 @@ WAYS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def notebook(here, monkeypatch):
-    """A process that writes bytecode, and is left as it was found."""
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(sys, "dont_write_bytecode", False)
-    Catalog()
-    entries = list(ENTRIES)
-    yield
-    ENTRIES[:] = entries
-    for name in ("taste", "flavor", "mine", "lib", "lib.taste"):
-        sys.modules.pop(name, None)
+@pytest.fixture(autouse=True, params=[False, True], ids=["with bytecode", "without"])
+def notebook(request, clean_imports, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", request.param)
 
 
 def mine(name="Mine", top="", late="", weight="WILD"):
@@ -120,6 +112,42 @@ def test_a_helper_that_the_script_imported_reads_an_edited_data_file(plugin):
         assert rate("mine", "mine.py") == expected(wild)
 
 
+@pytest.mark.parametrize("is_unolab_first", [False, True])
+@pytest.mark.parametrize("edited", ["taste.py", "wild.txt", None])
+def test_an_edit_between_a_scripts_import_and_its_first_run_is_refused(
+    plugin, no_report, edited, is_unolab_first
+):
+    plugin(mine(top="import taste", weight="(taste.WILD if view.hand_size > 90 else 1)"))
+    Path("wild.txt").write_text("11")
+    Path("taste.py").write_text("WILD = 11 * int(open('wild.txt').read())")
+    rate("mine", "mine.py", out="out")
+    script = f"""
+{"from unolab import register" if is_unolab_first else ""}
+import pathlib, taste
+if {edited!r}:
+    file = pathlib.Path({edited!r})
+    file.write_text(file.read_text().replace("11", "22"))
+import unolab.experiments.framework.report.page as page, unolab
+page.report_files = lambda *_: []
+unolab.match("mine", "random", rounds=200, plugins="mine.py", out="out", jobs=1)
+"""
+    flags = ["-B"] if sys.dont_write_bytecode else []
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    command = [sys.executable, *flags, "-c", script]
+    err = subprocess.run(command, capture_output=True, text=True, env=environment).stderr
+    assert ("the source of mine has changed" in err) == ("run again" in err) == bool(edited), err
+
+
+def test_what_is_hashed_and_copied_is_what_plays(plugin, no_report):
+    edit = "import pathlib; pathlib.Path('taste.py').write_text('WILD = +1')"
+    plugin(mine(top=f"import taste\nif taste.WILD < 0: {edit}", weight="taste.WILD"))
+    save("taste.py", "WILD = -1")
+    assert rate("mine", "mine.py", out="out") == expected(-1)
+    assert Path("out/plugins/taste.py").read_text() == "WILD = -1"
+    with pytest.raises(unolab.InputError, match="the source of mine has changed"):
+        rate("mine", "mine.py", out="out")
+
+
 def test_what_the_script_has_set_in_an_unedited_helper_counts(plugin):
     plugin(mine(top="import taste", weight="taste.WILD"))
     save("taste.py", "WILD = 0")
@@ -132,15 +160,13 @@ def test_what_the_script_has_set_in_an_unedited_helper_counts(plugin):
 
 
 @pytest.mark.parametrize("importer", ["the script", "another plug-in"])
-def test_an_edited_plug_in_plays_though_it_was_imported(plugin, monkeypatch, importer):
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+def test_an_edited_plug_in_plays_though_it_was_imported(plugin, importer):
     plugin(mine(weight=-1))
     if importer == "the script":
         imported("mine", ".")
     else:
         assert rate("child", plugin(CHILD, "child.py")) == expected(-1)
     plugin(mine(weight="+1"))
-    os.utime("mine.py", (ENTRIES[-1].since + 1e-3,) * 2)
     assert rate("mine", "mine.py") == expected(1)
 
 

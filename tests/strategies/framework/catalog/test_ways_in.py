@@ -94,7 +94,7 @@ def test_an_installed_package_adds_strategies_by_entry_point(plugin, here, sourc
 def test_every_file_in_the_strategies_folder_is_registered():
     modules = {type(entry.strategy).__module__.split(".")[2] for entry in built_in()}
     files = {path.stem for path in Path(unolab.strategies.__path__[0]).iterdir()}
-    assert modules == files - {"__init__", "__pycache__", "framework"}
+    assert modules == files - {"__init__", "__pycache__", "framework", "networks"}
 
 
 def built_in():

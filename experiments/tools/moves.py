@@ -31,16 +31,18 @@ DECLINES = {
     Decision.ANSWER: "accept",
     Decision.FOLLOW: "stop",
 }
-# How a move is narrated: by its choice if that is listed, and else by its decision.
-VERBS = {
+# How a move is narrated if it declines a decision, and otherwise.
+DECLINE_VERBS = {
     "draw": "draws {drawn}",
     "accept": "loses the turn and draws {drawn}",
     "keep": "keeps it",
     "stop": "stops there",
-    "color": "names {choice}",
-    "swap": "swaps hands with {choice}",
-    "answer": "answers with {choice}",
-    "follow": "follows with {choice}",
+}
+VERBS = {
+    "color": "names",
+    "swap": "swaps hands with",
+    "answer": "answers with",
+    "follow": "follows with",
 }
 
 
@@ -167,14 +169,15 @@ def narrate(move: Move, names: Sequence[str], seen_by: int | None = None) -> str
             return ", ".join(cards)
         return {0: "nothing", 1: "a card"}.get(len(cards), f"{len(cards)} cards")
 
+    who = names[move.seat]
     if move.choice == "challenge":
         loser = next(iter(move.drawn), move.seat)
-        return f"{names[move.seat]} challenges: {names[loser]} draws {drawn(loser)}"
-    verb = VERBS.get(move.choice) or VERBS.get(move.decision, "plays {choice}")
-    text = f"{names[move.seat]} {verb.format(choice=move.choice, drawn=drawn(move.seat))}"
-    # Another seat draws at once only after a round's last card, before the scoring.
-    others = [f"{names[seat]} draws {drawn(seat)}" for seat in move.drawn if seat != move.seat]
-    return "; ".join([text, *others])
+        return f"{who} challenges: {names[loser]} draws {drawn(loser)}"
+    if move.choice in DECLINE_VERBS:
+        return f"{who} {DECLINE_VERBS[move.choice].format(drawn=drawn(move.seat))}"
+    # A card makes another seat draw at once only if it is a round's last, before the scoring.
+    victims = [f"{names[seat]} draws {drawn(seat)}" for seat in move.drawn]
+    return "; ".join([f"{who} {VERBS.get(move.decision, 'plays')} {move.choice}", *victims])
 
 
 def top_in_words(top: str, color: str) -> str:

@@ -88,3 +88,11 @@ def test_a_label_names_a_strategy_in_every_seat_that_it_takes():
     found = unolab.replay("random", {"name": "gaur-2p", "label": "Champ"}, versus="gaur-2p")
     assert (found.strategies, found.difference.versus) == (["random", "Champ"], "Champ")
     assert "gaur" not in found.headline and "hold-" not in found.headline
+
+
+def test_a_drawn_card_is_narrated_as_kept_only_if_it_is_kept(cli):
+    command = "replay keeper random --set rules=official --set rules.target_score=200"
+    moves = [move for move in cli(command, "--json").json["moves"] if move["decision"] == "keep"]
+    kept = sum(move["choice"] == "keep" for move in moves)
+    assert 0 < kept < len(moves)
+    assert cli(command).out.count("keeps it") == kept

@@ -1,4 +1,7 @@
-"""Compares compiled code with CPython on random programs: `make fuzz`, or `fuzz.py COUNT SEED`."""
+"""Compares compiled code with CPython on random programs: `make fuzz`, or `fuzz.py COUNT SEED`.
+
+The programs are tried in batches. A difference is shrunk and printed, and ends its own batch only.
+"""
 
 import itertools
 import resource
@@ -15,7 +18,7 @@ from support.differential import compare
 from support.programs import programs
 
 BATCH = 250
-SECONDS, BYTES = 30, 6 * 2**30  # for one program. Some grow a list or a number without end.
+SECONDS, BYTES = 30, 6 * 2**30  # Some programs grow a list or a number without end.
 
 
 class Endless(BaseException):
@@ -27,24 +30,30 @@ def give_up(*_):
 
 
 def compare_in_time(program):
-    signal.alarm(SECONDS)
+    """Compare a program, unless that takes too much of the processor's time."""
+    signal.setitimer(signal.ITIMER_PROF, SECONDS)
     try:
         return compare(program)
     except Endless:
         print(f"Left out after {SECONDS} s in {traceback.format_exc(-3)}\n{program}", flush=True)
         return None
     finally:
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def fuzz_in_worker(count, number):
-    signal.signal(signal.SIGALRM, give_up)
+def run_batch(count, number):
+    """Return the counts of one batch, or else print its failure and count that."""
+    signal.signal(signal.SIGPROF, give_up)
     resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
-    return fuzz(count, number, compare=compare_in_time)
+    try:
+        return fuzz(count, number, compare=compare_in_time)
+    except Exception:
+        print(f"Batch {number} failed.\n{traceback.format_exc(-4)}", flush=True)
+        return Counter(failures=1)
 
 
 def fuzz(count, number, shrink=True, compare=compare):
-    """Counts what became of `count` different programs. Raises at a difference."""
+    """Count what became of `count` different programs. Raise at a difference."""
     counts, seen = Counter(), set()
     phases = [Phase.generate, Phase.shrink] if shrink else [Phase.generate]
 
@@ -58,10 +67,10 @@ def fuzz(count, number, shrink=True, compare=compare):
     )
     @given(programs())
     def agrees(program):
-        if program in seen or (len(seen) >= count and not counts["differences"]):
+        if program in seen or (counts["programs"] >= count and not counts["differences"]):
             return
         counts["differences"] += 1
-        with suppress(SyntaxError):  # such as := where Python has no room for it
+        with suppress(SyntaxError):  # A program may have := where Python has no room for it.
             verdict = compare(program)
             seen.add(program)
             if verdict:
@@ -72,24 +81,27 @@ def fuzz(count, number, shrink=True, compare=compare):
         counts["differences"] -= 1
 
     attempts = itertools.count()
-    while len(seen) < count:  # some examples repeat a program
+    while counts["programs"] < count:  # Some examples repeat a program.
         seed(f"{number} {next(attempts)}")(agrees)()
     return counts
 
 
-if __name__ == "__main__":
-    count, first = (*map(int, sys.argv[1:]), *(5000, 1)[len(sys.argv) - 1 :])
+def main(count=5000, first=1):
     sizes = [min(BATCH, count - done) for done in range(0, count, BATCH)]
-    batches = (
-        joblib.delayed(fuzz_in_worker)(size, first * 1000 + i) for i, size in enumerate(sizes)
-    )
+    batches = (joblib.delayed(run_batch)(size, first * 1000 + i) for i, size in enumerate(sizes))
     total = Counter()
     for counts in joblib.Parallel(n_jobs=-1, return_as="generator_unordered")(batches):
         total += counts
         print(f"{total['programs']:,} programs so far.", flush=True)
+    if total["failures"]:
+        sys.exit(f"{total['failures']} of {len(sizes)} batches failed.")
     print(
         f"No difference in {total['programs']:,} programs. {total['compiled']:,} compiled, and "
         f"{total['answering']:,} of those gave a value.\n"
         f"Of their calls, {total['agreed']:,} agreed, {total['raised']:,} raised both ways, and "
         f"{total['doubted']:,} were left to Python."
     )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

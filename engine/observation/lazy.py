@@ -24,13 +24,3 @@ def copied(record: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
     """Return the tuple of a record's attributes with these names."""
     found = _getter(*names)(record)
     return found if len(names) > 1 else (found,)
-
-
-def marked(items: Any, subclass: Any, is_marked: bool) -> Any:
-    """Return a named tuple as a subclass, if it is marked."""
-    return subclass(*items) if is_marked else items
-
-
-def has_mark(items: Any, subclass: Any) -> bool:
-    """Return whether a named tuple is marked."""
-    return isinstance(items, subclass)

@@ -18,16 +18,15 @@ from unolab.engine.rules import Rules
 from unolab.engine.state import TABLE
 from unolab.strategies.framework.checks import comparison
 from unolab.strategies.framework.checks.contract import EVERY_OPTION
-from unolab.strategies.framework.compiler import linking
-from unolab.strategies.framework.compiler.codegen import values
-from unolab.strategies.framework.compiler.codegen.values import ADDRESS, INT64, Kind, Known
+from unolab.strategies.framework.compiler import decider, values
 from unolab.strategies.framework.compiler.decider import NotCompilable
 from unolab.strategies.framework.compiler.parameters import Parameters, layout_of
+from unolab.strategies.framework.compiler.values import ADDRESS, INT64, Kind, Known
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.source import remember_source
 
 MODULE = """
-import enum, functools, itertools, math, operator, statistics
+import enum, functools, heapq, itertools, math, operator, statistics
 from collections import Counter, defaultdict
 from fractions import Fraction
 from typing import NamedTuple
@@ -60,6 +59,55 @@ class Taste(NamedTuple):
     def of(self, card):
         return self.strength * (card.color == self.color)
 
+class Face(NamedTuple):
+    face: int
+
+class Summed(NamedTuple):
+    total: int
+
+    def __iadd__(self, other):
+        return Summed(self.total + other[0])
+
+class Reflected(NamedTuple):
+    total: int
+
+    def __radd__(self, other):
+        return (self.total,)
+
+class Lenient(NamedTuple):
+    total: int
+
+    def __getattr__(self, name):
+        return 0
+
+class Shadowed(Face):
+    __slots__ = ()
+    face = 7
+
+class Step(enum.IntEnum):
+    LOW = 0
+    HIGH = 1
+
+    def __iadd__(self, other):
+        return 10
+
+class Gear(enum.Enum):
+    LOW = 0
+
+    def __iadd__(self, other):
+        return 10
+
+    def __add__(self, other):
+        return 20
+
+class Shifting(enum.EnumType):
+    def __call__(cls, number, *more, **named):
+        return super().__call__(1 - number, *more, **named)
+
+class Flipped(enum.IntEnum, metaclass=Shifting):
+    LOW = 0
+    HIGH = 1
+
 def scaled(number, /, by=2, *more, plus=0):
     return number * by + plus + len(more)
 
@@ -77,9 +125,6 @@ def noted(items, item):
 
 def countdown(number):
     return number and 1 + countdown(number - 1)
-
-class Face(NamedTuple):
-    face: int
 
 @numba.njit
 def jitted(number):
@@ -245,4 +290,4 @@ def _compile_probe(layout):
         return code.index(code.split(report, code.call(method, view, card)))
 
     arguments = [ADDRESS, ADDRESS, INT64, ADDRESS]
-    return linking.compile_function(arguments, body, lambda _: INT64(DOUBT)).address
+    return decider.compile_function(arguments, body, lambda _: INT64(DOUBT)).address

@@ -49,11 +49,12 @@ RULES = {
         Taste(<num>, color=<small>).of(<card>); super().score_card(view, <card>)
         self.rival.score_card(view, <card>); (lambda i, by=2: <num> * by)(<int>)
         Counter(<items>).most_common(<small>)[<small>][<small>]; (<num>, <num>)[<small>]
-        statistics.mean(<int> for i in <range>); countdown(<small>); guarded(<num>)
-        <extreme>(*<nums>); doubled(<card>, <int>)""",
+        sum([<atom>, 0.1, <atom>, 0.7, <atom>]); countdown(<small>); guarded(<num>)
+        <extreme>(*<card>); sum((0.1 * i for i in <range>), <atom>)""",
     "odd": """
         a; a; a; b; b; u; None; FLAGS[card.rank]; FLAGS[c.rank]; BYTES[card.rank]; 2**70; math.nan
-        float(Fraction(1, 3)); countdown(2); np.float32(0.1); loaded()["wild"]; 1j""",
+        float(Fraction(1, 3)); countdown(2); np.float32(0.1); loaded()["wild"]; 1j
+        doubled(card, 1); statistics.mean(xs)""",
     "bool": """
         True; False; card.is_wild; c.is_action; self.flag; view.rules.stacking; FLAGS[c.rank]
         (<num> <compare> <num>); (<int> <compare> self.count); (self.weight <compare> <num>)
@@ -136,8 +137,8 @@ STATEMENTS = [
     "s |= <set>",
     "s = {c.color for c in <cards>}\ns.discard(c.color)\ns.discard(view.color)\ns.add(card.color)",
     "a = d.pop(<int>, <num>)",
-    "del d[<small>]",
-    "xs, ys = zip(*[(<num>, i) for i in <range>])\nxs = list(xs)",
+    "d.pop(<small>)",
+    "xs = [a for a, i in zip(<items>, <range>)][:9]",
     "g = (<num> for i in <range>)\ni = <int>\na = sum(g)",
     "g = (i for i in <range>)\na = sum(g) + sum(g)",
     "assert <test>",

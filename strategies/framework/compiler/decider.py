@@ -1,20 +1,39 @@
-"""Compiles a strategy class into a decider, the function of `engine.drivers.deciders`."""
+"""The compiler's entry points, and the way from a translation to machine code.
 
-from collections.abc import Callable
+`compile_decider` turns a strategy class into a *decider*, the C function by which the drivers ask a
+strategy for its best options (see `engine/drivers/deciders.py`). `for_kernels` compiles one of
+unolab's own plain functions, so that a numba kernel can read the view.
+
+Both use `compile_function`. It translates until the types have settled, and has numba optimize the
+LLVM text. The machine code is cached on disk under a hash of that text. Every constant that the
+program reads is in the text, so changed code or data can never get stale machine code.
+"""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from llvmlite import binding, ir
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
-from unolab.engine.compiled.cache import digest, source_digest
+from unolab.engine.compiled.cache import cached, digest, source_digest
 from unolab.engine.decisions import CHALLENGE
 from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
 from unolab.strategies.framework.choosing import best_options
-from unolab.strategies.framework.compiler.codegen import storage
-from unolab.strategies.framework.compiler.codegen.values import (
+from unolab.strategies.framework.compiler import storage
+from unolab.strategies.framework.compiler.calls import NotCompilable
+from unolab.strategies.framework.compiler.intrinsics import Callee
+from unolab.strategies.framework.compiler.parameters import Layout, Parameters
+from unolab.strategies.framework.compiler.shapes import Shapes
+from unolab.strategies.framework.compiler.statements import Translator
+from unolab.strategies.framework.compiler.values import (
     ADDRESS,
     INT64,
     Kind,
@@ -22,71 +41,185 @@ from unolab.strategies.framework.compiler.codegen.values import (
     Memory,
     Number,
     Record,
+    Refusal,
 )
-from unolab.strategies.framework.compiler.linking import Compiled, compile_function
-from unolab.strategies.framework.compiler.parameters import Layout, Parameters
-from unolab.strategies.framework.compiler.translation.calls import NotCompilable
-from unolab.strategies.framework.compiler.translation.statements import Translator
+from unolab.strategies.framework.compiler.writer import ENTRY, Unreachable
 from unolab.strategies.framework.identity import built_in_key
 from unolab.strategies.framework.introspection import is_built_in
 
-__all__ = ["NotCompilable", "compile_decider", "for_kernels"]
-
+STRATEGIES = Path(__file__).parents[2]
 INTERPRETER = ir.FunctionType(ir.VoidType(), [ADDRESS, ADDRESS, ADDRESS, INT64, ADDRESS])
 IN_DOUBT = -1
+MAX_PASSES = 20
+DEEPEST_STACK = 5000
+
+Part = Callable[[Translator], Any]  # It writes some of a function, and returns the LLVM result.
+
+
+class Compiled(NamedTuple):
+    """A function in machine code, which lasts as long as its numba `library` does."""
+
+    library: Any
+    called: list[Callee]  # It calls these kernels by name, since they are not inlined.
+    reads_history: int
+
+    @property
+    def address(self) -> int:
+        """The address of the function."""
+        return int(self.library.get_pointer_to_function(self.library.name))
+
+    def dump(self) -> Any:
+        """Return it in a form that can be pickled."""
+        return self.library.serialize_using_object_code(), self.called, self.reads_history
+
+    @classmethod
+    def load(cls, saved: Any) -> Self:
+        """Link what `dump` gave into this process."""
+        state, called, reads_history = saved
+        _announce(called)
+        library = cpu_target.target_context.codegen().unserialize_library(state)
+        return cls(library, called, reads_history)
+
+
+_compiled: dict[str, Compiled] = {}  # This has each function of this process, by its name.
+_names: dict[str, str] = {}  # This has the name of the function that each key stands for.
 
 
 def compile_decider(layout: Layout) -> Compiled:
-    """Raises NotCompilable. In doubt, it calls the interpreter in its record."""
+    """Compile the decider for all the instances that share a layout, or raise NotCompilable."""
 
-    def decide(code: Translator) -> Any:
-        best, _, table, parameters, alike = code.function.args
-        code.counts_steps = not is_built_in(layout.kind)
+    def decide(writer: Translator) -> Any:
+        best, _, table, parameters, alike = writer.function.args
+        writer.counts_steps = not is_built_in(layout.kind)
+        writer.packages = [base.__module__.partition(".")[0] for base in layout.kind.__mro__]
         table.attributes.dereferenceable = TABLE.itemsize
         parameters.attributes.dereferenceable = layout.dtype.itemsize
-        strategy, position = Parameters(code, layout, parameters), Memory(table, TABLE)
-        view = Record(TableView, (position,))
+        strategy, position = Parameters(writer, layout, parameters), Memory(table, TABLE)
         # The mask changes nothing, but tells LLVM that arithmetic on the options cannot overflow.
-        options = code.binary("&", code.attribute(position, "options"), Known((2 << CHALLENGE) - 1))
-        found = code.call(Known(best_options), strategy, view, options)
-        code.builder.store(code.index(code.call(Known(int), found)), code.at(best, 0, INT64))
-        code.builder.store(strategy.alike(), code.at(alike, 0, INT64))
+        every_option = Known((2 << CHALLENGE) - 1)
+        options = writer.binary("&", writer.attribute(position, "options"), every_option)
+        found = writer.inline(best_options, strategy, Record(TableView, (position,)), options)
+        writer.builder.store(writer.index(writer.inline(int, found)), writer.at(best, 0, INT64))
+        writer.builder.store(strategy.alike(), writer.at(alike, 0, INT64))
         return INT64(0)
 
-    def interpret(code: Translator) -> Any:
-        best, unused, table, parameters, alike = code.function.args
+    def ask_the_interpreter(writer: Translator) -> Any:
+        best, unused, table, parameters, alike = writer.function.args
         record = Memory(parameters, layout.dtype)
-        address, place = (code.index(code.attribute(record, n)) for n in ("interpreter", "place"))
-        interpreter = code.builder.inttoptr(address, INTERPRETER.as_pointer())
-        code.builder.call(interpreter, [best, unused, table, place, alike])
+        address, place = (writer.attribute(record, name).code for name in ("interpreter", "place"))
+        interpreter = writer.builder.inttoptr(address, INTERPRETER.as_pointer())
+        writer.builder.call(interpreter, [best, unused, table, place, alike])
         return INT64(0)
 
     # Translating a network takes a second, which a key spares. A user's class gets none.
-    held = [
-        (name, how.item.kind, how.item.enum, how.item.numpy, how.length, how.bounds)
-        for name, how in layout.held.items()
-    ]
-    key = built_in_key(layout.kind, [held, layout.constants])
-    return compile_function([ADDRESS] * 5, decide, interpret, key)
+    key = built_in_key(layout.kind, [repr(layout.held), layout.constants])
+    return compile_function([ADDRESS] * 5, decide, ask_the_interpreter, key)
 
 
 def for_kernels(function: Callable[..., int], *kinds: np.dtype[Any] | type[int]) -> Any:
-    """One of our plain functions, for kernels to call. It gives IN_DOUBT if it fails.
+    """Compile one of unolab's plain functions, and return it in a form that kernels can call.
 
-    An argument is an int, or else the address of a record or array of its dtype.
+    Each of its arguments is passed as an integer: for the kind `int` the number itself, and for a
+    dtype the address of such a record or array. In doubt, it returns `IN_DOUBT`.
     """
 
-    def body(code: Translator) -> Any:
+    def body(writer: Translator) -> Any:
         given = [
             Number(Kind.INT, argument)
             if kind is int
-            else storage.read(code, code.builder.inttoptr(argument, ADDRESS), np.dtype(kind))
-            for argument, kind in zip(code.function.args, kinds, strict=True)
+            else storage.read(writer, writer.builder.inttoptr(argument, ADDRESS), np.dtype(kind))
+            for argument, kind in zip(writer.function.args, kinds, strict=True)
         ]
-        return code.index(code.call(Known(function), *given))
+        return writer.index(writer.inline(function, *given))
 
     name = f"{function.__module__}.{function.__name__}"
     key = digest(name, source_digest(Path(function.__code__.co_filename).parent))
     compiled = compile_function([INT64] * len(kinds), body, lambda _: INT64(IN_DOUBT), key)
     binding.add_symbol(name, compiled.address)
     return types.ExternalFunction(name, types.int64(*[types.int64] * len(kinds)))
+
+
+def compile_function(
+    arguments: Sequence[Any], body: Part, in_doubt: Part, key: str | None = None
+) -> Compiled:
+    """Compile a C function that returns a 64-bit integer, or raise NotCompilable.
+
+    The cache spares the optimizing, but the translation is still needed to find the name. A `key`
+    spares that too. It must cover all that the translation reads, besides unolab's own files.
+    """
+
+    @cache
+    def translation() -> tuple[Translator, str]:
+        return (writer := _translate(arguments, body, in_doubt)), writer.finish()
+
+    def name_of_text() -> str:
+        writer, text = translation()
+        return f"unolab_{digest(text, writer.reads_history, source_digest(STRATEGIES))}"
+
+    with global_compiler_lock, _deep_stack():
+        if key and key not in _names:
+            _names[key] = cached(f"name_{digest(key, source_digest(STRATEGIES))}", name_of_text)
+        name = _names[key] if key else name_of_text()
+        if name not in _compiled:
+            _compiled[name] = cached(
+                name, lambda: _build(name, *translation()), Compiled.dump, Compiled.load
+            )
+        return _compiled[name]
+
+
+@contextlib.contextmanager
+def _deep_stack() -> Iterator[None]:
+    """Raise the limit on recursion, since inlining nests deeply."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, DEEPEST_STACK))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _translate(arguments: Sequence[Any], body: Part, in_doubt: Part) -> Translator:
+    """Translate again and again, until the type of each list covers all that is put into it."""
+    shapes = Shapes()
+    for _ in range(MAX_PASSES):
+        shapes.restart()
+        writer = Translator(arguments, shapes)
+        try:
+            with contextlib.suppress(Unreachable):
+                writer.exit_with(body(writer))
+        except Refusal as refusal:
+            raise NotCompilable(str(refusal)) from None
+        except RecursionError:
+            raise NotCompilable("it is nested too deeply") from None
+        if shapes.is_settled:
+            writer.builder.position_at_end(writer.doubtful)
+            writer.exit_with(in_doubt(writer))
+            return writer
+    raise NotCompilable("the items of a list keep changing their shape")
+
+
+def _build(name: str, writer: Translator, text: str) -> Compiled:
+    """Link a translation with the kernels that it calls, and optimize it into machine code."""
+    library = cpu_target.target_context.codegen().create_library(name)
+    library.enable_object_caching()
+    module = binding.parse_assembly(text.replace(ENTRY, name))
+    module.triple = binding.get_process_triple()
+    module.verify()
+    library.add_llvm_module(module)
+    called = []
+    for callee in writer.kernels:
+        if callee.kernel.is_inlined:
+            library.add_linking_library(callee.compiled.library)
+        else:
+            called.append(callee)
+    _announce(called)
+    library.finalize()
+    return Compiled(library, called, writer.reads_history)
+
+
+def _announce(called: list[Callee]) -> None:
+    """Tell LLVM where these kernels lie in this process, so that it can link calls to them."""
+    for callee in called:
+        compiled = callee.compiled
+        address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+        binding.add_symbol(callee.symbol, address)

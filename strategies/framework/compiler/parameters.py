@@ -1,23 +1,30 @@
-"""A strategy's parameters as a record that compiled code reads, noting which it has read.
+"""How the instances of a class share one decider, and often its answers too.
 
-A strategy is a pure function of the view and its parameters. So another instance that has the same
-values for every parameter that was read would take the same path to the same answer, and need not
-be asked. In a grid of strategies this spares most of the work.
+Parameters that are numbers, or tuples of numbers, are not compiled in. Each instance has a record
+that holds them, and the decider is given its address. So a grid of 48 strategies compiles once.
+
+The decider also notes which parameters it reads. A strategy is a pure function of the view and its
+parameters, so any instance with the same values for those would take the same path to the same
+answer. The decider reports such instances as *alike*, and the shared tree does not ask them. Each
+record has that set worked out in advance, for every combination of parameters that may be read.
 """
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unolab.engine.compiled.native import CACHE_LINE
 from unolab.engine.drivers.deciders import WORD
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.compiler.codegen import arithmetic, storage
-from unolab.strategies.framework.compiler.codegen.values import (
+from unolab.strategies.framework.compiler import arithmetic, storage
+from unolab.strategies.framework.compiler.attributes import Attributes, Instance
+from unolab.strategies.framework.compiler.library.sequences import Tuple
+from unolab.strategies.framework.compiler.shapes import Shapes
+from unolab.strategies.framework.compiler.values import (
     EXACT,
     INT64,
     Cells,
@@ -28,58 +35,65 @@ from unolab.strategies.framework.compiler.codegen.values import (
     Record,
     Value,
     as_number,
+    content_key,
     number_shape,
-    signature,
 )
-from unolab.strategies.framework.compiler.library.sequences import Tuple
-from unolab.strategies.framework.compiler.translation.objects import Instance, Objects
 
-BITS = 8  # for noting reads; beyond that many, parameters share bits
-SMALL = (-(2**24), 2**24)  # sums and products of a few such need no check for overflow
-LONG = 64  # numbers, from which a tuple is taken for weights
+BITS = 8  # Reads are noted in this many bits. Further parameters share them.
+SMALL = (-(2**24), 2**24)  # Sums and products of a few such integers need no check for overflow.
+LONG = 64  # A tuple of this many numbers is taken for weights, and aligned for vector loads.
 
 
-@dataclass(frozen=True)
-class Held:
-    """A parameter that lies in the record: a number, or a tuple of numbers."""
+class Held(NamedTuple):
+    """The type of a parameter that lies in the record."""
 
     item: Number
-    length: int | None
+    length: int | None  # It is None for a single number.
     bounds: tuple[int, int] | None
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Instances whose layouts are equal share one compiled function."""
+    """A class, with the types of the parameters in its record and the values of all the others."""
 
     kind: type[Strategy]
     held: dict[str, Held]
-    constants: dict[str, Any]  # the other parameters, which are compiled in
+    constants: dict[str, Any]
 
     @cached_property
     def key(self) -> tuple[Any, ...]:
-        constants = ((name, signature(value)) for name, value in self.constants.items())
-        return self.kind, *self.held.items(), *constants
+        """A key that is equal for the instances that can share one decider."""
+        return self.kind, *self.held.items(), content_key(self.constants)
 
     @cached_property
     def dtype(self) -> np.dtype[np.void]:
-        alike = ("alike", "i8", 1 << min(len(self.held), BITS))  # a mask for each set of reads
+        """The type of an instance's record.
+
+        It has the interpreter's address and the instance's place among the deciders, for doubts.
+        Then come the instances that are alike, as a mask for each set of reads. For each parameter
+        it has the value, and the range of that parameter over all the instances.
+        """
+        alike = ("alike", "i8", 1 << min(len(self.held), BITS))
         columns: list[Any] = [("interpreter", "i8"), ("place", "i8"), alike]
         for name, held in self.held.items():
-            word = "f8" if held.item.kind > Kind.INT else "i8"
-            if (held.length or 0) >= LONG:
+            word, length = "f8" if held.item.kind > Kind.INT else "i8", held.length or 1
+            if length >= LONG:
                 columns.append(_gap_after(columns))
-            columns += [(f"value {name}", word, (held.length or 1,)), (f"range {name}", word, 2)]
+            columns += [(f"value {name}", word, (length,)), (f"range {name}", word, 2)]
         return np.dtype([*columns, _gap_after(columns)])
 
     def pack(
         self, strategies: Sequence[Strategy], places: Sequence[int], interpreter: int
     ) -> np.ndarray[Any, Any]:
-        """A record for each. `places` are their rows among the deciders; a mask covers one word."""
+        """Return a record for each of some instances, which have these places among the deciders.
+
+        A mask has a bit for each of 64 places, so only instances in the same word count as alike.
+        """
         block = np.zeros(len(strategies) * self.dtype.itemsize + CACHE_LINE, np.uint8)
         records = np.ndarray(len(strategies), self.dtype, block, -block.ctypes.data % CACHE_LINE)
         records["interpreter"], records["place"] = interpreter, places
         words, bits = np.divmod(places, WORD)
+        # near[i, j] is the bit of instance j, if that is in the same word as instance i.
         near = np.where(words[:, None] == words, np.int64(1) << bits, 0)
         alike = records["alike"]
         alike[:] = np.bitwise_or.reduce(near, axis=1, keepdims=True)
@@ -91,88 +105,95 @@ class Layout:
             seen: dict[bytes, int] = {}
             labels = np.array([seen.setdefault(value.tobytes(), len(seen)) for value in values])
             same = np.bitwise_or.reduce(near * (labels[:, None] == labels), axis=1, keepdims=True)
+            # In each set of reads that has this parameter, keep only those with the same value.
             alike[:, np.arange(alike.shape[1]) & self.bit_of(name) > 0] &= same
         return records
 
     def bit_of(self, name: str) -> int:
+        """Return the bit that notes a read of this parameter."""
         return 1 << list(self.held).index(name) % BITS
 
 
 def layout_of(strategy: Strategy) -> Layout:
+    """Return an instance's layout. Its cached properties are worked out, as more parameters."""
     for kind in type(strategy).__mro__:
-        for name in (
-            name for name, member in vars(kind).items() if type(member) is cached_property
-        ):
-            with contextlib.suppress(Exception):  # then reading it does not compile
-                getattr(strategy, name)
+        for name, member in vars(kind).items():
+            if type(member) is cached_property:
+                with contextlib.suppress(Exception):  # Reading it is then refused.
+                    getattr(strategy, name)
     state = _attributes_of(strategy)
     held = {name: how for name, value in state.items() if (how := _held(value))}
     return Layout(type(strategy), held, {k: v for k, v in state.items() if k not in held})
 
 
-def _attributes_of(strategy: Strategy) -> dict[str, Any]:
-    """Its parameters, and whatever it has worked out from them."""
-    names = [field.name for field in fields(strategy) if hasattr(strategy, field.name)]
-    return vars(strategy) | {name: getattr(strategy, name) for name in names}
-
-
 class Parameters(Instance):
-    """`self`, in the code of a decider."""
+    """The value of `self` while a decider is translated. It writes the code that notes reads."""
 
-    def __init__(self, code: Objects, layout: Layout, address: Any) -> None:
-        self.code, self.layout, self.cls = code, layout, layout.kind
+    def __init__(self, writer: Attributes, layout: Layout, address: Any) -> None:
+        self.writer, self.layout, self.cls = writer, layout, layout.kind
         self.record = Memory(address, layout.dtype)
-        self._reads = code.local(INT64, 0)
+        self._reads = writer.local(INT64, 0)
 
-    def parameter(self, name: str) -> Value | None:
+    def parameter(self, name: str) -> Any:
+        """Read a parameter. Return None if there is none of that name."""
         if name not in self.layout.held:
             return Known(self.layout.constants[name]) if name in self.layout.constants else None
-        self._note(INT64(self.layout.bit_of(name)))
-        cells, length = self._cells("value", name), self.layout.held[name].length
-        if length:
-            return Record(Tuple, (cells, Known(0), Known(length)))
-        return storage.item_of(self.code, cells, INT64(0))
+        return self._read(name, INT64(self.layout.bit_of(name)))
 
     def is_threshold(self, name: str) -> bool:
+        """Return whether a name is that of a single number in the record."""
         held = self.layout.held.get(name)
         return bool(held and not held.length and self.is_plain(name))
 
-    def threshold(self, name: str, other: Value) -> Value:
-        """A value outside the parameter's range compares alike with every instance: no read."""
-        code, bit = self.code, INT64(self.layout.bit_of(name))
+    def threshold(self, name: str, other: Value) -> Any:
+        """Read a parameter that is only compared with `other`, by `<` or the like.
+
+        If `other` lies outside the parameter's range over all instances, every instance gets the
+        same result. The parameter then does not count as read.
+        """
+        writer, bit = self.writer, INT64(self.layout.bit_of(name))
         if number := as_number(other):
             for end, symbol in enumerate("<>"):
-                bound: Any = storage.item_of(code, self._cells("range", name), INT64(end))
-                is_outside = arithmetic.compare(code, symbol, number, bound).code
-                bit = code.builder.select(is_outside, INT64(0), bit)
-        self._note(bit)
-        return storage.item_of(code, self._cells("value", name), INT64(0))
+                bound = storage.item_of(writer, self._cells("range", name), INT64(end))
+                is_outside = arithmetic.compare(writer, symbol, number, bound).code
+                bit = writer.builder.select(is_outside, INT64(0), bit)
+        return self._read(name, bit)
 
     def alike(self) -> Any:
-        """The code for the instances that would have answered the same."""
-        masks = storage.field_of(self.code, self.record, "alike")
-        return self.code.index(storage.item_of(self.code, masks, self.code.fetch(self._reads)))
+        """Return the LLVM mask of the instances that would have given the same answer."""
+        masks = storage.field_of(self.writer, self.record, "alike")
+        return storage.item_of(self.writer, masks, self.writer.fetch(self._reads)).code
 
-    def _note(self, bit: Any) -> None:
-        builder = self.code.builder
+    def _read(self, name: str, bit: Any) -> Any:
+        builder, cells = self.writer.builder, self._cells("value", name)
         builder.store(builder.or_(builder.load(self._reads), bit), self._reads)
+        if length := self.layout.held[name].length:
+            return Record(Tuple, (cells, Known(0), Known(length)))
+        return storage.item_of(self.writer, cells, INT64(0))
 
     def _cells(self, column: str, name: str) -> Cells:
-        place: Any = storage.field_of(self.code, self.record, f"{column} {name}")
+        place = storage.field_of(self.writer, self.record, f"{column} {name}")
         held = self.layout.held[name]
         return Cells(place.code, held.item, (held.bounds,))
 
 
+def _attributes_of(strategy: Strategy) -> dict[str, Any]:
+    """Return a strategy's parameters, and whatever it has worked out from them."""
+    names = [field.name for field in fields(strategy) if hasattr(strategy, field.name)]
+    return vars(strategy) | {name: getattr(strategy, name) for name in names}
+
+
 def _gap_after(columns: list[Any]) -> Any:
-    """Vectors load far faster from the start of a cache line."""
+    """Return a column that pads these to a whole cache line, from which vectors load faster."""
     return f"gap {len(columns)}", "u1", (-np.dtype(columns).itemsize % CACHE_LINE,)
 
 
 def _held(value: Any) -> Held | None:
+    """Return how a parameter's value is held in the record, or None if it must be compiled in."""
     is_tuple = type(value) is tuple
     items = value if is_tuple else (value,)
-    shapes = [number_shape(kind) for kind in dict.fromkeys(map(type, items))]
-    if not shapes or (item := reduce(_wider, shapes)) is None:
+    shapes: list[Any] = [number_shape(kind) for kind in dict.fromkeys(map(type, items))]
+    if not (shapes and all(shapes) and isinstance(item := reduce(Shapes().join, shapes), Number)):
         return None
     wholes = [int(each) for each in items if not isinstance(each, float)] or [0]
     low, high = min(wholes), max(wholes)
@@ -180,10 +201,3 @@ def _held(value: Any) -> Held | None:
         return None
     bounds = SMALL if SMALL[0] <= low <= high <= SMALL[1] else None
     return Held(item, len(items) if is_tuple else None, bounds)
-
-
-def _wider(first: Number | None, second: Number | None) -> Number | None:
-    if not (first and second) or Kind.BOOL in (first.kind, second.kind):
-        return None
-    kind = first.kind if first.kind == second.kind else Kind.REAL
-    return replace(first, kind=kind, enum=None) if first.numpy == second.numpy else None

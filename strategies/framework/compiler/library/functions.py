@@ -1,6 +1,13 @@
-"""Built-in functions. Each takes no form of call that Python's own would refuse."""
+"""The library's replacements for built-in functions, and for some of `math` and `itertools`.
+
+`@replaces(original)` has the translator inline a function wherever `original` is called.
+
+Python's `enumerate`, `zip` and their like take hold of their arguments at once, but read the items
+later. So each replacement for those is a plain function, which returns a generator.
+"""
 
 import collections
+import itertools
 import math
 import operator
 import sys
@@ -8,29 +15,38 @@ from collections.abc import Iterator
 from typing import Any
 
 from unolab.engine.observation import history, lazy, view
-from unolab.strategies.framework.compiler.library import mappings, sequences
-from unolab.strategies.framework.compiler.library.mappings import Dict, Set, in_any_order
+from unolab.strategies.framework.compiler.library.mappings import (
+    Counter,
+    DefaultDict,
+    Dict,
+    Set,
+    in_any_order,
+)
 from unolab.strategies.framework.compiler.library.primitives import (
+    NOT_GIVEN,
     Doubt,
     c_function,
     index,
-    is_known,
+    is_exact_type,
     refuse,
+    replaces,
     same,
-    to_digits,
     to_whole,
     type_name,
 )
-from unolab.strategies.framework.compiler.library.replacing import NOT_GIVEN, REPLACEMENTS, replaces
 from unolab.strategies.framework.compiler.library.sequences import (
+    Array,
     Computed,
     Range,
+    Sequence,
     Tuple,
     new_list,
 )
 
-POWERS_OF_TEN = tuple(float(10**digits) for digits in range(23))  # those that a float holds
+POWERS_OF_TEN = tuple(float(10**digits) for digits in range(23))  # A float holds these exactly.
 SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
+
+# Containers
 
 
 @replaces(list)
@@ -75,14 +91,14 @@ def _dict(pairs: Any = (), /) -> Dict:
 
 @replaces(dict.fromkeys)
 def _from_keys(keys: Any, value: Any = None, /) -> Any:
-    return _dict((key, value) for key in keys)
+    return {key: value for key in keys}  # noqa: C420
 
 
 @replaces(collections.Counter)
 def _counter(items: Any = (), /) -> Dict:
     if isinstance(items, Dict):
-        return mappings.Counter(list(items._keys), new_list(), list(items._values))
-    found = mappings.Counter(new_list(), new_list(), new_list())
+        return Counter(list(items._keys), new_list(), list(items._values))
+    found = Counter(new_list(), new_list(), new_list())
     found.update(items)
     return found
 
@@ -91,7 +107,7 @@ def _counter(items: Any = (), /) -> Dict:
 def _default_dict(factory: Any, /) -> Dict:
     if type_name(factory) not in ("type", "function", "closure"):
         refuse("a defaultdict compiles with a function or a class")
-    return mappings.DefaultDict(new_list(), new_list(), new_list(), factory)
+    return DefaultDict(new_list(), new_list(), new_list(), factory)
 
 
 @replaces(sorted)
@@ -101,14 +117,7 @@ def _sorted(items: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
     return found
 
 
-@replaces(reversed)
-def _reversed(items: Any, /) -> Any:
-    return (tuple(iter(items)) if _is_fixed(items) else items).__reversed__()
-
-
-def _is_fixed(items: Any) -> bool:
-    is_tuple = isinstance(items, tuple) and not isinstance(items, Tuple)
-    return bool(is_tuple or type_name(items) == "EnumType")
+# Iterators
 
 
 @replaces(iter)
@@ -116,9 +125,31 @@ def _iter(items: Any, /) -> Any:
     return (item for item in items)
 
 
+@replaces(next)
+def _next(items: Any, default: Any = NOT_GIVEN, /) -> Any:
+    if type_name(items) != "generator":
+        refuse("next compiles on a generator")
+    for item in items:
+        return item
+    if default is NOT_GIVEN:
+        raise StopIteration
+    return default
+
+
+@replaces(reversed)
+def _reversed(items: Any, /) -> Any:
+    return (tuple(iter(items)) if _is_fixed(items) else items).__reversed__()
+
+
+def _is_fixed(items: Any) -> Any:
+    """Return whether this is a tuple of a known length or an enum, which have no methods here."""
+    is_tuple = isinstance(items, tuple) and not isinstance(items, Tuple)
+    return is_tuple or type_name(items) == "EnumType"
+
+
 @replaces(enumerate)
-def _enumerate(iterable: Any, start: int = 0) -> Iterator[Any]:
-    return _numbered(_iter(iterable), index(start))
+def _enumerate(iterable: Any, start: int = 0) -> Any:
+    return _numbered(iter(iterable), index(start))
 
 
 def _numbered(items: Any, number: int) -> Iterator[Any]:
@@ -128,20 +159,19 @@ def _numbered(items: Any, number: int) -> Iterator[Any]:
 
 
 @replaces(zip)
-def _zip(first: Any, /, *others: Any, strict: bool = False) -> Iterator[Any]:
-    if len(others) == 1:
-        return _side_by_side(_iter(first), _indexable(others[0]), strict)
-    if len(others) != 2:
-        refuse("zip compiles with two or three sequences")
-    pairs = _side_by_side(_iter(first), _indexable(others[0]), strict)
-    return ((*pair, last) for pair, last in _side_by_side(pairs, _indexable(others[1]), strict))
+def _zip(first: Any, second: Any, third: Any = NOT_GIVEN, /, *, strict: bool = False) -> Any:
+    """Loop over the first argument, and index the others, since only one generator can run."""
+    pairs = _side_by_side(iter(first), _indexable(second), strict)
+    if third is NOT_GIVEN:
+        return pairs
+    return ((*pair, last) for pair, last in _side_by_side(pairs, _indexable(third), strict))
 
 
 def _indexable(items: Any) -> Any:
-    if isinstance(items, (sequences.Sequence, sequences.Array)):
+    if isinstance(items, (Sequence, Array)):
         return items
     if _is_fixed(items) or isinstance(items, view.Cards):
-        return tuple(_iter(items))
+        return tuple(iter(items))
     return refuse("zip compiles with a tuple or a list after its first argument")
 
 
@@ -159,35 +189,76 @@ def _side_by_side(first: Any, second: Any, strict: bool) -> Iterator[Any]:
 
 
 @replaces(map)
-def _map(function: Any, items: Any, /) -> Iterator[Any]:
-    return _mapped(function, _iter(items))
-
-
-def _mapped(function: Any, items: Any) -> Iterator[Any]:
-    for item in items:
-        yield function(item)
+def _map(function: Any, items: Any, /) -> Any:
+    return (function(item) for item in items)
 
 
 @replaces(filter)
-def _filter(test: Any, items: Any, /) -> Iterator[Any]:
-    return _filtered(bool if test is None else test, _iter(items))
+def _filter(test: Any, items: Any, /) -> Any:
+    return (item for item in items if (item if test is None else test(item)))
 
 
-def _filtered(test: Any, items: Any) -> Iterator[Any]:
+@replaces(itertools.takewhile)
+def _take_while(test: Any, items: Any, /) -> Any:
+    return _taken(test, iter(items))
+
+
+def _taken(test: Any, items: Any) -> Iterator[Any]:
     for item in items:
-        if test(item):
+        if not test(item):
+            return
+        yield item
+
+
+@replaces(itertools.islice)
+def _first(items: Any, count: int, /) -> Any:
+    if index(count) < 0:
+        raise ValueError
+    return _counted(iter(items), index(count))
+
+
+def _counted(items: Any, left: int) -> Iterator[Any]:
+    if left:
+        for item in items:
             yield item
+            left -= 1
+            if not left:
+                return
 
 
-@replaces(next)
-def _next(items: Any, default: Any = NOT_GIVEN, /) -> Any:
-    if type_name(items) != "generator":
-        refuse("next compiles on a generator")
+@replaces(itertools.chain)
+def _chain(*several: Any) -> Any:
+    return (item for items in several for item in items)
+
+
+@replaces(itertools.product)
+def _product(first: Any, second: Any, /) -> Any:
+    first, second = tuple(first), tuple(second)
+    return ((ours, theirs) for ours in first for theirs in second)
+
+
+@replaces(itertools.combinations)
+def _combinations(iterable: Any, r: int) -> Any:
+    if index(r) != 2:
+        refuse("combinations compiles for pairs")
+    items = tuple(iterable)
+    return ((a, b) for place, a in enumerate(items) for b in items[place + 1 :])
+
+
+@replaces(itertools.pairwise)
+def _pairwise(items: Any, /) -> Any:
+    return _neighbors(iter(items))
+
+
+def _neighbors(items: Any) -> Iterator[Any]:
+    is_first, before = True, None
     for item in items:
-        return item
-    if default is NOT_GIVEN:
-        raise StopIteration
-    return default
+        if not is_first:
+            yield before, item
+        is_first, before = False, item
+
+
+# Reductions
 
 
 @replaces(any)
@@ -200,32 +271,40 @@ def _any(items: Any, /) -> bool:
 
 @replaces(all)
 def _all(items: Any, /) -> bool:
-    return not _any(not item for item in in_any_order(items))
+    return not any(not item for item in in_any_order(items))
 
 
 @replaces(sum)
 def _sum(items: Any, /, start: Any = 0) -> Any:
-    """Since Python 3.12, what is lost between two floats is made up for, by Neumaier's method."""
-    total, lost, has_float = +start, 0.0, SUM_IS_COMPENSATED and _is_float(start)
+    """Add up items as this version of Python does.
+
+    From 3.12, Python keeps what is `lost` in rounding and adds it at the end, by Neumaier's method.
+    It surely does so between two floats. What it does at an int, or once it has met an enum, one of
+    NumPy's numbers or a bool as the start, varies. A loss in any of those cases is a doubt.
+    """
+    total, lost = +start, 0.0
+    has_float, is_plain = _is_float(start), is_exact_type(start) and type_name(start) != "bool"
     for item in items:
         before, total = total, total + item
-        if SUM_IS_COMPENSATED and type_name(total) != "int":
-            if type_name(total).startswith("numpy"):
-                if lost:
-                    raise Doubt
-                continue
-            big, small = (before, item) if abs(before) >= abs(item) else (item, before)
-            if error := (float(big) - total) + small:
-                if not (has_float and _is_float(item)):
-                    raise Doubt
-                lost += error
-            has_float = has_float or _is_float(item)
+        if SUM_IS_COMPENSATED:
+            if not is_exact_type(item):
+                is_plain = False
+            if type_name(total) in ("float", "int or float"):
+                big, small = (before, item) if abs(before) >= abs(item) else (item, before)
+                if error := (float(big) - total) + small:
+                    if not (has_float and _is_float(item)):
+                        raise Doubt
+                    lost += error
+                has_float = has_float or _is_float(item)
+            if lost and not is_plain:
+                raise Doubt
     return total + lost if lost and math.isfinite(lost) else total
 
 
-def _is_float(number: Any) -> bool:
+def _is_float(number: Any) -> Any:
+    """Return whether a number is surely one of Python's floats."""
     name = type_name(number)
-    return bool(name == "float" or (name == "int or float" and number % 1 != 0))
+    return name == "float" or (name == "int or float" and number % 1 != 0)
 
 
 @replaces(max)
@@ -239,6 +318,7 @@ def _min(first: Any, /, *more: Any, key: Any = None, default: Any = NOT_GIVEN) -
 
 
 def _extreme(beats: Any, first: Any, more: Any, key: Any, default: Any) -> Any:
+    """Return the first item that no later one `beats`."""
     if more and default is not NOT_GIVEN:
         raise TypeError
     if more and key is None:
@@ -250,7 +330,7 @@ def _extreme(beats: Any, first: Any, more: Any, key: Any, default: Any) -> Any:
     for item in items:
         rank = item if key is None else key(item)
         if isinstance(first, Set):
-            same(rank, rank)
+            same(rank, rank)  # This is a doubt for a NaN, with which the order would matter.
         if is_empty or beats(rank, top):  # type: ignore[has-type]  # noqa: F821
             best, top, is_empty = item, rank, False  # noqa: F841
     if not is_empty:
@@ -260,17 +340,37 @@ def _extreme(beats: Any, first: Any, more: Any, key: Any, default: Any) -> Any:
     return default
 
 
+@replaces(math.prod)
+def _prod(items: Any, /, *, start: Any = 1) -> Any:
+    for item in items:
+        start = start * item
+    return start
+
+
+# Numbers
+
+
 @replaces(round)
 def _round(number: Any, ndigits: int | None = None) -> Any:
+    """Round a number's exact value, as Python does.
+
+    Scaling it may round the product to a half. `fma` then tells on which side the true one lies.
+    """
     if ndigits is None:
         return to_whole("rint", number)
     if type_name(number).startswith("numpy"):
         refuse("numpy rounds to digits in its own way: use float() first")
-    if not 0 <= index(ndigits) < len(POWERS_OF_TEN):
-        if is_known(ndigits):
-            refuse("round compiles for 0 to 22 digits")
+    if index(ndigits) < 0:
         raise Doubt
-    return to_digits(number, POWERS_OF_TEN[ndigits])
+    if type_name(+number) == "int" or number == int(number):
+        return +number
+    scale = POWERS_OF_TEN[ndigits]
+    if abs(scaled := number * scale) >= 2**51:
+        raise Doubt
+    whole = round(scaled)
+    if abs(scaled - whole) == 0.5 and (lost := c_function("fma", number, scale, -scaled)):
+        whole = math.ceil(scaled) if lost > 0 else math.floor(scaled)
+    return whole / scale
 
 
 @replaces(divmod)
@@ -284,6 +384,7 @@ def _pow(base: Any, exp: Any) -> Any:
 
 
 def whole_power(base: int, exponent: int) -> Any:
+    """Return `base ** exponent` for two ints, by repeated squaring."""
     if exponent < 0:
         return float(base) ** float(exponent)
     result, base = 1, +base
@@ -300,49 +401,43 @@ def _log(number: Any, base: Any = NOT_GIVEN, /) -> Any:
     return natural if base is NOT_GIVEN else natural / c_function("log", base)
 
 
-@replaces(math.prod)
-def _product(items: Any, /, *, start: Any = 1) -> Any:
-    for item in items:
-        start = start * item
-    return start
-
-
 @replaces(math.comb)
-def _combinations(n: int, k: int, /) -> Any:
+def _comb(n: int, k: int, /) -> Any:
     n, k, ways = index(n), index(k), 1
     if n < 0 or k < 0:
         raise ValueError
-    for taken in range(min(k, n - k)):  # in two steps, so that only the result need fit
+    for taken in range(min(k, n - k)):  # It divides first, so that only the result need fit.
         whole, rest = divmod(ways, taken + 1)
         ways = whole * (n - taken) + rest * (n - taken) // (taken + 1)
-    return ways * (k <= n)
+    return ways if k <= n else 0
 
 
 @replaces(math.factorial)
 def _factorial(n: int, /) -> Any:
     if index(n) < 0:
         raise ValueError
-    return _product(range(2, n + 1))
+    return math.prod(range(2, n + 1))
 
 
-def _add_math() -> None:
-    def in_c(name: str) -> Any:
-        return lambda number, /: c_function(name, number)
+def _replace_in_math(names: str, write: Any) -> None:
+    """Replace functions of one number by a primitive that is told the function's name."""
 
-    def whole(name: str) -> Any:
-        return lambda number, /: to_whole(name, number)
+    def replacement(name: str) -> Any:
+        return lambda number, /: write(name, number)
 
-    names = "acos asin atan cos exp expm1 log10 log1p log2 sin sqrt tan tanh"
-    REPLACEMENTS.update({getattr(math, name): in_c(name) for name in names.split()})
-    REPLACEMENTS.update({getattr(math, name): whole(name) for name in ("ceil", "floor", "trunc")})
+    for name in names.split():
+        replaces(getattr(math, name))(replacement(name))
 
 
-_add_math()
+_replace_in_math("acos asin atan cos exp expm1 log10 log1p log2 sin sqrt tan tanh", c_function)
+_replace_in_math("ceil floor trunc", to_whole)
 replaces(math.pow)(lambda base, exponent, /: c_function("pow", base, exponent))
 replaces(math.fabs)(lambda number, /: abs(float(+number)))
-replaces(math.isfinite)(lambda number, /: abs(float(+number)) < math.inf)
-replaces(math.isinf)(lambda number, /: abs(float(+number)) == math.inf)
-replaces(math.isnan)(lambda number, /: float(+number) != float(number))
+replaces(math.isfinite)(lambda number, /: math.fabs(number) < math.inf)
+replaces(math.isinf)(lambda number, /: math.fabs(number) == math.inf)
+replaces(math.isnan)(lambda number, /: math.fabs(number) != math.fabs(number))
+
+# The view
 
 
 @replaces(lazy.tabulate)

@@ -1,18 +1,23 @@
-"""Dicts and sets. A hand is small, so they are lists that are searched from the start."""
+"""The library's dicts and sets.
+
+A hand is small, so these are lists that are searched from the start. That keeps a dict's order for
+free. A set's order in Python depends on its hash table, which is not copied here. So a loop over a
+set compiles only where the order is certain, or makes no difference.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from unolab.strategies.framework.compiler.library.primitives import (
+    NOT_GIVEN,
     Doubt,
-    hashable,
     index,
     refuse,
+    require_hashable,
     same,
     type_name,
 )
-from unolab.strategies.framework.compiler.library.replacing import NOT_GIVEN
 from unolab.strategies.framework.compiler.library.sequences import new_list
 
 ABSENT = -1
@@ -20,8 +25,14 @@ ABSENT = -1
 
 @dataclass
 class Keyed:
+    """What dicts and sets share: a list of keys.
+
+    `_removals` gets an entry whenever a key is removed. With the length, that tells whether the
+    keys have changed during a loop, for which Python raises an exception.
+    """
+
     _keys: Any
-    _gaps: Any  # an entry for each removal, which leaves a gap in Python's own table
+    _removals: Any
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -30,31 +41,30 @@ class Keyed:
         return self._find(key) != ABSENT
 
     def _find(self, wanted: Any) -> int:
-        hashable(wanted)
-        for place, key in enumerate(self._keys):
-            if same(key, wanted):
-                return place
-        return ABSENT
+        require_hashable(wanted)
+        return next((place for place, key in enumerate(self._keys) if same(key, wanted)), ABSENT)
 
-    def _while_unchanged(self, items: Any) -> Iterator[Any]:
-        return self._guarded(items, (len(self), len(self._gaps)))
+    def _state(self) -> tuple[int, int]:
+        return len(self), len(self._removals)
 
-    def _guarded(self, items: Any, before: tuple[int, int]) -> Iterator[Any]:
+    def _while_unchanged(self, items: Any, state: tuple[int, int]) -> Iterator[Any]:
         for item in items:
-            if (len(self), len(self._gaps)) != before:
+            if self._state() != state:
                 break
             yield item
-        if (len(self), len(self._gaps)) != before:
+        if self._state() != state:
             raise Doubt
 
 
 @dataclass
 class Dict(Keyed):
+    """A dict. One that is a constant has lists that cannot be changed."""
+
     _called = "dict"
     _values: Any
 
     def __iter__(self) -> Iterator[Any]:
-        return self._while_unchanged(self._keys)
+        return self._while_unchanged(self._keys, self._state())
 
     def __getitem__(self, key: Any) -> Any:
         place = self._find(key)
@@ -71,53 +81,52 @@ class Dict(Keyed):
             self._values[place] = value
 
     def get(self, key: Any, default: Any = None, /) -> Any:
+        """Return a key's value, or the default."""
         place = self._find(key)
         return default if place == ABSENT else self._values[place]
 
     def setdefault(self, key: Any, default: Any = None, /) -> Any:
+        """Return a key's value, after setting it to the default if it has none."""
         if key not in self:
             self[key] = default
         return self[key]
 
-    def __delitem__(self, key: Any) -> None:
-        self.pop(key)
-
     def pop(self, key: Any, default: Any = NOT_GIVEN, /) -> Any:
+        """Remove a key and return its value, or else return the default."""
         if (place := self._find(key)) != ABSENT:
             self._keys.pop(place)
-            self._gaps.append(False)
+            self._removals.append(False)
             return self._values.pop(place)
         if default is NOT_GIVEN:
             raise KeyError
         return default
 
-    def copy(self) -> Any:
-        return Dict(list(self._keys), new_list(), list(self._values))
-
     def keys(self) -> "DictView":
+        """Return a view of the keys."""
         return DictView(self, "keys")
 
     def values(self) -> "DictView":
+        """Return a view of the values."""
         return DictView(self, "values")
 
     def items(self) -> "DictView":
+        """Return a view of the pairs of a key and its value."""
         return DictView(self, "items")
 
 
 @dataclass
 class DictView:
+    """The keys, the values or the items of a dict."""
+
     _called = "view of a dict"
     _dict: Dict
     _part: str
 
-    def __len__(self) -> int:
-        return len(self._dict)
-
     def __iter__(self) -> Iterator[Any]:
-        keys, values = self._dict._keys, self._dict._values
+        items = self._dict._values if self._part == "values" else self._dict._keys
         if self._part == "items":
-            return self._dict._while_unchanged(zip(keys, values, strict=False))
-        return self._dict._while_unchanged(keys if self._part == "keys" else values)
+            items = zip(items, self._dict._values, strict=False)
+        return self._dict._while_unchanged(items, self._dict._state())
 
     def __contains__(self, wanted: Any) -> bool:
         if self._part == "items":
@@ -127,11 +136,10 @@ class DictView:
 
 @dataclass
 class DefaultDict(Dict):
+    """A `collections.defaultdict`."""
+
     _called = "defaultdict"
     _factory: Any
-
-    def copy(self) -> Any:
-        return DefaultDict(list(self._keys), new_list(), list(self._values), self._factory)
 
     def _missing(self, key: Any) -> Any:
         self[key] = value = self._factory()
@@ -140,16 +148,12 @@ class DefaultDict(Dict):
 
 @dataclass
 class Counter(Dict):
+    """A `collections.Counter`."""
+
     _called = "Counter"
 
     def _missing(self, key: Any) -> int:
         return 0
-
-    def copy(self) -> Any:
-        return Counter(list(self._keys), new_list(), list(self._values))
-
-    def __delitem__(self, key: Any) -> None:
-        self.pop(key, None)
 
     def __add__(self, other: Any) -> Any:
         return self._combined(other, 1)
@@ -158,7 +162,7 @@ class Counter(Dict):
         return self._combined(other, -1)
 
     def _combined(self, other: Any, sign: int) -> Any:
-        """Only the counts above zero are kept."""
+        """Add or subtract another counter, and keep only the counts above zero."""
         if not isinstance(other, Counter):
             refuse("it combines a Counter with no Counter")
         found = Counter(new_list(), new_list(), new_list())
@@ -166,39 +170,45 @@ class Counter(Dict):
             if (total := count + other[key] if sign > 0 else count - other[key]) > 0:
                 found[key] = total
         for key, count in other.items():
-            if key not in self and (count > 0 if sign > 0 else count < 0):
-                found[key] = count if sign > 0 else 0 - count
+            if key not in self and (total := count if sign > 0 else 0 - count) > 0:
+                found[key] = total
         return found
 
     def update(self, items: Any, /) -> None:
-        if isinstance(items, Dict):
-            refuse("a Counter's update compiles for items, not for counts")
-        for item in items:
-            self[item] += 1
+        """Count each of some items once more."""
+        self._count(items, 1)
 
     def subtract(self, items: Any, /) -> None:
+        """Count each of some items once less."""
+        self._count(items, -1)
+
+    def _count(self, items: Any, step: int) -> None:
         if isinstance(items, Dict):
-            refuse("a Counter's subtract compiles for items, not for counts")
+            refuse("a Counter compiles with items to count, but not with a dict of counts")
         for item in items:
-            self[item] -= 1
+            self[item] += step
 
     def total(self) -> Any:
+        """Return the sum of the counts."""
         return sum(self._values)
 
     def most_common(self, n: int | None = None) -> Any:
+        """Return the keys with their counts, highest first."""
         ranked = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
         return ranked if n is None else ranked[: max(0, index(n))]
 
 
 @dataclass
 class ConstantSet(Keyed):
+    """A set that is a global or a parameter. Its keys were copied in Python's own order."""
+
     _called = "set"
 
     def __iter__(self) -> Iterator[Any]:
         yield from self._keys
 
     def __and__(self, other: Any) -> Any:
-        if len(_a_set(other)) > len(self):  # of two equal items, Python keeps the smaller set's
+        if len(_a_set(other)) > len(self):  # Of two equal items, Python keeps the smaller set's.
             return {item for item in self._keys if item in other}
         return {item for item in other._keys if item in self}
 
@@ -211,41 +221,48 @@ class ConstantSet(Keyed):
 
 @dataclass
 class Set(ConstantSet):
+    """A set that was made during this decision.
+
+    Python keeps numbers under 8 in rising order, so a loop over a set of colors or bools compiles.
+    That order is lost if an item is added after a removal, since it may fill the other's slot. Such
+    an addition puts True among `_removals`.
+    """
+
     def __iter__(self) -> Iterator[Any]:
-        if any(self._gaps):  # an item may have gone into another's gap
+        if any(self._removals):
             raise Doubt
-        return self._while_unchanged(map(_in_known_order, sorted(self._keys)))
+        return self._while_unchanged(map(_in_known_order, sorted(self._keys)), self._state())
 
     def __ior__(self, other: Any) -> "Set":
         self.update(_a_set(other))
         return self
 
     def add(self, item: Any, /) -> None:
+        """Add an item, unless an equal one is there."""
         if item not in self:
             self._keys.append(item)
-            if self._gaps:
-                self._gaps.append(True)
+            if self._removals:
+                self._removals.append(True)
 
     def update(self, items: Any, /) -> None:
+        """Add each of some items."""
         for item in in_any_order(items):
             self.add(item)
 
     def remove(self, item: Any, /) -> None:
-        hashable(item)
+        """Remove an item, which must be there."""
+        require_hashable(item)
         self._keys.remove(item)
-        self._gaps.append(False)
-
-    def clear(self) -> None:
-        self._keys.clear()
-        self._gaps.append(False)
+        self._removals.append(False)
 
     def discard(self, item: Any, /) -> None:
+        """Remove an item, if it is there."""
         if item in self:
             self.remove(item)
 
 
 def in_any_order(items: Any) -> Any:
-    """For where the order makes no difference."""
+    """Return items to loop over where their order makes no difference, so that any set will do."""
     return items._keys if isinstance(items, Set) else items
 
 
@@ -254,7 +271,6 @@ def _a_set(other: Any) -> Any:
 
 
 def _in_known_order(item: Any) -> Any:
-    """Python keeps numbers under 8 in rising order, and others in one of its own."""
     if type_name(item) not in ("Color", "bool"):
         refuse("a set's order is Python's own: loop over sorted(...) of it")
     return item

@@ -1,67 +1,121 @@
-"""What the library cannot say in Python. `translation/builtins.py` writes the code for each."""
+"""The operations that the library is built on, which cannot be written in Python.
 
+A *primitive* writes LLVM code for its call. Its definition takes the translator, `writer`, and then
+a `Value` for each argument. The library calls it without the first: `index(number)` there makes the
+translator run `index(writer, number)` here.
+"""
+
+from collections.abc import Callable
 from typing import Any
+
+from unolab.engine.cards import Color
+from unolab.strategies.framework.compiler import arithmetic, storage
+from unolab.strategies.framework.compiler.values import (
+    Buffer,
+    Kind,
+    Known,
+    Number,
+    Refusal,
+    Value,
+    as_number,
+    describe,
+)
+
+NOT_GIVEN: Any = object()  # This is the default of an argument for which None has a meaning.
+PRIMITIVES: dict[Any, Any] = {}  # This has what writes the code for a call of each function.
+REPLACEMENTS: dict[Any, Any] = {}  # This has what is inlined in place of each function.
 
 
 class Doubt(Exception):
-    """Like any exception in compiled code, it leaves the decision to Python."""
+    """The library is not sure of Python's answer. Any other exception has the same effect."""
 
 
-def refuse(reason: str) -> Any:
-    """The class is interpreted if this can be reached."""
+def replaces(original: Any) -> Callable[[Any], Any]:
+    """Return a decorator for the function that is inlined in place of `original`."""
+    return lambda function: REPLACEMENTS.setdefault(original, function)
 
 
-def index(number: Any) -> Any:
-    """An int, from what Python accepts as an index."""
+def stands_for(original: Any) -> Callable[[Any], Any]:
+    """Return a decorator for the primitive that writes the code for a call of `original`."""
+    return lambda write: PRIMITIVES.setdefault(original, write)
 
 
-def place_in(number: Any, length: int) -> Any:
-    """An index from either end as one from the start. One out of range is a doubt."""
+def primitive(write: Any) -> Any:
+    """Declare a primitive that the library calls by its own name."""
+    return stands_for(write)(write)
 
 
-def item_of(source: Any, place: int) -> Any:
-    """Unchecked, from a buffer, a constant table or an array of the engine."""
+@primitive
+def refuse(writer: Any, reason: Known) -> None:
+    """Have the class interpreted, if the translation reaches this call."""
+    raise Refusal(reason.value)
 
 
-def new_buffer() -> Any:
-    """Room for a list's items."""
+@primitive
+def type_name(writer: Any, item: Value) -> Value:
+    """Return the name that messages give a value's type, such as `numpy.float`, or `Color`."""
+    number = as_number(item)
+    return Known("Color" if number and number.enum is Color else describe(number or item))
 
 
-def length_of(buffer: Any) -> Any: ...
+@primitive
+def is_exact_type(writer: Any, item: Value) -> Value:
+    """Return whether a number is surely Python's own, and neither NumPy's nor an enum's member."""
+    number = writer.number(item, "sum")
+    return Known(not (number.enum or number.numpy))
 
 
-def shorten(buffer: Any, length: int) -> None: ...
+@primitive
+def index(writer: Any, number: Value) -> Value:
+    """Return a plain int, for anything that Python accepts as an index."""
+    code = writer.index(number)
+    return Known(int(number.value)) if isinstance(number, Known) else Number(Kind.INT, code)
 
 
-def put(buffer: Any, place: int, item: Any) -> None: ...
+@primitive
+def from_start(writer: Any, number: Value, length: Value) -> Value:
+    """Turn an index from either end into one from the start. One out of range is a doubt."""
+    return Number(Kind.INT, writer.from_start(number, writer.index(length)))
 
 
-def push(buffer: Any, item: Any) -> None: ...
+@primitive
+def item_of(writer: Any, source: Value, place: Value) -> Any:
+    """Return an item of a buffer, a constant table or an array of the engine, with no check."""
+    return storage.item_of(writer, source, writer.index(place))
 
 
-def same(first: Any, second: Any) -> Any:
-    """Equality as containers test it. They find a NaN by its identity, so that is a doubt."""
+@primitive
+def new_buffer(writer: Any) -> Value:
+    """Return empty storage for a list."""
+    return storage.new_buffer(writer, writer.place)
 
 
-def hashable(item: Any) -> None:
-    """Refuses what a dict cannot have as a key."""
+@primitive
+def shorten(writer: Any, buffer: Buffer, length: Value) -> None:
+    """Drop the items of a buffer from some length on."""
+    storage.set_length(writer, buffer, writer.index(length))
 
 
-def is_known(item: Any) -> Any:
-    """Whether it is the same in every call."""
+@primitive
+def put(writer: Any, buffer: Buffer, place: Value, item: Value) -> None:
+    """Set an item of a buffer, with no check."""
+    storage.put(writer, buffer, writer.index(place), item)
 
 
-def type_name(item: Any) -> Any:
-    """As in messages: `int`, `float`, `int or float`, `numpy.float`, or an enum's class."""
+@primitive
+def c_function(writer: Any, name: Known, *numbers: Value) -> Value:
+    """Call a function of the C library on floats. A result that Python would reject is a doubt."""
+    doubles = [arithmetic.as_double(writer, writer.number(each, name.value)) for each in numbers]
+    return Number(Kind.FLOAT, arithmetic.call_c(writer, name.value, *doubles))
 
 
-def c_function(name: str, *numbers: Any) -> Any:
-    """A function of the C library on floats. A result that Python would refuse is a doubt."""
+@primitive
+def to_whole(writer: Any, how: Known, number: Value) -> Value:
+    """Round a number to an int, by `floor`, `ceil`, `trunc` or `rint`."""
+    return arithmetic.to_whole(writer, how.value, writer.number(number, "rounding"))
 
 
-def to_whole(how: str, number: Any) -> Any:
-    """An int, by `floor`, `ceil`, `trunc` or `rint`."""
-
-
-def to_digits(number: Any, scale: float) -> Any:
-    """Rounded to a multiple of 1 / scale, which is a power of ten."""
+length_of = primitive(storage.length_of)
+push = primitive(storage.push)
+same = primitive(lambda writer, first, second: writer.same(first, second))
+require_hashable = primitive(lambda writer, item: writer.require_hashable(item))

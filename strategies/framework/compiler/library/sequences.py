@@ -1,18 +1,20 @@
-"""Tuples whose length is not known beforehand, lists, ranges and numpy arrays."""
+"""The library's lists, ranges and NumPy arrays, and its tuples of a length that is not known.
+
+A tuple whose length is known needs none of this: the translator holds a value for each item.
+"""
 
 import math
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from unolab.strategies.framework.compiler.library.primitives import (
-    Doubt,
+    from_start,
     index,
     item_of,
     length_of,
     new_buffer,
-    place_in,
     push,
     put,
     refuse,
@@ -23,26 +25,21 @@ from unolab.strategies.framework.compiler.library.primitives import (
 
 
 class Sequence:
-    """`__contains__`, `index` and `count` also serve tuples of a known length."""
+    """What all sequences share. A subclass gives `__len__`, and `_at` for an unchecked item.
 
-    _called: ClassVar[str]
+    The translator also uses `__contains__`, `index` and `count` for tuples of a known length.
+    """
 
-    def __len__(self) -> int:
-        raise NotImplementedError
-
-    def _at(self, place: int) -> Any:
-        raise NotImplementedError
+    __len__: Any
+    _at: Any
 
     def _slice(self, span: slice) -> Any:
-        found = new_list()
-        for place in _places(span, len(self)):
-            found.append(self._at(place))
-        return found
+        return [self._at(place) for place in _places(span, len(self))]
 
     def __getitem__(self, where: Any) -> Any:
         if isinstance(where, slice):
             return self._slice(where)
-        return self._at(place_in(where, len(self)))
+        return self._at(from_start(where, len(self)))
 
     def __iter__(self) -> Iterator[Any]:
         place = 0
@@ -57,17 +54,18 @@ class Sequence:
         return any(same(item, wanted) for item in self)
 
     def index(self, wanted: Any, /) -> int:
-        for place, item in enumerate(self):
-            if same(item, wanted):
-                return place
-        raise ValueError
+        """Return the place of the first item that equals `wanted`."""
+        return next(place for place, item in enumerate(self) if same(item, wanted))
 
     def count(self, wanted: Any, /) -> int:
+        """Return how many items equal `wanted`."""
         return sum(same(item, wanted) for item in self)
 
 
 @dataclass
 class Tuple(Sequence):
+    """A stretch of items that cannot be changed. They lie in memory, or else are `Computed`."""
+
     _called = "tuple"
     _source: Any
     _start: int
@@ -77,7 +75,8 @@ class Tuple(Sequence):
         return self._length
 
     def _at(self, place: int) -> Any:
-        return operator.call(_read, self._source, self._start + place)  # for each kind of source
+        # `call` translates `_read` once for each type that the source can have.
+        return operator.call(_read, self._source, self._start + place)
 
     def _slice(self, span: slice) -> Any:
         if span.step is not None:
@@ -89,27 +88,26 @@ class Tuple(Sequence):
 
 @dataclass
 class Computed:
-    """A source whose items are worked out when they are read."""
+    """The source of a tuple whose items are worked out when they are read, as in `view.seats`."""
 
     _function: Any
     _argument: Any
 
 
-def _read(source: Any, place: int) -> Any:
-    if isinstance(source, Computed):
-        return source._function(source._argument, place)
-    return item_of(source, place)
-
-
 class AnyList(Sequence):
+    """A list, whether or not compiled code can change it."""
+
     _called = "list"
 
     def copy(self) -> Any:
+        """Return a new list of the same items."""
         return list(self)
 
 
 @dataclass
 class ConstantList(AnyList):
+    """A list that is a global or a parameter. Changing it is refused, since that would be state."""
+
     _items: Tuple
 
     def __len__(self) -> int:
@@ -120,36 +118,19 @@ class ConstantList(AnyList):
 
 
 @dataclass
-class FixedList(AnyList):
-    """Of local functions, which cannot be stored."""
-
-    _items: Any
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def _at(self, place: int) -> Any:
-        return self._items[place]
-
-    def __iter__(self) -> Iterator[Any]:
-        yield from self._items
-
-
-@dataclass
 class List(AnyList):
+    """A list that was made during this decision."""
+
     _buffer: Any
 
-    def __len__(self) -> int:
-        return int(length_of(self._buffer))
+    def __len__(self) -> Any:
+        return length_of(self._buffer)
 
     def _at(self, place: int) -> Any:
         return item_of(self._buffer, place)
 
     def __setitem__(self, where: int, item: Any) -> None:
-        put(self._buffer, place_in(where, len(self)), item)
-
-    def __delitem__(self, where: int) -> None:
-        self.pop(where)
+        put(self._buffer, from_start(where, len(self)), item)
 
     def __iadd__(self, items: Any) -> "List":
         if type_name(items).startswith("numpy"):
@@ -158,22 +139,25 @@ class List(AnyList):
         return self
 
     def append(self, item: Any, /) -> None:
+        """Add an item at the end."""
         push(self._buffer, item)
 
     def extend(self, items: Any, /) -> None:
-        # A list may be extended by itself.
+        """Add items at the end. A list is copied first, because it may be this very one."""
         for item in tuple(items) if isinstance(items, List) else items:
-            push(self._buffer, item)
+            self.append(item)
 
     def insert(self, where: int, item: Any, /) -> None:
+        """Add an item before some place."""
         place, last = _clamped(where, len(self), 0), len(self)
-        push(self._buffer, item)
+        self.append(item)
         for above in range(last, place, -1):
             put(self._buffer, above, self._at(above - 1))
         put(self._buffer, place, item)
 
     def pop(self, where: int = -1, /) -> Any:
-        place = place_in(where, len(self))
+        """Remove the item at some place, and return it."""
+        place = from_start(where, len(self))
         item = self._at(place)
         for above in range(place + 1, len(self)):
             put(self._buffer, above - 1, self._at(above))
@@ -181,26 +165,29 @@ class List(AnyList):
         return item
 
     def remove(self, item: Any, /) -> None:
+        """Remove the first item that equals this one."""
         self.pop(self.index(item))
 
     def clear(self) -> None:
+        """Remove all items."""
         shorten(self._buffer, 0)
 
     def reverse(self) -> None:
+        """Reverse the order of the items."""
         for place in range(len(self) // 2):
             self[place], self[~place] = self[~place], self[place]
 
     def sort(self, *, key: Any = None, reverse: bool = False) -> None:
-        """By insertion, which keeps ties in their order as Python does."""
+        """Sort by insertion, which suits short lists and keeps ties in order, as Python does."""
         items, ranks, is_down = tuple(self), new_list(), index(reverse) != 0
-        shorten(self._buffer, 0)  # as a key function would find it
+        self.clear()  # In Python too, a key function finds the list empty, and must leave it so.
         for item in items:
             ranks.append(item if key is None else key(item))
         if self:
             raise ValueError
         for last, item in enumerate(items):
             rank, place = ranks._at(last), last
-            same(rank, rank)
+            same(rank, rank)  # This is a doubt for a NaN, whose place depends on the algorithm.
             self.append(item)
             while place and (ranks[place - 1] < rank if is_down else rank < ranks[place - 1]):
                 ranks[place], self[place] = ranks[place - 1], self[place - 1]
@@ -210,6 +197,8 @@ class List(AnyList):
 
 @dataclass
 class Range(Sequence):
+    """A range of integers."""
+
     _called = "range"
     _start: int
     _stop: int
@@ -233,7 +222,7 @@ class Range(Sequence):
 
 @dataclass
 class Array:
-    """A numpy array, for reading single numbers."""
+    """A NumPy array, from which only rows and single numbers can be read."""
 
     _called = "numpy.ndarray"
     _cells: Any
@@ -243,12 +232,11 @@ class Array:
     def __len__(self) -> int:
         return self._shape[0]
 
-    def __bool__(self) -> bool:
-        return bool(refuse("it takes an array for true or false"))
+    def __bool__(self) -> Any:
+        refuse("it takes an array for true or false")
 
     def __iter__(self) -> Iterator[Any]:
-        for place in range(len(self)):
-            yield self._row(place)
+        return (self._row(place) for place in range(len(self)))
 
     def __getitem__(self, where: Any) -> Any:
         if not isinstance(where, tuple):
@@ -262,42 +250,30 @@ class Array:
         if type_name(where) in ("bool", "slice"):
             refuse("it takes more than a number from an array")
         inner = self._shape[1:]
-        start = self._start + place_in(where, len(self)) * math.prod(inner)
+        start = self._start + from_start(where, len(self)) * math.prod(inner)
         return Array(self._cells, start, inner) if inner else item_of(self._cells, start)
 
 
 def new_list() -> List:
+    """Return an empty list."""
     return List(new_buffer())
 
 
 def concatenated(first: Any, second: Any) -> Any:
+    """Return `first + second`, for two lists or two tuples."""
     found = [*first, *second]
     return found if isinstance(first, AnyList) else tuple(found)
 
 
 def repeated(items: Any, times: int) -> Any:
-    found = [item for _ in range(times if items else 0 * index(times)) for item in items]
+    """Return `items * times`, for a list or a tuple."""
+    times = index(times)
+    found = [item for _ in range(times if items else 0) for item in items]
     return found if isinstance(items, AnyList) else tuple(found)
 
 
-def columns(rows: Any) -> Any:
-    """What `zip(*rows)` unpacks to."""
-    rows = tuple(rows)
-    if len(rows[0]) not in (2, 3):
-        refuse("zip(*rows) compiles for tuples of two or three")
-    first, second = tuple(row[0] for row in rows), tuple(row[1] for row in rows)
-    return (first, second) if len(rows[0]) == 2 else (first, second, tuple(row[2] for row in rows))
-
-
-def several(items: Any) -> Any:
-    """For `max(*items)`, which means something else for a single item."""
-    if len(items := tuple(items)) < 2:
-        raise Doubt
-    return items
-
-
 def ordered(first: Any, second: Any, test: Any) -> Any:
-    """`test` on the first items that differ, or else on the lengths."""
+    """Apply a comparison to the first items that differ in two sequences, or to their lengths."""
     for ours, theirs in zip(first, second, strict=False):
         if not same(ours, theirs):
             return test(ours, theirs)
@@ -305,8 +281,15 @@ def ordered(first: Any, second: Any, test: Any) -> Any:
 
 
 def equal(first: Any, second: Any) -> bool:
+    """Return whether two lists, or two tuples, are equal."""
     pairs = zip(first, second, strict=False)
     return len(first) == len(second) and all(same(ours, theirs) for ours, theirs in pairs)
+
+
+def _read(source: Any, place: int) -> Any:
+    if isinstance(source, Computed):
+        return source._function(source._argument, place)
+    return item_of(source, place)
 
 
 def _backwards(items: Sequence, place: int) -> Iterator[Any]:
@@ -316,11 +299,13 @@ def _backwards(items: Sequence, place: int) -> Iterator[Any]:
 
 
 def _clamped(end: int, length: int, least: int) -> int:
+    """Return where an end of a slice lies, from `least` to `length + least`."""
     place: int = index(end)
     return max(least, place + length) if place < 0 else min(place, length + least)
 
 
 def _places(span: slice, length: int) -> range:
+    """Return the places that a slice picks, as `slice.indices` does."""
     step = 1 if span.step is None else index(span.step)
     least = -(step < 0)
     first, last = (length - 1, -1) if step < 0 else (0, length)

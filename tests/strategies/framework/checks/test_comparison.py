@@ -15,7 +15,7 @@ from unolab import Strategy
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.comparison import checked_lineup
-from unolab.strategies.framework.compiler.codegen import arithmetic
+from unolab.strategies.framework.compiler import arithmetic
 from unolab.strategies.framework.lineup import Lineup
 
 

@@ -10,7 +10,7 @@ from unolab import Heuristic, Learned
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
 from unolab.strategies import heuristic
-from unolab.strategies.framework.compiler import linking
+from unolab.strategies.framework.compiler import decider
 from unolab.strategies.framework.identity import built_in_key
 from unolab.strategies.framework.lineup import Lineup
 
@@ -106,6 +106,6 @@ def test_a_constant_of_a_built_in_is_in_its_key(monkeypatch):
 
 def test_a_built_in_is_not_translated_again(monkeypatch):
     first = play(Learned())
-    monkeypatch.setattr(linking, "_names", {})  # as in a new process
-    monkeypatch.setattr(linking, "_translate", Mock(side_effect=AssertionError))
+    monkeypatch.setattr(decider, "_names", {})  # as in a new process
+    monkeypatch.setattr(decider, "_translate", Mock(side_effect=AssertionError))
     assert play(Learned()) == first

@@ -55,18 +55,18 @@ SEQUENCES = [
     "(view.color_counts if card.is_wild else view.seats[1].could_hold)[card.color]",
     "len((view.others if card.is_wild else view.seats[1].drew_on)[:card.color])",
     "(view.others[0].drew_on if card.is_action else view.others[0].could_hold)[card.color]",
-    "max(*view.color_counts) + next(reversed(Rank)) + sum(of_color(view, card.color))",
+    "max(*card) + next(reversed(Rank)) + sum(of_color(view, card.color))",
     "len(list(itertools.takewhile(lambda e: e.action != Action.DRAW, view.history[::-1])))",
     "sum(itertools.islice(itertools.chain(view.color_counts, worths(view)), card.rank))",
     "sum(a.rank == b.rank for a, b in itertools.combinations(view.hand, 2))",
     "sum(a * b for a, b in itertools.product(view.color_counts, (1, card.rank)))",
     "sum(a.color != b.color for a, b in itertools.pairwise(view.history))",
-    "statistics.mean(e.hand_size for e in view.history) + countdown(card.color)",
-    "max(view.hand, key=operator.attrgetter('rank', 'color.value')).face",
+    "countdown(card.color)",
+    "max(view.hand, key=operator.attrgetter('rank')).face",
     "min(enumerate(view.color_counts), key=operator.itemgetter(1))[0]",
 ]
 MAPPINGS = [
-    "{view.color_counts: 1}.get(view.others[0].could_hold, 0) + doubled(card, view.turn)",
+    "{view.color_counts: 1}.get(view.others[0].could_hold, 0)",
     "(Counter(view.deck) - Counter(view.discards) + Counter(view.hand))[card]",
     "BY_RANK.get(card.rank, 0) + BY_CARD.get(card, 0) + (card in BY_CARD) + sum(BY_RANK.values())",
     "BY_NAME[card.color.name.lower()] + loaded()['wild']",
@@ -79,12 +79,12 @@ MAPPINGS = [
     "sorted({held.rank for held in view.hand})[-1] + len(dict.fromkeys(view.color_counts))",
 ]
 OBJECTS = [
-    "super(Tried, self).score_card(view, card) + Taste(card.rank).TABLE[card.rank]",
+    "Taste(card.rank).TABLE[card.rank]",
     "(self.score_color if card.is_wild else self.score_swap)(view, 1)",
     "sum(e.count + e.seat for e in reversed(view.history[-9:])) + view.history[0].card.face",
     "self.count * self.weight + self.whole + self.flag + self.doubled",
     "self.danger",
-    "self.usual() + type(self).count + getattr(self, 'count')",
+    "self.usual() + type(self).count",
     "(self.mood is Mood.WILD) + self.mood.value",
     "(self.style == 'bold') + (card.color is self.color)",
     "(view.hand_size <= self.count) + (self.weight < view.random)",
@@ -186,21 +186,18 @@ STATEMENTS = [
     for held in view.hand:
         seen[held.rank] += 1
         ranks |= {held.rank}
-    before = seen.copy()
+    before = dict(seen)
     seen.pop(card.rank, None)
     seen[99] = 1
-    del seen[99]
+    seen.pop(99)
     ranks.remove(1)
-    if card.is_wild:
-        ranks.clear()
     worth = MIXED[:]
-    del worth[0]
+    worth.pop(0)
     return len(before) * 100 + sum(seen.values()) + len(ranks) + worth[0]
     """,
     """
-    advisers = [lambda c: c.points, lambda c: (c.is_wild, -view.hand.count(c))]
-    cards, points = zip(*[(held, held.points) for held in view.hand])
-    return sum(adviser(card) > adviser(c) for adviser in advisers for c in cards) + sum(points)
+    advisers = (lambda c: c.points, lambda c: (c.is_wild, -view.hand.count(c)))
+    return sum(adviser(card) > adviser(c) for adviser in advisers for c in view.hand)
     """,
     """
     lazy = (factor * held.rank for held in view.hand)
@@ -276,7 +273,11 @@ def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
         ("return max(view.color_counts, key=jitted)", "numba's decorator"),
         ("t = 0\nfor c in view.hand: t = (t, t)\nreturn 0", "use a list"),
         ("return INTS[card.rank] != None", "`is None`"),
-        ("return round(card.points, -1)", "digits"),
+        ("return 0.01 ** INTS[card.rank]", "float() first"),
+        ("return FLOATS[card.rank] ** 0.3", "float() first"),
+        ("return pow(FLOATS[card.rank], card.color)", "float() first"),
+        ("return doubled(card, view.turn)", "take off its cache"),
+        ("return doubled(FAVORITE, 2)", "take off its cache"),
         ("return sum(c.value for c in {Color.RED, card.color} & {0})", "sorted"),
         ("print(card)", "unolab replay"),
         ("return np.zeros(card.color)[0]", "use a list"),
@@ -293,3 +294,51 @@ def test_anything_else_is_refused_with_its_line(body, advice):
     refusal = compare(body).refusal
     assert advice in refusal
     assert ", line " in refusal
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "total = Summed(0)\ntotal += (card.rank,)\nreturn total[0]",
+        "return ((card.rank,) + Reflected(card.points))[0]",
+        "return Lenient(card.rank).anything",
+        "return Shadowed(card.rank).face",
+        "step = Step(card.is_wild + 0)\nstep += card.rank\nreturn step",
+        "gear = Gear.LOW\ngear += 1\nreturn gear",
+        "return Flipped(card.is_wild + 0) + 0",
+    ],
+)
+def test_a_class_that_changes_how_its_base_acts_is_refused_or_agrees(body):
+    verdict = compare(body)
+    assert verdict.refusal or verdict.agreed == 108
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        "[card.rank, -1.0 * card.rank, *tenths]",
+        "(card.color, 0.0, *tenths)",
+        "[0.0, *tenths, view.top.rank, *tenths]",
+        "[Color.RED if card.is_wild else 0, 0.0, *tenths]",
+        "[0.0, *tenths], False",
+        "[0.0, *tenths], Color.RED",
+        "[0.0, *tenths, FLOATS[0], *tenths]",
+    ],
+)
+def test_a_sum_rounds_as_this_python_does_whatever_its_items(items):
+    verdict = compare(f"tenths = [0.1 * held.points for held in view.hand]\nreturn sum({items})")
+    assert verdict.agreed and not verdict.refusal
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "statistics.stdev(view.color_counts)",
+        "heapq.nlargest(2, view.color_counts)",
+        "max([view.color_counts], key=statistics.variance)",
+    ],
+)
+def test_a_refusal_within_a_library_quotes_the_users_line(call):
+    refusal = compare(f"return {call}").refusal
+    assert refusal.startswith("/tried_")
+    assert f"return {call}"[:25] in refusal

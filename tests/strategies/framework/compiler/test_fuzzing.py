@@ -1,9 +1,12 @@
 """A few of the programs that `make fuzz` tries by the thousand."""
 
-import pytest
-from fuzz import fuzz
+from collections import Counter
 
-from unolab.strategies.framework.compiler.codegen import arithmetic
+import joblib
+import pytest
+from fuzz import fuzz, main
+
+from unolab.strategies.framework.compiler import arithmetic
 
 
 @pytest.mark.slow
@@ -17,3 +20,17 @@ def test_the_fuzzer_finds_a_broken_translation(monkeypatch):
     monkeypatch.setitem(arithmetic.ROUNDED, "+", "fsub")
     with pytest.raises(AssertionError, match=", not "):
         fuzz(200, 0, shrink=False)
+
+
+def test_a_failed_batch_does_not_end_the_run(monkeypatch, capsys):
+    def first_fails(count, number, compare):
+        assert number != 1000, "a difference"
+        return Counter(programs=count)
+
+    monkeypatch.setattr("fuzz.fuzz", first_fails)
+    monkeypatch.setattr("resource.setrlimit", lambda *_: None)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    with joblib.parallel_config("sequential"), pytest.raises(SystemExit, match="1 of 3 batches"):
+        main(750)
+    printed = capsys.readouterr().out
+    assert "a difference" in printed and "500 programs so far" in printed

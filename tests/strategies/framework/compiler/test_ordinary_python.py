@@ -298,3 +298,37 @@ def test_a_file_that_was_edited_after_its_import_is_not_compiled(here, monkeypat
 def test_a_fault_of_the_compiler_leaves_the_class_to_python(monkeypatch):
     monkeypatch.setattr("unolab.strategies.framework.lineup.compile_decider", lambda layout: 1 / 0)
     assert "ZeroDivisionError" in Lineup({"it": Numbered()}).interpreted["it"]
+
+
+def test_a_cache_that_outlives_a_change_plays_as_in_python(monkeypatch):
+    class Stale(Strategy):
+        def score_card(self, view, card):
+            return with_bonus(card.points)
+
+    before = outcomes(Lineup({"it": Stale()}, interpret=["it"]))
+    monkeypatch.setitem(globals(), "BONUS", -1.5)
+    assert (outcomes(Lineup({"it": Stale()})) == before).all()
+
+
+@cache
+def with_bonus(points):
+    return points * BONUS
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        dict.fromkeys(range(5000), 1),
+        list(range(30_000)),
+        [[0.5] * 200] * 200,
+        [(1, 2, 3, 4)] * 6000,
+        np.zeros(2_000_000),
+    ],
+    ids=["dict", "list", "nested", "rows", "array"],
+)
+def test_a_huge_constant_is_left_to_python(table):
+    class Learnt(Strategy):
+        def score_card(self, view, card):
+            return table[view.hand_size]
+
+    assert "table[view.hand_size]" in Lineup({"it": Learnt()}).interpreted["it"]

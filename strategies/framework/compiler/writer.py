@@ -1,4 +1,11 @@
-"""The LLVM function that is being written: its blocks, its memory, and its way out in doubt."""
+"""The bottom layer of the translator: the one LLVM function that is being written.
+
+The function has three fixed blocks. `entry` reserves its memory, `first` is where the translated
+program starts, and `doubtful` is where every doubt jumps to, so that Python makes the decision.
+
+Lists live in one block of memory, which is allocated on entry and freed on return. Within it,
+allocating only moves a mark forward, so there is no garbage collector.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -6,43 +13,43 @@ from typing import Any, NoReturn
 from llvmlite import ir
 
 from unolab.engine.drivers.deciders import Reads
-from unolab.strategies.framework.compiler.codegen.values import ADDRESS, BIT, INT64
+from unolab.strategies.framework.compiler.values import ADDRESS, BIT, INT64
 
-ENTRY = "unolab_entry"
-HEAP_BYTES = 500_000  # for the lists of one call
-FUEL = 2**28  # steps of loops in one call. Python takes over then, and can be interrupted.
+ENTRY = "unolab_entry"  # The function has this name until a hash of its text is known.
+HEAP_BYTES = 500_000  # A decision whose lists need more is a doubt.
+FUEL = 2**28  # After this many steps of loops Python takes over, since it can be interrupted.
 INT32 = ir.IntType(32)
 
 
 class Unreachable(Exception):
-    """The path that is being translated has ended."""
+    """The path that is being translated has ended, in a `return`, a `break` or a doubt."""
 
 
-class Machine:
+class Writer:
+    """Writes an LLVM function that takes arguments of these types and returns a 64-bit integer."""
+
+    frame: Any  # This is the Python call that is being translated, a `calls.Frame`.
+    counts_steps = False  # A user's loop may be endless, so its steps are counted.
+    reads_history = Reads.NEVER
+    allocates = False
+
     def __init__(self, arguments: Sequence[Any]) -> None:
         self.module = ir.Module()
         self.function = ir.Function(self.module, ir.FunctionType(INT64, arguments), ENTRY)
         self.entry, self.doubtful, self.first = self.block(), self.block(), self.block()
         self.builder = ir.IRBuilder(self.first)
-        self.kernels: list[Any] = []  # of numba, that it calls
-        self.allocations = 0
-        self.counts_steps = False
-        self.reads_history = Reads.NEVER
+        self.kernels: list[Any] = []  # These are the numba kernels that the function calls.
         self._heap, self._used = self.local(ADDRESS), self.local(INT64, 0)
         self._fuel = self.local(INT64, FUEL)
         self._likely = self.module.add_metadata(["branch_weights", INT32(1 << 20), INT32(1)])
         self._exits: list[tuple[Any, Any]] = []
 
-    @property
-    def may_overflow(self) -> bool:
-        """Of the code at hand. The view's arithmetic stays within the engine's limits."""
-        raise NotImplementedError
-
     def block(self) -> Any:
+        """Add an empty block to the function."""
         return self.function.append_basic_block()
 
     def local(self, kind: Any, first: int | None = None, count: int | None = None) -> Any:
-        """Room on the stack."""
+        """Reserve room on the stack for one or `count` values, and optionally set the first."""
         builder = ir.IRBuilder(self.entry)
         cell = builder.alloca(kind, count)
         if first is not None:
@@ -50,37 +57,40 @@ class Machine:
         return cell
 
     def require(self, condition: Any) -> None:
-        """Go on if this holds, and else leave the whole call to Python."""
+        """Go on if a condition holds during play, and otherwise leave the decision to Python."""
         sure = self.block()
         self.builder.cbranch(condition, sure, self.doubtful).set_metadata("prof", self._likely)
         self.builder.position_at_end(sure)
 
     def doubt(self) -> NoReturn:
+        """End this path by leaving the decision to Python."""
         self.builder.branch(self.doubtful)
         raise Unreachable
 
-    def leave_to_python(self) -> NoReturn:
-        """A doubt, in place of code that has not been looked at."""
+    def note_untranslated(self) -> None:
+        """Note that Python may run code that was not translated, which could read the history."""
         self.reads_history = max(self.reads_history, Reads.PERHAPS)
-        self.doubt()
 
-    def burn_fuel(self) -> None:
-        left = self.builder.sub(self.builder.load(self._fuel), INT64(1))
-        self.builder.store(left, self._fuel)
-        self.require(self.builder.icmp_signed("!=", left, INT64(0)))
+    def count_step(self) -> None:
+        """Count one step of a loop. Running out of `FUEL` is a doubt."""
+        if self.counts_steps:
+            left = self.builder.sub(self.builder.load(self._fuel), INT64(1))
+            self.builder.store(left, self._fuel)
+            self.require(self.builder.icmp_signed("!=", left, INT64(0)))
 
     def external(self, name: str, result: Any, *arguments: Any) -> Any:
-        """Call a function of LLVM or of the C library."""
+        """Call a function of LLVM or of the C library, which returns the type `result`."""
         if name not in self.module.globals:
             ir.Function(self.module, ir.FunctionType(result, [a.type for a in arguments]), name)
         return self.builder.call(self.module.globals[name], arguments)
 
     def at(self, address: Any, offset: Any, kind: Any = None) -> Any:
-        """The address that lies some bytes further on; with `kind`, as a pointer to that."""
+        """Return the address that lies `offset` bytes further on, as a pointer to `kind`."""
         moved = self.builder.gep(address, [INT64(offset) if isinstance(offset, int) else offset])
         return self.builder.bitcast(moved, kind.as_pointer()) if kind else moved
 
     def fetch(self, pointer: Any, bounds: tuple[int, int] | None = None) -> Any:
+        """Load a number, and promise LLVM that it lies within `bounds`."""
         loaded = self.builder.load(pointer)
         if bounds and loaded.type == INT64 and max(map(abs, bounds)) < 2**62:
             limits = [INT64(bounds[0]), INT64(bounds[1] + 1)]
@@ -88,39 +98,43 @@ class Machine:
         return loaded
 
     def constant(self, contents: Any) -> Any:
+        """Store read-only data beside the function, and return its address."""
         stored = ir.GlobalVariable(self.module, contents.type, self.module.get_unique_name("table"))
         stored.linkage, stored.global_constant = "private", True
         stored.initializer, stored.align = contents, 8
         return stored.bitcast(ADDRESS)
 
     def allocate(self, size: Any) -> Any:
-        """Memory that lasts until `release`, or else until the function returns."""
-        self.allocations += 1
+        """Return the address of `size` bytes, which last until `release` or the function's end."""
+        self.allocates = True
         used = self.mark()
         self.builder.store(after := self.builder.add(used, size), self._used)
         self.require(self.builder.icmp_unsigned("<=", after, INT64(HEAP_BYTES)))
         return self.at(self.builder.load(self._heap), used)
 
     def mark(self) -> Any:
+        """Return how many bytes have been allocated so far."""
         return self.builder.load(self._used)
 
     def release(self, mark: Any) -> None:
+        """Free all that has been allocated since a `mark`."""
         self.builder.store(mark, self._used)
 
-    def give_back(self, result: Any) -> None:
+    def exit_with(self, result: Any) -> None:
+        """End this path by returning an integer from the LLVM function."""
         self._exits.append((self.builder.block, result))
 
     def finish(self) -> str:
-        """Returns the module's text."""
-        builder = self.builder
+        """Write the entry and the exits, now that it is known what they need. Return the text."""
+        builder, has_room = self.builder, BIT(1)
         builder.position_at_end(self.entry)
-        if self.allocations:
+        if self.allocates:
             builder.store(heap := self.external("malloc", ADDRESS, INT64(HEAP_BYTES)), self._heap)
-        has_room = builder.icmp_unsigned("!=", heap, ADDRESS(None)) if self.allocations else BIT(1)
+            has_room = builder.icmp_unsigned("!=", heap, ADDRESS(None))
         builder.cbranch(has_room, self.first, self.doubtful)
         for block, result in self._exits:
             builder.position_at_end(block)
-            if self.allocations:
+            if self.allocates:
                 self.external("free", ir.VoidType(), heap)
             builder.ret(result)
         return str(self.module)

@@ -1,0 +1,409 @@
+"""The layer of the translator that handles calls, and the names that a function can see.
+
+A call of a Python function is always inlined: the translator binds the arguments to a new `Frame`
+and walks into the function's source. So a function is translated anew at each call, for the types
+that it is given there. `_call_known` lists what else can be called.
+
+A refusal becomes a `NotCompilable` on its way out of the innermost function that the user wrote,
+so that the message quotes the user's line.
+"""
+
+import ast
+import builtins
+import contextlib
+import functools
+import inspect
+import linecache
+import math
+import operator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, is_dataclass
+from enum import EnumType
+from types import BuiltinMethodType, FunctionType, MethodType
+from typing import Any
+
+from numba.core.dispatcher import Dispatcher
+
+from unolab.engine.compiled.jit import Kernel
+from unolab.engine.errors import brief
+from unolab.strategies.framework.compiler import library
+from unolab.strategies.framework.compiler.attributes import Attributes, Method, field_names
+from unolab.strategies.framework.compiler.flow import Action, Edge
+from unolab.strategies.framework.compiler.intrinsics import BUILTINS, call_kernel, member_of
+from unolab.strategies.framework.compiler.library import primitives
+from unolab.strategies.framework.compiler.library.primitives import PRIMITIVES, REPLACEMENTS
+from unolab.strategies.framework.compiler.operators import Body, Generator
+from unolab.strategies.framework.compiler.shapes import walk
+from unolab.strategies.framework.compiler.values import (
+    LOST,
+    UNSET,
+    Buffer,
+    Either,
+    Fleeting,
+    Known,
+    Pointer,
+    Record,
+    Refusal,
+    Value,
+    describe,
+    is_tuple_class,
+    tuple_of,
+)
+from unolab.strategies.framework.introspection import Owner, home_of, is_built_in, owner_of
+from unolab.strategies.framework.source import CACHED, find_definition
+
+Bound = dict[str, Value]  # This has a value for each of some names.
+
+# These functions are pure, so Python can work them out at once for known arguments.
+FOLDED = {abs, all, any, bool, divmod, float, frozenset, int, len, max, min, pow, range, round, str}
+FOLDED |= {sum, tuple, operator.attrgetter, operator.itemgetter}
+FOLDED |= set(filter(callable, vars(math).values()))
+READING_METHODS = ("get", "index", "count")
+DEEPEST_RECURSION = 4  # A deeper call is a doubt.
+
+# This says what to write in place of some functions that do not compile.
+ADVICE = {
+    "print": "`unolab replay` shows each score",
+    "str": "use the card, its color or its rank",
+    "Fraction": "use floats",
+    "frozenset": "use set(...)",
+    "isinstance": "test `is None`, or a field of the card",
+    **dict.fromkeys(("array", "zeros", "ones", "empty"), "use a list"),
+    **dict.fromkeys(("argmax", "argmin"), "use max or min with a key"),
+    **dict.fromkeys(("mean", "fmean", "average"), "write sum(...) / len(...)"),
+    **dict.fromkeys(("exp", "log", "sqrt", "tanh"), "use the one in `math`"),
+}
+
+
+class NotCompilable(Exception):
+    """A class must be interpreted. The text gives the line that was refused, and why."""
+
+
+class Definition:
+    """The source of a function or a lambda: its arguments, its body and its local names."""
+
+    def __init__(self, tree: ast.FunctionDef | ast.Lambda) -> None:
+        if tree.args.kwarg:
+            raise Refusal("a function that takes **keywords does not compile")
+        self.arguments, body = tree.args, tree.body
+        self.body = body if isinstance(body, list) else [ast.copy_location(ast.Return(body), body)]
+        nodes = [node for statement in self.body for node in _in_scope(statement)]
+        if any(isinstance(node, ast.Global | ast.Nonlocal) for node in nodes):
+            raise Refusal("`global` and `nonlocal` do not compile")
+        self.names = names_bound([*ast.iter_child_nodes(tree.args), *nodes])
+        self.is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
+
+    def bind(self, given: Sequence[Value], named: Bound, defaults: Bound) -> Bound | None:
+        """Return the value of each argument in a call, or None if the call does not fit."""
+        spec = self.arguments
+        in_order = [each.arg for each in (*spec.posonlyargs, *spec.args)]
+        by_name = [each.arg for each in (*spec.args, *spec.kwonlyargs)]
+        bound = dict(zip(in_order, given, strict=False))
+        if any(name in bound or name not in by_name for name in named):
+            return None
+        bound = defaults | bound | named
+        if spec.vararg:
+            bound[spec.vararg.arg] = tuple_of(given[len(in_order) :])
+        fits = spec.vararg or len(given) <= len(in_order)
+        return bound if fits and bound.keys() >= {*in_order, *by_name} else None
+
+
+define = functools.lru_cache(maxsize=4096)(Definition)
+
+
+@dataclass(eq=False)
+class Frame:
+    """One call of a function, or one comprehension, while it is being translated."""
+
+    function: Any  # The code sees this function's globals.
+    names: Collection[str]  # These are its local variables.
+    outer: "Frame | None" = None  # A local function also sees the frame that it was written in.
+    caller: "Frame | None" = None
+    definition: Definition | None = None  # A comprehension has none.
+    place: int = -1
+    node: Any = None  # This node of the source is being translated.
+    is_running: bool = True
+    last: Bound = field(default_factory=dict)  # A lambda that it returned still sees these.
+    consumer: Body | None = None  # In a generator, this translates the loop's body at a `yield`.
+    returns: list[Edge] = field(default_factory=list)
+    # For each loop that is open, these are the paths of its `break` and `continue` statements.
+    loops: list[tuple[list[Edge], list[Edge]]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.module = home_of(self.function)[0]
+        self.is_ours = is_built_in(self.function)  # unolab's code may use primitives and `_names`.
+        self.is_library = self.module.startswith(library.__name__)
+
+
+@dataclass(eq=False)
+class Closure(Fleeting):
+    """A lambda or a local function, with the frame in which it was written."""
+
+    definition: Definition
+    frame: Frame
+    defaults: Bound
+
+
+class Calls(Attributes):
+    """Adds calls and names to the translator."""
+
+    frame: Frame = Frame(walk, ())  # Before the first call, any function of unolab's will do.
+    execute: Callable[..., None]  # The layer in `statements.py` has this method.
+    packages: Collection[str] = ()  # The strategy comes from these, so their lines may be quoted.
+
+    def call(self, callee: Value, /, *given: Value, **named: Value) -> Value:
+        """Translate a call. The callee and the arguments may each be an `Either`."""
+        if isinstance(callee, Either):
+            return self.split(lambda each: self.call(each, *given, **named), callee)
+        if isinstance(callee, Record) and callee.cls is Method:
+            return self.call(*callee.items, *given, **named)
+        if isinstance(callee, Closure):
+            definition, outer = callee.definition, callee.frame
+            frame = Frame(outer.function, definition.names, outer, self.frame, definition)
+            return self._enter(frame, definition, definition.bind(given, named, callee.defaults))
+        if not isinstance(callee, Known) or not callable(callee.value):
+            raise self.refusal("a call", callee)
+        return self._call_known(callee.value, given, named)
+
+    def load(self, name: str) -> Value:
+        """Return what a name holds. A variable that may have no value yet is checked in play."""
+        if (frame := self._frame_of(name)) is None:
+            return Known(_global(self.frame.function, name))
+        if not frame.is_running and name not in frame.last:
+            raise Refusal(f"`{name}` is read after its function has returned")
+
+        def checked(value: Value) -> Value:
+            if value == UNSET:
+                self.doubt()
+            if value == LOST:
+                raise Refusal(f"`{name}` is {describe(value)}")
+            return value
+
+        value = self.variables[frame.place, name] if frame.is_running else frame.last[name]
+        is_safe = isinstance(value, Either) and UNSET not in value.variants
+        return value if is_safe else self.split(checked, value)
+
+    def store(self, name: str, value: Value) -> None:
+        """Assign to a local variable."""
+        frame = self._frame_of(name)
+        if not (frame and frame.is_running):
+            raise Refusal(f"`{name}` is set after its function has returned")
+        self.variables[frame.place, name] = value
+
+    def generator(self, frame: Frame, bound: Bound, code: Action) -> Value:
+        """Return a generator that translates `code` in a frame, once a loop consumes it."""
+
+        def run(body: Body) -> None:
+            caller = self.frame
+
+            def consume(item: Value) -> None:
+                with self._within(caller, self.place_of(self.frame.node)):
+                    body(item)
+
+            frame.consumer, frame.caller = consume, caller
+            self._run(frame, bound, code)
+
+        return Generator(run, self.innermost_loop)
+
+    def _call_known(self, function: Any, given: Sequence[Value], named: Bound) -> Value:
+        """Translate a call of a known function, by the first way that applies to it."""
+        owner = getattr(function, "__self__", None)
+        key = function if isinstance(function, FunctionType | BuiltinMethodType | type) else None
+        is_unary = len(given) == 1 and not named
+        if isinstance(function, MethodType):
+            return self.call(Known(function.__func__), Known(owner), *given, **named)
+        if key and str(function.__module__).startswith("unolab.experiments.tools."):
+            raise Refusal(f"`{function.__qualname__.partition('.')[0]}` runs only in Python")
+        if _can_fold(function, key, owner, [*given, *named.values()]):
+            return self.fold(function, *given, **named)
+        if key in BUILTINS and is_unary:
+            return self.split(functools.partial(BUILTINS[key], self), *given)
+        if key in PRIMITIVES and self.frame.is_ours:
+            write = functools.partial(PRIMITIVES[key], self)
+            # A list can hold an `Either` as it is.
+            is_store = key in (primitives.put, primitives.push)
+            return self.split(lambda: write(*given)) if is_store else self.split(write, *given)
+        if isinstance(function := REPLACEMENTS.get(key, function), FunctionType):
+            return self._call_function(function, given, named)
+        if type(function) is EnumType and is_unary:
+            return self.split(functools.partial(member_of, self, function), *given)
+        if isinstance(function, type):
+            return self._construct(function, given, named)
+        if isinstance(function, BuiltinMethodType):  # It may be `.get` of a constant, for example.
+            container = self.stored(Known(owner), tuples=type(owner) is not EnumType)
+            if isinstance(container, Record):
+                return self.call(self.attribute(container, function.__name__), *given, **named)
+        if is_unary and type(function) in (operator.attrgetter, operator.itemgetter):
+            match function, function.__reduce__()[1]:
+                case operator.itemgetter(), [index]:
+                    return self.split(self.item, *given, Known(index))
+                case _, [name]:
+                    return self.split(lambda each: self.attribute(each, name), *given)
+        if isinstance(function, Kernel) and is_built_in(function):
+            return call_kernel(self, function, *given)
+        raise _unsupported(function)
+
+    def _call_function(self, function: FunctionType, given: Sequence[Value], named: Bound) -> Value:
+        if (tree := find_definition(function)) is None:
+            raise Refusal(f"the source of {function.__name__} is not available, or has changed")
+        definition = define(tree)
+        frame = Frame(function, definition.names, None, self.frame, definition)
+        if frame.is_library:
+            given = list(map(self.stored, given))
+        return self._enter(frame, definition, definition.bind(given, named, _defaults(function)))
+
+    def _construct(self, kind: Any, given: Sequence[Value], named: Bound) -> Value:
+        """Make a named tuple or, in unolab's own code, an object of one of its classes."""
+        names = field_names(kind)
+        maker = next(each for each in kind.__mro__ if {"__new__", "__init__"} & vars(each).keys())
+        is_named = is_tuple_class(kind) and "_fields" in vars(maker)
+        if not names or not (is_named or (self.frame.is_ours and is_built_in(kind))):
+            raise _unsupported(kind)
+        defaults = {k: Known(v) for k, v in getattr(kind, "_field_defaults", {}).items()}
+        bound = dict(zip(names, given, strict=False), **named)
+        if len(bound) != len(given) + len(named) or (defaults | bound).keys() != set(names):
+            self.doubt()
+        items = tuple((defaults | bound)[name] for name in names)
+        return tuple_of(items, kind) if is_named else Record(kind, items)
+
+    def _enter(self, frame: Frame, definition: Definition, bound: Bound | None) -> Value:
+        """Inline a function's body, or return a generator that will."""
+        if bound is None:
+            name = frame.function.__name__.strip("_")
+            raise Refusal(f"these arguments do not compile for `{name}`")
+        body = functools.partial(self.execute, definition.body)
+        if definition.is_generator:
+            return self.generator(frame, bound, body)
+        if frame.is_ours or frame.outer or _holds(bound.values(), Buffer | Closure | Generator):
+            return self._run(frame, bound, body)
+        # Nothing that it was given can hold on to the lists that it makes. So unless it returns
+        # one, their memory is free again.
+        mark, result = self.mark(), self._run(frame, bound, body)
+        if not _holds([result], Pointer | Fleeting):
+            self.release(mark)
+        return result
+
+    def _run(self, frame: Frame, bound: Bound, body: Action) -> Value:
+        """Translate a frame's code with its variables in scope, and merge its returns."""
+        caller, depth = frame.caller, 0
+        while caller and frame.definition and not frame.is_ours:
+            depth, caller = depth + (caller.definition is frame.definition), caller.caller
+        if depth > DEEPEST_RECURSION:
+            self.note_untranslated()
+            self.doubt()
+        place = frame.place = self.place_of(self.frame.node, frame.definition or frame.node)
+        self.variables.update({(place, name): bound.get(name, UNSET) for name in frame.names})
+        self.running.add(place)
+        try:
+            with self._within(frame, place):
+                self.follow(frame.returns, body)
+        finally:
+            self.running.discard(place)
+            frame.is_running = False
+        result = self.merge(frame.returns)
+        last = {name: self.variables.pop((place, name)) for name in frame.names}
+        if len(frame.returns) == 1 and not frame.consumer:
+            frame.last = last
+        return result
+
+    @contextlib.contextmanager
+    def _within(self, frame: Frame, place: int) -> Iterator[None]:
+        """Make a frame the current one, and add its line to a refusal if it is the user's."""
+        before, node = (self.frame, self.place), frame.node
+        self.frame, self.place = frame, place
+        try:
+            yield
+        except Refusal as refusal:
+            if frame.is_ours or frame.node is None:
+                raise
+            is_installed = owner_of(frame.function) is Owner.LIBRARY
+            if is_installed and frame.module.partition(".")[0] not in self.packages:
+                raise _unsupported(frame.function) from None
+            file, line = frame.function.__code__.co_filename, frame.node.lineno
+            text = brief(linecache.getline(file, line).strip())
+            raise NotCompilable(f"{file}, line {line}: in {text}, {refusal}") from None
+        finally:
+            (self.frame, self.place), frame.node = before, node
+
+    def _frame_of(self, name: str) -> Frame | None:
+        """Return the frame whose variable a name is, or None if it is a global."""
+        frame: Frame | None = self.frame
+        while frame and name not in frame.names:
+            frame = frame.outer
+        return frame
+
+
+def names_bound(nodes: Sequence[ast.AST]) -> list[str]:
+    """Return the names that these nodes assign to, each once and always in the same order."""
+    names = set()
+    for node in nodes:
+        match node:
+            case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
+                names.add(name)
+            case ast.alias(module, alias):
+                names.add(alias or module.partition(".")[0])
+            case _:  # Definitions, exception handlers and patterns bind names too.
+                names |= {getattr(node, "name", ""), getattr(node, "rest", "")}
+    return sorted(filter(None, names))
+
+
+def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield a node and all within it, except what belongs to a nested function or comprehension."""
+    yield node
+    if isinstance(node, ast.FunctionDef | ast.Lambda):
+        children: list[ast.AST] = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    elif isinstance(node, ast.comprehension):
+        children = [node.iter, *node.ifs]
+    else:
+        children = [] if isinstance(node, ast.ClassDef) else list(ast.iter_child_nodes(node))
+    for child in children:
+        yield from _in_scope(child)
+
+
+def _global(function: FunctionType, name: str) -> Any:
+    """Return what a name holds that is not local: a variable of a closure, or a global."""
+    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    with contextlib.suppress(KeyError, ValueError):
+        if name in cells:
+            return cells[name].cell_contents
+        if not name.startswith("__") or name.endswith("__"):  # Otherwise Python may rename it.
+            return (function.__globals__ if name in function.__globals__ else vars(builtins))[name]
+    raise Refusal(f"`{name}` is not defined")
+
+
+def _defaults(function: FunctionType) -> Bound:
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    found = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
+    return {name: Known(value) for name, value in (found | (function.__kwdefaults__ or {})).items()}
+
+
+def _can_fold(function: Any, key: Any, owner: Any, values: Sequence[Value]) -> bool:
+    """Return whether a call can be made now, once and for all.
+
+    A cached function without arguments counts: it is the usual way to load a table on first use.
+    """
+    if not all(isinstance(each, Known) and not isinstance(each.value, Iterator) for each in values):
+        return False
+    if isinstance(function, BuiltinMethodType) and not inspect.ismodule(owner):
+        return isinstance(owner, str) or function.__name__ in READING_METHODS
+    is_constant = isinstance(function, CACHED) and not values
+    return key in FOLDED or isinstance(function, EnumType) or is_constant
+
+
+def _holds(values: Collection[Value], kinds: Any) -> bool:
+    """Return whether any of the values is of these classes, or has such a value within it."""
+    return any(isinstance(each, kinds) for value in values for each in walk(value))
+
+
+def _unsupported(function: Any) -> Refusal:
+    """Return the refusal of a call, with advice where there is a simple way round it."""
+    name = getattr(function, "__name__", type(function).__name__)
+    advice = ADVICE.get(name)
+    if isinstance(function, CACHED):
+        # A cache may hold answers from before a global changed, and takes 1 and 1.0 for one key.
+        advice = "take off its cache, which compiled code does not need"
+    elif isinstance(function, Dispatcher):
+        advice = "take off numba's decorator"
+    elif is_dataclass(function):
+        advice = "a NamedTuple does"
+    return Refusal(f"`{name}(...)` does not compile" + (f": {advice}" if advice else ""))

@@ -1,1 +1,0 @@
-"""Writing LLVM code for values of known types: numbers, branches, loops and memory."""

@@ -1,0 +1,226 @@
+"""Functions whose calls are written directly as LLVM code, and not inlined from a source.
+
+There are three sorts. `BUILTINS` are the few of Python's functions that the library cannot replace,
+such as `int`. `PRIMITIVES` may be called by unolab's own code only, which keeps to the forms that
+are handled here. A *kernel* is one of unolab's numba functions, such as a network's layer.
+
+Each function in the two tables takes the translator, followed by the values of the call.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial, reduce
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.registry import cpu_target
+
+from unolab.engine import decisions
+from unolab.engine.compiled.cache import digest
+from unolab.engine.compiled.jit import Kernel
+from unolab.engine.drivers.deciders import Reads
+from unolab.engine.observation import history, lazy
+from unolab.engine.state import EVENT, PUBLIC
+from unolab.strategies.framework.compiler import arithmetic, storage
+from unolab.strategies.framework.compiler.attributes import Attributes, Instance, has_plain_values
+from unolab.strategies.framework.compiler.library import sequences
+from unolab.strategies.framework.compiler.library.primitives import PRIMITIVES, stands_for
+from unolab.strategies.framework.compiler.operators import OPERATORS
+from unolab.strategies.framework.compiler.storage import PART_BYTES
+from unolab.strategies.framework.compiler.values import (
+    ADDRESS,
+    BIT,
+    INT64,
+    Cells,
+    Kind,
+    Known,
+    Memory,
+    Number,
+    Record,
+    Refusal,
+    Value,
+    as_number,
+    as_tuple,
+    number_shape,
+    tuple_of,
+)
+from unolab.strategies.framework.plain_function import FunctionStrategy
+
+NUMBA_TYPES = {Kind.BOOL: types.boolean, Kind.INT: types.int64, Kind.FLOAT: types.float64}
+KINDS = {numba_type: kind for kind, numba_type in NUMBA_TYPES.items()}
+
+
+def _int(writer: Attributes, value: Value) -> Value:
+    number = writer.number(value, "int")
+    return arithmetic.to_whole(writer, "trunc", Number(number.kind, number.code))
+
+
+def _float(writer: Attributes, value: Value) -> Value:
+    return Number(Kind.FLOAT, arithmetic.as_double(writer, writer.number(value, "float")))
+
+
+def _type(writer: Attributes, value: Value) -> Value:
+    if not isinstance(value, Instance):
+        raise Refusal("`type` compiles only for the strategy itself")
+    return Known(value.cls)
+
+
+# Each of these compiles with one argument.
+BUILTINS: dict[Any, Callable[..., Value]] = {
+    abs: lambda writer, number: writer.unary("abs", number),
+    bool: Attributes.truth,
+    float: _float,
+    int: _int,
+    len: Attributes.length,
+    type: _type,
+}
+
+for _symbol in ("<", "<=", ">", ">="):
+    PRIMITIVES[OPERATORS[_symbol]] = partial(lambda s, w, a, b: w.compare(s, a, b), _symbol)
+
+
+def member_of(writer: Attributes, enum: Any, value: Value) -> Value:
+    """Translate a call such as `Color(number)`. A number that is no member is a doubt."""
+    number = writer.number(value, enum.__name__)
+    if number.enum is enum:
+        return number
+    if not (len(enum) and number_shape(enum) and has_plain_values(enum)):
+        raise writer.refusal(enum.__name__, value)
+    whole = writer.index(number)
+    matches = (writer.builder.icmp_signed("==", whole, INT64(int(member))) for member in enum)
+    writer.require(reduce(writer.builder.or_, matches))
+    return Number(Kind.INT, whole, enum)
+
+
+@stands_for(isinstance)
+def _isinstance(writer: Attributes, value: Value, classes: Known) -> Value:
+    """Tell records and known objects by their class. Nothing asks this about a number's class."""
+    kind = value.cls if isinstance(value, Record) else type(getattr(value, "value", None))
+    is_tuple = (kind, classes.value) == (sequences.Tuple, tuple)
+    return Known(is_tuple or issubclass(kind, classes.value))
+
+
+@stands_for(operator.call)
+def _call(writer: Attributes, function: Value, *values: Value) -> Value:
+    """Call a function. As for any primitive, this is translated for each variant of the values."""
+    return writer.call(function, *values)
+
+
+@stands_for(FunctionStrategy.score_card)
+def _score_by_function(writer: Attributes, strategy: Instance, *given: Value) -> Value:
+    """Call a plain function with its parameters. `**vars(self)` itself would not compile."""
+    named = {each.name: writer.attribute(strategy, each.name) for each in fields(strategy.cls)}
+    return writer.call(writer.attribute(strategy, "_function"), *given, **named)
+
+
+@stands_for(np.array)
+@stands_for(np.asarray)
+def _array(writer: Attributes, items: Value) -> Value:
+    """Make a flat array for a kernel.
+
+    A tuple of a known length is copied as floats. A list or a parameter is used where it lies.
+    """
+    if writer.frame.is_library:  # A user has passed `np.array` to `map` or the like.
+        raise Refusal("making an array does not compile: use a list")
+    stored: Any = writer.stored(items, tuples=True)
+    if as_tuple(stored):
+        source, start = storage.floats_on_stack(writer, stored.items), Known(0)
+    else:
+        source, start = (*stored.items, Known(0))[:2]  # Only a tuple has a start of its own.
+    shape = tuple_of([writer.length(items)])
+    return Record(sequences.Array, (storage.cells_of(writer, source), start, shape))
+
+
+@stands_for(decisions.first_option)
+def _first_option(writer: Attributes, options: Value) -> Value:
+    return Number(Kind.INT, writer.builder.cttz(writer.index(options), BIT(1)))
+
+
+@stands_for(lazy.copied)
+def _copied(writer: Attributes, record: Value, names: Known) -> Value:
+    return tuple_of(writer.attribute(record, name) for name in names.value)
+
+
+@stands_for(history.entries_of)
+def _entries_of(writer: Attributes, table: Value) -> Value:
+    """Point at this round's events in the table's log, and note that the table must keep one."""
+    writer.reads_history = Reads.SURELY
+    log = writer.item(writer.attribute(table, "logs"), Known(PUBLIC))
+    address = writer.builder.inttoptr(writer.attribute(log, "address").code, ADDRESS)
+    offset = writer.builder.mul(writer.attribute(table, "round_start").code, INT64(EVENT.itemsize))
+    return Memory(writer.at(address, offset), np.dtype((EVENT, (1,))))
+
+
+class Callee(NamedTuple):
+    """A kernel for some types of arguments, named so that another process can find it again."""
+
+    module: str
+    name: str
+    arguments: tuple[Any, ...]
+
+    @property
+    def kernel(self) -> Any:
+        """The kernel itself."""
+        return getattr(import_module(self.module), self.name)
+
+    @property
+    def compiled(self) -> Any:
+        """The result of numba's compiling it for these types."""
+        kernel = self.kernel
+        return (kernel.routine if kernel.is_inlined else kernel.entry)(self.arguments)
+
+    @property
+    def symbol(self) -> str:
+        """The name by which a decider calls it.
+
+        One that is not inlined gets a name of our own, so that it is not optimized all over again.
+        """
+        if self.kernel.is_inlined:
+            return str(self.compiled.fndesc.llvm_func_name)
+        return f"unolab_{self.name}_{digest(self)}"
+
+
+def call_kernel(writer: Attributes, kernel: Kernel, *given: Value) -> Value:
+    """Call a kernel that returns a number, in numba's convention. An exception is a doubt."""
+    convention = cpu_target.target_context.call_conv
+    kinds, values = zip(*(_for_numba(writer, each) for each in given), strict=True)
+    callee = Callee(kernel.__module__, kernel.__name__, kinds)
+    returned = callee.compiled.signature.return_type
+    if callee not in writer.kernels:
+        writer.kernels.append(callee)
+        ir.Function(writer.module, convention.get_function_type(returned, kinds), callee.symbol)
+    function = writer.module.globals[callee.symbol]
+    status, result = convention.call_function(writer.builder, function, returned, kinds, values)
+    writer.require(status.is_ok)
+    return Number(KINDS[returned], result)
+
+
+def _for_numba(writer: Attributes, value: Any) -> tuple[Any, Any]:
+    """Return the numba type and the LLVM value of a number, a tuple or a flat array."""
+    context = cpu_target.target_context
+    if (number := as_number(value)) and number.kind in NUMBA_TYPES:
+        return NUMBA_TYPES[number.kind], number.code
+    if items := as_tuple(value):
+        kinds, values = zip(*(_for_numba(writer, each) for each in items.items), strict=True)
+        kind = types.BaseTuple.from_types(kinds, None if items.cls is tuple else items.cls)
+        return kind, context.make_tuple(writer.builder, kind, values)
+    cells = value.items[0] if isinstance(value, Record) else None
+    if not (isinstance(cells, Cells) and isinstance(cells.item, Number)):
+        raise writer.refusal("a kernel", value)
+    item = Kind.FLOAT if cells.item.kind > Kind.INT else Kind.INT
+    kind = types.Array(NUMBA_TYPES[item], 1, "C")
+    array = context.make_array(kind)(context, writer.builder)
+    start = writer.builder.mul(writer.index(value.items[1]), INT64(PART_BYTES))
+    context.populate_array(
+        array,
+        data=writer.at(cells.code, start, item.llvm),
+        shape=[writer.index(writer.length(value))],
+        strides=[INT64(PART_BYTES)],
+        itemsize=INT64(PART_BYTES),
+        meminfo=None,
+    )
+    return kind, array._getvalue()

@@ -1,0 +1,195 @@
+"""The top layer of the translator, which handles statements.
+
+As in `expressions.py`, each method is named after a class of `ast`, and a statement with no method
+is refused. A `return`, `break` or `continue` puts its path aside in a list of edges, and whatever
+owns that list merges them afterwards (see `flow.py`).
+"""
+
+import ast
+import contextlib
+import sys
+from functools import partial
+from importlib import import_module
+
+from unolab.strategies.framework.compiler.calls import names_bound
+from unolab.strategies.framework.compiler.expressions import Expressions
+from unolab.strategies.framework.compiler.flow import Action, Edge
+from unolab.strategies.framework.compiler.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Known,
+    Refusal,
+    Value,
+    as_tuple,
+)
+
+
+class Translator(Expressions):
+    """Translates Python functions into one LLVM function. Start it with `call` or `inline`."""
+
+    def execute(self, statements: list[ast.stmt]) -> None:
+        """Translate some statements in order."""
+        for statement in statements:
+            self.evaluate(statement)
+
+    def _Pass(self, node: ast.Pass) -> None:
+        pass
+
+    def _Expr(self, node: ast.Expr) -> None:
+        value, consume = node.value, self.frame.consumer
+        if isinstance(value, ast.Yield) and consume:
+            consume(self.evaluate(value.value) if value.value else NONE)
+        elif isinstance(value, ast.YieldFrom) and consume:
+            self.iterate(self.evaluate(value.value), consume)
+        else:
+            self.evaluate(value)
+
+    def _Assign(self, node: ast.Assign) -> None:
+        value = self.evaluate(node.value)
+        for target in node.targets:
+            self.assign(target, value)
+
+    def _AnnAssign(self, node: ast.AnnAssign) -> None:
+        if node.value:
+            self.assign(node.target, self.evaluate(node.value))
+
+    def _AugAssign(self, node: ast.AugAssign) -> None:
+        def changed(before: Value) -> Value:
+            change = partial(self.in_place, self.symbol(node.op))
+            return self.split(change, before, self.evaluate(node.value))
+
+        if isinstance(target := node.target, ast.Subscript):
+            items, index = self.evaluate(target.value), self.evaluate(target.slice)
+            self.set_item(items, index, changed(self.split(self.item, items, index)))
+        else:
+            self.assign(target, changed(self.evaluate(target)))
+
+    def _FunctionDef(self, node: ast.FunctionDef) -> None:
+        if node.decorator_list:
+            raise Refusal("a decorator within a function does not compile")
+        self.store(node.name, self._Lambda(node))
+
+    def _Import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            module = _imported(alias.name)
+            name = alias.asname or alias.name.partition(".")[0]
+            self.store(name, module if alias.asname else _imported(name))
+
+    def _ImportFrom(self, node: ast.ImportFrom) -> None:
+        module = _imported("." * node.level + (node.module or ""))
+        for alias in node.names:
+            self.store(alias.asname or alias.name, self.attribute(module, alias.name))
+
+    def _Try(self, node: ast.Try) -> None:
+        """Translate only the body. An exception is a doubt, so Python runs the handlers."""
+        if node.finalbody:
+            raise Refusal("`finally` does not compile")
+        self.note_untranslated()
+        self.execute(node.body + node.orelse)
+
+    def _Return(self, node: ast.Return) -> None:
+        self.jump(self.frame.returns, self.evaluate(node.value) if node.value else NONE)
+
+    def _Raise(self, node: ast.Raise) -> None:
+        self.doubt()
+
+    def _Assert(self, node: ast.Assert) -> None:
+        if __debug__:
+            self.branch(self.negated(self.condition(node.test)), self.doubt)
+
+    def _If(self, node: ast.If) -> None:
+        yes, no = (partial(self.execute, arm) for arm in (node.body, node.orelse))
+        self.branch(self.condition(node.test), yes, no)
+
+    def _While(self, node: ast.While) -> None:
+        """Translate the only real loop. A `for` unrolls a tuple, or inlines a generator's loop."""
+        ended: list[Edge] = []
+        broken: list[Edge] = []
+
+        def step() -> None:
+            self.count_step()
+            body = partial(self._loop_body, node, broken)
+            self.branch(self.condition(node.test), body, partial(self.jump, ended))
+
+        self.repeat(self.place_of(node), step)
+        self._end_loop(node, broken, partial(self.merge, ended))
+
+    def _For(self, node: ast.For) -> None:
+        broken: list[Edge] = []
+
+        def step(item: Value) -> None:
+            self.assign(node.target, item)
+            self._loop_body(node, broken)
+
+        self._end_loop(node, broken, partial(self.iterate, self.evaluate(node.iter), step))
+
+    def _Break(self, node: ast.Break) -> None:
+        self.jump(self.frame.loops[-1][0])
+
+    def _Continue(self, node: ast.Continue) -> None:
+        self.jump(self.frame.loops[-1][1])
+
+    def _Match(self, node: ast.Match) -> None:
+        self._cases(self.evaluate(node.subject), node.cases)
+
+    def _loop_body(self, loop: ast.For | ast.While, broken: list[Edge]) -> None:
+        """Translate one step of a loop, and go on from its end and from each `continue`."""
+        continued: list[Edge] = []
+        self.frame.loops.append((broken, continued))
+        self.follow(continued, partial(self.execute, loop.body))
+        self.frame.loops.pop()
+        self.merge(continued)
+
+    def _end_loop(self, loop: ast.For | ast.While, broken: list[Edge], run_out: Action) -> None:
+        """Follow a loop that runs out into its `else`, and merge it with the breaks."""
+
+        def to_the_end() -> None:
+            run_out()
+            self.execute(loop.orelse)
+
+        self.follow(broken, to_the_end)
+        self.merge(broken)
+
+    def _cases(self, subject: Value, cases: list[ast.match_case]) -> None:
+        """Translate the cases of a `match` as a chain of `if` and `else`."""
+        if not cases:
+            return
+        case = cases[0]
+        captured: dict[str, Value] = {}
+
+        def guard() -> Value:
+            for name, value in captured.items():
+                self.store(name, value)
+            return self.condition(case.guard) if case.guard else TRUE
+
+        fits = self.branch(self._fits(captured, subject, case.pattern), guard, lambda: FALSE)
+        others = partial(self._cases, subject, cases[1:])
+        self.branch(fits, partial(self.execute, case.body), others)
+
+    def _fits(self, captured: dict[str, Value], subject: Value, pattern: ast.pattern) -> Value:
+        """Return whether a value fits a pattern, and add the names that it binds to `captured`."""
+        fits, items = partial(self._fits, captured), as_tuple(subject)
+        match pattern:
+            case ast.MatchValue(value):
+                return self.truth(self._test(ast.Eq(), subject, self.evaluate(value)))
+            case ast.MatchSingleton(constant):
+                return self._test(ast.Is(), subject, Known(constant))
+            case ast.MatchAs(inner, name):
+                if name:
+                    captured[name] = subject
+                return fits(subject, inner) if inner else TRUE
+            case ast.MatchOr(options) if not names_bound(list(ast.walk(pattern))):
+                return self.short_circuit(True, [partial(fits, subject, each) for each in options])
+            case ast.MatchSequence(patterns) if items and 0 < len(patterns) == len(items.items):
+                pairs = zip(items.items, patterns, strict=True)
+                return self.short_circuit(False, [partial(fits, *pair) for pair in pairs])
+        raise Refusal("this kind of pattern does not compile: write `if`")
+
+
+def _imported(name: str) -> Value:
+    """Import a module now. A user's own is refused, since its folder is not always on the path."""
+    if name.partition(".")[0] in (*sys.stdlib_module_names, "numpy", "unolab"):
+        with contextlib.suppress(ImportError):
+            return Known(import_module(name))
+    raise Refusal(f"import {name} at the top of the file")

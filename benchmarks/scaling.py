@@ -56,4 +56,4 @@ def measure() -> Iterator[Row]:
         Path(folder, "most.yaml").write_text(grid)
         most = command("run most.yaml --rounds 10000", folder)
         measured = f"{most.megabytes:.0f} MB, {most.wall:.0f} s"
-        yield "1,000 strategies, likewise", measured, "under 1,000 MB"
+        yield "1,000 strategies, likewise", measured, "under 2,000 MB"

@@ -1,4 +1,9 @@
-"""From a file, a bundled name or a mapping, to a validated config and its strategies."""
+"""Turns a file, a bundled name or a mapping into a validated config and its strategies.
+
+`plan` is the way in. It opens the config, applies *settings* (dotted keys with new values, as from
+`--set`), runs the plug-ins, and validates the keys against the model of the config's kind of
+experiment. Nothing is played here.
+"""
 
 import logging
 import os
@@ -11,7 +16,7 @@ from typing import Any, NamedTuple
 from unolab.configs import BUNDLED
 from unolab.engine.errors import InputError, Key, brief, unknown
 from unolab.engine.values import normal
-from unolab.experiments.framework.config.document import Document, split_key, wholes_first
+from unolab.experiments.framework.config.document import Document, as_list, split_key, wholes_first
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_named
 from unolab.experiments.framework.storage.copies import Manifest
@@ -30,6 +35,8 @@ log = logging.getLogger(__name__)
 
 
 class Plan(NamedTuple):
+    """A run that is ready to play: its config, and the catalog of its strategies."""
+
     config: Config
     catalog: Catalog
 
@@ -40,7 +47,10 @@ def plan(
     plugins: Plugins = (),
     data_files: Plugins = (),
 ) -> Plan:
-    """`settings` maps dotted keys to values that replace the config's own."""
+    """Load and validate a config, after `settings` have replaced some of its keys.
+
+    `plugins` and `data_files` are added to those that the config lists.
+    """
     document = open_config(source)
     for key, value in wholes_first(settings).items():
         document = document.changed(key, value, key)
@@ -50,7 +60,7 @@ def plan(
     try:
         paths = [*_listed_paths(document, "plugins"), *as_paths(plugins)]
         catalog = Catalog(paths, document.folder, copied)
-    except StrategyError:
+    except StrategyError:  # It names the plug-in's own file and line.
         raise
     except InputError as error:
         raise document.locate(error.under("plugins")) from None
@@ -94,23 +104,23 @@ def open_bundled(name: str) -> Document:
 
 
 def parse(document: Document, catalog: Catalog) -> Config:
+    """Validate a document against the model of its kind of experiment, or of a sweep."""
     data = dict(document.data)
     if data.pop(SWEEP, None):
         return experiment_of(SWEEP).config.from_document(document, catalog)
-    try:
+    with document.locating("experiment"):
         kind = kind_named(data.get("experiment") or "tournament")
         config = experiment_of(kind).config
-    except InputError as error:
-        raise document.locate(error.under("experiment")) from None
     return config.from_document(replace(document, data=data | {"experiment": kind}), catalog)
 
 
 def restore(stored: Mapping[str, Any]) -> Config:
-    """A config from a store. This runs no plug-in."""
+    """Return the config that a result folder stores. This runs no plug-in."""
     return experiment_of(stored["experiment"]).config.parse(stored, None)
 
 
 def as_paths(plugins: Plugins) -> list[Path]:
+    """Return one path, or several, as a list with `~` expanded."""
     paths = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
     return [Path(path).expanduser() for path in paths]
 
@@ -121,7 +131,11 @@ def _config_name(path: PathLike) -> str:
 
 
 def _with_setting(sweep: Mapping[str, Any], key: Key, value: Any) -> dict[str, Any]:
-    """A setting ends a sweep over its key, and enters each swept value that would replace it."""
+    """Return a `sweep` under which a setting holds in every run.
+
+    A sweep over the setting's own key is dropped. A sweep over a key that contains it, such as
+    `rules` for `rules.hand_size`, would undo it, so each swept value gets the setting too.
+    """
     rest: dict[str, Any] = {}
     for swept, values in sweep.items():
         outer = split_key(swept)
@@ -135,43 +149,41 @@ def _with_setting(sweep: Mapping[str, Any], key: Key, value: Any) -> dict[str, A
             head, dotted = str(outer[-1]), ".".join(map(str, (outer[-1], *inner)))
             rest[swept] = [
                 Document({head: each}).changed(dotted, value, dotted).data[head]
-                for each in (values if isinstance(values, list | tuple | range) else [values])
+                for each in as_list(values)
             ]
     return rest
 
 
 def _copied(document: Document) -> Copied | None:
-    """For the config of a result folder. Its key is made absolute, as `plugins` is."""
+    """Read the list of a result folder's copies, if the document is that folder's config.
+
+    The key `copied_files` is made absolute, as `plugins` is.
+    """
     if not (written := document.data.get("copied_files")):
         return None
-    try:
+    with document.locating("copied_files"):
         if not isinstance(written, str):
             raise InputError(f"expected the path of a file, not {brief(written)}")
         manifest = Manifest.read(path := document.folder / written)
-    except InputError as error:
-        raise document.locate(error.under("copied_files")) from None
     document.data = document.data | {"copied_files": str(path.resolve())}
     return manifest.copied(path.resolve().parent.parent)
 
 
 def _data_files(document: Document, more: Plugins) -> list[str]:
     """Return the absolute paths of the data files to copy, and refuse any that cannot be copied."""
-    try:
+    with document.locating("data_files"):
         paths = [*_listed_paths(document, "data_files"), *as_paths(more)]
         for path in paths:
             if not os.path.isfile(path):  # noqa: PTH113  (It survives overlong names.)
                 raise InputError(f"{brief(str(path))} is not a file: list each file by its path")
             content_of(path)
-    except InputError as error:
-        raise document.locate(error.under("data_files")) from None
     return list(dict.fromkeys(str(path.parent.resolve() / path.name) for path in paths))
 
 
 def _listed_paths(document: Document, key: str) -> list[Path]:
     """Return the files that a key lists, which are relative to the config."""
-    written = document.data.get(key) or []
     paths = []
-    for entry in written if isinstance(written, list | tuple) else [written]:
+    for entry in as_list(document.data.get(key) or []):
         if not isinstance(entry, str | os.PathLike):
             raise InputError(f"expected the path of a file, not {brief(entry)}")
         path = document.folder / Path(entry).expanduser()

@@ -6,7 +6,7 @@ key, and the document adds the file and the line.
 """
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, is_dataclass
 from pathlib import Path
@@ -103,6 +103,11 @@ def wholes_first(settings: Mapping[str, Any] | None) -> dict[str, Any]:
 def parse_value(text: str, place: str) -> Any:
     """Read a value from the command line as a YAML list or mapping, or else keep it as text."""
     return YamlReader(place).read(text) if text.lstrip().startswith(("[", "{")) else text
+
+
+def as_list(value: Any) -> Sequence[Any]:
+    """Return a list as it is, and any other value as a list of one."""
+    return value if isinstance(value, list | tuple | range) else [value]
 
 
 def as_mapping(record: Any) -> dict[str, Any]:

@@ -1,4 +1,9 @@
-"""What every experiment's config shares. Subclasses add fields, and get the same leniency."""
+"""The pydantic models from which every experiment's config derives.
+
+An experiment declares its keys as fields of a `Config` subclass. They then accept values as people
+type them (`80,000`, `yes`), and a mistake gets a message with its line. A config is also stored in
+the result folder, where it decides whether a later run may extend the counts.
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -20,7 +25,7 @@ from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
 from unolab.engine.start import with_start
 from unolab.engine.values import convert, pick, updated
 from unolab.experiments.analysis.naming import Naming
-from unolab.experiments.framework.config.document import Document
+from unolab.experiments.framework.config.document import Document, as_list, errors_under
 from unolab.experiments.framework.config.labels import Roster
 from unolab.strategies.framework.catalog.names import Catalog
 
@@ -33,27 +38,30 @@ Players = Annotated[int, Field(ge=2, le=MAX_PLAYERS)]
 
 
 class Settings(BaseModel):
-    """A mapping in a config. Its values may be written as people type them."""
+    """A mapping in a config, whose values may be written as people type them."""
 
     model_config = ConfigDict(frozen=True, validate_default=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _know_every_key(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping):
-            return data
-        for key in data:
-            if key not in cls.model_fields:
-                raise unknown("key", key, cls.model_fields, (key,))
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        """Refuse a misspelled key, and suggest the nearest one."""
+        if isinstance(data, Mapping):
+            for key in data:
+                if key not in cls.model_fields:
+                    raise unknown("key", key, cls.model_fields, (key,))
         return data
 
     @field_validator("*", mode="before")
     @classmethod
     def _read_as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        """Convert text to the type that its field is annotated with."""
         return _read(value, cls.model_fields[str(info.field_name)].annotation)
 
 
 class Config(Settings):
+    """The keys that all experiments share."""
+
     experiment: str
     seed: int = Field(1, ge=0, description="The same seed gives the same numbers.")
     plugins: list[str] = Field([], description="Python files, relative to this one, to run.")
@@ -64,44 +72,47 @@ class Config(Settings):
     copied_files: str | None = Field(
         None, description="In a result folder's config: the list of the files that it has copied."
     )
-    # It changes no number, so it is not stored.
+    # This key changes no number, so it is not stored.
     interpret: bool = Field(
         False, exclude=True, description="Run every class that is not built in as plain Python."
     )
-    # Apart from the keys, so that no count can depend on a label.
+    # The names are kept apart from the keys, so that no count can depend on a label.
     _naming: Naming = PrivateAttr(default_factory=Naming)
 
-    # A run may go on in the folder of an earlier one if only these keys differ: numbers that have
-    # grown, lists that have gained entries, and keys that do not change what is counted.
+    # A run may extend an earlier one's folder if only these keys differ. Those in MAY_GROW must
+    # be larger numbers or longer lists. Those in MAY_CHANGE do not affect what is counted.
     MAY_GROW: ClassVar[tuple[str, ...]] = ("rounds",)
     MAY_CHANGE: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def from_document(cls, document: Document, catalog: Catalog | None) -> Self:
-        """Its errors name the file and the line."""
-        try:
+        """Validate a document, so that each error names its file and line."""
+        with document.locating():
             return cls.parse(document.data, catalog)
-        except InputError as error:
-            raise document.locate(error) from None
 
     @classmethod
     def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:
-        """Without a catalog, strategies stay the names that they are, and no code is run."""
+        """Validate plain data, and resolve the names of strategies in the `catalog`.
+
+        A stored config is parsed without a catalog. Its names then stay as they are, and no code
+        runs.
+        """
         roster = Roster(catalog, data.keys()) if catalog else None
         try:
             config = cls.model_validate(
                 data, context={"catalog": catalog, "roster": roster} if roster else None
             )
         except ValidationError as errors:
-            raise _first(errors) from None
+            raise _first_error(errors) from None
         return config.with_naming(roster.naming) if roster else config
 
     @property
     def naming(self) -> Naming:
-        """What people see in place of its strategies' canonical names."""
+        """The names by which results call this config's strategies."""
         return self._naming
 
     def with_naming(self, naming: Naming) -> Self:
+        """Return a copy whose strategies go by other names."""
         config = self.model_copy()
         config._naming = naming
         return config
@@ -111,25 +122,25 @@ class Config(Settings):
         return self.model_copy(update=places)
 
     def stored(self) -> dict[str, Any]:
-        """What `parse` needs to give this config back."""
+        """Return the plain data from which `parse` gives this config back."""
         return self.model_dump(
             mode="json", exclude={key for key in PLACES[1:] if not getattr(self, key)}
         )
 
     def document(self) -> dict[str, Any]:
-        """The contents of a config file that gives the same numbers."""
+        """Return the contents of a config file that gives the same numbers and the same names."""
         plain = self.model_dump(mode="json")
-        labelled = self.model_dump(mode="json", context=self.naming)
-        return self.stored() | {key: new for key, new in labelled.items() if new != plain[key]}
+        named = self.model_dump(mode="json", context=self.naming)
+        return self.stored() | {key: new for key, new in named.items() if new != plain[key]}
 
     def conflict(self, earlier: "Config") -> str | None:
-        """Why this run cannot go on from an earlier one's counts, if it cannot."""
+        """Return why this run cannot extend the counts of an earlier one, or None if it can."""
         new, old = _flat(self.stored()), _flat(earlier.stored())
         for key in new | old:
             value, before = new.get(key), old.get(key)
             if key in self.MAY_GROW and isinstance(value, list) and isinstance(before, list):
-                for entry in (entry for entry in before if entry not in value):
-                    return f"its {key} include {entry}"
+                if dropped := [entry for entry in before if entry not in value]:
+                    return f"its {key} include {dropped[0]}"
             elif key in self.MAY_GROW and isinstance(value, int) and isinstance(before, int):
                 if value < before:
                     return f"it has {before:,} {key}, more than {value:,}"
@@ -140,38 +151,37 @@ class Config(Settings):
 
 
 def parse_rules(value: Any) -> Rules:
-    """A preset's name, or a mapping that may start from one."""
+    """Return the rules that a preset's name, a mapping of options or a `Rules` stands for."""
     if isinstance(value, Rules):
-        return with_start(value, None)  # a result's rules do not bring its start along
+        return with_start(value, None)  # Rules taken from a result leave its start behind.
     changes = dict(value) if isinstance(value, Mapping) else {"preset": value}
     preset = pick("preset", changes.pop("preset", None) or "paper", PRESETS, ("preset",))
     return updated(preset, changes, "rule")
 
 
 def rule_changes(rules: Rules) -> dict[str, Any]:
-    """The rules that differ from the paper's, by dotted key."""
+    """Return the options that differ from the paper's rules, by dotted key."""
     options, defaults = _flat(asdict(rules)), _flat(asdict(Rules()))
     return {key: options[key] for key, default in defaults.items() if options[key] != default}
 
 
 def _read(value: Any, kind: Any) -> Any:
+    """Convert a value to the annotation `kind`, and each entry of a list to the entries' type."""
     if kind is Rules:
         return parse_rules(value)
     if get_origin(kind) is Annotated:
         return _read(value, get_args(kind)[0])
     if get_origin(kind) is not list:
         return convert(value, kind)
-    is_many = isinstance(value, list | tuple | range)
     items = []
-    for index, item in enumerate(value if is_many else [] if value is None else [value]):
-        try:
+    for index, item in enumerate([] if value is None else as_list(value)):
+        with errors_under(index):
             items.append(_read(item, get_args(kind)[0]))
-        except InputError as error:
-            raise error.under(index) from None
     return items
 
 
 def _flat(data: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Flatten nested mappings into one with dotted keys."""
     flat: dict[str, Any] = {}
     for key, value in data.items():
         is_nested = isinstance(value, Mapping) and value
@@ -179,7 +189,8 @@ def _flat(data: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _first(errors: ValidationError) -> InputError:
+def _first_error(errors: ValidationError) -> InputError:
+    """Reword the first of pydantic's errors as an `InputError` that carries its key."""
     error = errors.errors()[0]
     context, value = error.get("ctx", {}), error["input"]
     if isinstance(cause := context.get("error"), InputError):

@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from unolab.engine.errors import InputError, brief, unknown
-from unolab.experiments.framework.config.document import errors_under
+from unolab.experiments.framework.config.document import as_list, errors_under
 from unolab.experiments.framework.config.labels import Roster, config_entry
 
 MAX_STRATEGIES = 1000
@@ -84,7 +84,7 @@ def _mapping(entry: Mapping[str, Any], key: str) -> Mapping[str, Any]:
 
 def _points(grid: Mapping[str, Any], copies: int) -> Iterator[dict[str, Any]]:
     """Yield each combination of a grid's values, unless `copies` of the grid pass the limit."""
-    axes = {key: v if isinstance(v, list | tuple | range) else [v] for key, v in grid.items()}
+    axes = {key: as_list(values) for key, values in grid.items()}
     size = copies * math.prod(map(len, axes.values()))
     if not 1 <= size <= MAX_STRATEGIES:
         raise InputError(f"this grid has {size:,} strategies; it needs 1 to {MAX_STRATEGIES:,}")

@@ -3,10 +3,8 @@
 from unolab.engine.cards import Card, Color
 from unolab.engine.rules import Deck, Rules
 from unolab.engine.values import convert, pick, updated
-from unolab.experiments.odds.exact import answers as _answers  # noqa: F401  # for notebooks
-from unolab.experiments.odds.exact.blind import BlindDraws
-from unolab.experiments.odds.exact.draws import DrawLaw
-from unolab.experiments.odds.exact.question import CardsLike, law_for
+from unolab.experiments.odds.blind import BlindDraws
+from unolab.experiments.odds.draws import CardsLike, DrawLaw, law_for
 
 __all__ = ["BlindDraws", "DrawLaw", "draws", "ticket_to_ride"]
 

@@ -16,18 +16,18 @@ from unolab.experiments.framework.text import listed
 
 ENTRY_POINT_GROUP = "unolab.experiments"
 
-# Each of ours, and the folder whose `experiment.py` defines it.
+# Each of ours, and the module of `experiments` that defines it as `EXPERIMENT`.
 KINDS = {
-    "tournament": "tournament",
-    "match": "match",
+    "tournament": "tournament.experiment",
+    "match": "match.experiment",
     "lengths": "length.lengths",
-    "shortest": "length.shortest",
+    "shortest": "length.shortest.experiment",
     "large-hands": "length.large_hands",
     "endgame": "length.endgame",
-    "draw-odds": "odds",
-    "train": "learning.train",
-    "psro": "learning.psro",
-    "reproduce": "reproduce",
+    "draw-odds": "odds.experiment",
+    "train": "learning.train.experiment",
+    "psro": "learning.psro.experiment",
+    "reproduce": "reproduce.experiment",
 }
 SWEEP = "sweep"  # not written as `experiment:`; any config with a `sweep:` key is one
 
@@ -55,8 +55,8 @@ def kind_named(typed: object) -> str:
 
 def experiment_of(kind: str) -> Experiment:
     """A package is imported only when its kind is asked for, so a broken one stops no other."""
-    if folder := SWEEP if kind == SWEEP else KINDS.get(kind):
-        found: Experiment = import_module(f"unolab.experiments.{folder}.experiment").EXPERIMENT
+    if module := "sweep.experiment" if kind == SWEEP else KINDS.get(kind):
+        found: Experiment = import_module(f"unolab.experiments.{module}").EXPERIMENT
         return found
     points = _installed().select(name=kind)
     if not points:

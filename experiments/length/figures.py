@@ -1,27 +1,106 @@
-"""The figure of a measurement against the hand size."""
+"""The figures of the four experiments on length. Each function paints one on a `Sheet`."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from unolab.experiments.framework.report.drawing.marks import first_curves, with_errors
-from unolab.experiments.framework.report.drawing.style import look
+import numpy as np
+
+from unolab.experiments.framework.report.drawing.marks import curves
+from unolab.experiments.framework.report.drawing.style import long_look, look
 from unolab.experiments.length.rows import Row, error_of
 
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-Series = Mapping[str, Sequence[Row]]
+Curve = Sequence[Any]  # It holds the x values, the y values and perhaps the errors of y.
+Curves = Mapping[str, Curve]
+Series = Mapping[str, Sequence[Row]]  # It holds the rows of each curve, one for each hand size.
 
 
-def against_hand_size(
-    sheet: "Sheet", series: Series, key: str, title: str, hand: str = "cards dealt to each player"
+def by_hand_size(
+    sheet: "Sheet", series: Series, key: str, label: str, hand: str = "cards dealt to each player"
 ) -> None:
+    """Plot one key of the rows against the hand size, with its standard error."""
+    points = _points(series, key, 1)
+    curves(sheet, points)
+    sizes = np.concatenate([x for x, *_ in points.values()])
+    sheet.x_axis(hand, "log" if sizes.max() >= 100 * sizes.min() else "whole")
+    sheet.y_axis(label)
+
+
+def histogram(sheet: "Sheet", densities: Curves) -> None:
+    """Plot how often a round has each length."""
+    curves(sheet, densities)
+    sheet.axes.set_ylim(0, None)
+    sheet.x_axis("turns (up to the 99.9th percentile)")
+    sheet.y_axis("share, per turn of length", "percent")
+
+
+def survival(sheet: "Sheet", shares: Curves) -> None:
+    """Plot the share of rounds that outlast each length, on which an exponential tail is a line."""
+    curves(sheet, shares, drawstyle="steps-post")
+    sheet.x_axis("turns, t")
+    sheet.y_axis("P(T > t)", "log")
+
+
+def seats(sheet: "Sheet", wins: Curves) -> None:
+    """Plot each seat's wins, as a multiple of an equal share."""
+    sheet.axes.axhline(1, color="black", linewidth=0.5)
+    curves(sheet, wins)
+    sheet.x_axis("seat", "whole")
+    sheet.y_axis("wins, over an equal share")
+
+
+def fewest_turns(sheet: "Sheet", shares: Curves) -> None:
+    """Plot the share of deals whose shortest round has each length."""
+    curves(sheet, shares)
+    sheet.x_axis("fewest turns", "whole")
+    sheet.y_axis("share of deals", "percent")
+
+
+def turns_per_card(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> None:
+    """Plot T/(NM) against 1/sqrt(M), with each fit as a line and each prediction at zero."""
+    points = _points(series, "turns_per_card", -0.5)
+    shown = curves(sheet, points, linestyle="")
+    for index, (limit, (x, *_)) in enumerate(zip(limits[:shown], points.values(), strict=False)):
+        if "limit" in limit:
+            ends = np.array([0, max(x)])
+            sheet.axes.plot(
+                ends, limit["limit"] + limit["slope"] * ends, markevery=[], **look(index)
+            )
+        if "predicted" in limit:
+            sheet.axes.plot(
+                0, limit["predicted"], fillstyle="none", **look(index) | {"markersize": 6}
+            )
+    sheet.x_axis("1/\N{SQUARE ROOT}M")
+    sheet.y_axis("turns per card dealt, T/(NM)")
+
+
+def hands(sheet: "Sheet", played: Curve, fluid: Curve) -> None:
+    """Plot one round beside the fluid limit. Each is its turns, hand sizes and Wild Draw Fours."""
+
+    def quantities(_: Any, cards: Any, fours: Any) -> list[Any]:
+        return [cards, fours, 100 * fours / np.where(cards > 0, cards, np.nan)]
+
+    panels, labels = sheet.panels(3, 80), ("cards", "Wild Draw Fours", "their share, %")
     entries = {}
-    for index, name, rows in first_curves(sheet, series):
-        errors = [error_of(row, key) for row in rows]
-        sizes, values = ([row[column] for row in rows] for column in ("hand_size", key))
-        entries[name] = with_errors(sheet, sizes, values, errors, look(index))
-    every_size = [row["hand_size"] for rows in series.values() for row in rows]
-    sheet.x_axis(hand, "log" if max(every_size) >= 100 * min(every_size) else "whole")
-    sheet.y_axis(title)
+    for axes, label, seats, limit in zip(
+        panels, labels, quantities(*played), quantities(*fluid), strict=True
+    ):
+        for seat, values in enumerate(seats.T):
+            [entries[f"seat {seat}"]] = axes.plot(played[0], values, **long_look(seat))
+        [entries["fluid limit"]] = axes.plot(fluid[0], limit, color="black", linewidth=0.6)
+        axes.set_ylim(0, None)
+        sheet.y_axis(label, axes=axes)
+    sheet.x_axis("turn", axes=panels[-1])
     sheet.legend(entries)
+
+
+def _points(series: Series, key: str, power: float) -> Curves:
+    """Make a curve of each series: a power of the hand size, one key's value, and its error."""
+    return {
+        name: np.transpose(
+            [(row["hand_size"] ** power, row[key], error_of(row, key)) for row in rows]
+        ).tolist()
+        for name, rows in series.items()
+    }

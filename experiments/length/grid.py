@@ -1,17 +1,28 @@
-"""What the four configs share: every combination of some players and hand sizes is one cell."""
+"""The config that the experiments on length share, and how its cells are played.
+
+A config lists strategies, numbers of players and hand sizes. Each combination is a *cell*, which
+is played by itself and has its own tally: its counts, summed in blocks of deals.
+"""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
+import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
+from unolab.engine.state import Table
 from unolab.experiments.framework.config.model import Config, Players, Rounds, parse_rules
 from unolab.experiments.framework.config.strategy_fields import StrategyList
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.storage.ledger import Counts
+from unolab.strategies.framework.lineup import Lineup
 
 MAX_CELLS = 500
 
@@ -19,49 +30,55 @@ HandSize = Annotated[int, Field(ge=1)]
 
 
 class Cell(NamedTuple):
-    strategy: str  # in every seat; empty if nobody plays by a strategy
+    """One combination. The strategy has every seat, and is empty if nobody plays by one."""
+
+    strategy: str
     players: int
     hand_size: int
 
     @property
     def key(self) -> str:
+        """Return the key of this cell's tally in the ledger."""
         return f"{self.players} players with {self.hand_size:,} cards {self.strategy}".strip()
 
 
 class GridConfig(Config):
+    """The keys that all four experiments on length take."""
+
     players: list[Players] = Field([2, 4], min_length=1)
     hand_sizes: list[HandSize] = Field([7], min_length=1, max_length=MAX_CELLS)
     rounds: Rounds = Field(1000, description="For each combination.")
     rules: Rules = Rules()
 
     MAY_GROW: ClassVar[tuple[str, ...]] = ("rounds", "players", "hand_sizes", "strategies")
-    SINGLE_ROUNDS: ClassVar[bool] = True
-    INFINITE_DECK: ClassVar[bool] = False
+    SINGLE_ROUNDS: ClassVar[bool] = True  # A target score is then refused.
+    INFINITE_DECK: ClassVar[bool] = False  # That rule is then always on.
 
     @model_validator(mode="before")
     @classmethod
-    def _hand_size_may_be_a_rule(cls, data: Any) -> Any:
+    def _take_hand_size_from_rules(cls, data: Any) -> Any:
+        """Let `rules.hand_size` stand in for a missing `hand_sizes`."""
         if isinstance(data, Mapping) and "hand_sizes" not in data:
-            with contextlib.suppress(InputError):  # the field itself reports bad rules
+            with contextlib.suppress(InputError):  # The field itself reports bad rules.
                 size = parse_rules(data.get("rules")).hand_size
                 return data if size == Rules.hand_size else {**data, "hand_sizes": [size]}
         return data
 
     @field_validator("players", "hand_sizes")
     @classmethod
-    def _in_order(cls, values: list[int]) -> list[int]:
+    def _sort(cls, values: list[int]) -> list[int]:
         return sorted(set(values))
 
     @field_validator("rules")
     @classmethod
-    def _have_a_meaning(cls, rules: Rules) -> Rules:
+    def _adapt_rules(cls, rules: Rules) -> Rules:
         if cls.SINGLE_ROUNDS and rules.target_score:
             message = "this experiment is about a single round, so a target score has no meaning"
             raise InputError(message, ("target_score",))
         return replace(rules, infinite_deck=True) if cls.INFINITE_DECK else rules
 
     @model_validator(mode="after")
-    def _can_be_dealt(self) -> Self:
+    def _check_cells(self) -> Self:
         if self.rules.hand_size != Rules.hand_size and self.hand_sizes != [self.rules.hand_size]:
             raise InputError(
                 "this config lists `hand_sizes`: change that key instead", ("rules", "hand_size")
@@ -69,20 +86,21 @@ class GridConfig(Config):
         cells = len(self.strategy_names) * len(self.players) * len(self.hand_sizes)
         if cells > MAX_CELLS:
             raise InputError(f"{cells:,} combinations are more than the limit of {MAX_CELLS}")
-        for players in self.players:
+        for players in self.players:  # This finds the faults that no hand size could mend.
             replace(self.rules, hand_size=1, infinite_deck=True).check_deal(players)
         # A real deck may be too small for a corner of the grid; the infinite one has a limit.
-        if (left_out := self.left_out) and (self.rules.infinite_deck or not self.cells):
-            raise InputError(next(iter(left_out.values())), ("hand_sizes",))
+        if self.left_out and (self.rules.infinite_deck or not self.cells):
+            raise InputError(next(iter(self.left_out.values())), ("hand_sizes",))
         return self
 
     @property
     def strategy_names(self) -> list[str]:
-        return [""]
+        """Return the strategies of the cells, which is one empty name if there are none."""
+        return getattr(self, "strategies", [""])
 
     @property
     def left_out(self) -> dict[tuple[int, int], str]:
-        """The players and hand sizes that cannot be dealt, and why."""
+        """Return the pairs of players and hand size that cannot be dealt, each with the reason."""
         reasons = {}
         for players, size in product(self.players, self.hand_sizes):
             try:
@@ -93,19 +111,46 @@ class GridConfig(Config):
 
     @property
     def cells(self) -> list[Cell]:
+        """Return the combinations that can be dealt."""
         left_out = self.left_out
         cells = map(Cell._make, product(self.strategy_names, self.players, self.hand_sizes))
         return [cell for cell in cells if cell[1:] not in left_out]
 
     def rules_for(self, cell: Cell) -> Rules:
+        """Return the rules under which a cell is played."""
         return replace(self.rules, hand_size=cell.hand_size)
 
 
 class SelfPlayConfig(GridConfig):
+    """The keys of an experiment in which each strategy plays against copies of itself."""
+
     strategies: StrategyList = Field(
         ["random"], min_length=1, description="Each plays against copies of itself."
     )
 
-    @property
-    def strategy_names(self) -> list[str]:
-        return self.strategies
+
+def tally_cell(
+    config: GridConfig,
+    runner: Runner,
+    cell: Cell,
+    count: Callable[..., Counts],
+    key: str = "",
+    rounds: int = 0,
+) -> None:
+    """Have the runner add up `count(config, cell, lineup, deals)` over a cell's rounds.
+
+    The tally has the cell's key and the config's rounds, unless others are given.
+    """
+    lineup = runner.lineup([cell.strategy], config.rules_for(cell), cell.players)
+    job, key = partial(count, config, cell, lineup), key or cell.key
+    runner.tally(key, job, rounds or config.rounds, key.removesuffix(f" {cell.strategy}"))
+
+
+def play_on(
+    rules: Rules, table: Table, lineup: Lineup, driver: Callable[..., bool], *arguments: int
+) -> None:
+    """Play a table that is set up, with the lineup's one strategy, as far as the driver goes."""
+    seating = np.zeros(table["rules"]["players"], np.int64)
+    with lineup.playing() as deciders:
+        if not driver(table, deciders, seating, *arguments):
+            raise DecisionFailed(rules, table, [[0]] * len(seating))

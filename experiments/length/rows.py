@@ -1,8 +1,11 @@
-"""What the four results share: one row of numbers for each cell."""
+"""What the results on length share: one row of numbers for each cell of the config's grid.
+
+A row is a dict. Its key `x_error` holds the standard error of its key `x`; that of `mean_turns`
+is called `standard_error`.
+"""
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
@@ -15,43 +18,46 @@ from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell, GridConfig
 
 Row = dict[str, Any]
-Columns = Mapping[str, str]  # a row's key, and its format
 AnyGrid = TypeVar("AnyGrid", bound=GridConfig, covariant=True)
-
-CELL_COLUMNS = {"players": "d", "hand_size": ",d"}
 
 
 class GridResult(PlayedResult[AnyGrid]):
-    KEY_FIGURES: ClassVar[tuple[str, ...]] = ()  # what a sweep shows beside the mean length
+    """The base of the four results. Each adds its own measurements to a row."""
+
+    KEY_FIGURES: ClassVar[tuple[str, ...]] = ()  # A sweep shows these beside the mean length.
 
     @abstractmethod
-    def _measure(self, cell: Cell, tally: Tally) -> Row: ...
+    def _measure(self, cell: Cell, tally: Tally) -> Row:
+        """Return the keys that this experiment adds to a cell's row."""
 
     @cached_property
     def rows(self) -> list[Row]:
-        """A key that ends in `_error` is the standard error of the key that it is named after."""
-        return [self._row(cell, self.ledger[cell.key]) for cell in self.config.cells]
+        """Return the row of each cell, in the order of `config.cells`."""
+        rows = []
+        for cell in self.config.cells:
+            tally = self.ledger[cell.key]
+            mean = ratio(tally["turns"], tally.deals)
+            turns = {"mean_turns": mean.estimate, "standard_error": mean.standard_error}
+            rounds = {"rounds": int(tally.deals.sum())}
+            rows.append(self._identify(*cell) | turns | self._measure(cell, tally) | rounds)
+        return rows
 
     @property
     def table(self) -> pd.DataFrame:
-        frame = pd.DataFrame(
-            {key: value for key, value in row.items() if not isinstance(value, list)}
-            for row in self.rows
-        )
-        return self.config.naming.labelled(frame)
+        """Return the rows as a frame, without the values that are lists."""
+        lists = [key for key, value in self.rows[0].items() if isinstance(value, list)]
+        return self.config.naming.labelled(pd.DataFrame(self.rows).drop(columns=lists))
 
-    def overview(self) -> list[dict[str, Any]]:
-        shown = ("strategy", *CELL_COLUMNS, "mean_turns", "standard_error", *self.KEY_FIGURES)
-        rows = [{key: row[key] for key in shown if key in row} for row in self.rows]
-        for row in rows:
-            if label := self.config.naming.labels.get(row.get("strategy", "")):
-                row["strategy"] = label
-        return rows
+    def overview(self) -> list[Row]:
+        """Return the few keys of each row that a sweep compares."""
+        keys = (*Cell._fields, "mean_turns", "standard_error", *self.KEY_FIGURES)
+        return [{key: row[key] for key in keys if key in row} for row in self.rows]
 
     def warnings(self) -> list[str]:
+        """Tell of cells that could not be dealt, and of rounds that were cut short."""
         warnings = []
         if left_out := list(self.config.left_out.values()):
-            more = f" So are {len(left_out) - 1} more combinations." * (len(left_out) > 1)
+            more = f" So are {len(left_out) - 1} more combinations." if left_out[1:] else ""
             warnings.append(f"Left out: {left_out[0]}.{more}")
         if unfinished := sum(row.get("unfinished", 0) for row in self.rows):
             warnings.append(
@@ -61,52 +67,50 @@ class GridResult(PlayedResult[AnyGrid]):
         return warnings
 
     def details(self) -> dict[str, Any]:
+        """Return this experiment's keys of the summary."""
         return {"rows": self.rows}
 
-    def _row(self, cell: Cell, tally: Tally) -> Row:
-        mean = ratio(tally["turns"], tally.deals)
-        row: Row = {key: value for key, value in cell._asdict().items() if value}
-        row |= {"mean_turns": mean.estimate, "standard_error": mean.standard_error}
-        return row | self._measure(cell, tally) | {"rounds": int(tally.deals.sum())}
+    def _identify(self, strategy: str, players: int, hand_size: int = 0) -> Row:
+        """Return the keys that say what a row is about, with the strategy as results name it."""
+        cell = Cell(self.config.naming.name(strategy), players, hand_size)
+        return {key: value for key, value in cell._asdict().items() if value}
 
-    def _short(self, strategy: str) -> str:
-        return self.config.naming.short(strategy)
-
-    def _series(self, row: Row) -> str:
-        """What tells this row's curve from the others in a figure."""
-        who = f", {self._short(row['strategy'])}" if len(self.config.strategy_names) > 1 else ""
-        return f"{row['players']} players{who}"
-
-    def _by_series(self) -> dict[str, list[Row]]:
+    @cached_property
+    def _series(self) -> dict[str, list[Row]]:
+        """Group the rows that differ only in the hand size, under the name of their curve."""
         series: dict[str, list[Row]] = {}
         for row in self.rows:
-            series.setdefault(self._series(row), []).append(row)
+            series.setdefault(self._curve_of(row), []).append(row)
         return series
 
-    def _show(self, rows: Iterable[Row], columns: Columns) -> Table:
-        named = len(self.config.strategy_names) > 1
+    def _curve_of(self, row: Row) -> str:
+        """Name the curve that a row lies on. The strategy is named if there are several."""
+        players = f"{row['players']} players"
+        return f"{players}, {row['strategy']}" if self.config.strategy_names[1:] else players
+
+    def _tabulate(self, rows: list[Row], **formats: str) -> Table:
+        """Make a report's table of these keys, after those that say what each row is about."""
+        columns = {"strategy": "s"} if self.config.strategy_names[1:] else {}
+        columns |= {key: ",d" for key in ("players", "hand_size") if key in rows[0]} | formats
         return Table(
-            ["strategy"] * named + [key.replace("_", " ") for key in columns],
-            [
-                ([self._short(row["strategy"])] if named else [])
-                + [shown(row, key, style) for key, style in columns.items()]
-                for row in rows
-            ],
+            [key.replace("_", " ") for key in columns],
+            [[formatted(row, *column) for column in columns.items()] for row in rows],
         )
 
 
-def measured(name: str, interval: Interval, unit: float = 1) -> Row:
-    return {name: interval.estimate / unit, f"{name}_error": interval.standard_error / unit}
+def measured(key: str, interval: Interval, unit: float = 1) -> Row:
+    """Return a row's two keys for an estimate and its standard error, both divided by `unit`."""
+    return {key: interval.estimate / unit, f"{key}_error": interval.standard_error / unit}
 
 
 def error_of(row: Row, key: str) -> float:
-    """The standard error of one of the row's figures; 0 if it has none."""
+    """Return the standard error of one of a row's numbers, or 0 if it has none."""
     return float(row.get("standard_error" if key == "mean_turns" else f"{key}_error", 0))
 
 
-def shown(row: Row, key: str, style: str) -> str:
-    """A figure, with its standard error if it has one."""
+def formatted(row: Row, key: str, style: str) -> str:
+    """Format one of a row's values, with its standard error if it has one."""
     value, error = row.get(key), error_of(row, key)
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return "-"
-    return f"{value:{style}}" + (f" ± {error:{style}}" if 0 < error < math.inf else "")
+    return f"{value:{style}} ± {error:{style}}" if 0 < error < math.inf else f"{value:{style}}"

@@ -1,21 +1,316 @@
-"""Simulates a draw question, and runs the shuffle study."""
+"""The config, the play and the result of `draw-odds`.
 
-from functools import partial
+It sets the exact law of draws until a match beside a simulation, and runs the study of shuffles
+that `simulation.py` describes. A *run* is the draws until a match, and a *long* run has at least
+`at_least` of them.
+"""
 
+import math
+from dataclasses import asdict, replace
+from functools import cached_property, partial
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+from scipy.special import chdtrc
+
+from unolab.engine.cards import CARDS, Rank, faces_where
+from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.drivers.deciders import DecisionFailed, tables_for
+from unolab.engine.errors import InputError
+from unolab.engine.rules import Rules
+from unolab.experiments.analysis.intervals import Interval, length, share
+from unolab.experiments.framework.config.model import Config, Players, Rounds
+from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.odds.config import DrawOddsConfig
-from unolab.experiments.odds.result import DrawOddsResult
-from unolab.experiments.odds.shuffling import count_runs
-from unolab.experiments.odds.simulation import count_draws
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.result import PlayedResult
+from unolab.experiments.framework.storage.formats import to_csv
+from unolab.experiments.framework.storage.ledger import Counts
+from unolab.experiments.odds import figures
+from unolab.experiments.odds.blind import BlindDraws, describe_blind_draws
+from unolab.experiments.odds.draws import (
+    LONG_RUN,
+    MAX_CARDS,
+    DrawLaw,
+    describe_draws,
+    is_match,
+    law_for,
+)
+from unolab.experiments.odds.simulation import PERFECT, Study, draw_until_a_match, run_study
+from unolab.strategies.framework.lineup import Lineup
+
+MAX_RIFFLES, USUAL_RIFFLES = 30, 5
+DEFAULT_TOP = "red 1"
+FEWEST_EXPECTED = 5  # With fewer in a bin, Pearson's statistic would not have its chi-squared law.
+MOMENTS = ("opening", "in_play")  # The study measures runs at these.
+
+
+class DrawOddsConfig(Config):
+    """How many cards are drawn until a match, and does a poor shuffle change that."""
+
+    experiment: str = "draw-odds"
+    rounds: Rounds = Field(100_000, description="Simulated draws, and rounds gathered up.")
+    rules: Rules = Rules()
+
+    cards: int | None = Field(None, description="With `matches`, in place of a situation.")
+    matches: int | None = None
+    top: str | None = Field(None, description=f"The top card; by default {DEFAULT_TOP}.")
+    color: str | None = Field(None, description="The color named, if the top card is a wild.")
+    hand: list[str] = Field([], description="The cards of the player who draws.")
+    seen: list[str] = Field([], description="Other cards that cannot come.")
+    action_cards: bool = Field(True, description="Whether Skip, Reverse and Draw Two can match.")
+    at_least: int = Field(LONG_RUN, ge=1, le=MAX_CARDS, description="The draws in a long run.")
+
+    riffles: list[Annotated[int, Field(ge=0, le=MAX_RIFFLES)]] = Field(
+        list(range(13)), max_length=MAX_RIFFLES + 1, description="[] leaves out the shuffle study."
+    )
+    on_top: Literal["discards", "stock"] = Field("discards", description="Of the gathered deck.")
+    players: Players = 4
+    strategy: StrategyName = Field("random", description="It plays every seat.")
+
+    blind_draws: BlindDraws = BlindDraws()
+
+    MAY_CHANGE = ("at_least", *(f"blind_draws.{key}" for key in vars(BlindDraws())))
+
+    @model_validator(mode="after")
+    def _check_question(self) -> Self:
+        if self.rules.infinite_deck:
+            raise InputError("draw odds need a finite deck", ("rules", "infinite_deck"))
+        self.law()
+        if self.riffles:
+            self.rules.check_deal(self.players)
+            if self.rules.target_score:
+                raise InputError("the shuffle study plays single rounds", ("rules", "target_score"))
+            if not self.rules.deck.number:
+                raise InputError("the shuffle study needs cards from 1 to 9", ("rules", "deck"))
+        return self
+
+    def law(self) -> DrawLaw:
+        """Return the exact answer to the config's question."""
+        counts = self.cards, self.matches
+        top = self.top or (DEFAULT_TOP if counts == (None, None) else None)
+        return law_for(
+            self.rules, *counts, top, self.color, self.hand, self.seen, self.action_cards
+        )
 
 
 def play(config: DrawOddsConfig, runner: Runner) -> None:
+    """Simulate the draws, and run the study of shuffles unless there are no riffles."""
     runner.tally("draws", partial(count_draws, config.law(), config.seed), config.rounds, "Drawing")
     if config.riffles:
         lineup = runner.lineup([config.strategy], config.rules, config.players)
         job = partial(count_runs, config, lineup)
         runner.tally("shuffles", job, config.rounds, "Gathering, riffling and dealing")
+
+
+def count_draws(law: DrawLaw, seed: int, trials: range) -> Counts:
+    """Simulate some trials. `draws[n - 1]` counts those that took n draws."""
+    draws = np.zeros(law.longest, np.int64)
+    draw_until_a_match(law.cards, law.matches, seed, np.array(trials, np.int64), draws)
+    return {"draws": draws}
+
+
+def count_runs(config: DrawOddsConfig, lineup: Lineup, deals: range) -> Counts:
+    """Study some deals, with each number of riffles in order and last with a perfect shuffle."""
+    riffles, matches = (
+        np.array([*sorted(set(config.riffles)), PERFECT]),
+        np.zeros(len(CARDS), np.int64),
+    )
+    for top in CARDS:
+        if Rank.ONE <= top.rank <= Rank.NINE:
+            fits = partial(is_match, top=top, color=top.color, action_cards=config.action_cards)
+            matches[top.face] = faces_where(fits)
+    runs = np.zeros((len(MOMENTS), len(riffles), config.rules.deck.size), np.int64)
+    study = Study(riffles, config.on_top == "stock", matches, *runs)
+    table = tables_for(lineup.deciders, config.rules, config.players, config.seed)[0]
+    if not run_study(table, lineup.deciders, study, np.array(deals, np.int64)):
+        raise lineup.without_replay(DecisionFailed(config.rules, table, [[0]] * config.players))
+    return dict(zip(MOMENTS, runs, strict=True))
+
+
+def riffles_to_mix(rules: Rules) -> float:
+    """Return the riffles that mix the deck, by the rule of Bayer and Diaconis (1992)."""
+    return 1.5 * math.log2(rules.deck.size)
+
+
+class Fit(NamedTuple):
+    """The outcome of Pearson's chi-squared test. The p-value is NaN if there was only one bin."""
+
+    statistic: float
+    degrees_of_freedom: int
+    p_value: float
+
+    def __str__(self) -> str:
+        if not self.degrees_of_freedom:
+            return "too few trials or outcomes for a test"
+        p_value = f"p = {self.p_value:.2g}" if self.p_value >= 1e-6 else "p < 0.000001"
+        return "chi-squared {:.1f} on {} degrees of freedom, ".format(*self) + p_value
+
+
+def goodness_of_fit(counts: Ints, probabilities: Floats) -> Fit:
+    """Test whether the counts follow a law.
+
+    Rare neighbors share a bin, and the last bin also takes what the probabilities leave over.
+    """
+    trials = counts.sum()
+    starts, filled, left = [0], 0.0, float(trials)
+    for index, expected in enumerate(trials * probabilities[:-1], 1):
+        filled, left = filled + expected, left - expected
+        if min(filled, left) >= FEWEST_EXPECTED:
+            starts.append(index)
+            filled = 0.0
+    seen, due = np.add.reduceat([counts, trials * probabilities], starts, axis=1)
+    due[-1] += trials - due.sum()
+    statistic, freedom = float((np.square(seen - due) / due).sum()), len(starts) - 1
+    return Fit(statistic, freedom, float(chdtrc(freedom, statistic)) if freedom else math.nan)
+
+
+class DrawOddsResult(PlayedResult[DrawOddsConfig]):
+    """The exact law beside its simulation, the study of shuffles, and the odds of blind draws."""
+
+    @cached_property
+    def law(self) -> DrawLaw:
+        """Return the exact answer."""
+        return self.config.law()
+
+    @property
+    def counts(self) -> Ints:
+        """Return how many simulated trials took 1, 2, ... draws."""
+        return np.asarray(self.ledger["draws"]["draws"].sum(axis=0))
+
+    @property
+    def fit(self) -> Fit:
+        """Return the test of the simulation against the exact law."""
+        return goodness_of_fit(self.counts, self.law.probabilities)
+
+    @cached_property
+    def shuffles(self) -> list[dict[str, Any]]:
+        """Return the study's findings for each number of `riffles`, and last for a perfect shuffle.
+
+        That has None as its `riffles`. Under `opening` and `in_play`, each has the intervals
+        `mean` and `probability`, which is that of a long run.
+        """
+        if not self.config.riffles:
+            return []
+        tally = self.ledger["shuffles"]
+        return [
+            {"riffles": riffles} | {when: self._runs(tally[when][:, index]) for when in MOMENTS}
+            for index, riffles in enumerate([*sorted(set(self.config.riffles)), None])
+        ]
+
+    @property
+    def headline(self) -> str:
+        """Give the exact answer, and compare the usual number of riffles with a perfect shuffle."""
+        exact = describe_draws(self.law, self.config.at_least).headline
+        if not self.shuffles:
+            return exact
+        *riffled, perfect = self.shuffles
+        usual = min(riffled, key=lambda shuffle: abs(shuffle["riffles"] - USUAL_RIFFLES))
+        return (
+            f"{exact} Over a whole round, where all that fits is a match, such runs are "
+            f"{usual['in_play']['probability']:.2%} of all after {usual['riffles']} riffles, and "
+            f"{perfect['in_play']['probability']:.2%} after a perfect shuffle."
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Return the exact law beside the simulation."""
+        draws = range(1, self.law.longest + 1)
+        return pd.DataFrame(
+            {
+                "draws": draws,
+                "probability": self.law.probabilities,
+                "at_least": map(self.law.at_least, draws),
+                "geometric": self.law.geometric,
+                "simulated": self.counts,
+            }
+        )
+
+    def sections(self) -> list[Section]:
+        """Return the report: the exact law, the simulation, any shuffles, and the blind draws."""
+        config, data = self.config, (self.law, self.counts)
+        mean, probability = self._runs(self.ledger["draws"]["draws"]).values()
+        text = (
+            f"{config.rounds:,} trials give a mean of {mean:.3f}, and {probability:.4f} for "
+            f"{config.at_least:,} or more. Against the exact law: {self.fit}. Against the "
+            f"geometric one: {goodness_of_fit(self.counts, self.law.geometric)}."
+        )
+        charts = [
+            Chart("draws", drawing(figures.draws, *data), "The simulation beside the two laws."),
+            Chart("draw-quantiles", drawing(figures.quantiles, *data), "The same, as a QQ plot."),
+        ]
+        sections = [*describe_draws(self.law, config.at_least).sections]
+        sections.append(Section("Simulation", text, charts=charts, brief=True))
+        if self.shuffles:
+            sections.append(self._shuffle_section())
+        return [*sections, blind_draws_section(config.blind_draws)]
+
+    def overview(self) -> list[dict[str, Any]]:
+        """Return the exact answer, for a sweep to compare."""
+        exact = self.law.summary(self.config.at_least)
+        return [{key: exact[key] for key in ("cards", "matches", "mean", "probability")}]
+
+    def details(self) -> dict[str, Any]:
+        """Return this experiment's keys of the summary."""
+        simulated = self._runs(self.ledger["draws"]["draws"])
+        return self.law.summary(self.config.at_least) | {
+            "rounds": self.config.rounds,
+            "simulation": {"counts": self.counts, "fit": self.fit._asdict(), **simulated},
+            "shuffles": self.shuffles,
+            "riffles_to_mix": riffles_to_mix(self.config.rules),
+            "blind_draws": self.config.blind_draws.summary(),
+        }
+
+    def _extra_files(self) -> dict[str, str]:
+        rows = [
+            {"riffles": shuffle["riffles"], "measured": when, "statistic": name, **asdict(interval)}
+            for shuffle in self.shuffles
+            for when in MOMENTS
+            for name, interval in shuffle[when].items()
+        ]
+        return {"shuffles.csv": to_csv(pd.DataFrame(rows).convert_dtypes())} if rows else {}
+
+    def _runs(self, counts: Ints) -> dict[str, Interval]:
+        """Estimate the mean run and the chance of a long one, from `counts[block, draws - 1]`."""
+        runs, draws = counts.sum(axis=1), np.arange(1, counts.shape[1] + 1)
+        long_runs = counts[:, self.config.at_least - 1 :].sum(axis=1)
+        per_deal = max(runs.sum() / self.config.rounds, 1)  # A deal's runs share its shuffle.
+        return {
+            "mean": length(counts @ draws, runs, per_deal),
+            "probability": share(long_runs, runs, per_deal),
+        }
+
+    def _shuffle_section(self) -> Section:
+        config, enough = self.config, riffles_to_mix(self.config.rules)
+        text = (
+            f"{config.rounds:,} rounds of {config.players} players were gathered up with the "
+            f"{config.on_top} on top, riffled and dealt again. Draws until a match are counted at "
+            "the opening, for a card from 1 to 9 that is turned up, and in play, whenever someone "
+            f"draws from that stock. Bayer and Diaconis ask for {enough:.2f} riffles. "
+            "Each ± is half of a 95% interval."
+        )
+        rows, long = [], f"{config.at_least:,} or more"
+        for shuffle in self.shuffles:
+            rows.append(
+                row := ["perfect" if shuffle["riffles"] is None else str(shuffle["riffles"])]
+            )
+            for mean, chance in (shuffle[when].values() for when in MOMENTS):
+                row.append(f"{mean.estimate:.3f} ± {mean.high - mean.estimate:.3f}")
+                row.append(f"{chance.estimate:.2%} ± {100 * (chance.high - chance.estimate):.2f}")
+        table = Table(("riffles", "opening: mean", long, "in play: mean", long), rows)
+        draw = drawing(figures.shuffles, self.shuffles, config.at_least, enough)
+        chart = Chart("shuffles", draw, "Draws until a match, with 95% intervals.")
+        return Section("Shuffling", text, table, [chart], brief=True)
+
+
+def blind_draws_section(blind: BlindDraws) -> Section:
+    """Return the report's section on blind draws, with its figure."""
+    headline, [section] = describe_blind_draws(blind)
+    chart = Chart("blind-draws", drawing(figures.blind_draws, blind), "By the number of colors.")
+    return replace(section, text=f"{headline} {section.text}", charts=[chart])
 
 
 EXPERIMENT = Experiment(DrawOddsConfig, play, DrawOddsResult)

@@ -1,33 +1,30 @@
-"""The figures of `draw-odds`."""
+"""The figures of `draw-odds`. Each function paints one on a `Sheet`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.drawing.marks import ends
 from unolab.experiments.framework.report.drawing.style import BLUE, GUIDE, SKY, VERMILION, look
-from unolab.experiments.odds.exact.blind import BlindDraws
-from unolab.experiments.odds.exact.draws import DrawLaw
-from unolab.experiments.odds.runs import MEASURES, Shuffle
+from unolab.experiments.odds.blind import BlindDraws
+from unolab.experiments.odds.draws import DrawLaw
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-SHOWN_SHARE = 0.999  # of the law, in the histogram
+SHOWN_SHARE = 0.999  # The histogram covers this share of the exact law.
 
 
 def draws(sheet: "Sheet", law: DrawLaw, counts: Ints) -> None:
-    axes, shown = sheet.axes, int(np.searchsorted(law.probabilities.cumsum(), SHOWN_SHARE)) + 1
-    places, edges = np.arange(1, shown + 1), np.arange(shown + 1) + 0.5
+    """Plot the histogram of the simulated draws, with the exact law and the geometric one."""
+    axes, shown = sheet.axes, np.searchsorted(law.probabilities.cumsum(), SHOWN_SHARE) + 1
+    places, edges = np.arange(shown) + 1, np.arange(shown + 1) + 0.5
     entries = {
         "simulated": axes.stairs(counts[:shown] / counts.sum(), edges, fill=True, color=SKY),
-        "exact": axes.plot(places, law.probabilities[:shown], "o", color="black", ms=2.5)[0],
+        "exact": axes.plot(places, law.probabilities[:shown], "ko", ms=2.5)[0],
         "geometric": axes.plot(places, law.geometric[:shown], "--", color=VERMILION, lw=1)[0],
     }
     sheet.x_axis("draws until the first match", "whole")
@@ -36,10 +33,11 @@ def draws(sheet: "Sheet", law: DrawLaw, counts: Ints) -> None:
 
 
 def quantiles(sheet: "Sheet", law: DrawLaw, counts: Ints) -> None:
+    """Plot the quantiles of the simulated draws against those of the exact law."""
     exact, simulated = law.probabilities.cumsum()[:-1], counts.cumsum()[:-1] / counts.sum()
-    # Even in the body and geometric in the tail, down to the last trial.
+    # The levels are even in the body and geometric in the tail, down to the last trial.
     tail = np.geomspace(0.01, min(0.01, 0.5 / counts.sum()), 200)
-    levels = np.concatenate([np.linspace(0.005, 0.995, 100), 1 - tail])
+    levels = np.append(np.linspace(0.005, 0.995, 100), 1 - tail)
     points = (np.searchsorted(cdf, levels) + 1 for cdf in (exact, simulated))
     sheet.axes.axline((1, 1), slope=1, **GUIDE)
     sheet.axes.plot(*points, "o", color=BLUE, markersize=2.5)
@@ -48,28 +46,38 @@ def quantiles(sheet: "Sheet", law: DrawLaw, counts: Ints) -> None:
     sheet.y_axis("simulated quantile (draws)", "whole")
 
 
-def shuffles(sheet: "Sheet", measured: Sequence[Shuffle], at_least: int, enough: float) -> None:
-    *riffled, perfect = measured
-    panels = sheet.panels(2 * len(MEASURES), 65, titled=True)
-    for axes, (when, statistic) in zip(panels, product(MEASURES, (0, 1)), strict=True):
-        points = {each.riffles or 0: getattr(each, when)[statistic] for each in riffled}
-        entries = _against_perfect(axes, points, getattr(perfect, when)[statistic])
-        entries[f"1.5 log2(n) = {enough:.2f}"] = axes.axvline(enough, **GUIDE)
-        what = f"{at_least:,} draws or more" if statistic else "mean draws"
-        sheet.title(axes, f"{MEASURES[when]}: {what}")
-        sheet.number_ticks(axes.yaxis, "percent" if statistic else "linear")
+def shuffles(
+    sheet: "Sheet", found: Sequence[Mapping[str, Any]], at_least: int, enough: float
+) -> None:
+    """Plot each measure of the study against the riffles, with a perfect shuffle as a band."""
+    *riffled, perfect = found
+    riffles, panels = [each["riffles"] for each in riffled], sheet.panels(4, 65, titled=True)
+    moments = {"opening": "At the opening", "in_play": "In play"}
+    measures = {"mean": "mean draws", "probability": f"{at_least:,} draws or more"}
+    for axes, (when, what) in zip(panels, product(moments, measures), strict=True):
+        estimates, lows, highs = ends([each[when][what] for each in riffled])
+        [fair], [low], [high] = ends([perfect[when][what]])
+        axes.vlines(riffles, lows, highs, BLUE, linewidth=0.9)
+        axes.axhspan(low, high, color=VERMILION, alpha=0.15, linewidth=0)
+        entries = {
+            "riffled": axes.plot(riffles, estimates, **look(0))[0],
+            "a perfect shuffle": axes.axhline(fair, color=VERMILION, ls="--", lw=0.8),
+            f"1.5 log2(n) = {enough:.2f}": axes.axvline(enough, **GUIDE),
+        }
+        axes.set_title(f"{moments[when]}: {measures[what]}", loc="left", pad=3, **sheet.text.font)
+        sheet.number_ticks(axes.yaxis, "linear" if what == "mean" else "percent")
     sheet.x_axis("riffles", "whole", panels[-1])
     sheet.legend(entries)
 
 
 def blind_draws(sheet: "Sheet", blind: BlindDraws) -> None:
+    """Plot the mean of the useful cards, and the chance of one, against the useful colors."""
     upper, lower = sheet.panels(2, 85)
     choices = blind.by_useful_colors()
-    independent = [1 - each.independent[0] for each in choices]
     upper.plot([each.expected_useful for each in choices], **look(0))
     entries = {
         "blind draws": lower.plot([each.at_least_one for each in choices], **look(0))[0],
-        "if independent": lower.plot(independent, "x", color=VERMILION)[0],
+        "if independent": lower.plot([1 - c.independent[0] for c in choices], "x", c=VERMILION)[0],
         "the sure card": upper.axhline(1, color="black", linestyle="--", linewidth=0.8),
         "one half": lower.axhline(0.5, **GUIDE),
     }
@@ -78,16 +86,3 @@ def blind_draws(sheet: "Sheet", blind: BlindDraws) -> None:
         sheet.y_axis(label, axes=axes)
     sheet.x_axis("useful colors", "whole", lower)
     sheet.legend(entries)
-
-
-def _against_perfect(
-    axes: "Axes", points: dict[int, Interval], perfect: Interval
-) -> dict[str, Any]:
-    riffles, (estimates, lows, highs) = list(points), ends(list(points.values()))
-    axes.vlines(riffles, lows, highs, color=BLUE, linewidth=0.9)
-    if np.isfinite(perfect.high - perfect.low):
-        axes.axhspan(perfect.low, perfect.high, color=VERMILION, alpha=0.15, linewidth=0)
-    return {
-        "riffled": axes.plot(riffles, estimates, **look(0))[0],
-        "a perfect shuffle": axes.axhline(perfect.estimate, color=VERMILION, ls="--", lw=0.8),
-    }

@@ -1,25 +1,161 @@
-"""Drawing until a match, card by card, to set beside the exact law."""
+"""The compiled simulations of `draw-odds`: drawing until a match, and the study of shuffles.
+
+The study plays a round, gathers the cards as they lie, riffles them, and deals and plays again.
+In that second round it measures *runs*: the draws until a card matches. It does so at the opening,
+for the card that is turned up, and in play, whenever somebody draws. The same gathered deck is
+used for each number of riffles and for a perfect shuffle. A deck here has its top card first.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from unolab.engine import dealing, game
+from unolab.engine.cards import FACES
 from unolab.engine.compiled.arrays import Ints
-from unolab.engine.compiled.jit import kernel
-from unolab.engine.randomness import STOCK, below, round_key
-from unolab.experiments.framework.storage.ledger import Counts
-from unolab.experiments.odds.exact.draws import DrawLaw
+from unolab.engine.compiled.jit import allocating_kernel, kernel
+from unolab.engine.compiled.native import signed
+from unolab.engine.decisions import DECLINE, Decision, offers_cards
+from unolab.engine.drivers.deciders import Deciders
+from unolab.engine.drivers.single import STOP, play_out
+from unolab.engine.randomness import STOCK, below, round_key, subkey
+from unolab.engine.state import Table
 
-
-def count_draws(law: DrawLaw, seed: int, trials: range) -> Counts:
-    """`draws[n - 1]` is the number of trials that took n draws."""
-    draws = np.zeros(law.longest, np.int64)
-    _draw(law.cards, law.matches, seed, trials.start, trials.stop, trials.step, draws)
-    return {"draws": draws}
+PERFECT = -1  # This stands in place of a number of riffles.
+UNSET = -1
 
 
 @kernel
-def _draw(cards: int, matches: int, seed: int, start: int, stop: int, step: int, out: Ints) -> None:
-    for trial in range(start, stop, step):
+def draw_until_a_match(cards: int, matches: int, seed: int, trials: Ints, runs: Ints) -> None:
+    """Draw card by card in each of the numbered trials, and count it in `runs[draws - 1]`."""
+    for trial in trials:
         key, misses = round_key(seed, trial, 0), 0
         while below(key, STOCK, misses, cards - misses) >= matches:
             misses += 1
-        out[misses] += 1
+        runs[misses] += 1
+
+
+class Study(NamedTuple):
+    """What the study asks, and the counts that it fills.
+
+    `riffles` has the number for each shuffle. `matches[face]` is the bitmask of the faces that
+    match an opening card, or 0 if that card is not measured. The runs are counted in `opening` and
+    `in_play`, which are indexed [shuffle, draws - 1].
+    """
+
+    riffles: Ints
+    stock_on_top: bool
+    matches: Ints
+    opening: Ints
+    in_play: Ints
+
+
+@allocating_kernel
+def run_study(table: Table, deciders: Deciders, study: Study, deals: Ints) -> bool:
+    """Study these deals, with the first strategy in every seat. Return False if it fails."""
+    seating, size = np.zeros(table.rules.players, np.int64), study.opening.shape[1]
+    for deal in deals:
+        game.start(table, deal)
+        first = Watcher(np.full(size + 1, UNSET), np.zeros(size, np.int64), False)
+        if not play_out(table, deciders, seating, first):
+            return False
+        gathered = _gather(table, first.discards, study.stock_on_top)
+        for shuffle, riffles in enumerate(study.riffles):
+            dealing.reset_game(table, ~deal)  # No other round has this number, or its luck.
+            deck = _shuffled(gathered, riffles, subkey(~table.key, 0))
+            # Past the stock come the dealt cards, so a match is sure.
+            order = np.roll(deck, -signed(table.rules.players * table.rules.hand_size))
+            _count_run(order[1:], study.matches[order[0]], study.opening[shuffle])
+            _deal(table, deck)
+            second = Watcher(np.full(size + 1, UNSET), study.in_play[shuffle], True)
+            if not play_out(table, deciders, seating, second):
+                return False
+    return True
+
+
+class Watcher(NamedTuple):
+    """A recorder of the order of the discards, and of how deep a match lies at each draw.
+
+    The engine keeps its discards as counts, with no order. With `one_stock` the round stops where
+    the stock is refilled, since the engine shuffles the new one perfectly.
+    """
+
+    discards: Ints
+    runs: Ints
+    one_stock: bool
+
+    @kernel
+    def on_move(self, table: Table, best: int) -> int:
+        """Return the move to make, or `STOP`."""
+        size = signed(table.discards.size)
+        if self.one_stock and self.discards[size] != UNSET:  # The pile has been larger.
+            return STOP
+        self.discards[size - 1] = table.top
+        choice = game.break_tie(table, best)
+        if table.decision == Decision.PLAY and choice == DECLINE:
+            fitting = game.fitting(table, table.hands[table.mover])
+            _count_run(table.stock[: table.stock_size][::-1], fitting, self.runs)
+        if offers_cards(table.decision) and choice < FACES:
+            self.discards[size] = choice
+        return choice
+
+
+@kernel
+def _count_run(deck: Ints, matches: int, runs: Ints) -> None:
+    """Count the draws to the first card in the bitmask `matches`, if the deck has one."""
+    for misses, face in enumerate(deck):
+        if matches >> signed(face) & 1:
+            runs[misses] += 1
+            return
+
+
+@allocating_kernel
+def _gather(table: Table, discards: Ints, stock_on_top: bool) -> Ints:
+    """Turn the discards over, and stack them with the hands, each sorted, and the stock."""
+    cards = list(discards[: table.discards.size])
+    cards[-1] = table.top  # The last card may have been the only one to escape a refill.
+    for seat in range(table.rules.players):
+        for face in range(FACES):
+            cards += [face] * table.hands[seat].cards.counts[face]
+    deck = np.concatenate((np.array(cards), table.stock[: table.stock_size][::-1]))
+    return np.roll(deck, table.stock_size) if stock_on_top else deck
+
+
+@allocating_kernel
+def _shuffled(deck: Ints, riffles: int, key: int) -> Ints:
+    deck = deck.copy()
+    for number in range(riffles):
+        deck = riffled(deck, subkey(key, number))
+    if riffles == PERFECT:
+        for last in range(1, len(deck)):
+            other = below(key, STOCK, last, last + 1)
+            deck[last], deck[other] = deck[other], deck[last]
+    return deck
+
+
+@allocating_kernel
+def riffled(deck: Ints, key: int) -> Ints:
+    """Return the deck after one riffle, by the model of Gilbert, Shannon and Reeds.
+
+    A coin for each place says which packet fills it. So the cut is binomial, and every way to
+    interleave the two packets is equally likely.
+    """
+    coins, mixed = np.array([subkey(key, place) & 1 for place in range(len(deck))]), deck.copy()
+    upper, lower = 0, coins.sum()
+    for place, from_upper in enumerate(coins):
+        mixed[place] = deck[upper if from_upper else lower]
+        upper, lower = upper + from_upper, lower + 1 - from_upper
+    return mixed
+
+
+@kernel
+def _deal(table: Table, deck: Ints) -> None:
+    """Deal from this deck, or from a shuffled one if it leaves no card that may open the round."""
+    table.stock_size = len(deck)
+    for place, face in enumerate(deck[::-1]):
+        table.stock[place] = face
+    if dealing.has_opening_card(table):
+        dealing.deal_from_stock(table, True)
+    else:
+        dealing.shuffle_and_deal(table)
+    game.begin_turn(table, game.open_round(table))

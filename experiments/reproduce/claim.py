@@ -1,43 +1,84 @@
-"""What a claim is: a function that asks for results, and compares them with published figures."""
+"""What a claim is: a function that runs experiments, and compares them with published figures.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+A claim takes a `Runs` and returns a `Finding`. It is called once to play its experiments, and again
+whenever a report is made, when the same requests are answered from the stored counts.
+"""
 
-from unolab.experiments.framework.report.parts import Section, Shown, shows, table
-from unolab.experiments.reproduce.runs import Runs
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from unolab.engine.errors import InputError
+from unolab.engine.rules import Rules
+from unolab.experiments.framework.config.document import Document, wholes_first
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.loading import open_bundled, parse, restore
+from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.running import play, result_of
+from unolab.experiments.framework.storage.ledger import Ledger
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """It agrees if the gap is within `rounding` plus a few standard errors."""
+class Comparison(NamedTuple):
+    """A published figure beside our measurement of it.
+
+    They agree if their gap is within `rounding`, which is half of the last printed digit, plus a
+    few standard errors. `standard_error` is that of the gap, and 0 if both figures are exact.
+    `style` is the format in which they are shown.
+    """
 
     name: str
     published: float
     measured: float
-    standard_error: float  # of the gap: the published error and ours, combined; 0 if exact
-    rounding: float = 0.0  # half the last printed digit
-    style: str = ".4g"  # how the figures are shown, such as ".2%"
+    standard_error: float = 0
+    rounding: float = 0
+    style: str = ".4g"
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
+    """What a claim returns. The charts in its sections need names that no other claim uses."""
+
     headline: str
     comparisons: Sequence[Comparison]
-    sections: Sequence[Section] = ()  # charts need names that no other claim uses
+    sections: Sequence[Section] = ()
 
 
-Claim = Callable[[Runs], Finding]
+class Runs(NamedTuple):
+    """The experiments that one claim rests on, under the user's seed and `--set` settings.
 
+    With a runner they are played. Without one, they are read from the ledger of stored counts.
+    """
 
-@shows(Comparison)
-def _comparison(each: Comparison) -> Shown:
-    figures = f"published {each.published:{each.style}}, measured {each.measured:{each.style}}"
-    return Shown(f"{each.name}: {figures}")
+    ledger: Ledger
+    seed: int
+    settings: Mapping[str, Any]
+    runner: Runner | None = None
 
+    def result(
+        self,
+        part: str,
+        config: str | Mapping[str, Any],
+        settings: Mapping[str, Any] | None = None,
+        fresh_deals: bool = False,
+    ) -> Any:
+        """Return the result of a bundled or given config, whose counts are filed under `part`.
 
-@shows(Finding)
-def _finding(finding: Finding) -> Shown:
-    rows = [
-        (c.name, f"{c.published:{c.style}}", f"{c.measured:{c.style}}") for c in finding.comparisons
-    ]
-    return Shown(finding.headline, [table(("figure", "published", "measured"), rows)])
+        `settings` replace keys of the config, and the user's replace those. `fresh_deals` takes a
+        seed that no other part has.
+        """
+        if self.runner:
+            seed = self.seed
+            if fresh_deals:
+                seed = int.from_bytes(hashlib.sha256(f"{seed} {part}".encode()).digest()[:6])
+            document = open_bundled(config) if isinstance(config, str) else Document.of(config)
+            changes = {**(settings or {}), "seed": seed, **wholes_first(self.settings)}
+            for key, value in changes.items():
+                document = document.changed(key, value, key)
+            parsed, runner = parse(document, self.runner.catalog), self.runner.within(part)
+            if getattr(parsed, "rules", Rules()).teams:
+                raise InputError("no published claim is about teams", ("rules", "teams"))
+            runner.ledger.notes["config"] = parsed.stored()
+            play(parsed, runner)
+        ledger = self.ledger.parts[part]
+        if "result" not in ledger.memo:
+            ledger.memo["result"] = result_of(restore(ledger.notes["config"]), ledger)
+        return ledger.memo["result"]

@@ -1,111 +1,137 @@
-"""Runs claims, and judges them together."""
+"""The config, the play and the result of `reproduce`, which judges claims together."""
 
 from functools import cached_property, partial
+from importlib import import_module
 from statistics import NormalDist
 from typing import Any
 
 import pandas as pd
+from pydantic import Field, field_validator
 
+from unolab.engine.values import normal, pick_name
+from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Section, Table
 from unolab.experiments.framework.report.result import PlayedResult
-from unolab.experiments.reproduce.claim import Comparison, Finding
-from unolab.experiments.reproduce.config import ReproduceConfig, claim_named
-from unolab.experiments.reproduce.runs import Runs
+from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
 
-FALSE_ALARMS = 0.01  # the chance that a correct engine fails anywhere in one run
-SHOWN_IN_FULL = 12  # comparisons of a claim, in the terminal
-COLUMNS = ("figure", "published", "measured", "error of the gap", "verdict")
+# Each claim is a function of its name in this module of `claims/`.
+CLAIMS = {
+    "equilibrium": "tournament",
+    "four-player": "tournament",
+    "lengths": "length",
+    "shortest": "length",
+    "large-hands": "length",
+    "endgame": "length",
+    "draw-odds": "odds",
+    "ticket-to-ride": "odds",
+}
+FALSE_ALARMS = 0.01  # This is the chance that a correct engine fails anywhere in one run.
+SHOWN_IN_FULL = 12  # Of a claim with more comparisons, the terminal shows only those that fail.
+
+
+class ReproduceConfig(Config):
+    """The published claims to check."""
+
+    experiment: str = "reproduce"
+    claims: list[str] = Field(["equilibrium"], min_length=1)
+    settings: dict[str, Any] = Field({}, description="Dotted keys to change in every experiment.")
+
+    MAY_GROW = ("claims",)
+
+    @field_validator("claims")
+    @classmethod
+    def _pick_claims(cls, claims: list[str]) -> list[str]:
+        return list(dict.fromkeys(pick_name("claim", name, CLAIMS) for name in claims))
 
 
 def play(config: ReproduceConfig, runner: Runner) -> None:
+    """Play each claim's experiments, into a part of the ledger that is named after the claim."""
     runner.catalog.put_built_ins_first()
     for name in config.claims:
-        runner.apart(name, partial(_measure, name, config))
+        runner.apart(name, partial(_play_claim, name, config))
 
 
-def _measure(claim: str, config: ReproduceConfig, runner: Runner) -> None:
-    claim_named(claim)(Runs(runner.ledger, config.seed, config.settings, runner))
+def _play_claim(name: str, config: ReproduceConfig, runner: Runner) -> None:
+    _finding(name, config, runner.ledger, runner)
+
+
+def _finding(name: str, config: ReproduceConfig, ledger: Ledger, runner: Runner | None) -> Finding:
+    claim = getattr(import_module(f"{__package__}.claims.{CLAIMS[name]}"), normal(name))
+    finding: Finding = claim(Runs(ledger, config.seed, config.settings, runner))
+    return finding
 
 
 class Reproduction(PlayedResult[ReproduceConfig]):
+    """Published figures beside our measurements, and whether they agree."""
+
     @cached_property
     def findings(self) -> dict[str, Finding]:
-        parts, config = self.ledger.parts, self.config
-        return {
-            name: claim_named(name)(Runs(parts[name], config.seed, config.settings))
-            for name in config.claims
-        }
+        """Return what each claim has found."""
+        parts = self.ledger.parts
+        return {name: _finding(name, self.config, parts[name], None) for name in self.config.claims}
 
     @cached_property
     def tolerance(self) -> float:
-        """In standard errors: it grows with the number of comparisons (Bonferroni)."""
-        sampled = sum(comparison.standard_error > 0 for comparison in self._comparisons)
-        return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(1, sampled))
+        """Return the standard errors that a gap may have. It grows with the comparisons made."""
+        findings = self.findings.values()
+        sampled = sum(each.standard_error > 0 for f in findings for each in f.comparisons)
+        return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(1, sampled))  # Bonferroni's rule.
 
     @property
     def agrees(self) -> bool:
-        return all(map(self._agrees, self._comparisons))
+        """Return whether every published figure agrees with its measurement."""
+        return bool(self.table["agrees"].all())
 
     @property
     def headline(self) -> str:
-        total, agreeing = len(self._comparisons), sum(map(self._agrees, self._comparisons))
-        if self.agrees:
-            verdict = "Every published figure agrees with our measurement"
-        else:
-            verdict = (
-                f"{total - agreeing} of {total} published figures disagree with our measurement"
-            )
-        lead = "".join(f"{f.headline} " for f in self.findings.values() if len(self.findings) == 1)
-        return f"{lead}{verdict} (within {self.tolerance:.1f} standard errors plus rounding)."
+        """Give the verdict, after the claim's own headline if there is only one."""
+        verdict, agrees = "Every published figure agrees", self.table["agrees"]
+        if not self.agrees:
+            verdict = f"{sum(~agrees)} of {len(agrees)} published figures disagree"
+        first, *others = self.findings.values()
+        return (
+            f"{'' if others else first.headline + ' '}{verdict} with our measurement "
+            f"(within {self.tolerance:.1f} standard errors plus rounding)."
+        )
 
-    @property
+    @cached_property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self._rows())
+        """Return a row for each comparison."""
+        rows = (
+            each._asdict() | {"agrees": self._agrees(each), "claim": name}
+            for name, finding in self.findings.items()
+            for each in finding.comparisons
+        )
+        return pd.DataFrame(rows).drop(columns=["rounding", "style"])
 
     def sections(self) -> list[Section]:
+        """Return the report: for each claim, its comparisons and then its own sections."""
         sections = []
-        for name, finding in self.findings.items():
-            text = finding.headline if len(self.findings) > 1 else ""
-            compared = finding.comparisons
+        for name, (headline, compared, own_sections) in self.findings.items():
+            text = headline if len(self.findings) > 1 else ""
             if len(compared) > SHOWN_IN_FULL:
                 failed = [each for each in compared if not self._agrees(each)]
                 text += f" {len(compared) - len(failed)} of {len(compared)} figures agree."
-                table = self._show(failed) if failed else None
-                sections.append(Section(name, text.strip(), table, brief=True))
-                sections.append(Section(f"{name}: every figure", table=self._show(compared)))
+                sections.append(Section(name, text.strip(), self._tabulate(failed), brief=True))
+                sections.append(Section(f"{name}: every figure", table=self._tabulate(compared)))
             else:
-                sections.append(Section(name, text, self._show(compared), brief=True))
-            sections += finding.sections
+                sections.append(Section(name, text, self._tabulate(compared), brief=True))
+            sections += own_sections
         return sections
 
     def details(self) -> dict[str, Any]:
-        return {"claims": self._rows(), "agrees": self.agrees, "tolerance": self.tolerance}
+        """Return this experiment's keys of the summary."""
+        claims = self.table.to_dict("records")
+        return {"claims": claims, "agrees": self.agrees, "tolerance": self.tolerance}
 
-    @property
-    def _comparisons(self) -> list[Comparison]:
-        return [each for finding in self.findings.values() for each in finding.comparisons]
+    def _agrees(self, each: Comparison) -> bool:
+        allowed = self.tolerance * each.standard_error + each.rounding
+        return abs(each.measured - each.published) <= allowed
 
-    def _agrees(self, comparison: Comparison) -> bool:
-        allowed = self.tolerance * comparison.standard_error + comparison.rounding
-        return bool(abs(comparison.measured - comparison.published) <= allowed)
-
-    def _rows(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "name": each.name,
-                "published": each.published,
-                "measured": each.measured,
-                "standard_error": each.standard_error,
-                "agrees": self._agrees(each),
-                "claim": name,
-            }
-            for name, finding in self.findings.items()
-            for each in finding.comparisons
-        ]
-
-    def _show(self, comparisons: Any) -> Table:
+    def _tabulate(self, comparisons: Any) -> Table | None:
         rows = [
             (
                 each.name,
@@ -116,7 +142,8 @@ class Reproduction(PlayedResult[ReproduceConfig]):
             )
             for each in comparisons
         ]
-        return Table(COLUMNS, rows)
+        columns = ("figure", "published", "measured", "error of the gap", "verdict")
+        return Table(columns, rows) if rows else None
 
 
 EXPERIMENT = Experiment(ReproduceConfig, play, Reproduction)

@@ -9,7 +9,7 @@ import unolab
 from unolab.cli import output
 from unolab.configs import BUNDLED
 from unolab.experiments.framework.report.parts import Table
-from unolab.experiments.reproduce.config import CLAIMS
+from unolab.experiments.reproduce.experiment import CLAIMS
 
 HEAVY = ("numba", "nashpy", "pandas", "matplotlib")
 

@@ -93,7 +93,7 @@ def reproduce(
     as_json: Json = False,
 ) -> None:
     """Show published figures beside fresh measurements. Exits with 1 if one disagrees."""
-    from unolab.experiments.reproduce.config import CLAIMS
+    from unolab.experiments.reproduce.experiment import CLAIMS
 
     given = arguments(context)
     chosen = CLAIMS if given.pop("everything") else claims or ()

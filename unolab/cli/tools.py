@@ -1,6 +1,7 @@
 """The commands that answer at once and leave no result folder."""
 
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -265,7 +266,7 @@ def draws(
     as_json: Json = False,
 ) -> None:
     """Say how many cards are drawn until the first match."""
-    from unolab.experiments.odds.exact.answers import draws_headline, draws_section
+    from unolab.experiments.odds.draws import describe_draws
 
     given = arguments(context)
     del given["at_least"]
@@ -273,7 +274,7 @@ def draws(
     if as_json:
         print_json(law.summary(at_least))
     else:
-        _print_odds(draws_section(law, at_least), draws_headline(law, at_least))
+        _print_odds(*describe_draws(law, at_least))
 
 
 @odds.command()
@@ -288,16 +289,17 @@ def ticket_to_ride(
     as_json: Json = False,
 ) -> None:
     """Weigh a face-up wild against blind draws. The defaults are Ticket to Ride's."""
-    from unolab.experiments.odds.exact.answers import blind_headline, blind_section
+    from unolab.experiments.odds.blind import describe_blind_draws
 
     blind = unolab.odds.ticket_to_ride(**arguments(context))
     if as_json:
         print_json(blind.summary())
     else:
-        _print_odds(blind_section(blind), blind_headline(blind))
+        _print_odds(*describe_blind_draws(blind))
 
 
-def _print_odds(section: "Section", headline: str) -> None:
+def _print_odds(headline: str, sections: Sequence["Section"]) -> None:
+    [section] = sections
     if section.table:
         print_table(section.table)
     print_text(f"\n{section.text}\n")

@@ -1,73 +1,247 @@
-"""Solves random deals, and plays the constructed ones."""
+"""The config, the play and the result of `shortest`.
+
+It solves random deals, and keeps a record of each. It also plays the constructed extremes, and
+spells out one solution for the report.
+"""
 
 import threading
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Annotated, Any, Self
 
 import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
 
+from unolab.engine.cards import CARDS, FACES, Color
+from unolab.engine.decisions import CHALLENGE, Decision
+from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.storage.ledger import RECORDS, Counts
-from unolab.experiments.length.shortest.config import ShortestConfig
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.storage.formats import to_csv
+from unolab.experiments.framework.storage.ledger import RECORDS, Counts, Tally
+from unolab.experiments.length import figures
+from unolab.experiments.length.grid import Cell, GridConfig
+from unolab.experiments.length.rows import GridResult, Row, formatted
+from unolab.experiments.length.shortest.bounds import fewest_turns
 from unolab.experiments.length.shortest.constructions import (
     endless_round,
     fastest_deal,
     largest_hand,
 )
-from unolab.experiments.length.shortest.narration import narrate
-from unolab.experiments.length.shortest.result import DEAL_COLUMNS, NO_LINE, ShortestResult
-from unolab.experiments.length.shortest.solver import Solver, verify
+from unolab.experiments.length.shortest.solver import NODE_LIMIT, Solver, move, turns_of
 
-HELD_OPEN = 1000  # turns
+MAX_DEALS, MAX_HAND_SIZE = 1_000_000, 100
+# The solver's lower bounds are known to hold under these options.
+SOLVABLE = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw"}
+SOLVABLE |= {"stacking", "draw_until_playable", "seven_zero", "max_turns", "deck"}
+
+RECORD = ["deal", "lower", "upper", "nodes"]
+NO_LINE = -1  # A record has this as `upper` if no way to end the deal was found.
+HELD_OPEN = 1000  # The endless round is held open for so many turns.
 EXAMPLE_NODES = 2_000_000
+UNSOLVED_SHOWN = 50
+DECLINING = {
+    Decision.PLAY: "draws",
+    Decision.KEEP: "keeps it",
+    Decision.ANSWER: "takes the penalty",
+}
 
-_of_this_thread = threading.local()
+# Setting up a solver's memory takes longer than most chunks, so each thread keeps its last solver.
+_this_thread = threading.local()
+
+
+class ShortestConfig(GridConfig):
+    """How fast can a deal end, if all cards are known and everyone cooperates."""
+
+    experiment: str = "shortest"
+    hand_sizes: list[Annotated[int, Field(ge=1, le=MAX_HAND_SIZE)]] = Field([7], min_length=1)
+    rounds: int = Field(200, ge=1, le=MAX_DEALS, description="Deals, for each combination.")
+    node_limit: int = Field(NODE_LIMIT, ge=1, le=10**12, description="Positions, for each deal.")
+    forced_play: bool = Field(False, description="Leave drawing by choice to the rules.")
+
+    @model_validator(mode="after")
+    def _check_options(self) -> Self:
+        if others := list(self.rules.options_beyond(SOLVABLE)):
+            raise InputError(
+                "shortest rounds cannot be solved under this rule", ("rules", others[0])
+            )
+        return self
+
+    def rules_for(self, cell: Cell) -> Rules:
+        """Return a cell's rules, which allow drawing by choice unless `forced_play` is set."""
+        rules = super().rules_for(cell)
+        return rules if self.forced_play else replace(rules, voluntary_draw=True)
 
 
 def play(config: ShortestConfig, runner: Runner) -> None:
+    """Solve the deals of every cell, and note the example and the extremes."""
     for cell in config.cells:
-        job = partial(count, config.rules_for(cell), cell.players, config.seed, config.node_limit)
-        runner.tally(cell.key, job, config.rounds, f"Solving {cell.players} x {cell.hand_size}")
+        runner.tally(cell.key, partial(count, config, cell), config.rounds, f"Solving {cell.key}")
+    cell = config.cells[0]
+    solver = Solver(config.rules_for(cell), cell.players, config.seed)
+    lower, upper, line, _ = solver.solve(solver.deal(0), min(config.node_limit, EXAMPLE_NODES))
+    example = {"is_exact": lower == upper, "story": narrate(solver.deal(0), line)}
+    sizes = {players: largest_hand(players) for players in config.players}
     runner.ledger.notes |= {
-        "example": _example(config),
-        "constructed": [_constructed(players) for players in config.players],
+        "example": example if line else None,
+        "constructed": [
+            {"players": players, "hand_size": size, "turns": turns_of(*fastest_deal(players, size))}
+            for players, size in sizes.items()
+        ],
         "held_open": {"for_turns": HELD_OPEN, "ended_on": endless_round(HELD_OPEN).turns},
     }
 
 
-def count(rules: Rules, players: int, seed: int, node_limit: int, deals: range) -> Counts:
-    solver = _solver(rules, players, seed)
+def count(config: ShortestConfig, cell: Cell, deals: range) -> Counts:
+    """Solve some deals, and return a `RECORD` of each."""
+    table = config.rules_for(cell), cell.players, config.seed
+    if getattr(_this_thread, "table", None) != table:
+        _this_thread.solver, _this_thread.table = Solver(*table), table
+    solver = _this_thread.solver
     if not deals:
-        solver.solve(solver.deal(0), node_limit=1)  # compiles
-    records = np.zeros((len(deals), len(DEAL_COLUMNS)), np.int64)
+        solver.solve(solver.deal(0), node_limit=1)  # This compiles the kernels.
+    records = np.zeros((len(deals), len(RECORD)), np.int64)
     for record, deal in zip(records, deals, strict=True):
-        solution = solver.solve(solver.deal(deal), node_limit)
-        record[:] = deal, solution.lower, solution.upper or NO_LINE, solution.nodes
-    return {"turns": records[:, DEAL_COLUMNS.index("lower")].sum(), RECORDS: records}
+        lower, upper, _, nodes = solver.solve(solver.deal(deal), config.node_limit)
+        record[:] = deal, lower, upper or NO_LINE, nodes
+    return {"turns": records[:, RECORD.index("lower")].sum(), RECORDS: records}
 
 
-def _solver(rules: Rules, players: int, seed: int) -> Solver:
-    """Setting up a solver's memory takes longer than most chunks, so each thread keeps its last."""
-    if getattr(_of_this_thread, "table", None) != (rules, players, seed):
-        _of_this_thread.solver = Solver(rules, players, seed)
-        _of_this_thread.table = rules, players, seed
-    solver: Solver = _of_this_thread.solver
-    return solver
+def narrate(position: ManualGame, line: list[int]) -> list[tuple[str, str]]:
+    """Tell the deal, and then each turn of a line of moves, as pairs of when and what."""
+    game, view = position.copy(), position.view()
+    story = {f"seat {s} holds": list(map(str, game.hand(s))) for s in range(view.players)}
+    story["top card"], speaker = [str(view.top)], None
+    for choice in line:
+        stacks = game.decision == Decision.ANSWER and choice < FACES  # That is a turn of its own.
+        words = story.setdefault(f"turn {game.turns + stacks}", [])
+        who = "" if words and speaker == game.mover else f"seat {game.mover} "
+        words.append(who + _in_words(game.decision, choice))
+        speaker = game.mover
+        move(game.table, choice)
+    return [(when, ", ".join(words)) for when, words in story.items()]
 
 
-def _example(config: ShortestConfig) -> dict[str, object] | None:
-    cell = config.cells[0]
-    solver = Solver(config.rules_for(cell), cell.players, config.seed)
-    position = solver.deal(0)
-    solution = solver.solve(position, min(config.node_limit, EXAMPLE_NODES))
-    story = narrate(position, solution.line)
-    return {"is_exact": solution.is_exact, "story": story} if solution.line else None
+def _in_words(decision: Decision, choice: int) -> str:
+    if decision == Decision.COLOR:
+        return f"names {Color(choice).name.lower()}"
+    if decision == Decision.SWAP:
+        return f"swaps with the player {choice} along"
+    if choice < FACES:
+        return f"plays {CARDS[choice]}"
+    return "challenges" if choice == CHALLENGE else DECLINING[decision]
 
 
-def _constructed(players: int) -> dict[str, int]:
-    size = largest_hand(players)
-    return {"players": players, "hand_size": size, "turns": verify(*fastest_deal(players, size))}
+class ShortestResult(GridResult[ShortestConfig]):
+    """The fewest turns of each deal, or bounds on them, and their means for every cell."""
+
+    KEY_FIGURES = ("unsolved",)
+
+    @cached_property
+    def deals(self) -> pd.DataFrame:
+        """Return every deal's bounds. They meet if it is solved; `upper` may be missing."""
+        frames = {cell[1:]: _frame(self.ledger[cell.key]) for cell in self.config.cells}
+        return pd.concat(frames, names=["players", "hand_size"]).droplevel(2).reset_index()
+
+    @property
+    def unsolved(self) -> pd.DataFrame:
+        """Return the deals whose bounds do not meet."""
+        return self.deals[~self.deals["solved"]].drop(columns="solved")
+
+    @property
+    def headline(self) -> str:
+        """Tell of the largest table and hand, and of how many deals were solved."""
+        row = self.rows[-1]
+        return (
+            f"If everyone cooperates, {row['players']} players with {row['hand_size']} cards can "
+            f"end a deal in {'at least ' if row['unsolved'] else ''}"
+            f"{formatted(row, 'mean_turns', '.2f')} turns on average. "
+            f"{self.deals['solved'].sum():,} of {len(self.deals):,} deals were solved exactly."
+        )
+
+    def sections(self) -> list[Section]:
+        """Return the report: the means, any unsolved deals, an example, and the extremes."""
+        notes, shares = self.ledger.notes, {}
+        for (players, size), deals in self.deals.groupby(["players", "hand_size"]):
+            turns, counts = np.unique(deals["lower"][deals["solved"]], return_counts=True)
+            shares[f"{players} players, {size} cards"] = turns, counts / len(deals)
+        draw = drawing(figures.fewest_turns, shares)
+        sections = [
+            Section(
+                "Fewest turns",
+                "All cards are known, anyone may go out, and nothing is reshuffled.",
+                self._tabulate(
+                    self.rows, bound="d", mean_turns=".2f", share_at_bound=".2%", unsolved=",d"
+                ),
+                [Chart("shortest-rounds", draw, "The fewest turns, over the solved deals.")],
+                brief=True,
+            )
+        ]
+        if unsolved := self.unsolved[:UNSOLVED_SHOWN].to_dict("records"):
+            table = self._tabulate(unsolved, **dict.fromkeys(RECORD, ",d"))  # type: ignore[arg-type]
+            text = f"Their bounds, for up to {UNSOLVED_SHOWN} of them; deals.csv has them all."
+            sections.append(Section("Unsolved deals", text, table))
+        if example := notes["example"]:
+            title = f"A {'shortest' if example['is_exact'] else 'short'} line for deal 0"
+            sections.append(Section(title, table=Table(("when", "what"), example["story"])))
+        text = (
+            "Under the paper's rules and deck no round is shorter than M turns with two players, "
+            "or 2M - 1 with more. The engine has played these stacked deals, which attain that. "
+            "With voluntary draws there is no longest round: a script held one open for "
+            "{for_turns:,} turns, and then let it end on turn {ended_on:,}."
+        ).format(**notes["held_open"])
+        return [
+            *sections,
+            Section("The extremes", text, self._tabulate(notes["constructed"], turns="d")),
+        ]
+
+    def warnings(self) -> list[str]:
+        """Tell also of the deals that are unsolved."""
+        warnings = super().warnings()
+        if len(self.unsolved):
+            warnings.append(
+                f"{len(self.unsolved):,} of {len(self.deals):,} deals are unsolved: they passed "
+                "node_limit, or cannot end in time. They count with their lower bounds."
+            )
+        return warnings
+
+    def details(self) -> dict[str, Any]:
+        """Return this experiment's keys of the summary."""
+        return super().details() | {
+            "unsolved": len(self.unsolved),
+            "unsolved_deals": self.unsolved.to_dict("records"),
+            "constructed": self.ledger.notes["constructed"],
+            "held_open": self.ledger.notes["held_open"],
+        }
+
+    def _measure(self, cell: Cell, tally: Tally) -> Row:
+        deals = _frame(tally)
+        # A hand that changes seats can be played from on every turn, as with two players.
+        bound = fewest_turns(2 if self.config.rules.seven_zero else cell.players, cell.hand_size)
+        return {
+            "unsolved": int((~deals["solved"]).sum()),
+            "mean_upper_bound": deals["upper"].astype(float).mean(skipna=False),
+            "sd_turns": deals["lower"].std(),
+            "bound": bound,
+            "share_at_bound": (deals["upper"] == bound).sum() / len(deals),
+            "most_turns": int(deals["lower"].max()),
+            "median_nodes": deals["nodes"].median(),
+        }
+
+    def _extra_files(self) -> dict[str, str]:
+        return {"deals.csv": to_csv(self.deals)}
+
+
+def _frame(tally: Tally) -> pd.DataFrame:
+    """Return the records of one cell's deals, with the column `solved`."""
+    deals = pd.DataFrame(tally.records, columns=RECORD)
+    deals["solved"] = deals["lower"] == deals["upper"]
+    deals["upper"] = deals["upper"].astype("Int64").mask(deals["upper"] == NO_LINE)
+    return deals
 
 
 EXPERIMENT = Experiment(ShortestConfig, play, ShortestResult)

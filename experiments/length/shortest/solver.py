@@ -1,131 +1,258 @@
-"""The fewest turns in which a deal can end, when all is known and everyone cooperates."""
+"""Find the fewest turns in which a deal can end, when all cards are known and everyone cooperates.
 
-from dataclasses import dataclass
-from typing import Any
+The solver deepens iteratively. For a limit of 1, 2, 3... turns it searches depth first for a
+*line*, a sequence of moves, that ends the round in time. The first limit that has one is the
+answer. Moves are made by the engine itself, on a stack of copies of its table, so the rules are
+not written twice; only nothing is reshuffled, which makes the stock known in advance. Two things
+keep the search small. A position is dropped once `bounds.py` shows that no seat could go out in
+time, and a transposition table remembers for each position how many turns were too few. Each
+position visited is a *node*. If the limit of nodes is passed, the limit of turns reached so far is
+a lower bound, and searches with turns to spare give an upper one. The engine replays every line.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from unolab.engine import dealing, game
-from unolab.engine.compiled.jit import kernel
+from unolab.engine import dealing, game, piles
+from unolab.engine.cards import FACES, faces_where
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.compiled.native import lowest, signed
+from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.piles import NOTHING, take_from_stock
+from unolab.engine.randomness import subkey
 from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, Table, copy_position, new_tables
-from unolab.experiments.length.shortest import colorblind, memory, search, tinted
-from unolab.experiments.length.shortest.config import NODE_LIMIT
+from unolab.engine.state import NOBODY, RANK_OF, Table, copy_position, new_tables
+from unolab.experiments.length.shortest import bounds
+from unolab.experiments.length.shortest.bounds import could_go_out, recall, turns_by_counting
 
-LONGEST_LINE = 250  # turns
-MOVES_PER_TURN = 4  # draw, play the drawn card, name a color, answer
-STOCK_IN_REACH = 4 * LONGEST_LINE
-LEAST_TRY = 200_000  # nodes, for each try at an upper bound
+NODE_LIMIT = 500_000_000
+LEAST_TRY = 200_000  # Each try at an upper bound may take at least so many nodes.
+LONGEST_LINE = 250  # This is in turns.
+MOVES_PER_TURN = 4  # A turn may draw, play the drawn card, name a color, and be answered.
+IMPOSSIBLE, GAVE_UP = 0, -1
+TRIED_FIRST = faces_where(lambda card: card.is_action and not card.is_wild)
+
+# A frame belongs to a table on the stack. It has the bitmask of its `untried` options, the `choice`
+# that is being tried, the bitmask of the `runners` (seats that may still go out), and its hash.
+FRAME = [(name, "i8") for name in ("untried", "choice", "runners", "key")]
+PROGRESS = [(name, "i8") for name in ("search", "nodes", "node_limit", "has_easier_games")]
 
 
-@dataclass(frozen=True)
-class Solution:
-    """No line ends in fewer than `lower` turns. `line`, if one was found, ends in `upper`."""
+class Workspace(NamedTuple):
+    """All the memory that a search uses, since a kernel allocates none.
+
+    `tables[0]` is the position to solve, and `stock` has every face that can be drawn, in order.
+    """
+
+    tables: NDArray[np.void]
+    frames: NDArray[np.void]
+    facts: NDArray[np.void]
+    matching_path: NDArray[np.void]
+    matching_facts: NDArray[np.void]
+    any_card_path: NDArray[np.void]
+    any_card_facts: NDArray[np.void]
+    progress: NDArray[np.void]
+    stock: NDArray[np.uint8]
+
+
+class Solution(NamedTuple):
+    """What is proved of a deal. It is solved if the two bounds meet.
+
+    No line ends in fewer than `lower` turns. `line`, if one was found, ends in `upper`. It has the
+    option that is chosen at every move, forced ones too.
+    """
 
     lower: int
     upper: int | None
-    line: tuple[int, ...]  # the option chosen at every move, forced ones too
+    line: list[int]
     nodes: int
-
-    @property
-    def is_exact(self) -> bool:
-        return self.lower == self.upper
 
 
 class Solver:
-    """Iterative deepening. One solver serves many deals, on one thread."""
+    """A solver for any number of deals under the same rules, on one thread."""
 
     def __init__(self, rules: Rules, players: int, seed: int = 0) -> None:
         self._longest = min(LONGEST_LINE, rules.turn_limit(players))
         depth = MOVES_PER_TURN * (self._longest + 2)
-        self._start = new_tables(rules, players, seed)[0]
-        self._stock = np.zeros(STOCK_IN_REACH, np.uint8)
-        self._work = search.Workspace(
-            tables=new_tables(rules, players, seed, depth),
-            frames=np.zeros(depth, search.FRAME),
-            facts=np.zeros(memory.SLOTS, memory.FACT),
-            tinted=np.zeros(depth, tinted.TINTED),
-            tinted_facts=np.zeros(memory.SLOTS, memory.FACT),
-            relaxed=np.zeros(depth, colorblind.RELAXED),
-            relaxed_facts=np.zeros(memory.SLOTS, memory.FACT),
-            progress=np.zeros(1, search.PROGRESS),
-            stock=self._stock,
+        self._bare_table = new_tables(rules, players, seed)[0]
+        facts = np.zeros((3, bounds.SLOTS), bounds.FACT)
+        self._work = Workspace(
+            new_tables(rules, players, seed, depth),
+            np.zeros(depth, FRAME),
+            facts[0],
+            np.zeros(depth, bounds.MATCHING_STEP),
+            facts[1],
+            np.zeros(depth, bounds.ANY_CARD_STEP),
+            facts[2],
+            np.zeros(1, PROGRESS),
+            np.zeros(4 * LONGEST_LINE, np.uint8),
         )
-        self._work.progress["colorblind"] = colorblind.applies_to(rules, players)
+        self._work.progress["has_easier_games"] = bounds.easier_games_apply(rules, players)
 
     def deal(self, number: int) -> ManualGame:
-        """The engine's deal of that number, but an opening Wild Draw Four goes to the bottom."""
-        table = self._start.copy()
+        """Return the engine's deal of that number, but with an opening Wild Draw Four put back.
+
+        The engine returns that card to a random place. Here it goes to the bottom of the stock.
+        """
+        table = self._bare_table.copy()
         _deal(table, number)
         return ManualGame(table)
 
     def solve(self, position: ManualGame, node_limit: int = NODE_LIMIT) -> Solution:
-        """Past the node limit, the solution has bounds that do not meet."""
-        cards = _begin(self._work.tables, position.table, self._stock)
-        work = self._work._replace(stock=self._stock[:cards])
+        """Solve a position. Past the limit of nodes, the solution has bounds that do not meet."""
+        cards = _set_up(self._work, position.table)
+        work = self._work._replace(stock=self._work.stock[:cards])
         progress = work.progress[0]
         progress["search"] += 1
         progress["nodes"], progress["node_limit"] = 0, node_limit
         lower, moves = _deepen(work, self._longest)
         limit, slack = lower, 1
-        while moves <= 0 and limit < self._longest:  # with turns to spare, a line is found fast
+        while moves <= 0 and limit < self._longest:  # With turns to spare, a line is found fast.
             limit, slack = min(lower + slack, self._longest), 2 * slack
             progress["node_limit"] = progress["nodes"] + max(LEAST_TRY, node_limit // 100)
-            moves = search.end_within(work, limit)
-        line = work.frames["choice"][: max(moves, 0)].copy()
-        upper = verify(position, line) if len(line) else None
-        return Solution(lower, upper, tuple(line.tolist()), int(progress["nodes"]))
+            moves = _end_within(work, limit)
+        line = work.frames["choice"][: max(moves, 0)].tolist()
+        upper = turns_of(position, line) if line else None
+        return Solution(lower, upper, line, int(progress["nodes"]))
 
 
-def verify(position: ManualGame, line: Any) -> int:
-    """The turn on which a line ends the round, as the engine plays it."""
-    turns = _replay(position.table.copy(), np.asarray(line, np.int64))
+def turns_of(position: ManualGame, line: list[int]) -> int:
+    """Replay a line with the engine, and return the turn on which it ends the round."""
+    turns = _replay(position.table.copy(), np.array(line, np.int64))
     if turns < 0:
         raise ValueError("this line breaks the rules, or does not end the round")
     return turns
 
 
 @kernel
-def _deal(table: Table, number: int) -> None:
-    game.start(table, number)
-    if table.rules.infinite_deck:
-        return
-    dealing.reset_round(table)
-    dealing.shuffle_deck(table)
-    dealing.deal_from_stock(table, True)
-    game.begin_turn(table, game.open_round(table))
+def move(table: Table, choice: int) -> None:
+    """Make one of the engine's moves, with the discards put away so that nothing is reshuffled."""
+    if choice >= FACES:
+        _put_discards_away(table)
+    game.step(table, choice)
 
 
-@kernel
-def _begin(tables: Any, position: Table, stock: Any) -> int:
-    """Set the position up and write its stock out. Returns the number of cards written."""
-    copy_position(tables[0], position)
-    copy_position(tables[1], position)
-    search.put_discards_away(tables[1])
-    for place in range(len(stock)):
-        face = take_from_stock(tables[1])
-        if face == NOTHING:
-            return place
-        stock[place] = face
-    return len(stock)
-
-
-@kernel
-def _deepen(work: Any, longest: int) -> tuple[int, int]:
-    """The first limit that is not proved impossible, and what the search made of it."""
-    for limit in range(1, longest + 1):
-        moves = search.end_within(work, limit)
-        if moves != search.IMPOSSIBLE:
-            return limit, moves
-    return longest + 1, search.IMPOSSIBLE
+@inline
+def _put_discards_away(table: Table) -> None:
+    piles.clear(table.discards)
+    piles.add(table.discards, table.top, 1)
 
 
 @kernel
 def _replay(table: Table, line: Any) -> int:
+    """Return the turn on which a line ends the round, or -1 if it does not or is illegal."""
     for choice in line:
         if not (0 <= choice < 63 and table.options >> choice & 1):
             return -1
-        search.move(table, choice)
+        move(table, choice)
     return -1 if table.winner == NOBODY else int(table.turn)
+
+
+@kernel
+def _deal(table: Table, number: int) -> None:
+    game.start(table, number)
+    if not table.rules.infinite_deck:
+        dealing.reset_round(table)
+        dealing.shuffle_deck(table)
+        dealing.deal_from_stock(table, True)
+        game.begin_turn(table, game.open_round(table))
+
+
+@kernel
+def _set_up(work: Any, position: Table) -> int:
+    """Put the position on the stack, write its stock out, and return how many cards that has."""
+    spare = work.tables[1]
+    copy_position(work.tables[0], position)
+    copy_position(spare, position)
+    _put_discards_away(spare)
+    for place in range(len(work.stock)):
+        face = piles.take_from_stock(spare)
+        if face == piles.NOTHING:
+            return place
+        work.stock[place] = face
+    return len(work.stock)
+
+
+@kernel
+def _deepen(work: Any, longest: int) -> tuple[int, int]:
+    """Return the first limit of turns that is not proved impossible, and its search's answer."""
+    for limit in range(1, longest + 1):
+        moves = _end_within(work, limit)
+        if moves != IMPOSSIBLE:
+            return limit, moves
+    return longest + 1, IMPOSSIBLE
+
+
+@kernel
+def _end_within(work: Any, limit: int) -> int:
+    """Search for a line that ends by turn `limit`, and leave it in the frames' `choice`.
+
+    Return its number of moves, or `IMPOSSIBLE`, or `GAVE_UP`.
+    """
+    tables, frames, progress = work.tables, work.frames, work.progress[0]
+    depth = 0 if _enter(work, 0, limit) else -1
+    while depth >= 0:
+        table, frame = tables[depth], frames[depth]
+        if frame.untried == 0:
+            if table.decision == Decision.PLAY:
+                recall(work.facts, progress.search, frame.key).too_few = limit - table.turn + 1
+            depth -= 1
+            continue
+        progress.nodes += 1
+        if progress.nodes > progress.node_limit:
+            return GAVE_UP
+        frame.choice = lowest(frame.untried & TRIED_FIRST or frame.untried)
+        frame.untried ^= 1 << frame.choice
+        following = tables[depth + 1]
+        copy_position(following, table)
+        move(following, frame.choice)
+        if following.turn > limit:
+            continue
+        if following.winner != NOBODY:
+            return depth + 1
+        if _enter(work, depth + 1, limit):
+            depth += 1
+    return IMPOSSIBLE
+
+
+@kernel
+def _enter(work: Any, depth: int, limit: int) -> bool:
+    """Set up the frame of a new position, and return whether it is worth searching.
+
+    Bounds and memory are consulted only at the start of a turn.
+    """
+    table, frame, progress = work.tables[depth], work.frames[depth], work.progress[0]
+    frame.untried = table.options
+    # A seat that is ruled out stays so, unless it may since have been passed a better hand.
+    is_open = depth == 0 or table.rules.seven_zero
+    frame.runners = (1 << table.rules.players) - 1 if is_open else work.frames[depth - 1].runners
+    if table.decision != Decision.PLAY:
+        return True
+    turns, drawn = limit - table.turn + 1, 0
+    for seat in range(table.rules.players):
+        drawn += table.hands[seat].drawn - work.tables[0].hands[seat].drawn
+    while frame.runners:
+        seat = lowest(frame.runners)
+        if turns_by_counting(table, seat) <= turns and (
+            not progress.has_easier_games or could_go_out(table, seat, turns, drawn, work)
+        ):
+            frame.key = _key_of(table, drawn)
+            return bool(recall(work.facts, progress.search, frame.key).too_few < turns)
+        frame.runners ^= 1 << seat
+    return False
+
+
+@inline
+def _key_of(table: Table, drawn: int) -> int:
+    """Hash all that the rest of the round depends on."""
+    key = subkey(subkey(drawn, table.direction), signed(table.mover))
+    key = subkey(key, RANK_OF[table.top] * 8 + signed(table.color))
+    for seat in range(table.rules.players):
+        hand = table.hands[seat].cards
+        rest = hand.faces
+        while rest:
+            key += hand.counts[lowest(rest)] * subkey(seat, lowest(rest))
+            rest &= rest - 1
+    return key

@@ -1,1 +1,5 @@
-"""What has been published, and how each figure is measured afresh."""
+"""What has been published, and how each figure is measured afresh.
+
+The CSV files are the tables of Gaur, *How long is a game of Uno?* (arXiv:2610.14076, CC BY 4.0;
+data MIT), unchanged.
+"""

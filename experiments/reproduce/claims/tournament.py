@@ -10,8 +10,7 @@ from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.drawing.style import BLUE, GREY, SKY, VERMILION
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.reproduce.claim import Comparison, Finding
-from unolab.experiments.reproduce.runs import Runs
+from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
 from unolab.experiments.tournament.many_players import ManyPlayerResult
 from unolab.experiments.tournament.result import TwoPlayerResult
 

@@ -13,7 +13,6 @@ from unolab.experiments.analysis.ratings import ELO_SCALE, elo
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.storage.ledger import BLOCKS, Tally
 from unolab.experiments.learning.trials import against_mixture
-from unolab.experiments.odds.runs import Runs
 
 COVERAGE = 0.93  # 95%, less what the method's approximations and the simulation's noise may cost
 RATES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999)
@@ -164,9 +163,6 @@ def test_training_and_odds_count_deals_and_not_the_rounds_in_them():
     for deal in range(20):
         tally.add(range(deal, deal + 1), {"wins": [[4]], "unfinished": [[0]]})
     assert against_mixture(tally, 4, 0, np.ones(1)).low == pytest.approx(0.025 ** (1 / 20))
-    runs = Runs.of(np.tile([5, 0], (20, 1)), at_least=2, deals=20)  # five runs of one draw a deal
-    assert runs.probability.high == pytest.approx(1 - 0.025 ** (1 / 20))
-    assert runs.mean.low == 1 < runs.mean.high
 
 
 def test_the_quantiles_that_are_written_out_are_scipys():

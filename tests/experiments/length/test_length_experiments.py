@@ -106,6 +106,18 @@ def test_lengths_are_those_of_a_match():
     assert (lengths.mean(), lengths.std()) == pytest.approx((row["mean_turns"], row["sd_turns"]))
 
 
+@pytest.mark.parametrize("kind", ["lengths", "large-hands", "endgame"])
+def test_a_strategy_has_one_name_throughout_the_folder(kind, tmp_path):
+    strategies = ["gaur-2p", {"name": "gaur-4p", "label": "Four"}]
+    result = run(kind, out=tmp_path, strategies=strategies, players=[3], rounds=2)
+    summary = unolab.load(tmp_path).summary
+    lists = [summary[key] for key in ("rows", "limits", "reduced_model") if key in summary]
+    frames = map(pd.read_csv, tmp_path.glob("*.csv"))
+    for rows in (*lists, *frames, result.table, result.overview()):
+        assert set(pd.DataFrame(rows)["strategy"]) == {"gaur-2p", "Four"}
+    assert "gaur-2p" in result.headline and "hold-" not in str(result.sections()[0].table)
+
+
 def test_turns_per_extra_card_is_the_slope():
     small, large = run("lengths", players=[2]).rows
     gain = large["mean_turns"] - small["mean_turns"]

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from unolab.engine.rules import Deck, Rules
-from unolab.experiments.length.endgame.patterns import expected_ring, ring
-from unolab.experiments.length.large_hands.fit import fit_limit
-from unolab.experiments.length.large_hands.fluid import fluid_limit
-from unolab.experiments.length.lengths.histogram import Histogram, bin_of, start_of
-from unolab.experiments.length.theory import CountingLaw
+from unolab.experiments.length.endgame import pattern_of
+from unolab.experiments.length.large_hands import fit_limit
+from unolab.experiments.length.lengths import Histogram, bin_of, start_of
+from unolab.experiments.length.theory import CountingLaw, fluid_limit
 
 
 def test_the_papers_fractions():
@@ -56,12 +55,12 @@ def test_the_statistics_of_a_geometric_law(max_turns):
     histogram = Histogram(rounds, finished)
     rate = histogram.tail_rate(40)
     assert abs(rate.estimate + np.log(0.95)) < 4 * rate.standard_error < 0.003
-    assert histogram.deviation().estimate == pytest.approx(turns.std(ddof=1))
+    assert histogram.deviation()[0] == pytest.approx(turns.std(ddof=1))
     assert histogram.quantile(0.9) == np.quantile(turns, 0.9, method="inverted_cdf")
     assert histogram.survival[60] == (drawn > 60).mean()
 
 
 def test_a_seating_pattern_is_the_same_from_every_seat():
-    assert ring(0b10101, 5) == ring(0b01011, 5) == expected_ring(5) == "DCDCC"
-    assert ring(0b00111, 5) == "DDCCC"
-    assert ring(0b001011, 6) == ring(0b110100, 6)
+    assert pattern_of(0b10101, 5) == pattern_of(0b01011, 5) == "DCDCC"
+    assert pattern_of(0b00111, 5) == "DDCCC"
+    assert pattern_of(0b001011, 6) == pattern_of(0b110100, 6)

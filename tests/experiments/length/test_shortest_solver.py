@@ -11,15 +11,14 @@ from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
 from unolab.engine.decisions import DECLINE
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.rules import Deck, Rules
-from unolab.experiments.length.shortest import colorblind
+from unolab.experiments.length.shortest import bounds
 from unolab.experiments.length.shortest.constructions import (
     endless_round,
     fastest_deal,
     largest_hand,
 )
-from unolab.experiments.length.shortest.narration import narrate
-from unolab.experiments.length.shortest.search import move
-from unolab.experiments.length.shortest.solver import Solver, verify
+from unolab.experiments.length.shortest.experiment import narrate
+from unolab.experiments.length.shortest.solver import Solver, move, turns_of
 
 WIDEST = 200  # positions on one turn, before breadth-first search stops
 ACTIONS_ONLY = Deck(zero=1, number=0, skip=1, reverse=1, draw_two=1, wild=1, wild_draw_four=2)
@@ -95,7 +94,7 @@ def test_equals_breadth_first_search_under_every_combination_of_options():
 def test_the_easier_games_change_no_answer(players, changes, monkeypatch):
     rules = Rules(voluntary_draw=True, **changes)
     strong = Solver(rules, players)
-    monkeypatch.setattr(colorblind, "applies_to", lambda *_: False)
+    monkeypatch.setattr(bounds, "easier_games_apply", lambda *_: False)
     weak = Solver(rules, players)
     pairs = [[solver.solve(solver.deal(deal)) for solver in (strong, weak)] for deal in range(40)]
     assert [(a.lower, a.upper) for a, _ in pairs] == [(b.lower, b.upper) for _, b in pairs]
@@ -114,14 +113,14 @@ def test_past_the_node_limit_the_bounds_hold_the_answer():
     for deal in range(5):
         position = solver.deal(deal)
         rough, exact = solver.solve(position, node_limit=20), solver.solve(position)
-        assert not rough.is_exact
-        assert rough.lower <= exact.lower <= rough.upper == verify(position, rough.line)
+        assert rough.lower < rough.upper
+        assert rough.lower <= exact.lower <= rough.upper == turns_of(position, rough.line)
 
 
 def test_a_deal_that_cannot_end_has_no_line():
     position = arranged("r1 r2 r3 | b1 b2 b3", "r5", max_turns=3)
     solution = Solver(Rules(max_turns=3), 2).solve(position)
-    assert (solution.lower, solution.upper, solution.line) == (4, None, ())
+    assert (solution.lower, solution.upper, solution.line) == (4, None, [])
 
 
 def test_an_opening_wild_draw_four_goes_to_the_bottom_and_the_hands_are_the_engines():
@@ -140,7 +139,7 @@ def test_a_wrong_line_is_refused():
     position, line = fastest_deal(2, 5)
     for wrong in (line[:-1], [DECLINE, *line], [*line, line[-1]], [99]):
         with pytest.raises(ValueError, match="breaks the rules"):
-            verify(position, wrong)
+            turns_of(position, wrong)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 10])

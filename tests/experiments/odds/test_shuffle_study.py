@@ -13,9 +13,8 @@ import unolab
 from support.luck import Luck
 from support.naive import NaiveGame
 from unolab.experiments.framework.loading import plan
-from unolab.experiments.odds.fit import goodness_of_fit
-from unolab.experiments.odds.riffle import riffle
-from unolab.experiments.odds.shuffling import count_runs
+from unolab.experiments.odds.experiment import count_runs, goodness_of_fit
+from unolab.experiments.odds.simulation import riffled
 from unolab.strategies.framework.lineup import Lineup
 
 SIGNIFICANCE = 1e-4
@@ -43,7 +42,7 @@ def test_riffles_give_the_law_of_rising_sequences(riffles):
     for keys in np.random.default_rng(1).integers(2**63, size=(trials, riffles)):
         deck = np.arange(cards)
         for key in keys:
-            riffle(deck, np.empty_like(deck), key)
+            deck = riffled(deck, key)
         seen[tuple(deck.tolist())] += 1
     ways = {
         order: comb(2**riffles + cards - rising_sequences(order), cards)
@@ -122,12 +121,12 @@ def test_the_fit_is_pearsons_and_rejects_another_law():
 
 def test_a_good_shuffle_gives_the_exact_law_and_none_does_not(study):
     unshuffled, twelve, perfect = study.shuffles
-    for mean, probability in (twelve.opening, perfect.opening):
+    for mean, probability in (twelve["opening"].values(), perfect["opening"].values()):
         assert abs(mean.estimate - study.law.mean) < 4 * mean.standard_error
         assert abs(probability.estimate - study.law.at_least(7)) < 4 * probability.standard_error
 
     def errors_from_perfect(shuffle):
-        ours, fair = shuffle.in_play.probability, perfect.in_play.probability
+        ours, fair = shuffle["in_play"]["probability"], perfect["in_play"]["probability"]
         return (ours.estimate - fair.estimate) / hypot(ours.standard_error, fair.standard_error)
 
     assert abs(errors_from_perfect(twelve)) < 4 < errors_from_perfect(unshuffled)
@@ -145,6 +144,12 @@ def test_results_do_not_depend_on_jobs_or_on_the_other_riffles():
     two = unolab.run("draw-odds", rounds=300, settings={"riffles": [5, 2]}, jobs=2)
     assert one.shuffles == two.shuffles[1:]
     assert one.table.equals(two.table)
+
+
+def test_the_runs_of_one_deal_count_as_one_observation():
+    """With no long run in 20 deals, the bound is that of 20 trials, however many runs they had."""
+    result = unolab.run("draw-odds", rounds=20, settings={"riffles": [7], "at_least": 100}, jobs=1)
+    assert result.shuffles[0]["in_play"]["probability"].high == pytest.approx(1 - 0.025 ** (1 / 20))
 
 
 def test_one_trial_of_a_sure_match_still_gives_a_report(tmp_path):

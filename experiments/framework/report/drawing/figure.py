@@ -1,4 +1,4 @@
-"""A finished figure, in files and in a notebook."""
+"""Draw a report's chart, and turn the figure into files or a notebook's output."""
 
 import contextlib
 import inspect
@@ -15,13 +15,12 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 from matplotlib.rcsetup import cycler
 
-from unolab.experiments.framework.report.drawing.lean_font import use_lean_font
 from unolab.experiments.framework.report.drawing.style import PALETTE
 
 log = logging.getLogger(__name__)
 
 DPI = 200
-SCREEN_DPI = 132  # at which a page shows a figure, so that all their letters have one size
+SCREEN_DPI = 132  # A page shows every figure at this scale, so that their letters have one size.
 
 STYLE: Any = {
     "axes.prop_cycle": cycler(color=PALETTE),
@@ -32,26 +31,29 @@ STYLE: Any = {
 }
 # Journals refuse the Type 3 fonts that are matplotlib's default.
 SAVING: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "0"}
-# Without dates, the same figure gives the same file.
+# Without dates, the same figure always gives the same file.
 FORMATS: dict[str, dict[str, Any]] = {
-    "png": {"dpi": DPI, "pil_kwargs": {"compress_level": 3}},
+    "png": {"dpi": DPI},
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
 }
 
 
 class PaperFigure(Figure):
-    """It embeds its fonts as TrueType, and shows in a notebook without pyplot."""
+    """A figure that embeds its fonts as TrueType, and shows in a notebook without pyplot."""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
+        """Save the figure with fonts that journals accept."""
         with _settings(SAVING):
             super().savefig(*args, **kwargs)
 
     def draw(self, renderer: Any) -> None:
+        """Render the figure, without a warning for each missing letter."""
         with _settings({}):
             super().draw(renderer)
 
     def show(self, warn: bool = True) -> None:
+        """Display the figure in a notebook, or else as matplotlib would."""
         ipython = sys.modules.get("IPython")
         if ipython and hasattr(ipython.get_ipython(), "kernel"):
             ipython.display.display(self)
@@ -59,60 +61,58 @@ class PaperFigure(Figure):
             super().show(warn)
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        self.savefig(png := io.BytesIO(), format="png", dpi=2 * SCREEN_DPI)
-        if self.canvas.manager:  # or else pyplot would show it again
+        """Return the picture that a notebook shows, and its width."""
+        png = _saved(self, "png", dpi=2 * SCREEN_DPI)
+        if self.canvas.manager:  # pyplot would show the figure a second time.
             sys.modules["matplotlib.pyplot"].close(self)
-        width = round(self.get_figwidth() * SCREEN_DPI)
-        return {"image/png": png.getvalue()}, {"image/png": {"width": width}}
+        return {"image/png": png}, {"image/png": {"width": round(self.get_figwidth() * SCREEN_DPI)}}
 
 
 def drawn(draw: Callable[..., Any], top: int | None = None) -> Figure:
-    """The figure of a `Chart`, whose function need not know of `top`."""
+    """Call a `Chart`'s function in the report's style, and return its figure."""
     with _settings(STYLE):
-        figure: Figure = draw(**_taken(draw, top=top))
-    if type(figure) is Figure:
+        figure: Figure = draw(**_accepted(draw, top=top))
+    if type(figure) is Figure:  # The chart of an installed experiment makes a plain one.
         figure.__class__ = PaperFigure
     return figure
 
 
 def draw_into(axes: Axes, draw: Callable[..., Any], top: int | None = None) -> None:
-    if _taken(draw, ax=axes):
-        draw(**_taken(draw, ax=axes, top=top))
+    """Draw a `Chart` into the user's axes, or paste a picture of it if it takes no `ax`."""
+    if _accepted(draw, ax=axes):
+        draw(**_accepted(draw, ax=axes, top=top))
         return
     log.warning(
         "this figure's `draw` takes no `ax`, so the axes get a picture of it",
         extra={"heading": "Note"},
     )
-    drawn(draw, top).savefig(png := io.BytesIO(), format="png", dpi=DPI)
-    axes.imshow(imread(io.BytesIO(png.getvalue())))
+    axes.imshow(imread(io.BytesIO(_saved(drawn(draw, top), "png", dpi=DPI))))
     axes.set_axis_off()
 
 
 def images(figure: Figure) -> dict[str, bytes]:
-    """By the file's ending. The figure is laid out once for all of them, and is then spent."""
-    files = {}
-    with _settings(STYLE | {"savefig.bbox": None, "figure.constrained_layout.use": False}):
-        if engine := figure.get_layout_engine():
-            engine.execute(figure)
-            figure.set_layout_engine(None)
-        for kind, options in FORMATS.items():
-            if kind == "pdf":
-                use_lean_font(figure)
-            figure.savefig(data := io.BytesIO(), format=kind, **options)
-            files[kind] = data.getvalue()
-    return files
+    """Return the content of the figure's file in each of the `FORMATS`, by the file's ending."""
+    with _settings(STYLE | {"savefig.bbox": None}):
+        return {kind: _saved(figure, kind, **options) for kind, options in FORMATS.items()}
 
 
-def _taken(draw: Callable[..., Any], **options: Any) -> dict[str, Any]:
-    given = {name: value for name, value in options.items() if value is not None}
-    return {name: given[name] for name in given if name in inspect.signature(draw).parameters}
+def _saved(figure: Figure, kind: str, **options: Any) -> bytes:
+    figure.savefig(file := io.BytesIO(), format=kind, **options)
+    return file.getvalue()
+
+
+def _accepted(draw: Callable[..., Any], **options: Any) -> dict[str, Any]:
+    """Return those of the options that are given, and that the function has a parameter for."""
+    known = inspect.signature(draw).parameters
+    return {name: value for name, value in options.items() if name in known and value is not None}
 
 
 @contextlib.contextmanager
 def _settings(settings: Any) -> Iterator[None]:
-    """Not `rc_context`, which would also undo what pyplot sets if it starts meanwhile.
+    """Change some `rcParams` for a while, and silence the warnings about missing letters.
 
-    Of missing letters there has been one note, in place of a warning for each.
+    `rc_context` would also undo what pyplot sets if it starts meanwhile. About missing letters
+    `Lettering` has already logged one note.
     """
     before = {key: mpl.rcParams[key] for key in settings}
     mpl.rcParams.update(settings)

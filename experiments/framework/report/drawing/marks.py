@@ -1,4 +1,4 @@
-"""What several figures draw on a sheet: dots in named rows, curves, and the cells of a heat map."""
+"""What several figures paint on a sheet: dots in named rows, curves, and heat maps."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +13,8 @@ from unolab.experiments.framework.report.drawing.style import (
     FAINT,
     GUIDE,
     MOST_CURVES,
+    long_look,
+    look,
 )
 
 if TYPE_CHECKING:
@@ -21,16 +23,20 @@ if TYPE_CHECKING:
 Data = TypeVar("Data")
 
 DOT: dict[str, Any] = {"color": BLUE, "marker": "o", "markersize": 3.4, "markeredgewidth": 0.7}
+MOST_MARKED = 30  # A curve with more points gets only a few markers.
 
 
 def ends(intervals: Sequence[Interval]) -> Floats:
-    """The estimates, the lows and the highs. An endless interval has no ends to draw."""
+    """Return three rows: the estimates, the lows and the highs, with NaN for an infinite one."""
     values = np.array([(each.estimate, each.low, each.high) for each in intervals], float).T
     return np.where(np.isfinite(values), values, np.nan)
 
 
 def named_rows(sheet: "Sheet", names: Sequence[str], guide: float | None = None) -> Floats:
-    """The places of as many as are shown, with lines that lead the eye."""
+    """Draw a faint row for each name that is shown, and return their places on the y axis.
+
+    `guide` is the x value of a dotted vertical line.
+    """
     axes, places = sheet.axes, sheet.rows(names)
     axes.hlines(places, 0, 1, FAINT, lw=0.3, zorder=0, transform=axes.get_yaxis_transform())
     if guide is not None:
@@ -38,53 +44,69 @@ def named_rows(sheet: "Sheet", names: Sequence[str], guide: float | None = None)
     return places
 
 
-def dots(sheet: "Sheet", places: Floats, values: Floats, **look: Any) -> Any:
-    """The first of the `ends` in `values`, one for each of `places`."""
+def dots(sheet: "Sheet", places: Floats, values: Floats, **style: Any) -> Any:
+    """Draw a dot with its interval at each of the places, and return the dots' artist.
+
+    `values` comes from `ends`. Those beyond the number of places are left out.
+    """
     estimates, lows, highs = values[:, : len(places)]
-    look = DOT | look
-    sheet.axes.hlines(places, lows, highs, look["color"], linewidth=0.9)
-    return sheet.axes.plot(estimates, places, linestyle="", **look)[0]
+    style = DOT | style
+    sheet.axes.hlines(places, lows, highs, style["color"], linewidth=0.9)
+    return sheet.axes.plot(estimates, places, linestyle="", **style)[0]
 
 
-def first_curves(sheet: "Sheet", curves: Mapping[str, Data]) -> Iterator[tuple[int, str, Data]]:
-    """As many as a legend can tell apart, each with its index and name."""
-    shown = sheet.how_many(len(curves), min(MOST_CURVES, sheet.lines_that_fit() // 2))
-    return ((index, name, curves[name]) for index, name in enumerate(list(curves)[:shown]))
+def first_curves(sheet: "Sheet", data: Mapping[str, Data]) -> Iterator[tuple[int, str, Data]]:
+    """Yield the index, name and data of as many curves as a legend can tell apart."""
+    shown = sheet.how_many(len(data), min(MOST_CURVES, sheet.lines_that_fit() // 2))
+    return ((index, name, data[name]) for index, name in enumerate(list(data)[:shown]))
 
 
-def with_errors(sheet: "Sheet", places: Any, values: Any, errors: Any, look: Any) -> Any:
-    """A curve, with a bar of its error to each side."""
-    bars = np.where(np.isfinite(errors), errors, np.nan)
-    sheet.axes.vlines(places, values - bars, values + bars, look["color"], linewidth=0.9)
-    return sheet.axes.plot(places, values, **look)[0]
+def curves(sheet: "Sheet", data: Mapping[str, Sequence[Any]], **style: Any) -> int:
+    """Draw named curves with their legend, and return how many are shown.
+
+    A curve is its x values, its y values and, for error bars, the errors of y.
+    """
+    entries = {}
+    for index, name, (x, y, *errors) in first_curves(sheet, data):
+        own = (long_look if len(x) > MOST_MARKED else look)(index) | style
+        if errors:
+            sheet.axes.errorbar(x, y, *errors, fmt="none", ecolor=own["color"], elinewidth=0.9)
+        [entries[name]] = sheet.axes.plot(x, y, **own)
+    sheet.legend(entries)
+    return len(entries)
 
 
 def cells(sheet: "Sheet", values: Floats, cmap: str = COLOR_MAP, **colors: Any) -> Any:
-    """A heat map, whose rows and columns count from 1. A cell with no value is hatched."""
+    """Draw a heat map whose rows and columns count from 1, and return its image.
+
+    A cell with no value is hatched.
+    """
     axes, (rows, columns) = sheet.axes, values.shape
     left, right, bottom, top = extent = 0.5, columns + 0.5, rows + 0.5, 0.5
     if np.isnan(values).any():
-        hatch: Any = {"facecolor": "white", "edgecolor": "#cccccc", "hatch": "////", "lw": 0}
-        axes.fill_between([left, right], top, bottom, zorder=-1, **hatch)
+        axes.fill_between(
+            [left, right], top, bottom, fc="w", ec="0.8", hatch="////", lw=0, zorder=-1
+        )
     axes.spines[:].set_visible(False)
     axes.grid(False)
-    shape: Any = {"aspect": "auto", "interpolation": "none", "origin": "upper", "extent": extent}
-    return axes.imshow(values, cmap, **shape, **colors)
+    return axes.imshow(
+        values, cmap, aspect="auto", interpolation="none", origin="upper", extent=extent, **colors
+    )
 
 
 def cell_width(sheet: "Sheet", texts: Any) -> float:
-    """That which the widest of these needs."""
+    """Return the width that a cell needs for the widest of these texts."""
     return max(map(sheet.text.width, np.ravel(texts))) + sheet.text.size / 5
 
 
 def write_in(sheet: "Sheet", picture: Any, texts: Any) -> None:
-    """A text in each of the `cells`, for as long as all have room."""
+    """Write a text in each cell of a heat map. They are shown only while all have room."""
     from unolab.experiments.framework.report.drawing.ticks import CellText
 
     room = cell_width(sheet, texts), max(map(sheet.text.height, np.ravel(texts)))
     is_dark = np.ma.filled(picture.norm(picture.get_array().ravel()) < 0.499, False)
     for ((row, column), words), dark in zip(np.ndenumerate(texts), is_dark, strict=True):
-        look: Any = {"color": "white" if dark else "black", "ha": "center", "va": "center_baseline"}
-        text = CellText(column + 1, row + 1, words, in_layout=False, **look, **sheet.text.font)
+        text = CellText(column + 1, row + 1, words, in_layout=False, **sheet.text.font)
+        text.set(color="white" if dark else "black", ha="center", va="center_baseline")
         text.room = room
         sheet.axes.add_artist(text)

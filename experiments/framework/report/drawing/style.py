@@ -1,24 +1,29 @@
-"""How figures look: fit for one column of a paper, also in grey. Sizes are in points."""
+"""How figures look. They fit one column of a paper, and can be read in grey. Sizes are points."""
 
 from typing import Any
 
 COLUMN = 8.5 / 2.54 * 72
 TEXT_SIZE = 8.0
-MOST_ROWS, MOST_CURVES = 50, 16  # unless `top` asks for more; so many rows fill a page
+# A figure shows no more than these, unless `top` asks for more. So many rows fill a page.
+MOST_ROWS, MOST_CURVES = 50, 16
 
-# The palette of Okabe and Ito, without its yellow, which vanishes in grey.
+# This is the palette of Okabe and Ito, without its yellow, which vanishes in grey.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, GREY, FAINT = "#CC79A7", "#56B4E9", "#666666", "#dddddd"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
 MARKERS = "os^vDPX"
 DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2), (3, 1, 1, 1, 1, 1))
-COLOR_MAP = "cividis"  # it grows lighter all the way, and has grey in the middle
+COLOR_MAP = "cividis"  # It grows lighter all the way, and has grey in the middle.
 
+# This is the look of a reference line, such as that of an equal share.
 GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
 
 
 def look(index: int) -> dict[str, Any]:
-    """A curve's color, marker and dashes. The last two tell 42 curves apart without the first."""
+    """Return the color, marker and dashes of the curve with this index, as keywords for `plot`.
+
+    The marker and the dashes alone tell 42 curves apart.
+    """
     return {
         "color": PALETTE[index % len(PALETTE)],
         "marker": MARKERS[index % len(MARKERS)],
@@ -29,5 +34,5 @@ def look(index: int) -> dict[str, Any]:
 
 
 def long_look(index: int) -> dict[str, Any]:
-    """For a curve of many points, of which only a few are marked."""
+    """Return the `look` of a curve with many points, of which only a few get a marker."""
     return look(index) | {"markevery": (0.03 * (index % 7), 0.21)}

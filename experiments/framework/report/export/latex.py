@@ -1,4 +1,4 @@
-"""A table for LaTeX, in which every cell stays text. It needs only the package booktabs."""
+"""Write a table for LaTeX, in which every cell stays text. It needs only the package booktabs."""
 
 import re
 import textwrap
@@ -19,7 +19,7 @@ MATH |= {"±": "pm", "\N{MULTIPLICATION SIGN}": "times", "≤": "leq", "≥": "g
 MATH |= {"≈": "approx", "→": "rightarrow", "∞": "infty"}
 SPELLED = {
     **{sign: f"\\{sign}" for sign in "_&%$#{}"},
-    **{sign: f"{{{sign}}}" for sign in "[*"},  # after `\\`, they would be its arguments
+    **{sign: f"{{{sign}}}" for sign in "[*"},  # After `\\`, they would be its arguments.
     **{sign: f"$\\{name}$" for sign, name in MATH.items()},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -28,9 +28,10 @@ SPELLED = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",  # the default font has none
+    '"': r"\texttt{\char34}",  # The default font has no straight quote.
     "\N{MINUS SIGN}": "$-$",
 }
+# Each combining accent has LaTeX's command for it.
 ACCENTS = dict(
     zip(
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327",
@@ -38,17 +39,20 @@ ACCENTS = dict(
         strict=True,
     )
 )
-READ_AS_IS = "ßæÆœŒøØłŁ¡¿°…§·½¼¾²³—“”\u0131\u2013\u2018\u2019"  # by every engine
-NARROW = 10  # letters
+READ_AS_IS = "ßæÆœŒøØłŁ¡¿°…§·½¼¾²³—“”\u0131\u2013\u2018\u2019"  # Every engine reads these.
+NARROW = 10  # A heading of so many letters is never split.
 NUMBER = re.compile(r"[-+]?\d.*|-?")
 
 
 def tabular(table: Table, caption: str) -> str:
-    """Without a float around it, whose place and caption are the paper's to choose."""
+    """Return the source of a `tabular`, under a comment that holds the caption.
+
+    There is no float around it, since its place and its caption are the paper's to choose.
+    """
     rows = [list(map(one_line, row)) for row in table.rows]
-    numeric = [all(NUMBER.fullmatch(row[n]) for row in rows) for n in range(len(table.columns))]
     numeric = [
-        is_so and name != "strategy" for is_so, name in zip(numeric, table.columns, strict=True)
+        name != "strategy" and all(NUMBER.fullmatch(row[n]) for row in rows)
+        for n, name in enumerate(table.columns)
     ]
     lines = [
         rf"{START} It needs \usepackage{{booktabs}}.",
@@ -65,18 +69,19 @@ def tabular(table: Table, caption: str) -> str:
 
 
 def beyond_pdflatex(source: str) -> str:
-    """The letters in it that need another engine, and a font that has them."""
+    """Return the letters in a source that need another engine, and a font that has them."""
     body = "".join(line for line in source.split("\n") if not line.startswith("%"))
     return "".join(dict.fromkeys(c for c in body if not c.isascii() and c not in READ_AS_IS))
 
 
 def escaped(text: str) -> str:
+    """Spell a text so that LaTeX prints it as it is."""
     spelled = "".join(map(_letter, unicodedata.normalize("NFC", text)))
-    return re.sub(r"([-',])(?=\1)", r"\1\\/", spelled)  # a pair would become one sign
+    return re.sub(r"([-',])(?=\1)", r"\1\\/", spelled)  # A pair would become one sign.
 
 
 def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
-    """On two lines, where one would make a column wider than its cells."""
+    """Return the lines of the heading: two, where one would make a column wider than its cells."""
     split = []
     for place, name in enumerate(map(one_line, columns)):
         words, room = name.split(), max([NARROW, *(len(row[place]) for row in rows)])
@@ -96,6 +101,7 @@ def _row(cells: Sequence[str], numeric: Sequence[bool]) -> str:
 def _letter(letter: str) -> str:
     match list(unicodedata.normalize("NFD", letter)):
         case [base, accent] if base.isascii() and base.isalpha() and accent in ACCENTS:
-            is_dotted = base in "ij" and ACCENTS[accent] not in "dc"
-            return f"\\{ACCENTS[accent]}{{{chr(92) * is_dotted}{base}}}"
+            if base in "ij" and ACCENTS[accent] not in "dc":  # An accent above replaces the dot.
+                base = f"\\{base}"
+            return f"\\{ACCENTS[accent]}{{{base}}}"
     return SPELLED.get(letter, letter)

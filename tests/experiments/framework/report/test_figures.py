@@ -80,6 +80,10 @@ def test_every_kind_of_figure_is_legible_in_one_column(names):
             assert any(word.startswith("_$5 or $6") for word in words_of(figure))
 
 
+def test_a_small_heat_map_has_room_for_its_color_bar():
+    assert_fits_a_column(game_of(["a", "b"]).plot("heat-map"))
+
+
 def test_so_is_that_of_the_papers_samples():
     rates, published = np.linspace(0.62, 0.63, 30), unolab.Interval(0.628, 0.62, 0.63, 0.002)
     assert_fits_a_column(saving.drawn(drawing(samples, rates, 80_000, 0.625, published)))
@@ -169,19 +173,6 @@ def test_a_pdf_embeds_truetype_from_a_report_and_from_savefig():
         assert b"/FontFile2" in pdf and b"/Type3" not in pdf
 
 
-def test_the_lean_font_sets_text_as_the_whole_one_does():
-    def widths():
-        figure.draw_without_rendering()
-        return [text.get_window_extent().width for text in texts]
-
-    figure = Figure(dpi=600)
-    texts = [figure.text(0, 0, words) for words in ("AVATAR:steer=3", "\N{MINUS SIGN}49.5% ±1")]
-    whole = widths()
-    saving.use_lean_font(figure)
-    assert all(text.get_fontproperties().get_file() for text in texts)
-    assert widths() == pytest.approx(whole, rel=0.02)
-
-
 def test_a_users_chart_needs_to_know_of_neither_ax_nor_top(caplog):
     def released():
         figure = Figure((2, 1))
@@ -207,17 +198,13 @@ def test_a_users_chart_needs_to_know_of_neither_ax_nor_top(caplog):
 def fonts(monkeypatch, tmp_path):
     """A system whose only fonts are matplotlib's own, and those that a test puts in this folder."""
 
-    def forget():
-        for cached in (lettering._installed, lettering._family_with):
-            cached.cache_clear()
-
     own = [f for f in font_manager.fontManager.ttflist if f.name == "DejaVu Sans"]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: map(str, tmp_path.glob("*.ttf")))
-    monkeypatch.setattr(lettering, "_noted", set())
-    forget()
+    monkeypatch.setattr(lettering, "_missing", set())
+    lettering._installed.cache_clear()
     yield tmp_path
-    forget()
+    lettering._installed.cache_clear()
 
 
 def write_font(path, letters):

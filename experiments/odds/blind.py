@@ -1,10 +1,15 @@
-"""A sure card or blind draws: the choice between a face-up wild and the top of the stock."""
+"""A sure card or blind draws: the exact odds of choosing between a face-up wild and the stock.
+
+The answer is also put into words here, for the terminal, a notebook and a report alike.
+"""
 
 from dataclasses import asdict, dataclass, replace
 from math import comb
-from typing import Any
+from typing import Any, Self
 
 from unolab.engine.errors import InputError, require_range
+from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
+from unolab.experiments.framework.text import counted
 
 MAX_COLORS, MAX_COPIES, MAX_DRAWS = 100, 1000, 100
 
@@ -29,7 +34,7 @@ class BlindDraws:
         require_range("useful_colors", self.useful_colors, 0, self.colors)
         for name in ("per_color", "wilds", "face_up"):
             require_range(name, getattr(self, name), 1, MAX_COPIES)
-        if self.useful_colors > self._most_useful_colors:
+        if self.useful > self.cards:
             useless = (self.colors - self.useful_colors) * self.per_color
             raise InputError(
                 f"{self.face_up - 1} useless cards lie face up, but with {self.useful_colors} of "
@@ -41,17 +46,17 @@ class BlindDraws:
 
     @property
     def cards(self) -> int:
-        """Those that lie face down."""
+        """Return the number of cards that lie face down."""
         return self.colors * self.per_color + self.wilds - self.face_up
 
     @property
     def useful(self) -> int:
-        """Among `cards`."""
+        """Return how many of the face-down cards are useful."""
         return self.useful_colors * self.per_color + self.wilds - 1
 
     @property
     def probabilities(self) -> list[float]:
-        """Of 0, 1, ... `draws` useful cards: the hypergeometric law."""
+        """Return the chances of 0, 1, ... `draws` useful cards: the hypergeometric law."""
         useless, hands = self.cards - self.useful, comb(self.cards, self.draws)
         return [
             comb(self.useful, found) * comb(useless, self.draws - found) / hands
@@ -60,36 +65,38 @@ class BlindDraws:
 
     @property
     def independent(self) -> list[float]:
-        """`probabilities` as they would be if the draws were independent: the binomial law."""
-        return [
-            comb(self.draws, found) * self._share**found * (1 - self._share) ** (self.draws - found)
-            for found in range(self.draws + 1)
-        ]
+        """Return `probabilities` as they would be for independent draws: the binomial law."""
+        share, draws = self.useful / self.cards, self.draws
+        return [comb(draws, n) * share**n * (1 - share) ** (draws - n) for n in range(draws + 1)]
 
     @property
     def expected_useful(self) -> float:
+        """Return the mean number of useful cards."""
         return self.draws * self.useful / self.cards
 
     @property
     def variance(self) -> float:
+        """Return the variance of the number of useful cards."""
         return self._independent_variance * (self.cards - self.draws) / max(1, self.cards - 1)
 
     @property
     def at_least_one(self) -> float:
+        """Return the chance of drawing a useful card."""
         return 1 - self.probabilities[0]
 
     @property
     def break_even_colors(self) -> int | None:
-        """The fewest useful colors at which the draws are worth the sure card, on average."""
+        """Return the fewest useful colors at which the draws are worth the sure card on average."""
         worth_it = (each for each in self.by_useful_colors() if each.expected_useful >= 1)
         return next((each.useful_colors for each in worth_it), None)
 
-    def by_useful_colors(self) -> list["BlindDraws"]:
-        """The same choice for each possible number of useful colors, from none."""
-        return [replace(self, useful_colors=c) for c in range(self._most_useful_colors + 1)]
+    def by_useful_colors(self) -> list[Self]:
+        """Return the same choice for each possible number of useful colors, from none."""
+        most = self.useful_colors + (self.cards - self.useful) // self.per_color
+        return [replace(self, useful_colors=colors) for colors in range(most + 1)]
 
     def summary(self) -> dict[str, Any]:
-        """What `unolab odds ticket-to-ride --json` prints."""
+        """Return what `unolab odds ticket-to-ride --json` prints."""
         pairs = zip(self.probabilities, self.independent, strict=True)
         return asdict(self) | {
             "expected_useful": self.expected_useful,
@@ -101,18 +108,39 @@ class BlindDraws:
                 "probabilities": self.independent,
                 "variance": self._independent_variance,
                 "at_least_one": 1 - self.independent[0],
-                "largest_error": max(abs(exact - rough) for exact, rough in pairs),
+                "largest_error": max(abs(exact - near) for exact, near in pairs),
             },
         }
 
     @property
-    def _share(self) -> float:
-        return self.useful / self.cards
-
-    @property
     def _independent_variance(self) -> float:
-        return self.draws * self._share * (1 - self._share)
+        share = self.useful / self.cards
+        return self.draws * share * (1 - share)
 
-    @property
-    def _most_useful_colors(self) -> int:
-        return (self.colors * self.per_color - (self.face_up - 1)) // self.per_color
+
+@shows(BlindDraws)
+def describe_blind_draws(blind: BlindDraws) -> Shown:
+    """Put the choice into a sentence, and into a table beside independent draws."""
+    even = blind.break_even_colors
+    verdict = (
+        "never breaks even" if even is None else f"breaks even at {counted(even, 'useful color')}"
+    )
+    headline = (
+        f"With {counted(blind.useful_colors, 'useful color')}, drawing {blind.draws} blind gives "
+        f"{blind.expected_useful:.4f} useful cards on average, against the sure card's 1. "
+        f"It {verdict}."
+    )
+    rough = blind.summary()["independent"]
+    text = (
+        f"{blind.useful:,} of the {blind.cards:,} face-down cards are useful. At least one comes "
+        f"with probability {blind.at_least_one:.4f}, and the variance is {blind.variance:.4f}. "
+        f"Independent draws would give {rough['at_least_one']:.4f} and {rough['variance']:.4f}."
+    )
+    rows = [
+        (str(found), f"{exact:.4f}", f"{near:.4f}", f"{near - exact:+z.4f}")
+        for found, (exact, near) in enumerate(
+            zip(blind.probabilities, blind.independent, strict=True)
+        )
+    ]
+    table = Table(("useful cards", "exactly", "independent", "its error"), rows)
+    return Shown(headline, [Section("A sure card or blind draws", text, table, brief=True)])

@@ -1,0 +1,209 @@
+"""The experiment `endgame`: rounds in which every seat starts with only Wild Draw Fours.
+
+A round with very large hands ends like this (see `theory.py`). Such a hand is a *hoard*. The table
+soon settles into a *pattern*, in which each seat is a *dumper* (D), which plays its hoard, or a
+*collector* (C), whose hand grows. For an odd table the *reduced model* imposes the usual pattern
+on endless hoards, and measures how fast the dumpers spend them.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from unolab.engine import dealing, game, piles
+from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
+from unolab.engine.drivers.deciders import tables_for
+from unolab.engine.drivers.single import play_to_end
+from unolab.engine.errors import InputError
+from unolab.engine.rules import Rules
+from unolab.engine.state import NOBODY, Table
+from unolab.experiments.analysis.intervals import ratio
+from unolab.experiments.framework.config.model import MAX_ROUNDS, Rounds
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.framework.storage.ledger import Counts, Tally
+from unolab.experiments.length.figures import by_hand_size
+from unolab.experiments.length.grid import Cell, HandSize, SelfPlayConfig, play_on, tally_cell
+from unolab.experiments.length.rows import GridResult, Row, formatted, measured
+from unolab.experiments.length.theory import CountingLaw, growth, has_hoards, law_holds
+from unolab.strategies.framework.lineup import Lineup
+
+ENDLESS = 10**9  # So many cards keep their proportions throughout a round of the model.
+MODEL_TURNS = 500_000
+# The reduced model has two forms, which differ in about how many cards a collector starts with.
+FORMS = {"deck_proportions": ENDLESS, "real_hands": 200}
+MODEL_KEY = "model {} for {} players {}"  # It takes the form, the players and the strategy.
+
+
+class EndgameConfig(SelfPlayConfig):
+    """How long does it take to get rid of a hoard of Wild Draw Fours."""
+
+    experiment: str = "endgame"
+    hand_sizes: list[HandSize] = Field([10_000], min_length=1, description="The hoards.")
+    rounds: Rounds = Field(32, description="For each combination.")
+    model_rounds: int = Field(16, ge=0, le=MAX_ROUNDS, description="For each reduced model.")
+
+    MAY_GROW = (*SelfPlayConfig.MAY_GROW, "model_rounds")
+    INFINITE_DECK = True
+
+    @model_validator(mode="after")
+    def _check_deck(self) -> Self:
+        if not self.rules.deck.wild_draw_four:
+            raise InputError("a deck with no Wild Draw Four has no endgame", ("rules", "deck"))
+        return self
+
+
+def odd_tables(config: SelfPlayConfig) -> list[tuple[str, int]]:
+    """Return each strategy and number of players whose endgame the counting law leaves open."""
+    if not (has_hoards(config.rules) and law_holds(config.rules)):
+        return []
+    return [table for table in product(config.strategies, config.players) if table[1] % 2]
+
+
+def play(config: EndgameConfig, runner: Runner) -> None:
+    """Play every cell, and the reduced model for the odd tables."""
+    for cell in config.cells:
+        tally_cell(config, runner, cell, count_endgames)
+    if config.model_rounds:
+        for (name, players), form in product(odd_tables(config), FORMS):
+            job, key = partial(count_model, form), MODEL_KEY.format(form, players, name)
+            tally_cell(config, runner, Cell(name, players, 1), job, key, config.model_rounds)
+
+
+def count_endgames(config: SelfPlayConfig, cell: Cell, lineup: Lineup, deals: range) -> Counts:
+    """Play some endgames. `patterns` counts them by the bitmask of the seats that collected."""
+    turns, unfinished, patterns = 0, 0, np.zeros(1 << cell.players, np.int64)
+    hands = [{WILD_DRAW_FOUR: cell.hand_size}] * cell.players
+    for table in _play_from(hands, config.rules_for(cell), config.seed, lineup, deals):
+        turns += int(table["turn"])
+        unfinished += int(table["winner"] == NOBODY)
+        collects = table["hands"]["cards"]["size"][: cell.players] > cell.hand_size
+        patterns[collects @ (1 << np.arange(cell.players))] += 1
+    return {"turns": turns, "unfinished": unfinished, "patterns": patterns}
+
+
+def count_model(
+    form: str, config: EndgameConfig, cell: Cell, lineup: Lineup, deals: range
+) -> Counts:
+    """Play the reduced model: odd seats dump endless hoards, and even seats hold whole decks."""
+    rules, players = replace(config.rules_for(cell), max_turns=MODEL_TURNS), cell.players
+    decks = max(1, FORMS[form] // rules.deck.size)
+    collector = {card.face: decks * rules.deck.count(card) for card in CARDS}
+    hands = [{WILD_DRAW_FOUR: ENDLESS} if seat % 2 else collector for seat in range(players)]
+    turns, spent = 0, np.zeros(players // 2, np.int64)
+    for table in _play_from(hands, rules, config.seed, lineup, deals):
+        turns += int(table["turn"])
+        spent += ENDLESS - table["hands"]["cards"]["counts"][1:players:2, WILD_DRAW_FOUR]
+    return {"turns": turns, "spent": spent}
+
+
+def _play_from(
+    hands: Sequence[Mapping[int, int]], rules: Rules, seed: int, lineup: Lineup, deals: range
+) -> Iterator[Table]:
+    """Play each deal from these hands, which map faces to copies, and yield the final table."""
+    table = tables_for(lineup.deciders, rules, len(hands), seed)[0]
+    top = rules.deck.cards[0].face  # It has a color, and takes no effect.
+    for deal in deals:
+        dealing.reset_game(table, deal)
+        for seat, hand in enumerate(hands):
+            for face, copies in hand.items():
+                piles.add(table["hands"][seat]["cards"], face, copies)
+            table["hands"][seat]["kept"] = sum(hand.values())
+        dealing.turn_up(table, top)
+        game.begin_turn(table, 0)
+        play_on(rules, table, lineup, play_to_end)
+        yield table
+
+
+def pattern_of(collectors: int, players: int) -> str:
+    """Spell a bitmask of collectors in D and C, alike however the table is turned or mirrored."""
+    word = "".join("C" if collectors >> seat & 1 else "D" for seat in range(players))
+    return max(way[start:] + way[:start] for way in (word, word[::-1]) for start in range(players))
+
+
+class EndgameResult(GridResult[EndgameConfig]):
+    """The turns for each card of a hoard, called E, and the patterns that the tables settle in."""
+
+    KEY_FIGURES = ("turns_per_hoard_card", "pattern")
+
+    @cached_property
+    def reduced_model(self) -> list[Row]:
+        """Return E in each form of the model, for each strategy and odd table.
+
+        It is the turns for each card that the fastest dumper spends. Dumpers that mirror each
+        other are alike, so they are pooled before the fastest is picked.
+        """
+        rows = []
+        for name, players in odd_tables(self.config) if self.config.model_rounds else []:
+            rows.append(row := self._identify(name, players))
+            for form in FORMS:
+                tally = self.ledger[MODEL_KEY.format(form, players, name)]
+                spent = (tally["spent"] + tally["spent"][:, ::-1]) / 2
+                fastest = spent[:, spent.sum(axis=0).argmax()]
+                # A hoard that grew has no such rate, and counts of zero give NaN.
+                row |= measured(form, ratio(tally["turns"], fastest if fastest.sum() > 0 else 0))
+        return rows
+
+    @property
+    def headline(self) -> str:
+        """Give E at the largest hoard, for the first eight tables."""
+        found = [
+            f"{formatted(rows[-1], 'turns_per_hoard_card', '.3f')} for {name}"
+            for name, rows in self._series.items()
+        ]
+        return (
+            f"Turns per card of a hoard of {self.config.hand_sizes[-1]:,}: {'; '.join(found[:8])}."
+        )
+
+    def sections(self) -> list[Section]:
+        """Return the report: the endgame, and the reduced model if it was played."""
+        text = (
+            "Every seat starts with only Wild Draw Fours, on the infinite deck. The limit is the "
+            "T/(NM) of large hands that follows by the counting law. In the commonest seating "
+            "pattern, D dumps its hoard and C collects cards."
+        )
+        axes = "turns_per_hoard_card", "turns per card of a hoard, E", "hoard, h"
+        chart = Chart("endgame", drawing(by_hand_size, self._series, *axes))
+        table = self._tabulate(
+            self.rows, turns_per_hoard_card=".4f", limit=".5f", pattern="s", pattern_share=".0%"
+        )
+        sections = [Section("The endgame", text, table, [chart], brief=True)]
+        if self.reduced_model:
+            text = (
+                "The pattern alone, with endless hoards: turns for each card that the fastest "
+                "dumper spends, as collectors play in the deck's proportions or from real hands."
+            )
+            table = self._tabulate(self.reduced_model, **dict.fromkeys(FORMS, ".3f"))
+            sections.append(Section("The reduced model", text, table, brief=True))
+        return sections
+
+    def details(self) -> dict[str, Any]:
+        """Return this experiment's keys of the summary."""
+        return super().details() | {"reduced_model": self.reduced_model}
+
+    def _measure(self, cell: Cell, tally: Tally) -> Row:
+        endgame, rules = ratio(tally["turns"], tally.deals * cell.hand_size), self.config.rules
+        row = measured("turns_per_hoard_card", endgame)
+        if has_hoards(rules) and law_holds(rules) and growth(rules) < 1:
+            row["limit"], row["limit_error"] = CountingLaw.of(rules).limit(cell.players, endgame)
+        patterns, by_mask = Counter[str](), tally["patterns"].sum(axis=0)
+        for mask in np.flatnonzero(by_mask).tolist():
+            patterns[pattern_of(mask, cell.players)] += int(by_mask[mask])
+        [(commonest, rounds)] = patterns.most_common(1)
+        alternating = ("DC" * (cell.players // 2)).ljust(cell.players, "C")
+        return row | {
+            "pattern": commonest,
+            "pattern_share": rounds / patterns.total(),
+            "alternating_share": patterns[alternating] / patterns.total(),
+            "unfinished": int(tally["unfinished"].sum()),
+        }
+
+
+EXPERIMENT = Experiment(EndgameConfig, play, EndgameResult)

@@ -1,1 +1,0 @@
-"""Rounds that start with nothing but Wild Draw Fours."""

@@ -1,0 +1,307 @@
+"""The experiment `large-hands`: what each card costs in turns, with thousands in every hand.
+
+It measures T/(NM) on the infinite deck, fits its limit as M grows, and sets that beside the
+counting law. `theory.py` explains the law, and the words *main phase*, *hoard* and *endgame*. For
+an odd table the law needs the length of the endgame, so a few of those are played as well.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import product
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, model_validator
+
+from unolab.engine.cards import WILD_DRAW_FOUR
+from unolab.engine.compiled.arrays import Ints
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.drivers.deciders import Deciders, tables_for
+from unolab.engine.drivers.single import STOP, play_out
+from unolab.engine.errors import InputError
+from unolab.engine.game import break_tie, deal, is_forced
+from unolab.engine.rules import MAX_TURNS
+from unolab.engine.state import NOBODY, Table
+from unolab.experiments.analysis.intervals import Interval, ratio
+from unolab.experiments.framework.config.model import Rounds
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report import parts
+from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.framework.storage.ledger import Counts, Tally
+from unolab.experiments.length import figures
+from unolab.experiments.length.endgame import count_endgames, odd_tables
+from unolab.experiments.length.grid import Cell, HandSize, SelfPlayConfig, play_on, tally_cell
+from unolab.experiments.length.rows import GridResult, Row, formatted, measured
+from unolab.experiments.length.theory import (
+    CountingLaw,
+    Fluid,
+    fluid_limit,
+    growth,
+    has_hoards,
+    law_holds,
+)
+from unolab.strategies.framework.lineup import Lineup
+
+ENDGAME_HOARD, ENDGAME_ROUNDS = 100_000, 8  # These endgames give the odd tables' limits.
+LARGEST_TRACED, SNAPSHOTS = 10_000, 400  # These are for the one round that is drawn.
+ONLY_THE_HOARD, NO_HAND = 1 << WILD_DRAW_FOUR, -1  # These are bitmasks of the faces in a hand.
+
+
+class LargeHandsConfig(SelfPlayConfig):
+    """How many turns does each card cost, with thousands or millions in a hand."""
+
+    experiment: str = "large-hands"
+    hand_sizes: list[HandSize] = Field([1000, 4000, 16_000], min_length=1)
+    rounds: Rounds = Field(128, description="For each combination.")
+
+    INFINITE_DECK = True
+
+    @model_validator(mode="after")
+    def _check_growth(self) -> Self:
+        if (drawn := growth(self.rules)) >= 1:
+            raise InputError(
+                f"with this deck large hands grow without end: each card brings {drawn} more as "
+                f"penalties ({'2a' if has_hoards(self.rules) else '2a + 4b'}, for shares a of Draw "
+                "Twos and b of Wild Draw Fours), and that must be below 1",
+                ("rules", "deck"),
+            )
+        return self
+
+    @property
+    def traced(self) -> Cell:
+        """Return the cell of which one round is followed for the figure `hands`."""
+        sizes = [size for size in self.hand_sizes if size <= LARGEST_TRACED]
+        return self.cells[max(len(sizes) - 1, 0)]
+
+
+def play(config: LargeHandsConfig, runner: Runner) -> None:
+    """Play every cell, the endgames of the odd tables, and the round that is drawn."""
+    for cell in config.cells:
+        tally_cell(config, runner, cell, count)
+    unlimited = config.model_copy(update={"rules": replace(config.rules, max_turns=None)})
+    for name, players in odd_tables(config):
+        cell = Cell(name, players, ENDGAME_HOARD)
+        tally_cell(
+            unlimited, runner, cell, count_endgames, f"endgame of {cell.key}", ENDGAME_ROUNDS
+        )
+    tally_cell(config, runner, config.traced, trace, f"trace of {config.traced.key}", 1)
+
+
+class Until(NamedTuple):
+    """A recorder that stops play after a given turn, or once the mover holds just these faces."""
+
+    turn: int
+    faces: int
+
+    @inline
+    def on_move(self, table: Table, best: int) -> int:
+        """Return the move to make, or `STOP`. Play can be taken up again only at a real choice."""
+        is_there = table.turn > self.turn or table.hands[table.mover].cards.faces == self.faces
+        return STOP if is_there and not is_forced(table) else break_tie(table, best)
+
+
+@kernel
+def _play_until(table: Table, deciders: Deciders, seating: Ints, turn: int, faces: int) -> bool:
+    return play_out(table, deciders, seating, Until(turn, faces))
+
+
+def count(config: LargeHandsConfig, cell: Cell, lineup: Lineup, deals: range) -> dict[str, int]:
+    """Play some deals, and look at the table when the main phase ends and when the round does."""
+    rules = config.rules_for(cell)
+    table = tables_for(lineup.deciders, rules, cell.players, config.seed)[0]
+    hands, counts = table["hands"]["cards"][: cell.players], Counter[str]()
+    play_until = partial(play_on, rules, table, lineup, _play_until, MAX_TURNS)
+    play_until(NO_HAND)  # A bare table has nothing to play, but this compiles the kernel.
+    for number in deals:
+        deal(table, number)
+        play_until(ONLY_THE_HOARD)
+        counts["main_turns"] += int(table["turn"])
+        counts["hoarded"] += int(hands["counts"][:, WILD_DRAW_FOUR].sum())
+        play_until(NO_HAND)
+        counts["turns"] += int(table["turn"])
+        counts["left"] += int(hands["size"].sum())
+        counts["unfinished"] += int(table["winner"] == NOBODY)
+    return counts
+
+
+def trace(config: LargeHandsConfig, cell: Cell, lineup: Lineup, deals: range) -> Counts:
+    """Play a single deal, and note every hand's size and hoard at evenly spaced turns."""
+    if not deals:
+        return {}
+    rules = config.rules_for(cell)
+    table = tables_for(lineup.deciders, rules, cell.players, config.seed)[0]
+    hands, turns, sizes, hoards = table["hands"]["cards"][: cell.players], [], [], []
+    deal(table, deals[0])
+    for turn in np.linspace(0, count(config, cell, lineup, deals)["turns"], SNAPSHOTS):
+        play_on(rules, table, lineup, _play_until, int(turn), NO_HAND)
+        turns.append(int(table["turn"]))
+        sizes.append(hands["size"].tolist())
+        hoards.append(hands["counts"][:, WILD_DRAW_FOUR].tolist())
+    return {"turns": turns, "sizes": sizes, "hoards": hoards}
+
+
+def fit_limit(
+    hand_sizes: Sequence[int], totals: ArrayLike, rounds: ArrayLike
+) -> tuple[Interval, Interval]:
+    """Fit T/(NM) = L + c/sqrt(M), and return L and c.
+
+    `totals[hand size, block]` are sums of T/(NM), and `rounds` are those in each block of deals.
+    The fit is by least squares, weighted for a variance that falls like 1/M. The hand sizes share
+    their deals, so each block is fitted alone, and the intervals come from the blocks' spread.
+    """
+    root = np.sqrt(hand_sizes)[:, None]
+    limits, slopes = np.linalg.lstsq(np.hstack([root, np.ones_like(root)]), root * totals)[0]
+    return ratio(limits, rounds), ratio(slopes, rounds)
+
+
+class LargeHandsResult(GridResult[LargeHandsConfig]):
+    """The turns per card in every cell, and their limits as fitted and as predicted."""
+
+    KEY_FIGURES = ("turns_per_card",)
+
+    @cached_property
+    def law(self) -> CountingLaw:
+        """Return the counting law for the config's rules."""
+        return CountingLaw.of(self.config.rules)
+
+    @cached_property
+    def fluid(self) -> Fluid:
+        """Return the fluid limit for the config's rules."""
+        return fluid_limit(self.config.rules)
+
+    @cached_property
+    def limits(self) -> list[Row]:
+        """Return the fit and the prediction, where they exist, for each strategy and table."""
+        return [
+            self._identify(*table) | self._fit(*table) | self._prediction(*table)
+            for table in product(self.config.strategies, self.config.players)
+        ]
+
+    @property
+    def headline(self) -> str:
+        """Tell of the first table, with the largest hands."""
+        row, limit = self.rows[len(self.config.hand_sizes) - 1], self.limits[0]
+        found = (
+            f"With {row['players']} players of "
+            f"{self.config.naming.with_alias(row['strategy'])} and "
+            f"{row['hand_size']:,} cards each, a round takes "
+            f"{formatted(row, 'turns_per_card', '.4f')} turns per card dealt."
+        )
+        if "limit" in limit:
+            found += f" The fitted limit is {formatted(limit, 'limit', '.4f')}."
+        if "predicted" in limit:
+            exactly = f"{limit['exactly']} = " if limit["exactly"] else ""
+            found += f" The counting law gives {exactly}{limit['predicted']:.4f}."
+        return found
+
+    def sections(self) -> list[Section]:
+        """Return the report: the cells, the limits, and the theory of the main phase."""
+        draw = drawing(figures.turns_per_card, self._series, self.limits)
+        cells = Section(
+            "Large hands",
+            "On the infinite deck. Turns per card is T/(NM), and so is the main phase, which lasts "
+            "until a hand holds only Wild Draw Fours. The hoard at that moment, the endgame's "
+            "turns and a loser's cards are over M.",
+            self._tabulate(
+                self.rows,
+                turns_per_card=".5f",
+                main_phase=".4f",
+                hoard=".5f",
+                endgame=".4f",
+                left_per_loser=".4f",
+            ),
+            [Chart("turns-per-card", draw, "Lines: fits. Hollow marks: predictions.")],
+            brief=True,
+        )
+        text = "The fit is limit + slope/sqrt(M). " + (
+            "The prediction supposes that every card that can be played is, as in random play; "
+            "for odd tables it takes the endgame from a measurement."
+            if law_holds(self.config.rules)
+            else "The counting law is not known to hold under these rules: there is no prediction."
+        )
+        limits = self._tabulate(
+            self.limits, limit=".5f", slope=".2f", predicted=".5f", exactly="s", loser_keeps="s"
+        )
+        return [cells, Section("Limits", text, limits, brief=True), self._theory_section()]
+
+    def overview(self) -> list[Row]:
+        """Return the limits for a sweep to compare, or the cells if there is nothing to fit."""
+        if len(self.config.hand_sizes) == 1:
+            return super().overview()
+        keys = ("strategy", "players", "limit", "limit_error", "predicted", "exactly")
+        return [{key: row.get(key) for key in keys} for row in self.limits]
+
+    def details(self) -> dict[str, Any]:
+        """Return this experiment's keys of the summary."""
+        return super().details() | {"limits": self.limits, "theory": self.theory}
+
+    @property
+    def theory(self) -> dict[str, Row]:
+        """Return the main phase and the hoard, by the counting law and by the fluid limit."""
+        ends = self.fluid.turns[-1], self.fluid.sizes[-1]
+        return {
+            name: {"exactly": str(exact), "counting_law": float(exact), "fluid_limit": end}
+            for name, exact, end in zip(self.law._fields, self.law, ends, strict=True)
+        }
+
+    def _theory_section(self) -> Section:
+        cell = self.config.traced
+        tally = self.ledger[f"trace of {cell.key}"]
+        played = [tally[name][0] for name in ("turns", "sizes", "hoards")]
+        turns, sizes, hoards = np.multiply(self.fluid, cell.hand_size)
+        draw = drawing(figures.hands, played, (cell.players * turns, sizes, hoards))
+        rows = [
+            (
+                name.replace("_", " "),
+                row["exactly"],
+                f"{row['counting_law']:.6f}",
+                f"{row['fluid_limit']:.6f}",
+            )
+            for name, row in self.theory.items()
+        ]
+        table = parts.Table(("per card dealt", "counting law", "as a decimal", "fluid limit"), rows)
+        chart = Chart("hands", draw, "One round, and the fluid limit.")
+        return Section("Theory of the main phase", "", table, [chart], brief=True)
+
+    def _measure(self, cell: Cell, tally: Tally) -> Row:
+        size, dealt, rounds = cell.hand_size, cell.players * cell.hand_size, tally.deals
+        losers = rounds * (cell.players - 1) + tally["unfinished"]
+        return {
+            **measured("turns_per_card", ratio(tally["turns"], rounds), dealt),
+            **measured("main_phase", ratio(tally["main_turns"], rounds), dealt),
+            **measured("hoard", ratio(tally["hoarded"], rounds), dealt),
+            **measured("endgame", ratio(tally["turns"] - tally["main_turns"], rounds), size),
+            **measured("left_per_loser", ratio(tally["left"], losers), size),
+            "unfinished": int(tally["unfinished"].sum()),
+        }
+
+    def _fit(self, strategy: str, players: int) -> Row:
+        """Return the fitted limit and slope, or nothing if there is only one hand size."""
+        sizes = self.config.hand_sizes
+        if len(sizes) < 2:
+            return {}
+        tallies = {size: self.ledger[Cell(strategy, players, size).key] for size in sizes}
+        totals = [tallies[size]["turns"] / (players * size) for size in sizes]
+        limit, slope = fit_limit(sizes, totals, tallies[sizes[0]].deals)
+        interval = {"limit_low": max(limit.low, min(limit.estimate, 0)), "limit_high": limit.high}
+        return measured("limit", limit) | interval | measured("slope", slope)
+
+    def _prediction(self, strategy: str, players: int) -> Row:
+        """Return the counting law's limit, or nothing if it has none for this table."""
+        if not law_holds(self.config.rules):
+            return {}
+        if (exact := self.law.exact_limit(players)) is not None:
+            keeps = str(self.law.left_per_loser(players))
+            return {"predicted": float(exact), "exactly": str(exact), "loser_keeps": keeps}
+        tally = self.ledger[f"endgame of {Cell(strategy, players, ENDGAME_HOARD).key}"]
+        if tally["unfinished"].any():
+            return {}
+        limit, error = self.law.limit(players, ratio(tally["turns"], tally.deals * ENDGAME_HOARD))
+        return {"predicted": limit, "predicted_error": error, "exactly": None, "loser_keeps": None}
+
+
+EXPERIMENT = Experiment(LargeHandsConfig, play, LargeHandsResult)

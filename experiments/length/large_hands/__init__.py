@@ -1,1 +1,0 @@
-"""Rounds with enormous hands, on the infinite deck."""

@@ -1,1 +1,0 @@
-"""The distribution of a round's length."""

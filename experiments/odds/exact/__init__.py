@@ -1,1 +1,0 @@
-"""The odds that have a formula, and need no play."""

@@ -269,6 +269,7 @@ def record(
     out: PathLike | None = None,
     settings: Settings | None = None,
     plugins: Plugins = (),
+    data_files: Plugins = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
@@ -285,7 +286,7 @@ def record(
         As in `match`.
     records, events, cards, out, overwrite
         As in `match`: what to write as well.
-    settings, plugins, jobs, scheduler, interpret, progress
+    settings, plugins, data_files, jobs, scheduler, interpret, progress
         As in `run`.
 
     Examples
@@ -296,7 +297,9 @@ def record(
     """
     keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
     keys |= _given(rotate=rotate, until_decided=until_decided, margin=margin)
-    config, catalog = plan_table(strategies, keys, _changes(settings, interpret), plugins)
+    config, catalog = plan_table(
+        strategies, keys, _changes(settings, interpret), plugins, data_files
+    )
     folder = _folder(out)
     files = record_files(config, folder, rounds=records, events=events, cards=cards)
     runner = Runner(

@@ -165,3 +165,8 @@ def test_a_function_has_an_example_that_runs(path, here, no_report, request):
     example = doctest.DocTestParser().get_doctest(function.__doc__, names, path, None, None)
     outcome = doctest.DocTestRunner().run(example)
     assert outcome.attempted and not outcome.failed
+
+
+def test_record_takes_the_arguments_of_match():
+    match, record = (inspect.signature(each).parameters for each in (unolab.match, unolab.record))
+    assert list(record.values()) == list(match.values())

@@ -1,4 +1,4 @@
-"""Files are written so that a failure loses nothing, and says which file it was."""
+"""Writing files so that a failure loses nothing, and so that its message names the file."""
 
 import contextlib
 import os
@@ -37,6 +37,7 @@ def replacing(path: Path, draft: Path | None = None) -> Iterator[IO[bytes]]:
 
 @contextlib.contextmanager
 def blamed_on(path: Path) -> Iterator[None]:
+    """Turn an OSError in this block into an InputError that names the file."""
     try:
         yield
     except OSError as error:
@@ -44,7 +45,7 @@ def blamed_on(path: Path) -> Iterator[None]:
 
 
 def is_copy(file: Path, other: Path) -> bool:
-    """Or the very same file."""
+    """Return whether two paths are the same file, or have the same name and content."""
     with contextlib.suppress(OSError):
         is_alike = file.name == other.name and file.read_bytes() == other.read_bytes()
         return is_alike or file.samefile(other)

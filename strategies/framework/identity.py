@@ -83,11 +83,6 @@ def is_edited(before: str, now: str) -> bool:
     return before != now if home == old_home else values != old_values
 
 
-def source_hash(strategy: Strategy, name: str, files: UserFiles) -> str:
-    """Return a hash of a strategy's source alone, as it reads in these files."""
-    return _hash(_source(code_of(strategy), name.partition(":")[0], files))
-
-
 def code_of(value: object) -> list[Any]:
     """Return the user's classes, functions and modules that a value leads to."""
     values = _Values()
@@ -122,12 +117,12 @@ def built_in_key(kind: type[Strategy], constants: object) -> str | None:
     holders += [
         c for m in holders for c in vars(m).values() if isinstance(c, type) and is_built_in(c)
     ]
-    members = [
+    members = [  # The defaults of parameters are left out, since the instance has the values.
         (name, member)
         for holder in holders
         for name, member in vars(holder).items()
         if isinstance(member, (*PLAIN, *DESCRIPTORS, tuple, list, dict, set, type, FunctionType))
-        if not name.startswith("__")
+        if not name.startswith("__") and name not in getattr(holder, "__match_args__", ())
     ]
     values = _Values(exact=True)
     key = _hash([kind.__module__, values.describe([kind, constants, members])])
@@ -356,8 +351,8 @@ class _Values:
                     value = getattr(value, attributes.pop(0), None)
                 read[name] = value
         held = function.__defaults__, function.__kwdefaults__, vars(function)
-        body = outline([tree.args, tree.body]) if tree else self.describe(code)
-        return body, self.each(held), self.by_name(read)
+        body = outline(tree.body) if tree else self.describe(code)
+        return code.co_varnames[: code.co_argcount], body, self.each(held), self.by_name(read)
 
     def _object(self, value: Any) -> object:
         """Describe a library's code by its name, and any other object by its state."""

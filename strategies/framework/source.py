@@ -1,4 +1,12 @@
-"""Reading a strategy's source: which functions it reaches, and what their names refer to."""
+"""Reading a strategy's source: where each function is defined, and what its names refer to.
+
+`find_definition` gives the parsed text of a function, which the compiler translates and
+`identity.py` hashes. A file may have been edited since it ran, so a definition counts only if it
+compiles to the very bytecode that the function has.
+
+`reachable` walks from the methods that the game calls to all of the strategy's own functions that
+they name, for the checks that read source. It gives a `Unit` for each function.
+"""
 
 import ast
 import builtins
@@ -11,36 +19,25 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cache, cached_property, lru_cache
+from itertools import compress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from unolab.strategies.framework.base import METHODS, Strategy
-from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
+from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of, with_nested
 from unolab.strategies.framework.plain_function import FunctionStrategy, written_as
 
-UNKNOWN: Any = object()
-CACHED: Any = type(cache(len))  # of a function under `functools.cache`
-
-
-def is_own(value: Any, kind: type[Strategy]) -> bool:
-    """Return whether a function or class is part of a strategy, and not of what it stands on.
-
-    That holds for all of the user's code, and for the rest of a package that ships the strategy.
-    """
-    module = str(value.__module__)
-    if is_built_in(value):
-        return module.startswith("unolab.strategies.")
-    packages = {base.__module__.partition(".")[0] for base in kind.__mro__[:-1]}
-    return owner_of(value) is Owner.USER or module.partition(".")[0] in packages
+UNKNOWN: Any = object()  # This stands for a value that the source does not settle.
+CACHED: Any = type(cache(len))  # the type of a function under `functools.cache`
 
 
 def remember_source(filename: str, lines: list[str]) -> None:
-    """Pin the text that was run, so that the compiler reads it and not a later edit."""
+    """Keep the text that was run, so that the compiler reads it and not a later edit."""
     linecache.cache[filename] = (sum(map(len, lines)), None, lines, filename)
 
 
 def place_of(kind: type[Strategy]) -> str:
-    """Roughly where a class was written, for messages."""
+    """Return a class's name with roughly where it was written, for a message."""
     members = [written_as(kind), *vars(kind).values()]
     methods = [member for member in members if isinstance(member, FunctionType)]
     for code in (method.__code__ for method in methods if owner_of(method) is Owner.USER):
@@ -52,7 +49,7 @@ def place_of(kind: type[Strategy]) -> str:
 
 @dataclass(frozen=True)
 class Unit:
-    """A function that a strategy reaches, and which of its arguments hold the strategy."""
+    """A function that a strategy reaches, and the names of its arguments that hold the strategy."""
 
     kind: type[Strategy]
     function: FunctionType
@@ -60,41 +57,40 @@ class Unit:
 
     @cached_property
     def tree(self) -> ast.FunctionDef | None:
-        """None if the source is gone, as for code typed at the bare Python prompt."""
+        """The parsed definition, or None for code with no source, as at the Python prompt."""
         return find_definition(self.function)
 
     @cached_property
     def local_names(self) -> set[str]:
-        names = set()
-        for node in ast.walk(self.tree or ast.Pass()):
-            if isinstance(node, ast.arg):
-                names.add(node.arg)
-            elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                names.add(node.id)
-            elif isinstance(node, ast.FunctionDef) and node is not self.tree:
-                names.add(node.name)
-        return names
+        """The names of the variables of the function and of those within it."""
+        codes = with_nested(self.function.__code__)
+        return {name for code in codes for name in (*code.co_varnames, *code.co_cellvars)}
 
     def nodes(self) -> Iterator[ast.AST]:
-        """Every node of the body."""
+        """Yield every node of the function's body."""
         for statement in self.tree.body if self.tree else ():
             yield from ast.walk(statement)
 
     def place(self, node: ast.AST | None = None) -> str:
+        """Return the file and the line of a node, or else of the function, for a message."""
         code = self.function.__code__
         return f"{code.co_filename}, line {getattr(node, 'lineno', code.co_firstlineno)}"
 
     def is_self(self, node: ast.AST) -> bool:
+        """Return whether a node is a variable that holds the strategy."""
         return isinstance(node, ast.Name) and node.id in self.selves
 
     def is_member(self, node: ast.AST) -> bool:
-        """Whether this is `self.something` or `super().something`."""
+        """Return whether a node is `self.something` or `super().something`."""
         return isinstance(node, ast.Attribute) and (
             self.is_self(node.value) or _is_super(node.value)
         )
 
     def resolve(self, node: ast.AST) -> Any:
-        """What a name or a dotted name refers to, if that is fixed. Parameters are not."""
+        """Return what a name or a dotted name refers to, or UNKNOWN if that can vary.
+
+        A local variable can vary, and so can a parameter of the strategy.
+        """
         if isinstance(node, ast.Name):
             return UNKNOWN if node.id in self.local_names else self.look_up(node.id)
         if not isinstance(node, ast.Attribute):
@@ -112,37 +108,32 @@ class Unit:
         )
 
     def look_up(self, name: str) -> Any:
-        cells = dict(
-            zip(self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True)
-        )
-        if name in cells:
-            return cells[name].cell_contents
+        """Return the value of a name in the closure, the module or the builtins, or UNKNOWN."""
+        if name in (free := self.function.__code__.co_freevars) and self.function.__closure__:
+            return self.function.__closure__[free.index(name)].cell_contents
         return self.function.__globals__.get(name, vars(builtins).get(name, UNKNOWN))
 
-    def callee(self, node: ast.AST) -> "tuple[Unit, bool] | None":
-        """The function that a call or a name reaches, and whether `self` goes in unwritten."""
+    def callee(self, node: ast.AST) -> "Unit | None":
+        """Return the function of the strategy's own that a call or a name reaches, if any."""
         call = node if isinstance(node, ast.Call) else None
         named = call.func if call else node
         function, is_bound = self.resolve(named), self.is_member(named)
-        if isinstance(function, staticmethod):
-            function, is_bound = function.__func__, False
-        elif is_bound and isinstance(function, classmethod):
-            function = function.__func__
-        elif is_bound and not call and isinstance(function, property | cached_property):
+        if is_bound and not call and isinstance(function, property | cached_property):
             function = function.fget if isinstance(function, property) else function.func
-        if not isinstance(function, FunctionType) or not is_own(function, self.kind):
+        elif isinstance(function, classmethod) or (
+            callable(function) and not isinstance(function, FunctionType)
+        ):  # A decorator such as `staticmethod`, `functools.cache` or `numba.njit` has wrapped it.
+            is_bound = is_bound and not isinstance(function, staticmethod)
+            function = getattr(function, "__wrapped__", None)
+        if not isinstance(function, FunctionType) or not _is_own(function, self.kind):
             return None
-        passed = [True] * is_bound + [self.is_self(given) for given in (call.args if call else ())]
-        selves = {
-            name
-            for name, is_self in zip(function.__code__.co_varnames, passed, strict=False)
-            if is_self
-        }
-        return Unit(self.kind, function, frozenset(selves)), is_bound
+        passed = [self.is_self(given) for given in call.args] if call else []
+        selves = compress(function.__code__.co_varnames, [True, *passed] if is_bound else passed)
+        return Unit(self.kind, function, frozenset(selves))
 
 
 def method_units(kind: type[Strategy]) -> dict[str, Unit]:
-    """The methods that the game calls, as they were written."""
+    """Return the methods that the game calls, by name, as the user wrote them."""
     units = {}
     for name in (name for name in METHODS if name != "choose_card" or kind._chooses_card_):
         is_plain = name == "score_card" and issubclass(kind, FunctionStrategy)
@@ -154,22 +145,25 @@ def method_units(kind: type[Strategy]) -> dict[str, Unit]:
 
 
 def reachable(kind: type[Strategy]) -> list[Unit]:
-    """The methods that the game calls, and every function of the strategy's own that they name."""
+    """Return the methods that the game calls, and the strategy's own functions that they use."""
     units = list(method_units(kind).values())
     for unit in units:
         for node in unit.nodes():
-            found = unit.callee(node)
-            if not found and (wrapped := _unwrap(unit.resolve(node))) and is_own(wrapped, kind):
-                found = Unit(kind, wrapped), False
-            if found and found[0] not in units:
-                units.append(found[0])
+            if (found := unit.callee(node)) and found not in units:
+                units.append(found)
     return units
 
 
-def _unwrap(value: Any) -> FunctionType | None:
-    """The function inside a decorator such as functools.cache or numba.njit."""
-    inner = getattr(value, "__wrapped__", None) if callable(value) else None
-    return inner if isinstance(inner, FunctionType) else None
+def _is_own(value: Any, kind: type[Strategy]) -> bool:
+    """Return whether a function or class is part of a strategy, and not of what it stands on.
+
+    That holds for all of the user's code, and for the rest of a package that ships the strategy.
+    """
+    module = str(value.__module__)
+    if is_built_in(value):
+        return module.startswith("unolab.strategies.")
+    packages = {base.__module__.partition(".")[0] for base in kind.__mro__[:-1]}
+    return owner_of(value) is Owner.USER or module.partition(".")[0] in packages
 
 
 def _is_super(node: ast.AST) -> bool:
@@ -191,6 +185,7 @@ def find_definition(function: FunctionType) -> ast.FunctionDef | None:
 
 
 def _definition_in(lines: list[str], function: FunctionType) -> ast.FunctionDef | None:
+    """Return a function's definition in this text, if it compiles to the same code."""
     code, source = function.__code__, "".join(lines)
     found = _definitions(source).get((code.co_name, code.co_firstlineno), [])
     if len(found) > 1:  # Lambdas that share a line differ in the place of their bodies.
@@ -209,20 +204,30 @@ def _place(node: Any) -> tuple[int, ...]:
 
 @lru_cache(maxsize=256)
 def _compiled(source: str, line: int) -> list[object]:
-    """What the functions that start on a line compile to: in a module, and in a notebook's cell."""
+    """Return the `_steps` of each function that starts on a line.
+
+    A notebook compiles each top-level statement alone, which can give other bytecode than compiling
+    the module does, so both forms are returned.
+    """
     module = ast.parse(source)
-    alone = [ast.Module([s], []) for s in module.body if line <= (s.end_lineno or 0)][:1]
+    cell = next(each for each in module.body if line <= (each.end_lineno or 0))
     try:
         with warnings.catch_warnings(action="ignore"):
-            codes = [compile(tree, "", "exec", dont_inherit=True) for tree in (module, *alone)]
+            trees = module, ast.Module([cell], [])
+            tops = [compile(tree, "", "exec", dont_inherit=True) for tree in trees]
     except SyntaxError:
         return []
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-    return [_steps(code) for code in codes if code.co_firstlineno == line]
+    return [
+        _steps(code) for top in tops for code in with_nested(top) if code.co_firstlineno == line
+    ]
 
 
 def _steps(code: CodeType) -> object:
+    """Return what a code object does, without its place in the file.
+
+    Python holds 1, 1.0 and True to be equal, so each constant comes with its type. The count of
+    points in its text tells such numbers apart within a tuple.
+    """
     constants = [
         _steps(each) if isinstance(each, CodeType) else (type(each), each, repr(each).count("."))
         for each in code.co_consts
@@ -232,7 +237,7 @@ def _steps(code: CodeType) -> object:
 
 @lru_cache(maxsize=64)
 def _definitions(source: str) -> dict[tuple[str, int], list[ast.FunctionDef]]:
-    """A file's functions and lambdas, by name and first line."""
+    """Return a file's functions by name and first line, each lambda rewritten as a `def`."""
     found: dict[tuple[str, int], list[ast.FunctionDef]] = {}
     try:
         module = ast.parse(source)

@@ -1,7 +1,15 @@
 """Telling whether strategies play as they once did, or as they do on another machine.
 
-Randomness is keyed, so the same strategies repeat a deal exactly. Only outcomes are compared, which
-a release keeps however it arranges its code. No sample's size comes from the clock.
+Stored counts are *stale* if a strategy has changed since they were played. Its identity shows edits
+to its source, but not a new library or a file that it opens during play. Randomness is keyed, so
+the same strategies repeat a deal exactly, and two samples of play can show the rest:
+
+    digest  a hash of how a few deals end when one strategy has every seat; it says who changed
+    replay  some of the run's own deals, played again and compared with the stored counts
+
+The workers of a cluster must give the same two answers before their counts are believed. Only
+outcomes are compared, which a release keeps however it arranges its code. No sample's size comes
+from the clock.
 """
 
 import ast
@@ -31,18 +39,18 @@ SAMPLE_WORK, DIGEST_WORK = 20_000, 8000
 SLOW = 200  # the work of a round that is interpreted, or searched
 CARDS_IN_A_ROUND, POINTS_IN_A_ROUND = 14, 50
 DIGEST_DEALS = 128
-SLOW_DIGEST_SHARE = 16  # a slow strategy's digest plays at most one in so many of the run's deals
-# A digest's table never changes: these would make every stored digest wrong.
+SLOW_DIGEST_SHARE = 16  # A slow strategy's digest plays at most 1/16 as many deals as the run.
+# These must never change, since that would make every stored digest wrong.
 DIGEST_SEED, DIGEST_TURNS = 0, 1000
 
 
 class Stale(InputError):
-    """Stored counts do not come from the strategies as they now play."""
+    """Raised when stored counts do not come from the strategies as they now play."""
 
 
 @dataclass(frozen=True)
 class Probe:
-    """Takes small samples of how a lineup plays at its table."""
+    """Takes small samples of how a lineup, the strategies of a run, plays at one table."""
 
     lineup: Lineup
     rules: Rules
@@ -50,11 +58,11 @@ class Probe:
 
     @property
     def label(self) -> str:
-        """Tells it from the other tables of its run."""
+        """The name under which this table's digests are stored, apart from those of others."""
         return f"{self.players} players, {self.rules.hand_size} cards, {self._turns} turns"
 
     def digest(self, name: str, deals: int) -> str:
-        """A hash of how the first deals end when this strategy has every seat.
+        """Return a hash of how the first deals end when this strategy has every seat.
 
         A strategy meets nobody else here, so a changed digest says who has changed.
         """
@@ -62,22 +70,28 @@ class Probe:
         seating = [[self.lineup.names.index(name)] * self.players]
         try:
             outcomes = play_tables(rules, DIGEST_SEED, range(deals), self.lineup.deciders, seating)
-        except DecisionFailed:  # in a position that the run itself may never meet
+        except DecisionFailed:  # The run itself may never meet that position.
             return "fails"
         return _hash_of(outcomes[key] for key in ("winner", "turns", "rounds", "points_left"))
 
     def digest_deals(self, name: str, deals: int) -> int:
-        """For a run of so many deals. 0 if the hands are so large that even one is too much."""
+        """Return how many deals a strategy's digest plays, in a run of so many.
+
+        That is 0 if the hands are so large that even one deal is too much.
+        """
         most = -(-deals // SLOW_DIGEST_SHARE) if self._is_slow(name) else DIGEST_DEALS
         return min(most, DIGEST_WORK // self._work(name))
 
     def sample_deals(self, deals: int) -> int:
-        """How many of a run's deals to play again. Users' classes get more: they are edited."""
+        """Return how many of a run's deals to replay, which is more if a user's class plays."""
         affordable = SAMPLE_WORK // (self.players * sum(map(self._work, self.lineup.names)))
         return min(affordable, deals if self._users else deals // BLOCKS)
 
     def suspects(self, cells: Sequence[Any] = ()) -> str:
-        """Who may have changed, as far as the `cells` that differ, by row and column, can tell."""
+        """Name the strategies that may have changed, given the cells of a matrix that differ.
+
+        Those in every such cell are preferred, and then those that a user wrote.
+        """
         names = self.lineup.names
         rows_and_columns = [{names[row], names[column]} for row, column in cells] or [set(names)]
         involved = set.intersection(*rows_and_columns) or set.union(*rows_and_columns)
@@ -98,13 +112,17 @@ class Probe:
         return name in self.lineup.interpreted or isinstance(strategy, Search)
 
     def _work(self, name: str) -> int:
+        """Estimate the work of one of a strategy's games, in ordinary compiled rounds."""
         length = max(1, self.players * self.rules.largest_hand // CARDS_IN_A_ROUND)
         rounds = 1 + (self.rules.target_score or 0) // POINTS_IN_A_ROUND
         return length * rounds * (SLOW if self._is_slow(name) else 1)
 
 
 def blocks_to_replay(tally: Tally, deals: int) -> list[range]:
-    """Whole blocks, since only their sums are stored: as many as `deals` allows, or else one."""
+    """Return the deals of as many blocks as `deals` allows, and of at least one.
+
+    A tally stores only the sum of each block, so no smaller part can be compared.
+    """
     blocks: list[range] = []
     for block in map(int, np.flatnonzero(tally.deals)):
         deals -= int(tally.deals[block])
@@ -115,7 +133,7 @@ def blocks_to_replay(tally: Tally, deals: int) -> list[range]:
 
 
 def require_same(stored: Tally, replayed: Tally, probe: Probe) -> None:
-    """Raises Stale unless the blocks that were replayed have the counts that are stored."""
+    """Raise Stale unless the blocks that were replayed have the counts that are stored."""
     gaps = [gap for gap in _gaps(stored, replayed) if gap.any()]
     if gaps:
         square = (len(probe.lineup.names),) * 2
@@ -124,7 +142,7 @@ def require_same(stored: Tally, replayed: Tally, probe: Probe) -> None:
 
 
 def _gaps(stored: Tally, replayed: Tally) -> Iterator[Any]:
-    """Where each count differs. One that only some releases keep says nothing."""
+    """Yield where each count differs. A count that only one of the two has is skipped."""
     blocks = np.flatnonzero(replayed.deals)
     for name in stored.counts.keys() & replayed.counts.keys():
         pair = stored.rows(name, blocks), replayed.rows(name, blocks)

@@ -29,7 +29,7 @@ from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.trained import Copied
 from unolab.strategies.framework.files import is_copy
-from unolab.strategies.framework.identity import identities, is_edited, source_hash
+from unolab.strategies.framework.identity import identities, is_edited
 from unolab.strategies.framework.importing import UserFiles, imported_modules, is_outdated
 from unolab.strategies.framework.introspection import Owner, is_built_in, is_library_file, owner_of
 
@@ -140,25 +140,24 @@ class Copies:
             with contextlib.suppress(InputError):
                 catalog.name(name)
         catalog.named |= self.catalog.named
-        now = {name: each for name, each in identities_of(catalog).items() if name in stored}
+        now = identities_of(catalog)
         changed = self._changed_copies() if is_finished else {}
-        as_played = UserFiles(changed)
-
-        def has_other_source(name: str) -> bool:
-            if stored[name]:
-                return is_edited(stored[name], now[name])
-            if any(file.name == name and file.path in changed for file in catalog.files.values()):
-                return True
-            hashes = {source_hash(catalog[name], name, f) for f in (as_played, catalog.user_files)}
-            return len(hashes) > 1
-
-        if edited := list(filter(has_other_source, now)):
+        # This is what each identity would be if the source were as it was copied.
+        as_copied = identities_of(catalog, UserFiles(changed)) if "" in stored.values() else {}
+        retrained = {file.name for file in catalog.files.values() if file.path in changed}
+        names = [name for name in now if name in stored]
+        if edited := [
+            name
+            for name in names
+            if is_edited(stored[name] or as_copied[name], now[name])
+            or (not stored[name] and name in retrained)
+        ]:
             return f"the source of {listed(edited)} has changed"
         trained_files = {file.path for file in catalog.files.values()}
         for file in (
             file for file in changed if file.suffix != ".py" and file not in trained_files
         ):
-            homes = {name: catalog.entry(name).file for name in now}
+            homes = {name: catalog.entry(name).file for name in names}
             if readers := [n for n, home in homes.items() if home and home.parent in file.parents]:
                 return f"the data file {file.name} of {listed(readers)} has changed"
         return None
@@ -310,7 +309,7 @@ class Copies:
         return Path(os.path.relpath(original, self.folder)).as_posix()
 
 
-def identities_of(catalog: Catalog) -> dict[str, str]:
+def identities_of(catalog: Catalog, files: UserFiles | None = None) -> dict[str, str]:
     """Return the identity of each named strategy that a user has written, named or trained."""
     own = {entry.name for entry in catalog.entries if not entry.built_in}
     strategies = {
@@ -318,7 +317,7 @@ def identities_of(catalog: Catalog) -> dict[str, str]:
         for name, strategy in catalog.named.items()
         if not is_built_in(type(strategy)) or name in own or trained.is_named(name)
     }
-    return identities(strategies, catalog.user_files)
+    return identities(strategies, files or catalog.user_files)
 
 
 def is_copied(name: str) -> bool:

@@ -1,4 +1,15 @@
-"""The strategies that one run can name, and the one canonical name of each."""
+"""The strategies that one run can name, and the one canonical name of each.
+
+A user may give a strategy in many ways: by a registered name or alias, with parameters as in
+`keeper:danger=3`, as the path of a trained file, or as a Python object. `Catalog.name` turns each
+into the *canonical name*, under which counts are stored. That is the name under which this very
+instance was registered, if it was, and otherwise its class's name followed by the parameters that
+differ from their defaults.
+
+A name is *contested* if both a built-in and a user's strategy have it. The user's then takes it, so
+that a new built-in never breaks a user's file. `builtin.NAME` and `own.NAME` always say which of
+the two is meant.
+"""
 
 import copy
 import logging
@@ -39,7 +50,11 @@ log = logging.getLogger(__name__)
 
 
 class Catalog:
-    """The registry plus some plug-in files. `folder` is where relative paths start."""
+    """The registered strategies and those of some plug-ins, and the ones that a run has named.
+
+    Making a catalog runs the plug-ins. Paths of trained files start from `folder`. `copied` is
+    given when the config is that of a result folder, and says where the folder keeps those files.
+    """
 
     def __init__(
         self,
@@ -62,10 +77,15 @@ class Catalog:
         self._index()
 
     def __getitem__(self, name: str) -> Strategy:
+        """Return the strategy that has been given this canonical name."""
         return self.named[name]
 
     def name(self, strategy: StrategyLike, changes: Mapping[str, object] | None = None) -> str:
-        """The canonical name of `NAME:param=value`, a trained file or a Python object."""
+        """Add a strategy to the run, and return its canonical name.
+
+        It may be text such as `NAME:param=value`, the path of a trained file, a class, a function
+        or an instance. `changes` gives new values for some of its parameters.
+        """
         if isinstance(strategy, str) and (
             strategy in self._copied.files or trained.is_named(strategy)
         ):
@@ -84,24 +104,30 @@ class Catalog:
         return name
 
     def put_built_ins_first(self) -> None:
-        """For a run about the built-ins themselves. Call it before any strategy is named."""
+        """Give the contested names back to the built-ins, for a run that is about those.
+
+        Call it before any strategy is named.
+        """
         self._index(built_ins_first=True)
 
     def scratch(self) -> "Catalog":
-        """A copy in which strategies can be named without joining the run."""
+        """Return a copy in which strategies can be named without joining the run."""
         scratch = copy.copy(self)
         scratch.named = {}
         return scratch
 
     def family(self, family: str) -> list[str]:
+        """Add every member of a family to the run, and return their canonical names."""
         known = {entry.family: entry.family for entry in self.entries if entry.family}
         found = pick("family", family, known)
         return [self.name(entry.strategy) for entry in self.entries if entry.family == found]
 
     def knows(self, name: str) -> bool:
+        """Return whether this is a registered name or alias, in any spelling."""
         return key_of(name) in self._by_name
 
     def listing(self) -> list[dict[str, Any]]:
+        """Describe each registered strategy, as `unolab strategies` shows it."""
         for key in sorted(self._contested):
             self._tell_of_name(key)
         return [
@@ -116,21 +142,23 @@ class Catalog:
         ]
 
     def aliases(self, name: str) -> tuple[str, ...]:
+        """Return the aliases of a registered name. Any other name has none."""
         entry = self._by_name.get(key_of(name))
         return entry.aliases if entry else ()
 
-    def alias(self, name: str) -> str | None:
-        return next(iter(self.aliases(name)), None)
-
     def entry(self, name: str) -> Entry:
-        """Its own, or else that of its class."""
+        """Return a named strategy's own entry, or else that of its class."""
         return self._by_name.get(key_of(name)) or self._class_entry(self[name])
 
     def description(self, name: str) -> str:
+        """Return the description of a named strategy."""
         return self.entry(name).description
 
     def class_name(self, name: str) -> str:
-        """As a trained file has it: another run must never take it for a built-in's."""
+        """Return the name of a strategy's class, for a trained file.
+
+        A contested name has its prefix, so that another run never takes the wrong class.
+        """
         return self._prefixed(self._class_entry(self[name])).name
 
     def _prefixed(self, entry: Entry) -> Entry:
@@ -145,7 +173,7 @@ class Catalog:
         return [e for e in self.entries if not (e.built_in and e.strategy._is_unlisted_)]
 
     def _index(self, built_ins_first: bool = False) -> None:
-        """In place, since scratch copies share these tables."""
+        """Build the tables of names anew. They change in place, since scratch copies share them."""
         for table in (self.entries, self._by_name, self._by_class, self._nicknames):
             table.clear()
         keys = {(key_of(word), e.built_in) for e in self._registered for word in e.words}
@@ -157,6 +185,7 @@ class Catalog:
             self._nicknames.setdefault(self._spell(entry.strategy), entry.name)
 
     def _add(self, entry: Entry, full_names: list[str]) -> None:
+        """Enter an entry under its names, its aliases and their prefixed forms."""
         for word in (*entry.words, *full_names):
             if (taken := self._by_name.setdefault(key_of(word), entry)) is not entry:
                 raise _duplicate(word, taken.strategy, entry.strategy)
@@ -165,8 +194,9 @@ class Catalog:
             self._by_class.setdefault(type(entry.strategy), entry)
 
     def _class_entry(self, strategy: Strategy) -> Entry:
+        """Return the entry of a strategy's class, and make one if it was never registered."""
         kind = type(strategy)
-        if kind not in self._by_class:  # a class that was passed in without @register
+        if kind not in self._by_class:  # It was passed in without @register.
             entry = make_entry(kind)
             taken = self._by_name.get(key_of(entry.name))
             if taken and taken.built_in:
@@ -178,6 +208,7 @@ class Catalog:
         return self._by_class[kind]
 
     def _take_the_place_of(self, built_in: Entry, entry: Entry) -> None:
+        """Let an unregistered class take a built-in's name, unless the run uses that already."""
         if any(name.partition(":")[0] == built_in.name for name in self.named):
             raise StrategyError(
                 f"{place_of(type(entry.strategy))} has the name of the built-in {entry.name}, "
@@ -190,6 +221,7 @@ class Catalog:
         self._index()
 
     def _tell_of(self, kind: type[Strategy]) -> None:
+        """Give the warnings about a class, once in a run."""
         if kind not in self._told:
             self._told.add(kind)
             for warning in (*warnings_for(kind), *unused_defaults(kind)):
@@ -198,6 +230,7 @@ class Catalog:
                 self._tell_of_name(key_of(word))
 
     def _tell_of_name(self, key: str) -> None:
+        """Tell the user, once, if a strategy of theirs has taken this name from a built-in."""
         entry = self._by_name[key]
         if key in self._contested - self._told and not entry.built_in:
             self._told.add(key)
@@ -210,6 +243,7 @@ class Catalog:
             )
 
     def _parse(self, text: str) -> Strategy:
+        """Return the strategy that text such as `NAME:param=value` stands for."""
         name = text.partition(":")[0]
         is_users = self.knows(name) and not self._by_name[key_of(name)].built_in
         if not is_users and key_of(name) in map(key_of, self._copied.missing):
@@ -226,6 +260,7 @@ class Catalog:
         return with_settings(self._by_name[key_of(name)].strategy, text)
 
     def _from_file(self, text: str) -> tuple[str, Strategy]:
+        """Read a trained file, and return its canonical name and its strategy."""
         name, path = self._copied.files.get(text) or trained.locate(text, self.folder)
         file = trained.File(name, path.resolve(), trained.content_of(path))
         for other in self.files.values():
@@ -240,7 +275,10 @@ class Catalog:
         return name, strategy
 
     def _trained_class(self, name: str, parameters: Mapping[str, object]) -> str:
-        """A file from before a name was contested is for the class that has its parameters."""
+        """Return the class that a trained file means by this name.
+
+        If the name has become contested since, it means the class that has the file's parameters.
+        """
         if key_of(name) not in self._contested:
             return name
         fitting = [
@@ -256,6 +294,10 @@ class Catalog:
         return fitting[0]
 
     def _spell(self, strategy: Strategy) -> str:
+        """Return the name of a strategy's class, followed by its changed parameters.
+
+        A network has too many to type, so it is named by a hash of them.
+        """
         entry = self._class_entry(strategy)
         if strategy._is_unlisted_ and strategy != entry.strategy:
             return f"{type(strategy).__name__.lower()}-{digest_value(parameters_of(strategy))[:8]}"
@@ -272,6 +314,7 @@ def _prefix(entry: Entry) -> str:
 
 
 def _duplicate(name: str, first: Strategy, second: Strategy) -> StrategyError:
+    """Return the error for two strategies that have one name."""
     places = " and ".join(place_of(type(strategy)) for strategy in (first, second))
     return StrategyError(
         f"duplicate name: two strategies are called {brief(name)}, {places}. "

@@ -1,4 +1,8 @@
-"""A strategy's parameters as the text after its name, `:danger=3`, and back again."""
+"""Writing a strategy's parameters as the text after its name, and reading them back.
+
+That text, such as `:danger=3:hold_wilds=true`, is called the strategy's *settings*. It is part of
+the canonical name, so each value has one spelling.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,7 +18,7 @@ from unolab.strategies.framework.identity import digest_value
 
 
 def spell(value: object) -> str:
-    """A parameter's value as it is typed."""
+    """Return a parameter's value as a user would type it."""
     if isinstance(value, Enum):
         return value.name.lower()
     if isinstance(value, bool) or value is None:
@@ -29,7 +33,7 @@ def spell(value: object) -> str:
 
 
 def settings_of(strategy: Strategy, default: Strategy) -> str:
-    """Where it differs from its class's `default`."""
+    """Return the settings in which a strategy differs from its class's default instance."""
     settings, defaults = "", parameters_of(default)
     for key, value in parameters_of(strategy).items():
         if value is not (usual := defaults[key]):
@@ -42,7 +46,7 @@ def settings_of(strategy: Strategy, default: Strategy) -> str:
 
 
 def with_settings(strategy: Strategy, text: str) -> Strategy:
-    """Changed as `NAME:param=value` says."""
+    """Return a strategy with its parameters changed as the text `NAME:param=value` says."""
     typed: dict[str, str] = {}
     for setting in text.split(":")[1:]:
         key, equals, value = setting.partition("=")
@@ -58,7 +62,7 @@ def with_settings(strategy: Strategy, text: str) -> Strategy:
 
 
 def as_if_typed(strategy: object) -> Strategy:
-    """An object from Python, with its parameters read as typed ones are."""
+    """Return an instance of a Python object, with its parameters converted as typed ones are."""
     instance = instantiate(strategy)
     given = {
         field.name: value
@@ -73,30 +77,32 @@ def as_if_typed(strategy: object) -> Strategy:
 
 
 def changed(strategy: Strategy, changes: Mapping[str, object]) -> Strategy:
+    """Return a strategy with new values for some parameters, or raise InputError."""
     try:
         return updated(strategy, changes, "parameter") if changes else strategy
     except InputError:
         raise
-    except Exception as error:  # the class's own __post_init__ objects
+    except Exception as error:  # The class's own __post_init__ has objected.
         raise InputError(f"{type(strategy).__name__} refuses these parameters: {error}") from None
 
 
 def _mark(value: object) -> str:
-    """Objects cannot be typed, but different ones must still get different names."""
+    """Spell an object that cannot be typed by its type and a hash, to tell it from others."""
     return f"{type(value).__name__}-{digest_value(value)[:6]}"
 
 
 def _nesting(value: object) -> list[object]:
-    """Empty, unless it is a tuple of tuples."""
+    """Return the shape of a tuple that holds tuples. For any other value it is empty."""
     if not isinstance(value, tuple) or not any(isinstance(item, tuple) for item in value):
         return []
     return [(len(item), _nesting(item)) if isinstance(item, tuple) else None for item in value]
 
 
 def _read(text: str, usual: object) -> object:
+    """Undo the quoting of a typed value, and nest its items as those of the default are."""
     if not isinstance(usual, tuple) or text == "none" or not ("%" in text or _nesting(usual)):
         return unquote(text)
-    items = list(map(unquote, text.split(",")))  # a quoted comma parts nothing
+    items = list(map(unquote, text.split(",")))  # A comma within an item is quoted.
     if not _nesting(usual):
         return items
     if len(items) != (count := spell(usual).count(",") + 1):
@@ -105,6 +111,7 @@ def _read(text: str, usual: object) -> object:
 
 
 def _nested(items: Iterator[str], usual: object) -> object:
+    """Build a tuple of the default's shape from a flat run of typed items."""
     if isinstance(usual, tuple):
         return tuple(_nested(items, each) for each in usual)
     item = next(items, "")

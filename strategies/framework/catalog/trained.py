@@ -1,4 +1,7 @@
-"""A strategy stored as a file: the name of a class, and values for its parameters."""
+"""Trained files: a strategy stored as JSON, with the name of its class and its parameters.
+
+Training writes such a file, and its path is accepted wherever a strategy's name is.
+"""
 
 import contextlib
 import json
@@ -15,22 +18,22 @@ MAX_BYTES = 30_000_000
 
 
 class File(NamedTuple):
-    """As a run has read it."""
+    """A trained file as a run has read it."""
 
-    name: str  # of its strategy
+    name: str  # the canonical name of its strategy
     path: Path
     content: bytes
 
 
 class Copied(NamedTuple):
-    """What a result folder has in place of the files that its config names."""
+    """What a result folder has in place of the files and strategies that its config names."""
 
-    files: Mapping[str, tuple[str, Path]] = {}  # by what is typed: the name, and the copy
+    files: Mapping[str, tuple[str, Path]] = {}  # the name and the copy, by what is typed
     missing: Collection[str] = ()  # the user's strategies that no copy defines
 
 
 def is_named(text: str) -> bool:
-    """Does this name a file, and not a registered strategy?"""
+    """Return whether this text names a trained file, and not a registered strategy."""
     return text.lower().endswith(SUFFIX)
 
 
@@ -42,7 +45,10 @@ def is_trained_file(path: Path) -> bool:
 
 
 def locate(typed: str, folder: Path) -> tuple[str, Path]:
-    """A file's canonical name, and its path: from `folder`, or else from the working one."""
+    """Return a file's canonical name and its path. It is sought in `folder`, and then here.
+
+    The name is its path from the working folder, or its absolute path if it lies outside that.
+    """
     path = folder / typed if (folder / typed).exists() else Path(typed).expanduser()
     whole = path.resolve()
     inside = whole.is_relative_to(Path.cwd())
@@ -50,23 +56,26 @@ def locate(typed: str, folder: Path) -> tuple[str, Path]:
 
 
 def dump(strategy: str, parameters: Mapping[str, object]) -> str:
-    """A line for each parameter, however many numbers it holds."""
+    """Return the text of a trained file, with a line for each parameter however long it is."""
     head = json.dumps({"unolab_strategy_format": FORMAT, "strategy": strategy})[:-1]
     lines = ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in parameters.items())
     return f'{head}, "parameters": {{\n{lines}\n}}}}\n'
 
 
 def write(path: Path, strategy: str, parameters: Mapping[str, object]) -> None:
+    """Write a trained file for the class with this name."""
     if path.suffix.lower() != SUFFIX:
         raise InputError(f"the name of a strategy file must end in {SUFFIX}, unlike {path}")
     write_whole(path, dump(strategy, parameters).encode())
 
 
 def read(path: Path) -> tuple[str, dict[str, Any]]:
+    """Return the name of the class and the parameters that a trained file holds."""
     return parse(content_of(path), path)
 
 
 def content_of(path: Path) -> bytes:
+    """Return a file's bytes, and refuse one that is unreadable or too large to copy."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
@@ -76,6 +85,7 @@ def content_of(path: Path) -> bytes:
 
 
 def parse(content: bytes, path: Path) -> tuple[str, dict[str, Any]]:
+    """Return the name of the class and the parameters from a file's bytes. Errors name `path`."""
     try:
         stored = json.loads(content)
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:

@@ -131,12 +131,15 @@ def starting_point(
     # The checkpoint comes last, and has gone further than the results that it was made from.
     usable = [p for p in earlier if not conflicts[p] and not (overwrite and p.name == RESULTS)]
     if usable:
+        path, ledger = usable[-1], earlier[usable[-1]].ledger
+        names = plan.config.renamed_parts(stored_config(path, earlier[path]))
+        ledger.parts = {names.get(name, name): part for name, part in ledger.parts.items()}
         try:
-            verify(earlier[usable[-1]].ledger)
+            verify(ledger)
         except Stale as change:
-            conflicts[usable[-1]] = str(change)
+            conflicts[path] = str(change)
         else:
-            archive.ledger = earlier[usable[-1]].ledger
+            archive.ledger = ledger
 
     marks = marks_of(archive.ledger)
     if not overwrite:

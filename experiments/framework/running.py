@@ -174,7 +174,7 @@ def _stamp(archive: Archive, config: Config, names: list[str]) -> None:
         for each in ledger.walk():
             each.notes |= {"fingerprint": digest_value(repr(played_by)), "versions": versions}
         if run.experiment == SWEEP:
-            parts = [stamp(ledger.parts[label], part) for label, part in run.runs.items()]
+            parts = [stamp(ledger.parts[number], part) for number, part in run.runs.items()]
             ledger.notes["fingerprint"] = digest_value(parts)
         return str(ledger.notes["fingerprint"])
 

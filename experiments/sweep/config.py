@@ -1,16 +1,23 @@
-"""A config with a `sweep:` key, expanded into its runs."""
+"""Expands a config with a `sweep:` key into its runs.
+
+Runs are numbered from 1 in the order of the combinations, and each one's counts are filed under its
+number. A run's *point* is the value of each swept key, as text. It only tells people which run
+that is. When a sweep goes on in an earlier one's folder, each earlier run hands its counts to a
+run whose config can extend them, so values may be added, reordered, respelled or relabelled.
+"""
 
 import contextlib
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import is_dataclass
-from itertools import count, product
+from itertools import product
 from typing import Any, Self
 
 from unolab.engine.cards import Card
 from unolab.engine.errors import InputError, brief
 from unolab.engine.rules import Rules
+from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import (
     Document,
     as_mapping,
@@ -29,51 +36,59 @@ from unolab.strategies.framework.catalog.spelling import spell
 MAX_RUNS = 200
 FIXED_KEYS = ("experiment", "interpret", SWEEP, *PLACES)
 LABEL = "label"
-WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")  # as text it would be the same, unlike 007
+WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")  # As a number, such a text is written just the same.
+WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 
 class SweepConfig(Config):
+    """The runs of a sweep.
+
+    Attributes
+    ----------
+    written
+        The config as it was written. Resolving its defaults would pin what the sweep varies.
+    points, runs
+        Each run's swept values and its own `Config`, by its number.
+    """
+
     experiment: str = SWEEP
-    written: dict[str, Any]  # the config file: resolving it would pin what the sweep varies
-    points: dict[str, dict[str, str]]  # for each run's label, the swept keys and their values
-    runs: dict[str, Any]  # for each label, its Config
+    written: dict[str, Any]
+    points: dict[str, dict[str, str]]
+    runs: dict[str, Any]
 
     @classmethod
-    def from_document(cls, document: Document, catalog: Catalog) -> Self:
+    def from_document(cls, document: Document, catalog: Any) -> Self:
+        """Validate the config of each combination. One that is listed twice is played once."""
         try:
             axes = _axes(document.data[SWEEP])
         except InputError as error:
             raise document.locate(error.under(SWEEP)) from None
         fixed = {key: _nested(key, value) for key, value in document.data.items()}
         base = Document(fixed | {SWEEP: None}, document.places, document.folder)
-        points, runs = {}, dict[str, Config]()
-        for values in product(*axes.values()):
-            run, point = base, dict(zip(axes, values, strict=True))
-            for key, value in wholes_first(point).items():
+        points, runs, seen = {}, {}, list[tuple[Any, Any]]()
+        for combination in product(*axes.values()):
+            changed, values = base, dict(zip(axes, combination, strict=True))
+            for key, value in wholes_first(values).items():
                 place = document.places.get((SWEEP, key), SWEEP)
-                run = run.changed(key, _nested(key, value), place)
-            parsed = parse(run, catalog)
-            point = {key: _as_read(key, value, parsed) for key, value in point.items()}
-            label = ", ".join(
-                f"{key}={_label(_unlabelled(key, value, parsed, catalog), catalog, key)}"
-                for key, value in point.items()
-            )
-            shown = {
-                key: _label(_shown(value, catalog), catalog, key) for key, value in point.items()
-            }
-            number = _number(label, parsed, runs)
-            shown[[*shown][-1]] += number
-            points[label + number], runs[label + number] = shown, parsed
-        first = next(iter(runs.values()))
-        written = _plain({"seed": first.seed} | document.data, catalog)
+                changed = changed.changed(key, _nested(key, value), place)
+            run = parse(changed, catalog)
+            point = {key: _text(key, _plain(values[key], catalog), run, catalog) for key in axes}
+            alike = [stored for other, stored in seen if other == point]
+            if run.stored() in alike:
+                continue
+            seen.append((dict(point), run.stored()))
+            if alike:  # Different values can read the same, as `a b` and `[a, b]` do.
+                point[list(point)[-1]] += f" ({len(alike) + 1})"
+            points[str(len(seen))], runs[str(len(seen))] = point, run
+        shared = {key: getattr(runs["1"], key) for key in ("seed", "interpret", *PLACES)}
+        written = _plain({"seed": shared["seed"]} | document.data, catalog)
         written.pop("interpret", None)
-        written = _with_names(written, catalog) | {SWEEP: written[SWEEP]}
-        shared = {key: getattr(first, key) for key in ("seed", "interpret", *PLACES)}
         return cls(**shared, written=written, points=points, runs=runs)
 
     @classmethod
     def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:
-        runs = {label: restore(run) for label, run in data["runs"].items()}
+        """Restore a sweep from what `stored` gave."""
+        runs = {number: restore(run) for number, run in data["runs"].items()}
         return super().parse({**data, "runs": runs}, catalog)
 
     def with_files(self, places: Mapping[str, Any]) -> Self:
@@ -83,38 +98,78 @@ class SweepConfig(Config):
             for key, paths in places.items()
             if paths
         }
-        runs = {label: run.with_files({**places, **above}) for label, run in self.runs.items()}
+        runs = {number: run.with_files({**places, **above}) for number, run in self.runs.items()}
         written = {k: v for k, v in {**self.written, **places}.items() if v or k not in PLACES}
         return self.model_copy(update={**places, "runs": runs, "written": written})
 
     def stored(self) -> dict[str, Any]:
-        runs = {label: run.stored() for label, run in self.runs.items()}
+        """Return the sweep and its runs as plain data."""
+        runs = {number: run.stored() for number, run in self.runs.items()}
         return self.model_dump(mode="json", exclude={"runs"}) | {"runs": runs}
 
     def document(self) -> dict[str, Any]:
+        """Return the contents of a config file that gives the same sweep."""
         return self.written
 
     def conflict(self, earlier: Config) -> str | None:
-        if not isinstance(earlier, SweepConfig):
-            return "it is not a sweep"
-        for label, run in earlier.runs.items():
-            if label not in self.runs:
-                return f"it has a run with {label}"
-            if conflict := self.runs[label].conflict(run):
-                return str(conflict)
+        """Say why this sweep cannot go on from an earlier one's counts, if it cannot."""
+        try:
+            self.renamed_parts(earlier)
+        except InputError as error:
+            return str(error)
         return None
+
+    def renamed_parts(self, earlier: Config) -> dict[str, str]:
+        """Return, for the number of each earlier run, that of the run which extends its counts.
+
+        Runs with the same point are paired first. Raise InputError if an earlier run is left over.
+        """
+        if not isinstance(earlier, SweepConfig):
+            raise InputError("it is not a sweep")
+        numbers = {title(point): number for number, point in self.points.items()}
+        twins = {old: numbers.get(title(point)) for old, point in earlier.points.items()}
+        pairs: dict[str, str] = {}
+        for old in sorted(twins, key=lambda old: twins[old] is None):
+            run, twin = earlier.runs[old], twins[old]
+            if twin and (conflict := self.runs[twin].conflict(run)):
+                raise InputError(conflict)
+            free = (number for number in self.runs if number not in pairs.values())
+            heir = twin or next((each for each in free if not self.runs[each].conflict(run)), None)
+            if heir is None:
+                raise InputError(f"it has a run with {title(earlier.points[old])}")
+            pairs[old] = heir
+        return pairs
+
+
+def title(point: Mapping[str, str]) -> str:
+    """Return what a run is called, such as `players=3, rules=official`."""
+    return ", ".join(f"{key}={text}" for key, text in point.items())
+
+
+def as_typed(key: str, text: str) -> Any:
+    """Return the number, truth value or None that a swept value stands for, or else its text.
+
+    `+4` is a card, and a space parts the items of a list. In a strategy's parameter a comma parts
+    the items of a tuple, and `007` may be a word.
+    """
+    if re.match(r"\+|.* ", text) or (_is_parameter(key) and re.match(r"0\d|.*,", text)):
+        return text
+    for kind in (int, float):
+        with contextlib.suppress(InputError):
+            return convert(text, kind)
+    return WORDS.get(text.lower(), text)
 
 
 def _axes(sweep: object) -> dict[str, list[Any]]:
+    """Return the values of each swept key. `rules: {hand_size: [5]}` sweeps `rules.hand_size`."""
     if not isinstance(sweep, Mapping):
         raise InputError(f"expected config keys and their values, not {brief(sweep)}")
     axes: dict[str, list[Any]] = {}
     for key, values in sweep.items():
-        if split_key(key)[0] in FIXED_KEYS or (
-            split_key(key)[-1] == LABEL and not _is_parameter(key)
-        ):
+        parts = split_key(key)
+        if parts[0] in FIXED_KEYS or (parts[-1] == LABEL and not _is_parameter(key)):
             raise InputError("this key cannot be swept", (key,))
-        if isinstance(values, Mapping):  # `rules: {hand_size: [5, 7]}` for `rules.hand_size`
+        if isinstance(values, Mapping):
             axes |= _axes({f"{key}.{inner}": value for inner, value in values.items()})
         else:
             axes[key] = list(values) if isinstance(values, list | tuple | range) else [values]
@@ -124,8 +179,13 @@ def _axes(sweep: object) -> dict[str, list[Any]]:
     return axes
 
 
+def _is_parameter(key: str) -> bool:
+    """Return whether a swept key leads to a strategy's parameters."""
+    return bool({"with", "grid"} & set(split_key(key)))
+
+
 def _nested(key: str, value: Any) -> Any:
-    """A sweep writes a `Rules` as its changes, with keys such as `deck.wild`."""
+    """Expand dotted keys such as `deck.wild` in a mapping of rules, as `_plain` writes them."""
     if split_key(key) != ("rules",) or not isinstance(value, Mapping):
         return value
     rules = Document()
@@ -134,79 +194,11 @@ def _nested(key: str, value: Any) -> Any:
     return rules.data
 
 
-def _as_read(key: str, value: Any, run: Config) -> Any:
-    """As a seed, 007 is 7. As a name it is not."""
-    is_number = isinstance(getattr(run, str(split_key(key)[0]), None), int | Rules)
-    return int(value) if is_number and isinstance(value, str) and value.isdecimal() else value
-
-
-def _number(label: str, run: Config, earlier: Mapping[str, Config]) -> str:
-    """What tells a run apart from others whose values read alike. A repeated run is the same."""
-    numbers = (f" ({number})" * (number > 1) for number in count(1))
-    return next(n for n in numbers if earlier.get(label + n, run).stored() == run.stored())
-
-
-def _unlabelled(key: str, value: Any, run: Config, catalog: Catalog) -> Any:
-    """A swept value as its counts are filed: a strategy's label may change, so it has no part."""
-    if isinstance(value, list | tuple):
-        return [_unlabelled(key, item, run, catalog) for item in value]
-    if _is_labelled(value):
-        value = {inner: item for inner, item in value.items() if inner != LABEL}
-    held = getattr(run, str(split_key(key)[0]), None)
-    if isinstance(value, str) and not catalog.knows(value) and not _is_parameter(key):
-        for name, label in run.naming.labels.items():
-            if label == value and name in (held if isinstance(held, list) else [held]):
-                return name
-    return value
-
-
-def _shown(value: Any, catalog: Catalog) -> Any:
-    """A swept value as people see it."""
-    if isinstance(value, list | tuple):
-        return [_shown(item, catalog) for item in value]
-    if _is_labelled(value):
-        with contextlib.suppress(InputError):  # it builds on the label of another entry
-            expand(value, roster := Roster(catalog.scratch()))
-            return ", ".join(roster.labels.values())
-    return value
-
-
-def _is_parameter(key: str) -> bool:
-    return bool({"with", "grid"} & set(split_key(key)))
-
-
-def _is_labelled(value: Any) -> bool:
-    return isinstance(value, Mapping) and LABEL in value and bool({"name", "family"} & set(value))
-
-
-def _label(value: Any, catalog: Catalog, key: str = "") -> str:
-    """Stored counts are filed under it."""
-    if not isinstance(value, Mapping | list | tuple):
-        value = _plain(value, catalog)
-    if isinstance(value, Mapping):
-        return " ".join(
-            f"{inner}=" * (inner not in ("preset", "name")) + _label(item, catalog, str(inner))
-            for inner, item in value.items()
-        )
-    if isinstance(value, list | tuple):
-        is_hands = key.rpartition(".")[2] == "hands"
-        return (" / " if is_hands else " ").join(_label(item, catalog) for item in value)
-    return value if isinstance(value, str) else spell(value)
-
-
-def _with_names(value: Any, catalog: Catalog) -> Any:
-    """A trained file by its canonical name, however its path was typed."""
-    if isinstance(value, dict):
-        return {
-            key: item if key == LABEL else _with_names(item, catalog) for key, item in value.items()
-        }
-    if isinstance(value, list):
-        return [_with_names(item, catalog) for item in value]
-    return catalog.files[value].name if value in catalog.files else value
-
-
 def _plain(value: Any, catalog: Catalog) -> Any:
-    """As a file would hold it. Strategies from Python have only their names."""
+    """Return a value as a config file would hold it.
+
+    A strategy from Python becomes its name, and so does a trained file, however its path was typed.
+    """
     if isinstance(value, Card):
         return str(value)
     if isinstance(value, Strategy) or callable(value):
@@ -219,6 +211,29 @@ def _plain(value: Any, catalog: Catalog) -> Any:
         return {str(k): v if k == LABEL else _plain(v, catalog) for k, v in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(item, catalog) for item in value]
+    if isinstance(value, str) and value in catalog.files:
+        return catalog.files[value].name
     if isinstance(value, str) and WHOLE.fullmatch(value):
         return int(value)
-    return value if value is None or isinstance(value, str | int | float) else spell(value)
+    return value if isinstance(value, str | int | float | None) else spell(value)
+
+
+def _text(key: str, value: Any, run: Config, catalog: Catalog) -> str:
+    """Return a plain swept value as one line of text, in which strategies go by their labels."""
+    if isinstance(value, list):
+        separator = " / " if split_key(key)[-1] == "hands" else " "
+        return separator.join(_text(f"{key}.0", item, run, catalog) for item in value)
+    if isinstance(value, str):
+        labels = {} if _is_parameter(key) else run.naming.labels
+        return labels.get(run.naming.canonical(value), value)
+    if not isinstance(value, Mapping):
+        return spell(value)
+    if LABEL in value and not _is_parameter(key):
+        roster = Roster(catalog.scratch())
+        with contextlib.suppress(InputError):  # The entry may make sense only within its run.
+            expand(value, roster)
+        return ", ".join(roster.labels.values()) or str(value[LABEL])
+    texts = {inner: _text(f"{key}.{inner}", item, run, catalog) for inner, item in value.items()}
+    return " ".join(
+        text if inner in ("preset", "name") else f"{inner}={text}" for inner, text in texts.items()
+    )

@@ -1,4 +1,8 @@
-"""Plays a sweep's runs one after another, and compares them."""
+"""Plays a sweep's runs one after another, and compares them in one table.
+
+Each run adds the rows of its `Result.overview` to the table, after its swept values. It also has a
+report of its own, in a folder under `runs/`.
+"""
 
 import math
 import re
@@ -14,66 +18,78 @@ from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Section, Table
-from unolab.experiments.framework.report.result import PlayedResult, Result
+from unolab.experiments.framework.report.result import Files, PlayedResult, Result
 from unolab.experiments.framework.text import at_most, counted
-from unolab.experiments.sweep import figures
-from unolab.experiments.sweep.config import SweepConfig
-from unolab.experiments.sweep.measures import Run, measures
+from unolab.experiments.sweep.config import SweepConfig, as_typed, title
+from unolab.experiments.sweep.figures import Run, charts
 from unolab.experiments.tournament.config import ADVICE
 
 
 def play(config: SweepConfig, runner: Runner) -> None:
-    for label, run in config.runs.items():
-        runner.apart(label, partial(running.play, run))
+    """Play each run into a part of the ledger that has its number."""
+    for number, run in config.runs.items():
+        runner.apart(number, partial(running.play, run))
 
 
 class SweepResult(PlayedResult[SweepConfig]):
+    """The results of a sweep's runs, and their comparison."""
+
     @cached_property
     def runs(self) -> dict[str, Result[Any]]:
-        """Each run's own result, by its label."""
-        parts = self.ledger.parts
+        """Each run's own result, by its settings, such as `players=3, rules=official`."""
         return {
-            label: running.result_of(run, parts[label]) for label, run in self.config.runs.items()
+            title(self.config.points[number]): running.result_of(run, self.ledger.parts[number])
+            for number, run in self.config.runs.items()
         }
 
     @property
     def headline(self) -> str:
-        keys = " and ".join(next(iter(self.config.points.values())))
+        """What was compared, and how many of the runs are not settled."""
+        keys = " and ".join(self.config.points["1"])
         headline = f"{counted(len(self.runs), 'run')} compared, over {keys}."
-        if not (unsettled := sum(row.get("settled") is False for row in self._rows)):
-            return headline
-        advised = any(ADVICE in run.headline for run in self.runs.values())
-        return f"{headline} Not settled: {unsettled}.{ADVICE * advised}"
+        if unsettled := sum(row.get("settled") is False for row in self._rows):
+            headline += f" Not settled: {unsettled}."
+            if any(ADVICE in run.headline for run in self.runs.values()):
+                headline += ADVICE
+        return headline
 
     @property
     def table(self) -> pd.DataFrame:
+        """The rows of all runs. Swept numbers are numbers, and an interval fills three columns."""
         return pd.DataFrame([dict(_columns(row)) for row in self._rows])
 
     def sections(self) -> list[Section]:
+        """Return the comparison, its figures, and each run's headline."""
+        swept = self.config.points["1"]
         keys = list(dict.fromkeys(key for row in self._rows for key in row))
-        rows = [[_shown(key, row.get(key)) for key in keys] for row in self._rows]
-        swept = next(iter(self.config.points.values()))
-        columns = [key if key in swept else key.replace("_", " ") for key in keys]
-        findings = [(label, folder, run.headline) for label, folder, run in self._folders()]
-        charts = figures.charts(measures(self._compared))
-        return [
-            Section("Comparison", table=Table(columns, rows), brief=True),
-            *([Section("Figures", charts=charts)] if charts else []),
-            Section("Runs", table=Table(("run", "its own report is in", "finding"), findings)),
+        rows = [
+            [run.point[key] if key in swept else _cell(key, row.get(key)) for key in keys]
+            for run in self._compared
+            for row in run.rows
         ]
+        columns = [key if key in swept else key.replace("_", " ") for key in keys]
+        sections = [Section("Comparison", table=Table(columns, rows), brief=True)]
+        if figures := charts(self._compared):
+            sections.append(Section("Figures", charts=figures))
+        findings = [(title(point), folder, run.headline) for point, folder, run in self._folders()]
+        table = Table(("run", "its own report is in", "finding"), findings)
+        return [*sections, Section("Runs", table=table)]
 
     def warnings(self) -> list[str]:
-        return [f"{label}: {text}" for label, run in self.runs.items() for text in run.warnings()]
+        """Return the warnings of all runs, each after its run's settings."""
+        return [f"{name}: {text}" for name, run in self.runs.items() for text in run.warnings()]
 
-    def files(self) -> Iterator[tuple[str, str | bytes]]:
+    def files(self) -> Files:
+        """Yield the files of each run, and then those of the comparison."""
         for _, folder, run in self._folders():
             yield from ((f"{folder}/{name}", content) for name, content in run.files())
         yield from super().files()
 
     def details(self) -> dict[str, Any]:
+        """Return the rows of the comparison, and each run's summary."""
         runs = [
-            {"settings": self.config.points[label], "folder": folder, **run.summary}
-            for label, folder, run in self._folders()
+            {"settings": _settings(point), "folder": folder, **run.summary}
+            for point, folder, run in self._folders()
         ]
         return {"rows": self._rows, "runs": runs}
 
@@ -83,22 +99,25 @@ class SweepResult(PlayedResult[SweepConfig]):
 
     @cached_property
     def _compared(self) -> list[Run]:
-        return [
-            Run(self.config.points[label], run.overview(), run._interval_of)
-            for label, run in self.runs.items()
-        ]
+        return [Run(point, run.overview(), run._interval_of) for point, _, run in self._folders()]
 
     @cached_property
     def _rows(self) -> list[dict[str, Any]]:
-        return [{**run.settings, **row} for run in self._compared for row in run.rows]
+        return [_settings(run.point) | row for run in self._compared for row in run.rows]
 
-    def _folders(self) -> Iterator[tuple[str, str, Result[Any]]]:
-        for number, (label, run) in enumerate(self.runs.items(), 1):
-            words = re.findall(r"[a-z0-9_]+", " ".join(self.config.points[label].values()).lower())
-            yield label, f"runs/{number:02}-{'-'.join(words)[:60]}", run
+    def _folders(self) -> Iterator[tuple[dict[str, str], str, Result[Any]]]:
+        """Yield each run's swept values, the folder of its report, and its result."""
+        for number, point in self.config.points.items():
+            words = re.findall(r"[a-z0-9_]+", " ".join(point.values()).lower())
+            yield point, f"runs/{number:0>2}-{'-'.join(words)[:60]}", self.runs[title(point)]
+
+
+def _settings(point: dict[str, str]) -> dict[str, Any]:
+    return {key: as_typed(key, text) for key, text in point.items()}
 
 
 def _columns(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield a row's keys and values, with three of them for an interval."""
     for key, value in row.items():
         if isinstance(value, Interval):
             yield key, value.estimate
@@ -108,17 +127,17 @@ def _columns(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
-def _shown(key: str, value: Any) -> str:
-    if isinstance(value, float) and math.isnan(value):
+def _cell(key: str, value: Any) -> str:
+    """Format a value of the comparison. Trailing zeros stay, so that a column's numbers line up."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
-    if key == "regret_bound" and value is not None:
+    if key == "regret_bound":
         return at_most(value)
-    if key == "rounds_played" and value is not None:
+    if key == "rounds_played":
         return f"{value:,}"
     if isinstance(value, Interval | float):
-        # With their trailing zeros, the numbers of a column line up.
         return f"{value:.1%}" if "win_rate" in key else re.sub(r"\.(?!\d)", "", f"{value:#.4g}")
-    return "" if value is None else str(value)
+    return str(value)
 
 
 EXPERIMENT = Experiment(SweepConfig, play, SweepResult)

@@ -1,143 +1,242 @@
-"""The figures of a sweep: one for each number in its table."""
+"""The figures of a sweep: one for each column of numbers in its table.
+
+A sweep knows nothing of what its runs measure, so it works that out from their rows. A *measure*
+is one column of numbers as a function of the keys that vary: first the swept ones, and then any
+columns that tell a run's own rows apart. It is drawn as lines over one swept key of numbers, as
+dots for one key of words, and as a heat map for several keys.
+"""
 
 import math
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from unolab.experiments.analysis.intervals import Interval
+from unolab.engine.compiled.arrays import Floats
+from unolab.experiments.analysis.intervals import Interval, Z
 from unolab.experiments.framework.report.drawing import marks
 from unolab.experiments.framework.report.drawing.style import look
 from unolab.experiments.framework.report.parts import Chart, drawing
-from unolab.experiments.sweep.measures import Measure, Point, number
+from unolab.experiments.sweep.config import as_typed
 
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Scale, Sheet
 
-MOST_CHARTS, MOST_MARKED, MOST_WRITTEN_IN = 8, 25, 12
+Row = dict[str, Any]
+Place = tuple[str, ...]  # A value of each of a measure's keys, as text.
+
+MOST_CHARTS = 8
+MOST_MARKED = 25  # A line with more values than this has markers on only some of them.
+MOST_WRITTEN_IN = 12  # A heat map with more columns than this has no numbers in its cells.
 MISSING = Interval(math.nan, math.nan, math.nan)
+# A column `x` is bounded by those with these endings, or by these plain ones right after it.
+BOUNDS = {"low": "_low", "high": "_high", "standard_error": "_error"}
 
 
-def charts(measures: Sequence[Measure]) -> list[Chart]:
+class Run(NamedTuple):
+    """What one run adds to the comparison."""
+
+    point: dict[str, str]  # The swept keys and their values.
+    rows: list[Row]
+    interval_of: Callable[[str], object]  # It finds a column's interval, if the rows lack it.
+
+
+class Measure(NamedTuple):
+    """One column of numbers, as a function of `keys`, of which the first so many are `swept`."""
+
+    name: str
+    keys: list[str]
+    swept: int
+    values: dict[Place, Interval]  # Bounds that are not known are NaN.
+
+    @property
+    def title(self) -> str:
+        """The column's name in words."""
+        return self.name.replace("_", " ")
+
+    @property
+    def scale(self) -> "Scale":
+        """How its numbers are written on an axis."""
+        return "percent" if re.search("win_rate|regret|probability", self.name) else "linear"
+
+    def levels(self, key: int) -> list[str]:
+        """Return a key's values, by size if they are numbers, and else in the order given."""
+        levels = list(dict.fromkeys(place[key] for place in self.values))
+        if self.is_numeric(key):
+            levels.sort(key=lambda text: as_typed(self.keys[key], text))
+        return levels
+
+    def is_numeric(self, key: int) -> bool:
+        """Return whether all of a key's values are numbers."""
+        return all(type(as_typed(self.keys[key], at[key])) in (int, float) for at in self.values)
+
+    def describe(self, keys: Sequence[int], texts: Place) -> str:
+        """Name the values of some keys. A word speaks for itself, but a number needs its key."""
+        pairs = ((self.keys[key], text) for key, text in zip(keys, texts, strict=True))
+        return ", ".join(
+            text if as_typed(key, text) == text else f"{key.removeprefix('rules.')}={text}"
+            for key, text in pairs
+        )
+
+
+def charts(runs: Sequence[Run]) -> list[Chart]:
+    """Return a chart for each of the first measures, named like its column with dashes."""
     found: dict[str, Chart] = {}
-    for measure in measures[:MOST_CHARTS]:
+    for measure in measures(runs)[:MOST_CHARTS]:
         name = "-".join(re.findall("[a-z0-9]+", measure.name.lower()))[:60] or "figure"
-        name += f"-{len(found) + 1}" * (name in found)
+        if name in found:
+            name += f"-{len(found) + 1}"
         if measure.swept > 1:
-            paint, how = heat_map, "half the width of its 95% interval where there is room"
+            paint, bounds = _heat_map, "half the width of its 95% interval where there is room"
         elif measure.is_numeric(0) and len(measure.levels(0)) > 1:
-            paint, how = lines, "its 95% interval as a band"
+            paint, bounds = _lines, "its 95% interval as a band"
         else:
-            paint, how = dots, "95% intervals"
-        has_bounds = np.isfinite(marks.ends(list(measure.values.values()))[1]).any()
-        by = " and ".join(measure.keys[: measure.swept])
-        caption = f"The {_title(measure)} by {by}{f', with {how}' * bool(has_bounds)}."
-        found[name] = Chart(name, drawing(paint, measure), caption)
+            paint, bounds = _dots, "95% intervals"
+        caption = f"The {measure.title} by {' and '.join(measure.keys[: measure.swept])}"
+        if any(math.isfinite(value.low) for value in measure.values.values()):
+            caption += f", with {bounds}"
+        found[name] = Chart(name, drawing(paint, measure), f"{caption}.")
     return list(found.values())
 
 
-def lines(sheet: "Sheet", measure: Measure) -> None:
-    """Over one key of numbers, with a line for each row that a run has."""
-    levels, entries = measure.levels(0), {}
-    places, others = np.array(list(map(number, levels))), range(1, len(measure.keys))
-    curves = {_named(measure, others, point[1:]): point[1:] for point in measure.values}
+def measures(runs: Sequence[Run]) -> list[Measure]:
+    """Return a measure for each column of fractional numbers, or failing that of whole ones."""
+    every_key = list(runs[0].point)
+    swept = [key for key in every_key if len({run.point[key] for run in runs}) > 1] or every_key
+    own, found = _identifying_columns(runs), dict[str, dict[Place, Interval]]()
+    rows = [(run, row) for run in runs for row in run.rows]
+    for kinds in ((Interval, float), (int,)):
+        for run, row in rows:
+            place = (*(run.point[key] for key in swept), *(str(row.get(key)) for key in own))
+            bounds = {*BOUNDS, *(key + ending for key in row for ending in BOUNDS.values())}
+            for key, value in row.items():
+                is_number = isinstance(value, kinds) and not isinstance(value, bool)
+                if is_number and key not in own and key not in bounds:
+                    found.setdefault(key, {})[place] = _interval(key, row, run)
+        if found:
+            break
+    return [
+        Measure(name, [*swept, *own], len(swept), values)
+        for name, values in found.items()
+        if any(math.isfinite(each.estimate) for each in values.values())
+    ]
+
+
+def _identifying_columns(runs: Sequence[Run]) -> list[str]:
+    """Return the first columns that between them tell the rows of each run apart."""
+
+    def distinct(rows: list[Row], keys: list[str]) -> int:
+        return len({tuple(str(row.get(key)) for key in keys) for row in rows})
+
+    keys: list[str] = []
+    for run in runs:
+        for key in dict.fromkeys(key for row in run.rows for key in row):
+            if distinct(run.rows, [*keys, key]) > distinct(run.rows, keys):
+                keys.append(key)
+    return keys
+
+
+def _interval(key: str, row: Row, run: Run) -> Interval:
+    """Return a number with the bounds that its row has, or else those that its result has."""
+    value = row[key]
+    if isinstance(value, Interval):
+        return value
+    bounds = {name: row.get(key + ending) for name, ending in BOUNDS.items()}
+    for following in list(row)[list(row).index(key) + 1 :]:
+        if following not in BOUNDS:
+            break
+        bounds[following] = row[following]
+    low, high, error = bounds.values()
+    if isinstance(low, int | float) and isinstance(high, int | float):
+        return Interval(value, low, high)
+    if isinstance(error, int | float):
+        return Interval(value, value - Z * error, value + Z * error)
+    own = run.interval_of(key)
+    if isinstance(own, Interval) and own.estimate == value:
+        return own
+    return Interval(value, math.nan, math.nan)
+
+
+def _lines(sheet: "Sheet", measure: Measure) -> None:
+    """Paint a line over the swept key, for each row that a run has."""
+    levels, others, entries = measure.levels(0), range(1, len(measure.keys)), {}
+    xs = np.array([as_typed(measure.keys[0], level) for level in levels], float)
+    curves = {measure.describe(others, place[1:]): place[1:] for place in measure.values}
     for index, name, rest in marks.first_curves(sheet, curves):
         values, lows, highs = marks.ends([measure.values.get((x, *rest), MISSING) for x in levels])
         style: Any = look(index) | ({"markevery": 0.1} if len(levels) > MOST_MARKED else {})
-        sheet.axes.fill_between(places, lows, highs, color=style["color"], alpha=0.25, linewidth=0)
-        [entries[name]] = sheet.axes.plot(places, values, **style)
-    scale: Scale = "linear" if (places % 1).any() else "whole"
-    sheet.x_axis(measure.keys[0], "log" if 0 < 100 * places[0] <= places[-1] else scale)
-    sheet.y_axis(_title(measure), _scale(measure))
+        sheet.axes.fill_between(xs, lows, highs, color=style["color"], alpha=0.25, linewidth=0)
+        [entries[name]] = sheet.axes.plot(xs, values, **style)
+    scale: Scale = "linear" if (xs % 1).any() else "whole"
+    sheet.x_axis(measure.keys[0], "log" if 0 < 100 * xs[0] <= xs[-1] else scale)
+    sheet.y_axis(measure.title, measure.scale)
     if others:
         sheet.legend(entries)
 
 
-def dots(sheet: "Sheet", measure: Measure) -> None:
-    """Over one key of words, between which a line would mean nothing."""
-    names = [_named(measure, range(len(measure.keys)), point) for point in measure.values]
+def _dots(sheet: "Sheet", measure: Measure) -> None:
+    """Paint a row for each value, since a line between words would mean nothing."""
+    names = [measure.describe(range(len(measure.keys)), place) for place in measure.values]
     marks.dots(sheet, marks.named_rows(sheet, names), marks.ends(list(measure.values.values())))
-    sheet.x_axis(_title(measure), _scale(measure))
+    sheet.x_axis(measure.title, measure.scale)
 
 
-def heat_map(sheet: "Sheet", measure: Measure) -> None:
-    """One key gives the columns, and each combination of the others a row."""
-    text, across = sheet.text, _column_key(measure)
+def _heat_map(sheet: "Sheet", measure: Measure) -> None:
+    """Paint a column for each value of one key, and a row for each combination of the others."""
+
+    def breadth(key: int) -> tuple[bool, int, int]:
+        """Rank the keys for the narrow columns: numbers, then short words, then many values."""
+        levels = measure.levels(key)
+        return not measure.is_numeric(key), max(*map(len, levels), 5), -len(levels)
+
+    text, across = sheet.text, min(range(measure.swept), key=breadth)
     down = [key for key in range(len(measure.keys)) if key != across]
-    columns, met = measure.levels(across), {_without(across, p) for p in measure.values}
-    orders = list(map(measure.levels, down))
+    columns, orders = measure.levels(across), list(map(measure.levels, down))
+    met = {tuple(place[key] for key in down) for place in measure.values}
     rows = sorted(met, key=lambda row: list(map(list.index, orders, row)))
-    is_plain = len(down) == 1  # the axis names the key, and the rows need not
-    room = sheet.names_room * (0.75 if is_plain else 0.85)
-    names = text.fit([row[0] if is_plain else _named(measure, down, row) for row in rows], room)
-    pitch = max(map(text.height, names))
-    shown = sheet.how_many(len(rows), int((sheet.lines_that_fit() - 2) * text.line / pitch))
+    if len(down) == 1:  # The axis will name the key, so the rows need not.
+        names = text.fit([row[0] for row in rows], 0.75 * sheet.names_room)
+    else:
+        names = text.fit([measure.describe(down, row) for row in rows], 0.85 * sheet.names_room)
+    row_height = max(map(text.height, names))
+    shown = sheet.how_many(len(rows), int((sheet.lines_that_fit() - 2) * text.line / row_height))
+
     cells = [(*row[:across], x, *row[across:]) for row in rows[:shown] for x in columns]
     ends = marks.ends([measure.values.get(cell, MISSING) for cell in cells])
     values, lows, highs = ends.reshape(3, shown, len(columns))
     picture = marks.cells(sheet, values)
-    each = (sheet.width - max(map(text.width, names)) - 4 * text.size) / len(columns)
+    width = (sheet.width - max(map(text.width, names)) - 4 * text.size) / len(columns)
     if len(columns) <= MOST_WRITTEN_IN:
-        texts = _texts(measure, values, np.maximum(highs - values, values - lows))
+        texts = _cell_texts(measure, values, np.maximum(highs - values, values - lows))
         marks.write_in(sheet, picture, texts)
-        if marks.cell_width(sheet, texts) < each + text.size:
-            pitch = max(pitch, max(map(text.height, texts.flat)) + text.size / 2)
-    sheet.height = max(shown * pitch, 7 * text.line)
+        if marks.cell_width(sheet, texts) < width + text.size:
+            row_height = max(row_height, max(map(text.height, texts.flat)) + text.size / 2)
+    sheet.height = max(shown * row_height, 7 * text.line)
     sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, shown + 1), names[:shown])
-    if measure.is_numeric(across):
-        heads, turn = text.fit(columns, sheet.width), 0
-    elif all(text.wraps_well(column, each - text.size / 2) for column in columns):
-        heads, turn = text.fit(columns, each - text.size / 2), 0
+
+    # Numbers are thinned out if they touch. Words are wrapped, or else turned upright.
+    room, angle = sheet.width if measure.is_numeric(across) else width - text.size / 2, 0
+    if all(text.wraps_well(column, room) for column in columns):
+        headings = text.fit(columns, room)
     else:
-        deep = min(max(int(each / text.line), 1), 3)
-        heads, turn = text.fit(columns, sheet.names_room, deep), 90
-    sheet.name_ticks(sheet.axes.xaxis, np.arange(1.0, len(columns) + 1), heads, turn)
+        headings = text.fit(columns, sheet.names_room, min(max(int(width / text.line), 1), 3))
+        angle = 90
+    sheet.name_ticks(sheet.axes.xaxis, np.arange(1.0, len(columns) + 1), headings, angle)
     sheet.x_axis(measure.keys[across], None)
-    if is_plain:
+    if len(down) == 1:
         sheet.y_axis(measure.keys[down[0]], None)
-    sheet.color_bar(picture, _title(measure), _scale(measure))
+    sheet.color_bar(picture, measure.title, measure.scale)
 
 
-def _column_key(measure: Measure) -> int:
-    """Of the swept keys, that with the shortest values, since columns are narrow."""
-
-    def breadth(key: int) -> tuple[bool, int, int]:
-        levels = measure.levels(key)
-        return not measure.is_numeric(key), max(*map(len, levels), 5), -len(levels)
-
-    return min(range(measure.swept), key=breadth)
-
-
-def _texts(measure: Measure, values: np.ndarray, margins: np.ndarray) -> np.ndarray:
-    factor, largest = 100 if measure.is_share else 1, np.nanmax(np.abs(values), initial=0)
-    decimals = max(2 - math.floor(math.log10(factor * largest or 1)), 0)
+def _cell_texts(measure: Measure, values: Floats, margins: Floats) -> Any:
+    """Write each value over its margin, with the decimals that give the largest three digits."""
+    factor = 100 if measure.scale == "percent" else 1
+    largest = factor * np.nanmax(np.abs(values), initial=0)
+    decimals = max(2 - math.floor(math.log10(largest or 1)), 0)
 
     def cell(value: float, margin: float) -> str:
         shown = "" if math.isnan(value) else f"{factor * value:z,.{decimals}f}"
         return shown + ("" if math.isnan(margin) else f"\n±{factor * margin:,.{decimals}f}")
 
-    return np.asarray(np.vectorize(cell, [object])(values, margins))
-
-
-def _named(measure: Measure, keys: Sequence[int], values: Point) -> str:
-    """A name, such as a strategy's, speaks for itself; a number or `true` needs its key."""
-    return ", ".join(
-        f"{measure.keys[key].removeprefix('rules.')}={value}"
-        if math.isfinite(number(value)) or value.lower() in ("true", "false", "none")
-        else value
-        for key, value in zip(keys, values, strict=True)
-    )
-
-
-def _without(key: int, point: Point) -> Point:
-    return point[:key] + point[key + 1 :]
-
-
-def _title(measure: Measure) -> str:
-    return measure.name.replace("_", " ")
-
-
-def _scale(measure: Measure) -> "Scale":
-    return "percent" if measure.is_share else "linear"
+    return np.vectorize(cell, [object])(values, margins)

@@ -133,6 +133,10 @@ class Config(Settings):
         named = self.model_dump(mode="json", context=self.naming)
         return self.stored() | {key: new for key, new in named.items() if new != plain[key]}
 
+    def renamed_parts(self, earlier: "Config") -> dict[str, str]:
+        """Return new names for the parts of an earlier run's ledger. Only a sweep has any."""
+        return {}
+
     def conflict(self, earlier: "Config") -> str | None:
         """Return why this run cannot extend the counts of an earlier one, or None if it can."""
         new, old = _flat(self.stored()), _flat(earlier.stored())

@@ -133,6 +133,15 @@ def adopt_names(archive: Any, config: Stored) -> Any:
     return renamed(archive)
 
 
+def _number_sweeps_runs(run: Stored) -> None:
+    """File the runs of a sweep under their numbers, in place of the text of their settings."""
+    config, ledger = run["config"], run["ledger"]
+    if config["experiment"] == "sweep":
+        numbers = {text: str(number) for number, text in enumerate(config["runs"], 1)}
+        for holder, key in ((config, "runs"), (config, "points"), (ledger, "parts")):
+            holder[key] = {numbers[text]: value for text, value in holder[key].items()}
+
+
 # The steps that lead to each format from the one before it, in order.
 _STEPS: dict[int, list[Callable[[Stored], None]]] = {
     2: [
@@ -143,5 +152,6 @@ _STEPS: dict[int, list[Callable[[Stored], None]]] = {
         _forget_source_hashes,
         _note_recorded_files,
         _note_parameters,
+        _number_sweeps_runs,
     ],
 }

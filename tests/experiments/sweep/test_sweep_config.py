@@ -1,4 +1,4 @@
-"""Each run of a sweep has the keys that its label and the user's settings say."""
+"""Each run of a sweep has the keys that its swept values and the user's settings say."""
 
 from dataclasses import replace
 
@@ -67,7 +67,7 @@ def test_objects_from_python_are_written_as_a_file_has_them():
         return card.points
 
     config = plan(MATCH | {"sweep": {"strategies.0": [shedder]}}).config
-    assert list(config.runs) == ["strategies.0=shedder"]
+    assert config.points == {"1": {"strategies.0": "shedder"}}
 
 
 @pytest.mark.parametrize(
@@ -75,14 +75,13 @@ def test_objects_from_python_are_written_as_a_file_has_them():
     [
         ("rules", STACKING, "paper stacking=true deck.wild=8"),
         ("rules", {"deck": {"wild": 8}}, "deck=wild=8"),
-        ("rules.hand_size", "05", "5"),
-        ("seed", "01", "1"),
+        ("strategies.0", {"name": "keeper", "label": "Keeps {danger}"}, "Keeps 3"),
     ],
 )
-def test_runs_keep_the_labels_that_stored_counts_are_filed_under(key, value, shown):
+def test_a_swept_value_is_one_line_of_text(key, value, shown):
     config = plan(MATCH | {"sweep": {key: [value]}}).config
     for each in (config, plan(config.document()).config):
-        assert each.points == {f"{key}={shown}": {key: shown}}
+        assert each.points == {"1": {key: shown}}
 
 
 def test_the_hands_of_a_start_stay_apart():

@@ -6,8 +6,7 @@ import pytest
 import unolab
 from support.legibility import faults_of, words_of
 from unolab.experiments.framework.report.drawing.figure import drawn
-from unolab.experiments.sweep.figures import charts
-from unolab.experiments.sweep.measures import Run, measures, number
+from unolab.experiments.sweep.figures import Run, charts, measures
 
 MATCH = {"experiment": "match", "strategies": ["gaur-2p", "random"], "rounds": 200}
 
@@ -53,7 +52,7 @@ def test_the_folder_and_the_report_have_the_figures(here):
 
 def figure_of(settings, rows=lambda n: [{"gain": float(n)}]):
     runs = [Run(each, rows(n), lambda _: None) for n, each in enumerate(settings)]
-    [chart] = charts(measures(runs))
+    [chart] = charts(runs)
     return drawn(chart.draw)
 
 
@@ -104,6 +103,7 @@ def test_bounds_come_only_from_columns_that_belong_to_the_number(row, bounds):
     assert (interval.low, interval.high) == pytest.approx(bounds, abs=1e-4, nan_ok=True)
 
 
-@pytest.mark.parametrize("text", ["1,2", "0.5,2", "1 200"])
+@pytest.mark.parametrize("text", ["1,2", "0.5,2", "1,200", "1 200"])
 def test_several_numbers_are_not_plotted_as_one(text):
-    assert math.isnan(number(text))
+    axes = figure_of([{"strategy.with.sizes": each} for each in (text, "5")]).axes[0]
+    assert axes.lines[0].get_linestyle() == "None"

@@ -28,12 +28,12 @@ def by_hand_size(
     sheet.y_axis(label)
 
 
-def histogram(sheet: "Sheet", densities: Curves) -> None:
-    """Plot how often a round has each length."""
-    curves(sheet, densities)
+def distributions(sheet: "Sheet", shares: Curves, x_label: str, y_label: str) -> None:
+    """Plot the share of the rounds that has each length."""
+    curves(sheet, shares)
     sheet.axes.set_ylim(0, None)
-    sheet.x_axis("turns (up to the 99.9th percentile)")
-    sheet.y_axis("share, per turn of length", "percent")
+    sheet.x_axis(x_label, "whole")
+    sheet.y_axis(y_label, "percent")
 
 
 def survival(sheet: "Sheet", shares: Curves) -> None:
@@ -51,13 +51,6 @@ def seats(sheet: "Sheet", wins: Curves) -> None:
     sheet.y_axis("wins, over an equal share")
 
 
-def fewest_turns(sheet: "Sheet", shares: Curves) -> None:
-    """Plot the share of deals whose shortest round has each length."""
-    curves(sheet, shares)
-    sheet.x_axis("fewest turns", "whole")
-    sheet.y_axis("share of deals", "percent")
-
-
 def turns_per_card(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> None:
     """Plot T/(NM) against 1/sqrt(M), with each fit as a line and each prediction at zero."""
     points = _points(series, "turns_per_card", -0.5)
@@ -69,9 +62,8 @@ def turns_per_card(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> Non
                 ends, limit["limit"] + limit["slope"] * ends, markevery=[], **look(index)
             )
         if "predicted" in limit:
-            sheet.axes.plot(
-                0, limit["predicted"], fillstyle="none", **look(index) | {"markersize": 6}
-            )
+            [mark] = sheet.axes.plot(0, limit["predicted"], **look(index))
+            mark.set(fillstyle="none", markersize=6)
     sheet.x_axis("1/\N{SQUARE ROOT}M")
     sheet.y_axis("turns per card dealt, T/(NM)")
 

@@ -69,13 +69,13 @@ def count(config: LengthsConfig, cell: Cell, lineup: Lineup, deals: range) -> Co
 def bin_of(turns: Ints) -> Ints:
     """Return the histogram's bin for each of these lengths."""
     dropped_bits = np.maximum(np.frexp(turns)[1] - BITS - 1, 0).astype(np.int64)
-    return (dropped_bits << BITS) + (turns >> dropped_bits)
+    return np.asarray((dropped_bits << BITS) + (turns >> dropped_bits))
 
 
 def start_of(bins: Ints) -> Ints:
     """Return the shortest length in each of these bins."""
     dropped_bits = np.maximum((bins >> BITS) - 1, 0)
-    return (bins - (dropped_bits << BITS)) << dropped_bits
+    return np.asarray((bins - (dropped_bits << BITS)) << dropped_bits)
 
 
 class Histogram:
@@ -137,7 +137,7 @@ class LengthsResult(GridResult[LengthsConfig]):
     @property
     def distribution(self) -> pd.DataFrame:
         """Return the rounds of each length in each cell, and the share that took longer."""
-        frames = []
+        frames: list[pd.DataFrame] = []
         for cell in self.config.cells:
             lengths = self._histogram(cell)
             columns = {"turns": lengths.turns.astype(int), "rounds": lengths.counts}
@@ -265,8 +265,9 @@ class LengthsResult(GridResult[LengthsConfig]):
                 )
                 rates = np.array([row["seat_win_rates"], row["seat_win_rate_errors"]])
                 seats[name] = range(cell.players), *(rates / rates[0].mean())
+        labels = "turns (up to the 99.9th percentile)", "share, per turn of length"
         return [
-            Chart("histogram", drawing(figures.histogram, densities)),
+            Chart("histogram", drawing(figures.distributions, densities, *labels)),
             Chart("survival", drawing(figures.survival, survivals)),
             Chart("seats", drawing(figures.seats, seats)),
         ]

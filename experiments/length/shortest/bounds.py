@@ -99,7 +99,7 @@ def turns_by_counting(table: Table, seat: int) -> int:
         return int(hand.size)
     waits = signed(seat != table.mover)
     if table.rules.players > 2:
-        return fewest_turns(signed(table.rules.players), hand.size) + waits
+        return int(fewest_turns(signed(table.rules.players), hand.size) + waits)
     # Each card that gives up the turn, but for the last, costs one of the opponent's turns.
     yielding, rest = hand.size, hand.faces & KEEPS_THE_TURN
     while rest:

@@ -169,7 +169,7 @@ class ShortestResult(GridResult[ShortestConfig]):
         for (players, size), deals in self.deals.groupby(["players", "hand_size"]):
             turns, counts = np.unique(deals["lower"][deals["solved"]], return_counts=True)
             shares[f"{players} players, {size} cards"] = turns, counts / len(deals)
-        draw = drawing(figures.fewest_turns, shares)
+        draw = drawing(figures.distributions, shares, "fewest turns", "share of deals")
         sections = [
             Section(
                 "Fewest turns",

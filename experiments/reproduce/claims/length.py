@@ -1,11 +1,16 @@
 """Gaur's figures on the length of a round, each beside a fresh measurement.
 
-The paper's tables are the CSV files beside this one, and the figures of its text are below. Where
-the paper gives no standard error, ours stands in for it, scaled to the size of the paper's sample.
+The paper's tables are the CSV files beside this one. `text.csv` has the figures of its text, each
+with the `key` of our row that measures it and the `digits` that were printed. An empty `hand_size`
+means every size, and a figure that is given as a range has its middle and its `half_range`.
+
+Where the paper gives no standard error, ours stands in for it, scaled to the paper's sample.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -24,51 +29,29 @@ SHORTEST_DEALS = {2: 4000, 3: 400, 4: 150}  # The key is the number of players.
 ENDGAME_ROUNDS = {10_000: 128, 100_000: 48, 1_000_000: 16}  # The key is the hoard.
 EVEN_ENDGAME_ROUNDS = 2  # At an even table they all go the same way.
 
-# These are the paper's. A number as a key is the number of players.
+# These are the paper's.
 PAPERS_LENGTH_ROUNDS = 400_000
-TURNS_PER_EXTRA_CARD = {2: 2.6, 4: 5.4}
-BOUND_ATTAINED = {2: (25, 25), 3: (5, 9)}  # Each is a hand size, and the turns that it can take.
+LENGTH_DIGITS = {"mean_turns": 2, "sd_turns": 2, "first_seat_wins": 4, "last_seat_wins": 4}
+BOUND_ATTAINED = ((2, 25, 25), (3, 5, 9))  # Each has the players, the hand size and the turns.
 THEORY = {"restricted": {"main_phase": 26 / 23, "hoard": 1 / 23}, "free": {"main_phase": 27 / 19}}
-FITTED_LIMITS = {2: (1.15192, 0.00034), 4: (1.15201, 0.00029)}  # Each has its standard error.
-ODD_LIMITS = {3: 1.1735, 5: 1.1657, 7: 1.1604, 9: 1.1582}
-REDUCED_MODEL = {
-    "deck_proportions": {3: 2.928, 5: 3.989, 7: 4.769, 9: 5.702},
-    "real_hands": {3: 2.973, 5: 4.055, 7: 4.817, 9: 5.744},
-}
-REDUCED_MODEL_ERROR = 0.005
 
 
 def lengths(runs: Runs) -> Finding:
     """Check the table of ordinary rounds, and the slopes and the tails that the text gives."""
-    comparisons, sections = list[Comparison](), []
+    comparisons, sections = [], []
     for players, papers in _table("round_lengths").groupby("players"):
         result, pairs = _measure(
             runs, f"{players} players", "lengths", papers, rounds=LENGTH_ROUNDS
         )
         for paper, row in pairs:
-            comparisons += _length_figures(paper, row, papers["hand_size"].max())
+            scale = math.sqrt(row["rounds"] / PAPERS_LENGTH_ROUNDS)
+            for key, digits in LENGTH_DIGITS.items():
+                error = scale * error_of(row, key)
+                comparisons.append(_compare("lengths", row, key, paper[key], error, digits))
+            comparisons += _from_text("lengths", [row], scale)
         if players == 4:
             sections.append(_charts(result, "Round lengths with four players"))
     return Finding("The length of a round under random play.", comparisons, sections)
-
-
-def _length_figures(paper: Row, row: Row, largest_hand: int) -> Iterator[Comparison]:
-    def compare(key: str, figure: float, digits: int) -> Comparison:
-        error = error_of(row, key) * math.sqrt(row["rounds"] / PAPERS_LENGTH_ROUNDS)
-        return _compare("lengths", row, key, figure, error, digits)
-
-    digits = {"mean_turns": 2, "sd_turns": 2, "first_seat_wins": 4, "last_seat_wins": 4}
-    yield from (compare(key, paper[key], digits[key]) for key in digits)
-    players, size = row["players"], row["hand_size"]
-    if size == largest_hand and players in TURNS_PER_EXTRA_CARD:
-        yield compare("turns_per_extra_card", TURNS_PER_EXTRA_CARD[players], 1)
-    if players == 4:  # The paper finds this rate for every hand size.
-        yield compare("tail_rate", 0.048, 3)
-    elif size == 7 and players == 2:
-        yield compare("tail_rate", 0.030, 3)
-    elif size == 7:  # For the other tables it gives only a range.
-        middle = compare("tail_rate", 0.046, 3)
-        yield middle._replace(name=f"{middle.name}-within-0.041-to-0.051", rounding=0.0055)
 
 
 def shortest(runs: Runs) -> Finding:
@@ -90,7 +73,7 @@ def shortest(runs: Runs) -> Finding:
             error = math.sqrt(pooled * (1 - pooled) * (1 / theirs + 1 / ours))
             share = _compare("shortest", row, key, paper[key], error, 4)
             comparisons.append(share._replace(rounding=share.rounding + 0.5 / ours))
-    for players, (size, turns) in BOUND_ATTAINED.items():
+    for players, size, turns in BOUND_ATTAINED:
         name = f"shortest-{players}p-{size}-cards-constructed-deal"
         comparisons.append(Comparison(name, turns, turns_of(*fastest_deal(players, size))))
     return Finding("The fewest turns in which a deal can end.", comparisons)
@@ -118,32 +101,23 @@ def large_hands(runs: Runs) -> Finding:
                     results[rule].theory[name][source],
                 )
                 comparisons.append(Comparison(label, figure, found, 0, rounding, ".5f"))
-    comparisons += _even_limits(results["restricted"])
+    result = results["restricted"]
+    for row in result.limits:
+        if (players := row["players"]) in (2, 4) and "limit" in row:
+            comparisons += _from_text("large-hands-fitted", [row])
+            for name, figure, exact in (
+                ("limit", 53 / 46, result.law.exact_limit),
+                ("loser-keeps", 5 * players / (46 * (players - 1)), result.law.left_per_loser),
+            ):
+                label = f"large-hands-law-{players}p-{name}"
+                comparisons.append(Comparison(label, figure, float(exact(players)), style=".5f"))
 
     settings = {"players": [2], "hand_sizes": [1000], "rules.wild_draw_four": "free"}
     settings |= {"strategies": ["heuristic:hold_wilds=true:actions=-1"], "rounds": 1000}
-    row = runs.result("holding wilds", "large-hands", settings).rows[0]
-    comparisons.append(_compare("large-hands-holding-wilds", row, key, 0.87, error_of(row, key), 2))
-    charts = _charts(results["restricted"], "Large hands under the paper's rules")
+    holding = runs.result("holding wilds", "large-hands", settings)
+    comparisons += _from_text("large-hands-holding-wilds", holding.rows)
+    charts = _charts(result, "Large hands under the paper's rules")
     return Finding("Turns per card with thousands of cards in each hand.", comparisons, [charts])
-
-
-def _even_limits(result: Any) -> Iterator[Comparison]:
-    """Compare the fitted limits of the even tables, and the counting law's fractions for them."""
-    for row in result.limits:
-        if (players := row["players"]) in FITTED_LIMITS and "limit" in row:
-            yield _compare("large-hands-fitted", row, "limit", *FITTED_LIMITS[players], 5)
-            for name, figure, exact in (
-                ("limit", 53 / 46, result.law.exact_limit(players)),
-                (
-                    "loser-keeps",
-                    5 * players / (46 * (players - 1)),
-                    result.law.left_per_loser(players),
-                ),
-            ):
-                yield Comparison(
-                    f"large-hands-law-{players}p-{name}", figure, float(exact), style=".5f"
-                )
 
 
 def endgame(runs: Runs) -> Finding:
@@ -163,20 +137,12 @@ def endgame(runs: Runs) -> Finding:
                 _compare("endgame", row, key, paper[key], paper["standard_error"], 4)
             )
             largest[row["players"]] = row
-        comparisons += [
-            _compare("endgame-model", row, form, figure, REDUCED_MODEL_ERROR, 3)
-            for row in result.reduced_model
-            for form in REDUCED_MODEL
-            if (figure := REDUCED_MODEL[form].get(row["players"]))
-        ]
-    comparisons += [
-        _compare("endgame", row, "limit", ODD_LIMITS[players], error_of(row, "limit"), 4)
-        for players, row in largest.items()
-        if players in ODD_LIMITS
-    ]
+        comparisons += _from_text("endgame-model", result.reduced_model)
+    comparisons += _from_text("endgame", largest.values())
     return Finding("Turns per hoarded Wild Draw Four, and the odd tables' limits.", comparisons)
 
 
+@cache
 def _table(name: str) -> Any:
     """Read one of the paper's tables into a frame."""
     return pd.read_csv(Path(__file__).with_name(f"{name}.csv"))
@@ -191,6 +157,19 @@ def _measure(
     return result, [
         (a, b) for a in papers.to_dict("records") for b in result.rows if cell(a) == cell(b)
     ]
+
+
+def _from_text(claim: str, rows: Iterable[Row], scale: float = 1) -> Iterator[Comparison]:
+    """Compare our rows with the figures that the paper's text gives for them.
+
+    `scale` turns our standard error into the paper's, for a figure that has none.
+    """
+    figures = _table("text").fillna(0).itertuples(index=False)
+    for row, (about, players, size, key, value, digits, error, half) in product(rows, figures):
+        if (about, players) == (claim, row["players"]) and size in (0, row.get("hand_size")):
+            found = _compare(claim, row, key, value, error or scale * error_of(row, key), digits)
+            within = f"-within-{value - half:g}-to-{value + half:g}" if half else ""
+            yield found._replace(name=found.name + within, rounding=found.rounding + half)
 
 
 def _compare(

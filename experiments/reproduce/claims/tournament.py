@@ -1,7 +1,12 @@
-"""What Gaur, *How long is a game of Uno?* (arXiv:2610.14076), reports of the family of 48."""
+"""What Gaur, *How long is a game of Uno?* (arXiv:2610.14076), reports of its 48 strategies.
+
+With two players the paper finds that one of them, `gaur-2p`, is the equilibrium. With four it finds
+that `gaur-4p` is a *stable field*: no lone deviant gains at a table full of it.
+"""
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,114 +22,97 @@ from unolab.experiments.tournament.result import TwoPlayerResult
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-PAPER = "paper"  # the bundled config
-PUBLISHED = Interval(0.6279, 0.6246, 0.6312, standard_error=0.0017)
-ROUNDS_A_PAIR, ROUNDS_A_CELL = 80_000, 20_000  # the paper's, with two players and with four
-FRESH_ROUNDS, ROUNDS_A_MATCH = 10_000_000, 1_000_000  # ours
+PAPER = "paper"  # This bundled config is the paper's tournament.
+PUBLISHED, PUBLISHED_ERROR = 0.6279, 0.0017  # This is the equilibrium's win rate against random.
+ROUNDS_A_PAIR, ROUNDS_A_CELL = 80_000, 20_000  # The paper plays these with two and four players.
+FRESH_ROUNDS, ROUNDS_A_MATCH = 10_000_000, 1_000_000  # We play these with two and four players.
 
 
 def equilibrium(runs: Runs) -> Finding:
+    """Play the paper's tournament, and check its equilibrium and what that wins against random."""
     tournament: TwoPlayerResult = runs.result("tournament", PAPER)
-    champion = next(iter(tournament.equilibrium))
-    # Fresh deals, because those that picked the winner would flatter it.
+    champion, *others = tournament.equilibrium
+    # The match has fresh deals, because those that picked the winner would flatter it.
     config = {"experiment": "match", "strategies": [champion, "random"], "rounds": FRESH_ROUNDS}
     match: MatchResult = runs.result(
-        "match", config | {"sample_rounds": ROUNDS_A_PAIR}, fresh_deals=True
+        "match", config, {"sample_rounds": ROUNDS_A_PAIR}, fresh_deals=True
     )
     measured = match.win_rates[0]
-    error = math.hypot(PUBLISHED.standard_error, measured.standard_error)
+    error = math.hypot(PUBLISHED_ERROR, measured.standard_error)
     own = tournament.win_rate("gaur-2p", tournament.equilibrium)
     comparisons = [
-        Comparison(
-            "equilibrium-win-rate", PUBLISHED.estimate, measured.estimate, error, 5e-5, ".2%"
-        ),
-        # One half exactly if gaur-2p is the equilibrium, and significantly less if it is not.
+        Comparison("equilibrium-win-rate", PUBLISHED, measured.estimate, error, 5e-5, ".2%"),
+        # This is exactly one half if gaur-2p is the equilibrium, and significantly less if not.
         Comparison("gaur-2p-vs-equilibrium", 0.5, own.estimate, own.standard_error, 1e-9, ".2%"),
-        *_naming_colors(tournament),
     ]
-    subject = "It" if len(tournament.equilibrium) == 1 else "Its main strategy"
-    habits = ", and ".join(tournament._describe(champion).lower().rsplit(", ", 1))
-    gap = abs(PUBLISHED.estimate - measured.estimate) / error
-    headline = (
-        f"The equilibrium is {tournament._equilibrium_in_words()}. {subject} {habits} "
-        f"Against random it wins {measured:.2%} of {match.rounds:,} fresh rounds. "
-        f"The published {PUBLISHED.estimate:.1%} ± {PUBLISHED.high - PUBLISHED.estimate:.1%} "
-        f"is a sample of {ROUNDS_A_PAIR:,} rounds, and lies {gap:.1f} standard errors away."
-    )
-    return Finding(headline, comparisons, [tournament._certificate_section(), *_spread(match)])
-
-
-def _naming_colors(tournament: TwoPlayerResult) -> list[Comparison]:
-    """The paper's 51% and 58%, to more digits: each is the mean of 24 cells of its matrix."""
+    # The paper's 51% and 58% for naming colors are each the mean of 24 cells of its matrix.
     rows = {(row["parameter"], row["value"]): row for row in tournament.effects.to_dict("records")}
-    comparisons = []
     for name, value, published in (("any-color", "false", 0.5121), ("best-color", "true", 0.5842)):
         if row := rows.get(("best_color", value)):
-            ours = (row["win_rate_high"] - row["win_rate_low"]) / 4  # t is 2 at 64 blocks
-            error = math.hypot(ours, _binomial_error(published, 24 * ROUNDS_A_PAIR))
-            comparisons.append(
-                Comparison(f"{name}-mean-win-rate", published, row["win_rate"], error, 5e-5, ".2%")
-            )
-    return comparisons
+            rate, low, high = row["win_rate"], row["win_rate_low"], row["win_rate_high"]
+            ours = Interval(rate, low, high, (high - low) / 4)  # Student's t is 2 at 64 blocks.
+            comparisons.append(_rate(f"{name}-mean-win-rate", published, 24 * ROUNDS_A_PAIR, ours))
+    habits = ", and ".join(tournament._describe(champion).lower().rsplit(", ", 1))
+    headline = (
+        f"The equilibrium is {tournament._equilibrium_in_words()}. "
+        f"{'Its main strategy' if others else 'It'} {habits} "
+        f"Against random it wins {measured:.2%} of {match.rounds:,} fresh rounds. "
+        f"The published 62.8% ± 0.3% is a sample of {ROUNDS_A_PAIR:,} rounds, and lies "
+        f"{abs(PUBLISHED - measured.estimate) / error:.1f} standard errors away."
+    )
+    sections = [tournament._certificate_section()]
+    if len(match.sample_win_rates) > 1:
+        sections.append(_spread(match.sample_win_rates, measured.estimate))
+    return Finding(headline, comparisons, sections)
 
 
-def _spread(match: MatchResult) -> list[Section]:
-    rates, measured = match.sample_win_rates, match.win_rates[0].estimate
-    if len(rates) < 2:
-        return []
-    reaching = sum(rate >= PUBLISHED.estimate for rate in rates)
+def _spread(rates: Sequence[float], measured: float) -> Section:
+    """Show how win rates vary between samples of the paper's size."""
     text = (
         f"Cut into samples of the paper's size, the fresh rounds give from {min(rates):.1%} to "
-        f"{max(rates):.1%}; {reaching} of the {len(rates)} reach the published figure."
+        f"{max(rates):.1%}; {sum(rate >= PUBLISHED for rate in rates)} of the {len(rates)} reach "
+        "the published figure."
     )
     chart = Chart(
         "samples",
-        drawing(samples, rates, ROUNDS_A_PAIR, measured, PUBLISHED),
+        drawing(samples, rates, measured),
         "The curve is the spread that the paper's standard error implies around our measurement.",
     )
-    return [Section("The spread of samples", text, charts=[chart], brief=True)]
+    return Section("The spread of samples", text, charts=[chart], brief=True)
 
 
-def samples(
-    sheet: "Sheet", rates: Sequence[float], rounds: int, measured: float, published: Interval
-) -> None:
-    """Paint our samples of the paper's size, and where the paper's own sample fell."""
-    axes, error = sheet.axes, published.standard_error
+def samples(sheet: "Sheet", rates: Sequence[float], measured: float) -> None:
+    """Paint a histogram of our samples of the paper's size, and where the paper's own one fell."""
+    axes, normal = sheet.axes, NormalDist(measured, PUBLISHED_ERROR)
     _, edges, bars = axes.hist(rates, "auto", color=SKY, rwidth=0.94)
-    grid = np.linspace(measured - 4 * error, measured + 4 * error, 200)
-    density = np.exp(-(((grid - measured) / error) ** 2) / 2) / (error * np.sqrt(2 * np.pi))
-    expected = density * len(rates) * (edges[1] - edges[0])
+    grid = measured + PUBLISHED_ERROR * np.linspace(-4, 4, 200)
+    expected = [normal.pdf(rate) * len(rates) * (edges[1] - edges[0]) for rate in grid]
     entries = {
         "our samples": bars,
         "the paper's standard error": axes.plot(grid, expected, color=GREY, linewidth=0.8)[0],
         f"measured, {measured:.2%}": axes.axvline(measured, color=BLUE, linewidth=1.8),
-        f"published, {published.estimate:.1%}": axes.axvline(
-            published.estimate, color=VERMILION, linestyle="--"
-        ),
+        f"published, {PUBLISHED:.1%}": axes.axvline(PUBLISHED, color=VERMILION, linestyle="--"),
     }
-    sheet.x_axis(f"win rate against random in {rounds:,} rounds", "percent")
+    sheet.x_axis(f"win rate against random in {ROUNDS_A_PAIR:,} rounds", "percent")
     sheet.y_axis("samples", "whole")
     sheet.legend(entries)
 
 
 def four_player(runs: Runs) -> Finding:
-    """The paper's protocol, and then a long run among the few that it leaves in the race."""
+    """Play the paper's four-player survey, and then a long final among those left in the race."""
     survey: ManyPlayerResult = runs.result("survey", "four-player", {"rounds": ROUNDS_A_CELL})
-    champion = survey.strategies[survey._index("gaur-4p")]
-    threats = [name for name in survey.strategies if survey.win_rate(name, champion).high >= 0.25]
-    finalists = {"strategies": [champion, *threats, *survey.stable_fields], "baseline": champion}
+    threats = [name for name in survey.strategies if survey.win_rate(name, "gaur-4p").high >= 0.25]
+    finalists = {"strategies": ["gaur-4p", *threats, *survey.stable_fields], "baseline": "gaur-4p"}
     final: ManyPlayerResult = runs.result("final", "four-player", finalists, fresh_deals=True)
+    champion = final.config.naming.name("gaur-4p")
     rival = final.fields.set_index("field")["best_deviant"].dropna().get(champion, champion)
     guest, host = _among(runs, "gaur-2p", "gaur-4p"), _among(runs, "gaur-4p", "random")
-
-    comparisons = [Comparison("gaur-4p-is-stable", 1, float(champion in final.stable_fields), 0)]
-    for name, published, rounding, ours in (
-        ("gaur-4p-best-deviant", 0.2504, 5e-5, final.win_rate(rival, champion)),
-        ("gaur-2p-among-gaur-4p", 0.236, 5e-4, guest),
-        ("gaur-4p-among-random", 0.328, 5e-4, host),
-    ):
-        error = math.hypot(_binomial_error(published, ROUNDS_A_CELL), ours.standard_error)
-        comparisons.append(Comparison(name, published, ours.estimate, error, rounding, ".2%"))
+    comparisons = [
+        Comparison("gaur-4p-is-stable", 1, float(champion in final.stable_fields)),
+        _rate("gaur-4p-best-deviant", 0.2504, ROUNDS_A_CELL, final.win_rate(rival, champion)),
+        _rate("gaur-2p-among-gaur-4p", 0.236, ROUNDS_A_CELL, guest, rounding=5e-4),
+        _rate("gaur-4p-among-random", 0.328, ROUNDS_A_CELL, host, rounding=5e-4),
+    ]
     headline = (
         f"With four players, {survey.config.rounds:,} rounds a cell leave {len(final.strategies)} "
         f"strategies in the race. After {final.config.rounds:,} fresh rounds a cell among those, "
@@ -135,6 +123,7 @@ def four_player(runs: Runs) -> Finding:
 
 
 def _among(runs: Runs, deviant: str, field: str) -> Interval:
+    """Measure a strategy's win rate against three copies of another."""
     config = {"experiment": "match", "strategies": [deviant, field], "players": 4}
     match: MatchResult = runs.result(
         f"{deviant} among {field}", config, {"rounds": ROUNDS_A_MATCH}, fresh_deals=True
@@ -142,6 +131,9 @@ def _among(runs: Runs, deviant: str, field: str) -> Interval:
     return match.win_rates[0]
 
 
-def _binomial_error(rate: float, rounds: int) -> float:
-    """The paper's rounds are independent."""
-    return math.sqrt(rate * (1 - rate) / rounds)
+def _rate(
+    name: str, published: float, rounds: int, ours: Interval, rounding: float = 5e-5
+) -> Comparison:
+    """Compare with a published win rate, whose rounds are independent, so its error is binomial."""
+    error = math.hypot(math.sqrt(published * (1 - published) / rounds), ours.standard_error)
+    return Comparison(name, published, ours.estimate, error, rounding, ".2%")

@@ -32,7 +32,11 @@ def room_of(axes: Axes) -> Bbox:
 def shrink_to_fit(axes: Axes) -> None:
     """Shrink a subplot until its labels are in its room, unless a layout engine will see to it."""
     figure: Any = axes.figure
-    if _has_layout_engine(axes) or not axes.get_subplotspec() or axes.get_axes_locator():
+    if (
+        _has_layout_engine(axes)
+        or not axes.get_subplotspec()
+        or axes.get_axes_locator() is not None
+    ):
         return
     room = room_of(axes)
     corner = room.p0 + MARGIN * figure.dpi / 72

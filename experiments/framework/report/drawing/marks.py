@@ -70,7 +70,7 @@ def curves(sheet: "Sheet", data: Mapping[str, Sequence[Any]], **style: Any) -> i
     for index, name, (x, y, *errors) in first_curves(sheet, data):
         own = (long_look if len(x) > MOST_MARKED else look)(index) | style
         if errors:
-            sheet.axes.errorbar(x, y, *errors, fmt="none", ecolor=own["color"], elinewidth=0.9)
+            sheet.axes.errorbar(x, y, errors[0], fmt="none", ecolor=own["color"], elinewidth=0.9)
         [entries[name]] = sheet.axes.plot(x, y, **own)
     sheet.legend(entries)
     return len(entries)

@@ -179,7 +179,7 @@ class Sheet:
 
     def color_bar(self, picture: Any, label: str, scale: Scale) -> None:
         """Put a heat map's color bar over the axes, as an inset: the figure gains no other axes."""
-        frame = self.axes.transAxes
+        frame: Any = self.axes.transAxes
         inches_above = self.axes.figure.dpi_scale_trans + ScaledTranslation(0, 1, frame)
         place = blended_transform_factory(frame, inches_above)
         bar = self.axes.inset_axes((0, 0.07, 1, 0.07), transform=place)

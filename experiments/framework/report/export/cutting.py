@@ -55,7 +55,7 @@ def _add_replies_of_many(payoffs: Floats, kept: Mask) -> None:
     """
     playable = kept.copy()
     while True:
-        tables = payoffs[np.ix_(range(len(kept)), *[playable] * (payoffs.ndim - 1))]
+        tables = payoffs[np.ix_(np.ones_like(kept), *[playable] * (payoffs.ndim - 1))]
         tables = tables.reshape(len(kept), -1)
         # The least that the best kept strategy earns above each strategy, over all these tables.
         lead = np.array([(tables[kept] - own).min(axis=1).max() for own in tables])

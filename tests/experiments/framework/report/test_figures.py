@@ -85,8 +85,7 @@ def test_a_small_heat_map_has_room_for_its_color_bar():
 
 
 def test_so_is_that_of_the_papers_samples():
-    rates, published = np.linspace(0.62, 0.63, 30), unolab.Interval(0.628, 0.62, 0.63, 0.002)
-    assert_fits_a_column(saving.drawn(drawing(samples, rates, 80_000, 0.625, published)))
+    assert_fits_a_column(saving.drawn(drawing(samples, np.linspace(0.62, 0.63, 30), 0.625)))
 
 
 @pytest.mark.parametrize(("count", "name"), [(48, "heat-map"), (500, "heat-map"), (60, "ranking")])

@@ -16,7 +16,6 @@ from scipy.special import ndtri
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import CONFIDENCE, SHARE, Interval, Mask
-from unolab.experiments.analysis.naming import Naming, naming_field
 from unolab.experiments.analysis.nash import Equilibrium, advantages, by_weight, equilibrium
 from unolab.experiments.analysis.sample import DEALS_TO_TIE, ROUNDING, Sample
 
@@ -52,7 +51,6 @@ class Certificate:
     regret_bound: float  # With 95% confidence, no strategy wins more than one half plus this.
     nearest_rival: str | None  # The best strategy that the equilibrium does not play.
     margin: Interval | None  # How far below one half that rival wins.
-    naming: Naming = naming_field()
 
 
 def challenge(sample: Sample, wins: Floats, challengers: Mask) -> Challenge:
@@ -136,7 +134,6 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
         regret_bound=bound,
         nearest_rival=None if rival.challenger is None else sample.names[rival.challenger],
         margin=rival.win_rate and shortfall(rival.win_rate),
-        naming=sample.naming,
     )
 
 

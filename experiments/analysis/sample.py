@@ -57,11 +57,6 @@ class Sample:
         return 1 / self.players
 
     @property
-    def column(self) -> str:
-        """The word for a column of the matrix."""
-        return "opponent" if self.players == 2 else "field"
-
-    @property
     def total_rounds(self) -> int:
         """The number of rounds in each cell."""
         return int(self.rounds.sum())
@@ -74,14 +69,6 @@ class Sample:
     def first(self, count: int) -> Self:
         """Return the game among the first `count` strategies alone."""
         return replace(self, names=self.names[:count], wins=self.wins[:, :count, :count])
-
-    def short(self, name: str) -> str:
-        """Return a strategy's name for a sentence."""
-        return self.naming.short(name)
-
-    def full(self, name: str) -> str:
-        """Return a strategy's name for a table."""
-        return self.naming.full(name)
 
     def means(self, totals: Floats) -> Means:
         """Return the rates per round of any `totals[block, ...]`, such as a sum of cells."""

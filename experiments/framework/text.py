@@ -1,68 +1,71 @@
-"""Text files as people save them, lists in a sentence, and text that must stay text."""
+"""Helpers for text: reading the files that people save, and wording lists, counts and bounds."""
 
-import codecs
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from unolab.engine.errors import InputError
 
-BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# The first that fits is taken. Left to its own ranking, charset-normalizer misreads short files:
+# Windows-1252 as other encodings, and UTF-8 with a few symbols as Windows-1252.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 MAX_LISTED = 4
 
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """A file in UTF-8, UTF-16 or Windows-1252, with any line ends made `\\n`."""
+    """Return the text of a file that a user has saved, unless it is larger than `max_bytes`."""
+    return decoded(read_bytes(path, max_bytes), str(path))
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """Return the bytes of a user's file, unless there are more than `max_bytes`."""
     try:
         with path.open("rb") as file:
-            raw = file.read(max_bytes + 1)
+            data = file.read(max_bytes + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(raw) > max_bytes:
+    if len(data) > max_bytes:
         raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes")
-    for encoding in _likely_encodings(raw):
-        try:
-            text = raw.decode(encoding)
-        except UnicodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{path} is not a text file")
+    return data
 
 
-def _likely_encodings(raw: bytes) -> list[str]:
-    for mark, encoding in BYTE_ORDER_MARKS:
-        if raw.startswith(mark):
-            return [encoding]
-    if b"\0" in raw[:2]:
-        return ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
-    return ["utf-8", "cp1252"]
+def decoded(data: bytes, subject: str) -> str:
+    """Return bytes as text whose lines end in a line feed. A refusal begins with `subject`."""
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(
+        data, preemptive_behaviour=False, cp_isolation=ENCODINGS, threshold=math.inf
+    )
+    found = min(readings, key=lambda each: ENCODINGS.index(each.encoding), default=None)
+    if found is None or "\0" in (text := str(found)):
+        raise InputError(
+            f"{subject} is not a text file in UTF-8, Windows-1252, or UTF-16 with a byte-order mark"
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def listed(words: Sequence[str], last: str = "and") -> str:
-    """`a, b and c`, cut short if there are many."""
+    """Join words as `a, b and c`. A long list ends with the number of those left out."""
     if len(words) > MAX_LISTED + 1:
         words = [*words[:MAX_LISTED], f"{len(words) - MAX_LISTED} more"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """Return a count with its noun, as in `1 round` or `2,000 rounds`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def mixture(weights: Mapping[str, float], style: str = ".1%") -> str:
-    """`60.0% a and 40.0% b`; of one name, that alone."""
-    return listed([f"{weights[name]:{style}} " * (len(weights) > 1) + name for name in weights])
+    """Put weights into words, as `60.0% a and 40.0% b`. A single name gets no weight."""
+    if len(weights) == 1:
+        return next(iter(weights))
+    return listed([f"{weight:{style}} {name}" for name, weight in weights.items()])
 
 
 def needs_extra(what: str, extra: str, packages: str) -> str:
+    """Return the message that says how to install the optional packages that `what` needs."""
     return (
         f"{what} needs the extra `{extra}`. Install it with `pip install '.[{extra}]'` in a clone "
         f"of unolab, or with `pip install {packages}`"
@@ -70,18 +73,20 @@ def needs_extra(what: str, extra: str, packages: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """Return the text with each run of spaces and unprintable characters as one space."""
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def at_most(share: float) -> str:
-    """An upper bound as a percentage, which rounding must not lower."""
+    """Format an upper bound as a percentage, rounded up so that it is still a bound."""
     return f"{math.ceil(round(share * 1e5, 6)) / 1e5:z.3%}"
 
 
 def spreadsheet_safe(cell: object) -> object:
-    """A spreadsheet would run text such as `=1+1`, unless an apostrophe comes first."""
+    """Put an apostrophe before text such as `=1+1`, which a spreadsheet would run as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
 def from_spreadsheet_safe(cell: str) -> str:
+    """Remove the apostrophe that `spreadsheet_safe` has added, if there is one."""
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell

@@ -212,7 +212,7 @@ def solve(
     context: Context,
     matrix: Annotated[
         Path,
-        Argument(metavar="FILE", help="A matrix or a list of pairs: text, .xlsx or .nfg."),
+        Argument(metavar="FILE", help="A matrix, a list of pairs or of games, or a result folder."),
     ],
     average: Annotated[bool, Option("--average", help="Average two halves that disagree.")] = False,
     unplayed: Annotated[
@@ -234,9 +234,12 @@ def solve(
         ),
     ] = None,
     column: Annotated[
-        str | None, Option(metavar="NAME", help="The column of results in a list of pairs.")
+        str | None, Option(metavar="NAME", help="The column of results in a list.")
     ] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A column or a row to leave out; repeatable.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Solve and rank any table of two-player match-ups."""

@@ -1,170 +1,163 @@
-"""Intervals and a certificate from counts of games, each taken as independent of the others.
+"""Intervals and a certificate for a table that has counts of games.
 
-Every bound rests on those of single pairs, which hold for few games and for no wins. The bounds of
-a weighted sum add their reaches in squares (Zou and Donner's method of recovered variances).
+A tournament gets its intervals from the spread between blocks of deals. A table has no blocks, so
+its games are taken as independent. Every bound here rests on Clopper and Pearson's interval for a
+single pair, which holds for few games and for no wins. For a weighted sum of pairs, the distances
+to those bounds add up in squares (Zou and Donner's method of recovered variances). Whatever is not
+linear in the win rates is worked out again on resamples of the games.
 """
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import logit, ndtr, ndtri
+from scipy.special import ndtr
 
-from unolab.engine.compiled.arrays import Floats
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis import ratings
 from unolab.experiments.analysis.certificate import (
     Certificate,
     growth_needed,
     growth_to_steady,
-    shortfall,
     support_frequency,
     two_digits,
     verdict,
 )
-from unolab.experiments.analysis.intervals import CONFIDENCE, SHARE, Interval, clopper_pearson
+from unolab.experiments.analysis.intervals import (
+    CONFIDENCE,
+    Estimates,
+    Interval,
+    Mask,
+    Z,
+    clopper_pearson,
+)
 from unolab.experiments.analysis.nash import Equilibrium, advantages
-from unolab.experiments.analysis.sample import RESAMPLES, Estimates, Sample
+from unolab.experiments.analysis.sample import RESAMPLES, Sample
 
-MAX_COUNTED = 200  # strategies; each resample is solved
 RISK = 1 - CONFIDENCE
-KNOWN_SPREAD = 10**9  # blocks: it follows from the counts, and needs no allowance of Student's
-
-
-@dataclass(frozen=True)
-class GameCounts:
-    wins: Floats  # [winner, loser]
-    draws: Floats
-
-    @cached_property
-    def games(self) -> Floats:
-        return np.asarray((self.wins + self.wins.T + self.draws) * (1 - np.eye(len(self.wins))))
-
-    @property
-    def rates(self) -> Floats:
-        """A draw is half a win. NaN for a pair that never met."""
-        return (self.wins + self.draws / 2) / np.where(self.games, self.games, np.nan)
 
 
 @dataclass(frozen=True, kw_only=True)
 class CountedSample(Sample):
     """One block of win rates, whose spread is known from the games behind them.
 
-    The rate given for a pair that never met is no evidence: it could be anything.
+    The rate given for a pair that never met is no evidence: its interval is all of 0 to 1.
     """
 
-    counts: GameCounts
+    won: Floats  # [winner, loser]
+    drawn: Floats
 
-    def pairs(self, risk: float = RISK) -> Estimates:
-        games = np.where(self.counts.games, self.counts.games, 1)
-        variance = (self.matrix * (1 - self.matrix) - self.counts.draws / games / 4).clip(0)
-        ends = clopper_pearson(self.matrix, variance, games, 1 - risk)
-        low, high = np.where(self.counts.games, ends, np.reshape(SHARE, (2, 1, 1)))
-        np.fill_diagonal(low, 0.5)
-        np.fill_diagonal(high, 0.5)
-        return Estimates(self.matrix, np.minimum(low, self.matrix), np.maximum(high, self.matrix))
-
-    def against(self, weights: Floats, risk: float = RISK) -> Estimates:
-        """Each strategy's win rate against a mixture, or against its own row of `weights`."""
-        rates, *ends = self.pairs(risk)
-        reaches = [np.abs(end - rates) * weights for end in ends]
-        unplayed = self.counts.games == 0  # unknowns do not cancel out, as chance does
-        down, up = (
-            np.linalg.norm(reach * ~unplayed, axis=1) + (reach * unplayed).sum(axis=1)
-            for reach in reaches
-        )
-        mean = (rates * weights).sum(axis=1)
-        return Estimates(mean, (mean - down).clip(0, 1), (mean + up).clip(0, 1))
+    @classmethod
+    def of(cls, names: list[str], rates: Floats, won: Floats, drawn: Floats, **more: Any) -> Self:
+        """Return the sample of these win rates, which rest on these wins and draws."""
+        return cls(names, rates[None], np.ones(1), won=won, drawn=drawn, **more)
 
     @cached_property
-    def mean_win_rates(self) -> Estimates:
-        size = len(self.matrix)
-        return self.against((1 - np.eye(size)) / (size - 1))
+    def games(self) -> Floats:
+        """The number of games between each two strategies."""
+        return np.asarray((self.won + self.won.T + self.drawn) * (1 - np.eye(len(self.won))))
 
-    def elo(self) -> Estimates:
-        """Resamples of few games lean toward even; the odds of the mean win rate do not."""
-        estimate, low, high = self._resampled(_elo)
-        odds = logit(np.clip(self.mean_win_rates, 1 - ratings.SUREST, ratings.SUREST))
-        down, up = ratings.ELO_SCALE * (odds[1:] - odds[0]) * (1 - 1 / len(estimate))
-        return Estimates(
-            estimate, np.minimum(low, estimate + down), np.maximum(high, estimate + up)
-        )
+    def pairs(self, risk: float = RISK) -> Estimates:
+        """Return each pair's win rate, with Clopper and Pearson's interval narrowed for draws."""
+        rates, games = self.matrix, np.where(self.games, self.games, 1)
+        variance = (rates * (1 - rates) - self.drawn / games / 4).clip(0)
+        low = clopper_pearson(rates, variance, games, 1 - risk)[0]
+        low = np.where(self.games, np.minimum(low, rates), np.eye(len(rates)) / 2)
+        return Estimates(rates, low, 1 - low.T)
 
-    def alpha_ranks(self) -> Estimates:
-        return self._resampled(ratings.alpha_rank)
+    def against(self, weights: Floats, risk: float = RISK) -> Estimates:
+        """Return each strategy's win rate against a mixture, or against its own row of weights."""
+        rates, *ends = self.pairs(risk)
+        reaches = np.abs(ends - rates) * weights
+        is_played = self.games > 0  # What is unknown does not cancel out, as chance does.
+        down, up = np.linalg.norm(reaches * is_played, axis=2) + (reaches * ~is_played).sum(axis=2)
+        mean = (rates * weights).sum(axis=1)
+        return Estimates(mean, mean - down, mean + up)
+
+    def surely_wins(self) -> Mask:
+        """Return the cells that lie above one half, with 95% confidence in all at once."""
+        return self.pairs(RISK / math.comb(len(self.names), 2)).low > 0.5
+
+    def surely_outdone(self, rivals: Ints) -> Mask:
+        """Return whether each strategy's intervals all lie below those of its rival."""
+        _, low, high = self.pairs(RISK / (len(rivals) - 1))
+        return np.asarray((low[rivals] > high).all(axis=1))
+
+    def ratings(self) -> dict[str, Estimates]:
+        """Return the mean win rate, Elo and alpha-Rank, each under its column's name."""
+        size = len(self.names)
+        means = self.against((1 - np.eye(size)) / (size - 1))
+        elo = ratings.resampled(ratings.bradley_terry, self.matrix, self.resamples())
+        return {
+            "mean_win_rate": means,
+            "elo": ratings.widened_by_odds(elo, means),  # Resamples of few games lean to even.
+            "alpha_rank": ratings.resampled(ratings.alpha_rank, self.matrix, self.resamples()),
+        }
 
     def certify(self, solved: Equilibrium) -> Certificate:
+        """Return how sure the equilibrium is, by the rules of a tournament's certificate."""
         weights, played = solved.weights, solved.weights > 0
-        by_name = support_frequency(self, solved)
-        growth = growth_to_steady(self, played, by_name)
-        rival, margin = None, None
+        frequencies = support_frequency(self, solved)
+        growth, rival, margin = growth_to_steady(self, played, frequencies), None, None
         if (rivals := np.flatnonzero(~played)).size:
-            rates, _, highs = (part[rivals] for part in self.against(weights))
-            # The lucky get picked, so the lower bound must hold for all at once.
-            low = self.against(weights, RISK / len(rivals)).low[rivals].max()
-            errors = (highs - rates) / (critical := float(ndtri(1 - RISK / 2)))
-            growth = max(growth, growth_needed(((0.5 - rates) / errors).min(), critical))
-            best = rates.argmax()
-            rival = self.names[rivals[best]]
-            margin = shortfall(Interval(*map(float, (rates[best], low, highs.max(), errors[best]))))
-        # The mixture is fitted to the same games, so that its own strategies may be off together.
+            gaps, _, least = 0.5 - np.array(self.against(weights))[:, rivals]
+            # The lucky get picked, so the far end must hold for all rivals at once.
+            most = 0.5 - self.against(weights, RISK / len(rivals)).low[rivals].max()
+            growth = max(growth, growth_needed(Z * (gaps / (gaps - least)).min(), Z))
+            rival = self.names[rivals[gaps.argmin()]]
+            margin = Interval(*map(float, (gaps.min(), least.min(), most)))
+        # The mixture is fitted to the same games, so its own strategies may be off together.
         highest = self.against(weights, 2 * RISK / played.sum()).high.max()
-        needed = self._more_games(weights, growth)
+        usual_games = max(np.average(self.games, weights=self.doubts(weights)), 1)
+        needed = two_digits(usual_games * (growth - 1))
         return Certificate(
             verdict=verdict(needed).replace("round", "game"),
             settled=not needed,
             more_rounds=needed,
-            support_frequency=by_name,
+            support_frequency=frequencies,
             regret_bound=max(0.0, float(highest) - 0.5),
             nearest_rival=rival,
             margin=margin,
         )
 
-    def sure_leads(self) -> Floats:
-        """The matrix, even wherever a lead is not significant together with all the others."""
-        size = len(self.matrix)
-        _, low, high = self.pairs(RISK / (size * (size - 1) / 2))
-        return np.where((low > 0.5) | (high < 0.5), self.matrix, 0.5)
-
-    def needs(self, weights: Floats) -> Floats:
-        """How much doubt about the equilibrium one more game of each pair would take away."""
-        return self._doubts(weights) / (self.counts.games + 2)
-
-    def _doubts(self, weights: Floats) -> Floats:
-        """What each pair adds to the variance of the win rates against the equilibrium.
+    def doubts(self, weights: Floats) -> Floats:
+        """Return what each pair adds to the variance of the win rates against the equilibrium.
 
         A strategy counts by its chance of breaking even, which is 1 for those that are played.
         """
         rates, _, highs = self.against(weights)
-        apart = (0.5 - rates) / np.maximum(highs - rates, 1e-12) * ndtri(1 - RISK / 2)
-        stakes = np.outer(2 * ndtr(-apart.clip(0, 30)), weights**2)
+        errors_short = Z * (0.5 - rates) / np.maximum(highs - rates, 1e-12)
+        stakes = np.outer(2 * ndtr(-errors_short.clip(0, 30)), weights**2)
         np.fill_diagonal(stakes, 0)
-        games = self.counts.games
-        chances = (self.matrix * games + 1) / (games + 2)
-        return np.asarray((stakes + stakes.T) * chances * (1 - chances) / (games + 1))
-
-    def _more_games(self, weights: Floats, growth: float) -> int:
-        """For each pair, going by the games of those that matter."""
-        doubts = self._doubts(weights)
-        usual = max(float(np.average(self.counts.games, weights=doubts)), 1)
-        return two_digits(usual * (growth - 1))
+        chances = (self.matrix * self.games + 1) / (self.games + 2)
+        return np.asarray((stakes + stakes.T) * chances * (1 - chances) / (self.games + 1))
 
     def resamples(self) -> Iterator[Floats]:
-        """Bayes' bootstrap, with one more game a pair, won or lost by the toss of a coin."""
-        random, (wins, draws) = np.random.default_rng(0), (self.counts.wins, self.counts.draws)
-        upper = np.triu(np.ones(wins.shape, bool), 1)
+        """Yield matrices by Bayes' bootstrap, with one more game a pair that a coin decides."""
+        random, size = np.random.default_rng(0), len(self.names)
         for _ in range(RESAMPLES):
-            toss = random.integers(2, size=wins.shape)
-            won = random.gamma(wins + np.where(upper, toss, 1 - toss.T))
-            drawn = np.triu(random.gamma(draws), 1)
-            total = won + won.T + drawn + drawn.T + np.eye(len(wins))
-            yield 0.5 + advantages(won / total)
-
-    def _resampled(self, rating: Callable[[Floats], Floats]) -> Estimates:
-        estimate, resampled = rating(self.matrix), list(map(rating, self.resamples()))
-        low, high = np.quantile(resampled, [RISK / 2, 1 - RISK / 2], axis=0)
-        return Estimates(estimate, np.minimum(low, estimate), np.maximum(high, estimate))
+            toss = random.integers(2, size=(size, size))
+            won = random.gamma(self.won + np.where(np.tri(size), 1 - toss.T, toss))
+            drawn = np.triu(random.gamma(self.drawn), 1)
+            yield 0.5 + advantages(won / (won + won.T + drawn + drawn.T + np.eye(size)))
 
 
-def _elo(matrix: Floats) -> Floats:
-    return ratings.elo(Sample.exact([""] * len(matrix), matrix)).estimate
+@dataclass(frozen=True, kw_only=True)
+class MatchSample(CountedSample):
+    """The two sides of a match, whose own interval allows for shared deals and an early stop."""
+
+    rate: Interval  # The first side's win rate.
+
+    def pairs(self, risk: float = RISK) -> Estimates:
+        """Return the match's own 95% interval, whatever the risk."""
+        low = np.array([[0.5, self.rate.low], [1 - self.rate.high, 0.5]])
+        return Estimates(self.matrix, low, 1 - low.T)
+
+    def resamples(self) -> Iterator[Floats]:
+        """Yield matrices whose win rate is spread normally, as widely as that interval says."""
+        spread = (min(self.rate.high, 1) - max(self.rate.low, 0)) / 4
+        for shift in np.random.default_rng(0).normal(0, spread, RESAMPLES):
+            yield (self.matrix + np.array([[0, shift], [-shift, 0]])).clip(0, 1)

@@ -1,36 +1,54 @@
-"""`unolab.solve`: the equilibrium and rankings of anyone's matrix."""
+"""`unolab.solve`, which picks the reader for a source, and the `Solution` that it returns."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from unolab.experiments.analysis import structure
+from unolab.engine.errors import InputError, brief
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.report.matrix import PairFindings, frame_of, ranked
+from unolab.experiments.framework.report.matrix import PairFindings, frame_of, ranked, records
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.report.result import Result
+from unolab.experiments.framework.running import load
 from unolab.experiments.framework.storage.formats import data_of
-from unolab.experiments.tools.solve.counts import MAX_COUNTED, RISK, CountedSample
-from unolab.experiments.tools.solve.matrix import MatrixLike, read
-from unolab.experiments.tools.solve.reading.table import Choices
+from unolab.experiments.framework.text import counted, decoded, read_bytes
+from unolab.experiments.learning.psro.result import PsroResult
+from unolab.experiments.match.result import MatchResult
+from unolab.experiments.tools.solve import cells, gambit
+from unolab.experiments.tools.solve.counts import CountedSample, MatchSample
+from unolab.experiments.tools.solve.matrix import (
+    by_name,
+    by_short_name,
+    named_matrix,
+    unheaded_matrix,
+)
+from unolab.experiments.tools.solve.pairs import list_of_pairs
+from unolab.experiments.tools.solve.rates import Options, Table, win_rates
+
+MAX_COUNTED = 200  # More strategies get no intervals, since each resample must be solved.
 
 
 class Solution(PairFindings, Result[Config]):
-    """Win rates do not say how they were sampled, so only counts of games give intervals."""
+    """The equilibrium and rankings of a table. Only counts of games give it a `certificate`."""
 
-    def __init__(self, sample: Sample, reading: str = "") -> None:
-        super().__init__(Config.parse({"experiment": "solve"}, None))  # it only names the kind
+    def __init__(self, sample: Sample, notes: list[str]) -> None:
+        super().__init__(Config.parse({"experiment": "solve"}, None))  # It only names the kind.
         self._sample = sample
-        self.reading = reading  # how the table was read, in one line
+        size = counted(len(sample.names), "strategy", "strategies")
+        self.reading = f"Read {size}: {'; '.join(notes)}."
 
-    @property
+    @cached_property
     def certificate(self) -> Certificate | None:
-        """How sure the equilibrium is, if the table has counts."""
+        """How sure the equilibrium is, or None if the table has no counts of games."""
         return None
 
     @cached_property
@@ -40,14 +58,19 @@ class Solution(PairFindings, Result[Config]):
 
     @property
     def headline(self) -> str:
+        """The equilibrium, and how sure it is."""
         return (
-            f"The equilibrium is {self._equilibrium_in_words()}. No strategy wins more than "
-            f"{0.5 + self.exploitability:.2%} against it.{self._tie_note()}"
+            f"The equilibrium is {self._equilibrium_in_words()}. {self._certainty}"
+            f"{self._tie_note()}"
         )
 
+    @property
+    def _certainty(self) -> str:
+        return "This takes the table as exact, and allows for no sampling noise."
+
     def sections(self) -> list[Section]:
-        cycles, dominated = self._relations_sections()
-        everyone = self._ratings_section()
+        """Return the report: how the table was read, the ratings, the figures and the cycles."""
+        (cycles, dominated), everyone = self._relations_sections(), self._ratings_section()
         return [
             Section("Input", self.reading, brief=True),
             replace(self._ranking_section(), text=everyone.text, table=everyone.table),
@@ -58,93 +81,94 @@ class Solution(PairFindings, Result[Config]):
         ]
 
     def details(self) -> dict[str, Any]:
-        return {"reading": self.reading} | self._matrix_details()
+        """Return the keys of the summary."""
+        sure = {"certificate": data_of(self.certificate)} if self.certificate else {}
+        return {"reading": self.reading} | self._matrix_details() | sure
 
 
 class CountedSolution(Solution):
+    """The solution of a table with counts of games, which has intervals and a certificate."""
+
     _sample: CountedSample
 
     @cached_property
     def certificate(self) -> Certificate:
+        """How sure the equilibrium is. Its `more_rounds` are games."""
         return self._sample.certify(self._solved)
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
+        """A row for each strategy, best first. `x_low` and `x_high` bound a column `x` at 95%."""
         sample, weights = self._sample, self._solved.weights
         columns = {
             "equilibrium_weight": weights,
             "win_rate_vs_equilibrium": sample.against(weights),
-            "mean_win_rate": sample.mean_win_rates,
-            "elo": sample.elo(),
-            "alpha_rank": sample.alpha_ranks(),
         }
         order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
-        return ranked(frame_of(sample, columns), order)
+        return ranked(frame_of(sample, columns | sample.ratings()), order)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """A row for each pair, first the one that most needs more games."""
+        """A row for each pair, first the one whose next game would remove the most doubt."""
         sample, names = self._sample, np.array(self.strategies, object)
-        rows, columns = np.triu_indices(len(names), 1)
-        order = np.argsort(-sample.needs(self._solved.weights)[rows, columns], kind="stable")
-        cells = rows[order], columns[order]
-        rates = (part[cells] for part in sample.pairs())
-        return pd.DataFrame(
-            {
-                "strategy": names[cells[0]],
-                "opponent": names[cells[1]],
-                "games": sample.counts.games[cells],
-                **dict(zip(("win_rate", "win_rate_low", "win_rate_high"), rates, strict=True)),
-            }
+        needs = sample.doubts(self._solved.weights) / (sample.games + 2)
+        upper = np.argwhere(np.triu(np.ones_like(needs), 1))
+        rows, columns = upper[np.argsort(-needs[*upper.T], kind="stable")].T
+        keys = "strategy", "opponent", "games", "win_rate", "win_rate_low", "win_rate_high"
+        values = (
+            names[rows],
+            names[columns],
+            *(x[rows, columns] for x in (sample.games, *sample.pairs())),
         )
-
-    @cached_property
-    def dominated(self) -> pd.DataFrame:
-        sample = self._sample
-        _, low, high = sample.pairs(RISK / (len(sample.names) - 1))
-        place = self.strategies.index
-        sure = [
-            found
-            for found in structure.dominated(Sample.exact(sample.names, sample.matrix))
-            if (low[place(found.dominated_by)] > high[place(found.strategy)]).all()
-        ]
-        return pd.DataFrame(sure, columns=structure.Dominance._fields)
-
-    @cached_property
-    def cycles(self) -> pd.DataFrame:
-        sure = Sample.exact(self.strategies, self._sample.sure_leads())
-        return pd.DataFrame(structure.cycles(sure), columns=structure.Cycle._fields)
+        return pd.DataFrame(dict(zip(keys, values, strict=True)))
 
     @property
-    def headline(self) -> str:
+    def _certainty(self) -> str:
+        if self.certificate.settled:
+            return "This is settled."
         one, other, games, *_ = self.pairs.iloc[0]
         return (
-            f"The equilibrium is {self._equilibrium_in_words()}. This is "
-            f"{self._verdict}. More games would tell most "
-            f"between {one} and {other}, who have played {games:,.0f}.{self._tie_note()}"
+            f"This is {self.certificate.verdict} a pair. More games would tell most between {one} "
+            f"and {other}, who have played {games:,.0f}."
         )
 
     def sections(self) -> list[Section]:
+        """Return the report, with the certificate after the ratings."""
         reading, ranking, *rest = super().sections()
         text = ranking.text.replace("over blocks of deals", "from the counts of games")
-        sureness = self._sureness(self.certificate, self._verdict)
+        sureness = self._sureness(self.certificate, self.certificate.verdict)
         return [reading, replace(ranking, text=text), sureness, *rest]
 
-    @property
-    def _verdict(self) -> str:
-        return self.certificate.verdict + " a pair" * (not self.certificate.settled)
-
     def details(self) -> dict[str, Any]:
-        pairs = self.pairs.to_dict("records")
-        return super().details() | {
-            "certificate": data_of(self.certificate),
-            "most_needs_games": [pairs[0]["strategy"], pairs[0]["opponent"]],
-            "pairs": pairs,
-        }
+        """Return the keys of the summary, with the pairs in the order of their need for games."""
+        neediest = {"most_needs_games": list(self.pairs.iloc[0, :2])}
+        return super().details() | neediest | records(pairs=self.pairs)
+
+
+class TournamentSolution(Solution):
+    """The solution of a stored tournament, which passes on what the run itself has found."""
+
+    def __init__(self, run: Any, notes: list[str]) -> None:
+        super().__init__(run._sample, notes)
+        self._run, self._solved = run, run._solved
+        self.certificate, self.ranking = run.certificate, run.ranking
+
+    @property
+    def headline(self) -> str:
+        """The run's own headline."""
+        return str(self._run.headline)
+
+    def sections(self) -> list[Section]:
+        """Return the run's own report, after the line on what was read."""
+        return [Section("Input", self.reading, brief=True), *self._run.sections()]
+
+    def warnings(self) -> list[str]:
+        """Return the run's own warnings."""
+        return list(self._run.warnings())
 
 
 def solve(
-    matrix: MatrixLike,
+    matrix: str | os.PathLike[str] | pd.DataFrame | ArrayLike,
     *,
     average: bool = False,
     unplayed: float | None = None,
@@ -152,8 +176,9 @@ def solve(
     layout: str | None = None,
     column: str | None = None,
     sheet: str | None = None,
+    ignore: str | Sequence[str] | None = None,
 ) -> Solution:
-    """Find the equilibrium and rankings of a two-player game, from a table of its match-ups.
+    """Find the equilibrium and rankings of a two-player game, from a table of its results.
 
     The result's `reading` says how the table was read. With counts of games it also has
     intervals, a `certificate`, and `pairs`, the one that most needs more games first.
@@ -161,9 +186,9 @@ def solve(
     Parameters
     ----------
     matrix
-        How each row fares against each column, or a row for each pair: a text file, an `.xlsx`
-        workbook, a Gambit `.nfg`, a result folder that holds `payoffs.csv`, a DataFrame, or a
-        square array. The diagonal is ignored, and columns are matched to rows by name.
+        How each row fares against each column, a row for each pair, or a row for each game: a text
+        file, an `.xlsx` workbook, a Parquet file, a Gambit `.nfg`, a DataFrame, or a square array.
+        Or the result folder of a run with two sides.
     average
         Average the two records of a pair where they disagree.
     unplayed
@@ -175,9 +200,11 @@ def solve(
         Where the names are, if that is open: `"named"`, `"row-names"`, `"column-names"`,
         `"no-names"` or `"pairs"`.
     column
-        The column of results to use, in a list of pairs that has several.
+        The column of results in a list, if its heading is not known or there are several.
     sheet
         The sheet to use, in a workbook that has several tables.
+    ignore
+        The names of columns, or of a matrix's rows, to leave out.
 
     Examples
     --------
@@ -186,13 +213,85 @@ def solve(
     >>> unolab.solve([[50, 43], [63, 50]], average=True).equilibrium
     {'1': 1.0}
     """
-    found = read(matrix, Choices(average, unplayed, values, layout, column, sheet))
-    names, rates, reading = found.names, found.rates, found.reading
-    if found.counts is None or len(names) == 1:
-        return Solution(Sample.exact(names, rates), reading)
-    if len(names) > MAX_COUNTED:
-        reading += f" Intervals are for up to {MAX_COUNTED} strategies, so there are none."
-        return Solution(Sample.exact(names, rates), reading)
-    return CountedSolution(
-        CountedSample(names, rates[None], np.ones(1), counts=found.counts), reading
-    )
+    ignored = [ignore] if isinstance(ignore, str) else ignore or ()
+    options = Options(average, unplayed, values, layout, column, sheet, ignored)
+    if not isinstance(matrix, str | os.PathLike):
+        return _solve_table(_table_of(cells.sheet_of_frame(matrix), options), options)
+    path = Path(matrix).expanduser()
+    if os.path.isdir(path):  # noqa: PTH112  (Unlike `Path.is_dir`, it survives overlong names.)
+        return _solve_run(path)
+    # A run's `payoffs.csv` has no counts. Unless it was edited, its folder answers for it.
+    is_stored = path.name == "payoffs.csv" and path.with_name("store.npz").exists()
+    run = _solve_run(path.parent) if is_stored else None
+    data = read_bytes(path, cells.MAX_BYTES)
+    try:
+        solution = _solve_table(_read(data, options), options)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return run if run and run.payoffs.round(9).equals(solution.payoffs.round(9)) else solution
+
+
+def _read(data: bytes, options: Options) -> Table:
+    """Return the table in a file, whose first bytes tell its format."""
+    if data.startswith(b"PK"):
+        name, sheet = cells.sheet_of_workbook(data, options.sheet)
+        table = _table_of(sheet, replace(options, sheet=None))
+        table.notes.insert(0, f"the sheet {brief(name)}")
+        return table
+    if data.startswith(b"PAR1"):
+        return _table_of(cells.sheet_of_parquet(data), options)
+    if gambit.START.match(text := decoded(data, "it")):
+        return gambit.gambit_game(text)
+    return _table_of(cells.sheet_of_text(text), options)
+
+
+def _table_of(sheet: cells.Sheet, options: Options) -> Table:
+    """Return the table in a sheet. The readers are tried from the surest to the least sure."""
+    if options.sheet:
+        raise InputError("--sheet is for a workbook, and this is none")
+    table, may_be_named = None, options.layout in (None, "named")
+    if may_be_named:
+        table = named_matrix(sheet, by_name, options)
+    if not table and options.layout in (None, "pairs") and (table := list_of_pairs(sheet, options)):
+        return table
+    if not table and may_be_named:
+        table = named_matrix(sheet, by_short_name, options)
+    if options.column:
+        raise InputError("--column is for a list with two columns of names, and this is none")
+    return table or unheaded_matrix(sheet, options)
+
+
+def _solve_table(table: Table, options: Options) -> Solution:
+    rates, size = win_rates(table, options), len(table.names)
+    if table.draws is not None and size > MAX_COUNTED:
+        table.notes.append(f"no intervals, which are for up to {MAX_COUNTED} strategies")
+    elif table.draws is not None and size > 1:
+        sample = CountedSample.of(table.names, rates, np.nan_to_num(table.numbers), table.draws)
+        return CountedSolution(sample, table.notes)
+    return Solution(Sample.exact(table.names, rates), table.notes)
+
+
+def _solve_run(folder: Path) -> Solution:
+    """Return the solution of a result folder, from the counts and under the names of its run."""
+    run = load(folder)
+    notes = [f"the counts of the {run.config.experiment} in {folder}"]
+    if isinstance(run, PairFindings):
+        return TournamentSolution(run, notes)
+    if isinstance(run, PsroResult):
+        rates = run.payoffs.to_numpy()
+        sample = CountedSample.of(
+            list(run.payoffs), rates, rates * run.config.payoff_rounds, 0 * rates
+        )
+    elif isinstance(run, MatchResult) and run.config.sides == 2 and run.config.rotate:
+        names = [" + ".join(dict.fromkeys(run.strategies[side::2])) for side in (0, 1)]
+        if names[0] == names[1]:
+            raise InputError(f"in {folder}, {names[0]} meets only itself")
+        rate = run.win_rates[0]
+        rates = np.array([[0.5, rate.estimate], [1 - rate.estimate, 0.5]])
+        sample = MatchSample.of(names, rates, rates * run.rounds, 0 * rates, rate=rate)
+    else:
+        raise InputError(
+            f"{folder} holds no game between two sides. `solve` takes a tournament, a psro run or "
+            "a match with rotating seats, none of more than two sides, or one such run of a sweep"
+        )
+    return CountedSolution(replace(sample, naming=run.config.naming), notes)

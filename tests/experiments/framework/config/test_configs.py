@@ -31,7 +31,7 @@ def load(here, content):
 @pytest.mark.parametrize(
     "variant",
     [
-        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-32")),
         ("# café\n" + CLEAN).encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", " \t\n"),

@@ -7,7 +7,7 @@ import unolab
 from support.samples import allowance
 from unolab.experiments.analysis.nash import equilibrium
 from unolab.experiments.tools.solve import run
-from unolab.experiments.tools.solve.counts import CountedSample, GameCounts
+from unolab.experiments.tools.solve.counts import CountedSample
 
 TRUTH = 0.5 + np.array([[0, -2, 6, 9], [2, 0, -4, 1], [-6, 4, 0, -1], [-9, -1, 1, 0]]) / 20
 
@@ -25,9 +25,9 @@ def solved(*rows, **options):
 def sampled(truth, games, random):
     games = np.triu(np.broadcast_to(games, truth.shape), 1)
     won = random.binomial(games, truth)
-    counts = GameCounts((won + (games - won).T).astype(float), np.zeros(truth.shape))
-    rates = np.nan_to_num(counts.rates, nan=0.5)
-    return CountedSample(list("abcd"[: len(truth)]), rates[None], np.ones(1), counts=counts)
+    wins = won + (games - won).T
+    rates = (wins + np.eye(len(truth))) / (games + games.T + 2 * np.eye(len(truth)))
+    return CountedSample.of(list("abcd"[: len(truth)]), rates, wins, 0 * wins)
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(0, 1), (0, 7), (3, 2), (40, 0), (380, 620)])
@@ -49,7 +49,7 @@ def test_intervals_hold_for_few_games_and_unequal_ones(games):
         sample = sampled(TRUTH, games, random)
         weights = equilibrium(sample.matrix).weights
         true = TRUTH @ weights, (TRUTH.sum(axis=1) - 0.5) / 3
-        found = sample.against(weights), sample.mean_win_rates
+        found = sample.against(weights), sample.against((1 - np.eye(4)) / 3)
         held.append(
             [(f.low - 1e-9 <= t) & (t <= f.high + 1e-9) for f, t in zip(found, true, strict=True)]
         )
@@ -112,11 +112,4 @@ def test_the_command_gives_a_tournaments_certificate(cli, here):
 def test_past_the_limit_counts_are_solved_without_intervals(monkeypatch):
     monkeypatch.setattr(run, "MAX_COUNTED", 1)
     solution = solved(("ant", "bee", 3, 0))
-    assert solution.certificate is None and "there are none" in solution.reading
-
-
-@pytest.mark.parametrize("path", ["three", "three/payoffs.csv"])
-def test_no_flag_solves_a_tournament_of_three_players(here, no_report, path):
-    unolab.run({"strategies": ["gaur-2p", "random"], "players": 3, "rounds": 60}, out="three")
-    with pytest.raises(unolab.InputError, match="more than two sides"):
-        unolab.solve(path, values="fractions", average=True)
+    assert solution.certificate is None and "no intervals" in solution.reading

@@ -39,6 +39,12 @@ def test_the_second_player_may_list_the_strategies_in_another_order(solve):
     assert solve(text).equilibrium == {"a": 1}
 
 
+@pytest.mark.parametrize("payoff", ["0", "1/2", "7"])
+def test_a_game_in_which_all_is_even_is_solved(solve, payoff):
+    solution = solve(HEAD + "{ 2 2 }" + f" {payoff}" * 8)
+    assert solution.equilibrium == {"1": 0.5, "2": 0.5} and "tie" in solution.headline
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -46,11 +52,11 @@ def test_the_second_player_may_list_the_strategies_in_another_order(solve):
         (HEAD + "{ 2 2 } 1 -1 -1 1 -1 1 1 -1", "not symmetric"),
         (HEAD + "{ 2 1 } 0 0 0 0", "not symmetric"),
         ('NFG 1 R "" { "a" "b" "c" } { 1 1 1 } 0 0 0', "3 players"),
-        (HEAD + NAMED + PAYOFFS[2:], "17 values, and needs 18"),
-        (HEAD + NAMED + PAYOFFS.replace("2/5 ", "2/0 ", 1), "not '2/0'"),
-        (HEAD + NAMED + OUTCOMES.replace("5 6", "5 7"), "no outcome '7'"),
+        (HEAD + NAMED + PAYOFFS[2:], "17 payoffs, and needs 18"),
+        (HEAD + NAMED + PAYOFFS.replace("2/5 ", "2/0 ", 1), "no number"),
+        (HEAD + NAMED + OUTCOMES.replace("5 6", "5 7"), "outcome that is not listed"),
         (HEAD + NAMED.replace("cat", "ant") + PAYOFFS, "two strategies are called 'ant'"),
-        (HEAD + NAMED[:20], "ends too early"),
+        (HEAD + NAMED[:20], "a part is missing"),
         (HEAD + "{ 99999999999 2 }", "1,000 strategies"),
     ],
 )

@@ -36,22 +36,23 @@ READABLE = {
 }
 
 REFUSED = [
-    (CLEAN.replace(",0.3", ""), "line 3: the row 'paper' has no value for the column 'scissors'"),
-    (CLEAN.replace("0.3", "0.3,0.9"), "line 3: the row 'paper' has '0.9' after the last column"),
+    (CLEAN.replace(",0.3", ""), "line 3, 'paper' against 'scissors': expected a number"),
+    (CLEAN.replace("0.3", "0.3,0.9"), "line 3: 0.9 is under no heading"),
     (
         CLEAN.replace("0.7", "n/a"),
         "line 4, 'scissors' against 'paper': expected a number, not 'n/a'",
     ),
     (CLEAN.replace("0.7", "nan"), "'scissors' against 'paper': expected a number"),
     (CLEAN.replace("0.4", ""), "'rock' against 'paper': expected a number, not an empty cell"),
-    (CLEAN.rsplit("scissors", 1)[0], "'scissors' has no row. The matrix must be square"),
-    (CLEAN + "well,0.1,0.2,0.3\n", "line 5: no column is called 'well'. The matrix must be square"),
-    (CLEAN.replace("\npaper", "\nrock"), "line 3: a second row is called 'rock'"),
-    (CLEAN.replace(",paper", ",rock"), "two columns are called 'rock'"),
-    (CLEAN.replace("0.7", "0.73"), "'paper' beats 'scissors' with 0.3 .* add up to 1.03"),
-    (CLEAN.replace("0.8", "1.2").replace("0.2", "-0.2"), "must be from 0 to 1, not 1.2"),
-    ("", "expected a row of names"),
-    (b"PK\x03\x04\x00\x00\xff", "not a text file"),
+    (CLEAN.rsplit("scissors", 1)[0], "'scissors' has no row"),
+    (CLEAN + "well,0.1,0.2,0.3\n", "'well' .line 5. has no column"),
+    (CLEAN.replace("\npaper", "\nrock"), "two strategies are called 'rock'"),
+    (CLEAN.replace(",paper", ",rock"), "'paper' .line 3. has no column.*'rock' has no row"),
+    (CLEAN.replace("0.7", "0.73"), "'paper' against 'scissors': 0.3 and the opposite 0.73"),
+    (CLEAN.replace("0.8", "1.2").replace("0.2", "-0.2"), "1.2 is no win rate from 0 to 1"),
+    ("", "found no matrix"),
+    (b"\x89PNG\x00\x00\xff", "not a text file"),
+    (CLEAN.encode("utf-16-le"), "byte-order mark"),
 ]
 
 
@@ -74,6 +75,20 @@ def test_a_matrix_is_read_as_people_save_it(saved, content):
 def test_a_bad_matrix_gets_the_cell_and_the_cause(saved, content, message):
     with pytest.raises(unolab.InputError, match=f"matrix.csv.*{message}"):
         unolab.solve(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Σ", "utf-8"),
+        ("½\N{MINUS SIGN}é", "utf-8"),
+        ("Dög", "cp1252"),
+        ("€ß", "cp1252"),
+        ("石", "utf-16"),
+    ],
+)
+def test_a_name_keeps_its_letters(saved, name, encoding):
+    assert name in unolab.solve(saved(CLEAN.replace("rock", name).encode(encoding))).equilibrium
 
 
 def test_numbers_can_be_names(saved):

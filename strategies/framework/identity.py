@@ -257,14 +257,19 @@ class _Values:
         self.known: dict[int, tuple[object, object]] = {}  # It holds each value, to keep its id.
 
     def copy(self) -> "_Values":
+        """Return a copy that goes on from what has been described so far."""
         other = _Values()
         vars(other).update({name: copy.copy(part) for name, part in vars(self).items()})
         return other
 
     def is_users(self, code: Any) -> bool:
+        """Return whether a class, function or module is to be described by more than its name."""
         return owner_of(code) is Owner.USER or home_of(code)[0].partition(".")[0] in self.packages
 
     def describe(self, value: Any) -> object:
+        """Return a value's description. One that holds itself is described only once."""
+        if type(value) in (int, float):  # A network has tens of thousands of these.
+            return value
         if isinstance(value, str | PurePath) and not self.exact:
             is_local = os.path.isabs(value) or str(value).startswith(PLUGIN_PREFIX)  # noqa: PTH117
             if is_local:
@@ -286,6 +291,7 @@ class _Values:
         return [(name, self.describe(values[name])) for name in sorted(values)]
 
     def _contents(self, value: Any) -> object:
+        """Describe anything but a plain value, by what it holds."""
         kind = type(value)
         if isinstance(value, Enum):
             member = value.name, repr(self.describe(value.value))

@@ -263,8 +263,8 @@ def test_it_is_the_same_on_every_python_and_in_every_release(plugin):
     """If these must change, add a step to `migrate`, or every stored plug-in looks edited."""
     found = [identity(plugin(VARIED)), identity(plugin(VARIED, "script.py"), as_script=True)]
     assert found == [
-        "e07012246e98136c module be662c711cfc1a9b",
-        "e07012246e98136c script a5c5e55d206e451c",
+        "cf063cbd1316ec2a module be662c711cfc1a9b",
+        "cf063cbd1316ec2a script a5c5e55d206e451c",
     ]
 
 

@@ -56,7 +56,7 @@ def test_it_plays_under_that_name_and_check_keeps_the_built_in_opponents(cli, pl
 def test_a_run_can_put_the_built_ins_first(plugin, caplog):
     catalog = Catalog([Path(plugin(PLAYS_AS_GAUR_2P.format("random")))])
     catalog.put_built_ins_first()
-    assert catalog.alias(catalog.name("random")) == "random" and not is_mine(catalog, "random")
+    assert catalog.name("random") == RANDOM and not is_mine(catalog, "random")
     assert catalog.name("own.random") == "own.random" and "takes the place" not in caplog.text
 
 

@@ -97,6 +97,24 @@ def test_every_file_in_the_strategies_folder_is_registered():
     assert modules == files - {"__init__", "__pycache__", "framework", "networks"}
 
 
+def test_a_users_copy_of_a_built_in_is_checked_hashed_and_copied(here):
+    """It lies in `strategies/` beside the original, and still has that one's `__built_in__`."""
+    source = Path(unolab.strategies.__path__[0], "point_dumper.py").read_text()
+    source = source.replace("PointDumper", "Mine")
+    add_folder = f"import unolab.strategies as s; s.__path__.append({str(here)!r})"
+
+    def play(text):
+        Path("mine.py").write_text(text)
+        command = ["match", "mine", "random", "--rounds", 8, "--out", "out", "--jobs", 1]
+        return " ".join(start(*command, first=add_folder).communicate()[1].split())
+
+    assert "Copied into the result folder: plugins/mine.py" in play(source)
+    assert "the source of mine has changed" in play(source + "    UNUSED = 1\n")
+    impure = "    def score_color(self, view, color):\n        global kept\n        return 0\n"
+    Path("out").rename("earlier")
+    assert "keeps state" in play(source + impure)
+
+
 def built_in():
     return [entry for entry in Catalog().entries if entry.origin.startswith("unolab.")]
 

@@ -10,7 +10,7 @@ from timing import Row, at_once
 import unolab
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.checks.comparison import checked_lineup
+from unolab.strategies.framework.checks.contract import checked_lineup
 
 
 class Reader(unolab.Strategy):

@@ -44,7 +44,7 @@ from unolab.experiments.tools.position import Position, require_within_reach
 from unolab.strategies.expert import Expert
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
-from unolab.strategies.framework.checks.comparison import checked_lineup
+from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.learned import Learned
 from unolab.strategies.search.beliefs import leanings_at
 

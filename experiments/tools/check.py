@@ -26,8 +26,7 @@ from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.experiment import plan_table, play_rounds
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog, StrategyLike
-from unolab.strategies.framework.checks.comparison import checked_lineup
-from unolab.strategies.framework.checks.contract import Clause, check_contract
+from unolab.strategies.framework.checks.contract import Clause, check_contract, checked_lineup
 from unolab.strategies.framework.checks.misnamed import warnings_for
 
 OPPONENTS = (f"{BUILT_IN}random", f"{BUILT_IN}gaur-2p")

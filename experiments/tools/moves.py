@@ -19,8 +19,8 @@ from unolab.engine.game import has_won
 from unolab.engine.notation import as_text, parse_card, parse_color
 from unolab.engine.observation.view import View
 from unolab.engine.state import DRAWN, PUBLIC
-from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.interpreter import deliberate
 
 MAX_DEAL = 2**62
 

@@ -121,7 +121,7 @@ def _replay_deal(
     """Play one deal. `seating` has canonical names, and `names` says what to call them."""
     game = deal_to_show(config, deal)
     for name in seating:
-        check_purity(type(catalog[name]))
+        check_purity(catalog[name])
     hands = [list(map(str, game.hand(seat))) for seat in range(len(seating))]
     found = Replay(
         [names[each] for each in seating], deal, config.seed, hands, str(game.view().top)

@@ -1,7 +1,11 @@
-"""From a strategy's answers to its best options.
+"""Asks a strategy its questions at one decision, and works out which options it likes best.
 
-This is plain Python. It runs as it stands for an interpreted strategy, and is compiled together
-with the methods of any other.
+A set of options is a *mask*, with one bit for each (see `engine/decisions.py`). The driver later
+picks at random among the best ones.
+
+This is the one definition of how a strategy is asked. It runs as it stands for an interpreted
+strategy, and is compiled together with the methods of any other. So it must keep to the Python that
+compiles, and every line of it is on the hottest path of a tournament.
 """
 
 import operator
@@ -23,20 +27,20 @@ BLUFF = 1 << WILD_DRAW_FOUR
 
 
 def best_options(strategy: Strategy, view: View, options: int) -> int:
-    """The options that the strategy likes best, as a mask."""
+    """Return the mask of the options that a strategy likes best, among those in a mask."""
     decision = view.decision
     is_card = offers_cards(decision)
     has_questions = options > ALL_FACES or (options & BLUFF and view.rules.challenge)
     if strategy._asks_wants_ and is_card and has_questions:
-        options = narrowed(strategy, view, options)
-        if options > ALL_FACES:
+        options = _wanted_options(strategy, view, options)
+        if options > ALL_FACES:  # It declines or challenges.
             return options
     if strategy._scores_options_:
-        return best_scored_at_once(strategy, view, options)
+        return _best_scored_at_once(strategy, view, options)
     if is_card and strategy._chooses_card_:
-        return chosen(strategy, view, options)
+        return _chosen_card(strategy, view, options)
     best = 0
-    top: Score = 0  # whole scores stay whole when compiled, and compare faster
+    top: Score = 0  # With 0 and not 0.0, whole scores stay whole when compiled, which is faster.
     while options:
         option = first_option(options)
         if not is_card and decision != Decision.COLOR:
@@ -45,74 +49,14 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
             score = strategy.score_card(view, CARDS[option])
         else:
             score = strategy.score_color(view, COLORS[option])
-        # `call` is compiled once for each type of its values, which settles `isinstance` there.
-        best, top = operator.call(contest, best, top, options & -options, score)
+        # `call` compiles a function once for each type that its arguments can have.
+        best, top = operator.call(_keep_best, best, top, options & -options, score)
         options &= options - 1
     return best
 
 
-def best_scored_at_once(strategy: Strategy, view: View, options: int) -> int:
-    """Return the options to which `score_options` gives the highest score, as a mask."""
-    listed = tuple(each_option(options))
-    scores = strategy.score_options(view, listed)
-    if len(scores) != len(listed):
-        raise ValueError("score_options must return one score for each option")
-    best = 0
-    top: Score = 0
-    for place in range(len(listed)):
-        best, top = operator.call(contest, best, top, options & -options, scores[place])
-        options &= options - 1
-    return best
-
-
-def contest(best: int, top: Score, option: int, score: Score) -> tuple[int, Score]:
-    """The best options and their score, once one more option has entered."""
-    is_tuple = isinstance(score, tuple)
-    if is_tuple:
-        is_finite = are_finite(score)
-    else:
-        score = score + 0
-        is_finite = score - score == 0
-    if not is_finite:
-        raise ValueError("a score must be a finite number")
-    if not best:
-        return option, score
-    if is_tuple is not isinstance(top, tuple):
-        raise TypeError("a tuple and a number cannot be ranked")
-    # No branch: the processor could not guess it.
-    return best * (not score > top) | option * (not score < top), score if score > top else top
-
-
-def are_finite(numbers: tuple[float, ...]) -> bool:
-    return all(number + 0 - number == 0 for number in numbers)
-
-
-class Shortlist(TableView):
-    """The view for `choose_card`. Cards that the strategy has held back are not on offer."""
-
-    __match_args__ = ("_table", "_cards")
-    _cards: int
-
-    def __init__(self, table: Any, cards: int) -> None:
-        vars(self).update(_table=table, _cards=cards)
-
-    @field
-    def playable(self) -> tuple[Card, ...]:
-        return cards_in(self._cards)
-
-
-def chosen(strategy: Any, view: View, cards: int) -> int:
-    if not cards & cards - 1:  # as under the default rules, a single card is no choice
-        return cards
-    shown = Shortlist(view._table, cards)
-    card = strategy.choose_card(shown)
-    if not (isinstance(card, Card) and card in shown.playable):
-        raise ValueError("choose_card must return one of view.playable")
-    return int(1 << card.face)
-
-
-def narrowed(strategy: Strategy, view: View, options: int) -> int:
-    """Settle what the optional rules ask: the cards left to score, or else the one other move."""
+def _wanted_options(strategy: Strategy, view: View, options: int) -> int:
+    """Ask the `wants_` methods. Return the cards that they leave, or else the one other move."""
     if options >> CHALLENGE & 1 and strategy.wants_to_challenge(view):
         return 1 << CHALLENGE
     answering = view.decision == Decision.ANSWER
@@ -134,3 +78,62 @@ def narrowed(strategy: Strategy, view: View, options: int) -> int:
             cards ^= rest & -rest
         rest &= rest - 1
     return cards or 1 << DECLINE
+
+
+def _best_scored_at_once(strategy: Strategy, view: View, options: int) -> int:
+    """Return the mask of the options to which `score_options` gives the highest score."""
+    listed = tuple(each_option(options))
+    scores = strategy.score_options(view, listed)
+    if len(scores) != len(listed):
+        raise ValueError("score_options must return one score for each option")
+    best = 0
+    top: Score = 0
+    for place in range(len(listed)):
+        best, top = operator.call(_keep_best, best, top, options & -options, scores[place])
+        options &= options - 1
+    return best
+
+
+def _keep_best(best: int, top: Score, option: int, score: Score) -> tuple[int, Score]:
+    """Update the mask of the best options and their score, given one more option's bit."""
+    is_tuple = isinstance(score, tuple)
+    # Adding 0 fails for anything but a number, and subtracting gives 0 only for a finite one.
+    if is_tuple:
+        is_finite = all(number + 0 - number == 0 for number in score)
+    else:
+        score = score + 0
+        is_finite = score - score == 0
+    if not is_finite:
+        raise ValueError("a score must be a finite number")
+    if not best:
+        return option, score
+    if is_tuple is not isinstance(top, tuple):
+        raise TypeError("a tuple and a number cannot be ranked")
+    # This multiplies by bools because the processor could not predict a branch here.
+    return best * (not score > top) | option * (not score < top), score if score > top else top
+
+
+class Shortlist(TableView):
+    """The view for `choose_card`, in which `playable` leaves out the cards that were held back."""
+
+    __match_args__ = ("_table", "_cards")
+    _cards: int
+
+    def __init__(self, table: Any, cards: int) -> None:
+        vars(self).update(_table=table, _cards=cards)
+
+    @field
+    def playable(self) -> tuple[Card, ...]:
+        """The cards to choose from."""
+        return cards_in(self._cards)
+
+
+def _chosen_card(strategy: Any, view: View, cards: int) -> int:
+    """Return the bit of the card that `choose_card` picks. It is not asked about a single card."""
+    if not cards & cards - 1:
+        return cards
+    shown = Shortlist(view._table, cards)
+    card = strategy.choose_card(shown)
+    if not (isinstance(card, Card) and card in shown.playable):
+        raise ValueError("choose_card must return one of view.playable")
+    return int(1 << card.face)

@@ -1,19 +1,51 @@
-"""A decider that calls back into Python: for what does not compile, and for every doubt."""
+"""Runs strategies as plain Python: in play, and to find out what they answered or what went wrong.
+
+`Interpreter` is the decider for a class that does not compile, and for each decision that compiled
+code is in doubt about. `deliberate` is the slow and careful way to ask: it notes and checks every
+answer, for replays, checks and error messages. Both go through `watched`, which names a strategy
+whose decision never returns.
+"""
 
 import ctypes
-from collections.abc import Sequence
-from typing import Any
+import logging
+import math
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from functools import cache
+from numbers import Real
+from types import FrameType
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from unolab.engine.cards import CARDS, Card
+from unolab.engine.errors import InputError, brief
 from unolab.engine.observation.snapshot import snapshot_at
-from unolab.engine.observation.view import TableView
-from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.watchdog import watched
+from unolab.engine.observation.view import TableView, View
+from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.choosing import best_options
+from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
+from unolab.strategies.framework.source import method_units
 
 DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
+PATIENCE = 30  # A decision gets a note after this many seconds.
+
+log = logging.getLogger(__name__)
+# For each thread that is deciding, this has the strategy's name and the seconds so far. Looking at
+# the other threads' stacks instead can crash Python 3.11.
+_deciding: dict[int, list[Any]] = {}
 
 
 class Interpreter:
-    """In place of the address of its parameters, a strategy has its index in `strategies`."""
+    """A decider at `address` that calls back into Python, for any strategy of a lineup.
+
+    Where a compiled decider is given the address of its parameters, this one is given the
+    strategy's index. An exception cannot pass through machine code, so it is kept in `error`, and
+    the driver sees only that no option was chosen.
+    """
 
     def __init__(self, names: Sequence[str], strategies: Sequence[Strategy]) -> None:
         self.names, self.strategies = names, strategies
@@ -23,7 +55,7 @@ class Interpreter:
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
     def pass_on_interrupt(self) -> None:
-        """On the main thread, Ctrl-C lands in a callback, which cannot raise it."""
+        """Raise a Ctrl-C that landed in the callback, which could not raise it itself."""
         if isinstance(self.error, KeyboardInterrupt):
             self.error = None
             raise KeyboardInterrupt
@@ -33,5 +65,153 @@ class Interpreter:
             self.decisions += 1
             name, strategy, table = self.names[index], self.strategies[index], snapshot_at(address)
             best[0] = watched(name, strategy, TableView(table), table.options)
-        except BaseException as error:  # ctypes would only print it
+        except BaseException as error:
             self.error = error
+
+
+def watched(name: str, strategy: Any, view: View, options: int) -> int:
+    """Return `best_options`, and log a warning with this name if that takes very long."""
+    _start_watching()
+    _deciding[thread := threading.get_ident()] = [name, 0]
+    try:
+        return best_options(strategy, view, options)
+    finally:
+        _deciding.pop(thread, None)
+
+
+@cache
+def _start_watching() -> None:
+    threading.Thread(target=_watch, daemon=True).start()
+
+
+def _watch() -> None:
+    named = set()
+    while True:
+        time.sleep(1)
+        for decision in _deciding.copy().values():
+            name, seconds = decision
+            decision[1] += 1
+            if seconds == PATIENCE and name not in named:
+                named.add(name)
+                log.warning(
+                    f"{name} has been at one decision for {PATIENCE} s, and may be in an endless "
+                    "loop. Ctrl-C ends the run."
+                )
+
+
+class Answer(NamedTuple):
+    """What one call of a strategy's method gave."""
+
+    method: str
+    about: Any  # This is the card, color, seat or option that was asked about, if there was one.
+    value: Any  # This is a float, a tuple of floats, or the card from `choose_card`.
+
+
+class Deliberation(NamedTuple):
+    """The mask of a strategy's best options at one decision, and the answers that led to it."""
+
+    best: int
+    answers: list[Answer]
+
+
+def deliberate(name: str, strategy: Strategy, view: View, options: int) -> Deliberation:
+    """Make one decision, and note each answer. A bad one raises StrategyError with its line."""
+    witness = _Witness(name, strategy)
+    return Deliberation(watched(name, witness, view, options), witness.answers)
+
+
+def describe_exception(
+    name: str, strategy: Strategy, error: BaseException, method: str = "choose_card"
+) -> StrategyError:
+    """Return an error that gives the last of the user's lines in an exception's traceback."""
+    units = method_units(type(strategy))
+    unit = units.get(method, units["score_card"])
+    own_file, place = unit.function.__code__.co_filename, unit.place()
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename == own_file or owner_of(frame) is Owner.USER:
+            place = f"{frame.f_code.co_filename}, line {line}"
+    return StrategyError(f"{name} raised {type(error).__name__} at {place}: {error}")
+
+
+class _Witness:
+    """Stands in for a strategy in `best_options`, passing each call on and checking its answer."""
+
+    def __init__(self, name: str, strategy: Strategy) -> None:
+        self.name, self.strategy = name, strategy
+        self.answers: list[Answer] = []
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self.strategy, name)
+        return found if name.startswith("_") else lambda *given: self._ask(name, found, *given)
+
+    def _ask(self, method: str, bound: Callable[..., Any], view: View, *about: Any) -> Any:
+        try:
+            value = bound(view, *about)
+            if method.startswith("wants_"):
+                value = bool(value)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, InputError) and is_built_in(type(self.strategy)):
+                raise StrategyError(f"{self.name}: {error}") from None
+            raise describe_exception(self.name, self.strategy, error, method) from error
+        if wanted := self._wanted(method, view, value, *about):
+            place = _return_place(self.strategy, method, view, *about)
+            shown = str(value) if isinstance(value, Card) and value in CARDS else brief(value)
+            raise StrategyError(
+                f"{self.name} returned {shown} at {place}: {method} must return {wanted}"
+            )
+        if method == "score_options":
+            scored = zip(about[0], value, strict=True)
+            self.answers += [Answer(method, each, _as_floats(score)) for each, score in scored]
+        else:
+            noted = value if method == "choose_card" else _as_floats(value)
+            self.answers.append(Answer(method, about[0] if about else None, noted))
+        return value
+
+    def _wanted(self, method: str, view: View, value: Any, *about: Any) -> str | None:
+        """Return what an answer should have been, or None if it is good."""
+        if method == "choose_card":
+            if isinstance(value, Card) and value in view.playable:
+                return None
+            return f"one of view.playable ({', '.join(map(str, view.playable))})"
+        if method != "score_options":
+            before = [answer.value for answer in self.answers if answer.method == method]
+            return _wanted_of_scores([*before[:1], value])
+        is_listed = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+        if not is_listed or len(value) != len(about[0]):
+            return f"a list with a score for each of the {len(about[0])} options"
+        wanted = _wanted_of_scores(value)
+        return wanted and f"as each score {wanted}"
+
+
+def _wanted_of_scores(scores: Any) -> str | None:
+    """Return what the scores of one decision should have been, if they cannot be ranked."""
+    for score in scores:
+        numbers = score if isinstance(score, tuple) else [score]
+        if not all(isinstance(each, Real | np.bool_) and math.isfinite(each) for each in numbers):
+            return "a finite number, or a tuple of finite numbers"
+        if isinstance(score, tuple) != isinstance(scores[0], tuple):
+            return "a tuple for every option, or for none"
+    return None
+
+
+def _as_floats(value: Any) -> float | tuple[float, ...]:
+    return tuple(map(float, value)) if isinstance(value, tuple) else float(value)
+
+
+def _return_place(strategy: Strategy, method: str, *arguments: Any) -> str:
+    """Call a method again under a profiler, to find the file and the line at which it returns."""
+    code = method_units(type(strategy))[method].function.__code__
+    line = code.co_firstlineno
+
+    def note_return(frame: FrameType, event: str, _: object) -> None:
+        nonlocal line
+        if event == "return" and frame.f_code is code:
+            line = frame.f_lineno
+
+    before = sys.getprofile()
+    sys.setprofile(note_return)
+    try:
+        getattr(strategy, method)(*arguments)
+    finally:
+        sys.setprofile(before)
+    return f"{code.co_filename}, line {line}"

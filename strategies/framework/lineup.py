@@ -1,4 +1,10 @@
-"""Some named strategies, made ready for the drivers: compiled where possible."""
+"""The lineup: the strategies of a run, compiled where possible and ready for the drivers.
+
+A driver knows a strategy only as a row of `Lineup.deciders`, which has the address of a function to
+call (see `engine/drivers/deciders.py`). The lineup owns the memory behind those addresses, and
+turns a failure in play back into a message. It is pickled as its strategies, and each worker that
+gets it loads the compiled code for itself.
+"""
 
 import contextlib
 import logging
@@ -11,26 +17,28 @@ import numpy as np
 from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Reads
 from unolab.engine.drivers.manual import ManualGame
 from unolab.strategies.framework import shipping
-from unolab.strategies.framework.answers import deliberate, describe_exception
 from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_indifferent
 from unolab.strategies.framework.compiler.decider import NotCompilable, compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
-from unolab.strategies.framework.interpreter import Interpreter
-from unolab.strategies.framework.introspection import is_built_in, words_in
-from unolab.strategies.framework.source import reachable
+from unolab.strategies.framework.interpreter import Interpreter, deliberate, describe_exception
+from unolab.strategies.framework.introspection import is_built_in
+from unolab.strategies.framework.source import reach
 
 log = logging.getLogger(__name__)
 
 
 class Lineup:
-    """Strategies are numbered in the order given. Those in `interpret` are not compiled."""
+    """Some named strategies, numbered in the order given. Those in `interpret` are not compiled.
+
+    This does not check them. A run gets its lineup from `checks.contract.checked_lineup`.
+    """
 
     def __init__(self, entrants: Mapping[str, Strategy], interpret: Collection[str] = ()) -> None:
         self.names, self.strategies = list(entrants), list(entrants.values())
-        self.interpreted: dict[str, str] = {}  # name: why it is not compiled
+        self.interpreted: dict[str, str] = {}  # This says why, for each name that is not compiled.
         self.deciders: Deciders = np.zeros((len(self.names), COLUMNS), np.int64)
         self.interpreter = Interpreter(self.names, self.strategies)
-        self._records: list[np.ndarray[Any, Any]] = []  # the deciders point into these
+        self._records: list[np.ndarray[Any, Any]] = []  # The deciders point into these.
         groups: dict[object, tuple[Layout, list[int]]] = {}
         for index, (name, strategy) in enumerate(entrants.items()):
             if name in interpret:
@@ -42,6 +50,7 @@ class Lineup:
             self._compile(members, layout)
 
     def interpret(self, members: list[int], why: str) -> None:
+        """Have the strategies with these numbers played by the interpreter."""
         self.interpreted |= {self.names[index]: why for index in members}
         self.deciders[members] = [
             (self.interpreter.address, index, Reads.PERHAPS, False) for index in members
@@ -49,7 +58,7 @@ class Lineup:
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[Deciders]:
-        """Wrap each call to a driver in this, so that a strategy's failure is explained."""
+        """Give the deciders for a call of a driver, and explain a strategy's failure in it."""
         try:
             yield self.deciders
         except DecisionFailed as failure:
@@ -57,7 +66,7 @@ class Lineup:
             raise self._diagnose(failure) from None
 
     def without_replay(self, failure: DecisionFailed) -> StrategyError:
-        """A failure explained, after moves or shuffles that no replay could repeat."""
+        """Explain a failure that came after moves or shuffles that no replay could repeat."""
         self.interpreter.pass_on_interrupt()
         return StrategyError(str(self._diagnose(failure)))
 
@@ -70,16 +79,20 @@ class Lineup:
         return shipping.pack((entrants, set(self.interpreted)))
 
     def _compile(self, members: list[int], layout: Layout) -> None:
+        """Compile the strategies that share a layout, or else have them interpreted."""
         try:
             decider = compile_decider(layout)
         except NotCompilable as reason:
             self.interpret(members, str(reason))
             return
-        except Exception as error:  # Python can still play it
+        except Exception as error:  # Python can still play it.
             self.interpret(members, f"the compiler failed with {error!r}: please report that")
             return
-        reads = decider.reads_history or _names_history(layout.kind)
-        strategies = [self.strategies[index] for index in members]
+        strategies, reads = [self.strategies[index] for index in members], decider.reads_history
+        # After a doubt, Python may read the history on a path that was not translated.
+        is_sure = reads or is_built_in(layout.kind)
+        if not is_sure and "history" in reach(layout.kind, strategies).words:
+            reads = Reads.PERHAPS
         self._records.append(records := layout.pack(strategies, members, self.interpreter.address))
         for place, member in enumerate(members):
             parameters = records.ctypes.data + place * records.itemsize
@@ -87,7 +100,10 @@ class Lineup:
             self.deciders[member] = decider.address, parameters, reads, indifferent
 
     def _diagnose(self, failure: DecisionFailed) -> StrategyError:
-        """Ask again in plain Python, where the failure has a traceback."""
+        """Ask again in plain Python, where the failure has a traceback, and return its error.
+
+        In the shared tree several strategies may sit in the failing seat, so each is asked.
+        """
         game = ManualGame(failure.table)
         suspects = failure.seating[game.mover]
         for culprit in suspects:
@@ -108,15 +124,9 @@ class Lineup:
         return error
 
 
-def _names_history(kind: type[Strategy]) -> Reads:
-    """Perhaps on a path that only Python takes."""
-    units = () if is_built_in(kind) else reachable(kind)
-    is_named = any("history" in words_in(unit.function.__code__) for unit in units)
-    return Reads.PERHAPS if is_named else Reads.NEVER
-
-
 @lru_cache(maxsize=4)
 def _rebuild(parcel: bytes) -> Lineup:
+    """Make the lineup again in a worker, once for all the chunks that it is sent with."""
     entrants, interpret = shipping.unpack(parcel)
     lineup = Lineup(entrants, interpret)
     for name in lineup.interpreted.keys() - interpret:

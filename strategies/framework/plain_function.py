@@ -1,4 +1,7 @@
-"""A plain function as a strategy: it becomes a class, and its keyword defaults the parameters."""
+"""Turns a plain function into a strategy class, so that nothing else need know about functions.
+
+The function becomes the class's `score_card`, and its keyword defaults become the parameters.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -13,19 +16,22 @@ from unolab.strategies.framework.base import METHODS, Score, Strategy, StrategyE
 
 
 class FunctionStrategy(Strategy):
+    """The base of the classes that are made from functions."""
+
     _function: ClassVar[Callable[..., Score]]
 
     def score_card(self, view: View, card: Card) -> Score:
+        """Call the function with this instance's parameters."""
         return type(self)._function(view, card, **vars(self))
 
 
 def written_as(kind: type[Strategy]) -> Any:
-    """What the user wrote: the class itself, or the function that it was made from."""
+    """Return what the user wrote: the class itself, or the function that it was made from."""
     return kind._function if issubclass(kind, FunctionStrategy) else kind
 
 
 def class_of(function: FunctionType) -> type[Strategy]:
-    """The same wherever the function is named, until an autoreload gives it other defaults."""
+    """Return a function's class. It stays the same one until an autoreload changes the defaults."""
     return _class_of(function, tuple((p.name, id(p.default)) for p in _parameters(function)))
 
 
@@ -44,6 +50,7 @@ def _class_of(function: FunctionType, _defaults: object) -> type[Strategy]:
 
 
 def _parameters(function: FunctionType) -> list[inspect.Parameter]:
+    """Return the arguments after the view and the card, or refuse a function of another form."""
     name, code = function.__name__, inspect.unwrap(function).__code__
     place = f"{name} ({code.co_filename}, line {code.co_firstlineno})"
     arguments = list(signature_of(function).parameters.values())
@@ -62,7 +69,7 @@ def _parameters(function: FunctionType) -> list[inspect.Parameter]:
 
 
 def _annotation(parameter: inspect.Parameter) -> Any:
-    """Without one, the default says how a typed value is read."""
+    """Return a parameter's annotation or, if it has none, a type that fits its default."""
     default = parameter.default
     if parameter.annotation is not parameter.empty:
         return parameter.annotation
@@ -72,5 +79,5 @@ def _annotation(parameter: inspect.Parameter) -> Any:
 
 
 def _as_default(value: object) -> object:
-    """A dataclass takes a list, a dict or an array only from a factory."""
+    """Wrap a list, a dict or an array in a factory, since a dataclass takes no such default."""
     return value if type(value).__hash__ is not None else field(default_factory=lambda: value)

@@ -4,31 +4,41 @@
 `identity.py` hashes. A file may have been edited since it ran, so a definition counts only if it
 compiles to the very bytecode that the function has.
 
-`reachable` walks from the methods that the game calls to all of the strategy's own functions that
+`reach` finds all of a strategy's own functions that the game's calls can lead to, and the data that
 they name, for the checks that read source. It gives a `Unit` for each function.
 """
 
 import ast
 import builtins
 import contextlib
+import gc
 import inspect
 import linecache
 import sys
 import tokenize
 import warnings
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
-from functools import cache, cached_property, lru_cache
-from itertools import compress
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from functools import cache, cached_property, lru_cache, partial
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any, NamedTuple
 
 from unolab.strategies.framework.base import METHODS, Strategy
-from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of, with_nested
+from unolab.strategies.framework.introspection import (
+    Owner,
+    is_built_in,
+    owner_of,
+    with_nested,
+    words_in,
+)
 from unolab.strategies.framework.plain_function import FunctionStrategy, written_as
 
 UNKNOWN: Any = object()  # This stands for a value that the source does not settle.
 CACHED: Any = type(cache(len))  # the type of a function under `functools.cache`
+# `reach` takes whatever such an object refers to for its items.
+CONTAINERS: Any = (tuple, list, set, frozenset, dict, deque, SimpleNamespace, partial, MethodType)
+CONTAINERS += (property, cached_property, classmethod)
 
 
 def remember_source(filename: str, lines: list[str]) -> None:
@@ -113,23 +123,11 @@ class Unit:
             return self.function.__closure__[free.index(name)].cell_contents
         return self.function.__globals__.get(name, vars(builtins).get(name, UNKNOWN))
 
-    def callee(self, node: ast.AST) -> "Unit | None":
-        """Return the function of the strategy's own that a call or a name reaches, if any."""
-        call = node if isinstance(node, ast.Call) else None
-        named = call.func if call else node
-        function, is_bound = self.resolve(named), self.is_member(named)
-        if is_bound and not call and isinstance(function, property | cached_property):
-            function = function.fget if isinstance(function, property) else function.func
-        elif isinstance(function, classmethod) or (
-            callable(function) and not isinstance(function, FunctionType)
-        ):  # A decorator such as `staticmethod`, `functools.cache` or `numba.njit` has wrapped it.
-            is_bound = is_bound and not isinstance(function, staticmethod)
-            function = getattr(function, "__wrapped__", None)
-        if not isinstance(function, FunctionType) or not _is_own(function, self.kind):
-            return None
-        passed = [self.is_self(given) for given in call.args] if call else []
-        selves = compress(function.__code__.co_varnames, [True, *passed] if is_bound else passed)
-        return Unit(self.kind, function, frozenset(selves))
+    def arguments(self, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
+        """Yield each argument that a call passes by position, with the callee's name for it."""
+        if isinstance(function := self.resolve(call.func), FunctionType):
+            names = function.__code__.co_varnames[self.is_member(call.func) :]
+            yield from zip(names, call.args, strict=False)
 
 
 def method_units(kind: type[Strategy]) -> dict[str, Unit]:
@@ -144,14 +142,80 @@ def method_units(kind: type[Strategy]) -> dict[str, Unit]:
     return units
 
 
-def reachable(kind: type[Strategy]) -> list[Unit]:
-    """Return the methods that the game calls, and the strategy's own functions that they use."""
-    units = list(method_units(kind).values())
-    for unit in units:
-        for node in unit.nodes():
-            if (found := unit.callee(node)) and found not in units:
-                units.append(found)
-    return units
+class Reach(NamedTuple):
+    """What a strategy can get at in play."""
+
+    units: list[Unit]
+    values: list[tuple[str, Any]]  # Each has its name, which is `name[...]` within a container.
+    words: set[str]  # These are the names and strings in the units' code.
+
+
+def reach(kind: type[Strategy], roots: Iterable[object]) -> Reach:
+    """Follow the methods that the game calls, and some roots such as instances, to all they use.
+
+    A function leads to the globals that it names, and a container to its items. The type of a
+    variable is not known, so an attribute of one of the strategy's own objects or classes counts as
+    used if any function that was reached has its name. A library's code and objects are not opened.
+    """
+    found = Reach([], [], {"__call__", "__contains__", "__getitem__", "__iter__"})
+    waiting: list[Any] = [("", each) for each in (kind, *roots, *method_units(kind).values())]
+    attributes: list[tuple[str, Any]] = []  # These are not known to be used so far.
+    seen = set()
+    while waiting:
+        name, value = entry = waiting.pop()
+        if isinstance(value, Unit):
+            if value not in found.units:
+                found.units.append(value)
+                code = value.function.__code__
+                found.words.update(words_in(code), code.co_varnames)
+                waiting += _named_in(value)
+        elif (name, id(value)) not in seen:
+            seen.add((name, id(value)))
+            found.values.append(entry)
+            is_container = isinstance(value, CONTAINERS)
+            if isinstance(value, FunctionType) and _is_own(value, kind):
+                waiting.append((name, _unit_of(kind, value)))
+            elif callable(value) and hasattr(value, "__wrapped__"):
+                waiting.append((name, value.__wrapped__))
+            elif isinstance(value, type):
+                bases = (base for base in reversed(value.__mro__) if _is_own(base, kind))
+                attributes += {k: v for base in bases for k, v in vars(base).items()}.items()
+            elif not is_container and _is_own(type(value), kind) and hasattr(value, "__dict__"):
+                attributes += vars(value).items()
+                waiting.append((name, type(value)))
+            elif is_container or _is_own(type(value), kind):
+                inner = name.removesuffix("[...]") + "[...]"
+                waiting += [
+                    (inner, each) for each in filter(gc.is_tracked, gc.get_referents(value))
+                ]
+        if not waiting:
+            waiting = [each for each in attributes if each[0] in found.words]
+            attributes = [each for each in attributes if each[0] not in found.words]
+    return found
+
+
+def _named_in(unit: Unit) -> Iterator[tuple[str, Any]]:
+    """Yield the values that a function names, and a unit for each helper that is given `self`."""
+    yield unit.function.__name__, unit.function.__defaults__
+    for node in unit.nodes():
+        if (value := unit.resolve(node)) is not UNKNOWN:
+            yield getattr(node, "id", None) or getattr(node, "attr", ""), value
+        if isinstance(node, ast.Call):
+            called = unit.resolve(node.func)
+            selves = [name for name, given in unit.arguments(node) if unit.is_self(given)]
+            if selves and _is_own(called, unit.kind):
+                yield "", _unit_of(unit.kind, called, *selves)
+            elif isinstance(called, type):
+                yield "", called.__init__  # type: ignore[misc]
+
+
+def _unit_of(kind: type[Strategy], function: FunctionType, *selves: str) -> Unit:
+    """Return a function's unit. If it is a method of the strategy, its first argument is `self`."""
+    owner, _, name = function.__qualname__.rpartition(".")
+    is_static = isinstance(inspect.getattr_static(kind, name, None), staticmethod)
+    if not is_static and any(owner == base.__qualname__ for base in kind.__mro__):
+        selves += function.__code__.co_varnames[:1]
+    return Unit(kind, function, frozenset(selves))
 
 
 def _is_own(value: Any, kind: type[Strategy]) -> bool:

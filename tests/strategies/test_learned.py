@@ -17,9 +17,9 @@ from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Deck, Rules
 from unolab.experiments.tools.moves import choose
-from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
+from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned, features, network
 from unolab.strategies.learned.compiled import inputs_for

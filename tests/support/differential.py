@@ -16,8 +16,7 @@ from unolab.engine.cards import CARDS
 from unolab.engine.observation.view import TableView
 from unolab.engine.rules import Rules
 from unolab.engine.state import TABLE
-from unolab.strategies.framework.checks import comparison
-from unolab.strategies.framework.checks.contract import EVERY_OPTION
+from unolab.strategies.framework.checks.contract import EVERY_OPTION, positions_at
 from unolab.strategies.framework.compiler import decider, values
 from unolab.strategies.framework.compiler.decider import NotCompilable
 from unolab.strategies.framework.compiler.parameters import Parameters, layout_of
@@ -222,9 +221,7 @@ def cases():
     """Positions with small and large hands, early and late, each with some cards."""
     tables = ((Rules(), 2), (EVERY_OPTION, 4), (Rules(hand_size=20), 3))
     nobody = Lineup({}).deciders
-    positions = [
-        each for table in tables for each in comparison.positions_at(*table, nobody, [], 18)
-    ]
+    positions = [each for table in tables for each in positions_at(*table, nobody, [], 18)]
     return [
         (each, (7 * place + 11 * k) % 54) for place, each in enumerate(positions) for k in (0, 1)
     ]

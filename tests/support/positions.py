@@ -6,7 +6,7 @@ from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.notation import parse_card, parse_cards, parse_color
 from unolab.engine.rules import Rules
-from unolab.strategies.framework.answers import deliberate
+from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
 WORDS = {"decline": DECLINE, "challenge": CHALLENGE}

@@ -31,7 +31,7 @@ from unolab.experiments.framework.loading import Plugins, as_paths
 from unolab.experiments.tools.moves import MAX_DEAL, options_by_name
 from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
-from unolab.strategies.framework.checks.comparison import checked_lineup
+from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.framework.compiler.decider import for_kernels
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]

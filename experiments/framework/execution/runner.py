@@ -42,7 +42,7 @@ from unolab.experiments.framework.storage.ledger import (
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.checks.comparison import checked_lineup
+from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.framework.lineup import Lineup
 
 Progress = Callable[[str, int, int], None]  # It gets a label, the deals done and the deals in all.

@@ -35,8 +35,7 @@ from unolab.strategies.framework.catalog.spelling import (
     spell,
     with_settings,
 )
-from unolab.strategies.framework.checks.defaults import unused_defaults
-from unolab.strategies.framework.checks.misnamed import warnings_for
+from unolab.strategies.framework.checks.misnamed import unused_defaults, warnings_for
 from unolab.strategies.framework.identity import digest_value
 from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.source import place_of

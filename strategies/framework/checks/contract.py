@@ -1,36 +1,103 @@
-"""What every strategy must keep to. `unolab check` and the test suite both run this."""
+"""Tries strategies on sample positions, to see that they keep to their contract.
 
-from collections.abc import Iterator, Sequence
+The contract is that a strategy gives finite scores, and always the same ones for the same position.
+Its compiled form must also choose as its Python does. `checked_lineup` tries this briefly before
+every run, on the run's own table. `check_contract` is the longer trial of `unolab check`.
+
+The positions, and how many are tried, never depend on the clock, so every run has the same verdict.
+"""
+
+import logging
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
+from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from unolab.engine.decisions import Decision
+from unolab.engine.drivers.deciders import FAILED, READS_HISTORY, Deciders, Reads, preference
+from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.drivers.positions import sample_positions
+from unolab.engine.observation.history import HISTORY_LIMIT
+from unolab.engine.observation.view import View
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
-from unolab.strategies.framework.checks import comparison
 from unolab.strategies.framework.checks.purity import check_purity
 from unolab.strategies.framework.identity import digest_value
+from unolab.strategies.framework.interpreter import Deliberation, deliberate, watched
+from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.source import place_of
 
-POSITIONS = 3000
+POSITIONS = 3000  # This many are sampled, and `unolab check` tries them all.
+# A run compares a class's first instance on FIRST positions, and each other one on OTHERS. It asks
+# the first one twice about REPEATED positions.
+FIRST, OTHERS, REPEATED = 600, 200, 150
+# A strategy that runs more lines than this for a decision is tried on fewer, down to FEWEST.
+LINES_PER_POSITION, FEWEST = 1500, 20
+OFTEN = 0.2  # A note tells if compiled code leaves more than this share of decisions to Python.
+DIFFERS = "its compiled form chooses differently. That is a fault of unolab's: please report it"
+
 _ON: dict[str, Any] = {each.name: True for each in fields(Rules) if each.type is bool}
-_WORDS: dict[str, Any] = {"wild_draw_four": "challenge", "stacking": "any", "last_card": "number"}
-EVERY_OPTION = replace(Rules(**_ON | _WORDS), infinite_deck=False)
-TABLES = (
-    (Rules(), 2),
-    (EVERY_OPTION, 4),
-    (Rules(), 3),
-    (replace(EVERY_OPTION, teams=False), 2),
-)
+_ON |= {"wild_draw_four": "challenge", "stacking": "any", "last_card": "number"}
+EVERY_OPTION = replace(Rules(**_ON), infinite_deck=False)
+# `unolab check` plays under these rules, with this many players.
+TABLES = (Rules(), 2), (EVERY_OPTION, 4), (Rules(), 3), (replace(EVERY_OPTION, teams=False), 2)
+
+log = logging.getLogger(__name__)
+
+
+class Position(ManualGame):
+    """A game that stands at a sampled decision."""
+
+    @cached_property
+    def seen(self) -> View:
+        """The view of the player who must decide."""
+        return self.view()
 
 
 class Clause(NamedTuple):
+    """The verdict on one part of the contract."""
+
     name: str
     passed: bool
     detail: str
 
 
+def checked_lineup(
+    entrants: Mapping[str, Strategy], rules: Rules, players: int, interpret: bool = False
+) -> Lineup:
+    """Return the lineup for a run, after checking every strategy in it that is not built in.
+
+    A class whose compiled form chooses differently is interpreted, and so are all the user's
+    classes under `interpret`. A broken contract raises StrategyError.
+    """
+    users: dict[type[Strategy], dict[str, Strategy]] = {}
+    for name, strategy in entrants.items():
+        if why := misfit(strategy, players, rules.multiples):
+            raise StrategyError(f"{name}: {why}")
+        if not is_built_in(type(strategy)):
+            users.setdefault(type(strategy), {})[name] = strategy
+    for instances in users.values():
+        check_purity(*instances.values())
+    lineup = Lineup(entrants, [n for n in entrants if interpret and type(entrants[n]) in users])
+    for name, reads in zip(entrants, lineup.deciders[:, READS_HISTORY], strict=True):
+        if reads == Reads.SURELY and not rules.keeps_history:
+            raise StrategyError(f"{name} reads view.history, but {HISTORY_LIMIT}")
+    if users:
+        movers = [index for index, name in enumerate(entrants) if name not in lineup.interpreted]
+        positions = positions_at(rules, players, lineup.deciders, movers, FIRST)
+        lineup.interpreter.pass_on_interrupt()
+        for instances in users.values():
+            _check_class(lineup, list(map(lineup.names.index, instances)), positions)
+    return lineup
+
+
 def check_contract(name: str, strategy: Strategy, positions: int = POSITIONS) -> list[Clause]:
-    """Each clause in turn, up to the first that fails."""
+    """Check each clause of the contract in turn, up to the first that fails."""
     clauses = []
     for clause in _clauses(name, strategy, positions):
         clauses.append(clause)
@@ -39,45 +106,67 @@ def check_contract(name: str, strategy: Strategy, positions: int = POSITIONS) ->
     return clauses
 
 
-def varied_positions(
-    count: int, tables: Sequence[tuple[Rules, int]] = TABLES
-) -> list[comparison.Position]:
-    """Decisions of every kind, from games of random moves. Always the same ones."""
+def positions_at(
+    rules: Rules, players: int, deciders: Deciders, movers: list[int], most: int
+) -> list[Position]:
+    """Return positions from games among the `movers` of a lineup, or of random moves if none.
+
+    The sample is ranked in several ways, and the rankings take turns. So even the first few
+    positions have late turns, large and small hands, and each kind of decision.
+    """
+    tables = sample_positions(rules, players, deciders, movers, max(most, POSITIONS))
+    held = tables["hands"]["cards"]["size"][np.arange(len(tables)), tables["mover"]]
+    mixed = np.random.default_rng(0).permutation(len(tables))
+    extremes = (-tables["turn"], -held, held, tables["stock_size"], -tables["scores"].max(axis=1))
+    rankings: list[Any] = [
+        range(len(tables))[-1:],  # If a strategy failed, it did so at the last position.
+        *(mixed[np.argsort(extreme[mixed], kind="stable")] for extreme in extremes),
+        *(mixed[tables["decision"][mixed] == kind] for kind in Decision),
+        *np.array_split(mixed, 4),
+    ]
+    rows = zip_longest(*(ranking[:most] for ranking in rankings))
+    chosen = dict.fromkeys(int(index) for row in rows for index in row if index is not None)
+    return [Position(tables[index]) for index in list(chosen)[:most]]
+
+
+def varied_positions(count: int, tables: Sequence[tuple[Rules, int]] = TABLES) -> list[Position]:
+    """Return decisions of every kind, from games of random moves at several tables."""
     nobody = Lineup({}).deciders
-    each = (
-        comparison.positions_at(*table, nobody, [], -(-count // len(tables))) for table in tables
-    )
+    each = (positions_at(*table, nobody, [], -(-count // len(tables))) for table in tables)
     return [position for row in zip(*each, strict=False) for position in row]
 
 
-def _tables_for(strategy: Strategy) -> Sequence[tuple[Rules, int]]:
-    """A network fits only the size of table that it was trained for."""
-    if not any(misfit(strategy, players, rules.multiples) for rules, players in TABLES):
-        return TABLES
-    return [
-        (replace(rules, teams=False, multiples=multiples), players)
-        for rules in (Rules(), EVERY_OPTION)
-        for players in range(2, MAX_PLAYERS + 1)
-        for multiples in (False, True)
-        if not misfit(strategy, players, multiples)
-    ]
+def _check_class(lineup: Lineup, members: list[int], positions: list[Position]) -> None:
+    """Try the instances of one class, which have these indexes in the lineup."""
+    name, strategy = lineup.names[members[0]], lineup.strategies[members[0]]
+    place, tried = place_of(type(strategy)), _affordable(name, strategy, positions)
+    if not _repeats_itself(name, strategy, tried[:REPEATED]):
+        raise StrategyError(
+            f"{place} answered the same position in two ways, so it keeps state or has hidden "
+            "randomness. Use view.history for memory, and view.random for mixed play"
+        )
+    fewer = tried[: max(FEWEST, len(tried) * OTHERS // FIRST)]
+    compiled = [index for index in members if lineup.names[index] not in lineup.interpreted]
+    if not all(_agrees(lineup, i, tried if i == compiled[0] else fewer) for i in compiled):
+        lineup.interpret(members, f"{place}: {DIFFERS}")
 
 
 def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
+    """Yield the verdict on each clause. The caller stops at the first that fails."""
     try:
-        check_purity(type(strategy))
+        check_purity(strategy)
     except StrategyError as error:
         yield Clause("pure source", False, str(error))
     yield Clause("pure source", True, "it names no randomness and writes to nothing shared")
 
-    before, positions = digest_value(strategy), varied_positions(count, _tables_for(strategy))
-    positions = positions[: comparison.affordable(name, strategy, positions)]
+    before = digest_value(strategy)
+    positions = _affordable(name, strategy, varied_positions(count, _tables_for(strategy)))
     tried = f"{len(positions):,} positions, under the paper's rules and with every option"
-    seen = (comparison.answers(name, strategy, position) for position in positions)
-    failure = next((each for each in seen if isinstance(each, StrategyError)), None)
-    yield Clause("finite scores", failure is None, str(failure or tried))
+    seen = (_answers(name, strategy, position) for position in positions)
+    failure = next((each for each in seen if isinstance(each, str)), None)
+    yield Clause("finite scores", failure is None, failure or tried)
 
-    repeats = comparison.repeats_itself(name, strategy, positions)
+    repeats = _repeats_itself(name, strategy, positions)
     detail = "the same position got the same scores" if repeats else "a position got two answers"
     yield Clause("deterministic", repeats, detail)
 
@@ -89,6 +178,87 @@ def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
     if why := lineup.interpreted.get(name):
         yield Clause("compiled equals interpreted", True, f"interpreted: {why}")
     else:
-        agrees = comparison.agrees(lineup, 0, positions)
+        agrees = _agrees(lineup, 0, positions)
         detail = "it compiled, and chose " + ("the same everywhere" if agrees else "differently")
         yield Clause("compiled equals interpreted", agrees, detail)
+
+
+def _tables_for(strategy: Strategy) -> Sequence[tuple[Rules, int]]:
+    """Return the usual tables or, for a network of a fixed size, all those that it fits."""
+    if not any(misfit(strategy, players, rules.multiples) for rules, players in TABLES):
+        return TABLES
+    return [
+        (replace(rules, teams=False, multiples=multiples), players)
+        for rules in (Rules(), EVERY_OPTION)
+        for players in range(2, MAX_PLAYERS + 1)
+        for multiples in (False, True)
+        if not misfit(strategy, players, multiples)
+    ]
+
+
+def _affordable(name: str, strategy: Strategy, positions: list[Position]) -> list[Position]:
+    """Return as many positions as are worth trying, by the lines of Python that a few take."""
+    lines, first = 0, positions[:5]
+
+    def count(*_: Any) -> Any:
+        nonlocal lines
+        lines += 1
+        return count
+
+    before = sys.gettrace()
+    try:
+        for tracer in (before, count):  # The first pass loads whatever is loaded on first use.
+            sys.settrace(tracer)
+            for position in first:
+                _choice(name, strategy, position)
+    finally:
+        sys.settrace(before)
+    share = LINES_PER_POSITION * len(first) / max(lines, 1)
+    return positions[: max(FEWEST, int(len(positions) * share))]
+
+
+def _agrees(lineup: Lineup, index: int, positions: list[Position]) -> bool:
+    """Return whether a compiled strategy chooses, and fails, exactly as its Python does."""
+    name, strategy, doubts = lineup.names[index], lineup.strategies[index], 0
+    for position in positions:
+        before = lineup.interpreter.decisions
+        compiled = preference(lineup.deciders, index, position.table)
+        lineup.interpreter.pass_on_interrupt()
+        if compiled != _choice(name, strategy, position):
+            return False
+        if compiled != FAILED and lineup.interpreter.decisions > before:
+            doubts += 1
+    if doubts > OFTEN * len(positions):
+        _note_doubts(place_of(type(strategy)))
+    return True
+
+
+def _repeats_itself(name: str, strategy: Strategy, positions: list[Position]) -> bool:
+    """Return whether some positions get the same answers when met again in reverse order."""
+    first = [_answers(name, strategy, position) for position in positions]
+    return all(_answers(name, strategy, each) == first.pop() for each in reversed(positions))
+
+
+def _choice(name: str, strategy: Strategy, position: Position) -> int:
+    """Return the best options according to Python, or FAILED."""
+    try:
+        return int(watched(name, strategy, position.seen, position.option_mask))
+    except (Exception, SystemExit):
+        return FAILED
+
+
+def _answers(name: str, strategy: Strategy, position: Position) -> Deliberation | str:
+    """Return all that a strategy answers at a position, or else the message of its failure."""
+    try:
+        return deliberate(name, strategy, position.seen, position.option_mask)
+    except StrategyError as error:
+        return str(error)
+
+
+@lru_cache(maxsize=16)
+def _note_doubts(place: str) -> None:
+    """Tell, once for each class, that compiled code often hands over to Python."""
+    log.info(
+        f"{place} is compiled, but leaves many decisions to Python, which is slower. A caught "
+        "exception does that, as do deep recursion, integers past 64 bits and very long lists."
+    )

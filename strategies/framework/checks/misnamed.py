@@ -1,16 +1,20 @@
-"""Methods that look meant for the game, but are never called because of their names."""
+"""Warnings about parts of a strategy class that look as if they had an effect, but have none.
 
-import inspect
+One is a method such as `choose_color`, which the game never calls because it asks `score_color`.
+The other is a default that was set on the class after it was made.
+"""
+
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from difflib import get_close_matches
-from types import FunctionType, ModuleType
+from types import FunctionType
 
-from unolab.strategies.framework.base import METHODS, Strategy, fits
-from unolab.strategies.framework.introspection import is_library_file, words_in
-from unolab.strategies.framework.source import place_of
+from unolab.engine.errors import brief
+from unolab.strategies.framework.base import METHODS, Strategy, fits, signature_of
+from unolab.strategies.framework.introspection import is_built_in
+from unolab.strategies.framework.source import place_of, reach
 
-# What a name speaks of, and the method for that. The first that fits counts.
+# Each pattern is a topic that a name may speak of, with the method for it. The first match counts.
 TOPICS = {
     "challeng": "wants_to_challenge",
     "bluff": "wants_to_bluff",
@@ -21,12 +25,11 @@ TOPICS = {
     "keep|draw|(^|_)(hold|pass)": "wants_to_keep",
     "card|(^|_)(play|move|act|action)($|_)": "score_card",
 }
-OURS = re.compile("score|want|should|choose|pick|select|decide|on_")  # how such names begin
-WRAPPED = ("__func__", "fget", "func", "__wrapped__")
-MAX_ITEMS = 1000  # a longer table holds numbers, not methods
+DECIDING = re.compile("score|want|should|choose|pick|select|decide|on_")  # Such names begin so.
 
 
 def warnings_for(kind: type[Strategy]) -> list[str]:
+    """Return a warning for each of a class's misnamed methods."""
     found = []
     for name, meant in misnamed(kind).items():
         advice = f"The game calls only {', '.join(METHODS)}."
@@ -39,74 +42,54 @@ def warnings_for(kind: type[Strategy]) -> list[str]:
 
 
 def misnamed(kind: type[Strategy]) -> dict[str, str | None]:
-    """Each such method's name, and the likely one."""
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("unolab.")]
-    theirs = [base for base in kind.__mro__[:-1] if base not in ours]
-    members = [(name, value) for base in theirs for name, value in vars(base).items()]
+    """Return the unused methods that look meant for the game, each with the likely name."""
+    ours = [base for base in kind.__mro__ if is_built_in(base)]
+    members = [
+        each for base in kind.__mro__[:-1] if base not in ours for each in vars(base).items()
+    ]
     found = {}
     for name, value in members:
         is_method = isinstance(value, FunctionType | staticmethod | classmethod)
         is_known = any(hasattr(base, name) for base in ours)
         is_known |= name == "choose_card" and kind._chooses_card_
-        if not is_method or name.startswith("_") or is_known:
-            continue
         meant = _likely(name)
-        if meant == "score_card" and re.match("choose|pick|select", name):
-            meant = "choose_card"
-        others = [each for other, each in members if other != name]
-        if (meant or OURS.match(name)) and not _is_among(name, set(_words(others, kind))):
-            found[name] = meant
+        if is_method and not (is_known or name.startswith("_")) and (meant or DECIDING.match(name)):
+            others = reach(kind, [each for other, each in members if other != name])
+            functions = {unit.function.__name__ for unit in others.units}
+            if not _is_among(name, others.words | functions):
+                found[name] = meant
     return found
 
 
+def unused_defaults(kind: type[Strategy]) -> Iterator[str]:
+    """Yield a warning for each parameter that was set on the class after it was made.
+
+    A dataclass fixes its defaults at once, so even a notebook's autoreload cannot change them.
+    """
+    for name, parameter in signature_of(kind).parameters.items():
+        now, then = getattr(kind, name, None), parameter.default
+        are_plain = all(isinstance(each, int | float | str | tuple) for each in (now, then))
+        if are_plain and now is not then and repr(now) != repr(then):
+            yield (
+                f"{place_of(kind)}: {name} was set to {brief(now)} on the class, but its default "
+                f"is still {brief(then)}. Pass the value, as in {kind.__name__}({name}=...), or "
+                "define the class again."
+            )
+
+
 def _likely(name: str) -> str | None:
+    """Return the method of the game that a name is most likely meant for."""
     name = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
     topics = [method for topic, method in TOPICS.items() if re.search(topic, name)]
-    return next(iter(topics or get_close_matches(name, METHODS, 1, 0.85)), None)
+    meant = next(iter(topics or get_close_matches(name, METHODS, 1, 0.85)), None)
+    return (
+        "choose_card" if meant == "score_card" and re.match("choose|pick|select", name) else meant
+    )
 
 
 def _is_among(name: str, words: set[str]) -> bool:
+    """Return whether some code has a name, or may put it together for `getattr`."""
     if words.isdisjoint(("getattr", "attrgetter", "methodcaller")):
         return name in words
-    # The name may be put together, as in getattr(self, f"score_{kind}").
     ends = tuple(word for word in words if word.startswith("_") or word.endswith("_"))
     return name in words or name.startswith(ends) or name.endswith(ends)
-
-
-def _words(values: Iterable[object], kind: type) -> Iterator[str]:
-    """Every name and string in these values, and in the users' code that they lead to."""
-    waiting = list(values)
-    seen: dict[int, object] = {id(base): base for base in kind.__mro__}
-    homes = {base.__module__ for base in kind.__mro__ if not base.__module__.startswith("unolab.")}
-
-    def is_theirs(module: object) -> bool:
-        file = getattr(module, "__file__", None)
-        return getattr(module, "__name__", "") in homes or bool(file and not is_library_file(file))
-
-    while waiting:
-        value = waiting.pop()
-        if id(value) in seen:
-            continue
-        seen[id(value)] = value
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, FunctionType):
-            yield value.__name__
-            if value.__module__ in homes or is_theirs(inspect.getmodule(value)):
-                words = list(words_in(value.__code__))
-                waiting += [*words, *map(value.__globals__.get, words), value.__closure__]
-        elif isinstance(value, tuple | list | set | frozenset | dict):
-            if len(value) <= MAX_ITEMS:
-                waiting += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, type | ModuleType):
-            if is_theirs(inspect.getmodule(value)):
-                waiting += vars(value).values()
-        else:
-            waiting += [type(value), *(_part(value, name) for name in (*WRAPPED, "cell_contents"))]
-
-
-def _part(value: object, name: str) -> object:
-    try:
-        return object.__getattribute__(value, name)
-    except (AttributeError, ValueError):  # the second is for an empty cell
-        return None

@@ -1,13 +1,17 @@
-"""Refuses, from the source alone, strategies that would give a silently wrong matrix.
+"""Refuses a strategy that can be seen, without playing it, to give wrong or unrepeatable results.
 
-The shared tree relies on a strategy being a pure function of the view. What the source does not
-give away, `comparison.py` looks for by playing.
+This reads the source of every function that the strategy can reach, and looks at the objects that
+they name. It finds state, hidden randomness, loops whose order changes from run to run, and some
+typing mistakes. A sample of play would miss those wherever they are seldom reached.
 """
 
 import ast
+import linecache
 import random
 from collections.abc import Iterator
+from numbers import Number
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,83 +21,185 @@ from unolab.engine.errors import unknown
 from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import METHODS, Strategy, StrategyError, fits
 from unolab.strategies.framework.importing import taken_for
-from unolab.strategies.framework.source import UNKNOWN, Unit, method_units, reachable
+from unolab.strategies.framework.source import UNKNOWN, Reach, Unit, method_units, place_of, reach
 
 RANDOM_MODULES = ("random", "numpy.random", "secrets", "uuid")
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
-CLOCKS = {"time", "time_ns", "perf_counter", "monotonic", "urandom", "now"}
-MUTATORS = {"add", "append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
+CLOCKS = "time time_ns perf_counter monotonic process_time urandom now today getpid".split()  # noqa: SIM905
+MUTATORS = "add append clear extend insert pop remove setdefault update".split()  # noqa: SIM905
+# The results of these functions depend on the order of their argument's items.
+IN_ORDER = "chain combinations dict enumerate filter fromkeys iter join list map product tuple zip"
+IN_ANY_ORDER = "all any frozenset max min set sorted"  # With a key, ties still depend on it.
 
 HIDDEN_RANDOMNESS = "{} is hidden randomness. Use view.random, a number in [0, 1), for mixed play"
 HIDDEN_STATE = "{} keeps state, and a strategy has none: the view holds the history of the round"
 
 
-def check_purity(kind: type[Strategy]) -> None:
-    _check_signatures(kind)
-    roles = {unit.function: _roles(name, unit) for name, unit in method_units(kind).items()}
-    for unit in reachable(kind):
-        views = {name for name, role in roles.get(unit.function, {}).items() if role == "view"}
-        cards = {name for name, role in roles.get(unit.function, {}).items() if role == "card"}
-        for node in unit.nodes():
-            for fault in _faults(unit, node, views, cards):
-                raise StrategyError(f"{kind.__name__}, {unit.place(node)}: {fault}")
-
-
-def _roles(method: str, unit: Unit) -> dict[str, str]:
-    """What each argument holds, whatever the user has called it."""
-    given = METHODS[method][not unit.selves :]
-    return dict(zip(unit.function.__code__.co_varnames, given, strict=False))
-
-
-def _check_signatures(kind: type[Strategy]) -> None:
+def check_purity(*instances: Strategy) -> None:
+    """Raise StrategyError at the first fault in some instances of one class."""
+    kind = type(instances[0])
+    roles = {}
     for name, unit in method_units(kind).items():
         if not fits(kind, name):
             usage = f"{name}({', '.join(METHODS[name])})"
             raise StrategyError(f"{kind.__name__}, {unit.place()}: write {usage}")
+        given = METHODS[name] if unit.selves else METHODS[name][1:]
+        roles[unit] = dict(zip(given, unit.function.__code__.co_varnames, strict=False))
     if "score_colour" in vars(kind) and "score_color" not in vars(kind):
         raise StrategyError(
             f"{kind.__name__}: score_colour would never be called: write score_color"
         )
+    reached = reach(kind, instances)
+    sets = _UnstableSets(reached)
+    for unit in reached.units:
+        faults = [
+            (n, fault) for n in unit.nodes() for fault in _faults(unit, n, roles.get(unit, {}))
+        ]
+        for node, fault in (*faults, *sets.faults(unit)):
+            raise StrategyError(f"{kind.__name__}, {unit.place(node)}: {fault}")
+    for name, value in reached.values:
+        if _is_random(value):
+            raise StrategyError(f"{place_of(kind)}: {HIDDEN_RANDOMNESS.format(f'`{name}`')}")
 
 
-def _faults(unit: Unit, node: ast.AST, views: set[str], cards: set[str]) -> Iterator[str]:
-    if _is_random(unit.resolve(node)) or any(map(_is_random_module, _modules_in(node))):
+def _faults(unit: Unit, node: ast.AST, roles: dict[str, str]) -> Iterator[str]:
+    """Yield what is wrong with one node. `roles` has the user's names for the view and the card."""
+    view, card = roles.get("view"), roles.get("card")
+    imported = _modules_in(node)
+    if _is_random(unit.resolve(node)) or any(map(_is_random_module, imported)):
         yield HIDDEN_RANDOMNESS.format(f"`{ast.unparse(node)}`")
-    for name in _modules_in(node):
+    for name in imported:
         if other := taken_for(name, Path(unit.function.__code__.co_filename)):
             yield f"`{ast.unparse(node)}` would here give {other}: move it to the top of the file"
-    if isinstance(node, ast.Global) or (
-        isinstance(node, ast.Nonlocal) and set(node.names) & set(unit.function.__code__.co_freevars)
-    ):
-        yield HIDDEN_STATE.format(f"`{ast.unparse(node)}`")
     if (changed := _changed_by(unit, node)) is not None:
-        root = _root(changed)
-        if isinstance(root, ast.Name) and root.id in views:
+        while isinstance(changed, ast.Attribute | ast.Subscript):
+            changed = changed.value
+        if isinstance(changed, ast.Name) and changed.id == view:
             yield f"the view is read-only, so `{ast.unparse(node)}` cannot be changed"
-        elif unit.is_self(root) or unit.resolve(root) is not UNKNOWN:
+        elif unit.is_self(changed) or unit.resolve(changed) is not UNKNOWN:
             yield HIDDEN_STATE.format(f"the write to `{ast.unparse(node)}`")
-    if isinstance(node, ast.Compare) and _compares_with_text(node, views | cards):
-        yield f"in `{ast.unparse(node)}`, these are not text: write Color.RED or Rank.SKIP"
-    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-        for names, record in ((views, View), (cards, Card)):
-            if node.value.id in names and not hasattr(record, node.attr):
+    match node:
+        case ast.Global():
+            yield HIDDEN_STATE.format(f"`{ast.unparse(node)}`")
+        case ast.Nonlocal(names) if set(names) & set(unit.function.__code__.co_freevars):
+            yield HIDDEN_STATE.format(f"`{ast.unparse(node)}`")
+        case ast.Compare(left, _, others) if _has_enum_and_text([left, *others], view, card):
+            yield f"in `{ast.unparse(node)}`, these are not text: write Color.RED or Rank.SKIP"
+        case ast.Attribute(ast.Name(owner), field) if owner in (view, card):
+            if not hasattr(record := View if owner == view else Card, field):
                 known = [name for name in vars(record) if not name.startswith("_")]
-                yield str(unknown(f"{record.__name__.lower()} field", node.attr, known))
+                yield str(unknown(f"{record.__name__.lower()} field", field, known))
 
 
-def _compares_with_text(node: ast.Compare, owners: set[str]) -> bool:
-    sides = [node.left, *node.comparators]
+class _UnstableSets:
+    """Finds loops over sets of strings, whose order Python changes in every process.
+
+    The same goes for plain enums, None and objects. Such sets are followed by name: from the data
+    that the strategy reaches, through assignments, and into the arguments of its helpers.
+    """
+
+    def __init__(self, reached: Reach) -> None:
+        self.names = {
+            name
+            for name, value in reached.values
+            if isinstance(value, set | frozenset) and not all(map(_has_stable_hash, value))
+        }
+        self.words, self.files = reached.words, set[str]()
+        self.harmless: list[ast.AST] = []  # These are comprehensions whose order cannot matter.
+
+    def faults(self, unit: Unit) -> Iterator[tuple[ast.AST, str]]:
+        """Yield each loop over such a set, in a function or in a global that the strategy uses."""
+        statements = unit.tree.body if unit.tree else []
+        if statements and (file := unit.function.__code__.co_filename) not in self.files:
+            self.files.add(file)
+            module = ast.parse("".join(linecache.getlines(file)))
+            statements = [*filter(self._is_used_global, module.body), *statements]
+        for node in (node for statement in statements for node in ast.walk(statement)):
+            for items in filter(self._is_one, self._looped_by(unit, node)):
+                text = ast.unparse(items)
+                yield (
+                    items,
+                    f"the set `{text}` has another order in every run: write sorted({text})",
+                )
+
+    def _is_used_global(self, statement: ast.stmt) -> bool:
+        """Return whether a statement makes such a set, or else a global that the strategy names."""
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                return name in self.words or self._is_one(value)
+        return False
+
+    def _looped_by(self, unit: Unit, node: ast.AST) -> list[ast.expr]:
+        """Return the expressions on whose order a node depends, and note where it passes a set."""
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                if self._is_one(value):
+                    self.names.add(name)
+            case ast.For(iter=items) | ast.Starred(items) | ast.Call(ast.Attribute(items, "pop")):
+                return [items]
+            case ast.GeneratorExp() | ast.ListComp() | ast.DictComp() if node not in self.harmless:
+                return [clause.iter for clause in node.generators]
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name), given, keywords):
+                has_key = "key" in (keyword.arg for keyword in keywords)
+                if name in IN_ORDER.split() or (name in IN_ANY_ORDER.split() and has_key):
+                    return given
+                if name in IN_ANY_ORDER.split() or (name == "sum" and _is_count(given)):
+                    self.harmless += given
+                for parameter, argument in unit.arguments(node):
+                    if self._is_one(argument):
+                        self.names.add(parameter)
+        return []
+
+    def _is_one(self, node: ast.AST | None) -> bool:
+        """Return whether an expression plainly gives such a set."""
+        match node:
+            case ast.Name(name) | ast.Attribute(_, name):
+                return name in self.names
+            case ast.Subscript(ast.Name(name) | ast.Attribute(_, name)):
+                return f"{name}[...]" in self.names
+            case ast.BinOp(left, _, right):
+                return self._is_one(left) or self._is_one(right)
+            case ast.Set([item, *_]) | ast.SetComp(item):
+                return _is_text(item)
+            case ast.Call(ast.Name("set" | "frozenset"), [items]):
+                return self._is_one(items) or _is_text(items)
+        return False
+
+
+def _has_stable_hash(item: object) -> bool:
+    """Return whether a value's hash is the same in every process, as for numbers and cards."""
+    return all(map(_has_stable_hash, item)) if isinstance(item, tuple) else isinstance(item, Number)
+
+
+def _is_text(node: ast.AST) -> bool:
+    """Return whether an expression plainly gives a string, or a collection of strings."""
+    match node:
+        case ast.Constant(str()) | ast.JoinedStr() | ast.Attribute(_, "name"):
+            return True
+        case ast.Call(ast.Name("str") | ast.Attribute(_, "lower" | "upper" | "split")):
+            return True
+        case ast.GeneratorExp(item) | ast.ListComp(item):
+            return _is_text(item)
+    return any(map(_is_text, getattr(node, "elts", ())))
+
+
+def _is_count(given: list[ast.expr]) -> bool:
+    """Return whether `sum` only counts, since a sum of floats depends on the order."""
+    return any(isinstance(getattr(each, "elt", None), ast.Constant | ast.Compare) for each in given)
+
+
+def _has_enum_and_text(sides: list[ast.expr], *owners: str | None) -> bool:
+    """Return whether a comparison is like `card.color == "red"`, which is never true."""
     enums = {f"{owner}.{field}" for owner in owners for field in ("color", "rank", "top.rank")}
-    items = (item for side in sides for item in getattr(side, "elts", [side]))
-    has_text = any(isinstance(item, ast.Constant) and isinstance(item.value, str) for item in items)
-    return has_text and any(ast.unparse(side) in enums for side in sides)
+    return any(map(_is_text, sides)) and any(ast.unparse(side) in enums for side in sides)
 
 
 def _is_random(value: Any) -> bool:
+    """Return whether a value is a generator of chance, a clock, or a function that draws on one."""
     if isinstance(value, GENERATORS) or isinstance(getattr(value, "__self__", None), GENERATORS):
         return True
     if not callable(value):
-        return False
+        return isinstance(value, ModuleType) and _is_random_module(value.__name__)
     module = getattr(value, "__module__", None) or type(value).__module__
     if module in ("time", "posix", "nt", "builtins", "datetime"):
         return getattr(value, "__name__", "") in CLOCKS
@@ -105,7 +211,7 @@ def _is_random_module(name: str) -> bool:
 
 
 def _modules_in(node: ast.AST) -> list[str]:
-    """The dotted names that a statement imports."""
+    """Return the dotted names that a statement imports."""
     if not isinstance(node, ast.Import | ast.ImportFrom):
         return []
     prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
@@ -113,21 +219,13 @@ def _modules_in(node: ast.AST) -> list[str]:
 
 
 def _changed_by(unit: Unit, node: ast.AST) -> ast.AST | None:
-    """The object that this node writes to, if it writes to one."""
-    if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-        return node.value
-    if not isinstance(node, ast.Call):
-        return None
-    called = getattr(node.func, "attr", getattr(node.func, "id", None))
-    if called in ("setattr", "__setattr__", "next") and node.args:
-        return None if isinstance(node.args[0], ast.Call) else node.args[0]
-    is_function = unit.resolve(node.func) is not UNKNOWN  # np.add, say, or a helper method
-    if isinstance(node.func, ast.Attribute) and called in MUTATORS and not is_function:
-        return node.func.value
+    """Return the expression for the object that a node writes to, if it writes to one."""
+    match node:
+        case ast.Attribute(owner, _, context) | ast.Subscript(owner, _, context):
+            return None if isinstance(context, ast.Load) else owner
+        case ast.Call(ast.Name("setattr" | "next") | ast.Attribute(_, "__setattr__"), [owner, *_]):
+            return owner
+        case ast.Call(ast.Attribute(owner, name) as called) if name in MUTATORS:
+            # If it resolves, it is a function such as `np.add`, or one of the strategy's methods.
+            return owner if unit.resolve(called) is UNKNOWN else None
     return None
-
-
-def _root(node: ast.AST) -> ast.AST:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node

@@ -112,7 +112,8 @@ def compile_decider(layout: Layout) -> Compiled:
         return INT64(0)
 
     # Translating a network takes a second, which a key spares. A user's class gets none.
-    key = built_in_key(layout.kind, [repr(layout.held), layout.constants])
+    held = [(name, repr(how), how.item.enum) for name, how in layout.held.items()]
+    key = built_in_key(layout.kind, [held, layout.constants])
     return compile_function([ADDRESS] * 5, decide, ask_the_interpreter, key)
 
 

@@ -16,9 +16,9 @@ from unolab.engine.drivers.tree import play_all_seatings, play_tree
 from unolab.engine.rules import PRESETS, Deck, Rules
 from unolab.engine.state import NOBODY
 from unolab.experiments.tools.moves import winners_of
-from unolab.strategies.framework.answers import deliberate
 from unolab.strategies.framework.base import is_indifferent
 from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
 # More of one class than a batch holds, with a second class mixed in.

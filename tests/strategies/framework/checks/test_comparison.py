@@ -14,7 +14,7 @@ from support.processes import start
 from unolab import Strategy
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.checks.comparison import checked_lineup
+from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.framework.compiler import arithmetic
 from unolab.strategies.framework.lineup import Lineup
 
@@ -40,8 +40,6 @@ class Child(Seldom):
 @pytest.fixture
 def faulty_compiler(monkeypatch):
     monkeypatch.setitem(arithmetic.BITWISE, "^", "or_")
-    # A key would keep the faulty translation for later runs.
-    monkeypatch.setattr("unolab.strategies.framework.compiler.decider.key_of", lambda _: None)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +85,7 @@ def test_an_endless_decision_gets_a_note_and_ctrl_c_ends_the_run(plugin, conditi
                 pass
             return 0
     """)
-    impatient = "from unolab.strategies.framework import watchdog; watchdog.PATIENCE = 1"
+    impatient = "from unolab.strategies.framework import interpreter; interpreter.PATIENCE = 1"
     process = start("match", "stuck", "random", "--plugin", file, *flags, first=impatient)
     try:
         assert any("stuck has been at one decision" in line for line in process.stderr)

@@ -15,8 +15,7 @@ from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.checks.comparison import checked_lineup
-from unolab.strategies.framework.checks.contract import EVERY_OPTION
+from unolab.strategies.framework.checks.contract import EVERY_OPTION, checked_lineup
 from unolab.strategies.framework.lineup import Lineup
 
 BONUS = 1.5

@@ -16,18 +16,17 @@ from unolab.engine.observation.sampling import outline, sample_hidden_cards
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval
 from unolab.strategies.learned import Learned, features
-from unolab.strategies.learned.network import output
-from unolab.strategies.networks.exponential import chance
-from unolab.strategies.search import weighing
-from unolab.strategies.search.beliefs import ODDS, Odds, leanings_at, odds_in
-from unolab.strategies.search.rollouts import Player, play_on
+from unolab.strategies.learned.features import output
+from unolab.strategies.networks.arithmetic import logistic
+from unolab.strategies.search import rollouts as search
+from unolab.strategies.search.rollouts import ODDS, Odds, Player, leanings_at, odds_in, play_on
 
 BLOCKS = 16  # of rounds, for the intervals
 DEALS = 8  # sampled for each option, and for each hand
 LEARNED = Player(Learned().senses(), np.array(Learned().policy), np.array(Learned().critic))
 KINDS = np.array([(card.is_wild, card.is_action and not card.is_wild) for card in CARDS], int)
 EVEN = np.ones((2, FACES))
-IN_USE = {name: getattr(weighing, name) for name in ("PER_SCORE", "PER_GUESS", "DOUBT", "NOISE")}
+IN_USE = {name: getattr(search, name) for name in ("PER_SCORE", "PER_GUESS", "DOUBT", "NOISE")}
 IN_USE |= ODDS._asdict()
 
 
@@ -54,11 +53,11 @@ def observe(rounds: int, seed: int) -> tuple[Any, Any]:
 def close(tables: Any, inputs: dict[int, Any], best: list[int], keys: Any) -> Iterator[Any]:
     """Each option that `search` would weigh: its score, guess and rollouts, less the favorite's."""
     known, table, _ = tables
-    leanings, last_turn = leanings_at(known), int(known["turn"]) + weighing.HORIZON
+    leanings, last_turn = leanings_at(known), int(known["turn"]) + search.HORIZON
 
     def values(option: int) -> Iterator[float]:
         yield output(LEARNED.policy, inputs[option])
-        yield chance(output(LEARNED.critic, inputs[option]))
+        yield logistic(output(LEARNED.critic, inputs[option]))
 
     def rollouts(option: int) -> Iterator[float]:
         for key in keys:
@@ -68,8 +67,8 @@ def close(tables: Any, inputs: dict[int, Any], best: list[int], keys: Any) -> It
     favorite = None
     for option in sorted(inputs.keys() - best):
         score, guess = np.subtract([*values(option)], [*values(best[0])])
-        prior = weighing.PER_SCORE * score + weighing.PER_GUESS * guess
-        if weighing.MARGIN - prior <= weighing.SURE * weighing.DOUBT:
+        prior = search.PER_SCORE * score + search.PER_GUESS * guess
+        if search.MARGIN - prior <= search.SURE * search.DOUBT:
             favorite = favorite or [*rollouts(best[0])]
             yield score, guess, *np.subtract([*rollouts(option)], favorite)
 

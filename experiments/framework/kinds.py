@@ -25,8 +25,8 @@ KINDS = {
     "large-hands": "length.large_hands",
     "endgame": "length.endgame",
     "draw-odds": "odds.experiment",
-    "train": "learning.train.experiment",
-    "psro": "learning.psro.experiment",
+    "train": "learning.train",
+    "psro": "learning.psro",
     "reproduce": "reproduce.experiment",
 }
 SWEEP = "sweep"  # not written as `experiment:`; any config with a `sweep:` key is one

@@ -1,4 +1,8 @@
-"""CMA-ES, for any strategy. Candidates meet the same deals, and each generation fresh ones.
+"""Training any strategy's numeric parameters with the evolution strategy CMA-ES.
+
+In each generation the optimizer proposes points in the strategy's `Space`. These candidates play
+the opponents on the same deals, and the optimizer moves toward those that won most. Each generation
+meets fresh deals.
 
 Until the training ends, the ledger keeps each generation's points and counts. A resumed run feeds
 both to a new optimizer, which on another processor would propose other points by itself.
@@ -8,18 +12,18 @@ import numpy as np
 
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
-from unolab.experiments.framework.storage.ledger import Ledger, Tally
+from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.learning.space import Space
-from unolab.experiments.learning.task import Task
-from unolab.experiments.learning.trials import Trial, seed_for, win_rates
+from unolab.experiments.learning.trials import Task, Trial, seed_for, win_rates
 from unolab.strategies.framework.base import Strategy
 
-GENERATION = "generation "  # and its number: the key of a tally
-REFUSED = -1.0  # the win rate of values that the class does not accept
-MIN_POPULATION = 12  # win rates are noisy, so the optimizer's own default of 4 and up is too few
+GENERATION = "generation "  # With a generation's number, this is the key of its tally.
+REFUSED = -1.0  # The win rate of values that the class does not accept.
+MIN_POPULATION = 12  # Win rates are noisy, so the optimizer's own default of 4 and up is too few.
 
 
 def evolve(task: Task, runner: Runner) -> Strategy:
+    """Run the generations, leave their win rates in the ledger's notes, and return the strategy."""
     from cmaes import CMA
 
     config, latest, notes = task.config, task.start, runner.ledger.notes
@@ -35,37 +39,38 @@ def evolve(task: Task, runner: Runner) -> Strategy:
         key = f"{GENERATION}{generation + 1}"
         asked = [optimizer.mean, *(optimizer.ask() for _ in range(optimizer.population_size))]
         mean, *points = np.array(tested.setdefault(key, np.array(asked)))
-        latest = (generation and space.strategy_at(mean)) or latest
-        # Canonical names, so that a failure can be replayed, and equal candidates play once.
+        if generation:
+            latest = space.strategy_at(mean) or latest
+        # With canonical names a failure can be replayed, and equal candidates play only once.
         scratch = runner.catalog.scratch()
         scratch.name(latest)
         names = [scratch.name(found) if found else "" for found in map(space.strategy_at, points)]
         trial = Trial(config.rules, task.players, seed_for(task.seed, generation), config.rounds)
         try:
             tally = trial.play(runner, key, scratch.named, task.rivals(latest))
-        except Stale:  # format 1 keeps no points, and its counts may be those of other candidates
+        except (
+            Stale
+        ):  # The stored counts are those of other candidates, and nothing rests on them yet.
             del runner.ledger.tallies[key]
             tally = trial.play(runner, key, scratch.named, task.rivals(latest))
         rates = win_rates(tally, trial.sides) @ task.weights
         fitness = dict(zip(scratch.named, rates, strict=True))
         optimizer.tell([(p, -fitness.get(n, REFUSED)) for p, n in zip(points, names, strict=True)])
         curve.append(float(rates[0]))
-        latest = scratch[max(fitness, key=fitness.__getitem__)]  # if the class refuses the mean
+        # The best candidate stands in for the next mean, should the class refuse that.
+        latest = scratch[max(fitness, key=fitness.__getitem__)]
     notes["curve"] = curve
     return space.strategy_at(optimizer.mean) or latest
 
 
 def confirm_start(task: Task, runner: Runner) -> None:
-    """Replay the one row that owes nothing to the optimizer."""
+    """Raise Stale unless the starting strategy repeats its counts of the first generation.
+
+    Its row is the only one that owes nothing to the optimizer.
+    """
     if not (first := runner.ledger.tallies.get(f"{GENERATION}1")):
         return
     row = Tally(first.deals, {name: c[:, :1] for name, c in first.counts.items()}, first.checked)
     rows = {runner.catalog.scratch().name(task.start): task.start}
     trial = Trial(task.config.rules, task.players, seed_for(task.seed, 0), task.config.rounds)
     runner.confirm(row, trial.job(runner, rows, task.rivals(task.start)), trial.rounds)
-
-
-def forget_generations(ledger: Ledger) -> None:
-    """Once the trained parameters are stored, nothing reads these."""
-    ledger.notes.pop("points", None)
-    ledger.tallies = {key: t for key, t in ledger.tallies.items() if not key.startswith(GENERATION)}

@@ -1,4 +1,4 @@
-"""The figures of training."""
+"""The figures of `train` and `psro`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -10,10 +10,11 @@ from unolab.experiments.framework.report.drawing.style import BLUE, GUIDE, look
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-MOST_MARKED = 30
+MOST_MARKED = 30  # A longer curve is drawn without markers.
 
 
 def learning_curve(sheet: "Sheet", rates: Sequence[float]) -> None:
+    """Draw each generation's win rate."""
     marked: list[int] | None = [] if len(rates) > MOST_MARKED else None
     sheet.axes.plot(range(1, len(rates) + 1), rates, markevery=marked, **look(0))
     sheet.x_axis("generation", "whole")
@@ -21,6 +22,7 @@ def learning_curve(sheet: "Sheet", rates: Sequence[float]) -> None:
 
 
 def exploitability(sheet: "Sheet", found: Sequence[Interval]) -> None:
+    """Draw what the response of each step gains, with its interval."""
     steps, (gains, lows, highs) = range(1, len(found) + 1), ends(found)
     sheet.axes.axhline(0, **GUIDE)
     sheet.axes.vlines(steps, lows, highs, BLUE, linewidth=0.9)

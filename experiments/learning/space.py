@@ -1,4 +1,4 @@
-"""A strategy's numeric parameters as one vector, in which an optimizer can move."""
+"""A strategy's numeric parameters as one vector, in which CMA-ES can move."""
 
 from collections.abc import Mapping, Sequence
 from enum import Enum
@@ -14,12 +14,16 @@ from unolab.engine.values import field_kinds, pick_name, updated
 from unolab.strategies.framework.base import Strategy, parameters_of
 
 MAX_DIMENSIONS = 500
-DIGITS = 6
-LARGEST = 1e15  # keeps a whole number that drifts freely within 64 bits
+DIGITS = 6  # The significant digits that a tuned float keeps.
+LARGEST = 1e15  # This keeps a whole number that drifts freely within 64 bits.
 
 
 class Space:
-    """The origin is the starting strategy. A unit is each number's own size, or at least 1."""
+    """The numbers of a strategy that are tuned, as coordinates.
+
+    The origin is the starting strategy, and a unit is each number's own size, but at least 1.
+    `names` picks the parameters, and none means all numeric ones. Each entry of a tuple is tuned.
+    """
 
     def __init__(
         self, start: Strategy, names: Sequence[str], bounds: Mapping[str, tuple[float, float]]
@@ -45,7 +49,7 @@ class Space:
             )
 
     def strategy_at(self, point: Floats) -> Strategy | None:
-        """None if the class refuses these values."""
+        """Return the strategy at a point, or None if its class refuses those values."""
         numbers = iter(self._origin + point * np.maximum(abs(self._origin), 1))
         changes = {
             name: tuple(self._like(name, item, next(numbers)) for item in value)
@@ -55,10 +59,11 @@ class Space:
         }
         try:
             return updated(self.start, changes, "parameter")
-        except Exception:  # whatever its __post_init__ raises
+        except Exception:  # Its `__post_init__` may raise anything.
             return None
 
     def _like(self, name: str, example: object, number: float) -> float:
+        """Return a number within the parameter's bounds, and of the type of `example`."""
         low, high = self._bounds.get(name, (-LARGEST, LARGEST))
         number, kind = min(max(float(number), low), high), self._kinds[name]
         if isinstance(example, bool):
@@ -69,5 +74,6 @@ class Space:
 
 
 def _is_numeric(value: Any) -> bool:
+    """Return whether a parameter is a number, a bool or a tuple of those."""
     items = value if isinstance(value, tuple) else (value,)
     return bool(items) and all(isinstance(v, Real) and not isinstance(v, Enum) for v in items)

@@ -1,6 +1,6 @@
-"""Measuring some strategies against others on shared deals."""
+"""What an optimizer is given, and how it measures strategies against each other on shared deals."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,55 +12,88 @@ from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval, share
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts, Tally
+from unolab.experiments.learning.config import ITSELF, Division, TrainingConfig
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.lineup import Lineup
 
 Strategies = Mapping[str, Strategy]
 
 
+class Task(NamedTuple):
+    """One training: where it starts, and whom it is to beat."""
+
+    config: TrainingConfig
+    players: int
+    seed: int
+    start: Strategy
+    opponents: Strategies
+    shares: Mapping[str, float]  # Each opponent's share of the rounds. ITSELF may have one too.
+    league: Sequence[Division] = ()  # If there is one, it takes the place of the one table.
+
+    @property
+    def weights(self) -> Floats:
+        """The shares as an array that sums to 1."""
+        shares = np.array(list(self.shares.values()), float)
+        return np.asarray(shares / shares.sum())
+
+    def rivals(self, latest: Strategy) -> Strategies:
+        """Return the opponents that have a share, with the latest generation as ITSELF."""
+        return {name: latest if name == ITSELF else self.opponents[name] for name in self.shares}
+
+
 def seed_for(seed: int, *purpose: int) -> int:
-    """A seed of its own for each purpose, so that no two meet the same deals."""
+    """Derive a seed for a purpose, such as a generation, so that no two meet the same deals."""
     return int(np.random.SeedSequence(seed, spawn_key=purpose).generate_state(1, np.uint64)[0] >> 1)
 
 
 class Trial(NamedTuple):
-    """Each row, from every side, against a table of each column. One name is one strategy."""
+    """The rounds in which some strategies, the *rows*, meet others, the *columns*.
+
+    Each row plays from every side of a table whose other sides are all one column. A name that is
+    both a row and a column must mean one strategy.
+    """
 
     rules: Rules
     players: int
     seed: int
-    rounds: int
+    rounds: int  # For each pair.
 
     @property
     def sides(self) -> int:
+        """The players or teams at the table, and so the rounds that a pair plays on one deal."""
         return self.rules.sides(self.players)
 
     def play(self, runner: Runner, key: str, rows: Strategies, columns: Strategies) -> Tally:
+        """Bring the tally `key` up to this trial's rounds, and return it."""
         deals = -(-self.rounds // self.sides)
         return runner.tally(key, self.job(runner, rows, columns), deals, f"Playing {key}")
 
     def job(self, runner: Runner, rows: Strategies, columns: Strategies) -> "partial[Counts]":
+        """Return the function that counts the rows' wins on a range of deals."""
         lineup = runner.lineup({**rows, **columns}, self.rules, self.players)
         these, those = (list(map(lineup.names.index, side)) for side in (rows, columns))
         return partial(_count, self, lineup, these, those)
 
 
 def win_rates(tally: Tally, sides: int) -> Floats:
-    """[row, column]"""
+    """Return a trial's win rates, as an array [row, column]."""
     return np.asarray(_wins(tally, sides).sum(axis=0) / (sides * tally.deals.sum()))
 
 
 def against_mixture(tally: Tally, sides: int, row: int, weights: Floats) -> Interval:
+    """Return a row's win rate against the columns, mixed with these weights."""
     return share(_wins(tally, sides)[:, row] @ weights, sides * tally.deals, sides)
 
 
 def _wins(tally: Tally, sides: int) -> Floats:
+    """Return the wins [block, row, column], of which an unfinished round gives an equal share."""
     return np.asarray(tally["wins"] + tally["unfinished"] / sides)
 
 
 def _count(
     trial: Trial, lineup: Lineup, rows: list[int], columns: list[int], deals: range
 ) -> Counts:
+    """Play some deals of a trial on the shared tree. Rows and columns are places in the lineup."""
     rules, players, seed, _ = trial
     with lineup.playing() as deciders:
         score = play_tree(rules, players, seed, deals, deciders, rows, columns, range(trial.sides))

@@ -46,7 +46,7 @@ from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.learned import Learned
-from unolab.strategies.search.beliefs import leanings_at
+from unolab.strategies.search.rollouts import leanings_at
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,4 +1,9 @@
-"""A network for any table and rules. `unolab run train-expert` regenerates its weights."""
+"""`expert`: a neural network that makes every decision, at any table and under any rules.
+
+`clues.py` turns the view into plain numbers and reads the other hands from the history, and
+`features.py` describes and scores each option. `unolab run train-expert` regenerates
+`weights.json`, with the help of `training.py`.
+"""
 
 __built_in__ = "expert"
 
@@ -10,39 +15,48 @@ import numpy as np
 
 from unolab import Strategy, View, register
 from unolab.engine.compiled.deferred import deferred
-from unolab.strategies.expert.facts import facts_of
 from unolab.strategies.framework.catalog import trained
 
 if TYPE_CHECKING:
-    from unolab.strategies.expert import scoring
-else:
-    scoring = deferred(f"{__name__}.scoring")
+    from unolab.strategies.expert import clues, features
+else:  # Every command imports this file, but only a game should wait for numba.
+    clues, features = deferred(f"{__name__}.clues"), deferred(f"{__name__}.features")
 
 _, SHIPPED = trained.read(Path(__file__).with_name("weights.json"))
 
 
 @register
 class Expert(Strategy):
-    """Makes every decision with a network that reads the history, for any table and rules."""
+    """Makes every decision with a network that reads the history, for any table and rules.
 
-    duel: tuple[float, ...] = tuple(SHIPPED["duel"])  # the weights for two players
-    crowd: tuple[float, ...] = tuple(SHIPPED["crowd"])  # and for more
+    Parameters
+    ----------
+    duel
+        The weights for two players.
+    crowd
+        The weights for three players or more.
+    """
+
+    duel: tuple[float, ...] = tuple(SHIPPED["duel"])
+    crowd: tuple[float, ...] = tuple(SHIPPED["crowd"])
 
     def __post_init__(self) -> None:
-        size = len(SHIPPED["duel"])
+        size = len(Expert.duel)
         if not len(self.duel) == len(self.crowd) == size:
             raise ValueError(f"duel and crowd need {size:,} weights each")
 
     @cached_property
-    def _singles(self) -> tuple[int, ...]:
-        """Both networks as float32, two to a word: compiled parameters are of 64 bits."""
-        singles = np.array(self.duel + self.crowd, np.float32) + 0  # no -0, which would not fit
+    def _packed(self) -> tuple[int, ...]:
+        """Both networks as float32, two to an integer, since compiled parameters have 64 bits."""
+        # Adding 0 removes -0, whose bits could make an integer that the compiler does not take.
+        singles = np.array(self.duel + self.crowd, np.float32) + 0
         return tuple(singles.view(np.int64).tolist())
 
     def score_options(self, view: View, options: tuple[int, ...]) -> Any:
-        scores, mask = (
-            np.array([float(option) for option in options]),
-            sum(1 << option for option in options),
-        )
-        scoring.score(np.asarray(self._singles), facts_of(view), mask, scores)
+        """Score every option with the network. Of equal ones, the first is preferred."""
+        scores = np.array([float(option) for option in options])
+        features.score(np.asarray(self._packed), clues.facts_of(view), scores)
         return scores
+
+
+del SHIPPED  # The key of compiled code hashes every global here, and this one would slow it down.

@@ -1,37 +1,99 @@
-"""What the history tells of the other hands.
+"""What `expert` knows: the *facts* of its view, and a row of *clues* on each other hand.
+
+A kernel cannot take a view, so `facts_of` turns it into plain numbers. Play sees nothing else, so
+no hidden card can reach the network. The clues are then read from the latest events.
 
 A draw shows that the cards then held did not fit. So for each color and rank, a seat has some
-*open* cards, which came later and could still be of that kind. Other moves are weaker evidence of
-the same sort, and have counts of their own; the network learns how far to trust each.
-A card that fitted might have been played, so each turn that it stayed makes it less *likely*.
+*open* cards, which came later and could still be of that kind. A card that fitted might have been
+played, so each turn on which it stayed makes it less *likely*. Other moves are weaker evidence,
+which holds only for a player of a certain habit. Each habit has counts of its own, and the network
+learns how far to trust them.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from unolab.engine.cards import FACES, RANKS_PER_COLOR, WILD, WILD_DRAW_FOUR, Color, Rank
+from unolab.engine.cards import CARDS, FACES, RANKS_PER_COLOR, WILD, WILD_DRAW_FOUR, Color, Rank
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.events import Action
+from unolab.engine.observation.view import HouseRules, View
 from unolab.engine.state import COLOR_OF, RANK_OF
-from unolab.strategies.expert.facts import COULD_HOLD, PER_EVENT, PER_SEAT, SIZE, Facts
 
-# A seat's clues. Open cards: of a color, or wild; of a color if it plays wilds last, if it never
-# leaves a color that it holds, and of an action card of a color if it plays those first; of a rank.
-OPEN, OPEN_WILD, IF_THRIFTY, IF_LOYAL, IF_EAGER, OPEN_RANK = 0, 4, 5, 9, 13, 17
-# The open cards of a color and of a rank, each counted by how likely it is. Wilds have spare ranks.
-LIKELY, LIKELY_RANK, COUNTS = 32, 36, 56
-# How lately it chose each color, and played it.
-CHOSE, PLAYED, CLUES = 56, 60, 64
+REMEMBERED = 48  # The events of the history that are read.
+# The places of a seat's numbers in `Facts.seats`. COULD_HOLD has one for each color.
+SIZE, IS_PARTNER, NAMED, COULD_HOLD, PER_SEAT = 0, 1, 2, 3, 7
+PER_EVENT = 7
+
+# The places of a seat's clues. Those before COUNTS count cards, for each color unless said.
+OPEN = 0
+OPEN_WILD = 4  # One count, of the cards that could be wild.
+IF_THRIFTY = 5  # The open cards, if it plays a wild only when nothing else fits.
+IF_LOYAL = 9  # The open cards, if it never leaves a color that it holds.
+IF_EAGER = 13  # The cards that could be action cards, if it plays those first.
+OPEN_RANK = 17  # The open cards, for each rank.
+LIKELY, LIKELY_RANK = 32, 36  # The open cards again, each weighted by how likely it is.
+COUNTS = 56
+CHOSE, PLAYED = 56, 60  # How lately it chose each color, and how lately it played it.
+CLUES = 64
 UNKNOWN = 1e9
-# Odds that a fitting card stays when another is played, and when a wild is. With the weight of a
-# chosen color, they are round numbers that tell the hands of `learned` and `gaur-2p` well.
+# The odds that a fitting card stays when another is played, and when a wild is, and the weight of a
+# chosen color. They are round numbers that predict the hands of `learned` and `gaur-2p` well.
 STAYS, STAYS_FOR_WILD, CHOSEN = 0.7, 0.1, 4
+
+
+class Facts(NamedTuple):
+    """The parts of a view that `expert` uses. Most fields are the view's own."""
+
+    rules: HouseRules
+    decision: int
+    top: int
+    color: int
+    previous_color: int
+    penalty: int
+    turn: int
+    stock_size: int
+    hand: Any  # The copies of each face in the own hand.
+    unseen: Any  # The copies of each face in the stock and the other hands.
+    seats: Any  # PER_SEAT numbers for each seat.
+    events: Any  # PER_EVENT numbers for each event, after a 0 that keeps an empty array's type.
+
+
+def facts_of(view: View) -> Facts:
+    """Return the facts of a view. This is plain Python that the strategy compiler translates."""
+    is_finite = not view.rules.infinite_deck
+    hand = [view.hand.count(card) for card in CARDS]
+    unseen = [
+        view.deck.count(card) - is_finite * (view.hand.count(card) + view.discards.count(card))
+        for card in CARDS
+    ]
+    seats: list[int] = []
+    for seat in view.seats:
+        seats += (seat.hand_size, int(seat.is_partner), int(seat.named_color))
+        seats += [seat.could_hold[color] for color in range(4)]
+    events = [0]
+    for event in view.history[-REMEMBERED:]:
+        events += (int(event.action), event.seat, event.other, event.card.face, int(event.color))
+        events += (event.count, event.hand_size)
+    return Facts(
+        view.rules,
+        int(view.decision),
+        view.top.face,
+        int(view.color),
+        int(view.previous_color),
+        view.penalty,
+        view.turn,
+        view.stock_size,
+        np.array(hand),
+        np.array(unseen),
+        np.array(seats),
+        np.array(events),
+    )
 
 
 @allocating_kernel
 def read_history(facts: Facts) -> Any:
-    """[seat, clue]"""
+    """Go through the latest events, and return the clues as an array [seat, clue]."""
     players = len(facts.seats) // PER_SEAT
     clues = np.empty((players, CLUES), np.float32)
     _forget(clues)
@@ -43,6 +105,7 @@ def read_history(facts: Facts) -> Any:
             for clue in range(CLUES):
                 clues[seat, clue], clues[other, clue] = clues[other, clue], clues[seat, clue]
         elif action == Action.SWAP:
+            # The viewer swapped with one seat, or else all hands moved on.
             _forget(clues[max(seat, other) :][:1] if other >= 0 else clues)
         elif seat and action == Action.PLAY:
             _played(clues[seat], face, top, color, size, seat == drawer)
@@ -64,7 +127,7 @@ def read_history(facts: Facts) -> Any:
 
 @kernel
 def expect_cards(clues: Any, size: int, unseen: Any, expected: Any) -> None:
-    """Write the copies of each face that a hand of this size can be expected to hold."""
+    """Write the copies of each face that a hand of this size and these clues should hold."""
     tiny = total = np.float32(1e-6)
     for color in range(4):
         odds = clues[LIKELY + color] / (clues[OPEN + color] + tiny)
@@ -83,6 +146,7 @@ def expect_cards(clues: Any, size: int, unseen: Any, expected: Any) -> None:
 
 @inline
 def _forget(clues: Any) -> None:
+    """Set the clues of these seats to those of a hand of which nothing is known."""
     for seat in range(len(clues)):
         for clue in range(CLUES):
             clues[seat, clue] = UNKNOWN if clue < COUNTS else 0
@@ -90,12 +154,14 @@ def _forget(clues: Any) -> None:
 
 @inline
 def _at_most(clues: Any, size: int) -> None:
+    """Cap a seat's counts at the size of its hand."""
     for clue in range(COUNTS):
         clues[clue] = min(clues[clue], np.float32(size))
 
 
 @inline
 def _gained(clues: Any, count: int, size: int) -> None:
+    """Note that a seat took `count` cards, which may be anything, and now holds `size`."""
     for clue in range(COUNTS):
         clues[clue] = min(clues[clue] + np.float32(count), np.float32(size))
     for color in range(4):
@@ -104,6 +170,7 @@ def _gained(clues: Any, count: int, size: int) -> None:
 
 @inline
 def _drew_on(clues: Any, top: int, color: int) -> None:
+    """Note that none of the cards that a seat held would fit on this top card and color."""
     clues[OPEN + color] = clues[LIKELY + color] = clues[OPEN_WILD] = clues[CHOSE + color] = 0
     clues[IF_THRIFTY + color] = clues[IF_LOYAL + color] = clues[IF_EAGER + color] = 0
     clues[OPEN_RANK + RANK_OF[top]] = clues[LIKELY_RANK + RANK_OF[top]] = 0
@@ -111,7 +178,10 @@ def _drew_on(clues: Any, top: int, color: int) -> None:
 
 @inline
 def _played(clues: Any, face: int, top: int, before: int, size: int, was_drawn: bool) -> None:
-    """The card was among the open ones of its kind, and newer cards are open to more."""
+    """Note that a seat played a card on `top`, while the color was `before`.
+
+    The card was one of the open ones of its kind, so each count loses its likely share of it.
+    """
     color, rank = COLOR_OF[face], RANK_OF[face]
     _at_most(clues, size + 1)
     among = clues[OPEN_WILD] if face >= WILD else min(clues[OPEN + color], clues[OPEN_RANK + rank])

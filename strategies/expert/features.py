@@ -1,18 +1,29 @@
-"""What the network is told about a move. The factors bring each number to about 1."""
+"""What the network of `expert` is told about an option, and the score that it gives.
 
-from typing import Any
+Every option, of any kind of decision, is first made into a `Move`: the position that it leaves.
+That is then described in 160 numbers, by one `_put_` function for each group of them. The factors
+bring each number to about 1, and the shipped weights depend on every one and on their order.
+
+Sets of cards are masks of faces (`engine/observation/masks.py`). A *stopper* is a Skip, Reverse or
+Draw Two. `theirs` has the copies of each face that the rival is expected to hold, and `unseen` has
+those of a random hand.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unolab.engine.cards import FACES, RANKS_PER_COLOR, WILD, WILD_DRAW_FOUR, Rank
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import lowest
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
 from unolab.engine.observation.masks import (
     COLORED,
     DRAW_TWOS,
     STOPPERS,
     ZEROS,
+    Holding,
     connected,
     count,
     linked,
@@ -20,21 +31,96 @@ from unolab.engine.observation.masks import (
     same_rank,
     suit,
 )
-from unolab.engine.state import NUMBERS
+from unolab.engine.state import COLOR_OF, NUMBERS, RANK_OF
 from unolab.strategies.expert import clues as clue
-from unolab.strategies.expert.facts import IS_PARTNER, NAMED, PER_SEAT, SIZE, Facts
-from unolab.strategies.expert.moves import Move, holding_of, move_of
+from unolab.strategies.expert.clues import IS_PARTNER, NAMED, PER_SEAT, SIZE, Facts
+from unolab.strategies.networks.network import (
+    Layer,
+    Network,
+    forward,
+    other_colors,
+    prefer_first,
+    strengths_of,
+)
 
-INPUTS = 160
+INPUTS, FIRST, SECOND = 160, 96, 32  # The inputs, and the units of the two hidden layers.
+# The first layer comes last among the weights, so that the critic's can have more inputs.
+BOTTOM = (2 + FIRST) * SECOND
+TOP_LAYER = Layer(FIRST, SECOND, start=2 * SECOND, bias=SECOND)
+NETWORK = Network((Layer(INPUTS, FIRST, BOTTOM), TOP_LAYER), head=0)
+NO_CARD = -1
 # After the faces, a row of expected copies has the sums for each color, and for its stoppers.
 OF_COLOR, OF_STOPPERS, ROW = FACES, FACES + 4, FACES + 8
 
 
+class Move(NamedTuple):
+    """The position that an option leaves. Seats are numbered as in the view."""
+
+    played: int  # A face, or NO_CARD.
+    rank: int  # The rank of the top card.
+    acts: int  # The rank that takes effect, or NO_CARD.
+    hand: Holding
+    colors: tuple[int, int, int, int]  # The current one, then the others from the strongest down.
+    moves_again: bool
+    rival: int  # The next seat to face this color, or the one to swap with.
+    around: tuple[int, int, int]  # Who sits next, who moves after the rival, and who moves last.
+
+
+@kernel
+def holding_of(facts: Facts) -> Holding:
+    """Return the colored faces that the viewer holds, and those that it holds twice or more."""
+    once = twice = 0
+    for face in range(WILD):
+        once |= (facts.hand[face] > 0) << face
+        twice |= (facts.hand[face] > 1) << face
+    return once, twice
+
+
+@kernel
+def move_of(facts: Facts, held: Holding, option: int) -> Move:
+    """Return the position that an option leaves, for a viewer who holds `held`."""
+    played = option if offers_cards(facts.decision) and option < FACES else NO_CARD
+    naming = facts.decision == Decision.COLOR
+    rank = int(RANK_OF[facts.top if played == NO_CARD else played])
+    acts = rank if played != NO_CARD or (naming and facts.turn > 0) else NO_CARD
+    hand, color = held, option if naming else facts.color
+    if played >= WILD:  # It is taken to name the strongest color.
+        color = max(strengths_of(held))
+    elif played != NO_CARD:
+        copies, bit, color = facts.hand[played], 1 << played, int(COLOR_OF[played])
+        hand = held[0] & ~(bit * (copies < 2)), held[1] & ~(bit * (copies < 3))
+    color &= 3
+    colors = color, *other_colors(strengths_of(held), color)
+
+    players = len(facts.seats) // PER_SEAT
+    step = players - 1 if acts == Rank.REVERSE else 1
+    skips = acts >= Rank.SKIP and acts != Rank.WILD and (acts != Rank.REVERSE or players == 2)
+    rival = option if facts.decision == Decision.SWAP else 2 if skips and players > 2 else step
+    later = (rival + step) % players or step
+    around = step, later, players - step
+    return Move(played, rank, acts, hand, colors, skips and players == 2, rival, around)
+
+
+@allocating_kernel
+def score(packed: Ints, facts: Facts, scores: Floats) -> int:
+    """Replace each option in `scores` by its score. `packed` has the weights of both networks."""
+    is_crowd, options = len(facts.seats) > 2 * PER_SEAT, 0
+    weights = packed.view(np.float32).reshape(2, -1)[int(is_crowd)]
+    for option in scores:
+        options |= 1 << int(option)
+    units = np.empty((len(scores), INPUTS + FIRST + SECOND), np.float32)
+    describe(facts, options, units)
+    for row in range(len(scores)):
+        scores[row] = forward(NETWORK, weights, units[row])
+    return prefer_first(scores)
+
+
 @allocating_kernel
 def describe(facts: Facts, options: int, inputs: Any) -> None:
-    """Write a row of `inputs` for each option."""
+    """Write the inputs for each option of the mask into a row of `inputs`."""
     clues, held = clue.read_history(facts), holding_of(facts)
-    # In the own row, a hand of five random unseen cards.
+    # Row 0 of `expected` is for a hand of five random unseen cards. The other seats' rows are
+    # filled when an option first needs them, and `known` is the mask of those.
     expected, known, row = np.empty((len(clues), ROW), np.float32), 1, 0
     _expect(facts, clues[0], 5, expected[0])
     while options:
@@ -43,19 +129,20 @@ def describe(facts: Facts, options: int, inputs: Any) -> None:
             _expect(facts, clues[move.rival], _size(facts, move.rival), expected[move.rival])
             known |= 1 << move.rival
         numbers, theirs = inputs[row], expected[move.rival]
-        at = _table(facts, numbers)
-        at = _kind(facts, move, lowest(options), held[0], numbers, at)
-        at = _own(facts, move, numbers, at)
-        at = _rival(facts, move, clues[move.rival], theirs, expected[0], numbers, at)
+        at = _put_table(facts, numbers)
+        at = _put_kind(facts, move, lowest(options), held[0], numbers, at)
+        at = _put_own(facts, move, numbers, at)
+        at = _put_rival(facts, move, clues[move.rival], theirs, expected[0], numbers, at)
         for color in move.colors:
-            at = _color(facts, move, color, clues[move.rival], theirs, expected[0], numbers, at)
-        _others(facts, move, clues, numbers, at)
+            at = _put_color(facts, move, color, clues[move.rival], theirs, expected[0], numbers, at)
+        _put_others(facts, move, clues, numbers, at)
         options &= options - 1
         row += 1
 
 
 @inline
 def put(numbers: Any, at: int, values: tuple[float, ...]) -> int:
+    """Write values into `numbers` from a place on, and return the place after them."""
     for place in range(len(values)):
         numbers[np.uint64(at + place)] = values[place]
     return at + len(values)
@@ -63,6 +150,7 @@ def put(numbers: Any, at: int, values: tuple[float, ...]) -> int:
 
 @kernel
 def _expect(facts: Facts, clues: Any, size: int, expected: Any) -> None:
+    """Write the row of expected copies for a hand of this size with these clues."""
     clue.expect_cards(clues, size, facts.unseen, expected)
     for color in range(4):
         expected[OF_COLOR + color] = _among(expected, suit(color))
@@ -71,6 +159,7 @@ def _expect(facts: Facts, clues: Any, size: int, expected: Any) -> None:
 
 @inline
 def _among(expected: Any, faces: int) -> float:
+    """Sum the expected copies of these faces."""
     total = 0.0
     while faces:
         total += expected[lowest(faces)]
@@ -80,11 +169,13 @@ def _among(expected: Any, faces: int) -> float:
 
 @inline
 def _size(facts: Facts, seat: int) -> int:
+    """Return the size of a seat's hand."""
     return int(facts.seats[seat * PER_SEAT + SIZE])
 
 
 @kernel
-def _table(facts: Facts, numbers: Any) -> int:
+def _put_table(facts: Facts, numbers: Any) -> int:
+    """Write the inputs on the table and its rules."""
     rules, players = facts.rules, len(facts.seats) // PER_SEAT
     at = put(numbers, 0, (1.0, 4 / players - 1, 1.0 * (players == 3), 10 / (10 + facts.turn)))
     at = put(numbers, at, (10 / (10 + facts.stock_size), min(facts.penalty, 16) / 4))
@@ -94,7 +185,8 @@ def _table(facts: Facts, numbers: Any) -> int:
 
 
 @kernel
-def _kind(facts: Facts, move: Move, option: int, held: int, numbers: Any, at: int) -> int:
+def _put_kind(facts: Facts, move: Move, option: int, held: int, numbers: Any, at: int) -> int:
+    """Write the inputs that say what kind of move it is."""
     decision, acts, swaps = facts.decision, move.acts, facts.rules.seven_zero
     naming, answering = decision == Decision.COLOR, decision == Decision.ANSWER
     before = facts.previous_color if naming or answering else facts.color
@@ -120,14 +212,15 @@ def _kind(facts: Facts, move: Move, option: int, held: int, numbers: Any, at: in
 
 
 @kernel
-def _own(facts: Facts, move: Move, numbers: Any, at: int) -> int:
+def _put_own(facts: Facts, move: Move, numbers: Any, at: int) -> int:
+    """Write the inputs on the own hand after the move."""
     hand, faces, color = move.hand, move.hand[0], move.colors[0]
     size, once = _size(facts, 0) - (move.played >= 0), (faces, 0)
     wilds = facts.hand[WILD] - (move.played == WILD)
     fours = facts.hand[WILD_DRAW_FOUR] - (move.played == WILD_DRAW_FOUR)
     switches = switches_of(move)
     fitting = faces & (suit(color) | switches)
-    # With two players, these are played off without a break.
+    # With two players, a run of stoppers is played off without a break.
     run = connected(faces & STOPPERS, fitting)
     has_ending = faces & NUMBERS & (same_color(run) | fitting) != 0 or wilds > 0
     after_run = size - count(hand, run) - has_ending - fours
@@ -162,18 +255,20 @@ def _own(facts: Facts, move: Move, numbers: Any, at: int) -> int:
 
 @inline
 def switches_of(move: Move) -> int:
-    """The faces that fit by their rank alone."""
+    """Return the faces that fit the top card by their rank alone."""
     return ZEROS << move.rank & ~suit(move.colors[0]) if move.rank < RANKS_PER_COLOR else 0
 
 
 @kernel
-def _rival(
+def _put_rival(
     facts: Facts, move: Move, clues: Any, theirs: Any, unseen: Any, numbers: Any, at: int
 ) -> int:
+    """Write the inputs on the rival's hand, and on how it can answer."""
     size, faces, color = _size(facts, move.rival), move.hand[0], move.colors[0]
     lacking, switches = COLORED & ~same_color(faces), switches_of(move)
+    # The share of its cards of a color that this hand lacks, but of a rank that it has.
     bridged = _among(theirs, same_rank(faces) & lacking) / size
-    exposed = -bridged  # the share of its cards that only a wild could answer
+    exposed = -bridged  # The share of its cards that only a wild could answer.
     for each in range(4):
         exposed += theirs[OF_COLOR + each] / size * (lacking & suit(each) != 0)
     answers = theirs[OF_COLOR + color] + _among(theirs, switches)
@@ -202,7 +297,7 @@ def _rival(
 
 
 @kernel
-def _color(
+def _put_color(
     facts: Facts,
     move: Move,
     color: int,
@@ -212,6 +307,7 @@ def _color(
     numbers: Any,
     at: int,
 ) -> int:
+    """Write the inputs on one color, in the own hand and in the rival's."""
     hand, faces, size = move.hand, suit(color), _size(facts, move.rival)
     other = move.colors[1] if color == move.colors[0] else move.colors[0]
     in_color = (
@@ -238,12 +334,14 @@ def _color(
 
 @inline
 def _fondness(facts: Facts, seat: int, clues: Any, color: int) -> float:
+    """Return how strongly a seat has shown that it likes a color."""
     named = facts.seats[seat * PER_SEAT + NAMED] == color
     return float(clues[clue.CHOSE + color] + 0.1 * named)
 
 
 @kernel
-def _others(facts: Facts, move: Move, clues: Any, numbers: Any, at: int) -> int:
+def _put_others(facts: Facts, move: Move, clues: Any, numbers: Any, at: int) -> int:
+    """Write the inputs on the other seats. The leader is the one with the smallest hand."""
     players, color, step = len(clues), move.colors[0], move.around[0]
     leader = step
     for steps in range(2, players):

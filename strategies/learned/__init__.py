@@ -1,8 +1,12 @@
-"""A small neural network. `unolab run train` regenerates its weights."""
+"""`learned`: a small neural network that was trained for two players.
+
+It describes the position that each card or color leaves (`features.py`), and plays the one that its
+policy network scores best. `unolab run train` regenerates `weights.json`, with the help of
+`kernels.py`.
+"""
 
 __built_in__ = "learned"
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,53 +17,71 @@ from unolab.engine.compiled.deferred import deferred
 from unolab.strategies.framework.catalog import trained
 
 if TYPE_CHECKING:
-    from unolab.strategies.learned import features, network
-else:
-    features, network = deferred(f"{__name__}.features"), deferred(f"{__name__}.network")
+    from unolab.strategies.learned import features
+else:  # Every command imports this file, but only a game should wait for numba.
+    features = deferred(f"{__name__}.features")
 
 _, SHIPPED = trained.read(Path(__file__).with_name("weights.json"))
 
 
 @register
 class Learned(Strategy):
-    """Scores the position that each move leaves with a small network, trained for two players."""
+    """Scores the position that each move leaves with a small network, trained for two players.
 
-    remembers: bool = True  # the colors that the next player drew on or named
-    counts: bool = True  # the cards that it has seen
-    plans: bool = True  # runs of Skips, Reverses and Draw Twos
-    policy: tuple[float, ...] = tuple(SHIPPED["policy"])  # the weights that choose the move
-    critic: tuple[float, ...] = tuple(SHIPPED["critic"])  # and those that guess who will win
+    Parameters
+    ----------
+    remembers
+        Whether it sees the colors that the next player drew on or named.
+    counts
+        Whether it sees which cards are still unseen.
+    plans
+        Whether it sees its runs of Skips, Reverses and Draw Twos.
+    policy
+        The weights of the network that chooses the move.
+    critic
+        The weights of the network that guesses who will win, for training and for `search`.
+    """
+
+    remembers: bool = True
+    counts: bool = True
+    plans: bool = True
+    policy: tuple[float, ...] = tuple(SHIPPED["policy"])
+    critic: tuple[float, ...] = tuple(SHIPPED["critic"])
 
     def __post_init__(self) -> None:
-        size = len(SHIPPED["policy"])
+        size = len(Learned.policy)
         if not len(self.policy) == len(self.critic) == size:
             raise ValueError(f"policy and critic need {size:,} weights each")
 
+    def score_move(self, view: View, option: int) -> float:
+        """Score a card by its face or, after a wild, a color by its number."""
+        survey = features.survey_of(self.senses(), view)
+        return features.output(np.asarray(self.policy), features.describe(survey, option))
+
     def score_card(self, view: View, card: Card) -> float:
+        """Score a card with the network, for a subclass that goes on from there."""
         return self.score_move(view, card.face)
 
     def score_color(self, view: View, color: Color) -> float:
+        """Score a color with the network, for a subclass that goes on from there."""
         return self.score_move(view, int(color))
 
-    def score_move(self, view: View, option: int) -> float:
-        return _scorer(self, view)(option)
-
     def score_options(self, view: View, options: tuple[int, ...]) -> list[float]:
+        """Give the scores of the methods above, but survey the position only once."""
         if view.decision == Decision.SWAP:
             return [float(self.score_swap(view, seat)) for seat in options]
-        if type(self) is not Learned:  # a subclass may have a `score_move` of its own
+        if type(self) is not Learned:  # A subclass may have a `score_move` of its own.
             return [self.score_move(view, option) for option in options]
-        score = _scorer(self, view)
-        return [score(option) for option in options]
+        survey, weights = features.survey_of(self.senses(), view), np.asarray(self.policy)
+        return [features.output(weights, features.describe(survey, each)) for each in options]
 
     def wants_to_bluff(self, view: View) -> bool:
-        """Never bluff. Having this method leaves all the house rules' questions to the defaults."""
+        """Never bluff. With this method, the defaults answer all the house rules' questions."""
         return False
 
     def senses(self) -> "features.Senses":
+        """Return the three switches in a form that kernels can take."""
         return features.Senses(self.remembers, self.counts, self.plans)
 
 
-def _scorer(learned: Learned, view: View) -> Callable[[int], float]:
-    survey, weights = features.survey_of(learned.senses(), view), np.asarray(learned.policy)
-    return lambda option: network.output(weights, features.describe(survey, option))
+del SHIPPED  # The key of compiled code hashes every global here, and this one would slow it down.

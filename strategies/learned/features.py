@@ -1,6 +1,11 @@
-"""What the network is told about a move: 64 numbers on the position that it leaves.
+"""What the network of `learned` is told about a move: 64 numbers on the position that it leaves.
 
-This is plain Python, compiled with the strategy. The factors bring each number to about 1.
+The *rival* is the next player. A *stopper* is a Skip, Reverse or Draw Two, after which a player at
+a table of two moves again. Sets of cards are masks of faces (`engine/observation/masks.py`). The
+factors bring each number to about 1, and the shipped weights depend on each one and on its place.
+
+This is plain Python that the strategy compiler translates. It is written for speed, so it reads
+piles in place of tuples of cards, and multiplies by truth values where a branch would be slower.
 """
 
 from collections.abc import Callable
@@ -9,6 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.cards import CARDS, RANKS_PER_COLOR, WILD, Color, Rank
+from unolab.engine.compiled.arrays import Floats
+from unolab.engine.compiled.jit import inline
 from unolab.engine.decisions import Decision, first_option
 from unolab.engine.observation.masks import (
     COLORED,
@@ -25,12 +32,16 @@ from unolab.engine.observation.masks import (
 )
 from unolab.engine.observation.view import View
 from unolab.engine.state import NUMBERS
+from unolab.strategies.networks.network import Layer, Network, forward, other_colors, strengths_of
 
+INPUTS, HIDDEN = 64, 32
+NETWORK = Network((Layer(INPUTS, HIDDEN, start=0),), head=INPUTS * HIDDEN)
+ROOM_FOR_HIDDEN = (0.0,) * HIDDEN
 PLAIN_WILD, DRAW_FOUR = CARDS[WILD:]
 
 
 class Senses(NamedTuple):
-    """Switching one off, and training again, measures what it is worth."""
+    """What the network may see. To switch one off and train again measures what it is worth."""
 
     remembers: bool
     counts: bool
@@ -38,17 +49,17 @@ class Senses(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """What all options of a decision share, worked out once."""
+    """What all options of a decision share, so that it is worked out only once."""
 
     senses: Senses
     view: View
     hand: Holding
-    longest: int
-    ranking: tuple[int, ...]  # of the colors
-    possible: int  # the faces that the rival could hold
-    per_card: float
-    theirs: tuple[float, ...]
-    # Inputs by color.
+    longest: int  # The color that it holds most of.
+    strengths: tuple[int, ...]
+    possible: int  # The faces that the rival could hold.
+    per_card: float  # One unseen card's share of the stock and the rival's hand.
+    theirs: tuple[float, ...]  # The inputs on the rival's hand.
+    # The rest are inputs for each of the four colors.
     held: Any
     held_stoppers: Any
     could_hold: Any
@@ -58,9 +69,16 @@ class Survey(NamedTuple):
     unseen_stoppers: Any
 
 
+@inline
+def output(weights: Floats, units: Floats) -> float:
+    """Return the policy's or the critic's output for a row of units that starts with the inputs."""
+    return forward(NETWORK, weights, units)
+
+
 def survey_of(senses: Senses, view: View) -> Survey:
+    """Work out what the options of this decision share."""
     hand, rival = holding(view), view.next_hand_size
-    possible, fresh = 0, rival  # its possible faces, and how many cards could be anything
+    possible, fresh = 0, rival  # `fresh` counts its cards that could be of any color.
     for each in range(4):
         possible |= suit(each) if could_hold(senses, view, each) else 0
         fresh = min(fresh, could_hold(senses, view, each))
@@ -78,8 +96,8 @@ def survey_of(senses: Senses, view: View) -> Survey:
         senses,
         view,
         hand,
-        longest(view),
-        ranking(hand),
+        max(range(4), key=lambda color: view.color_counts[color]),
+        strengths_of(hand),
         possible,
         per_card,
         theirs,
@@ -96,27 +114,29 @@ def survey_of(senses: Senses, view: View) -> Survey:
 
 
 def describe(survey: Survey, option: int) -> Any:
-    """The inputs for a card or, after a wild, for a color."""
+    """Return a row of units with the inputs for a card or, after a wild, for a color."""
     senses, view, possible, per_card = survey.senses, survey.view, survey.possible, survey.per_card
     naming = view.decision == Decision.COLOR
     card = view.top if naming else CARDS[option]
     hand = without(survey.hand, card.face, view.hand.count(card))
     color = option if naming else survey.longest if card.is_wild else int(card.color)
-    a, b, c = other_colors(survey.ranking, color)
+    a, b, c = other_colors(survey.strengths, color)
     size = view.hand_size - (not naming)
     wilds = view.hand.count(PLAIN_WILD) - (card.rank == Rank.WILD and not naming)
     fours = view.hand.count(DRAW_FOUR) - (card.rank == Rank.WILD_DRAW_FOUR and not naming)
     faces, once = hand[0], (hand[0], 0)
 
-    switches = 0 if card.is_wild else ZEROS << card.rank & ~suit(color)
+    switches = 0 if card.is_wild else ZEROS << card.rank & ~suit(color)  # They fit by rank alone.
     fitting = faces & (suit(color) | switches)
     lacking = ~same_color(faces)
     stops = card.is_action and card.rank != Rank.WILD
+    # The rival's possible cards of a color that this hand lacks, but of a rank that it has.
     bridged = unseen(senses, view, same_rank(faces) & lacking & possible)
-    exposed = -bridged  # the rival's possible cards that only a wild could answer
+    exposed = -bridged  # The rival's possible cards that only a wild could answer.
     for each in range(4):
         exposed += unseen_in_color(senses, view, each) * (lacking & possible & suit(each) != 0)
 
+    # With two players, a run of stoppers is played off without a break.
     run = connected(faces & STOPPERS, fitting) * senses.plans
     has_ending = (faces & NUMBERS & (same_color(run) | fitting) != 0) | (wilds > 0)
     after_run = size - (count(hand, run) + has_ending + fours) * senses.plans
@@ -168,21 +188,24 @@ def describe(survey: Survey, option: int) -> Any:
             *describe_color(survey, a, survey.held[a], survey.held_stoppers[a]),
             *describe_color(survey, b, survey.held[b], survey.held_stoppers[b]),
             *describe_color(survey, c, survey.held[c], survey.held_stoppers[c]),
+            *ROOM_FOR_HIDDEN,
         )
     )
 
 
 def describe_color(survey: Survey, color: int, held: float, stoppers: float) -> tuple[float, ...]:
+    """Return the six inputs on one color, given the own cards and stoppers of it."""
     theirs = survey.cannot_hold[color], survey.is_named[color], survey.unseen[color]
     return held, 1.0 * (held == 0), stoppers, *theirs
 
 
 def by_color(number: Callable[[int], float]) -> Any:
+    """Return an array with a number for each color."""
     return np.array((number(0), number(1), number(2), number(3)))
 
 
 def holding(view: View) -> Holding:
-    """From the pile itself, here and below: a tuple of cards would cost more than the rest."""
+    """Return the colored faces that the viewer holds, and those that it holds twice or more."""
     pile = view.hand._pile
     once = rest = pile.faces & COLORED
     twice = 0
@@ -193,39 +216,17 @@ def holding(view: View) -> Holding:
 
 
 def without(hand: Holding, face: int, copies: int) -> Holding:
-    """Once one of so many copies has been played."""
+    """Return the hand after a card is played, of which it held this many copies."""
     return hand[0] & ~((copies == 1) << face), hand[1] & ~((copies == 2) << face)
 
 
-def longest(view: View) -> int:
-    found = 0
-    for color in range(1, 4):
-        found = color if view.color_counts[color] > view.color_counts[found] else found
-    return found
-
-
-def ranking(hand: Holding) -> tuple[int, ...]:
-    """The strongest first, so that the network need not learn each color apart."""
-    a, b, c, d = strength(hand, 0), strength(hand, 1), strength(hand, 2), strength(hand, 3)
-    middle = min(max(a, b), max(c, d)), max(min(a, b), min(c, d))
-    return max(a, b, c, d) % 4, max(*middle) % 4, min(*middle) % 4, min(a, b, c, d) % 4
-
-
-def other_colors(ranking: tuple[int, ...], color: int) -> tuple[int, int, int]:
-    a, b, c, d = ranking
-    return b if color == a else a, c if (color == a) | (color == b) else b, c if color == d else d
-
-
-def strength(hand: Holding, color: int) -> int:
-    """A sort key that keeps the color in its last two bits."""
-    return 4 * (8 * count(hand, suit(color)) + count(hand, suit(color) & STOPPERS)) + color
-
-
 def could_hold(senses: Senses, view: View, color: int) -> int:
+    """Return the most cards of a color that the rival can hold."""
     return view.seats[1].could_hold[color] if senses.remembers else view.next_hand_size
 
 
 def unseen(senses: Senses, view: View, faces: int) -> int:
+    """Count the unseen copies of these faces."""
     total = 0
     while faces:
         total += unseen_copies(senses, view, first_option(faces))
@@ -234,7 +235,7 @@ def unseen(senses: Senses, view: View, faces: int) -> int:
 
 
 def unseen_of_rank(senses: Senses, view: View, rank: int, faces: int) -> int:
-    """`unseen`, for faces of one rank: a loop of fixed length is far faster."""
+    """Count the unseen copies of faces of one rank. This is far faster than `unseen`."""
     total = 0
     for color in range(4):
         face = color * RANKS_PER_COLOR + rank
@@ -243,14 +244,17 @@ def unseen_of_rank(senses: Senses, view: View, rank: int, faces: int) -> int:
 
 
 def unseen_copies(senses: Senses, view: View, face: int) -> int:
+    """Count the copies of a face that are in the stock or in other hands."""
     seen = view.hand._pile.counts[face] + view.discards._pile.counts[face]
     return int(view.deck._pile.counts[face] - seen * counting(senses, view))
 
 
 def unseen_in_color(senses: Senses, view: View, color: Any) -> int:
+    """Count the cards of a color that are in the stock or in other hands."""
     seen: int = view.color_counts[color] + view.discards.count_color(color)
     return view.deck.count_color(color) - seen * counting(senses, view)
 
 
 def counting(senses: Senses, view: View) -> bool:
+    """Return whether the cards that have been seen are taken off those of the deck."""
     return senses.counts and not view.rules.infinite_deck

@@ -1,3 +1,8 @@
-"""The neural network and the trainer that the trained strategies share."""
+"""The neural network and the trainer that the trained strategies share. It registers no strategy.
+
+`arithmetic.py` has the one dense-layer kernel, `network.py` builds networks and their gradients on
+it, and `practice.py` plays the rounds from which `learned` and `expert` learn. What each of them
+tells its network about a move is in its own folder. The optimizer is in `experiments/learning/`.
+"""
 
 __built_in__ = "networks"

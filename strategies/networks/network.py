@@ -1,14 +1,124 @@
-"""The choice that a network makes among equal scores."""
+"""Networks of dense layers: their outputs and their gradients.
+
+The networks of `learned` and `expert` score one option at a time, with rectified layers and one
+output. Their weights are one flat array, and a `Network` says where each layer lies in it. They
+work on a row of *units*, which holds the inputs and then the outputs of each layer in turn, so that
+the gradient can be taken later. A `Policy` was trained elsewhere and has an output for each action.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
-from unolab.engine.compiled.arrays import Floats
-from unolab.engine.compiled.jit import kernel
+from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
+from unolab.engine.observation.masks import STOPPERS, Holding, count, suit
+from unolab.strategies.networks.arithmetic import add_product, add_products, tanh
+
+NO_BIAS = -1
+
+
+class Layer(NamedTuple):
+    """A dense layer of rectified units."""
+
+    inputs: int
+    outputs: int
+    start: int  # Where its matrix starts among the weights. It has a row for each input.
+    bias: int = NO_BIAS  # Where its biases start. A first layer has an input of 1 in their place.
+
+
+class Network(NamedTuple):
+    """Some layers, and an output that is a weighted sum of the last one's units."""
+
+    layers: tuple[Layer, ...]
+    head: int  # Where the weights of that sum start.
+
+
+@inline
+def forward(network: Network, weights: Any, units: Any) -> float:
+    """Return the output for the inputs at the start of `units`, and fill in the rest of the row."""
+    for layer in network.layers:
+        inputs, units = units[: layer.inputs], units[layer.inputs :]
+        sums, biases = units[: layer.outputs], weights[layer.bias :]
+        for unit in range(layer.outputs):
+            sums[unit] = 0 if layer.bias == NO_BIAS else biases[unit]
+        add_product(sums, inputs, weights[layer.start :])
+        for unit in range(layer.outputs):
+            sums[unit] = sums[unit] if sums[unit] > 0 else 0
+    total, head = 0.0, weights[network.head :]
+    for unit in range(network.layers[-1].outputs):
+        total += units[unit] * head[unit]
+    return total
+
+
+@allocating_kernel
+def backward(
+    network: Network, weights: Any, units: Any, rows: Ints, pushes: Any, gradient: Any
+) -> None:
+    """Add to `gradient` that of the output for each of these rows of `units`, times its push.
+
+    `forward` must have filled the rows. This is backpropagation: `deltas` holds, for each row, the
+    gradient by the units of one layer, from the last layer to the first.
+    """
+    at, last = 0, network.layers[-1].outputs
+    for layer in network.layers:
+        at += layer.inputs
+    deltas = np.empty((len(rows), last), weights.dtype)
+    for place, row in enumerate(rows):
+        for unit in range(last):
+            deltas[place, unit] = pushes[row] * weights[network.head + unit]
+            gradient[network.head + unit] += pushes[row] * units[row, at + unit]
+    for layer in network.layers[::-1]:
+        signals = np.empty((layer.inputs, len(rows)), weights.dtype)
+        for place, row in enumerate(rows):
+            for unit in range(layer.outputs):
+                deltas[place, unit] *= units[row, at + unit] > 0
+                if layer.bias != NO_BIAS:
+                    gradient[layer.bias + unit] += deltas[place, unit]
+            for unit, signal in enumerate(units[row, at - layer.inputs : at]):
+                signals[unit, place] = signal
+        add_products(matrix_of(layer, gradient), signals, deltas.ravel())
+        at -= layer.inputs
+        if at:  # The inputs of the first layer need no gradient.
+            above, deltas = deltas, np.zeros((len(rows), layer.inputs), weights.dtype)
+            add_products(deltas, above, matrix_of(layer, weights).T.flatten())
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def matrix_of(layer: Layer, weights: Any) -> Any:
+    """Return a layer's matrix, as a view of the flat weights."""
+    return weights[layer.start :][: layer.inputs * layer.outputs].reshape(layer.inputs, -1)
+
+
+@allocating_kernel
+def score_actions(weights: Floats, sizes: Ints, is_relu: bool, seen: Floats, scores: Floats) -> int:
+    """Replace each action in `scores` by the score that a `Policy` gives it on this observation.
+
+    Each layer's matrix is followed by its biases. The result is that of `prefer_first`.
+    """
+    signals = seen.astype(np.float32).astype(np.float64)  # The environments round them so.
+    for layer in range(1, len(sizes)):
+        sums = np.zeros(sizes[layer])
+        add_product(sums, signals, weights)
+        weights = weights[len(signals) * len(sums) :]
+        for unit in range(len(sums)):
+            sums[unit] += weights[unit]
+            if layer < len(sizes) - 1:
+                sums[unit] = max(sums[unit], 0.0) if is_relu else tanh(sums[unit])
+        signals, weights = sums, weights[len(sums) :]
+    for place in range(len(scores)):
+        scores[place] = signals[int(scores[place])]
+    return prefer_first(scores)
 
 
 @kernel
 def prefer_first(scores: Floats) -> int:
-    """Lower by one bit each score that ties with an earlier best, and return the best's place."""
+    """Make the first of the highest scores the only highest, and return its place.
+
+    The game breaks ties at random, but these networks choose as an argmax does. So a later score
+    that ties is lowered by one bit.
+    """
     best = 0
     for place in range(1, len(scores)):
         if scores[place] > scores[best]:
@@ -16,3 +126,32 @@ def prefer_first(scores: Floats) -> int:
         elif scores[place] == scores[best]:
             scores[place] = np.nextafter(scores[place], -np.inf)
     return best
+
+
+@inline
+def strength(hand: Holding, color: int) -> int:
+    """Return a key that ranks colors by their cards and then their stoppers.
+
+    Its last two bits are the color.
+    """
+    return 4 * (8 * count(hand, suit(color)) + count(hand, suit(color) & STOPPERS)) + color
+
+
+def strengths_of(hand: Holding) -> tuple[int, ...]:
+    """Return the `strength` of each color in a hand."""
+    return strength(hand, 0), strength(hand, 1), strength(hand, 2), strength(hand, 3)
+
+
+def other_colors(strengths: tuple[int, ...], color: int) -> tuple[int, int, int]:
+    """Return the three other colors, strongest first.
+
+    The networks are told about the colors in this order, so they need not learn each one apart.
+    """
+    a, b, c = strengths[color ^ 1], strengths[color ^ 2], strengths[color ^ 3]
+    most, least = max(a, b, c), min(a, b, c)
+    return most & 3, (a + b + c - most - least) & 3, least & 3
+
+
+# The strategy compiler needs these two as plain Python, and this lets kernels call them too.
+register_jitable(strengths_of)
+register_jitable(other_colors)

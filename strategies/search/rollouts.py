@@ -1,31 +1,119 @@
-"""Plays sampled deals ahead, with `learned` in every seat."""
+"""How `search` weighs an option against the favorite of `learned`, by rollouts on sampled deals.
+
+A *sampled deal* gives the other players hands, and the table a stock, that fit the view. A
+*rollout* plays one option on such a deal and goes on with `learned` in every seat. Both options are
+rolled out on the same deals, and their differences revise what the networks think, as normal
+evidence revises a normal prior. That goes on until the answer is clear or the budget is spent.
+"""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+from numba.extending import register_jitable
+
+from unolab.engine.cards import FACES, WILD
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import allocating_kernel
 from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.game import apply, break_tie, is_over, share_of
-from unolab.engine.state import Table
-from unolab.strategies.learned.compiled import candidates, inputs_for, is_scored
-from unolab.strategies.learned.features import Senses
-from unolab.strategies.learned.network import output
-from unolab.strategies.networks.exponential import chance
+from unolab.engine.observation.masks import STOPPERS
+from unolab.engine.observation.sampling import sample_hidden_cards, tables_from
+from unolab.engine.observation.view import could_hold
+from unolab.engine.randomness import subkey
+from unolab.engine.state import Table, copy_position
+from unolab.strategies.learned.features import HIDDEN, INPUTS, Senses, output
+from unolab.strategies.learned.kernels import candidates, is_scored, write_inputs
+from unolab.strategies.networks.arithmetic import logistic
 
+# benchmarks/search_constants.py fits these four to close decisions of `learned` against itself.
+PER_SCORE = 0.002  # The chance of winning that one point of the policy's score stands for.
+PER_GUESS = 0.5  # The share of a difference between the critic's guesses that is real.
+DOUBT = 0.025  # The standard deviation of what those two miss.
+NOISE = 0.22  # That of one deal's difference between two options, until some have been seen.
+
+# These are choices.
+HORIZON = 3  # The turns after which the critic's guess, less noisy than a result, ends a rollout.
+FEW = 8  # The deals that NOISE counts for, and the deals between two looks at the evidence.
+SURE = 1.6  # The weighing stops at so many standard deviations from the margin.
+MARGIN = 0.02  # An option must gain this much, since most that look a little better are lucky.
+MAX_CARDS = 200  # With more in all hands, the end is too far away to look for.
 TO_THE_END = signed(1 << 40)
-MAX_CARDS = 200  # in all hands. Past that the end is too far away to look for.
+
+
+class Odds(NamedTuple):
+    """The odds that a kind of card is in a hidden hand, against those of a number card.
+
+    A hand is *open* if no draw rules any of its cards out. A *stopper* is a Skip, Reverse or Draw
+    Two. Wilds are played last, so they pile up in an open hand as it shrinks.
+    """
+
+    open_wild: float
+    open_wild_per_card: float  # This is divided by the hand's size, and added.
+    other_wild: float
+    last_stopper: float  # For a stopper as the only card.
+    other_stopper: float  # For one among three cards or more, in a hand that is not open.
+
+
+# The same benchmark fits these to the real hands of `learned` against itself.
+ODDS = Odds(0.75, 2.2, 0.9, 0.7, 1.1)
 
 
 class Player(NamedTuple):
+    """`learned`, in a form that kernels can take."""
+
     senses: Senses
     policy: Floats
     critic: Floats
 
 
 @allocating_kernel
+def advantage(player: Player, facts: Any, option: int, luck: float, budget: int) -> float:
+    """Return the chance of winning that an option gains on the favorite, less the margin.
+
+    The favorite itself gets 0. `facts` are those of the view, and `luck` decides the deals.
+    """
+    # This needs a call of its own, or numba would free the tables while their records are in use.
+    return _weigh(player, tables_from(facts), option, int(luck * 2**53), budget)
+
+
+@allocating_kernel
+def _weigh(player: Player, tables: Any, option: int, seed: int, budget: int) -> float:
+    known, table, twin = tables[0], tables[1], tables[2]
+    best, top = favorites(player, known, candidates(known))
+    if best >> option & 1:
+        return 0.0
+    lead = _judge(player, player.policy, known, option) - top
+    guess = _guess(player, known, option) - _guess(player, known, lowest(best))
+    prior, cards = min(0.0, PER_SCORE * lead + PER_GUESS * guess), 0
+    for seat in range(known.rules.players):
+        cards += known.hands[seat].cards.size
+    if cards > MAX_CARDS:
+        return prior - MARGIN
+    # The critic knows only games of two.
+    last_turn = known.turn + HORIZON if known.rules.players == 2 else TO_THE_END
+    leanings = leanings_at(known)
+    gain, doubt, total, squares = prior, DOUBT, 0.0, FEW * NOISE**2
+    for deals in range(1, budget + 1):
+        if deals % FEW == 1 and abs(gain - MARGIN) > SURE * doubt:
+            break
+        sample_hidden_cards(table, known, subkey(seed, deals), leanings)
+        copy_position(twin, table)
+        difference = play_on(player, table, option, last_turn)
+        difference -= play_on(player, twin, lowest(best), last_turn)
+        total, squares = total + difference, squares + difference * difference
+        variance = squares / (FEW + deals)
+        precision = 1 / DOUBT**2 + deals / variance
+        gain, doubt = (prior / DOUBT**2 + total / variance) / precision, 1 / math.sqrt(precision)
+    return gain - MARGIN
+
+
+@allocating_kernel
 def play_on(player: Player, table: Table, option: int, last_turn: int) -> float:
-    """What an option is worth to seat 0: 1 is a win. From `last_turn` on, the critic guesses."""
+    """Play an option and roll out, and return seat 0's share of the win.
+
+    From `last_turn` on, the critic's guess stands in for the result.
+    """
     while True:
         apply(table, option)
         if is_over(table):
@@ -34,16 +122,58 @@ def play_on(player: Player, table: Table, option: int, last_turn: int) -> float:
         scored = is_scored(table, options)
         option = break_tie(table, favorites(player, table, options)[0] if scored else options)
         if scored and table.mover == 0 and table.turn >= last_turn:
-            return chance(output(player.critic, inputs_for(player.senses, table, option)))
+            return _guess(player, table, option)
 
 
 @allocating_kernel
 def favorites(player: Player, table: Table, options: int) -> tuple[int, float]:
-    """The options that the network scores best, and that score."""
+    """Return the options that the policy scores best, as a mask, and that score."""
     best, top = 0, -math.inf
     while options:
-        score = output(player.policy, inputs_for(player.senses, table, lowest(options)))
-        if score >= top:
-            best, top = options & -options | best * (score == top), score
+        score = _judge(player, player.policy, table, lowest(options))
+        if score > top:
+            best, top = 0, score
+        if score == top:
+            best |= options & -options
         options &= options - 1
     return best, top
+
+
+@allocating_kernel
+def _judge(player: Player, weights: Floats, table: Table, option: int) -> float:
+    """Return the output of one of the two networks for an option."""
+    units = np.empty(INPUTS + HIDDEN)
+    write_inputs(units, player.senses, table, option)
+    return output(weights, units)
+
+
+@allocating_kernel
+def _guess(player: Player, table: Table, option: int) -> float:
+    """Return the critic's guess at the chance of winning after an option."""
+    return logistic(_judge(player, player.critic, table, option))
+
+
+def odds_in(odds: Odds, size: int, is_open: bool) -> tuple[float, float]:
+    """Return the odds of a wild and of a stopper, in a hand of this size."""
+    wild = max(1.0, odds.open_wild + odds.open_wild_per_card / size) if is_open else odds.other_wild
+    is_even = is_open or size == 2
+    return wild, odds.last_stopper if size == 1 else 1.0 if is_even else odds.other_stopper
+
+
+register_jitable(could_hold)
+register_jitable(odds_in)
+
+
+@allocating_kernel
+def leanings_at(known: Table) -> Any:
+    """Return how readily each face is found in each hand, for `sample_hidden_cards`."""
+    leanings = np.ones((known.rules.players, FACES))
+    for seat in range(known.rules.players):
+        hand, size = known.hands[seat], known.hands[seat].cards.size
+        memory = size, hand.kept, hand.ruled_out
+        is_open = min([could_hold(memory, color) for color in range(4)]) == size
+        wild, stopper = odds_in(ODDS, size, is_open)
+        for face in range(FACES):
+            odds = wild if face >= WILD else stopper if STOPPERS >> face & 1 else 1.0
+            leanings[seat, face] = odds / max(wild, stopper, 1.0)
+    return leanings

@@ -13,12 +13,11 @@ from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError, Rank
 from unolab.engine.cards import FACES
 from unolab.engine.notation import parse_card
-from unolab.strategies.expert import Expert, clues, network
-from unolab.strategies.expert.facts import facts_of
+from unolab.strategies.expert import Expert, clues
+from unolab.strategies.expert.clues import facts_of
 from unolab.strategies.expert.features import INPUTS, describe
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
-from unolab.strategies.networks.matrices import add_product
 
 
 @pytest.mark.parametrize(
@@ -90,38 +89,6 @@ def test_every_input_is_written_and_none_past_the_end():
         describe(facts_of(game.view()), game.option_mask, rows)
         assert np.abs(rows[:, :INPUTS]).max() < 20
         assert np.isnan(rows[:, INPUTS]).all()
-
-
-@pytest.mark.parametrize("rows", [1, 2, 5])
-def test_a_product_is_the_plain_sum_in_order_bit_for_bit(rows):
-    random = np.random.default_rng(rows)
-    target, left, right = (
-        random.normal(size=shape).astype(np.float32) for shape in ((rows, 64), (rows, 7), (7, 64))
-    )
-    plain = target.copy()
-    for inner in range(len(right)):
-        plain += left[:, inner, None] * right[inner]
-    add_product(target, left, right)
-    assert target.tolist() == plain.tolist()
-
-
-def test_the_network_is_two_rectified_layers_and_backward_is_its_gradient():
-    def plainly(weights):
-        first = np.maximum(given @ weights[network.BOTTOM :].reshape(INPUTS, -1), 0)
-        second = first @ weights[network.MIDDLE : network.BOTTOM].reshape(network.FIRST, -1)
-        second = np.maximum(second + weights[network.BIASES : network.MIDDLE], 0)
-        return second @ weights[: network.BIASES]
-
-    random, units = np.random.default_rng(0), network.new_units(3)
-    weights = network.random_weights(INPUTS, random).astype(np.float32)
-    given, pushes = random.normal(size=(3, INPUTS)).astype(np.float32), np.array([2.0, 0.0, -1.0])
-    network.forward(weights, given, units, 0, 3)
-    exact = weights.astype(float)
-    assert units.output == pytest.approx(plainly(exact), abs=1e-5)
-    gradient, nudge = np.zeros_like(weights), 1e-7 * random.normal(size=len(weights))
-    network.backward(weights, given, units, pushes, gradient)
-    change = pushes @ (plainly(exact + nudge) - plainly(exact))
-    assert gradient @ nudge == pytest.approx(change, rel=1e-3)
 
 
 @examples(25)

@@ -21,8 +21,8 @@ from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
 from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
-from unolab.strategies.learned import Learned, features, network
-from unolab.strategies.learned.compiled import inputs_for
+from unolab.strategies.learned import Learned, features
+from unolab.strategies.learned.kernels import write_inputs
 
 
 def described(senses, view, option):
@@ -56,9 +56,9 @@ def test_compiled_inputs_are_the_interpreted_ones_bit_for_bit():
         view = game.view()
         options = game.options if view.color == Color.NONE else [c.face for c in view.playable]
         for option in options:
-            plain = described(senses, view, option)
-            assert plain.shape == (network.INPUTS,)
-            assert plain.tolist() == inputs_for(senses, game.table, option).tolist()
+            units = np.zeros(features.INPUTS + features.HIDDEN)
+            write_inputs(units, senses, game.table, option)
+            assert described(senses, view, option).tolist() == units.tolist()
             compared += 1
     assert compared > 500
 
@@ -82,33 +82,15 @@ def test_without_memory_it_ignores_what_the_rival_drew_on():
         assert (seen[0] != seen[1]).any() == remembers
 
 
-def test_the_network_is_a_rectified_layer_and_backward_is_its_gradient():
-    random = np.random.default_rng(0)
-    weights, given = network.random_weights(random), random.normal(size=network.INPUTS)
-    rows, hidden = weights.reshape(-1, network.HIDDEN), np.empty(network.HIDDEN)
-    value = network.forward(weights, given, hidden)
-    assert value == network.output(weights, given)
-    assert value == pytest.approx(np.maximum(given @ rows[:-1], 0) @ rows[-1])
-    gradient, nudge = np.zeros_like(weights), 1e-7 * random.normal(size=len(weights))
-    network.backward(weights, given, hidden, 2.0, gradient)
-    change = network.output(weights + nudge, given) - value
-    assert gradient @ nudge == pytest.approx(2 * change, rel=1e-4)
-
-
-def test_skipping_the_zeros_changes_no_bit_of_the_sum_over_all_rows():
-    random = np.random.default_rng(0)
-    weights, shape = network.random_weights(random), (50, network.INPUTS)
-    rows = weights.reshape(-1, network.HIDDEN)
-    for sparse in random.normal(size=shape) * random.integers(2, size=shape):
-        hidden = np.maximum(np.cumsum(sparse[:, None] * rows[:-1], axis=0)[-1], 0)
-        assert network.output(weights, sparse) == np.cumsum(hidden * rows[-1])[-1]
-
-
 def test_options_scored_together_give_the_choices_and_ties_of_one_at_a_time():
+    class OneAtATime(Learned):
+        def score_card(self, view, card):
+            return super().score_card(view, card)
+
     lineup, ties = Lineup({"learned": Learned()}), 0
     assert not lineup.interpreted
     for game in varied_positions(600):
-        best = deliberate("learned", Learned(), game.view(), game.option_mask).best
+        best = deliberate("learned", OneAtATime(), game.view(), game.option_mask).best
         assert preference(lineup.deciders, 0, game.table) == best
         ties += best.bit_count() > 1
     assert ties > 10
@@ -155,5 +137,5 @@ def test_weights_of_the_wrong_length_are_refused():
 def test_naming_the_strategies_loads_none_of_their_kernels():
     code = "from unolab.strategies.framework.catalog.names import *\n"
     code += "Catalog().name('search'); import sys"
-    loaded = "any(name.endswith(('.masks', '.rollouts', '.clues')) for name in sys.modules)"
+    loaded = "any(name.endswith(('.masks', '.arithmetic')) for name in sys.modules)"
     subprocess.run([sys.executable, "-c", f"{code}; sys.exit({loaded})"], check=True)

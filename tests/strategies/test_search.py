@@ -26,7 +26,7 @@ from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import Learned
 from unolab.strategies.search import Search
-from unolab.strategies.search.beliefs import Odds, leanings_at, odds_in
+from unolab.strategies.search.rollouts import Odds, leanings_at, odds_in
 
 FITTING = Path(__file__).parents[2] / "benchmarks/search_constants.py"
 

@@ -21,7 +21,7 @@ from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.running import load
 from unolab.experiments.framework.storage.formats import data_of
 from unolab.experiments.framework.text import counted, decoded, read_bytes
-from unolab.experiments.learning.psro.result import PsroResult
+from unolab.experiments.learning.psro import PsroResult
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.tools.solve import cells, gambit
 from unolab.experiments.tools.solve.counts import CountedSample, MatchSample

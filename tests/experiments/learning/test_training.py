@@ -1,5 +1,6 @@
 """`train` and `psro`."""
 
+import hashlib
 import json
 import shutil
 from collections import Counter
@@ -13,8 +14,8 @@ import pytest
 import unolab
 from support.folders import interrupted
 from unolab import Heuristic, InputError, StrategyError
-from unolab.experiments.learning.league import ITSELF, Division, draw_fixtures
-from unolab.experiments.learning.psro import population
+from unolab.experiments.learning import psro
+from unolab.experiments.learning.config import ITSELF, Division, draw_fixtures
 from unolab.experiments.learning.space import Space
 
 SAVER = """
@@ -142,7 +143,7 @@ def test_gradient_trains_under_house_rules_at_a_full_table():
 @pytest.fixture
 def another_processor(monkeypatch):
     """From then on the optimizer proposes other points, and the solver gives other weights."""
-    ask, solve = cmaes.CMA.ask, population.equilibrium
+    ask, solve = cmaes.CMA.ask, psro.equilibrium
 
     def nudged(payoffs):
         found = solve(payoffs)
@@ -150,7 +151,7 @@ def another_processor(monkeypatch):
 
     def move():
         monkeypatch.setattr(cmaes.CMA, "ask", lambda optimizer: -ask(optimizer))
-        monkeypatch.setattr(population, "equilibrium", nudged)
+        monkeypatch.setattr(psro, "equilibrium", nudged)
 
     return move
 
@@ -211,6 +212,58 @@ def test_psro_exploits_a_weak_population_and_adds_the_response(here):
     assert result.equilibria[1] == {"responses/step-1.json": 1.0}
     assert result.exploitabilities[1].estimate < result.exploitabilities[0].estimate
     assert json.loads(Path("out/responses/step-2.json").read_text())["strategy"] == "heuristic"
+
+
+def test_a_training_calls_each_strategy_by_the_name_that_was_typed():
+    against = ["gaur-2p", {"name": "keeper", "label": "Hoarder"}, "hold-last-best-calm-drift"]
+    result = unolab.run(CMA | {"strategy": "random", "against": against, "generations": 1}, jobs=1)
+    names, summary = ["gaur-2p", "Hoarder", "hold-last-best-calm-drift"], result.summary
+    assert list(result.win_rates) == list(summary["starting_win_rates"]) == names
+    assert list(summary["win_rates"]) == names
+    assert all(f"against {name}" in result.headline for name in names)
+    assert summary["strategy"] == "random" and "random wins" in result.headline
+    assert result.win_rates["hold-first-best-attack-drift"] == result.win_rates["gaur-2p"]
+    assert result.win_rates["keeper"] == result.win_rates["Hoarder"]
+
+
+def test_psro_calls_each_strategy_by_one_name(here):
+    unolab.run(PSRO | {"strategies": ["random", "gaur-2p"], "steps": 1}, out="out", jobs=1)
+    result = unolab.load("out")
+    assert result.equilibria[0] == result.summary["steps"][0]["equilibrium"] == {"gaur-2p": 1}
+    assert result.equilibria[0].get("hold-first-best-attack-drift") == 1
+    names = ["random", "gaur-2p", "responses/step-1.json"]
+    assert list(result.payoffs.index) == list(result.payoffs) == names
+    assert result.payoffs.loc["gaur-2p", "random"] > 0.55
+    page = Path("out/report.html").read_text()
+    assert "100% gaur-2p" in page and all(name in page for name in result.equilibria[1])
+
+
+@pytest.mark.parametrize(
+    ("config", "curve", "digest"),
+    [
+        (GRADIENT | {"self_play": 0.5}, [0.49609375, 0.474609375], "fcc748b07c65"),
+        (
+            GRADIENT | {"players": 4, "rules": {"teams": True}},
+            [0.505859375, 0.513671875],
+            "8e7da6a4ccbf",
+        ),
+        (GRADIENT | {"players": 3, "rules": "official"}, [0.318359375, 0.3125], "0038f16769af"),
+        (LEAGUE, [0.45666666666666667, 0.39666666666666667], "73ee0feaa29e"),
+    ],
+    ids=["learned", "teams", "official", "league"],
+)
+def test_a_seed_trains_the_released_weights(config, curve, digest):
+    result = unolab.run(config | {"generations": 2, "learning_rate": 0.3}, jobs=1)
+    assert result.curve == curve
+    assert hashlib.sha256(json.dumps(result.parameters).encode()).hexdigest()[:12] == digest
+
+
+def test_a_finished_training_drops_the_optimizers_state_and_still_extends(here, no_report):
+    unolab.run(GRADIENT, out="out", jobs=1)
+    assert "state" not in unolab.load("out").ledger.notes
+    longer = GRADIENT | {"test_rounds": 1024}
+    extended, whole = unolab.run(longer, out="out", jobs=1), unolab.run(longer, jobs=1)
+    assert (extended.parameters, extended.win_rates) == (whole.parameters, whole.win_rates)
 
 
 def test_a_space_keeps_each_parameters_type_and_bounds():

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from unolab.experiments.learning.gradient.axes import Axes
+from unolab.experiments.learning.soap import Axes
 
 random = np.random.default_rng(0)
 SIZE, APART = 32 * 64, 5
@@ -25,9 +25,9 @@ def gradient():
 @pytest.fixture
 def turned():
     axes, gradients = Axes(layers, gradient()), [gradient() for _ in range(200)]
-    mean = np.mean([axes.along(each) for each in gradients], axis=0)
+    mean = np.mean([axes.rotate(each) for each in gradients], axis=0)
     before, square = mean.copy(), np.ones_like(mean)
-    axes.turn(mean, square)
+    axes.update(mean, square)
     return axes, gradients, before, mean, square
 
 
@@ -43,18 +43,18 @@ def test_the_axes_are_the_eigenvectors_of_the_gradients_spread(turned):
 def test_a_turn_changes_the_coordinates_of_the_averages_and_not_their_meaning(turned):
     axes, _, before, mean, square = turned
     assert mean != pytest.approx(before, abs=1e-4)
-    assert axes.back(mean) == pytest.approx(before, abs=1e-6)
+    assert axes.rotate_back(mean) == pytest.approx(before, abs=1e-6)
     assert square == pytest.approx(1, abs=1e-5)
 
 
 def test_stored_axes_go_on_bit_for_bit(turned):
     axes, gradients, *_ = turned
     again = Axes(layers, gradients[0], json.loads(json.dumps(axes.stored())))
-    assert again.along(gradients[0]).tolist() == axes.along(gradients[0]).tolist()
+    assert again.rotate(gradients[0]).tolist() == axes.rotate(gradients[0]).tolist()
 
 
 def test_a_layer_that_never_played_keeps_its_axes():
     nothing = np.zeros(APART + SIZE, np.float32)
     axes = Axes(layers, nothing)
-    axes.turn(nothing, nothing.copy())
-    assert axes.along(step := gradient()).tolist() == step.tolist()
+    axes.update(nothing, nothing.copy())
+    assert axes.rotate(step := gradient()).tolist() == step.tolist()

@@ -1,0 +1,180 @@
+"""Training `learned` or `expert` by gradient descent, with Adam.
+
+A generation is split into batches of rounds. For each batch the strategy practices
+(`strategies/networks/practice.py`), which gives a gradient, and Adam takes one step along it. What
+differs between the two strategies is in their recipes. After each generation the optimizer's state
+goes into the ledger's notes, from which a run resumes.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from unolab.engine.compiled.arrays import Floats
+from unolab.engine.drivers.deciders import DecisionFailed
+from unolab.engine.state import NOBODY, new_tables
+from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.staleness import Stale
+from unolab.experiments.framework.execution.workers import Workers
+from unolab.experiments.framework.text import listed
+from unolab.experiments.learning.config import NETWORKS, Fixture, apportion, draw_fixtures
+from unolab.experiments.learning.soap import Axes
+from unolab.experiments.learning.trials import Task, seed_for
+from unolab.strategies.framework.base import Strategy
+from unolab.strategies.learned import Learned
+from unolab.strategies.networks.network import matrix_of
+from unolab.strategies.networks.practice import Recipe, new_memory, practice
+
+MOMENTUM, MEMORY = 0.9, 0.995  # Adam's two betas.
+DECIMALS = 4  # A strategy keeps its weights rounded to these.
+FIXTURES = 200  # `expert` practices at so many tables, which are drawn anew for each generation.
+
+
+class Descent:
+    """The optimizer of one training.
+
+    `state` holds the weights, and Adam's running means of the gradient and of its square.
+    """
+
+    def __init__(self, task: Task, runner: Runner, notes: dict[str, Any]) -> None:
+        """Take up the state that `notes` hold, or else make the first weights."""
+        self.task, self.runner = task, runner
+        # The import is late because it compiles the strategy's inputs.
+        recipe: Recipe = import_module(f"unolab.strategies.{NETWORKS[type(task.start)]}").RECIPE
+        random, spreads = np.random.default_rng(task.seed), recipe.spreads * math.prod(recipe.shape)
+        weights = np.concatenate([random.normal(0, *spread) for spread in spreads])
+        weights = weights.reshape(*recipe.shape, -1)
+        self.recipe, self.state = recipe, np.zeros((3, *weights.shape), recipe.dtype)
+        self.state[0] = weights
+        if not task.config.from_scratch:
+            for name, kept in self._parameters().items():
+                kept[:] = getattr(task.start, name)
+        self.state[:] = notes.get("state", self.state)
+        self.axes = Axes(self._matrices, self.state[0], notes.get("axes", ()))
+
+    def strategy(self) -> Strategy:
+        """Return the strategy with the present weights."""
+        rounded = {
+            name: tuple(kept.astype(float).round(DECIMALS).tolist())
+            for name, kept in self._parameters().items()
+        }
+        return replace(self.task.start, **rounded)
+
+    def train(self, generation: int) -> float:
+        """Take the steps of one generation, and return the win rate during them."""
+        config, recipe, (weights, mean, square) = self.task.config, self.recipe, self.state
+        play, (hot, cold) = self._session(seed_for(self.task.seed, generation)), recipe.temperatures
+        firsts, wins = range(0, config.rounds, recipe.batch), 0.0
+        for step, first in enumerate(firsts, generation * len(firsts)):
+            done = step / (config.generations * len(firsts))
+            deals = range(first, min(first + recipe.batch, config.rounds))
+            gradient, won = play(deals, hot + (cold - hot) * done)
+            gradient, wins = self.axes.rotate(gradient.reshape(weights.shape)), wins + won
+            mean += (1 - MOMENTUM) * (gradient - mean)
+            square += (1 - MEMORY) * (np.square(gradient) - square)
+            # Both means start at zero, so the first steps would be too long without a warm-up.
+            warmth = min(1, (step + 1) * (1 - MEMORY))
+            length = config.learning_rate * warmth * (1 - done)
+            weights += self.axes.rotate_back(length * mean / (np.sqrt(square) + recipe.epsilon))
+        self.axes.update(mean, square)
+        return wins / config.rounds
+
+    def _session(self, seed: int) -> Callable[[range, float], tuple[Floats, float]]:
+        """Set up a generation's tables, and return the function that practices at them.
+
+        That function takes some deals and a temperature, and returns the gradient and the wins.
+        """
+        task, random, latest = self.task, np.random.default_rng(seed), self.strategy()
+        rules, opponents, names, odds = task.config.rules, task.opponents, [*task.shares], None
+        if isinstance(latest, Learned):  # Its self-play is against a copy that does not learn.
+            opponents, odds = task.rivals(latest), task.weights
+        elif not task.league:
+            names = apportion(names, task.weights, FIXTURES, random)
+        fixtures = [Fixture(rules, task.players, name) for name in names]
+        if task.league:
+            fixtures = draw_fixtures(task.league, FIXTURES, random)
+        lineup = self.runner.lineup(opponents, rules, task.players)
+        places = {name: place for place, name in enumerate(lineup.names)}
+        rivals = np.array([places.get(fixture.rival, NOBODY) for fixture in fixtures])
+        threads = range(self.recipe.threads)
+        # A table's log lies in the array that it was made in, so `made` must outlive the copies.
+        made = [[new_tables(*each[:2], seed, logs=1) for each in fixtures] for _ in threads]
+        memories = [new_memory(self.recipe.method, self.state[0]) for _ in threads]
+
+        def play(deals: range, temperature: float) -> tuple[Floats, float]:
+            rounds = random.choice(len(fixtures), len(deals), p=odds)
+
+            def play_part(part: int) -> float:
+                start, stop = (len(deals) * end // len(threads) for end in (part, part + 1))
+                pupil, tables = (
+                    self.recipe.pupil(latest, memories[part]),
+                    np.concatenate(made[part]),
+                )
+                pupil.memory.gradient[:] = 0
+                wins, failed = practice(
+                    pupil,
+                    tables,
+                    rivals,
+                    rounds[start:stop],
+                    deals[0] + start,
+                    lineup.deciders,
+                    temperature,
+                )
+                if failed >= 0:
+                    seating = [[int(rivals[failed])]] * fixtures[failed].players
+                    failure = DecisionFailed(fixtures[failed].rules, tables[failed], seating)
+                    raise lineup.without_replay(failure)
+                return wins
+
+            # The parts are added up in order, so the number of cores changes nothing.
+            wins = sum(
+                Workers(min(len(threads), self.runner.workers.count)).map(play_part, threads)
+            )
+            return np.sum([memory.gradient for memory in memories], axis=0), wins
+
+        return play
+
+    def _parameters(self) -> dict[str, Floats]:
+        """Return the weights that the strategy keeps, as views, by the names of its fields."""
+        networks = self.state[0].reshape(-1, self.state.shape[-1])
+        named = zip(self.recipe.parameters, networks, strict=False)
+        return {name: weights[: len(getattr(self.task.start, name))] for name, weights in named}
+
+    def _matrices(self, weights: Floats) -> list[Floats]:
+        """Return views of the layers' matrices that get axes of their own."""
+        if not self.recipe.uses_soap:
+            return []
+        return [
+            matrix_of(layer, each)
+            for network, sizes in zip(self.recipe.method.networks, weights, strict=True)
+            for each in sizes
+            for layer in network.layers
+        ]
+
+
+def descend(task: Task, runner: Runner) -> Strategy:
+    """Train the generations that the ledger lacks, and return the strategy."""
+    notes, generations = runner.ledger.notes, task.config.generations
+    descent = Descent(task, runner, notes)
+    for generation in range(len(notes.setdefault("curve", [])), generations):
+        started = time.perf_counter()
+        rate = descent.train(generation)
+        with runner.recording():
+            notes |= {"state": descent.state.tolist(), "axes": descent.axes.stored()}
+            notes["curve"] = [*notes["curve"], rate]
+            runner.ledger.seconds += time.perf_counter() - started
+        runner.advance("Training", generation + 1, generations)
+    return descent.strategy()
+
+
+def confirm_first_generation(task: Task, runner: Runner) -> None:
+    """Raise Stale unless the first generation wins as often as the stored one did."""
+    curve = runner.ledger.notes.get("curve")
+    if curve and Descent(task, runner, {}).train(0) != curve[0]:
+        names = dict.fromkeys([task.config.strategy, *task.opponents])
+        raise Stale(f"the play of {listed(list(names), 'or')} has changed")

@@ -1,1 +1,0 @@
-"""Training the built-in networks by gradient: Adam, and a coach for each network."""

@@ -1,1 +1,0 @@
-"""Policy-space response oracles: solve, train a best response, add it, and repeat."""

@@ -1,0 +1,256 @@
+"""`experiment: train`: tunes a strategy against given opponents, then tests it on unseen deals."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from enum import Enum
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, ValidationInfo, model_validator
+
+from unolab.engine.errors import InputError
+from unolab.engine.values import updated
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.framework.config.model import Players
+from unolab.experiments.framework.execution.runner import Runner, Verified, Verifier
+from unolab.experiments.framework.execution.staleness import Stale
+from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
+from unolab.experiments.framework.storage.formats import jsonable
+from unolab.experiments.learning import evolution, figures, gradient
+from unolab.experiments.learning.config import (
+    Division,
+    Opponents,
+    SelfPlay,
+    TrainingConfig,
+    shares_of,
+)
+from unolab.experiments.learning.trials import Task, Trial, against_mixture
+from unolab.strategies.expert import Expert
+from unolab.strategies.framework.base import Strategy, parameters_of
+from unolab.strategies.framework.catalog import trained
+from unolab.strategies.framework.catalog.spelling import spell
+
+TEST, FILE = "the final test", "trained.json"
+TRAINED, START = 0, 1  # The rows of the final test.
+LONGEST_SHOWN = 12  # Of a parameter with more numbers, the report gives only their count.
+
+
+class TrainConfig(TrainingConfig):
+    """The keys of a training run."""
+
+    experiment: str = "train"
+    players: Players = 2
+    against: Opponents = Field(["gaur-2p"])
+    self_play: SelfPlay = 0
+    league: list[Division] = Field(
+        [], max_length=100, description="`expert`: the tables to train at, if not this."
+    )
+
+    @model_validator(mode="after")
+    def _can_be_played(self, info: ValidationInfo) -> Self:
+        if self.league and self.self_play:
+            raise InputError("with a league, set this in its entries", ("self_play",))
+        if self.league and info.context:
+            kind = type(info.context["catalog"][self.strategy])
+            if (kind, self.optimizer) != (Expert, "gradient"):
+                raise InputError("only `expert` trains in a league, by gradient", ("league",))
+        if not self.against:
+            raise InputError("name an opponent for the final test, even in self-play", ("against",))
+        self.rules.check_deal(self.players)
+        return self
+
+
+def play(config: TrainConfig, runner: Runner) -> None:
+    """Train the strategy, and let it and its start play the final test."""
+    catalog, notes = runner.catalog, runner.ledger.notes
+    start, opponents = catalog[config.strategy], {name: catalog[name] for name in config.against}
+    rivals = opponents | {name: catalog[name] for each in config.league for name in each.against}
+    shares = shares_of(config.against, config.self_play)
+    task = Task(config, config.players, config.seed, start, rivals, shares, config.league)
+    rows = {f"{config.strategy} (trained)": train(task, runner), config.strategy: start}
+    notes["unchanged"] = jsonable(notes["parameters"]) == jsonable(_stored(start))
+    # Generations take seeds that are derived from this one, so its own deals are unseen.
+    trial = Trial(config.rules, config.players, config.seed, config.test_rounds)
+    trial.play(runner, TEST, rows, opponents)
+
+
+def train(task: Task, runner: Runner) -> Strategy:
+    """Run a task's optimizer, and leave `curve`, `class` and `parameters` in the ledger's notes.
+
+    A finished training is never worked out again. Floating-point sums differ between processors,
+    so that could give other parameters than those that were tested.
+    """
+    config, ledger = task.config, runner.ledger
+    _check(task, runner)
+    if "parameters" not in ledger.notes:
+        optimize = evolution.evolve if config.optimizer == "cma" else gradient.descend
+        parameters = _stored(optimize(task, runner))
+        ledger.notes["class"] = runner.catalog.class_name(config.strategy)
+        ledger.notes["parameters"] = parameters
+    # The optimizers keep these only to resume.
+    for note in ("points", "state", "axes"):
+        ledger.notes.pop(note, None)
+    for key in [key for key in ledger.tallies if key.startswith(evolution.GENERATION)]:
+        del ledger.tallies[key]
+    return _restored(task, ledger.notes["parameters"])
+
+
+def _check(task: Task, runner: Runner) -> None:
+    """Record how the strategies play or, for a verifier, check that they play as they did.
+
+    Later generations depend on the optimizer, so a verifier looks at the first one alone.
+    """
+    config, has_digests = task.config, bool(runner.ledger.digests)
+    named = {config.strategy: runner.catalog[config.strategy], **task.opponents}
+    runner.track_digests(runner.lineup(named, config.rules, task.players), config.rounds)
+    if isinstance(runner, Verifier) and "parameters" not in runner.ledger.notes:
+        if config.optimizer == "cma":
+            evolution.confirm_start(task, runner)
+        elif not has_digests:
+            gradient.confirm_first_generation(task, runner)
+        raise Verified
+
+
+def _stored(strategy: Strategy) -> dict[str, Any]:
+    """Return every parameter that can be typed. Other objects are left to the class's defaults."""
+    typed = {name: _plain(value) for name, value in parameters_of(strategy).items()}
+    return {name: value for name, value in typed.items() if value is not NotImplemented}
+
+
+def _plain(value: object) -> Any:
+    """Return a parameter's value as JSON holds it, or NotImplemented if JSON cannot."""
+    if isinstance(value, tuple):
+        items = list(map(_plain, value))
+        return NotImplemented if NotImplemented in items else items
+    if isinstance(value, Enum):
+        return spell(value)
+    return value if isinstance(value, int | float | str | None) else NotImplemented
+
+
+def _restored(task: Task, parameters: dict[str, Any]) -> Strategy:
+    """Return the starting strategy, with the stored parameters that differ from its own."""
+    before = jsonable(_stored(task.start))
+    derived = {field.name for field in fields(task.start) if not field.init}
+    changes = {
+        name: value
+        for name, value in jsonable(parameters).items()
+        if name not in derived and value != before.get(name)
+    }
+    try:
+        return updated(task.start, changes, "parameter")
+    except Exception:  # Its `__post_init__` may raise anything.
+        raise Stale(f"{task.config.strategy} no longer takes its trained parameters") from None
+
+
+class TrainResult(PlayedResult[TrainConfig]):
+    """The trained parameters, the learning curve and the final test."""
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The trained strategy's parameters, by name."""
+        return dict(self.ledger.notes["parameters"])
+
+    @property
+    def curve(self) -> list[float]:
+        """Each generation's win rate against the opponents, on deals that were new to it."""
+        return list(self.ledger.notes["curve"])
+
+    @property
+    def win_rates(self) -> dict[str, Interval]:
+        """The trained strategy's win rate against each opponent, in the final test."""
+        return self._rates(TRAINED)
+
+    @property
+    def headline(self) -> str:
+        """What the trained strategy wins, and where it is."""
+        rates, name = self.win_rates, self.config.naming.name(self.config.strategy)
+        scores = " and ".join(f"{rate:.2%} against {rival}" for rival, rate in rates.items())
+        if len(rates) > 3:
+            worst = min(rates, key=lambda rival: rates[rival].estimate)
+            scores = f"{rates[worst]:.2%} against its hardest opponent, {worst},"
+        return f"Trained, {name} wins {scores} on fresh deals. It is in {FILE}."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The learning curve, with a row for each generation."""
+        return pd.DataFrame({"generation": range(1, len(self.curve) + 1), "win_rate": self.curve})
+
+    def sections(self) -> list[Section]:
+        """Return the report: the parameters, the final test and the learning curve."""
+        values = [(name, _shown(value)) for name, value in self.parameters.items()]
+        caption = "Against the mixture of opponents, on deals that were new to each generation."
+        if self.config.optimizer == "gradient":
+            caption += " The policy explores meanwhile, so it wins less than in the final test."
+        chart = Chart("learning-curve", drawing(figures.learning_curve, self.curve), caption)
+        return [
+            Section("Parameters", table=Table(("parameter", "value"), values), brief=True),
+            Section("Final test", self._test_in_words, self._test_table(), brief=True),
+            Section("Learning curve", charts=[chart]),
+        ]
+
+    def overview(self) -> list[dict[str, Any]]:
+        """Return a row for each opponent, for the table of a sweep."""
+        return [{"opponent": name, "win_rate": rate} for name, rate in self.win_rates.items()]
+
+    def warnings(self) -> list[str]:
+        """Warn of unfinished rounds, and of a training that changed nothing."""
+        unfinished = self.ledger[TEST]["unfinished"][:, TRAINED]
+        found = unfinished_warning(int(unfinished.sum()), self._rounds * unfinished.shape[1])
+        if self.ledger.notes.get("unchanged"):
+            found += ["Training changed no parameter. It may need more generations or rounds."]
+        return found
+
+    def details(self) -> dict[str, Any]:
+        """Return this experiment's keys of the summary."""
+        return {
+            "strategy": self.config.naming.name(self.config.strategy),
+            "file": FILE,
+            "win_rates": self.win_rates,
+            "starting_win_rates": self._rates(START),
+            "test_rounds": self._rounds,
+            "curve": self.curve,
+        }
+
+    def _main_table(self, top: int | None) -> tuple[Table, str]:
+        return self._test_table(top), f"{self.headline} {self._test_in_words}"
+
+    def _test_table(self, top: int | None = None) -> Table:
+        before = self._rates(START)
+        rows = [(name, f"{before[name]:.2%}", f"{r:.2%}") for name, r in self.win_rates.items()]
+        return Table(("opponent", "at the start (95%)", "trained (95%)"), rows[:top])
+
+    @property
+    def _test_in_words(self) -> str:
+        return f"{self._rounds:,} rounds against each opponent, on deals that training never saw."
+
+    def _extra_files(self) -> Mapping[str, str]:
+        return {FILE: trained.dump(self.ledger.notes["class"], self.parameters)}
+
+    @property
+    def _sides(self) -> int:
+        return self.config.rules.sides(self.config.players)
+
+    @property
+    def _rounds(self) -> int:
+        return int(self.ledger[TEST].deals.sum()) * self._sides
+
+    def _rates(self, row: int) -> dict[str, Interval]:
+        """Return a row's win rate against each opponent in the final test."""
+        names = dict.fromkeys(self.config.against)
+        rates = [
+            against_mixture(self.ledger[TEST], self._sides, row, w) for w in np.eye(len(names))
+        ]
+        return self.config.naming.mapping(dict(zip(names, rates, strict=True)))
+
+
+def _shown(value: Any) -> str:
+    """Return a stored parameter as the report shows it."""
+    if not isinstance(value, list):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    return f"{len(value):,} numbers" if len(value) > LONGEST_SHOWN else ", ".join(map(str, value))
+
+
+EXPERIMENT = Experiment(TrainConfig, play, TrainResult)

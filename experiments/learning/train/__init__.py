@@ -1,1 +1,0 @@
-"""Tunes a strategy against given opponents."""

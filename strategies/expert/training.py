@@ -1,0 +1,154 @@
+"""How `expert` is trained: its pupil, its critic's extra inputs, and its settings.
+
+The trainer is `networks/practice.py`. The critic is told *secrets* about the other hands, beside
+the policy's inputs. That makes its guesses less noisy, and is fair since it never makes a move.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from unolab.engine.cards import WILD, WILD_DRAW_FOUR, Color
+from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
+from unolab.engine.compiled.native import address_of, count_bits, lowest, record_at, signed
+from unolab.engine.decisions import CHALLENGE
+from unolab.engine.game import break_tie
+from unolab.engine.observation.masks import (
+    COLORED,
+    DRAW_TWOS,
+    STOPPERS,
+    connected,
+    count,
+    linked,
+    same_color,
+    same_rank,
+    suit,
+)
+from unolab.engine.observation.view import TableView
+from unolab.engine.seats import seat_after
+from unolab.engine.state import TABLE, Pile, Table
+from unolab.strategies.expert.clues import Facts, facts_of
+from unolab.strategies.expert.features import (
+    BOTTOM,
+    FIRST,
+    INPUTS,
+    NETWORK,
+    SECOND,
+    TOP_LAYER,
+    Move,
+    describe,
+    holding_of,
+    move_of,
+    put,
+    switches_of,
+)
+from unolab.strategies.framework.compiler.decider import for_kernels
+from unolab.strategies.networks.network import Layer, Network
+from unolab.strategies.networks.practice import (
+    Memory,
+    Method,
+    Recipe,
+    explore,
+    is_to_decide,
+    reserve,
+)
+
+WITH_SECRETS = INPUTS + 32
+# These give `record_at` its types.
+LIKE_A_TABLE = np.zeros(1, TABLE)
+LIKE_ROWS = np.zeros(1, [("units", "f4", (CHALLENGE + 1, WITH_SECRETS + FIRST + SECOND))])
+
+
+class Pupil(NamedTuple):
+    """The recorder that plays for `expert` while it practices."""
+
+    memory: Memory
+
+    @allocating_kernel
+    def on_move(self, table: Table, best: int) -> int:
+        """Explore among all options of a learning seat, and let other moves be."""
+        if not is_to_decide(self.memory, table):
+            return break_tie(table, best)
+        rows = signed(reserve(self.memory, table, best).ctypes.data)
+        if _compiled_describe(address_of(table), address_of(table), rows) < 0:
+            raise ValueError("the position cannot be described")
+        return explore(self.memory, table, best)
+
+
+def _describe(table: Table, table_address: int, rows_address: int) -> int:
+    """Write the inputs for all options. Only translated Python can make facts from a table."""
+    return _describe_at(facts_of(TableView(table)), table_address, rows_address)
+
+
+@allocating_kernel
+def _describe_at(facts: Facts, table_address: int, rows_address: int) -> int:
+    """Write the inputs and the secrets for all options, and return how many options there are."""
+    table, rows = record_at(table_address, LIKE_A_TABLE), record_at(rows_address, LIKE_ROWS).units
+    describe(facts, table.options, rows[:])
+    options, held = table.options, holding_of(facts)
+    for row in range(count_bits(options)):
+        _put_secrets(table, move_of(facts, held, lowest(options)), rows[row])
+        options &= options - 1
+    return int(count_bits(table.options))
+
+
+@kernel
+def _put_secrets(table: Table, move: Move, numbers: Any) -> None:
+    """Write the inputs on the real hands of the rival and of the seats around."""
+    pile, own, at = _cards_of(table, move.rival), move.hand[0], INPUTS
+    faces, color = pile.faces & COLORED, move.colors[0]
+    hand, fits = (faces, 0), suit(color) | switches_of(move)
+    for each in move.colors:
+        held, stoppers = pile.colors[each], count(hand, suit(each) & STOPPERS)
+        at = put(numbers, at, (0.5 * min(held, 8), 1.0 * (held == 0), 0.5 * stoppers))
+    run = count(hand, connected(faces & STOPPERS, faces & fits))
+    rival = (
+        1.0 * min(pile.counts[WILD], 3),
+        1.0 * min(pile.counts[WILD_DRAW_FOUR], 3),
+        1.0 * count(hand, DRAW_TWOS),
+        1.0 * (faces & fits == 0),
+        1.0 * (faces & fits == 0 and pile.colors[Color.NONE.value] == 0),
+        1.0 * (faces & fits & ~same_color(own) & ~same_rank(own) != 0),
+        0.5 * count(hand, linked(faces)),
+        0.5 * count(hand, same_rank(own) & ~same_color(own)),
+        0.5 * count((own, 0), same_rank(faces) & ~same_color(faces)),
+        2 / max(1, pile.size - run - pile.colors[Color.NONE.value]),
+        1.0 * (_cards_of(table, -1).colors[table.previous_color] > 0 and table.penalty > 0),
+    )
+    at = put(numbers, at, rival)
+    for seat in move.around:
+        other = _cards_of(table, seat)
+        wilds = other.colors[Color.NONE.value]
+        at = put(numbers, at, (1.0 * (other.faces & fits == 0), 1.0 * wilds, wilds / other.size))
+
+
+@inline
+def _cards_of(table: Table, steps: int) -> Pile:
+    """Return the cards of the seat so many steps after the mover."""
+    return table.hands[seat_after(table, table.mover, steps)].cards
+
+
+_compiled_describe = for_kernels(_describe, TABLE, int, int)
+
+RECIPE = Recipe(
+    Method(
+        (NETWORK, Network((Layer(WITH_SECRETS, FIRST, BOTTOM), TOP_LAYER), head=0)),
+        capacity=2048,
+        trust=0.5,
+        curiosity=0.02,
+        negligible=(2e-4, 2e-4),
+        seats_apart=True,
+        newest_first=False,
+        cools_in_crowds=True,
+    ),
+    pupil=lambda expert, memory: Pupil(memory),
+    shape=(2, 2),
+    parameters=("duel", "crowd"),  # It keeps no critic, so that always starts afresh.
+    dtype=np.float32,
+    spreads=((0.04, SECOND), (0, SECOND), (0.12, FIRST * SECOND), (0.1, WITH_SECRETS * FIRST)),
+    batch=1000,
+    threads=2,
+    temperatures=(0.005, 0.0005),
+    epsilon=5e-4,
+    uses_soap=True,
+)

@@ -1,0 +1,109 @@
+"""The product of a vector and a matrix, exp and tanh, with the same bits on every processor.
+
+A seed must give the same rounds on any machine, and one bit of a score can change a move. A BLAS
+orders and fuses its operations to suit the processor, and the last bit of `math.exp` depends on the
+platform. So every sum here is taken in one fixed order, and the functions are plain arithmetic.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.compiled.native import intrinsic, lowest, pointer_to, signed
+
+STRIP = 32  # The sums that are kept in vector registers at a time.
+MASK_BITS = 64
+SATURATED = 20.0  # From here on, tanh is 1 to the last bit.
+HALVINGS, TERMS = 8, 11
+
+
+@inline
+def add_product(sums: Any, inputs: Any, matrix: Any) -> None:
+    """Add `inputs @ matrix` to `sums`. The matrix is flat, with a row for each input.
+
+    Half of a network's inputs are zero, so their rows are skipped, which changes no sum. The
+    others are found 64 at a time, as a mask, and are added to one strip of the sums after another.
+    """
+    width, whole = len(sums), len(sums) // STRIP * STRIP
+    for first in range(0, len(inputs), MASK_BITS):
+        factors, rows, mask = pointer_to(inputs[first:]), matrix[first * width :], 0
+        for row in range(min(MASK_BITS, len(inputs) - first)):
+            mask |= signed(factors[row] != 0) << row
+        for start in range(0, whole, STRIP):
+            _add_rows(pointer_to(sums[start:]), pointer_to(rows[start:]), width, factors, mask)
+        while mask and whole < width:  # The last sums do not fill a strip.
+            row = lowest(mask)
+            rest, weights = sums[whole:], rows[row * width + whole :]
+            for unit in range(len(rest)):
+                rest[unit] += factors[row] * weights[unit]
+            mask &= mask - 1
+
+
+@kernel
+def add_products(sums: Any, inputs: Any, matrix: Any) -> None:
+    """Call `add_product` for each row of `sums` and `inputs`."""
+    for row in range(len(sums)):
+        add_product(sums[row], inputs[row], matrix)
+
+
+@intrinsic
+def _add_rows(typing: Any, sums: Any, rows: Any, width: Any, factors: Any, mask: Any) -> Any:
+    """Add `factors[n] * rows[n * width:]` to a strip of `sums`, for each bit n of the mask.
+
+    It is written as LLVM code, because numba's own loop would not keep the sums in registers.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums, rows, width, factors, mask = args
+        strip = ir.VectorType(sums.type.pointee, STRIP)
+        target = builder.bitcast(sums, strip.as_pointer())
+        total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
+        rest = cgutils.alloca_once_value(builder, mask)
+        with cgutils.for_range(builder, builder.ctpop(mask)):
+            bits = builder.load(rest)
+            builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), rest)
+            bit = builder.cttz(bits, cgutils.true_bit)
+            row = builder.bitcast(builder.gep(rows, [builder.mul(bit, width)]), target.type)
+            factor = builder.load(builder.gep(factors, [bit]))
+            one = builder.insert_element(strip(None), factor, cgutils.int32_t(0))
+            copies = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, STRIP)(None))
+            scaled = builder.fmul(copies, builder.load(row, align=4))
+            builder.store(builder.fadd(builder.load(total), scaled), total)
+        builder.store(builder.load(total), target, align=4)
+
+    return types.void(sums, sums, types.int64, sums, types.int64), emit
+
+
+@inline
+def exp(x: float) -> float:
+    """Return (1 + x / 1024) ** 1024, which is near enough to e ** x for probabilities."""
+    power = 1 + max(x, -700.0) / 1024
+    for _ in range(10):
+        power *= power
+    return power
+
+
+@inline
+def logistic(log_odds: float) -> float:
+    """Return the probability that has these log odds."""
+    return 1 / (1 + exp(-log_odds))
+
+
+@inline
+def tanh(x: float) -> float:
+    """Return the hyperbolic tangent, to within a few units of the last place.
+
+    It comes from expm1(-2|x|). That is the series for a small fraction of the argument, which is
+    then doubled back.
+    """
+    small = (SATURATED if abs(x) > SATURATED else abs(x)) * (-2 / 2**HALVINGS)
+    series = 1.0
+    for term in range(TERMS, 1, -1):
+        series = 1 + series * small * (1 / term)
+    less_one: float = series * small
+    for _ in range(HALVINGS):
+        less_one *= less_one + 2
+    return (less_one if x < 0 else -less_one) / (less_one + 2)

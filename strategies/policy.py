@@ -1,0 +1,171 @@
+"""`Policy`: a strategy made of a network that was trained elsewhere, for example by reinforcement.
+
+The network maps the environments' observation (`engine/observation/flat.py`) to a score for each
+action. The observation's size depends on the table, so a network fits only one size.
+"""
+
+__built_in__ = "policy"
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import field
+from itertools import pairwise
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from unolab import View, register
+from unolab.engine.compiled.arrays import Floats
+from unolab.engine.compiled.deferred import deferred
+from unolab.engine.errors import InputError
+from unolab.engine.observation import flat
+from unolab.engine.rules import MAX_PLAYERS
+from unolab.engine.values import pick_name
+from unolab.strategies.framework.base import SizedStrategy, parameters_of
+from unolab.strategies.framework.catalog import trained
+
+if TYPE_CHECKING:
+    from unolab.strategies.networks import network
+else:  # Every command imports this file, but only a game should wait for numba.
+    network = deferred("unolab.strategies.networks.network")
+
+NAME = "unolab.Policy"  # Its name in files. Plain `policy` is left for users' classes.
+ACTIVATIONS = ("tanh", "relu")
+MAX_WEIGHTS = 1_000_000
+# The table, in words, for each size that an observation can have.
+TABLES = {
+    flat.size(players, multiples): f"{players} players{' under multiples' if multiples else ''}"
+    for players in range(2, MAX_PLAYERS + 1)
+    for multiples in (False, True)
+}
+SHAPED = "Weights are shaped (out, in)"
+
+
+@register(name=NAME)
+class Policy(SizedStrategy):
+    """Takes the legal action that a network scores highest, and of equal ones the first.
+
+    Make one with `Policy.from_layers`.
+    """
+
+    sizes: tuple[int, ...] = ()  # The observation's size, and then that of each layer's output.
+    activation: Literal["tanh", "relu"] = "tanh"
+    # Each layer in turn has a row for each input, and a last row for the bias.
+    weights: tuple[float, ...] = field(default=(), repr=False)
+
+    _is_unlisted_: ClassVar[bool] = True
+
+    @classmethod
+    def from_layers(cls, layers: Iterable[tuple[Any, Any]], activation: str = "tanh") -> Self:
+        """Make a compiled strategy of a network that maps the observation to a score per action.
+
+        Parameters
+        ----------
+        layers
+            A pair `(weights, bias)` for each layer, with weights shaped (out, in). They are arrays,
+            lists or tensors, and are copied. A bias may be None.
+        activation
+            "tanh" or "relu". It follows every layer but the last.
+
+        Examples
+        --------
+        >>> by_number = unolab.Policy.from_layers([(np.zeros((69, 231)), np.arange(69))])
+        >>> unolab.match(by_number, "random", rounds=10).rounds
+        10
+        """
+        chosen: Any = pick_name("activation", activation, ACTIVATIONS)
+        sizes, weights = _flattened(layers)
+        return cls(sizes, chosen, weights)
+
+    def save(self, file: str | PathLike[str]) -> None:
+        """Write a `file` that ends in .json, whose path then serves wherever a name does."""
+        trained.write(Path(file), NAME, parameters_of(self))
+
+    def __post_init__(self) -> None:
+        if self.sizes:
+            _check_sizes(self.sizes)
+        needed = sum((inputs + 1) * outputs for inputs, outputs in pairwise(self.sizes))
+        if needed > MAX_WEIGHTS:
+            raise InputError(f"the network has {needed:,} weights; the limit is {MAX_WEIGHTS:,}")
+        if len(self.weights) != needed:
+            raise InputError(f"these sizes need {needed:,} weights, not {len(self.weights):,}")
+
+    def misfit(self, players: int, multiples: bool) -> str | None:
+        """Return why the network cannot take the observation of such a table, if it cannot."""
+        size = flat.size(players, multiples)
+        if not self.sizes or self.sizes[0] == size:
+            return None
+        return (
+            f"its network takes the {self.sizes[0]} numbers of {TABLES[self.sizes[0]]}, "
+            f"but this table shows the {size} of {TABLES[size]}"
+        )
+
+    def score_options(self, view: View, options: tuple[int, ...]) -> Any:
+        """Score the action of each option with the network."""
+        if not self.sizes:
+            return np.array([-float(option) for option in options])
+        if self.sizes[0] != flat.size(view.players, view.rules.multiples):
+            raise InputError(str(self.misfit(view.players, view.rules.multiples)))
+        seen = np.asarray([float(number) for number in flat.entries(view)])
+        weights, sizes = np.asarray(self.weights), np.asarray(self.sizes)
+        scores = np.array([float(option + flat.OFFSETS[view.decision]) for option in options])
+        network.score_actions(weights, sizes, self.activation == "relu", seen, scores)
+        return scores
+
+
+def _flattened(layers: Any) -> tuple[tuple[int, ...], tuple[float, ...]]:
+    """Check a user's layers, and return their sizes and weights as `Policy` holds them."""
+    is_listed = isinstance(layers, Iterable) and not isinstance(layers, str | Mapping)
+    pairs = list(layers) if is_listed else []
+    if not pairs or not all(isinstance(each, tuple | list) and len(each) == 2 for each in pairs):
+        raise InputError("layers must be a list of pairs: [(weights, bias), ...]")
+    sizes: list[int] = []
+    parts = []
+    for index, pair in enumerate(pairs):
+        weights = _numbers(f"the weights of layer {index}", pair[0], dimensions=2)
+        outputs, inputs = weights.shape
+        given = np.zeros(outputs) if pair[1] is None else pair[1]
+        bias = _numbers(f"the bias of layer {index}", given, dimensions=1)
+        has = f"layer {index} has weights of the shape {weights.shape}"
+        if len(bias) != outputs:
+            raise InputError(f"{has}, so its bias needs {outputs}, not {len(bias)}. {SHAPED}")
+        if sizes and inputs != sizes[-1]:
+            raise InputError(f"{has}, but the layer before gives {sizes[-1]} numbers. {SHAPED}")
+        sizes += [outputs] if sizes else [inputs, outputs]
+        parts += [weights.T.ravel(), bias]
+    return tuple(sizes), tuple(np.concatenate(parts).tolist())
+
+
+def _check_sizes(sizes: Sequence[int]) -> None:
+    """Refuse a network that does not lead from an observation to the actions."""
+    if sizes[0] not in TABLES:
+        two, three = (flat.size(players, False) for players in (2, 3))
+        raise InputError(
+            f"the first layer takes {sizes[0]} numbers, but the observation has {two} with two "
+            f"players, {three - two} more for each further one, and one more under multiples. "
+            f"{SHAPED}"
+        )
+    if sizes[-1] != flat.ACTIONS:
+        raise InputError(
+            f"the last layer must score the {flat.ACTIONS} actions, not {sizes[-1]}. {SHAPED}"
+        )
+    if min(sizes) < 1:
+        raise InputError("a layer needs at least one output")
+
+
+def _numbers(what: str, given: Any, dimensions: int) -> Floats:
+    """Return an array, list or tensor as finite floats of so many dimensions, or refuse it."""
+    # A tensor may be part of a graph, lie on a GPU, or be of a precision that numpy lacks.
+    for method in ("detach", "cpu", "double", "numpy"):
+        given = getattr(given, method)() if hasattr(given, method) else given
+    try:
+        numbers = np.asarray(given).astype(np.float64, casting="same_kind")
+    except (TypeError, ValueError, RuntimeError):
+        raise InputError(f"{what} must be an array of real numbers") from None
+    if numbers.ndim != dimensions:
+        wanted = "(out, in)" if dimensions == 2 else "(out,)"
+        raise InputError(f"{what} must have the shape {wanted}, not {numbers.shape}")
+    if not np.isfinite(numbers).all():
+        raise InputError(f"{what} must be finite, without NaN or infinity")
+    return numbers

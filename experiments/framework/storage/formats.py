@@ -42,5 +42,5 @@ def to_csv(frame: "pd.DataFrame", *, index: bool = False, header: bool = True) -
     """Return a frame as CSV in which a spreadsheet would run no text as a formula."""
     safe = frame.rename(index=spreadsheet_safe if index else None, columns=spreadsheet_safe)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].map(spreadsheet_safe)
+        safe[column] = safe[column].map(spreadsheet_safe, na_action="ignore")
     return safe.to_csv(index=index, header=header, lineterminator="\n")

@@ -116,7 +116,7 @@ def adopt_names(archive: Any, config: Stored) -> Any:
     if "" not in archive.sources.values():
         return archive
     old, new = (dict.fromkeys(_HASHED.findall(repr(each))) for each in (archive.config, config))
-    pairs = {}
+    pairs: dict[str, str] = {}
     for mark in (mark for mark in old if mark not in new):
         unpaired = (other for other in new if other not in (*old, *pairs.values()))
         pairs[mark] = next((other for other in unpaired if other[:-6] == mark[:-6]), mark)

@@ -23,6 +23,7 @@ else:  # Every command imports this file, but only a game should wait for numba.
     clues, features = deferred(f"{__name__}.clues"), deferred(f"{__name__}.features")
 
 _, SHIPPED = trained.read(Path(__file__).with_name("weights.json"))
+SIZE = len(SHIPPED["duel"])
 
 
 @register
@@ -41,9 +42,8 @@ class Expert(Strategy):
     crowd: tuple[float, ...] = tuple(SHIPPED["crowd"])
 
     def __post_init__(self) -> None:
-        size = len(Expert.duel)
-        if not len(self.duel) == len(self.crowd) == size:
-            raise ValueError(f"duel and crowd need {size:,} weights each")
+        if not len(self.duel) == len(self.crowd) == SIZE:
+            raise ValueError(f"duel and crowd need {SIZE:,} weights each")
 
     @cached_property
     def _packed(self) -> tuple[int, ...]:

@@ -22,6 +22,7 @@ else:  # Every command imports this file, but only a game should wait for numba.
     features = deferred(f"{__name__}.features")
 
 _, SHIPPED = trained.read(Path(__file__).with_name("weights.json"))
+SIZE = len(SHIPPED["policy"])
 
 
 @register
@@ -49,9 +50,8 @@ class Learned(Strategy):
     critic: tuple[float, ...] = tuple(SHIPPED["critic"])
 
     def __post_init__(self) -> None:
-        size = len(Learned.policy)
-        if not len(self.policy) == len(self.critic) == size:
-            raise ValueError(f"policy and critic need {size:,} weights each")
+        if not len(self.policy) == len(self.critic) == SIZE:
+            raise ValueError(f"policy and critic need {SIZE:,} weights each")
 
     def score_move(self, view: View, option: int) -> float:
         """Score a card by its face or, after a wild, a color by its number."""

@@ -1,4 +1,4 @@
-"""Exact answers to draw questions. Nothing here loads the kernel."""
+"""Exact answers to questions about drawing cards. They need no simulation and no compiling."""
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.rules import Deck, Rules
@@ -22,7 +22,7 @@ def draws(
     deck: int = 108,
     action_cards: bool = True,
 ) -> DrawLaw:
-    """The law of the draws until the first match, from two counts or from a situation.
+    """Return the law of the number of draws until a match, from two counts or a situation.
 
     Parameters
     ----------
@@ -50,7 +50,7 @@ def draws(
 
 
 def ticket_to_ride(useful_colors: int, **deck: int) -> BlindDraws:
-    """A face-up wild against blind draws.
+    """Compare taking a face-up wild with drawing blind, as in Ticket to Ride.
 
     Parameters
     ----------

@@ -1,4 +1,9 @@
-"""Every kind of experiment: ours, and those of installed packages."""
+"""Finds the experiment that a config's key `experiment` names.
+
+Each value of that key is a *kind* of experiment. The built-in kinds are listed here, and an
+installed package can add one with an entry point. A kind's module is imported only when it is asked
+for, so a broken package stops no other kind.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -16,7 +21,7 @@ from unolab.experiments.framework.text import listed
 
 ENTRY_POINT_GROUP = "unolab.experiments"
 
-# Each of ours, and the module of `experiments` that defines it as `EXPERIMENT`.
+# Each built-in kind, and the module of `experiments` that defines it as `EXPERIMENT`.
 KINDS = {
     "tournament": "tournament.experiment",
     "match": "match.experiment",
@@ -29,11 +34,15 @@ KINDS = {
     "psro": "learning.psro",
     "reproduce": "reproduce.experiment",
 }
-SWEEP = "sweep"  # not written as `experiment:`; any config with a `sweep:` key is one
+SWEEP = "sweep"  # This kind is never named. Any config with the key `sweep` is one.
 
 
 class Experiment(NamedTuple):
-    """A kind of experiment: its keys, how it is played, and what is read from the counts."""
+    """A kind of experiment: its config model, how it is played, and its result.
+
+    `play` asks a runner for tallies, which are kept in a ledger. `result` works the answer out from
+    the config and that ledger alone.
+    """
 
     config: type[Config]
     play: Callable[[Any, Runner], None]  # fills the runner's ledger
@@ -41,20 +50,21 @@ class Experiment(NamedTuple):
 
 
 class Unavailable(InputError):
-    """A kind of experiment whose package is missing or broken."""
+    """Raised for a kind of experiment whose package is missing or broken."""
 
 
 def kind_names() -> list[str]:
+    """Return the names of all kinds, the built-in ones first."""
     return [*KINDS, *sorted(_installed().names - {*KINDS, SWEEP})]
 
 
 def kind_named(typed: object) -> str:
-    """The installed packages are searched only for a name that is not ours."""
+    """Return the kind that a user means. An exact built-in name skips the search of packages."""
     return pick_name("experiment", typed, KINDS if str(typed) in KINDS else kind_names())
 
 
 def experiment_of(kind: str) -> Experiment:
-    """A package is imported only when its kind is asked for, so a broken one stops no other."""
+    """Import and return the experiment of a kind."""
     if module := "sweep.experiment" if kind == SWEEP else KINDS.get(kind):
         found: Experiment = import_module(f"unolab.experiments.{module}").EXPERIMENT
         return found
@@ -76,7 +86,7 @@ def _installed() -> EntryPoints:
 
 
 def _checked(found: object) -> Experiment:
-    """What would otherwise fail only after the play, or in the schema of every kind."""
+    """Refuse a faulty entry point now, before it fails after the play or spoils the schema."""
     if not isinstance(found, Experiment) or not issubclass(found.config, Config):
         raise TypeError("it must be an Experiment of a Config class, a function and a result class")
     if missing := getattr(found.result, "__abstractmethods__", None):

@@ -111,6 +111,11 @@ def parse(document: Document, catalog: Catalog) -> Config:
     with document.locating("experiment"):
         kind = kind_named(data.get("experiment") or "tournament")
         config = experiment_of(kind).config
+    strays = [key for key in data if key not in config.model_fields]
+    if strays and not data.get("experiment"):
+        cause = unknown("key", strays[0], config.model_fields)
+        message = f"{cause} A config without `experiment:` is a tournament"
+        raise document.locate(InputError(message, (strays[0],)))
     return config.from_document(replace(document, data=data | {"experiment": kind}), catalog)
 
 

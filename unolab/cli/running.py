@@ -66,7 +66,8 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run an experiment from a config. Results go to results/<config name>, or --out."""
-    given = {"out": RESULTS / Path(config).stem} | arguments(context)
+    given = arguments(context)
+    given.setdefault("out", RESULTS / Path(config).stem)
     with working() as progress:
         result = unolab.run(config, progress=progress, **given)
     print_result(result, as_json, Path(given["out"]))

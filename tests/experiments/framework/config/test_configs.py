@@ -91,6 +91,10 @@ def test_a_variant_gives_the_clean_config(here, variant):
             "strategies:\n- name: heuristic\n  grid: {steer: [1, x]}",
             "line 3: strategies.grid.steer: expected a number",
         ),
+        (
+            "strategies: random\nmargin: 0.1",
+            "without `experiment:` is a tournament",
+        ),
         ("experiment: length", "Did you mean lengths?"),
         ("seed: 1", "strategies: this key is required"),
         ("plugins: [gone.py]", "line 1: plugins: cannot read the plug-in"),

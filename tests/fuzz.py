@@ -3,13 +3,16 @@
 The programs are tried in batches. A difference is shrunk and printed, and ends its own batch only.
 """
 
+import gc
 import itertools
 import resource
 import signal
 import sys
 import traceback
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from multiprocessing import get_context
 
 import joblib
 from hypothesis import HealthCheck, Phase, given, seed, settings
@@ -42,14 +45,23 @@ def compare_in_time(program):
 
 
 def run_batch(count, number):
-    """Return the counts of one batch, or else print its failure and count that."""
+    """Return the counts of one batch, or else print its failure and count that.
+
+    It gets a process of its own, since LLVM never frees machine code, and a fault may crash it.
+    """
+    try:
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            return process.submit(fuzz_within_limits, count, number).result()
+    except Exception:
+        print(f"Batch {number} failed.\n{traceback.format_exc()}", flush=True)
+        return Counter(failures=1)
+
+
+def fuzz_within_limits(count, number):
     signal.signal(signal.SIGPROF, give_up)
     resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
-    try:
-        return fuzz(count, number, compare=compare_in_time)
-    except Exception:
-        print(f"Batch {number} failed.\n{traceback.format_exc(-4)}", flush=True)
-        return Counter(failures=1)
+    gc.set_threshold(200_000, 20, 20)  # Collecting would take a quarter of the time.
+    return fuzz(count, number, compare=compare_in_time)
 
 
 def fuzz(count, number, shrink=True, compare=compare):
@@ -90,7 +102,7 @@ def main(count=5000, first=1):
     sizes = [min(BATCH, count - done) for done in range(0, count, BATCH)]
     batches = (joblib.delayed(run_batch)(size, first * 1000 + i) for i, size in enumerate(sizes))
     total = Counter()
-    for counts in joblib.Parallel(n_jobs=-1, return_as="generator_unordered")(batches):
+    for counts in joblib.Parallel(-1, prefer="threads", return_as="generator_unordered")(batches):
         total += counts
         print(f"{total['programs']:,} programs so far.", flush=True)
     if total["failures"]:

@@ -83,6 +83,8 @@ def _faults(unit: Unit, node: ast.AST, roles: dict[str, str]) -> Iterator[str]:
             yield HIDDEN_STATE.format(f"`{ast.unparse(node)}`")
         case ast.Nonlocal(names) if set(names) & set(unit.function.__code__.co_freevars):
             yield HIDDEN_STATE.format(f"`{ast.unparse(node)}`")
+        case ast.Call(ast.Name("hash"), [item]) if _is_text(item):
+            yield HIDDEN_RANDOMNESS.format("the hash of a string")
         case ast.Compare(left, _, others) if _has_enum_and_text([left, *others], view, card):
             yield f"in `{ast.unparse(node)}`, these are not text: write Color.RED or Rank.SKIP"
         case ast.Attribute(ast.Name(owner), field) if owner in (view, card):

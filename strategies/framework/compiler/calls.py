@@ -9,7 +9,6 @@ so that the message quotes the user's line.
 """
 
 import ast
-import builtins
 import contextlib
 import functools
 import inspect
@@ -363,11 +362,11 @@ def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
 def _global(function: FunctionType, name: str) -> Any:
     """Return what a name holds that is not local: a variable of a closure, or a global."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    with contextlib.suppress(KeyError, ValueError):
+    with contextlib.suppress(NameError, ValueError):
         if name in cells:
             return cells[name].cell_contents
         if not name.startswith("__") or name.endswith("__"):  # Otherwise Python may rename it.
-            return (function.__globals__ if name in function.__globals__ else vars(builtins))[name]
+            return eval(name, function.__globals__)  # This also finds built-ins and lazy imports.
     raise Refusal(f"`{name}` is not defined")
 
 

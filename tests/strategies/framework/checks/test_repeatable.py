@@ -46,6 +46,7 @@ def play(plugin):
         ("KIT = types.SimpleNamespace(dice=random.Random())", "", "return KIT.dice.random()"),
         ("roll = functools.partial(random.uniform, 0)", "", "return roll(1)"),
         ("def roll(dice=random.Random()): return dice.random()", "", "return roll()"),
+        ("", "", "return hash((view.turn, card.rank.name))"),
         ("RULES = [lambda: random.random()]", "", "return sum(rule() for rule in RULES)"),
         (BRAIN("random.random()") + "BRAIN = Brain()", "", "return BRAIN.pick()"),
         (BRAIN("time.time()"), "", "return Brain().pick()"),

@@ -1,8 +1,8 @@
 """A few of the programs that `make fuzz` tries by the thousand."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
-import joblib
 import pytest
 from fuzz import fuzz, main
 
@@ -23,14 +23,13 @@ def test_the_fuzzer_finds_a_broken_translation(monkeypatch):
 
 
 def test_a_failed_batch_does_not_end_the_run(monkeypatch, capsys):
-    def first_fails(count, number, compare):
+    def first_fails(count, number):
         assert number != 1000, "a difference"
         return Counter(programs=count)
 
-    monkeypatch.setattr("fuzz.fuzz", first_fails)
-    monkeypatch.setattr("resource.setrlimit", lambda *_: None)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    with joblib.parallel_config("sequential"), pytest.raises(SystemExit, match="1 of 3 batches"):
+    monkeypatch.setattr("fuzz.fuzz_within_limits", first_fails)
+    monkeypatch.setattr("fuzz.ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    with pytest.raises(SystemExit, match="1 of 3 batches"):
         main(750)
     printed = capsys.readouterr().out
     assert "a difference" in printed and "500 programs so far" in printed

@@ -12,7 +12,7 @@ from unolab.experiments.framework import running
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.runner import Progress, Runner
 from unolab.experiments.framework.execution.workers import Workers
-from unolab.experiments.framework.loading import ConfigLike, PathLike, Plan, Plugins, as_paths, plan
+from unolab.experiments.framework.loading import ConfigLike, PathLike, Paths, Plan, as_paths, plan
 from unolab.experiments.match.experiment import plan_table
 from unolab.experiments.match.records import Records, record_files, record_match
 from unolab.experiments.match.result import MatchResult
@@ -38,8 +38,8 @@ def run(
     until_settled: bool | None = None,
     tolerance: float | None = None,
     settings: Settings | None = None,
-    plugins: Plugins = (),
-    data_files: Plugins = (),
+    plugins: Paths = (),
+    data_files: Paths = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
@@ -88,7 +88,7 @@ def run(
     --------
     >>> result = unolab.run({"strategies": ["gaur-2p", "random"], "rounds": 1000})
     >>> result.equilibrium
-    {'hold-first-best-attack-drift': 1.0}
+    {'gaur-2p': 1.0}
     """
     changes = _given(seed=seed, rounds=rounds, strategies=strategies, tables=tables)
     changes |= _given(until_settled=until_settled, tolerance=tolerance)
@@ -192,8 +192,8 @@ def match(
     cards: PathLike | None = None,
     out: PathLike | None = None,
     settings: Settings | None = None,
-    plugins: Plugins = (),
-    data_files: Plugins = (),
+    plugins: Paths = (),
+    data_files: Paths = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
@@ -268,8 +268,8 @@ def record(
     cards: PathLike | None = None,
     out: PathLike | None = None,
     settings: Settings | None = None,
-    plugins: Plugins = (),
-    data_files: Plugins = (),
+    plugins: Paths = (),
+    data_files: Paths = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
@@ -317,7 +317,7 @@ def replay(
     rules: RulesLike | None = None,
     start: Mapping[str, Any] | None = None,
     settings: Settings | None = None,
-    plugins: Plugins = (),
+    plugins: Paths = (),
     interpret: bool = False,
 ) -> Replay:
     """Replay one deal move by move, with each option's score.
@@ -349,7 +349,7 @@ def check(
     strategy: StrategyLike | PathLike,
     *,
     settings: Settings | None = None,
-    plugins: Plugins = (),
+    plugins: Paths = (),
     jobs: int | None = None,
     interpret: bool = False,
 ) -> list[checkup.Checkup]:
@@ -371,7 +371,7 @@ def check(
     return checkup.check(strategy, _changes(settings, interpret), plugins, jobs)
 
 
-def list_strategies(*, plugins: Plugins = ()) -> list[dict[str, Any]]:
+def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
     """Return the name, aliases, description, family and parameters of every strategy.
 
     Parameters

@@ -27,7 +27,7 @@ from unolab.strategies.framework.catalog.trained import Copied, content_of
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]
-Plugins = PathLike | Sequence[PathLike]
+Paths = PathLike | Sequence[PathLike]
 
 YAML_SUFFIX = re.compile(r"\.ya?ml$", re.IGNORECASE)
 
@@ -44,8 +44,8 @@ class Plan(NamedTuple):
 def plan(
     source: ConfigLike,
     settings: Mapping[str, Any] | None = None,
-    plugins: Plugins = (),
-    data_files: Plugins = (),
+    plugins: Paths = (),
+    data_files: Paths = (),
 ) -> Plan:
     """Load and validate a config, after `settings` have replaced some of its keys.
 
@@ -124,9 +124,9 @@ def restore(stored: Mapping[str, Any]) -> Config:
     return experiment_of(stored["experiment"]).config.parse(stored, None)
 
 
-def as_paths(plugins: Plugins) -> list[Path]:
+def as_paths(given: Paths) -> list[Path]:
     """Return one path, or several, as a list with `~` expanded."""
-    paths = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
+    paths = [given] if isinstance(given, str | os.PathLike) else given
     return [Path(path).expanduser() for path in paths]
 
 
@@ -174,7 +174,7 @@ def _copied(document: Document) -> Copied | None:
     return manifest.copied(path.resolve().parent.parent)
 
 
-def _data_files(document: Document, more: Plugins) -> list[str]:
+def _data_files(document: Document, more: Paths) -> list[str]:
     """Return the absolute paths of the data files to copy, and refuse any that cannot be copied."""
     with document.locating("data_files"):
         paths = [*_listed_paths(document, "data_files"), *as_paths(more)]

@@ -15,7 +15,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.state import NOBODY
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.loading import Plugins, plan
+from unolab.experiments.framework.loading import Paths, plan
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.result import MatchResult
@@ -28,8 +28,8 @@ def plan_table(
     strategies: Sequence[StrategyLike],
     keys: Mapping[str, Any],
     settings: Mapping[str, Any] | None,
-    plugins: Plugins,
-    data_files: Plugins = (),
+    plugins: Paths,
+    data_files: Paths = (),
 ) -> tuple[MatchConfig, Catalog]:
     """Return a match's config and catalog, from a function's arguments in place of a file."""
     table = {**keys, "experiment": "match", "strategies": list(strategies)}

@@ -34,7 +34,7 @@ from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, Mea
 from unolab.experiments.framework.config.document import Document, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.workers import Workers
-from unolab.experiments.framework.loading import Plugins, as_paths
+from unolab.experiments.framework.loading import Paths, as_paths
 from unolab.experiments.framework.report import parts
 from unolab.experiments.framework.report.parts import Shown, shows
 from unolab.experiments.framework.storage.formats import jsonable
@@ -168,7 +168,7 @@ def advise(
     seed: int | None = None,
     rules: RulesLike | None = None,
     settings: Mapping[str, Any] | None = None,
-    plugins: Plugins = (),
+    plugins: Paths = (),
     interpret: bool = False,
 ) -> Advice:
     """Estimate your chance of winning the round after each option in a position.

@@ -18,7 +18,7 @@ from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.config.model import MAX_ROUNDS
 from unolab.experiments.framework.execution.workers import Workers, seconds_per_deal
-from unolab.experiments.framework.loading import PathLike, Plan, Plugins, as_paths
+from unolab.experiments.framework.loading import PathLike, Paths, Plan, as_paths
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
 from unolab.experiments.framework.running import execute
@@ -75,7 +75,7 @@ class Checkups(list[Checkup]):
 def check(
     subject: StrategyLike | PathLike,
     settings: Mapping[str, Any],
-    plugins: Plugins,
+    plugins: Paths,
     jobs: int | None,
 ) -> list[Checkup]:
     """Check one strategy, or each one that a Python file registers."""
@@ -88,7 +88,7 @@ def check(
 
 
 def _check_one(
-    subject: StrategyLike, settings: Mapping[str, Any], plugins: Plugins, jobs: int | None
+    subject: StrategyLike, settings: Mapping[str, Any], plugins: Paths, jobs: int | None
 ) -> Checkup:
     config, catalog = plan_table([subject, OPPONENTS[0]], {}, settings, plugins)
     keys = _fitting_table(catalog[config.strategies[0]])

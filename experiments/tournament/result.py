@@ -98,8 +98,8 @@ class TournamentResult(PlayedResult[TournamentConfig]):
     def difference(self, first: str, second: str, against: Opponents = None) -> Interval:
         """Return the `win_rate` of `first` less that of `second`, paired on the same deals.
 
-        In a run until settled, these are the deals that all the cells share, which may be only
-        those of the survey.
+        `against` is as in `win_rate`. In a run until settled, the deals are those that all the
+        cells share, which may be only those of the survey.
         """
         if against is not None and not isinstance(against, Mapping):
             against = _as_list(against)  # An iterator could be read only once.

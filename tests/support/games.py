@@ -12,7 +12,7 @@ TOLERANCE = 0.0005
 
 
 @dataclass
-class Game:
+class KnownPayoffs:
     """A deal is a point on a circle. A cell has an arc on which the row wins one round more than
     its share, and next to it one on which it wins one less. Arcs that overlap covary.
     """
@@ -86,14 +86,14 @@ def with_twins(rare):
 
 CLOSE = steps(0, 1.1, 2.2, 3.3, 4.4, 5.5)  # whoever is not the best is just too weak
 GAMES = {
-    "close rivals": Game(CLOSE, 0.1),
-    "correlated cells": Game(CLOSE, 0.1, is_correlated=True),
-    "a cycle": Game(ring(0.01, 0.02, 0.04), 0.2),
-    "twins": Game(*with_twins(1.1 * TOLERANCE)),
-    "close fields": Game(CLOSE, 0.1, sides=4),
-    "equal fields": Game(np.zeros((5, 5)), 0.1, sides=3, is_correlated=True),
-    "a cycle of fields": Game(ring(*[1.1 * TOLERANCE] * 3), 0.1, sides=3),
-    "twin fields of ten": Game(
+    "close rivals": KnownPayoffs(CLOSE, 0.1),
+    "correlated cells": KnownPayoffs(CLOSE, 0.1, is_correlated=True),
+    "a cycle": KnownPayoffs(ring(0.01, 0.02, 0.04), 0.2),
+    "twins": KnownPayoffs(*with_twins(1.1 * TOLERANCE)),
+    "close fields": KnownPayoffs(CLOSE, 0.1, sides=4),
+    "equal fields": KnownPayoffs(np.zeros((5, 5)), 0.1, sides=3, is_correlated=True),
+    "a cycle of fields": KnownPayoffs(ring(*[1.1 * TOLERANCE] * 3), 0.1, sides=3),
+    "twin fields of ten": KnownPayoffs(
         with_twins(1.1 * TOLERANCE)[0], with_twins(5.5 * TOLERANCE)[1] + 1e-12, sides=10
     ),
 }

@@ -16,7 +16,7 @@ from unolab.engine.decisions import CHALLENGE, DECLINE
 from unolab.engine.observation.flat import ACTIONS, FIRST_COLOR, FIRST_SWAP, entries
 from unolab.engine.observation.view import View
 from unolab.experiments.framework.config.model import RulesLike
-from unolab.experiments.framework.loading import Plugins
+from unolab.experiments.framework.loading import Paths
 from unolab.experiments.framework.text import needs_extra
 from unolab.strategies.framework.catalog.names import StrategyLike
 
@@ -52,7 +52,7 @@ def env(
     *,
     rules: RulesLike = "paper",
     opponents: Mapping[int, StrategyLike] | None = None,
-    plugins: Plugins = (),
+    plugins: Paths = (),
     render_mode: str | None = None,
 ) -> "AECEnv[str, dict[str, Any], Any]":
     """Return a PettingZoo table, whose agents are named `player_0`, `player_1` and so on.

@@ -12,7 +12,7 @@ from unolab.engine.observation.flat import ACTIONS
 from unolab.engine.rules import MAX_PLAYERS
 from unolab.environment.simulator import RENDER_MODES, Simulator, checked_int, checked_seed
 from unolab.experiments.framework.config.model import RulesLike, parse_rules
-from unolab.experiments.framework.loading import Plugins
+from unolab.experiments.framework.loading import Paths
 from unolab.strategies.framework.catalog.names import StrategyLike
 
 
@@ -34,7 +34,7 @@ class UnoAECEnv(AECEnv):  # type: ignore[misc]
         players: int,
         rules: RulesLike,
         opponents: Mapping[int, StrategyLike],
-        plugins: Plugins,
+        plugins: Paths,
         render_mode: str | None,
     ) -> None:
         super().__init__()

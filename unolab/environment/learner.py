@@ -21,7 +21,7 @@ from unolab.engine.observation.flat import ACTIONS
 from unolab.engine.rules import MAX_PLAYERS
 from unolab.environment.simulator import RENDER_MODES, Simulator, checked_int, checked_seed
 from unolab.experiments.framework.config.model import RulesLike, parse_rules
-from unolab.experiments.framework.loading import Plugins
+from unolab.experiments.framework.loading import Paths
 from unolab.experiments.match.config import fill_seats
 from unolab.strategies.framework.catalog.names import StrategyLike
 
@@ -73,7 +73,7 @@ class UnoEnv(gymnasium.Env[Observations, Any]):
         *,
         players: int | None = None,
         rules: RulesLike = "paper",
-        plugins: Plugins = (),
+        plugins: Paths = (),
         render_mode: str | None = None,
     ) -> None:
         self._simulator = _simulator(1, opponents, players, rules, plugins, render_mode)
@@ -152,7 +152,7 @@ class UnoVectorEnv(VectorEnv[Observations, Any, Any]):
         *,
         players: int | None = None,
         rules: RulesLike = "paper",
-        plugins: Plugins = (),
+        plugins: Paths = (),
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,
@@ -239,7 +239,7 @@ def _simulator(
     opponents: Opponents,
     players: int | None,
     rules: RulesLike,
-    plugins: Plugins,
+    plugins: Paths,
     render_mode: str | None,
 ) -> Simulator:
     """Seat the learner as the first name of a match, and the opponents as the other names."""

@@ -27,7 +27,7 @@ from unolab.engine.observation import flat
 from unolab.engine.observation.view import TableView
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.state import NOBODY, TABLE, Table
-from unolab.experiments.framework.loading import Plugins, as_paths
+from unolab.experiments.framework.loading import Paths, as_paths
 from unolab.experiments.tools.moves import MAX_DEAL, options_by_name
 from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -52,7 +52,7 @@ class Simulator:
         rules: Rules,
         players: int,
         opponents: Mapping[int, StrategyLike],
-        plugins: Plugins,
+        plugins: Paths,
         render_mode: str | None,
         rotate: bool,
     ) -> None:

@@ -128,7 +128,7 @@ def register(
     ...     def score_card(self, view, card):
     ...         return card.points
     >>> unolab.match("big", "random", rounds=10).strategies[0]
-    'high-card'
+    'big'
     """
 
     def add(strategy: Registered) -> Registered:

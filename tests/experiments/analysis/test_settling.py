@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.games import CLOSE, GAMES, TOLERANCE, Game, ring, settled, steps
+from support.games import CLOSE, GAMES, TOLERANCE, KnownPayoffs, ring, settled, steps
 from support.samples import allowance
 from unolab.experiments.analysis.settling import (
     PSI,
@@ -77,31 +77,31 @@ def test_few_certificates_are_false():
 
 
 def test_a_cycle_gets_its_mixture():
-    outcome = settled(Game(ring(0.1, 0.2, 0.4), 0.8), seed=1, tolerance=0.002)
+    outcome = settled(KnownPayoffs(ring(0.1, 0.2, 0.4), 0.8), seed=1, tolerance=0.002)
     assert outcome.weights == pytest.approx([2 / 7, 4 / 7, 1 / 7], abs=0.002 / 0.1)
     assert outcome.regret <= outcome.bound <= 0.002
 
 
 def test_twins_end_it_but_not_before_a_rare_difference_would_have_shown():
-    outcome = settled(Game(np.zeros((2, 2)), 0.0), seed=1)
+    outcome = settled(KnownPayoffs(np.zeros((2, 2)), 0.0), seed=1)
     assert outcome.bound <= TOLERANCE and list(outcome.weights) == [0.5, 0.5]
     # One that gains the tolerance differs in 2 x tolerance of the deals.
     assert (1 - 2 * TOLERANCE) ** outcome.evidence.deals.max() < 0.05
 
 
 def test_a_cycle_of_fields_ends_with_each_shown_unstable():
-    outcome = settled(Game(ring(0.01, 0.02, 0.03), 0.3, sides=4), seed=1)
+    outcome = settled(KnownPayoffs(ring(0.01, 0.02, 0.03), 0.3, sides=4), seed=1)
     assert outcome.evidence.invaded == [0, 1, 2] and outcome.bound > TOLERANCE
 
 
 def test_the_rounds_go_to_what_is_in_doubt():
-    deals = settled(Game(steps(0, -2, -300, -300), 0.5), seed=1).evidence.deals
+    deals = settled(KnownPayoffs(steps(0, -2, -300, -300), 0.5), seed=1).evidence.deals
     assert deals[1, 0] > 100 * deals[2:].max()
 
 
 @pytest.mark.parametrize("sides", [2, 5])
 def test_a_cap_is_kept_and_leaves_a_true_bound(sides):
-    outcome = settled(Game(CLOSE, 0.5, sides), seed=1, cap=5001)
+    outcome = settled(KnownPayoffs(CLOSE, 0.5, sides), seed=1, cap=5001)
     assert outcome.evidence.deals.max() == 5001
     assert outcome.bound > max(TOLERANCE, outcome.regret)
 

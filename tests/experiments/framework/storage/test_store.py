@@ -23,7 +23,7 @@ from unolab.experiments.tournament.config import ADVICE
 
 CONFIG = {"strategies": ["gaur-2p", "gaur-4p"], "rounds": 1000}
 MATCH = {"experiment": "match", "strategies": ["gaur-2p", "random"], "rounds": 1000}
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 FINISHED = sorted(path.parent for path in STORED.glob("format-1/*/store.npz"))
 
 

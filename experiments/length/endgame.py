@@ -7,7 +7,6 @@ on endless hoards, and measures how fast the dumpers spend them.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import product
@@ -16,13 +15,12 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from unolab.engine import dealing, game, piles
+from unolab.engine import dealing, piles
 from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
-from unolab.engine.drivers.deciders import tables_for
 from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError
-from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, Table
+from unolab.engine.game import begin_turn
+from unolab.engine.state import NOBODY
 from unolab.experiments.analysis.intervals import ratio
 from unolab.experiments.framework.config.model import MAX_ROUNDS, Rounds
 from unolab.experiments.framework.execution.runner import Runner
@@ -30,7 +28,7 @@ from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.experiments.length.figures import by_hand_size
-from unolab.experiments.length.grid import Cell, HandSize, SelfPlayConfig, play_on, tally_cell
+from unolab.experiments.length.grid import Cell, HandSize, SelfPlay, SelfPlayConfig, tally_cell
 from unolab.experiments.length.rows import GridResult, Row, formatted, measured
 from unolab.experiments.length.theory import CountingLaw, growth, has_hoards, law_holds
 from unolab.strategies.framework.lineup import Lineup
@@ -79,13 +77,12 @@ def play(config: EndgameConfig, runner: Runner) -> None:
 
 def count_endgames(config: SelfPlayConfig, cell: Cell, lineup: Lineup, deals: range) -> Counts:
     """Play some endgames. `patterns` counts them by the bitmask of the seats that collected."""
+    game = SelfPlay(config.rules_for(cell), cell.players, config.seed, lineup)
     turns, unfinished, patterns = 0, 0, np.zeros(1 << cell.players, np.int64)
-    hands = [{WILD_DRAW_FOUR: cell.hand_size}] * cell.players
-    for table in _play_from(hands, config.rules_for(cell), config.seed, lineup, deals):
-        turns += int(table["turn"])
-        unfinished += int(table["winner"] == NOBODY)
-        collects = table["hands"]["cards"]["size"][: cell.players] > cell.hand_size
-        patterns[collects @ (1 << np.arange(cell.players))] += 1
+    for deal in deals:
+        turns += _play_from(game, [{WILD_DRAW_FOUR: cell.hand_size}] * cell.players, deal, config)
+        unfinished += game.table["winner"] == NOBODY
+        patterns[(game.hands["size"] > cell.hand_size) @ (1 << np.arange(cell.players))] += 1
     return {"turns": turns, "unfinished": unfinished, "patterns": patterns}
 
 
@@ -97,29 +94,26 @@ def count_model(
     decks = max(1, FORMS[form] // rules.deck.size)
     collector = {card.face: decks * rules.deck.count(card) for card in CARDS}
     hands = [{WILD_DRAW_FOUR: ENDLESS} if seat % 2 else collector for seat in range(players)]
+    game = SelfPlay(rules, players, config.seed, lineup)
     turns, spent = 0, np.zeros(players // 2, np.int64)
-    for table in _play_from(hands, rules, config.seed, lineup, deals):
-        turns += int(table["turn"])
-        spent += ENDLESS - table["hands"]["cards"]["counts"][1:players:2, WILD_DRAW_FOUR]
+    for deal in deals:
+        turns += _play_from(game, hands, deal, config)
+        spent += ENDLESS - game.hands["counts"][1::2, WILD_DRAW_FOUR]
     return {"turns": turns, "spent": spent}
 
 
 def _play_from(
-    hands: Sequence[Mapping[int, int]], rules: Rules, seed: int, lineup: Lineup, deals: range
-) -> Iterator[Table]:
-    """Play each deal from these hands, which map faces to copies, and yield the final table."""
-    table = tables_for(lineup.deciders, rules, len(hands), seed)[0]
-    top = rules.deck.cards[0].face  # It has a color, and takes no effect.
-    for deal in deals:
-        dealing.reset_game(table, deal)
-        for seat, hand in enumerate(hands):
-            for face, copies in hand.items():
-                piles.add(table["hands"][seat]["cards"], face, copies)
-            table["hands"][seat]["kept"] = sum(hand.values())
-        dealing.turn_up(table, top)
-        game.begin_turn(table, 0)
-        play_on(rules, table, lineup, play_to_end)
-        yield table
+    game: SelfPlay, hands: list[dict[int, int]], deal: int, config: SelfPlayConfig
+) -> int:
+    """Play a deal's luck from these hands, which map faces to copies, and return its turns."""
+    dealing.reset_game(game.table, deal)
+    for seat, hand in enumerate(hands):
+        for face, copies in hand.items():
+            piles.add(game.hands[seat], face, copies)
+        game.table["hands"][seat]["kept"] = sum(hand.values())
+    dealing.turn_up(game.table, config.rules.deck.cards[0].face)  # It has a color, and no effect.
+    begin_turn(game.table, 0)
+    return game.play_on(play_to_end)
 
 
 def pattern_of(collectors: int, players: int) -> str:

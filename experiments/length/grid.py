@@ -14,10 +14,9 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from unolab.engine.drivers.deciders import DecisionFailed
+from unolab.engine.drivers.deciders import DecisionFailed, tables_for
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.engine.state import Table
 from unolab.experiments.framework.config.model import Config, Players, Rounds, parse_rules
 from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.framework.execution.runner import Runner
@@ -146,11 +145,21 @@ def tally_cell(
     runner.tally(key, job, rounds or config.rounds, key.removesuffix(f" {cell.strategy}"))
 
 
-def play_on(
-    rules: Rules, table: Table, lineup: Lineup, driver: Callable[..., bool], *arguments: int
-) -> None:
-    """Play a table that is set up, with the lineup's one strategy, as far as the driver goes."""
-    seating = np.zeros(table["rules"]["players"], np.int64)
-    with lineup.playing() as deciders:
-        if not driver(table, deciders, seating, *arguments):
-            raise DecisionFailed(rules, table, [[0]] * len(seating))
+class SelfPlay:
+    """One of the engine's tables, with a lineup's one strategy in every seat.
+
+    It is for rounds that are set up or stopped by hand. `table` is the engine's record of the
+    round, and `hands` is a live view of it with each seat's `size`, and its `counts` by face.
+    """
+
+    def __init__(self, rules: Rules, players: int, seed: int, lineup: Lineup) -> None:
+        self.table = tables_for(lineup.deciders, rules, players, seed)[0]
+        self.hands = self.table["hands"]["cards"][:players]
+        self._rules, self._lineup, self._seating = rules, lineup, np.zeros(players, np.int64)
+
+    def play_on(self, driver: Callable[..., bool], *arguments: int) -> int:
+        """Play as far as one of the engine's drivers goes, and return the turn that is reached."""
+        with self._lineup.playing() as deciders:
+            if not driver(self.table, deciders, self._seating, *arguments):
+                raise DecisionFailed(self._rules, self.table, [[0]] * len(self.hands))
+        return int(self.table["turn"])

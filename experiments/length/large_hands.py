@@ -8,7 +8,7 @@ an odd table the law needs the length of the endgame, so a few of those are play
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple, Self
 
@@ -19,7 +19,7 @@ from pydantic import Field, model_validator
 from unolab.engine.cards import WILD_DRAW_FOUR
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
-from unolab.engine.drivers.deciders import Deciders, tables_for
+from unolab.engine.drivers.deciders import Deciders
 from unolab.engine.drivers.single import STOP, play_out
 from unolab.engine.errors import InputError
 from unolab.engine.game import break_tie, deal, is_forced
@@ -34,7 +34,7 @@ from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.experiments.length import figures
 from unolab.experiments.length.endgame import count_endgames, odd_tables
-from unolab.experiments.length.grid import Cell, HandSize, SelfPlayConfig, play_on, tally_cell
+from unolab.experiments.length.grid import Cell, HandSize, SelfPlay, SelfPlayConfig, tally_cell
 from unolab.experiments.length.rows import GridResult, Row, formatted, measured
 from unolab.experiments.length.theory import (
     CountingLaw,
@@ -111,20 +111,16 @@ def _play_until(table: Table, deciders: Deciders, seating: Ints, turn: int, face
 
 def count(config: LargeHandsConfig, cell: Cell, lineup: Lineup, deals: range) -> dict[str, int]:
     """Play some deals, and look at the table when the main phase ends and when the round does."""
-    rules = config.rules_for(cell)
-    table = tables_for(lineup.deciders, rules, cell.players, config.seed)[0]
-    hands, counts = table["hands"]["cards"][: cell.players], Counter[str]()
-    play_until = partial(play_on, rules, table, lineup, _play_until, MAX_TURNS)
-    play_until(NO_HAND)  # A bare table has nothing to play, but this compiles the kernel.
+    game = SelfPlay(config.rules_for(cell), cell.players, config.seed, lineup)
+    counts = Counter[str]()
+    game.play_on(_play_until, MAX_TURNS, NO_HAND)  # A bare table plays nothing, but this compiles.
     for number in deals:
-        deal(table, number)
-        play_until(ONLY_THE_HOARD)
-        counts["main_turns"] += int(table["turn"])
-        counts["hoarded"] += int(hands["counts"][:, WILD_DRAW_FOUR].sum())
-        play_until(NO_HAND)
-        counts["turns"] += int(table["turn"])
-        counts["left"] += int(hands["size"].sum())
-        counts["unfinished"] += int(table["winner"] == NOBODY)
+        deal(game.table, number)
+        counts["main_turns"] += game.play_on(_play_until, MAX_TURNS, ONLY_THE_HOARD)
+        counts["hoarded"] += int(game.hands["counts"][:, WILD_DRAW_FOUR].sum())
+        counts["turns"] += game.play_on(_play_until, MAX_TURNS, NO_HAND)
+        counts["left"] += int(game.hands["size"].sum())
+        counts["unfinished"] += game.table["winner"] == NOBODY
     return counts
 
 
@@ -132,15 +128,13 @@ def trace(config: LargeHandsConfig, cell: Cell, lineup: Lineup, deals: range) ->
     """Play a single deal, and note every hand's size and hoard at evenly spaced turns."""
     if not deals:
         return {}
-    rules = config.rules_for(cell)
-    table = tables_for(lineup.deciders, rules, cell.players, config.seed)[0]
-    hands, turns, sizes, hoards = table["hands"]["cards"][: cell.players], [], [], []
-    deal(table, deals[0])
+    game = SelfPlay(config.rules_for(cell), cell.players, config.seed, lineup)
+    turns, sizes, hoards = [], [], []
+    deal(game.table, deals[0])
     for turn in np.linspace(0, count(config, cell, lineup, deals)["turns"], SNAPSHOTS):
-        play_on(rules, table, lineup, _play_until, int(turn), NO_HAND)
-        turns.append(int(table["turn"]))
-        sizes.append(hands["size"].tolist())
-        hoards.append(hands["counts"][:, WILD_DRAW_FOUR].tolist())
+        turns.append(game.play_on(_play_until, int(turn), NO_HAND))
+        sizes.append(game.hands["size"].tolist())
+        hoards.append(game.hands["counts"][:, WILD_DRAW_FOUR].tolist())
     return {"turns": turns, "sizes": sizes, "hoards": hoards}
 
 

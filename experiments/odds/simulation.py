@@ -64,7 +64,8 @@ def run_study(table: Table, deciders: Deciders, study: Study, deals: Ints) -> bo
             dealing.reset_game(table, ~deal)  # No other round has this number, or its luck.
             deck = _shuffled(gathered, riffles, subkey(~table.key, 0))
             # Past the stock come the dealt cards, so a match is sure.
-            order = np.roll(deck, -signed(table.rules.players * table.rules.hand_size))
+            dealt = table.rules.players * table.rules.hand_size
+            order = np.concatenate((deck[dealt:], deck[:dealt]))
             _count_run(order[1:], study.matches[order[0]], study.opening[shuffle])
             _deal(table, deck)
             second = Watcher(np.full(size + 1, UNSET), study.in_play[shuffle], True)
@@ -140,9 +141,11 @@ def riffled(deck: Ints, key: int) -> Ints:
     A coin for each place says which packet fills it. So the cut is binomial, and every way to
     interleave the two packets is equally likely.
     """
-    coins, mixed = np.array([subkey(key, place) & 1 for place in range(len(deck))]), deck.copy()
-    upper, lower = 0, coins.sum()
-    for place, from_upper in enumerate(coins):
+    mixed, upper, lower = np.empty_like(deck), 0, 0
+    for place in range(len(deck)):
+        lower += subkey(key, place) & 1  # The lower packet starts at the cut.
+    for place in range(len(deck)):
+        from_upper = subkey(key, place) & 1
         mixed[place] = deck[upper if from_upper else lower]
         upper, lower = upper + from_upper, lower + 1 - from_upper
     return mixed

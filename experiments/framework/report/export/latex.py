@@ -4,6 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.framework.text import one_line
@@ -40,7 +41,7 @@ ACCENTS = dict(
     )
 )
 READ_AS_IS = "ßæÆœŒøØłŁ¡¿°…§·½¼¾²³—“”\u0131\u2013\u2018\u2019"  # Every engine reads these.
-NARROW = 10  # A heading of so many letters is never split.
+NARROW = 14  # A heading of so many letters is never split.
 NUMBER = re.compile(r"[-+]?\d.*|-?")
 
 
@@ -81,13 +82,12 @@ def escaped(text: str) -> str:
 
 
 def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
-    """Return the lines of the heading: two, where one would make a column wider than its cells."""
-    split = []
-    for place, name in enumerate(map(one_line, columns)):
-        words, room = name.split(), max([NARROW, *(len(row[place]) for row in rows)])
-        ways = [(" ".join(words[:n]), " ".join(words[n:])) for n in range(len(words))] or [("", "")]
-        split.append(min(ways, key=lambda lines: max(room, *map(len, lines))))
-    return [line for line in zip(*split, strict=True) if any(line)]
+    """Return the lines of the heading: several, where one would widen a column beyond its cells."""
+    upward = [
+        textwrap.wrap(name, max(NARROW, *map(len, cells), 0), break_long_words=False)[::-1]
+        for name, *cells in zip(map(one_line, columns), *rows, strict=True)
+    ]
+    return list(zip_longest(*upward, fillvalue=""))[::-1]
 
 
 def _row(cells: Sequence[str], numeric: Sequence[bool]) -> str:

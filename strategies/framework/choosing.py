@@ -124,7 +124,7 @@ class Shortlist(TableView):
 
     @field
     def playable(self) -> tuple[Card, ...]:
-        """The cards to choose from."""
+        """Return the cards to choose from."""
         return cards_in(self._cards)
 
 

@@ -18,7 +18,8 @@ from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Re
 from unolab.engine.drivers.manual import ManualGame
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_indifferent
-from unolab.strategies.framework.compiler.decider import NotCompilable, compile_decider
+from unolab.strategies.framework.compiler.calls import NotCompilable
+from unolab.strategies.framework.compiler.decider import compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
 from unolab.strategies.framework.interpreter import Interpreter, deliberate, describe_exception
 from unolab.strategies.framework.introspection import is_built_in

@@ -25,6 +25,7 @@ from unolab.strategies.framework.compiler.values import (
     Refusal,
     Value,
 )
+from unolab.strategies.framework.source import CACHED
 
 MISSING: Any = object()
 FIELDS = (MemberDescriptorType, type(Card.rank))  # A class has these for slots and tuple fields.
@@ -106,7 +107,7 @@ class Attributes(Operators):
     def _member(self, owner: Any, classes: Sequence[type], name: str) -> Value | None:
         """Return an attribute that comes from one of the owner's classes, if it compiles."""
         member = _look_up(classes, name)
-        if type(member) is FunctionType:
+        if type(member) in (FunctionType, CACHED):
             return Record(Method, (Known(member), owner))
         if type(member) is property:
             return self.inline(member.fget, owner)

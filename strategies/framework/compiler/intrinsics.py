@@ -127,10 +127,8 @@ def _array(writer: Attributes, items: Value) -> Value:
     if writer.frame.is_library:  # A user has passed `np.array` to `map` or the like.
         raise Refusal("making an array does not compile: use a list")
     stored: Any = writer.stored(items, tuples=True)
-    if as_tuple(stored):
-        source, start = storage.floats_on_stack(writer, stored.items), Known(0)
-    else:
-        source, start = (*stored.items, Known(0))[:2]  # Only a tuple has a start of its own.
+    parts = [storage.floats_on_stack(writer, stored.items)] if as_tuple(stored) else stored.items
+    source, start, *_ = *parts, Known(0)  # Only the library's tuple has a start of its own.
     shape = tuple_of([writer.length(items)])
     return Record(sequences.Array, (storage.cells_of(writer, source), start, shape))
 

@@ -309,6 +309,21 @@ def test_a_cache_that_outlives_a_change_plays_as_in_python(monkeypatch):
     assert (outcomes(Lineup({"it": Stale()})) == before).all()
 
 
+def test_the_note_on_a_cached_method_says_what_to_do():
+    class Memo(Strategy):
+        @cache  # noqa: B019
+        def worth(self, card):
+            return card.points
+
+        def score_card(self, view, card):
+            return self.worth(card)
+
+    assert (
+        "self.worth(card)', `worth(...)` does not compile: take off its cache"
+        in (Lineup({"it": Memo()}).interpreted["it"])
+    )
+
+
 @cache
 def with_bonus(points):
     return points * BONUS

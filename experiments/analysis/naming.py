@@ -145,11 +145,6 @@ class ByStrategy(dict[str, Value]):
         return self.naming._match(strategy, self.keys()) or strategy
 
 
-def naming_field() -> Any:
-    """Declare a dataclass's `Naming`, which is left out of its repr, comparisons and JSON."""
-    return field(default_factory=Naming, repr=False, compare=False)
-
-
 def _parts(spelling: str) -> tuple[str, set[str]]:
     """Split `NAME:a=1:b=2` into the name, without its case and separators, and the settings."""
     base, *settings = spelling.split(":")

@@ -63,7 +63,7 @@ class SweepResult(PlayedResult[SweepConfig]):
         swept = self.config.points["1"]
         keys = list(dict.fromkeys(key for row in self._rows for key in row))
         rows = [
-            [run.point[key] if key in swept else _cell(key, row.get(key)) for key in keys]
+            [_cell(key, (run.point | row).get(key)) for key in keys]
             for run in self._compared
             for row in run.rows
         ]

@@ -118,7 +118,8 @@ class FixedCounts:
         wins, per_deal = self._read_wins()
 
         names, sides = config.naming.names(config.with_baseline), config.sides
-        self.with_baseline = Sample(names, wins, self._deals * float(sides), sides, config.naming)
+        rounds = sides * self._deals.astype(float)
+        self.with_baseline = Sample(names, wins, rounds, sides, config.naming)
         played, longest = self._deals * per_deal, most_turns(config.rules, config.players)
         seats, turns = (
             np.sum([tally[count][: len(wins)] for tally in self._tallies], axis=0)

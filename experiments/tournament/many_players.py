@@ -24,9 +24,8 @@ from unolab.experiments.analysis.certificate import (
     best_response_path,
     more_rounds,
 )
-from unolab.experiments.analysis.intervals import Interval, gap
+from unolab.experiments.analysis.intervals import Estimates, Interval, gap
 from unolab.experiments.analysis.nash import by_weight
-from unolab.experiments.analysis.sample import Estimates
 from unolab.experiments.analysis.settling import Candidate
 from unolab.experiments.analysis.symmetric import regret, symmetric_equilibrium
 from unolab.experiments.framework.report import figures
@@ -375,7 +374,7 @@ class AllTablesResult(ManyPlayerResult):
         sides, names = range(self.config.sides), np.array(self.strategies, object)
         seatings = np.array(np.nonzero(first_rotations(len(names), len(sides))))
         rates = [
-            self._sample.shares(self._counts.wins[:, *np.roll(seatings, -side, axis=0)])
+            self._sample.shares(self._counts.wins_at(np.roll(seatings, -side, axis=0)))
             for side in sides
         ]
         columns: dict[str, Any] = {f"seat_{side}": names[seatings[side]] for side in sides}

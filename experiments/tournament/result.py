@@ -24,8 +24,7 @@ from unolab.experiments.analysis.certificate import (
     verdict,
 )
 from unolab.experiments.analysis.effects import effects
-from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.analysis.sample import Estimates
+from unolab.experiments.analysis.intervals import Estimates, Interval
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.matrix import PairFindings, ranked, records, square_frame

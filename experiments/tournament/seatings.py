@@ -12,6 +12,7 @@ and as a lone deviant, in a tally of its own.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +21,8 @@ from unolab.engine.drivers.lines import Score
 from unolab.engine.drivers.tree import play_all_seatings
 from unolab.engine.errors import InputError
 from unolab.experiments.analysis.certificate import challenge
-from unolab.experiments.analysis.intervals import Interval, Mask, share
-from unolab.experiments.analysis.sample import Estimates, Sample
+from unolab.experiments.analysis.intervals import Estimates, Interval, Mask, share
+from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.symmetric import against, symmetric_equilibrium
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
@@ -72,13 +73,17 @@ class SeatingCounts(FixedCounts):
     def share_at(self, seating: Sequence[int]) -> Interval:
         """Return the win rate of the first of these strategies, which are one for each side."""
         if max(seating) < len(self.config.strategies):
-            return share(self.wins[:, *seating], self.sample.rounds, self.config.sides)
+            return share(self.wins_at(seating), self.sample.rounds, self.config.sides)
         if len(set(seating[1:])) > 1:
             raise InputError(
                 f"the baseline {self.with_baseline.names[-1]} is not among the strategies, "
                 "so it sat at no mixed table: list it, or use unolab.match"
             )
         return super().share_at(seating)
+
+    def wins_at(self, seating: Any) -> Floats:
+        """Return the first side's wins by block. Each side has an index, or an array of them."""
+        return np.asarray(self.wins[:, *seating])
 
     def at_random_table(self, side: int) -> Floats:
         """Return side 0's mean wins when `side` has a given strategy, as [block, strategy]."""
@@ -106,7 +111,7 @@ class SeatingCounts(FixedCounts):
         self.rounds_played = int(self._deals.sum()) * places.size
 
         rows, columns = np.indices((listed, listed))
-        fields = self.wins[:, rows, *[columns] * (sides - 1)]
+        fields = self.wins_at([rows] + [columns] * (sides - 1))
         if config.baseline not in config.strategies:
             tally = self.ledger[_baseline_key(config)]
             own = (tally["wins"] + tally["unfinished"] / sides)[:blocks]

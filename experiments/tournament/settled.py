@@ -12,7 +12,7 @@ and a field with more. A *rival* is any strategy that might gain by deviating fr
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,11 +29,8 @@ from unolab.experiments.framework.report.matrix import LEADERS, square_frame
 from unolab.experiments.framework.report.parts import (
     Chart,
     Section,
-    Shown,
     Table,
     drawing,
-    shows,
-    table,
 )
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.text import at_most, counted, listed, mixture
@@ -263,7 +260,7 @@ class SettledCounts(FixedCounts):
     def _scale(self, cells: Cells) -> float:
         return float(min(self.rounds[cell] for cell in cells) / self._survey.total_rounds)
 
-    def _rivals_that_are(self, column: str) -> list[Any]:
+    def _rivals_that_are(self, column: str) -> list[str]:
         return list(self.rivals["strategy"][self.rivals[column]])
 
     def _purpose(self, stage: Stage) -> tuple[str, str]:
@@ -310,13 +307,3 @@ class SettledCounts(FixedCounts):
             length(turns, rounds, most=most_turns(config.rules, config.players)),
             seat_shares(seats, rounds, config.sides),
         )
-
-
-@shows(OwnTable)
-def _show_own_table(own: OwnTable) -> Shown:
-    seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(own.seat_win_rates)]
-    return Shown(
-        f"Among copies of itself, {own.strategy} takes {own.mean_turns:.1f} turns on average, "
-        f"in {own.rounds:,} rounds.",
-        [table(("seat", "win rate (95%)"), seats)],
-    )

@@ -17,8 +17,8 @@ import pandas as pd
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis import nash, ratings, structure
 from unolab.experiments.analysis.certificate import Certificate
-from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.analysis.sample import RESAMPLES, Estimates, Sample
+from unolab.experiments.analysis.intervals import Estimates, Interval
+from unolab.experiments.analysis.sample import RESAMPLES, Sample
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.parts import (

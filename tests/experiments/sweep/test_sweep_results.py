@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import unolab
+from unolab.strategies.framework.catalog import trained
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -57,6 +58,13 @@ def test_nothing_is_null_and_a_word_stays_a_word(plugin):
     runs = unolab.run(config, plugins=file, jobs=1).summary["runs"]
     found = [list(run["settings"].values()) for run in runs]
     assert found == [[None, "007", "1 200"], [30, "007", "1 200"]]
+
+
+def test_a_runs_own_rows_say_which_item_of_a_swept_list_they_have():
+    config = {"experiment": "lengths", "hand_sizes": 3, "rounds": 4, "sweep": {"players": [[2, 3]]}}
+    result = unolab.run(config, jobs=1)
+    assert list(result.table["players"]) == [2, 3]
+    assert [row[0] for row in result.sections()[0].table.rows] == ["2", "3"]
 
 
 def played(config, out="out"):
@@ -114,6 +122,15 @@ def test_a_run_whose_counts_would_be_lost_is_refused(here, change, message):
     played(config)
     with pytest.raises(unolab.InputError, match=message):
         played(config | change)
+
+
+def test_a_swept_trained_file_goes_by_its_name_and_travels_with_the_folder(here):
+    Path("mine.json").write_text(trained.dump("keeper", {"danger": 2}))
+    result, _ = played(MATCH | {"sweep": {"strategies.0": [str(here / "mine.json")]}})
+    assert list(result.table["strategies.0"]) == list(result.table["strategy"]) == ["mine.json"]
+    assert str(here) not in Path("out/config.yaml").read_text()
+    Path("mine.json").unlink()
+    assert not played("out/config.yaml")[1]
 
 
 def test_an_earlier_releases_sweep_has_numbers_and_gains_values(here):

@@ -1,6 +1,7 @@
-"""A label is what people see, works as a name, and changes no count."""
+"""A label or a typed alias is a strategy's one name in a result, and changes no count."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -123,6 +124,48 @@ def test_other_kinds_show_labels(config):
     result = unolab.run(config | {"rounds": 64}, jobs=1)
     shown = repr([each.table for each in result.sections()]) + repr(result.overview())
     assert "Dumper 1" in result.headline and "Dumper 5" in shown and "panic_at=" not in shown
+
+
+TYPED = [{"name": ONE, "label": "Dumper"}, "gaur-2p", "random"]
+SIZES = {"strategies": TYPED, "players": 2, "hand_sizes": 5}
+TRAINING = {"generations": 1, "test_rounds": 32}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"strategies": TYPED},
+        {"strategies": TYPED, "until_settled": True, "rounds": 3000, "tolerance": 0.03},
+        {"strategies": TYPED, "players": 3, "until_settled": True, "rounds": 3000},
+        {"strategies": TYPED, "players": 3, "tables": "all"},
+        {"strategies": TYPED, "sweep": {"baseline": ["gaur-4p", ONE]}},
+        {"experiment": "match", "strategies": TYPED},
+        {"experiment": "lengths", **SIZES},
+        {"experiment": "large-hands", **SIZES},
+        {"experiment": "endgame", **SIZES},
+        {"experiment": "draw-odds", "strategy": "gaur-2p", "riffles": [1]},
+        {"experiment": "train", "strategy": TYPED[0], "against": TYPED[1:], **TRAINING},
+        {"experiment": "psro", "strategy": "point-dumper", "strategies": TYPED, **TRAINING}
+        | {"steps": 1, "payoff_rounds": 32},
+    ],
+    ids=lambda config: config.get("experiment", "tournament"),
+)
+def test_no_kind_of_result_shows_a_second_name(here, no_report, config):
+    unolab.run({"rounds": 32} | config, out="out", jobs=1)
+    result = unolab.load("out")
+    texts = [path.read_text() for path in Path("out").rglob("*.csv")]
+    texts.append(re.sub(r'"labels": {.*?}', "", json.dumps(result.summary)))
+    texts.append(repr([(each.text, each.table) for each in result.sections()]))
+    assert not re.findall(r"\S*(?:-attack-|-calm-|panic_at=1)\S*", " ".join(texts))
+
+
+def test_members_of_a_family_keep_their_five_words():
+    result = unolab.run({"strategies": [{"family": "gaur"}], "rounds": 4000}, jobs=1)
+    assert not {"gaur-2p", "random"} & {*result.ranking["strategy"], result.baseline}
+    assert "loose-neutral-random-calm-drift (random)" in result.headline
+    frequencies = result.certificate.support_frequency
+    assert frequencies["gaur-2p"] == dict(frequencies)[CHAMPION]
+    assert result.equilibrium.get("gaur-2p", 0) == dict(result.equilibrium)[CHAMPION]
 
 
 def test_every_alias_is_a_name(plugin):

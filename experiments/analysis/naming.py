@@ -98,15 +98,6 @@ class Naming:
             frame.insert(1, "label", frame["strategy"].map(self.name))
         return frame
 
-    def short(self, name: str) -> str:
-        """Return the label or the first alias."""
-        return self.labels.get(name) or next(iter(self.aliases.get(name, ())), name)
-
-    def full(self, name: str) -> str:
-        """Return the label, or the canonical name with the first alias."""
-        short = self.short(name)
-        return short if name in self.labels or short == name else f"{name} ({short})"
-
     def _match(self, strategy: object, among: Iterable[str]) -> str | None:
         """Return the name in `among` that means this strategy, if there is one."""
         if not isinstance(strategy, str):

@@ -25,7 +25,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, Field, fields, is_dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
@@ -55,6 +55,8 @@ PLAIN = (bool, int, float, str, bytes, type(None))
 # The wrappers of the standard library, numpy and numba keep what they wrap in these attributes.
 WRAPPED = ("__wrapped__", "__func__", "__self__", "fget", "func", "pyfunc", "registry")
 DESCRIPTORS = (property, classmethod, staticmethod, cached_property)
+# A program may change or replace a member of a built-in that is of one of these types.
+PATCHABLE = (*PLAIN, *DESCRIPTORS, tuple, list, dict, set, np.ndarray, type, FunctionType, partial)
 EVERYTHING = "globals"  # Code that has this name may reach any definition of its module.
 
 
@@ -121,7 +123,7 @@ def built_in_key(kind: type[Strategy], constants: object) -> str | None:
         (name, member)
         for holder in holders
         for name, member in vars(holder).items()
-        if isinstance(member, (*PLAIN, *DESCRIPTORS, tuple, list, dict, set, type, FunctionType))
+        if isinstance(member, PATCHABLE)
         if not name.startswith("__") and name not in getattr(holder, "__match_args__", ())
     ]
     values = _Values(exact=True)
@@ -198,7 +200,9 @@ def _one_import_each(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
     for statement in statements:
         if isinstance(statement, ast.Import | ast.ImportFrom):
             for alias in statement.names:
-                yield type(statement)(**vars(statement) | {"names": [alias]})
+                single = copy.copy(statement)
+                single.names = [alias]
+                yield single
         else:
             yield statement
 
@@ -321,7 +325,7 @@ class _Values:
             self.code.append(value)
             if isinstance(value, type):
                 return _hash(self._class(value))
-            return _hash(self._function(value)) if kind is FunctionType else "a module"
+            return _hash(self._function(value)) if isinstance(value, FunctionType) else "a module"
         return self._object(value)
 
     def _class(self, kind: type) -> object:
@@ -345,7 +349,7 @@ class _Values:
     def _function(self, function: FunctionType) -> object:
         """Describe a function's definition, or else its bytecode, and the variables it reads."""
         code, tree = function.__code__, find_definition(function)
-        read = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        read = dict[str, Any](zip(code.co_freevars, function.__closure__ or (), strict=True))
         names = list(names_read(code))
         if ["globals"] in names:
             names += [[word] for word in words_in(code)]

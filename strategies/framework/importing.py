@@ -254,10 +254,10 @@ def _process_start() -> float:
     """Return when this process began, which bounds the imports that came before unolab's."""
     import psutil
 
-    start = float(psutil.Process().create_time())
+    start = psutil.Process().create_time()
     if sys.platform == "linux":  # There psutil counts from the boot, rounded down to a second.
         start += time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) - psutil.boot_time()
-    return start + 0.01  # It is rounded down to a tick of the clock, too.
+    return float(start) + 0.01  # It is rounded down to a tick of the clock, too.
 
 
 @contextlib.contextmanager
@@ -314,13 +314,20 @@ class _Finder:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         imported_at[name] = time.time()
-        if (files := self.files) is None or name.startswith("unolab."):
+        if self.files is None or name.startswith("unolab."):
             return None
         spec: Any = PathFinder.find_spec(name, path, target)
         if not spec or type(spec.loader) is not SourceFileLoader or is_library_file(spec.origin):
             return None
-        spec.loader.get_code = lambda _: files.compile(Path(spec.origin))
+        spec.loader = _Loader(name, spec.origin)
         return spec
+
+
+class _Loader(SourceFileLoader):
+    """Loads a module from the bytes of the run whose plug-in imports it."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return (_finder.files or UserFiles()).compile(Path(self.path))
 
 
 sys.meta_path.insert(sys.meta_path.index(PathFinder), _finder := _Finder())

@@ -261,7 +261,7 @@ def _definition_in(lines: list[str], function: FunctionType) -> ast.FunctionDef 
     return found[0] if is_same else None
 
 
-def _place(node: Any) -> tuple[int, ...]:
+def _place(node: Any) -> tuple[Any, Any, Any, Any]:
     """Return where a node stands, in the form in which a code object gives its positions."""
     return node.lineno, node.end_lineno, node.col_offset, node.end_col_offset
 

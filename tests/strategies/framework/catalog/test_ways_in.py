@@ -64,6 +64,16 @@ def test_worker_processes_get_a_plugin_and_the_module_beside_it(cli, plugin, mon
     assert ours["win_rates"] == theirs["win_rates"]
 
 
+def test_worker_processes_get_a_helper_that_is_used_as_a_module(cli, plugin, monkeypatch):
+    monkeypatch.setattr("unolab.experiments.framework.execution.runner.WORTH_PROCESSES", 0)
+    plugin("WORTH = {'wild': -1, 'colored': 1}", "used_as_a_module.py")
+    source = INTERPRETED.replace("WORTH[", "used_as_a_module.WORTH[")
+    plugin(f"import used_as_a_module\n{source}register(Slow)")
+    ours = cli("match slow random --rounds 500 --jobs 2 --json --interpret --plugin mine.py").json
+    theirs = cli(f"match {SAME_AS_SLOW} random --rounds 500 --json").json
+    assert ours["win_rates"] == theirs["win_rates"]
+
+
 def test_a_class_in_a_script_plays_on_two_processes(plugin):
     plugin(
         INTERPRETED

@@ -127,14 +127,15 @@ import pathlib, taste
 if {edited!r}:
     file = pathlib.Path({edited!r})
     file.write_text(file.read_text().replace("11", "22"))
-import unolab.experiments.framework.report.page as page, unolab
-page.report_files = lambda *_: []
+import unolab
 unolab.match("mine", "random", rounds=200, plugins="mine.py", out="out", jobs=1)
 """
     flags = ["-B"] if sys.dont_write_bytecode else []
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     command = [sys.executable, *flags, "-c", script]
-    err = subprocess.run(command, capture_output=True, text=True, env=environment).stderr
+    ran = subprocess.run(command, capture_output=True, text=True, env=environment)
+    err = ran.stderr
+    assert ran.returncode == bool(edited), err
     assert ("the source of mine has changed" in err) == ("run again" in err) == bool(edited), err
 
 

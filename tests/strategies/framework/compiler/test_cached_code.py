@@ -105,6 +105,7 @@ def test_a_constant_of_a_built_in_is_in_its_key(monkeypatch):
 
 
 def test_a_built_in_is_not_translated_again(monkeypatch):
+    play(Learned())  # This imports the modules of the network, which are part of the key.
     first = play(Learned())
     monkeypatch.setattr(decider, "_names", {})  # as in a new process
     monkeypatch.setattr(decider, "_translate", Mock(side_effect=AssertionError))

@@ -41,7 +41,7 @@ MODEL_KEY = "model {} for {} players {}"  # It takes the form, the players and t
 
 
 class EndgameConfig(SelfPlayConfig):
-    """How long does it take to get rid of a hoard of Wild Draw Fours."""
+    """The config of `endgame`, which measures how long a hoard of Wild Draw Fours lasts."""
 
     experiment: str = "endgame"
     hand_sizes: list[HandSize] = Field([10_000], min_length=1, description="The hoards.")

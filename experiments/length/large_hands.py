@@ -1,7 +1,9 @@
 """The experiment `large-hands`: what each card costs in turns, with thousands in every hand.
 
-It measures T/(NM) on the infinite deck, fits its limit as M grows, and sets that beside the
-counting law. `theory.py` explains the law, and the words *main phase*, *hoard* and *endgame*. For
+With N players, hands of M cards and T turns, it measures T/(NM) on the infinite deck. It fits the
+limit as M grows, and sets that beside the counting law.
+
+`theory.py` explains the law, and the words *main phase*, *hoard* and *endgame*. For
 an odd table the law needs the length of the endgame, so a few of those are played as well.
 """
 
@@ -52,7 +54,7 @@ ONLY_THE_HOARD, NO_HAND = 1 << WILD_DRAW_FOUR, -1  # These are bitmasks of the f
 
 
 class LargeHandsConfig(SelfPlayConfig):
-    """How many turns does each card cost, with thousands or millions in a hand."""
+    """The config of `large-hands`, which measures the turns per card with enormous hands."""
 
     experiment: str = "large-hands"
     hand_sizes: list[HandSize] = Field([1000, 4000, 16_000], min_length=1)

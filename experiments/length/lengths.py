@@ -1,5 +1,6 @@
 """The experiment `lengths`: how the length of an ordinary round is distributed.
 
+Each cell, which is one strategy, number of players and hand size, is played by itself.
 Rounds are counted in a histogram that has a bin for each length below 2,048 turns, and then 1,024
 bins for each doubling. So a few endless rounds cannot make the stored counts large.
 """
@@ -34,7 +35,7 @@ QUANTILES |= {"q99": 0.99, "q999": 0.999}
 
 
 class LengthsConfig(SelfPlayConfig):
-    """How long does a round last, when a strategy plays against copies of itself."""
+    """The config of `lengths`, which measures rounds of a strategy against copies of itself."""
 
     experiment: str = "lengths"
     hand_sizes: list[Annotated[int, Field(ge=1, le=MAX_HAND_SIZE)]] = Field([7], min_length=1)

@@ -1,5 +1,6 @@
 """What the results on length share: one row of numbers for each cell of the config's grid.
 
+A cell is one strategy, number of players and hand size, and its tally holds its counts.
 A row is a dict. Its key `x_error` holds the standard error of its key `x`; that of `mean_turns`
 is called `standard_error`.
 """

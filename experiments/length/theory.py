@@ -8,6 +8,8 @@ can never play it. A round then has a *main phase*, until the hands hold nothing
 
 The *fluid limit* reaches the main phase's figures by another way, which checks them. It follows
 one endless hand under random play, as amounts of the 15 ranks.
+
+T/(NM) is the turns of a round over the cards dealt, for N players with M cards each.
 """
 
 from fractions import Fraction

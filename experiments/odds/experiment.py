@@ -49,7 +49,7 @@ MOMENTS = ("opening", "in_play")  # The study measures runs at these.
 
 
 class DrawOddsConfig(Config):
-    """How many cards are drawn until a match, and does a poor shuffle change that."""
+    """The config of `draw-odds`: a question about draws, and the shuffles to study."""
 
     experiment: str = "draw-odds"
     rounds: Rounds = Field(100_000, description="Simulated draws, and rounds gathered up.")

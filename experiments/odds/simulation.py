@@ -22,7 +22,7 @@ from unolab.engine.randomness import STOCK, below, round_key, subkey
 from unolab.engine.state import Table
 
 PERFECT = -1  # This stands in place of a number of riffles.
-UNSET = -1
+UNSET = -1  # This marks a place that the discards have not reached.
 
 
 @kernel
@@ -113,12 +113,11 @@ def _count_run(deck: Ints, matches: int, runs: Ints) -> None:
 @allocating_kernel
 def _gather(table: Table, discards: Ints, stock_on_top: bool) -> Ints:
     """Turn the discards over, and stack them with the hands, each sorted, and the stock."""
-    cards = list(discards[: table.discards.size])
-    cards[-1] = table.top  # The last card may have been the only one to escape a refill.
+    deck = discards[: table.discards.size]
+    deck[-1] = table.top  # The stock may have been refilled after the last move.
     for seat in range(table.rules.players):
-        for face in range(FACES):
-            cards += [face] * table.hands[seat].cards.counts[face]
-    deck = np.concatenate((np.array(cards), table.stock[: table.stock_size][::-1]))
+        deck = np.append(deck, np.repeat(np.arange(FACES), table.hands[seat].cards.counts[:FACES]))
+    deck = np.append(deck, table.stock[: table.stock_size][::-1])
     return np.roll(deck, table.stock_size) if stock_on_top else deck
 
 

@@ -33,7 +33,7 @@ SHOWN_IN_FULL = 12  # Of a claim with more comparisons, the terminal shows only 
 
 
 class ReproduceConfig(Config):
-    """The published claims to check."""
+    """The config of `reproduce`, which lists the published claims to check."""
 
     experiment: str = "reproduce"
     claims: list[str] = Field(["equilibrium"], min_length=1)

@@ -55,7 +55,7 @@ _this_thread = threading.local()
 
 
 class ShortestConfig(GridConfig):
-    """How fast can a deal end, if all cards are known and everyone cooperates."""
+    """The config of `shortest`, which solves how fast deals can end if everyone cooperates."""
 
     experiment: str = "shortest"
     hand_sizes: list[Annotated[int, Field(ge=1, le=MAX_HAND_SIZE)]] = Field([7], min_length=1)

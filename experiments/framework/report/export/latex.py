@@ -81,7 +81,7 @@ def escaped(text: str) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1\\/", spelled)  # A pair would become one sign.
 
 
-def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
     """Return the lines of the heading: several, where one would widen a column beyond its cells."""
     upward = [
         textwrap.wrap(name, max(NARROW, *map(len, cells), 0), break_long_words=False)[::-1]

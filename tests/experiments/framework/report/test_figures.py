@@ -20,7 +20,6 @@ from unolab.experiments.framework.report.drawing import figure as saving, letter
 from unolab.experiments.framework.report.figures import heat_map
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.reproduce.claims.tournament import samples
-from unolab.experiments.tools.solve.run import Solution
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 FEW = [{"name": "gaur-2p", "label": "_$5 or $6"}, "gaur-4p", "random"]
@@ -181,7 +180,9 @@ def test_a_users_chart_needs_to_know_of_neither_ax_nor_top(caplog):
     def knowing(ax=None, top=9):
         (ax or Figure().subplots()).set_title(f"top {top}")
 
-    class Mine(Solution):
+    class Mine(unolab.Result):
+        headline = table = details = None
+
         def sections(self):
             return [Section("", charts=[Chart("released", released), Chart("knowing", knowing)])]
 

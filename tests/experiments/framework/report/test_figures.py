@@ -186,7 +186,7 @@ def test_a_users_chart_needs_to_know_of_neither_ax_nor_top(caplog):
         def sections(self):
             return [Section("", charts=[Chart("released", released), Chart("knowing", knowing)])]
 
-    result, (left, right) = Mine(None, []), Figure().subplots(2)
+    result, (left, right) = Mine(None), Figure().subplots(2)
     figure = result.plot(top=3)
     assert words_of(figure) == ["mine"] and figure._repr_mimebundle_()[0]["image/png"]
     result.plot("released", ax=left)

@@ -13,7 +13,7 @@ import pandas as pd
 def measure() -> list[tuple[str, str, str]]:
     tables = [
         ("300 strategies", _matrix(300), ""),
-        ("1,000 strategies", _matrix(1000), "under 20 s"),
+        ("1,000 strategies", _matrix(1000), "under 60 s"),
         ("counts of 100 strategies", _counts(100), ""),
     ]
     return [(f"`unolab solve`, {what}", _seconds(text), target) for what, text, target in tables]

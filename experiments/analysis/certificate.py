@@ -142,8 +142,8 @@ def support_frequency(sample: Sample, solved: Equilibrium) -> dict[str, float]:
     played = solved.weights > 0
     supports = [equilibrium(matrix, likely=played).weights > 0 for matrix in sample.resamples()]
     found = by_weight(sample.names, np.mean(supports, axis=0))
-    for index in np.flatnonzero(played):
-        found.setdefault(sample.names[index], 0.0)
+    for name in by_weight(sample.names, solved.weights):
+        found.setdefault(name, 0.0)
     return sample.naming.mapping(found)
 
 

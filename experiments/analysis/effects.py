@@ -56,7 +56,9 @@ def _matched(members: Mapping[int, Settings], parameter: str) -> dict[str, list[
         for values in dict.fromkeys(map(frozenset, groups.values()))
         if len(values) > 1
     }
-    best = max(complete, key=lambda values: len(values) * len(complete[values]), default=())
+    best = max(
+        complete, key=lambda values: len(values) * len(complete[values]), default=frozenset[str]()
+    )
     return {x: [group[x] for group in complete[best]] for x in sorted(best, key=_numbers_first)}
 
 

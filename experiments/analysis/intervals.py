@@ -161,7 +161,8 @@ def clopper_pearson(
         shapes = np.array([center, 1 - center]) * (center * (1 - center) / spread - 1)
     # A huge beta law is normal, and its own quantile is slow and unsound.
     is_beta = (shapes.min(axis=0) < 1e6) & (rates < 1)
-    beta = betaincinv(*np.where(is_beta, shapes, 1), level)
+    hits, misses = np.where(is_beta, shapes, 1)
+    beta = betaincinv(hits, misses, level)
     of_complement, upper = np.where(is_beta, beta, center + ndtri(level) * np.sqrt(spread))
     return np.array([1 - of_complement, upper])
 
@@ -217,4 +218,4 @@ def seat_shares(went_out: Ints, played: Ints, sides: int, per_deal: float = 1) -
     wins = went_out.reshape(len(went_out), -1, sides).sum(axis=1)
     shared = (played - wins.sum(axis=1)) / sides
     shares = [share(side + shared, played, per_deal) for side in wins.T]
-    return shares * (went_out.shape[1] // sides)
+    return shares * (len(went_out.T) // sides)

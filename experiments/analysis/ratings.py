@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, exprel, log_expit, logit
+from scipy.optimize import root
+from scipy.special import expit, exprel, logit
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import CONFIDENCE, Estimates
@@ -31,27 +32,24 @@ def _against_others(sample: Sample) -> Floats:
 def bradley_terry(matrix: Floats) -> Floats:
     """Return the Elo ratings that fit the win rates best, centered on 0.
 
-    In the Bradley-Terry model, the log odds of a win are the difference of two ratings. This finds
-    the ratings of maximum likelihood by Newton's method in a trust region.
+    In the Bradley-Terry model, the log odds of a win are the difference of two ratings. At the
+    ratings of maximum likelihood, each strategy's expected total of wins is the one observed. This
+    solves those equations by Powell's hybrid of Newton's method.
     """
     rates = np.clip(matrix, 1 - SUREST, SUREST)
 
-    # The likelihood is blind to a common shift, so a term in the ratings' sum pins that at 0.
-    def loss(ratings: Floats) -> tuple[float, Floats]:
-        gaps, shift = np.subtract.outer(ratings, ratings), ratings.sum()
-        surprise = shift**2 / 2 - (rates * log_expit(gaps)).sum()
-        return surprise, shift + (expit(gaps) - rates).sum(axis=1)
+    # The model is blind to a common shift, so a term in the ratings' sum pins that at 0.
+    def surplus(ratings: Floats) -> Any:
+        return ratings.sum() + (expit(np.subtract.outer(ratings, ratings)) - rates).sum(axis=1)
 
-    start = np.zeros(len(rates))
-    found = minimize(loss, start, jac=True, hess=_curvature, method="trust-exact", tol=1e-9)
-    return np.asarray(ELO_SCALE * found.x)
+    return np.asarray(ELO_SCALE * root(surplus, np.zeros(len(rates)), jac=_slopes, tol=1e-12).x)
 
 
-def _curvature(ratings: Floats) -> Floats:
-    """Return the second derivatives of `bradley_terry`'s loss, at ratings in log odds."""
+def _slopes(ratings: Floats) -> Floats:
+    """Return the Jacobian of `bradley_terry`'s equations, at ratings in log odds."""
     chances = expit(np.subtract.outer(ratings, ratings))
-    slopes = chances * chances.T
-    return np.asarray(np.diag(slopes.sum(axis=1)) - slopes + 1)
+    variances = chances * chances.T
+    return np.asarray(np.diag(variances.sum(axis=1)) - variances + 1)
 
 
 def elo(sample: Sample) -> Estimates:
@@ -62,7 +60,7 @@ def elo(sample: Sample) -> Estimates:
     """
     ratings = bradley_terry(sample.matrix)
     surplus = sample.wins.sum(axis=2) - np.outer(sample.rounds, sample.matrix.sum(axis=1))
-    pulls = ELO_SCALE * np.linalg.solve(_curvature(ratings / ELO_SCALE), surplus.T).T
+    pulls = ELO_SCALE * np.linalg.solve(_slopes(ratings / ELO_SCALE), surplus.T).T
     found = sample.means(np.outer(sample.rounds, ratings) + pulls).estimates()
     rates = sample.means(_against_others(sample))
     return widened_by_odds(found, Estimates(rates.mean, *rates.thin_bounds()))

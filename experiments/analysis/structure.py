@@ -46,7 +46,7 @@ def dominated(sample: Sample) -> list[Dominance]:
     rivals, margins = least_gains.argmax(axis=1), least_gains.max(axis=1).tolist()
     found = [
         Dominance(sample.names[index], sample.names[rivals[index]], margins[index])
-        for index in np.flatnonzero(sample.surely_outdone(rivals))
+        for index in map(int, np.flatnonzero(sample.surely_outdone(rivals)))
     ]
     return sorted(found, key=lambda each: -each.margin)
 

@@ -28,15 +28,15 @@ from unolab.experiments.framework.text import from_spreadsheet_safe, needs_extra
 MAX_BYTES, MAX_CELLS = 32_000_000, 10_000_000
 TOP = 50  # A header is looked for among this many lines.
 
-NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,2})?)\s*(%?)")
+NUMBER = re.compile(r"([-+]?(?:\d++[.,]?\d*+|[.,]\d+)(?:[eE][-+]?\d+)?)\s*%?")
 TYPOGRAPHY = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "½": ".5"})
 GAP = re.compile(r"[\W_]*|x+|#?n[/.]?a\.?|nan|none|null|#div/0!", re.IGNORECASE)
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([,.'\u2019\s]\d{3})+")
 # Quoted text and numbers with a decimal comma say nothing about a file's separator.
 NO_SEPARATORS = re.compile(r'"[^"]*"|(?<![^\s;|-])\d+,\d+(?![^\s;|%])')
-# Markdown has a rule under the header, and may have a whole cell in bold, italics or code.
+# Markdown's fences, the rule under its header, and a whole cell in bold, italics or code.
 MARKUP = re.compile(
-    r"^[-|:+= ]*(?:--|-:|\|-\|)[-|:+= ]*$|(?<=\|) *(\*\*|[*`])([^|\n]+)\1 *(?=\||$)", re.MULTILINE
+    r"^```\w*$|^(?=.*(?:--|-:|\|-\|))[-|:+= ]*+$|(?<=\|) *(\*\*|[*`])([^|\n]+)\1 *(?=\||$)", re.M
 )
 
 
@@ -83,9 +83,11 @@ class Sheet:
 def sheet_of_text(text: str) -> Sheet:
     """Split text at the separator that is most frequent in its first lines, or else at spaces."""
     text = MARKUP.sub(r"\2", text)
-    head = re.findall(r".*\S.*", NO_SEPARATORS.sub("0", text[:100_000]))[:TOP]
+    head = re.findall(r"(?m)^.*\S.*", NO_SEPARATORS.sub("0", text[:100_000]))[:TOP]
     counts = {" ": len(head) / 2} | {mark: "".join(head).count(mark) for mark in "\t;|,"}
     separator = max(counts, key=counts.__getitem__)
+    if separator not in text:  # As in `50,40`, whose comma has passed for a decimal one.
+        separator = ","
     if separator == " " and sum("  " in line.strip() for line in head) > len(head) / 2:
         # The columns are aligned, so a single space is part of a name unless a decimal follows.
         text, separator = re.sub(r"(?<=\S)( {2,}| (?=-?\d*\.\d))", "\t", text), "\t"
@@ -171,7 +173,8 @@ def _as_text(value: object) -> str:
 def number(cell: str) -> float:
     """Return a cell's number, or NaN if it has none. A percent sign divides by 100."""
     found = NUMBER.fullmatch(cell.translate(TYPOGRAPHY))
-    return float(found[1].replace(",", ".")) / (100 if found[2] else 1) if found else math.nan
+    value = float(found[1].replace(",", ".")) if found else math.nan
+    return value / (100 if "%" in cell else 1) if math.isfinite(value) else math.nan
 
 
 def numbers(cells: Any, are_counts: bool = False) -> Floats:

@@ -29,7 +29,7 @@ TOTAL = re.compile(r"totals?|sum|average|avg|mean|overall")
 # The words by which a row without a column, or a column without a row, is known to be no strategy.
 ASIDE = re.compile(
     rf"\b({TOTAL.pattern}|points|pts|score|rank|no|elo|rating|games|wins?|losses|draws|notes?"
-    r"|remarks?|comments?)\b|^[#\u03c3wld]$"
+    r"|remarks?|comments?)\b|^[#\u03c3wld]?$"
 )
 EVEN = (0, 0.5, 5, 50)  # What a strategy gets against itself, on the usual scales.
 BLANK = -1  # The index of a sheet's blank row or column, in place of one that a half leaves out.
@@ -77,7 +77,7 @@ def named_matrix(
             break  # The table has begun.
         header = cells[top]
         names = {row: name for row, name in enumerate(cells[:, names_at]) if row > top and name}
-        if header[0] in names.values() and not sheet.is_number[top].any():
+        if names_at == 0 and header[0] in names.values() and not sheet.is_number[top].any():
             header = np.roll(header, 1)  # R writes no cell above the row names.
         own = match(names, {c: text for c, text in enumerate(header) if c > names_at and text})
         others = [row for row in range(top + 1, len(cells)) if has_values[row] and row not in own]
@@ -86,9 +86,8 @@ def named_matrix(
         if not sheet.is_number[inside].any() or sheet.is_text[inside].mean(axis=0).max() > 0.5:
             continue
         # A row of values can name the rows under it by chance, but hardly all and in their order.
-        has_words = sheet.is_text[rows[0], names_at] or (
-            not names_at and any(sheet.is_text[top, :2])
-        )
+        has_corner = names_at == 0 and any(sheet.is_text[top, :2])
+        has_words = has_corner or sheet.is_text[rows[0], names_at]
         is_in_order = not header[0] and [row - top for row in rows] == columns and not others
         if (has_words or is_in_order or options.layout) and len(set(columns)) >= len(others):
             return _under_header(sheet, header, names_at, own, others, options)
@@ -115,32 +114,29 @@ def _under_header(
     totals = max(own) if len(own) > 2 and TOTAL.fullmatch(key(names[max(own)])) else None
     rows = [row for row in own if row != totals and not options.ignores(names[row])]
     columns = [own[row] for row in rows]
-    given, remarks = sheet.is_number[rows].sum(axis=0), sheet.is_text[rows].sum(axis=0)
-    extra = [c for c in range(names_at + 1, len(header)) if c not in columns]
+    extra = [column for column in range(names_at + 1, len(header)) if column not in columns]
+    # A cross table's strategies have numbers, so a column under a word is none of them.
+    is_cross_table = header[min(own.values())].isdecimal()
+    lone_columns = []
     for column in extra:
         has_number, heading = sheet.is_number[rows, column], header[column]
+        if options.ignores(heading) or column in own.values():
+            continue
         if not heading and has_number.any():
             row = rows[has_number.argmax()]
             raise InputError(f"{sheet.places[row]}: {sheet.cells[row, column]} is under no heading")
-        # If one row alone lacks its total, the total has slipped into the matrix.
-        is_short = given[column] == len(rows) - 1 > 1 and column > max(columns)
+        # If one row alone lacks its total, that total has slipped into the matrix.
+        is_short = has_number.sum() == len(rows) - 1 > 1 and column > max(columns)
         if is_short and sheet.is_number[row := rows[has_number.argmin()]].any():
             raise InputError(f"{sheet.places[row]} has no value for {brief(heading)}")
-
-    def is_aside(name: str) -> bool:
-        return not name or options.ignores(name) or ASIDE.search(key(name)) is not None
-
-    is_cross_table = header[columns[0]].isdecimal() if columns else False
-    lone_rows = [row for row in others if not is_aside(names[row])]
-    lone_columns = [
-        column
-        for column in extra
-        if not (
-            is_aside(header[column]) or remarks[column] > given[column] or column in own.values()
-        )
-        and (header[column].isdecimal() or not is_cross_table)
+        is_remark = sheet.is_text[rows, column].sum() > has_number.sum()
+        is_a_word = is_cross_table and not heading.isdecimal()
+        if not (is_remark or ASIDE.search(key(heading)) or is_a_word):
+            lone_columns.append(column)
+    lone_rows = [
+        x for x in others if not (ASIDE.search(key(names[x])) or options.ignores(names[x]))
     ]
-    aside = [header[c] for c in extra if c not in lone_columns]
+    aside = [header[column] for column in extra if column not in lone_columns]
     aside += [names[row] for row in others if row not in lone_rows]
     faults = [
         f"the row {brief(names[row])} ({sheet.places[row]}) has no column" for row in lone_rows
@@ -160,7 +156,8 @@ def _under_header(
 
 def unheaded_matrix(sheet: Sheet, options: Options) -> Table:
     """Return the square of values in the sheet, which has names on one side at most."""
-    rows = [x for x in np.flatnonzero(_has_values(sheet)) if not TOTAL.fullmatch(sheet.keys[x, 0])]
+    found = map(int, np.flatnonzero(_has_values(sheet)))
+    rows = [row for row in found if not TOTAL.fullmatch(sheet.keys[row, 0])]
     layout = options.layout
     if not rows or layout in ("named", "pairs"):
         raise InputError(
@@ -190,6 +187,8 @@ def unheaded_matrix(sheet: Sheet, options: Options) -> Table:
             "was taken for names, a title or values by mistake, --layout says where the names are"
         )
     headings = [cell for cell in sheet.cells[above] if cell]
+    if not start and set(headings) & set(sheet.cells[rows][sheet.is_text[rows]]):
+        raise InputError("the names of the rows must stand to the left of their values")
     has_names = len(headings) >= size and all(ASIDE.search(key(x)) for x in headings[size:])
     if start:
         layout, names = "row-names", list(sheet.cells[rows, 0])

@@ -6,7 +6,10 @@ the results is never guessed. A column is read only if its heading is in `HEADIN
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,23 +41,16 @@ HEADINGS = {
 }
 COUNTS = ("wins", "losses", "draws", "games")
 # The words in the heading of the opponent's side, and those in the heading of either side.
-SECOND = re.compile(r"opponent|opp|vs|versus|against|b|j|2|black|away|loser")
+SECOND = re.compile(r"opponent|opp|vs|versus|against|b|j|2|black|away")
 SIDE = re.compile(
     rf"{SECOND.pattern}|player|p|strategy|deck|team|bot|agent|model|seat|[aci\d]|white|home"
 )
 # What a game's result may say in place of a name, with the player's share of the win.
 DRAWS = dict.fromkeys(("draw", "tie", "1/2-1/2", key("½-½")), 0.5)
 OUTCOMES = {
-    "win": 1,
-    "w": 1,
-    "1-0": 1,
-    "1": 1,
-    "loss": 0,
-    "l": 0,
-    "0-1": 0,
-    "0": 0,
-    "d": 0.5,
-    "0.5": 0.5,
+    **dict.fromkeys(("win", "w", "true", "1", "1-0"), 1.0),
+    **dict.fromkeys(("loss", "l", "false", "0", "0-1"), 0.0),
+    **dict.fromkeys(("d", "0.5"), 0.5),
 }
 
 
@@ -109,11 +105,10 @@ def _has_results(kinds: dict[int, str]) -> bool:
 def _sides(sheet: Sheet, start: int, headings: list[str], kinds: dict[int, str]) -> list[int]:
     """Return the columns of the player and the opponent, if the rows from `start` on are a list.
 
-    They are the two that are headed as sides, or else the two whose texts overlap.
+    They are the two that are headed as sides, or a winner and a loser, or else the two
+    whose texts overlap.
     """
     words = [[word for word in _words(text) if word != "name"] for text in headings]
-    if ["winner"] in words and ["loser"] in words:
-        return [words.index(["winner"]), words.index(["loser"])]
     found = [column for column, text in enumerate(headings[:TOP]) if text and column not in kinds]
     rows = slice(start, start + 1000)
     is_name = sheet.is_text[rows] & (sheet.widths[rows, None] > 1)
@@ -131,89 +126,89 @@ def _sides(sheet: Sheet, start: int, headings: list[str], kinds: dict[int, str])
         return bool(names[column] & others) and is_name[1:, column].any() and not is_in_a_row
 
     headed = list(filter(is_headed, found))
+    if len(headed) < 2 and ["winner"] in words and ["loser"] in words:
+        return [words.index(["winner"]), words.index(["loser"])]
     # Of `player` and `player id`, the column of text is taken.
     choices = [x for x in headed if names[x]], headed, list(filter(shares_names, found))
     found = next((choice for choice in choices if len(choice) > 1), [])
     return sorted(found, key=lambda c: (any(map(SECOND.fullmatch, words[c])), "1" in words[c]))
 
 
+@dataclass
 class _List:
     """The rows of a list, matched to their strategies, and the ways to read their results."""
 
-    def __init__(
-        self,
-        sheet: Sheet,
-        start: int,
-        headings: list[str],
-        sides: list[int],
-        kinds: dict[int, str],
-        options: Options,
-    ) -> None:
-        self.sheet, self.headings, self.options = sheet, headings, options
-        self.sides, self.kinds, self.used = (
-            sides,
-            kinds,
-            list(sides),
-        )  # `used` are the columns read.
+    sheet: Sheet
+    start: int  # The first row under the header.
+    headings: list[str]
+    sides: list[int]  # The columns of the player and the opponent.
+    kinds: dict[int, str]  # What each of the known columns holds.
+    options: Options
+
+    def __post_init__(self) -> None:
+        sheet, sides, kinds = self.sheet, self.sides, list(self.kinds)
+        self.read: list[int] = []  # The columns of results that have been used.
         if len(sides) > 2:
             raise InputError(
                 f"{self._called(sides)} all hold names, and `solve` is for games of two sides. "
                 "--ignore NAME leaves out a column that is no side"
             )
-        # A line is a note or a total unless it has a result, or the name of someone who has one.
-        is_row = (sheet.cells != sheet.cells[start - 1]).any(axis=1)  # The header may be repeated.
-        is_row[:start] = False
-        keys, results = sheet.keys[:, sides], sheet.is_number[:, list(kinds)]
-        if "winner" in kinds.values() or not results[is_row].any():
-            results = sheet.cells[:, list(kinds)] != ""
-        is_full = is_row & (keys != "").all(axis=1) & results.any(axis=1)
-        spelled = pd.Series(sheet.cells[:, sides][is_full].flat, keys[is_full].flat)
-        self.spelled = spelled[~spelled.index.duplicated()]  # Each name as first typed, by its key.
-        require_names(self.spelled)
-        has_name = pd.DataFrame(sheet.keys).isin(self.spelled.index).any(axis=1)
-        met = self.spelled.index.get_indexer(keys.ravel()).reshape(-1, 2)
-        self.rows = np.flatnonzero(is_row & has_name)
-        self.met = met[self.rows].T  # [side, row]: the strategies, by their place in `spelled`.
-        is_unheaded = sheet.cells[start - 1] == "" if start else False
-        is_long = (sheet.is_number & is_unheaded)[self.rows, max(*sides, *kinds) :].any(axis=1)
-        self._refuse(is_long, "the row has a value under no heading")
+        header = sheet.cells[self.start - 1]
+        is_row = (sheet.cells != header).any(axis=1)  # The header may be repeated.
+        is_row[: self.start] = False
+        # Case and spacing count only where nothing else tells two opponents apart.
+        is_clash = np.equal(*sheet.keys[:, sides].T) & np.not_equal(*sheet.cells[:, sides].T)
+        self.keys = sheet.cells if is_clash.any() else sheet.keys
+        keys, has_result = self.keys[:, sides], sheet.is_number[:, kinds]
+        if "winner" in self.kinds.values() or not has_result[is_row].any():
+            has_result = sheet.cells[:, kinds] != ""
+        is_full = is_row & (keys != "").all(axis=1) & has_result.any(axis=1)
+        if not is_full.any():
+            raise InputError(f"no row has two names and a value for {self._called(kinds)}")
+        spellings = pd.Series(sheet.cells[:, sides][is_full].flat, keys[is_full].flat)
+        first = spellings[~spellings.index.duplicated()]
+        self.names, self.index = list(first), first.index  # `index` finds a strategy by its key.
+        require_names(self.names)
+        # A line that names none of these strategies is a note or a total.
+        self.rows = np.flatnonzero(is_row & pd.DataFrame(self.keys).isin(self.index).any(axis=1))
+        # `met[side, row]` is the place of a strategy in `names`.
+        self.met = self.index.get_indexer(keys[self.rows].ravel()).reshape(-1, 2).T
+        if self.start:
+            is_unheaded = (sheet.is_number & (header == ""))[self.rows, max(sides + kinds) :]
+            self._refuse(is_unheaded.any(axis=1), "the row has a value under no heading")
         is_short = (sheet.widths[self.rows] <= max(kinds)) | (self.met < 0).any(axis=0)
         self._refuse(is_short, f"the row lacks a name, or a value for {self._called(kinds)}")
 
     def table(self) -> Table:
-        """Return the table that the columns of results make."""
-        found: dict[str, list[int]] = {}
+        """Return the table of the columns of counts, or else of the one column of results."""
+        found = defaultdict(list)
         for column, kind in self.kinds.items():
-            is_losses = kind == "wins" and self._is_opponents(column)
-            found.setdefault("losses" if is_losses else kind, []).append(column)
-        counts = {kind: found[kind] for kind in COUNTS if kind in found}
+            found["losses" if kind == "wins" and self._is_opponents(column) else kind].append(
+                column
+            )
+        counts = {kind: found[kind][0] for kind in COUNTS if len(found[kind]) == 1}
         has_counts = "wins" in counts and counts.keys() & {"losses", "games"}
-        if has_counts and self.options.total is None and max(map(len, counts.values())) == 1:
-            return self._of_counts({kind: columns[0] for kind, columns in counts.items()})
-        games = found.pop("games", [])
-        results = [column for each in found.values() for column in each]
-        if "winner" in found:  # Beside a winner and a loser, a number may say how often that was.
-            results = list(self.kinds) if self.sides[0] in self.kinds else found["winner"]
-            games = []
+        if has_counts and self.options.total is None and max(len(found[k]) for k in COUNTS) == 1:
+            return self._of_counts(counts)
+        games = found["games"]
+        results = [column for column in self.kinds if column not in games]
+        if found["winner"]:  # Beside a winner and a loser, a number may say how often that was.
+            results, games = list(self.kinds) if self.sides[0] in results else found["winner"], []
         if len(results) > 1 or len(games) > 1:
             raise InputError(
                 f"{self._called(results + games)} all hold results. --column NAME takes one, in "
                 "which a draw must count as half a win, and --ignore NAME leaves one out"
             )
         [column], kind, values = results, self.kinds[results[0]], self.options.values
-        if kind != "winner" and self._is_opponents(column) != (kind == "losses"):
+        if self._is_opponents(column) != (kind == "losses"):
             self.sides, self.met = self.sides[::-1], self.met[::-1]
-        has_numbers = self.sheet.is_number[self.rows, column].any()
-        may_be_log = (
-            kind == "winner" or not has_numbers or not (kind == "win rate" or games or values)
-        )
-        if may_be_log and (log := self._of_games(column)):
+        is_scaled = kind == "win rate" or games or values  # Then a 1 or a 0 is no single game.
+        has_values = is_scaled and self.sheet.is_number[self.rows, column].any()
+        if (kind == "winner" or not has_values) and (log := self._of_games(column)):
             return log
         if values == "counts":
             return self._of_counts(dict(zip(("wins", "games"), results + games, strict=False)))
-        if not values and (
-            kind in COUNTS or kind == "another rate" or (games and kind == "result")
-        ):
+        if not (values or kind == "win rate" or (kind == "result" and not games)):
             raise InputError(
                 f"{self._called(results)} may be counts of wins (--values counts), or rates "
                 "(--values fractions or percent)"
@@ -222,23 +217,27 @@ class _List:
 
     def _of_games(self, column: int) -> Table | None:
         """Return the counts of a row per game, or None if the column holds other numbers."""
-        cells = pd.Series(self.sheet.keys[self.rows, column])
-        is_won, is_lost = self.met == self.spelled.index.get_indexer(cells)
+        cells = pd.Index(self.keys[self.rows, column])
         is_winner = self.kinds[column] == "winner"
         # A side's heading, such as `white`, may stand for the winner's name.
-        words = {key(self.headings[side]): 1 - place for place, side in enumerate(self.sides)}
+        words = DRAWS | {key(self.headings[side]): 1 - at for at, side in enumerate(self.sides)}
         if "winner_seat" in self.headings:  # Our records leave an unfinished round's winner out.
             words[""] = 0.5
-        if is_winner or (not cells.isin(OUTCOMES | DRAWS).all() and (is_won | is_lost).any()):
-            shares = np.select([is_won, is_lost], [1, 0], cells.map(words | DRAWS))
-        else:
-            shares = cells.map(words | DRAWS | OUTCOMES).to_numpy()
-        if not is_winner and self.sheet.is_number[self.rows, column][np.isnan(shares)].any():
+        is_won, is_lost = self.met == self.index.get_indexer(cells)
+        has_names = is_winner or (any(is_won | is_lost) and not cells.isin(OUTCOMES | words).all())
+        if not has_names and all(is_won | is_lost):
+            raise InputError(
+                f"{self._called([column])} may name the winner, or say whether the first has won. "
+                "Head it winner in the first case, and give the players other names in the second"
+            )
+        shares = np.array(cells.map(words if has_names else words | OUTCOMES), float)
+        if has_names:
+            shares[is_won], shares[is_lost] = 1, 0
+        is_unknown = np.isnan(shares)
+        if not is_winner and self.sheet.is_number[self.rows[is_unknown], column].any():
             return None
-        self._refuse(
-            np.isnan(shares), f"{self._called([column])} must name one of them, or say draw"
-        )
-        self.used.append(column)
+        self._refuse(is_unknown, f"{self._called([column])} must name one of them, or say draw")
+        self.read.append(column)
         # A game with a winner's name is listed once, but one with `win` or `loss` perhaps twice.
         results = np.equal.outer([1, 0, 0.5], shares)
         return self._added_up(results, "game", 1e-12 if cells.isin(OUTCOMES).any() else 0)
@@ -307,18 +306,16 @@ class _List:
         return table
 
     def _table(self, values: Floats, unit: str) -> Table:
-        def place(player: int, opponent: int) -> str:
-            if (
-                is_theirs := np.isin(self.met, (player, opponent)).all(axis=0)
-                & np.not_equal(*self.met)
-            ).any():
+        def place(*pair: int) -> str:
+            is_theirs = np.isin(self.met, pair).all(axis=0) & np.not_equal(*self.met)
+            if is_theirs.any():
                 return self._place(is_theirs)
-            return " against ".join(map(brief, self.spelled.iloc[[player, opponent]]))
+            return " against ".join(brief(self.names[index]) for index in pair)
 
-        unused = [text for column, text in enumerate(self.headings) if column not in self.used]
+        unused = [text for c, text in enumerate(self.headings) if c not in self.sides + self.read]
         sides = self._called(self.sides, "against")
-        notes = [f"a row per {unit}, {sides}, with results in {self._called(self.used[2:])}"]
-        return Table(list(self.spelled), values, notes + left_out(unused), place)
+        notes = [f"a row per {unit}, {sides}, with results in {self._called(self.read)}"]
+        return Table(self.names, values, notes + left_out(unused), place)
 
     def _is_opponents(self, column: int) -> bool:
         """Return whether a heading such as `p2 wins` makes the column the opponent's."""
@@ -330,7 +327,7 @@ class _List:
 
     def _numbers(self, column: int, are_counts: bool = False) -> Floats:
         """Return a column's numbers, with NaN for a gap and for a strategy against itself."""
-        self.used.append(column)
+        self.read.append(column)
         cells, is_own = self.sheet.cells[self.rows, column], np.equal(*self.met)
         values = np.where(is_own, np.nan, numbers(cells, are_counts))
         is_faulty = np.isnan(values) & ~is_own & ~np.vectorize(is_gap)(cells)
@@ -339,15 +336,15 @@ class _List:
 
     def _summed(self, values: Floats | Mask) -> Floats:
         """Return the matrix [player, opponent] of the rows' values, added up for each pair."""
-        totals = np.zeros((len(self.spelled),) * 2)
+        totals = np.zeros((len(self.names),) * 2)
         np.add.at(totals, tuple(self.met), np.nan_to_num(values * np.not_equal(*self.met)))
         return totals
 
     def _called(self, columns: Iterable[int], last: str = "and") -> str:
         return listed([brief(self.headings[column]) for column in columns], last)
 
-    def _refuse(self, is_faulty: Mask, problem: str) -> None:
-        """Raise an error about the first faulty row, if there is one."""
+    def _refuse(self, is_faulty: Any, problem: str) -> None:
+        """Raise an error about the first row that the mask marks as faulty, if there is one."""
         if is_faulty.any():
             raise InputError(f"{self._place(is_faulty)}: {problem}")
 

@@ -8,7 +8,7 @@ checks the numbers, fills in the missing half, and scales them to win rates from
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +43,7 @@ class Options:
     layout: str | None
     column: str | None
     sheet: str | None
-    ignore: Sequence[str]
+    ignore: Collection[str]
 
     def __post_init__(self) -> None:
         if self.layout not in (None, *LAYOUTS):
@@ -88,7 +88,7 @@ class Table:
             raise InputError(f"{self.place(row, column)}: {problem}")
 
 
-def require_names(names: Sequence[object]) -> None:
+def require_names(names: Collection[object]) -> None:
     """Refuse a table with no strategies, with too many, or whose names do not tell them apart."""
     if not 1 <= len(names) <= MAX_STRATEGIES:
         raise InputError(f"a table has 1 to {MAX_STRATEGIES:,} strategies, not {len(names):,}")
@@ -114,7 +114,7 @@ def win_rates(table: Table, options: Options) -> Floats:
         table.refuse((wins < 0) | (wins > 1e15), "{:g} is no count of games")
         games = wins + wins.T + table.draws
         rates = (wins + table.draws / 2) / np.where(games, games, np.nan)
-        table.notes.append(f"counts of {np.triu(games, 1).sum():,.0f} games")
+        table.notes.append("counts of " + counted(round(np.triu(games, 1).sum()), "game"))
     np.fill_diagonal(rates, 0.5)
     rows, columns = np.nonzero(np.triu(np.isnan(rates)))
     if rows.size:

@@ -46,6 +46,10 @@ LOGS = {
     ).replace("Round", "Board"),
     "letters": log("deck,vs,outcome", lambda n, a, b, w, s: f"{a},{b},{'LDW'[int(2 * s)]}"),
     "ones and zeros": log("player,opponent,won", lambda n, a, b, w, s: f"{a},{b},{s}"),
+    "a winner and a loser beside the players": log(
+        "player,opponent,winner,loser",
+        lambda n, a, b, w, s: f"{a},{b},{w}," + {1: b, 0: a, 0.5: "draw"}[s],
+    ),
     "a title and a note": "Our games, spring\n\n"
     + log("home,away,winner", lambda n, a, b, w, s: f"{a},{b},{w}")
     + "Kept by hand\n",
@@ -94,6 +98,10 @@ def test_winners_and_losers_are_read(solve, header):
     assert solution.payoffs.loc["ant", "cat"] == pytest.approx(2 / 3)
 
 
+def test_names_may_differ_only_in_case(solve):
+    assert solve("p1,p2,winner\nANT,ant,ant\nant,ANT,ant").payoffs.loc["ant", "ANT"] == 1
+
+
 def test_the_loser_may_come_first(solve):
     assert solve("loser,winner\nant,bee\nant,bee\nbee,ant").equilibrium == {"bee": 1}
 
@@ -126,6 +134,7 @@ def test_an_unknown_heading_needs_the_flag(solve, text, column):
         (LOGS["a winner"].replace("draw", "cat"), "line 5.*must name one of them"),
         (LOGS["a winner"].replace("bee,cat,bee", "bee,,bee"), "line 6.*lacks a name"),
         ("p1,p2,winner\nant,bee,1\nbee,ant,2", "line 2.*must name one of them"),
+        ("p1,p2,result\n0,1,1\n1,0,1", "may name the winner"),
         ("p1,p2,p3,winner\nant,bee,cat,ant\nbee,cat,ant,bee", "two sides"),
     ],
 )

@@ -32,6 +32,7 @@ READABLE = {
     "percentages": ",rock,paper,scissors\nrock,50,40,80\npaper,60,50,30\nscissors,20,70,50\n",
     "percent signs": ";rock;paper;scissors\nrock;;40%;80 %\npaper;60%;;30%\nscissors;20%;70,0%;\n",
     "other columns": "x,Scissors,rock,paper\nrock,.8,.5,.4\npaper,.3,.6,.5\nscissors,.5,.2,.7\n",
+    "a Markdown fence": f"```csv\n{CLEAN}```\n",
     "halves apart": CLEAN.replace("0.4", "0.41").replace("0.6", "0.61"),
 }
 
@@ -51,6 +52,12 @@ REFUSED = [
     (CLEAN.replace("0.7", "0.73"), "'paper' against 'scissors': 0.3 and the opposite 0.73"),
     (CLEAN.replace("0.8", "1.2").replace("0.2", "-0.2"), "1.2 is no win rate from 0 to 1"),
     ("", "found no matrix"),
+    pytest.param(
+        "1" * 100_000 + "x,a\n" + "-" * 100_000 + "x,b", "found no matrix", id="long cells"
+    ),
+    (CLEAN.replace("0.7", "1e999"), "expected a number, not '1e999'"),
+    ("paper,rock,deck\n.4,.5,rock\n.5,.6,paper\n", "to the left of their values"),
+    ("player,opponent,win rate\n", "no row has two names"),
     (b"\x89PNG\x00\x00\xff", "not a text file"),
     (CLEAN.encode("utf-16-le"), "byte-order mark"),
 ]
@@ -89,6 +96,10 @@ def test_a_bad_matrix_gets_the_cell_and_the_cause(saved, content, message):
 )
 def test_a_name_keeps_its_letters(saved, name, encoding):
     assert name in unolab.solve(saved(CLEAN.replace("rock", name).encode(encoding))).equilibrium
+
+
+def test_two_bare_columns_are_no_decimals(saved):
+    assert unolab.solve(saved("50,40\n60,50\n")).equilibrium == {"1": 1}
 
 
 def test_numbers_can_be_names(saved):

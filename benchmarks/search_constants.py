@@ -14,7 +14,7 @@ from unolab.engine.cards import CARDS, FACES
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.observation.sampling import outline, sample_hidden_cards
 from unolab.engine.rules import Rules
-from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.analysis.intervals import Interval, critical_t
 from unolab.strategies.learned import Learned, features
 from unolab.strategies.learned.features import output
 from unolab.strategies.networks.arithmetic import logistic
@@ -117,7 +117,8 @@ def fit(rounds: int, seed: int) -> dict[str, Interval]:
 
     errors = np.std([without(block) for block in range(BLOCKS)], axis=0) * np.sqrt(BLOCKS - 1)
     found = zip(IN_USE, without(-1), errors, strict=True)
-    return {name: Interval.around(estimate, error, BLOCKS) for name, estimate, error in found}
+    t = critical_t(BLOCKS)
+    return {name: Interval(x, x - t * error, x + t * error, error) for name, x, error in found}
 
 
 def main(rounds: int = 4000, seed: int = 0) -> None:

@@ -42,12 +42,6 @@ class Interval:
     standard_error: float = math.nan
 
     @classmethod
-    def around(cls, estimate: float, standard_error: float, blocks: int) -> Self:
-        """Return Student's t interval over that many blocks. That of one block is infinite."""
-        width = critical_t(blocks) * standard_error if blocks > 1 else math.inf
-        return cls(*map(float, (estimate, estimate - width, estimate + width, standard_error)))
-
-    @classmethod
     def exact(cls, value: float) -> Self:
         """Return an interval of no width, as for a strategy's share against itself."""
         return cls(value, value, value, 0.0)

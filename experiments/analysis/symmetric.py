@@ -12,7 +12,6 @@ alike. An answer is returned only if its regret is checked to be zero.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
@@ -31,14 +30,6 @@ MIN_STEP, MAX_STEP = 1e-9, 1.0
 ON_THE_PATH, MAX_DRIFT, MAX_SHIFT = 1e-7, 0.3, 0.15
 
 
-@dataclass(frozen=True)
-class SymmetricEquilibrium:
-    """The weights by which every player draws a strategy."""
-
-    weights: Floats
-    regret: float  # What the best deviation gains, in these payoffs.
-
-
 def against(payoffs: Floats, weights: Floats) -> Floats:
     """Return each strategy's payoff, if each of the others draws a strategy by these weights."""
     while payoffs.ndim > 1:
@@ -52,8 +43,8 @@ def regret(payoffs: Floats, weights: Floats) -> float:
     return max(0.0, float(values.max() - values @ weights))
 
 
-def symmetric_equilibrium(payoffs: Floats) -> SymmetricEquilibrium:
-    """Return the first equilibrium that the path reaches, of perhaps several.
+def symmetric_equilibrium(payoffs: Floats) -> Floats:
+    """Return the weights of the first equilibrium that the path reaches, of perhaps several.
 
     Duplicate strategies share their weight. If the path is lost, as it can be where it forks, the
     search starts again from a random mixture.
@@ -66,7 +57,7 @@ def symmetric_equilibrium(payoffs: Floats) -> SymmetricEquilibrium:
         for near in _logit_path(game, prior):
             for weights in _break_even(game, near), near:
                 if regret(game, weights := tidy(weights)) <= MAX_REGRET:
-                    return SymmetricEquilibrium(weights, regret(payoffs, weights))
+                    return weights
         prior = random.normal(size=len(game))  # From almost any start, the path does not fork.
     raise ArithmeticError("the solver found no equilibrium")
 

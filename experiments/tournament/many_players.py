@@ -467,7 +467,7 @@ class AllTablesResult(ManyPlayerResult):
         game = self._game_of(self.payoff_tensor)
         if regret(game.payoffs, self.ranking["equilibrium_weight"].to_numpy()) <= 1e-9:
             return game
-        weights = symmetric_equilibrium(game.payoffs).weights
+        weights = symmetric_equilibrium(game.payoffs)
         note = (
             "The result's equilibrium was solved on half of the deals. This game has them "
             f"all, and a symmetric equilibrium of {mixture(by_weight(game.names, weights))}."

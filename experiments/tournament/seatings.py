@@ -137,7 +137,7 @@ def held_out(wins: Floats, sample: Sample) -> HeldOut:
 
     On the blocks that it was solved on, any equilibrium looks perfect, whether it was lucky or not.
     """
-    weights, fair = symmetric_equilibrium(wins[::2].sum(axis=0)).weights, sample.fair_share
+    weights, fair = symmetric_equilibrium(wins[::2].sum(axis=0)), sample.fair_share
     if len(wins) == 1:
         unknown = Estimates(*(np.full(len(weights), end) for end in (np.nan, 0.0, 1.0)))
         return HeldOut(weights, unknown, Interval(np.nan, 0.0, 1 - fair), None)

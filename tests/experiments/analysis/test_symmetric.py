@@ -29,7 +29,7 @@ def test_three_players_who_each_want_to_stand_alone():
     """Alone on 0 pays 1, and alone on 1 pays 2. So q^2 = 2 p^2, and p = 1 / (1 + sqrt 2)."""
     game = game_of(lambda own, *others: (1 + own) * (own not in others), 2, 3)
     assert not has_pure_equilibrium(game)
-    assert symmetric_equilibrium(game).weights == pytest.approx([2**0.5 - 1, 2 - 2**0.5], abs=1e-9)
+    assert symmetric_equilibrium(game) == pytest.approx([2**0.5 - 1, 2 - 2**0.5], abs=1e-9)
 
 
 def test_the_lowest_unique_bid_of_three():
@@ -41,8 +41,8 @@ def test_the_lowest_unique_bid_of_three():
     game, p = game_of(wins, 3, 3), 2 * 3**0.5 - 3
     assert not has_pure_equilibrium(game)
     found = symmetric_equilibrium(game)
-    assert found.weights == pytest.approx([p, (1 - p) / 2, (1 - p) / 2], abs=1e-9)
-    assert found.regret < 1e-12
+    assert found == pytest.approx([p, (1 - p) / 2, (1 - p) / 2], abs=1e-9)
+    assert plain_regret(game, found) < 1e-12
 
 
 def test_the_order_of_the_others_matters():
@@ -50,20 +50,20 @@ def test_the_order_of_the_others_matters():
     stakes = np.array([[0, -1, 2], [1, 0, -3], [-2, 3, 0]])
     game = game_of(lambda own, left, right: stakes[own, left], 3, 3)
     assert not has_pure_equilibrium(game)
-    assert symmetric_equilibrium(game).weights == pytest.approx([3 / 6, 2 / 6, 1 / 6], abs=1e-9)
+    assert symmetric_equilibrium(game) == pytest.approx([3 / 6, 2 / 6, 1 / 6], abs=1e-9)
 
 
 @pytest.mark.parametrize("players", range(2, 11))
 def test_the_volunteers_dilemma(players):
     game = game_of(lambda own, *others: 0.8 if own else any(others), 2, players)
-    assert symmetric_equilibrium(game).weights[0] == pytest.approx(0.2 ** (1 / (players - 1)))
+    assert symmetric_equilibrium(game)[0] == pytest.approx(0.2 ** (1 / (players - 1)))
 
 
 def test_twins_share_their_weight_and_the_dominated_get_none():
     alone = game_of(lambda own, *others: (1 + own) * (own not in others), 2, 3)
     game = alone[np.ix_(*[[0, 1, 1, 0]] * 3)]
     game[3] -= 1e-5
-    weights = symmetric_equilibrium(0.25 + game / 1000).weights
+    weights = symmetric_equilibrium(0.25 + game / 1000)
     assert weights[:3] == pytest.approx([2**0.5 - 1, 1 - 0.5**0.5, 1 - 0.5**0.5], abs=1e-6)
     assert weights[3] == 0
 
@@ -71,14 +71,14 @@ def test_twins_share_their_weight_and_the_dominated_get_none():
 @pytest.mark.parametrize("strategies", [1, 3])
 def test_where_nothing_matters_all_are_played_alike(strategies):
     found = symmetric_equilibrium(np.full((strategies,) * 4, 0.25))
-    assert found.weights == pytest.approx([1 / strategies] * strategies)
+    assert found == pytest.approx([1 / strategies] * strategies)
 
 
 def test_two_players_agree_with_linear_programming():
     gains = np.random.default_rng(1).normal(size=(9, 9))
     rates = 0.5 + (gains - gains.T) / 20
     expected = nash.equilibrium(rates).weights
-    assert symmetric_equilibrium(rates).weights == pytest.approx(expected, abs=1e-6)
+    assert symmetric_equilibrium(rates) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["smooth", "full of ties", "near twins"])
@@ -91,7 +91,7 @@ def test_random_games_are_solved(kind):
         if kind == "near twins":
             copies = random.integers(strategies, size=strategies)
             game = game[np.ix_(*[copies] * players)] + 1e-6 * random.random(game.shape)
-        weights = symmetric_equilibrium(game).weights
+        weights = symmetric_equilibrium(game)
         assert weights.min() >= 0 and weights.sum() == pytest.approx(1)
         assert plain_regret(game, weights) < 2e-9
 

@@ -244,8 +244,9 @@ def test_folders_of_every_released_format_open_whole(here, folder):
 
 
 def with_aliases(headline):
-    """Replace `five-word-canonical-name (alias)` by the alias, which older headlines gave alone."""
-    return re.sub(r"(?:\w+-){4}\w+ \(([\w-]+)\)", r"\1", headline)
+    """Replace canonical names by their aliases, which older headlines gave alone."""
+    headline = re.sub(r"(?:\w+-){4}\w+ \(([\w-]+)\)", r"\1", headline)
+    return headline.replace("hold-first-best-attack-drift", "gaur-2p")
 
 
 def test_counts_that_were_stored_in_narrow_types_never_wrap_round(here):

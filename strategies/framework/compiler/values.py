@@ -21,8 +21,9 @@ EXACT = 2**53  # A float holds every integer up to here.
 LONGEST_OPENED = 128  # A longer constant tuple is a table in memory, and not a value for each item.
 
 # The special names that an enum or a named tuple may define, and still act as its base class does.
-HARMLESS = """__annotate__ __annotate_func__ __dict__ __doc__ __format__ __getnewargs__ __init__
-    __new__ __reduce_ex__ __replace__ __repr__ __str__ __weakref__""".split()  # noqa: SIM905
+HARMLESS = """__annotate__ __annotate_func__ __class_getitem__ __dict__ __doc__ __format__
+    __getnewargs__ __init__ __new__ __reduce_ex__ __replace__ __repr__ __str__
+    __weakref__""".split()  # noqa: SIM905
 
 
 class Refusal(Exception):
@@ -218,7 +219,7 @@ def is_plain(kind: Any) -> bool:
     it holds mere data, as `__module__` does.
     """
     return all(
-        name in HARMLESS or isinstance(member, str | int | tuple | dict)
+        name in HARMLESS or not (member is None or callable(member) or hasattr(member, "__get__"))
         for base in kind.__mro__
         if base.__module__ not in ("builtins", "enum", "typing")
         for name, member in vars(base).items()

@@ -281,7 +281,7 @@ def test_an_array_that_changes_between_runs_takes_effect():
         assert (outcomes(lineup) == outcomes(Lineup({"it": Tabled()}, interpret=["it"]))).all()
 
 
-def test_a_file_that_was_edited_after_its_import_is_not_compiled(here, monkeypatch):
+def test_a_file_that_was_edited_after_its_import_plays_as_it_was_imported(here, monkeypatch):
     source = (
         "from unolab import Strategy\nclass Old(Strategy):\n def score_card(s, v, c): return {}"
     )
@@ -289,9 +289,13 @@ def test_a_file_that_was_edited_after_its_import_is_not_compiled(here, monkeypat
     monkeypatch.syspath_prepend(here)
     from edited_later import Old
 
-    assert not Lineup({"it": Old()}).interpreted
     (here / "edited_later.py").write_text(source.format("-c.rank"))
     assert "has changed" in Lineup({"it": Old()}).interpreted["it"]
+    (here / "edited_later.py").write_text(source.format("c.rank"))
+    before = Lineup({"it": Old()})
+    assert not before.interpreted
+    (here / "edited_later.py").write_text(source.format("-c.rank"))
+    assert (outcomes(Lineup({"it": Old()})) == outcomes(before)).all()
 
 
 def test_a_fault_of_the_compiler_leaves_the_class_to_python(monkeypatch):

@@ -1,4 +1,9 @@
-"""The family of 48 from Gaur, *How long is a game of Uno?* (arXiv:2610.14076)."""
+"""The family of 48 strategies from Gaur, *How long is a game of Uno?* (arXiv:2610.14076).
+
+They are all instances of `Heuristic`. Each is registered under five words, one for each parameter,
+such as `hold-first-best-attack-drift`. Three have aliases: `random`, and the paper's best for two
+and for four players, `gaur-2p` and `gaur-4p`.
+"""
 
 __built_in__ = "heuristic"
 
@@ -34,6 +39,7 @@ class Heuristic(Strategy):
     steer: int = 0
 
     def score_card(self, view: View, card: Card) -> float:
+        """Add up what each rule of thumb makes of a card."""
         counts, next_hand_size = view.color_counts, view.next_hand_size
         if card.is_wild:
             longest = max(counts[0], counts[1], counts[2], counts[3])
@@ -47,20 +53,22 @@ class Heuristic(Strategy):
         return score
 
     def score_color(self, view: View, color: Color) -> float:
+        """Prefer the color held most under `best_color`, and otherwise like all alike."""
         return self.best_color * view.color_counts[color]
 
 
+# With its defaults it plays at random, so a match need not ask it.
 INDIFFERENT.append((Heuristic.score_card, Heuristic.score_color, Heuristic()))
 
 
 def sting(view: View, card: Card) -> int:
-    """How much a card holds up the next player."""
+    """Return how much a card holds up the next player, as a score."""
     draws = (card.rank == Rank.DRAW_TWO) | (card.rank == Rank.WILD_DRAW_FOUR)
     skips = (card.rank == Rank.SKIP) | (card.rank == Rank.REVERSE) & (view.players == 2)
     return 300 * draws + 250 * skips
 
 
-# For each parameter in turn: its value, its word in a name, and what it does.
+# Each parameter in turn has a row for each setting: its value, its word in a name, and its habit.
 SETTINGS: tuple[Any, ...] = (
     ((False, "loose", "spends wilds freely"), (True, "hold", "holds wilds back")),
     (

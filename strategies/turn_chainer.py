@@ -1,4 +1,4 @@
-"""Chaining: with two players, a Skip, Reverse or Draw Two keeps the turn."""
+"""A strategy that chains its turns: with two players, a Skip, Reverse or Draw Two moves again."""
 
 __built_in__ = "turn_chainer"
 
@@ -10,11 +10,12 @@ class TurnChainer(Strategy):
     """Plays a card that keeps the turn only if another card can follow it."""
 
     def score_card(self, view: View, card: Card) -> float:
+        """Keep wilds for last, and play an action card first only if another card fits on it."""
         if card.is_wild:
             return -100.0
         if not card.is_action:
             return 0.0
-        followers = -1  # the loop meets the card itself
+        followers = -1  # The loop counts the card itself too.
         for other in view.hand.distinct:
             if other.color == card.color or other.rank == card.rank:
                 followers += view.hand.count(other)

@@ -212,7 +212,7 @@ def _conflict(plan: Plan, earlier: Archive, path: Path) -> str | None:
         return str(error)
     if earlier.rules_version != RULES_VERSION:
         return f"it was played under version {earlier.rules_version} of the rules"
-    if conflict := plan.config.conflict(earlier_config):
+    if conflict := earlier.ledger.notes.get("outdated") or plan.config.conflict(earlier_config):
         return conflict
     copies = Copies(plan.config, plan.catalog, path.parent)
     return copies.edits_since(earlier.sources, is_finished=path.name == RESULTS)

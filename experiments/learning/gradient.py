@@ -49,7 +49,8 @@ class Descent:
         random, spreads = np.random.default_rng(task.seed), recipe.spreads * math.prod(recipe.shape)
         weights = np.concatenate([random.normal(0, *spread) for spread in spreads])
         weights = weights.reshape(*recipe.shape, -1)
-        self.recipe, self.state = recipe, np.zeros((3, *weights.shape), recipe.dtype)
+        self.recipe = recipe
+        self.state: Floats = np.zeros((3, *weights.shape), recipe.dtype)
         self.state[0] = weights
         if not task.config.from_scratch:
             for name, kept in self._parameters().items():

@@ -121,8 +121,8 @@ class Advice:
             for each in self.options
         ]
         found = {"headline": self.headline, "best": self.options[0].name, "options": options}
-        found |= {"rounds": self.rounds, "advisor": self.advisor, "against": self.against}
-        return dict(jsonable(found))
+        played = {"rounds": self.rounds, "advisor": self.advisor, "against": self.against}
+        return dict(jsonable(found | played))
 
     @property
     def table(self) -> "pd.DataFrame":

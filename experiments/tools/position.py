@@ -27,14 +27,14 @@ from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog
 Parsed = TypeVar("Parsed")
 
 DEFAULT_ROUNDS, MAX_ROUNDS = 4000, 200_000
-MAX_CARDS = 200  # in all hands together
+MAX_CARDS = 200  # The limit for all hands together.
 
 
 class Advisors(Config):
     """The strategy that plays on for the viewer, and the one that plays the opponents.
 
-    Both default to `expert`, which answers every house rule. Against an opponent who never
-    challenges, any bluff would look good.
+    Both default to `expert`, which was trained under the house rules. Against an opponent who
+    ignores them and never challenges, any bluff would look good.
     """
 
     experiment: str = "advise"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unolab.engine.cards import ALL_FACES
+from unolab.engine.cards import ALL_FACES, Card, Color
 from unolab.engine.compiled.jit import allocating_kernel, inline
 from unolab.engine.compiled.native import address_of, lowest, signed
 from unolab.engine.decisions import Decision
@@ -31,10 +31,11 @@ from unolab.strategies.networks.practice import (
 class _Undecided(Strategy):
     """Scores all cards and colors alike, so its best options are those that `learned` scores."""
 
-    def score_card(self, view: View, card: Any) -> float:
+    def score_card(self, view: View, card: Card) -> float:
         return 0
 
-    score_color = score_card
+    def score_color(self, view: View, color: Color) -> float:
+        return 0
 
 
 _UNDECIDED = _Undecided()

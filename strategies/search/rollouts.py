@@ -27,10 +27,10 @@ from unolab.strategies.learned.kernels import candidates, is_scored, write_input
 from unolab.strategies.networks.arithmetic import logistic
 
 # benchmarks/search_constants.py fits these four to close decisions of `learned` against itself.
-PER_SCORE = 0.002  # The chance of winning that one point of the policy's score stands for.
-PER_GUESS = 0.5  # The share of a difference between the critic's guesses that is real.
-DOUBT = 0.025  # The standard deviation of what those two miss.
-NOISE = 0.22  # That of one deal's difference between two options, until some have been seen.
+PER_SCORE = 0.0014  # The chance of winning that one point of the policy's score stands for.
+PER_GUESS = 0.23  # The share of a difference between the critic's guesses that is real.
+DOUBT = 0.0235  # The standard deviation of what those two miss.
+NOISE = 0.207  # That of one deal's difference between two options, until some have been seen.
 
 # These are choices.
 HORIZON = 3  # The turns after which the critic's guess, less noisy than a result, ends a rollout.
@@ -56,7 +56,7 @@ class Odds(NamedTuple):
 
 
 # The same benchmark fits these to the real hands of `learned` against itself.
-ODDS = Odds(0.75, 2.2, 0.9, 0.7, 1.1)
+ODDS = Odds(0.78, 1.9, 0.99, 0.69, 1.19)
 
 
 class Player(NamedTuple):

@@ -1,6 +1,7 @@
 """Sampled tables, and the search that plays on them."""
 
 import runpy
+import shutil
 from collections import Counter
 from math import sqrt
 from pathlib import Path
@@ -132,9 +133,21 @@ def test_a_negative_budget_is_refused():
         Catalog().name("search:budget=-1")
 
 
-def test_it_plays_the_released_rounds():
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_folder_from_before_its_constants_changed_opens_but_is_not_extended(here, cli, version):
+    shutil.copytree(Path(__file__).with_name("stored") / f"search-format-{version}", "old")
+    assert unolab.load("old").rounds == 16
+    for _ in range(2):  # The second time, the report has written the folder in today's format.
+        ran = cli("match search gaur-2p --rounds 32 --out old")
+        assert ran.status == 2 and "played with other constants" in " ".join(ran.err.split())
+        assert unolab.report("old").rounds == 16
+    assert cli("match search gaur-2p --rounds 16 --out old --overwrite").status == 0
+    assert cli("match search gaur-2p --rounds 32 --out old").status == 0
+
+
+def test_a_seed_keeps_its_rounds():
     table = {"players": 3, "rules": {"stacking": True}, "rounds": 100}
-    assert round(102 * unolab.match("search", "learned", **table).mean_turns.estimate) == 4003
+    assert round(102 * unolab.match("search", "learned", **table).mean_turns.estimate) == 3996
 
 
 @pytest.fixture(scope="module")

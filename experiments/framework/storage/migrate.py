@@ -142,6 +142,18 @@ def _number_sweeps_runs(run: Stored) -> None:
             holder[key] = {numbers[text]: value for text, value in holder[key].items()}
 
 
+def _note_earlier_search(run: Stored) -> None:
+    """Mark a run of the built-in `search`, which had other constants, as one that cannot go on.
+
+    It differs in few rounds, so the deals that are played again might not show the change.
+    """
+    # Since format 2, which has digests, a user's own strategy may take the plain name.
+    has_digests = any(ledger["digests"] for ledger in _ledgers(run["ledger"]))
+    prefix = r"builtin\." if has_digests and "search" in run["sources"] else r"(builtin\.)?"
+    if re.search(rf'"{prefix}search[":]', json.dumps(run["config"])):
+        run["ledger"]["notes"]["outdated"] = "`search` played with other constants in that release"
+
+
 # The steps that lead to each format from the one before it, in order.
 _STEPS: dict[int, list[Callable[[Stored], None]]] = {
     2: [
@@ -152,6 +164,7 @@ _STEPS: dict[int, list[Callable[[Stored], None]]] = {
         _forget_source_hashes,
         _note_recorded_files,
         _note_parameters,
+        _note_earlier_search,
         _number_sweeps_runs,
     ],
 }

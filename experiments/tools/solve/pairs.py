@@ -172,7 +172,7 @@ class _List:
         # A line that names none of these strategies is a note or a total.
         self.rows = np.flatnonzero(is_row & pd.DataFrame(self.keys).isin(self.index).any(axis=1))
         # `met[side, row]` is the place of a strategy in `names`.
-        self.met = self.index.get_indexer(keys[self.rows].ravel()).reshape(-1, 2).T
+        self.met = self.index.get_indexer(pd.Index(keys[self.rows].ravel())).reshape(-1, 2).T
         if self.start:
             is_unheaded = (sheet.is_number & (header == ""))[self.rows, max(sides + kinds) :]
             self._refuse(is_unheaded.any(axis=1), "the row has a value under no heading")

@@ -233,7 +233,7 @@ def solve(
 
 def _read(data: bytes, options: Options) -> Table:
     """Return the table in a file, whose first bytes tell its format."""
-    if data.startswith(b"PK"):
+    if data.startswith(b"PK\x03\x04"):
         name, sheet = cells.sheet_of_workbook(data, options.sheet)
         table = _table_of(sheet, replace(options, sheet=None))
         table.notes.insert(0, f"the sheet {brief(name)}")
@@ -280,7 +280,7 @@ def _solve_run(folder: Path) -> Solution:
     if isinstance(run, PsroResult):
         rates = run.payoffs.to_numpy()
         sample = CountedSample.of(
-            list(run.payoffs), rates, rates * run.config.payoff_rounds, 0 * rates
+            list(run.payoffs.index), rates, rates * run.config.payoff_rounds, 0 * rates
         )
     elif isinstance(run, MatchResult) and run.config.sides == 2 and run.config.rotate:
         names = [" + ".join(dict.fromkeys(run.strategies[side::2])) for side in (0, 1)]

@@ -33,6 +33,7 @@ READABLE = {
     "percent signs": ";rock;paper;scissors\nrock;;40%;80 %\npaper;60%;;30%\nscissors;20%;70,0%;\n",
     "other columns": "x,Scissors,rock,paper\nrock,.8,.5,.4\npaper,.3,.6,.5\nscissors,.5,.2,.7\n",
     "a Markdown fence": f"```csv\n{CLEAN}```\n",
+    "a start like a workbook's": "PKMN" + CLEAN,
     "halves apart": CLEAN.replace("0.4", "0.41").replace("0.6", "0.61"),
 }
 

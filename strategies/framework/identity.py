@@ -26,6 +26,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, Field, fields, is_dataclass
 from enum import Enum
 from functools import cached_property, partial
+from inspect import isclass
 from pathlib import Path, PurePath
 from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
@@ -110,18 +111,15 @@ def built_in_key(kind: type[Strategy], constants: object) -> str | None:
     """
     if not is_built_in(kind):
         return None
-    holders: list[Any] = [
+    modules = [
         module
         for name, module in sorted(sys.modules.items())
         if name.startswith("unolab.strategies.") and ".framework" not in name
-        if is_built_in(module)
     ]
-    holders += [
-        c for m in holders for c in vars(m).values() if isinstance(c, type) and is_built_in(c)
-    ]
+    classes = [each for module in modules for each in vars(module).values() if isclass(each)]
     members = [  # The defaults of parameters are left out, since the instance has the values.
         (name, member)
-        for holder in holders
+        for holder in filter(is_built_in, [*modules, *classes])
         for name, member in vars(holder).items()
         if isinstance(member, PATCHABLE)
         if not name.startswith("__") and name not in getattr(holder, "__match_args__", ())

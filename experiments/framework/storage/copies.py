@@ -154,10 +154,10 @@ class Copies:
         ]:
             return f"the source of {listed(edited)} has changed"
         trained_files = {file.path for file in catalog.files.values()}
-        for file in (
-            file for file in changed if file.suffix != ".py" and file not in trained_files
-        ):
-            homes = {name: catalog.entry(name).file for name in names}
+        homes = {name: catalog.entry(name).file for name in names}
+        for file in changed:
+            if file.suffix == ".py" or file in trained_files:
+                continue
             if readers := [n for n, home in homes.items() if home and home.parent in file.parents]:
                 return f"the data file {file.name} of {listed(readers)} has changed"
         return None
@@ -165,7 +165,7 @@ class Copies:
     def _changed_copies(self) -> dict[Path, bytes]:
         """Return what the folder's last run read in each file that now holds something else.
 
-        That is nothing, where the copy itself has been edited or lost.
+        Where the copy itself has been edited or lost, that is unknown, and is given as empty.
         """
         changed = {}
         with contextlib.suppress(InputError):

@@ -157,6 +157,7 @@ def test_data_that_cannot_be_copied_is_refused_before_the_play(cli, with_secrets
     Path("study.yaml").write_text(f"{PLAIN}data_files: ['{entry}']")
     ran = cli("run study.yaml --out out")
     assert ran.status == 2 and "line 5: data_files: " in ran.err and not Path("out").exists()
+    assert ("limit of 30,000,000" if entry == "large.bin" else "is not a file") in ran.err
 
 
 def test_an_edit_to_listed_data_is_refused_though_no_sample_shows_it(cli, with_secrets):

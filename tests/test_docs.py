@@ -102,3 +102,10 @@ def test_the_readme_lists_every_page():
 def test_the_table_of_rules_is_current():
     path, text = next(runpy.run_path(ROOT / "docs/generate.py")["generated"]())
     assert path.read_text("utf-8") == text, "run: make docs"
+
+
+@each_page
+def test_the_source_files_that_a_page_names_exist(page):
+    folders = "benchmarks|engine|experiments|strategies|tests|unolab"
+    for path in re.findall(rf"`((?:{folders})/[\w/]+\.py)`", page.read_text()):
+        assert (ROOT / path).exists(), path

@@ -36,7 +36,7 @@ RULES = {
         (<int> if <test> else <int>); BY_NAME[<card>.color.name.lower()]; round(<int>, <small>)""",
     "num": """
         <atom>; a; b; i; <int>; <int>; <int>; (<num> + <num>); (<num> - <num>); (<num> * <atom>)
-        (<num> / <num>); (<num> // <num>); (<num> % <num>); (<atom> ** <small>); (-<num>)
+        (<num> / <num>); (<num> // <num>); (<num> % <num>); ((<atom>) ** <small>); (-<num>)
         (<small> ** <shift>); (abs(<atom>) ** 0.5); pow(<atom>, <small>); abs(<num>); float(<num>)
         round(<num>, <small>); round(<int> / <int>, 1); round(<int> * 0.005, 2)
         math.<function>(<num>); math.log(<num>, <num>); math.pow(<num>, <small>)

@@ -6,12 +6,12 @@ typing mistakes. A sample of play would miss those wherever they are seldom reac
 """
 
 import ast
+import inspect
 import linecache
 import random
 from collections.abc import Iterator
 from numbers import Number
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -170,7 +170,9 @@ class _UnstableSets:
 
 def _has_stable_hash(item: object) -> bool:
     """Return whether a value's hash is the same in every process, as for numbers and cards."""
-    return all(map(_has_stable_hash, item)) if isinstance(item, tuple) else isinstance(item, Number)
+    if isinstance(item, tuple | frozenset):
+        return all(map(_has_stable_hash, item))
+    return isinstance(item, Number)
 
 
 def _is_text(node: ast.AST) -> bool:
@@ -198,10 +200,10 @@ def _has_enum_and_text(sides: list[ast.expr], *owners: str | None) -> bool:
 
 def _is_random(value: Any) -> bool:
     """Return whether a value is a generator of chance, a clock, or a function that draws on one."""
-    if isinstance(value, GENERATORS) or isinstance(getattr(value, "__self__", None), GENERATORS):
+    if isinstance(value.__self__ if inspect.isbuiltin(value) else value, GENERATORS):
         return True
     if not callable(value):
-        return isinstance(value, ModuleType) and _is_random_module(value.__name__)
+        return inspect.ismodule(value) and _is_random_module(value.__name__)
     module = getattr(value, "__module__", None) or type(value).__module__
     if module in ("time", "posix", "nt", "builtins", "datetime"):
         return getattr(value, "__name__", "") in CLOCKS

@@ -128,7 +128,7 @@ def _array(writer: Attributes, items: Value) -> Value:
         raise Refusal("making an array does not compile: use a list")
     stored: Any = writer.stored(items, tuples=True)
     parts = [storage.floats_on_stack(writer, stored.items)] if as_tuple(stored) else stored.items
-    source, start, *_ = *parts, Known(0)  # Only the library's tuple has a start of its own.
+    source, start = [*parts, Known(0)][:2]  # Only the library's tuple has a start of its own.
     shape = tuple_of([writer.length(items)])
     return Record(sequences.Array, (storage.cells_of(writer, source), start, shape))
 

@@ -98,6 +98,8 @@ def test_the_order_of_a_set_of_strings_is_refused(play, above, member, seldom):
         (LIKED + "SHOWN = ', '.join(LIKED)", "", "return card.rank.name in LIKED"),
         ("LIKED = {Rank.SKIP, Card(Color.RED, Rank.ONE)}", "", "return len(list(LIKED))"),
         ("RNG = np.random.default_rng(0)\nW = RNG.random(15)", "", "return W[card.rank]"),
+        ("class D(dict): __getattr__ = dict.__getitem__\nW = D(a=1)", "", "return W.a"),
+        ("PAIRS = {frozenset({1, 2}), frozenset({3})}", "", "return len(list(PAIRS))"),
         ("from random import random", "", "return view.random"),
         (
             BRAIN(1) + "    def train(self): return random.random()\nBRAIN = Brain()",

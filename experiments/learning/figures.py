@@ -10,13 +10,10 @@ from unolab.experiments.framework.report.drawing.style import BLUE, GUIDE, look
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-MOST_MARKED = 30  # A longer curve is drawn without markers.
-
 
 def learning_curve(sheet: "Sheet", rates: Sequence[float]) -> None:
     """Draw each generation's win rate."""
-    marked: list[int] | None = [] if len(rates) > MOST_MARKED else None
-    sheet.axes.plot(range(1, len(rates) + 1), rates, markevery=marked, **look(0))
+    sheet.axes.plot(range(1, len(rates) + 1), rates, **look(0, len(rates)))
     sheet.x_axis("generation", "whole")
     sheet.y_axis("win rate in training", "percent")
 

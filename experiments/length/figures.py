@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.experiments.framework.report.drawing.marks import curves
-from unolab.experiments.framework.report.drawing.style import long_look, look
+from unolab.experiments.framework.report.drawing.style import look
 from unolab.experiments.length.rows import Row, error_of
 
 if TYPE_CHECKING:
@@ -58,9 +58,8 @@ def turns_per_card(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> Non
     for index, (limit, (x, *_)) in enumerate(zip(limits[:shown], points.values(), strict=False)):
         if "limit" in limit:
             ends = np.array([0, max(x)])
-            sheet.axes.plot(
-                ends, limit["limit"] + limit["slope"] * ends, markevery=[], **look(index)
-            )
+            style = look(index) | {"marker": ""}
+            sheet.axes.plot(ends, limit["limit"] + limit["slope"] * ends, **style)
         if "predicted" in limit:
             [mark] = sheet.axes.plot(0, limit["predicted"], **look(index))
             mark.set(fillstyle="none", markersize=6)
@@ -74,13 +73,13 @@ def hands(sheet: "Sheet", played: Curve, fluid: Curve) -> None:
     def quantities(_: Any, cards: Any, fours: Any) -> list[Any]:
         return [cards, fours, 100 * fours / np.where(cards > 0, cards, np.nan)]
 
-    panels, labels = sheet.panels(3, 80), ("cards", "Wild Draw Fours", "their share, %")
+    panels, labels = sheet.panels(3, 70), ("cards", "Wild Draw Fours", "their share, %")
     entries = {}
     for axes, label, seats, limit in zip(
         panels, labels, quantities(*played), quantities(*fluid), strict=True
     ):
         for seat, values in enumerate(seats.T):
-            [entries[f"seat {seat}"]] = axes.plot(played[0], values, **long_look(seat))
+            [entries[f"seat {seat}"]] = axes.plot(played[0], values, **look(seat, len(values)))
         [entries["fluid limit"]] = axes.plot(fluid[0], limit, color="black", linewidth=0.6)
         axes.set_ylim(0, None)
         sheet.y_axis(label, axes=axes)

@@ -51,7 +51,7 @@ def shuffles(
 ) -> None:
     """Plot each measure of the study against the riffles, with a perfect shuffle as a band."""
     *riffled, perfect = found
-    riffles, panels = [each["riffles"] for each in riffled], sheet.panels(4, 65, titled=True)
+    riffles, panels = [each["riffles"] for each in riffled], sheet.panels(4, 60)
     moments = {"opening": "At the opening", "in_play": "In play"}
     measures = {"mean": "mean draws", "probability": f"{at_least:,} draws or more"}
     for axes, (when, what) in zip(panels, product(moments, measures), strict=True):
@@ -72,7 +72,7 @@ def shuffles(
 
 def blind_draws(sheet: "Sheet", blind: BlindDraws) -> None:
     """Plot the mean of the useful cards, and the chance of one, against the useful colors."""
-    upper, lower = sheet.panels(2, 85)
+    upper, lower = sheet.panels(2, 70)
     choices = blind.by_useful_colors()
     upper.plot([each.expected_useful for each in choices], **look(0))
     entries = {

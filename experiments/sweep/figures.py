@@ -27,8 +27,6 @@ Row = dict[str, Any]
 Place = tuple[str, ...]  # A value of each of a measure's keys, as text.
 
 MOST_CHARTS = 8
-MOST_MARKED = 25  # A line with more values than this has markers on only some of them.
-MOST_WRITTEN_IN = 12  # A heat map with more columns than this has no numbers in its cells.
 MISSING = Interval(math.nan, math.nan, math.nan)
 # A column `x` is bounded by those with these endings, or by these plain ones right after it.
 BOUNDS = {"low": "_low", "high": "_high", "standard_error": "_error"}
@@ -165,7 +163,7 @@ def _lines(sheet: "Sheet", measure: Measure) -> None:
     curves = {measure.describe(others, place[1:]): place[1:] for place in measure.values}
     for index, name, rest in marks.first_curves(sheet, curves):
         values, lows, highs = marks.ends([measure.values.get((x, *rest), MISSING) for x in levels])
-        style: Any = look(index) | ({"markevery": 0.1} if len(levels) > MOST_MARKED else {})
+        style = look(index, len(levels))
         sheet.axes.fill_between(xs, lows, highs, color=style["color"], alpha=0.25, linewidth=0)
         [entries[name]] = sheet.axes.plot(xs, values, **style)
     scale: Scale = "linear" if (xs % 1).any() else "whole"
@@ -195,33 +193,20 @@ def _heat_map(sheet: "Sheet", measure: Measure) -> None:
     columns, orders = measure.levels(across), list(map(measure.levels, down))
     met = {tuple(place[key] for key in down) for place in measure.values}
     rows = sorted(met, key=lambda row: list(map(list.index, orders, row)))
-    if len(down) == 1:  # The axis will name the key, so the rows need not.
-        names = text.fit([row[0] for row in rows], 0.75 * sheet.names_room)
-    else:
-        names = text.fit([measure.describe(down, row) for row in rows], 0.85 * sheet.names_room)
-    row_height = max(map(text.height, names))
+    # If the rows have one key, the axis will name it, so the rows need not.
+    names = [measure.describe(down, row) if len(down) > 1 else row[0] for row in rows]
+    row_height = max(map(text.height, text.fit(names, sheet.names_room)))
     shown = sheet.how_many(len(rows), int((sheet.lines_that_fit() - 2) * text.line / row_height))
 
     cells = [(*row[:across], x, *row[across:]) for row in rows[:shown] for x in columns]
     ends = marks.ends([measure.values.get(cell, MISSING) for cell in cells])
-    values, lows, highs = ends.reshape(3, shown, len(columns))
-    picture = marks.cells(sheet, values)
-    width = (sheet.width - max(map(text.width, names)) - 4 * text.size) / len(columns)
-    if len(columns) <= MOST_WRITTEN_IN:
-        texts = _cell_texts(measure, values, np.maximum(highs - values, values - lows))
-        marks.write_in(sheet, picture, texts)
-        if marks.cell_width(sheet, texts) < width + text.size:
-            row_height = max(row_height, max(map(text.height, texts.flat)) + text.size / 2)
-    sheet.height = max(shown * row_height, 7 * text.line)
-    sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, shown + 1), names[:shown])
+    picture = marks.cells(sheet, ends[0].reshape(shown, -1))
+    width = marks.label_cells(sheet, picture, names[:shown], _cell_texts(measure, *ends))
 
-    # Numbers are thinned out if they touch. Words are wrapped, or else turned upright.
-    room, angle = sheet.width if measure.is_numeric(across) else width - text.size / 2, 0
-    if all(text.wraps_well(column, room) for column in columns):
-        headings = text.fit(columns, room)
-    else:
-        headings = text.fit(columns, sheet.names_room, min(max(int(width / text.line), 1), 3))
-        angle = 90
+    # Numbers are thinned out if they would touch, and words are turned upright.
+    headings = text.fit(columns, sheet.names_room, np.clip(int(width / text.line), 1, 3))
+    is_upright = not measure.is_numeric(across) and max(map(text.width, headings)) > 0.8 * width
+    angle = 90 if is_upright else 0
     sheet.name_ticks(sheet.axes.xaxis, np.arange(1.0, len(columns) + 1), headings, angle)
     sheet.x_axis(measure.keys[across], None)
     if len(down) == 1:
@@ -229,7 +214,7 @@ def _heat_map(sheet: "Sheet", measure: Measure) -> None:
     sheet.color_bar(picture, measure.title, measure.scale)
 
 
-def _cell_texts(measure: Measure, values: Floats, margins: Floats) -> Any:
+def _cell_texts(measure: Measure, values: Floats, lows: Floats, highs: Floats) -> list[str]:
     """Write each value over its margin, with the decimals that give the largest three digits."""
     factor = 100 if measure.scale == "percent" else 1
     largest = factor * np.nanmax(np.abs(values), initial=0)
@@ -239,4 +224,4 @@ def _cell_texts(measure: Measure, values: Floats, margins: Floats) -> Any:
         shown = "" if math.isnan(value) else f"{factor * value:z,.{decimals}f}"
         return shown + ("" if math.isnan(margin) else f"\n±{factor * margin:,.{decimals}f}")
 
-    return np.vectorize(cell, [object])(values, margins)
+    return list(map(cell, values, np.maximum(highs - values, values - lows)))

@@ -20,7 +20,7 @@ from unolab.experiments.framework.report.drawing.style import (
     MOST_ROWS,
     SKY,
     VERMILION,
-    long_look,
+    look,
 )
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def heat_map(sheet: "Sheet", sample: Sample, order: list[int], with_intervals: b
         np.fill_diagonal(margins, 0)
     leads, fair = np.abs(rates - sample.fair_share), sample.fair_share
     in_doubt, reach = leads < margins - 1e-12, leads.max() or 0.01
-    texts = np.vectorize(_cell, [object])(rates, margins) if len(order) <= MOST_WRITTEN_IN else None
+    texts = list(map(_cell, rates.flat, margins.flat)) if len(order) <= MOST_WRITTEN_IN else []
     values = np.where(in_doubt, np.nan, rates)
     picture = _square(sheet, sample, order, values, texts, vmin=fair - reach, vmax=fair + reach)
     label = "the row wins (hatched: it may be even)" if in_doubt.any() else "the row wins"
@@ -86,7 +86,7 @@ def cell_sizes(sheet: "Sheet", sample: Sample, order: list[int], rounds: Ints) -
     order = order[: sheet.how_many(len(order), len(order))]
     rounds = rounds[np.ix_(order, order)]
     limits = {"vmin": rounds.min(), "vmax": max(rounds.max(), 10 * rounds.min())}
-    picture = _square(sheet, sample, order, rounds, None, cmap="Blues", norm="log", **limits)
+    picture = _square(sheet, sample, order, rounds, [], cmap="Blues", norm="log", **limits)
     sheet.color_bar(picture, "rounds", "log")
 
 
@@ -98,7 +98,9 @@ def replicator(sheet: "Sheet", shares: pd.DataFrame) -> None:
     if len(order) > named and not sheet.top:
         axes.plot(times, values[:, order[named:MOST_ROWS]], color=FAINT, linewidth=0.6)
     for place, index in enumerate(order[:named]):
-        [entries[shares.columns[index]]] = axes.plot(times, values[:, index], **long_look(place))
+        [entries[shares.columns[index]]] = axes.plot(
+            times, values[:, index], **look(place, len(times))
+        )
     axes.margins(x=0)
     axes.set_ylim(0, None)
     sheet.x_axis("time")
@@ -129,28 +131,16 @@ def seats(sheet: "Sheet", rates: Sequence[Interval], fair_share: float) -> None:
 
 
 def _square(
-    sheet: "Sheet", sample: Sample, order: list[int], values: Any, texts: Any, **colors: Any
+    sheet: "Sheet", sample: Sample, order: list[int], values: Any, texts: list[str], **colors: Any
 ) -> Any:
     """Paint a heat map of the strategies in `order`, and return its picture.
 
-    Columns are numbered by rank. Rows have their names too, if there is room to tell them apart.
-    `texts` go into the cells, and the names give way to them as far as they can be wrapped.
+    Columns are numbered by rank. Rows have their names too, if there is a line for each.
     """
-    picture, count, text = marks.cells(sheet, values, **colors), len(order), sheet.text
-    names = [sample.names[index] for index in order]
-    rank_room = text.width(f"  {count}")
-    most_lines = min(sheet.lines_that_fit() // count, 3)
-    room, row_height = sheet.names_room, text.line
-    if texts is not None:
-        marks.write_in(sheet, picture, texts)
-        spare = sheet.width - count * marks.cell_width(sheet, texts) - 2 * text.size - rank_room
-        if spare > room or all(text.wraps_well(name, spare, most_lines) for name in names):
-            room, row_height = min(room, spare), 0.6 * text.line + max(map(text.height, texts.flat))
-    fitted = text.fit(names, room, most_lines) if most_lines > 0 else []
-    if len(set(fitted)) == count:
-        ranked = [f"{name}  {rank}" for rank, name in enumerate(fitted, 1)]
-        sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, count + 1), ranked)
-        sheet.height = count * max(row_height, *map(text.height, fitted))
+    picture = marks.cells(sheet, values, **colors)
+    if len(order) <= sheet.lines_that_fit():
+        names = [sample.names[index] for index in order]
+        marks.label_cells(sheet, picture, names, texts, ranked=True)
     else:
         sheet.height = 0.8 * sheet.width
         sheet.y_axis("strategy, by rank", "whole")

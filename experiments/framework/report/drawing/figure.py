@@ -5,7 +5,6 @@ import inspect
 import io
 import logging
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -23,6 +22,8 @@ DPI = 200
 SCREEN_DPI = 132  # A page shows every figure at this scale, so that their letters have one size.
 
 STYLE: Any = {
+    "axes.axisbelow": True,
+    "axes.linewidth": 0.6,
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -46,11 +47,6 @@ class PaperFigure(Figure):
         """Save the figure with fonts that journals accept."""
         with _settings(SAVING):
             super().savefig(*args, **kwargs)
-
-    def draw(self, renderer: Any) -> None:
-        """Render the figure, without a warning for each missing letter."""
-        with _settings({}):
-            super().draw(renderer)
 
     def show(self, warn: bool = True) -> None:
         """Display the figure in a notebook, or else as matplotlib would."""
@@ -109,16 +105,13 @@ def _accepted(draw: Callable[..., Any], **options: Any) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def _settings(settings: Any) -> Iterator[None]:
-    """Change some `rcParams` for a while, and silence the warnings about missing letters.
+    """Change some `rcParams` for a while.
 
-    `rc_context` would also undo what pyplot sets if it starts meanwhile. About missing letters
-    `Lettering` has already logged one note.
+    `rc_context` would also undo what pyplot sets if a user's chart starts it meanwhile.
     """
     before = {key: mpl.rcParams[key] for key in settings}
     mpl.rcParams.update(settings)
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not sup")
-            yield
+        yield
     finally:
         mpl.rcParams.update(before)

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import re
+import textwrap
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -10,151 +11,131 @@ from typing import Any
 
 from matplotlib import font_manager, rcParams
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.textpath import text_to_path
 
 log = logging.getLogger(__name__)
 
 LINE = 1.25  # This is the step from one line to the next, in sizes of the text.
 MOST_LINES = 3  # A name may take so many.
 ELLIPSIS, BOX = "\N{HORIZONTAL ELLIPSIS}", "\N{WHITE SQUARE}"
-# Each pattern splits a text where a line may end. The coarsest is the best place.
-BREAKS = [re.compile(f"[^{ends}]*[{ends}]+|[^{ends}]+") for ends in (" ", " :,;/", " :,;/_-")]
-WORDS, LETTERS = BREAKS[-1], re.compile(".")
+WORDS = re.compile("[^ :,;/_-]*[ :,;/_-]+|.+")  # Each takes the punctuation that follows it.
 
-_missing: set[str] = set()  # These are the letters met so far that no font has.
+
+class _NameWrapper(textwrap.TextWrapper):
+    """A wrapper that also breaks a line after punctuation, as in `hoarder:danger=2`."""
+
+    wordsep_re = re.compile("( +|(?<=[:,;/-]))")
 
 
 class Lettering:
     """The text of one figure, at one size. All lengths are in points.
 
-    Text must pass through `fit` before it is drawn with the keywords in `font`, which has by then
-    gained the fonts that the text needs. With `boxes`, a letter that no font has is replaced by a
-    box. The user's own figure needs that, since matplotlib would warn of each when it is drawn.
+    Users' text must pass through `fit` before it is measured or drawn.
+
+    Attributes
+    ----------
+    size, line
+        The size of the text, and the height of a line.
+    font
+        The keywords for a `Text`, under which dollar signs stay text. `fit` adds the font families
+        that matplotlib must fall back on.
     """
 
-    def __init__(self, size: float, boxes: bool) -> None:
-        self.size, self.line, self._boxes = size, LINE * size, boxes
+    def __init__(self, size: float) -> None:
+        self.size, self.line = size, LINE * size
         self._families = list(rcParams["font.family"])
-        self._usual = tuple(self._families)
-
-    @property
-    def font(self) -> dict[str, Any]:
-        """Return the keywords for a `Text`, under which dollar signs stay text."""
-        plain = {"parse_math": False, "usetex": False}
-        return {"fontsize": self.size, "fontfamily": list(self._families), **plain}
+        self.font: dict[str, Any] = {
+            "fontsize": size,
+            "fontfamily": self._families,
+            "parse_math": False,
+            "usetex": False,
+        }
 
     def width(self, text: str) -> float:
-        """Return the width of the longest line. A letter from another font counts as a square."""
+        """Return the width of the longest line."""
+        font = FontProperties(family=self._families, size=self.size)
         lines = text.split("\n")
-        return self.size * max(sum(_advance(self._usual, c) or 1 for c in line) for line in lines)
+        return max(text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines)
 
     def height(self, text: str) -> float:
         """Return the height of all the lines."""
         return self.line * (text.count("\n") + 1)
 
-    def wraps_well(self, name: str, room: float, lines: int = MOST_LINES) -> bool:
-        """Return whether the whole name fits in so many lines, with no word broken."""
-        is_unbroken = all(self.width(word.rstrip()) <= room for word in WORDS.findall(name))
-        return is_unbroken and self._wrap(name, room).count("\n") < lines
-
     def fit(self, names: Sequence[str], room: float, lines: int = MOST_LINES) -> list[str]:
         """Wrap each name to the width `room`, and shorten those that need too many lines.
 
-        These first lose the words that they all share, which keeps what tells them apart.
+        Those that begin alike first lose the words that they all share, which keeps what tells
+        them apart. Then a name loses its middle, since the names of a grid differ at the end.
         """
+        names = list(map(self._drawable, names))
         fitted = {name: self._wrap(name, room) for name in names}
         long = {name: WORDS.findall(name) for name in fitted if fitted[name].count("\n") >= lines}
-        shared = set.intersection(*map(set, long.values())) if len(long) > 1 else set()
         for name, (first, *rest) in long.items():
+            alike = [set(words) for words in long.values() if words[0] == first]
+            shared = set.intersection(*alike) if len(alike) > 1 else set()
             text = first + "".join(ELLIPSIS if word in shared else word for word in rest)
             text = re.sub(f"{ELLIPSIS}+", ELLIPSIS, text).replace("\n", " ")
-            fitted[name] = self._shortened(text, room, lines)
+            while (wrapped := self._wrap(text, room)).count("\n") >= lines:
+                cut = len(text) // 3
+                text = text[:cut] + ELLIPSIS + text[cut + cut // 4 + 2 :]
+            fitted[name] = wrapped
         return [fitted[name] for name in names]
 
     def _wrap(self, text: str, room: float) -> str:
-        lines = []
-        for given in self._printable(text).split("\n"):
-            lines.append("")
-            for part in self._parts(given, room, *BREAKS, LETTERS):
-                if lines[-1] and self.width((lines[-1] + part).rstrip()) > room:
-                    lines.append("")
-                lines[-1] += part
-        return "\n".join(map(str.rstrip, lines))
-
-    def _parts(self, text: str, room: float, *splits: re.Pattern[str]) -> list[str]:
-        """Split a text into parts that each fit the room, by the coarsest pattern that does it."""
-        if not splits or self.width(text.rstrip()) <= room:
-            return [text]
-        coarse = splits[0].findall(text)
-        return [part for each in coarse for part in self._parts(each, room, *splits[1:])]
-
-    def _shortened(self, text: str, room: float, lines: int) -> str:
-        """Drop the middle of a text until it fits, since the names of a grid differ at the end."""
-        wrapped, kept = self._wrap(text, room), min(len(text), int(4 * lines * room / self.size))
-        while wrapped.count("\n") >= lines and kept > 2:
-            kept = int(0.95 * kept)
-            wrapped = self._wrap(f"{text[: kept // 3]}{ELLIPSIS}{text[kept // 3 - kept :]}", room)
+        """Wrap a text to ever fewer letters a line, until it is no wider than the room."""
+        wrapped = text
+        while (width := self.width(wrapped)) > room:
+            letters = max(map(len, wrapped.split("\n")))
+            if letters == 1:
+                break
+            wrapper = _NameWrapper(int(letters * room / width) or 1)
+            wrapped = "\n".join(map(wrapper.fill, text.split("\n")))
         return wrapped
 
-    def _printable(self, text: str) -> str:
-        """Replace control characters, and add a font for each letter that the usual one lacks."""
-        text = "".join(c if c.isprintable() or c == "\n" else " " for c in text.strip("\n"))
+    def _drawable(self, text: str) -> str:
+        """Return the text with spaces for control characters, and boxes for what no font has."""
+        usual = get_font(findfont(FontProperties(family=self._families)))
         for letter in dict.fromkeys(text.replace("\n", "")):
-            if _advance(self._usual, letter) is not None:
-                continue
-            if not (family := _family_with(letter)):
-                _note_missing(letter)
-                text = text.replace(letter, BOX if self._boxes else letter)
-            elif family not in self._families:
-                self._families.append(family)
-        return text
+            if not letter.isprintable():
+                text = text.replace(letter, " ")
+            elif not usual.get_char_index(ord(letter)):
+                family = next((name for name, has in _installed() if ord(letter) in has), None)
+                if family is None:
+                    _note_missing_letters()
+                    text = text.replace(letter, BOX)
+                    family = "DejaVu Sans"  # This comes with matplotlib, and has the box.
+                if family not in self._families:
+                    self._families.append(family)
+        return text.strip("\n")
 
 
 @cache
-def _advance(families: tuple[str, ...], letter: str) -> float | None:
-    """Return a letter's width in sizes of the text, or None if the first family lacks it."""
-    font = get_font(findfont(FontProperties(family=list(families))))
-    if not font.get_char_index(ord(letter)):
-        return None
-    font.set_size(100, 72)
-    return float(font.load_char(ord(letter)).linearHoriAdvance) / 65536 / 100
-
-
-def _family_with(letter: str) -> str | None:
-    return next((name for name, letters in _installed() if ord(letter) in letters), None)
-
-
-@cache
-def _installed() -> list[tuple[str, set[int]]]:
-    """Return the name and the code points of each upright font, the most suitable first.
+def _installed() -> list[tuple[str, dict[int, int]]]:
+    """Return the family and the code points of each upright font, the most suitable first.
 
     That is sans-serif before serif, then TrueType, since matplotlib embeds other outlines in a PDF
     under the wrong type, and then the font with the most letters.
     """
     known = {font.fname for font in fontManager.ttflist}
-    for path in sorted(set(font_manager.findSystemFonts()) - known):  # Its list may be stale.
+    for path in set(font_manager.findSystemFonts()) - known:  # matplotlib's list may be stale.
         with contextlib.suppress(Exception):  # matplotlib too skips a file that it cannot read.
             fontManager.addfont(path)
-    files = {
-        font.fname: font.name
-        for font in reversed(fontManager.ttflist)  # Of a collection, the first face is kept.
-        if font.style == "normal" and font.weight in (400, 500, "normal", "regular")
-        if not font.name.startswith(("Last Resort", ".", "cm"))  # These have stand-in letters.
-    }
-    fonts = []
-    for path, name in files.items():
-        with contextlib.suppress(OSError, RuntimeError), Path(path).open("rb") as file:
-            letters = set(get_font(path).get_charmap())
-            is_truetype = b"glyf" in file.read(1024)
-            fonts.append(("Serif" in name, not is_truetype, -len(letters), name, letters))
-    return [font[-2:] for font in sorted(fonts)]
+    fonts = {}
+    for path in sorted({font.fname for font in fontManager.ttflist}):
+        with contextlib.suppress(Exception), Path(path).open("rb") as file:
+            font, is_truetype = get_font(path), b"glyf" in file.read(1024)
+            name, letters = font.family_name, font.get_charmap()
+            # The last three kinds of font have only stand-ins for letters.
+            if not re.search(r"Bold|Italic|Oblique|Last ?Resort|^\.|^cm", font.postscript_name):
+                fonts["Serif" in name, not is_truetype, -len(letters), name] = name, letters
+    return [fonts[rank] for rank in sorted(fonts)]
 
 
-def _note_missing(letter: str) -> None:
-    """Log one note, for the first letter that no font has."""
-    if not _missing:
-        log.warning(
-            f"no installed font has {letter!r}, so figures show boxes for such letters. Install "
-            "one, such as WenQuanYi Micro Hei for Chinese or Japanese, and draw them again.",
-            extra={"heading": "Note"},
-        )
-    _missing.add(letter)
+@cache
+def _note_missing_letters() -> None:
+    """Log the note on letters that no font has. The cache makes it appear only once."""
+    log.warning(
+        "no installed font has all the letters of a name, so figures show boxes for some. Install "
+        "one, such as WenQuanYi Micro Hei for Chinese or Japanese, and draw them again.",
+        extra={"heading": "Note"},
+    )

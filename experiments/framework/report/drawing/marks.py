@@ -13,7 +13,6 @@ from unolab.experiments.framework.report.drawing.style import (
     FAINT,
     GUIDE,
     MOST_CURVES,
-    long_look,
     look,
 )
 
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 Data = TypeVar("Data")
 
 DOT: dict[str, Any] = {"color": BLUE, "marker": "o", "markersize": 3.4, "markeredgewidth": 0.7}
-MOST_MARKED = 30  # A curve with more points gets only a few markers.
 
 
 def ends(intervals: Sequence[Interval]) -> Floats:
@@ -68,7 +66,7 @@ def curves(sheet: "Sheet", data: Mapping[str, Sequence[Any]], **style: Any) -> i
     """
     entries = {}
     for index, name, (x, y, *errors) in first_curves(sheet, data):
-        own = (long_look if len(x) > MOST_MARKED else look)(index) | style
+        own = look(index, len(x)) | style
         if errors:
             sheet.axes.errorbar(x, y, errors[0], fmt="none", ecolor=own["color"], elinewidth=0.9)
         [entries[name]] = sheet.axes.plot(x, y, **own)
@@ -94,19 +92,30 @@ def cells(sheet: "Sheet", values: Floats, cmap: str = COLOR_MAP, **colors: Any) 
     )
 
 
-def cell_width(sheet: "Sheet", texts: Any) -> float:
-    """Return the width that a cell needs for the widest of these texts."""
-    return max(map(sheet.text.width, np.ravel(texts))) + sheet.text.size / 5
+def label_cells(
+    sheet: "Sheet", picture: Any, names: Sequence[str], texts: Sequence[str], ranked: bool = False
+) -> float:
+    """Name the rows of a heat map, write in its cells, and return about how wide a cell is.
 
-
-def write_in(sheet: "Sheet", picture: Any, texts: Any) -> None:
-    """Write a text in each cell of a heat map. They are shown only while all have room."""
-    from unolab.experiments.framework.report.drawing.ticks import CellText
-
-    room = cell_width(sheet, texts), max(map(sheet.text.height, np.ravel(texts)))
-    is_dark = np.ma.filled(picture.norm(picture.get_array().ravel()) < 0.499, False)
-    for ((row, column), words), dark in zip(np.ndenumerate(texts), is_dark, strict=True):
-        text = CellText(column + 1, row + 1, words, in_layout=False, **sheet.text.font)
-        text.set(color="white" if dark else "black", ha="center", va="center_baseline")
-        text.room = room
-        sheet.axes.add_artist(text)
+    `texts` has the text of each cell, row by row. They are left out unless all fit, and the names
+    give up half of their room for that. With `ranked`, each name is followed by its row's number.
+    """
+    text, (rows, columns) = sheet.text, picture.get_array().shape
+    width = sheet.width - 4.5 * text.size  # The names and the cells share this.
+    spare = width - 1.1 * columns * max(map(text.width, texts), default=0)
+    room = min(spare, sheet.names_room) if spare > sheet.names_room / 2 else sheet.names_room
+    lines = sheet.lines_that_fit() // rows  # A row may take so many.
+    names = text.fit(names, room, np.clip(lines, 1, 3))
+    names_width, row_height = max(map(text.width, names)), max(map(text.height, names))
+    text_height = max(map(text.height, texts), default=np.inf)
+    if names_width <= spare and text_height <= lines * text.line:
+        row_height = max(row_height, text_height + text.size / 2)
+        shades = picture.norm(picture.get_array()).filled(1)  # A hatched cell is light.
+        for ((row, column), shade), words in zip(np.ndenumerate(shades), texts, strict=True):
+            label = sheet.axes.text(column + 1, row + 1, words, ha="center", va="center_baseline")
+            label.set(color="white" if shade < 0.499 else "black", **text.font)
+    if ranked:
+        names = [f"{name}  {rank}" for rank, name in enumerate(names, 1)]
+    sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, rows + 1), names)
+    sheet.height = max(rows * row_height, 5 * text.line)
+    return float(width - names_width) / columns

@@ -2,8 +2,7 @@
 
 A painter plots on `sheet.axes` with matplotlib, and leaves all text to the sheet's methods, which
 fit it to the room. At the end the sheet measures that text, and makes its own figure as high as
-needed. It sets each artist's look itself and touches no `rcParams`, so a drawing comes out alike
-in both places. Sizes are in points.
+needed. It touches no `rcParams`, so the user's axes keep the user's style. Sizes are in points.
 """
 
 from collections.abc import Mapping, Sequence
@@ -49,34 +48,34 @@ class Sheet:
     """
 
     def __init__(self, ax: Axes | None, top: int | None) -> None:
-        self.top, self._is_own = top, ax is None
-        self.width, self._most_height, size = COLUMN, np.inf, TEXT_SIZE
+        self.top, self._is_own, size = top, ax is None, TEXT_SIZE
         if ax is None:
             figure = PaperFigure((COLUMN / 72, 3), DPI, layout="constrained")
             ax = FigureCanvasAgg(figure).figure.subplots()
+            self.width, height = COLUMN, np.inf
         else:
-            self.width, self._most_height = np.array(host.room_of(ax).size) * 72 / ax.figure.dpi
+            self.width, height = host.room_of(ax).size * 72 / ax.figure.dpi
             if rcParams["font.size"] != rcParamsDefault["font.size"]:
                 size = rcParams["font.size"]
-        self.axes, self.text = ax, Lettering(size, boxes=not self._is_own)
+        self.axes, self.text = ax, Lettering(size)
         self.names_room, self.height = NAMES_SHARE * self.width, 135.0
-        self._panels, self._left_out = 1, ""
-        self._legend: Any = None
-        self._style(ax)
+        self._most_height = max(height - LINES_AROUND * self.text.line, 30)  # It is the axes'.
+        self._left_out = ""
+        self._legend: Mapping[str, Any] = {}
 
-    def panels(self, count: int, height: float, titled: bool = False) -> list[Axes]:
-        """Replace the axes by several of this height, one over the other, that share the x axis."""
-        gap = (2 if titled else 1) * self.text.line
-        self.height, self._panels = count * (height + gap) - gap, count
-        gap = min(gap / self._axes_height(), 0.5 / count)  # It is now a share of the whole.
-        step = (1 + gap) / count
+    def panels(self, count: int, height: float) -> list[Axes]:
+        """Replace the axes by several of this height, one over the other, that share the x axis.
+
+        Each has room for a title.
+        """
+        self.height = count * (height + 2 * self.text.line)
+        gap = min(2 * self.text.line / min(self.height, self._most_height), 0.5 / count)
+        step = (1 + gap) / count  # Like the gap, this is a share of the whole height.
         panels = [self.axes.inset_axes((0, step * n, 1, step - gap)) for n in range(count)]
         self.axes.set_axis_off()
-        for panel in panels:
-            self._style(panel)
         for panel in panels[1:]:
             panel.sharex(panels[0])
-            panel.tick_params(labelbottom=False)
+            panel.tick_params(labelbottom=False, length=PAD)
         return panels[::-1]
 
     def x_axis(self, label: str, scale: Scale | None = "linear", axes: Axes | None = None) -> None:
@@ -93,34 +92,32 @@ class Sheet:
     def y_axis(self, label: str, scale: Scale | None = "linear", axes: Axes | None = None) -> None:
         """Label the y axis of the sheet or of a panel, and number it unless `scale` is None."""
         axes = axes or self.axes
-        room = max(self._axes_height() / self._panels, 5 * self.text.size)
-        axes.set_ylabel(self.text.fit([label], room)[0], labelpad=PAD, **self.text.font)
+        [label] = self.text.fit([label], max(min(self.height, self._most_height), 100))
+        axes.set_ylabel(label, labelpad=PAD, **self.text.font)
         if scale:
             self.number_ticks(axes.yaxis, scale)
 
     def number_ticks(self, axis: Any, scale: Scale) -> None:
         """Put as many round numbers on an axis as have room."""
-        is_whole = scale == "whole"
         candidates: list[ticker.Locator] = [
-            ticker.MaxNLocator(bins, steps=[1, 2, 5], integer=is_whole, min_n_ticks=1)
-            for bins in range(12 if is_whole else 6, 0, -1)
+            ticker.MaxNLocator(bins, steps=[1, 2, 5], integer=scale == "whole", min_n_ticks=1)
+            for bins in range(12 if scale == "whole" else 6, 0, -1)
         ]
         axis.set_major_formatter(PlainNumbers(percent=scale == "percent"))
         if scale == "log":
             axis.axes.set(**{f"{axis.axis_name}scale": "log"})
             axis.set_major_formatter("{x:,.12g}")
-            decades = [ticker.LogLocator(numticks=count) for count in range(9, 1, -1)]
-            candidates = [ticker.LogLocator(subs=(1, 2, 5), numticks=4), *decades, *candidates]
-        self._space_ticks(axis, candidates, axis.axis_name == "x", PAD)
+            candidates = [ticker.LogLocator(subs=(1, 2, 5), numticks=4)]
+            candidates += [ticker.LogLocator(numticks=count) for count in range(9, 1, -1)]
+        self._set_ticks(axis, candidates, length=PAD)
 
     def name_ticks(
         self, axis: Any, places: Floats, names: Sequence[str], rotation: float = 0
     ) -> None:
         """Put fitted names on an axis. If they would touch, only every so many is shown."""
         candidates = [ticker.FixedLocator(list(places[:: step + 1])) for step in range(len(places))]
-        self._space_ticks(axis, candidates, axis.axis_name == "x" and not rotation, np.inf)
+        self._set_ticks(axis, candidates, length=0, rotation=rotation)
         axis.set_major_formatter(dict(zip(places, names, strict=True)).get)
-        axis.set_tick_params(length=0, labelrotation=rotation)
         for tick in axis.get_major_ticks(len(names)):
             tick.label1.update(self.text.font)
 
@@ -136,7 +133,7 @@ class Sheet:
     def lines_that_fit(self) -> int:
         """Return how many lines of names may stand beside the axes."""
         wanted = max(MOST_ROWS, 3 * (self.top or 0))
-        return int(min(wanted, self._most_height / self.text.line - LINES_AROUND))
+        return int(min(wanted, self._most_height / self.text.line))
 
     def rows(self, names: Sequence[str]) -> Floats:
         """Name the first rows, from the top down, and return their places on the y axis."""
@@ -153,29 +150,8 @@ class Sheet:
         return places
 
     def legend(self, entries: Mapping[str, Any]) -> None:
-        """Put a legend under the x axis, in as many columns as fit. Each name has its artist."""
-        size, room = self.text.size, self.width - EDGES - PAD
-        names = self.text.fit(list(entries), room - 3.1 * size)  # That is a handle and its gap.
-        widths = np.array(list(map(self.text.width, names))) + 4.1 * size
-        for columns in range(min(len(names), 4), 0, -1):
-            if sum(map(max, np.array_split(widths, columns))) <= room + size:
-                break
-        self._legend = self.axes.legend(
-            list(entries.values()),
-            [""] * len(names),  # matplotlib would drop a name that starts with an underscore.
-            loc="upper right",
-            ncols=columns,
-            frameon=False,
-            fontsize=size,
-            handlelength=2.6,
-            handletextpad=0.5,
-            columnspacing=1,
-            borderpad=0,
-            borderaxespad=0,
-            labelspacing=0.25,
-        )
-        for text, name in zip(self._legend.texts, names, strict=True):
-            text.set(text=name, **self.text.font)
+        """Ask for a legend under the x axis. Each name has its artist."""
+        self._legend = entries
 
     def color_bar(self, picture: Any, label: str, scale: Scale) -> None:
         """Put a heat map's color bar over the axes, as an inset: the figure gains no other axes."""
@@ -184,52 +160,60 @@ class Sheet:
         place = blended_transform_factory(frame, inches_above)
         bar = self.axes.inset_axes((0, 0.07, 1, 0.07), transform=place)
         self.axes.figure.colorbar(picture, bar, orientation="horizontal", ticklocation="top")
-        self._style(bar)
         self._left_out = ""
         self.x_axis(label, scale, bar)
 
     def finish(self) -> Figure:
-        """Place the legend under all other text, make room for it all, and return the figure."""
+        """Add the legend, make room for all the text, and return the figure."""
         figure: Any = self.axes.figure
         if self._is_own:  # The text is measured around axes of their final height.
             figure.set_figheight(self.height / 72 / self.axes.get_position().height)
         if self._legend:
-            self._legend.set_in_layout(False)
-            under = offset_copy(
-                self.axes.transAxes, figure, 0, self._text_around()[0] - PAD, "points"
-            )
-            self._legend.set_bbox_to_anchor((1, 0), under)
-            self._legend.set_in_layout(True)
+            self._add_legend()
         if self._is_own:
             below, above = self._text_around()
             figure.set_figheight((self.height + above - below + 4 * PAD) / 72)
         else:
             host.shrink_to_fit(self.axes)
-        return figure.figure  # type: ignore[no-any-return]
+        return figure  # type: ignore[no-any-return]
 
-    def _space_ticks(
-        self, axis: Any, candidates: Sequence[ticker.Locator], in_a_line: bool, overhang: float
+    def _add_legend(self) -> None:
+        """Put the legend under all other text, in as many columns as fit."""
+        room, handle = self.width - EDGES, 4 * self.text.size  # A handle counts with its gaps.
+        names = self.text.fit(list(self._legend), room - handle)
+        figure: Any = self.axes.figure
+        under = offset_copy(self.axes.transAxes, figure, 0, self._text_around()[0] - PAD, "points")
+        legend = self.axes.legend(
+            self._legend.values(),
+            [""] * len(names),  # matplotlib 3.9 would drop a name that starts with an underscore.
+            loc="upper right",
+            bbox_to_anchor=(1, 0),
+            bbox_transform=under,
+            ncols=max(int(room / (handle + max(map(self.text.width, names)))), 1),
+            fontsize=self.text.size,
+            frameon=False,
+            handlelength=2.6,
+            handletextpad=0.5,
+            columnspacing=0.9,
+            borderpad=0,
+            borderaxespad=0,
+            labelspacing=0.25,
+        )
+        for text, name in zip(legend.texts, names, strict=True):
+            text.set(text=name, **self.text.font)
+
+    def _set_ticks(
+        self, axis: Any, candidates: Sequence[ticker.Locator], length: float, rotation: float = 0
     ) -> None:
-        """Choose ticks whose labels keep apart, side by side `in_a_line` or else stacked."""
-        extent, gap = (self.text.width, 0.4) if in_a_line else (self.text.height, -0.08)
-        axis.set_major_locator(SpacedLocator(candidates, extent, gap * self.text.size, overhang))
+        """Give an axis the ticks of the first candidate whose labels keep apart."""
+        is_stacked = axis.axis_name == "y" or rotation > 0
+        axis.set_major_locator(SpacedLocator(candidates, self.text, is_stacked))
         axis.minorticks_off()
+        axis.set_tick_params(labelsize=self.text.size, length=length, pad=PAD, rotation=rotation)
+        for label in (axis.majorTicks[0].label1, axis.majorTicks[0].label2):
+            label.set_usetex(False)  # Later ticks copy this. TeX would stop at a percent sign.
 
     def _text_around(self) -> Floats:
         """Return how far the text reaches below the axes, as a negative number, and above them."""
         tight: Any = self.axes.get_tightbbox()
         return np.asarray((tight.intervaly - self.axes.bbox.intervaly) * 72 / self.axes.figure.dpi)
-
-    def _axes_height(self) -> float:
-        """Return the height that the axes will have, as far as it can be foreseen."""
-        return float(
-            np.clip(self._most_height - (LINES_AROUND + 2) * self.text.line, 30, self.height)
-        )
-
-    def _style(self, axes: Axes) -> None:
-        axes.tick_params(labelsize=self.text.size, length=PAD, pad=PAD, width=0.6)
-        axes.spines[:].set_linewidth(0.6)
-        axes.set_axisbelow(True)
-        for tick in (axes.xaxis.majorTicks[0], axes.yaxis.majorTicks[0]):
-            for label in (tick.label1, tick.label2):
-                label.set_usetex(False)  # Later ticks copy this. TeX would stop at a percent sign.

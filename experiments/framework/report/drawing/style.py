@@ -19,10 +19,11 @@ COLOR_MAP = "cividis"  # It grows lighter all the way, and has grey in the middl
 GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
 
 
-def look(index: int) -> dict[str, Any]:
+def look(index: int, points: int = 0) -> dict[str, Any]:
     """Return the color, marker and dashes of the curve with this index, as keywords for `plot`.
 
-    The marker and the dashes alone tell 42 curves apart.
+    The marker and the dashes alone tell 42 curves apart. On a curve of many `points`, only a few
+    get a marker.
     """
     return {
         "color": PALETTE[index % len(PALETTE)],
@@ -30,9 +31,5 @@ def look(index: int) -> dict[str, Any]:
         "linestyle": (0, DASHES[index % len(DASHES)]),
         "linewidth": 1.1,
         "markersize": 3.2,
+        "markevery": (0.03 * (index % 7), 0.21) if points > 30 else None,
     }
-
-
-def long_look(index: int) -> dict[str, Any]:
-    """Return the `look` of a curve with many points, of which only a few get a marker."""
-    return look(index) | {"markevery": (0.03 * (index % 7), 0.21)}

@@ -105,9 +105,9 @@ def test_many_long_names_are_given_in_full_or_as_ranks(count, name):
 def test_names_stay_text_and_those_that_are_cut_keep_what_tells_them_apart():
     awkward = ["_under", r"$\frac$", r"back\slash \$", "two\nlines"]
     long = [f"grid:{'shared=1:' * 12}steer={n}:{'same=2:' * 12}end" for n in range(2)]
-    game = game_of(awkward + long)
+    game = game_of([*awkward, *long, "W" * 80])
     for name in ("ranking", "dynamics"):
-        assert_fits_a_column(figure := game.plot(name))
+        assert_fits_a_column(figure := game.plot(name, top=7))
         words = words_of(figure)
         assert set(awkward) <= set(words)
         assert all(any(f"steer={n}" in word for word in words) for n in range(2))
@@ -119,7 +119,8 @@ def test_top_keeps_the_best_and_writes_their_payoffs_in():
     best, words = game.matrix(top=4), words_of(figure)
     assert np.allclose(figure.axes[0].images[0].get_array(), best)
     assert {f"{100 * rate:.1f}" for rate in best.to_numpy().flat} <= set(words)
-    assert [word.split()[0] for word in words if word.startswith("hoarder")] == list(best.index)
+    named = [word.replace("\n", "") for word in words if word.startswith("hoarder")]
+    assert named == [f"{name}  {rank}" for rank, name in enumerate(best.index, 1)]
 
 
 @pytest.mark.parametrize("layout", ["constrained", None])
@@ -201,7 +202,7 @@ def fonts(monkeypatch, tmp_path):
     own = [f for f in font_manager.fontManager.ttflist if f.name == "DejaVu Sans"]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: map(str, tmp_path.glob("*.ttf")))
-    monkeypatch.setattr(lettering, "_missing", set())
+    lettering._note_missing_letters.cache_clear()
     lettering._installed.cache_clear()
     yield tmp_path
     lettering._installed.cache_clear()
@@ -228,7 +229,7 @@ def test_chinese_and_japanese_get_a_font_or_one_note(installed, fonts, caplog):
         write_font(fonts / "new.ttf", "囤牌ため")
     game, axes = game_of(["囤牌", "ため"]), Figure().subplots()
     with warnings.catch_warnings(action="error", category=UserWarning):
-        assert "囤牌" in words_of(game.plot())
+        assert ("囤牌" if installed else "□□") in words_of(game.plot())
         game.plot("dynamics", ax=axes)
         assert ("ため" if installed else "□□") in words_of(axes.figure)
     assert len(caplog.records) == (not installed)

@@ -136,13 +136,14 @@ class EndgameResult(GridResult[EndgameConfig]):
         """
         rows = []
         for name, players in odd_tables(self.config) if self.config.model_rounds else []:
-            rows.append(row := self._identify(name, players))
+            row = self._identify(name, players)
             for form in FORMS:
                 tally = self.ledger[MODEL_KEY.format(form, players, name)]
                 spent = (tally["spent"] + tally["spent"][:, ::-1]) / 2
                 fastest = spent[:, spent.sum(axis=0).argmax()]
                 # A hoard that grew has no such rate, and counts of zero give NaN.
                 row |= measured(form, ratio(tally["turns"], fastest if fastest.sum() > 0 else 0))
+            rows.append(row)
         return rows
 
     @property

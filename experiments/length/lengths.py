@@ -255,15 +255,11 @@ class LengthsResult(GridResult[LengthsConfig]):
         densities, survivals, seats, featured = {}, {}, {}, self._featured_row["hand_size"]
         for cell, row in zip(self.config.cells, self.rows, strict=True):
             if cell.hand_size == featured or len(self._series) == 1:
-                name, lengths = (
-                    f"{self._curve_of(row)}, {cell.hand_size:,} cards",
-                    self._histogram(cell),
-                )
+                name = f"{self._curve_of(row)}, {cell.hand_size:,} cards"
+                lengths = self._histogram(cell)
                 densities[name] = lengths.density()
-                survivals[name] = (
-                    lengths.turns[lengths.survival > 0],
-                    lengths.survival[lengths.survival > 0],
-                )
+                outlasted = lengths.survival > 0
+                survivals[name] = lengths.turns[outlasted], lengths.survival[outlasted]
                 rates = np.array([row["seat_win_rates"], row["seat_win_rate_errors"]])
                 seats[name] = range(cell.players), *(rates / rates[0].mean())
         labels = "turns (up to the 99.9th percentile)", "share, per turn of length"

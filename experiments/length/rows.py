@@ -58,7 +58,7 @@ class GridResult(PlayedResult[AnyGrid]):
         """Tell of cells that could not be dealt, and of rounds that were cut short."""
         warnings = []
         if left_out := list(self.config.left_out.values()):
-            more = f" So are {len(left_out) - 1} more combinations." if left_out[1:] else ""
+            more = f" So are {len(left_out) - 1} more combinations." if len(left_out) > 1 else ""
             warnings.append(f"Left out: {left_out[0]}.{more}")
         if unfinished := sum(row.get("unfinished", 0) for row in self.rows):
             warnings.append(
@@ -87,11 +87,11 @@ class GridResult(PlayedResult[AnyGrid]):
     def _curve_of(self, row: Row) -> str:
         """Name the curve that a row lies on. The strategy is named if there are several."""
         players = f"{row['players']} players"
-        return f"{players}, {row['strategy']}" if self.config.strategy_names[1:] else players
+        return f"{players}, {row['strategy']}" if len(self.config.strategy_names) > 1 else players
 
     def _tabulate(self, rows: list[Row], **formats: str) -> Table:
         """Make a report's table of these keys, after those that say what each row is about."""
-        columns = {"strategy": "s"} if self.config.strategy_names[1:] else {}
+        columns = {"strategy": "s"} if len(self.config.strategy_names) > 1 else {}
         columns |= {key: ",d" for key in ("players", "hand_size") if key in rows[0]} | formats
         return Table(
             [key.replace("_", " ") for key in columns],

@@ -115,10 +115,8 @@ def count_draws(law: DrawLaw, seed: int, trials: range) -> Counts:
 
 def count_runs(config: DrawOddsConfig, lineup: Lineup, deals: range) -> Counts:
     """Study some deals, with each number of riffles in order and last with a perfect shuffle."""
-    riffles, matches = (
-        np.array([*sorted(set(config.riffles)), PERFECT]),
-        np.zeros(len(CARDS), np.int64),
-    )
+    riffles = np.array([*sorted(set(config.riffles)), PERFECT])
+    matches = np.zeros(len(CARDS), np.int64)
     for top in CARDS:
         if Rank.ONE <= top.rank <= Rank.NINE:
             fits = partial(is_match, top=top, color=top.color, action_cards=config.action_cards)
@@ -294,12 +292,11 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
         )
         rows, long = [], f"{config.at_least:,} or more"
         for shuffle in self.shuffles:
-            rows.append(
-                row := ["perfect" if shuffle["riffles"] is None else str(shuffle["riffles"])]
-            )
+            row = ["perfect" if shuffle["riffles"] is None else str(shuffle["riffles"])]
             for mean, chance in (shuffle[when].values() for when in MOMENTS):
                 row.append(f"{mean.estimate:.3f} ± {mean.high - mean.estimate:.3f}")
                 row.append(f"{chance.estimate:.2%} ± {100 * (chance.high - chance.estimate):.2f}")
+            rows.append(row)
         table = Table(("riffles", "opening: mean", long, "in play: mean", long), rows)
         draw = drawing(figures.shuffles, self.shuffles, config.at_least, enough)
         chart = Chart("shuffles", draw, "Draws until a match, with 95% intervals.")

@@ -96,10 +96,8 @@ def large_hands(runs: Runs) -> Finding:
             comparisons.append(_compare(claim, row, "left_per_loser", figure, error, digits))
         for name, figure in THEORY[rule].items():
             for source, rounding in (("counting_law", 0), ("fluid_limit", 5e-6)):
-                label, found = (
-                    f"{claim}-{name}-{source}".replace("_", "-"),
-                    results[rule].theory[name][source],
-                )
+                label = f"{claim}-{name}-{source}".replace("_", "-")
+                found = results[rule].theory[name][source]
                 comparisons.append(Comparison(label, figure, found, 0, rounding, ".5f"))
     result = results["restricted"]
     for row in result.limits:

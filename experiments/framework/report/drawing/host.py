@@ -22,33 +22,21 @@ def room_of(axes: Axes) -> Bbox:
 
 
 def shrink_to_fit(axes: Axes) -> None:
-    """Shrink a subplot until its labels are in its room, unless a layout engine will see to it."""
-    if _has_layout_engine(axes) or not axes.get_subplotspec() or axes.get_axes_locator():
-        return
-    room = room_of(axes).padded(-MARGIN)
-    axes.set_axes_locator(place := _ShrunkPlace(axes))
-    for _ in range(3):  # The ticks change with the size.
-        tight, own = axes.get_tightbbox() or axes.bbox, axes.bbox
-        inner = Bbox([own.p0 + (room.p0 - tight.p0).clip(0), own.p1 - (tight.p1 - room.p1).clip(0)])
-        if (inner.p1 > inner.p0).all():
-            place.box = inner.transformed(axes.figure.transSubfigure.inverted())
+    """Shrink a subplot until its labels are in its room, unless a layout engine will see to it.
 
-
-class _ShrunkPlace:
-    """An axes locator that holds the smaller box, until the user lays the figure out anew.
-
-    After a plain `set_position`, `tight_layout` would take the labels to need no margin.
+    The axes move into a finer grid within their cell. After a plain `set_position`, the user's
+    `tight_layout` would take the labels to need no margin, and then undo the move.
     """
-
-    def __init__(self, axes: Axes) -> None:
-        self.box = self._found = axes.get_position(original=True)
-        self.get_subplotspec = axes.get_subplotspec
-
-    def __call__(self, axes: Any, _: object) -> Any:
-        given = axes.get_position(original=True)
-        return given if given.bounds != self._found.bounds or _has_layout_engine(axes) else self.box
-
-
-def _has_layout_engine(axes: Axes) -> bool:
     figure: Any = axes.figure.figure
-    return not isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine | None)
+    is_by_hand = isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine | None)
+    if is_by_hand and (cell := axes.get_subplotspec()):
+        room, own = room_of(axes).padded(-MARGIN), axes.bbox
+        tight: Any = axes.get_tightbbox()
+        left, below = (room.p0 - tight.p0).clip(1)
+        right, above = (tight.p1 - room.p1).clip(1)
+        widths = left, max(own.width - left - right, 1), right
+        heights = above, max(own.height - above - below, 1), below
+        grid = cell.subgridspec(
+            3, 3, wspace=0, hspace=0, width_ratios=widths, height_ratios=heights
+        )
+        axes.set_subplotspec(grid[1, 1])

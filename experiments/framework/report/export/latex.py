@@ -32,15 +32,12 @@ SPELLED = {
     '"': r"\texttt{\char34}",  # The default font has no straight quote.
     "\N{MINUS SIGN}": "$-$",
 }
-# Each combining accent has LaTeX's command for it.
-ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327",
-        "`'^~=u.\"rHvdc",
-        strict=True,
-    )
+# Every engine has these letters in its default font.
+READ_AS_IS = (
+    "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĀāĂăĆćĈĉĊċČčĎďĒēĔĕĖėĚěĜĝĞğĠġĢģĤĥ"
+    "ĨĩĪīĬĭİĴĵĶķĹĺĻļĽľŁłŃńŅņŇňŌōŎŏŐőŒœŔŕŖŗŘřŚśŜŝŞşŠšŢţŤťŨũŪūŬŭŮůŰűŴŵŶŷŸŹźŻżŽžȘșȚțǍǎǏǐǑǒǓǔ"
+    "¡¿°…§·½¼¾²³—“”\u0131\u2013\u2018\u2019"
 )
-READ_AS_IS = "ßæÆœŒøØłŁ¡¿°…§·½¼¾²³—“”\u0131\u2013\u2018\u2019"  # Every engine reads these.
 NARROW = 14  # A heading of so many letters is never split.
 NUMBER = re.compile(r"[-+]?\d.*|-?")
 
@@ -77,7 +74,7 @@ def beyond_pdflatex(source: str) -> str:
 
 def escaped(text: str) -> str:
     """Spell a text so that LaTeX prints it as it is."""
-    spelled = "".join(map(_letter, unicodedata.normalize("NFC", text)))
+    spelled = unicodedata.normalize("NFC", text).translate(str.maketrans(SPELLED))
     return re.sub(r"([-',])(?=\1)", r"\1\\/", spelled)  # A pair would become one sign.
 
 
@@ -96,12 +93,3 @@ def _row(cells: Sequence[str], numeric: Sequence[bool]) -> str:
         for cell, is_number in zip(cells, numeric, strict=True)
     )
     return " & ".join(spelled) + r" \\"
-
-
-def _letter(letter: str) -> str:
-    match list(unicodedata.normalize("NFD", letter)):
-        case [base, accent] if base.isascii() and base.isalpha() and accent in ACCENTS:
-            if base in "ij" and ACCENTS[accent] not in "dc":  # An accent above replaces the dot.
-                base = f"\\{base}"
-            return f"\\{ACCENTS[accent]}{{{base}}}"
-    return SPELLED.get(letter, letter)

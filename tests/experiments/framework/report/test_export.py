@@ -13,7 +13,7 @@ import pytest
 import unolab
 from unolab.experiments.framework.report.export.cutting import strategies_to_keep
 from unolab.experiments.framework.report.export.gambit import NormalForm
-from unolab.experiments.framework.report.export.latex import escaped
+from unolab.experiments.framework.report.export.latex import READ_AS_IS, SPELLED, escaped
 
 LABELS = ["[a_b] & 5% $x #1 {{y}}", '*~ ^ \\x < > | "q" --', "Gödel Łï ε≤1", "two  spaces\\"]
 ENTRIES = [
@@ -63,9 +63,7 @@ def test_top_keeps_the_best_of_a_match():
 
 def test_a_label_is_never_a_command():
     assert escaped(r"[\input{x}] 5% a_b") == r"{[}\textbackslash{}input\{x\}] 5\% a\_b"
-    assert (
-        escaped("*&$#~^<é--") == r"{*}\&\$\#\textasciitilde{}\textasciicircum{}\textless{}\'{e}-\/-"
-    )
+    assert escaped("*&$#~^<é--") == r"{*}\&\$\#\textasciitilde{}\textasciicircum{}\textless{}é-\/-"
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
@@ -73,6 +71,7 @@ def test_the_tables_compile(pairs, tables):
     match = unolab.match(*ENTRIES[:2], rounds=64, jobs=1)
     files = [result.export(f"{n}.tex") for n, result in enumerate([pairs, tables, match])]
     inputs = "".join(rf"\input{{{file}}}\par" for file in files)
+    inputs += escaped(" ".join([*READ_AS_IS, *SPELLED]))  # No note warns of any of these.
     Path("paper.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
     )

@@ -142,6 +142,16 @@ def test_the_users_axes_are_all_that_changes(layout):
         assert faults_of(figure) == []
 
 
+@pytest.mark.parametrize("layout", ["constrained", "tight", None])
+def test_a_page_of_subplots_is_legible(layout):
+    figure = Figure((7, 6), layout=layout)
+    game = game_of(hoarders(30))
+    plots = [("ranking", None), ("heat-map", None), ("dynamics", None), ("heat-map", 3)]
+    for axes, (name, top) in zip(figure.subplots(2, 2).flat, plots, strict=True):
+        game.plot(name, ax=axes, top=top)
+    assert faults_of(pickle.loads(pickle.dumps(figure))) == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

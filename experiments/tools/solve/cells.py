@@ -1,8 +1,8 @@
 """Turn a file, a frame or an array into a `Sheet` of text cells, and read the numbers in them.
 
-This is the first step of `solve`. Every source becomes the same grid of text, so that `matrix.py`
-and `pairs.py` need not know where a table came from. A cell holds a *number*, a *gap* (nothing, or
-a mark such as `-` or `n/a`), or else *text*.
+This is the first step of `solve`. Every source becomes the same grid of text, so that the readers
+of matrices and lists need not know where a table came from. A cell holds a *number*, a *gap*
+(nothing, or a mark such as `-` or `n/a`), or else *text*.
 """
 
 import csv
@@ -25,7 +25,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, brief
 from unolab.experiments.framework.text import from_spreadsheet_safe, needs_extra
 
-MAX_BYTES, MAX_CELLS = 32_000_000, 10_000_000
+MAX_BYTES, MAX_UNPACKED, MAX_CELLS = 32_000_000, 320_000_000, 10_000_000
 TOP = 50  # A header is looked for among this many lines.
 
 NUMBER = re.compile(r"([-+]?(?:\d++[.,]?\d*+|[.,]\d+)(?:[eE][-+]?\d+)?)\s*%?")
@@ -43,8 +43,8 @@ MARKUP = re.compile(
 class Sheet:
     """A grid of stripped cells, without blank lines and without the blank margin on the left.
 
-    `cells`, their `keys`, their `values` as numbers, `is_number` and `is_text` are arrays
-    [row, column]. They end with a blank row and a blank column, which so have the index -1.
+    `cells`, their `keys`, their `values` as numbers, `is_number`, `is_text` and `is_value` are
+    arrays [row, column]. They end with a blank row and a blank column, whose index is so -1.
 
     Parameters
     ----------
@@ -62,21 +62,21 @@ class Sheet:
         places, rows, width = [], [], 0
         for place, values in lines:
             row = list(map(_as_text, values))
-            if (width := max(width, len(row))) * place > MAX_CELLS:
-                raise InputError(f"it has more than the limit of {MAX_CELLS:,} cells")
+            width = max(width, len(row))
+            _require_size(width * place)
             if any(row):
                 places.append(f"{unit} {place}")
                 rows.append(row)
         cells = np.array([row + [""] * (width + 1 - len(row)) for row in [*rows, []]], object)
         is_filled = cells != ""
         margin = is_filled[is_filled.sum(axis=1) > 1].any(axis=0).argmax()
-        self.titles = cells[:, 0]  # A title may stand in the margin.
         self.cells, self.places = cells[:, margin:], np.array([*places, "the end"], object)
         self.widths = np.array([*map(len, rows), 0]) - margin  # The cells that each line had.
         self.keys = np.vectorize(cache(key), [object])(self.cells)
         self.values = np.vectorize(cache(number))(self.cells)
         self.is_number = ~np.isnan(self.values)
         self.is_text = ~self.is_number & ~np.vectorize(cache(is_gap))(self.cells)
+        self.is_value = (self.cells != "") & ~self.is_text  # A number, or a mark for none.
         self.is_split_at_spaces = is_split_at_spaces
 
 
@@ -118,8 +118,7 @@ def sheet_of_parquet(data: bytes) -> Sheet:
         from pyarrow.parquet import ParquetFile
 
         file = ParquetFile(io.BytesIO(data))
-        if file.metadata.num_rows * file.metadata.num_columns > MAX_CELLS:
-            raise InputError(f"it has more than the limit of {MAX_CELLS:,} cells")
+        _require_size(file.metadata.num_rows * file.metadata.num_columns)
         return sheet_of_frame(file.read().to_pandas())
 
 
@@ -128,22 +127,28 @@ def sheet_of_workbook(data: bytes, wanted: str | None) -> tuple[str, Sheet]:
     with _reading("an .xlsx workbook", "excel", "openpyxl"):
         from openpyxl import load_workbook
 
-        if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > 10 * MAX_BYTES:
-            raise InputError(f"it unpacks to more than the limit of {10 * MAX_BYTES:,} bytes")
-        sheets = {}
-        for each in load_workbook(io.BytesIO(data), read_only=True, data_only=True):
+        file, sheets = io.BytesIO(data), {}
+        if sum(part.file_size for part in ZipFile(file).infolist()) > MAX_UNPACKED:
+            raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED:,} bytes")
+        for each in load_workbook(file, read_only=True, data_only=True):
             each.reset_dimensions()  # Some programs state wrong ones.
             sheets[each.title] = Sheet(enumerate((map(_as_shown, row) for row in each.rows), 1))
-    if wanted:
-        names = [name for name in sheets if key(name) == key(wanted)]
-    else:
-        names = [name for name in sheets if (sheets[name].widths > 1).sum() > 1]
+    names = [
+        name
+        for name, sheet in sheets.items()
+        if (key(name) == key(wanted) if wanted else sum(sheet.widths > 1) > 1)
+    ]
     if len(names) != 1:
         flags = " or ".join(f"--sheet {brief(name)}" for name in names or sheets)
         raise InputError(f"which sheet holds the table? Choose with {flags}")
     sheet = sheets[names[0]]
     sheet.widths[:] = sheet.widths.max()  # A workbook does not store the blanks that end a row.
     return names[0], sheet
+
+
+def _require_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(f"it has more than the limit of {MAX_CELLS:,} cells")
 
 
 @contextmanager

@@ -86,12 +86,14 @@ class CountedSample(Sample):
         _, low, high = self.pairs(RISK / (len(rivals) - 1))
         return np.asarray((low[rivals] > high).all(axis=1))
 
-    def ratings(self) -> dict[str, Estimates]:
-        """Return the mean win rate, Elo and alpha-Rank, each under its column's name."""
+    def ratings(self, weights: Floats) -> dict[str, Any]:
+        """Return the columns of the ranking, for the equilibrium of these weights."""
         size = len(self.names)
         means = self.against((1 - np.eye(size)) / (size - 1))
         elo = ratings.resampled(ratings.bradley_terry, self.matrix, self.resamples())
         return {
+            "equilibrium_weight": weights,
+            "win_rate_vs_equilibrium": self.against(weights),
             "mean_win_rate": means,
             "elo": ratings.widened_by_odds(elo, means),  # Resamples of few games lean to even.
             "alpha_rank": ratings.resampled(ratings.alpha_rank, self.matrix, self.resamples()),

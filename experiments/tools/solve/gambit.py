@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.errors import InputError, brief
+from unolab.engine.errors import InputError
 from unolab.experiments.tools.solve.rates import USUAL_TOTALS, Table, require_names
 
 START = re.compile(r'\s*NFG\s+1\s+[RD]\s*(?=")')
@@ -32,10 +32,6 @@ def gambit_game(text: str) -> Table:
             "this game is damaged: a part is missing, a payoff is no number, or a cell has an "
             "outcome that is not listed"
         ) from None
-
-    def place(row: int, column: int) -> str:
-        return f"{brief(names[row])} against {brief(names[column])}"
-
     tolerance, total = ROUNDING * np.ptp(first) + 1e-12, 2 * first[0, 0]
     if np.ptp(first + second) > tolerance:
         raise InputError("`solve` needs a game in which one player's gain is the other's loss")
@@ -43,7 +39,7 @@ def gambit_game(text: str) -> Table:
         raise InputError("the game is not symmetric: a payoff depends on who is the first player")
     if total not in USUAL_TOTALS or first.min() < 0:
         first = (first - first.T) / 2
-    return Table(names, first, ["a symmetric game in Gambit's format"], place)
+    return Table(names, first, np.full(first.shape, ""), ["a symmetric game in Gambit's format"])
 
 
 def _parsed(text: str) -> tuple[list[str], Floats, Floats]:

@@ -109,100 +109,84 @@ def _under_header(
     # Where the header goes by the rows' numbers, their names stand beside those.
     names_at += int(sheet.is_text[list(own), names_at : min(own.values())].all(axis=0).argmax())
     names = sheet.cells[:, names_at]
-    require_names(names[list(own)])
     # The last row may be one of totals that has a column too.
     totals = max(own) if len(own) > 2 and TOTAL.fullmatch(key(names[max(own)])) else None
     rows = [row for row in own if row != totals and not options.ignores(names[row])]
     columns = [own[row] for row in rows]
-    extra = [column for column in range(names_at + 1, len(header)) if column not in columns]
-    # A cross table's strategies have numbers, so a column under a word is none of them.
-    is_cross_table = header[min(own.values())].isdecimal()
-    lone_columns = []
-    for column in extra:
-        has_number, heading = sheet.is_number[rows, column], header[column]
-        if options.ignores(heading) or column in own.values():
+    require_names(names[rows])
+    # The name of each further row and column, under what is wrong if it is a strategy.
+    rest = {
+        f"the row {brief(names[x])} ({sheet.places[x]}) has no column": names[x] for x in others
+    }
+    aside = list(rest.values())
+    for column, heading in enumerate(header):
+        if column <= names_at or column in columns:
             continue
+        aside.append(heading)
+        has_number = sheet.is_number[rows, column]
         if not heading and has_number.any():
             row = rows[has_number.argmax()]
             raise InputError(f"{sheet.places[row]}: {sheet.cells[row, column]} is under no heading")
+        if options.ignores(heading) or column in own.values():
+            continue
         # If one row alone lacks its total, that total has slipped into the matrix.
         is_short = has_number.sum() == len(rows) - 1 > 1 and column > max(columns)
         if is_short and sheet.is_number[row := rows[has_number.argmin()]].any():
             raise InputError(f"{sheet.places[row]} has no value for {brief(heading)}")
-        is_remark = sheet.is_text[rows, column].sum() > has_number.sum()
-        is_a_word = is_cross_table and not heading.isdecimal()
-        if not (is_remark or ASIDE.search(key(heading)) or is_a_word):
-            lone_columns.append(column)
-    lone_rows = [
-        x for x in others if not (ASIDE.search(key(names[x])) or options.ignores(names[x]))
-    ]
-    aside = [header[column] for column in extra if column not in lone_columns]
-    aside += [names[row] for row in others if row not in lone_rows]
-    faults = [
-        f"the row {brief(names[row])} ({sheet.places[row]}) has no column" for row in lone_rows
-    ]
-    faults += [f"the column {brief(header[column])} has no row" for column in lone_columns]
-    # A half is often printed without its empty row and its empty column.
-    is_pair = len(lone_rows) == len(lone_columns) == 1
-    if is_pair and lone_rows[0] < min(own) and lone_columns[0] > max(own.values()):
-        rows, columns = [*lone_rows, *rows, BLANK], [BLANK, *columns, *lone_columns]
-    elif is_pair and lone_rows[0] > max(own) and lone_columns[0] < min(own.values()):
-        rows, columns = [BLANK, *rows, *lone_rows], [*lone_columns, *columns, BLANK]
-    elif faults:
+        if sheet.is_text[rows, column].sum() <= has_number.sum():  # Or else it holds remarks.
+            rest[f"the column {brief(heading)} has no row"] = heading
+    if faults := [x for x in rest if not (ASIDE.search(key(rest[x])) or options.ignores(rest[x]))]:
         raise InputError(f"{listed(faults)}. Add what is missing, or leave out with --ignore NAME")
-    strategies = [names[row] or header[column] for row, column in zip(rows, columns, strict=True)]
-    return _square(sheet, strategies, rows, columns, [LAYOUTS["named"], *left_out(aside)], options)
+    notes = [LAYOUTS["named"], *left_out(aside)]
+    return _square(sheet, list(names[rows]), rows, columns, notes, options)
 
 
 def unheaded_matrix(sheet: Sheet, options: Options) -> Table:
     """Return the square of values in the sheet, which has names on one side at most."""
-    found = map(int, np.flatnonzero(_has_values(sheet)))
-    rows = [row for row in found if not TOTAL.fullmatch(sheet.keys[row, 0])]
-    layout = options.layout
+    layout, lines = options.layout, np.flatnonzero(_has_values(sheet)).tolist()
+    rows = [row for row in lines if not TOTAL.fullmatch(sheet.keys[row, 0])]
     if not rows or layout in ("named", "pairs"):
         raise InputError(
             "found no matrix whose header names its rows, and no list with two columns of names, "
             "headed such as player and opponent"
         )
     start = int(layout == "row-names" if layout else sheet.is_text[rows[0], 0])
-    # How far each row's values reach, which leaves out remarks.
-    is_value = (sheet.cells[rows] != "") & ~sheet.is_text[rows]
-    reaches = (is_value * np.arange(1, is_value.shape[1] + 1)).max(axis=1) - start
-    size = reaches.max()
+    is_value = sheet.is_value[rows, start:]
+    size = is_value.nonzero()[1].max(initial=0) + 1  # This leaves out remarks on the right.
     if layout == "column-names" and len(rows) > size:
         del rows[0]  # The names are numbers.
     above, columns = rows[0] - 1, list(range(start, start + size))
     # A half whose diagonal is blank has a row with no values, and perhaps such a column too.
+    first, last = (above, rows[-1] + 1) if start else (BLANK, BLANK)
     diagonal = sheet.values[rows, start:].diagonal()
-    is_diagonal = np.isnan(diagonal).all() or (not np.ptp(diagonal) and diagonal[0] in EVEN)
-    if not is_diagonal and all(reaches <= np.arange(len(reaches)) + 1):
-        rows, columns = [above if start else BLANK, *rows], [*columns, BLANK]
-    elif not is_diagonal and not is_value[1:, start].any():
-        rows, columns = [*rows, rows[-1] + 1 if start else BLANK], [BLANK, *columns]
-    elif len(rows) == size - 1 and not is_value[0, start]:
-        rows.append(rows[-1] + 1 if start else BLANK)
-    if (size := len(columns)) != len(rows):
-        raise InputError(
-            f"the matrix must be square, but has {len(rows)} rows and {size} columns. If a line "
-            "was taken for names, a title or values by mistake, --layout says where the names are"
-        )
-    headings = [cell for cell in sheet.cells[above] if cell]
-    if not start and set(headings) & set(sheet.cells[rows][sheet.is_text[rows]]):
-        raise InputError("the names of the rows must stand to the left of their values")
+    if not np.isnan(diagonal).all() and (np.ptp(diagonal) or diagonal[0] not in EVEN):
+        if not np.triu(is_value, 1).any():
+            rows, columns = [first, *rows], [*columns, BLANK]
+        elif not is_value[1:, 0].any():
+            rows, columns = [*rows, last], [BLANK, *columns]
+    if len(rows) == size - 1 and not is_value[0, 0]:
+        rows.append(last)
+    size, headings = len(columns), list(filter(None, sheet.cells[above]))
     has_names = len(headings) >= size and all(ASIDE.search(key(x)) for x in headings[size:])
     if start:
         layout, names = "row-names", list(sheet.cells[rows, 0])
-    elif layout == "no-names" or not (has_names or layout):
-        layout, names = "no-names", list(map(str, range(size)))
-    elif sheet.is_split_at_spaces and not layout:
-        raise InputError(
-            f"{sheet.places[above]} may be names (--layout column-names) or a title (--layout "
-            "no-names)"
-        )
+    elif set(headings) & set(sheet.cells[rows][sheet.is_text[rows]]):
+        raise InputError("the names of the rows must stand to the left of their values")
+    elif layout == "column-names" or (has_names and not layout):
+        if sheet.is_split_at_spaces and not layout:
+            raise InputError(
+                f"{sheet.places[above]} may be names (--layout column-names) or a title (--layout "
+                "no-names)"
+            )
+        layout, names = "column-names", headings[:size] if has_names else headings
     else:
-        layout, names = "column-names", headings[:size]
-        if not has_names:
-            raise InputError(f"{sheet.places[above]} has {len(headings)} names for {size} rows")
+        layout, names = "no-names", list(map(str, range(size)))
+    if not len(names) == len(rows) == size:
+        raise InputError(
+            f"a matrix must be square, but this has {len(names)} names, {len(rows)} rows and "
+            f"{size} columns. If a line was taken for names, a title or values by mistake, "
+            "--layout says where the names are. A list of pairs or games needs a header"
+        )
     return _square(sheet, names, rows, columns, [LAYOUTS[layout]], options)
 
 
@@ -221,17 +205,19 @@ def _square(
     if all(np.diff(widths) == -1) and size > 2 and BLANK not in columns:
         # Spaces cannot mark an empty cell, so this upper half has slid to the left.
         cells = np.array(list(map(np.roll, cells, max(columns) + 1 - widths)))
-    are_counts = options.values == "counts"
-    values = numbers(cells, are_counts)
-
-    def place(row: int, column: int) -> str:
-        return f"{sheet.places[rows[row]]}, {brief(names[row])} against {brief(names[column])}"
-
+    values, top = numbers(cells, options.values == "counts"), max(rows[0], 0)
+    table = Table(names, values, np.tile(sheet.places[rows, None], size), notes)
+    table.caption, table.is_signed = (
+        " ".join(sheet.cells[:top, :2].flat),
+        "%" in "".join(cells.flat),
+    )
     is_missing, lower = np.isnan(values), np.tri(size, k=-1, dtype=bool)
     # A pair that never met has two gaps, but a row that ends too early has lost a value.
     may_be_gap = is_missing.T & (widths[:, None] > columns)
-    for empty in [] if are_counts else [lower, lower.T]:
-        if is_missing[empty].all() and not is_missing[empty.T].all():
+    for empty in lower, lower.T:
+        if options.values == "counts":
+            table.draws = np.zeros_like(values)
+        elif is_missing[empty].all() and not is_missing[empty.T].all():
             may_be_gap |= empty
             notes.append("one half only")
         elif not values[empty].any() and len(set(values[empty.T])) > 1:
@@ -239,19 +225,15 @@ def _square(
                 "one half is all zeros. If they stand for blanks, empty them; if these are numbers "
                 "of wins, use --values counts"
             )
-    for row, column in np.argwhere(is_missing & (lower | lower.T)):
-        if not (is_gap(cell := cells[row, column]) and may_be_gap[row, column]):
-            found = brief(cell) if cell else "an empty cell"
-            raise InputError(f"{place(row, column)}: expected a number, not {found}")
+    is_lost = is_missing & ~(may_be_gap & np.vectorize(is_gap)(cells))
+    table.refuse(is_lost & (cells == ""), "expected a number, not an empty cell")
+    table.refuse(is_lost, "expected a number, not {!r:.60}", cells)
     # Without sums that must add up, only the diagonal shows that a row's values have slipped.
     own = is_missing.diagonal()
     if (options.average or "one half only" in notes) and own.any() != own.all():
-        row = int(np.argmax(own != (own.mean() > 0.5)))
-        raise InputError(f"{place(row, row)} is unlike the rest of the diagonal. Is a value lost?")
-    top = min(row for row in rows if row != BLANK)
-    caption = " ".join([*sheet.titles[:top], *sheet.cells[:top, :2].flat])
-    draws = np.zeros_like(values) if are_counts else None
-    return Table(names, values, notes, place, caption, "%" in "".join(cells.flat), draws)
+        line = sheet.places[rows[np.argmax(own != (own.mean() > 0.5))]]
+        raise InputError(f"{line} is unlike the others on the diagonal. Is a value lost?")
+    return table
 
 
 def _has_values(sheet: Sheet) -> Mask:
@@ -260,6 +242,6 @@ def _has_values(sheet: Sheet) -> Mask:
     Such a line has at least as many numbers and marks as it has texts after its first cell, and
     more than just a year.
     """
-    values = ((sheet.cells != "") & ~sheet.is_text).sum(axis=1)
+    values = sheet.is_value.sum(axis=1)
     is_year = (values == 1) & (sheet.values > 1900).any(axis=1)
     return np.asarray((values > is_year) & (values >= sheet.is_text[:, 1:].sum(axis=1)))

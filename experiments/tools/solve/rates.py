@@ -8,8 +8,9 @@ checks the numbers, fills in the missing half, and scales them to win rates from
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ MAX_STRATEGIES = 1000
 TOLERANCE = 0.02  # A pair may miss its total by this share of it, as rounded numbers do.
 TOTALS = {"fractions": 1.0, "percent": 100.0, "payoffs": 0.0}
 USUAL_TOTALS = (1, 10, 100)
+SCALES = {1.0: "win rates from 0 to 1", 100.0: "win rates in percent"}
 LAYOUTS = {
     "named": "a matrix with a header",
     "row-names": "a matrix with row names only",
@@ -71,21 +73,22 @@ class Table:
 
     names: list[str]
     numbers: Floats  # [row, column], with NaN where there is none.
+    lines: Any  # [row, column]: where the source has each number, such as `line 3`, or "".
     notes: list[str]  # How it was read. Each step adds what it has decided.
-    place: Callable[[int, int], str]  # Names a cell in a message.
     caption: str = ""  # A title or a heading, which may tell what the numbers are.
     is_signed: bool = False  # Whether they had percent signs, and so are fractions by now.
     draws: Floats | None = None  # If these are given, the numbers are counts of wins.
 
-    def refuse(self, faulty: Mask, problem: str) -> None:
+    def refuse(self, faulty: Mask, problem: str, *cells: Any) -> None:
         """Raise an error about the first faulty cell off the diagonal, if there is one.
 
-        `problem` may have fields for the cell's number, and for that of its mirror image.
+        `problem` has a field for each of the arrays in `cells`, to show that cell of it.
         """
-        if (cells := np.argwhere(faulty & ~np.eye(len(faulty), dtype=bool))).size:
-            row, column = cells[0]
-            problem = problem.format(self.numbers[row, column], self.numbers[column, row])
-            raise InputError(f"{self.place(row, column)}: {problem}")
+        if (found := np.argwhere(faulty & ~np.eye(len(faulty), dtype=bool))).size:
+            at = tuple(found[0])
+            pair = " against ".join(brief(self.names[index]) for index in at)
+            problem = problem.format(*(array[at] for array in cells))
+            raise InputError(f"{self.lines[at]}, {pair}: {problem}".removeprefix(", "))
 
 
 def require_names(names: Collection[object]) -> None:
@@ -111,21 +114,21 @@ def win_rates(table: Table, options: Options) -> Floats:
         rates = _scaled(table, options)
     else:
         wins = np.nan_to_num(table.numbers)
-        table.refuse((wins < 0) | (wins > 1e15), "{:g} is no count of games")
+        table.refuse((wins < 0) | (wins > 1e15), "{:g} is no count of games", wins)
         games = wins + wins.T + table.draws
         rates = (wins + table.draws / 2) / np.where(games, games, np.nan)
         table.notes.append("counts of " + counted(round(np.triu(games, 1).sum()), "game"))
     np.fill_diagonal(rates, 0.5)
-    rows, columns = np.nonzero(np.triu(np.isnan(rates)))
-    if rows.size:
-        pairs = counted(rows.size, "unplayed pair")
-        if options.unplayed is None:
-            raise InputError(
-                f"{table.place(rows[0], columns[0])}: there is no result "
-                f"({pairs}). If no value is lost and no name misspelled, --unplayed 0.5 makes "
-                "that even"
-            )
-        rates[rows, columns], rates[columns, rows] = options.unplayed, 1 - options.unplayed
+    is_unplayed = np.triu(np.isnan(rates))
+    pairs = counted(is_unplayed.sum(), "unplayed pair")
+    if options.unplayed is None:
+        table.refuse(
+            is_unplayed,
+            f"there is no result ({pairs}). If no value is lost and no name misspelled, "
+            "--unplayed 0.5 makes that even",
+        )
+    elif is_unplayed.any():
+        rates[is_unplayed], rates[is_unplayed.T] = options.unplayed, 1 - options.unplayed
         table.notes.append(f"{pairs} at {100 * options.unplayed:g}% for the one named first")
     return rates
 
@@ -133,83 +136,74 @@ def win_rates(table: Table, options: Options) -> Floats:
 def _scaled(table: Table, options: Options) -> Floats:
     """Return the win rates of a table that holds no counts. Unplayed pairs stay NaN."""
     total, numbers = total_of(table, options), _off_diagonal(table)
-    table.notes.append(_describe(total)[0])
     if total:
-        table.refuse(
-            (numbers < 0) | (numbers > total), f"{{:g}} is no win rate from 0 to {total:g}"
-        )
+        is_outside = (numbers < 0) | (numbers > total)
+        table.refuse(is_outside, f"{{:g}} is no win rate from 0 to {total:g}", numbers)
         rates, tolerance = numbers / total, TOLERANCE * total
+        table.notes.append(SCALES.get(total, f"wins out of {total:g}"))
     else:
         if options.unplayed == 0:
             raise InputError("--unplayed is a win rate, even among payoffs: 0.5 is an even pair")
-        largest = np.nan_to_num(np.abs(numbers)).max()
+        largest = np.nan_to_num(abs(numbers)).max()
         rates, tolerance = 0.5 + numbers / max(largest, 1) / 2, 2 * TOLERANCE * largest
-        table.notes[-1] += f", with {max(largest, 1):g} as a sure win"
-    disagrees = np.abs(numbers + numbers.T - total) > tolerance * (1 + 1e-9)
+        table.notes.append(f"zero-sum payoffs, with {max(largest, 1):g} as a sure win")
+    disagrees = abs(numbers + numbers.T - total) > tolerance * (1 + 1e-9)
     if not options.average:
-        table.refuse(
-            disagrees,
+        problem = (
             f"{{:g}} and the opposite {{:g}} do not add up to {total:g}. A draw is half a win. "
             "If each side kept its own record, --average averages the two; for numbers of wins, "
-            "use --values counts",
+            "use --values counts"
         )
+        table.refuse(disagrees, problem, numbers, numbers.T)
     elif disagrees.any():
         table.notes.append(f"{counted(disagrees.sum() // 2, 'pair')} averaged")
     rates = np.where(np.isnan(rates), 1 - rates.T, rates)
     # Pairs that add up stay untouched, because averaging would round the tiniest leads away.
-    return np.where(np.abs(rates + rates.T - 1) > 1e-12, 0.5 + advantages(rates), rates)
+    return np.where(abs(rates + rates.T - 1) > 1e-12, 0.5 + advantages(rates), rates)
 
 
 def total_of(table: Table, options: Options) -> float:
     """Return what the two numbers of a pair add up to, from the flag or from the table."""
-    if options.total is not None:
-        return options.total
+    if options.total is not None:  # Numbers with percent signs are fractions by now.
+        return min(options.total, 1) if table.is_signed else options.total
     numbers = _off_diagonal(table)
-    given, sums = numbers[~np.isnan(numbers)], numbers + numbers.T
-    if not (sums := sums[~np.isnan(sums)]).size:
-        return _total_of_half(table, given) if given.size else 1
+    given, sums = (x[~np.isnan(x)] for x in (numbers, numbers + numbers.T))
+    if not given.size:
+        return 1
+    total = _total_of_pairs(given, sums) if sums.size else _total_of_half(table, given)
+    if total is None:
+        raise InputError(
+            f"the numbers, from {given.min():g} to {given.max():g}, do not show their scale. Say "
+            "what they are with --values counts (of the row's wins), --values fractions, "
+            "--values percent, --values payoffs, or --values out-of-10 with any number"
+        )
+    return total
+
+
+def _total_of_pairs(given: Floats, sums: Floats) -> float | None:
+    """Return the total that most pairs add up to, if there is one."""
     middle = np.median(sums)
-    if not given.any() or (given.min() < 0 and abs(middle) < np.abs(given).max() / 2):
+    if not given.any() or (given.min() < 0 and abs(middle) < abs(given).max() / 2):
         return 0
     usual = min(USUAL_TOTALS, key=lambda total: abs(middle / total - 1))
     miss = abs(middle / usual - 1)
     if miss > TOLERANCE and sums.size > 2 and np.allclose(sums, round(middle), rtol=1e-4):
         return float(round(middle))
-    if miss > 0.25:  # Halves that merely disagree still add up to about their total.
-        raise InputError(
-            f"the pairs have no common total: they add up to {sums.min():g} to {sums.max():g}. "
-            "Say what the numbers are with --values counts (of the row's wins), fractions, "
-            "percent, payoffs or out-of-N"
-        )
-    return usual
+    return usual if miss <= 0.25 else None  # Halves that disagree still add up to about that.
 
 
-def _total_of_half(table: Table, given: Floats) -> float:
+def _total_of_half(table: Table, given: Floats) -> float | None:
     """Return the total of a table with no pair to add up, by its diagonal, caption and range."""
-    diagonal, high = set(2 * table.numbers.diagonal()), given.max()
+    diagonal, high = 2 * table.numbers.diagonal(), given.max()
     is_rate = re.search(r"win[\W_]*rate|%", table.caption, re.IGNORECASE)
-    if len(diagonal) == 1 and diagonal <= set(USUAL_TOTALS):
-        return float(diagonal.pop())
+    if diagonal[0] in USUAL_TOTALS and not np.ptp(diagonal):
+        return float(diagonal[0])
     if given.min() < 0 and "rate" not in table.caption.lower():
         return 0
     if table.is_signed or (high <= 1 and is_rate):
         return 1
-    if high > 50 or (high > 1 and "%" in table.caption) or (high > 10 and is_rate):
-        return 100
-    totals = (1, 0) if high <= 1 else (10 * np.ceil(high / 10), 100)
-    readings = ("as {} (--values {})".format(*_describe(total)) for total in totals)
-    raise InputError(f"this can be read {', or '.join(readings)}. Choose with the flag")
+    return 100 if high > 50 or "%" in table.caption or (high > 10 and is_rate) else None
 
 
 def _off_diagonal(table: Table) -> Floats:
     return np.where(np.eye(len(table.names)), np.nan, table.numbers)
-
-
-def _describe(total: float) -> tuple[str, str]:
-    """Return the words for numbers with this total, and the value of `--values` that means it."""
-    known: dict[float, tuple[str, str]] = {
-        0: ("zero-sum payoffs", "payoffs"),
-        1: ("win rates from 0 to 1", "fractions"),
-        100: ("win rates in percent", "percent"),
-    }
-    return known.get(total, (f"wins out of {total:g}", f"out-of-{total:g}"))

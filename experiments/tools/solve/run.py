@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -99,28 +100,21 @@ class CountedSolution(Solution):
     @cached_property
     def ranking(self) -> pd.DataFrame:
         """A row for each strategy, best first. `x_low` and `x_high` bound a column `x` at 95%."""
-        sample, weights = self._sample, self._solved.weights
-        columns = {
-            "equilibrium_weight": weights,
-            "win_rate_vs_equilibrium": sample.against(weights),
-        }
-        order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
-        return ranked(frame_of(sample, columns | sample.ratings()), order)
+        columns = self._sample.ratings(self._solved.weights)
+        return ranked(
+            frame_of(self._sample, columns),
+            ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"],
+        )
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """A row for each pair, first the one whose next game would remove the most doubt."""
-        sample, names = self._sample, np.array(self.strategies, object)
+        sample, upper = self._sample, np.triu_indices(len(self.strategies), 1)
+        pairs = pd.DataFrame(combinations(sample.names, 2), columns=["strategy", "opponent"])
+        columns = ["games", "win_rate", "win_rate_low", "win_rate_high"]
+        pairs[columns] = np.dstack([sample.games, *sample.pairs()])[upper]
         needs = sample.doubts(self._solved.weights) / (sample.games + 2)
-        upper = np.argwhere(np.triu(np.ones_like(needs), 1))
-        rows, columns = upper[np.argsort(-needs[*upper.T], kind="stable")].T
-        keys = "strategy", "opponent", "games", "win_rate", "win_rate_low", "win_rate_high"
-        values = (
-            names[rows],
-            names[columns],
-            *(x[rows, columns] for x in (sample.games, *sample.pairs())),
-        )
-        return pd.DataFrame(dict(zip(keys, values, strict=True)))
+        return pairs.take(np.argsort(-needs[upper], kind="stable")).reset_index(drop=True)
 
     @property
     def _certainty(self) -> str:
@@ -257,7 +251,7 @@ def _table_of(sheet: cells.Sheet, options: Options) -> Table:
     if not table and may_be_named:
         table = named_matrix(sheet, by_short_name, options)
     if options.column:
-        raise InputError("--column is for a list with two columns of names, and this is none")
+        raise InputError("--column is for a list: two columns of names, under a header")
     return table or unheaded_matrix(sheet, options)
 
 

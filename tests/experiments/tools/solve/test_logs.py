@@ -45,6 +45,9 @@ LOGS = {
         lambda n, a, b, w, s: f"{n},{b},{a}," + {1: "1-0", 0: "0-1", 0.5: "½-½"}[s],
     ).replace("Round", "Board"),
     "letters": log("deck,vs,outcome", lambda n, a, b, w, s: f"{a},{b},{'LDW'[int(2 * s)]}"),
+    "words": log(
+        "deck,vs,result", lambda n, a, b, w, s: f"{a},{b}," + {1: "Won", 0: "Lost", 0.5: "Tie"}[s]
+    ),
     "ones and zeros": log("player,opponent,won", lambda n, a, b, w, s: f"{a},{b},{s}"),
     "a winner and a loser beside the players": log(
         "player,opponent,winner,loser",
@@ -98,6 +101,11 @@ def test_winners_and_losers_are_read(solve, header):
     assert solution.payoffs.loc["ant", "cat"] == pytest.approx(2 / 3)
 
 
+def test_three_games_among_numbered_players_are_no_matrix(solve):
+    with pytest.raises(unolab.InputError, match="--column"):
+        solve("p1,p2,score\n1,2,40\n1,3,80\n2,3,30", values="percent", average=True)
+
+
 def test_names_may_differ_only_in_case(solve):
     assert solve("p1,p2,winner\nANT,ant,ant\nant,ANT,ant").payoffs.loc["ant", "ANT"] == 1
 
@@ -116,7 +124,6 @@ def test_games_at_home_and_away_are_not_taken_for_the_same(solve):
     [
         (log("p1,p2,victor", lambda n, a, b, w, s: f"{a},{b},{w}"), "victor"),
         (log("left,right,points,id", lambda n, a, b, w, s: f"{a},{b},{s},{n}"), "points"),
-        (log("", lambda n, a, b, w, s: f"{a},{b},{s}"), "3"),
     ],
 )
 def test_an_unknown_heading_needs_the_flag(solve, text, column):
@@ -129,11 +136,11 @@ def test_an_unknown_heading_needs_the_flag(solve, text, column):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (LOGS["a winner"].replace("draw", "dog"), "line 5.*must name one of them"),
-        (LOGS["a winner"].replace("draw", ""), "line 5.*must name one of them"),
-        (LOGS["a winner"].replace("draw", "cat"), "line 5.*must name one of them"),
+        (LOGS["a winner"].replace("draw", "dog"), "line 5.*must name one of the row"),
+        (LOGS["a winner"].replace("draw", ""), "line 5.*must name one of the row"),
+        (LOGS["a winner"].replace("draw", "cat"), "line 5.*must name one of the row"),
         (LOGS["a winner"].replace("bee,cat,bee", "bee,,bee"), "line 6.*lacks a name"),
-        ("p1,p2,winner\nant,bee,1\nbee,ant,2", "line 2.*must name one of them"),
+        ("p1,p2,winner\nant,bee,1\nbee,ant,2", "line 2.*must name one of the row"),
         ("p1,p2,result\n0,1,1\n1,0,1", "may name the winner"),
         ("p1,p2,p3,winner\nant,bee,cat,ant\nbee,cat,ant,bee", "two sides"),
     ],

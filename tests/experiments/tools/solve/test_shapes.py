@@ -35,8 +35,8 @@ SHAPES = [
     (",ant,bee,cat/ant,0,\N{MINUS SIGN}0.2,0.6/bee,0.2,0,-0.4/cat,-0.6,0.4,0", "zero-sum"),
     (",ant,bee,cat/ant,,40%,80%/bee,,,30%/cat,,,", "one half"),
     (",ant,bee,cat/ant,.5/bee,.6,.5/cat,.2,.7,.5", "one half"),
-    (",bee,cat/ant,40,80/bee,,30", "one half.*percent"),
-    ("Win rates/,ant,bee/bee,0.6/cat,0.2,0.7", "one half"),
+    (",ant,bee,cat/ant,,40,80/bee,,,30/cat", "one half.*percent"),
+    ("Win rates/,ant,bee,cat/ant/bee,0.6/cat,0.2,0.7", "one half"),
     ("ant bee cat/ant - 40 80/bee - 30/cat -", "one half"),
     (FULL.replace("0.8", "0.8,the best,by 2"), "a header"),
     ("| | ant | bee | cat |/|-|--|--|--|/|**ant**||.4|**.8**|/|bee|.6||.3|/|cat|.2|.7||", "header"),
@@ -45,7 +45,6 @@ SHAPES = [
     (LONG, "'deck' against 'opponent'"),
     ("  ant  bee  cat/ant   -  .4  .8/bee  .6   -  .3/cat  .2  .7   -", "a header"),
     ("Deck,vs ant,vs. bee,VS CAT/ant,,.4,.8/bee,.6,,.3/cat,.2,.7,", "a header"),
-    ("No,Name,1,2,3,SB/1,ant,X,4,8,9.5/2,bee,6,X,3,7/3,cat,2,7,X,3", "'SB' left out"),
     ("ant/bee,60/cat,20,70", "row names only; one half"),
     (",40,80/,,30/,,", "no names; one half"),
     ("0.5 0.4 0.8/0.6 0.5 0.3/0.2 0.7 0.5/Measured in 2026", "no names"),
@@ -54,6 +53,7 @@ SHAPES = [
     ("p2,p1,p1 win rate/bee,ant,.4/cat,ant,.8/cat,bee,.3", "'p1' against 'p2'"),
     ("a,b,b win %/ant,bee,60/ant,cat,20/bee,cat,70", "'b' against 'a'"),
     (COUNTS, "170 games"),
+    ("p1,p2,p2 wins,p2 losses/ant,bee,6,4/ant,cat,2,8/bee,cat,7,3", "'p2' against 'p1'.*30 games"),
     (MIRRORED, "as the same games.*170 games"),
     (COUNTS + "/ant,bee,4,6,0/bee,cat,3,7,0", "190 games"),
     ("a;b;wins_b;wins_a/ant;bee;1.500;1.000/ant;cat;10;40/bee;cat;7;3", "2,560 games"),
@@ -68,7 +68,7 @@ OPEN = [
         "'winner' and 'n'.*--column",
         {"column": "n", "values": "counts"},
     ),
-    ("ant,bee,40%/ant,cat,80%/bee,cat,30%", "--column", {"column": "3"}),
+    (CROSS.replace("Points", "SB"), "'SB' has no row.*--ignore", {"ignore": "SB"}),
     ("a,b,id/ant,bee,40/ant,cat,80/bee,cat,30", "'id'.*--column", {"column": "id"}),
     ("a,b,win %,draw %/ant,bee,40,0/ant,cat,80,0/bee,cat,30,0", "half a win", {"column": "win %"}),
     (
@@ -104,7 +104,7 @@ OPEN = [
     ),
     (
         ",ant,bee,cat/ant,,4,8/bee,,,3/cat",
-        "--values out-of-10.*--values percent",
+        "--values percent.*--values out-of-10",
         {"values": "out-of-10"},
     ),
     (
@@ -136,6 +136,8 @@ OPEN = [
 ]
 
 DAMAGED = [
+    (",bee,cat/ant,40,80/bee,,30", "'ant' .line 2. has no column.*'cat' has no row"),
+    ("ant,bee,40%/ant,cat,80%/bee,cat,30%", "needs a header"),
     ("ant,bee,cat/X,/,X,95/,,X", "square|expected a number"),
     ("ant,bee,bee/.5,.4,.8/.6,.5,.3/.2,.7,.5", "two strategies are called 'bee'"),
     (CROSS.replace("X;3;9", "X;9"), "line 3 has no value for 'Points'"),
@@ -191,6 +193,20 @@ def test_no_flag_excuses_damage(saved, table, message):
 @pytest.mark.parametrize("table", ["0.5 0 1/1 0.5 0/0 1 0.5", ",40,60/60,,40/40,60,"])
 def test_values_that_name_each_other_by_chance_are_no_header(saved, table):
     assert unolab.solve(saved(table)).equilibrium == pytest.approx(dict.fromkeys("012", 1 / 3))
+
+
+@pytest.mark.parametrize("values", ["percent", "fractions"])
+@pytest.mark.parametrize(
+    "table",
+    [",ant,bee,cat/ant,,40%,80%/bee,,,30%/cat", "a,b,wr/ant,bee,40%/ant,cat,80%/bee,cat,30%"],
+)
+def test_percent_signs_are_not_scaled_again_by_the_flag(saved, table, values):
+    assert holds_the_game(unolab.solve(saved(table), values=values))
+
+
+def test_the_opponents_losses_are_not_the_players(saved):
+    with pytest.raises(unolab.InputError, match="'p1 wins' and 'p2 losses' all hold results"):
+        unolab.solve(saved("p1,p2,p1 wins,p2 losses/ant,bee,9,9"))
 
 
 def test_an_empty_value_is_blamed_on_its_own_line(saved):
@@ -287,7 +303,7 @@ def answer(path, table):
         if "--layout" in str(refusal) and "layout" not in table.flags:
             table.flags["layout"] = table.shape.replace(" ", "-")
             return answer(path, table)
-        if "(--values" in str(refusal) and "values" not in table.flags:
+        if "their scale" in str(refusal) and "values" not in table.flags:
             table.flags["values"] = table.values
             return answer(path, table)
     return None

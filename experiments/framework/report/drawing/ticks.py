@@ -27,7 +27,7 @@ class SpacedLocator(Locator):
         self._extent, self._gap = (text.height, -0.7) if stacked else (text.width, 3)
 
     def __call__(self) -> list[float]:
-        """Return the ticks."""
+        """Return two or more ticks if so many fit, and else those of the last candidate."""
         axes, side = self.axis.axes, "xy".index(self.axis.axis_name)
         low, high = sorted(self.axis.get_view_interval())
         for candidate in self._candidates:
@@ -35,7 +35,8 @@ class SpacedLocator(Locator):
             labels = self.axis.get_major_formatter().format_ticks(ticks)
             halves = (np.array(list(map(self._extent, labels))) + self._gap) / 2
             pixels = axes.transData.transform(np.column_stack([ticks, ticks]))[:, side]
-            if (abs(np.diff(pixels)) * 72 / axes.figure.dpi >= halves[1:] + halves[:-1]).all():
+            steps = abs(np.diff(pixels)) * 72 / axes.figure.dpi
+            if len(ticks) > 1 and (steps >= halves[1:] + halves[:-1]).all():
                 break
         return ticks
 

@@ -19,6 +19,7 @@ from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.report.drawing import figure as saving, lettering, style
 from unolab.experiments.framework.report.figures import heat_map
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.length.figures import survival
 from unolab.experiments.reproduce.claims.tournament import samples
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
@@ -77,6 +78,13 @@ def test_every_kind_of_figure_is_legible_in_one_column(names):
         assert_fits_a_column(figure := result.plot(name))
         if isinstance(source, dict) and source.get("strategies") is FEW:
             assert any(word.startswith("_$5 or $6") for word in words_of(figure))
+
+
+@pytest.mark.parametrize("least", [0.9, 0.01, 1e-5, 1e-12])
+def test_a_logarithmic_axis_is_numbered_at_any_range(least):
+    figure = saving.drawn(drawing(survival, {"tail": ([1, 2], [1, least])}))
+    assert_fits_a_column(figure)
+    assert len(figure.axes[0].get_yticks()) > 1
 
 
 def test_a_small_heat_map_has_room_for_its_color_bar():

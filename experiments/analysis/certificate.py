@@ -9,14 +9,14 @@ Until then, its *growth* estimates how many times the present rounds that would 
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import CONFIDENCE, SHARE, Interval, Mask
-from unolab.experiments.analysis.nash import Equilibrium, advantages, by_weight, equilibrium
+from unolab.experiments.analysis.nash import Equilibrium, by_weight, equilibrium
 from unolab.experiments.analysis.sample import DEALS_TO_TIE, ROUNDING, Sample
 
 SCREENING = 0.005  # The part of the 5% risk that is spent on ruling out hopeless challengers.
@@ -118,7 +118,8 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
     growth = max(rival.growth, growth_to_steady(sample, played, frequencies))
     if not solved.unique:  # The tie may be for want of deals.
         growth = max(growth, DEALS_TO_TIE / sample.deals)
-    regrets = [max(0, (advantages(each) @ solved.weights).max()) for each in sample.resamples()]
+    gains = (wins - solved.weights @ sample.wins) / 2  # Only these need resampling, not every cell.
+    regrets = [max(0, each.max()) for each in replace(sample, wins=gains[..., None]).resamples()]
     bound = float(np.quantile(regrets, CONFIDENCE))
     if sample.deals < DEALS_TO_TIE:  # No resample holds a kind of deal that the sample has missed.
         highs = sample.means(wins).thin_bounds(SHARE, 2 * CONFIDENCE - 1)[1]

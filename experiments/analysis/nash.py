@@ -5,7 +5,7 @@ is a mixture of strategies against which no strategy has an advantage, and its *
 strategies that it plays.
 
 nashpy's linear program finds one. Most strategies never matter, so it is first given only a few,
-and then each outsider that holds its own against the answer, until none does. If the answer is not
+and then the best outsiders that hold their own against the answer, until none does. If it is not
 the only equilibrium, it is replaced by the one with the most entropy, which is unique and splits
 weight evenly between duplicates. Every answer is checked against the whole matrix.
 """
@@ -24,8 +24,9 @@ from unolab.experiments.analysis.intervals import Mask
 
 Name = TypeVar("Name")
 
-FIRST_TRIED = 8
-MANY = 150  # Once this many strategies matter, one program over all is quicker than several more.
+FIRST_TRIED, MOST_ADDED = 8, 50  # The strategies in the first program, and new ones in each next.
+MANY = 75  # Once so many unlike strategies are played, one program over all is the quickest.
+ROUNDING = 1e-14  # An advantage below this share of the largest win rate is a tie.
 # Both are shares of the game's largest advantage.
 MAX_EXPLOITABILITY, NEGLIGIBLE = 1e-6, 1e-9
 
@@ -62,7 +63,8 @@ def equilibrium(win_rates: Floats, likely: Mask | None = None) -> Equilibrium:
     """
     if not np.isfinite(win_rates).all():
         raise ValueError("a win rate is missing")
-    game = _rescaled(advantages(win_rates))
+    game = advantages(win_rates)
+    game = _rescaled(np.where(np.abs(game) > ROUNDING * np.abs(win_rates).max(), game, 0))
     worst = (game + np.eye(len(game))).min(axis=1)  # Each strategy's worst result against another.
     inside = worst >= np.sort(worst)[-min(len(game), FIRST_TRIED)]
     if likely is not None:
@@ -70,13 +72,16 @@ def equilibrium(win_rates: Floats, likely: Mask | None = None) -> Equilibrium:
             return Equilibrium((worst > 0).astype(float), 0.0, unique=True)
         inside |= likely
     while True:
-        weights = np.zeros(len(game))
-        weights[inside], unique = _solve(game[np.ix_(inside, inside)])
-        newcomers = ~inside & (game @ weights > -NEGLIGIBLE)
-        if not newcomers.any():
+        part, weights = _rescaled(game[np.ix_(inside, inside)]), np.zeros(len(game))
+        weights[inside] = vertex = tidy(linear_program(part))
+        if (game @ weights).max() <= MAX_EXPLOITABILITY:  # Until then, ties are not worth solving.
+            weights[inside], unique = _among_ties(part, vertex)
+        gains = np.where(inside, -1, game @ weights)
+        newcomers = np.argsort(-gains, kind="stable")[: np.sum(gains > -NEGLIGIBLE)]
+        if not newcomers.size:
             break
-        inside |= newcomers
-        inside |= inside.sum() > MANY
+        inside[newcomers[:MOST_ADDED]] = True
+        inside |= len({row.tobytes() for row in game[weights > 0]}) > MANY
     if not (game @ weights).max() <= MAX_EXPLOITABILITY:
         raise ArithmeticError("the solver's answer is no equilibrium")
     return Equilibrium(weights, max(0.0, float((advantages(win_rates) @ weights).max())), unique)
@@ -88,12 +93,13 @@ def tidy(weights: Floats) -> Floats:
     return np.asarray(kept / kept.sum())
 
 
-def _solve(game: Floats) -> tuple[Floats, bool]:
-    """Return the equilibrium with the most entropy, and whether it is the only one."""
+def _among_ties(game: Floats, vertex: Floats) -> tuple[Floats, bool]:
+    """Return the equilibrium with the most entropy, and whether it is the only one.
+
+    `vertex` is the equilibrium that the linear program has found.
+    """
     if not game.any():
         return tidy(np.ones(len(game))), len(game) == 1
-    game = _rescaled(game)
-    vertex = tidy(linear_program(game))
     played = vertex > 0
     if ((game @ vertex)[~played] >= -NEGLIGIBLE).any():  # Some outsider breaks even.
         played |= _ever_played(game)
@@ -120,7 +126,7 @@ def _ever_played(game: Floats) -> Mask:
         b_ub=np.zeros(2 * size),
         A_eq=[np.append(np.ones(size), 0)],
         b_eq=[1],
-        method="highs-ipm" if size > MANY else "highs",
+        method="highs-ipm" if size > 2 * MANY else "highs",
     ).x
     if found is None:
         return np.zeros(size, np.bool_)

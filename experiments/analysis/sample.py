@@ -116,4 +116,6 @@ class Sample:
         blocks, random = len(self.rounds), np.random.default_rng(0)
         for _ in range(RESAMPLES // AT_A_TIME):
             counts = random.multinomial(blocks, np.full(blocks, 1 / blocks), AT_A_TIME)
-            yield from np.tensordot(counts / (counts @ self.rounds)[:, None], self.wins, 1)
+            weights = counts / (counts @ self.rounds)[:, None]
+            # One product for each row needs no copy of `wins`, which may be a slice of an array.
+            yield from (weights @ self.wins.swapaxes(0, 1)).swapaxes(0, 1)

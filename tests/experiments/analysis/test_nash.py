@@ -70,7 +70,7 @@ def test_a_large_game_agrees_with_nashpy_on_the_whole_matrix():
 
 
 def test_a_wrong_answer_is_never_returned(monkeypatch):
-    monkeypatch.setattr(nash, "_solve", lambda game: (np.eye(len(game))[0], True))
+    monkeypatch.setattr(nash, "linear_program", lambda game: np.eye(len(game))[0])
     with pytest.raises(ArithmeticError):
         equilibrium(ROCK_PAPER_SCISSORS)
 
@@ -96,3 +96,24 @@ def test_duplicates_in_a_large_game_share_their_weight():
     expected = equilibrium(game).weights / np.bincount(copies)
     solved = equilibrium(game[np.ix_(copies, copies)])
     assert solved.weights == pytest.approx(expected[copies], abs=1e-6) and not solved.unique
+
+
+@pytest.mark.parametrize("size", [2, 3, 12])
+@pytest.mark.parametrize("has_hint", [False, True])
+def test_a_lead_that_is_only_rounding_does_not_take_all_the_weight(size, has_hint):
+    rates = np.full((size, size), 0.5)
+    rates[0, 1:] += 2e-16
+    solved = equilibrium(rates, likely=np.arange(size) == 0 if has_hint else None)
+    assert solved.weights == pytest.approx([1 / size] * size) and not solved.unique
+
+
+def test_many_duplicates_do_not_call_for_a_program_over_the_whole_game(monkeypatch):
+    random, sizes, solve = np.random.default_rng(1), [], nash.linear_program
+    noise, copies = random.normal(size=(100, 100)), np.repeat(np.arange(100), 10)
+    strengths = np.linspace(0, 8, 100)
+    game = noise - noise.T + np.subtract.outer(strengths, strengths)
+    expected = nashpy.Game(game).linear_program()[0] / 10
+    monkeypatch.setattr(nash, "linear_program", lambda part: sizes.append(len(part)) or solve(part))
+    solved = equilibrium(game[np.ix_(copies, copies)])
+    assert solved.weights == pytest.approx(expected[copies], abs=1e-6)
+    assert max(sizes) < 400

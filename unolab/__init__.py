@@ -41,11 +41,9 @@ if TYPE_CHECKING:
     from unolab.experiments.tools.game import Game as Game
     from unolab.experiments.tools.replay import Replay as Replay
     from unolab.experiments.tools.solve.run import Solution as Solution, solve as solve
-    from unolab.experiments.tournament.many_players import (
-        AllTablesResult as AllTablesResult,
-        ManyPlayerResult as ManyPlayerResult,
-    )
-    from unolab.experiments.tournament.result import TwoPlayerResult as TwoPlayerResult
+    from unolab.experiments.tournament.all_tables import AllTablesResult as AllTablesResult
+    from unolab.experiments.tournament.many_players import ManyPlayerResult as ManyPlayerResult
+    from unolab.experiments.tournament.two_players import TwoPlayerResult as TwoPlayerResult
     from unolab.strategies.framework.base import (
         Strategy as Strategy,
         StrategyError as StrategyError,

@@ -29,7 +29,7 @@ MIN_BLOCKS = 8  # Fewer blocks have too few different resamples to settle anythi
 class Challenge:
     """The best challenger of a field or an equilibrium, and whether it is a threat."""
 
-    challenger: int | None  # None if there is no challenger.
+    challenger: str | None  # None if there is no challenger.
     win_rate: Interval | None  # The interval is for the true best challenger, whoever that is.
     beaten: bool  # Whether some challenger surely wins more than its fair share.
     growth: float
@@ -79,7 +79,7 @@ def challenge(sample: Sample, wins: Floats, challengers: Mask) -> Challenge:
     leads = rates - sample.fair_share
     threat = float((leads / np.where(leads > 0, down, up)).max())  # In standard errors.
     return Challenge(
-        challenger=int(np.flatnonzero(challengers)[best]),
+        challenger=sample.names[np.flatnonzero(challengers)[best]],
         win_rate=Interval(*map(float, (rates[best], *ends, errors[best]))).clipped(0, 1),
         beaten=threat > below,
         growth=growth_needed(abs(threat), below if threat > 0 else above),
@@ -133,7 +133,7 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
         more_rounds=needed,
         support_frequency=frequencies,
         regret_bound=bound,
-        nearest_rival=None if rival.challenger is None else sample.names[rival.challenger],
+        nearest_rival=rival.challenger,
         margin=rival.win_rate and shortfall(rival.win_rate),
     )
 
@@ -143,7 +143,7 @@ def support_frequency(sample: Sample, solved: Equilibrium) -> dict[str, float]:
     played = solved.weights > 0
     supports = [equilibrium(matrix, likely=played).weights > 0 for matrix in sample.resamples()]
     found = by_weight(sample.names, np.mean(supports, axis=0))
-    for name in by_weight(sample.names, solved.weights):
+    for name in by_weight(sample.names, solved.weights):  # It may be played in no resample.
         found.setdefault(name, 0.0)
     return sample.naming.mapping(found)
 

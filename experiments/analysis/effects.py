@@ -1,43 +1,46 @@
 """What each parameter of a strategy class is worth, from a tournament among its instances."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.intervals import Interval, gap, share
+from unolab.experiments.analysis.intervals import gap, share
+from unolab.experiments.analysis.sample import Sample
 
 Settings = Mapping[str, str]  # The value of each parameter, as it is typed.
 
-
-class Effect(NamedTuple):
-    """How the strategies with one value of one parameter fare."""
-
-    parameter: str
-    value: str
-    win_rate: Interval  # The mean over the strategies with this value.
-    change: Interval  # The difference from the parameter's first value, on the same deals.
-    strategies: int
+WIN_RATE = ["win_rate", "win_rate_low", "win_rate_high"]
+CHANGE = ["change", "change_low", "change_high"]
 
 
-def effects(
-    members: Mapping[int, Settings], wins: Floats, rounds: Floats, players: int
-) -> Iterator[Effect]:
-    """Yield an effect for each value of each parameter that varies among the `members`.
+def effects(sample: Sample, wins: Floats, profiles: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """Return a row for each value of each parameter that varies among the instances of a class.
 
-    The members are instances of one class, by their index in `wins[block, strategy]`.
+    Each strategy has its `wins[block, strategy]` against one opponent, and a profile with its
+    `kind` (class) and its `parameters`. A row has the mean win rate of the strategies with that
+    value, and its change from the parameter's first value, on the same deals.
     """
-    for parameter in next(iter(members.values())):
-        first = None
-        for value, indexes in _matched(members, parameter).items():
-            mean = wins[:, indexes].mean(axis=1)
-            if first is None:
-                first, change = mean, Interval.exact(0.0)
-            else:
-                change = gap(mean - first, rounds, players)
-            yield Effect(parameter, value, share(mean, rounds, players), change, len(indexes))
+    kinds: dict[str, dict[int, Settings]] = defaultdict(dict)
+    for index, profile in enumerate(profiles):
+        kinds[profile["kind"]][index] = profile["parameters"]
+    rows, sizes = [], (sample.rounds, sample.players)
+    for kind, members in kinds.items():
+        for parameter in next(iter(members.values())):
+            first = None
+            for value, indexes in _matched(members, parameter).items():
+                mean = wins[:, indexes].mean(axis=1)
+                if first is None:
+                    first, change = mean, (0.0, 0.0, 0.0)
+                else:
+                    change = gap(mean - first, *sizes).numbers
+                rate = share(mean, *sizes).numbers
+                rows.append((kind, parameter, value, len(indexes), *rate, *change))
+    columns = ["kind", "parameter", "value", "strategies", *WIN_RATE, *CHANGE]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _matched(members: Mapping[int, Settings], parameter: str) -> dict[str, list[int]]:

@@ -46,6 +46,11 @@ class Interval:
         """Return an interval of no width, as for a strategy's share against itself."""
         return cls(value, value, value, 0.0)
 
+    @property
+    def numbers(self) -> tuple[float, float, float]:
+        """The estimate and the two ends, in the order of a frame's columns."""
+        return self.estimate, self.low, self.high
+
     def clipped(self, low: float, high: float) -> Self:
         """Return the interval without the parts below `low` and above `high`."""
         return replace(self, low=max(self.low, low), high=min(self.high, high))

@@ -77,14 +77,11 @@ class Naming:
                 return name
         return strategy
 
-    def find(self, strategy: object, among: Iterable[str]) -> str:
-        """Return the name in `among` that means this strategy, or refuse an unknown one."""
-        names = list(among)
+    def index(self, strategy: object, names: Sequence[str]) -> int:
+        """Return a strategy's place among the run's `names`, or refuse an unknown one."""
         if (found := self._match(strategy, names)) is None:
-            canonical = {self.canonical(name) for name in names}
-            known = [word for word, name in self._canonical_names.items() if name in canonical]
-            raise unknown("strategy", strategy, dict.fromkeys([*names, *known]))
-        return found
+            raise unknown("strategy", strategy, dict.fromkeys([*names, *self._canonical_names]))
+        return names.index(found)
 
     def mapping(self, values: Mapping[str, Value]) -> "ByStrategy[Value]":
         """Return these values under each strategy's `name`, in a dict that takes any spelling."""

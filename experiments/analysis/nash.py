@@ -39,11 +39,6 @@ class Equilibrium:
     exploitability: float  # How far above one half the best reply wins.
     unique: bool  # If not, the weights are those of the equilibrium with the most entropy.
 
-    @property
-    def support(self) -> list[int]:
-        """The strategies that are played, heaviest first."""
-        return list(by_weight(range(len(self.weights)), self.weights))
-
 
 def by_weight(names: Sequence[Name], weights: Floats) -> dict[Name, float]:
     """Return the weights of the strategies that are played, by name and heaviest first."""

@@ -5,10 +5,11 @@ Dominance and cycles are reported only where the sample leaves no doubt of them.
 
 import warnings
 from bisect import bisect
-from typing import NamedTuple
+from typing import Any
 
 import nashpy
 import numpy as np
+import pandas as pd
 from scipy.integrate import ODEintWarning
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components, shortest_path
@@ -22,44 +23,29 @@ MAX_CYCLES = 10
 TIME_STEPS = 400
 
 
-class Dominance(NamedTuple):
-    """A strategy, and another that does better against every opponent."""
+def dominated(sample: Sample) -> pd.DataFrame:
+    """Return a row for each strategy that another surely outdoes against every opponent.
 
-    strategy: str
-    dominated_by: str
-    margin: float  # The smallest gain, over all opponents.
-
-
-class Cycle(NamedTuple):
-    """Strategies of which each beats the next, and the last beats the first."""
-
-    strategies: tuple[str, ...]
-    margin: float  # How far above the fair share the weakest of these wins lies.
-
-
-def dominated(sample: Sample) -> list[Dominance]:
-    """Return the strategies that another surely outdoes everywhere, the largest margin first.
-
-    Each is tested against the one rival whose smallest gain over it is the largest.
+    The `margin` is the other's smallest gain over all opponents. Each strategy is tested against
+    the one rival for which that is largest, and the largest margin comes first.
     """
     least_gains = np.array([(sample.matrix - row).min(axis=1) for row in sample.matrix])
-    rivals, margins = least_gains.argmax(axis=1), least_gains.max(axis=1).tolist()
-    found = [
-        Dominance(sample.names[index], sample.names[rivals[index]], margins[index])
-        for index in map(int, np.flatnonzero(sample.surely_outdone(rivals)))
-    ]
-    return sorted(found, key=lambda each: -each.margin)
+    names, rivals = np.array(sample.names, object), least_gains.argmax(axis=1)
+    columns = {"strategy": names, "dominated_by": names[rivals], "margin": least_gains.max(axis=1)}
+    found = pd.DataFrame(columns)[sample.surely_outdone(rivals)]
+    return found.sort_values("margin", ascending=False, kind="stable", ignore_index=True)
 
 
-def cycles(sample: Sample) -> list[Cycle]:
-    """Return the strongest cycles that share no link, which is a sure win over another.
+def cycles(sample: Sample) -> pd.DataFrame:
+    """Return a row for each of the strongest cycles that share no link.
 
-    A cycle is as strong as its weakest link. Bisection finds the largest margin at which the links
-    that reach it still close a cycle. A link with just that margin, and the shortest way back from
-    its loser to its winner, make the cycle. Its links are then removed, and the search repeats.
+    A *link* is a sure win of one strategy over another, and a cycle's `margin` is how far above the
+    fair share its weakest link lies. Bisection finds the largest margin at which the links that
+    reach it still close a cycle. A link with just that margin, and the shortest way back from its
+    loser to its winner, make the cycle. Its links are then removed, and the search repeats.
     """
     margins = np.where(sample.surely_wins(), sample.matrix - sample.fair_share, 0)
-    found: list[Cycle] = []
+    found: list[tuple[Any, float]] = []
     while len(found) < MAX_CYCLES and (levels := np.unique(margins[_on_a_cycle(margins > 0)])).size:
         level = levels[bisect(levels, False, key=lambda x: not _on_a_cycle(margins >= x).any()) - 1]
         winner, loser = np.argwhere(_on_a_cycle(margins >= level) & (margins == level))[0]
@@ -69,8 +55,8 @@ def cycles(sample: Sample) -> list[Cycle]:
             ring.insert(0, before[ring[0]])
         margins[ring, np.roll(ring, -1)] = 0
         names = tuple(sample.names[index] for index in np.roll(ring, -np.argmin(ring)))
-        found.append(Cycle(names, float(level)))
-    return found
+        found.append((names, level))
+    return pd.DataFrame(found, columns=["strategies", "margin"])
 
 
 def _on_a_cycle(links: Mask) -> Mask:
@@ -79,15 +65,16 @@ def _on_a_cycle(links: Mask) -> Mask:
     return np.asarray(links & np.equal.outer(component, component))
 
 
-def replicator(win_rates: Floats, equilibrium: Floats) -> tuple[Floats, Floats]:
-    """Return times, and the shares [time, strategy] of a population that starts out even.
+def replicator(sample: Sample, equilibrium: Floats) -> pd.DataFrame:
+    """Return each strategy's share, with a row for each time, of a population that starts out even.
 
     Under replicator dynamics, a share grows at the rate of its strategy's advantage over the
     population. nashpy integrates that until the equilibrium's nearest rival has faded, or until a
     mixed equilibrium has been circled a few times, whichever comes first.
     """
-    scale = float(np.abs(advantages(win_rates)).max()) or 1
-    game, played = advantages(win_rates) / scale, equilibrium > 0
+    game, played = advantages(sample.matrix), equilibrium > 0
+    scale = np.abs(game).max() or 1
+    game /= scale
     fading = 0 if played.all() else -(game @ equilibrium)[~played].max()
     circling = np.abs(game[np.ix_(played, played)]).max()
     times = np.linspace(0, 1 / max(fading / 6, circling / 60, 1 / 2000), TIME_STEPS)
@@ -95,4 +82,5 @@ def replicator(win_rates: Floats, equilibrium: Floats) -> tuple[Floats, Floats]:
         shares = nashpy.Game(game).replicator_dynamics(timepoints=times)
     # The integrator can push a vanishing share below zero, and what follows that means nothing.
     sound = np.logical_and.accumulate((shares.min(axis=1) > -1e-4) & (shares.sum(axis=1) > 0.99))
-    return times[sound] / scale, shares[sound].clip(0, 1)
+    frame = pd.DataFrame(shares.clip(0, 1), pd.Index(times / scale, name="time"), sample.names)
+    return frame[sound]

@@ -16,7 +16,7 @@ from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.analysis.nash import equilibrium
+from unolab.experiments.analysis.nash import by_weight, equilibrium
 from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.framework.execution.runner import Runner
@@ -94,8 +94,7 @@ def _mixture_after(steps: int, config: PsroConfig, ledger: Ledger) -> dict[str, 
     if stored := ledger.parts.get(str(steps + 1), Ledger()).notes.get("mixture"):
         return dict(stored)
     payoffs = _payoffs_after(steps, config, ledger)
-    found = equilibrium(np.ascontiguousarray(payoffs))
-    return {payoffs.index[place]: float(found.weights[place]) for place in found.support}
+    return by_weight(list(payoffs.index), equilibrium(np.ascontiguousarray(payoffs)).weights)
 
 
 class PsroResult(PlayedResult[PsroConfig]):

@@ -99,7 +99,7 @@ class SweepResult(PlayedResult[SweepConfig]):
 
     @cached_property
     def _compared(self) -> list[Run]:
-        return [Run(point, run.overview(), run._interval_of) for point, _, run in self._folders()]
+        return [Run(point, run.overview(), run) for point, _, run in self._folders()]
 
     @cached_property
     def _rows(self) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ dots for one key of words, and as a heat map for several keys.
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -37,7 +37,7 @@ class Run(NamedTuple):
 
     point: dict[str, str]  # The swept keys and their values.
     rows: list[Row]
-    interval_of: Callable[[str], object]  # It finds a column's interval, if the rows lack it.
+    result: object  # An attribute of this may have the interval of the column with its name.
 
 
 class Measure(NamedTuple):
@@ -99,21 +99,17 @@ def charts(runs: Sequence[Run]) -> list[Chart]:
 
 
 def measures(runs: Sequence[Run]) -> list[Measure]:
-    """Return a measure for each column of fractional numbers, or failing that of whole ones."""
+    """Return a measure for each column of fractional numbers."""
     every_key = list(runs[0].point)
     swept = [key for key in every_key if len({run.point[key] for run in runs}) > 1] or every_key
     own, found = _identifying_columns(runs), dict[str, dict[Place, Interval]]()
-    rows = [(run, row) for run in runs for row in run.rows]
-    for kinds in ((Interval, float), (int,)):
-        for run, row in rows:
+    for run in runs:
+        for row in run.rows:
             place = (*(run.point[key] for key in swept), *(str(row.get(key)) for key in own))
-            bounds = {*BOUNDS, *(key + ending for key in row for ending in BOUNDS.values())}
+            others = {*own, *BOUNDS, *(key + ending for key in row for ending in BOUNDS.values())}
             for key, value in row.items():
-                is_number = isinstance(value, kinds) and not isinstance(value, bool)
-                if is_number and key not in own and key not in bounds:
+                if isinstance(value, Interval | float) and key not in others:
                     found.setdefault(key, {})[place] = _interval(key, row, run)
-        if found:
-            break
     return [
         Measure(name, [*swept, *own], len(swept), values)
         for name, values in found.items()
@@ -150,7 +146,7 @@ def _interval(key: str, row: Row, run: Run) -> Interval:
         return Interval(value, low, high)
     if isinstance(error, int | float):
         return Interval(value, value - Z * error, value + Z * error)
-    own = run.interval_of(key)
+    own = getattr(run.result, key, None)
     if isinstance(own, Interval) and own.estimate == value:
         return own
     return Interval(value, math.nan, math.nan)

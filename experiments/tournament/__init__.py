@@ -9,10 +9,11 @@ rounds were played, and gives win rates with their intervals:
 
 The analysis depends on how many sides compete, and says what the win rates mean:
 
-    result.py        TwoPlayerResult   the equilibrium of a zero-sum game
+    two_players.py   TwoPlayerResult   the equilibrium of a zero-sum game
     many_players.py  ManyPlayerResult  the strategies that no lone player gains by leaving
-                     AllTablesResult   also the equilibrium over mixed tables
+    all_tables.py    AllTablesResult   also the equilibrium over mixed tables
 
-`experiment.py` chooses both from the config. Each source's file also plays its rounds, except that
-`settling.py` plays those that `settled.py` reads.
+`result.py` has what all three share, and `experiment.py` chooses the source and the analysis from
+the config. Each source's file also plays its rounds, except that `settling.py` plays those that
+`settled.py` reads.
 """

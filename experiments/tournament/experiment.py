@@ -3,13 +3,15 @@
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.tournament.all_tables import AllTablesResult
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.fixed import FixedCounts, play_matrix
-from unolab.experiments.tournament.many_players import AllTablesResult, ManyPlayerResult
-from unolab.experiments.tournament.result import TournamentResult, TwoPlayerResult
+from unolab.experiments.tournament.many_players import ManyPlayerResult
+from unolab.experiments.tournament.result import TournamentResult
 from unolab.experiments.tournament.seatings import SeatingCounts, play_every_seating
 from unolab.experiments.tournament.settled import SettledCounts
 from unolab.experiments.tournament.settling import play_until_settled
+from unolab.experiments.tournament.two_players import TwoPlayerResult
 
 
 def play(config: TournamentConfig, runner: Runner) -> None:

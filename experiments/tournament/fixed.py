@@ -77,7 +77,7 @@ def count_fields(config: TournamentConfig, lineup: Lineup, earlier: int, deals: 
             for rows, columns in ((new, everyone), (old, new))
             if rows
         ]
-    return Score(*(np.sum(counts, axis=0) for counts in zip(*scores, strict=True)))._asdict()
+    return Score._make(map(sum, zip(*scores, strict=True)))._asdict()
 
 
 def _profile(name: str, catalog: Catalog) -> dict[str, object]:

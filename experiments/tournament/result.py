@@ -1,4 +1,4 @@
-"""What every tournament's result can tell, and the analysis of a two-player one.
+"""What the result of every tournament can tell, whatever the number of players.
 
 A result holds a source of counts (see the package's docstring), which it asks for win rates. It
 turns the names that users give into rows and columns, and the answers into frames and a report.
@@ -6,7 +6,7 @@ turns the names that users give into rows and columns, and the answers into fram
 
 import warnings
 from abc import abstractmethod
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -15,31 +15,25 @@ import numpy as np
 import pandas as pd
 
 from unolab.engine.errors import InputError
-from unolab.experiments.analysis import nash
 from unolab.experiments.analysis.certificate import (
-    Certificate,
-    certify,
-    shortfall,
-    support_frequency,
     verdict,
 )
-from unolab.experiments.analysis.effects import effects
+from unolab.experiments.analysis.effects import CHANGE, WIN_RATE, effects
 from unolab.experiments.analysis.intervals import Estimates, Interval
 from unolab.experiments.framework.report import figures
-from unolab.experiments.framework.report.export.gambit import NormalForm
-from unolab.experiments.framework.report.matrix import PairFindings, ranked, records, square_frame
+from unolab.experiments.framework.report.frames import (
+    records,
+    square_frame,
+)
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
-from unolab.experiments.framework.storage.formats import data_of, to_csv
-from unolab.experiments.framework.text import mixture
-from unolab.experiments.tournament.config import ADVICE, TournamentConfig
+from unolab.experiments.framework.storage.formats import to_csv
+from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.fixed import Cells, FixedCounts
-from unolab.experiments.tournament.settled import CAVEAT, OwnTable, SettledCounts
+from unolab.experiments.tournament.settled import SettledCounts
 
 Opponents = str | Iterable[str] | Mapping[str, float] | None
 
-WIN_RATE = ["win_rate", "win_rate_low", "win_rate_high"]
-CHANGE = ["change", "change_low", "change_high"]
 CHAMPION_COLUMN = "gaur_2p_win_rate_vs_equilibrium"
 
 
@@ -56,6 +50,14 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         Each seat's share of the wins, over all cells.
     mean_turns
         The mean length of a round or, under `target_score`, of a whole game, over all cells.
+    regret_bound
+        Only until settled: the most that a listed strategy gains against the answer, with 95%
+        confidence. It is NaN if every field is shown to be unstable.
+    rivals, stages, cell_rounds
+        Only until settled: frames of what each strategy gains against the answer, of what was
+        played after the survey, and of the rounds behind each cell of `payoffs`.
+    own_table
+        Only until settled: the answer's main strategy among copies of itself.
     """
 
     def __init__(self, counts: FixedCounts) -> None:
@@ -66,6 +68,10 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         self.baseline = self.config.naming.name(self.config.baseline)
         self.rounds_played, self.unfinished = counts.rounds_played, counts.unfinished
         self.seat_win_rates, self.mean_turns = counts.seat_win_rates, counts.mean_turns
+        if staged := self._staged:
+            self.regret_bound, self.own_table = staged.regret_bound, staged.own_table
+            self.rivals, self.stages = staged.rivals, staged.stages
+            self.cell_rounds = staged.cell_rounds
 
     def win_rate(
         self, strategy: str, against: Opponents = None, *, table: Iterable[str] | None = None
@@ -111,46 +117,8 @@ class TournamentResult(PlayedResult[TournamentConfig]):
     @cached_property
     def effects(self) -> pd.DataFrame:
         """The mean win rate against the baseline, for each value of each parameter that varies."""
-        kinds: dict[str, dict[int, Any]] = defaultdict(dict)
-        for index, name in enumerate(self.config.strategies):
-            profile = self.ledger.notes["profiles"][name]
-            kinds[profile["kind"]][index] = profile["parameters"]
-        counts = self._wins_vs_baseline(), self._sample.rounds, self.config.sides
-        rows = [
-            (kind, parameter, value, count, *rate.to_json().values(), *change.to_json().values())
-            for kind, members in kinds.items()
-            for parameter, value, rate, change, count in effects(members, *counts)
-        ]
-        columns = ["kind", "parameter", "value", "strategies", *WIN_RATE, *CHANGE]
-        return pd.DataFrame(rows, columns=columns)
-
-    @property
-    def regret_bound(self) -> float:
-        """The most that a listed strategy gains against the answer of a run until settled.
-
-        It holds with 95% confidence, and is NaN if every field is shown to be unstable.
-        """
-        return self._only_until_settled.regret_bound
-
-    @property
-    def rivals(self) -> pd.DataFrame:
-        """What each strategy gains against the answer of a run until settled, with its bound."""
-        return self._only_until_settled.rivals
-
-    @property
-    def cell_rounds(self) -> pd.DataFrame:
-        """The rounds behind each cell of `payoffs`, in a run until settled."""
-        return self._only_until_settled.cell_rounds
-
-    @property
-    def stages(self) -> pd.DataFrame:
-        """What a run until settled played after its survey. `rounds` are those of one cell."""
-        return self._only_until_settled.stages
-
-    @property
-    def own_table(self) -> OwnTable | None:
-        """The main strategy of the answer of a run until settled, among copies of itself."""
-        return self._only_until_settled.own_table
+        profiles = [self.ledger.notes["profiles"][name] for name in self.config.strategies]
+        return effects(self._sample, self._wins_vs_baseline(), profiles)
 
     @property
     @abstractmethod
@@ -191,14 +159,9 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         if not self._staged:
             return [row | {"mean_turns": self.mean_turns.estimate}]
         if own := self.own_table:
-            row["own_table_mean_turns"] = own.mean_turns.estimate
+            row["own_table_mean_turns"] = own.mean_turns
             row["own_table_seat_0_win_rate"] = own.seat_win_rates[0]
         return [row | {"regret_bound": self.regret_bound, "rounds_played": self.rounds_played}]
-
-    def _interval_of(self, column: str) -> object:
-        if column == "own_table_mean_turns" and self.own_table:
-            return self.own_table.mean_turns
-        return super()._interval_of(column)
 
     def _extra_files(self) -> dict[str, str]:
         frames = {"payoffs.csv": square_frame(self._sample, self._sample.matrix)}
@@ -206,28 +169,18 @@ class TournamentResult(PlayedResult[TournamentConfig]):
             frames["rounds.csv"] = self.cell_rounds
         return {name: to_csv(frame, index=True) for name, frame in frames.items()}
 
-    @property
-    def _only_until_settled(self) -> SettledCounts:
-        if not self._staged:
-            raise AttributeError("only a tournament that was played until_settled has this")
-        return self._staged
-
     def _index(self, strategy: object) -> int:
         """Return the row of a strategy, which may be given in any spelling."""
-        names = self._counts.with_baseline.names
-        return names.index(self.config.naming.find(strategy, names))
+        return self.config.naming.index(strategy, self._counts.with_baseline.names)
 
     def _cells(self, strategy: str, against: Opponents) -> dict[tuple[int, int], float]:
         """Return the cells in which a strategy meets these opponents, with weights adding to 1."""
         own, weights = self._index(strategy), defaultdict[int, float](float)
         if against is None:  # A strategy meets itself only if it is listed alone.
-            others = [index for index in range(len(self._sample.names)) if index != own]
-            weights.update(Counter(others or [own]))
-        elif isinstance(against, Mapping):
-            for name, weight in against.items():
-                weights[self._index(name)] += weight
-        else:
-            weights.update(Counter(map(self._index, _as_list(against))))
+            against = [name for index, name in enumerate(self._sample.names) if index != own]
+            against = against or strategy
+        for name in _as_list(against):
+            weights[self._index(name)] += against[name] if isinstance(against, Mapping) else 1
         total = sum(weights.values())
         if not 0 < total < np.inf or min(weights.values()) < 0:
             raise InputError("`against` needs at least one opponent, and no negative weight")
@@ -272,23 +225,19 @@ class TournamentResult(PlayedResult[TournamentConfig]):
             return []
         if frame["kind"].nunique() > 1:
             frame = frame.assign(parameter=frame["kind"] + ": " + frame["parameter"])
-        rates = frame.groupby("parameter", sort=False)["win_rate"]
-        largest = (rates.max() - rates.min()).idxmax()
-        values = frame[frame["parameter"] == largest].sort_values("win_rate")
-        worst, best = values.iloc[0], values.iloc[-1]
+        largest = frame.sort_values("change", key=abs).iloc[-1]
         text = (
-            f"The largest effect is that of {largest}: the mean win rate against "
-            f"{self.baseline} goes from {worst['win_rate']:.1%} at {worst['value']} to "
-            f"{best['win_rate']:.1%} at {best['value']}."
+            f"The largest effect on the mean win rate against {self.baseline} is "
+            f"{largest['change']:+.1%}, at {largest['parameter']} = {largest['value']}."
         )
         rows = [
             (
                 row["parameter"],
                 row["value"],
                 f"{Interval(*row[WIN_RATE]):.2%}",
-                f"{Interval(*row[CHANGE]):+.2%}" if row["is_later"] else "",
+                f"{Interval(*row[CHANGE]):+.2%}" if row[CHANGE].any() else "",
             )
-            for _, row in frame.assign(is_later=frame["parameter"].duplicated()).iterrows()
+            for _, row in frame.iterrows()
         ]
         columns = ("parameter", "value", f"against {self.baseline}", "change from the first value")
         caption = "Means over strategies that differ in nothing else, with 95% intervals."
@@ -312,126 +261,6 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         caption = "Each seat's share of the wins over all cells, with 95% intervals."
         chart = Chart("seats", drawing(figures.seats, rates, self._sample.fair_share), caption)
         return Section("Seat advantage", text, charts=[chart])
-
-
-class TwoPlayerResult(PairFindings, TournamentResult):
-    """A tournament of two players or two teams, analyzed as a zero-sum game.
-
-    In a run until settled, the equilibrium is the candidate that the stages tried, and not a
-    solution of the final matrix, most of whose cells are rough.
-    """
-
-    @property
-    def settled(self) -> bool:
-        """Whether the equilibrium is certain enough that more rounds should not change it."""
-        return self._staged.is_certified if self._staged else self.certificate.settled
-
-    @cached_property
-    def certificate(self) -> Certificate:
-        """How sure the equilibrium is. Its `margin` is the nearest rival's ordinary interval."""
-        if not self._staged:
-            return certify(self._sample, self._solved)
-        rivals = self.rivals.sort_values("gain", ascending=False, kind="stable")
-        outside = (
-            name for name in rivals["strategy"][~rivals["tied"]] if name not in self.equilibrium
-        )
-        nearest = next(outside, None)
-        return Certificate(
-            verdict=verdict(self._staged.more_rounds),
-            settled=self.settled,
-            more_rounds=self._staged.more_rounds,
-            support_frequency=support_frequency(self._sample, self._solved),
-            regret_bound=self.regret_bound,
-            nearest_rival=nearest,
-            margin=nearest and shortfall(self.win_rate(nearest, self.equilibrium)),
-        )
-
-    @property
-    def win_rate_vs_baseline(self) -> Interval:
-        """The equilibrium's win rate against the baseline, with its weights taken as exact."""
-        return self._mixture_vs_baseline(self.equilibrium)
-
-    @cached_property
-    def ranking(self) -> pd.DataFrame:
-        """A row for each strategy, by its win rate against the equilibrium.
-
-        In a run until settled the equilibrium's own strategies come first, since others may look
-        better in their few `rounds`.
-        """
-        frame = self._ranking(win_rate_vs_baseline=self._rates_vs_baseline())
-        if not self._staged:
-            return frame
-        frame = self._staged.against_answer(frame, "win_rate_vs_equilibrium")
-        return ranked(frame, ["equilibrium_weight", "win_rate_vs_equilibrium"])
-
-    @property
-    def headline(self) -> str:
-        """The equilibrium, its win rate against the baseline, and how sure it is."""
-        lead = f"With {self.config.competitors}, the" if self.config.rules.teams else "The"
-        answer = "best candidate" if self._staged and not self.settled else "equilibrium"
-        baseline = self.config.naming.with_alias(self.baseline)
-        finding = (
-            f"{lead} {answer} is {self._equilibrium_in_words()}, which wins "
-            f"{self.win_rate_vs_baseline:.1%} against {baseline}."
-        )
-        if self._staged:
-            return f"{finding} {self._staged.proof_in_words('against it')}"
-        return (
-            f"{finding} At {self._sample.total_rounds:,} {self.config.unit}s a pair this is "
-            f"{self._verdict(self.certificate.more_rounds)}."
-            f"{'' if self.settled else ADVICE}{self._tie_note()}"
-        )
-
-    def sections(self) -> list[Section]:
-        """Return the parts of the report."""
-        stages = [self._staged.stages_section(self._order)] if self._staged else []
-        return [
-            self._ranking_section(),
-            self._certificate_section(),
-            *stages,
-            self._heat_map_section(with_intervals=bool(stages)),
-            *self._effects_sections(),
-            self._dynamics_section(CAVEAT if stages else ""),
-            self._seats_section(),
-            *self._relations_sections(),
-            self._ratings_section(),
-        ]
-
-    def overview(self) -> list[dict[str, Any]]:
-        """Return this run's row in the table of a sweep."""
-        return self._overview(mixture(self.equilibrium, ".0%"), self.equilibrium)
-
-    def details(self) -> dict[str, Any]:
-        """Return the tournament's keys of the summary."""
-        return {
-            "win_rate_vs_baseline": self.win_rate_vs_baseline,
-            "certificate": data_of(self.certificate),
-            **self._matrix_details(),
-            **super().details(),
-        }
-
-    @cached_property
-    def _solved(self) -> nash.Equilibrium:
-        solved = nash.equilibrium(self._sample.matrix)
-        if not self._staged:
-            return solved
-        weights = self._staged.weights
-        best_reply = max(0.0, float((nash.advantages(self._sample.matrix) @ weights).max()))
-        return nash.Equilibrium(weights, best_reply, solved.unique and not any(self.rivals["tied"]))
-
-    def _certificate_section(self) -> Section:
-        if self._staged:
-            return self._staged.proof_section()
-        return self._sureness(self.certificate, self._verdict(self.certificate.more_rounds))
-
-    def _game(self) -> NormalForm:
-        if not self._staged:
-            return super()._game()
-        note = (
-            f"Played until settled, some cells rest on only {self._sample.total_rounds:,} "
-            f"{self.config.unit}s, so this game's equilibrium may differ from the result's."
-        )
-        return super()._game()._replace(notes=[note])
 
 
 def _as_list(names: object) -> list[Any]:

@@ -9,10 +9,8 @@ list. A baseline that is not listed has no place in the seatings. It meets each 
 and as a lone deviant, in a tally of its own.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -20,10 +18,7 @@ from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.drivers.lines import Score
 from unolab.engine.drivers.tree import play_all_seatings
 from unolab.engine.errors import InputError
-from unolab.experiments.analysis.certificate import challenge
-from unolab.experiments.analysis.intervals import Estimates, Interval, Mask, share
-from unolab.experiments.analysis.sample import Sample
-from unolab.experiments.analysis.symmetric import against, symmetric_equilibrium
+from unolab.experiments.analysis.intervals import Interval, Mask, share
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.tournament.config import TournamentConfig
@@ -50,12 +45,12 @@ def _count(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range)
     with lineup.playing() as deciders:
         table = config.rules, config.players, config.seed, deals, deciders
         scores = [play_all_seatings(*table, sets) for sets in trees if all(sets)]
-    score = Score(*(np.sum(counts, axis=0) for counts in zip(*scores, strict=True)))
+    score = Score._make(map(sum, zip(*scores, strict=True)))
     is_new = _has_newcomer(len(everyone), sides, earlier)
     counts = {"wins": score.wins[is_new], "seat_wins": score.seat_wins, "turns": score.turns}
     if score.unfinished.any():  # These are rare, and are kept once for all sides of a seating.
         seatings = is_new & first_rotations(len(everyone), sides)
-        counts["unfinished"] = np.sum([each[seatings] for each in _rotations(score.unfinished)], 0)
+        counts["unfinished"] = np.sum(_rotations(score.unfinished), axis=0)[seatings]
     return counts
 
 
@@ -73,17 +68,13 @@ class SeatingCounts(FixedCounts):
     def share_at(self, seating: Sequence[int]) -> Interval:
         """Return the win rate of the first of these strategies, which are one for each side."""
         if max(seating) < len(self.config.strategies):
-            return share(self.wins_at(seating), self.sample.rounds, self.config.sides)
+            return share(self.wins[:, *seating], self.sample.rounds, self.config.sides)
         if len(set(seating[1:])) > 1:
             raise InputError(
                 f"the baseline {self.with_baseline.names[-1]} is not among the strategies, "
                 "so it sat at no mixed table: list it, or use unolab.match"
             )
         return super().share_at(seating)
-
-    def wins_at(self, seating: Any) -> Floats:
-        """Return the first side's wins by block. Each side has an index, or an array of them."""
-        return np.asarray(self.wins[:, *seating])
 
     def at_random_table(self, side: int) -> Floats:
         """Return side 0's mean wins when `side` has a given strategy, as [block, strategy]."""
@@ -111,7 +102,7 @@ class SeatingCounts(FixedCounts):
         self.rounds_played = int(self._deals.sum()) * places.size
 
         rows, columns = np.indices((listed, listed))
-        fields = self.wins_at([rows] + [columns] * (sides - 1))
+        fields = self.wins[:, rows, *[columns] * (sides - 1)]
         if config.baseline not in config.strategies:
             tally = self.ledger[_baseline_key(config)]
             own = (tally["wins"] + tally["unfinished"] / sides)[:blocks]
@@ -122,44 +113,16 @@ class SeatingCounts(FixedCounts):
         return np.ascontiguousarray(fields), places.size
 
 
-@dataclass(frozen=True)
-class HeldOut:
-    """An equilibrium that was solved on half of the blocks, as it fares on the other half."""
-
-    weights: Floats
-    rates: Estimates  # Each strategy's win rate against it.
-    regret: Interval  # What the best deviant wins above a fair share.
-    best_deviant: int | None
-
-
-def held_out(wins: Floats, sample: Sample) -> HeldOut:
-    """Solve the even blocks of `SeatingCounts.wins`, and test the answer on the odd ones.
-
-    On the blocks that it was solved on, any equilibrium looks perfect, whether it was lucky or not.
-    """
-    weights, fair = symmetric_equilibrium(wins[::2].sum(axis=0)), sample.fair_share
-    if len(wins) == 1:
-        unknown = Estimates(*(np.full(len(weights), end) for end in (np.nan, 0.0, 1.0)))
-        return HeldOut(weights, unknown, Interval(np.nan, 0.0, 1 - fair), None)
-    tested = np.array([against(block, weights) for block in wins[1::2]])
-    sample = replace(sample, wins=sample.wins[1::2], rounds=sample.rounds[1::2])
-    best = challenge(sample, tested, weights < 1)
-    rate = best.win_rate or Interval.exact(fair)
-    gain, low, high = (max(0.0, end - fair) for end in rate.to_json().values())
-    regret = Interval(gain, low, high, rate.standard_error)
-    return HeldOut(weights, sample.shares(tested, exact=weights == 1), regret, best.challenger)
-
-
 def first_rotations(strategies: int, sides: int) -> Mask:
     """Mark one cell of each seating: the one that comes first in the order of the strategies."""
     cells = _numbered(strategies, sides)
-    return np.asarray(np.all([cells <= turned for turned in _rotations(cells)], axis=0))
+    return np.asarray(cells == np.min(_rotations(cells), axis=0))
 
 
-def _rotations(cells: Ints) -> Iterator[Ints]:
-    """Yield an array of cells as each side in turn sees it."""
+def _rotations(cells: Ints) -> list[Ints]:
+    """Return an array of cells as each side in turn sees it."""
     axes = np.arange(cells.ndim)
-    return (cells.transpose(np.roll(axes, side)) for side in axes)
+    return [cells.transpose(np.roll(axes, side)) for side in axes]
 
 
 def _numbered(strategies: int, sides: int) -> Ints:
@@ -169,9 +132,7 @@ def _numbered(strategies: int, sides: int) -> Ints:
 
 def _has_newcomer(strategies: int, sides: int, earlier: int) -> Mask:
     """Mark the cells that are not among the first `earlier` strategies alone."""
-    is_new = np.ones((strategies,) * sides, np.bool_)
-    is_new[(slice(earlier),) * sides] = False
-    return is_new
+    return np.asarray(np.indices((strategies,) * sides).max(axis=0) >= earlier)
 
 
 def _baseline_key(config: TournamentConfig) -> str:

@@ -12,12 +12,12 @@ and a field with more. A *rival* is any strategy that might gain by deviating fr
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis import nash
 from unolab.experiments.analysis.certificate import MAX_GROWTH, two_digits
 from unolab.experiments.analysis.intervals import Interval, gap, length, seat_shares
@@ -25,7 +25,7 @@ from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.settling import Stage, answer, covered
 from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.report import figures
-from unolab.experiments.framework.report.matrix import LEADERS, square_frame
+from unolab.experiments.framework.report.frames import LEADERS, square_frame
 from unolab.experiments.framework.report.parts import (
     Chart,
     Section,
@@ -57,15 +57,6 @@ class OwnTable(NamedTuple):
     seat_win_rates: list[Interval]
 
 
-class _Part(NamedTuple):
-    """The cells of one stage or measure, which were all played on the same deals."""
-
-    rows: Ints
-    columns: Ints
-    wins: Floats  # [block, cell]
-    rounds: Floats  # [block]
-
-
 class SettledCounts(FixedCounts):
     """The win rates of a run until settled, and its answer.
 
@@ -75,6 +66,8 @@ class SettledCounts(FixedCounts):
     ----------
     evidence, answer
         What the stages have proved, and the best candidate.
+    leader
+        The name of the answer's main strategy. With more than two sides that is the safest field.
     rounds
         The size of each cell of `with_baseline`.
     own_table
@@ -90,19 +83,23 @@ class SettledCounts(FixedCounts):
         for stage, tally in self._stages:
             self.evidence.add(stage, int(tally.deals.sum()), *totals(tally))
         self.answer = answer(self.evidence, config.tolerance)
+        self.leader = self._survey.names[self.weights.argmax()]
 
-        self._parts: list[_Part] = []
+        # Each stage and measure is a part: the wins of its cells, and its rounds, by block.
+        self._parts: list[tuple[dict[Any, Floats], Floats]] = []
         self.rounds = np.full(self._survey.matrix.shape, self._survey.total_rounds)
         stopped = 0
         for stage, tally in [*self._stages, *played(ledger, MEASURE, config.with_baseline)]:
-            rounds, pieces = sides * tally.deals.astype(float), []
+            rounds = sides * tally.deals
+            for_cells: dict[Any, Floats] = {}
             for cells, taken, sign in covered(stage, sides):
-                wins = tally["points"][:, taken] / sides
-                pieces.append((*cells, wins if sign > 0 else rounds[:, None] - wins))
-                self.rounds[cells] += int(rounds.sum())
+                wins = tally["points"][:, taken].T / sides
+                for_cells.update(
+                    zip(zip(*cells, strict=True), wins if sign > 0 else rounds - wins, strict=True)
+                )
+                self.rounds[cells] += rounds.sum()
                 stopped += int(tally["unfinished"][:, taken].sum())
-            rows, columns, wins = (np.concatenate(each, -1) for each in zip(*pieces, strict=True))
-            self._parts.append(_Part(rows, columns, wins, rounds))
+            self._parts.append((for_cells, rounds))
         self.with_baseline = self._pooled()
 
         copies = 2 if sides == 2 else 1  # A cell and its mirror image are then the same rounds.
@@ -132,7 +129,7 @@ class SettledCounts(FixedCounts):
         weights[list(self.answer.support)] = self.answer.weights
         return np.asarray(weights / weights.sum())
 
-    @cached_property
+    @property
     def cell_rounds(self) -> pd.DataFrame:
         """The rounds behind each cell among the listed strategies."""
         return square_frame(self.sample, self.rounds[: self.evidence.size, : self.evidence.size])
@@ -172,7 +169,7 @@ class SettledCounts(FixedCounts):
         """A rough guess at the rounds that the hardest rival needs, if its gain is as it seems."""
         if self.is_certified:
             return 0
-        doubted, tolerance = self.rivals[self.rivals["in_doubt"]], self.config.tolerance
+        doubted, tolerance = self.rivals.query("in_doubt"), self.config.tolerance
         room = (tolerance - doubted["gain"]).clip(lower=tolerance / 2)
         growth = ((doubted["gain_bound"] - doubted["gain"]) / room) ** 2
         rounds = doubted["rounds"].clip(lower=self.sample.total_rounds)
@@ -181,11 +178,10 @@ class SettledCounts(FixedCounts):
     def lead(self, cells: Cells) -> Interval:
         """Return a difference of win rates, on the deals that all of these cells share."""
         leads, rounds = weighted(self._survey.wins, cells), self._survey.rounds
-        for part in self._parts:
-            wins = dict(zip(zip(part.rows, part.columns, strict=True), part.wins.T, strict=True))
+        for wins, more_rounds in self._parts:
             if cells.keys() <= wins.keys():
                 leads = leads + sum(weight * wins[cell] for cell, weight in cells.items())
-                rounds = rounds + part.rounds
+                rounds = rounds + more_rounds
         return gap(leads, rounds, self.config.sides)
 
     def against_answer(self, ranking: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -196,8 +192,7 @@ class SettledCounts(FixedCounts):
         support = list(self.answer.support)
         rows = list(map(self.sample.names.index, ranking["strategy"]))
         rates = [self.share({(row, each): self.weights[each] for each in support}) for row in rows]
-        ends = [list(rate.to_json().values()) for rate in rates]
-        ranking[[column, f"{column}_low", f"{column}_high"]] = ends
+        ranking[[column, f"{column}_low", f"{column}_high"]] = [rate.numbers for rate in rates]
         rounds = pd.Series(self.rounds[rows][:, support].min(axis=1), ranking.index, "Int64")
         return ranking.assign(rounds=rounds.where(self.weights[rows] < 1))
 
@@ -208,7 +203,7 @@ class SettledCounts(FixedCounts):
         gain = f"more than {at_most(self.regret_bound)}" if self.regret_bound else "anything"
         bound = f"95% confidence, no listed strategy gains {gain} {where}."
         if self.is_certified:
-            tied = listed(self._rivals_that_are("tied"))
+            tied = listed(list(self.rivals.query("tied")["strategy"]))
             ties = f" On every deal of its trial, {tied} tied with it exactly." if tied else ""
             return f"This is settled: with {bound}{ties}"
         cap = f"This is not settled: the cap of {counted(self.config.rounds, self.config.unit)}"
@@ -216,7 +211,7 @@ class SettledCounts(FixedCounts):
             return (
                 f"{cap} a cell left room only for a survey, which proves nothing. Raise --rounds."
             )
-        doubted = self._rivals_that_are("in_doubt")
+        doubted = list(self.rivals.query("in_doubt")["strategy"])
         return (
             f"{cap} a cell was reached with {counted(len(doubted), 'rival')} in doubt "
             f"({listed(doubted)}). With {bound} Raise --rounds to go on."
@@ -260,9 +255,6 @@ class SettledCounts(FixedCounts):
     def _scale(self, cells: Cells) -> float:
         return float(min(self.rounds[cell] for cell in cells) / self._survey.total_rounds)
 
-    def _rivals_that_are(self, column: str) -> list[str]:
-        return list(self.rivals["strategy"][self.rivals[column]])
-
     def _purpose(self, stage: Stage) -> tuple[str, str]:
         """Say whether a stage tries a candidate or looks for invaders, and against whom."""
         if not stage.weights:
@@ -279,13 +271,15 @@ class SettledCounts(FixedCounts):
         """
         survey = self._survey
         total = survey.wins.sum(axis=0)
-        for part in self._parts:
-            total[part.rows, part.columns] += part.wins.sum(axis=0)
+        for part, _ in self._parts:
+            for cell, won in part.items():
+                total[cell] += won.sum()
         rates = total / self.rounds
         expected = np.multiply.outer(survey.rounds, rates)
         wins = survey.wins - expected
-        for rows, columns, won, rounds in self._parts:
-            wins[:, rows, columns] += won - np.outer(rounds, rates[rows, columns])
+        for part, rounds in self._parts:
+            for cell, won in part.items():
+                wins[:, *cell] += won - rounds * rates[cell]
         wins *= survey.total_rounds / self.rounds
         wins += expected
         return replace(survey, wins=wins)
@@ -302,7 +296,7 @@ class SettledCounts(FixedCounts):
         if not self.has_answer:
             return None
         return OwnTable(
-            config.naming.name(self.ledger.notes[OWN_TABLE][0]),
+            self.leader,
             int(rounds.sum()),
             length(turns, rounds, most=most_turns(config.rules, config.players)),
             seat_shares(seats, rounds, config.sides),

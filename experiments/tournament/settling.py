@@ -39,7 +39,7 @@ from unolab.experiments.analysis.settling import (
 )
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.storage.ledger import ByBlock, Counts, Ledger, Tally
-from unolab.experiments.framework.text import counted, listed
+from unolab.experiments.framework.text import counted
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.fixed import FixedCounts, play_matrix
 from unolab.strategies.framework.lineup import Lineup
@@ -110,7 +110,7 @@ class _Run:
             index = len(evidence.stages)
             if index == len(entries):
                 entries.append(_entry_of(stage, config.strategies))
-            label = f"Stage {index + 1}: {self._doubt(evidence, stage)}"
+            label = f"Stage {index + 1}: {counted(len(stage.rivals), 'rival')} in doubt"
             return totals(_require(self._play_stage(index, deals, label), deals))
 
         stored = [_stage_of(entry, config.strategies) for entry in entries]
@@ -165,17 +165,6 @@ class _Run:
 
     def _job(self, entry: dict[str, Any], first: int) -> "partial[Counts]":
         return partial(_count, self.config, self.lineup, _stage_of(entry, self.lineup.names), first)
-
-    def _doubt(self, evidence: Evidence, stage: Stage) -> str:
-        """Say what a stage is for, beside its progress bar."""
-        if not stage.candidate:
-            return f"{counted(len(stage.columns), 'field')} in doubt"
-        names = self.config.naming.names(self.config.strategies)
-        bounds = evidence.most_gains(stage.candidate)
-        rivals = [names[rival] for rival in stage.rivals if bounds[rival] > self.config.tolerance]
-        who = names[stage.columns[0]] if len(stage.columns) == 1 else "a mixture"
-        which = f" ({listed(rivals)})" if 0 < len(rivals) <= 2 else ""
-        return f"{counted(len(rivals), 'rival')} of {who} in doubt{which}"
 
 
 def _entry_of(stage: Stage, names: Sequence[str]) -> dict[str, Any]:

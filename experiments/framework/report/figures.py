@@ -20,7 +20,6 @@ from unolab.experiments.framework.report.drawing.style import (
     MOST_ROWS,
     SKY,
     VERMILION,
-    look,
 )
 
 if TYPE_CHECKING:
@@ -92,32 +91,21 @@ def cell_sizes(sheet: "Sheet", sample: Sample, order: list[int], rounds: Ints) -
 
 def replicator(sheet: "Sheet", shares: pd.DataFrame) -> None:
     """Paint the largest shares over time. Unless `top` is given, the next ones follow faintly."""
-    axes, times, values = sheet.axes, shares.index.to_numpy(), shares.to_numpy()
-    order = np.argsort(-values.mean(axis=0), kind="stable")
-    named, entries = sheet.top or max(min(MOST_NAMED_CURVES, sheet.lines_that_fit() // 3), 1), {}
-    if len(order) > named and not sheet.top:
-        axes.plot(times, values[:, order[named:MOST_ROWS]], color=FAINT, linewidth=0.6)
-    for place, index in enumerate(order[:named]):
-        [entries[shares.columns[index]]] = axes.plot(
-            times, values[:, index], **look(place, len(times))
-        )
-    axes.margins(x=0)
-    axes.set_ylim(0, None)
+    names = shares.mean().sort_values(ascending=False, kind="stable").index
+    named = sheet.top or MOST_NAMED_CURVES
+    marks.curves(sheet, {name: (shares.index, shares[name]) for name in names[:named]})
+    if len(names) > named and not sheet.top:
+        sheet.axes.plot(shares[names[named:MOST_ROWS]], color=FAINT, linewidth=0.6, zorder=1)
+    sheet.axes.set(xmargin=0, ylim=(0, None))
     sheet.x_axis("time")
     sheet.y_axis("share of the population", "percent")
-    sheet.legend(entries)
 
 
 def effects(sheet: "Sheet", frame: pd.DataFrame, baseline: str) -> None:
     """Paint a row for each value of each parameter, and join those of one parameter."""
     places = marks.named_rows(sheet, list(frame["parameter"] + " = " + frame["value"]))
-    parameters, rates = list(frame["parameter"]), list(frame["win_rate"])
-    for row in range(1, len(places)):
-        pair = slice(row - 1, row + 1)
-        if parameters[row] == parameters[row - 1]:
-            sheet.axes.plot(rates[pair], places[pair], color=SKY, linewidth=0.8)
-        else:
-            sheet.axes.axhline(places[pair].mean(), color=GREY, linewidth=0.4)
+    for _, rows in frame[: len(places)].assign(place=places).groupby("parameter"):
+        sheet.axes.plot(rows["win_rate"], rows["place"], color=SKY, linewidth=0.8)
     marks.dots(sheet, places, _ends(frame, "win_rate"))
     sheet.x_axis(f"mean win rate against {baseline}", "percent")
 

@@ -7,7 +7,7 @@ matrix has, and `PairFindings` adds the equilibrium of a two-player one. The mat
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -17,10 +17,19 @@ import pandas as pd
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis import nash, ratings, structure
 from unolab.experiments.analysis.certificate import Certificate
-from unolab.experiments.analysis.intervals import Estimates, Interval
 from unolab.experiments.analysis.sample import RESAMPLES, Sample
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.export.gambit import NormalForm
+from unolab.experiments.framework.report.frames import (
+    COLUMNS,
+    LEADERS,
+    frame_of,
+    leaders_note,
+    ranked,
+    ranking_table,
+    records,
+    square_frame,
+)
 from unolab.experiments.framework.report.parts import (
     Chart,
     Section,
@@ -33,26 +42,9 @@ from unolab.experiments.framework.report.parts import (
 from unolab.experiments.framework.report.result import checked_top
 from unolab.experiments.framework.text import at_most, mixture
 
-LEADERS = 10  # A table in the terminal has at most this many strategies.
 RARELY = 0.025  # A strategy that is played in a smaller share of the resamples is not listed.
 EXPORTED_COLUMNS = 3  # This many fit the width of a page, beside the rank and the name.
 TIED = "Several equilibria tie, as with duplicate strategies; this is the maximum-entropy one."
-
-# The heading and the format of each column that a ranking can have, in the order shown.
-COLUMNS = {
-    "win_rate_at_random_table": ("at a random table", ".2%"),
-    "equilibrium_weight": ("weight", ".1%"),
-    "win_rate_vs_equilibrium": ("against the equilibrium", ".2%"),
-    "win_rate_in_field": ("in the safest field", ".2%"),
-    "rounds": ("rounds", ","),
-    "mean_win_rate": ("mean win rate", ".2%"),
-    "win_rate_vs_baseline": ("against the baseline", ".2%"),
-    "elo": ("Elo", "z.1f"),
-    "alpha_rank": ("alpha-Rank", ".1%"),
-    "left": ("on the left", "+z.2%"),
-    "right": ("on the right", "+z.2%"),
-    "left_minus_right": ("left less right", "+z.2%"),
-}
 
 
 class MatrixFindings(ABC):
@@ -93,12 +85,12 @@ class MatrixFindings(ABC):
     @cached_property
     def dominated(self) -> pd.DataFrame:
         """The strategies that another one surely outdoes against every opponent."""
-        return pd.DataFrame(structure.dominated(self._sample), columns=structure.Dominance._fields)
+        return structure.dominated(self._sample)
 
     @cached_property
     def cycles(self) -> pd.DataFrame:
         """Up to ten rings in which each strategy surely beats the next, the strongest first."""
-        return pd.DataFrame(structure.cycles(self._sample), columns=structure.Cycle._fields)
+        return structure.cycles(self._sample)
 
     @property
     def _order(self) -> list[int]:
@@ -130,12 +122,12 @@ class MatrixFindings(ABC):
 
     def _leaders_section(self, columns: list[str], marked: Mapping[str, list[str]]) -> Section:
         """Show the ranking by two of its columns. `marked` has a legend and whom it stars."""
-        ranking, (first, second) = self.ranking, columns
+        ranking = self.ranking
         titles = {column: COLUMNS[column][0] for column in columns}
         draw = drawing(figures.dots, ranking, titles, "win rate", self._sample.fair_share, marked)
         intervals = "" if self._sample.is_exact else ", with 95% intervals"
         chart = Chart("ranking", draw, f"Win rates{intervals}. Dotted: an equal share.")
-        shown = [column for column in (first, "rounds", second) if column in ranking]
+        shown = [column for column in (columns[0], "rounds", columns[1]) if column in ranking]
         table = ranking_table(ranking[:LEADERS], shown)
         return Section("Ranking", leaders_note(ranking), table, [chart], brief=True)
 
@@ -171,21 +163,19 @@ class MatrixFindings(ABC):
         """Show the cycles, and then the dominated strategies."""
         surely = "" if self._sample.is_exact else "significantly "
         beats = "beats" if self._sample.players == 2 else "invades"
-        cycle = f"in which each strategy {surely}{beats} the next."
         rings = [(" > ".join([*ring, ring[0]]), f"{by:.2%}") for ring, by in self.cycles.to_numpy()]
         pairs = [(worse, better, f"{by:.2%}") for worse, better, by in self.dominated.to_numpy()]
         return [
             Section(
                 "Cycles",
-                f"The strongest cycles {cycle}" if rings else f"There is no cycle {cycle}",
+                f"{'The strongest cycles' if rings else 'There is no cycle'} in which each "
+                f"strategy {surely}{beats} the next.",
                 Table(("cycle", "weakest margin"), rings) if rings else None,
             ),
             Section(
                 "Dominated strategies",
-                f"For {len(pairs)} of the {len(self.strategies)}, another strategy does "
-                f"{surely}better against every opponent."
-                if pairs
-                else f"No strategy does {surely}better than another against every opponent.",
+                f"For {len(pairs) or 'none'} of the {len(self.strategies)}, another strategy does "
+                f"{surely}better against every opponent.",
                 Table(("strategy", "dominated by", "by at least"), pairs) if pairs else None,
             ),
         ]
@@ -207,8 +197,7 @@ class PairFindings(MatrixFindings):
     @cached_property
     def dynamics(self) -> pd.DataFrame:
         """Each strategy's share over time, under replicator dynamics from an even start."""
-        times, shares = structure.replicator(self._sample.matrix, self._solved.weights)
-        return pd.DataFrame(shares, pd.Index(times, name="time"), self.strategies)
+        return structure.replicator(self._sample, self._solved.weights)
 
     @cached_property
     def _solved(self) -> nash.Equilibrium:
@@ -271,61 +260,9 @@ class PairFindings(MatrixFindings):
         return Section("How sure is it?", _certificate_in_words(sure, verdict), table, brief=True)
 
 
-def frame_of(sample: Sample, columns: Mapping[str, Any]) -> pd.DataFrame:
-    """Return a row for each strategy. `Estimates` fill three columns, unless they are exact."""
-    data: dict[str, Any] = {"strategy": sample.names}
-    for name, values in columns.items():
-        data[name] = values.estimate if isinstance(values, Estimates) else values
-        if isinstance(values, Estimates) and not sample.is_exact:
-            data |= {f"{name}_low": values.low, f"{name}_high": values.high}
-    return sample.naming.labelled(pd.DataFrame(data))
-
-
-def square_frame(sample: Sample, cells: Any) -> pd.DataFrame:
-    """Return a value for each cell of a sample, with the strategies' names on both axes."""
-    return pd.DataFrame(cells, pd.Index(sample.names, name="strategy"), list(sample.names))
-
-
-def ranked(frame: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Sort the rows, highest first, and number them from 1. Rounding errors break no tie."""
-    frame = frame.sort_values(by, ascending=False, key=lambda c: c.round(9), kind="stable")
-    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
-
-
-def records(**frames: pd.DataFrame) -> dict[str, Any]:
-    """Return each frame as a list of rows, for a summary."""
-    return {key: frame.to_dict("records") for key, frame in frames.items()}
-
-
-def ranking_table(ranking: pd.DataFrame, columns: Sequence[str]) -> Table:
-    """Format these columns of a ranking, each with its interval if it has one."""
-    rows = [
-        (str(rank), row["strategy"], *(_cell(row, column) for column in columns))
-        for rank, row in ranking.to_dict("index").items()
-    ]
-    return Table(("rank", "strategy", *(COLUMNS[column][0] for column in columns)), rows)
-
-
-def leaders_note(frame: pd.DataFrame) -> str:
-    """Return the sentence that says that a table is cut to the leaders, if it is."""
-    return f"The table has the first {LEADERS} of {len(frame)}." if len(frame) > LEADERS else ""
-
-
 def mixture_with_aliases(sample: Sample, weights: Mapping[str, float]) -> str:
     """Put a mixture into words for a headline, with any aliases in brackets."""
     return mixture({sample.naming.with_alias(name): weights[name] for name in weights})
-
-
-def _cell(row: Mapping[Any, Any], column: str) -> str:
-    """Format one number of a ranking, with `±` if its interval is symmetric."""
-    value, style = row[column], COLUMNS[column][1]
-    if f"{column}_low" not in row:
-        return "" if pd.isna(value) else f"{value:{style}}"
-    low, high = row[f"{column}_low"], row[f"{column}_high"]
-    if column == "alpha_rank":  # Most of these are 0, and the others have lopsided intervals.
-        return f"{value:{style}}" + (f" ({low:.0%} to {high:.0%})" if high >= 0.005 else "")
-    down, up = (f"{width:{style.lstrip('+')}}" for width in (value - low, high - value))
-    return f"{value:{style}} ± {up}" if down == up else f"{Interval(value, low, high):{style}}"
 
 
 def _certificate_in_words(sure: Certificate, verdict: str) -> str:

@@ -7,7 +7,6 @@ game or a certificate, use the same parts in a notebook, through `shows`.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -21,6 +20,10 @@ if TYPE_CHECKING:
 
 Data = ParamSpec("Data")
 Describe = TypeVar("Describe", bound="Callable[[Any], Shown]")
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
+)
 
 
 class Table(NamedTuple):
@@ -100,10 +103,4 @@ def shows(kind: Any) -> Callable[[Describe], Describe]:
 
 def to_html(**contents: Any) -> str:
     """Fill in `report.html.j2`, which lists the contents that it takes. All text is escaped."""
-    return _template().render(contents)
-
-
-@cache
-def _template() -> jinja2.Template:
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    return jinja2.Environment(loader=loader, autoescape=True).get_template("report.html.j2")
+    return TEMPLATES.get_template("report.html.j2").render(contents)

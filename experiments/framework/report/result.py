@@ -5,7 +5,6 @@ JSON, the files of a result folder, the figures, the exports and the display in 
 """
 
 import base64
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
@@ -19,7 +18,7 @@ from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.export.gambit import NormalForm
-from unolab.experiments.framework.report.parts import Section, Shown, Table, shows, table, to_html
+from unolab.experiments.framework.report.parts import Section, Table, to_html
 from unolab.experiments.framework.storage.formats import jsonable, to_csv, to_json
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.migrate import FORMAT_VERSION
@@ -60,7 +59,7 @@ class Result(ABC, Generic[AnyConfig]):
 
     def overview(self) -> list[dict[str, Any]]:
         """Return the rows that stand for this run in the table of a sweep."""
-        return [{str(k): v for k, v in row.items()} for row in self.table.to_dict("records")]
+        return self.table.rename(columns=str).to_dict("records")  # type: ignore[return-value]
 
     def warnings(self) -> list[str]:
         """Return what a reader must know before trusting the numbers."""
@@ -70,7 +69,7 @@ class Result(ABC, Generic[AnyConfig]):
     def summary(self) -> dict[str, Any]:
         """The plain data that `--json` prints and `summary.json` holds."""
         head = {"experiment": self.config.experiment, "headline": self.headline}
-        tail = {**self._circumstances(), "format_version": FORMAT_VERSION}
+        tail = {"warnings": self.warnings(), "format_version": FORMAT_VERSION}
         return dict(jsonable(head | self.details() | tail))
 
     @property
@@ -151,14 +150,6 @@ class Result(ABC, Generic[AnyConfig]):
         """Return the files that only this kind of result has, by name."""
         return {}
 
-    def _circumstances(self) -> dict[str, Any]:
-        """Return the keys of the summary that say how the numbers came about."""
-        return {"warnings": self.warnings()}
-
-    def _interval_of(self, column: str) -> object:
-        """Return the `Interval` behind a plain number of the overview, if there is one."""
-        return getattr(self, column, None)
-
     def _main_table(self, top: int | None) -> tuple[Table, str]:
         """Return the table to export, and its caption.
 
@@ -210,14 +201,17 @@ class PlayedResult(Result[AnyConfig]):
         """The word for what `rounds` counts, which under `target_score` is whole games."""
         return "game" if getattr(self.config, "rules", Rules()).target_score else "round"
 
-    def _circumstances(self) -> dict[str, Any]:
-        labels = self.config.naming.labels
-        return ({"labels": labels} if labels else {}) | {
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The plain data that `--json` prints, with the keys that say how the rounds came about."""
+        summary = super().summary | {
             "simulation_seconds": sum(ledger.seconds for ledger in self.ledger.walk()),
-            "warnings": self.warnings(),
             "seed": self.config.seed,
             "fingerprint": self.ledger.notes.get("fingerprint"),
         }
+        if labels := self.config.naming.labels:
+            summary["labels"] = dict(labels)
+        return summary
 
 
 def checked_top(top: int | None) -> int | None:
@@ -235,10 +229,3 @@ def unfinished_warning(unfinished: int, played: int) -> list[str]:
         f"{unfinished:,} of {played:,} rounds reached max_turns. "
         "They count as unfinished, worth an equal share to each seat."
     ]
-
-
-@shows(Config)
-def _show_config(config: Config) -> Shown:
-    keys = jsonable(config.document())
-    rows = [(key, json.dumps(value, ensure_ascii=False)) for key, value in keys.items()]
-    return Shown(f"A config of the kind {config.experiment}.", [table(("key", "value"), rows)])

@@ -17,7 +17,7 @@ from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
 from unolab.experiments.tournament.many_players import ManyPlayerResult
-from unolab.experiments.tournament.result import TwoPlayerResult
+from unolab.experiments.tournament.two_players import TwoPlayerResult
 
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet

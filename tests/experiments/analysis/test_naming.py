@@ -75,7 +75,7 @@ def test_a_mapping_takes_every_spelling_and_no_other():
     with pytest.raises(KeyError):
         weights["random"]
     with pytest.raises(InputError, match="gaur-2p"):
-        naming.find("gaur-2q", weights)
+        naming.index("gaur-2q", list(weights))
 
 
 def test_a_mapping_is_an_ordinary_dict_to_other_libraries():

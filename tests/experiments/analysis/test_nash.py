@@ -59,7 +59,7 @@ def test_an_outsider_limits_the_entropy():
 
 
 def test_a_tiny_lead_is_not_lost():
-    assert equilibrium(ladder(0, 1e-9, -1e-6)).support == [1]
+    assert equilibrium(ladder(0, 1e-9, -1e-6)).weights.tolist() == [0, 1, 0]
 
 
 def test_a_large_game_agrees_with_nashpy_on_the_whole_matrix():
@@ -86,7 +86,7 @@ def test_a_tie_is_told_even_if_the_first_answer_has_the_most_entropy():
     game -= game.T
     assert (game[:, 0] <= 0).all()  # So the first strategy alone is one equilibrium.
     solved = equilibrium(game)
-    assert len(solved.support) > 1 and not solved.unique
+    assert np.count_nonzero(solved.weights) > 1 and not solved.unique
 
 
 def test_duplicates_in_a_large_game_share_their_weight():

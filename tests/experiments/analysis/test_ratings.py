@@ -15,7 +15,7 @@ BY_ELO = 1 / (1 + 10 ** (-np.subtract.outer(RATINGS, RATINGS) / 400))
 
 
 def exact(matrix):
-    return Sample.exact("abcdef"[: len(matrix)], np.array(matrix))
+    return Sample.exact(list("abcdef")[: len(matrix)], np.array(matrix))
 
 
 def test_alpha_rank_of_a_case_worked_by_hand():
@@ -62,24 +62,29 @@ def test_intervals_of_ratings_are_honest(rating, truth):
 
 def test_only_significant_dominance_is_reported():
     found = structure.dominated(sampled(ladder(0.1, 0.0999, 0), 64_000))
-    assert [each.strategy for each in found] == ["s2"]
-    assert structure.dominated(exact(ROCK_PAPER_SCISSORS)) == []
+    assert list(found["strategy"]) == ["s2"]
+    assert structure.dominated(exact(ROCK_PAPER_SCISSORS)).empty
+
+
+def cycles(sample):
+    return list(structure.cycles(sample).itertuples(index=False, name=None))
 
 
 def test_only_significant_cycles_are_reported():
-    assert structure.cycles(exact(ROCK_PAPER_SCISSORS)) == [(("a", "c", "b"), 0.5)]
+    assert cycles(exact(ROCK_PAPER_SCISSORS)) == [(("a", "c", "b"), 0.5)]
     noise = sampled(np.full((12, 12), 0.5), 6400)
-    assert structure.cycles(noise) == []
-    assert structure.cycles(Sample.exact(noise.names, noise.matrix))
+    assert cycles(noise) == []
+    assert cycles(Sample.exact(noise.names, noise.matrix))
 
 
 def test_a_cycle_without_a_triangle_is_found():
     ring = np.roll(np.diag([0.1, 0.2, 0.3, 0.4]), 1, axis=1)
-    assert structure.cycles(exact(0.5 + ring - ring.T)) == [(tuple("abcd"), pytest.approx(0.1))]
+    assert cycles(exact(0.5 + ring - ring.T)) == [(tuple("abcd"), pytest.approx(0.1))]
 
 
 def test_the_replicator_follows_the_logistic_curve():
-    times, shares = replicator(ladder(0.1, 0), np.array([1.0, 0]))
+    frame = replicator(exact(ladder(0.1, 0)), np.array([1.0, 0]))
+    times, shares = frame.index.to_numpy(), frame.to_numpy()
     assert shares[:, 0] == pytest.approx(1 / (1 + np.exp(-0.1 * times)), abs=1e-5)
     assert shares[-1, 0] > 0.99
 
@@ -87,9 +92,9 @@ def test_the_replicator_follows_the_logistic_curve():
 def test_an_effect_is_not_credited_with_a_stray_strategy():
     grid = [{"a": a, "b": b} for a, b in product(["10", "9"], ["x", "y"])] + [{"a": "9", "b": "z"}]
     wins = np.tile([50.0, 60, 40, 50, 99], (4, 1))
-    found = {
-        (e.parameter, e.value): e for e in effects(dict(enumerate(grid)), wins, np.full(4, 100), 2)
-    }
-    assert list(found) == [("a", "9"), ("a", "10"), ("b", "x"), ("b", "y")]
-    assert found["a", "10"].change.estimate == pytest.approx(0.1)
-    assert found["a", "9"].win_rate.estimate == pytest.approx(0.45)
+    sample = Sample("abcde", np.zeros((4, 5, 5)), np.full(4, 100))
+    frame = effects(sample, wins, [{"kind": "one", "parameters": each} for each in grid])
+    found = frame.set_index(["parameter", "value"])
+    assert list(found.index) == [("a", "9"), ("a", "10"), ("b", "x"), ("b", "y")]
+    assert found["change"]["a", "10"] == pytest.approx(0.1)
+    assert found["win_rate"]["a", "9"] == pytest.approx(0.45)

@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -51,7 +52,7 @@ def test_the_folder_and_the_report_have_the_figures(here):
 
 
 def figure_of(settings, rows=lambda n: [{"gain": float(n)}]):
-    runs = [Run(each, rows(n), lambda _: None) for n, each in enumerate(settings)]
+    runs = [Run(each, rows(n), None) for n, each in enumerate(settings)]
     [chart] = charts(runs)
     return drawn(chart.draw)
 
@@ -93,12 +94,12 @@ def test_a_runs_own_rows_are_lines_and_wide_ranges_are_logarithmic():
         ({"x": 1.0, "standard_error": 0.5}, (0.02, 1.98)),
         ({"x": 1.0, "name": "a", "standard_error": 0.5}, (math.nan, math.nan)),
         ({"x": 1.0, "low": "few", "high": "many"}, (math.nan, math.nan)),
-        ({"x": 1, "settled": True}, (math.nan, math.nan)),
+        ({"x": 1.0, "settled": True}, (math.nan, math.nan)),
     ],
 )
 def test_bounds_come_only_from_columns_that_belong_to_the_number(row, bounds):
     another = unolab.Interval(2, 1, 3)
-    [measure] = measures([Run({"seed": "1"}, [row], lambda _: another)])
+    [measure] = measures([Run({"seed": "1"}, [row], SimpleNamespace(x=another))])
     [interval] = measure.values.values()
     assert (interval.low, interval.high) == pytest.approx(bounds, abs=1e-4, nan_ok=True)
 

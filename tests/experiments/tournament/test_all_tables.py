@@ -11,6 +11,7 @@ import unolab
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.symmetric import against, regret
 from unolab.experiments.tournament import seatings
+from unolab.experiments.tournament.all_tables import held_out
 
 THREE = ["gaur-4p", "gaur-2p", "loose-last-random-calm-drift"]
 FOUR_SEATS = {"players": 4, "tables": "all", "strategies": THREE, "rounds": 1001, "seed": 3}
@@ -119,7 +120,7 @@ def test_the_regret_on_held_out_blocks_covers_the_true_one():
     chances = 1 / 3 + beats[:, :, None] + beats[:, None, :]
     random, runs, covered = np.random.default_rng(1), 100, 0
     for _ in range(runs):
-        found = seatings.held_out(*simulated(chances, random))
+        found = held_out(*simulated(chances, random))
         assert against(chances, found.weights) @ found.weights == pytest.approx(1 / 3)
         covered += found.regret.low <= regret(chances, found.weights) <= found.regret.high
         assert found.regret.estimate > 1e-6  # as it would not be on the blocks that were solved

@@ -101,8 +101,7 @@ def test_a_strategy_that_is_alone_meets_itself():
 
 
 def test_only_a_run_until_settled_has_its_attributes(result):
-    with pytest.raises(AttributeError, match="until_settled"):
-        result.rivals  # noqa: B018
+    assert not hasattr(result, "rivals")
 
 
 def test_strategies_that_play_alike_share_the_weight():

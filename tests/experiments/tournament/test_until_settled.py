@@ -244,11 +244,11 @@ def test_the_folder_shows_where_the_rounds_went(cli):
     assert Path("out/figures/rounds.png").exists()
 
 
-def test_progress_names_the_rivals_in_doubt():
+def test_progress_counts_the_rivals_in_doubt():
     labels = set()
     names = ["gaur-2p", "gaur-4p", "random"]
     unolab.run(CONFIG, strategies=names, jobs=1, progress=lambda label, *_: labels.add(label))
-    assert "Stage 1: 2 rivals of gaur-2p in doubt (gaur-4p and random)" in labels
+    assert "Stage 1: 2 rivals in doubt" in labels
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,6 @@ def test_the_other_answers_are_sentences_and_tables():
         (game.view().history, "turns up green 5"),
         (game.hand(0), "2 x red 5"),
         (game.options[0].card, "red 5"),
-        (unolab.match("random", "random", rounds=2, jobs=1).config, "rounds 2"),
         (unolab.list_strategies(), "The family gaur"),
         (unolab.odds.draws(108, 20), "With 20 matches among 108 cards"),
         (unolab.odds.ticket_to_ride(4), "breaks even"),

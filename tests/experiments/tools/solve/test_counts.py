@@ -66,7 +66,7 @@ def test_the_wrong_side_is_seldom_settled_and_the_regret_is_bounded():
     for games in [2, 10, 100] * 50:
         sample = sampled(truth, games, random)
         sure = sample.certify(found := equilibrium(sample.matrix))
-        settled.append(sure.settled and found.support != [1])
+        settled.append(sure.settled and found.weights[1] < 1)
         held.append((truth @ found.weights).max() - 0.5 <= sure.regret_bound)
     assert np.mean(settled) <= 0.05 + allowance(150) and np.mean(held) >= 0.95 - allowance(150)
 

@@ -1,0 +1,258 @@
+"""The analysis of `tables: all`, in which three or more sides have played every seating.
+
+With counts of mixed tables, there is an equilibrium in mixtures: the weights by which every player
+draws a strategy, so that none gains by doing otherwise. Its *regret* is the most that one does gain
+on deals that were *held out* from solving. `seatings.py` has the counts.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unolab.engine.compiled.arrays import Floats
+from unolab.experiments.analysis.certificate import (
+    challenge,
+)
+from unolab.experiments.analysis.intervals import GAP, Estimates, Interval
+from unolab.experiments.analysis.nash import by_weight
+from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.analysis.symmetric import against, regret, symmetric_equilibrium
+from unolab.experiments.framework.report import figures
+from unolab.experiments.framework.report.export.gambit import NormalForm
+from unolab.experiments.framework.report.frames import (
+    LEADERS,
+    frame_of,
+    leaders_note,
+    ranked,
+    ranking_table,
+    records,
+)
+from unolab.experiments.framework.report.matrix import (
+    mixture_with_aliases,
+)
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.storage.formats import to_csv
+from unolab.experiments.framework.text import listed, mixture
+from unolab.experiments.tournament.many_players import ManyPlayerResult
+from unolab.experiments.tournament.result import CHAMPION_COLUMN
+from unolab.experiments.tournament.seatings import (
+    SeatingCounts,
+    first_rotations,
+)
+
+RANDOM_TABLE = "win_rate_at_random_table"
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """An equilibrium that was solved on half of the blocks, as it fares on the other half."""
+
+    weights: Floats
+    rates: Estimates  # Each strategy's win rate against it.
+    regret: Interval  # What the best deviant wins above a fair share.
+    best_deviant: str | None
+
+
+def held_out(wins: Floats, sample: Sample) -> HeldOut:
+    """Solve the even blocks of `SeatingCounts.wins`, and test the answer on the odd ones.
+
+    On the blocks that it was solved on, any equilibrium looks perfect, whether it was lucky or not.
+    """
+    weights, fair = symmetric_equilibrium(wins[::2].sum(axis=0)), sample.fair_share
+    if len(wins) == 1:
+        unknown = Estimates(*(np.full(len(weights), end) for end in (np.nan, 0.0, 1.0)))
+        return HeldOut(weights, unknown, Interval(np.nan, 0.0, 1 - fair), None)
+    tested = np.array([against(block, weights) for block in wins[1::2]])
+    sample = replace(sample, wins=sample.wins[1::2], rounds=sample.rounds[1::2])
+    best = challenge(sample, tested, weights < 1)
+    rate = best.win_rate or Interval.exact(fair)
+    gain, low, high = (max(0.0, end - fair) for end in rate.numbers)
+    gains = Interval(gain, low, high, rate.standard_error)
+    return HeldOut(weights, sample.shares(tested, exact=weights == 1), gains, best.challenger)
+
+
+class AllTablesResult(ManyPlayerResult):
+    """A tournament of every seating. Fields are among these, so it tells of them too."""
+
+    _counts: SeatingCounts
+
+    @property
+    def equilibrium(self) -> dict[str, float]:
+        """The weights, heaviest first, by which each player draws a strategy.
+
+        It is solved on half of the deals. The game may have other equilibria too.
+        """
+        return self.config.naming.mapping(by_weight(self.strategies, self._held_out.weights))
+
+    @property
+    def regret(self) -> Interval:
+        """What the best deviant from the equilibrium gains, on the other half of the deals."""
+        return self._held_out.regret
+
+    @property
+    def win_rate_vs_baseline(self) -> Interval:
+        """The equilibrium's win rate as a lone player among copies of the baseline."""
+        return self._mixture_vs_baseline(self.equilibrium)
+
+    @property
+    def payoff_tensor(self) -> Floats:
+        """The chance of winning as [own, next, ..., previous], by index into `strategies`."""
+        return np.asarray(self._counts.wins.sum(axis=0) / self._sample.total_rounds)
+
+    @cached_property
+    def tables(self) -> pd.DataFrame:
+        """A row for each seating up to rotation: `seat_0` wins `win_0`, `low_0` to `high_0`."""
+        sides, names = range(self.config.sides), np.array(self.strategies, object)
+        seatings = np.array(np.nonzero(first_rotations(len(names), len(sides))))
+        rates = [
+            self._sample.shares(self._counts.wins[:, *np.roll(seatings, -side, axis=0)])
+            for side in sides
+        ]
+        columns: dict[str, Any] = {f"seat_{side}": names[seatings[side]] for side in sides}
+        for end, word in enumerate(("win", "low", "high")):
+            columns |= {f"{word}_{side}": rates[side][end] for side in sides}
+        unfinished = self._counts.unfinished_by_cell[*seatings]
+        return pd.DataFrame(columns).assign(rounds=self._sample.total_rounds, unfinished=unfinished)
+
+    @cached_property
+    def neighbors(self) -> pd.DataFrame:
+        """What each strategy adds to the win rate of a player beside it, in the ranking's order.
+
+        The `left` neighbor plays after that player, and the `right` one before. The other seats
+        are filled at random.
+        """
+        sides = self.config.sides
+        fair = self._sample.rounds[:, None] / sides
+        left, right = (self._counts.at_random_table(side) - fair for side in (1, sides - 1))
+        leads = {"left": left, "right": right, "left_minus_right": left - right}
+        columns = {
+            name: Estimates(*np.clip(self._sample.means(lead).estimates(GAP), *GAP))
+            for name, lead in leads.items()
+        }
+        return frame_of(self._sample, columns).iloc[self._order].set_axis(self.ranking.index)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """A row for each strategy, by its win rate when the other seats are filled at random."""
+        wins = self._counts.at_random_table(0)
+        columns = {
+            RANDOM_TABLE: self._sample.shares(wins, exact=len(self.strategies) == 1),
+            "equilibrium_weight": self._held_out.weights,
+            "win_rate_vs_equilibrium": self._held_out.rates,
+        }
+        return ranked(frame_of(self._sample, columns | self._ratings()), [RANDOM_TABLE])
+
+    @property
+    def headline(self) -> str:
+        """The equilibrium with its regret, and the best strategy at a random table."""
+        best = self.ranking.iloc[0]
+        return (
+            f"With {self.config.competitors}, the sample's symmetric equilibrium is "
+            f"{mixture_with_aliases(self._sample, self.equilibrium)}. {self._regret_in_words} "
+            f"At a random table {self._listed([best['strategy']])} leads, with "
+            f"{Interval(*best.filter(like=RANDOM_TABLE)):.2%}."
+        )
+
+    def sections(self) -> list[Section]:
+        """Return the parts of the report."""
+        marked = {"in the equilibrium": list(self.equilibrium)}
+        return [
+            self._leaders_section([RANDOM_TABLE, "win_rate_vs_equilibrium"], marked),
+            self._equilibrium_section(),
+            self._neighbors_section(),
+            self._heat_map_section(),
+            *self._effects_sections(),
+            self._seats_section(),
+            Section("Every field", table=self._fields_table(self.fields)),
+            self._ratings_section(),
+        ]
+
+    def overview(self) -> list[dict[str, Any]]:
+        """Return this run's row in the table of a sweep."""
+        row = {
+            "equilibrium": mixture(self.equilibrium),
+            "regret": self.regret,
+            "win_rate_vs_baseline": self.win_rate_vs_baseline,
+        }
+        if self.config.champion in self.config.strategies:
+            index = self._index(self.config.champion)
+            row[CHAMPION_COLUMN] = Interval(*(float(end[index]) for end in self._held_out.rates))
+        return [row | {"mean_turns": self.mean_turns.estimate}]
+
+    def details(self) -> dict[str, Any]:
+        """Return the tournament's keys of the summary."""
+        return {
+            "equilibrium": self.equilibrium,
+            "regret": self.regret,
+            "best_deviant": self._held_out.best_deviant,
+            "win_rate_vs_baseline": self.win_rate_vs_baseline,
+            "seatings": self.config.seatings,
+            **records(neighbors=self.neighbors),
+            **super().details(),
+        }
+
+    def _extra_files(self) -> dict[str, str]:
+        return super()._extra_files() | {"tables.csv": to_csv(self.tables)}
+
+    def _game(self) -> NormalForm:
+        """Return the game of all deals, with a note if its equilibrium is not the result's."""
+        game = self._game_of(self.payoff_tensor)
+        if regret(game.payoffs, self.ranking["equilibrium_weight"].to_numpy()) <= 1e-9:
+            return game
+        weights = symmetric_equilibrium(game.payoffs)
+        note = (
+            "The result's equilibrium was solved on half of the deals. This game has them "
+            f"all, and a symmetric equilibrium of {mixture(by_weight(game.names, weights))}."
+        )
+        return game._replace(played=game.played | (weights > 0), notes=[note])
+
+    @cached_property
+    def _held_out(self) -> HeldOut:
+        return held_out(self._counts.wins, self._sample)
+
+    @property
+    def _regret_in_words(self) -> str:
+        """A sentence on the regret, which names the strategies that may still do better."""
+        if np.isnan(self.regret.estimate):
+            return "One deal leaves none to measure its regret on."
+        words, ranking = f"On held-out deals its regret is {self.regret:.2%}", self.ranking
+        if self.regret.low > 0:
+            return f"{words}, so it needs more {self.config.unit}s."
+        may_gain = ranking["win_rate_vs_equilibrium_high"] > self._sample.fair_share
+        outside = ranking[may_gain & (ranking["equilibrium_weight"] == 0)]
+        rivals = list(outside.sort_values("win_rate_vs_equilibrium", ascending=False)["strategy"])
+        return f"{words}: {self._listed(rivals, 'or')} may do better." if rivals else f"{words}."
+
+    def _equilibrium_section(self) -> Section:
+        sample, weights = self._sample, self.equilibrium
+        text = (
+            f"Seatings: {self.config.seatings:,}, of {sample.total_rounds:,} {self.config.unit}s "
+            "each. The equilibrium was solved on half of the deals, and the rates against it come "
+            "from the others. Its regret is the most that a deviant wins above "
+            f"{sample.fair_share:.1%}."
+        )
+        if self._held_out.best_deviant:
+            text += f" The best deviant is {self._held_out.best_deviant}."
+        stable = self._fields_where("stable and settled")
+        if others := [name for name in stable if name not in weights]:
+            text += f" It is also an equilibrium if all play {listed(others, 'or')}."
+        rows = [(name, f"{weight:.1%}") for name, weight in weights.items()]
+        return Section("Equilibrium", text, Table(("strategy", "weight"), rows), brief=True)
+
+    def _neighbors_section(self) -> Section:
+        frame, who = self.neighbors, "team" if self.config.rules.teams else "player"
+        text = (
+            f"What a neighbor adds to a {who}'s {self._sample.fair_share:.1%} at a random table. "
+            f"The one on the left plays next, until a Reverse. {leaders_note(frame)}"
+        )
+        columns = {"left": "on the left", "right": "on the right"}
+        chart = Chart(
+            "neighbors",
+            drawing(figures.dots, frame, columns, "what the neighbor adds", 0, {}),
+            f"The change in a {who}'s win rate from having this neighbor, with 95% intervals.",
+        )
+        table = ranking_table(frame[:LEADERS], [*columns, "left_minus_right"])
+        return Section("Neighbors", text.strip(), table, [chart], brief=True)

@@ -15,7 +15,6 @@ from pathlib import Path
 from types import ModuleType
 
 import pytest
-import typer
 
 from support.extras import NO_PETTINGZOO
 from unolab.cli.app import app
@@ -74,7 +73,7 @@ def test_examples_run(page, cli, here, notebook, capsys, request):
             for line, shown in COMMAND.findall(body.replace("\\\n", "")):
                 words = shlex.split(line.partition(" > ")[0], comments=True)
                 if "slow" in marks:
-                    typer.main.get_command(app).commands[words[0]].make_context("", words[1:])
+                    app.commands[words[0]].make_context("", words[1:])
                 else:
                     ran = cli("", *words)
                     assert ran.status == 0, f"unolab {line}\n{ran.out}{ran.err}"

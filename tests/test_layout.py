@@ -106,7 +106,7 @@ def test_only_the_command_line_prints():
     for path in (path for path in SOURCES if path.parts[:2] != ("unolab", "cli")):
         prints = any(getattr(node, "id", None) == "print" for node in nodes(path))
         assert not prints or path.parts[:2] == ("unolab", "environment"), path  # render_mode human
-        assert not any(name.split(".")[0] in ("rich", "typer") for name in imports(path)), path
+        assert not any(name.split(".")[0] in ("rich", "click") for name in imports(path)), path
 
 
 def test_only_figures_draw():

@@ -5,18 +5,18 @@ They turn their arguments into config keys, and leave the work to `experiments/`
 """
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from unolab.experiments.framework import running
+from unolab.experiments.framework.config.document import given
 from unolab.experiments.framework.config.model import RulesLike
-from unolab.experiments.framework.execution.runner import Progress, Runner
+from unolab.experiments.framework.execution.runner import Progress
 from unolab.experiments.framework.execution.workers import Workers
-from unolab.experiments.framework.loading import ConfigLike, PathLike, Paths, Plan, as_paths, plan
+from unolab.experiments.framework.loading import ConfigLike, PathLike, Paths, as_paths, plan
 from unolab.experiments.match.experiment import plan_table
 from unolab.experiments.match.records import Records, record_files, record_match
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.tools import check as checkup
+from unolab.experiments.tools.check import Checkup, check_strategies
 from unolab.experiments.tools.listing import Listing
 from unolab.experiments.tools.replay import Replay, replay_match
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -90,16 +90,17 @@ def run(
     >>> result.equilibrium
     {'gaur-2p': 1.0}
     """
-    changes = _given(seed=seed, rounds=rounds, strategies=strategies, tables=tables)
-    changes |= _given(until_settled=until_settled, tolerance=tolerance)
-    changes |= _changes(settings, interpret)
-    return running.execute(
-        plan(config, changes, plugins, data_files),
-        Workers(jobs, scheduler),
-        _folder(out),
-        overwrite=overwrite,
-        progress=progress,
+    changes = given(
+        seed=seed,
+        rounds=rounds,
+        strategies=strategies,
+        tables=tables,
+        until_settled=until_settled,
+        tolerance=tolerance,
+        interpret=interpret or None,  # False leaves that key to the config.
     )
+    planned = plan(config, {**changes, **(settings or {})}, plugins, data_files)
+    return running.execute(planned, Workers(jobs, scheduler), out, overwrite, progress)
 
 
 def reproduce(
@@ -129,18 +130,16 @@ def reproduce(
     >>> unolab.reproduce("ticket-to-ride").agrees
     True
     """
-    changes = _changes(settings, interpret)
-    own = _given(seed=changes.pop("seed", seed), interpret=changes.pop("interpret", None))
-    config = own | _given(claims=list(claims) or None, settings=changes)
-    result: Reproduction = run(
-        config | {"experiment": "reproduce"},
-        out=out,
-        jobs=jobs,
-        scheduler=scheduler,
-        overwrite=overwrite,
-        progress=progress,
+    changes = dict(settings or {})
+    config = given(
+        experiment="reproduce",
+        claims=list(claims) or None,
+        seed=changes.pop("seed", seed),
+        interpret=changes.pop("interpret", interpret),
+        settings=changes,
     )
-    return result
+    result = running.execute(plan(config), Workers(jobs, scheduler), out, overwrite, progress)
+    return cast("Reproduction", result)
 
 
 def load(folder: PathLike) -> Any:
@@ -157,7 +156,7 @@ def load(folder: PathLike) -> Any:
     >>> unolab.load("results/duel").win_rates == played.win_rates
     True
     """
-    return running.load(Path(folder).expanduser())
+    return running.load(folder)
 
 
 def report(folder: PathLike) -> Any:
@@ -174,7 +173,7 @@ def report(folder: PathLike) -> Any:
     >>> unolab.report("results/duel").rounds
     1000
     """
-    return running.load(Path(folder).expanduser(), rewrite=True)
+    return running.load(folder, rewrite=True)
 
 
 def match(
@@ -235,21 +234,23 @@ def match(
     >>> round(result.win_rates[0].estimate, 1)
     0.6
     """
-    keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
-    keys |= _given(rotate=rotate, until_decided=until_decided, margin=margin)
-    config, catalog = plan_table(
-        strategies, keys, _changes(settings, interpret), plugins, data_files
+    planned = plan_table(
+        strategies,
+        settings,
+        plugins,
+        data_files,
+        players=players,
+        rounds=rounds,
+        seed=seed,
+        rules=rules,
+        start=start,
+        rotate=rotate,
+        until_decided=until_decided,
+        margin=margin,
+        interpret=interpret,
     )
-    folder = _folder(out)
-    files = record_files(config, folder, rounds=records, events=events, cards=cards)
-    result = running.execute(
-        Plan(config, catalog),
-        Workers(jobs, scheduler),
-        folder,
-        overwrite=overwrite,
-        progress=progress,
-        attachments=files,
-    )
+    files = record_files(planned.config, out, rounds=records, events=events, cards=cards)
+    result = running.execute(planned, Workers(jobs, scheduler), out, overwrite, progress, files)
     return cast(MatchResult, result)
 
 
@@ -295,17 +296,23 @@ def record(
     >>> len(rounds), len(cards.query("source == 'dealt'"))
     (100, 1400)
     """
-    keys = _given(players=players, rounds=rounds, seed=seed, rules=rules, start=start)
-    keys |= _given(rotate=rotate, until_decided=until_decided, margin=margin)
-    config, catalog = plan_table(
-        strategies, keys, _changes(settings, interpret), plugins, data_files
+    planned = plan_table(
+        strategies,
+        settings,
+        plugins,
+        data_files,
+        players=players,
+        rounds=rounds,
+        seed=seed,
+        rules=rules,
+        start=start,
+        rotate=rotate,
+        until_decided=until_decided,
+        margin=margin,
+        interpret=interpret,
     )
-    folder = _folder(out)
-    files = record_files(config, folder, rounds=records, events=events, cards=cards)
-    runner = Runner(
-        catalog, Workers(jobs, scheduler), progress=progress, interpret=config.interpret
-    )
-    return record_match(config, runner, folder, files, overwrite)
+    files = record_files(planned.config, out, rounds=records, events=events, cards=cards)
+    return record_match(planned, Workers(jobs, scheduler), out, overwrite, progress, files)
 
 
 def replay(
@@ -340,9 +347,17 @@ def replay(
     >>> replay.winner, replay.turns
     (0, 33)
     """
-    keys = _given(players=players, seed=seed, rules=rules, start=start)
-    config, catalog = plan_table(strategies, keys, _changes(settings, interpret), plugins)
-    return replay_match(config, catalog, deal, versus)
+    planned = plan_table(
+        strategies,
+        settings,
+        plugins,
+        players=players,
+        seed=seed,
+        rules=rules,
+        start=start,
+        interpret=interpret,
+    )
+    return replay_match(*planned, deal, versus)
 
 
 def check(
@@ -352,7 +367,7 @@ def check(
     plugins: Paths = (),
     jobs: int | None = None,
     interpret: bool = False,
-) -> list[checkup.Checkup]:
+) -> list[Checkup]:
     """Test a strategy against the contract, and play it against two opponents.
 
     Parameters
@@ -368,7 +383,7 @@ def check(
     >>> checkup.passed, checkup.compiled
     (True, True)
     """
-    return checkup.check(strategy, _changes(settings, interpret), plugins, jobs)
+    return check_strategies(strategy, settings, plugins, jobs, interpret)
 
 
 def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
@@ -385,17 +400,3 @@ def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
     48
     """
     return Listing(Catalog(as_paths(plugins)).listing())
-
-
-def _folder(out: PathLike | None) -> Path | None:
-    return Path(out).expanduser() if out else None
-
-
-def _given(**values: Any) -> dict[str, Any]:
-    """Return the keyword arguments that are not None."""
-    return {key: value for key, value in values.items() if value is not None}
-
-
-def _changes(settings: Settings | None, interpret: bool) -> dict[str, Any]:
-    """Return the config keys to replace. `interpret=False` leaves that key to the config."""
-    return dict(settings or {}) | _given(interpret=interpret or None)

@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from unolab.configs import BUNDLED
 from unolab.engine.errors import InputError, Key, brief, unknown
@@ -28,16 +28,17 @@ from unolab.strategies.framework.catalog.trained import Copied, content_of
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
+Kind = TypeVar("Kind", bound=Config)
 
 YAML_SUFFIX = re.compile(r"\.ya?ml$", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
 
-class Plan(NamedTuple):
+class Plan(NamedTuple, Generic[Kind]):
     """A run that is ready to play: its config, and the catalog of its strategies."""
 
-    config: Config
+    config: Kind
     catalog: Catalog
 
 
@@ -46,7 +47,7 @@ def plan(
     settings: Mapping[str, Any] | None = None,
     plugins: Paths = (),
     data_files: Paths = (),
-) -> Plan:
+) -> Plan[Any]:
     """Load and validate a config, after `settings` have replaced some of its keys.
 
     `plugins` and `data_files` are added to those that the config lists.

@@ -58,12 +58,12 @@ class Mark(NamedTuple):
 class Attachments(NamedTuple):
     """The files that a run writes besides those of its folder, and the function that writes them.
 
-    `write` is called after the play, with the runner and a function that saves a checkpoint. It
+    `write` is called after the play, with the runner and the result folder if there is one. It
     adds a `Mark` of each file to the ledger's note `files`.
     """
 
     paths: Sequence[Path] = ()
-    write: Callable[[Runner, Callable[[], None]], None] | None = None
+    write: Callable[[Runner, Store | None], None] | None = None
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -109,7 +109,7 @@ def checksum_of(path: Path) -> int:
 
 def starting_point(
     store: Store | None,
-    plan: Plan,
+    plan: Plan[Any],
     attachments: Attachments,
     overwrite: bool,
     verify: Callable[[Ledger], None],
@@ -120,8 +120,8 @@ def starting_point(
     `overwrite`. `verify` raises Stale unless the strategies still play as they did in a ledger.
     """
     archive = Archive(plan.config.stored(), Ledger(), RULES_VERSION, identities_of(plan.catalog))
-    stored = filter(Path.exists, (store.results, store.unfinished)) if store else ()
-    earlier = {path: adopt_names(Archive.read(path), archive.config) for path in stored}
+    stored = store.archives() if store else {}
+    earlier = {path: adopt_names(each, archive.config) for path, each in stored.items()}
     named = {path.resolve() for path in attachments.paths}
     for path, each in earlier.items():  # The run's publication will remove these.
         ours = (name for name in each.files if (path.parent / name).resolve() not in named)
@@ -204,7 +204,7 @@ def _size_of(config: dict[str, Any]) -> str:
     return f"{kind}, {'up to ' if may_stop_early else ''}{rounds:,} rounds"
 
 
-def _conflict(plan: Plan, earlier: Archive, path: Path) -> str | None:
+def _conflict(plan: Plan[Any], earlier: Archive, path: Path) -> str | None:
     """Return why a run cannot go on from an earlier archive, as far as is known without playing."""
     try:
         earlier_config = stored_config(path, earlier)

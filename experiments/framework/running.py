@@ -22,7 +22,7 @@ from unolab.experiments.framework.config.start import table_changes
 from unolab.experiments.framework.execution.runner import Progress, Runner, Verifier
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.kinds import SWEEP, experiment_of
-from unolab.experiments.framework.loading import Plan
+from unolab.experiments.framework.loading import PathLike, Plan
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.resuming import (
@@ -48,10 +48,9 @@ log = logging.getLogger(__name__)
 
 
 def execute(
-    plan: Plan,
+    plan: Plan[Any],
     workers: Workers,
-    out: Path | None = None,
-    *,
+    out: PathLike | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
     attachments: Attachments = NO_ATTACHMENTS,
@@ -82,7 +81,7 @@ def execute(
                 archive.sources = identities_of(plan.catalog) | archive.sources
             _stamp(archive, config, sorted(plan.catalog.named))
             if attachments.write:
-                attachments.write(runner, store.checkpoint if store else lambda: None)
+                attachments.write(runner, store)
         if copies:
             kept = copies.completed(config)
             archive.config = kept.stored()
@@ -110,7 +109,7 @@ def result_of(config: Config, ledger: Ledger) -> Result[Any]:
     return experiment_of(config.experiment).result(config.with_naming(naming), ledger)
 
 
-def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
+def load(folder: PathLike, *, rewrite: bool = False) -> Result[Any]:
     """Return the result of the finished run in a folder. With `rewrite`, make its files again."""
     store = Store(folder)
     store.require_results()
@@ -120,9 +119,9 @@ def load(folder: Path, *, rewrite: bool = False) -> Result[Any]:
         if rewrite:
             store.publish(archive, result.files(), set(filter(is_copied, archive.files)))
             if result.config.copied_files:
-                warn_of_copies(folder)
+                warn_of_copies(store.folder)
     places = {
-        key: [str(folder.resolve() / path) for path in getattr(result.config, key)]
+        key: [str(store.folder.resolve() / path) for path in getattr(result.config, key)]
         for key in ("plugins", "data_files")
     }
     result.config = result.config.model_copy(update=places)

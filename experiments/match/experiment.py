@@ -13,32 +13,37 @@ from numpy.typing import NDArray
 
 from unolab.engine.errors import InputError
 from unolab.engine.state import NOBODY
+from unolab.experiments.framework.config.document import given
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.loading import Paths, plan
+from unolab.experiments.framework.loading import Paths, Plan, plan
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.match.sequential import next_look
-from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
+from unolab.strategies.framework.catalog.names import StrategyLike
 from unolab.strategies.framework.lineup import Lineup
 
 
 def plan_table(
     strategies: Sequence[StrategyLike],
-    keys: Mapping[str, Any],
     settings: Mapping[str, Any] | None,
     plugins: Paths,
     data_files: Paths = (),
-) -> tuple[MatchConfig, Catalog]:
-    """Return a match's config and catalog, from a function's arguments in place of a file."""
-    table = {**keys, "experiment": "match", "strategies": list(strategies)}
-    config, catalog = plan(table, settings, plugins, data_files)
-    if not isinstance(config, MatchConfig):
+    **keys: Any,
+) -> Plan[MatchConfig]:
+    """Plan a match from a function's arguments. `keys` are config keys, or None for the default."""
+    planned = plan(
+        given(experiment="match", strategies=list(strategies), **keys),
+        settings,
+        plugins,
+        data_files,
+    )
+    if not isinstance(planned.config, MatchConfig):
         raise InputError(
             "this is for one table: use `unolab run` for a sweep or another experiment"
         )
-    return config, catalog
+    return planned
 
 
 def play(config: MatchConfig, runner: Runner) -> None:
@@ -66,9 +71,11 @@ def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
     """Play these deals, and return the sums from which the result is worked out."""
     outcomes = play_rounds(config, lineup, deals)
     players, sides = len(config.seating), config.sides
-    winners = _winning_sides(outcomes["winner"], players, sides)
+    # Undoing each rotation gives the sides in the order given. An unfinished round comes last.
+    seats = outcomes["winner"]
+    winners = np.where(seats == NOBODY, sides, (seats - np.arange(seats.shape[1])) % sides)
     wins = np.bincount(winners.ravel(), minlength=sides + 1)
-    went_out = np.bincount(outcomes["winner"].ravel() - NOBODY, minlength=players + 1)
+    went_out = np.bincount(seats.ravel() - NOBODY, minlength=players + 1)
     counts = {
         "wins": wins[:sides],
         "unfinished": wins[sides],
@@ -84,17 +91,6 @@ def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
         points = sides * (winners == 0).sum(axis=1) + (winners == sides).sum(axis=1)
         counts["deals_by_points"] = np.bincount(points, minlength=sides * winners.shape[1] + 1)
     return counts
-
-
-def _winning_sides(seats: NDArray[Any], players: int, sides: int) -> NDArray[Any]:
-    """Turn the seats that went out, indexed [deal, rotation], into sides in the order given.
-
-    An unfinished round gets the number after the last side.
-    """
-    # This is indexed [seat, rotation]. NOBODY is -1, and so finds the extra row at the end.
-    side_at = (np.arange(players + 1)[:, None] - np.arange(players)) % sides
-    side_at[NOBODY] = sides
-    return np.stack([side_at[won, rotation] for rotation, won in enumerate(seats.T)], axis=1)
 
 
 EXPERIMENT = Experiment(MatchConfig, play, MatchResult)

@@ -6,6 +6,7 @@ categories.
 """
 
 from collections.abc import Collection, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from unolab.strategies.framework.lineup import Lineup
 
 Columns = dict[str, Any]
 
+CARD_NAMES = list(map(str, CARDS))
 SOURCES = {Action.OPEN: "dealt", Action.DRAW: "drawn", Action.PENALTY: "penalty"}
 SOURCE_OF = np.array([list(SOURCES).index(each) if each in SOURCES else -1 for each in Action])
 
@@ -91,7 +93,7 @@ def _place(config: MatchConfig, deals: range, recording: Recording, log: int) ->
 
 def _card(entries: Any) -> Columns:
     faces = entries["card"].astype(np.int32)
-    return {"card": _named(faces, map(str, CARDS)), "face": faces}
+    return {"card": _named(faces, CARD_NAMES), "face": faces}
 
 
 def _numbers(entries: Any, *fields: str) -> Columns:
@@ -107,4 +109,10 @@ def _seated(config: MatchConfig, rotation: Any, seat: Any) -> Any:
 
 
 def _named(codes: Any, names: Iterable[str]) -> Any:
-    return pd.Categorical.from_codes(codes.astype(np.int8), pd.Index(names), validate=False)
+    return pd.Categorical.from_codes(codes.astype(np.int8), dtype=_kind(*names), validate=False)
+
+
+@cache
+def _kind(*names: str) -> pd.CategoricalDtype:
+    """Return the type of a column of these names. Building it for every chunk would be slow."""
+    return pd.CategoricalDtype(list(names))

@@ -21,15 +21,19 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
 
+import psutil
+
 from unolab.engine.errors import InputError
 from unolab.engine.observation.history import HISTORY_LIMIT
-from unolab.experiments.framework.execution.runner import Runner
+from unolab.experiments.framework.execution.runner import Progress, Runner
+from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import PathLike, Plan
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.parts import Shown, shows, table
 from unolab.experiments.framework.resuming import Attachments, Mark, beside, checksum_of, marks_of
 from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import to_csv
+from unolab.experiments.framework.storage.store import Store
 from unolab.experiments.framework.text import needs_extra
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.experiment import count
@@ -46,7 +50,7 @@ Encoders = Mapping[str, Callable[["pd.DataFrame"], Any] | None]
 CHUNK_ROWS = 100_000
 ROW_GROUP = 1 << 20  # The rows in each group of a Parquet file.
 TELLING_DEALS = 30  # So many deals are enough to tell the size of the rest.
-USUAL_MEMORY = 8e9  # This is assumed where the system does not say.
+CSV_DEALS_ON_THREADS = 30_000  # pandas holds the GIL as it writes CSV, so more deals get processes.
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -69,19 +73,18 @@ def _show_records(records: Records) -> Shown:
 
 
 def record_match(
-    config: MatchConfig, runner: Runner, out: Path | None, files: Attachments, overwrite: bool
+    plan: Plan[MatchConfig],
+    workers: Workers,
+    out: PathLike | None,
+    overwrite: bool,
+    progress: Progress | None,
+    files: Attachments,
 ) -> Records:
     """Return a match's frames, and write its result folder and its files if it has any."""
+    config = plan.config
     _require_history(config)
-    match = partial(
-        execute,
-        Plan(config, runner.catalog),
-        runner.workers,
-        out,
-        overwrite=overwrite,
-        progress=runner.progress,
-        attachments=files,
-    )
+    runner = Runner(plan.catalog, workers, progress=progress, interpret=config.interpret)
+    match = partial(execute, plan, workers, out, overwrite, progress, files)
     if config.until_decided:  # Only the match can tell how many deals it takes.
         return _collect(config, cast(MatchResult, match()).rounds // len(config.rotations), runner)
     records = _collect(config, config.deals, runner)  # It comes first, since it may be refused.
@@ -96,39 +99,37 @@ def _collect(config: MatchConfig, deals: int, runner: Runner) -> Records:
 
     pieces: dict[str, list[pd.DataFrame]] = {name: [] for name in Records._fields}
     size, limit = 0, _memory() / 3  # Joining the pieces takes as much again.
-
-    def take(chunk: range, frames: dict[str, pd.DataFrame]) -> None:
-        nonlocal size
-        for name, frame in frames.items():
-            pieces[name].append(frame)
-            # A category has no item size, and takes one byte.
-            size += len(frame) * sum(getattr(kind, "itemsize", 1) for kind in frame.dtypes)
-        expected = size * deals / chunk.stop
-        if (expected if chunk.stop >= TELLING_DEALS else size) > limit:
-            raise InputError(
-                f"these rounds would take about {expected / 1e9:,.1f} GB, and the limit is a "
-                f"third of the memory, {limit / 1e9:,.1f} GB. Stream them to files instead: "
-                "unolab match ... --events FILE --cards FILE"
-            )
-
     with runner.workers:
-        _play_in_order(config, runner, dict.fromkeys(pieces), range(deals), take)
+        for done, frames in _play_in_order(config, runner, dict.fromkeys(pieces), range(deals)):
+            for name, frame in frames.items():
+                pieces[name].append(frame)
+                # A category has no item size, and takes one byte.
+                size += len(frame) * sum(getattr(kind, "itemsize", 1) for kind in frame.dtypes)
+            expected = size * deals / done
+            if (expected if done >= TELLING_DEALS else size) > limit:
+                raise InputError(
+                    f"these rounds would take about {expected / 1e9:,.1f} GB, and the limit is a "
+                    f"third of the memory, {limit / 1e9:,.1f} GB. Stream them to files instead: "
+                    "unolab match ... --events FILE --cards FILE"
+                )
     return Records(*(pd.concat(pieces.pop(name), ignore_index=True) for name in Records._fields))
 
 
-def record_files(config: MatchConfig, out: Path | None, **named: PathLike | None) -> Attachments:
+def record_files(
+    config: MatchConfig, out: PathLike | None, **named: PathLike | None
+) -> Attachments:
     """Return the attachments that write each named frame to its file, or refuse one that cannot be.
 
     `out` is the match's result folder, which may not exist yet.
     """
-    paths = {frame: Path(path).expanduser() for frame, path in named.items() if path}
+    paths = {frame: Path(path).expanduser() for frame, path in named.items() if path is not None}
     for frame, path in paths.items():
         if path.suffix.lower() not in (".csv", ".parquet"):
             raise InputError(f"cannot write {path}: the name must end in .csv or .parquet")
         if _is_parquet(path) and not find_spec("pyarrow"):
             raise InputError(needs_extra(str(path), "parquet", "pyarrow"))
         with blamed_on(path):
-            is_inside = out is not None and path.parent.resolve() == out.resolve()
+            is_inside = out and path.parent.resolve() == Store(out).folder.resolve()
             if is_inside and path.name.casefold() == "results.csv":
                 raise InputError(f"cannot write {path}: the result folder has a file of that name")
             if path.is_dir() or not (path.parent.is_dir() or is_inside):
@@ -137,7 +138,7 @@ def record_files(config: MatchConfig, out: Path | None, **named: PathLike | None
             raise InputError(f"{path} is named twice: each table needs a file of its own")
         if frame != "rounds":
             _require_history(config)
-    return Attachments(list(paths.values()), partial(_write_files, config, out, paths))
+    return Attachments(list(paths.values()), partial(_write_files, config, paths))
 
 
 def _require_history(config: MatchConfig) -> None:
@@ -147,28 +148,21 @@ def _require_history(config: MatchConfig) -> None:
 
 
 def _write_files(
-    config: MatchConfig,
-    out: Path | None,
-    paths: Mapping[str, Path],
-    runner: Runner,
-    save: Callable[[], None],
+    config: MatchConfig, paths: Mapping[str, Path], runner: Runner, store: Store | None
 ) -> None:
     """Bring each file up to the deals of the match, playing only those that it lacks."""
     deals = int(runner.ledger["match"].deals.sum())
-
-    def take(chunk: range, pieces: dict[str, bytes]) -> None:
-        for frame, piece in pieces.items():
-            drafts[frame].append(piece, chunk.stop)
-
     try:
         drafts = {frame: _Draft(path, frame, config, runner) for frame, path in paths.items()}
         for first in {each.deals for each in drafts.values()} - {deals}:
             alike = {frame: each.encode for frame, each in drafts.items() if each.deals == first}
-            _play_in_order(config, runner, alike, range(first, deals), take)
+            for done, pieces in _play_in_order(config, runner, alike, range(first, deals)):
+                for frame, piece in pieces.items():
+                    drafts[frame].append(piece, done)
         for draft in drafts.values():
-            draft.finish(out, save)
+            draft.finish(store)
     finally:
-        if not out:  # Nothing could resume them.
+        if not store:  # Nothing could resume them.
             for path in paths.values():
                 beside(path, "partial").unlink(missing_ok=True)
 
@@ -202,7 +196,7 @@ class _Draft:
         with self.runner.recording():
             self.runner.ledger.notes[self.key] = self.deals, self.size, self.checksum
 
-    def finish(self, out: Path | None, save: Callable[[], None]) -> None:
+    def finish(self, store: Store | None) -> None:
         """Replace the file with one that has the draft's rows too.
 
         A checkpoint knows the new file before it appears, and still knows the old one. So wherever
@@ -214,30 +208,21 @@ class _Draft:
             with blamed_on(self.path), replacing(self.path, new) as file:
                 join(self.path if self.kept else None, self.draft, file)
                 file.flush()
-                if out:
-                    place, folder = self.path.resolve(), out.resolve()
+                if store:
+                    place, folder = self.path.resolve(), store.folder.resolve()
                     name = place.relative_to(folder) if place.is_relative_to(folder) else place
                     mark = Mark(str(name), self.layout, self.deals, file.tell(), checksum_of(new))
                     with self.runner.recording():
                         notes.setdefault("files", []).append(mark)
-                    save()
+                    store.checkpoint()
         notes.pop(self.key, None)
         self.draft.unlink()
 
 
 def _play_in_order(
-    config: MatchConfig,
-    runner: Runner,
-    encoders: Encoders,
-    deals: range,
-    take: Callable[[range, dict[str, Any]], None],
-) -> None:
-    """Play these deals again, and give `take` each chunk with its encoded piece of each frame."""
-
-    def take_chunk(chunk: range, outcome: tuple[dict[str, Any], int]) -> None:
-        take(chunk, outcome[0])
-        runner.advance("Recording", chunk.stop, deals.stop)
-
+    config: MatchConfig, runner: Runner, encoders: Encoders, deals: range
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Play these deals again. After each chunk, yield the deals done and each frame's new rows."""
     with pointing_to_replay(config):
         lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
         if runner.workers.cluster:
@@ -245,7 +230,13 @@ def _play_in_order(
         job = partial(_play, config, lineup, encoders)
         job(range(0))  # This compiles the kernel.
         holds_gil = runner.needs_processes(job, len(deals))
-        runner.workers.play(job, [deals], take_chunk, holds_gil, lambda got: got[1] / CHUNK_ROWS)
+        if _csv_rows in map(encoders.get, ("events", "cards")):
+            holds_gil |= len(deals) > CSV_DEALS_ON_THREADS
+        for chunk, (pieces, _) in runner.workers.play(
+            job, [deals], holds_gil, lambda outcome: outcome[1] / CHUNK_ROWS
+        ):
+            yield chunk.stop, pieces
+            runner.advance("Recording", chunk.stop, deals.stop)
 
 
 def _play(
@@ -314,10 +305,8 @@ def _join_parquet(earlier: Path | None, draft: Path, file: IO[bytes]) -> None:
 
 def _memory() -> float:
     """Return the machine's memory in bytes or, if that is less, the container's."""
-    limits: list[float] = []
-    with contextlib.suppress(AttributeError, ValueError):
-        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    limits: list[float] = [psutil.virtual_memory().total]
     for path in map(Path, CONTAINER_LIMITS):
         with contextlib.suppress(OSError, ValueError):
             limits.append(int(path.read_text()))
-    return min(limits, default=USUAL_MEMORY)
+    return min(limits)

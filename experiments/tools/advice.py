@@ -20,7 +20,6 @@ from unolab.engine.decisions import CHALLENGE, Decision, each_option, offers_car
 from unolab.engine.drivers.deciders import Deciders, DecisionFailed
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_to_end
-from unolab.engine.errors import InputError
 from unolab.engine.game import apply, share_of
 from unolab.engine.notation import as_text
 from unolab.engine.observation.sampling import NO_LEANINGS, known_table, sample_hidden_cards
@@ -31,7 +30,7 @@ from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
 from unolab.engine.state import Table
 from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, Means, ratio, share
-from unolab.experiments.framework.config.document import Document, wholes_first
+from unolab.experiments.framework.config.document import Document, given, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import Paths, as_paths
@@ -120,9 +119,8 @@ class Advice:
             }
             for each in self.options
         ]
-        found = {"headline": self.headline, "best": self.options[0].name, "options": options}
-        played = {"rounds": self.rounds, "advisor": self.advisor, "against": self.against}
-        return dict(jsonable(found | played))
+        found = {"headline": self.headline, "best": self.options[0].name}
+        return dict(jsonable(found | vars(self) | {"options": options}))
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -131,26 +129,20 @@ class Advice:
 
         return pd.json_normalize(self.summary["options"], sep="_")
 
-    def shown(self) -> parts.Table:
-        """Return the table that the terminal and a notebook show."""
+    def shown(self) -> Shown:
+        """Return the headline and the table that the terminal and a notebook show."""
         rows = [
             (each.name, f"{each.win_chance:.1%}", f"{each.behind_best:.1%}" if place else "")
             for place, each in enumerate(self.options)
         ]
-        return parts.Table(("option", "chance of winning (95%)", "behind the best (95%)"), rows)
+        columns = "option", "chance of winning (95%)", "behind the best (95%)"
+        return Shown(self.headline, [parts.table(columns, rows)])
 
     def __repr__(self) -> str:
         return f"<Advice: {self.headline}>"
 
 
-@shows(Advice)
-def _show_advice(advice: Advice) -> Shown:
-    return Shown(advice.headline, [parts.Section("", table=advice.shown())])
-
-
-@shows(Prospect)
-def _show_prospect(option: Prospect) -> Shown:
-    return Shown(f"{option.name} wins {option.win_chance:.1%}")
+shows(Advice)(Advice.shown)
 
 
 def advise(
@@ -210,25 +202,28 @@ def advise(
     >>> advice.options[0].name
     'red skip'
     """
-    typed = {"hand": as_text(hand), "top": as_text(top), "seen": as_text(seen)}
-    listed = {"others": as_text(others), "drew_on": as_text(drew_on)}
-    given: dict[str, Any] = {"rounds": rounds, "seed": seed}
-    given["color"] = None if color is None else as_text(color)
-    given |= {"advisor": advisor, "against": against}
-    given |= {"rules": rules, "interpret": interpret, "follow": follow}
-    document = Document.of(
-        typed
-        | {key: text.replace(",", " ").split() for key, text in listed.items()}
-        | {key: value for key, value in given.items() if value is not None}
+    keys = given(
+        hand=as_text(hand),
+        top=as_text(top),
+        color=None if color is None else as_text(color),
+        others=as_text(others).replace(",", " ").split(),
+        seen=as_text(seen),
+        drew_on=as_text(drew_on).replace(",", " ").split(),
+        follow=follow,
+        advisor=advisor,
+        against=against,
+        rounds=rounds,
+        seed=seed,
+        rules=rules,
+        interpret=interpret,
     )
+    document = Document.of(keys)
     for key, value in wholes_first(settings).items():
         document = document.changed(key, value, key)
     catalog = Catalog(as_paths(plugins))
     position = Position.from_document(document, catalog)
-    try:
+    with document.locating():
         view = position.view()
-    except InputError as error:
-        raise document.locate(error) from None
     entrants = position.entrants(catalog)
     return advise_on(
         view, position.rules, entrants, position.rounds, position.seed, position.interpret

@@ -5,7 +5,7 @@ of its rules is a *clause*, and `strategies/framework/checks/` tests them. A str
 then plays a match against each of two built-in opponents.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -23,6 +23,7 @@ from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
 from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import jsonable
+from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.experiment import plan_table, play_rounds
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog, StrategyLike
@@ -72,28 +73,29 @@ class Checkups(list[Checkup]):
     """A list of checkups, with a type of its own so that a notebook can show it as tables."""
 
 
-def check(
+def check_strategies(
     subject: StrategyLike | PathLike,
-    settings: Mapping[str, Any],
+    settings: Mapping[str, Any] | None,
     plugins: Paths,
     jobs: int | None,
+    interpret: bool,
 ) -> list[Checkup]:
     """Check one strategy, or each one that a Python file registers."""
+    subjects: list[Any] = [subject]
     if isinstance(subject, Path) or (isinstance(subject, str) and subject.endswith(".py")):
         plugins = [*as_paths(plugins), subject]
-        subjects: list[Any] = [entry.name for entry in Catalog([Path(subject)]).plugged]
-    else:
-        subjects = [subject]
-    return Checkups(_check_one(each, settings, plugins, jobs) for each in subjects)
+        subjects = [entry.name for entry in Catalog([Path(subject)]).plugged]
+    plan = partial(plan_table, settings=settings, plugins=plugins, interpret=interpret)
+    return Checkups(_check_one(each, plan, jobs) for each in subjects)
 
 
 def _check_one(
-    subject: StrategyLike, settings: Mapping[str, Any], plugins: Paths, jobs: int | None
+    subject: StrategyLike, plan: Callable[..., Plan[MatchConfig]], jobs: int | None
 ) -> Checkup:
-    config, catalog = plan_table([subject, OPPONENTS[0]], {}, settings, plugins)
+    """Check a strategy. `plan` is `plan_table` with the user's settings and plug-ins bound."""
+    config, catalog = plan([subject, OPPONENTS[0]])
     keys = _fitting_table(catalog[config.strategies[0]])
-    plans = [plan_table([subject, rival], keys, settings, plugins) for rival in OPPONENTS]
-    config, catalog = plans[0]
+    config, catalog = plan([subject, OPPONENTS[0]], **keys)
     canonical, players = config.strategies[0], len(config.seating)
     strategy, naming = catalog[canonical], _naming(canonical, subject, catalog)
     name = naming.name(canonical)
@@ -111,10 +113,11 @@ def _check_one(
         speed = checkup.rounds_per_second = len(config.rotations) / seconds
         affordable = next((n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1])
         checkup.rounds = config.rounds or affordable
-        for config, catalog in plans:
-            sized = Plan(config.model_copy(update={"rounds": checkup.rounds}), catalog)
-            result: Any = execute(sized, Workers(jobs))
-            rates[config.strategies[-1]] = result.win_rates[0]
+        for rival in OPPONENTS:
+            result: Any = execute(
+                plan([subject, rival], rounds=checkup.rounds, **keys), Workers(jobs)
+            )
+            rates[result.config.strategies[-1]] = result.win_rates[0]
     except StrategyError as error:
         checkup.clauses.append(Clause("plays whole rounds", False, str(error)))
     checkup.win_rates = naming.mapping(rates)
@@ -139,12 +142,6 @@ def _fitting_table(strategy: Strategy) -> dict[str, Any]:
         if not misfit(strategy, players, multiples):
             return {"players": players if players > 2 else None, "rules": {"multiples": multiples}}
     return {}
-
-
-@shows(Clause)
-def clause_line(clause: Clause) -> Shown:
-    """Describe a clause and its verdict in one line."""
-    return Shown(f"{'ok' if clause.passed else 'FAILED':6} {clause.name}: {clause.detail}")
 
 
 @shows(Checkup)

@@ -253,18 +253,13 @@ def _lineup_of(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
     written = tuple((path.resolve(), path.stat().st_mtime_ns) for path in files if path.is_file())
     try:
         return _cached_lineup(cast(Hashable, strategies), tuple(map(id, ENTRIES[-1:])), written)
-    except TypeError:  # a parameter cannot be hashed
-        return _new_lineup(strategies)
+    except TypeError:  # A parameter cannot be hashed.
+        return _cached_lineup.__wrapped__(strategies)
 
 
 @lru_cache(maxsize=64)
 def _cached_lineup(strategies: tuple[StrategyLike, ...], *_: Hashable) -> tuple[Lineup, Ints]:
-    """Call `_new_lineup` once for each key. The further arguments only extend the key."""
-    return _new_lineup(strategies)
-
-
-def _new_lineup(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
-    """Make a lineup in which users' classes are interpreted.
+    """Make a lineup in which users' classes are interpreted. Further arguments extend the key.
 
     Only a run compares their compiled form with the interpreter, so here it cannot be trusted.
     """

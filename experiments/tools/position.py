@@ -5,10 +5,8 @@ numbers are spelled, checked and refused as everywhere else.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import cycle, islice
-from typing import TypeVar
 
 from pydantic import Field
 
@@ -19,12 +17,11 @@ from unolab.engine.errors import InputError
 from unolab.engine.notation import parse_cards, parse_color, parse_top
 from unolab.engine.observation.view import Seat, View
 from unolab.engine.rules import MAX_PLAYERS, Rules
+from unolab.experiments.framework.config.document import errors_under
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog
-
-Parsed = TypeVar("Parsed")
 
 DEFAULT_ROUNDS, MAX_ROUNDS = 4000, 200_000
 MAX_CARDS = 200  # The limit for all hands together.
@@ -52,18 +49,22 @@ class Position(Advisors):
     hand: str
     top: str
     color: str | None = None
-    others: list[int] = Field([7], min_length=1, max_length=MAX_PLAYERS - 1)
-    seen: str = ""
-    drew_on: list[str] = Field([])
-    follow: bool = False
+    others: list[int] = Field(min_length=1, max_length=MAX_PLAYERS - 1)
+    seen: str
+    drew_on: list[str]
+    follow: bool
     rules: Rules = Rules()
     rounds: int = Field(DEFAULT_ROUNDS, ge=2, le=MAX_ROUNDS)
 
     def view(self) -> View:
         """Return the player's view. A position that cannot arise is refused."""
-        hand, (top, color) = _read("hand", parse_cards, self.hand), parse_top(self.top, self.color)
-        seen = _read("seen", parse_cards, self.seen)
-        lacking = {_read("drew_on", parse_color, color) for color in self.drew_on}
+        top, color = parse_top(self.top, self.color)
+        with errors_under("hand"):
+            hand = parse_cards(self.hand)
+        with errors_under("seen"):
+            seen = parse_cards(self.seen)
+        with errors_under("drew_on"):
+            lacking = set(map(parse_color, self.drew_on))
         if not hand or min(self.others) < 1:
             raise InputError("every hand needs at least one card", ("others" if hand else "hand",))
         hands = [hand, *self._stand_ins([top, *hand, *seen], len(hand))]
@@ -121,11 +122,3 @@ def _after_drawing(seat: Seat, colors: set[Color]) -> Seat:
     drew = tuple(color in colors for color in Color)
     could_hold = tuple(0 if did else seat.hand_size for did in drew)
     return seat._replace(drew_on=drew, drawn_since=tuple(map(int, drew)), could_hold=could_hold)
-
-
-def _read(key: str, parse: Callable[[str], Parsed], text: str) -> Parsed:
-    """Parse the text of a key, so that an error names that key."""
-    try:
-        return parse(text)
-    except InputError as error:
-        raise error.under(key) from None

@@ -15,7 +15,7 @@ from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError, require_range
 from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
-from unolab.experiments.framework.execution.workers import Workers, on_thread
+from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.parts import Section, Shown, Table, shows, table
 from unolab.experiments.framework.storage.formats import jsonable
@@ -170,19 +170,14 @@ def replay_match(
 def _first_deal_that_differs(
     config: MatchConfig, catalog: Catalog, first: int, seatings: list[list[str]]
 ) -> int | None:
-    """Search, in batches that double, for a deal that two seatings end differently."""
+    """Search for a deal that two seatings end differently."""
     runner = Runner(catalog, Workers(1), interpret=config.interpret)
     lineup = runner.lineup([*seatings[0], *seatings[1]], config.rules, len(config.seating))
-    outcomes_of = partial(play_seatings, lineup, seatings, config.rules, config.seed)
-    searched = 0
-    while searched < SEARCHED_DEALS:
-        deals = range(first + searched, first + min(2 * searched + 1, SEARCHED_DEALS))
-        with pointing_to_replay(config):
-            outcomes = on_thread(outcomes_of, deals)
-        differs = outcomes[:, 0] != outcomes[:, 1]
-        if differs.any():
-            return deals[np.argmax(differs)]
-        searched += len(deals)
+    job = partial(play_seatings, lineup, seatings, config.rules, config.seed)
+    with pointing_to_replay(config):
+        for deals, outcomes in runner.workers.play(job, [range(first, first + SEARCHED_DEALS)]):
+            if (differs := outcomes[:, 0] != outcomes[:, 1]).any():
+                return deals[np.argmax(differs)]
     return None
 
 
@@ -199,12 +194,6 @@ def _outcome(winners: list[int], names: list[str]) -> str:
 
 def _listed(options: list[ScoredOption]) -> str:
     return ", ".join(map(str, options))
-
-
-@shows(Move)
-def _move(move: Move) -> Shown:
-    top = top_in_words(move.top, move.color)
-    return Shown(f"Turn {move.turn}, seat {move.seat}, on {top}: {move.choice}")
 
 
 @shows(Replay)

@@ -6,21 +6,9 @@ The engine's types know nothing of notebooks, so importing this module attaches 
 from enum import Enum
 
 from unolab.engine.cards import Card
-from unolab.engine.events import Action, Event
+from unolab.engine.events import Event
 from unolab.engine.observation.view import VIEW_FIELDS, Cards, Seat, View
 from unolab.experiments.framework.report.parts import Shown, shows, table
-from unolab.experiments.framework.text import counted
-
-PHRASES = {
-    Action.OPEN: "turns up {card}",
-    Action.PLAY: "plays {card}",
-    Action.COLOR: "names {color}",
-    Action.DRAW: "draws {cards}",
-    Action.PENALTY: "takes {cards}",
-    Action.CHALLENGE: "challenges seat {other}",
-    Action.SWAP: "swaps hands",
-    Action.RESHUFFLE: "reshuffles",
-}
 
 
 def in_words(value: object) -> str:
@@ -34,10 +22,6 @@ def in_words(value: object) -> str:
             return str(value)
         case Enum():
             return value.name.lower()
-        case Event():
-            known = {"card": value.card, "color": in_words(value.color), "other": value.other}
-            phrase = PHRASES[value.action].format(cards=counted(value.count, "card"), **known)
-            return f"turn {value.turn}: seat {value.seat} {phrase}"
         case tuple() if hasattr(value, "_asdict"):
             return ", ".join(f"{key}: {in_words(item)}" for key, item in value._asdict().items())
         case tuple():

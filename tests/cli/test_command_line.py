@@ -6,6 +6,7 @@ import pytest
 from rich.console import Console
 
 import unolab
+from support.folders import contents
 from unolab.cli import output
 from unolab.configs import BUNDLED
 from unolab.experiments.framework.report.parts import Table
@@ -114,3 +115,26 @@ def test_a_table_too_wide_for_the_terminal_is_parted_and_breaks_no_number(monkey
     output.print_table(Table(["run", *"abcdefgh"], [row]))
     words = capsys.readouterr().out.split()
     assert set(row) <= set(words) and words.count("first") == 4
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        "run reproduce.yaml",
+        "match random random --rounds 10 --out results/reproduce",
+        "reproduce ticket-to-ride --set rules.hand_size=5",
+    ],
+)
+def test_reproduce_replaces_nothing_of_the_users_without_the_flag(cli, here, no_report, earlier):
+    (here / "reproduce.yaml").write_text("strategies: [random]\nrounds: 10")
+    assert cli(earlier).status == 0
+    before = contents(here)
+    ran = cli("reproduce ticket-to-ride")
+    assert ran.status == 2 and "--overwrite" in ran.err and contents(here) == before
+    assert cli("reproduce ticket-to-ride --overwrite").status == 0
+
+
+def test_reproduce_replaces_its_own_last_measurement(cli, no_report):
+    for flags in ("--seed 2", "--set rules.hand_size=5", "--set rules.hand_size=5 --seed 3"):
+        assert cli(f"reproduce ticket-to-ride {flags}").status == 0
+    assert unolab.load("results/reproduce").config.seed == 3

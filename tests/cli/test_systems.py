@@ -25,7 +25,7 @@ runpy.run_module("unolab", run_name="__main__")
 """
 
 
-@pytest.mark.parametrize("module", ["typer", "numpy", "numba"])
+@pytest.mark.parametrize("module", ["click", "numpy", "numba"])
 def test_ctrl_c_during_an_import_exits_quietly(here, module):
     script = HEAR_CTRL_C + INTERRUPTING.format(module=module)
     command = [sys.executable, "-c", script, "match", "random", "gaur-2p"]

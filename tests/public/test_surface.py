@@ -14,7 +14,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import typer
 
 import unolab
 from support.extras import NO_PETTINGZOO, needs_pettingzoo
@@ -104,7 +103,7 @@ def offered_by(owner, cli):
             keys = keys_of(keys[key], definitions)
         return keys
     if owner.startswith("$ unolab"):
-        command = typer.main.get_command(app)
+        command = app
         for word in owner.split()[2:]:
             command = command.commands[word]
         return [flag for each in command.params for flag in (*each.opts, *each.secondary_opts)]

@@ -21,7 +21,7 @@ from rich.table import Column, Table as Grid
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from unolab.experiments.framework.report.parts import Section, Table
+    from unolab.experiments.framework.report.parts import Section, Shown, Table
     from unolab.experiments.framework.report.result import Result
 
 FAILED = 1  # the exit status when a check or a claim fails
@@ -127,7 +127,8 @@ def _column_groups(needs: list[int], widths: list[int], width: int) -> list[list
 
 def print_section(section: "Section", limit: int | None = None) -> None:
     """Print a section's title, its text and up to `limit` rows of its table."""
-    print_text(section.title, "bold")
+    if section.title:
+        print_text(section.title, "bold")
     if section.text:
         print_text(section.text)
     if section.table:
@@ -135,7 +136,14 @@ def print_section(section: "Section", limit: int | None = None) -> None:
     print()
 
 
-def print_result(result: "Result[Any]", as_json: bool, folder: Path | None = None) -> None:
+def print_shown(shown: "Shown") -> None:
+    """Print an answer's sections, and then its headline."""
+    for section in shown.sections:
+        print_section(section)
+    print_text(shown.headline, "bold")
+
+
+def print_result(result: "Result[Any]", as_json: bool, folder: Path | str | None = None) -> None:
     """Print a result's brief sections, and then its headline, which so stays on the screen."""
     if as_json:
         print_json(result.summary)
@@ -145,7 +153,7 @@ def print_result(result: "Result[Any]", as_json: bool, folder: Path | None = Non
             print_section(section, ROWS_SHOWN if folder else None)
     print_text(result.headline, "bold")
     if folder:
-        print_text(f"Report: {folder / 'report.html'}")
+        print_text(f"Report: {Path(folder, 'report.html')}")
 
 
 @contextlib.contextmanager

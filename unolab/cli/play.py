@@ -1,10 +1,10 @@
 """The game of `unolab play`, in which a person at the terminal has seat 0."""
 
-from unolab.cli.output import print_cards, print_table, print_text
+from unolab.cli.output import print_cards, print_shown, print_text
 from unolab.engine.decisions import Decision
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
-from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.framework.config.document import given
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.advice import advise_on
 from unolab.experiments.tools.moves import (
@@ -38,9 +38,7 @@ class Session:
 
     def __init__(self, config: MatchConfig, catalog: Catalog, advisor: str | None) -> None:
         self.config, self.catalog, self.game = config, catalog, deal_to_show(config, 0)
-        self.advisors = Advisors.parse({"advisor": advisor} if advisor else {}, catalog).entrants(
-            catalog
-        )
+        self.advisors = Advisors.parse(given(advisor=advisor), catalog).entrants(catalog)
         others = config.naming.names(config.seating[1:])
         if len(others) > 1:
             others = [f"{name} (seat {seat})" for seat, name in enumerate(others, 1)]
@@ -115,6 +113,4 @@ class Session:
         except InputError as error:
             print_text(f"No hint: {error}.")
             return
-        rows = [(option.name, f"{option.win_chance:.0%}") for option in advice.options]
-        print_table(Table(("option", "chance of winning"), rows))
-        print_text(advice.headline)
+        print_shown(advice.shown())

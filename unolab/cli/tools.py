@@ -1,27 +1,30 @@
-"""The commands that answer at once and leave no result folder."""
+"""The commands that answer at once and leave no result folder.
+
+A command's docstring is its `--help`.
+"""
 
 import keyword
 import re
 import secrets
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Any
 
-from typer import Argument, Context, Exit, Option, Typer
+from click import Group, argument, option
 
 import unolab
 from unolab.cli.options import (
-    Advisor,
-    Color,
-    Interpret,
-    Jobs,
-    Json,
-    Players,
-    Plugins,
-    Rounds,
-    Seed,
-    Set,
-    Start,
+    ADVISOR,
+    COLOR,
+    INTERPRET,
+    JOBS,
+    JSON,
+    OVERWRITE,
+    PLAYERS,
+    PLUGINS,
+    ROUNDS,
+    SEED,
+    SET,
+    START,
     arguments,
 )
 from unolab.cli.output import (
@@ -30,19 +33,14 @@ from unolab.cli.output import (
     print_json,
     print_result,
     print_section,
-    print_table,
+    print_shown,
     print_text,
     working,
 )
 from unolab.engine.errors import InputError, brief
 from unolab.strategies.framework.files import blamed_on, write_whole
 
-if TYPE_CHECKING:
-    from unolab.experiments.framework.report.parts import Section
-
-commands = Typer()
-odds = Typer(help="Work out exact draw odds.", no_args_is_help=True, rich_markup_mode=None)
-commands.add_typer(odds, name="odds")
+group = Group()
 
 # This is the strategy file that `unolab new` writes.
 TEMPLATE = '''\
@@ -72,13 +70,15 @@ class {class_name}(Strategy):
 IMPORTED = ("Card", "Color", "Strategy", "View")  # The new class cannot have one of these names.
 
 
-@commands.command()
-def strategies(plugins: Plugins = None, as_json: Json = False) -> None:
+@group.command
+@PLUGINS
+@JSON
+def strategies(as_json: bool, **flags: Any) -> None:
     """List the strategies, with their aliases and parameters."""
     from unolab.experiments.tools.listing import sections_of
 
     with working():
-        listed = unolab.list_strategies(plugins=plugins or ())
+        listed = unolab.list_strategies(**flags)
     if as_json:
         print_json({"strategies": listed})
         return
@@ -87,42 +87,58 @@ def strategies(plugins: Plugins = None, as_json: Json = False) -> None:
         print_section(section)
 
 
-@commands.command()
-def new(
-    name: Annotated[str, Argument(help="Such as my-strategy, or the path of the file to write.")],
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Write a working strategy file to edit."""
-    from unolab.experiments.framework.replay_command import command_line
+@group.command
+@argument("typed", metavar="NAME")
+@OVERWRITE
+@JSON
+def new(typed: str, overwrite: bool, as_json: bool) -> None:
+    """Write a working strategy file to edit.
 
-    name, path = _write_template(name, overwrite)
+    NAME is a name such as my-strategy, or the path of the file to write.
+    """
+    from unolab.experiments.framework.replay_command import command_line
+    from unolab.strategies.framework.catalog.names import Catalog
+
+    path = Path(typed)
+    stem = path.name.removesuffix(".py").strip("-_ ")
+    words = re.split(r"[-_ ]+|(?<=[a-z0-9])(?=[A-Z])", stem)
+    class_name, name = "".join(map(str.capitalize, words)), "-".join(words).lower()
+    if not class_name.isidentifier() or keyword.iskeyword(class_name) or class_name in IMPORTED:
+        raise InputError(f"{brief(typed)} cannot name a class: try words, as in my-strategy")
+    if Catalog().knows(name):
+        raise InputError(f"there is already a strategy called {name}: choose another name")
+    if path.suffix != ".py":
+        path = path.with_name(f"{name.replace('-', '_')}.py")
+    with blamed_on(path):
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} exists already: use --overwrite to replace it")
+    write_whole(path, TEMPLATE.format(name=name, class_name=class_name).encode())
     if as_json:
         print_json({"name": name, "file": str(path)})
         return
     file = command_line([str(path)])
-    print_text(f"Wrote {path}. Edit it, then:")
-    print_text(f"  unolab check {file}")
-    print_text(f"  unolab match {name} gaur-2p --plugin {file} --until-decided")
+    print_text(
+        f"Wrote {path}. Edit it, then:\n  unolab check {file}\n"
+        f"  unolab match {name} gaur-2p --plugin {file} --until-decided"
+    )
 
 
-@commands.command()
-def check(
-    context: Context,
-    strategy: Annotated[str, Argument(metavar="FILE_OR_NAME", help="A Python file, or a name.")],
-    rounds: Rounds = None,
-    seed: Seed = None,
-    assignments: Set = None,
-    plugins: Plugins = None,
-    jobs: Jobs = None,
-    interpret: Interpret = False,
-    as_json: Json = False,
-) -> None:
-    """Test a strategy against the contract, and see how it fares. Exits with 1 if it fails."""
-    from unolab.experiments.tools.check import clause_line
+@group.command
+@argument("strategy")
+@ROUNDS
+@SEED
+@SET
+@PLUGINS
+@JOBS
+@INTERPRET
+@JSON
+def check(as_json: bool, **flags: Any) -> int:
+    """Test a strategy against the contract, and see how it fares.
 
+    STRATEGY is a Python file, or a name. Exits with 1 if it fails.
+    """
     with working():
-        checkups = unolab.check(strategy, **arguments(context))
+        checkups = unolab.check(**arguments(flags))
     passed = all(checkup.passed for checkup in checkups)
     if as_json:
         print_json({"passed": passed, "strategies": [checkup.summary for checkup in checkups]})
@@ -130,35 +146,35 @@ def check(
         for checkup in checkups:
             print_text(checkup.name, "bold")
             for clause in checkup.clauses:
-                print_text(f"  {clause_line(clause).headline}", "" if clause.passed else "red")
+                verdict, style = ("ok", "") if clause.passed else ("FAILED", "red")
+                print_text(f"  {verdict:6} {clause.name}: {clause.detail}", style)
             for sentence in checkup.measurements():
                 print_text(f"  {sentence}")
-    if not passed:
-        raise Exit(FAILED)
+    return 0 if passed else FAILED
 
 
-@commands.command()
-def replay(
-    context: Context,
-    strategies: Annotated[list[str], Argument(help="By seat or, under teams, by team.")],
-    deal: Annotated[int, Option(metavar="D", help="The deal's number, as in --records.")] = 0,
-    versus: Annotated[
-        str | None,
-        Option(
-            metavar="OTHER", help="Find a deal, from D on, that goes otherwise with OTHER first."
-        ),
-    ] = None,
-    players: Players = None,
-    start: Start = None,
-    seed: Seed = None,
-    assignments: Set = None,
-    plugins: Plugins = None,
-    interpret: Interpret = False,
-    as_json: Json = False,
-) -> None:
-    """Show one round turn by turn, with each option's score."""
+@group.command
+@argument("strategies", nargs=-1, required=True)
+@option("--deal", default=0, metavar="D", help="The deal's number, as in --records.")
+@option(
+    "--versus",
+    metavar="OTHER",
+    help="Find a deal, from D on, that goes otherwise with OTHER first.",
+)
+@PLAYERS
+@START
+@SEED
+@SET
+@PLUGINS
+@INTERPRET
+@JSON
+def replay(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    """Show one round turn by turn, with each option's score.
+
+    STRATEGIES are given by seat or, under teams, by team.
+    """
     with working():
-        found = unolab.replay(*strategies, **arguments(context))
+        found = unolab.replay(*strategies, **arguments(flags))
     if as_json:
         print_json(found.summary)
     else:
@@ -170,193 +186,148 @@ def replay(
         raise unolab.StrategyError(found.error)
 
 
-@commands.command()
-def advise(
-    context: Context,
-    hand: Annotated[list[str], Option(metavar="CARDS", help="Your cards: 'r5, b skip, wild'.")],
-    top: Annotated[str, Option(metavar="CARD", help="The top card: 'red 1', R1, +4.")],
-    color: Color = None,
-    others: Annotated[
-        str, Option(metavar="N,N,...", help="The other hands' sizes, the next player's first.")
-    ] = "7",
-    seen: Annotated[
-        list[str] | None, Option(metavar="CARDS", help="The discards under the top card.")
-    ] = None,
-    drew_on: Annotated[
-        list[str] | None,
-        Option(metavar="COLORS", help="Colors on which the next player has just had to draw."),
-    ] = None,
-    follow: Annotated[
-        bool, Option("--follow", help="You have just played the top card, under multiples.")
-    ] = False,
-    advisor: Advisor = None,
-    against: Annotated[
-        str | None, Option(metavar="NAME", help="Who plays the others.  [default: expert]")
-    ] = None,
-    rounds: Rounds = None,
-    seed: Seed = None,
-    assignments: Set = None,
-    plugins: Plugins = None,
-    interpret: Interpret = False,
-    as_json: Json = False,
-) -> None:
+@group.command
+@option(
+    "--hand", multiple=True, required=True, metavar="CARDS", help="Your cards: 'r5, b skip, wild'."
+)
+@option("--top", required=True, metavar="CARD", help="The top card: 'red 1', R1, +4.")
+@COLOR
+@option(
+    "--others",
+    default="7",
+    metavar="N,N,...",
+    help="The other hands' sizes, the next player's first.",
+)
+@option("--seen", multiple=True, metavar="CARDS", help="The discards under the top card.")
+@option(
+    "--drew-on",
+    multiple=True,
+    metavar="COLORS",
+    help="Colors on which the next player has just had to draw.",
+)
+@option("--follow", is_flag=True, help="You have just played the top card, under multiples.")
+@ADVISOR
+@option("--against", metavar="NAME", help="Who plays the others.  [default: expert]")
+@ROUNDS
+@SEED
+@SET
+@PLUGINS
+@INTERPRET
+@JSON
+def advise(as_json: bool, **flags: Any) -> None:
     """Give the chance of winning after each option in a position."""
     with working():
-        advice = unolab.advise(**arguments(context))
+        advice = unolab.advise(**arguments(flags))
     if as_json:
         print_json(advice.summary)
-        return
-    print_table(advice.shown())
-    print_text(f"\n{advice.headline}", "bold")
+    else:
+        print_shown(advice.shown())
 
 
-@commands.command()
-def play(
-    context: Context,
-    opponents: Annotated[list[str] | None, Argument(help="Strategies.  [default: gaur-2p]")] = None,
-    players: Players = None,
-    seed: Seed = None,
-    advisor: Advisor = None,
-    assignments: Set = None,
-    plugins: Plugins = None,
-    interpret: Interpret = False,
-) -> None:
-    """Play against strategies yourself. Without --seed, every game is a new one."""
+@group.command
+@argument("opponents", nargs=-1)
+@PLAYERS
+@SEED
+@ADVISOR
+@SET
+@PLUGINS
+@INTERPRET
+def play(opponents: tuple[str, ...], advisor: str | None, **flags: Any) -> None:
+    """Play against strategies yourself.
+
+    OPPONENTS are by default gaur-2p. Without --seed, every game is a new one.
+    """
     from unolab.cli.play import Session
     from unolab.experiments.match.experiment import plan_table
 
     # The first name only holds the person's seat. If each names a team, it is also the partner.
     named = opponents or ["gaur-2p"]
-    keys = {"seed": secrets.randbelow(10**6), "interpret": interpret}
-    settings = arguments(context)["settings"]
-    config, catalog = plan_table([named[-1], *named], keys, settings, plugins or ())
+    plan = plan_table([named[-1], *named], seed=secrets.randbelow(10**6), **arguments(flags))
     try:
-        Session(config, catalog, advisor).play()
+        Session(*plan, advisor).play()
     except EOFError:
         print_text("\nYou left the table.")
-    print_text(f"For the same cards again, use --seed {config.seed}.", "dim")
+    print_text(f"For the same cards again, use --seed {plan.config.seed}.", "dim")
 
 
-@commands.command()
-def solve(
-    context: Context,
-    matrix: Annotated[
-        Path,
-        Argument(metavar="FILE", help="A matrix, a list of pairs or of games, or a result folder."),
-    ],
-    average: Annotated[bool, Option("--average", help="Average two halves that disagree.")] = False,
-    unplayed: Annotated[
-        float | None,
-        Option(metavar="RATE", help="The win rate of a pair that never met, such as 0.5."),
-    ] = None,
-    values: Annotated[
-        str | None,
-        Option(
-            metavar="KIND",
-            help="What the numbers are: fractions, percent, payoffs, counts or out-of-N.",
-        ),
-    ] = None,
-    layout: Annotated[
-        str | None,
-        Option(
-            metavar="KIND",
-            help="Where the names are: named, row-names, column-names, no-names or pairs.",
-        ),
-    ] = None,
-    column: Annotated[
-        str | None, Option(metavar="NAME", help="The column of results in a list.")
-    ] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    ignore: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A column or a row to leave out; repeatable.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Solve and rank any table of two-player match-ups."""
-    print_result(unolab.solve(matrix, **arguments(context)), as_json)
+@group.command
+@argument("matrix", metavar="FILE", type=Path)
+@option("--average", is_flag=True, help="Average two halves that disagree.")
+@option(
+    "--unplayed",
+    type=float,
+    metavar="RATE",
+    help="The win rate of a pair that never met, such as 0.5.",
+)
+@option(
+    "--values",
+    metavar="KIND",
+    help="What the numbers are: fractions, percent, payoffs, counts or out-of-N.",
+)
+@option(
+    "--layout",
+    metavar="KIND",
+    help="Where the names are: named, row-names, column-names, no-names or pairs.",
+)
+@option("--column", metavar="NAME", help="The column of results in a list.")
+@option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@option(
+    "--ignore", multiple=True, metavar="NAME", help="A column or a row to leave out; repeatable."
+)
+@JSON
+def solve(as_json: bool, **flags: Any) -> None:
+    """Solve and rank any table of two-player match-ups.
+
+    FILE is a matrix, a list of pairs or of games, or a result folder.
+    """
+    print_result(unolab.solve(**flags), as_json)
 
 
-@odds.command()
-def draws(
-    context: Context,
-    cards: Annotated[int | None, Option(metavar="N", help="The cards that could come.")] = None,
-    matches: Annotated[int | None, Option(metavar="K", help="How many of them match.")] = None,
-    top: Annotated[
-        str | None, Option(metavar="CARD", help="Or count from the top card: 'red 1', R1, +4.")
-    ] = None,
-    color: Color = None,
-    hand: Annotated[
-        list[str] | None, Option(metavar="CARDS", help="Your cards, as in 'b3, g skip, y+2'.")
-    ] = None,
-    seen: Annotated[
-        list[str] | None, Option(metavar="CARDS", help="Other cards that cannot come.")
-    ] = None,
-    deck: Annotated[int, Option(metavar="108|112", help="112 has four more Wilds.")] = 108,
-    action_cards: Annotated[
-        bool, Option(help="Whether a Skip, Reverse or Draw Two counts as a match.")
-    ] = True,
-    at_least: Annotated[int, Option(metavar="N", help="The chance of this many or more.")] = 7,
-    as_json: Json = False,
-) -> None:
+@group.group
+def odds() -> None:
+    """Work out exact draw odds."""
+
+
+@odds.command
+@option("--cards", type=int, metavar="N", help="The cards that could come.")
+@option("--matches", type=int, metavar="K", help="How many of them match.")
+@option("--top", metavar="CARD", help="Or count from the top card: 'red 1', R1, +4.")
+@COLOR
+@option("--hand", multiple=True, metavar="CARDS", help="Your cards, as in 'b3, g skip, y+2'.")
+@option("--seen", multiple=True, metavar="CARDS", help="Other cards that cannot come.")
+@option("--deck", default=108, metavar="108|112", help="112 has four more Wilds.")
+@option(
+    "--action-cards/--no-action-cards",
+    default=True,
+    help="Whether a Skip, Reverse or Draw Two counts as a match.",
+)
+@option("--at-least", default=7, metavar="N", help="The chance of this many or more.")
+@JSON
+def draws(at_least: int, as_json: bool, **flags: Any) -> None:
     """Say how many cards are drawn until the first match."""
     from unolab.experiments.odds.draws import describe_draws
 
-    given = arguments(context)
-    del given["at_least"]
-    law = unolab.odds.draws(**given)
+    law = unolab.odds.draws(**flags)
     if as_json:
         print_json(law.summary(at_least))
     else:
-        _print_odds(*describe_draws(law, at_least))
+        print_shown(describe_draws(law, at_least))
 
 
-@odds.command()
-def ticket_to_ride(
-    context: Context,
-    useful_colors: Annotated[int, Option(metavar="C", help="The colors that you can use.")] = 4,
-    colors: Annotated[int, Option(metavar="N", help="Colors in the deck.")] = 8,
-    per_color: Annotated[int, Option(metavar="N", help="Cards of each color.")] = 12,
-    wilds: Annotated[int, Option(metavar="N", help="Wilds in the deck.")] = 14,
-    face_up: Annotated[int, Option(metavar="N", help="One is a wild, the rest useless.")] = 5,
-    draws: Annotated[int, Option(metavar="N", help="Blind draws in place of the wild.")] = 2,
-    as_json: Json = False,
-) -> None:
+@odds.command
+@option("--useful-colors", default=4, help="The colors that you can use.")
+@option("--colors", default=8, help="Colors in the deck.")
+@option("--per-color", default=12, help="Cards of each color.")
+@option("--wilds", default=14, help="Wilds in the deck.")
+@option("--face-up", default=5, help="One is a wild, the rest useless.")
+@option("--draws", default=2, help="Blind draws in place of the wild.")
+@JSON
+def ticket_to_ride(as_json: bool, **flags: Any) -> None:
     """Weigh a face-up wild against blind draws. The defaults are Ticket to Ride's."""
     from unolab.experiments.odds.blind import describe_blind_draws
 
-    blind = unolab.odds.ticket_to_ride(**arguments(context))
+    blind = unolab.odds.ticket_to_ride(**flags)
     if as_json:
         print_json(blind.summary())
     else:
-        _print_odds(*describe_blind_draws(blind))
-
-
-def _print_odds(headline: str, sections: Sequence["Section"]) -> None:
-    [section] = sections
-    if section.table:
-        print_table(section.table)
-    print_text(f"\n{section.text}\n")
-    print_text(headline, "bold")
-
-
-def _write_template(typed: str, overwrite: bool = False) -> tuple[str, Path]:
-    """Write the template for a name or a path, and return the strategy's name and its file."""
-    from unolab.strategies.framework.catalog.names import Catalog
-
-    stem = Path(typed).name.removesuffix(".py")
-    words = re.split(r"[-_ ]+|(?<=[a-z0-9])(?=[A-Z])", stem.strip("-_ "))
-    class_name, name = "".join(map(str.capitalize, words)), "-".join(words).lower()
-    if not class_name.isidentifier() or keyword.iskeyword(class_name) or class_name in IMPORTED:
-        raise InputError(f"{brief(typed)} cannot name a class: try words, as in my-strategy")
-    if Catalog().knows(name):
-        raise InputError(f"there is already a strategy called {name}: choose another name")
-    path = (
-        Path(typed)
-        if typed.endswith(".py")
-        else Path(typed).with_name(f"{name.replace('-', '_')}.py")
-    )
-    with blamed_on(path):
-        if path.exists() and not overwrite:
-            raise InputError(f"{path} exists already: use --overwrite to replace it")
-    write_whole(path, TEMPLATE.format(name=name, class_name=class_name).encode())
-    return name, path
+        print_shown(describe_blind_draws(blind))

@@ -19,7 +19,7 @@ from unolab.engine.errors import InputError, Key
 from unolab.engine.rules import Rules
 from unolab.engine.start import with_start
 from unolab.engine.values import normal
-from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, YamlReader
+from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, TOO_DEEP, YamlReader
 from unolab.experiments.framework.text import read_text
 from unolab.strategies.framework.base import Strategy
 
@@ -56,7 +56,7 @@ class Document:
         """Return a copy in which a dotted key, such as `rules.hand_size`, has a new value."""
         key = split_key(dotted)
         if len(key) > MAX_DEPTH:
-            raise InputError(f"{place}: the key is nested deeper than the limit of {MAX_DEPTH}")
+            raise InputError(f"{place}: the key is {TOO_DEEP}")
         places = {at: where for at, where in self.places.items() if at[: len(key)] != key}
         data = _set(self.data, key, _with_normal_keys(value), place)
         new_parents = {key[:n]: place for n in range(1, len(key)) if key[:n] not in places}
@@ -103,6 +103,11 @@ def wholes_first(settings: Mapping[str, Any] | None) -> dict[str, Any]:
 def parse_value(text: str, place: str) -> Any:
     """Read a value from the command line as a YAML list or mapping, or else keep it as text."""
     return YamlReader(place).read(text) if text.lstrip().startswith(("[", "{")) else text
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """Return the keyword arguments that are not None, so that the others keep their defaults."""
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def as_list(value: Any) -> Sequence[Any]:

@@ -105,14 +105,11 @@ class Runner:
         if isinstance(self.prepare(job, deals), ByBlock):
             waiting = [range(deals - missing, deals)]
         started = time.perf_counter() - self.ledger.seconds
-
-        def take(chunk: range, counts: Counts) -> None:
+        for chunk, counts in self.workers.play(job, waiting, self.needs_processes(job, missing)):
             with self.recording():
                 tally.add(chunk, counts)
                 self.ledger.seconds = time.perf_counter() - started
             self.advance(label, int(tally.deals.sum()), deals)
-
-        self.workers.play(job, waiting, take, self.needs_processes(job, missing))
         return tally
 
     def confirm(self, tally: Tally, job: "partial[Counts]", deals: int) -> None:
@@ -125,7 +122,8 @@ class Runner:
             blocks = blocks_to_replay(tally, probe.sample_deals(int(tally.deals.sum())))
             self.prepare(job, deals)
             holds_gil = bool(lineup.interpreted) and sum(map(len, blocks)) > REPLAYED_ON_THREADS
-            self.workers.play(job, blocks, replayed.add, holds_gil)
+            for chunk, counts in self.workers.play(job, blocks, holds_gil):
+                replayed.add(chunk, counts)
             require_same(tally, replayed, probe)
         tally.checked = True
 

@@ -10,15 +10,15 @@ Randomness is keyed by the deal, so no count depends on how the deals are cut or
 import contextlib
 import os
 import signal
-import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, Self, TypeVar
 
 import joblib
+import psutil
 from joblib.parallel import ThreadingBackend
 
 from unolab.engine.errors import require_range
@@ -64,11 +64,10 @@ class Workers:
         self,
         job: Callable[[range], Outcome],
         ranges: Iterable[range],
-        take: Callable[[range, Outcome], object],
         holds_gil: bool = False,
         fullness: Callable[[Outcome], float] = lambda _: 0,
-    ) -> None:
-        """Play these ranges of deals in chunks, and give each chunk and its outcome to `take`.
+    ) -> Iterator[tuple[range, Outcome]]:
+        """Play these ranges of deals in chunks, and yield each chunk with its outcome.
 
         The ranges take turns, and each is played in order. The first chunks have one deal, and
         each later one is sized by the latest outcome to last `CHUNK_SECONDS`. It is smaller if
@@ -83,14 +82,13 @@ class Workers:
                         waiting[index] = rest[len(chunk) :]
                         yield chunk
 
-        with contextlib.closing(self.map(partial(_timed, job), chunks(), holds_gil)) as outcomes:
-            for chunk, outcome, seconds in outcomes:
-                size = max(1, int(len(chunk) / max(seconds / CHUNK_SECONDS, fullness(outcome))))
-                take(chunk, outcome)
+        for chunk, outcome, seconds in self.map(partial(_timed, job), chunks(), holds_gil):
+            size = max(1, int(len(chunk) / max(seconds / CHUNK_SECONDS, fullness(outcome))))
+            yield chunk, outcome
 
     def map(
         self, task: Callable[[Item], Outcome], items: Iterable[Item], holds_gil: bool = False
-    ) -> Generator[Outcome, None, None]:
+    ) -> Iterator[Outcome]:
         """Yield the outcome of `task` for each item, in order.
 
         joblib starts a new task whenever one ends, however many outcomes are still waiting to be
@@ -199,21 +197,11 @@ def _start_process(parent: int, _imports: object) -> None:
     """Make a worker process leave Ctrl-C to its parent, and end when its parent ends."""
 
     def follow_parent() -> None:
-        _wait_for_end_of(parent)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
-
-
-def _wait_for_end_of(parent: int) -> None:
-    if sys.platform == "win32":
-        # There getppid never changes, and in a virtual environment it names a launcher.
-        import _winapi
-
-        with contextlib.suppress(OSError):  # The parent has ended already.
-            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
-            _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
-        return
-    while os.getppid() == parent:
-        time.sleep(0.2)

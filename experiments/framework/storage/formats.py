@@ -43,4 +43,4 @@ def to_csv(frame: "pd.DataFrame", *, index: bool = False, header: bool = True) -
     safe = frame.rename(index=spreadsheet_safe if index else None, columns=spreadsheet_safe)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = safe[column].map(spreadsheet_safe, na_action="ignore")
-    return safe.to_csv(index=index, header=header, lineterminator="\n")
+    return safe.to_csv(index=index, header=header, lineterminator="\n", chunksize=100_000)

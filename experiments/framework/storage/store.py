@@ -14,6 +14,7 @@ folder reads the journal and undoes the moves. Files that unolab did not write a
 
 import contextlib
 import json
+import os
 import shutil
 import time
 import zipfile
@@ -132,8 +133,8 @@ def exclusive(path: Path, lock_file: Path) -> Iterator[None]:
 class Store:
     """A result folder, which one run at a time may change."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.folder = folder = Path(path).expanduser()
         self.results, self.unfinished = folder / RESULTS, folder / CHECKPOINT
         self.archive: Archive | None = None  # This is what checkpoints save.
         self._aside = folder / ".publishing"
@@ -141,6 +142,10 @@ class Store:
         self._journal = self._aside / "moves.json"
         self._due = time.monotonic() + CHECKPOINT_SECONDS
         self._changing = self._unsaved = False
+
+    def archives(self) -> dict[Path, Archive]:
+        """Read the finished run and then the unfinished one, as far as the folder has them."""
+        return {p: Archive.read(p) for p in (self.results, self.unfinished) if p.exists()}
 
     def require_results(self) -> None:
         """Raise InputError unless the folder holds a finished run."""

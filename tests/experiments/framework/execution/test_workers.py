@@ -2,19 +2,17 @@
 
 import os
 import signal
-import sys
 import threading
 import time
 from itertools import count, islice
 from pathlib import Path
-from unittest.mock import Mock
 
 import joblib
 import pytest
 
 import unolab
 from support.processes import start, wait_until
-from unolab.experiments.framework.execution import runner, workers
+from unolab.experiments.framework.execution import runner
 from unolab.experiments.framework.execution.workers import AHEAD, Workers
 
 ENDLESS = """
@@ -112,12 +110,3 @@ def test_ctrl_c_does_not_wait_for_the_chunk_of_a_single_job(plugin):
             assert process.wait(60) == 130
         finally:
             process.kill()
-
-
-def test_on_windows_a_worker_waits_on_its_parent_and_not_on_getppid(monkeypatch):
-    windows = Mock()
-    monkeypatch.setattr(sys, "platform", "win32")
-    monkeypatch.setitem(sys.modules, "_winapi", windows)
-    workers._wait_for_end_of(-5)
-    windows.OpenProcess.assert_called_once_with(windows.SYNCHRONIZE, False, -5)
-    windows.WaitForSingleObject.assert_called_once_with(windows.OpenProcess(), windows.INFINITE)

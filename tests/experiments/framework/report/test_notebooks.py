@@ -66,7 +66,6 @@ def test_a_replay_has_a_row_for_each_move_and_escapes_names():
     assert page.count("<tr>") == 2 + len(replay.strategies) + len(replay.moves)
     assert "<b>" not in page and "<b>$x$" in text and f"after {replay.turns} turns" in text
     assert f"differs here: {replay.difference.choice}" in text
-    assert f": {replay.moves[0].choice}" in shown(replay.moves)[0]
 
 
 def test_a_certificate_gives_its_verdict_and_escapes_names():
@@ -93,13 +92,11 @@ def test_the_other_answers_are_sentences_and_tables():
     game = unolab.Game(start={"hands": ["r5, r5", ""], "hand_sizes": [2, 7], "top": "g5"})
     for value, words in [
         (checkups, "gaur-2p passes every check. gaur-2p Plays"),
-        (checkups[0].clauses, checkups[0].clauses[0].detail),
         (advice, f"red 7 {advice.options[1].win_chance:.1%}"),
-        (advice.options, "red skip wins"),
         (records, f"{len(records.events)} in events"),
         (game, "seat 0 on green 5: red 5. seat cards hand 0 2 2 x red 5"),
         (game.view(), "playable"),
-        (game.view().history, "turns up green 5"),
+        (game.view().history, "action: open, card: green 5"),
         (game.hand(0), "2 x red 5"),
         (game.options[0].card, "red 5"),
         (unolab.list_strategies(), "The family gaur"),

@@ -43,7 +43,6 @@ RECORD = ["deal", "lower", "upper", "nodes"]
 NO_LINE = -1  # A record has this as `upper` if no way to end the deal was found.
 HELD_OPEN = 1000  # The endless round is held open for so many turns.
 EXAMPLE_NODES = 2_000_000
-UNSOLVED_SHOWN = 50
 DECLINING = {
     Decision.PLAY: "draws",
     Decision.KEEP: "keeps it",
@@ -164,7 +163,7 @@ class ShortestResult(GridResult[ShortestConfig]):
         )
 
     def sections(self) -> list[Section]:
-        """Return the report: the means, any unsolved deals, an example, and the extremes."""
+        """Return the report: the means, an example, and the extremes."""
         notes, shares = self.ledger.notes, {}
         for (players, size), deals in self.deals.groupby(["players", "hand_size"]):
             turns, counts = np.unique(deals["lower"][deals["solved"]], return_counts=True)
@@ -181,10 +180,6 @@ class ShortestResult(GridResult[ShortestConfig]):
                 brief=True,
             )
         ]
-        if unsolved := self.unsolved[:UNSOLVED_SHOWN].to_dict("records"):
-            table = self._tabulate(unsolved, **dict.fromkeys(RECORD, ",d"))  # type: ignore[arg-type]
-            text = f"Their bounds, for up to {UNSOLVED_SHOWN} of them; deals.csv has them all."
-            sections.append(Section("Unsolved deals", text, table))
         if example := notes["example"]:
             title = f"A {'shortest' if example['is_exact'] else 'short'} line for deal 0"
             sections.append(Section(title, table=Table(("when", "what"), example["story"])))
@@ -205,7 +200,8 @@ class ShortestResult(GridResult[ShortestConfig]):
         if len(self.unsolved):
             warnings.append(
                 f"{len(self.unsolved):,} of {len(self.deals):,} deals are unsolved: they passed "
-                "node_limit, or cannot end in time. They count with their lower bounds."
+                "node_limit, or cannot end in time. They count with their lower bounds, which are "
+                "in deals.csv."
             )
         return warnings
 

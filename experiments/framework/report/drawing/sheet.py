@@ -59,7 +59,8 @@ class Sheet:
                 size = rcParams["font.size"]
         self.axes, self.text = ax, Lettering(size)
         self.names_room, self.height = NAMES_SHARE * self.width, 135.0
-        self._most_height = max(height - LINES_AROUND * self.text.line, 30)  # It is the axes'.
+        # This is the most that the axes may take, without the text under and over them.
+        self._most_height = max(height - LINES_AROUND * self.text.line, 30)
         self._left_out = ""
         self._legend: Mapping[str, Any] = {}
 
@@ -107,8 +108,8 @@ class Sheet:
         if scale == "log":
             axis.axes.set(**{f"{axis.axis_name}scale": "log"})
             axis.set_major_formatter("{x:,.12g}")
-            candidates = [ticker.LogLocator(subs=(1, 2, 5), numticks=4)]
-            candidates += [ticker.LogLocator(numticks=count) for count in range(9, 1, -1)]
+            decades = [ticker.LogLocator(numticks=count) for count in range(9, 1, -1)]
+            candidates = [ticker.LogLocator(subs=(1, 2, 5), numticks=4), *decades, *candidates]
         self._set_ticks(axis, candidates, length=PAD)
 
     def name_ticks(

@@ -26,10 +26,10 @@ from unolab.engine.errors import InputError
 from unolab.engine.rules import RULES_VERSION
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.execution.staleness import Stale
+from unolab.experiments.framework.execution.staleness import Stale, edits_since, identities_of
 from unolab.experiments.framework.kinds import Unavailable
 from unolab.experiments.framework.loading import Plan, restore
-from unolab.experiments.framework.storage.copies import Copies, identities_of
+from unolab.experiments.framework.storage.copies import Copies
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.migrate import adopt_names
 from unolab.experiments.framework.storage.store import RESULTS, Archive, Store, damaged, exclusive
@@ -214,5 +214,8 @@ def _conflict(plan: Plan[Any], earlier: Archive, path: Path) -> str | None:
         return f"it was played under version {earlier.rules_version} of the rules"
     if conflict := earlier.ledger.notes.get("outdated") or plan.config.conflict(earlier_config):
         return conflict
+    # Only a finished run has left its copies in the folder.
     copies = Copies(plan.config, plan.catalog, path.parent)
-    return copies.edits_since(earlier.sources, is_finished=path.name == RESULTS)
+    return edits_since(
+        earlier.sources, plan.catalog, copies.changed() if path.name == RESULTS else {}
+    )

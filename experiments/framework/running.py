@@ -20,6 +20,7 @@ from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.start import table_changes
 from unolab.experiments.framework.execution.runner import Progress, Runner, Verifier
+from unolab.experiments.framework.execution.staleness import identities_of
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.kinds import SWEEP, experiment_of
 from unolab.experiments.framework.loading import PathLike, Plan
@@ -33,7 +34,6 @@ from unolab.experiments.framework.resuming import (
 )
 from unolab.experiments.framework.storage.copies import (
     Copies,
-    identities_of,
     is_copied,
     warn_of_copies,
 )

@@ -21,14 +21,13 @@ import copy
 import copyreg
 import hashlib
 import os
-import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import MISSING, Field, fields, is_dataclass
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from enum import Enum
-from functools import cached_property, partial
-from inspect import isclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path, PurePath
-from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -42,55 +41,39 @@ from unolab.strategies.framework.importing import (
     nodes_in,
     strings_in,
 )
-from unolab.strategies.framework.introspection import (
-    Owner,
-    home_of,
-    is_built_in,
-    names_read,
-    owner_of,
-    words_in,
-)
-from unolab.strategies.framework.source import find_definition
+from unolab.strategies.framework.introspection import home_of, is_built_in
+from unolab.strategies.framework.reach import IsOwn, own_code, parts_of
+from unolab.strategies.framework.source import find_definition, is_idle, outline
 
 PLAIN = (bool, int, float, str, bytes, type(None))
-# The wrappers of the standard library, numpy and numba keep what they wrap in these attributes.
-WRAPPED = ("__wrapped__", "__func__", "__self__", "fget", "func", "pyfunc", "registry")
-DESCRIPTORS = (property, classmethod, staticmethod, cached_property)
-# A program may change or replace a member of a built-in that is of one of these types.
-PATCHABLE = (*PLAIN, *DESCRIPTORS, tuple, list, dict, set, np.ndarray, type, FunctionType, partial)
+CODE = (type, FunctionType, ModuleType)
 EVERYTHING = "globals"  # Code that has this name may reach any definition of its module.
 
 
 def identities(strategies: Mapping[str, Strategy], files: UserFiles) -> dict[str, str]:
     """Return the identity of each strategy, by name. Compare two of them with `is_edited`."""
-    found, by_class, sources = {}, dict[type, _Values](), dict[object, list[str]]()
+    # A grid has many instances of one class, which is described and parsed only once.
+    found, sources = {}, dict[object, str]()
+    classes = {kind: Values(own_code(kind)) for kind in set(map(type, strategies.values()))}
     for name, strategy in strategies.items():
-        if (kind := type(strategy)) not in by_class:  # A grid has many instances of one class.
-            by_class[kind] = _Values()
-            by_class[kind].describe(kind)
-        values = by_class[kind].copy()
-        described, stem = values.describe(strategy), name.partition(":")[0]
+        of_class = classes[kind := type(strategy)]
+        of_class.describe(kind)
+        values = Values(of_class.is_own, known=dict(of_class.known))
+        described, stem = _hash(values.describe(strategy)), name.partition(":")[0]
         if (key := (stem, *values.code)) not in sources:
             sources[key] = _source(values.code, stem, files)
-        source = sources[key]
-        if any(map(file_of, filter(values.is_users, kind.__mro__))):
-            found[name] = f"{_hash(described)} module {_hash(source)}"
-        else:  # No source shows the order of a script's dicts.
-            found[name] = f"{_hash(described)} script {_hash([source, values.orders])}"
+        is_in_module = any(map(file_of, filter(values.is_own, kind.__mro__)))
+        found[name] = f"{described} {'module' if is_in_module else 'script'} {sources[key]}"
     return found
 
 
 def is_edited(before: str, now: str) -> bool:
-    """Return whether two identities differ. A class may move from a script into a plug-in."""
+    """Return whether two identities differ.
+
+    A class may move from a script into a plug-in, and then only its values can be compared.
+    """
     (old_values, old_home, _), (values, home, _) = before.split(), now.split()
     return before != now if home == old_home else values != old_values
-
-
-def code_of(value: object) -> list[Any]:
-    """Return the user's classes, functions and modules that a value leads to."""
-    values = _Values()
-    values.describe(value)
-    return values.code
 
 
 def digest_value(value: object) -> str:
@@ -99,98 +82,40 @@ def digest_value(value: object) -> str:
     It names a strategy whose parameters cannot be typed. Stored counts are filed under such names,
     so the hash of numbers, text, cards and their containers is that of earlier releases.
     """
-    described = _Values(exact=True).describe(value)
+    described = Values(exact=True).describe(value)
     return hashlib.sha256(repr(described).encode()).hexdigest()[:16]
-
-
-def built_in_key(kind: type[Strategy], constants: object) -> str | None:
-    """Return a hash of all that a program can change in a built-in class while it runs.
-
-    With unolab's own files, that settles what the class compiles to. Return None if a user's code
-    is involved, since only translating it shows all that it reads.
-    """
-    if not is_built_in(kind):
-        return None
-    modules = [
-        module
-        for name, module in sorted(sys.modules.items())
-        if name.startswith("unolab.strategies.") and ".framework" not in name
-    ]
-    classes = [each for module in modules for each in vars(module).values() if isclass(each)]
-    members = [  # The defaults of parameters are left out, since the instance has the values.
-        (name, member)
-        for holder in filter(is_built_in, [*modules, *classes])
-        for name, member in vars(holder).items()
-        if isinstance(member, PATCHABLE)
-        if not name.startswith("__") and name not in getattr(holder, "__match_args__", ())
-    ]
-    values = _Values(exact=True)
-    key = _hash([kind.__module__, values.describe([kind, constants, members])])
-    return None if values.code else key
-
-
-def outline(node: Any) -> object:
-    """Turn parsed code into plain data that is the same on every version of Python.
-
-    Empty fields are left out, since new versions add them. So is whatever cannot affect play.
-    """
-    if isinstance(node, list):
-        return [outline(item) for item in node if not _is_idle(item)]
-    if not isinstance(node, ast.AST):
-        return node
-    if isinstance(node, ast.JoinedStr):  # Some versions put empty pieces into an f-string.
-        return outline([part for part in node.values if getattr(part, "value", None) != ""])
-    parts = ((name, outline(part)) for name, part in ast.iter_fields(node) if name != "kind")
-    return type(node).__name__, [(name, part) for name, part in parts if part or name == "value"]
-
-
-def _is_idle(node: object) -> bool:
-    """Return whether a node is a docstring, `pass`, or the `register` that decorates a class."""
-    match node:
-        case ast.Expr(ast.Constant()) | ast.Pass():
-            return True
-        case ast.Name("register") | ast.Call(ast.Name("register"), []):
-            return True
-        case ast.Attribute(_, "register") | ast.Call(ast.Attribute(_, "register"), []):
-            return ast.unparse(node).startswith("unolab.")
-    return False
 
 
 def _hash(described: object) -> str:
     return hashlib.sha256(ascii(described).encode()).hexdigest()[:16]
 
 
-def _source(code: list[Any], name: str, files: UserFiles) -> list[str]:
-    """Return a hash for each module that holds this code or that is imported from there.
+def _source(code: list[Any], name: str, files: UserFiles) -> str:
+    """Return a hash of the modules that hold this code, and of their helpers.
 
-    Each module is asked for some names. It keeps the statements that define them, and passes the
-    names that those statements could take from another module on to the modules that it imports.
+    Every module keeps the statements that define the code or the strategy's `name`. A helper also
+    keeps those for any word in what is kept, since that word may be taken from it.
     """
-    asked: dict[Path, set[str]] = {}
-    kept: dict[Path, list[ast.stmt]] = {}
-
-    def visit(file: Path, root: Path, names: set[str]) -> None:
-        if file not in asked or not names <= asked[file]:
-            asked[file] = names | asked.get(file, set())
-            statements = list(_one_import_each(files.parse(file)))
-            kept[file] = _needed(statements, asked[file])
-            follow(statements, kept[file], file, root, asked[file])
-
-    def follow(run: list[Any], used: list[Any], file: Path, root: Path, names: set[str]) -> None:
-        names = names | _borrowed(used)
-        imports = [node for node in run if isinstance(node, ast.Import | ast.ImportFrom)]
-        for module in dict.fromkeys(imported_files([*imports, *used], file, root)):
-            visit(module, root, names)
-
     loose = [each for each in code if isinstance(each, FunctionType) and not file_of(each)]
     script: list[Any] = list(filter(None, map(find_definition, loose)))
-    follow([], script, Path.cwd() / "script", Path.cwd(), set())
+    homes, helpers = set[Path](), set[Path]()
     for each in code:
         if file := file_of(each):
+            (helpers if isinstance(each, ModuleType) else homes).add(file)
             root = file.parents[home_of(each)[0].count(".") + (file.stem == "__init__")]
-            definition = getattr(each, "__qualname__", "").partition(".")[0]
-            visit(file, root, {name, definition, *_borrowed(script)})
-    return sorted(_hash(outlined) for outlined in map(outline, kept.values()) if outlined)
+            helpers.update(files.modules_of(file, root)[1:])
+    for file in imported_files(script, Path.cwd() / "script", Path.cwd()):
+        helpers.update(files.modules_of(file))
+    defined = {name, *(getattr(each, "__qualname__", "").partition(".")[0] for each in code)}
+    words = defined | _words(script)
+    while True:
+        kept = [
+            _needed(files.parse(file), words if file in helpers else defined)
+            for file in homes | helpers
+        ]
+        if (more := _words(list(chain(*kept)))) <= words:
+            return _hash(sorted(map(_hash, filter(None, map(outline, kept)))))
+        words |= more
 
 
 def _one_import_each(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -207,6 +132,7 @@ def _one_import_each(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
     """Return the statements that define these names, and those that they need in turn."""
+    statements = list(_one_import_each(statements))
     while EVERYTHING not in names:
         kept = [each for each in statements if not (made := _defined_by(each)) or names & made]
         used = {node.id for node in nodes_in(kept) if isinstance(node, ast.Name)}
@@ -225,48 +151,40 @@ def _defined_by(statement: ast.stmt) -> set[str]:
             return {name}
         case ast.Import([alias]) | ast.ImportFrom(_, [alias]) if alias.name != "*":
             return {alias.asname or alias.name.partition(".")[0]}
-        case ast.Expr(ast.Call(called)) if _is_idle(called):  # register(Mine(3), name="three")
+        case ast.Expr(ast.Call(called)) if is_idle(called):  # register(Mine(3), name="three")
             return strings_in([statement]) | {"register()"}
     return set()
 
 
-def _borrowed(statements: list[ast.stmt]) -> set[str]:
+def _words(statements: list[ast.stmt]) -> set[str]:
     """Return the names that some statements may take from the modules that they import."""
-    names, variables = strings_in(statements), set()
+    words = strings_in(statements)
     for node in nodes_in(statements):
         match node:
-            case ast.Attribute(_, name) | ast.alias(name):
-                names.add(name)
-            case ast.Name(name):
-                variables.add(name)
-    if variables & {"getattr", "vars"}:
-        names.add(EVERYTHING)
-    return names | variables if "*" in names else names
+            case ast.Name("getattr" | "vars"):
+                words.add(EVERYTHING)
+            case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name):
+                words.add(name)
+    return words
 
 
-class _Values:
-    """Describes values as plain data, and collects the user's code that they lead to.
+@dataclass
+class Values:
+    """Describes values as plain data, and remembers all that it meets on the way.
 
-    Unless it is `exact`, it leaves out what differs between machines or processes: absolute paths,
-    and the order of dicts, since a dict may have been built from a set.
+    Unless it is `exact`, it leaves out absolute paths, which differ between machines.
     """
 
-    def __init__(self, exact: bool = False) -> None:
-        self.exact = exact
-        self.code: list[Any] = []
-        self.orders: list[object] = []  # the keys of each dict, in order
-        self.packages: set[str] = set()  # installed ones that ship a strategy, and count as its own
-        self.known: dict[int, tuple[object, object]] = {}  # It holds each value, to keep its id.
+    is_own: IsOwn = own_code(object)
+    exact: bool = False
+    # This has each value and its description, by id. Holding the value keeps that id in use.
+    known: dict[int, tuple[Any, object]] = field(default_factory=dict)
 
-    def copy(self) -> "_Values":
-        """Return a copy that goes on from what has been described so far."""
-        other = _Values()
-        vars(other).update({name: copy.copy(part) for name, part in vars(self).items()})
-        return other
-
-    def is_users(self, code: Any) -> bool:
-        """Return whether a class, function or module is to be described by more than its name."""
-        return owner_of(code) is Owner.USER or home_of(code)[0].partition(".")[0] in self.packages
+    @property
+    def code(self) -> list[Any]:
+        """The user's classes, functions and modules that have been described so far."""
+        met = (value for value, _ in self.known.values())
+        return [value for value in met if isinstance(value, CODE) and self.is_own(value)]
 
     def describe(self, value: Any) -> object:
         """Return a value's description. One that holds itself is described only once."""
@@ -287,9 +205,10 @@ class _Values:
         return self.known[id(value)][1]
 
     def each(self, values: Iterable[Any]) -> list[object]:
+        """Return the description of each of some values."""
         return list(map(self.describe, values))
 
-    def by_name(self, values: Mapping[str, Any]) -> list[object]:
+    def _by_name(self, values: Mapping[str, Any]) -> list[object]:
         return [(name, self.describe(values[name])) for name in sorted(values)]
 
     def _contents(self, value: Any) -> object:
@@ -297,19 +216,13 @@ class _Values:
         kind = type(value)
         if isinstance(value, Enum):
             member = value.name, repr(self.describe(value.value))
-            return (*member, self.describe(kind)) if self.is_users(kind) else member
+            return (*member, self.describe(kind)) if self.is_own(kind) else member
         if kind in (tuple, list) or (isinstance(value, tuple) and is_built_in(kind)):
             return self.each(value)
         if kind in (set, frozenset):
             return sorted(map(repr, self.each(value)))
         if kind in (dict, MappingProxyType):
-            if len(value) > 1:
-                self.orders.append(self.each(value))
-            return (
-                self.each(value.items())
-                if self.exact
-                else sorted(self.each(value.items()), key=repr)
-            )
+            return self.each(value.items())
         if kind is np.ndarray:
             items = self.each(value.flat) if value.dtype.hasobject else value.tobytes()
             return _hash([value.dtype.descr, value.shape, items])
@@ -317,62 +230,23 @@ class _Values:
             return value.as_posix()
         if kind is CodeType:
             return value.co_code, value.co_names, self.each(value.co_consts)
-        if isinstance(value, type) and issubclass(value, Strategy) and not is_built_in(value):
-            self.packages |= {value.__module__.partition(".")[0]} - {"unolab"}
-        if isinstance(value, type | FunctionType | ModuleType) and self.is_users(value):
-            self.code.append(value)
-            if isinstance(value, type):
-                return _hash(self._class(value))
-            return _hash(self._function(value)) if isinstance(value, FunctionType) else "a module"
-        return self._object(value)
+        if (parts := parts_of(value, self.is_own)) is not None:
+            return _hash([self._label(value), self._by_name(parts)])
+        return None if value is os.environ else self._state(value)
 
-    def _class(self, kind: type) -> object:
-        """Describe the members that the user wrote, and not those that Python or unolab added."""
+    def _label(self, code: Any) -> object:
+        """Describe a user's function by its text or else its bytecode, and a library's by name."""
+        if not isinstance(code, CODE) or not self.is_own(code):
+            return getattr(code, "__qualname__", getattr(code, "__name__", None))
+        if not isinstance(code, FunctionType):
+            return None
+        tree, compiled = find_definition(code), code.__code__
+        body = outline(tree.body) if tree else self.describe(compiled)
+        return compiled.co_varnames[: compiled.co_argcount], body
 
-        def is_written(name: str, member: Any) -> bool:
-            if name.startswith("_") and name.endswith(("_", "_abc_impl")):
-                return (
-                    isinstance(member, FunctionType)
-                    and self.is_users(member)
-                    and not member.__code__.co_qualname.startswith("__create_fn__")
-                    and not name.startswith("__annotate")
-                )
-            return not isinstance(member, Field)
-
-        members = {name: member for name, member in vars(kind).items() if is_written(name, member)}
-        if issubclass(kind, Enum):
-            members |= {name: member.value for name, member in kind.__members__.items()}
-        return self.by_name(members), self.each(kind.__bases__)
-
-    def _function(self, function: FunctionType) -> object:
-        """Describe a function's definition, or else its bytecode, and the variables it reads."""
-        code, tree = function.__code__, find_definition(function)
-        read = dict[str, Any](zip(code.co_freevars, function.__closure__ or (), strict=True))
-        names = list(names_read(code))
-        if ["globals"] in names:
-            names += [[word] for word in words_in(code)]
-        for name, *attributes in names:
-            if name in function.__globals__:
-                value = function.__globals__[name]
-                while attributes and isinstance(value, ModuleType) and self.is_users(value):
-                    read[name], name = value, f"{name}.{attributes[0]}"
-                    value = getattr(value, attributes.pop(0), None)
-                read[name] = value
-        held = function.__defaults__, function.__kwdefaults__, vars(function)
-        body = outline(tree.body) if tree else self.describe(code)
-        return code.co_varnames[: code.co_argcount], body, self.each(held), self.by_name(read)
-
-    def _object(self, value: Any) -> object:
-        """Describe a library's code by its name, and any other object by its state."""
+    def _state(self, value: Any) -> object:
+        """Describe an object by its class and its attributes."""
         kind = type(value)
-        if isinstance(value, type | ModuleType) or value is os.environ:
-            return getattr(value, "__name__", None)
-        if kind is CellType:
-            return self.describe(value.cell_contents)
-        is_named = callable(value) and hasattr(value, "__name__") and not self.is_users(kind)
-        if is_named or isinstance(value, DESCRIPTORS):
-            name = getattr(value, "__qualname__", value.__name__) if is_named else None
-            return name, self.each(getattr(value, part, None) for part in WRAPPED)
         if isinstance(value, Strategy) or (is_dataclass(kind) and is_built_in(kind)):
             # A release may add a field to one of its own classes, so their defaults stay out.
             base = next(filter(is_built_in, kind.__mro__))
@@ -383,7 +257,7 @@ class _Values:
                 for name, held in _uncached(state, kind).items()
                 if self.describe(held) != self.describe(getattr(base, name, MISSING))
             }
-            return self.describe(kind), self.by_name(changed)
+            return self.describe(kind), self._by_name(changed)
         # This is what pickle would save: how to make the object, its state, its items and pairs.
         reduce = copyreg.dispatch_table.get(kind, lambda value: value.__reduce_ex__(4))
         _, arguments, state, items, pairs = (*reduce(value), None, None, None)[:5]

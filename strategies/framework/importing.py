@@ -5,9 +5,14 @@ that it imports. Each run reads these files once, into a `UserFiles`. The plug-i
 bytes, `identity.py` hashes them, and a result folder gets copies of them.
 
 Python imports a module once in a process, but a notebook plays many runs with edits in between.
-So a helper that a plug-in is the first to import from its own folder is forgotten before the next
-plug-in runs. Any other helper is shared with the script, which may have changed its variables on
-purpose. It is run again in place, and only if it or its data has been written since its import.
+So `importing_for` sorts a plug-in's helpers into three kinds:
+
+    private   The plug-in was the first to import it, from its own folder. It is forgotten before
+              the next plug-in runs, and so is read afresh in every run.
+    shared    The script has imported it too, and may have changed its variables on purpose. It is
+              run again in place, and only if it or its data has been written since its import.
+    namesake  The script has imported another file under its name. That one is hidden while the
+              plug-in runs.
 """
 
 import ast
@@ -62,11 +67,11 @@ class UserFiles:
         remember_source(str(file), text.splitlines(keepends=True))
         return compile(text, str(file), "exec", dont_inherit=True)
 
-    def modules_of(self, plugin: Path) -> list[Path]:
+    def modules_of(self, plugin: Path, root: Path | None = None) -> list[Path]:
         """Return a plug-in's file, followed by those of its helpers and of theirs."""
         found = [plugin]
         for file in found:  # The list grows as it is read.
-            for module in imported_files(self.parse(file), file, plugin.parent):
+            for module in imported_files(self.parse(file), file, root or plugin.parent):
                 if module not in found:
                     found.append(module)
         return found
@@ -169,39 +174,40 @@ def importing_for(plugin: Path, files: UserFiles, registrars: Collection[str]) -
 
     `registrars` are the names of the modules that have registered a strategy.
     """
-    root = plugin.parent
     while _private:
         _forget(*_private.popitem())
+    root = plugin.parent
     with _hiding_namesakes(files.modules_of(plugin)[1:], root, registrars), _searching(root, files):
-        before = set(sys.modules)
+        before, modules = set(sys.modules), files.modules_of(plugin)
         try:
-            _run_again_if_edited(plugin, files)
+            _run_again(outdated_modules(modules, files.data_of(modules, root)), files)
             yield
         finally:
             new = set(sys.modules) - before
             _private.update({name: sys.modules[name] for name in new if _is_beside(root, name)})
-        modules = files.modules_of(plugin)
+        modules = files.modules_of(plugin)  # The plug-in may have added to `sys.path`.
     _needed.update({file: written_at(file) for file in (*modules, *files.data_of(modules, root))})
 
 
-def imported_modules(files: Collection[Path]) -> dict[str, Path]:
-    """Return the user's modules that were imported from these files or from copies of them.
+def outdated_modules(sources: list[Path], data: list[Path]) -> dict[str, Path]:
+    """Return the imported modules that may no longer match these files, by name.
 
-    They are in the order in which their imports ended, so each comes after those that it imports.
+    That is the first one whose file or data has been written since its import, and all those whose
+    imports ended later, since they may hold its values. An import of a copy counts too.
     """
-    return {
+    imported = {
         name: file
         for name, module in list(sys.modules.items())
         if isinstance(module, ModuleType) and not name.startswith(PLUGIN_PREFIX)
         if owner_of(module) is Owner.USER and (file := file_of(module))
-        if any(is_copy(file, other) for other in files)
+        if any(is_copy(file, other) for other in sources)
     }
 
+    def is_current(name: str) -> bool:
+        since = imported_at.get(name) or _process_start()
+        return not any(since < written_at(file) <= time.time() for file in (imported[name], *data))
 
-def is_outdated(module: str, files: Iterable[Path]) -> bool:
-    """Return whether any of these files has been written since a module was imported."""
-    since = imported_at.get(module) or _process_start()
-    return any(since < written_at(file) <= time.time() for file in files)
+    return {name: imported[name] for name in dropwhile(is_current, imported)}
 
 
 def written_at(file: Path) -> float:
@@ -230,22 +236,14 @@ def taken_for(name: str, importer: Path) -> Path | None:
     return None
 
 
-def _run_again_if_edited(plugin: Path, files: UserFiles) -> None:
-    """Run the first outdated helper again, and those after it, which may hold its values."""
-    root, modules = plugin.parent, files.modules_of(plugin)
-    shared, data = imported_modules(modules), files.data_of(modules, root)
-
-    def is_current(name: str) -> bool:
-        file = shared[name]  # One beside the plug-in may be handed the name of any data file.
-        may_read = data if file.is_relative_to(root) else files.data_of([file], file.parent)
-        return not is_outdated(name, [file, *may_read])
-
-    if outdated := list(dropwhile(is_current, shared)):
-        note = f"After an edit, these modules are run again: {', '.join(outdated)}."
+def _run_again(modules: dict[str, Path], files: UserFiles) -> None:
+    """Run shared helpers again in place, so that the script sees the edit too."""
+    if modules:
+        note = f"After an edit, these modules are run again: {', '.join(modules)}."
         log.warning(note, extra={"heading": "Note"})
-    for name in outdated:
+    for name, file in modules.items():
         started = time.time()
-        exec(files.compile(shared[name]), vars(sys.modules[name]))
+        exec(files.compile(file), vars(sys.modules[name]))
         imported_at[name] = started
 
 
@@ -276,16 +274,14 @@ def _hiding_namesakes(
                 )
             packages.add(name.partition(".")[0])
 
-    def take_out(table: dict[str, Any]) -> dict[str, Any]:
-        return {name: table.pop(name) for name in list(table) if name.partition(".")[0] in packages}
-
-    hidden = [(table, take_out(table)) for table in (sys.modules, imported_at)]
+    names = [name for name in sys.modules if name.partition(".")[0] in packages]
+    hidden = {name: sys.modules.pop(name) for name in names}
+    times = {name: imported_at.get(name, 0.0) for name in names}
     try:
         yield
     finally:
-        for table, entries in hidden:
-            take_out(table)
-            table.update(entries)
+        sys.modules.update(hidden)
+        imported_at.update(times)
 
 
 @contextlib.contextmanager

@@ -28,7 +28,7 @@ from unolab.engine.observation.view import TableView, View
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.choosing import best_options
 from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
-from unolab.strategies.framework.source import method_units
+from unolab.strategies.framework.reach import methods_of
 
 DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
 PATIENCE = 30  # A decision gets a note after this many seconds.
@@ -124,9 +124,9 @@ def describe_exception(
     name: str, strategy: Strategy, error: BaseException, method: str = "choose_card"
 ) -> StrategyError:
     """Return an error that gives the last of the user's lines in an exception's traceback."""
-    units = method_units(type(strategy))
-    unit = units.get(method, units["score_card"])
-    own_file, place = unit.function.__code__.co_filename, unit.place()
+    methods = methods_of(type(strategy))
+    code = methods.get(method, methods["score_card"]).__code__
+    own_file, place = code.co_filename, f"{code.co_filename}, line {code.co_firstlineno}"
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename == own_file or owner_of(frame) is Owner.USER:
             place = f"{frame.f_code.co_filename}, line {line}"
@@ -200,7 +200,7 @@ def _as_floats(value: Any) -> float | tuple[float, ...]:
 
 def _return_place(strategy: Strategy, method: str, *arguments: Any) -> str:
     """Call a method again under a profiler, to find the file and the line at which it returns."""
-    code = method_units(type(strategy))[method].function.__code__
+    code = methods_of(type(strategy))[method].__code__
     line = code.co_firstlineno
 
     def note_return(frame: FrameType, event: str, _: object) -> None:

@@ -23,7 +23,7 @@ from unolab.strategies.framework.compiler.decider import compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
 from unolab.strategies.framework.interpreter import Interpreter, deliberate, describe_exception
 from unolab.strategies.framework.introspection import is_built_in
-from unolab.strategies.framework.source import reach
+from unolab.strategies.framework.reach import reach
 
 log = logging.getLogger(__name__)
 

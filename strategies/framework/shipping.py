@@ -17,18 +17,20 @@ from typing import Any
 import cloudpickle
 
 from unolab.strategies.framework.base import StrategyError
-from unolab.strategies.framework.identity import code_of
+from unolab.strategies.framework.identity import Values
 from unolab.strategies.framework.introspection import Owner, owner_of
 from unolab.strategies.framework.source import CACHED, remember_source
 
 
 def pack(payload: object) -> bytes:
     """Pickle something that holds strategies, with all of the user's code that they reach."""
+    values = Values()
+    values.describe(payload)
     # A module that can no longer be imported goes by value without being asked to.
     modules = {
         module
-        for module in map(inspect.getmodule, code_of(payload))
-        if module and sys.modules.get(module.__name__) is module and owner_of(module) is Owner.USER
+        for module in map(inspect.getmodule, values.code)
+        if module and sys.modules.get(module.__name__) is module
     }
     for module in modules:
         cloudpickle.register_pickle_by_value(module)

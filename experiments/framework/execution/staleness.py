@@ -1,8 +1,9 @@
 """Telling whether strategies play as they once did, or as they do on another machine.
 
-Stored counts are *stale* if a strategy has changed since they were played. Its identity shows edits
-to its source, but not a new library or a file that it opens during play. Randomness is keyed, so
-the same strategies repeat a deal exactly, and two samples of play can show the rest:
+Stored counts are *stale* if a strategy has changed since they were played. `edits_since` finds
+edits to its source and its copied data, but not a new library or a file that it opens during play.
+Randomness is keyed, so the same strategies repeat a deal exactly, and two samples of play can show
+the rest:
 
     digest  a hash of how a few deals end when one strategy has every seat; it says who changed
     replay  some of the run's own deals, played again and compared with the stored counts
@@ -13,6 +14,7 @@ from the clock.
 """
 
 import ast
+import contextlib
 import hashlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -29,9 +31,13 @@ from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, Tally
 from unolab.experiments.framework.text import listed
-from unolab.strategies.framework.identity import digest_value, outline
+from unolab.strategies.framework.catalog import trained
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.identity import digest_value, identities, is_edited
+from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.source import outline
 from unolab.strategies.search import Search
 
 # Work is counted in ordinary rounds between compiled strategies.
@@ -46,6 +52,38 @@ DIGEST_SEED, DIGEST_TURNS = 0, 1000
 
 class Stale(InputError):
     """Raised when stored counts do not come from the strategies as they now play."""
+
+
+def identities_of(catalog: Catalog, files: UserFiles | None = None) -> dict[str, str]:
+    """Return the identity of each named strategy that a user has written, named or trained."""
+    own = {entry.name for entry in catalog.entries if not entry.built_in}
+    strategies = {
+        name: strategy
+        for name, strategy in catalog.named.items()
+        if not is_built_in(type(strategy)) or name in own or trained.is_named(name)
+    }
+    return identities(strategies, files or catalog.user_files)
+
+
+def edits_since(stored: Mapping[str, str], run: Catalog, changed: dict[Path, bytes]) -> str | None:
+    """Say what the user has edited since a run stored these identities, if anything.
+
+    `changed` has the earlier bytes of each copied file that now differs. They show an edit to data,
+    and they stand in for an identity that is not known, which is stored as empty.
+    """
+    catalog = run.scratch()
+    for name in stored:  # Some strategies join a run only as it is played.
+        with contextlib.suppress(InputError):
+            catalog.name(name)
+    catalog.named |= run.named
+    now = identities_of(catalog)
+    as_copied = identities_of(catalog, UserFiles(changed)) if "" in stored.values() else {}
+    if edited := [n for n in now if n in stored and is_edited(stored[n] or as_copied[n], now[n])]:
+        return f"the source of {listed(edited)} has changed"
+    # A trained file with an identity may differ in its layout alone.
+    judged = {file.path for file in catalog.files.values() if stored.get(file.name)}
+    data = [file.name for file in changed if file.suffix != ".py" and file not in judged]
+    return f"the data in {listed(data)} has changed" if data else None
 
 
 @dataclass(frozen=True)

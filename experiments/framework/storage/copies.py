@@ -4,8 +4,6 @@ A folder gets the source of each plug-in and of the helpers beside or below it, 
 files that were played. Any other file may hold a secret, so it is copied only if the config's
 `data_files` lists it. The copies lie in `plugins/`, as they lay around the plug-in, and a second
 folder of plug-ins goes to `plugins-2/`. The *manifest*, `plugins/copies.json`, lists them all.
-
-This module also tells whether a strategy has been edited since a folder's counts were played.
 """
 
 import contextlib
@@ -13,7 +11,7 @@ import hashlib
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import Literal, Self
@@ -29,9 +27,8 @@ from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.trained import Copied
 from unolab.strategies.framework.files import is_copy
-from unolab.strategies.framework.identity import identities, is_edited
-from unolab.strategies.framework.importing import UserFiles, imported_modules, is_outdated
-from unolab.strategies.framework.introspection import Owner, is_built_in, is_library_file, owner_of
+from unolab.strategies.framework.importing import outdated_modules
+from unolab.strategies.framework.introspection import Owner, is_library_file, owner_of
 
 FOLDER = "plugins"
 MANIFEST = f"{FOLDER}/copies.json"
@@ -129,40 +126,7 @@ class Copies:
         """The files that are played from this very folder, and must stay as they are."""
         return {copy for copy, file in self.originals.items() if file == self.folder / copy}
 
-    def edits_since(self, stored: Mapping[str, str], is_finished: bool) -> str | None:
-        """Say which strategies have been edited since a run stored these identities, if any have.
-
-        A finished run has also left its copies, which show an edit to data, and to the source of a
-        strategy whose identity is not known. A checkpoint has none of its own.
-        """
-        catalog = self.catalog.scratch()
-        for name in stored:  # Some strategies join a run only as it is played.
-            with contextlib.suppress(InputError):
-                catalog.name(name)
-        catalog.named |= self.catalog.named
-        now = identities_of(catalog)
-        changed = self._changed_copies() if is_finished else {}
-        # This is what each identity would be if the source were as it was copied.
-        as_copied = identities_of(catalog, UserFiles(changed)) if "" in stored.values() else {}
-        retrained = {file.name for file in catalog.files.values() if file.path in changed}
-        names = [name for name in now if name in stored]
-        if edited := [
-            name
-            for name in names
-            if is_edited(stored[name] or as_copied[name], now[name])
-            or (not stored[name] and name in retrained)
-        ]:
-            return f"the source of {listed(edited)} has changed"
-        trained_files = {file.path for file in catalog.files.values()}
-        homes = {name: catalog.entry(name).file for name in names}
-        for file in changed:
-            if file.suffix == ".py" or file in trained_files:
-                continue
-            if readers := [n for n, home in homes.items() if home and home.parent in file.parents]:
-                return f"the data file {file.name} of {listed(readers)} has changed"
-        return None
-
-    def _changed_copies(self) -> dict[Path, bytes]:
+    def changed(self) -> dict[Path, bytes]:
         """Return what the folder's last run read in each file that now holds something else.
 
         Where the copy itself has been edited or lost, that is unknown, and is given as empty.
@@ -178,18 +142,17 @@ class Copies:
     def _take_plugins(self, config: Config) -> dict[str, list[str]]:
         """Copy the plug-ins with their helpers and data, and return the config's paths to them."""
         files, modules = self.catalog.user_files, self._modules(config)
-        data = {plugin: files.data_of(needed, plugin.parent) for plugin, needed in modules.items()}
         listed_data = list(map(Path, config.data_files))
         roots = [plugin.parent for plugin in modules]
         roots += [f.parent for f in listed_data if not any(map(f.is_relative_to, roots))]
-        homes = self._homes(roots, [*chain(*data.values()), *listed_data])
+        homes = self._homes(roots)
 
         def copy_of(file: Path, root: Path) -> str:
             return str(homes[root] / file.relative_to(root).as_posix())
 
         for plugin, needed in modules.items():
             root = plugin.parent
-            for file in (*needed, *data[plugin]):
+            for file in (*needed, *files.data_of(needed, root)):
                 if not file.is_relative_to(root):
                     self.lacking.append(file.name)
                 elif root.is_relative_to(self.folder) or not file.is_relative_to(self.folder):
@@ -206,6 +169,8 @@ class Copies:
         }
         for copy, file in copies_of_data.items():
             self.contents[copy], self.originals[copy] = files.read(file), file
+        if MANIFEST in map(str.casefold, self.contents):
+            raise InputError(f"a result folder keeps its own {MANIFEST}: rename your file")
         return {
             "plugins": [copy_of(plugin, plugin.parent) for plugin in modules],
             "data_files": list(copies_of_data),
@@ -225,32 +190,28 @@ class Copies:
             file = entry.file
             if file and any(is_copy(file, other) for other in chain(*modules.values())):
                 continue
-            is_alone = file and file.stem == entry.module.removeprefix("unolab.strategies.")
-            if file and is_alone and not is_library_file(str(file)):  # It is in no package.
-                imported = imported_modules(files.modules_of(file))
-                if not any(is_outdated(name, [imported[name]]) for name in imported):
-                    modules[file] = files.modules_of(file)
+            is_in_package = not file or file.stem != entry.module.removeprefix("unolab.strategies.")
+            if file and not is_in_package and not is_library_file(str(file)):
+                needed = files.modules_of(file)
+                if not outdated_modules(needed, list(map(Path, config.data_files))):
+                    modules[file] = needed
                     continue
             self.manifest.missing.append(entry.name)
             if owner_of(type(entry.strategy)) is not Owner.LIBRARY:
                 self.lacking.append(f"the strategy {entry.name}")
         return modules
 
-    def _homes(self, roots: list[Path], data: list[Path]) -> dict[Path, PurePosixPath]:
+    def _homes(self, roots: list[Path]) -> dict[Path, PurePosixPath]:
         """Choose where the files of each folder go. Those of two folders stay apart."""
         homes = {
             root: PurePosixPath(root.relative_to(self.folder).as_posix())
             for root in roots
             if root.is_relative_to(self.folder)
         }
-        for root in (root for root in roots if root not in homes):
-            names = {file.name.casefold() for file in data if file.parent == root}
-            homes[root] = next(
-                home
-                for home in map(PurePosixPath, _numbered(FOLDER))
-                if home not in homes.values() and all(f"{home}/{n}" != MANIFEST for n in names)
-            )
-        return homes
+        free = (
+            home for home in map(PurePosixPath, _numbered(FOLDER)) if home not in homes.values()
+        )
+        return {root: homes.get(root) or next(free) for root in dict.fromkeys(roots)}
 
     def _take_trained(self) -> None:
         """Copy the trained files that were read, and write one for each network from Python."""
@@ -307,17 +268,6 @@ class Copies:
         if original.parts[:2] != self.folder.parts[:2] or original.is_relative_to(self.folder):
             return None
         return Path(os.path.relpath(original, self.folder)).as_posix()
-
-
-def identities_of(catalog: Catalog, files: UserFiles | None = None) -> dict[str, str]:
-    """Return the identity of each named strategy that a user has written, named or trained."""
-    own = {entry.name for entry in catalog.entries if not entry.built_in}
-    strategies = {
-        name: strategy
-        for name, strategy in catalog.named.items()
-        if not is_built_in(type(strategy)) or name in own or trained.is_named(name)
-    }
-    return identities(strategies, files or catalog.user_files)
 
 
 def is_copied(name: str) -> bool:

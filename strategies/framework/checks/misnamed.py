@@ -12,7 +12,8 @@ from types import FunctionType
 from unolab.engine.errors import brief
 from unolab.strategies.framework.base import METHODS, Strategy, fits, signature_of
 from unolab.strategies.framework.introspection import is_built_in
-from unolab.strategies.framework.source import place_of, reach
+from unolab.strategies.framework.reach import reach
+from unolab.strategies.framework.source import place_of
 
 # Each pattern is a topic that a name may speak of, with the method for it. The first match counts.
 TOPICS = {
@@ -26,6 +27,7 @@ TOPICS = {
     "card|(^|_)(play|move|act|action)($|_)": "score_card",
 }
 DECIDING = re.compile("score|want|should|choose|pick|select|decide|on_")  # Such names begin so.
+BY_NAME = ("getattr", "attrgetter", "methodcaller")  # Code that has these may call any method.
 
 
 def warnings_for(kind: type[Strategy]) -> list[str]:
@@ -55,8 +57,8 @@ def misnamed(kind: type[Strategy]) -> dict[str, str | None]:
         meant = _likely(name)
         if is_method and not (is_known or name.startswith("_")) and (meant or DECIDING.match(name)):
             others = reach(kind, [each for other, each in members if other != name])
-            functions = {unit.function.__name__ for unit in others.units}
-            if not _is_among(name, others.words | functions):
+            words = others.words | {function.__name__ for function in others.functions}
+            if words.isdisjoint((name, *BY_NAME)):
                 found[name] = meant
     return found
 
@@ -85,11 +87,3 @@ def _likely(name: str) -> str | None:
     return (
         "choose_card" if meant == "score_card" and re.match("choose|pick|select", name) else meant
     )
-
-
-def _is_among(name: str, words: set[str]) -> bool:
-    """Return whether some code has a name, or may put it together for `getattr`."""
-    if words.isdisjoint(("getattr", "attrgetter", "methodcaller")):
-        return name in words
-    ends = tuple(word for word in words if word.startswith("_") or word.endswith("_"))
-    return name in words or name.startswith(ends) or name.endswith(ends)

@@ -6,12 +6,16 @@ typing mistakes. A sample of play would miss those wherever they are seldom reac
 """
 
 import ast
+import builtins
 import inspect
 import linecache
 import random
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import filterfalse
 from numbers import Number
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,9 +24,13 @@ from unolab.engine.cards import Card
 from unolab.engine.errors import unknown
 from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import METHODS, Strategy, StrategyError, fits
-from unolab.strategies.framework.importing import taken_for
-from unolab.strategies.framework.source import UNKNOWN, Reach, Unit, method_units, place_of, reach
+from unolab.strategies.framework.importing import nodes_in, taken_for
+from unolab.strategies.framework.introspection import is_built_in, with_nested
+from unolab.strategies.framework.plain_function import written_as
+from unolab.strategies.framework.reach import Reach, methods_of, own_code, reach, variables_of
+from unolab.strategies.framework.source import find_definition, place_of
 
+UNKNOWN: Any = object()  # This stands for a value that the source does not settle.
 RANDOM_MODULES = ("random", "numpy.random", "secrets", "uuid")
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 CLOCKS = "time time_ns perf_counter monotonic process_time urandom now today getpid".split()  # noqa: SIM905
@@ -35,53 +43,99 @@ HIDDEN_RANDOMNESS = "{} is hidden randomness. Use view.random, a number in [0, 1
 HIDDEN_STATE = "{} keeps state, and a strategy has none: the view holds the history of the round"
 
 
+class Unit:
+    """A function that a strategy reaches, with its parsed body and what its names refer to.
+
+    `roles` has the function's own names for `self`, `view` and `card`. The strategy's class stands
+    in for `self`, so `self.helper` resolves to the method.
+    """
+
+    def __init__(self, kind: type[Strategy], function: FunctionType, roles: dict[str, str]) -> None:
+        self.code, self.roles = function.__code__, roles
+        tree = find_definition(function)  # Code from the Python prompt has none.
+        self.body = tree.body if tree else []
+        self.scope = vars(builtins) | function.__globals__ | variables_of(function, own_code(kind))
+        for each in with_nested(self.code):
+            self.scope |= dict.fromkeys((*each.co_varnames, *each.co_cellvars), UNKNOWN)
+        self.scope[roles.get("self", "")] = kind
+
+    def resolve(self, node: ast.AST) -> Any:
+        """Return what a name or a dotted name refers to, or UNKNOWN for a local variable."""
+        match node:
+            case ast.Name(name):
+                return self.scope.get(name, UNKNOWN)
+            case ast.Attribute(owner, name):
+                if isinstance(holder := self.resolve(owner), ModuleType | type):
+                    return getattr(holder, name, UNKNOWN)
+        return UNKNOWN
+
+    def arguments(self, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
+        """Yield each argument that a call passes by position, with the callee's name for it."""
+        if isinstance(function := self.resolve(call.func), FunctionType):
+            names = (name for name in function.__code__.co_varnames if name != "self")
+            yield from zip(names, call.args, strict=False)
+
+
 def check_purity(*instances: Strategy) -> None:
     """Raise StrategyError at the first fault in some instances of one class."""
     kind = type(instances[0])
-    roles = {}
-    for name, unit in method_units(kind).items():
+
+    def refusal(code: CodeType, line: int, fault: str) -> StrategyError:
+        return StrategyError(f"{kind.__name__}, {code.co_filename}, line {line}: {fault}")
+
+    roles = defaultdict[FunctionType, dict[str, str]](dict)
+    for name, method in methods_of(kind).items():
+        code, given = method.__code__, METHODS[name]
         if not fits(kind, name):
-            usage = f"{name}({', '.join(METHODS[name])})"
-            raise StrategyError(f"{kind.__name__}, {unit.place()}: write {usage}")
-        given = METHODS[name] if unit.selves else METHODS[name][1:]
-        roles[unit] = dict(zip(given, unit.function.__code__.co_varnames, strict=False))
+            raise refusal(code, code.co_firstlineno, f"write {name}({', '.join(given)})")
+        if method is written_as(kind) or isinstance(
+            inspect.getattr_static(kind, name), staticmethod
+        ):
+            given = given[1:]
+        roles[method] = dict(zip(given, code.co_varnames, strict=False))
     if "score_colour" in vars(kind) and "score_color" not in vars(kind):
         raise StrategyError(
             f"{kind.__name__}: score_colour would never be called: write score_color"
         )
     reached = reach(kind, instances)
-    sets = _UnstableSets(reached)
-    for unit in reached.units:
-        faults = [
-            (n, fault) for n in unit.nodes() for fault in _faults(unit, n, roles.get(unit, {}))
-        ]
+    sets, classes = _UnstableSets(reached), [base.__qualname__ for base in kind.__mro__]
+    for function in filterfalse(is_built_in, reached.functions):
+        if function.__qualname__.rpartition(".")[0] in classes:
+            roles[function].setdefault("self", "self")
+        unit, faults = Unit(kind, function, roles[function]), []
+        for node in nodes_in(unit.body):
+            faults += [(node, fault) for fault in _faults(unit, node)]
+            if isinstance(node, ast.Call):  # It may hand the strategy to a helper.
+                for parameter, argument in unit.arguments(node):
+                    if unit.resolve(argument) is kind:
+                        roles[unit.resolve(node.func)]["self"] = parameter
         for node, fault in (*faults, *sets.faults(unit)):
-            raise StrategyError(f"{kind.__name__}, {unit.place(node)}: {fault}")
+            raise refusal(unit.code, getattr(node, "lineno", 0), fault)
     for name, value in reached.values:
         if _is_random(value):
             raise StrategyError(f"{place_of(kind)}: {HIDDEN_RANDOMNESS.format(f'`{name}`')}")
 
 
-def _faults(unit: Unit, node: ast.AST, roles: dict[str, str]) -> Iterator[str]:
-    """Yield what is wrong with one node. `roles` has the user's names for the view and the card."""
-    view, card = roles.get("view"), roles.get("card")
+def _faults(unit: Unit, node: ast.AST) -> Iterator[str]:
+    """Yield what is wrong with one node of a function."""
+    view, card = unit.roles.get("view"), unit.roles.get("card")
     imported = _modules_in(node)
     if _is_random(unit.resolve(node)) or any(map(_is_random_module, imported)):
         yield HIDDEN_RANDOMNESS.format(f"`{ast.unparse(node)}`")
     for name in imported:
-        if other := taken_for(name, Path(unit.function.__code__.co_filename)):
+        if other := taken_for(name, Path(unit.code.co_filename)):
             yield f"`{ast.unparse(node)}` would here give {other}: move it to the top of the file"
     if (changed := _changed_by(unit, node)) is not None:
         while isinstance(changed, ast.Attribute | ast.Subscript):
             changed = changed.value
         if isinstance(changed, ast.Name) and changed.id == view:
             yield f"the view is read-only, so `{ast.unparse(node)}` cannot be changed"
-        elif unit.is_self(changed) or unit.resolve(changed) is not UNKNOWN:
+        elif unit.resolve(changed) is not UNKNOWN:
             yield HIDDEN_STATE.format(f"the write to `{ast.unparse(node)}`")
     match node:
         case ast.Global():
             yield HIDDEN_STATE.format(f"`{ast.unparse(node)}`")
-        case ast.Nonlocal(names) if set(names) & set(unit.function.__code__.co_freevars):
+        case ast.Nonlocal(names) if set(names) & set(unit.code.co_freevars):
             yield HIDDEN_STATE.format(f"`{ast.unparse(node)}`")
         case ast.Call(ast.Name("hash"), [item]) if _is_text(item):
             yield HIDDEN_RANDOMNESS.format("the hash of a string")
@@ -111,12 +165,12 @@ class _UnstableSets:
 
     def faults(self, unit: Unit) -> Iterator[tuple[ast.AST, str]]:
         """Yield each loop over such a set, in a function or in a global that the strategy uses."""
-        statements = unit.tree.body if unit.tree else []
-        if statements and (file := unit.function.__code__.co_filename) not in self.files:
+        statements = unit.body
+        if statements and (file := unit.code.co_filename) not in self.files:
             self.files.add(file)
             module = ast.parse("".join(linecache.getlines(file)))
             statements = [*filter(self._is_used_global, module.body), *statements]
-        for node in (node for statement in statements for node in ast.walk(statement)):
+        for node in nodes_in(statements):
             for items in filter(self._is_one, self._looped_by(unit, node)):
                 text = ast.unparse(items)
                 yield (
@@ -158,7 +212,7 @@ class _UnstableSets:
             case ast.Name(name) | ast.Attribute(_, name):
                 return name in self.names
             case ast.Subscript(ast.Name(name) | ast.Attribute(_, name)):
-                return f"{name}[...]" in self.names
+                return f"{name}[i]" in self.names
             case ast.BinOp(left, _, right):
                 return self._is_one(left) or self._is_one(right)
             case ast.Set([item, *_]) | ast.SetComp(item):

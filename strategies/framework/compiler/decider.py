@@ -26,6 +26,7 @@ from unolab.engine.compiled.cache import cached, digest, source_digest
 from unolab.engine.decisions import CHALLENGE
 from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
+from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.choosing import best_options
 from unolab.strategies.framework.compiler import storage
 from unolab.strategies.framework.compiler.calls import NotCompilable
@@ -44,8 +45,9 @@ from unolab.strategies.framework.compiler.values import (
     Refusal,
 )
 from unolab.strategies.framework.compiler.writer import ENTRY, Unreachable
-from unolab.strategies.framework.identity import built_in_key
+from unolab.strategies.framework.identity import Values
 from unolab.strategies.framework.introspection import is_built_in
+from unolab.strategies.framework.reach import reach
 
 STRATEGIES = Path(__file__).parents[2]
 INTERPRETER = ir.FunctionType(ir.VoidType(), [ADDRESS, ADDRESS, ADDRESS, INT64, ADDRESS])
@@ -115,6 +117,19 @@ def compile_decider(layout: Layout) -> Compiled:
     held = [(name, repr(how), how.item.enum) for name, how in layout.held.items()]
     key = built_in_key(layout.kind, [held, layout.constants])
     return compile_function([ADDRESS] * 5, decide, ask_the_interpreter, key)
+
+
+def built_in_key(kind: type[Strategy], constants: object) -> str | None:
+    """Return a hash of all that a built-in class reads, since a program may have patched it.
+
+    With unolab's own files, that settles what the class compiles to. Return None if a user's code
+    is involved, since only translating it shows all that it reads.
+    """
+    if not is_built_in(kind):
+        return None
+    values = Values(exact=True)
+    key = digest(kind.__module__, values.describe(reach(kind, [constants]).values))
+    return None if values.code else key
 
 
 def for_kernels(function: Callable[..., int], *kinds: np.dtype[Any] | type[int]) -> Any:

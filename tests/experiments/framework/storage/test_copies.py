@@ -89,16 +89,11 @@ def test_a_sent_folder_runs_resumes_and_extends(plugin, sent):
 
 
 @pytest.mark.parametrize("name", ["copies.json", "Copies.JSON"])
-def test_a_data_file_may_have_the_name_of_the_manifest(plugin, sent, name):
+def test_a_data_file_with_the_name_of_the_manifest_is_refused(cli, plugin, name):
     Path(name).write_text("2")
-    weight = f"int(__import__('pathlib').Path(__file__).with_name('{name}').read_text())"
-    plugin(f"WEIGHT = {weight}\n" + SECOND.format("WEIGHT"))
-    options = {"plugins": "mine.py", "data_files": name, "rounds": 64, "out": "out", "jobs": 1}
-    played = unolab.match("second", "random", **options)
-    folder = sent()
-    paths = [str(path).casefold() for path in contents(folder)]
-    assert len(set(paths)) == len(paths)
-    assert numbers(run(folder / "config.yaml", out=folder)) == numbers(played)
+    plugin(SECOND.format(1))
+    ran = cli(f"match second random --plugin mine.py --data-file {name} --out out")
+    assert ran.status == 2 and "rename your file" in ran.err and not Path("out").exists()
 
 
 def names_in(folder):
@@ -164,7 +159,7 @@ def test_an_edit_to_listed_data_is_refused_though_no_sample_shows_it(cli, with_s
     command = "run study.yaml --out out --data-file secrets.json"
     assert cli(command).status == cli(command).status == 0
     Path("secrets.json").write_text("3")
-    assert "the data file secrets.json of second has changed" in " ".join(cli(command).err.split())
+    assert "the data in secrets.json has changed" in " ".join(cli(command).err.split())
 
 
 def test_data_that_a_folder_already_holds_spreads_no_further(cli, with_secrets):

@@ -70,6 +70,19 @@ def test_chance_is_found_wherever_it_is_held(play, above, member, seldom):
 @pytest.mark.parametrize(
     ("above", "member", "seldom"),
     [
+        ("def note(player): player.seen.append(1)", "seen = []", "note(self)"),
+        ("", "seen = []\n    def note(self): self.seen.append(1)", "self.note()"),
+        ("def make(seen): return lambda: seen.append(1)\nnote = make([])", "", "note()"),
+    ],
+)
+def test_state_is_found_in_a_helper(play, above, member, seldom):
+    with pytest.raises(unolab.StrategyError, match=r"mine\.py, line \d+: .* keeps state"):
+        play(above, member, seldom)
+
+
+@pytest.mark.parametrize(
+    ("above", "member", "seldom"),
+    [
         (LIKED, "", "return next(i for i, name in enumerate(LIKED) if name == card.rank.name)"),
         (LIKED, "", "return list(LIKED).index(card.rank.name)"),
         (LIKED, "", "return len(max(LIKED, key=len))"),

@@ -11,7 +11,6 @@ from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
 from unolab.strategies import heuristic
 from unolab.strategies.framework.compiler import decider
-from unolab.strategies.framework.identity import built_in_key
 from unolab.strategies.framework.lineup import Lineup
 
 HEADER = """
@@ -99,13 +98,12 @@ def test_a_patched_built_in_plays_as_python_does(monkeypatch, holder, name, valu
 def test_a_constant_of_a_built_in_is_in_its_key(monkeypatch):
     keys = set()
     for value in (1, 2, (1, 2), [1]):
-        monkeypatch.setattr(heuristic, "BONUS", value, raising=False)
-        keys.add(built_in_key(Heuristic, []))
+        monkeypatch.setattr(heuristic, "sting", value)
+        keys.add(decider.built_in_key(Heuristic, []))
     assert len(keys - {None}) == 4
 
 
 def test_a_built_in_is_not_translated_again(monkeypatch):
-    play(Learned())  # This imports the modules of the network, which are part of the key.
     first = play(Learned())
     monkeypatch.setattr(decider, "_names", {})  # as in a new process
     monkeypatch.setattr(decider, "_translate", Mock(side_effect=AssertionError))

@@ -94,10 +94,8 @@ def print_cards(text: str) -> None:
 def print_table(table: "Table", limit: int | None = None) -> None:
     """Print up to `limit` rows. A table that is too wide is split, so that no number breaks."""
     head, *rows = (list(map(printable, row)) for row in (table.columns, *table.rows[:limit]))
-    words = [" ".join(column).split() for column in zip(head, *rows, strict=True)]
-    needs = [min(max(map(len, each), default=0), LONGEST_NUMBER) for each in words]
     widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
-    for number, part in enumerate(_column_groups(needs, widths, console().width)):
+    for number, part in enumerate(_column_groups(widths, console().width)):
         columns = [Column(head[index], overflow="fold") for index in part]
         grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for row in rows:
@@ -109,17 +107,17 @@ def print_table(table: "Table", limit: int | None = None) -> None:
         print_text(f"... and {len(table.rows) - limit:,} more rows, in the report", "dim")
 
 
-def _column_groups(needs: list[int], widths: list[int], width: int) -> list[list[int]]:
-    """Split the columns' indexes into groups that fit the `width`. Each begins with column 0.
+def _column_groups(widths: list[int], room: int) -> list[list[int]]:
+    """Split the columns' indexes into groups that fit the `room`. Each begins with column 0.
 
-    `needs` has each column's longest word that must not break, and `widths` its longest cell.
+    `widths` has each column's longest cell. rich narrows the widest columns first, so no number
+    breaks as long as the group would fit with all its columns cut to `LONGEST_NUMBER`.
     """
     parts = [[0]]
-    for index in range(1, len(needs)):
+    for index in range(1, len(widths)):
         wider = [*parts[-1], index]
-        # rich narrows the widest columns to one width, which has to hold the longest word.
-        least = max(needs[each] for each in wider)
-        if len(wider) > 2 and sum(min(widths[each], least) + GAP for each in wider) > width + GAP:
+        needed = sum(min(widths[each], LONGEST_NUMBER) + GAP for each in wider) - GAP
+        if len(wider) > 2 and needed > room:
             parts.append([0])
         parts[-1].append(index)
     return parts

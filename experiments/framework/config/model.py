@@ -32,6 +32,17 @@ from unolab.strategies.framework.catalog.names import Catalog
 MAX_ROUNDS = 10**12
 PLACES = ("plugins", "data_files", "copied_files")  # These keys only say where files lie.
 
+# These replace pydantic's own wording, by the type of its error.
+MESSAGES = {
+    "greater_than": "must be above {gt:,}, not {value:,}",
+    "greater_than_equal": "must be at least {ge:,}, not {value:,}",
+    "less_than": "must be below {lt:,}, not {value:,}",
+    "less_than_equal": "must be at most {le:,}, not {value:,}",
+    "missing": "this key is required",
+    "too_long": "has {actual_length:,} entries; the limit is {max_length:,}",
+    "too_short": "needs at least {min_length}, not {actual_length}",
+}
+
 RulesLike = str | Mapping[str, Any] | Rules
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 Players = Annotated[int, Field(ge=2, le=MAX_PLAYERS)]
@@ -199,17 +210,6 @@ def _first_error(errors: ValidationError) -> InputError:
     context, value = error.get("ctx", {}), error["input"]
     if isinstance(cause := context.get("error"), InputError):
         return cause.under(*error["loc"])
-    words = {"ge": "at least", "le": "at most", "gt": "above", "lt": "below"}
-    if bound := next((name for name in words if name in context), None):
-        message = f"must be {words[bound]} {context[bound]:,}, not {value:,}"
-    elif error["type"] == "missing":
-        message = "this key is required"
-    elif error["type"] == "too_short":
-        message = f"needs at least {context['min_length']}, not {context['actual_length']}"
-    elif error["type"] == "too_long":
-        message = (
-            f"has {context['actual_length']:,} entries; the limit is {context['max_length']:,}"
-        )
-    else:
-        message = str(cause) if cause else f"{error['msg'].lower()}, not {brief(value)}"
-    return InputError(message, error["loc"])
+    template = MESSAGES.get(error["type"], "{own}")
+    own = cause or f"{error['msg'].lower()}, not {brief(value)}"
+    return InputError(template.format(**context, value=value, own=own), error["loc"])

@@ -217,7 +217,7 @@ class Verifier(Runner):
         probe = self._probe(lineup)
         stored = self.ledger.digests.get(probe.label, {})
         now = self._digests(probe, {n: stored[n][0] for n in lineup.names if n in stored})
-        if changed := [name for name in now if now[name] != stored[name]]:
+        if changed := [name for name in now if now[name][1] != stored[name][1]]:
             raise Stale(f"the play of {listed(changed)} has changed")
 
     def tally(self, key: str, job: "partial[Counts]", deals: int, label: str = "Playing") -> Tally:

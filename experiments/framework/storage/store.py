@@ -103,12 +103,10 @@ def damaged(path: Path) -> InputError:
 
 def _ledger(stored: Stored, arrays: Mapping[str, Any]) -> Ledger:
     """Build a ledger from its description in a manifest, which gives the names of its arrays."""
-    ledger = Ledger(notes=stored["notes"], seconds=stored["seconds"])
+    ledger = Ledger(notes=stored["notes"], seconds=stored["seconds"], digests=stored["digests"])
     for key, tally in stored["tallies"].items():
         counts = {count: arrays[name] for count, name in tally["counts"].items()}
         ledger.tallies[key] = Tally(arrays[tally["deals"]].astype(np.int64), counts, not counts)
-    for table, digests in stored["digests"].items():
-        ledger.digests[table] = {name: tuple(digest) for name, digest in digests.items()}
     ledger.parts = {name: _ledger(part, arrays) for name, part in stored["parts"].items()}
     return ledger
 
@@ -162,13 +160,13 @@ class Store:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the folder. If nothing is saved meanwhile, it is left as it was found."""
-        with self._writing():
+        with blamed_on(self.folder):
             self._refuse_if_foreign()
             created = [each for each in (self.folder, *self.folder.parents) if not each.exists()]
             self.folder.mkdir(parents=True, exist_ok=True)
         with exclusive(self.folder, self.folder / ".lock"):
             try:
-                with self._writing():
+                with blamed_on(self.folder):
                     self._tidy()
                 yield
             finally:
@@ -193,7 +191,7 @@ class Store:
         if self.archive is None or self._changing or not self._unsaved:
             return
         started = time.monotonic()
-        with self._writing(), replacing(self.unfinished, self._aside / CHECKPOINT) as file:
+        with blamed_on(self.folder), replacing(self.unfinished, self._aside / CHECKPOINT) as file:
             self.archive.write(file)
         self._unsaved = False
         took = time.monotonic() - started
@@ -213,11 +211,11 @@ class Store:
                     f"{self.folder / name} is in the way, and is not one of the folder's results. "
                     "Move it, and the same command goes on"
                 )
-            with self._writing(), replacing(self._new / name) as file:
+            with blamed_on(self.folder), replacing(self._new / name) as file:
                 file.write(content.encode() if isinstance(content, str) else content)
             written.append(name)
         archive.files = [*written, *sorted(earlier.intersection(kept))]
-        with self._writing():
+        with blamed_on(self.folder):
             with replacing(self._new / RESULTS) as file:
                 archive.write(file)
             inside = self.folder.resolve()
@@ -262,17 +260,6 @@ class Store:
                 f"{self.folder} holds files that unolab did not write, such as {found[0].name}. "
                 "They are left as they are: use a new or empty folder for --out"
             )
-
-    @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
-        """Turn a failure of the disk into a message that names the folder."""
-        try:
-            yield
-        except OSError as error:
-            message = f"cannot write to {self.folder}: {error.strerror}"
-            if self._is_ours():
-                message += ". The same command goes on from the last checkpoint"
-            raise InputError(message) from None
 
 
 def _move(name: str, source: Path, target: Path) -> None:

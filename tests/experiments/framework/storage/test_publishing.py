@@ -88,6 +88,6 @@ def test_a_users_folder_in_the_way_of_a_file_is_kept():
     Path("out/payoffs.csv").mkdir()
     Path("out/payoffs.csv/notes.txt").write_text("mine")
     before = visible("out")
-    with pytest.raises(unolab.InputError, match="cannot write to out"):
+    with pytest.raises(unolab.InputError, match="cannot write out"):
         unolab.run({"strategies": "gaur-2p", "rounds": 100}, out="out", overwrite=True)
     assert visible("out") == before

@@ -58,7 +58,7 @@ def turns_per_card(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> Non
     for index, (limit, (x, *_)) in enumerate(zip(limits[:shown], points.values(), strict=False)):
         if "limit" in limit:
             ends = np.array([0, max(x)])
-            style = look(index) | {"marker": ""}
+            style: Any = look(index) | {"marker": ""}
             sheet.axes.plot(ends, limit["limit"] + limit["slope"] * ends, **style)
         if "predicted" in limit:
             [mark] = sheet.axes.plot(0, limit["predicted"], **look(index))

@@ -60,7 +60,7 @@ def equilibrium(runs: Runs) -> Finding:
         f"The published 62.8% ± 0.3% is a sample of {ROUNDS_A_PAIR:,} rounds, and lies "
         f"{abs(PUBLISHED - measured.estimate) / error:.1f} standard errors away."
     )
-    sections = [tournament._certificate_section()]
+    sections = [tournament.sections()[1]]  # This one says how sure the equilibrium is.
     if len(match.sample_win_rates) > 1:
         sections.append(_spread(match.sample_win_rates, measured.estimate))
     return Finding(headline, comparisons, sections)
@@ -114,9 +114,8 @@ def four_player(runs: Runs) -> Finding:
         _rate("gaur-4p-among-random", 0.328, ROUNDS_A_CELL, host, rounding=5e-4),
     ]
     headline = (
-        f"With four players, {survey.config.rounds:,} rounds a cell leave {len(final.strategies)} "
-        f"strategies in the race. After {final.config.rounds:,} fresh rounds a cell among those, "
-        f"{final._stability_in_words}; this is {final._overall_verdict}. "
+        f"{survey.config.rounds:,} rounds a cell leave {len(final.strategies)} strategies in the "
+        f"race, which then play fresh deals. {final.headline} "
         f"gaur-4p wins {host:.2%} against three random; gaur-2p wins {guest:.2%} in its field."
     )
     return Finding(headline, comparisons, [final._stability_section()])

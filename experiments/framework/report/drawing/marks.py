@@ -118,4 +118,4 @@ def label_cells(
         names = [f"{name}  {rank}" for rank, name in enumerate(names, 1)]
     sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, rows + 1), names)
     sheet.height = max(rows * row_height, 5 * text.line)
-    return float(width - names_width) / columns
+    return float((width - names_width) / columns)

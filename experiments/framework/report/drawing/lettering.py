@@ -4,7 +4,7 @@ import contextlib
 import logging
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -110,7 +110,7 @@ class Lettering:
 
 
 @cache
-def _installed() -> list[tuple[str, dict[int, int]]]:
+def _installed() -> list[tuple[str, Container[int]]]:
     """Return the family and the code points of each upright font, the most suitable first.
 
     That is sans-serif before serif, then TrueType, since matplotlib embeds other outlines in a PDF

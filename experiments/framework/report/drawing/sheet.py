@@ -54,7 +54,7 @@ class Sheet:
             ax = FigureCanvasAgg(figure).figure.subplots()
             self.width, height = COLUMN, np.inf
         else:
-            self.width, height = host.room_of(ax).size * 72 / ax.figure.dpi
+            self.width, height = np.array(host.room_of(ax).size) * 72 / ax.figure.dpi
             if rcParams["font.size"] != rcParamsDefault["font.size"]:
                 size = rcParams["font.size"]
         self.axes, self.text = ax, Lettering(size)

@@ -24,7 +24,8 @@ class SpacedLocator(Locator):
     def __init__(self, candidates: Sequence[Locator], text: Lettering, stacked: bool) -> None:
         self._candidates = candidates
         # The height of a line includes some air, so stacked labels may come a little closer.
-        self._extent, self._gap = (text.height, -0.7) if stacked else (text.width, 3)
+        self._extent = text.height if stacked else text.width
+        self._gap = -0.7 if stacked else 3
 
     def __call__(self) -> list[float]:
         """Return two or more ticks if so many fit, and else those of the last candidate."""

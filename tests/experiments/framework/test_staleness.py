@@ -189,4 +189,5 @@ def test_format_1_resumes_and_extends_with_the_same_numbers(path):
 def test_format_1_is_refused_after_an_edit(path):
     config = released(path)
     Path("taste.json").write_text('{"wild": 60}')
-    refused(config, "(learned or )?thrifty")
+    trained = {"cma": r"thrifty \(trained\) or thrifty", "psro": r"responses/step-1\.json"}
+    refused(config, f"({trained.get(path.parent.name, 'learned or thrifty')}|thrifty)")

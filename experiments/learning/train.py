@@ -166,7 +166,9 @@ class TrainResult(PlayedResult[TrainConfig]):
     @property
     def headline(self) -> str:
         """What the trained strategy wins, and where it is."""
-        rates, name = self.win_rates, self.config.naming.name(self.config.strategy)
+        # What was trained is a new strategy, which a name such as `random` would not fit.
+        rates, kind = self.win_rates, self.ledger.notes["class"]
+        name = self.config.naming.labels.get(self.config.strategy, kind)
         scores = " and ".join(f"{rate:.2%} against {rival}" for rival, rate in rates.items())
         if len(rates) > 3:
             worst = min(rates, key=lambda rival: rates[rival].estimate)

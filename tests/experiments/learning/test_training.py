@@ -221,7 +221,7 @@ def test_a_training_calls_each_strategy_by_the_name_that_was_typed():
     assert list(result.win_rates) == list(summary["starting_win_rates"]) == names
     assert list(summary["win_rates"]) == names
     assert all(f"against {name}" in result.headline for name in names)
-    assert summary["strategy"] == "random" and "random wins" in result.headline
+    assert summary["strategy"] == "random" and "Trained, heuristic wins" in result.headline
     assert result.win_rates["hold-first-best-attack-drift"] == result.win_rates["gaur-2p"]
     assert result.win_rates["keeper"] == result.win_rates["Hoarder"]
 

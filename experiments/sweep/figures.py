@@ -9,6 +9,7 @@ dots for one key of words, and as a heat map for several keys.
 import math
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -136,12 +137,8 @@ def _interval(key: str, row: Row, run: Run) -> Interval:
     value = row[key]
     if isinstance(value, Interval):
         return value
-    bounds = {name: row.get(key + ending) for name, ending in BOUNDS.items()}
-    for following in list(row)[list(row).index(key) + 1 :]:
-        if following not in BOUNDS:
-            break
-        bounds[following] = row[following]
-    low, high, error = bounds.values()
+    plain = set(takewhile(BOUNDS.__contains__, list(row)[list(row).index(key) + 1 :]))
+    low, high, error = (row.get(x if x in plain else key + end) for x, end in BOUNDS.items())
     if isinstance(low, int | float) and isinstance(high, int | float):
         return Interval(value, low, high)
     if isinstance(error, int | float):

@@ -35,7 +35,7 @@ from unolab.experiments.framework.report.matrix import (
 )
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.storage.formats import to_csv
-from unolab.experiments.framework.text import listed, mixture
+from unolab.experiments.framework.text import mixture
 from unolab.experiments.tournament.many_players import ManyPlayerResult
 from unolab.experiments.tournament.result import CHAMPION_COLUMN
 from unolab.experiments.tournament.seatings import (
@@ -232,13 +232,10 @@ class AllTablesResult(ManyPlayerResult):
             f"Seatings: {self.config.seatings:,}, of {sample.total_rounds:,} {self.config.unit}s "
             "each. The equilibrium was solved on half of the deals, and the rates against it come "
             "from the others. Its regret is the most that a deviant wins above "
-            f"{sample.fair_share:.1%}."
+            f"{sample.fair_share:.1%}. There may be other equilibria: each stable field is one."
         )
         if self._held_out.best_deviant:
             text += f" The best deviant is {self._held_out.best_deviant}."
-        stable = self._fields_where("stable and settled")
-        if others := [name for name in stable if name not in weights]:
-            text += f" It is also an equilibrium if all play {listed(others, 'or')}."
         rows = [(name, f"{weight:.1%}") for name, weight in weights.items()]
         return Section("Equilibrium", text, Table(("strategy", "weight"), rows), brief=True)
 

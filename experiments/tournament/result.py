@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from unolab.engine.errors import InputError
+from unolab.engine.values import convert
 from unolab.experiments.analysis.certificate import (
     verdict,
 )
@@ -177,12 +178,13 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         """Return the cells in which a strategy meets these opponents, with weights adding to 1."""
         own, weights = self._index(strategy), defaultdict[int, float](float)
         if against is None:  # A strategy meets itself only if it is listed alone.
-            against = [name for index, name in enumerate(self._sample.names) if index != own]
-            against = against or strategy
+            others = [name for index, name in enumerate(self._sample.names) if index != own]
+            against = others or strategy
         for name in _as_list(against):
-            weights[self._index(name)] += against[name] if isinstance(against, Mapping) else 1
+            weight = convert(against[name], float) if isinstance(against, Mapping) else 1
+            weights[self._index(name)] += weight
         total = sum(weights.values())
-        if not 0 < total < np.inf or min(weights.values()) < 0:
+        if not total or min(weights.values()) < 0:
             raise InputError("`against` needs at least one opponent, and no negative weight")
         return {(own, other): weight / total for other, weight in weights.items() if weight}
 
@@ -227,7 +229,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
             frame = frame.assign(parameter=frame["kind"] + ": " + frame["parameter"])
         largest = frame.sort_values("change", key=abs).iloc[-1]
         text = (
-            f"The largest effect on the mean win rate against {self.baseline} is "
+            f"Against {self.baseline}, the largest change from a parameter's first value is "
             f"{largest['change']:+.1%}, at {largest['parameter']} = {largest['value']}."
         )
         rows = [

@@ -84,22 +84,21 @@ class SeatingCounts(FixedCounts):
     def _read_wins(self) -> tuple[Floats, int]:
         config, blocks, listed = self.config, len(self._deals), len(self._joined)
         sides, order = config.sides, list(map(self._joined.index, config.strategies))
-        # For each cell in the order of joining, this is its place in the order of the config.
-        places = _numbered(listed, sides)[np.ix_(*[np.argsort(order)] * sides)]
-        wins, stopped = np.zeros((2, blocks, places.size))
+        wins, stopped = np.zeros((2, blocks, *[listed] * sides))  # In the order of joining.
         size = 0
         for cohort, tally in zip(self._cohorts, self._tallies, strict=True):
             earlier, size = size, size + len(cohort)
-            cells, is_new = places[(slice(size),) * sides], _has_newcomer(size, sides, earlier)
-            wins[:, cells[is_new]] = tally["wins"][:blocks]
+            is_new = _has_newcomer(size, sides, earlier)
+            wins[:, *is_new.nonzero()] = tally["wins"][:blocks]
             if "unfinished" in tally.counts:
-                seatings = is_new & first_rotations(size, sides)
-                for turned in _rotations(cells):
-                    stopped[:, turned[seatings]] = tally["unfinished"][:blocks]
-        self.wins: Floats = (wins + stopped / sides).reshape(blocks, *places.shape)
-        self.unfinished_by_cell = stopped.sum(axis=0).astype(np.int64).reshape(places.shape)
+                seatings = np.nonzero(is_new & first_rotations(size, sides))
+                for side in range(sides):
+                    stopped[:, *np.roll(seatings, side, axis=0)] = tally["unfinished"][:blocks]
+        in_order = np.ix_(range(blocks), *[order] * sides)
+        self.wins: Floats = (wins + stopped / sides)[in_order]
+        self.unfinished_by_cell = stopped[in_order].sum(axis=0, dtype=np.int64)
         self.unfinished = int(stopped.sum()) // sides
-        self.rounds_played = int(self._deals.sum()) * places.size
+        self.rounds_played = int(self._deals.sum()) * listed**sides
 
         rows, columns = np.indices((listed, listed))
         fields = self.wins[:, rows, *[columns] * (sides - 1)]
@@ -110,12 +109,12 @@ class SeatingCounts(FixedCounts):
             fields = np.pad(fields, [(0, 0), (0, 1), (0, 1)]) + own[:, order][:, :, order]
             self.rounds_played += int(self._deals.sum()) * sides * (2 * listed + 1)
             self.unfinished += int(tally["unfinished"].sum())
-        return np.ascontiguousarray(fields), places.size
+        return np.ascontiguousarray(fields), listed**sides
 
 
 def first_rotations(strategies: int, sides: int) -> Mask:
     """Mark one cell of each seating: the one that comes first in the order of the strategies."""
-    cells = _numbered(strategies, sides)
+    cells = np.arange(strategies**sides).reshape([strategies] * sides)
     return np.asarray(cells == np.min(_rotations(cells), axis=0))
 
 
@@ -123,11 +122,6 @@ def _rotations(cells: Ints) -> list[Ints]:
     """Return an array of cells as each side in turn sees it."""
     axes = np.arange(cells.ndim)
     return [cells.transpose(np.roll(axes, side)) for side in axes]
-
-
-def _numbered(strategies: int, sides: int) -> Ints:
-    """Return an array in which each cell holds its own place in the flattened array."""
-    return np.arange(strategies**sides).reshape((strategies,) * sides)
 
 
 def _has_newcomer(strategies: int, sides: int, earlier: int) -> Mask:

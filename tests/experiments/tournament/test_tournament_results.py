@@ -70,6 +70,9 @@ def test_opponents_can_be_listed_or_weighted(result):
         result.win_rate("gaur-2q")
     with pytest.raises(unolab.InputError, match="at least one opponent"):
         result.win_rate("gaur-2p", [])
+    assert result.win_rate("gaur-2p", {"random": "3", "gaur-4p": np.int8(1)}) == weighted
+    with pytest.raises(unolab.InputError, match="expected a number"):
+        result.win_rate("gaur-2p", {"random": None})
 
 
 @pytest.mark.filterwarnings("ignore:`against` does not seat")

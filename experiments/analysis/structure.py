@@ -82,5 +82,5 @@ def replicator(sample: Sample, equilibrium: Floats) -> pd.DataFrame:
         shares = nashpy.Game(game).replicator_dynamics(timepoints=times)
     # The integrator can push a vanishing share below zero, and what follows that means nothing.
     sound = np.logical_and.accumulate((shares.min(axis=1) > -1e-4) & (shares.sum(axis=1) > 0.99))
-    frame = pd.DataFrame(shares.clip(0, 1), pd.Index(times / scale, name="time"), sample.names)
-    return frame[sound]
+    index = pd.Index(times[sound] / scale, name="time")
+    return pd.DataFrame(shares[sound].clip(0, 1), index, list(sample.names))

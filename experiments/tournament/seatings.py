@@ -11,6 +11,7 @@ and as a lone deviant, in a tally of its own.
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -65,7 +66,7 @@ class SeatingCounts(FixedCounts):
         The unfinished rounds of each cell, over all blocks.
     """
 
-    def share_at(self, seating: Sequence[int]) -> Interval:
+    def share_at(self, seating: Sequence[Any]) -> Interval:
         """Return the win rate of the first of these strategies, which are one for each side."""
         if max(seating) < len(self.config.strategies):
             return share(self.wins[:, *seating], self.sample.rounds, self.config.sides)

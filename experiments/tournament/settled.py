@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from unolab.engine.compiled.arrays import Floats
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis import nash
 from unolab.experiments.analysis.certificate import MAX_GROWTH, two_digits
 from unolab.experiments.analysis.intervals import Interval, gap, length, seat_shares
@@ -83,23 +83,22 @@ class SettledCounts(FixedCounts):
         for stage, tally in self._stages:
             self.evidence.add(stage, int(tally.deals.sum()), *totals(tally))
         self.answer = answer(self.evidence, config.tolerance)
-        self.leader = self._survey.names[self.weights.argmax()]
+        self.leader = self._survey.names[int(self.weights.argmax())]
 
         # Each stage and measure is a part: the wins of its cells, and its rounds, by block.
-        self._parts: list[tuple[dict[Any, Floats], Floats]] = []
+        self._parts: list[tuple[dict[Any, Floats], Ints]] = []
         self.rounds = np.full(self._survey.matrix.shape, self._survey.total_rounds)
         stopped = 0
         for stage, tally in [*self._stages, *played(ledger, MEASURE, config.with_baseline)]:
             rounds = sides * tally.deals
-            for_cells: dict[Any, Floats] = {}
+            part: dict[Any, Floats] = {}
             for cells, taken, sign in covered(stage, sides):
                 wins = tally["points"][:, taken].T / sides
-                for_cells.update(
-                    zip(zip(*cells, strict=True), wins if sign > 0 else rounds - wins, strict=True)
-                )
+                for row, column, won in zip(*cells, wins, strict=True):
+                    part[row, column] = won if sign > 0 else rounds - won
                 self.rounds[cells] += rounds.sum()
                 stopped += int(tally["unfinished"][:, taken].sum())
-            self._parts.append((for_cells, rounds))
+            self._parts.append((part, rounds))
         self.with_baseline = self._pooled()
 
         copies = 2 if sides == 2 else 1  # A cell and its mirror image are then the same rounds.

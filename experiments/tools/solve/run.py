@@ -16,7 +16,8 @@ from unolab.engine.errors import InputError, brief
 from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.report.matrix import PairFindings, frame_of, ranked, records
+from unolab.experiments.framework.report.frames import frame_of, ranked, records
+from unolab.experiments.framework.report.matrix import PairFindings
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.running import load

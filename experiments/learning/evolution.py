@@ -48,9 +48,8 @@ def evolve(task: Task, runner: Runner) -> Strategy:
         trial = Trial(config.rules, task.players, seed_for(task.seed, generation), config.rounds)
         try:
             tally = trial.play(runner, key, scratch.named, task.rivals(latest))
-        except (
-            Stale
-        ):  # The stored counts are those of other candidates, and nothing rests on them yet.
+        except Stale:
+            # The stored counts are those of other candidates, and nothing rests on them yet.
             del runner.ledger.tallies[key]
             tally = trial.play(runner, key, scratch.named, task.rivals(latest))
         rates = win_rates(tally, trial.sides) @ task.weights

@@ -33,12 +33,11 @@ RULES = {
         math.comb(<shift>, <small>); divmod(<int>, <int>)[<small>]; Color(<index>).value
         view.history[<index>].<told>; sum(e.<told> for e in view.history[<slice>] if <test>)
         len(<dict>); len(<set>); GRID[<index>, c.rank]; max(<int>, <int>); noted(xs, <num>)
-        (<int> if <test> else <int>); BY_NAME[<card>.color.name.lower()]; round(<int>, <small>)""",
+        (<int> if <test> else <int>); BY_NAME[<card>.color.name.lower()]""",
     "num": """
         <atom>; a; b; i; <int>; <int>; <int>; (<num> + <num>); (<num> - <num>); (<num> * <atom>)
         (<num> / <num>); (<num> // <num>); (<num> % <num>); ((<atom>) ** <small>); (-<num>)
         (<small> ** <shift>); (abs(<atom>) ** 0.5); pow(<atom>, <small>); abs(<num>); float(<num>)
-        round(<num>, <small>); round(<int> / <int>, 1); round(<int> * 0.005, 2)
         math.<function>(<num>); math.log(<num>, <num>); math.pow(<num>, <small>)
         <extreme>(<num>, <num>); <extreme>(<num>, <num>, <num>); <extreme>(<items>)
         <extreme>(<items>, default=<num>); <extreme>(<items>, key=lambda i: <key>); sum(<items>)
@@ -47,7 +46,7 @@ RULES = {
         <dict>.get(<key>, <num>); <dict>[<int>]; Counter(<items>)[<num>]; <odd>
         next(iter(<items>), <num>); scaled(<num>); scaled(<num>, by=<small>, plus=<num>)
         Taste(<num>, color=<small>).of(<card>); super().score_card(view, <card>)
-        self.rival.score_card(view, <card>); (lambda i, by=2: <num> * by)(<int>)
+        self.rival.score_card(view, <card>); (lambda i: <num>)(<int>)
         Counter(<items>).most_common(<small>)[<small>][<small>]; (<num>, <num>)[<small>]
         sum([<atom>, 0.1, <atom>, 0.7, <atom>]); countdown(<small>); guarded(<num>)
         <extreme>(*<card>); sum((0.1 * i for i in <range>), <atom>)""",
@@ -63,7 +62,8 @@ RULES = {
         (<num> in <items>); (<num> not in <set>); (<key> in <dict>); (<card> in <cards>)
         (<card>.rank in KEEPERS); (<num> in {1, 2.0, Rank.SKIP}); any(<items>); all(<items>)
         (<card>.color is Color.RED); (<bool> is True); (a is None); <seat>.drew_on[<index>]
-        (self.mood is Mood.WILD); (("x" if <test> else self.style) == "bold"); math.isinf(<num>)""",
+        (self.mood is Mood.WILD); (("x" if <test> else self.style) == "bold")
+        math.isfinite(<num>)""",
     "test": "<bool>; <bool>; <bool>; <num>; <nums>; (<test> and <test>); (<test> or <test>)",
     "key": "i; <num>; <int>; <int> % 3; <bool>; (<bool>, <num>); (<int>, <int>, <num>)",
     "index": "0; -1; card.color; c.color; i; <small>; <small>; <int>",
@@ -91,17 +91,14 @@ RULES = {
         (<num> for i in <range> for c in view.playable); reversed(<nums>); <dict>; <dict>.values()
         (i * a for i, a in enumerate(<items>, <small>)); (a - b for a, b in zip(<items>, <nums>))
         map(abs, <items>); filter(None, <items>); {c.color for c in <cards>}
-        itertools.takewhile(lambda i: <test>, <items>); itertools.islice(<items>, <small>)
-        itertools.chain(<items>, <items>); (a - b for a, b in itertools.pairwise(<items>))
-        (a + b for a, b in itertools.<pairs>); (b for a, b in <dict>.items() if <test>)""",
-    "pairs": "combinations(<nums>, 2); product(<nums>, <range>)",
+        (b for a, b in <dict>.items() if <test>)""",
     "range": "range(3); range(<small>); range(<small>, <small>); range(4, <small>, <small>); Color",
     "slice": ":; 1:; :<small>; <small>:<small>; ::-1; <small>:<small>:<small>",
     "dict": """
         d; d; BY_RANK; {<key>: <num>, <int>: <num>}; {c.rank: <num> for c in <cards>}
         Counter(c.color for c in <cards>); dict.fromkeys(<range>, <num>)
-        (Counter(<items>) - Counter(<items>)); (Counter(<dict>) + Counter(<items>))""",
-    "set": "s; KEEPERS; {<num>, <int>}; set(<items>); (<set> & <set>); (<set> - <set>); (s|<set>)",
+        Counter(<dict>)""",
+    "set": "s; KEEPERS; {<num>, <int>}; set(<items>)",
     "told": "turn; seat; action; card.face; color; count; hand_size; other",
     "compare": "==; !=; <; <=; >; >=",
     "bitwise": "&; |; ^",
@@ -120,13 +117,11 @@ STATEMENTS = [
     "u = <num>",
     "a, b = <num>, <num>",
     "a, b = <nums>",
-    "a, *xs, b = tuple(<items>)[:9]",
     "xs = list(<items>)[:9]",
     "xs = [False] * 5\nxs[card.color] += <num>",
     "xs[<index>] = <num>",
     "xs[<index>] <change> <num>",
     "alias = xs\nalias += [<num>]",
-    "xs.insert(<small>, <num>)",
     "a = xs.pop(<index>)",
     "xs.remove(<num>)",
     "xs.sort(key=lambda i: <key>)",
@@ -134,7 +129,7 @@ STATEMENTS = [
     "d = defaultdict(int)\nd[<int>] += <num>",
     "s.add(<num>)",
     "s.discard(<num>)",
-    "s |= <set>",
+    "s.update(<set>)",
     "s = {c.color for c in <cards>}\ns.discard(c.color)\ns.discard(view.color)\ns.add(card.color)",
     "a = d.pop(<int>, <num>)",
     "d.pop(<small>)",
@@ -153,8 +148,7 @@ BLOCKS = [
     "for b in tuple(<items>)[:6]:\n    if <test>:\n        continue\n<block>",
     "for b in xs:\n    if len(xs) > 20:\n        break\n<block>",
     "k = 0\nwhile k < 3 and <test>:\n    k += 1\n    <variable> <change> <num>",
-    "match <int>:\n    case 0 | Rank.SKIP:\n        a = <num>\n    case n if <bool>:\n        a=n",
-    "match (<bool>, <int>):\n    case (True, i):\n        a = i\n    case (_, 2):\n        b = 0",
+    "match <int>:\n    case 0 | Rank.SKIP:\n        a = <num>\n    case _ if <bool>:\n        a=i",
     "def local(i):\n    return <num>\na = local(<int>)\nb = local(1)",
     "a = None\nfor c in <cards>:\n    if a is None or <num> > a:\n        a = c.points",
 ]

@@ -14,7 +14,6 @@ import functools
 import inspect
 import linecache
 import math
-import operator
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, is_dataclass
 from enum import EnumType
@@ -55,8 +54,7 @@ Bound = dict[str, Value]  # This has a value for each of some names.
 
 # These functions are pure, so Python can work them out at once for known arguments.
 FOLDED = {abs, all, any, bool, divmod, float, frozenset, int, len, max, min, pow, range, round, str}
-FOLDED |= {sum, tuple, operator.attrgetter, operator.itemgetter}
-FOLDED |= set(filter(callable, vars(math).values()))
+FOLDED |= {sum, tuple, *filter(callable, vars(math).values())}
 READING_METHODS = ("get", "index", "count")
 DEEPEST_RECURSION = 4  # A deeper call is a doubt.
 
@@ -68,6 +66,7 @@ ADVICE = {
     "frozenset": "use set(...)",
     "isinstance": "test `is None`, or a field of the card",
     **dict.fromkeys(("array", "zeros", "ones", "empty"), "use a list"),
+    **dict.fromkeys(("attrgetter", "itemgetter"), "use a lambda"),
     **dict.fromkeys(("argmax", "argmin"), "use max or min with a key"),
     **dict.fromkeys(("mean", "fmean", "average"), "write sum(...) / len(...)"),
     **dict.fromkeys(("exp", "log", "sqrt", "tanh"), "use the one in `math`"),
@@ -140,7 +139,6 @@ class Closure(Fleeting):
 
     definition: Definition
     frame: Frame
-    defaults: Bound
 
 
 class Calls(Attributes):
@@ -159,7 +157,7 @@ class Calls(Attributes):
         if isinstance(callee, Closure):
             definition, outer = callee.definition, callee.frame
             frame = Frame(outer.function, definition.names, outer, self.frame, definition)
-            return self._enter(frame, definition, definition.bind(given, named, callee.defaults))
+            return self._enter(frame, definition, definition.bind(given, named, {}))
         if not isinstance(callee, Known) or not callable(callee.value):
             raise self.refusal("a call", callee)
         return self._call_known(callee.value, given, named)
@@ -232,12 +230,6 @@ class Calls(Attributes):
             container = self.stored(Known(owner), tuples=type(owner) is not EnumType)
             if isinstance(container, Record):
                 return self.call(self.attribute(container, function.__name__), *given, **named)
-        if is_unary and type(function) in (operator.attrgetter, operator.itemgetter):
-            match function, function.__reduce__()[1]:
-                case operator.itemgetter(), [index]:
-                    return self.split(self.item, *given, Known(index))
-                case _, [name]:
-                    return self.split(lambda each: self.attribute(each, name), *given)
         if isinstance(function, Kernel) and is_built_in(function):
             return call_kernel(self, function, *given)
         raise _unsupported(function)

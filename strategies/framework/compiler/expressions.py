@@ -52,6 +52,7 @@ SYMBOLS: dict[type, str] = {
 # A message calls these nodes something other than the name of their class.
 CALLED = {"JoinedStr": "an f-string", "Yield": "the value of `yield`", "MatMult": "`@`"}
 CALLED |= {"ClassDef": "a class within a function", "TryStar": "`except*`", "Delete": "`del`"}
+CALLED |= dict.fromkeys(("Import", "ImportFrom"), "an import within a function")
 
 
 class Expressions(Calls):
@@ -77,13 +78,12 @@ class Expressions(Calls):
             self.store(target.id, value)
         elif isinstance(target, ast.Subscript):
             self.set_item(self.evaluate(target.value), self.evaluate(target.slice), value)
-        elif not isinstance(target, ast.Tuple | ast.List):
+        elif not isinstance(target, ast.Tuple | ast.List) or ast.Starred in map(type, target.elts):
             raise Refusal(f"assigning to `{ast.unparse(target)}` does not compile")
         else:
-            items = self.split(partial(self._unpacked, target.elts), value)
+            items = self.split(partial(self._unpacked, len(target.elts)), value)
             for place, each in enumerate(target.elts):
-                name = each.value if isinstance(each, ast.Starred) else each
-                self.assign(name, self.item(items, Known(place)))
+                self.assign(each, self.item(items, Known(place)))
 
     def set_item(self, items: Value, index: Value, value: Value) -> None:
         """Translate `items[index] = value`."""
@@ -159,17 +159,14 @@ class Expressions(Calls):
             return self._super()
         given = as_tuple(self._tuple(node.args))
         if given is None or not all(keyword.arg for keyword in node.keywords):
-            raise Refusal("`*` and `**` in a call do not compile, except for a written tuple")
+            raise Refusal("`**` in a call does not compile, nor does a very long tuple")
         named = {str(keyword.arg): self.evaluate(keyword.value) for keyword in node.keywords}
         return self.call(callee, *given.items, **named)
 
     def _Lambda(self, node: ast.FunctionDef | ast.Lambda) -> Value:
-        spec = node.args
-        in_order = [*spec.posonlyargs, *spec.args]
-        names = [*in_order[len(in_order) - len(spec.defaults) :], *spec.kwonlyargs]
-        pairs = zip(names, [*spec.defaults, *spec.kw_defaults], strict=True)
-        defaults = {name.arg: self.evaluate(value) for name, value in pairs if value}
-        return Closure(define(node), self.frame, defaults)
+        if node.args.defaults or any(node.args.kw_defaults):
+            raise Refusal("a default compiles only in a function at the top of the file")
+        return Closure(define(node), self.frame)
 
     def _Tuple(self, node: ast.Tuple) -> Value:
         return self._tuple(node.elts)
@@ -225,24 +222,21 @@ class Expressions(Calls):
         return self.inline(dict, self._GeneratorExp(node))
 
     def _tuple(self, nodes: list[ast.expr]) -> Value:
-        """Build a tuple of some expressions, which may be starred."""
+        """Build a tuple of some expressions. A starred one must be a tuple of a known length."""
         items: list[Value] = []
-        for place, node in enumerate(nodes):
+        for node in nodes:
             if not isinstance(node, ast.Starred):
                 items.append(self.evaluate(node))
-            elif some := as_tuple(starred := self.evaluate(node.value)):
+            elif some := as_tuple(self.evaluate(node.value)):
                 items += some.items
-            else:  # Its length is not known, so it is built as a list.
-                whole = self._list(nodes[place + 1 :], Record(tuple, tuple(items)), starred)
-                return self.inline(tuple, whole)
+            else:
+                raise Refusal("`*` compiles only in a list, or on a tuple that is written out")
         return tuple_of(items)
 
-    def _list(self, nodes: list[ast.expr], *before: Value) -> Value:
-        """Build a list of some expressions, after the items of any sequences `before`."""
+    def _list(self, nodes: list[ast.expr]) -> Value:
+        """Build a list of some expressions, which may be starred."""
         buffer = storage.new_buffer(self, self.place_of(self.frame.node))
         push = partial(storage.push, self, buffer)
-        for items in before:
-            self.iterate(items, push)
         for node in nodes:
             if isinstance(node, ast.Starred):
                 self.iterate(self.evaluate(node.value), push)
@@ -250,21 +244,12 @@ class Expressions(Calls):
                 push(self.evaluate(node))
         return Record(sequences.List, (buffer,))
 
-    def _unpacked(self, targets: list[ast.expr], value: Value) -> Value:
-        """Return a tuple with an item for each target. A starred one gets a list of the rest."""
-        kinds, count = list(map(type, targets)), len(targets)
-        places: list[Any] = list(range(count))
-        if ast.Starred in kinds:
-            star = kinds.index(ast.Starred)
-            after = count - star - 1
-            places[star:] = [slice(star, -after or None), *range(-after, 0)]
-            items = self.inline(list, value)
-            fits = self.compare(">=", self.length(items), Known(count - 1))
-        else:
-            items = as_tuple(value) or self.inline(tuple, value)
-            fits = self.compare("==", self.length(items), Known(count))
+    def _unpacked(self, count: int, value: Value) -> Value:
+        """Return a value's items as a tuple. Any other number of them than `count` is a doubt."""
+        items = as_tuple(value) or self.inline(tuple, value)
+        fits = self.compare("==", self.length(items), Known(count))
         self.branch(self.negated(fits), self.doubt)
-        return Record(tuple, tuple(self.item(items, Known(place)) for place in places))
+        return Record(tuple, tuple(self.item(items, Known(place)) for place in range(count)))
 
     def _test(self, test: ast.cmpop, *sides: Value) -> Value:
         """Translate one comparison, which may also be `is` or `in`."""

@@ -67,8 +67,6 @@ OPERATORS: dict[str, Any] = {
     ">=": operator.ge,
 }
 UNARY: dict[str, Any] = {"-": operator.neg, "+": operator.pos, "~": operator.invert, "abs": abs}
-OF_MAPPINGS = {"+": "__add__", "&": "__and__", "|": "__or__", "-": "__sub__"}
-IN_PLACE = {"+": "__iadd__", "|": "__ior__"}
 
 DICTS: dict[type, type] = {dict: mappings.Dict, collections.Counter: mappings.Counter}
 CONTAINERS = (list, set, frozenset, range, np.ndarray, *DICTS)
@@ -196,7 +194,7 @@ class Operators(Flow):
         return arithmetic.unary(self, symbol, self.number(value, f"`{symbol}`"))
 
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
-        """Translate an arithmetic or bitwise operator, on numbers, sequences, sets or counters."""
+        """Translate an arithmetic or bitwise operator, on numbers, tuples or lists."""
         if isinstance(left, Known) and isinstance(right, Known):
             return self.fold(OPERATORS[symbol], left, right)
         a, b = as_number(left), as_number(right)
@@ -211,15 +209,15 @@ class Operators(Flow):
         for items, times in ((left, right), (right, left)):
             if symbol == "*" and _family(items) in (tuple, list) and _family(times) is float:
                 return self.inline(sequences.repeated, items, times)
-        if symbol in OF_MAPPINGS and not (a or b or as_tuple(left)):
-            return self.special(left, OF_MAPPINGS[symbol], f"`{symbol}`", right)
         raise self.refusal(f"`{symbol}`", left, right)
 
     def in_place(self, symbol: str, left: Value, right: Value) -> Value:
         """Translate `left += right` and the like, and return what is then assigned."""
         if as_number(left) or _family(left) in (tuple, object):
             return self.binary(symbol, left, right)
-        return self.special(left, IN_PLACE.get(symbol, ""), f"`{symbol}=`", right)
+        if symbol != "+":
+            raise self.refusal(f"`{symbol}=`", left)
+        return self.special(left, "__iadd__", "`+=`", right)
 
     def compare(self, symbol: str, left: Value, right: Value) -> Value:
         """Translate `==`, `<` and the like, on numbers, tuples or lists."""

@@ -6,23 +6,11 @@ owns that list merges them afterwards (see `flow.py`).
 """
 
 import ast
-import contextlib
-import sys
 from functools import partial
-from importlib import import_module
 
-from unolab.strategies.framework.compiler.calls import names_bound
 from unolab.strategies.framework.compiler.expressions import Expressions
 from unolab.strategies.framework.compiler.flow import Action, Edge
-from unolab.strategies.framework.compiler.values import (
-    FALSE,
-    NONE,
-    TRUE,
-    Known,
-    Refusal,
-    Value,
-    as_tuple,
-)
+from unolab.strategies.framework.compiler.values import FALSE, NONE, TRUE, Refusal, Value
 
 
 class Translator(Expressions):
@@ -69,17 +57,6 @@ class Translator(Expressions):
         if node.decorator_list:
             raise Refusal("a decorator within a function does not compile")
         self.store(node.name, self._Lambda(node))
-
-    def _Import(self, node: ast.Import) -> None:
-        for alias in node.names:
-            module = _imported(alias.name)
-            name = alias.asname or alias.name.partition(".")[0]
-            self.store(name, module if alias.asname else _imported(name))
-
-    def _ImportFrom(self, node: ast.ImportFrom) -> None:
-        module = _imported("." * node.level + (node.module or ""))
-        for alias in node.names:
-            self.store(alias.asname or alias.name, self.attribute(module, alias.name))
 
     def _Try(self, node: ast.Try) -> None:
         """Translate only the body. An exception is a doubt, so Python runs the handlers."""
@@ -156,40 +133,22 @@ class Translator(Expressions):
         if not cases:
             return
         case = cases[0]
-        captured: dict[str, Value] = {}
 
         def guard() -> Value:
-            for name, value in captured.items():
-                self.store(name, value)
             return self.condition(case.guard) if case.guard else TRUE
 
-        fits = self.branch(self._fits(captured, subject, case.pattern), guard, lambda: FALSE)
+        fits = self.branch(self._fits(subject, case.pattern), guard, lambda: FALSE)
         others = partial(self._cases, subject, cases[1:])
         self.branch(fits, partial(self.execute, case.body), others)
 
-    def _fits(self, captured: dict[str, Value], subject: Value, pattern: ast.pattern) -> Value:
-        """Return whether a value fits a pattern, and add the names that it binds to `captured`."""
-        fits, items = partial(self._fits, captured), as_tuple(subject)
+    def _fits(self, subject: Value, pattern: ast.pattern) -> Value:
+        """Return whether a value fits a pattern, which is a value, `_`, or several with `|`."""
         match pattern:
             case ast.MatchValue(value):
                 return self.truth(self._test(ast.Eq(), subject, self.evaluate(value)))
-            case ast.MatchSingleton(constant):
-                return self._test(ast.Is(), subject, Known(constant))
-            case ast.MatchAs(inner, name):
-                if name:
-                    captured[name] = subject
-                return fits(subject, inner) if inner else TRUE
-            case ast.MatchOr(options) if not names_bound(list(ast.walk(pattern))):
-                return self.short_circuit(True, [partial(fits, subject, each) for each in options])
-            case ast.MatchSequence(patterns) if items and 0 < len(patterns) == len(items.items):
-                pairs = zip(items.items, patterns, strict=True)
-                return self.short_circuit(False, [partial(fits, *pair) for pair in pairs])
+            case ast.MatchAs(None, None):
+                return TRUE
+            case ast.MatchOr(options):
+                tests = [partial(self._fits, subject, each) for each in options]
+                return self.short_circuit(True, tests)
         raise Refusal("this kind of pattern does not compile: write `if`")
-
-
-def _imported(name: str) -> Value:
-    """Import a module now. A user's own is refused, since its folder is not always on the path."""
-    if name.partition(".")[0] in (*sys.stdlib_module_names, "numpy", "unolab"):
-        with contextlib.suppress(ImportError):
-            return Known(import_module(name))
-    raise Refusal(f"import {name} at the top of the file")

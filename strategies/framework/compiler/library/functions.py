@@ -1,4 +1,4 @@
-"""The library's replacements for built-in functions, and for some of `math` and `itertools`.
+"""The library's replacements for built-in functions, and for some of `math`.
 
 `@replaces(original)` has the translator inline a function wherever `original` is called.
 
@@ -7,7 +7,6 @@ later. So each replacement for those is a plain function, which returns a genera
 """
 
 import collections
-import itertools
 import math
 import operator
 import sys
@@ -43,7 +42,6 @@ from unolab.strategies.framework.compiler.library.sequences import (
     new_list,
 )
 
-POWERS_OF_TEN = tuple(float(10**digits) for digits in range(23))  # A float holds these exactly.
 SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
 
 # Containers
@@ -159,12 +157,9 @@ def _numbered(items: Any, number: int) -> Iterator[Any]:
 
 
 @replaces(zip)
-def _zip(first: Any, second: Any, third: Any = NOT_GIVEN, /, *, strict: bool = False) -> Any:
-    """Loop over the first argument, and index the others, since only one generator can run."""
-    pairs = _side_by_side(iter(first), _indexable(second), strict)
-    if third is NOT_GIVEN:
-        return pairs
-    return ((*pair, last) for pair, last in _side_by_side(pairs, _indexable(third), strict))
+def _zip(first: Any, second: Any, /, *, strict: bool = False) -> Any:
+    """Loop over the first argument, and index the second, since only one generator can run."""
+    return _side_by_side(iter(first), _indexable(second), strict)
 
 
 def _indexable(items: Any) -> Any:
@@ -196,66 +191,6 @@ def _map(function: Any, items: Any, /) -> Any:
 @replaces(filter)
 def _filter(test: Any, items: Any, /) -> Any:
     return (item for item in items if (item if test is None else test(item)))
-
-
-@replaces(itertools.takewhile)
-def _take_while(test: Any, items: Any, /) -> Any:
-    return _taken(test, iter(items))
-
-
-def _taken(test: Any, items: Any) -> Iterator[Any]:
-    for item in items:
-        if not test(item):
-            return
-        yield item
-
-
-@replaces(itertools.islice)
-def _first(items: Any, count: int, /) -> Any:
-    if index(count) < 0:
-        raise ValueError
-    return _counted(iter(items), index(count))
-
-
-def _counted(items: Any, left: int) -> Iterator[Any]:
-    if left:
-        for item in items:
-            yield item
-            left -= 1
-            if not left:
-                return
-
-
-@replaces(itertools.chain)
-def _chain(*several: Any) -> Any:
-    return (item for items in several for item in items)
-
-
-@replaces(itertools.product)
-def _product(first: Any, second: Any, /) -> Any:
-    first, second = tuple(first), tuple(second)
-    return ((ours, theirs) for ours in first for theirs in second)
-
-
-@replaces(itertools.combinations)
-def _combinations(iterable: Any, r: int) -> Any:
-    if index(r) != 2:
-        refuse("combinations compiles for pairs")
-    items = tuple(iterable)
-    return ((a, b) for place, a in enumerate(items) for b in items[place + 1 :])
-
-
-@replaces(itertools.pairwise)
-def _pairwise(items: Any, /) -> Any:
-    return _neighbors(iter(items))
-
-
-def _neighbors(items: Any) -> Iterator[Any]:
-    is_first, before = True, None
-    for item in items:
-        if not is_first:
-            yield before, item
-        is_first, before = False, item
 
 
 # Reductions
@@ -351,26 +286,8 @@ def _prod(items: Any, /, *, start: Any = 1) -> Any:
 
 
 @replaces(round)
-def _round(number: Any, ndigits: int | None = None) -> Any:
-    """Round a number's exact value, as Python does.
-
-    Scaling it may round the product to a half. `fma` then tells on which side the true one lies.
-    """
-    if ndigits is None:
-        return to_whole("rint", number)
-    if type_name(number).startswith("numpy"):
-        refuse("numpy rounds to digits in its own way: use float() first")
-    if index(ndigits) < 0:
-        raise Doubt
-    if type_name(+number) == "int" or number == int(number):
-        return +number
-    scale = POWERS_OF_TEN[ndigits]
-    if abs(scaled := number * scale) >= 2**51:
-        raise Doubt
-    whole = round(scaled)
-    if abs(scaled - whole) == 0.5 and (lost := c_function("fma", number, scale, -scaled)):
-        whole = math.ceil(scaled) if lost > 0 else math.floor(scaled)
-    return whole / scale
+def _round(number: Any) -> Any:
+    return to_whole("rint", number)
 
 
 @replaces(divmod)
@@ -412,13 +329,6 @@ def _comb(n: int, k: int, /) -> Any:
     return ways if k <= n else 0
 
 
-@replaces(math.factorial)
-def _factorial(n: int, /) -> Any:
-    if index(n) < 0:
-        raise ValueError
-    return math.prod(range(2, n + 1))
-
-
 def _replace_in_math(names: str, write: Any) -> None:
     """Replace functions of one number by a primitive that is told the function's name."""
 
@@ -434,8 +344,6 @@ _replace_in_math("ceil floor trunc", to_whole)
 replaces(math.pow)(lambda base, exponent, /: c_function("pow", base, exponent))
 replaces(math.fabs)(lambda number, /: abs(float(+number)))
 replaces(math.isfinite)(lambda number, /: math.fabs(number) < math.inf)
-replaces(math.isinf)(lambda number, /: math.fabs(number) == math.inf)
-replaces(math.isnan)(lambda number, /: math.fabs(number) != math.fabs(number))
 
 # The view
 

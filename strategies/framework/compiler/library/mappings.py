@@ -18,7 +18,6 @@ from unolab.strategies.framework.compiler.library.primitives import (
     same,
     type_name,
 )
-from unolab.strategies.framework.compiler.library.sequences import new_list
 
 ABSENT = -1
 
@@ -128,11 +127,6 @@ class DictView:
             items = zip(items, self._dict._values, strict=False)
         return self._dict._while_unchanged(items, self._dict._state())
 
-    def __contains__(self, wanted: Any) -> bool:
-        if self._part == "items":
-            refuse("it looks for a pair among a dict's items")
-        return wanted in (self._dict if self._part == "keys" else self._dict._values)
-
 
 @dataclass
 class DefaultDict(Dict):
@@ -155,38 +149,12 @@ class Counter(Dict):
     def _missing(self, key: Any) -> int:
         return 0
 
-    def __add__(self, other: Any) -> Any:
-        return self._combined(other, 1)
-
-    def __sub__(self, other: Any) -> Any:
-        return self._combined(other, -1)
-
-    def _combined(self, other: Any, sign: int) -> Any:
-        """Add or subtract another counter, and keep only the counts above zero."""
-        if not isinstance(other, Counter):
-            refuse("it combines a Counter with no Counter")
-        found = Counter(new_list(), new_list(), new_list())
-        for key, count in self.items():
-            if (total := count + other[key] if sign > 0 else count - other[key]) > 0:
-                found[key] = total
-        for key, count in other.items():
-            if key not in self and (total := count if sign > 0 else 0 - count) > 0:
-                found[key] = total
-        return found
-
     def update(self, items: Any, /) -> None:
         """Count each of some items once more."""
-        self._count(items, 1)
-
-    def subtract(self, items: Any, /) -> None:
-        """Count each of some items once less."""
-        self._count(items, -1)
-
-    def _count(self, items: Any, step: int) -> None:
         if isinstance(items, Dict):
             refuse("a Counter compiles with items to count, but not with a dict of counts")
         for item in items:
-            self[item] += step
+            self[item] += 1
 
     def total(self) -> Any:
         """Return the sum of the counts."""
@@ -207,17 +175,6 @@ class ConstantSet(Keyed):
     def __iter__(self) -> Iterator[Any]:
         yield from self._keys
 
-    def __and__(self, other: Any) -> Any:
-        if len(_a_set(other)) > len(self):  # Of two equal items, Python keeps the smaller set's.
-            return {item for item in self._keys if item in other}
-        return {item for item in other._keys if item in self}
-
-    def __sub__(self, other: Any) -> Any:
-        return {item for item in self._keys if item not in _a_set(other)}
-
-    def __or__(self, other: Any) -> Any:
-        return {*self._keys, *_a_set(other)._keys}
-
 
 @dataclass
 class Set(ConstantSet):
@@ -232,10 +189,6 @@ class Set(ConstantSet):
         if any(self._removals):
             raise Doubt
         return self._while_unchanged(map(_in_known_order, sorted(self._keys)), self._state())
-
-    def __ior__(self, other: Any) -> "Set":
-        self.update(_a_set(other))
-        return self
 
     def add(self, item: Any, /) -> None:
         """Add an item, unless an equal one is there."""
@@ -264,10 +217,6 @@ class Set(ConstantSet):
 def in_any_order(items: Any) -> Any:
     """Return items to loop over where their order makes no difference, so that any set will do."""
     return items._keys if isinstance(items, Set) else items
-
-
-def _a_set(other: Any) -> Any:
-    return other if isinstance(other, ConstantSet) else refuse("it combines a set with no set")
 
 
 def _in_known_order(item: Any) -> Any:

@@ -147,14 +147,6 @@ class List(AnyList):
         for item in tuple(items) if isinstance(items, List) else items:
             self.append(item)
 
-    def insert(self, where: int, item: Any, /) -> None:
-        """Add an item before some place."""
-        place, last = _clamped(where, len(self), 0), len(self)
-        self.append(item)
-        for above in range(last, place, -1):
-            put(self._buffer, above, self._at(above - 1))
-        put(self._buffer, place, item)
-
     def pop(self, where: int = -1, /) -> Any:
         """Remove the item at some place, and return it."""
         place = from_start(where, len(self))

@@ -13,17 +13,14 @@ ARITHMETIC = [
     "~card.is_wild + -card.is_action + abs(-card.rank)",
     "card.is_wild & card.is_action | False",
     "5 / (math.inf if card.is_action else 2) ** 3",
-    "round(view.color_counts[card.color] / view.hand_size, 1)",
-    "round(card.face * 0.005, 2) + round(card.face * 0.05, 1) + round(card.rank, 1)",
     "round(card.rank / 2) + int(-card.rank / 4)",
     "math.floor(-view.random) + math.ceil(view.random)",
     "float(card.is_wild) + int(card.is_action) + divmod(card.face, -5)[1]",
     "math.sqrt(card.face) + math.log(card.face + 1, 3)",
     "math.exp(-view.random) + math.tanh(card.rank)",
     "math.comb(view.stock_size, card.color)",
-    "math.factorial(card.rank) + math.prod(range(1, card.color))",
-    "math.isinf(math.inf * (card.rank + 1))",
-    "math.isfinite(card.rank) and not math.isnan(card.rank)",
+    "math.prod(range(1, card.color))",
+    "math.isfinite(card.rank)",
     "1 < card.rank <= view.hand_size != 7",
     "card.color and card.rank / 2 or -1",
     "INTS[card.rank] * 2 + FLOATS[card.rank] + 3 * FLAGS[card.rank] + GRID[card.color, -card.rank]",
@@ -46,35 +43,27 @@ SEQUENCES = [
     "sorted([c.face for c in view.hand], key=lambda face: face % 13 >= 10)[view.hand_size // 2]",
     "sorted(view.hand, key=lambda held: held.color, reverse=True)[0].face",
     "sum(place * held.rank for place, held in enumerate(reversed(view.hand.distinct), 1))",
-    "sum(a * b * c for a, b, c in zip(view.color_counts, Color, MIXED))",
+    "sum(a * b for a, b in zip(view.color_counts, Color))",
     "sum(map(abs, filter(None, range(-card.rank, 9, 4))))",
     "next((held.rank for held in view.hand if held.is_action), -1)",
-    "len([*view.playable, card] * card.color + [card]) + len((1, *view.color_counts) + (card,))",
+    "len([*view.playable, card] * card.color + [card]) + len(view.color_counts + (card,))",
     "(view.color_counts > (1, 2)) + ([card.rank] == [3]) + (card == FAVORITE) + (card < view.top)",
     "sum(worths(view))",
     "(view.color_counts if card.is_wild else view.seats[1].could_hold)[card.color]",
     "len((view.others if card.is_wild else view.seats[1].drew_on)[:card.color])",
     "(view.others[0].drew_on if card.is_action else view.others[0].could_hold)[card.color]",
     "max(*card) + next(reversed(Rank)) + sum(of_color(view, card.color))",
-    "len(list(itertools.takewhile(lambda e: e.action != Action.DRAW, view.history[::-1])))",
-    "sum(itertools.islice(itertools.chain(view.color_counts, worths(view)), card.rank))",
-    "sum(a.rank == b.rank for a, b in itertools.combinations(view.hand, 2))",
-    "sum(a * b for a, b in itertools.product(view.color_counts, (1, card.rank)))",
-    "sum(a.color != b.color for a, b in itertools.pairwise(view.history))",
     "countdown(card.color)",
-    "max(view.hand, key=operator.attrgetter('rank')).face",
-    "min(enumerate(view.color_counts), key=operator.itemgetter(1))[0]",
 ]
 MAPPINGS = [
     "{view.color_counts: 1}.get(view.others[0].could_hold, 0)",
-    "(Counter(view.deck) - Counter(view.discards) + Counter(view.hand))[card]",
     "BY_RANK.get(card.rank, 0) + BY_CARD.get(card, 0) + (card in BY_CARD) + sum(BY_RANK.values())",
     "BY_NAME[card.color.name.lower()] + loaded()['wild']",
     "{Color.RED: 1, card.color: view.turn}[Color.RED]",
     "max({held.color: held.rank for held in view.hand}.items(), key=lambda pair: pair[1])[0]",
     "Counter(held.rank for held in view.hand)[card.rank] + Counter(view.hand).total()",
     "Counter(held.color for held in view.hand).most_common(1)[0][0]",
-    "len({held.rank for held in view.hand} - KEEPERS) + len(set(view.color_counts) & {1, 2} | {9})",
+    "len({held.rank for held in view.hand}) + len(set(view.color_counts)) + len({1, card.rank})",
     "max({held.color for held in view.hand}, key=lambda color: view.color_counts[color])",
     "sorted({held.rank for held in view.hand})[-1] + len(dict.fromkeys(view.color_counts))",
 ]
@@ -130,7 +119,7 @@ STATEMENTS = [
     """,
     """
     rest, alias = list(view.hand), []
-    rest.insert(-2, card)
+    rest.append(card)
     rest.remove(card)
     rest.sort(key=lambda held: held.rank)
     rest.reverse()
@@ -147,22 +136,21 @@ STATEMENTS = [
     return len(groups[card.color]) + len(groups) + len(ranks)
     """,
     """
-    match card.rank, card.is_wild:
-        case (Rank.SKIP | 0, False):
+    match card.rank:
+        case Rank.SKIP | 0:
             return 1
-        case (n, _) if n > 5:
-            return n
+        case _ if card.rank > 5:
+            return 2
     return n
     """,
     """
-    import math as m
-    def twice(number, by=2):
-        return number * by + late
+    def twice(number):
+        return number * 2 + late
     late, steps = 3, 0
     while (steps := steps + 1) < card.rank:
         late += 1
     assert steps
-    return m.floor(twice(steps))
+    return math.floor(twice(steps))
     """,
     """
     table = None
@@ -171,13 +159,11 @@ STATEMENTS = [
     return 100 if table is None else (table[card.rank] > 14) + table[card.rank]
     """,
     """
-    from math import floor as down
-    first, *middle, last = view.color_counts
-    counts = Counter(middle)
+    first, last = view.color_counts[:2]
+    counts = Counter(view.color_counts)
     counts.update([first])
-    counts.subtract(view.color_counts)
     try:
-        return down(counts[last] + len(middle) / 2)
+        return counts[last]
     except KeyError:
         return 0
     """,
@@ -185,7 +171,7 @@ STATEMENTS = [
     seen, ranks = defaultdict(lambda: 0.5), {1}
     for held in view.hand:
         seen[held.rank] += 1
-        ranks |= {held.rank}
+        ranks.update([held.rank])
     before = dict(seen)
     seen.pop(card.rank, None)
     seen[99] = 1
@@ -194,6 +180,14 @@ STATEMENTS = [
     worth = MIXED[:]
     worth.pop(0)
     return len(before) * 100 + sum(seen.values()) + len(ranks) + worth[0]
+    """,
+    """
+    groups, ranks = {}, [card.rank]
+    for held in view.hand:
+        groups.setdefault(held.color, []).append(held.rank)
+    before = ranks.copy()
+    ranks.clear()
+    return len(groups.get(card.color, ranks)) + sum(groups.keys()) + before[0]
     """,
     """
     advisers = (lambda c: c.points, lambda c: (c.is_wild, -view.hand.count(c)))
@@ -249,7 +243,6 @@ def test_it_fails_exactly_where_python_raises(body):
         "3**card.face % 11",
         "(2**53 + card.rank) / 3",
         "(2**53 - 9 if card.is_action else 0.5) + card.rank",
-        "round(card.face + 0.5, 1 - card.color)",
         "countdown(card.rank)",
         "guarded(card.color)",
         "refilled(view.color, card.color)",
@@ -266,7 +259,18 @@ def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
         ("return BYTES[card.rank] + BYTES[0]", "make it int64"),
         ("return FLAGS[card.rank] + FLAGS[0]", "use int()"),
         ("return ~FLAGS[card.rank]", "use bool()"),
-        ("return round(FLOATS[card.rank], 1)", "use float()"),
+        ("return round(view.random, 1)", "for `round`"),
+        ("import math\nreturn math.pi", "an import within a function"),
+        ("first, *rest = view.color_counts\nreturn first", "assigning to"),
+        ("return len((1, *view.color_counts))", "only in a list"),
+        ("return (lambda by=2: by * card.rank)()", "a default"),
+        ("match card.rank:\n case n: return n", "write `if`"),
+        ("return len({card.rank} - KEEPERS)", "`-`"),
+        ("s = {1}\ns |= {card.rank}\nreturn len(s)", "`|=`"),
+        ("return len(Counter(view.deck) - Counter(view.hand))", "`-`"),
+        ("return card.rank in BY_RANK.keys()", "`in`"),
+        ("return max(view.hand, key=operator.attrgetter('rank')).face", "use a lambda"),
+        ("return sum(itertools.islice(view.color_counts, 2))", "`islice(...)`"),
         ("g = (c.rank for c in view.hand)\nreturn sum(g) + sum(g)", "make it a list"),
         ("g = iter(view.hand)\nreturn sum(next(g).rank for _ in range(card.color))", "a list"),
         ("return list({c.rank for c in view.hand})[0]", "sorted(...)"),
@@ -278,7 +282,7 @@ def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
         ("return pow(FLOATS[card.rank], card.color)", "float() first"),
         ("return doubled(card, view.turn)", "take off its cache"),
         ("return doubled(FAVORITE, 2)", "take off its cache"),
-        ("return sum(c.value for c in {Color.RED, card.color} & {0})", "sorted"),
+        ("return sum(c.value for c in {Color.RED, card.color, card.rank})", "sorted"),
         ("print(card)", "unolab replay"),
         ("return np.zeros(card.color)[0]", "use a list"),
         ("return statistics.mean([view.random])", "write sum"),

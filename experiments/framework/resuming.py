@@ -18,7 +18,7 @@ edited or belongs to someone else.
 import contextlib
 import logging
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,6 +43,7 @@ class Mark(NamedTuple):
     """Says that a file with this size and checksum holds the rows of the run's first `deals`."""
 
     file: str  # Where it was written. In the result folder this is relative, so the two can move.
+    frame: str  # Which rows it holds, such as "events".
     layout: str  # Everything besides the deals that decides the file's bytes.
     deals: int
     size: int
@@ -62,7 +63,7 @@ class Attachments(NamedTuple):
     adds a `Mark` of each file to the ledger's note `files`.
     """
 
-    paths: Sequence[Path] = ()
+    paths: Mapping[str, Path] = {}  # By the frame that each is to hold.
     write: Callable[[Runner, Store | None], None] | None = None
 
     @contextlib.contextmanager
@@ -74,14 +75,14 @@ class Attachments(NamedTuple):
                 lock_file.unlink()
 
         with contextlib.ExitStack() as stack:
-            for path in self.paths:
+            for path in self.paths.values():
                 stack.enter_context(exclusive(path, beside(path, "lock")))
                 stack.callback(remove, beside(path, "lock"))
             yield
 
     def warn_of_others(self, folder: Path, marks: Iterable[Mark], text: str) -> None:
         """Say this of each marked file that still exists, and that this run does not write."""
-        named = {path.resolve() for path in self.paths}
+        named = {path.resolve() for path in self.paths.values()}
         for mark in marks:
             if (path := folder / mark.file).resolve() not in named and mark.describes(path):
                 log.warning(f"{path} {text}")
@@ -109,7 +110,7 @@ def checksum_of(path: Path) -> int:
 
 def starting_point(
     store: Store | None,
-    plan: Plan[Any],
+    plan: Plan[Config],
     attachments: Attachments,
     overwrite: bool,
     verify: Callable[[Ledger], None],
@@ -122,7 +123,7 @@ def starting_point(
     archive = Archive(plan.config.stored(), Ledger(), RULES_VERSION, identities_of(plan.catalog))
     stored = store.archives() if store else {}
     earlier = {path: adopt_names(each, archive.config) for path, each in stored.items()}
-    named = {path.resolve() for path in attachments.paths}
+    named = {path.resolve() for path in attachments.paths.values()}
     for path, each in earlier.items():  # The run's publication will remove these.
         ours = (name for name in each.files if (path.parent / name).resolve() not in named)
         archive.files = sorted({*archive.files, *ours})
@@ -167,7 +168,7 @@ def stored_config(path: Path, archive: Archive) -> Config:
 def _refuse_to_replace(
     earlier: dict[Path, Archive],
     conflicts: dict[Path, str | None],
-    files: Sequence[Path],
+    files: Mapping[str, Path],
     marks: list[Mark],
 ) -> None:
     """If anything is in the run's way, say what, and name all that `--overwrite` would replace.
@@ -184,10 +185,11 @@ def _refuse_to_replace(
         if conflicts[path] or is_finished:
             held = "results" if is_finished else "unfinished run"
             replaced.append(f"the {held} in {path.parent} ({_size_of(archive.config)})")
-    for path in filter(Path.exists, files):
-        replaced.append(str(path))
-        if not any(mark.describes(path) for mark in marks):
-            obstacles.append(f"{path} exists already")
+    for frame, path in files.items():
+        if path.exists():
+            replaced.append(str(path))
+            if not any(mark.frame == frame and mark.describes(path) for mark in marks):
+                obstacles.append(f"{path} exists already")
     if obstacles:
         raise InputError(
             f"{'; '.join(obstacles)}. Use --overwrite to replace {listed(replaced)}, "
@@ -204,7 +206,7 @@ def _size_of(config: dict[str, Any]) -> str:
     return f"{kind}, {'up to ' if may_stop_early else ''}{rounds:,} rounds"
 
 
-def _conflict(plan: Plan[Any], earlier: Archive, path: Path) -> str | None:
+def _conflict(plan: Plan[Config], earlier: Archive, path: Path) -> str | None:
     """Return why a run cannot go on from an earlier archive, as far as is known without playing."""
     try:
         earlier_config = stored_config(path, earlier)

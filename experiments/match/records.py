@@ -138,7 +138,7 @@ def record_files(
             raise InputError(f"{path} is named twice: each table needs a file of its own")
         if frame != "rounds":
             _require_history(config)
-    return Attachments(list(paths.values()), partial(_write_files, config, paths))
+    return Attachments(paths, partial(_write_files, config, paths))
 
 
 def _require_history(config: MatchConfig) -> None:
@@ -171,7 +171,8 @@ class _Draft:
     """The rows that one file still lacks, as far as they have been played."""
 
     def __init__(self, path: Path, frame: str, config: MatchConfig, runner: Runner) -> None:
-        self.path, self.draft, self.runner = path, beside(path, "partial"), runner
+        self.path, self.frame, self.runner = path, frame, runner
+        self.draft = beside(path, "partial")
         self.encode = _arrow_stream if _is_parquet(path) else _csv_rows
         self.layout = repr([frame, path.suffix.lower(), config.naming.names(config.seating)])
         alike = (mark for mark in marks_of(runner.ledger) if mark.layout == self.layout)
@@ -211,7 +212,8 @@ class _Draft:
                 if store:
                     place, folder = self.path.resolve(), store.folder.resolve()
                     name = place.relative_to(folder) if place.is_relative_to(folder) else place
-                    mark = Mark(str(name), self.layout, self.deals, file.tell(), checksum_of(new))
+                    size, checksum = file.tell(), checksum_of(new)
+                    mark = Mark(str(name), self.frame, self.layout, self.deals, size, checksum)
                     with self.runner.recording():
                         notes.setdefault("files", []).append(mark)
                     store.checkpoint()

@@ -13,7 +13,7 @@ BAD_INPUT = 2  # This is the exit status.
 
 
 @click.group(
-    commands=running.group.commands | tools.group.commands,
+    commands={**running.group.commands, **tools.group.commands},
     context_settings={
         "help_option_names": ["-h", "--help"],
         "show_default": True,

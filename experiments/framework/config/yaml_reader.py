@@ -7,6 +7,7 @@ refused at the limit even if its aliases would expand to billions of values.
 """
 
 import re
+import warnings
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -41,7 +42,8 @@ class YamlReader:
                 raise InputError(f"{self.name}, line {number}: indent with spaces, not tabs")
         try:
             # The parser also refuses tabs after a colon or at a line's end, which are harmless.
-            roots = list(YAML(typ="safe", pure=True).compose_all(text.replace("\t", " ")))
+            with warnings.catch_warnings(action="ignore"):  # It warns of an anchor that is reused.
+                roots = list(YAML(typ="safe", pure=True).compose_all(text.replace("\t", " ")))
         except MarkedYAMLError as error:
             mark = error.context_mark if "flow" in str(error.context) else error.problem_mark
             cause = " ".join(filter(None, (error.context, error.problem)))

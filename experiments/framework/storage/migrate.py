@@ -81,8 +81,8 @@ def _note_recorded_files(run: Stored) -> None:
     with contextlib.suppress(OSError, ValueError):
         marks = json.loads((run["folder"] / journal).read_bytes())["marks"]
         notes["files"] = [
-            (file, "", deals, size, checksum)
-            for owner, _, _, deals, size, checksum, file in marks
+            (file, frame, "", deals, size, checksum)
+            for owner, frame, _, deals, size, checksum, file in marks
             if file and owner == ours
         ]
         run["files"].append(journal)

@@ -4,6 +4,7 @@ import os
 import signal
 from pathlib import Path
 
+import joblib
 import pandas as pd
 import pytest
 
@@ -211,3 +212,21 @@ def test_a_second_match_cannot_write_a_file_that_is_being_written(here, kind, ou
     assert run(kind, 60, out=out, progress=second_match) == unbroken(kind, 60)
     assert refused == {"Playing the match", "Recording"}
     assert not list(here.glob(".*")) and not Path("other").exists()
+
+
+def test_a_file_of_one_frame_is_not_replaced_by_another_without_the_flag():
+    (events,) = run("csv", 20, ["events"])
+    with pytest.raises(unolab.InputError, match=r"events\.csv exists already"):
+        unolab.match(*DUEL, rounds=40, out="out", cards="events.csv")
+    assert Path("events.csv").read_bytes() == events
+
+
+@pytest.mark.slow
+def test_processes_write_the_same_csv_as_threads(monkeypatch):
+    on_threads, backends, parallel = unbroken("csv", 200), [], joblib.Parallel.__call__
+    monkeypatch.setattr(records, "CSV_DEALS_ON_THREADS", 0)
+    monkeypatch.setattr(
+        joblib.Parallel, "__call__", lambda *a: backends.append(a[0]._backend) or parallel(*a)
+    )
+    assert unbroken("csv", 200, jobs=2) == on_threads
+    assert type(backends[-1]).__name__ == "LokyBackend"

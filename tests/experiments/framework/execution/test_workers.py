@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from itertools import count, islice
@@ -110,3 +112,14 @@ def test_ctrl_c_does_not_wait_for_the_chunk_of_a_single_job(plugin):
             assert process.wait(60) == 130
         finally:
             process.kill()
+
+
+def test_a_worker_process_ends_with_its_parent_even_if_nobody_has_waited_for_that():
+    sleep = "import time; time.sleep(120)"
+    with subprocess.Popen([sys.executable, "-c", sleep]) as parent:
+        follow = f"import {Workers.__module__} as w; w._start_process({parent.pid}, None)"
+        command = [sys.executable, "-c", f"{follow}; print(flush=True); {sleep}"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as worker:
+            assert worker.stdout.readline() and worker.poll() is None
+            parent.kill()
+            assert worker.wait(60) == 1

@@ -11,24 +11,19 @@ from dataclasses import field
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from unolab import View, register
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.compiled.deferred import deferred
 from unolab.engine.errors import InputError
 from unolab.engine.observation import flat
 from unolab.engine.rules import MAX_PLAYERS
 from unolab.engine.values import pick_name
 from unolab.strategies.framework.base import SizedStrategy, parameters_of
 from unolab.strategies.framework.catalog import trained
-
-if TYPE_CHECKING:
-    from unolab.strategies.networks import network
-else:  # Every command imports this file, but only a game should wait for numba.
-    network = deferred("unolab.strategies.networks.network")
+from unolab.strategies.networks import network
 
 NAME = "unolab.Policy"  # Its name in files. Plain `policy` is left for users' classes.
 ACTIVATIONS = ("tanh", "relu")

@@ -9,18 +9,13 @@ __built_in__ = "expert"
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from unolab import Strategy, View, register
-from unolab.engine.compiled.deferred import deferred
+from unolab.strategies.expert import clues, features
 from unolab.strategies.framework.catalog import trained
-
-if TYPE_CHECKING:
-    from unolab.strategies.expert import clues, features
-else:  # Every command imports this file, but only a game should wait for numba.
-    clues, features = deferred(f"{__name__}.clues"), deferred(f"{__name__}.features")
 
 _, SHIPPED = trained.read(Path(__file__).with_name("weights.json"))
 SIZE = len(SHIPPED["duel"])

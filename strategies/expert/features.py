@@ -4,7 +4,7 @@ Every option, of any kind of decision, is first made into a `Move`: the position
 That is then described in 160 numbers, by one `_put_` function for each group of them. The factors
 bring each number to about 1, and the shipped weights depend on every one and on their order.
 
-Sets of cards are masks of faces (`engine/observation/masks.py`). A *stopper* is a Skip, Reverse or
+Sets of cards are masks of faces (`networks/masks.py`). A *stopper* is a Skip, Reverse or
 Draw Two. `theirs` has the copies of each face that the rival is expected to hold, and `unseen` has
 those of a random hand.
 """
@@ -18,7 +18,10 @@ from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import lowest
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
-from unolab.engine.observation.masks import (
+from unolab.engine.state import COLOR_OF, NUMBERS, RANK_OF
+from unolab.strategies.expert import clues as clue
+from unolab.strategies.expert.clues import IS_PARTNER, NAMED, PER_SEAT, SIZE, Facts
+from unolab.strategies.networks.masks import (
     COLORED,
     DRAW_TWOS,
     STOPPERS,
@@ -31,9 +34,6 @@ from unolab.engine.observation.masks import (
     same_rank,
     suit,
 )
-from unolab.engine.state import COLOR_OF, NUMBERS, RANK_OF
-from unolab.strategies.expert import clues as clue
-from unolab.strategies.expert.clues import IS_PARTNER, NAMED, PER_SEAT, SIZE, Facts
 from unolab.strategies.networks.network import (
     Layer,
     Network,

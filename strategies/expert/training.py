@@ -13,17 +13,6 @@ from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import address_of, count_bits, lowest, record_at, signed
 from unolab.engine.decisions import CHALLENGE
 from unolab.engine.game import break_tie
-from unolab.engine.observation.masks import (
-    COLORED,
-    DRAW_TWOS,
-    STOPPERS,
-    connected,
-    count,
-    linked,
-    same_color,
-    same_rank,
-    suit,
-)
 from unolab.engine.observation.view import TableView
 from unolab.engine.seats import seat_after
 from unolab.engine.state import TABLE, Pile, Table
@@ -43,6 +32,17 @@ from unolab.strategies.expert.features import (
     switches_of,
 )
 from unolab.strategies.framework.compiler.decider import for_kernels
+from unolab.strategies.networks.masks import (
+    COLORED,
+    DRAW_TWOS,
+    STOPPERS,
+    connected,
+    count,
+    linked,
+    same_color,
+    same_rank,
+    suit,
+)
 from unolab.strategies.networks.network import Layer, Network
 from unolab.strategies.networks.practice import (
     Memory,

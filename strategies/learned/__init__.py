@@ -8,18 +8,12 @@ policy network scores best. `unolab run train` regenerates `weights.json`, with 
 __built_in__ = "learned"
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from unolab import Card, Color, Decision, Strategy, View, register
-from unolab.engine.compiled.deferred import deferred
 from unolab.strategies.framework.catalog import trained
-
-if TYPE_CHECKING:
-    from unolab.strategies.learned import features
-else:  # Every command imports this file, but only a game should wait for numba.
-    features = deferred(f"{__name__}.features")
+from unolab.strategies.learned import features
 
 _, SHIPPED = trained.read(Path(__file__).with_name("weights.json"))
 SIZE = len(SHIPPED["policy"])
@@ -79,7 +73,7 @@ class Learned(Strategy):
         """Never bluff. With this method, the defaults answer all the house rules' questions."""
         return False
 
-    def senses(self) -> "features.Senses":
+    def senses(self) -> features.Senses:
         """Return the three switches in a form that kernels can take."""
         return features.Senses(self.remembers, self.counts, self.plans)
 

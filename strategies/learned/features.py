@@ -1,7 +1,7 @@
 """What the network of `learned` is told about a move: 64 numbers on the position that it leaves.
 
 The *rival* is the next player. A *stopper* is a Skip, Reverse or Draw Two, after which a player at
-a table of two moves again. Sets of cards are masks of faces (`engine/observation/masks.py`). The
+a table of two moves again. Sets of cards are masks of faces (`networks/masks.py`). The
 factors bring each number to about 1, and the shipped weights depend on each one and on its place.
 
 This is plain Python that the strategy compiler translates. It is written for speed, so it reads
@@ -17,7 +17,9 @@ from unolab.engine.cards import CARDS, RANKS_PER_COLOR, WILD, Color, Rank
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import inline
 from unolab.engine.decisions import Decision, first_option
-from unolab.engine.observation.masks import (
+from unolab.engine.observation.view import View
+from unolab.engine.state import NUMBERS
+from unolab.strategies.networks.masks import (
     COLORED,
     DRAW_TWOS,
     STOPPERS,
@@ -30,8 +32,6 @@ from unolab.engine.observation.masks import (
     same_rank,
     suit,
 )
-from unolab.engine.observation.view import View
-from unolab.engine.state import NUMBERS
 from unolab.strategies.networks.network import Layer, Network, forward, other_colors, strengths_of
 
 INPUTS, HIDDEN = 64, 32

@@ -13,8 +13,8 @@ from numba.extending import register_jitable
 
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
-from unolab.engine.observation.masks import STOPPERS, Holding, count, suit
 from unolab.strategies.networks.arithmetic import add_product, add_products, tanh
+from unolab.strategies.networks.masks import STOPPERS, Holding, count, suit
 
 NO_BIAS = -1
 

@@ -2,20 +2,15 @@
 
 __built_in__ = "search"
 
-from typing import TYPE_CHECKING
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 
 from unolab import View, register
-from unolab.engine.compiled.deferred import deferred
+from unolab.engine.observation import sampling
 from unolab.strategies.learned import Learned
-
-if TYPE_CHECKING:
-    from unolab.engine.observation import sampling
-    from unolab.strategies.search import rollouts
-else:  # Every command imports this file, but only a game should wait for numba.
-    sampling = deferred("unolab.engine.observation.sampling")
-    rollouts = deferred(f"{__name__}.rollouts")
 
 MAX_BUDGET = 1_000_000
 
@@ -39,5 +34,14 @@ class Search(Learned):
 
     def score_move(self, view: View, option: int) -> float:
         """Score an option by the chance of winning that it gains on the network's favorite."""
+        rollouts = _rollouts()
         player = rollouts.Player(self.senses(), np.asarray(self.policy), np.asarray(self.critic))
-        return rollouts.advantage(player, sampling.facts(view), option, view.random, self.budget)
+        facts = sampling.facts(view)
+        gain: float = rollouts.advantage(player, facts, option, view.random, self.budget)
+        return gain
+
+
+@cache
+def _rollouts() -> ModuleType:
+    """Import `rollouts.py` on first use, since that compiles the inputs of `learned`."""
+    return import_module(f"{__name__}.rollouts")

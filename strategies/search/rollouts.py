@@ -17,7 +17,6 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import allocating_kernel
 from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.game import apply, break_tie, is_over, share_of
-from unolab.engine.observation.masks import STOPPERS
 from unolab.engine.observation.sampling import sample_hidden_cards, tables_from
 from unolab.engine.observation.view import could_hold
 from unolab.engine.randomness import subkey
@@ -25,6 +24,7 @@ from unolab.engine.state import Table, copy_position
 from unolab.strategies.learned.features import HIDDEN, INPUTS, Senses, output
 from unolab.strategies.learned.kernels import candidates, is_scored, write_inputs
 from unolab.strategies.networks.arithmetic import logistic
+from unolab.strategies.networks.masks import STOPPERS
 
 # benchmarks/search_constants.py fits these four to close decisions of `learned` against itself.
 PER_SCORE = 0.0014  # The chance of winning that one point of the policy's score stands for.

@@ -134,8 +134,8 @@ def test_weights_of_the_wrong_length_are_refused():
         Catalog().name("learned:policy=1,2,3")
 
 
-def test_naming_the_strategies_loads_none_of_their_kernels():
+def test_naming_the_strategies_compiles_nothing():
     code = "from unolab.strategies.framework.catalog.names import *\n"
     code += "Catalog().name('search'); import sys"
-    loaded = "any(name.endswith(('.masks', '.arithmetic')) for name in sys.modules)"
+    loaded = "any(name.endswith(('.kernels', '.training')) for name in sys.modules)"
     subprocess.run([sys.executable, "-c", f"{code}; sys.exit({loaded})"], check=True)

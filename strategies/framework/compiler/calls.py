@@ -53,8 +53,8 @@ from unolab.strategies.framework.source import CACHED, find_definition
 Bound = dict[str, Value]  # This has a value for each of some names.
 
 # These functions are pure, so Python can work them out at once for known arguments.
-FOLDED = {abs, all, any, bool, divmod, float, frozenset, int, len, max, min, pow, range, round, str}
-FOLDED |= {sum, tuple, *filter(callable, vars(math).values())}
+FOLDED: set[Any] = {abs, all, any, bool, divmod, float, frozenset, int, len, max, min, pow, range}
+FOLDED |= {round, str, sum, tuple, *filter(callable, vars(math).values())}
 READING_METHODS = ("get", "index", "count")
 DEEPEST_RECURSION = 4  # A deeper call is a doubt.
 

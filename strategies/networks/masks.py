@@ -1,4 +1,7 @@
-"""Sets of colored cards as masks of faces: one suit of 13 bits for each color."""
+"""Sets of colored cards as bit masks, from which the networks' inputs are worked out.
+
+A *face* is a color with a rank, and has one bit. Each color has a *suit* of 13 adjacent bits.
+"""
 
 from unolab.engine.cards import FACES_OF_RANK, RANKS_PER_COLOR, Rank, faces_where
 from unolab.engine.compiled.jit import inline
@@ -11,22 +14,24 @@ DRAW_TWOS = FACES_OF_RANK[Rank.DRAW_TWO]
 # Skips, Reverses and Draw Twos. With two players, whoever plays one moves again.
 STOPPERS = faces_where(lambda card: card.is_action and not card.is_wild)
 
-Holding = tuple[int, int]  # the faces held at least once, and those held at least twice
+Holding = tuple[int, int]  # These are the faces held at least once, and at least twice.
 
 
 @inline
 def count(hand: Holding, faces: int) -> int:
+    """Count the cards of these faces in a hand, up to two of each."""
     return int(count_bits(hand[0] & faces) + count_bits(hand[1] & faces))
 
 
 @inline
 def suit(color: int) -> int:
+    """Return all the faces of a color."""
     return SUIT << RANKS_PER_COLOR * color
 
 
 @inline
 def same_color(faces: int) -> int:
-    """Every face that has the color of one of these."""
+    """Return every face that has the color of one of these."""
     found = 0
     for color in range(4):
         found |= suit(color) if faces & suit(color) else 0
@@ -35,21 +40,21 @@ def same_color(faces: int) -> int:
 
 @inline
 def same_rank(faces: int) -> int:
-    """Every face that has the rank of one of these."""
+    """Return every face that has the rank of one of these."""
     a, b, c, d = _by_color(faces)
     return (a | b | c | d) * ZEROS
 
 
 @inline
 def linked(faces: int) -> int:
-    """Those of the faces that share their rank with another."""
+    """Return those of the faces that share their rank with another."""
     a, b, c, d = _by_color(faces)
     return faces & (a & b | c & d | (a | b) & (c | d)) * ZEROS
 
 
 @inline
 def connected(among: int, start: int) -> int:
-    """The faces that can be reached from `start` by steps of the same color or rank."""
+    """Return the faces that can be reached from `start` by steps of the same color or rank."""
     found, grown = 0, among & start
     while grown != found:
         found = grown

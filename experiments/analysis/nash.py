@@ -26,7 +26,7 @@ Name = TypeVar("Name")
 
 FIRST_TRIED, MOST_ADDED = 8, 50  # The strategies in the first program, and new ones in each next.
 MANY = 75  # Once so many unlike strategies are played, one program over all is the quickest.
-ROUNDING = 1e-14  # An advantage below this share of the largest win rate is a tie.
+ROUNDING = 1e-15  # An advantage below this share of the largest win rate is a tie.
 # Both are shares of the game's largest advantage.
 MAX_EXPLOITABILITY, NEGLIGIBLE = 1e-6, 1e-9
 

@@ -83,7 +83,10 @@ def edits_since(stored: Mapping[str, str], run: Catalog, changed: dict[Path, byt
     # A trained file with an identity may differ in its layout alone.
     judged = {file.path for file in catalog.files.values() if stored.get(file.name)}
     data = [file.name for file in changed if file.suffix != ".py" and file not in judged]
-    return f"the data in {listed(data)} has changed" if data else None
+    if not data:
+        return None
+    readers = f", which {listed(now)} may read," if now else ""
+    return f"the data in {listed(data)}{readers} has changed"
 
 
 @dataclass(frozen=True)

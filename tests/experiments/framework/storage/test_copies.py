@@ -159,7 +159,7 @@ def test_an_edit_to_listed_data_is_refused_though_no_sample_shows_it(cli, with_s
     command = "run study.yaml --out out --data-file secrets.json"
     assert cli(command).status == cli(command).status == 0
     Path("secrets.json").write_text("3")
-    assert "the data in secrets.json has changed" in " ".join(cli(command).err.split())
+    assert "the data in secrets.json, which" in " ".join(cli(command).err.split())
 
 
 def test_data_that_a_folder_already_holds_spreads_no_further(cli, with_secrets):

@@ -105,7 +105,7 @@ def test_a_folder_extends_from_its_own_copies(name):
 )
 def test_an_edited_helper_or_data_file_is_noticed(file, old, new):
     Path(file).write_text(Path(file).read_text().replace(old, new))
-    with pytest.raises(unolab.InputError, match="thrifty has changed"):
+    with pytest.raises(unolab.InputError, match=r"thrifty (may read, )?has changed"):
         run(finished("plug-in"), "plug-in")
 
 

@@ -51,7 +51,7 @@ def test_an_edit_that_no_sample_shows_is_refused(folder, is_reported):
 
 def test_data_that_it_copied_is_compared_too():
     Path("taste.json").write_text(Path("taste.json").read_text().replace("{", '{"rare": 1, '))
-    with pytest.raises(unolab.InputError, match=r"data in taste\.json has changed"):
+    with pytest.raises(unolab.InputError, match=r"data in taste\.json, which .* has changed"):
         extend("plug-in")
 
 

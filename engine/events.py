@@ -71,8 +71,14 @@ def log_draw(table: Table, action: Action, seat: int, count: int, discards_befor
 
 
 @inline
+def can_log(table: Table) -> bool:
+    """Return whether a table is a LOGGING_TABLE. This is settled when compiling, so it is free."""
+    return bool(has_field(table, "logging"))
+
+
+@inline
 def _keeps(table: Table, log: int) -> bool:
-    return bool(has_field(table, "logging") and table.logs[log].address != 0)
+    return bool(can_log(table) and table.logs[log].address != 0)
 
 
 @rare

@@ -18,7 +18,6 @@ from unolab.engine.compiled.native import (
     CACHE_LINE,
     address_of,
     call_address,
-    has_field,
     lowest,
     new_cell,
     pointer_to,
@@ -27,6 +26,7 @@ from unolab.engine.compiled.native import (
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.drivers.deciders import Deciders, DecisionFailed, tables_for
 from unolab.engine.drivers.single import STOP, play_out
+from unolab.engine.events import can_log
 from unolab.engine.game import break_tie, has_won, is_forced, is_over, start
 from unolab.engine.observation import flat
 from unolab.engine.rules import Rules
@@ -42,11 +42,15 @@ from unolab.engine.state import (
     Table,
 )
 
-WAIT, GO_ON = -1, -2  # in place of an action: leave the table as it is, or end its step
+# In place of an action, WAIT leaves a table as it is, and RESUME goes on after its log has grown.
+WAIT, RESUME = -1, -2
 DONE, STRATEGY_FAILED, LOG_IS_FULL = range(3)  # why a step has stopped
-FIRST_ROOM = 256  # of a log. Room for the longest game at every table would take gigabytes.
+# A table logs events if a strategy reads the history. Its log starts with room for so many, and
+# grows, since room for the longest game at every table would take gigabytes.
+FIRST_ROOM = 256
 OFFSETS = np.array(flat.OFFSETS)
-RULES_IN_USE = 384  # bytes: the options and the first seats
+# About so many bytes at the start of the rules record are read in play. Only speed depends on it.
+PREFETCHED_RULES = 384
 EPISODE = np.dtype(
     [
         ("reward", "f8"),
@@ -78,7 +82,7 @@ class Tables:
         self.rules, self.seatings = rules, np.array(seatings, np.int64)
         players = self.seatings.shape[1]
         self.size = flat.size(players, rules.multiples)
-        self.tables = tables_for(deciders, rules, players, 0, count)
+        self.tables = tables_for(deciders, rules, players, seed=0, count=count)
         self.episodes = np.zeros(count, EPISODE)
         self._logs: dict[int, Any] = {}  # each table needs its own
         for index in np.flatnonzero(self.tables["logs"]["room"][:, PUBLIC]).tolist():
@@ -101,7 +105,7 @@ class Tables:
         index, why = _step(0, *arguments, seen, masks)
         while why == LOG_IS_FULL:
             self._give_log(index, np.tile(self._logs[index], 2))
-            actions[index] = GO_ON
+            actions[index] = RESUME
             index, why = _step(index, *arguments, seen, masks)
         if why == STRATEGY_FAILED:
             seating = self.seatings[_rotation(self.episodes[index], len(self.seatings))]
@@ -125,7 +129,7 @@ class Tables:
 
 
 class _Agents(NamedTuple):
-    """A recorder that makes the agent's choice, and stops at the next decision of an agent."""
+    """A recorder that steers the loop: it makes one agent's choice, and stops at the next."""
 
     seating: Ints
     choice: Any  # a cell, which holds STOP once the choice is made
@@ -172,7 +176,7 @@ def _step(
 @inline
 def _fetch(table: Table, players: int) -> None:
     """Start loading a table that the other tables have pushed out of the processor's cache."""
-    for offset in range(0, RULES_IN_USE, CACHE_LINE):
+    for offset in range(0, PREFETCHED_RULES, CACHE_LINE):
         prefetch(address_of(table) + offset)
     for offset in range(POSITION_START, HANDS_START + players * HAND_BYTES, CACHE_LINE):
         prefetch(address_of(table) + offset)
@@ -188,7 +192,7 @@ def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, act
         episode.illegal, episode.seat, table.seed = False, NOBODY, episode.seed
         episode.deal += 1
         start(table, episode.deal)
-    elif action != GO_ON:
+    elif action != RESUME:
         options, offset = _on_offer(table, episode)
         choice[0] = action - offset
         if not (0 <= choice[0] < 64 and options >> choice[0] & 1):
@@ -201,7 +205,7 @@ def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, act
         if _is_log_full(table):
             return LOG_IS_FULL
         episode.seat = table.mover
-    elif episode.seat == NOBODY:  # no agent has been asked
+    elif episode.seat == NOBODY:  # No agent was asked, so the episode ends only at its next step.
         episode.seat = 0
         while seating[episode.seat] != NOBODY:
             episode.seat += 1
@@ -215,7 +219,7 @@ def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, act
 def _is_log_full(table: Table) -> bool:
     """Return whether the events of the next move might not fit into the log."""
     needed = table.logged[PUBLIC] + 2 * EVENTS_PER_TURN
-    return bool(has_field(table, "logging") and table.logs[PUBLIC].room < needed)
+    return bool(can_log(table) and table.logs[PUBLIC].room < needed)
 
 
 @inline

@@ -9,8 +9,8 @@ import unolab
 from support.folders import contents
 from unolab.cli import output
 from unolab.configs import BUNDLED
-from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.reproduce.experiment import CLAIMS
+from unolab.extending import Table
 
 HEAVY = ("numba", "nashpy", "pandas", "matplotlib")
 

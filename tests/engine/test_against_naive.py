@@ -11,12 +11,12 @@ from support.luck import Luck
 from support.naive import NaiveGame
 from support.positions import hands, meanings, offered
 from support.rule_sets import COMBINATIONS, examples, seeds, tables
-from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank
-from unolab.engine.decisions import DECLINE, Decision
+from unolab import COLORS, Action, Card, Cards, Color, Decision, Event, Rank, Rules, Seat, View
+from unolab.engine.cards import CARDS
+from unolab.engine.decisions import DECLINE
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.events import Action, Event
-from unolab.engine.observation.view import Cards, HouseRules, Seat, View
-from unolab.engine.rules import Deck, Rules
+from unolab.engine.observation.view import HouseRules
+from unolab.engine.rules import Deck
 
 MOST_MOVES = 400
 

@@ -5,12 +5,10 @@ from collections import Counter
 import pytest
 
 from support.positions import arranged, cards, hands, moves, offered, play, sizes
-from unolab.engine.cards import COLORS, Card, Color, Rank
-from unolab.engine.decisions import Decision
+from unolab import COLORS, Card, Color, Decision, InputError, Rank, Rules
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.errors import InputError
 from unolab.engine.notation import parse_card, parse_cards
-from unolab.engine.rules import Deck, Rules
+from unolab.engine.rules import Deck
 
 # Four zeros, four Draw Twos and a Wild.
 NINE_CARDS = Deck(zero=1, number=0, skip=0, reverse=0, draw_two=1, wild=1, wild_draw_four=0)

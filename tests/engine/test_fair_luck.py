@@ -8,12 +8,12 @@ import pytest
 from scipy import stats
 
 from support.positions import arranged, play
-from unolab import Heuristic
+from unolab import Heuristic, Rules
 from unolab.engine.cards import CARDS
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.notation import parse_cards
-from unolab.engine.rules import Deck, Rules
+from unolab.engine.rules import Deck
 from unolab.strategies.framework.lineup import Lineup
 
 SIGNIFICANCE = 1e-4

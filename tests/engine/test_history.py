@@ -10,12 +10,11 @@ import unolab
 from support.extras import needs_pettingzoo
 from support.positions import arranged, play
 from support.rule_sets import examples, seeds, tables
-from unolab import Action, Color, Heuristic, Strategy
+from unolab import Action, Color, Heuristic, Rules, Strategy
 from unolab.engine.drivers.deciders import tables_for
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
-from unolab.engine.rules import Rules
 from unolab.environment import env
 from unolab.experiments.tools.moves import choose
 from unolab.strategies.framework.lineup import Lineup

@@ -1,7 +1,7 @@
 import pytest
 
-from unolab.engine.cards import CARDS, Card, Color, Rank
-from unolab.engine.errors import InputError
+from unolab import Card, Color, InputError, Rank
+from unolab.engine.cards import CARDS
 from unolab.engine.notation import parse_card, parse_cards, parse_color, parse_top
 
 WILD, FOUR = CARDS[-2:]

@@ -14,12 +14,10 @@ from support.positions import (
     seats,
     sizes,
 )
-from unolab import Heuristic, InputError
-from unolab.engine.cards import Color
-from unolab.engine.decisions import Decision
+from unolab import Color, Decision, Heuristic, InputError, Rules
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.notation import parse_card, parse_cards
-from unolab.engine.rules import PRESETS, Deck, Rules
+from unolab.engine.rules import PRESETS, Deck
 
 CHALLENGE = {"wild_draw_four": "challenge"}
 BOTH_DRAWS = {"voluntary_draw": True, "draw_until_playable": True}

@@ -12,10 +12,10 @@ import unolab
 from support.luck import Luck
 from support.naive import DECLINE, Hand, NaiveGame
 from support.rule_sets import examples, seeds, tables
-from unolab.engine.cards import CARDS, COLORS, Color
+from unolab import COLORS, Color, Rules
+from unolab.engine.cards import CARDS
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.notation import parse_card, parse_cards
-from unolab.engine.rules import Rules
 from unolab.engine.start import Start, with_start
 from unolab.engine.state import DRAWN
 

@@ -6,11 +6,11 @@ import pytest
 import unolab
 from support.positions import arranged, moves, offered, play, preferred, scores, seats, sizes
 from support.whims import Whimsical
-from unolab import Color, Decision, Heuristic, InputError, Strategy
+from unolab import Color, Decision, Heuristic, InputError, Rules, Strategy
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.notation import parse_card, parse_cards
-from unolab.engine.rules import Deck, Rules
+from unolab.engine.rules import Deck
 from unolab.engine.state import NOBODY
 from unolab.experiments.framework.config.model import parse_rules
 from unolab.strategies.framework.lineup import Lineup

@@ -7,8 +7,9 @@ import pytest
 
 import unolab
 from support.positions import arranged, moves, play, preferred
+from unolab import Rules
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.rules import PRESETS, Rules
+from unolab.engine.rules import PRESETS
 from unolab.strategies.bluffer import Bluffer
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup

@@ -12,16 +12,16 @@ import unolab
 from support.endings import endings
 from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
-from unolab import Color, InputError
+from unolab import Color, InputError, Learned, Rules
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.rules import Deck, Rules
+from unolab.engine.rules import Deck
 from unolab.experiments.tools.moves import choose
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
 from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
-from unolab.strategies.learned import Learned, features
+from unolab.strategies.learned import features
 from unolab.strategies.learned.kernels import write_inputs
 
 

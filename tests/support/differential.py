@@ -12,9 +12,9 @@ from unittest import mock
 
 import numpy as np
 
+from unolab import Rules
 from unolab.engine.cards import CARDS
 from unolab.engine.observation.view import TableView
-from unolab.engine.rules import Rules
 from unolab.engine.state import TABLE
 from unolab.strategies.framework.checks.contract import EVERY_OPTION, positions_at
 from unolab.strategies.framework.compiler import decider, values

@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from unolab.engine.cards import COLORS, Color, Rank
+from unolab import COLORS, Color, Rank
 
 DECLINE, CHALLENGE = "decline", "challenge"
 PENALTIES = {Rank.DRAW_TWO: 2, Rank.WILD_DRAW_FOUR: 4}

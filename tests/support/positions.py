@@ -1,11 +1,11 @@
 """Positions and moves in words. Of the engine's tests, only this file touches a raw table."""
 
-from unolab.engine.cards import CARDS, Color
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, each_option
+from unolab import Color, Decision, Rules
+from unolab.engine.cards import CARDS
+from unolab.engine.decisions import CHALLENGE, DECLINE, each_option
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.notation import parse_card, parse_cards, parse_color
-from unolab.engine.rules import Rules
 from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
 

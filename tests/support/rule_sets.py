@@ -6,7 +6,8 @@ from random import Random
 
 from hypothesis import HealthCheck, settings, strategies as st
 
-from unolab.engine.rules import CHOICES, Deck, Rules
+from unolab import Rules
+from unolab.engine.rules import CHOICES, Deck
 
 OPTIONS = {name: values for name, values in CHOICES.items() if name != "infinite_deck"}
 

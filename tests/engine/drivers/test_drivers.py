@@ -8,12 +8,12 @@ from hypothesis import given, strategies as st
 
 from support.rule_sets import COMBINATIONS, OPTIONS, examples, possible, seeds, tables
 from support.whims import Whimsical
-from unolab import Heuristic
+from unolab import Heuristic, Rules
 from unolab.engine.drivers.deciders import IS_INDIFFERENT, to_be_asked
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_all_seatings, play_tree
-from unolab.engine.rules import PRESETS, Deck, Rules
+from unolab.engine.rules import PRESETS, Deck
 from unolab.engine.state import NOBODY
 from unolab.experiments.tools.moves import winners_of
 from unolab.strategies.framework.base import is_indifferent

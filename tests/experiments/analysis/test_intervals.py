@@ -6,13 +6,15 @@ from scipy.stats import binomtest, norm, t
 
 import unolab
 from support.samples import ladder, sampled
+from unolab import Interval
 from unolab.experiments.analysis import intervals
 from unolab.experiments.analysis.certificate import challenge
-from unolab.experiments.analysis.intervals import Interval, gap, length, ratio, share
+from unolab.experiments.analysis.intervals import gap, length, ratio
 from unolab.experiments.analysis.ratings import ELO_SCALE, elo
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.storage.ledger import BLOCKS, Tally
 from unolab.experiments.learning.trials import against_mixture
+from unolab.extending import share
 
 COVERAGE = 0.93  # 95%, less what the method's approximations and the simulation's noise may cost
 RATES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from support.samples import ROCK_PAPER_SCISSORS, allowance, ladder, sampled
+from unolab import Interval
 from unolab.experiments.analysis import ratings, structure
 from unolab.experiments.analysis.effects import effects
-from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.structure import replicator
 

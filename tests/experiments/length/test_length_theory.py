@@ -5,7 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from unolab.engine.rules import Deck, Rules
+from unolab import Rules
+from unolab.engine.rules import Deck
 from unolab.experiments.length.endgame import pattern_of
 from unolab.experiments.length.large_hands import fit_limit
 from unolab.experiments.length.lengths import Histogram, bin_of, start_of

@@ -7,10 +7,11 @@ import pytest
 
 from support.positions import arranged
 from support.rule_sets import every_combination
+from unolab import Rules
 from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
 from unolab.engine.decisions import DECLINE
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.rules import Deck, Rules
+from unolab.engine.rules import Deck
 from unolab.experiments.length.shortest import bounds
 from unolab.experiments.length.shortest.constructions import (
     endless_round,

@@ -9,11 +9,11 @@ import pytest
 
 import unolab
 from support.folders import contents, interrupted
+from unolab import Rules
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.rules import Rules
 from unolab.experiments.analysis.settling import SURVEY
-from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import ByBlock, Tally
+from unolab.extending import Runner
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 

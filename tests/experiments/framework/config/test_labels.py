@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import unolab
-from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.loading import plan
 from unolab.experiments.framework.storage.ledger import Tally
+from unolab.extending import Runner
 
 CHAMPION = "hold-first-best-attack-drift"
 GRID = {"name": "point-dumper", "grid": {"panic_at": [1, 5]}, "label": "Dumper {panic_at}"}

@@ -18,9 +18,10 @@ from support.legibility import COLUMN, faults_of, words_of
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.report.drawing import figure as saving, lettering, style
 from unolab.experiments.framework.report.figures import heat_map
-from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.framework.report.parts import drawing
 from unolab.experiments.length.figures import survival
 from unolab.experiments.reproduce.claims.tournament import samples
+from unolab.extending import Chart, Section
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 FEW = [{"name": "gaur-2p", "label": "_$5 or $6"}, "gaur-4p", "random"]

@@ -11,8 +11,7 @@ import pytest
 
 import unolab
 from support.processes import start
-from unolab import Strategy
-from unolab.engine.rules import Rules
+from unolab import Rules, Strategy
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.framework.compiler import arithmetic

@@ -6,9 +6,8 @@ from unittest.mock import Mock
 
 import pytest
 
-from unolab import Heuristic, Learned
+from unolab import Heuristic, Learned, Rules
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.rules import Rules
 from unolab.strategies import heuristic
 from unolab.strategies.framework.compiler import decider
 from unolab.strategies.framework.lineup import Lineup

@@ -2,9 +2,8 @@
 
 import pytest
 
-from unolab import Card, Strategy, View
+from unolab import Card, Rules, Strategy, View
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.rules import Rules
 from unolab.strategies.framework.lineup import Lineup
 
 

@@ -10,10 +10,9 @@ import numpy as np
 import pytest
 
 import unolab
-from unolab import COLORS, Card, Color, Decision, Heuristic, Rank, Strategy
+from unolab import COLORS, Card, Color, Decision, Heuristic, Rank, Rules, Strategy
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
-from unolab.engine.rules import Rules
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import EVERY_OPTION, checked_lineup
 from unolab.strategies.framework.lineup import Lineup

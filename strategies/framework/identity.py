@@ -236,6 +236,8 @@ class Values:
 
     def _label(self, code: Any) -> object:
         """Describe a user's function by its text or else its bytecode, and a library's by name."""
+        if isinstance(code, property):  # It has a name only from Python 3.13 on.
+            return None
         if not isinstance(code, CODE) or not self.is_own(code):
             return getattr(code, "__qualname__", getattr(code, "__name__", None))
         if not isinstance(code, FunctionType):

@@ -274,7 +274,7 @@ def test_it_is_the_same_on_every_python_and_in_every_release(plugin):
     found = [identity(plugin(VARIED)), identity(plugin(VARIED, "script.py"), as_script=True)]
     assert found == [
         "6402bc61cdbab159 module be662c711cfc1a9b",
-        "",
+        "6402bc61cdbab159 script 4f53cda18c2baa0c",
     ]
 
 

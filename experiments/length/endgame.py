@@ -2,8 +2,9 @@
 
 A round with very large hands ends like this (see `theory.py`). Such a hand is a *hoard*. The table
 soon settles into a *pattern*, in which each seat is a *dumper* (D), which plays its hoard, or a
-*collector* (C), whose hand grows. For an odd table the *reduced model* imposes the usual pattern
-on endless hoards, and measures how fast the dumpers spend them.
+*collector* (C), whose hand grows. With an even number of players the two alternate, and theory
+gives the length. With an odd number (an *odd table*) it must be measured. The *reduced model* does
+so by imposing the usual pattern on endless hoards, and timing how fast the dumpers spend them.
 """
 
 from collections import Counter
@@ -34,7 +35,7 @@ from unolab.experiments.length.theory import CountingLaw, growth, has_hoards, la
 from unolab.strategies.framework.lineup import Lineup
 
 ENDLESS = 10**9  # So many cards keep their proportions throughout a round of the model.
-MODEL_TURNS = 500_000
+MODEL_TURNS = 500_000  # A round of the reduced model never ends, so it is stopped after these.
 # The reduced model has two forms, which differ in about how many cards a collector starts with.
 FORMS = {"deck_proportions": ENDLESS, "real_hands": 200}
 MODEL_KEY = "model {} for {} players {}"  # It takes the form, the players and the strategy.
@@ -62,7 +63,7 @@ def odd_tables(config: SelfPlayConfig) -> list[tuple[str, int]]:
     """Return each strategy and number of players whose endgame the counting law leaves open."""
     if not (has_hoards(config.rules) and law_holds(config.rules)):
         return []
-    return [table for table in product(config.strategies, config.players) if table[1] % 2]
+    return [(name, n) for name, n in product(config.strategies, config.players) if n % 2]
 
 
 def play(config: EndgameConfig, runner: Runner) -> None:
@@ -82,6 +83,7 @@ def count_endgames(config: SelfPlayConfig, cell: Cell, lineup: Lineup, deals: ra
     for deal in deals:
         turns += _play_from(game, [{WILD_DRAW_FOUR: cell.hand_size}] * cell.players, deal, config)
         unfinished += game.table["winner"] == NOBODY
+        # A seat has collected if it ends with more cards than it was dealt.
         patterns[(game.hands["size"] > cell.hand_size) @ (1 << np.arange(cell.players))] += 1
     return {"turns": turns, "unfinished": unfinished, "patterns": patterns}
 
@@ -105,19 +107,26 @@ def count_model(
 def _play_from(
     game: SelfPlay, hands: list[dict[int, int]], deal: int, config: SelfPlayConfig
 ) -> int:
-    """Play a deal's luck from these hands, which map faces to copies, and return its turns."""
+    """Play a round from these hands, which map faces to copies, and return its turns.
+
+    The number of the deal fixes the cards that are drawn, and every other chance.
+    """
     dealing.reset_game(game.table, deal)
     for seat, hand in enumerate(hands):
         for face, copies in hand.items():
             piles.add(game.hands[seat], face, copies)
         game.table["hands"][seat]["kept"] = sum(hand.values())
-    dealing.turn_up(game.table, config.rules.deck.cards[0].face)  # It has a color, and no effect.
+    # The deck's first card is turned up, because it has a color and no effect.
+    dealing.turn_up(game.table, config.rules.deck.cards[0].face)
     begin_turn(game.table, 0)
     return game.play_on(play_to_end)
 
 
 def pattern_of(collectors: int, players: int) -> str:
-    """Spell a bitmask of collectors in D and C, alike however the table is turned or mirrored."""
+    """Spell a bitmask of collectors as a word such as `DCDCC`, with a letter for each seat.
+
+    Of all rotations and mirror images it takes the last in the alphabet, so they share one word.
+    """
     word = "".join("C" if collectors >> seat & 1 else "D" for seat in range(players))
     return max(way[start:] + way[:start] for way in (word, word[::-1]) for start in range(players))
 

@@ -21,7 +21,7 @@ def by_hand_size(
     sheet: "Sheet", series: Series, key: str, label: str, hand: str = "cards dealt to each player"
 ) -> None:
     """Plot one key of the rows against the hand size, with its standard error."""
-    points = _points(series, key, 1)
+    points = _points(series, key, power=1)
     curves(sheet, points)
     sizes = np.concatenate([x for x, *_ in points.values()])
     sheet.x_axis(hand, "log" if sizes.max() >= 100 * sizes.min() else "whole")
@@ -53,7 +53,7 @@ def seats(sheet: "Sheet", wins: Curves) -> None:
 
 def turns_per_card(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> None:
     """Plot T/(NM) against 1/sqrt(M), with each fit as a line and each prediction at zero."""
-    points = _points(series, "turns_per_card", -0.5)
+    points = _points(series, "turns_per_card", power=-0.5)
     shown = curves(sheet, points, linestyle="")
     for index, (limit, (x, *_)) in enumerate(zip(limits[:shown], points.values(), strict=False)):
         if "limit" in limit:
@@ -68,7 +68,10 @@ def turns_per_card(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> Non
 
 
 def hands(sheet: "Sheet", played: Curve, fluid: Curve) -> None:
-    """Plot one round beside the fluid limit. Each is its turns, hand sizes and Wild Draw Fours."""
+    """Plot the hands of one round over time, beside the fluid limit of `theory.py`.
+
+    Each of the two curves has the turns, the sizes of the hands, and their Wild Draw Fours.
+    """
 
     def quantities(_: Any, cards: Any, fours: Any) -> list[Any]:
         return [cards, fours, 100 * fours / np.where(cards > 0, cards, np.nan)]

@@ -1,7 +1,8 @@
 """The config that the experiments on length share, and how its cells are played.
 
 A config lists strategies, numbers of players and hand sizes. Each combination is a *cell*, which
-is played by itself and has its own tally: its counts, summed in blocks of deals.
+is played by itself and has its own *tally*: its counts, summed in blocks of deals. The *ledger*
+holds all the tallies of a run.
 """
 
 import contextlib
@@ -29,7 +30,7 @@ HandSize = Annotated[int, Field(ge=1)]
 
 
 class Cell(NamedTuple):
-    """One combination. The strategy has every seat, and is empty if nobody plays by one."""
+    """One combination. Its strategy has every seat, and is "" in `shortest`, which has none."""
 
     strategy: str
     players: int
@@ -49,9 +50,10 @@ class GridConfig(Config):
     rounds: Rounds = Field(1000, description="For each combination.")
     rules: Rules = Rules()
 
+    # A stored run is extended, and not played again, if a config only adds to these keys.
     MAY_GROW: ClassVar[tuple[str, ...]] = ("rounds", "players", "hand_sizes", "strategies")
-    SINGLE_ROUNDS: ClassVar[bool] = True  # A target score is then refused.
-    INFINITE_DECK: ClassVar[bool] = False  # That rule is then always on.
+    SINGLE_ROUNDS: ClassVar[bool] = True  # If this is set, a target score is refused.
+    INFINITE_DECK: ClassVar[bool] = False  # If this is set, the rule `infinite_deck` is always on.
 
     @model_validator(mode="before")
     @classmethod
@@ -87,7 +89,8 @@ class GridConfig(Config):
             raise InputError(f"{cells:,} combinations are more than the limit of {MAX_CELLS}")
         for players in self.players:  # This finds the faults that no hand size could mend.
             replace(self.rules, hand_size=1, infinite_deck=True).check_deal(players)
-        # A real deck may be too small for a corner of the grid; the infinite one has a limit.
+        # Cells that a real deck is too small for are left out, unless none would remain. With the
+        # infinite deck, a hand can only be past the engine's limit, and that is refused.
         if self.left_out and (self.rules.infinite_deck or not self.cells):
             raise InputError(next(iter(self.left_out.values())), ("hand_sizes",))
         return self
@@ -113,7 +116,7 @@ class GridConfig(Config):
         """Return the combinations that can be dealt."""
         left_out = self.left_out
         cells = map(Cell._make, product(self.strategy_names, self.players, self.hand_sizes))
-        return [cell for cell in cells if cell[1:] not in left_out]
+        return [cell for cell in cells if (cell.players, cell.hand_size) not in left_out]
 
     def rules_for(self, cell: Cell) -> Rules:
         """Return the rules under which a cell is played."""
@@ -138,7 +141,8 @@ def tally_cell(
 ) -> None:
     """Have the runner add up `count(config, cell, lineup, deals)` over a cell's rounds.
 
-    The tally has the cell's key and the config's rounds, unless others are given.
+    The tally has the cell's key and the config's rounds, unless others are given. The progress
+    bar shows the key without the strategy.
     """
     lineup = runner.lineup([cell.strategy], config.rules_for(cell), cell.players)
     job, key = partial(count, config, cell, lineup), key or cell.key
@@ -158,7 +162,7 @@ class SelfPlay:
         self._rules, self._lineup, self._seating = rules, lineup, np.zeros(players, np.int64)
 
     def play_on(self, driver: Callable[..., bool], *arguments: int) -> int:
-        """Play as far as one of the engine's drivers goes, and return the turn that is reached."""
+        """Play on with `driver`, a loop such as `play_to_end`, and return the turn it stops on."""
         with self._lineup.playing() as deciders:
             if not driver(self.table, deciders, self._seating, *arguments):
                 raise DecisionFailed(self._rules, self.table, [[0]] * len(self.hands))

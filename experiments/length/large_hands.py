@@ -3,8 +3,8 @@
 With N players, hands of M cards and T turns, it measures T/(NM) on the infinite deck. It fits the
 limit as M grows, and sets that beside the counting law.
 
-`theory.py` explains the law, and the words *main phase*, *hoard* and *endgame*. For
-an odd table the law needs the length of the endgame, so a few of those are played as well.
+`theory.py` explains the law, and the words *main phase*, *hoard* and *endgame*. For an odd number
+of players the law needs the length of the endgame, so a few of those are played as well.
 """
 
 from collections import Counter
@@ -49,8 +49,10 @@ from unolab.experiments.length.theory import (
 from unolab.strategies.framework.lineup import Lineup
 
 ENDGAME_HOARD, ENDGAME_ROUNDS = 100_000, 8  # These endgames give the odd tables' limits.
-LARGEST_TRACED, SNAPSHOTS = 10_000, 400  # These are for the one round that is drawn.
-ONLY_THE_HOARD, NO_HAND = 1 << WILD_DRAW_FOUR, -1  # These are bitmasks of the faces in a hand.
+# A figure follows one round, with hands of up to so many cards, at so many moments.
+LARGEST_TRACED, SNAPSHOTS = 10_000, 400
+# These are bitmasks of the faces in a hand, for `Until`. No hand equals -1, so that never stops.
+ONLY_THE_HOARD, NO_HAND = 1 << WILD_DRAW_FOUR, -1
 
 
 class LargeHandsConfig(SelfPlayConfig):
@@ -94,14 +96,20 @@ def play(config: LargeHandsConfig, runner: Runner) -> None:
 
 
 class Until(NamedTuple):
-    """A recorder that stops play after a given turn, or once the mover holds just these faces."""
+    """A recorder that stops play after a given turn, or once the mover holds just these faces.
+
+    A *recorder* is what the engine's loop calls before each move, to watch or steer the round.
+    """
 
     turn: int
     faces: int
 
     @inline
     def on_move(self, table: Table, best: int) -> int:
-        """Return the move to make, or `STOP`. Play can be taken up again only at a real choice."""
+        """Return one of the strategy's `best` options, a bitmask, or else `STOP`.
+
+        It never stops at a forced move, because play can be resumed only at a real choice.
+        """
         is_there = table.turn > self.turn or table.hands[table.mover].cards.faces == self.faces
         return STOP if is_there and not is_forced(table) else break_tie(table, best)
 
@@ -115,7 +123,7 @@ def count(config: LargeHandsConfig, cell: Cell, lineup: Lineup, deals: range) ->
     """Play some deals, and look at the table when the main phase ends and when the round does."""
     game = SelfPlay(config.rules_for(cell), cell.players, config.seed, lineup)
     counts = Counter[str]()
-    game.play_on(_play_until, MAX_TURNS, NO_HAND)  # A bare table plays nothing, but this compiles.
+    game.play_on(_play_until, MAX_TURNS, NO_HAND)  # Nothing is dealt yet, so this only compiles.
     for number in deals:
         deal(game.table, number)
         counts["main_turns"] += game.play_on(_play_until, MAX_TURNS, ONLY_THE_HOARD)
@@ -150,6 +158,7 @@ def fit_limit(
     their deals, so each block is fitted alone, and the intervals come from the blocks' spread.
     """
     root = np.sqrt(hand_sizes)[:, None]
+    # Both sides are multiplied by sqrt(M), which is the weighting.
     limits, slopes = np.linalg.lstsq(np.hstack([root, np.ones_like(root)]), root * totals)[0]
     return ratio(limits, rounds), ratio(slopes, rounds)
 
@@ -179,7 +188,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
 
     @property
     def headline(self) -> str:
-        """Tell of the first table, with the largest hands."""
+        """Give the turns per card for the first strategy and table, with the largest hands."""
         row, limit = self.rows[len(self.config.hand_sizes) - 1], self.limits[0]
         found = (
             f"With {row['players']} players of "
@@ -283,6 +292,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         tallies = {size: self.ledger[Cell(strategy, players, size).key] for size in sizes}
         totals = [tallies[size]["turns"] / (players * size) for size in sizes]
         limit, slope = fit_limit(sizes, totals, tallies[sizes[0]].deals)
+        # The true limit is not negative, so its interval is cut at zero unless the fit lies below.
         interval = {"limit_low": max(limit.low, min(limit.estimate, 0)), "limit_high": limit.high}
         return measured("limit", limit) | interval | measured("slope", slope)
 

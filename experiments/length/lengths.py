@@ -30,8 +30,16 @@ MAX_HAND_SIZE = 10_000  # Beyond this, the histogram's bins would blur the distr
 USUAL_HAND = 7
 BITS = 10  # A bin keeps this many bits of a length, after the leading one.
 MOST_STEPS = 80  # The figure of a histogram joins bins until it has no more than these.
-QUANTILES = {"q01": 0.01, "q10": 0.1, "q25": 0.25, "median": 0.5, "q75": 0.75, "q90": 0.9}
-QUANTILES |= {"q99": 0.99, "q999": 0.999}
+QUANTILES = {
+    "q01": 0.01,
+    "q10": 0.1,
+    "q25": 0.25,
+    "median": 0.5,
+    "q75": 0.75,
+    "q90": 0.9,
+    "q99": 0.99,
+    "q999": 0.999,
+}
 
 
 class LengthsConfig(SelfPlayConfig):
@@ -68,7 +76,11 @@ def count(config: LengthsConfig, cell: Cell, lineup: Lineup, deals: range) -> Co
 
 
 def bin_of(turns: Ints) -> Ints:
-    """Return the histogram's bin for each of these lengths."""
+    """Return the histogram's bin for each of these lengths.
+
+    A bin is like a float: the number of low bits dropped, followed by the bits that are kept. So
+    2,047 is in bin 2,047, and both 2,048 and 2,049 are in bin 2,048.
+    """
     dropped_bits = np.maximum(np.frexp(turns)[1] - BITS - 1, 0).astype(np.int64)
     return np.asarray((dropped_bits << BITS) + (turns >> dropped_bits))
 
@@ -111,8 +123,8 @@ class Histogram:
     def tail_rate(self, start: int) -> Interval:
         """Estimate the rate in P(T > t) ~ exp(-rate t) beyond `start`, by maximum likelihood.
 
-        In such a tail a round ends with the same chance on every turn, and that chance is the
-        rounds that ended over the turns that were played.
+        In such a tail a round ends with the same chance on every turn. That chance is estimated as
+        the number of rounds that ended there, divided by the number of turns played there.
         """
         beyond = np.maximum(self.turns - start, 0)
         chance = share(self.finished @ (beyond > 0), self.rounds @ beyond)
@@ -158,7 +170,7 @@ class LengthsResult(GridResult[LengthsConfig]):
 
     @property
     def headline(self) -> str:
-        """Tell of the first table, with the hand size that is nearest to the usual one."""
+        """Give the length of a round at the first table, for the hand size nearest to seven."""
         row = self._featured_row
         return (
             f"With {row['players']} players of "

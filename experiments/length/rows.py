@@ -1,6 +1,6 @@
 """What the results on length share: one row of numbers for each cell of the config's grid.
 
-A cell is one strategy, number of players and hand size, and its tally holds its counts.
+A cell is one strategy, number of players and hand size, and its *tally* holds its counts.
 A row is a dict. Its key `x_error` holds the standard error of its key `x`; that of `mean_turns`
 is called `standard_error`.
 """
@@ -55,7 +55,7 @@ class GridResult(PlayedResult[AnyGrid]):
         return [{key: row[key] for key in keys if key in row} for row in self.rows]
 
     def warnings(self) -> list[str]:
-        """Tell of cells that could not be dealt, and of rounds that were cut short."""
+        """Warn of cells that could not be dealt, and of rounds that were cut short."""
         warnings = []
         if left_out := list(self.config.left_out.values()):
             more = f" So are {len(left_out) - 1} more combinations." if len(left_out) > 1 else ""
@@ -90,7 +90,10 @@ class GridResult(PlayedResult[AnyGrid]):
         return f"{players}, {row['strategy']}" if len(self.config.strategy_names) > 1 else players
 
     def _tabulate(self, rows: list[Row], **formats: str) -> Table:
-        """Make a report's table of these keys, after those that say what each row is about."""
+        """Make a report's table, with a column for each key of `formats`, as in `sd_turns=".2f"`.
+
+        The columns that say what each row is about come first.
+        """
         columns = {"strategy": "s"} if len(self.config.strategy_names) > 1 else {}
         columns |= {key: ",d" for key in ("players", "hand_size") if key in rows[0]} | formats
         return Table(

@@ -7,7 +7,7 @@ can never play it. A round then has a *main phase*, until the hands hold nothing
 *endgame*, in which these *hoards* are spent.
 
 The *fluid limit* reaches the main phase's figures by another way, which checks them. It follows
-one endless hand under random play, as amounts of the 15 ranks.
+one endless hand under random play, as a differential equation in the amounts of the 15 ranks.
 
 T/(NM) is the turns of a round over the cards dealt, for N players with M cards each.
 """
@@ -39,7 +39,8 @@ def has_hoards(rules: Rules) -> bool:
 def law_holds(rules: Rules) -> bool:
     """Return whether the counting law is known to hold under these rules.
 
-    It is not where stacks land on one seat, swaps move the hoards, or a turn plays several cards.
+    It fails where stacked penalties land on one seat, swaps move the hoards, or a turn plays
+    several cards. So only the options listed here may differ from the default rules.
     """
     known = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "deck"}
     return not rules.options_beyond(known | {"max_turns", "draw_until_playable", "number_first"})
@@ -52,7 +53,7 @@ def growth(rules: Rules) -> Fraction:
 
 
 class CountingLaw(NamedTuple):
-    """The limits as hands grow, for each card dealt to one player: turns, and hoarded cards."""
+    """The turns of the main phase and the cards of a hoard, for each card dealt, as hands grow."""
 
     main_phase: Fraction
     hoard: Fraction
@@ -60,7 +61,7 @@ class CountingLaw(NamedTuple):
     @classmethod
     def of(cls, rules: Rules) -> Self:
         """Work out the law for rules whose `growth` is below 1."""
-        handled = 1 / (1 - growth(rules))
+        handled = 1 / (1 - growth(rules))  # So many cards pass through a hand, for each one dealt.
         hoard = handled * share_of(rules, Rank.WILD_DRAW_FOUR) if has_hoards(rules) else Fraction()
         return cls(handled - hoard, hoard)
 
@@ -77,7 +78,7 @@ class CountingLaw(NamedTuple):
         return None if self.hoard and players % 2 else self.main_phase + self.hoard / 2
 
     def left_per_loser(self, players: int) -> Fraction:
-        """Return a loser's cards at the end, at a table that has an `exact_limit`.
+        """Return a loser's mean cards at the end, over M, at a table that has an `exact_limit`.
 
         Half of the seats keep their hoard, and draw four cards for each of a neighbor's.
         """
@@ -85,7 +86,7 @@ class CountingLaw(NamedTuple):
 
 
 class Fluid(NamedTuple):
-    """A hand's path until nothing playable is left, with everything for each card dealt to it."""
+    """A hand's path until nothing playable is left. All three are divided by its starting size."""
 
     turns: Floats
     sizes: Floats
@@ -109,7 +110,7 @@ def fluid_limit(rules: Rules) -> Fluid:
     playable = fits.any(axis=0)
 
     def change(_: float, state: Floats) -> Floats:
-        """Return the slopes of the amounts and, last, of the turns."""
+        """Return the derivative of `state`, which is the amount of each rank and then the turns."""
         amounts = np.maximum(state[:-1], 0)
         weights = fits * amounts
         balance = (weights / weights.sum(axis=1, keepdims=True)).T - identity

@@ -1,5 +1,7 @@
 """A sure card or blind draws: the exact odds of choosing between a face-up wild and the stock.
 
+In the board game Ticket to Ride, a player may take one wild that lies face up, or two cards unseen.
+
 The answer is also put into words here, for the terminal, a notebook and a report alike.
 """
 

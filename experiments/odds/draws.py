@@ -6,7 +6,7 @@ The answer is also put into words here, for the terminal, a notebook and a repor
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -23,8 +23,9 @@ from unolab.experiments.framework.text import counted
 CardsLike = str | Sequence[Card | str]
 
 MAX_CARDS = 10_000
-LONG_RUN = 7  # Whittemore's post asks about a run of so many draws.
-DRAWS_SHOWN = 10
+# Whittemore, "Uno: Why am I drawing so many cards?" (2024), asks about so many draws in a row.
+LONG_RUN = 7
+DRAWS_SHOWN = 10  # The table has a row for each number of draws up to this.
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,7 @@ class DrawLaw:
     def summary(self, at_least: int = LONG_RUN) -> dict[str, Any]:
         """Return what `unolab odds draws --json` prints."""
         share = self.matches / self.cards
-        return {
-            "cards": self.cards,
-            "matches": self.matches,
+        return asdict(self) | {
             "mean": self.mean,
             "variance": self.variance,
             "at_least": at_least,
@@ -118,7 +117,9 @@ def law_for(
     seen: CardsLike,
     action_cards: bool,
 ) -> DrawLaw:
-    """Return the law for two counts, or for a situation as people type it.
+    """Return the law for the counts `cards` and `matches`, or for a situation as people type it.
+
+    A situation is the `top` card, its `color` if it is a wild, the `hand`, and other cards `seen`.
 
     In a situation, any unseen card is as likely to come next as any other, since the cards in
     other hands are unknown too.

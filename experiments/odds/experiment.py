@@ -42,10 +42,10 @@ from unolab.experiments.odds.draws import (
 from unolab.experiments.odds.simulation import PERFECT, Study, draw_until_a_match, run_study
 from unolab.strategies.framework.lineup import Lineup
 
-MAX_RIFFLES, USUAL_RIFFLES = 30, 5
+MAX_RIFFLES, USUAL_RIFFLES = 30, 5  # The headline is about the number nearest to the usual one.
 DEFAULT_TOP = "red 1"
 FEWEST_EXPECTED = 5  # With fewer in a bin, Pearson's statistic would not have its chi-squared law.
-MOMENTS = ("opening", "in_play")  # The study measures runs at these.
+MOMENTS = ("opening", "in_play")  # The study measures runs at the first card, and during play.
 
 
 class DrawOddsConfig(Config):
@@ -151,7 +151,8 @@ class Fit(NamedTuple):
 def goodness_of_fit(counts: Ints, probabilities: Floats) -> Fit:
     """Test whether the counts follow a law.
 
-    Rare neighbors share a bin, and the last bin also takes what the probabilities leave over.
+    Neighboring outcomes share a bin until it expects `FEWEST_EXPECTED` trials, as long as so many
+    remain for the next. If the probabilities add up to less than 1, the last bin takes the rest.
     """
     trials = counts.sum()
     starts, filled, left = [0], 0.0, float(trials)
@@ -188,8 +189,8 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
     def shuffles(self) -> list[dict[str, Any]]:
         """Return the study's findings for each number of `riffles`, and last for a perfect shuffle.
 
-        That has None as its `riffles`. Under `opening` and `in_play`, each has the intervals
-        `mean` and `probability`, which is that of a long run.
+        The perfect shuffle has None as its `riffles`. Under `opening` and `in_play`, each has two
+        intervals: the `mean` of a run, and the `probability` of a long one.
         """
         if not self.config.riffles:
             return []

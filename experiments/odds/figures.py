@@ -49,7 +49,10 @@ def quantiles(sheet: "Sheet", law: DrawLaw, counts: Ints) -> None:
 def shuffles(
     sheet: "Sheet", found: Sequence[Mapping[str, Any]], at_least: int, enough: float
 ) -> None:
-    """Plot each measure of the study against the riffles, with a perfect shuffle as a band."""
+    """Plot each measure of the study against the riffles, with a perfect shuffle as a band.
+
+    `found` is the result's `shuffles`, and `enough` the riffles that mix the deck in theory.
+    """
     *riffled, perfect = found
     riffles, panels = [each["riffles"] for each in riffled], sheet.panels(4, 60)
     moments = {"opening": "At the opening", "in_play": "In play"}

@@ -62,8 +62,8 @@ class Runs(NamedTuple):
     ) -> Any:
         """Return the result of a bundled or given config, whose counts are filed under `part`.
 
-        `settings` replace keys of the config, and the user's replace those. `fresh_deals` takes a
-        seed that no other part has.
+        `settings` replace keys of the config, and the user's settings replace those in turn. With
+        `fresh_deals` the seed is hashed with the part's name, so no other part plays these deals.
         """
         if self.runner:
             seed = self.seed

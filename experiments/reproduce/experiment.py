@@ -1,6 +1,6 @@
 """The config, the play and the result of `reproduce`, which judges claims together."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from importlib import import_module
 from statistics import NormalDist
 from typing import Any
@@ -17,7 +17,7 @@ from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
 
-# Each claim is a function of its name in this module of `claims/`.
+# This gives each claim's module in `claims/`, where it is the function of the same name.
 CLAIMS = {
     "equilibrium": "tournament",
     "four-player": "tournament",
@@ -50,15 +50,12 @@ class ReproduceConfig(Config):
 def play(config: ReproduceConfig, runner: Runner) -> None:
     """Play each claim's experiments, into a part of the ledger that is named after the claim."""
     runner.catalog.put_built_ins_first()
-    for name in config.claims:
-        runner.apart(name, partial(_play_claim, name, config))
-
-
-def _play_claim(name: str, config: ReproduceConfig, runner: Runner) -> None:
-    _finding(name, config, runner.ledger, runner)
+    for name in config.claims:  # `apart` calls the lambda at once, while `name` is still right.
+        runner.apart(name, lambda part: _finding(name, config, part.ledger, part))  # noqa: B023
 
 
 def _finding(name: str, config: ReproduceConfig, ledger: Ledger, runner: Runner | None) -> Finding:
+    """Call a claim's function. It plays if it is given a runner, and else reads the ledger."""
     claim = getattr(import_module(f"{__package__}.claims.{CLAIMS[name]}"), normal(name))
     finding: Finding = claim(Runs(ledger, config.seed, config.settings, runner))
     return finding
@@ -75,7 +72,7 @@ class Reproduction(PlayedResult[ReproduceConfig]):
 
     @cached_property
     def tolerance(self) -> float:
-        """Return the standard errors that a gap may have. It grows with the comparisons made."""
+        """Return by how many standard errors a figure may miss. More comparisons allow more."""
         findings = self.findings.values()
         sampled = sum(each.standard_error > 0 for f in findings for each in f.comparisons)
         return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(1, sampled))  # Bonferroni's rule.

@@ -19,8 +19,9 @@ def write_whole(path: Path, content: bytes) -> None:
 def replacing(path: Path, draft: Path | None = None) -> Iterator[IO[bytes]]:
     """Open a new file, which takes the place of `path` once the block ends and it is on the disk.
 
-    If the block fails, `path` stays as it was. A sole writer can name the `draft` that is written
-    meanwhile. If a kill leaves that behind, the next write takes it over.
+    The content goes to a `draft`, which is then renamed. If the block fails, `path` stays as it
+    was. By default the draft's name has the process id. A caller that is the only writer can give a
+    fixed name, so that a draft left by a killed process is reused and does not pile up.
     """
     target = path.expanduser().resolve()
     draft = draft or target.with_name(f".{target.name}.{os.getpid()}")

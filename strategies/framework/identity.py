@@ -4,9 +4,10 @@ A result folder stores the identity of each of the user's strategies, and its co
 only while those stay the same. An identity has two parts, and both are the same in every process,
 in every folder and on every version of Python.
 
-The *source* is the parsed text of the strategy's file and of the user's modules that this imports.
-Comments and docstrings are left out, and so are the top-level definitions that nothing kept refers
-to. A script or a notebook has no source in this sense, since its text also says what to play.
+The *source* is the parsed text of the strategy's file and of its *helpers*, the user's modules that
+it imports. Comments and docstrings are left out, and so are the top-level definitions that nothing
+kept refers to. A script or a notebook has no source in this sense, since its text also says which
+experiments to run.
 
 The *values* are what the source cannot tell: the parameters, the variables that a closure holds,
 and the globals that the methods read, which may have come from a data file or been set by a
@@ -51,7 +52,11 @@ EVERYTHING = "globals"  # Code that has this name may reach any definition of it
 
 
 def identities(strategies: Mapping[str, Strategy], files: UserFiles) -> dict[str, str]:
-    """Return the identity of each strategy, by name. Compare two of them with `is_edited`."""
+    """Return the identity of each strategy, by name. Compare two of them with `is_edited`.
+
+    An identity is three words: the hash of the values, `module` or `script` for where the class
+    was written, and the hash of the source.
+    """
     # A grid has many instances of one class, which is described and parsed only once.
     found, sources = {}, dict[object, str]()
     classes = {kind: Values(own_code(kind)) for kind in set(map(type, strategies.values()))}
@@ -93,17 +98,21 @@ def _hash(described: object) -> str:
 def _source(code: list[Any], name: str, files: UserFiles) -> str:
     """Return a hash of the modules that hold this code, and of their helpers.
 
-    Every module keeps the statements that define the code or the strategy's `name`. A helper also
-    keeps those for any word in what is kept, since that word may be taken from it.
+    `homes` are the files in which the code was written. They keep the statements that define the
+    code or the strategy's `name`. A helper also keeps those for any *word* (a name, an attribute or
+    a string) in what is kept, since that word may be taken from it. What it keeps has further
+    words, so this is repeated until no new one turns up.
     """
-    loose = [each for each in code if isinstance(each, FunctionType) and not file_of(each)]
-    script: list[Any] = list(filter(None, map(find_definition, loose)))
+    in_script = [each for each in code if isinstance(each, FunctionType) and not file_of(each)]
+    script: list[Any] = list(filter(None, map(find_definition, in_script)))
     homes, helpers = set[Path](), set[Path]()
     for each in code:
         if file := file_of(each):
             (helpers if isinstance(each, ModuleType) else homes).add(file)
+            # Imports start from the folder above the module's outermost package.
             root = file.parents[home_of(each)[0].count(".") + (file.stem == "__init__")]
             helpers.update(files.modules_of(file, root)[1:])
+    # A script imports from the working folder. The name of its own file does not matter.
     for file in imported_files(script, Path.cwd() / "script", Path.cwd()):
         helpers.update(files.modules_of(file))
     defined = {name, *(getattr(each, "__qualname__", "").partition(".")[0] for each in code)}
@@ -143,7 +152,10 @@ def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
 
 
 def _defined_by(statement: ast.stmt) -> set[str]:
-    """Return the names that a statement defines. One that may do anything else has none."""
+    """Return the names that a statement defines.
+
+    One that may do anything else, such as a loop, gets none, and so is always kept.
+    """
     match statement:
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
             return {name}
@@ -151,7 +163,9 @@ def _defined_by(statement: ast.stmt) -> set[str]:
             return {name}
         case ast.Import([alias]) | ast.ImportFrom(_, [alias]) if alias.name != "*":
             return {alias.asname or alias.name.partition(".")[0]}
-        case ast.Expr(ast.Call(called)) if is_idle(called):  # register(Mine(3), name="three")
+        case ast.Expr(ast.Call(called)) if is_idle(called):
+            # `register(Mine(3), name="three")` defines "three". The last word is no possible name,
+            # and only keeps the set from being empty.
             return strings_in([statement]) | {"register()"}
     return set()
 
@@ -172,10 +186,12 @@ def _words(statements: list[ast.stmt]) -> set[str]:
 class Values:
     """Describes values as plain data, and remembers all that it meets on the way.
 
-    Unless it is `exact`, it leaves out absolute paths, which differ between machines.
+    Two values get equal descriptions if they hold the same, in any process. `is_own` says whose
+    code is looked into; other code is described by its name. Unless `exact` is set, absolute paths
+    are left out, since they differ between machines, and NumPy's scalars count as Python's.
     """
 
-    is_own: IsOwn = own_code(object)
+    is_own: IsOwn = own_code(object)  # By default that is the user's code, and no package's.
     exact: bool = False
     # This has each value and its description, by id. Holding the value keeps that id in use.
     known: dict[int, tuple[Any, object]] = field(default_factory=dict)
@@ -212,7 +228,7 @@ class Values:
         return [(name, self.describe(values[name])) for name in sorted(values)]
 
     def _contents(self, value: Any) -> object:
-        """Describe anything but a plain value, by what it holds."""
+        """Describe anything but a number, a string or None, by what it holds."""
         kind = type(value)
         if isinstance(value, Enum):
             member = value.name, repr(self.describe(value.value))
@@ -262,6 +278,7 @@ class Values:
             return self.describe(kind), self._by_name(changed)
         # This is what pickle would save: how to make the object, its state, its items and pairs.
         reduce = copyreg.dispatch_table.get(kind, lambda value: value.__reduce_ex__(4))
+        # The result has from two to six parts, so it is padded and cut to five.
         _, arguments, state, items, pairs = (*reduce(value), None, None, None)[:5]
         if state is None or isinstance(state, dict):
             state = _uncached(state or {}, kind)

@@ -42,7 +42,8 @@ log = logging.getLogger(__name__)
 
 imported_at: dict[str, float] = {}  # when each module was last imported or run again
 _private: dict[str, ModuleType] = {}  # the helpers to forget before the next plug-in runs
-_needed: dict[Path, float] = {}  # the files of all plug-ins so far, and when each was written
+# This has the files of all plug-ins so far, with their helpers and data, and when each was written.
+_needed: dict[Path, float] = {}
 
 
 class UserFiles:
@@ -99,7 +100,10 @@ class UserFiles:
         return importlib.util.decode_source(raw)
 
     def _parse(self, file: Path) -> list[ast.stmt]:
-        """Return the statements that importing a file runs, or none if it cannot be imported."""
+        """Return the statements that importing a file runs, or none if it cannot be imported.
+
+        So of `if __name__ == "__main__":`, only the `else` part is kept.
+        """
         try:
             body = ast.parse(self._text(file)).body
         except (OSError, SyntaxError, ValueError):
@@ -139,6 +143,7 @@ def imported_files(statements: Iterable[ast.AST], importer: Path, root: Path) ->
             case ast.Call(called, [ast.Constant(str(name)), *_]):
                 if ast.unparse(called).endswith(("import_module", "__import__")):
                     names = [name]
+        # `level` counts the dots of a relative import, each of which goes one folder up.
         folders = importer.parents[:level][-1:] if level else (root, *map(Path, sys.path))
         for name in names:
             parts = list(filter(str.isidentifier, name.split(".")))
@@ -157,7 +162,8 @@ def _locate(parts: list[str], folders: Iterable[Path], is_relative: bool) -> Pat
     files = [
         file for path in (first, *others) for file in (path / "__init__.py", Path(f"{path}.py"))
     ]
-    files.insert(2, file_of(module) or files[0])  # After the first folder, take what is imported.
+    # The first folder gave two candidates. What is already imported comes next, before the others.
+    files.insert(2, file_of(module) or files[0])
     return next(filter(os.path.isfile, files), None)
 
 
@@ -193,7 +199,8 @@ def outdated_modules(sources: list[Path], data: list[Path]) -> dict[str, Path]:
     """Return the imported modules that may no longer match these files, by name.
 
     That is the first one whose file or data has been written since its import, and all those whose
-    imports ended later, since they may hold its values. An import of a copy counts too.
+    imports ended later, since they may hold its values. `sys.modules` has them in that order. A
+    module counts also if it was imported from a copy of one of the `sources`.
     """
     imported = {
         name: file
@@ -224,7 +231,11 @@ def imports_state() -> int:
 
 
 def taken_for(name: str, importer: Path) -> Path | None:
-    """Return the file that an import would now give in place of the one beside a plug-in."""
+    """Return the wrong file that importing `name` would now give, if it would give one.
+
+    A plug-in that imports a helper inside a method does so during play, when its folder is no
+    longer searched first. A file of the same name elsewhere may then win.
+    """
     top = name.partition(".")[0]
     if not top or importer not in _needed:
         return None
@@ -264,7 +275,9 @@ def _hiding_namesakes(
 ) -> Iterator[None]:
     """Hide the modules of other folders that have the same names as helpers beside the plug-in."""
     packages = set()
-    for helper in (helper for helper in helpers if helper.is_relative_to(root)):
+    for helper in helpers:
+        if not helper.is_relative_to(root):
+            continue
         name = ".".join(helper.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
         if (other := file_of(sys.modules.get(name))) and not is_copy(other, helper):
             if name in registrars:  # Their strategies would take each other's place.
@@ -344,5 +357,6 @@ def _forget(name: str, module: ModuleType) -> None:
     package, _, child = name.rpartition(".")
     if sys.modules.get(name) is module:
         del sys.modules[name]
-        if package in sys.modules and package not in _private:  # `from` would still find it there.
+        # `from package import child` would still find it as an attribute of its package.
+        if package in sys.modules and package not in _private:
             vars(sys.modules[package]).pop(child, None)

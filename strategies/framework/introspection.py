@@ -85,7 +85,10 @@ def words_in(code: CodeType) -> Iterator[str]:
 
 
 def names_read(code: CodeType) -> Iterator[list[str]]:
-    """Yield each global name that is read, with the attributes after it, as in `helper.weights`."""
+    """Yield each global name that is read, with the attributes after it.
+
+    For `helper.weights` that is `["helper", "weights"]`.
+    """
     dotted: list[str] = []
     for step in (step for each in with_nested(code) for step in dis.get_instructions(each)):
         if dotted and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):

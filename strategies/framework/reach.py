@@ -2,7 +2,8 @@
 
 `parts_of` is the one rule for what a piece of code leads to: a class to its members, a function to
 the variables that it reads, and a wrapper to what it wraps. It looks at live objects and bytecode,
-so it needs no source. Only a strategy's *own* code is opened, and never that of a library.
+so it needs no source. Only a strategy's *own* code is opened, and never that of a library. That is
+the user's code, and that of an installed package which supplies the strategy.
 
 `identity.py` follows every part, to hash it. `reach` follows only the attributes that some function
 names, so that the checks do not refuse a strategy for a method that it never calls.
@@ -66,6 +67,7 @@ def parts_of(value: Any, is_own: IsOwn) -> dict[str, Any] | None:
         return _members(value, is_own) if isinstance(value, type) and is_own(value) else {}
     if isinstance(value, FunctionType) and is_own(value):
         return variables_of(value, is_own)
+    # This also covers a library's wrapper around the user's function, as `functools.cache` makes.
     is_library_function = callable(value) and hasattr(value, "__name__") and not is_own(type(value))
     if is_library_function or isinstance(value, DESCRIPTORS):
         return {part: getattr(value, part, None) for part in WRAPPED}
@@ -76,6 +78,8 @@ def _members(kind: type, is_own: IsOwn) -> dict[str, Any]:
     """Return a class's bases and the members that the user wrote, not those that Python added."""
 
     def is_written(name: str, member: Any) -> bool:
+        # Of special names such as `__call__`, only functions count, and not those that `dataclass`
+        # generates (in `__create_fn__`) or that Python 3.14 makes for annotations.
         if name.startswith("_") and name.endswith(("_", "_abc_impl")):
             return (
                 isinstance(member, FunctionType)
@@ -94,16 +98,17 @@ def variables_of(function: FunctionType, is_own: IsOwn) -> dict[str, Any]:
     """Return a function's defaults, and the variables of its closure and module that it reads."""
     code = function.__code__
     held = function.__defaults__, function.__kwdefaults__, vars(function)
-    read: dict[str, Any] = {"a default": held}
+    read: dict[str, Any] = {"a default": held}  # Messages show the key, and no variable has it.
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # The variable has no value yet.
             read[name] = cell.cell_contents
     names = list(names_read(code))
-    if ["globals"] in names:
+    if ["globals"] in names:  # It calls `globals()`, so any string in it may name a variable.
         names += [[word] for word in words_in(code)]
     for name, *attributes in names:
         if name in function.__globals__:
             value = function.__globals__[name]
+            # Follow `helper.weights` into the user's module, to take only what is read of it.
             while attributes and isinstance(value, ModuleType) and is_own(value):
                 read[name], name = value, f"{name}.{attributes[0]}"
                 value = getattr(value, attributes.pop(0), None)
@@ -115,7 +120,7 @@ class Reach(NamedTuple):
     """What a strategy can get at in play."""
 
     functions: list[FunctionType]  # Each comes after the one through which it was first reached.
-    values: list[tuple[str, Any]]  # Each has its name, which is `name[i]` within a container.
+    values: list[tuple[str, Any]]  # Each has its name. All items of `table` are called `table[i]`.
     words: set[str]  # These are the names and strings in the functions' code.
 
 
@@ -125,12 +130,16 @@ def reach(kind: type[Strategy], roots: Iterable[object]) -> Reach:
     The type of a variable is not known, so an attribute of one of the strategy's own objects or
     classes counts as used if any function that was reached has its name. Built-in strategies are
     followed too, since they may call a user's methods.
+
+    `waiting` has the values that are still to be opened. Attributes go to `unused` first, and move
+    to `waiting` once their name is among the words of the functions reached.
     """
     is_users = own_code(kind)
 
     def is_own(code: Any) -> bool:
         return is_users(code) or (is_built_in(code) and ".strategies." in home_of(code)[0])
 
+    # Python calls these special methods for code that never names them.
     found = Reach([], [], {"__call__", "__contains__", "__getitem__", "__iter__"})
     waiting = [("", each) for each in (*roots, kind, *methods_of(kind).values())]
     unused: list[tuple[str, Any]] = []  # No function that was reached so far names these.

@@ -1,7 +1,8 @@
 """Packing strategies for other processes and machines, which may not have the user's files.
 
-The user's modules are pickled by value, and their text goes along, since the compiler reads it.
-Libraries and built-in strategies are pickled by name, and must be installed where they arrive.
+The user's modules are pickled *by value*, with their code, and their text goes along, since the
+compiler reads it. Libraries and built-in strategies are pickled by name, and must be installed
+where they arrive.
 """
 
 import functools
@@ -25,7 +26,7 @@ from unolab.strategies.framework.source import CACHED, remember_source
 def pack(payload: object) -> bytes:
     """Pickle something that holds strategies, with all of the user's code that they reach."""
     values = Values()
-    values.describe(payload)
+    values.describe(payload)  # Only its side effect is wanted: `values.code` lists what was met.
     # A module that can no longer be imported goes by value without being asked to.
     modules = {
         module

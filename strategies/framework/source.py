@@ -30,11 +30,11 @@ def remember_source(filename: str, lines: list[str]) -> None:
 
 def place_of(kind: type[Strategy]) -> str:
     """Return a class's name with roughly where it was written, for a message."""
-    members = [written_as(kind), *vars(kind).values()]
-    methods = [member for member in members if isinstance(member, FunctionType)]
-    for code in (method.__code__ for method in methods if owner_of(method) is Owner.USER):
-        if code.co_filename != "<string>":
-            return f"{kind.__name__} ({code.co_filename}, line {code.co_firstlineno})"
+    for member in (written_as(kind), *vars(kind).values()):
+        if isinstance(member, FunctionType) and owner_of(member) is Owner.USER:
+            code = member.__code__
+            if code.co_filename != "<string>":  # That marks a method that `dataclass` has made.
+                return f"{kind.__name__} ({code.co_filename}, line {code.co_firstlineno})"
     module = sys.modules.get(kind.__module__)
     return f"{kind.__name__} ({getattr(module, '__file__', kind.__module__)})"
 
@@ -50,12 +50,13 @@ def outline(node: Any) -> object:
         return node
     if isinstance(node, ast.JoinedStr):  # Some versions put empty pieces into an f-string.
         return outline([part for part in node.values if getattr(part, "value", None) != ""])
+    # The field `kind` is only the `u` of `u"text"`. A `value` counts even if it is 0 or empty.
     parts = ((name, outline(part)) for name, part in ast.iter_fields(node) if name != "kind")
     return type(node).__name__, [(name, part) for name, part in parts if part or name == "value"]
 
 
 def is_idle(node: object) -> bool:
-    """Return whether a node is a docstring, `pass`, or the `register` that decorates a class."""
+    """Return whether a node has no effect on play: a docstring, `pass`, or `@register`."""
     match node:
         case ast.Expr(ast.Constant()) | ast.Pass():
             return True
@@ -121,8 +122,8 @@ def _compiled(source: str, line: int) -> list[object]:
 def _steps(code: CodeType) -> object:
     """Return what a code object does, without its place in the file.
 
-    Python holds 1, 1.0 and True to be equal, so each constant comes with its type. The count of
-    points in its text tells such numbers apart within a tuple.
+    Python holds 1, 1.0 and True to be equal, so each constant comes with its type. Within a tuple,
+    the number of decimal points in its text tells `(1,)` from `(1.0,)`.
     """
     constants = [
         _steps(each) if isinstance(each, CodeType) else (type(each), each, repr(each).count("."))

@@ -1,9 +1,9 @@
 """Telling whether strategies play as they once did, or as they do on another machine.
 
 Stored counts are *stale* if a strategy has changed since they were played. `edits_since` finds
-edits to its source and its copied data, but not a new library or a file that it opens during play.
-Randomness is keyed, so the same strategies repeat a deal exactly, and two samples of play can show
-the rest:
+edits to its source and its copied data, by its *identity* (see `identity.py`). It cannot see a new
+library, or a file that is opened during play. But the same strategies repeat a deal exactly, so two
+samples of play can show those:
 
     digest  a hash of how a few deals end when one strategy has every seat; it says who changed
     replay  some of the run's own deals, played again and compared with the stored counts
@@ -16,6 +16,7 @@ from the clock.
 import ast
 import contextlib
 import hashlib
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -40,9 +41,11 @@ from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.source import outline
 from unolab.strategies.search import Search
 
-# Work is counted in ordinary rounds between compiled strategies.
+# *Work* is an estimate of time, counted in ordinary rounds between compiled strategies. These are
+# the most that a replay and that one digest may take.
 SAMPLE_WORK, DIGEST_WORK = 20_000, 8000
 SLOW = 200  # the work of a round that is interpreted, or searched
+# An ordinary round deals so many cards, and brings a game about so many points nearer its target.
 CARDS_IN_A_ROUND, POINTS_IN_A_ROUND = 14, 50
 DIGEST_DEALS = 128
 SLOW_DIGEST_SHARE = 16  # A slow strategy's digest plays at most 1/16 as many deals as the run.
@@ -68,8 +71,9 @@ def identities_of(catalog: Catalog, files: UserFiles | None = None) -> dict[str,
 def edits_since(stored: Mapping[str, str], run: Catalog, changed: dict[Path, bytes]) -> str | None:
     """Say what the user has edited since a run stored these identities, if anything.
 
-    `changed` has the earlier bytes of each copied file that now differs. They show an edit to data,
-    and they stand in for an identity that is not known, which is stored as empty.
+    `run` is the catalog of the present run. `changed` has the earlier bytes of each copied file
+    that now differs, which shows an edit to data. A folder of an older format has "" for an
+    identity, and that is then worked out from those earlier bytes.
     """
     catalog = run.scratch()
     for name in stored:  # Some strategies join a run only as it is played.
@@ -80,7 +84,7 @@ def edits_since(stored: Mapping[str, str], run: Catalog, changed: dict[Path, byt
     as_copied = identities_of(catalog, UserFiles(changed)) if "" in stored.values() else {}
     if edited := [n for n in now if n in stored and is_edited(stored[n] or as_copied[n], now[n])]:
         return f"the source of {listed(edited)} has changed"
-    # A trained file with an identity may differ in its layout alone.
+    # A trained file with a stored identity has passed above, so only its formatting can differ.
     judged = {file.path for file in catalog.files.values() if stored.get(file.name)}
     data = [file.name for file in changed if file.suffix != ".py" and file not in judged]
     if not data:
@@ -120,7 +124,7 @@ class Probe:
 
         That is 0 if the hands are so large that even one deal is too much.
         """
-        most = -(-deals // SLOW_DIGEST_SHARE) if self._is_slow(name) else DIGEST_DEALS
+        most = math.ceil(deals / SLOW_DIGEST_SHARE) if self._is_slow(name) else DIGEST_DEALS
         return min(most, DIGEST_WORK // self._work(name))
 
     def sample_deals(self, deals: int) -> int:
@@ -162,7 +166,8 @@ class Probe:
 def blocks_to_replay(tally: Tally, deals: int) -> list[range]:
     """Return the deals of as many blocks as `deals` allows, and of at least one.
 
-    A tally stores only the sum of each block, so no smaller part can be compared.
+    A tally stores only the sum of each block, so no smaller part can be compared. Block b has the
+    deals b, b + BLOCKS, b + 2 * BLOCKS and so on.
     """
     blocks: list[range] = []
     for block in map(int, np.flatnonzero(tally.deals)):
@@ -175,18 +180,19 @@ def blocks_to_replay(tally: Tally, deals: int) -> list[range]:
 
 def require_same(stored: Tally, replayed: Tally, probe: Probe) -> None:
     """Raise Stale unless the blocks that were replayed have the counts that are stored."""
-    gaps = [gap for gap in _gaps(stored, replayed) if gap.any()]
-    if gaps:
+    masks = [mask for mask in _differences(stored, replayed) if mask.any()]
+    if masks:
         square = (len(probe.lineup.names),) * 2
-        cells = [cell for gap in gaps if gap.shape == square for cell in np.argwhere(gap)]
+        cells = [cell for mask in masks if mask.shape == square for cell in np.argwhere(mask)]
         raise Stale(f"the play of {probe.suspects(cells)} has changed")
 
 
-def _gaps(stored: Tally, replayed: Tally) -> Iterator[Any]:
-    """Yield where each count differs. A count that only one of the two has is skipped."""
+def _differences(stored: Tally, replayed: Tally) -> Iterator[Any]:
+    """Yield a mask of where each count differs. One that only one tally has is skipped."""
     blocks = np.flatnonzero(replayed.deals)
     for name in stored.counts.keys() & replayed.counts.keys():
         pair = stored.rows(name, blocks), replayed.rows(name, blocks)
+        # A histogram grows as needed, so the shorter one is padded with zeros.
         shape = np.maximum(*(counts.shape for counts in pair))
         old, new = (np.pad(c, [(0, short) for short in shape - c.shape]) for c in pair)
         yield (old != new).any(axis=0)

@@ -1,5 +1,8 @@
 """Copies of the user's files in a result folder, so that its config runs wherever it is sent.
 
+A *plug-in* is a user's file of strategies, and its *helpers* are the user's modules that it
+imports. A *trained file* is a strategy's parameters as JSON.
+
 A folder gets the source of each plug-in and of the helpers beside or below it, and the trained
 files that were played. Any other file may hold a secret, so it is copied only if the config's
 `data_files` lists it. The copies lie in `plugins/`, as they lay around the plug-in, and a second
@@ -45,7 +48,8 @@ class Manifest(BaseModel):
     unolab_copies_format: Literal[1] = 1
     sha256: dict[str, str] = {}  # the hash of each copy, as it was played
     originals: dict[str, str] = {}  # the path to the original of each copy
-    trained: dict[str, tuple[str, str]] = {}  # the name and the copy, by what the config says
+    # For each way in which a trained file was typed, this has its canonical name and its copy.
+    trained: dict[str, tuple[str, str]] = {}
     missing: list[str] = []  # the strategies that no copy defines
 
     @classmethod
@@ -87,7 +91,7 @@ class Copies:
         self.originals: dict[str, Path] = {}  # also of the data that is not copied
         self.unlisted: dict[str, Path] = {}  # data that a plug-in names, but `data_files` does not
         self.lacking: list[str] = []  # the strategies and helpers that cannot be copied
-        self.places = self._take_plugins(config)
+        self.places = self._take_plugins(config)  # the folder's `plugins` and `data_files` keys
         self._take_trained()
 
     def pointed_to_by(self, config: Config) -> Config:
@@ -97,20 +101,22 @@ class Copies:
 
     def completed(self, config: Config) -> Config:
         """Fill in the manifest after the play, tell the user, and return `pointed_to_by`."""
-        self._take_trained()  # An earlier run's baseline joins during play.
-        words, manifest = repr(config.document()), self.manifest
-        manifest.trained = {  # A path that the stored config lacks could give away the user's home.
+        self._take_trained()  # A strategy from an earlier run may have joined during play.
+        config_text, manifest = repr(config.document()), self.manifest
+        # A typed path is kept only if the stored config has it too. Any other could give away the
+        # user's home folder.
+        manifest.trained = {
             typed: (name, copy)
             for typed, (name, copy) in manifest.trained.items()
-            if typed == name or repr(typed) in words
+            if typed == name or repr(typed) in config_text
         }
         earlier = _originals_of(config)
         for copy, content in self.contents.items():
             manifest.sha256[copy] = hashlib.sha256(content).hexdigest()
             if (file := self.originals.get(copy)) and (
-                way := self._way_to(earlier.get(file, file))
+                path := self._relative_path(earlier.get(file, file))
             ):
-                manifest.originals[copy] = way
+                manifest.originals[copy] = path
         self._tell()
         return self.pointed_to_by(config)
 
@@ -140,7 +146,12 @@ class Copies:
         return changed
 
     def _take_plugins(self, config: Config) -> dict[str, list[str]]:
-        """Copy the plug-ins with their helpers and data, and return the config's paths to them."""
+        """Copy the plug-ins with their helpers and data, and return the config's paths to them.
+
+        A *root* is a folder of the user's that files are taken from, and its *home* is where they
+        go, such as `plugins/`. A helper outside its plug-in's root cannot be copied. A file inside
+        the result folder is passed over, unless the plug-in itself is played from there.
+        """
         files, modules = self.catalog.user_files, self._modules(config)
         listed_data = list(map(Path, config.data_files))
         roots = [plugin.parent for plugin in modules]
@@ -186,9 +197,9 @@ class Copies:
         built_in = {entry.file for entry in catalog.entries if entry.built_in}
         modules = {f: files.modules_of(f) for f in map(Path, config.plugins) if f not in built_in}
         entries = {entry.name: entry for entry in map(catalog.entry, catalog.named)}
-        for entry in (entry for entry in entries.values() if not entry.built_in):
+        for entry in entries.values():
             file = entry.file
-            if file and any(is_copy(file, other) for other in chain(*modules.values())):
+            if entry.built_in or (file and any(is_copy(file, f) for f in chain(*modules.values()))):
                 continue
             is_in_package = not file or file.stem != entry.module.removeprefix("unolab.strategies.")
             if file and not is_in_package and not is_library_file(str(file)):
@@ -218,6 +229,7 @@ class Copies:
         for typed, file in self.catalog.files.items():
             self._keep(typed, file.name, file.content, file.path)
         for name, strategy in self.catalog.named.items():
+            # A network has too many parameters to type, so its name is a hash and needs a file.
             is_hashed = strategy._is_unlisted_ and not self.catalog.knows(name)
             if is_hashed and name not in self.manifest.trained:
                 parameters = jsonable(parameters_of(strategy))
@@ -263,15 +275,19 @@ class Copies:
             level = logging.WARNING if held or data or self.lacking else logging.INFO
             log.log(level, " ".join(sentences), extra={"heading": "Note"})
 
-    def _way_to(self, original: Path) -> str | None:
-        """Return the relative path to a file, unless it lies inside or spells out a whole path."""
+    def _relative_path(self, original: Path) -> str | None:
+        """Return the path from the result folder to a file outside it.
+
+        Return None for a file inside, and for one that shares no top-level folder with it, whose
+        relative path would give away its absolute one.
+        """
         if original.parts[:2] != self.folder.parts[:2] or original.is_relative_to(self.folder):
             return None
         return Path(os.path.relpath(original, self.folder)).as_posix()
 
 
 def is_copied(name: str) -> bool:
-    """Return whether a file of a result folder is a copy, which the store cannot make again."""
+    """Return whether a path in a result folder is a copy, such as `plugins-2/mine.py`."""
     return bool(re.match(rf"{FOLDER}(-\d+)?/", name))
 
 
@@ -298,10 +314,11 @@ def _originals_of(config: Config) -> dict[Path, Path]:
         return {}
     path = Path(config.copied_files)
     folder, originals = path.parents[1], Manifest.read(path).originals
-    return {folder / copy: (folder / way).resolve() for copy, way in originals.items()}
+    return {folder / copy: (folder / path).resolve() for copy, path in originals.items()}
 
 
 def _hash_of(path: Path) -> str | None:
+    """Return the SHA-256 of a file, or None if it cannot be read."""
     with contextlib.suppress(OSError, ValueError):
         if path.is_file():
             with path.open("rb") as file:

@@ -1,15 +1,15 @@
 """Lower bounds on the turns that one seat, the *runner*, needs to get rid of its cards.
 
 The solver drops a position as soon as these show that no seat can go out in time. There are three,
-each stronger and dearer than the last. The first only counts the runner's cards. The other two
-solve an easier game exactly. Every real line of play has a line there that is no longer, so what
-cannot be done in an easier game cannot be done at all.
+each stronger and slower than the last. The first only counts the runner's cards. The other two
+solve an easier game exactly. Any real sequence of moves can be matched there in as few turns, so
+what cannot be done in an easier game cannot be done at all.
 
 In the *any-card game*, every card fits on every other. Only the order of play is left: who has
 which Skips, Reverses and draw cards, and where more of them lie in the stock. Drawn cards join no
 hand but a *pool*, from which anyone may play. So drawing never hurts, and the other seats draw in
 place of playing a plain card. A great many real positions share one position of this game, and
-most answers come from memory.
+most answers come from the transposition table. A *plain* card is a number or an ordinary Wild.
 
 The *matching game* puts some of the colors back. The runner's cards, and everyone's Skips,
 Reverses and draw cards, must match the top card. After any other turn, everything matches. This
@@ -42,7 +42,7 @@ KIND_OF = np.array(
 NOT_PLAIN = faces_where(lambda card: card.rank in RANKS)
 POOL = MAX_PLAYERS  # The pool is kept like the hand of one more seat.
 
-# Positions are hashed by adding up a random number for each card held.
+# Positions are hashed by adding up a random number for each card held, as in Zobrist hashing.
 KIND_KEYS = np.random.default_rng(0).integers(1 << 56, size=(POOL + 1, PLAIN + 1))
 FACE_KEYS = np.random.default_rng(1).integers(1 << 56, size=(POOL + 1, FACES))
 
@@ -73,7 +73,7 @@ MATCHING_STEP = np.dtype(
 # Each game has a transposition table of facts: so many turns are `too_few` to end the round from
 # a position, and so many are `enough`. Facts from another `search` are void, so nothing is cleared.
 FACT = np.dtype([("key", "i8"), ("search", "i4"), ("too_few", "i2"), ("enough", "i2")])
-SLOTS, UNKNOWN = 1 << 21, 1 << 14
+SLOTS, UNKNOWN = 1 << 21, 1 << 14  # UNKNOWN stands for `enough` until a way to end is found.
 
 
 @inline
@@ -87,7 +87,10 @@ def recall(facts: Any, search: int, key: int) -> Any:
 
 @inline
 def fewest_turns(players: int, cards: int) -> int:
-    """Return the turns that a hand needs. With three or more players, nobody takes two running."""
+    """Return the fewest turns in which a hand of so many cards can be played.
+
+    With three or more players nobody has two turns in a row, so another turn lies between any two.
+    """
     return cards if players == 2 else 2 * cards - 1
 
 
@@ -97,7 +100,7 @@ def turns_by_counting(table: Table, seat: int) -> int:
     hand = table.hands[seat].cards
     if table.rules.seven_zero:  # A hand that changes seats can be played from on every turn.
         return int(hand.size)
-    waits = signed(seat != table.mover)
+    waits = signed(seat != table.mover)  # This is 1 if another seat moves first.
     if table.rules.players > 2:
         return int(fewest_turns(signed(table.rules.players), hand.size) + waits)
     # Each card that gives up the turn, but for the last, costs one of the opponent's turns.
@@ -146,6 +149,10 @@ def _depth_first(
     make_move: Callable[..., None],
 ) -> Callable[..., bool]:
     """Make the search of one of the easier games, from the three kernels in which they differ.
+
+    `list_moves` sets a step's `key` and `untried`, `is_hopeless` may rule it out by a cheaper
+    bound, and `make_move` changes it in place. The search keeps its own stack, `path`, with a step
+    for each turn.
 
     The search returns whether the runner can go out from `path[0]` within so many turns. Once the
     solver's limit of nodes is passed it returns True, since it has then proved nothing.
@@ -207,6 +214,7 @@ def _list_any_card_moves(here: Any, stock: Any) -> None:
 
 @inline
 def _never(here: Any, turns: int, work: Any) -> bool:
+    """Rule out nothing, since the any-card game has no easier game to ask."""
     return False
 
 
@@ -226,7 +234,7 @@ def _take_turn(order: Any, move: int, is_own: bool, stock: Any) -> None:
         _give_kind(order, order.mover if is_own else POOL, played, -1)
     if played == REVERSE:
         order.direction = -order.direction
-    elif played < PLAIN:
+    elif played < PLAIN:  # The next seat is skipped, and perhaps draws.
         _pass_on(order)
         for _ in range(2 * (played - SKIP)):  # That is none, two or four.
             _draw(order, stock)
@@ -235,12 +243,14 @@ def _take_turn(order: Any, move: int, is_own: bool, stock: Any) -> None:
 
 @inline
 def _key_of(order: Any) -> int:
+    """Hash a position of the any-card game. A seat's number is below 16, so it takes four bits."""
     place = ((order.drawn * 16 + order.runner) * 16 + order.mover) * 2 + (order.direction > 0)
     return subkey(order.held_key, place)
 
 
 @inline
 def _give_kind(order: Any, holder: int, kind: int, copies: int) -> None:
+    """Give a seat or the pool some copies of a kind of card, or take them if `copies` is -1."""
     order.held[holder, kind] += copies
     order.held_key += copies * KIND_KEYS[holder, kind]
     if holder == order.runner:
@@ -274,7 +284,10 @@ _search_any_card = _depth_first(_list_any_card_moves, _never, _make_any_card_mov
 
 @inline
 def _list_matching_moves(here: Any, stock: Any) -> None:
-    """List the moves. The top card matters only for these, so they take its place in the key."""
+    """List the moves, of which `FACES` is to draw and play, and `FACES + 1` only to draw.
+
+    The top card matters only for which moves there are, so those take its place in the key.
+    """
     order = here.order
     here.untried = (here.faces[order.mover] | here.faces[POOL]) & here.matches | 1 << FACES + 1
     if _next_kind(order, stock) != PLAIN and here.matches >> signed(stock[order.drawn]) & 1:
@@ -305,6 +318,7 @@ def _make_matching_move(here: Any, move: int, stock: Any) -> None:
 
 @inline
 def _give_face(here: Any, holder: int, face: int, copies: int) -> None:
+    """Do as `_give_kind` does, for a face in the matching game."""
     here.counts[holder, face] += copies
     here.faces_key += copies * FACE_KEYS[holder, face]
     is_held = signed(here.counts[holder, face] > 0)

@@ -1,4 +1,4 @@
-"""Rounds that are built to be as short, and as long, as the paper's rules allow."""
+"""Rounds that are built to be as short, and as long, as the default rules of the paper allow."""
 
 from collections import Counter
 
@@ -28,7 +28,7 @@ def largest_hand(players: int) -> int:
 
 
 def fastest_deal(players: int, hand_size: int) -> tuple[ManualGame, list[int]]:
-    """Stack a deal, and return it with the moves that end it as soon as any round can end.
+    """Arrange a deck, and return its game with the moves that end it as soon as any round can end.
 
     For hands of M cards, that is M turns with two players, of whom one never gives up the turn.
     With more players it is 2M - 1 turns, in which two neighbors trade Reverses.
@@ -49,6 +49,7 @@ def fastest_deal(players: int, hand_size: int) -> tuple[ManualGame, list[int]]:
         if card.rank in (Rank.DRAW_TWO, Rank.WILD_DRAW_FOUR):
             line.append(DECLINE)  # The opponent takes the penalty.
 
+    # The other hands are filled with cards that are never played, and all are dealt in turn.
     spare = (Counter(DECK) - Counter([OPENING_CARD, *played])).elements()
     order = [hand[n] if n < len(hand) else next(spare) for n in range(hand_size) for hand in hands]
     return ManualGame.stacked(Rules(hand_size=hand_size), players, [*order, OPENING_CARD]), line

@@ -39,17 +39,18 @@ MAX_DEALS, MAX_HAND_SIZE = 1_000_000, 100
 SOLVABLE = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw"}
 SOLVABLE |= {"stacking", "draw_until_playable", "seven_zero", "max_turns", "deck"}
 
-RECORD = ["deal", "lower", "upper", "nodes"]
+RECORD = ["deal", "lower", "upper", "nodes"]  # See `solver.Solution` for the last three.
 NO_LINE = -1  # A record has this as `upper` if no way to end the deal was found.
 HELD_OPEN = 1000  # The endless round is held open for so many turns.
-EXAMPLE_NODES = 2_000_000
+EXAMPLE_NODES = 2_000_000  # The report's example is searched for among so many positions at most.
+# These are the words for the option `DECLINE`, at each decision that has it.
 DECLINING = {
     Decision.PLAY: "draws",
     Decision.KEEP: "keeps it",
     Decision.ANSWER: "takes the penalty",
 }
 
-# Setting up a solver's memory takes longer than most chunks, so each thread keeps its last solver.
+# Setting up a solver takes longer than most ranges of deals do, so each thread keeps its last one.
 _this_thread = threading.local()
 
 
@@ -97,9 +98,9 @@ def play(config: ShortestConfig, runner: Runner) -> None:
 
 def count(config: ShortestConfig, cell: Cell, deals: range) -> Counts:
     """Solve some deals, and return a `RECORD` of each."""
-    table = config.rules_for(cell), cell.players, config.seed
-    if getattr(_this_thread, "table", None) != table:
-        _this_thread.solver, _this_thread.table = Solver(*table), table
+    setup = config.rules_for(cell), cell.players, config.seed
+    if getattr(_this_thread, "setup", None) != setup:
+        _this_thread.solver, _this_thread.setup = Solver(*setup), setup
     solver = _this_thread.solver
     if not deals:
         solver.solve(solver.deal(0), node_limit=1)  # This compiles the kernels.
@@ -111,12 +112,16 @@ def count(config: ShortestConfig, cell: Cell, deals: range) -> Counts:
 
 
 def narrate(position: ManualGame, line: list[int]) -> list[tuple[str, str]]:
-    """Tell the deal, and then each turn of a line of moves, as pairs of when and what."""
+    """Describe the deal, and then each turn of a line of moves.
+
+    Each item says when and what, as in `("turn 3", "seat 0 plays wild, names red")`.
+    """
     game, view = position.copy(), position.view()
     story = {f"seat {s} holds": list(map(str, game.hand(s))) for s in range(view.players)}
     story["top card"], speaker = [str(view.top)], None
     for choice in line:
-        stacks = game.decision == Decision.ANSWER and choice < FACES  # That is a turn of its own.
+        # A card that is stacked on a penalty starts the next turn.
+        stacks = game.decision == Decision.ANSWER and choice < FACES
         words = story.setdefault(f"turn {game.turns + stacks}", [])
         who = "" if words and speaker == game.mover else f"seat {game.mover} "
         words.append(who + _in_words(game.decision, choice))
@@ -153,7 +158,7 @@ class ShortestResult(GridResult[ShortestConfig]):
 
     @property
     def headline(self) -> str:
-        """Tell of the largest table and hand, and of how many deals were solved."""
+        """Give the mean for the largest table and hand, and say how many deals were solved."""
         row = self.rows[-1]
         return (
             f"If everyone cooperates, {row['players']} players with {row['hand_size']} cards can "
@@ -195,7 +200,7 @@ class ShortestResult(GridResult[ShortestConfig]):
         ]
 
     def warnings(self) -> list[str]:
-        """Tell also of the deals that are unsolved."""
+        """Return the usual warnings, and one about any deals that are unsolved."""
         warnings = super().warnings()
         if len(self.unsolved):
             warnings.append(

@@ -3,10 +3,12 @@
 The solver deepens iteratively. For a limit of 1, 2, 3... turns it searches depth first for a
 *line*, a sequence of moves, that ends the round in time. The first limit that has one is the
 answer. Moves are made by the engine itself, on a stack of copies of its table, so the rules are
-not written twice; only nothing is reshuffled, which makes the stock known in advance. Two things
-keep the search small. A position is dropped once `bounds.py` shows that no seat could go out in
-time, and a transposition table remembers for each position how many turns were too few. Each
-position visited is a *node*. If the limit of nodes is passed, the limit of turns reached so far is
+not written twice. The discards are never reshuffled, though, so the stock is known in advance.
+
+Two things keep the search small. A position is dropped once `bounds.py` shows that no seat could go
+out in time, and a transposition table remembers for each position how many turns were too few.
+
+Each position visited is a *node*. If the limit of nodes is passed, the limit of turns reached is
 a lower bound, and searches with turns to spare give an upper one. The engine replays every line.
 """
 
@@ -29,14 +31,15 @@ from unolab.experiments.length.shortest.bounds import could_go_out, recall, turn
 
 NODE_LIMIT = 500_000_000
 LEAST_TRY = 200_000  # Each try at an upper bound may take at least so many nodes.
-LONGEST_LINE = 250  # This is in turns.
+LONGEST_LINE = 250  # No line of more turns than this is looked for.
 MOVES_PER_TURN = 4  # A turn may draw, play the drawn card, name a color, and be answered.
-IMPOSSIBLE, GAVE_UP = 0, -1
+IMPOSSIBLE, GAVE_UP = 0, -1  # A search returns these in place of the number of a line's moves.
 TRIED_FIRST = faces_where(lambda card: card.is_action and not card.is_wild)
 
 # A frame belongs to a table on the stack. It has the bitmask of its `untried` options, the `choice`
 # that is being tried, the bitmask of the `runners` (seats that may still go out), and its hash.
 FRAME = [(name, "i8") for name in ("untried", "choice", "runners", "key")]
+# `search` numbers the positions that are solved, so that the facts of earlier ones can be ignored.
 PROGRESS = [(name, "i8") for name in ("search", "nodes", "node_limit", "has_easier_games")]
 
 
@@ -44,6 +47,8 @@ class Workspace(NamedTuple):
     """All the memory that a search uses, since a kernel allocates none.
 
     `tables[0]` is the position to solve, and `stock` has every face that can be drawn, in order.
+    `facts` is the transposition table. The two easier games of `bounds.py` each have one too, and
+    a `path`, which is their stack.
     """
 
     tables: NDArray[np.void]
@@ -87,7 +92,7 @@ class Solver:
             np.zeros(depth, bounds.ANY_CARD_STEP),
             facts[2],
             np.zeros(1, PROGRESS),
-            np.zeros(4 * LONGEST_LINE, np.uint8),
+            np.zeros(4 * LONGEST_LINE, np.uint8),  # This allows for four cards drawn a turn.
         )
         self._work.progress["has_easier_games"] = bounds.easier_games_apply(rules, players)
 
@@ -129,7 +134,7 @@ def turns_of(position: ManualGame, line: list[int]) -> int:
 @kernel
 def move(table: Table, choice: int) -> None:
     """Make one of the engine's moves, with the discards put away so that nothing is reshuffled."""
-    if choice >= FACES:
+    if choice >= FACES:  # It plays no card, so it may make somebody draw.
         _put_discards_away(table)
     game.step(table, choice)
 
@@ -144,7 +149,7 @@ def _put_discards_away(table: Table) -> None:
 def _replay(table: Table, line: Any) -> int:
     """Return the turn on which a line ends the round, or -1 if it does not or is illegal."""
     for choice in line:
-        if not (0 <= choice < 63 and table.options >> choice & 1):
+        if not (0 <= choice < 63 and table.options >> choice & 1):  # Options are bits of an int64.
             return -1
         move(table, choice)
     return -1 if table.winner == NOBODY else int(table.turn)
@@ -156,7 +161,7 @@ def _deal(table: Table, number: int) -> None:
     if not table.rules.infinite_deck:
         dealing.reset_round(table)
         dealing.shuffle_deck(table)
-        dealing.deal_from_stock(table, True)
+        dealing.deal_from_stock(table, True)  # True keeps the stock in its order.
         game.begin_turn(table, game.open_round(table))
 
 
@@ -221,7 +226,7 @@ def _end_within(work: Any, limit: int) -> int:
 def _enter(work: Any, depth: int, limit: int) -> bool:
     """Set up the frame of a new position, and return whether it is worth searching.
 
-    Bounds and memory are consulted only at the start of a turn.
+    The bounds and the transposition table are consulted only at the start of a turn.
     """
     table, frame, progress = work.tables[depth], work.frames[depth], work.progress[0]
     frame.untried = table.options

@@ -29,7 +29,7 @@ SHORTEST_DEALS = {2: 4000, 3: 400, 4: 150}  # The key is the number of players.
 ENDGAME_ROUNDS = {10_000: 128, 100_000: 48, 1_000_000: 16}  # The key is the hoard.
 EVEN_ENDGAME_ROUNDS = 2  # At an even table they all go the same way.
 
-# These are the paper's.
+# These are from the paper: its sample, the decimals that it prints, and its exact results.
 PAPERS_LENGTH_ROUNDS = 400_000
 LENGTH_DIGITS = {"mean_turns": 2, "sd_turns": 2, "first_seat_wins": 4, "last_seat_wins": 4}
 BOUND_ATTAINED = ((2, 25, 25), (3, 5, 9))  # Each has the players, the hand size and the turns.
@@ -65,13 +65,13 @@ def shortest(runs: Runs) -> Finding:
             theirs, ours = paper["deals"], row["rounds"]
             error = row["sd_turns"] / math.sqrt(theirs)
             comparisons.append(
-                _compare("shortest", row, "mean_turns", paper["mean_turns"], error, 2)
+                _compare("shortest", row, "mean_turns", paper["mean_turns"], error, digits=2)
             )
             # The shares are small and may be zero, so the two samples are pooled for the error,
             # and half a deal is allowed as the usual correction for continuity.
             pooled = (paper[key] * theirs + row[key] * ours) / (theirs + ours)
             error = math.sqrt(pooled * (1 - pooled) * (1 / theirs + 1 / ours))
-            share = _compare("shortest", row, key, paper[key], error, 4)
+            share = _compare("shortest", row, key, paper[key], error, digits=4)
             comparisons.append(share._replace(rounding=share.rounding + 0.5 / ours))
     for players, size, turns in BOUND_ATTAINED:
         name = f"shortest-{players}p-{size}-cards-constructed-deal"
@@ -89,8 +89,8 @@ def large_hands(runs: Runs) -> Finding:
         )
         for paper, row in pairs:
             error, ours = paper["standard_error"], error_of(row, key)
-            comparisons.append(_compare(claim, row, key, paper[key], error, 5))
-            # The paper's error of the turns tells how its sample compares with ours.
+            comparisons.append(_compare(claim, row, key, paper[key], error, digits=5))
+            # The paper has no error for a loser's cards, so ours is scaled as for the turns.
             error = error / ours * row["left_per_loser_error"] if ours else 0
             figure, digits = paper["left_per_loser"], 5 if rule == "free" else 4
             comparisons.append(_compare(claim, row, "left_per_loser", figure, error, digits))
@@ -132,7 +132,7 @@ def endgame(runs: Runs) -> Finding:
         )
         for paper, row in pairs:
             comparisons.append(
-                _compare("endgame", row, key, paper[key], paper["standard_error"], 4)
+                _compare("endgame", row, key, paper[key], paper["standard_error"], digits=4)
             )
             largest[row["players"]] = row
         comparisons += _from_text("endgame-model", result.reduced_model)
@@ -149,7 +149,10 @@ def _table(name: str) -> Any:
 def _measure(
     runs: Runs, part: str, config: str, papers: Any, **settings: Any
 ) -> tuple[Any, list[tuple[Row, Row]]]:
-    """Run a bundled config for some rows of the paper. Return the result, and the rows in pairs."""
+    """Run a bundled config for the tables and hand sizes in `papers`, some rows of the paper.
+
+    Return the result, and each of the paper's rows paired with ours.
+    """
     grid = {"players": list(papers["players"]), "hand_sizes": list(papers["hand_size"])}
     result, cell = runs.result(part, config, grid | settings), itemgetter("players", "hand_size")
     return result, [

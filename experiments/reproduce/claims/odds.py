@@ -7,7 +7,8 @@ from unolab.experiments.odds.blind import BlindDraws, describe_blind_draws
 from unolab.experiments.odds.experiment import USUAL_RIFFLES, blind_draws_section, riffles_to_mix
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
 
-# These are from Whittemore, "Uno: Why am I drawing so many cards?" (2024), for 1 to 10 draws.
+# These are from Whittemore, "Uno: Why am I drawing so many cards?" (2024), for 1 to 10 draws: the
+# exact probabilities, and the counts in a simulation of so many trials.
 PROBABILITIES = (0.324, 0.221, 0.150, 0.101, 0.068, 0.046, 0.030, 0.020, 0.013, 0.009)
 COUNTS = (32437, 22039, 14826, 10279, 6877, 4615, 2959, 2109, 1369, 859)
 TRIALS = 100_000
@@ -17,6 +18,7 @@ def draw_odds(runs: Runs) -> Finding:
     """Check Whittemore's exact law and simulation."""
     result = runs.result("whittemore", "draw-odds", {"riffles": [USUAL_RIFFLES]})
     law, trials = result.law, result.config.rounds
+    # The arguments of `_exact` are a name, the published figure, ours, and the printed decimals.
     comparisons = [
         _exact("draws-matches", 36, law.matches, 0),
         _exact("draws-mean", 3.03, law.mean, 2),

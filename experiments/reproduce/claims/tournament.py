@@ -1,7 +1,8 @@
 """What Gaur, *How long is a game of Uno?* (arXiv:2610.14076), reports of its 48 strategies.
 
 With two players the paper finds that one of them, `gaur-2p`, is the equilibrium. With four it finds
-that `gaur-4p` is a *stable field*: no lone deviant gains at a table full of it.
+that `gaur-4p` is a *stable field*: at a table full of it, one player who switches to another
+strategy (a *deviant*) wins no more than an equal share.
 """
 
 import math
@@ -50,8 +51,9 @@ def equilibrium(runs: Runs) -> Finding:
     for name, value, published in (("any-color", "false", 0.5121), ("best-color", "true", 0.5842)):
         if row := rows.get(("best_color", value)):
             rate, low, high = row["win_rate"], row["win_rate_low"], row["win_rate_high"]
-            ours = Interval(rate, low, high, (high - low) / 4)  # Student's t is 2 at 64 blocks.
+            ours = Interval(rate, low, high, (high - low) / 4)  # It is four standard errors wide.
             comparisons.append(_rate(f"{name}-mean-win-rate", published, 24 * ROUNDS_A_PAIR, ours))
+    # This puts an "and" before the last item of the description.
     habits = ", and ".join(tournament._describe(champion).lower().rsplit(", ", 1))
     headline = (
         f"The equilibrium is {tournament._equilibrium_in_words()}. "
@@ -101,6 +103,7 @@ def samples(sheet: "Sheet", rates: Sequence[float], measured: float) -> None:
 def four_player(runs: Runs) -> Finding:
     """Play the paper's four-player survey, and then a long final among those left in the race."""
     survey: ManyPlayerResult = runs.result("survey", "four-player", {"rounds": ROUNDS_A_CELL})
+    # A threat is a deviant that may win its equal share, a quarter, among three `gaur-4p`.
     threats = [name for name in survey.strategies if survey.win_rate(name, "gaur-4p").high >= 0.25]
     finalists = {"strategies": ["gaur-4p", *threats, *survey.stable_fields], "baseline": "gaur-4p"}
     final: ManyPlayerResult = runs.result("final", "four-player", finalists, fresh_deals=True)

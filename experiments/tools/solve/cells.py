@@ -25,16 +25,22 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, brief
 from unolab.experiments.framework.text import from_spreadsheet_safe, needs_extra
 
+# These limit a file's size, a workbook's size once it is unzipped, and the cells of a sheet.
 MAX_BYTES, MAX_UNPACKED, MAX_CELLS = 32_000_000, 320_000_000, 10_000_000
 TOP = 50  # A header is looked for among this many lines.
 
+# A number, such as `0.4`, `0,4`, `-4e-1` or `40 %`. The group leaves out the percent sign.
 NUMBER = re.compile(r"([-+]?(?:\d++[.,]?\d*+|[.,]\d+)(?:[eE][-+]?\d+)?)\s*%?")
 TYPOGRAPHY = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "½": ".5"})
+# A cell without a value: empty, only punctuation such as `--`, or a word such as `x` or `#N/A`.
 GAP = re.compile(r"[\W_]*|x+|#?n[/.]?a\.?|nan|none|null|#div/0!", re.IGNORECASE)
+# Digits in groups of three, such as `1,200`, `1.200`, `1'200` or `1 200 000`.
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([,.'\u2019\s]\d{3})+")
-# Quoted text and numbers with a decimal comma say nothing about a file's separator.
-NO_SEPARATORS = re.compile(r'"[^"]*"|(?<![^\s;|-])\d+,\d+(?![^\s;|%])')
-# Markdown's fences, the rule under its header, and a whole cell in bold, italics or code.
+# Quoted text such as `"Smith, J"`, and numbers with a decimal comma such as the one in `a;0,4;b`.
+# Their punctuation is not counted when a file's separator is looked for.
+QUOTED_OR_DECIMAL = re.compile(r'"[^"]*"|(?<![^\s;|-])\d+,\d+(?![^\s;|%])')
+# Markdown's code fences, the `|---|---|` under its header, and a whole cell in bold, italics or
+# code. Group 2 is the text of such a cell, as the `0.6` in `| **0.6** |`.
 MARKUP = re.compile(
     r"^```\w*$|^(?=.*(?:--|-:|\|-\|))[-|:+= ]*+$|(?<=\|) *(\*\*|[*`])([^|\n]+)\1 *(?=\||$)", re.M
 )
@@ -43,8 +49,13 @@ MARKUP = re.compile(
 class Sheet:
     """A grid of stripped cells, without blank lines and without the blank margin on the left.
 
-    `cells`, their `keys`, their `values` as numbers, `is_number`, `is_text` and `is_value` are
-    arrays [row, column]. They end with a blank row and a blank column, whose index is so -1.
+    These attributes are arrays [row, column]: the text of the `cells`, their `keys` (see `key`),
+    their `values` as numbers, and the masks `is_number`, `is_text` and `is_entry`. An *entry* is
+    what may stand inside a matrix: a number, or a mark such as `n/a`. For each row, `places` says
+    where the source has it, as in `line 3`, and `widths` how many cells it had there.
+
+    One blank row and one blank column are added at the end. So a reader may look one step past
+    any edge, since the index -1 finds blanks too.
 
     Parameters
     ----------
@@ -69,6 +80,8 @@ class Sheet:
                 rows.append(row)
         cells = np.array([row + [""] * (width + 1 - len(row)) for row in [*rows, []]], object)
         is_filled = cells != ""
+        # The margin is the columns on the left that no row of two or more cells uses. So a title
+        # in cell A1 does not keep column A, if the table starts in column B.
         margin = is_filled[is_filled.sum(axis=1) > 1].any(axis=0).argmax()
         self.cells, self.places = cells[:, margin:], np.array([*places, "the end"], object)
         self.widths = np.array([*map(len, rows), 0]) - margin  # The cells that each line had.
@@ -76,17 +89,18 @@ class Sheet:
         self.values = np.vectorize(cache(number))(self.cells)
         self.is_number = ~np.isnan(self.values)
         self.is_text = ~self.is_number & ~np.vectorize(cache(is_gap))(self.cells)
-        self.is_value = (self.cells != "") & ~self.is_text  # A number, or a mark for none.
+        self.is_entry = (self.cells != "") & ~self.is_text
         self.is_split_at_spaces = is_split_at_spaces
 
 
 def sheet_of_text(text: str) -> Sheet:
     """Split text at the separator that is most frequent in its first lines, or else at spaces."""
     text = MARKUP.sub(r"\2", text)
-    head = re.findall(r"(?m)^.*\S.*", NO_SEPARATORS.sub("0", text[:100_000]))[:TOP]
+    head = re.findall(r"(?m)^.*\S.*", QUOTED_OR_DECIMAL.sub("0", text[:100_000]))[:TOP]
+    # Spaces win only if no other separator comes at least once in every two lines.
     counts = {" ": len(head) / 2} | {mark: "".join(head).count(mark) for mark in "\t;|,"}
     separator = max(counts, key=counts.__getitem__)
-    if separator not in text:  # As in `50,40`, whose comma has passed for a decimal one.
+    if separator not in text:  # In `50,40` the comma was taken for a decimal one, and not counted.
         separator = ","
     if separator == " " and sum("  " in line.strip() for line in head) > len(head) / 2:
         # The columns are aligned, so a single space is part of a name unless a decimal follows.
@@ -109,6 +123,7 @@ def sheet_of_frame(frame: Any) -> Sheet:
     if not frame.index.equals(pd.RangeIndex(len(frame))):
         frame = frame.reset_index(allow_duplicates=True)
     rows = frame.astype(object).where(frame.notna(), "").to_numpy()
+    # The header is numbered -1, so that messages count the rows from 0, as `iloc` does.
     return Sheet(enumerate([frame.columns if has_header else [], *rows], -1))
 
 
@@ -171,6 +186,7 @@ def _as_shown(cell: Any) -> object:
 
 
 def _as_text(value: object) -> str:
+    """Return a value as the text of a cell. A whole float such as 3.0 becomes `3`."""
     text = "" if value is None else str(value).removesuffix(".0" if type(value) is float else "")
     return from_spreadsheet_safe(text.strip().strip("\ufeff"))
 
@@ -183,11 +199,16 @@ def number(cell: str) -> float:
 
 
 def numbers(cells: Any, are_counts: bool = False) -> Floats:
-    """Return the numbers in an array of cells, each read in the light of the others.
+    """Return the numbers in an array of cells, with NaN where a cell has none.
 
-    Beside `40%`, a bare `60` is a percentage too. `1,200` has a separator of thousands if it is a
-    count, unless all the counts are like `12.000`. Among other large whole numbers it could be
-    either, so it is no number.
+    Two things are decided from all the cells together. If some have percent signs and a bare number
+    is above 1, the bare ones are percentages too: beside `40%`, `60` is 0.6.
+
+    And `1,200` or `1.200` may have a separator of thousands or three decimals. Among counts it is
+    thousands, since a count is whole or, with a draw as half a win, ends in .5. That leaves counts
+    that all end in 000 or 500. They have decimals if one of them shows it, as `0.500` does, and are
+    otherwise refused. Among other numbers it is decimals, except beside whole numbers above 100,
+    where it could be either and so counts as no number.
     """
     texts = pd.Series(cells.ravel())
     values, is_bare = texts.map(number), ~texts.str.endswith("%")
@@ -196,6 +217,11 @@ def numbers(cells: Any, are_counts: bool = False) -> Floats:
     is_grouped = texts.str.fullmatch(THOUSANDS)
     if are_counts and not texts.str.fullmatch(r"\d+[.,][05]00|\D*").all():
         values[is_grouped] = texts[is_grouped].str.replace(r"[^\d-]", "", regex=True).map(float)
+    elif are_counts and 0 < is_grouped.sum() == values.count():
+        raise InputError(
+            f"the count {texts[is_grouped.argmax()]!r} may have a separator of thousands, or three "
+            "decimals. Write the counts without either"
+        )
     elif (values[texts.str.isdecimal()] > 100).any():
         values[is_grouped] = math.nan
     return np.array(values).reshape(cells.shape)

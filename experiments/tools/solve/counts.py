@@ -5,6 +5,10 @@ its games are taken as independent. Every bound here rests on Clopper and Pearso
 single pair, which holds for few games and for no wins. For a weighted sum of pairs, the distances
 to those bounds add up in squares (Zou and Donner's method of recovered variances). Whatever is not
 linear in the win rates is worked out again on resamples of the games.
+
+A *certificate* says how sure an equilibrium is, and how many more games would settle it (see
+`analysis/certificate.py`). A *risk* is the chance that an interval misses the true value. Where
+several intervals must hold at once, it is divided among them, by Bonferroni's rule.
 """
 
 import math
@@ -42,13 +46,13 @@ RISK = 1 - CONFIDENCE
 
 @dataclass(frozen=True, kw_only=True)
 class CountedSample(Sample):
-    """One block of win rates, whose spread is known from the games behind them.
+    """A matrix of win rates, whose uncertainty is known from the counts of games behind it.
 
     The rate given for a pair that never met is no evidence: its interval is all of 0 to 1.
     """
 
     won: Floats  # [winner, loser]
-    drawn: Floats
+    drawn: Floats  # The draws between each two strategies. This matrix is symmetric.
 
     @classmethod
     def of(cls, names: list[str], rates: Floats, won: Floats, drawn: Floats, **more: Any) -> Self:
@@ -71,9 +75,10 @@ class CountedSample(Sample):
     def against(self, weights: Floats, risk: float = RISK) -> Estimates:
         """Return each strategy's win rate against a mixture, or against its own row of weights."""
         rates, *ends = self.pairs(risk)
-        reaches = np.abs(ends - rates) * weights
+        # This is what each opponent adds to the distance to the low bound, and to the high one.
+        spans = np.abs(ends - rates) * weights
         is_played = self.games > 0  # What is unknown does not cancel out, as chance does.
-        down, up = np.linalg.norm(reaches * is_played, axis=2) + (reaches * ~is_played).sum(axis=2)
+        down, up = np.linalg.norm(spans * is_played, axis=2) + (spans * ~is_played).sum(axis=2)
         mean = (rates * weights).sum(axis=1)
         return Estimates(mean, mean - down, mean + up)
 
@@ -82,7 +87,7 @@ class CountedSample(Sample):
         return self.pairs(RISK / math.comb(len(self.names), 2)).low > 0.5
 
     def surely_outdone(self, rivals: Ints) -> Mask:
-        """Return whether each strategy's intervals all lie below those of its rival."""
+        """Return whether each strategy surely does worse than `rivals[it]` against everyone."""
         _, low, high = self.pairs(RISK / (len(rivals) - 1))
         return np.asarray((low[rivals] > high).all(axis=1))
 
@@ -95,18 +100,24 @@ class CountedSample(Sample):
             "equilibrium_weight": weights,
             "win_rate_vs_equilibrium": self.against(weights),
             "mean_win_rate": means,
-            "elo": ratings.widened_by_odds(elo, means),  # Resamples of few games lean to even.
+            # Resamples of few games pull the ratings together, so their intervals are widened.
+            "elo": ratings.widened_by_odds(elo, means),
             "alpha_rank": ratings.resampled(ratings.alpha_rank, self.matrix, self.resamples()),
         }
 
     def certify(self, solved: Equilibrium) -> Certificate:
-        """Return how sure the equilibrium is, by the rules of a tournament's certificate."""
+        """Return how sure the equilibrium is, by the rules of a tournament's certificate.
+
+        A *rival* is a strategy that the equilibrium does not play, and its *gap* is how far it
+        falls short of winning half against it. `growth` is the factor by which the games must
+        grow until resamples agree on who is played, and every gap is clearly above zero.
+        """
         weights, played = solved.weights, solved.weights > 0
         frequencies = support_frequency(self, solved)
         growth, rival, margin = growth_to_steady(self, played, frequencies), None, None
         if (rivals := np.flatnonzero(~played)).size:
             gaps, _, least = 0.5 - np.array(self.against(weights))[:, rivals]
-            # The lucky get picked, so the far end must hold for all rivals at once.
+            # The nearest rival may be so by luck, so the margin's upper end must hold for them all.
             most = 0.5 - self.against(weights, RISK / len(rivals)).low[rivals].max()
             growth = max(growth, growth_needed(Z * (gaps / (gaps - least)).min(), Z))
             rival = self.names[rivals[gaps.argmin()]]
@@ -128,17 +139,23 @@ class CountedSample(Sample):
     def doubts(self, weights: Floats) -> Floats:
         """Return what each pair adds to the variance of the win rates against the equilibrium.
 
-        A strategy counts by its chance of breaking even, which is 1 for those that are played.
+        A strategy is weighted by its chance of breaking even against the equilibrium, which is 1
+        for those that are played. So games among hopeless strategies remove no doubt.
         """
         rates, _, highs = self.against(weights)
+        # This is how many standard errors each strategy lies below one half.
         errors_short = Z * (0.5 - rates) / np.maximum(highs - rates, 1e-12)
         stakes = np.outer(2 * ndtr(-errors_short.clip(0, 30)), weights**2)
         np.fill_diagonal(stakes, 0)
+        # One more win and one more loss keep the variance of a one-sided pair above zero.
         chances = (self.matrix * self.games + 1) / (self.games + 2)
         return np.asarray((stakes + stakes.T) * chances * (1 - chances) / (self.games + 1))
 
     def resamples(self) -> Iterator[Floats]:
-        """Yield matrices by Bayes' bootstrap, with one more game a pair that a coin decides."""
+        """Yield matrices of win rates, resampled by the Bayesian bootstrap.
+
+        Each pair gets one extra game, decided by a coin, so that a pair with no losses varies too.
+        """
         random, size = np.random.default_rng(0), len(self.names)
         for _ in range(RESAMPLES):
             toss = random.integers(2, size=(size, size))
@@ -160,6 +177,7 @@ class MatchSample(CountedSample):
 
     def resamples(self) -> Iterator[Floats]:
         """Yield matrices whose win rate is spread normally, as widely as that interval says."""
+        # A 95% interval is about four standard errors wide.
         spread = (min(self.rate.high, 1) - max(self.rate.low, 0)) / 4
         for shift in np.random.default_rng(0).normal(0, spread, RESAMPLES):
             yield (self.matrix + np.array([[0, shift], [-shift, 0]])).clip(0, 1)

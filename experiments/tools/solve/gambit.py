@@ -16,7 +16,8 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.experiments.tools.solve.rates import USUAL_TOTALS, Table, require_names
 
-START = re.compile(r'\s*NFG\s+1\s+[RD]\s*(?=")')
+START = re.compile(r'\s*NFG\s+1\s+[RD]\s*(?=")')  # This is `NFG 1 R`, up to the quoted title.
+# A token is a quoted string, a brace, or a bare word such as `1/3`. Commas count as spaces.
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]|[^\s{},]+', re.DOTALL)
 ROUNDING = 1e-3  # Sums may be off by this share of the range of the payoffs.
 
@@ -61,14 +62,14 @@ def _parsed(text: str) -> tuple[list[str], Floats, Floats]:
         raise InputError("the game is not symmetric: the players need the same strategies")
     if cells[0][:1] == '"':  # A comment.
         del cells[0]
-    if isinstance(cells[0], list):
+    if isinstance(cells[0], list):  # The outcome form. Its outcome 0 pays nobody.
         outcomes = {"0": ["0", "0"]} | {str(n): x[1:] for n, x in enumerate(cells.pop(0), 1)}
         cells = [payoff for cell in cells for payoff in outcomes[cell]]
     if len(cells) != (needed := 2 * len(names) ** 2):
         raise InputError(f"the game has {len(cells):,} payoffs, and needs {needed:,}")
     values = np.array([Fraction(cell) if "/" in cell else cell for cell in cells], float)
     payoffs = np.asarray_chkfinite(values).reshape(len(names), len(names), 2).T
-    if set(theirs) == set(names):
+    if set(theirs) == set(names):  # The second player may list them in another order.
         payoffs = payoffs[:, :, list(map(theirs.index, names))]
     return names, payoffs[0], payoffs[1]
 

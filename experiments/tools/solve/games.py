@@ -8,7 +8,7 @@ from unolab.experiments.tools.solve.cells import key
 from unolab.experiments.tools.solve.rates import Table
 from unolab.experiments.tools.solve.rows import Rows
 
-# What a result may say in place of a name, with the player's share of the win.
+# These are what a result may say in place of a name, with the first player's share of the win.
 DRAWS = dict.fromkeys(("draw", "tie", "1/2-1/2", key("½-½")), 0.5)
 OUTCOMES = (
     dict.fromkeys(("win", "won", "w", "yes", "true", "1", "1-0"), 1.0)
@@ -27,12 +27,12 @@ def log_of_games(rows: Rows, column: int) -> Table | None:
     is_winner, called = "winner" in header.results, header.called([column])
     # A side's heading, such as `white`, may stand for the winner's name.
     words = DRAWS | {key(header.headings[side]): 1 - at for at, side in enumerate(header.sides)}
-    if "winner_seat" in header.headings.values():  # Our records name none for an unfinished round.
+    if "winner_seat" in header.headings.values():  # In a match's records, blank means unfinished.
         words[""] = 0.5
     is_won, is_lost = rows.keys[header.sides] == rows.keys[column]
     is_named = is_won | is_lost
     if is_winner or (is_named.any() and not cells.isin(OUTCOMES | words).all()):
-        # Such a game is listed once, but one with `win` or `loss` perhaps from both sides.
+        # A game with a named winner is listed once, so no two rows are taken for the same game.
         shares, rounding = np.where(is_named, is_won, cells.map(words)), 0.0
     elif is_named.all():
         raise InputError(
@@ -40,9 +40,12 @@ def log_of_games(rows: Rows, column: int) -> Table | None:
             "the first case, and give the players other names in the second"
         )
     else:
-        shares, rounding = np.array(cells.map(words | OUTCOMES)), 1e-12 * cells.isin(OUTCOMES).any()
+        shares = np.array(cells.map(words | OUTCOMES))
+        # A game with `win` or `loss` may be listed once from each side. See `Rows.counted`.
+        rounding = 1e-12 if cells.isin(OUTCOMES).any() else 0
     is_unknown = pd.isna(shares)
     if not is_winner and rows.is_number[column, is_unknown].any():
         return None
     rows.refuse(is_unknown, f"{called} must name one of the row's players, or say draw")
+    # The comparison marks the wins, the losses and the draws, in that order.
     return rows.counted(np.equal.outer([1, 0, 0.5], shares), "game", rounding)

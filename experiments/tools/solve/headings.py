@@ -16,7 +16,8 @@ from unolab.experiments.framework.text import listed
 from unolab.experiments.tools.solve.cells import TOP, Sheet, key
 from unolab.experiments.tools.solve.rates import Options
 
-# The words in the heading of the opponent's side, and those in the heading of either side.
+# `SECOND` matches a word that marks the opponent's side, as in `player b` or `black`. `SIDE`
+# matches a word in the heading of either side, as each word of `team 1` does.
 SECOND = r"\b(?:opponent|opp|vs|versus|against|b|j|2|black|away)\b"
 SIDE = rf"(?:{SECOND}|player|p|strategy|deck|team|bot|agent|model|seat|[aci\d]|white|home)"
 # The name of each group is a kind of column. A rate or a count may say whose it is, as `p2 wins`
@@ -54,6 +55,7 @@ class Header:
 
 def find_header(sheet: Sheet, options: Options) -> Header | None:
     """Return the first line that heads two sides and their results, or None if there is no list."""
+    # This gets the headings of a line that has two sides but no known results, for the message.
     unread: list[str] = []
     for line, cells in enumerate(sheet.cells[:TOP]):
         headings = {c: text for c, text in enumerate(cells) if text and not options.ignores(text)}
@@ -88,6 +90,7 @@ def _kind(heading: str, chosen: str | None = None) -> str | None:
     Beside a chosen column, only the counts that go with it are read.
     """
     kind = found.lastgroup if (found := KIND.fullmatch(_plain(heading))) else None
+    # A chosen column whose heading says nothing certain is a plain `result`.
     if chosen and key(heading) == key(chosen):
         return kind if kind in ("winner", "win_rate", "wins") else "result"
     goes_with_it = not chosen or kind == "games" or (kind in COUNTS and _kind(chosen) == "wins")
@@ -97,8 +100,9 @@ def _kind(heading: str, chosen: str | None = None) -> str | None:
 def _sides(sheet: Sheet, line: int, headings: dict[int, str], kinds: dict[int, str]) -> list[int]:
     """Return the columns of names, the player's first, or none if this line heads no list.
 
-    They are those that are headed as sides, or a winner and a loser, or else those that share
-    names under the line.
+    Four ways to find them are tried in order, and the first that finds two or more counts:
+    columns of text with a side's heading, such as `player 1`; any columns with such a heading;
+    the columns `winner` and `loser`; and columns that share some names in the next 1,000 lines.
     """
     plain, below = list(map(_plain, sheet.cells[line])), slice(line + 1, line + 1000)
     names = {
@@ -109,13 +113,14 @@ def _sides(sheet: Sheet, line: int, headings: dict[int, str], kinds: dict[int, s
     times = Counter(chain(*names.values()))
     headed = [c for c in names if re.fullmatch(rf"(?=.*[a-z]){SIDE}( {SIDE})*( id)?", plain[c])]
     choices = (
-        [column for column in headed if names[column]],  # Of `player` and `player id`, the text.
+        [column for column in headed if names[column]],  # This picks `player` over `player id`.
         headed,
         [plain.index(word) for word in ("winner", "loser") if word in plain],
         # A line whose own cell comes again as a name is a row, and no header.
         [c for c in names if any(times[x] > 1 for x in names[c]) and not times[key(headings[c])]],
     )
     sides = next((choice for choice in choices if len(choice) > 1), [])
+    # An opponent's heading goes last. Of `seat 0` and `seat 1`, that is the one with the 1.
     return sorted(sides, key=lambda c: (bool(re.search(SECOND, plain[c])), "1" in plain[c]))
 
 
@@ -133,6 +138,7 @@ def _with_results(header: Header, kinds: dict[int, str], options: Options) -> He
     if all(column in theirs or kinds[column] in ("draws", "games") for column in kinds):
         header.sides.reverse()
     else:
+        # The opponent's wins are the player's losses. Its other results are of no use as they are.
         kinds |= {column: OPPOSITE.get(kinds[column], "another_rate") for column in theirs}
     # `wanted` are the kinds to read. Apart from those in `beside`, there must be only one.
     wanted, beside = {*kinds.values()}, {"games"}

@@ -1,10 +1,10 @@
 """Read a matrix: a table with a row and a column for each strategy.
 
 A *header* is a line whose cells name the rows under it, in full, in short, or by their numbers.
-It fixes each row's own column, and whatever else stands around those rows and columns must
-plainly be no strategy. A matrix without such a header is the square of values in the sheet. Either
-way the result is a `Table`, whose numbers `rates.py` interprets. A matrix may be a *half*, with
-only the cells above the diagonal or only those below it.
+It tells which column is each row's *own*, in which that strategy is the opponent. Any other row or
+column must plainly be no strategy, as one of totals is not. Without a header, the matrix is the
+square of values in the sheet. Either way the result is a `Table`, whose numbers `rates.py`
+interprets. A matrix may be a *half*, with only the cells above the diagonal or only those below it.
 """
 
 import re
@@ -27,6 +27,7 @@ from unolab.experiments.tools.solve.rates import (
 
 TOTAL = re.compile(r"totals?|sum|average|avg|mean|overall")
 # The words by which a row without a column, or a column without a row, is known to be no strategy.
+# The last alternative is a whole heading that is blank, or `#`, a sigma, `w`, `l` or `d`.
 ASIDE = re.compile(
     rf"\b({TOTAL.pattern}|points|pts|score|rank|no|elo|rating|games|wins?|losses|draws|notes?"
     r"|remarks?|comments?)\b|^[#\u03c3wld]?$"
@@ -45,7 +46,10 @@ def by_name(names: Cells, headings: Cells) -> dict[int, int]:
 
 
 def by_short_name(names: Cells, headings: Cells) -> dict[int, int]:
-    """Match the rows to a cross table's numbered columns, or else to short forms of their names."""
+    """Match the rows to numbered columns, or else to short forms of their names, such as `Hrd`.
+
+    Columns are numbered if their headings count up from 0 or from 1, as in a chess cross table.
+    """
     numbered = [column for column in headings if number(headings[column]) >= 0]
     if {number(headings[column]) - place for place, column in enumerate(numbered)} in ({0}, {1}):
         found = dict(zip(names, numbered, strict=False))
@@ -59,7 +63,7 @@ def by_short_name(names: Cells, headings: Cells) -> dict[int, int]:
 
 
 def _abbreviates(short: str, name: str) -> bool:
-    """Return whether `short` has the name's first letter, and then some others in their order."""
+    """Return whether `short` starts like the name, and has only letters of it, in their order."""
     rest = iter(name)
     return short[0] == name[0] and all(letter in rest for letter in short if letter.isalnum())
 
@@ -69,23 +73,27 @@ def named_matrix(
 ) -> Table | None:
     """Return the matrix under the first line that names most rows, or None if no line does.
 
-    `match` gives each row's own column, from the rows' names and the line's cells.
+    Each of the first lines is tried as the header (`top`), with each of the first three columns as
+    that of the row names (`names_at`). `match` gives each row's own column, from the rows' names
+    and the line's cells. A try succeeds if those rows and columns hold mostly numbers, and the
+    matched rows are at least as many as the `others`, which have values but no column.
     """
     cells, has_values = sheet.cells[: 2 * MAX_STRATEGIES], _has_values(sheet)
     for top, names_at in np.ndindex(cells[:TOP, :3].shape):
         if has_values[top - 1] and np.count_nonzero(cells[top - 1]) > 2:
-            break  # The table has begun.
+            break  # The line above is a row of values, so this one is too late for a header.
         header = cells[top]
         names = {row: name for row, name in enumerate(cells[:, names_at]) if row > top and name}
         if names_at == 0 and header[0] in names.values() and not sheet.is_number[top].any():
-            header = np.roll(header, 1)  # R writes no cell above the row names.
+            header = np.roll(header, 1)  # The language R writes no cell above the row names.
         own = match(names, {c: text for c, text in enumerate(header) if c > names_at and text})
         others = [row for row in range(top + 1, len(cells)) if has_values[row] and row not in own]
         rows, columns = list(own), list(own.values())
         inside = np.ix_(rows + others, columns)
         if not sheet.is_number[inside].any() or sheet.is_text[inside].mean(axis=0).max() > 0.5:
             continue
-        # A row of values can name the rows under it by chance, but hardly all and in their order.
+        # Where names are numbers, a row of values can match the rows under it by chance. So
+        # numbers count as names only under a heading in words, or if all match in their order.
         has_corner = names_at == 0 and any(sheet.is_text[top, :2])
         has_words = has_corner or sheet.is_text[rows[0], names_at]
         is_in_order = not header[0] and [row - top for row in rows] == columns and not others
@@ -106,7 +114,7 @@ def _under_header(
 
     `names_at` is the column of the row names, and `others` are the rows that have no column.
     """
-    # Where the header goes by the rows' numbers, their names stand beside those.
+    # If the rows were matched by their numbers, their names are in the next column of text.
     names_at += int(sheet.is_text[list(own), names_at : min(own.values())].all(axis=0).argmax())
     names = sheet.cells[:, names_at]
     # The last row may be one of totals that has a column too.
@@ -114,7 +122,8 @@ def _under_header(
     rows = [row for row in own if row != totals and not options.ignores(names[row])]
     columns = [own[row] for row in rows]
     require_names(names[rows])
-    # The name of each further row and column, under what is wrong if it is a strategy.
+    # `rest` maps a complaint about each unmatched row or column to its name. The complaint is
+    # raised unless the name shows that it is no strategy. `aside` lists the names for a note.
     rest = {
         f"the row {brief(names[x])} ({sheet.places[x]}) has no column": names[x] for x in others
     }
@@ -129,7 +138,7 @@ def _under_header(
             raise InputError(f"{sheet.places[row]}: {sheet.cells[row, column]} is under no heading")
         if options.ignores(heading) or column in own.values():
             continue
-        # If one row alone lacks its total, that total has slipped into the matrix.
+        # If just one row lacks a total, it has lost a value, and its total has moved to the left.
         is_short = has_number.sum() == len(rows) - 1 > 1 and column > max(columns)
         if is_short and sheet.is_number[row := rows[has_number.argmin()]].any():
             raise InputError(f"{sheet.places[row]} has no value for {brief(heading)}")
@@ -142,7 +151,12 @@ def _under_header(
 
 
 def unheaded_matrix(sheet: Sheet, options: Options) -> Table:
-    """Return the square of values in the sheet, which has names on one side at most."""
+    """Return the square of values in the sheet, which has names on one side at most.
+
+    First the rows and columns with values are found, from the column `start`, which is 1 if there
+    are row names. Then a half gets back the empty row and column that it lacks. Last, the names
+    come from the first column, from the line above, or else are the numbers from 0.
+    """
     layout, lines = options.layout, np.flatnonzero(_has_values(sheet)).tolist()
     rows = [row for row in lines if not TOTAL.fullmatch(sheet.keys[row, 0])]
     if not rows or layout in ("named", "pairs"):
@@ -151,20 +165,21 @@ def unheaded_matrix(sheet: Sheet, options: Options) -> Table:
             "headed such as player and opponent"
         )
     start = int(layout == "row-names" if layout else sheet.is_text[rows[0], 0])
-    is_value = sheet.is_value[rows, start:]
-    size = is_value.nonzero()[1].max(initial=0) + 1  # This leaves out remarks on the right.
+    is_entry = sheet.is_entry[rows, start:]
+    size = is_entry.nonzero()[1].max(initial=0) + 1  # This leaves out remarks on the right.
     if layout == "column-names" and len(rows) > size:
         del rows[0]  # The names are numbers.
     above, columns = rows[0] - 1, list(range(start, start + size))
     # A half whose diagonal is blank has a row with no values, and perhaps such a column too.
     first, last = (above, rows[-1] + 1) if start else (BLANK, BLANK)
     diagonal = sheet.values[rows, start:].diagonal()
+    # If the diagonal is not what strategies get against themselves, it is the edge of such a half.
     if not np.isnan(diagonal).all() and (np.ptp(diagonal) or diagonal[0] not in EVEN):
-        if not np.triu(is_value, 1).any():
+        if not np.triu(is_entry, 1).any():  # A lower half.
             rows, columns = [first, *rows], [*columns, BLANK]
-        elif not is_value[1:, 0].any():
+        elif not is_entry[1:, 0].any():  # An upper half.
             rows, columns = [*rows, last], [BLANK, *columns]
-    if len(rows) == size - 1 and not is_value[0, 0]:
+    if len(rows) == size - 1 and not is_entry[0, 0]:  # An upper half that kept its first column.
         rows.append(last)
     size, headings = len(columns), list(filter(None, sheet.cells[above]))
     has_names = len(headings) >= size and all(ASIDE.search(key(x)) for x in headings[size:])
@@ -207,14 +222,12 @@ def _square(
         cells = np.array(list(map(np.roll, cells, max(columns) + 1 - widths)))
     values, top = numbers(cells, options.values == "counts"), max(rows[0], 0)
     table = Table(names, values, np.tile(sheet.places[rows, None], size), notes)
-    table.caption, table.is_signed = (
-        " ".join(sheet.cells[:top, :2].flat),
-        "%" in "".join(cells.flat),
-    )
+    table.caption = " ".join(sheet.cells[:top, :2].flat)
+    table.had_percent_signs = "%" in "".join(cells.flat)
     is_missing, lower = np.isnan(values), np.tri(size, k=-1, dtype=bool)
     # A pair that never met has two gaps, but a row that ends too early has lost a value.
     may_be_gap = is_missing.T & (widths[:, None] > columns)
-    for empty in lower, lower.T:
+    for empty in lower, lower.T:  # Either half may be the one that is left empty.
         if options.values == "counts":
             table.draws = np.zeros_like(values)
         elif is_missing[empty].all() and not is_missing[empty.T].all():
@@ -228,10 +241,10 @@ def _square(
     is_lost = is_missing & ~(may_be_gap & np.vectorize(is_gap)(cells))
     table.refuse(is_lost & (cells == ""), "expected a number, not an empty cell")
     table.refuse(is_lost, "expected a number, not {!r:.60}", cells)
-    # Without sums that must add up, only the diagonal shows that a row's values have slipped.
-    own = is_missing.diagonal()
-    if (options.average or "one half only" in notes) and own.any() != own.all():
-        line = sheet.places[rows[np.argmax(own != (own.mean() > 0.5))]]
+    # If pairs need not add up, only the diagonal shows that a row's values have moved sideways.
+    is_blank = is_missing.diagonal()
+    if (options.average or "one half only" in notes) and is_blank.any() != is_blank.all():
+        line = sheet.places[rows[np.argmax(is_blank != (is_blank.mean() > 0.5))]]
         raise InputError(f"{line} is unlike the others on the diagonal. Is a value lost?")
     return table
 
@@ -239,9 +252,9 @@ def _square(
 def _has_values(sheet: Sheet) -> Mask:
     """Return which lines look like rows of a matrix, and not like titles or notes.
 
-    Such a line has at least as many numbers and marks as it has texts after its first cell, and
-    more than just a year.
+    Such a line has a number or a mark, and at least as many of those as it has texts after its
+    first cell. A year alone, as in a title, is not enough.
     """
-    values = sheet.is_value.sum(axis=1)
+    values = sheet.is_entry.sum(axis=1)
     is_year = (values == 1) & (sheet.values > 1900).any(axis=1)
-    return np.asarray((values > is_year) & (values >= sheet.is_text[:, 1:].sum(axis=1)))
+    return np.asarray((values > 0) & ~is_year & (values >= sheet.is_text[:, 1:].sum(axis=1)))

@@ -23,8 +23,9 @@ from unolab.experiments.tools.solve.cells import key
 
 MAX_STRATEGIES = 1000
 TOLERANCE = 0.02  # A pair may miss its total by this share of it, as rounded numbers do.
-TOTALS = {"fractions": 1.0, "percent": 100.0, "payoffs": 0.0}
+TOTALS = {"fractions": 1.0, "percent": 100.0, "payoffs": 0.0}  # The key is what --values says.
 USUAL_TOTALS = (1, 10, 100)
+# These two give the words for the note on how a table was read, by its total and by --layout.
 SCALES = {1.0: "win rates from 0 to 1", 100.0: "win rates in percent"}
 LAYOUTS = {
     "named": "a matrix with a header",
@@ -76,7 +77,7 @@ class Table:
     lines: Any  # [row, column]: where the source has each number, such as `line 3`, or "".
     notes: list[str]  # How it was read. Each step adds what it has decided.
     caption: str = ""  # A title or a heading, which may tell what the numbers are.
-    is_signed: bool = False  # Whether they had percent signs, and so are fractions by now.
+    had_percent_signs: bool = False  # If so, the numbers have been divided by 100.
     draws: Floats | None = None  # If these are given, the numbers are counts of wins.
 
     def refuse(self, faulty: Mask, problem: str, *cells: Any) -> None:
@@ -165,7 +166,7 @@ def _scaled(table: Table, options: Options) -> Floats:
 def total_of(table: Table, options: Options) -> float:
     """Return what the two numbers of a pair add up to, from the flag or from the table."""
     if options.total is not None:  # Numbers with percent signs are fractions by now.
-        return min(options.total, 1) if table.is_signed else options.total
+        return min(options.total, 1) if table.had_percent_signs else options.total
     numbers = _off_diagonal(table)
     given, sums = (x[~np.isnan(x)] for x in (numbers, numbers + numbers.T))
     if not given.size:
@@ -181,7 +182,12 @@ def total_of(table: Table, options: Options) -> float:
 
 
 def _total_of_pairs(given: Floats, sums: Floats) -> float | None:
-    """Return the total that most pairs add up to, if there is one."""
+    """Return the total that most pairs add up to, or None if that is unclear.
+
+    `given` are all the numbers, and `sums` those of the pairs that are given both ways. Negative
+    numbers whose sums are near zero are payoffs. Otherwise the total is the nearest usual one,
+    unless several pairs agree exactly on another whole number, as in wins out of 20.
+    """
     middle = np.median(sums)
     if not given.any() or (given.min() < 0 and abs(middle) < abs(given).max() / 2):
         return 0
@@ -189,18 +195,22 @@ def _total_of_pairs(given: Floats, sums: Floats) -> float | None:
     miss = abs(middle / usual - 1)
     if miss > TOLERANCE and sums.size > 2 and np.allclose(sums, round(middle), rtol=1e-4):
         return float(round(middle))
-    return usual if miss <= 0.25 else None  # Halves that disagree still add up to about that.
+    return usual if miss <= 0.25 else None  # Two records that disagree may miss it by a quarter.
 
 
 def _total_of_half(table: Table, given: Floats) -> float | None:
-    """Return the total of a table with no pair to add up, by its diagonal, caption and range."""
+    """Return the total of a table that gives each pair only one way, or None if that is unclear.
+
+    The clues, from the surest, are a diagonal of even results such as 50, negative numbers, percent
+    signs, a caption that speaks of win rates, and numbers too large for any scale but percent.
+    """
     diagonal, high = 2 * table.numbers.diagonal(), given.max()
     is_rate = re.search(r"win[\W_]*rate|%", table.caption, re.IGNORECASE)
     if diagonal[0] in USUAL_TOTALS and not np.ptp(diagonal):
         return float(diagonal[0])
     if given.min() < 0 and "rate" not in table.caption.lower():
         return 0
-    if table.is_signed or (high <= 1 and is_rate):
+    if table.had_percent_signs or (high <= 1 and is_rate):
         return 1
     return 100 if high > 50 or "%" in table.caption or (high > 10 and is_rate) else None
 

@@ -38,7 +38,7 @@ class Rows:
         sides, results, top = header.sides, list(header.results.values()), sheet.cells[header.line]
         is_row = (sheet.cells != top).any(axis=1)  # The header may be repeated.
         is_row[: header.line] = False
-        # Case and spacing count only where nothing else tells two opponents apart.
+        # Names are compared without case and spacing, unless a row has such as `Ant` against `ant`.
         is_clash = np.equal(*sheet.keys.T[sides]) & np.not_equal(*sheet.cells.T[sides])
         keys = sheet.cells if is_clash.any() else sheet.keys
         has_result = sheet.is_number[:, results]
@@ -87,6 +87,10 @@ class Rows:
         Rows add up. But if the rows of `a` against `b` mirror those of `b` against `a` throughout,
         to within `rounding`, they are the same games seen from both sides, and count once. With a
         `rounding` of 0 they are never taken so. `unit` says what a row is: a pair or a game.
+
+        `is_twice` starts as the pairs that are listed both ways. Without --average it is then
+        dropped unless most of those mirror each other, or all would but for draws. A pair that
+        is left in it and does not mirror is refused.
         """
         wins, losses, draws = map(self.summed, results)
         games = wins + losses + draws
@@ -111,6 +115,7 @@ class Rows:
     def table(self, values: Floats, unit: str) -> Table:
         """Return the table of these values, with a note on the columns that were read."""
         header, lines = self.header, np.full(values.shape, "", object)
+        # A message about either of a pair's two cells names its row, and the cell's own if it can.
         lines[*self.met[::-1]] = lines[*self.met] = self.lines
         results = header.results.values()
         unused = [text for c, text in header.headings.items() if c not in (*header.sides, *results)]

@@ -43,7 +43,7 @@ class Solution(PairFindings, Result[Config]):
     """The equilibrium and rankings of a table. Only counts of games give it a `certificate`."""
 
     def __init__(self, sample: Sample, notes: list[str]) -> None:
-        super().__init__(Config.parse({"experiment": "solve"}, None))  # It only names the kind.
+        super().__init__(Config.parse({"experiment": "solve"}, None))  # Every result has a config.
         self._sample = sample
         size = counted(len(sample.names), "strategy", "strategies")
         self.reading = f"Read {size}: {'; '.join(notes)}."
@@ -109,7 +109,7 @@ class CountedSolution(Solution):
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """A row for each pair, first the one whose next game would remove the most doubt."""
+        """A row for each pair, starting with those whose next game would remove the most doubt."""
         sample, upper = self._sample, np.triu_indices(len(self.strategies), 1)
         pairs = pd.DataFrame(combinations(sample.names, 2), columns=["strategy", "opponent"])
         columns = ["games", "win_rate", "win_rate_low", "win_rate_high"]
@@ -176,7 +176,7 @@ def solve(
     """Find the equilibrium and rankings of a two-player game, from a table of its results.
 
     The result's `reading` says how the table was read. With counts of games it also has
-    intervals, a `certificate`, and `pairs`, the one that most needs more games first.
+    intervals, a `certificate`, and `pairs`, which starts with those that most need more games.
 
     Parameters
     ----------
@@ -215,7 +215,7 @@ def solve(
     path = Path(matrix).expanduser()
     if os.path.isdir(path):  # noqa: PTH112  (Unlike `Path.is_dir`, it survives overlong names.)
         return _solve_run(path)
-    # A run's `payoffs.csv` has no counts. Unless it was edited, its folder answers for it.
+    # A run's `payoffs.csv` has no counts, so its folder is solved instead, unless it was edited.
     is_stored = path.name == "payoffs.csv" and path.with_name("store.npz").exists()
     run = _solve_run(path.parent) if is_stored else None
     data = read_bytes(path, cells.MAX_BYTES)
@@ -228,12 +228,12 @@ def solve(
 
 def _read(data: bytes, options: Options) -> Table:
     """Return the table in a file, whose first bytes tell its format."""
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(b"PK\x03\x04"):  # A workbook is a zip file.
         name, sheet = cells.sheet_of_workbook(data, options.sheet)
         table = _table_of(sheet, replace(options, sheet=None))
         table.notes.insert(0, f"the sheet {brief(name)}")
         return table
-    if data.startswith(b"PAR1"):
+    if data.startswith(b"PAR1"):  # A Parquet file.
         return _table_of(cells.sheet_of_parquet(data), options)
     if gambit.START.match(text := decoded(data, "it")):
         return gambit.gambit_game(text)
@@ -257,6 +257,7 @@ def _table_of(sheet: cells.Sheet, options: Options) -> Table:
 
 
 def _solve_table(table: Table, options: Options) -> Solution:
+    """Return the solution of a table, with intervals if it has counts of games."""
     rates, size = win_rates(table, options), len(table.names)
     if table.draws is not None and size > MAX_COUNTED:
         table.notes.append(f"no intervals, which are for up to {MAX_COUNTED} strategies")
@@ -278,6 +279,7 @@ def _solve_run(folder: Path) -> Solution:
             list(run.payoffs.index), rates, rates * run.config.payoff_rounds, 0 * rates
         )
     elif isinstance(run, MatchResult) and run.config.sides == 2 and run.config.rotate:
+        # The seats alternate between the two sides, and a side may be a team of two strategies.
         names = [" + ".join(dict.fromkeys(run.strategies[side::2])) for side in (0, 1)]
         if names[0] == names[1]:
             raise InputError(f"in {folder}, {names[0]} meets only itself")

@@ -2,8 +2,8 @@
 
 A user may give a strategy in many ways: by a registered name or alias, with parameters as in
 `keeper:danger=3`, as the path of a trained file, or as a Python object. `Catalog.name` turns each
-into the *canonical name*, under which counts are stored. That is the name under which this very
-instance was registered, if it was, and otherwise its class's name followed by the parameters that
+into the *canonical name*, under which counts are stored. An instance that was registered under a
+name of its own has that name. Any other has its class's name, followed by the parameters that
 differ from their defaults.
 
 A name is *contested* if both a built-in and a user's strategy have it. The user's then takes it, so
@@ -72,6 +72,7 @@ class Catalog:
         self._nicknames: dict[str, str] = {}  # a registered instance's name, by its spelling
         self._contested: set[str] = set()  # the keys that a built-in and a user both have
         self._told: set[object] = set()  # the classes and keys that have had their warnings
+        # These are all the entries as they were registered, and those from this run's plug-ins.
         self._registered, self.plugged = load_plugins(plugins, self.user_files)
         self._index()
 
@@ -161,7 +162,7 @@ class Catalog:
         return self._prefixed(self._class_entry(self[name])).name
 
     def _prefixed(self, entry: Entry) -> Entry:
-        """Return an entry with its prefix before each name that is contested."""
+        """Return an entry with `builtin.` or `own.` before each name that is contested."""
         name, *aliases = (
             _prefix(entry) + word if key_of(word) in self._contested else word
             for word in entry.words
@@ -169,6 +170,7 @@ class Catalog:
         return replace(entry, name=name, aliases=tuple(aliases))
 
     def _listed(self) -> list[Entry]:
+        """Return the entries that listings show. A built-in may ask to be left out of them."""
         return [e for e in self.entries if not (e.built_in and e.strategy._is_unlisted_)]
 
     def _index(self, built_ins_first: bool = False) -> None:
@@ -178,6 +180,7 @@ class Catalog:
         keys = {(key_of(word), e.built_in) for e in self._registered for word in e.words}
         self._contested |= {key for key, built_in in keys if (key, not built_in) in keys}
         for entry in self._registered:
+            # The side that comes first keeps the bare name, and the other one gets its prefix.
             named = entry if entry.built_in == built_ins_first else self._prefixed(entry)
             self._add(named, [_prefix(entry) + word for word in entry.words])
         for entry in [entry for entry in self.entries if not entry.is_class]:
@@ -304,7 +307,7 @@ class Catalog:
 
 
 def key_of(name: str) -> str:
-    """Return what all spellings of a name have in common."""
+    """Return what all spellings of a name share: `Color-Counter` gives `colorcounter`."""
     return normal(name).replace("_", "")
 
 

@@ -164,6 +164,7 @@ def make_entry(
     is_class = strategy is kind or strategy is written_as(kind)
     if name is None and not is_class:
         raise StrategyError(f"an instance of {kind.__name__} needs register(..., name=...)")
+    # A hyphen goes before each inner capital, and in place of each underscore but a leading one.
     name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)_", "-", kind.__name__).lower()
     aliases = (aliases,) if isinstance(aliases, str) else tuple(aliases)
     for word in (name, *aliases):
@@ -219,7 +220,7 @@ def load_installed() -> None:
 
 
 def load_plugins(paths: Iterable[Path], files: UserFiles) -> tuple[list[Entry], list[Entry]]:
-    """Run plug-ins afresh. Return all the entries that then hold, and those of these files."""
+    """Run plug-ins afresh. Return all the entries that a run can use, and the plug-ins' own."""
     earlier, plugged = {id(entry): entry for entry in ENTRIES}, []
     distinct = {path.resolve(): path for path in paths}
     loaded = {file: _load(path, file, files) for file, path in distinct.items()}
@@ -235,7 +236,11 @@ def load_plugins(paths: Iterable[Path], files: UserFiles) -> tuple[list[Entry], 
 
 
 def _load(path: Path, file: Path, files: UserFiles) -> list[Entry]:
-    """Run one plug-in, unless the script has imported it, and return its entries."""
+    """Run one plug-in, unless the script has imported it, and return its entries.
+
+    `path` is as the user gave it, for messages, and `file` is resolved. A plug-in that registers
+    nothing itself stands for the registered strategies that it imports.
+    """
     try:
         files.read(file)
     except OSError as error:

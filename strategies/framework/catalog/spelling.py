@@ -27,8 +27,9 @@ def spell(value: object) -> str:
         return repr(float(value)).removesuffix(".0")
     if isinstance(value, tuple):
         return ",".join(map(spell, value))
-    if isinstance(value, str):
+    if isinstance(value, str):  # Separators are quoted as in a URL, so `a:b` becomes `a%3Ab`.
         return re.sub(r"[%:,\s]", lambda found: quote(found.group()), value)
+    # Any other number, such as one of NumPy's, has the method `is_integer`.
     return str(value) if hasattr(value, "is_integer") or type(value) is int else _mark(value)
 
 
@@ -37,7 +38,7 @@ def settings_of(strategy: Strategy, default: Strategy) -> str:
     settings, defaults = "", parameters_of(default)
     for key, value in parameters_of(strategy).items():
         if value is not (usual := defaults[key]):
-            # The text is flat, so only the default can tell how tuples nest.
+            # `1,2,3` does not show how tuples nest, so it is clear only in the default's shape.
             is_clear = value is None or _nesting(value) == _nesting(usual)
             text = spell(value) if is_clear else _mark(value)
             if text != spell(usual):
@@ -62,7 +63,10 @@ def with_settings(strategy: Strategy, text: str) -> Strategy:
 
 
 def as_if_typed(strategy: object) -> Strategy:
-    """Return an instance of a Python object, with its parameters converted as typed ones are."""
+    """Return an instance for a class, a function or an instance that was given in Python.
+
+    Its parameters are converted as typed ones are, so both ways give the same canonical name.
+    """
     instance = instantiate(strategy)
     given = {
         field.name: value

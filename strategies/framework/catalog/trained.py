@@ -45,7 +45,7 @@ def is_trained_file(path: Path) -> bool:
 
 
 def locate(typed: str, folder: Path) -> tuple[str, Path]:
-    """Return a file's canonical name and its path. It is sought in `folder`, and then here.
+    """Return a file's canonical name and its path. Look in `folder`, then in the working folder.
 
     The name is its path from the working folder, or its absolute path if it lies outside that.
     """
@@ -57,6 +57,7 @@ def locate(typed: str, folder: Path) -> tuple[str, Path]:
 
 def dump(strategy: str, parameters: Mapping[str, object]) -> str:
     """Return the text of a trained file, with a line for each parameter however long it is."""
+    # The closing brace is cut off, so that the parameters can follow.
     head = json.dumps({"unolab_strategy_format": FORMAT, "strategy": strategy})[:-1]
     lines = ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in parameters.items())
     return f'{head}, "parameters": {{\n{lines}\n}}}}\n'

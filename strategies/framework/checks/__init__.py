@@ -1,7 +1,9 @@
 """Checks of a user's strategy, so that a mistake gives a message and never a wrong result.
 
-The shared tree, stored counts and replays all rely on a strategy being a pure function of its
-parameters and the view. `purity.py` refuses what can be seen to break that without playing.
-`contract.py` tries a strategy on sample positions, where it also compares compiled with interpreted
-play. `misnamed.py` only warns, of methods and defaults that would silently have no effect.
+Playing a deal once for many strategies, reusing stored counts and replaying a round all rely on a
+strategy being a pure function of its parameters and the *view*, which is what its player may know.
+
+`purity.py` refuses what can be seen to break that without playing. `contract.py` tries a strategy
+on sample positions, where it also compares compiled with interpreted play. `misnamed.py` only
+warns, of methods and defaults that would silently have no effect.
 """

@@ -1,13 +1,15 @@
-"""Tries strategies on sample positions, to see that they keep to their contract.
+"""Try strategies on sample positions, to see that they keep to their contract.
 
 The contract is that a strategy gives finite scores, and always the same ones for the same position.
 Its compiled form must also choose as its Python does. `checked_lineup` tries this briefly before
-every run, on the run's own table. `check_contract` is the longer trial of `unolab check`.
+every run, under the run's own rules, and returns its *lineup*: the strategies, made ready to play.
+`check_contract` is the longer trial of `unolab check`.
 
 The positions, and how many are tried, never depend on the clock, so every run has the same verdict.
 """
 
 import logging
+import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
@@ -33,14 +35,15 @@ from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.source import place_of
 
 POSITIONS = 3000  # This many are sampled, and `unolab check` tries them all.
-# A run compares a class's first instance on FIRST positions, and each other one on OTHERS. It asks
-# the first one twice about REPEATED positions.
+# A run compares compiled with interpreted play on FIRST positions for a class's first instance, and
+# on OTHERS for each other one. It also asks the first instance twice at REPEATED positions.
 FIRST, OTHERS, REPEATED = 600, 200, 150
 # A strategy that runs more lines than this for a decision is tried on fewer, down to FEWEST.
 LINES_PER_POSITION, FEWEST = 1500, 20
 OFTEN = 0.2  # A note tells if compiled code leaves more than this share of decisions to Python.
 DIFFERS = "its compiled form chooses differently. That is a fault of unolab's: please report it"
 
+# These rules switch on every option, so that every kind of decision comes up.
 _ON: dict[str, Any] = {each.name: True for each in fields(Rules) if each.type is bool}
 _ON |= {"wild_draw_four": "challenge", "stacking": "any", "last_card": "number"}
 EVERY_OPTION = replace(Rules(**_ON), infinite_deck=False)
@@ -109,7 +112,9 @@ def check_contract(name: str, strategy: Strategy, positions: int = POSITIONS) ->
 def positions_at(
     rules: Rules, players: int, deciders: Deciders, movers: list[int], most: int
 ) -> list[Position]:
-    """Return positions from games among the `movers` of a lineup, or of random moves if none.
+    """Return up to `most` positions, from games among some strategies of a lineup.
+
+    `movers` are the indexes of those strategies. If there are none, the moves are random.
 
     The sample is ranked in several ways, and the rankings take turns. So even the first few
     positions have late turns, large and small hands, and each kind of decision.
@@ -122,7 +127,7 @@ def positions_at(
         range(len(tables))[-1:],  # If a strategy failed, it did so at the last position.
         *(mixed[np.argsort(extreme[mixed], kind="stable")] for extreme in extremes),
         *(mixed[tables["decision"][mixed] == kind] for kind in Decision),
-        *np.array_split(mixed, 4),
+        *np.array_split(mixed, 4),  # Four of the rankings are plain random samples.
     ]
     rows = zip_longest(*(ranking[:most] for ranking in rankings))
     chosen = dict.fromkeys(int(index) for row in rows for index in row if index is not None)
@@ -132,7 +137,7 @@ def positions_at(
 def varied_positions(count: int, tables: Sequence[tuple[Rules, int]] = TABLES) -> list[Position]:
     """Return decisions of every kind, from games of random moves at several tables."""
     nobody = Lineup({}).deciders
-    each = (positions_at(*table, nobody, [], -(-count // len(tables))) for table in tables)
+    each = (positions_at(*table, nobody, [], math.ceil(count / len(tables))) for table in tables)
     return [position for row in zip(*each, strict=False) for position in row]
 
 
@@ -197,7 +202,10 @@ def _tables_for(strategy: Strategy) -> Sequence[tuple[Rules, int]]:
 
 
 def _affordable(name: str, strategy: Strategy, positions: list[Position]) -> list[Position]:
-    """Return as many positions as are worth trying, by the lines of Python that a few take."""
+    """Return the positions that there is time to try, which are fewer for a slow strategy.
+
+    Time would differ from run to run, so it counts the lines of Python that five decisions take.
+    """
     lines, first = 0, positions[:5]
 
     def count(*_: Any) -> Any:
@@ -218,7 +226,10 @@ def _affordable(name: str, strategy: Strategy, positions: list[Position]) -> lis
 
 
 def _agrees(lineup: Lineup, index: int, positions: list[Position]) -> bool:
-    """Return whether a compiled strategy chooses, and fails, exactly as its Python does."""
+    """Return whether a compiled strategy chooses, and fails, exactly as its Python does.
+
+    A *doubt* is a decision that the compiled code could not be sure of, and handed to Python.
+    """
     name, strategy, doubts = lineup.names[index], lineup.strategies[index], 0
     for position in positions:
         before = lineup.interpreter.decisions

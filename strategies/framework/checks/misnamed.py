@@ -26,7 +26,8 @@ TOPICS = {
     "keep|draw|(^|_)(hold|pass)": "wants_to_keep",
     "card|(^|_)(play|move|act|action)($|_)": "score_card",
 }
-DECIDING = re.compile("score|want|should|choose|pick|select|decide|on_")  # Such names begin so.
+# A method whose name starts with one of these looks as if it were meant to decide something.
+DECIDING = re.compile("score|want|should|choose|pick|select|decide|on_")
 BY_NAME = ("getattr", "attrgetter", "methodcaller")  # Code that has these may call any method.
 
 
@@ -44,7 +45,10 @@ def warnings_for(kind: type[Strategy]) -> list[str]:
 
 
 def misnamed(kind: type[Strategy]) -> dict[str, str | None]:
-    """Return the unused methods that look meant for the game, each with the likely name."""
+    """Return the unused methods that look meant for the game, each with the likely name or None.
+
+    A method is unused if no other member of the class leads to code that names it.
+    """
     ours = [base for base in kind.__mro__ if is_built_in(base)]
     members = [
         each for base in kind.__mro__[:-1] if base not in ours for each in vars(base).items()
@@ -81,7 +85,7 @@ def unused_defaults(kind: type[Strategy]) -> Iterator[str]:
 
 def _likely(name: str) -> str | None:
     """Return the method of the game that a name is most likely meant for."""
-    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()  # `pickColor` becomes `pick_color`.
     topics = [method for topic, method in TOPICS.items() if re.search(topic, name)]
     meant = next(iter(topics or get_close_matches(name, METHODS, 1, 0.85)), None)
     return (

@@ -1,4 +1,4 @@
-"""Refuses a strategy that can be seen, without playing it, to give wrong or unrepeatable results.
+"""Refuse a strategy that can be seen, without playing it, to give wrong or unrepeatable results.
 
 This reads the source of every function that the strategy can reach, and looks at the objects that
 they name. It finds state, hidden randomness, loops whose order changes from run to run, and some
@@ -37,14 +37,15 @@ CLOCKS = "time time_ns perf_counter monotonic process_time urandom now today get
 MUTATORS = "add append clear extend insert pop remove setdefault update".split()  # noqa: SIM905
 # The results of these functions depend on the order of their argument's items.
 IN_ORDER = "chain combinations dict enumerate filter fromkeys iter join list map product tuple zip"
-IN_ANY_ORDER = "all any frozenset max min set sorted"  # With a key, ties still depend on it.
+# These do not, unless they are given a `key`, whose ties go by the order.
+IN_ANY_ORDER = "all any frozenset max min set sorted"
 
 HIDDEN_RANDOMNESS = "{} is hidden randomness. Use view.random, a number in [0, 1), for mixed play"
 HIDDEN_STATE = "{} keeps state, and a strategy has none: the view holds the history of the round"
 
 
 class Unit:
-    """A function that a strategy reaches, with its parsed body and what its names refer to.
+    """The unit of checking: one function, with its parsed body and what its names refer to.
 
     `roles` has the function's own names for `self`, `view` and `card`. The strategy's class stands
     in for `self`, so `self.helper` resolves to the method.
@@ -77,7 +78,12 @@ class Unit:
 
 
 def check_purity(*instances: Strategy) -> None:
-    """Raise StrategyError at the first fault in some instances of one class."""
+    """Raise StrategyError at the first fault in some instances of one class.
+
+    It checks the signatures of the methods that the game calls, and notes what each calls its view
+    and card. It then looks at every node of every function of the user's that those reach, and last
+    at the values that they reach, for a generator of random numbers.
+    """
     kind = type(instances[0])
 
     def refusal(code: CodeType, line: int, fault: str) -> StrategyError:
@@ -91,7 +97,7 @@ def check_purity(*instances: Strategy) -> None:
         if method is written_as(kind) or isinstance(
             inspect.getattr_static(kind, name), staticmethod
         ):
-            given = given[1:]
+            given = given[1:]  # A plain function or a static method has no `self`.
         roles[method] = dict(zip(given, code.co_varnames, strict=False))
     if "score_colour" in vars(kind) and "score_color" not in vars(kind):
         raise StrategyError(
@@ -109,7 +115,7 @@ def check_purity(*instances: Strategy) -> None:
                 for parameter, argument in unit.arguments(node):
                     if unit.resolve(argument) is kind:
                         roles[unit.resolve(node.func)]["self"] = parameter
-        for node, fault in (*faults, *sets.faults(unit)):
+        for node, fault in (*faults, *sets.faults(unit)):  # The first one ends the check.
             raise refusal(unit.code, getattr(node, "lineno", 0), fault)
     for name, value in reached.values:
         if _is_random(value):
@@ -126,6 +132,7 @@ def _faults(unit: Unit, node: ast.AST) -> Iterator[str]:
         if other := taken_for(name, Path(unit.code.co_filename)):
             yield f"`{ast.unparse(node)}` would here give {other}: move it to the top of the file"
     if (changed := _changed_by(unit, node)) is not None:
+        # In `self.seen[card].count`, it is `self` that says whether the object is shared.
         while isinstance(changed, ast.Attribute | ast.Subscript):
             changed = changed.value
         if isinstance(changed, ast.Name) and changed.id == view:
@@ -171,7 +178,7 @@ class _UnstableSets:
             module = ast.parse("".join(linecache.getlines(file)))
             statements = [*filter(self._is_used_global, module.body), *statements]
         for node in nodes_in(statements):
-            for items in filter(self._is_one, self._looped_by(unit, node)):
+            for items in filter(self._is_unstable, self._looped_by(unit, node)):
                 text = ast.unparse(items)
                 yield (
                     items,
@@ -182,14 +189,14 @@ class _UnstableSets:
         """Return whether a statement makes such a set, or else a global that the strategy names."""
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                return name in self.words or self._is_one(value)
+                return name in self.words or self._is_unstable(value)
         return False
 
     def _looped_by(self, unit: Unit, node: ast.AST) -> list[ast.expr]:
         """Return the expressions on whose order a node depends, and note where it passes a set."""
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                if self._is_one(value):
+                if self._is_unstable(value):
                     self.names.add(name)
             case ast.For(iter=items) | ast.Starred(items) | ast.Call(ast.Attribute(items, "pop")):
                 return [items]
@@ -202,11 +209,11 @@ class _UnstableSets:
                 if name in IN_ANY_ORDER.split() or (name == "sum" and _is_count(given)):
                     self.harmless += given
                 for parameter, argument in unit.arguments(node):
-                    if self._is_one(argument):
+                    if self._is_unstable(argument):
                         self.names.add(parameter)
         return []
 
-    def _is_one(self, node: ast.AST | None) -> bool:
+    def _is_unstable(self, node: ast.AST | None) -> bool:
         """Return whether an expression plainly gives such a set."""
         match node:
             case ast.Name(name) | ast.Attribute(_, name):
@@ -214,11 +221,11 @@ class _UnstableSets:
             case ast.Subscript(ast.Name(name) | ast.Attribute(_, name)):
                 return f"{name}[i]" in self.names
             case ast.BinOp(left, _, right):
-                return self._is_one(left) or self._is_one(right)
+                return self._is_unstable(left) or self._is_unstable(right)
             case ast.Set([item, *_]) | ast.SetComp(item):
                 return _is_text(item)
             case ast.Call(ast.Name("set" | "frozenset"), [items]):
-                return self._is_one(items) or _is_text(items)
+                return self._is_unstable(items) or _is_text(items)
         return False
 
 

@@ -18,7 +18,7 @@ from unolab.experiments.framework.report.drawing.style import PALETTE
 
 log = logging.getLogger(__name__)
 
-DPI = 200
+DPI = 200  # This is for PNG files.
 SCREEN_DPI = 132  # A page shows every figure at this scale, so that their letters have one size.
 
 STYLE: Any = {
@@ -30,7 +30,8 @@ STYLE: Any = {
     "font.size": 9,
     "legend.frameon": False,
 }
-# Journals refuse the Type 3 fonts that are matplotlib's default.
+# Journals refuse matplotlib's default Type 3 fonts, so TrueType (42) is embedded. In an SVG, text
+# stays text, and the fixed salt gives its elements the same ids every time.
 SAVING: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "0"}
 # Without dates, the same figure always gives the same file.
 FORMATS: dict[str, dict[str, Any]] = {
@@ -65,7 +66,10 @@ class PaperFigure(Figure):
 
 
 def drawn(draw: Callable[..., Any], top: int | None = None) -> Figure:
-    """Call a `Chart`'s function in the report's style, and return its figure."""
+    """Call a `Chart`'s function in the report's style, and return its figure.
+
+    `top` is how many rows or curves the user asks for, if they do.
+    """
     with _settings(STYLE):
         figure: Figure = draw(**_accepted(draw, top=top))
     if type(figure) is Figure:  # The chart of an installed experiment makes a plain one.

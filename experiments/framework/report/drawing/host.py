@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.transforms import Bbox
 
-MARGIN = 4  # This is in pixels.
+MARGIN = 4  # So many pixels stay free between the labels and their surroundings.
 
 
 def room_of(axes: Axes) -> Bbox:
@@ -32,6 +32,7 @@ def shrink_to_fit(axes: Axes) -> None:
     if is_by_hand and (cell := axes.get_subplotspec()):
         room, own = room_of(axes).padded(-MARGIN), axes.bbox
         tight: Any = axes.get_tightbbox()
+        # These are how far the labels stick out on each side, and at least one pixel.
         left, below = (room.p0 - tight.p0).clip(1)
         right, above = (tight.p1 - room.p1).clip(1)
         widths = left, max(own.width - left - right, 1), right

@@ -15,10 +15,11 @@ from matplotlib.textpath import text_to_path
 
 log = logging.getLogger(__name__)
 
-LINE = 1.25  # This is the step from one line to the next, in sizes of the text.
-MOST_LINES = 3  # A name may take so many.
+LINE = 1.25  # This is the step from one line to the next, as a multiple of the font size.
+MOST_LINES = 3  # A name is shortened if it would take more lines than this.
 ELLIPSIS, BOX = "\N{HORIZONTAL ELLIPSIS}", "\N{WHITE SQUARE}"
-WORDS = re.compile("[^ :,;/_-]*[ :,;/_-]+|.+")  # Each takes the punctuation that follows it.
+# A word keeps the punctuation that follows it, so `my-bot:x=2` is `my-`, `bot:` and `x=2`.
+WORDS = re.compile("[^ :,;/_-]*[ :,;/_-]+|.+")
 
 
 class _NameWrapper(textwrap.TextWrapper):
@@ -64,8 +65,9 @@ class Lettering:
     def fit(self, names: Sequence[str], room: float, lines: int = MOST_LINES) -> list[str]:
         """Wrap each name to the width `room`, and shorten those that need too many lines.
 
-        Those that begin alike first lose the words that they all share, which keeps what tells
-        them apart. Then a name loses its middle, since the names of a grid differ at the end.
+        Long names with the same first word lose the other words that they all share, which keeps
+        what tells them apart. If that is not enough, a name loses its middle, since names with
+        parameters differ at the end. An ellipsis marks each cut.
         """
         names = list(map(self._drawable, names))
         fitted = {name: self._wrap(name, room) for name in names}
@@ -123,10 +125,12 @@ def _installed() -> list[tuple[str, Container[int]]]:
     fonts = {}
     for path in sorted({font.fname for font in fontManager.ttflist}):
         with contextlib.suppress(Exception), Path(path).open("rb") as file:
+            # A TrueType file lists the table `glyf` in its first bytes.
             font, is_truetype = get_font(path), b"glyf" in file.read(1024)
             name, letters = font.family_name, font.get_charmap()
-            # The last three kinds of font have only stand-ins for letters.
+            # Last Resort, the system's hidden fonts and TeX's `cm` have stand-ins for letters.
             if not re.search(r"Bold|Italic|Oblique|Last ?Resort|^\.|^cm", font.postscript_name):
+                # The key is the font's rank, in the order that the docstring gives.
                 fonts["Serif" in name, not is_truetype, -len(letters), name] = name, letters
     return [fonts[rank] for rank in sorted(fonts)]
 

@@ -101,10 +101,12 @@ def label_cells(
     give up half of their room for that. With `ranked`, each name is followed by its row's number.
     """
     text, (rows, columns) = sheet.text, picture.get_array().shape
-    width = sheet.width - 4.5 * text.size  # The names and the cells share this.
+    # The names and the cells share `width`, which leaves out the margins and the rows' numbers.
+    width = sheet.width - 4.5 * text.size
+    # `spare` is what the names would get if every cell were a tenth wider than the widest text.
     spare = width - 1.1 * columns * max(map(text.width, texts), default=0)
     room = min(spare, sheet.names_room) if spare > sheet.names_room / 2 else sheet.names_room
-    lines = sheet.lines_that_fit() // rows  # A row may take so many.
+    lines = sheet.lines_that_fit() // rows  # One row may take so many lines of text.
     names = text.fit(names, room, np.clip(lines, 1, 3))
     names_width, row_height = max(map(text.width, names)), max(map(text.height, names))
     text_height = max(map(text.height, texts), default=np.inf)

@@ -1,8 +1,9 @@
 """The surface that a figure is painted on: a new figure one column wide, or the user's axes.
 
-A painter plots on `sheet.axes` with matplotlib, and leaves all text to the sheet's methods, which
-fit it to the room. At the end the sheet measures that text, and makes its own figure as high as
-needed. It touches no `rcParams`, so the user's axes keep the user's style. Sizes are in points.
+A *painter* is the function that draws one figure. It plots on `sheet.axes` with matplotlib, and
+leaves all text to the sheet's methods, which fit it to the room. At the end the sheet measures that
+text, and makes its own figure as high as needed. It touches no `rcParams`, so the user's axes keep
+the user's style. Sizes are in points, of which an inch has 72.
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,10 +23,10 @@ from unolab.experiments.framework.report.drawing.lettering import Lettering
 from unolab.experiments.framework.report.drawing.style import COLUMN, MOST_ROWS, TEXT_SIZE
 from unolab.experiments.framework.report.drawing.ticks import PlainNumbers, SpacedLocator
 
-Scale = Literal["linear", "whole", "percent", "log"]
+Scale = Literal["linear", "whole", "percent", "log"]  # `whole` has ticks only at whole numbers.
 
 NAMES_SHARE = 0.6  # The names of rows take at most this share of the width.
-PAD = 2.5
+PAD = 2.5  # This is the gap between an axis and its text, and the length of a tick.
 EDGES = 14  # This is for the margins, and half a label that hangs over the end of an axis.
 LINES_AROUND = 6  # As a rule, so many lines of text stand under and over the axes.
 
@@ -61,7 +62,7 @@ class Sheet:
         self.names_room, self.height = NAMES_SHARE * self.width, 135.0
         # This is the most that the axes may take, without the text under and over them.
         self._most_height = max(height - LINES_AROUND * self.text.line, 30)
-        self._left_out = ""
+        self._left_out = ""  # Such as ` (first 50 of 80)`, to end the label of the x axis.
         self._legend: Mapping[str, Any] = {}
 
     def panels(self, count: int, height: float) -> list[Axes]:
@@ -99,7 +100,10 @@ class Sheet:
             self.number_ticks(axes.yaxis, scale)
 
     def number_ticks(self, axis: Any, scale: Scale) -> None:
-        """Put as many round numbers on an axis as have room."""
+        """Put as many round numbers on an axis as have room.
+
+        The candidates go from the most ticks to the fewest, and the first that fits is taken.
+        """
         candidates: list[ticker.Locator] = [
             ticker.MaxNLocator(bins, steps=[1, 2, 5], integer=scale == "whole", min_n_ticks=1)
             for bins in range(12 if scale == "whole" else 6, 0, -1)
@@ -115,7 +119,7 @@ class Sheet:
     def name_ticks(
         self, axis: Any, places: Floats, names: Sequence[str], rotation: float = 0
     ) -> None:
-        """Put fitted names on an axis. If they would touch, only every so many is shown."""
+        """Put names from `text.fit` on an axis. If they would touch, only every nth is shown."""
         candidates = [ticker.FixedLocator(list(places[:: step + 1])) for step in range(len(places))]
         self._set_ticks(axis, candidates, length=0, rotation=rotation)
         axis.set_major_formatter(dict(zip(places, names, strict=True)).get)
@@ -137,7 +141,10 @@ class Sheet:
         return int(min(wanted, self._most_height / self.text.line))
 
     def rows(self, names: Sequence[str]) -> Floats:
-        """Name the first rows, from the top down, and return their places on the y axis."""
+        """Name as many rows as fit, from the top down, and return their places on the y axis.
+
+        That axis counts lines of text, so a row whose name is wrapped is higher than the others.
+        """
         fitted = self.text.fit(names[: self.top or MOST_ROWS], self.names_room)
         lines = np.array([name.count("\n") + 1.0 for name in fitted])
         shown = self.how_many(len(names), int((lines.cumsum() <= self.lines_that_fit()).sum()))
@@ -157,6 +164,7 @@ class Sheet:
     def color_bar(self, picture: Any, label: str, scale: Scale) -> None:
         """Put a heat map's color bar over the axes, as an inset: the figure gains no other axes."""
         frame: Any = self.axes.transAxes
+        # The bar's x is a share of the axes' width, and its y is in inches above their top.
         inches_above = self.axes.figure.dpi_scale_trans + ScaledTranslation(0, 1, frame)
         place = blended_transform_factory(frame, inches_above)
         bar = self.axes.inset_axes((0, 0.07, 1, 0.07), transform=place)
@@ -180,7 +188,8 @@ class Sheet:
 
     def _add_legend(self) -> None:
         """Put the legend under all other text, in as many columns as fit."""
-        room, handle = self.width - EDGES, 4 * self.text.size  # A handle counts with its gaps.
+        # A handle is the sample of a curve before its name. Its width here includes its gaps.
+        room, handle = self.width - EDGES, 4 * self.text.size
         names = self.text.fit(list(self._legend), room - handle)
         figure: Any = self.axes.figure
         under = offset_copy(self.axes.transAxes, figure, 0, self._text_around()[0] - PAD, "points")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-COLUMN = 8.5 / 2.54 * 72
+COLUMN = 8.5 / 2.54 * 72  # This is 8.5 cm.
 TEXT_SIZE = 8.0
 # A figure shows no more than these, unless `top` asks for more. So many rows fill a page.
 MOST_ROWS, MOST_CURVES = 50, 16
@@ -11,7 +11,8 @@ MOST_ROWS, MOST_CURVES = 50, 16
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, GREY, FAINT = "#CC79A7", "#56B4E9", "#666666", "#dddddd"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
-MARKERS = "os^vDPX"
+MARKERS = "os^vDPX"  # These are matplotlib's codes: circle, square, two triangles and so on.
+# Each pattern gives the lengths of dashes and gaps in turn. The first is a solid line.
 DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2), (3, 1, 1, 1, 1, 1))
 COLOR_MAP = "cividis"  # It grows lighter all the way, and has grey in the middle.
 
@@ -23,7 +24,7 @@ def look(index: int, points: int = 0) -> dict[str, Any]:
     """Return the color, marker and dashes of the curve with this index, as keywords for `plot`.
 
     The marker and the dashes alone tell 42 curves apart. On a curve of many `points`, only a few
-    get a marker.
+    get a marker, and each curve starts at another offset so that they do not cover each other.
     """
     return {
         "color": PALETTE[index % len(PALETTE)],

@@ -28,7 +28,7 @@ class SpacedLocator(Locator):
         self._gap = -0.7 if stacked else 3
 
     def __call__(self) -> list[float]:
-        """Return two or more ticks if so many fit, and else those of the last candidate."""
+        """Return the first candidate's ticks that number two or more and fit, or the last one's."""
         axes, side = self.axis.axes, "xy".index(self.axis.axis_name)
         low, high = sorted(self.axis.get_view_interval())
         for candidate in self._candidates:

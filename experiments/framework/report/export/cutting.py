@@ -2,9 +2,9 @@
 
 Leaving a strategy out can go wrong in two ways. If the equilibrium plays it, that equilibrium is
 lost. And if it is the only good reply to some other mixture, that mixture becomes an equilibrium.
-So a cut keeps the strategies that the equilibrium plays, and then takes back any other that might
-gain against an equilibrium of what is kept. Every equilibrium of the cut game is then one of the
-whole game, and the result's own is still among them.
+So a *cut*, the smaller game, keeps the strategies that the equilibrium plays, and then takes back
+any other that might gain against an equilibrium of what is kept. Every equilibrium of the cut is
+then one of the whole game, and the result's own is still among them.
 """
 
 import numpy as np
@@ -42,6 +42,7 @@ def _add_replies_of_two(payoffs: Floats, kept: Mask) -> None:
     if np.linalg.matrix_rank(gains[played], NEGLIGIBLE) == played.sum() - 1:
         return
     for other in np.flatnonzero(~kept):
+        # This maximizes its gain over weights that add up to 1, against which no kept one gains.
         best = linprog(-gains[other], gains[kept], np.zeros(kept.sum()), [[1] * played.sum()], [1])
         kept[other] = best.fun is None or -best.fun > NEGLIGIBLE
 
@@ -55,6 +56,7 @@ def _add_replies_of_many(payoffs: Floats, kept: Mask) -> None:
     """
     playable = kept.copy()
     while True:
+        # `tables[own, n]` is a strategy's payoff against the nth seating of playable opponents.
         tables = payoffs[np.ix_(np.ones_like(kept), *[playable] * (payoffs.ndim - 1))]
         tables = tables.reshape(len(kept), -1)
         # The least that the best kept strategy earns above each strategy, over all these tables.

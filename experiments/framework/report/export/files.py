@@ -29,7 +29,8 @@ def export(
 ) -> None:
     """Write a result's table or its game, and log what the reader of the file must know.
 
-    `table(top)` returns the rows and their caption. Only the one that is needed is called.
+    `table(top)` returns the rows and their caption, and `game()` the game. Only the one that the
+    format needs is called. `top` is how many of the best strategies to keep, or None for all.
     """
     if path.suffix.lower() == ".tex":
         start, (text, notes) = latex.START, _latex(*table(top), top)

@@ -14,7 +14,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Mask
 from unolab.experiments.framework.text import one_line
 
-START = 'NFG 1 R "Exported by unolab"'
+START = 'NFG 1 R "Exported by unolab"'  # By this, a later export knows that it may replace a file.
 DIGITS = 10  # With more, a thousand strategies would be too large a file for `solve`.
 
 
@@ -35,6 +35,7 @@ class NormalForm(NamedTuple):
 def nfg(labels: Sequence[str], payoffs: Floats, comment: str) -> str:
     """Return the text of the file. The labels must come from `ascii_labels`."""
     sides, whole = payoffs.ndim, 10**DIGITS
+    # Payoffs become integers, in units of the last decimal, so that sums are exact.
     units = np.rint(payoffs * whole).astype(np.int64)
     if sides == 2:  # Gambit reads decimals exactly, and its linear program needs a constant sum.
         leads = np.triu(units - whole // 2, 1)

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.framework.text import one_line
 
-START = "% Exported by unolab."
+START = "% Exported by unolab."  # By this, a later export knows that it may replace a file.
 
 GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -18,6 +18,7 @@ GREEK = (
 MATH = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", GREEK.split(), strict=True))
 MATH |= {"±": "pm", "\N{MULTIPLICATION SIGN}": "times", "≤": "leq", "≥": "geq", "≠": "neq"}
 MATH |= {"≈": "approx", "→": "rightarrow", "∞": "infty"}
+# This gives the LaTeX for each character that would not print as itself.
 SPELLED = {
     **{sign: f"\\{sign}" for sign in "_&%$#{}"},
     **{sign: f"{{{sign}}}" for sign in "[*"},  # After `\\`, they would be its arguments.
@@ -39,7 +40,7 @@ READ_AS_IS = (
     "¡¿°…§·½¼¾²³—“”\u0131\u2013\u2018\u2019"
 )
 NARROW = 14  # A heading of so many letters is never split.
-NUMBER = re.compile(r"[-+]?\d.*|-?")
+NUMBER = re.compile(r"[-+]?\d.*|-?")  # A cell of a numeric column: `-1.5`, `62% ± 1`, `-` or blank.
 
 
 def tabular(table: Table, caption: str) -> str:
@@ -55,7 +56,7 @@ def tabular(table: Table, caption: str) -> str:
     lines = [
         rf"{START} It needs \usepackage{{booktabs}}.",
         *(f"% {line}" for line in textwrap.wrap(one_line(caption), 98)),
-        rf"\begin{{tabular}}{{{''.join('lr'[is_so] for is_so in numeric)}}}",
+        rf"\begin{{tabular}}{{{''.join('r' if is_number else 'l' for is_number in numeric)}}}",
         r"\toprule",
         *(_row(line, [False] * len(numeric)) for line in _headings(table.columns, rows)),
         r"\midrule",
@@ -75,11 +76,11 @@ def beyond_pdflatex(source: str) -> str:
 def escaped(text: str) -> str:
     """Spell a text so that LaTeX prints it as it is."""
     spelled = unicodedata.normalize("NFC", text).translate(str.maketrans(SPELLED))
-    return re.sub(r"([-',])(?=\1)", r"\1\\/", spelled)  # A pair would become one sign.
+    return re.sub(r"([-',])(?=\1)", r"\1\\/", spelled)  # TeX would join `--` into one dash.
 
 
 def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
-    """Return the lines of the heading: several, where one would widen a column beyond its cells."""
+    """Return the lines of the header. A heading wider than its cells is wrapped, bottom-aligned."""
     upward = [
         textwrap.wrap(name, max(NARROW, *map(len, cells), 0), break_long_words=False)[::-1]
         for name, *cells in zip(map(one_line, columns), *rows, strict=True)
@@ -88,6 +89,7 @@ def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[tup
 
 
 def _row(cells: Sequence[str], numeric: Sequence[bool]) -> str:
+    """Return one line of the table. A hyphen before a number becomes a minus sign."""
     spelled = (
         escaped(re.sub(r"(?<!\w)-(?=\d)", "\N{MINUS SIGN}", cell) if is_number else cell)
         for cell, is_number in zip(cells, numeric, strict=True)

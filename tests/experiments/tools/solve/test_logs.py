@@ -168,3 +168,15 @@ def test_the_records_of_three_players_are_refused(cli, more):
     assert cli(f"match gaur-2p random --rounds 60 --records rounds.csv {more}").status == 0
     refused = cli("solve rounds.csv")
     assert refused.status == 2 and "two sides" in refused.err
+
+
+@pytest.mark.parametrize("mark", ",.")
+def test_counts_that_may_be_thousands_or_decimals_are_refused(solve, mark):
+    text = "a;b;wins;losses\nant;bee;1,000;1,500\nant;cat;2,000;1,000\nbee;cat;1,500;2,000\n"
+    with pytest.raises(unolab.InputError, match=f"'1{mark}000' may have a separator of thousands"):
+        solve(text.replace(",", mark))
+
+
+def test_counts_with_three_decimals_are_read_if_one_cannot_be_thousands(solve):
+    text = "a;b;wins;losses\nant;bee;12.000;0.000\nant;cat;0.500;7.500\nbee;cat;3.000;2.000\n"
+    assert "25 games" in solve(text).reading

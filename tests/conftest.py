@@ -56,15 +56,25 @@ def no_report(monkeypatch):
 
 
 @pytest.fixture
-def clean_imports(here, monkeypatch):
-    """Afterwards, forget the working folder's modules and the strategies that they register."""
+def own_registry():
+    """Afterwards, forget the strategies that the test registers. Call it to forget them sooner."""
     from unolab.strategies.framework.catalog.registry import ENTRIES, load_installed
 
-    monkeypatch.setattr(sys, "path", list(sys.path))
     load_installed()
-    entries = list(ENTRIES)
+    before = list(ENTRIES)
+
+    def forget():
+        ENTRIES[:] = before
+
+    yield forget
+    forget()
+
+
+@pytest.fixture
+def clean_imports(here, monkeypatch, own_registry):
+    """Afterwards, forget the working folder's modules and the strategies that they register."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
     yield
-    ENTRIES[:] = entries
     for name, module in list(sys.modules.items()):
         if str(here) in repr(getattr(module, "__spec__", None)):
             del sys.modules[name]

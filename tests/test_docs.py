@@ -18,8 +18,6 @@ import pytest
 
 from support.extras import NO_PETTINGZOO
 from unolab.cli.app import app
-from unolab.strategies.framework.catalog import registry
-from unolab.strategies.framework.catalog.registry import load_installed
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
@@ -30,13 +28,11 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.rel
 
 
 @pytest.fixture
-def notebook(monkeypatch):
+def notebook(monkeypatch, own_registry):
     """A module for a page's Python, whose strategies are forgotten afterwards."""
-    load_installed()
-    before, module = list(registry.ENTRIES), ModuleType("a_page_of_the_docs")
+    module = ModuleType("a_page_of_the_docs")
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    yield vars(module)
-    registry.ENTRIES[:] = before
+    return vars(module)
 
 
 def shows(shown, printed):

@@ -4,23 +4,21 @@ from collections import Counter
 
 import pytest
 
-from support.positions import arranged, cards, hands, moves, offered, play, sizes
-from unolab import COLORS, Card, Color, Decision, InputError, Rank, Rules
-from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.notation import parse_card, parse_cards
-from unolab.engine.rules import Deck
+from support.positions import NO_CARDS, arranged, cards, hands, moves, offered, play, sizes, stacked
+from unolab import COLORS, Card, Color, Decision, Game, InputError, Rank, Rules
 
 # Four zeros, four Draw Twos and a Wild.
-NINE_CARDS = Deck(zero=1, number=0, skip=0, reverse=0, draw_two=1, wild=1, wild_draw_four=0)
+WILD_DRAW_FOUR = Card(Color.NONE, Rank.WILD_DRAW_FOUR)
+NINE_CARDS = NO_CARDS | {"zero": 1, "draw_two": 1, "wild": 1}
 
 
 def opened_with(first_cards, players=3):
-    dealt = parse_cards("g1 g2 g3 g4 g5 g6")[: 2 * players]
-    return ManualGame.stacked(Rules(hand_size=2), players, dealt + parse_cards(first_cards))
+    dealt = " ".join(f"g{number + 1}" for number in range(2 * players))
+    return stacked(f"{dealt} {first_cards}", players, hand_size=2)
 
 
 def test_the_deck():
-    deck = Deck().cards
+    deck = Rules().deck.cards
     assert (len(deck), len(set(deck))) == (108, 54)
     assert Counter(card.color for card in deck) == dict.fromkeys(COLORS, 25) | {Color.NONE: 8}
     fours = dict.fromkeys([Rank.ZERO, Rank.WILD, Rank.WILD_DRAW_FOUR], 4)
@@ -30,7 +28,7 @@ def test_the_deck():
 @pytest.mark.parametrize(("players", "hand_size"), [(1, 7), (11, 7), (8, 14), (2, 54), (2, 0)])
 def test_impossible_deals_are_refused(players, hand_size):
     with pytest.raises(InputError):
-        ManualGame.dealt(Rules(hand_size=hand_size), players)
+        Game(players, {"hand_size": hand_size})
 
 
 @pytest.mark.parametrize(
@@ -61,7 +59,7 @@ def test_on_an_opening_wild_seat_0_names_the_color_and_moves():
 
 def test_an_opening_wild_draw_four_goes_to_the_bottom():
     game = opened_with("+4 r5")
-    assert (game.view().top, game.stock[-1]) == (parse_card("r5"), parse_card("+4"))
+    assert (game.view().top, game.stock[-1]) == (Card(Color.RED, Rank.FIVE), WILD_DRAW_FOUR)
     assert (game.mover, sizes(game), len(game.stock)) == (0, [2, 2, 2], 101)
 
 
@@ -112,7 +110,7 @@ def test_the_round_ends_the_moment_a_hand_is_empty(last_card):
 
 
 def test_the_infinite_deck_deals_any_hand():
-    game = ManualGame.dealt(Rules(hand_size=100_000, infinite_deck=True), 3)
+    game = Game(3, Rules(hand_size=100_000, infinite_deck=True))
     assert len(game.hand(2)) == 100_000
 
 
@@ -152,22 +150,21 @@ def test_only_the_four_colors_can_be_named():
 
 
 def test_the_opening_card_is_never_a_wild_draw_four():
-    rules = Rules(hand_size=10, deck=Deck(1, 0, 0, 0, 0, 0, wild_draw_four=18))
-    assert {ManualGame.dealt(rules, 2, deal=deal).view().top.rank for deal in range(200)} == {
-        Rank.ZERO
-    }
+    rules = Rules(hand_size=10, deck=NO_CARDS | {"zero": 1, "wild_draw_four": 18})
+    assert {Game(2, rules, deal=deal).view().top.rank for deal in range(200)} == {Rank.ZERO}
 
 
 def test_a_deal_that_leaves_only_wild_draw_fours_is_dealt_again():
-    game = ManualGame.stacked(Rules(hand_size=52), 2, Deck().cards)  # the four of them lie last
+    order = ", ".join(map(str, Rules().deck.cards))  # the four of them lie last
+    game = stacked(order, hand_size=52)
     assert game.view().top.rank != Rank.WILD_DRAW_FOUR
-    assert any(parse_card("+4") in hand for hand in hands(game))
+    assert any(WILD_DRAW_FOUR in hand for hand in hands(game))
 
 
 def test_the_reshuffle_leaves_the_top_card():
     game = arranged("r+2 b0 | g0", "r0", discards="y0 y+2 g+2 b+2 wild", deck=NINE_CARDS)
     view = play(game, "r+2 decline").view()
-    assert (view.top, list(view.discards)) == (parse_card("r+2"), cards("r+2"))
+    assert (view.top, list(view.discards)) == (Card(Color.RED, Rank.DRAW_TWO), cards("r+2"))
     assert sorted([*game.hand(1), *game.stock]) == cards("g0 r0 y0 y+2 g+2 b+2 wild")
     assert (sizes(game), view.stock_size) == ([1, 3], 4)
 

@@ -2,7 +2,9 @@
 
 import pytest
 
+import unolab
 from support.positions import (
+    NO_CARDS,
     arranged,
     cards,
     hands,
@@ -13,20 +15,19 @@ from support.positions import (
     scores,
     seats,
     sizes,
+    stacked,
 )
-from unolab import Color, Decision, Heuristic, InputError, Rules
-from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.notation import parse_card, parse_cards
-from unolab.engine.rules import PRESETS, Deck
+from unolab import Color, Decision, Game, Heuristic, InputError, Rank, Rules
 
 CHALLENGE = {"wild_draw_four": "challenge"}
 BOTH_DRAWS = {"voluntary_draw": True, "draw_until_playable": True}
 # A zero and a Skip of each color.
-EIGHT_CARDS = Deck(zero=1, number=0, skip=1, reverse=0, draw_two=0, wild=0, wild_draw_four=0)
+EIGHT_CARDS = NO_CARDS | {"zero": 1, "skip": 1}
 
 
 def test_the_official_preset():
-    assert PRESETS["official"] == Rules(voluntary_draw=True, wild_draw_four="challenge")
+    rules = unolab.match("random", "random", rules="official", rounds=2, jobs=1).config.rules
+    assert rules == Rules(voluntary_draw=True, wild_draw_four="challenge")
 
 
 class TestWildDrawFour:
@@ -63,7 +64,7 @@ class TestWildDrawFour:
     @pytest.mark.parametrize("other_card", ["r1", "g1"])
     def test_the_card_and_the_color_stand_either_way(self, other_card):
         game = play(arranged(f"{other_card} +4 | y1", "r5", **CHALLENGE), "+4 blue challenge")
-        assert (game.view().top, game.view().color) == (parse_card("+4"), Color.BLUE)
+        assert (game.view().top.rank, game.view().color) == (Rank.WILD_DRAW_FOUR, Color.BLUE)
 
     def test_a_last_card_cannot_be_challenged(self):
         assert play(arranged("+4 | y1", "r5", **CHALLENGE), "+4").winner == 0
@@ -126,7 +127,7 @@ class TestStacking:
         assert offered(play(game, "+4 red")) == moves("+4 decline")
 
     def test_the_opening_draw_two_cannot_be_answered(self):
-        game = ManualGame.stacked(Rules(hand_size=1, stacking=True), 2, parse_cards("g+2 y1 r+2"))
+        game = stacked("g+2 y1 r+2", hand_size=1, stacking=True)
         assert (sizes(game), game.mover, game.decision) == ([3, 1], 1, Decision.PLAY)
 
     def test_without_the_option_nothing_stacks(self):
@@ -181,13 +182,13 @@ class TestTargetScore:
         assert (game.is_over, scores(game), min(sizes(game))) == (False, [9, 0], 1)
 
     def test_the_deal_moves_one_seat_each_round(self):
-        only_ones_to_nines = Deck(0, 2, 0, 0, 0, 0, 0)
-        game = ManualGame.dealt(Rules(hand_size=2, target_score=500, deck=only_ones_to_nines), 3)
+        only_ones_to_nines = NO_CARDS | {"number": 2}
+        game = Game(3, Rules(hand_size=2, target_score=500, deck=only_ones_to_nines), seed=0)
         starters = []
         while len(starters) < 7:
-            if (game.view().turn, game.decision) == (1, Decision.PLAY):
+            if (game.view().turn, game.view().decision) == (1, Decision.PLAY):
                 starters.append(game.mover)
-            game.step(game.options[0])
+            game.apply(game.options[0])
         assert starters == [0, 1, 2, 0, 1, 2, 0]
 
     @pytest.mark.parametrize(("card", "score"), [("r+2", 1 + 5), ("+4", 1 + 14)])
@@ -198,9 +199,11 @@ class TestTargetScore:
 
 class TestDeckAndTurnLimit:
     def test_copies_are_per_color_but_wilds_are_in_all(self):
-        assert Deck(wild=8).size == 112
-        deck = ManualGame.dealt(Rules(deck=Deck(2, 1, 3, 0, 4, 5, 6)), 2).view().deck
-        counts = [deck.count(card) for card in parse_cards("r0 g5 bs yr r+2 wild +4")]
+        assert Rules(deck={"wild": 8}).deck.size == 112
+        copies = dict(zip(NO_CARDS, [2, 1, 3, 0, 4, 5, 6], strict=True))
+        deck = Game(rules={"deck": copies}).view().deck
+        words = ("r0", "g5", "bs", "yr", "r+2", "wild", "+4")
+        counts = [deck.count(*cards(word)) for word in words]
         assert counts == [2, 1, 3, 0, 4, 5, 6]
 
     def test_a_round_that_reaches_the_limit_is_unfinished(self):
@@ -252,9 +255,7 @@ class TestWhereOptionsMeet:
 
     @pytest.mark.parametrize("card", ["r7", "r0"])
     def test_an_opening_seven_or_zero_does_nothing(self, card):
-        game = ManualGame.stacked(
-            Rules(hand_size=1, seven_zero=True), 2, parse_cards(f"g1 y1 {card}")
-        )
+        game = stacked(f"g1 y1 {card}", hand_size=1, seven_zero=True)
         assert hands(game) == [cards("g1"), cards("y1")]
         assert (game.mover, game.decision) == (0, Decision.PLAY)
 

@@ -4,18 +4,22 @@ import numpy as np
 import pytest
 
 import unolab
-from support.positions import arranged, moves, offered, play, preferred, scores, seats, sizes
+from support.positions import (
+    arranged,
+    cards,
+    moves,
+    offered,
+    play,
+    preferred,
+    scores,
+    seats,
+    sizes,
+    stacked,
+)
 from support.whims import Whimsical
-from unolab import Color, Decision, Heuristic, InputError, Rules, Strategy
-from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.drivers.single import play_tables
-from unolab.engine.notation import parse_card, parse_cards
-from unolab.engine.rules import Deck
-from unolab.engine.state import NOBODY
-from unolab.experiments.framework.config.model import parse_rules
-from unolab.strategies.framework.lineup import Lineup
+from unolab import Color, Decision, Game, Heuristic, InputError, Rules, Strategy
 
-NO_NUMBERS = Deck(zero=0, number=0)
+NO_NUMBERS = {"zero": 0, "number": 0}
 
 
 class TestWiderStacks:
@@ -47,20 +51,20 @@ class TestWiderStacks:
 
     @pytest.mark.parametrize("typed", [True, "true", "Yes", "on", 1, "same", "SAME"])
     def test_every_spelling_of_true_is_one_rule_set(self, typed):
-        assert parse_rules({"stacking": typed}).stacking is True
+        result = unolab.match("random", "random", rules={"stacking": typed}, rounds=2, jobs=1)
+        assert result.config.rules.stacking is True
 
 
 class TestOpening:
     @pytest.mark.parametrize("first", ["rs", "rr", "r+2", "wild", "+4"])
     def test_what_is_no_number_goes_back_into_the_stock(self, first):
-        order = parse_cards(f"g1 y1 {first} b0")
-        game = ManualGame.stacked(Rules(hand_size=1, opening="number"), 2, order)
-        assert (game.view().top, game.mover, sizes(game)) == (parse_card("b0"), 0, [1, 1])
-        assert game.stock[-1] == parse_card(first)
+        game = stacked(f"g1 y1 {first} b0", hand_size=1, opening="number")
+        assert ([game.view().top], game.mover, sizes(game)) == (cards("b0"), 0, [1, 1])
+        assert [game.stock[-1]] == cards(first)
 
     def test_a_deal_that_leaves_no_number_is_dealt_again(self):
-        rules = Rules(hand_size=17, opening="number", deck=Deck(number=0))
-        assert {ManualGame.dealt(rules, 2, deal=deal).view().top.rank for deal in range(50)} == {0}
+        rules = Rules(hand_size=17, opening="number", deck={"number": 0})
+        assert {Game(2, rules, deal=deal).view().top.rank for deal in range(50)} == {0}
 
 
 class TestLastCard:
@@ -155,12 +159,12 @@ class TestTeams:
     @pytest.mark.parametrize("players", [2, 3, 5, 9])
     def test_they_need_an_even_table_from_four(self, players):
         with pytest.raises(InputError, match="even number of players from 4"):
-            ManualGame.dealt(Rules(teams=True), players)
+            Game(players, Rules(teams=True))
 
     @pytest.mark.parametrize("players", [4, 6, 10])
     def test_the_partner_sits_opposite(self, players):
         for teams in (False, True):
-            view = ManualGame.dealt(Rules(teams=teams), players).view()
+            view = Game(players, Rules(teams=teams)).view()
             partners = [steps for steps, seat in enumerate(view.seats) if seat.is_partner]
             assert partners == [players // 2] * teams
 
@@ -182,14 +186,15 @@ class TestTeams:
         assert one.view() == other.view()
 
     def test_strategies_that_ignore_partners_play_the_same_rounds(self):
-        deciders = Lineup({"a": Whimsical(), "b": Heuristic()}).deciders
+        seated = [Whimsical(), Heuristic()] * 2
         house = {"seven_zero": True, "stacking": "any", "multiples": True}
+        keys = {"rounds": 300, "rotate": False, "jobs": 1}
         alone, teamed = (
-            play_tables(Rules(teams=teams, **house), 1, range(300), deciders, [[0, 1, 0, 1]])
+            unolab.record(*seated, rules=Rules(teams=teams, **house), **keys).rounds
             for teams in (False, True)
         )
-        assert (alone[["winner", "turns"]] == teamed[["winner", "turns"]]).all()
-        assert NOBODY not in teamed["winner"]
+        assert alone[["winner_seat", "turns"]].equals(teamed[["winner_seat", "turns"]])
+        assert teamed.winner_seat.notna().all()
 
 
 def test_a_view_names_each_choice_of_words():

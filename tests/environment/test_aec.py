@@ -6,13 +6,11 @@ import pytest
 
 import unolab
 from support.extras import needs_pettingzoo
-from unolab.engine.cards import CARDS
-from unolab.engine.drivers.manual import ManualGame
 from unolab.environment import CHALLENGE, DECLINE, FIRST_COLOR, FIRST_SWAP, env, observation
-from unolab.experiments.framework.config.model import parse_rules
 
 pytestmark = needs_pettingzoo
 
+CARDS = sorted(set(unolab.Rules().deck.cards), key=lambda card: card.face)
 EXAMPLE = Path(__file__).parents[2] / "examples/reinforcement.py"
 EVERY_OPTION = {
     "preset": "official",
@@ -92,11 +90,11 @@ def released_observation(view):
 
 def test_every_agent_sees_the_released_observation_of_its_view():
     rules = EVERY_OPTION | {"hand_size": 2, "target_score": 60, "max_turns": 25}
-    table, game = env(3, rules=rules), ManualGame.dealt(parse_rules(rules), 3, seed=4)
+    table, game = env(3, rules=rules), unolab.Game(3, rules, seed=4)
     table.reset(seed=4)
-    if len(game.options) == 1:
-        game.apply(game.options[0])
     while True:
+        while len(game.options) == 1:  # The environment makes forced moves by itself.
+            game.apply(game.options[0])
         for seat in range(3):
             seen, view = table.observe(f"player_{seat}"), game.view(seat)
             assert seen["observation"].tolist() == released_observation(view)

@@ -19,8 +19,6 @@ import unolab
 from support.extras import NO_PETTINGZOO, needs_pettingzoo
 from unolab import environment, odds
 from unolab.cli.app import app
-from unolab.strategies.framework.catalog import registry
-from unolab.strategies.framework.catalog.registry import load_installed
 
 RELEASED = defaultdict(set)
 for line in Path(__file__).with_name("released.txt").read_text().splitlines():
@@ -153,12 +151,9 @@ def test_a_function_says_what_it_returns(path):
 
 
 @pytest.mark.parametrize("path", WITH_EXAMPLES)
-def test_a_function_has_an_example_that_runs(path, here, no_report, request):
+def test_a_function_has_an_example_that_runs(path, here, no_report, own_registry):
     if path == "unolab.environment.env" and NO_PETTINGZOO:
         pytest.skip("PettingZoo cannot be installed")
-    load_installed()
-    before = list(registry.ENTRIES)
-    request.addfinalizer(lambda: registry.ENTRIES.__setitem__(slice(None), before))
     function = NAMES[path]
     names = vars(inspect.getmodule(function)) | {"unolab": unolab, "__name__": "an_example"}
     example = doctest.DocTestParser().get_doctest(function.__doc__, names, path, None, None)

@@ -7,13 +7,6 @@ import pytest
 
 import unolab
 from support.positions import arranged, moves, play, preferred
-from unolab import Rules
-from unolab.engine.drivers.single import play_tables
-from unolab.engine.rules import PRESETS
-from unolab.strategies.bluffer import Bluffer
-from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.lineup import Lineup
-from unolab.strategies.keeper import Keeper
 
 OFFICIAL = {"voluntary_draw": True, "wild_draw_four": "challenge"}
 
@@ -28,27 +21,32 @@ OFFICIAL = {"voluntary_draw": True, "wild_draw_four": "challenge"}
     ],
 )
 def test_the_keeper_draws_for_a_wild_only_while_the_end_is_far(position, move):
-    assert preferred(Keeper(), arranged(position, "r5", **OFFICIAL)) == moves(move)
+    assert preferred("keeper", arranged(position, "r5", **OFFICIAL)) == moves(move)
 
 
 @pytest.mark.parametrize(("drawn", "move"), [("wild", "decline"), ("r9", "r9")])
 def test_the_keeper_keeps_a_drawn_wild(drawn, move):
     game = arranged("b1 b2 b3 | y1 y2 y3 y4", "r5", stock=drawn, **OFFICIAL)
-    assert preferred(Keeper(), play(game, "decline")) == moves(move)
+    assert preferred("keeper", play(game, "decline")) == moves(move)
 
 
 @pytest.mark.parametrize(("rival", "move"), [("y1", "+4"), ("y1 y2", "r1")])
 def test_the_bluffer_bluffs_only_in_danger(rival, move):
     game = arranged(f"r1 +4 | {rival}", "r5", **OFFICIAL)
-    assert preferred(Bluffer(bluff=1.0), game) == moves(move)
+    assert preferred("bluffer:bluff=1", game) == moves(move)
 
 
 @pytest.mark.parametrize("rate", [0.0, 0.3, 1.0])
 def test_the_bluffer_keeps_to_its_rates(rate):
-    trials, bluffer = 400, Bluffer(bluff=rate, challenge=1 - rate)
-    games = [arranged("r1 +4 | y1", "r5", seed=seed, **OFFICIAL) for seed in range(trials)]
-    bluffs = [bluffer.wants_to_bluff(game.view()) for game in games]
-    challenges = [bluffer.wants_to_challenge(play(game, "+4 red").view()) for game in games]
+    trials, bluffer = 400, f"bluffer:bluff={rate}:challenge={1 - rate}"
+    start = {"hands": ["r1 +4", "y1"], "hand_sizes": [2, 1], "top": "r5"}
+    bluffs, challenges = [], []
+    for seed in range(trials):
+        game = unolab.Game(rules=OFFICIAL, seed=seed, start=start)
+        bluffs.append(game.choice_of(bluffer).card.is_wild)
+        game.apply("+4")
+        game.apply("red")
+        challenges.append(game.choice_of(bluffer) == "challenge")
     tolerance = 4 * sqrt(rate * (1 - rate) / trials)
     assert np.mean(bluffs) == pytest.approx(rate, abs=tolerance)
     assert np.mean(challenges) == pytest.approx(1 - rate, abs=tolerance)
@@ -57,16 +55,18 @@ def test_the_bluffer_keeps_to_its_rates(rate):
 @pytest.mark.parametrize("setting", ["bluff=1.5", "challenge=-0.1"])
 def test_a_rate_must_be_a_probability(setting):
     with pytest.raises(unolab.InputError, match="must be from 0 to 1"):
-        Catalog().name(f"bluffer:{setting}")
+        unolab.match(f"bluffer:{setting}", "random")
 
 
 @pytest.mark.parametrize("name", ["keeper", "bluffer"])
 def test_they_are_gaur_2p_except_under_their_rule(name):
-    catalog = Catalog()
-    lineup = Lineup({each: catalog[catalog.name(each)] for each in (name, "gaur-2p")})
-    for rules, alike in ((Rules(stacking=True), True), (PRESETS["official"], False)):
-        outcomes = play_tables(rules, 1, range(500), lineup.deciders, [[0, 1], [1, 1]])
-        assert (outcomes[:, 0] == outcomes[:, 1]).all() == alike
+    for rules, alike in (({"stacking": True}, True), ("official", False)):
+        keys = {"rules": rules, "rounds": 500, "rotate": False, "jobs": 1}
+        ours, theirs = (
+            unolab.record(first, "gaur-2p", **keys).rounds[["winner_seat", "turns"]]
+            for first in (name, "gaur-2p")
+        )
+        assert ours.equals(theirs) == alike
 
 
 def test_keeping_wilds_beats_gaur_2p_under_the_official_rules():

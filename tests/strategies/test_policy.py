@@ -7,7 +7,6 @@ import unolab
 from support.networks import HOUSE, best, random_layers, scores_of
 from unolab import Decision, InputError, Policy
 from unolab.environment import observation, vector_env
-from unolab.strategies.framework.catalog.registry import ENTRIES
 from unolab.strategies.framework.checks.contract import check_contract
 from unolab.strategies.networks.arithmetic import tanh
 
@@ -143,7 +142,7 @@ def test_two_meet_in_a_tournament_as_objects_and_as_files(cli, here):
 
 
 @pytest.mark.parametrize("given_as", ["object", "file", "name"])
-def test_a_folder_notices_the_least_change_of_a_weight(given_as, here, no_report):
+def test_a_folder_notices_the_least_change_of_a_weight(given_as, here, no_report, own_registry):
     def play(layers):
         policy = Policy.from_layers(layers)
         policy.save("it.json")
@@ -153,7 +152,7 @@ def test_a_folder_notices_the_least_change_of_a_weight(given_as, here, no_report
             given = {"object": policy, "file": "it.json", "name": "it"}[given_as]
             unolab.match(given, "random", rounds=20, out="results", jobs=1)
         finally:
-            ENTRIES[:] = [entry for entry in ENTRIES if entry.name != "it"]
+            own_registry()
 
     play(LAYERS), play(LAYERS)
     with pytest.raises(InputError, match="--overwrite"):

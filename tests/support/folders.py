@@ -1,5 +1,6 @@
-"""Looking at result folders, and leaving them half done."""
+"""Looking at result folders, leaving them half done, and writing trained files for them."""
 
+import json
 from itertools import count
 from pathlib import Path
 
@@ -22,3 +23,10 @@ def interrupted(config, out, label="", steps=2, **options):
 
     with pytest.raises(KeyboardInterrupt):
         unolab.run(config, out=out, jobs=1, progress=interrupt, **options)
+
+
+def write_trained(path, strategy, parameters):
+    """Write a trained file in the format that the manual gives."""
+    content = {"unolab_strategy_format": 1, "strategy": strategy, "parameters": parameters}
+    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).write_text(json.dumps(content))

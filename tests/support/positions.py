@@ -1,14 +1,19 @@
 """Positions and moves in words. Of the engine's tests, only this file touches a raw table."""
 
+from dataclasses import asdict
+
 from unolab import Color, Decision, Rules
 from unolab.engine.cards import CARDS
 from unolab.engine.decisions import CHALLENGE, DECLINE, each_option
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.notation import parse_card, parse_cards, parse_color
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
+# A deck to add cards to.
+NO_CARDS = dict.fromkeys(asdict(Rules().deck), 0)
 WORDS = {"decline": DECLINE, "challenge": CHALLENGE}
 
 
@@ -23,6 +28,11 @@ def arranged(hands, top, *, color=None, stock="", discards="", seed=0, **rules):
         discards=parse_cards(discards),
         seed=seed,
     )
+
+
+def stacked(order, players=2, **rules):
+    """Deal one card at a time round the table, from a deck that begins with `r1 b3 +4`."""
+    return ManualGame.stacked(Rules(**rules), players, parse_cards(order))
 
 
 def play(game, moves):
@@ -56,6 +66,9 @@ def offered(game):
 
 def preferred(strategy, game):
     """A strategy's best options. Its compiled and its interpreted form must agree on them."""
+    if isinstance(strategy, str):
+        catalog = Catalog()
+        strategy = catalog[catalog.name(strategy)]
     lineup = Lineup({"tested": strategy})
     assert not lineup.interpreted
     best = preference(lineup.deciders, 0, game.table)

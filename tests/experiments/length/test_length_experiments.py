@@ -8,7 +8,6 @@ import pytest
 
 import unolab
 from unolab import InputError, Strategy, StrategyError
-from unolab.experiments.framework.loading import plan
 
 SMALL = {
     "lengths": {"players": [2, 3], "hand_sizes": [3, 7], "rounds": 300},
@@ -79,14 +78,9 @@ def test_what_has_no_meaning_is_refused(kind, keys, message):
         run(kind, **keys)
 
 
-@pytest.mark.parametrize("name", [*SMALL, "shortest-crowded", "ten-million", "other-decks"])
-def test_bundled_configs_are_valid(name):
-    assert plan(name).config.experiment in (*SMALL, "sweep")
-
-
 def test_a_hand_size_may_be_given_as_a_rule():
-    config = plan({"experiment": "lengths", "rules": {"hand_size": 5}}).config
-    assert config.hand_sizes == [5]
+    config = {"experiment": "lengths", "rules": {"hand_size": 5}, "rounds": 20}
+    assert unolab.run(config, jobs=1).config.hand_sizes == [5]
 
 
 def test_a_corner_that_cannot_be_dealt_is_left_out_with_a_warning():

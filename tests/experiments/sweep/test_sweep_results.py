@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import unolab
-from unolab.strategies.framework.catalog import trained
+from support.folders import write_trained
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -125,7 +125,7 @@ def test_a_run_whose_counts_would_be_lost_is_refused(here, change, message):
 
 
 def test_a_swept_trained_file_goes_by_its_name_and_travels_with_the_folder(here):
-    Path("mine.json").write_text(trained.dump("keeper", {"danger": 2}))
+    write_trained("mine.json", "keeper", {"danger": 2})
     result, _ = played(MATCH | {"sweep": {"strategies.0": [str(here / "mine.json")]}})
     assert list(result.table["strategies.0"]) == list(result.table["strategy"]) == ["mine.json"]
     assert str(here) not in Path("out/config.yaml").read_text()

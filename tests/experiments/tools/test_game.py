@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 
 import unolab
+from support.folders import write_trained
 from support.rule_sets import examples, seeds, tables
 from support.whims import Whimsical
 from unolab import Color, Game, InputError, Rules
-from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import check_contract
 
@@ -172,6 +172,6 @@ def test_a_trained_file_that_is_written_again_is_read_again(here, monkeypatch, t
     monkeypatch.setenv("HOME", str(here))
     game = unolab.Game(start={"hands": ["r5, r skip", ""], "hand_sizes": [2, 7], "top": "r1"})
     for actions, choice in ((1, "red skip"), (-1, "red 5")):
-        trained.write(path := Path(typed).expanduser(), "heuristic", {"actions": actions})
+        write_trained(path := Path(typed).expanduser(), "heuristic", {"actions": actions})
         os.utime(path, (5 + actions, 5 + actions))
         assert game.choice_of(typed) == choice

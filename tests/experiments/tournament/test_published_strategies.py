@@ -38,19 +38,6 @@ def test_the_published_matrix_has_the_published_equilibrium():
     assert unolab.solve(PUBLISHED).equilibrium == {GAUR_2P: 1}
 
 
-def test_the_equilibrium_claim_at_a_smaller_size(tmp_path, monkeypatch):
-    from unolab.experiments.reproduce.claims import tournament as claims
-
-    monkeypatch.setattr(claims, "FRESH_ROUNDS", 240_000)
-    monkeypatch.setattr(claims, "PAPER", {"strategies": [{"family": "gaur"}], "rounds": 6000})
-    result = unolab.reproduce(out=tmp_path)
-    first = result.summary["claims"][0]
-    assert (first["name"], first["published"]) == ("equilibrium-win-rate", 0.6279)
-    assert result.agrees and "holds wilds back" in result.headline
-    assert "240,000 fresh rounds" in result.headline
-    assert (tmp_path / "figures" / "samples.png").exists()
-
-
 def test_the_equilibrium_claim_fails_under_other_rules():
     assert not unolab.reproduce(settings={"rounds": 2000, "rules.hand_size": 1}).agrees
 

@@ -8,7 +8,6 @@ import subprocess
 import pytest
 
 import unolab
-from unolab.cli.app import invoke
 
 AWKWARD = ["<b>x</b>", "$a_b$", "[red]", "=1+1", r"_$\frac$"]
 FIGURES = ["ranking", "heat-map", "effects", "dynamics", "seats"]
@@ -84,12 +83,12 @@ def test_names_stay_text_in_a_spreadsheet_and_come_back(folder):
     assert unolab.solve(folder).strategies == AWKWARD
 
 
-def test_report_rebuilds_the_same_files_without_the_plug_in(folder, capsys):
+def test_report_rebuilds_the_same_files_without_the_plug_in(folder, cli):
     files = [folder / "report.html", *(folder / "figures" / f"{name}.svg" for name in FIGURES)]
     before = [file.read_bytes() for file in files]
     for file in files:
         file.unlink()
-    assert invoke(["report", str(folder)]) == 0
+    ran = cli("report", folder)
+    assert ran.status == 0
     assert [file.read_bytes() for file in files] == before
-    printed = capsys.readouterr().out
-    assert all(name in printed for name in AWKWARD)
+    assert all(name in ran.out for name in AWKWARD)

@@ -49,3 +49,20 @@ def test_it_is_listed_checked_stored_and_played(here, cli, no_report, way):
 
     twin = rate(lambda view, card: -card.points)
     assert rate("mine:sign=-1", plugins="mine.py", out="folder") == twin
+
+
+def test_an_annotation_that_cannot_be_read_does_not_hide_the_others(plugin):
+    file = plugin("""
+        @register
+        class Taste(Strategy):
+            share: "Fraction | int" = 2
+            weight: "float" = 1
+            color: "Color" = Color.RED
+            def score_card(self, view, card):
+                assert (self.share, self.weight, self.color) == (3, 0.5, Color.BLUE)
+                return 0
+    """)
+    keys = {"plugins": file, "rounds": 10, "interpret": True, "jobs": 1}
+    assert unolab.match("taste:share=3:weight=0.5:color=blue", "random", **keys).rounds == 10
+    with pytest.raises(unolab.StrategyError, match="AssertionError"):
+        unolab.match("taste", "random", **keys)

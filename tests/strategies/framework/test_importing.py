@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import unolab
-from unolab.strategies.framework.catalog.names import Catalog
 
 MINE = """
 {top}
@@ -180,7 +179,7 @@ def test_one_plug_in_may_import_another(plugin, order):
 def test_two_files_of_one_name_are_still_two(plugin):
     plugins = [plugin(mine(weight=wild), f"{wild}/mine.py") for wild in (-1, 1)]
     with pytest.raises(unolab.StrategyError, match="duplicate name"):
-        Catalog(map(Path, plugins))
+        unolab.list_strategies(plugins=plugins)
 
 
 def test_the_helper_beside_it_plays_and_not_the_scripts_of_that_name(plugin):

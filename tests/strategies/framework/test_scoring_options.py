@@ -5,7 +5,6 @@ import pytest
 import unolab
 from support.positions import arranged, moves, play, preferred
 from unolab import Color, Strategy, StrategyError
-from unolab.experiments.tools.moves import choose
 
 OFFICIAL = {"voluntary_draw": True, "wild_draw_four": "challenge"}
 
@@ -27,11 +26,15 @@ def test_every_kind_of_decision_goes_to_the_best_legal_option():
     assert preferred(Last(), play(table(), "+4")) == {Color.BLUE}
     assert preferred(Last(), play(table(), "+4 red")) == moves("challenge")
     assert preferred(Last(), play(table(), "r7")) == {2}
-    assert [option.score for option in choose(table(), "it", Last()).options] == [1, 7, 53, 54]
-    with pytest.raises(
-        StrategyError, match="score_options must return as each score a finite number"
-    ):
-        choose(table(), "it", Last(1e308))
+
+
+def test_a_replay_shows_the_score_of_each_option_and_refuses_an_infinite_one():
+    start = {"hands": ["r1 r7 +4 b1", "g1 g2", "y1"], "hand_sizes": [4, 2, 1], "top": "r5"}
+    keys = {"players": 3, "rules": "official", "start": start}
+    first = unolab.replay(Last(), "random", **keys).moves[0]
+    assert [option.score for option in first.options] == [1, 7, 53, 54]
+    error = unolab.replay(Last(1e308), "random", **keys).error
+    assert "score_options must return as each score a finite number" in error
 
 
 def test_a_subclass_that_scores_cards_is_asked_for_those():

@@ -10,7 +10,6 @@ import unolab
 from support.positions import arranged, moves, play, preferred
 from unolab import Card, Color, Heuristic, Rank, Strategy, StrategyError
 from unolab.engine.notation import parse_card
-from unolab.strategies.framework.catalog import registry
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import check_contract, varied_positions
 from unolab.strategies.framework.checks.misnamed import warnings_for
@@ -66,14 +65,6 @@ each_way = pytest.mark.parametrize("way", ["tuple", "choice", "function"])
 @pytest.fixture
 def write(plugin):
     return lambda way, first="pass": plugin(WRITTEN[way].format(first))
-
-
-@pytest.fixture
-def own_registry():
-    Catalog()
-    before = list(registry.ENTRIES)
-    yield
-    registry.ENTRIES[:] = before
 
 
 def rate(*strategies, **more):

@@ -10,7 +10,6 @@ from ruamel.yaml import YAML
 import unolab
 from unolab.configs import BUNDLED, FOLDER
 from unolab.experiments.framework.loading import plan
-from unolab.experiments.framework.schema import config_schema
 
 CLEAN = """\
 rounds: 80000
@@ -162,16 +161,16 @@ def test_a_sweep_equals_its_runs_and_its_stored_config_repeats_it(here):
 
 
 @pytest.mark.parametrize("name", BUNDLED)
-def test_bundled_configs_load_and_meet_the_schema(name):
+def test_bundled_configs_load_and_meet_the_schema(cli, name):
     assert plan(name).config.seed >= 0
-    jsonschema.validate(YAML(typ="safe").load(BUNDLED[name]), config_schema())
+    jsonschema.validate(YAML(typ="safe").load(BUNDLED[name]), cli("schema").json)
 
 
-def test_the_published_schema_is_current_and_refuses_unknown_keys():
+def test_the_published_schema_is_current_and_refuses_unknown_keys(cli):
     published = Path(__file__).parents[4] / "docs/reference/config.schema.json"
-    assert json.loads(published.read_text()) == config_schema(), "run: make docs"
+    assert json.loads(published.read_text()) == cli("schema").json, "run: make docs"
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"strategies": "random", "rules": {"stack": True}}, config_schema())
+        jsonschema.validate({"strategies": "random", "rules": {"stack": True}}, cli("schema").json)
 
 
 OWN = "experiment: match\nstrategies: [random, random]\nrounds: 10\n"

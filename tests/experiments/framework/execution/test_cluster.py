@@ -1,6 +1,7 @@
 """A real Dask cluster on this machine's loopback address."""
 
 import contextlib
+import inspect
 import os
 import re
 import shutil
@@ -14,8 +15,6 @@ from distributed import Client
 
 import unolab
 from support.processes import wait_until
-from unolab.strategies import heuristic
-from unolab.strategies.framework.catalog.names import Catalog
 
 DASK = [sys.executable, "-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -146,11 +145,11 @@ def test_a_worker_that_would_play_otherwise_is_refused_by_name(cluster, plugin, 
     shutil.copy("taste.txt", "far")
 
     # An edit to a built-in that no sample would show.
-    edited = here / "heuristic.py"
-    edited.write_text(Path(heuristic.__file__).read_text() + "\nRARE = 1\n")
+    source, edited = inspect.getfile(unolab.Heuristic), here / "heuristic.py"
+    edited.write_text(Path(source).read_text() + "\nRARE = 1\n")
     client.run(exec, LOOK_AT.format(str(edited)))
-    refused(f"has other code for {Catalog().name('gaur-2p')}")
-    client.run(exec, LOOK_AT.format(heuristic.__file__))
+    refused("has other code for hold-first-best-attack-drift")
+    client.run(exec, LOOK_AT.format(source))
 
     client.run(exec, "import sys; sys.real, sys.version_info = sys.version_info, (3, 99, 0)")
     refused("has Python 3.99")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import unolab
-from unolab.experiments.framework.execution import runner
+from unolab.extending import Runner
 
 SOURCE = """
 @register
@@ -19,9 +19,9 @@ SMALL = "--plugin mine.py --rounds 20"
 @pytest.fixture
 def lineups(monkeypatch, plugin, no_report):
     """Every lineup that a runner makes."""
-    made, make = [], runner.Runner.lineup
+    made, make = [], Runner.lineup
     plugin(SOURCE)
-    monkeypatch.setattr(runner.Runner, "lineup", lambda *a: made.append(make(*a)) or made[-1])
+    monkeypatch.setattr(Runner, "lineup", lambda *a: made.append(make(*a)) or made[-1])
     return made
 
 

@@ -12,9 +12,7 @@ import numpy as np
 import pytest
 
 import unolab
-from support.folders import contents
-from unolab.strategies.framework.catalog import trained
-from unolab.strategies.framework.catalog.registry import ENTRIES
+from support.folders import contents, write_trained
 
 FIRST = """
 import json
@@ -69,7 +67,7 @@ def test_a_sent_folder_runs_resumes_and_extends(plugin, sent):
     Path("study/private.py").write_text("")
     plugin(FIRST, "study/mine.py"), plugin(SECOND.format(-1), "other/mine.py")
     for folder, value in (("study", 1), ("other", 5)):
-        trained.write(Path(folder, "trained.json"), "point-dumper", {"panic_at": value})
+        write_trained(Path(folder, "trained.json"), "point-dumper", {"panic_at": value})
     Path("study/study.yaml").write_text(
         "plugins: [mine.py, ../other/mine.py]\nrounds: 200\ndata_files: data/bonus.json\n"
         "strategies: [first, second, {name: trained.json, label: Ours}, ../other/trained.json]"
@@ -107,7 +105,7 @@ def with_secrets(plugin):
         Path(name).write_text("2")
     Path("secrets.py").write_text("")  # Python's own module of that name is the one in use.
     importlib.import_module("secrets")
-    trained.write(Path("weights.json"), "point-dumper", {"panic_at": 1})
+    write_trained(Path("weights.json"), "point-dumper", {"panic_at": 1})
     source = """
 import pathlib, secrets
 NAMED = "api_token.txt", "secrets.json", ".env", "keys.py", "weights.json"
@@ -188,8 +186,8 @@ def test_a_helper_from_another_folder_is_named_as_lacking(cli, plugin):
 
 
 def test_a_sweep_and_each_of_its_runs_are_sent(plugin, sent):
-    trained.write(Path("models/a.json"), "point-dumper", {"panic_at": 1})
-    trained.write(Path("models/b.json"), "point-dumper", {"panic_at": 5})
+    write_trained(Path("models/a.json"), "point-dumper", {"panic_at": 1})
+    write_trained(Path("models/b.json"), "point-dumper", {"panic_at": 5})
     entries = ["second", str(Path("models/a.json").resolve())]
     config = {"strategies": entries, "rounds": 64, "sweep": {"baseline": ["./models/b.json"]}}
     played = run(config, plugins=plugin(SECOND.format(-1)), out="out")
@@ -233,7 +231,7 @@ def test_copies_go_with_their_run_but_a_users_file_stays(cli, plugin):
     assert [path.name for path in Path("out/plugins").iterdir()] == ["added.py"]
 
 
-def test_an_imported_module_is_sent_unless_it_was_edited_since(plugin, sent, caplog):
+def test_an_imported_module_is_sent_unless_it_was_edited_since(plugin, sent, caplog, own_registry):
     sys.path.insert(0, str(Path(plugin(SECOND.format(-1), "imported.py")).resolve().parent))
     importlib.import_module("imported")
     played = unolab.match("second", "random", rounds=64, out="out", jobs=1)
@@ -242,7 +240,8 @@ def test_an_imported_module_is_sent_unless_it_was_edited_since(plugin, sent, cap
     plugin(SECOND.format(1), "imported.py")
     unolab.match("second", "random", rounds=64, out="stale", jobs=1)
     assert "no copy of the strategy second" in caplog.text
-    del sys.modules["imported"], ENTRIES[-1]
+    del sys.modules["imported"]
+    own_registry()
     assert numbers(run(sent() / "config.yaml")) == numbers(played)
 
 
@@ -258,7 +257,7 @@ def test_a_scripts_class_is_never_taken_for_the_built_in_of_its_name(cli, plugin
 
 
 def test_the_command_that_shows_a_failure_runs_there_too(cli, plugin, sent):
-    trained.write(Path("a.json"), "point-dumper", {"panic_at": 1})
+    write_trained(Path("a.json"), "point-dumper", {"panic_at": 1})
     source = "@register\ndef second(view, card):\n    return 1 // (view.rules.hand_size - 5)\n"
     unolab.match("second", "a.json", plugins=plugin(source), rounds=64, out="out", jobs=1)
     failed = cli(f"run {sent()}/config.yaml --set rules.hand_size=5").err

@@ -1,5 +1,4 @@
 import io
-import json
 import re
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 
 import unolab
 from support.samples import ROCK_PAPER_SCISSORS
-from unolab.cli.app import invoke
 
 CLEAN = ",rock,paper,scissors\nrock,0.5,0.4,0.8\npaper,0.6,0.5,0.3\nscissors,0.2,0.7,0.5\n"
 # In a cycle of three, each weight is in proportion to the margin between the other two.
@@ -141,12 +139,11 @@ def test_a_solution_plots_itself(saved):
     assert list(solution.ranking["strategy"]) == ["paper", "rock", "scissors"]
 
 
-def test_the_command_prints_json(saved, capsys):
-    assert invoke(["solve", str(saved(CLEAN)), "--json"]) == 0
-    summary = json.loads(capsys.readouterr().out)
+def test_the_command_prints_json(saved, cli):
+    summary = cli("solve --json", saved(CLEAN)).json
     assert summary["equilibrium"] == pytest.approx(WEIGHTS) and summary["exploitability"] < 1e-9
 
 
-def test_the_command_names_a_missing_file(tmp_path, capsys):
-    assert invoke(["solve", str(tmp_path / "none.csv")]) == 2
-    assert "none.csv" in capsys.readouterr().err
+def test_the_command_names_a_missing_file(cli):
+    ran = cli("solve none.csv")
+    assert ran.status == 2 and "none.csv" in ran.err

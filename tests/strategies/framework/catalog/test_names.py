@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import unolab
+from support.folders import write_trained
 from unolab import Heuristic
-from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.misnamed import misnamed, warnings_for
 
@@ -76,7 +76,7 @@ def test_a_class_that_is_only_passed_in_takes_the_name_unless_it_is_in_use():
 
 def test_a_trained_file_stays_with_its_class(plugin):
     def written(name, **parameters):
-        Path("t.json").write_text(trained.dump(name, parameters))
+        write_trained("t.json", name, parameters)
         return "t.json"
 
     def taking(name):

@@ -16,7 +16,7 @@ from unolab.strategies.framework.catalog.names import Catalog
 
 pytestmark = pytest.mark.usefixtures("here", "no_report")
 
-STORED = Path(__file__).parent / "stored/format-1"
+STORED = Path(__file__).parents[1] / "stored/format-1"
 RELEASED = sorted(path for path in STORED.glob("*/*.npz") if path.with_name("config.json").exists())
 # No hash can see the file that it reads.
 READER = """

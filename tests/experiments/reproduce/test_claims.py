@@ -3,7 +3,7 @@
 import pytest
 
 import unolab
-from unolab.experiments.reproduce.claims import length as claims
+from unolab.experiments.reproduce.claims import length, tournament
 
 WRONG_RULES = {
     "lengths": {"rules.draw_until_playable": True, "rounds": 500},
@@ -15,10 +15,10 @@ WRONG_RULES = {
 
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch):
-    monkeypatch.setattr(claims, "LENGTH_ROUNDS", 5000)
-    monkeypatch.setattr(claims, "SHORTEST_DEALS", {2: 200, 3: 40, 4: 16})
-    monkeypatch.setattr(claims, "LARGE_HAND_ROUNDS", 16)
-    monkeypatch.setattr(claims, "ENDGAME_ROUNDS", dict.fromkeys(claims.ENDGAME_ROUNDS, 16))
+    monkeypatch.setattr(length, "LENGTH_ROUNDS", 5000)
+    monkeypatch.setattr(length, "SHORTEST_DEALS", {2: 200, 3: 40, 4: 16})
+    monkeypatch.setattr(length, "LARGE_HAND_ROUNDS", 16)
+    monkeypatch.setattr(length, "ENDGAME_ROUNDS", dict.fromkeys(length.ENDGAME_ROUNDS, 16))
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,14 @@ def test_the_paper_is_reproduced(claim, settings, figures):
 def test_a_wrong_rule_fails(claim):
     rows = unolab.reproduce(claim, settings=WRONG_RULES[claim]).summary["claims"]
     assert any(row["standard_error"] and not row["agrees"] for row in rows)
+
+
+def test_the_equilibrium_claim_at_a_smaller_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(tournament, "FRESH_ROUNDS", 240_000)
+    monkeypatch.setattr(tournament, "PAPER", {"strategies": [{"family": "gaur"}], "rounds": 6000})
+    result = unolab.reproduce(out=tmp_path)
+    first = result.summary["claims"][0]
+    assert (first["name"], first["published"]) == ("equilibrium-win-rate", 0.6279)
+    assert result.agrees and "holds wilds back" in result.headline
+    assert "240,000 fresh rounds" in result.headline
+    assert (tmp_path / "figures" / "samples.png").exists()

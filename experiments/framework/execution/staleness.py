@@ -89,7 +89,7 @@ def edits_since(stored: Mapping[str, str], run: Catalog, changed: dict[Path, byt
     data = [file.name for file in changed if file.suffix != ".py" and file not in judged]
     if not data:
         return None
-    readers = f", which {listed(now)} may read," if now else ""
+    readers = f", which {listed(list(now))} may read," if now else ""
     return f"the data in {listed(data)}{readers} has changed"
 
 

@@ -58,6 +58,7 @@ def shuffle_and_deal(table: Table) -> None:
         return
     if not table.rules.infinite_deck:
         shuffle_deck(table)
+    # The last argument says that the deck is not stacked.
     deal_from_stock(table, False)
 
 
@@ -97,7 +98,11 @@ def can_open_after(table: Table, cards_dealt: int) -> bool:
 
 @kernel
 def deal_from_stock(table: Table, order_is_given: bool) -> None:
-    """Deal one card at a time round the table, and turn up the next."""
+    """Deal one card at a time round the table, and turn up the next.
+
+    `order_is_given` says that the caller has stacked the deck. A first card that may not open then
+    goes to the bottom of the stock, so that the order of the rest is kept.
+    """
     players = table.rules.players
     for _ in range(table.rules.hand_size):
         for seat in range(players):

@@ -2,6 +2,9 @@
 
 An *option* is a small number: a card's face, DECLINE or CHALLENGE where cards are on offer, and
 otherwise a color or a seat. The options of one decision are the bits of one mask.
+
+Two idioms for masks recur throughout the source. `mask & -mask` is the lowest set bit, and `mask &
+mask - 1` is the mask without that bit. So the second is 0 if at most one bit is set.
 """
 
 from collections.abc import Iterator
@@ -24,9 +27,11 @@ class Decision(IntEnum):
 
 DECLINE = FACES
 CHALLENGE = FACES + 1
-# A decision's random numbers lie at turn * DECISION_KINDS + decision. Every seed's rounds depend on
-# that, so it stays 6: further kinds of decision take a key of their own in randomness.py.
+# The position of a decision's random numbers is turn * DECISION_KINDS + decision. Changing the 6
+# would change the rounds of every seed. So FOLLOW and any later kind of decision get a key of their
+# own, from `decision_key` in randomness.py.
 DECISION_KINDS = 6
+# This has a bit for each kind of decision whose options are cards.
 _OF_CARDS = sum(1 << Decision[name] for name in ("PLAY", "KEEP", "ANSWER", "FOLLOW"))
 
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 Key = tuple[str | int, ...]
 
-LISTED_IN_FULL = 12
+LISTED_IN_FULL = 12  # A message lists all the valid names if there are at most this many.
 
 
 class InputError(ValueError):

@@ -35,16 +35,16 @@ class Event(NamedTuple):
     """Something that all players saw."""
 
     turn: int
-    seat: int  # who acted or suffered
+    seat: int  # the player who acted, or who took the penalty
     action: Action
-    card: Card  # on top, afterwards
-    color: Color  # current, afterwards
+    card: Card  # the top card after the event
+    color: Color  # the current color after the event
     count: int  # type: ignore[assignment]  # cards drawn, else 0
-    hand_size: int  # that seat's, afterwards
+    hand_size: int  # the size of that player's hand after the event
     other: int  # a second seat, else -1
 
 
-LIKE_AN_EVENT = np.zeros(1, EVENT)
+LIKE_AN_EVENT = np.zeros(1, EVENT)  # This only tells `record_at` the type of an entry.
 
 
 @inline

@@ -6,6 +6,11 @@ plays Uno is a loop round one of those two.
 
 Each kind of move is a function that returns the seat whose turn is next, or ASKED if it has already
 put the next question, such as which color is named.
+
+A set of cards is a bitmask of *faces*, the numbers of the 54 distinct cards (see `cards.py`). The
+fields of a table are described in `state.py`. `seldom(x)` is just `x`, with a hint to the compiler
+that it is rarely true, and `signed(x)` is `x` as a 64-bit integer. Some lines multiply by a bool in
+place of an `if`, because the processor could not predict that branch.
 """
 
 from numba.extending import register_jitable
@@ -39,11 +44,12 @@ from unolab.engine.state import (
 )
 
 ASKED = -1
-ANY_COLOR = 0b1111
+ANY_COLOR = 0b1111  # These are the options when a color is named: one bit for each.
 WILDS = OF_COLOR[Color.NONE]
 # The faces that fit each [top card, color]: the same color, the same rank, or either wild.
 FITS = OF_RANK[RANK_OF][:, None] | OF_COLOR | WILDS
 
+# This lets kernels call `offers_cards`, which must stay plain Python for the view.
 register_jitable(forceinline=True, _nrt=False)(offers_cards)
 
 
@@ -78,6 +84,7 @@ def step(table: Table, choice: int) -> None:
     """Make one move, and put the next question, even if that has only one option."""
     decision = table.decision
     if offers_cards(decision) and choice < FACES:
+        # The mask changes nothing, but tells LLVM that the face is small and not negative.
         following = play_card(table, choice & 63)
     elif decision == Decision.PLAY:
         following = draw_for_turn(table)
@@ -122,7 +129,11 @@ def is_forced(table: Table) -> bool:
 
 @inline
 def break_tie(table: Table, tied: int) -> int:
-    """Pick one of the tied options at random, a card in proportion to the copies held."""
+    """Pick one of the tied options at random, a card in proportion to the copies held.
+
+    The first loop adds up the options' weights, and a random `place` is drawn below that total. The
+    second loop takes the weights off again, and keeps the option within which that place lies.
+    """
     if tied & tied - 1 == 0:
         return int(lowest(tied))
     cards, are_cards = table.hands[table.mover].cards, offers_cards(table.decision)
@@ -156,13 +167,14 @@ def ask(table: Table, decision: Decision, options: int) -> int:
 @inline
 def fitting(table: Table, hand: Hand) -> int:
     """Return the faces that this hand may put on the top card, whether it holds them or not."""
+    # Under `restricted`, a hand that holds the current color loses the bit of the Wild Draw Four.
     blocked = table.rules.restricted & (hand.cards.faces & OF_COLOR[table.color] != 0)
     return int(FITS[table.top, table.color] ^ signed(blocked) << WILD_DRAW_FOUR)
 
 
 @inline
 def usable(table: Table, hand: Hand) -> int:
-    """Return the faces in a hand, less a last card that the rules bar from being played."""
+    """Return the faces in a hand, without a last card that the rules do not allow to be played."""
     if seldom(table.rules.no_wild_last) and hand.cards.size == 1:
         return int(hand.cards.faces & (NUMBERS if table.rules.number_last else ~WILDS))
     return int(hand.cards.faces)
@@ -237,7 +249,11 @@ def end_drawing(table: Table, cards_kept: int) -> int:
 
 @inline
 def rule_out_color(table: Table, hand: Hand) -> None:
-    """Note that a draw shows a lack of the color, unless a last card may have been barred."""
+    """Note for the other players that a hand which had to draw holds none of the current color.
+
+    Under `last_card: number`, a player with one card may have had to draw although it has that
+    color. Such a draw shows nothing.
+    """
     held_before = hand.cards.size - hand.drawn + hand.drew_at[table.color]
     if not (seldom(table.rules.number_last) and held_before == 1):
         hand.ruled_out[table.color] = hand.kept
@@ -250,6 +266,8 @@ def play_card(table: Table, face: int) -> int:
     following = seat_after_card(table, face)
     remove(hand.cards, face)
     hand.drew_at[COLOR_OF[face]] = NEVER
+    # One fewer of the kept cards can now have this color. A card that was just drawn was never
+    # counted as kept.
     hand.ruled_out[COLOR_OF[face]] += table.decision != Decision.KEEP
     if seldom(table.decision == Decision.ANSWER):
         table.turn += 1
@@ -267,6 +285,7 @@ def play_card(table: Table, face: int) -> int:
         return go_out(table)
     if seldom(table.rules.seven_zero):
         if rank == Rank.SEVEN:
+            # The options are all seats but the mover's own, which is bit 0.
             return ask(table, Decision.SWAP, (1 << table.rules.players) - 2)
         if rank == Rank.ZERO:
             pass_hands(table)
@@ -289,7 +308,7 @@ def name_color(table: Table, color: int) -> int:
     """Make a color current after a wild, and pass on the penalty if there is one."""
     table.color = table.hands[table.mover].named = color
     log_event(table, Action.COLOR, signed(table.mover), NOBODY)
-    if table.turn == 0:
+    if table.turn == 0:  # The round opened with a wild, and whoever names its color plays first.
         return int(signed(table.mover))
     return threaten(table) if table.penalty else next_seat(table)
 

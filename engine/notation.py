@@ -67,6 +67,7 @@ def parse_cards(text: str) -> list[Card]:
     pieces = re.split("[,;]", text)
     cards: list[Card] = []
     for words in map(_words, pieces):
+        # Try a piece as one card first, except in a text without commas that ends in `+4`.
         whole = _alone(words) if len(pieces) > 1 or words[-1:] != ["+4"] else None
         cards += [whole] if whole else _cards_in(words)
     return list(map(_in_hand, cards))
@@ -89,7 +90,7 @@ def _as_written(text: str) -> Card:
 
 
 def _in_hand(card: Card) -> Card:
-    """Return a card as it is held, when a wild has no color."""
+    """Return a card as a hand holds it, which for a wild means without a color."""
     return CARDS[card.face]
 
 
@@ -119,6 +120,8 @@ def _cards_in(words: list[str]) -> list[Card]:
 def _words(text: str) -> list[str]:
     """Split text into lower-case words, without brackets, quotes or joining marks."""
     bare = re.sub(r"""[][()'"]""", " ", text.lower())  # a list may be pasted as it was printed
+    # `g-+2` becomes `g+2`. After that, `g-draw_2` becomes `g draw 2`, and `7_blue` becomes `7
+    # blue`.
     joined = re.sub(r"(?<=[a-z])[-_:](?=\+)", "", bare)
     return re.sub("(?<=[a-z])[-_:](?=[a-z0-9])|(?<=[0-9])[-_:](?=[a-z])", " ", joined).split()
 

@@ -14,8 +14,8 @@ from unolab.engine.randomness import STOCK, below
 from unolab.engine.seats import side_of
 from unolab.engine.state import COLOR_OF, POINTS_OF, Pile, Table
 
-NOTHING = -1
-SAMPLED_AT_ONCE = 64  # cards of the infinite deck
+NOTHING = -1  # In place of a face, this says that no card was left to draw.
+SAMPLED_AT_ONCE = 64  # The infinite deck refills the stock with this many cards.
 COLOR_SLOTS = len(Color)
 
 
@@ -54,7 +54,9 @@ def points_in_hands(table: Table) -> int:
     points = 0
     for seat in range(table.rules.players):
         counts, held = table.hands[seat].cards.counts, 0
-        for face in range(FACES):  # all of them: this runs on vectors, and has no branch to guess
+        # Looping over all faces is faster than over those held, since it uses vector instructions
+        # and no branch.
+        for face in range(FACES):
             held += counts[face] * POINTS_OF[face]
         points += held * (side_of(table, seat) != side_of(table, table.winner))
     return points
@@ -64,6 +66,7 @@ def points_in_hands(table: Table) -> int:
 def random_place(table: Table, places: int) -> int:
     """Return the stock's next random number, in [0, places)."""
     table.shuffled += 1
+    # The mask changes nothing, but tells LLVM that the number is small and not negative.
     return below(table.key, STOCK, table.shuffled, places) & 0xFFFF
 
 

@@ -11,9 +11,11 @@ from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import seldom
 from unolab.engine.decisions import DECISION_KINDS
 
-# What a number is for.
+# These are the purposes of a number: shuffling the stock, breaking a tie, `view.random`, and making
+# the key of a FOLLOW decision. PURPOSES is their count.
 STOCK, TIE, MIXED_PLAY, FURTHER_DECISIONS, PURPOSES = range(5)
 
+# This and the constants in `subkey` are those of the generator SplitMix64.
 GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -36,12 +38,12 @@ def round_key(seed: int, deal: int, round_of_game: int) -> int:
 def below(key: int, purpose: int, position: int, limit: int) -> int:
     """Return a random whole number in [0, limit), for a limit under 2**31."""
     bits = subkey(key, position * PURPOSES + purpose) & 0xFFFFFFFF
-    return bits * limit >> 32
+    return bits * limit >> 32  # This scales 32 random bits to the range, with no division.
 
 
 @inline
 def uniform(key: int, purpose: int, position: int) -> float:
-    """Return a random number in [0, 1)."""
+    """Return a random number in [0, 1), from the 53 bits that a float can hold."""
     return (subkey(key, position * PURPOSES + purpose) & (1 << 53) - 1) / (1 << 53)
 
 

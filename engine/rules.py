@@ -15,7 +15,7 @@ from unolab.engine.values import convert
 
 Value = TypeVar("Value")
 
-# Raised whenever a seed and deal would give another round than before.
+# Increase this whenever a change makes some seed and deal give a different round.
 RULES_VERSION = 1
 
 MAX_PLAYERS = 10
@@ -25,7 +25,8 @@ MAX_TARGET_SCORE = 100_000
 MAX_CARDS_DEALT = 100_000_000
 MAX_TURNS = 500_000_000
 MAX_HAND_SIZE = MAX_CARDS_DEALT // 2
-HISTORY_HAND_SIZE, HISTORY_TURNS = 1000, 1_000_000  # the most for which events are logged
+# Events are logged only if `hand_size` and `max_turns` are within these limits.
+HISTORY_HAND_SIZE, HISTORY_TURNS = 1000, 1_000_000
 # The faces that may be turned up first: without the flag `number_first`, and with it.
 OPENERS = (
     faces_where(lambda card: card.rank != Rank.WILD_DRAW_FOUR),
@@ -230,6 +231,7 @@ class Rules:
         return self.max_turns or min(10_000 + 50 * players * self.largest_hand, MAX_TURNS)
 
 
+# This has the name and the default of each flag and number that kernels read.
 SETTINGS = Rules().settings(2)
 # The values of each option that is a switch or a word. `same` is another spelling of true.
 CHOICES: dict[str, list[Any]] = {

@@ -1,7 +1,7 @@
 """The order of play, and which seats play for which side.
 
-Every turn waits to learn who is next, so seats are looked up in tables and not worked out by a
-division. A *side* is a team under `teams`, and otherwise a single seat.
+The next seat is needed on every turn, and a division is slow, so seats are looked up in arrays.
+A *side* is a team under `teams`, and otherwise a single seat.
 """
 
 from typing import Any
@@ -41,6 +41,7 @@ def seat_after(table: Any, seat: int, steps: int) -> int:
 @inline
 def sides_at(table: Any) -> int:
     """Return how many sides compete at a table."""
+    # The shift halves the number under `teams`.
     return int(signed(table.rules.players) >> table.rules.teams)
 
 
@@ -53,4 +54,5 @@ def side_of(table: Any, seat: int) -> int:
 @inline
 def seat_after_card(table: Any, face: int) -> int:
     """Return whose turn it is once the mover has played this card, leaving penalties aside."""
+    # `direction >> 1 & 1` is 0 for the direction 1, and 1 for -1.
     return int(signed(table.rules.after_card[table.mover, table.direction >> 1 & 1, face]))

@@ -25,8 +25,8 @@ Table: TypeAlias = Any
 Pile: TypeAlias = Any
 Hand: TypeAlias = Any
 
-NOBODY = -1
-NEVER = -1
+NOBODY = -1  # This stands for no seat, or for no strategy.
+NEVER = -1  # In `drew_at`, this says that the player has not drawn on a color since playing it.
 
 # Facts by face, and masks of faces by color and by rank, as arrays that kernels can index.
 COLOR_OF = np.array([card.color for card in CARDS], np.uint8)
@@ -89,7 +89,7 @@ PUBLIC, DRAWN, LOGS = range(3)  # what everyone sees, and the cards that are dea
 
 TABLE = _record(
     ("rules", RULES),
-    ("logs", LOG, LOGS),  # a copy leaves out all up to here
+    ("logs", LOG, LOGS),  # `copy_position` copies only the fields after this one
     ("seed", "i8"),
     ("deal", "i8"),
     ("round", "i8"),  # of the game, from 0
@@ -109,21 +109,23 @@ TABLE = _record(
     ("top", "u4"),
     ("color", "u4"),
     ("previous_color", "u4"),
-    ("quiet", "u1"),  # unused, but for its name: see LOGGING_TABLE
+    ("quiet", "u1"),  # only this field's name matters: see LOGGING_TABLE
     ("scores", "i8", MAX_PLAYERS),
     ("stock", "u1", MAX_DECK),  # drawn from the end
     ("discards", PILE),  # the top card included
     ("hands", HAND, MAX_PLAYERS),  # last, so that a copy can leave out the empty seats
 )
 
-# The same record with one field renamed, which makes it another type to numba. Kernels are compiled
-# apart for it, and only those hold the code that writes events.
+# This is the same record with one field renamed, so numba takes it for another type and compiles
+# each kernel separately for it. Only those versions contain the code that writes events, so a table
+# without a log pays nothing for logging.
 LOGGING_TABLE = _record(*(("logging" if n == "quiet" else n, TABLE[n]) for n in TABLE.names or ()))
 
 POSITION_START = RULES.itemsize + TABLE["logs"].itemsize
 TABLE_BYTES, HAND_BYTES, EVENT_BYTES = TABLE.itemsize, HAND.itemsize, EVENT.itemsize
 HANDS_START = TABLE_BYTES - MAX_PLAYERS * HAND_BYTES
-EVENTS_PER_TURN, EVENTS_OF_EARLIER_ROUNDS = 8, 2_000_000  # at most
+# A log has room for this many events in each turn, and for this many from a game's earlier rounds.
+EVENTS_PER_TURN, EVENTS_OF_EARLIER_ROUNDS = 8, 2_000_000
 
 
 def new_tables(

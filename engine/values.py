@@ -21,6 +21,7 @@ Record = TypeVar("Record")
 
 YES, NO = {"true", "yes", "on", "y", "1"}, {"false", "no", "off", "n", "0"}
 NOTHING = {"", "none", "null", "~", "off", "no", "false"}
+# GROUPED matches `80,000`, `80'000` and `80 000`. NUMBER matches `5`, `-.5` and `1e6`.
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,'\s]\d{3})+")
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 
@@ -44,11 +45,12 @@ def pick_name(what: str, typed: object, names: Collection[str], key: Key = ()) -
 
 
 def convert(value: Any, kind: Any) -> Any:
-    """Convert a value to the annotation `kind`. A kind that cannot be typed passes unchanged.
+    """Convert a value to the annotation `kind`, or return it as it is if that has no text form.
 
     Pydantic would need a hook for each case below, and would refuse what a user's class accepts.
     """
-    if kind is float is type(value) and math.isfinite(value):  # a network has a million
+    # A float that needs no converting returns at once, since a network has up to a million weights.
+    if kind is float is type(value) and math.isfinite(value):
         return value
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType):
@@ -133,6 +135,8 @@ def _number(value: object) -> Decimal:
 
 
 def _whole(value: object) -> int:
+    # `80.000` could be eighty or eighty thousand, and `000` is what is left of `80,000` in a list
+    # that was split at its commas.
     if isinstance(value, str) and re.fullmatch(r"\d{1,3}(\.\d{3})+|000", value.strip()):
         raise InputError(f"{brief(value)} is unclear: write thousands as 80000 or 80_000")
     number = _number(value)

@@ -23,7 +23,9 @@ from numba.core import codegen
 Piece = TypeVar("Piece")
 
 ENGINE = Path(__file__).parents[1]
-PATIENCE = 120  # seconds to wait for a process that builds the same piece. It may be suspended.
+# A process waits this many seconds for another that is building the same piece. The wait has a
+# limit because the other process may have been suspended.
+PATIENCE = 120
 CHECK_BYTES = hashlib.sha256().digest_size
 
 
@@ -113,7 +115,10 @@ def _write(path: Path, saved: bytes) -> None:
 
 @contextlib.contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    """Hold a file's lock during the block. It only spares work, so the block runs even without."""
+    """Hold a file's lock during the block. If that fails, run the block anyway.
+
+    The lock only keeps two processes from building the same piece, which would do no harm.
+    """
     from filelock import FileLock
 
     lock = FileLock(path.with_suffix(".lock"), timeout=PATIENCE)

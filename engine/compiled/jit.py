@@ -24,7 +24,8 @@ from unolab.engine.compiled.cache import cached, digest, source_digest
 from unolab.engine.compiled.pipeline import Routine, compile_entry, compile_routine
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Arguments = tuple[Any, ...]  # numba's types
+# These are the numba types of a call's arguments.
+Arguments = tuple[Any, ...]
 
 OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -72,6 +73,7 @@ class Kernel:
     ) -> None:
         functools.update_wrapper(self, function)
         self.py_func, self.is_inlined, self.allocates = function, is_inlined, allocates
+        # `_nrt` switches on numba's run-time library, which counts references to arrays.
         self._options = OPTIONS | {"_nrt": allocates, "forceinline": is_inlined}
         self._routines: dict[Arguments, Routine] = {}
 
@@ -101,8 +103,10 @@ class Kernel:
             return self._routines[arguments]
 
     def load_overload(self, arguments: Arguments, context: Any) -> Any:
-        """Load or compile an entry. numba's dispatcher calls this, taking us for its cache."""
-        if self.allocates:  # load numba's run-time library, without which others start far sooner
+        """Load or compile an entry. numba calls this, since a `Kernel` poses as its cache."""
+        # This loads numba's run-time library. That is slow, and only a kernel that allocates needs
+        # it.
+        if self.allocates:
             context.refresh()
         return self._cached(
             compile_entry,
@@ -116,7 +120,8 @@ class Kernel:
         with global_compiler_lock:
             dispatcher = CPUDispatcher(self.py_func, {}, self._options)
         dispatcher._cache = self
-        dispatcher._compilation_chain_init_hook = lambda: None  # would load others' extensions
+        # By default this hook loads the numba extensions of other installed packages.
+        dispatcher._compilation_chain_init_hook = lambda: None
         return dispatcher
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The few machine operations that numba has no word for. They exist only inside kernels.
+"""The few machine operations that numba does not offer. Only kernels can call them.
 
 Each is a numba intrinsic. Callers leave out its first argument, `typing`, and the inner function
 `emit` writes its LLVM code.
@@ -17,7 +17,8 @@ CACHE_LINE = 64  # bytes
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba_intrinsic
 
-# Widens to 64 signed bits. Without it, numba turns sums of unsigned and signed into floats.
+# This widens a number to 64 signed bits. Without it, numba turns the sum of an unsigned and a
+# signed integer into a float.
 signed: Callable[[Any], Any] = np.int64
 
 
@@ -76,7 +77,8 @@ def seldom(typing: Any, condition: Any) -> Any:
     """Return a condition unchanged, and tell LLVM to lay the code that it guards out of the way."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        with builder.if_then(args[0], likely=False):  # LLVM drops the hint of an empty branch
+        # LLVM drops the hint of an empty branch, so this one gets a call that does nothing.
+        with builder.if_then(args[0], likely=False):
             shape = ir.FunctionType(ir.VoidType(), [])
             builder.call(builder.module.declare_intrinsic("llvm.sideeffect", fnty=shape), [])
         return args[0]
@@ -132,6 +134,7 @@ def prefetch(typing: Any, address: Any) -> Any:
     """Start to bring the memory at an address into the processor's cache."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # The three hints mean: for reading, to be kept in every level of cache, and data, not code.
         place, hints = builder.inttoptr(args[0], cgutils.voidptr_t), map(cgutils.int32_t, (0, 3, 1))
         shape = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
         function = builder.module.declare_intrinsic("llvm.prefetch", [place.type], shape)

@@ -14,7 +14,7 @@ from llvmlite import binding
 from numba.core import codegen, compiler
 from numba.core.registry import cpu_target
 
-OURS = "unolab_"  # in the symbol of every routine and entry
+OURS = "unolab_"  # The symbol of every routine and entry contains this.
 
 
 class Routine(NamedTuple):
@@ -31,7 +31,8 @@ class Bitcode:
     _reload_init: frozenset[Any] = frozenset()
 
     def __init__(self, modules: dict[str, bytes]) -> None:
-        self.modules = modules  # by name: a routine's own, and those of all that it reaches
+        # This has, by name, the code of a routine and of every routine that it calls.
+        self.modules = modules
 
     def _ensure_finalized(self) -> None:
         pass
@@ -45,7 +46,9 @@ class Bitcode:
         for module in others:
             whole.link_in(module)
         for function in whole.functions:
-            if OURS in function.name:  # dropped unless it is called, and never taken twice
+            # With this linkage, LLVM drops a function that is not called, and links in only one
+            # copy of the others.
+            if OURS in function.name:
                 function.linkage = binding.Linkage.linkonce_odr
         return whole
 
@@ -56,7 +59,8 @@ def compile_routine(
     """Compile a function as far as LLVM code, with no wrapper for Python."""
     library = _Library(cpu_target.target_context.codegen(), name)
     result = _compile(function, arguments, {**options, "no_cpython_wrapper": True}, library)
-    result.fndesc.typemap = result.fndesc.calltypes = None  # not needed, and not fit for pickle
+    # These two are no longer needed, and cannot be pickled.
+    result.fndesc.typemap = result.fndesc.calltypes = None
     return Routine(result.signature, result.fndesc, library.as_bitcode())
 
 

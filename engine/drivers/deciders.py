@@ -23,18 +23,19 @@ from unolab.engine.compiled.native import call_address, new_cell, pointer_to
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, new_tables
 
-Deciders: TypeAlias = Ints  # a row for each strategy, with these columns
+Deciders: TypeAlias = Ints  # It has a row for each strategy.
+# The columns are the two addresses, a `Reads`, and whether the strategy likes all options alike.
 DECIDER, PARAMETERS, READS_HISTORY, IS_INDIFFERENT, COLUMNS = range(5)
 
-WORD = 64
-FAILED = 0
+WORD = 64  # One word of a bitset holds this many strategies.
+FAILED = 0  # A decider that works never gives an empty mask.
 # The options under which a player is asked for nothing but a card to play or a color.
 PLAIN = {"hand_size", "infinite_deck", "restricted", "draw_until_playable", "target_score", "deck"}
 PLAIN |= {"max_turns", "number_first", "no_wild_last", "number_last", "teams", "start"}
 
 
 class Reads(IntEnum):
-    """How sure it is that a strategy reads the history. Of interpreted code one cannot be sure."""
+    """Whether a strategy reads the history. For code that is not compiled, it is PERHAPS."""
 
     NEVER = 0
     PERHAPS = 1
@@ -47,7 +48,8 @@ class DecisionFailed(Exception):
     def __init__(self, rules: Rules, table: Table, seating: list[list[int]]) -> None:
         super().__init__("a strategy could not decide")
         self.rules, self.table = rules, table
-        self.seating = seating  # for each seat, the strategies that were on this line
+        # This lists the strategies in each seat. In the shared tree a seat may have several.
+        self.seating = seating
 
 
 def tables_for(

@@ -44,12 +44,12 @@ from unolab.engine.state import (
 
 # In place of an action, WAIT leaves a table as it is, and RESUME goes on after its log has grown.
 WAIT, RESUME = -1, -2
-DONE, STRATEGY_FAILED, LOG_IS_FULL = range(3)  # why a step has stopped
-# A table logs events if a strategy reads the history. Its log starts with room for so many, and
-# grows, since room for the longest game at every table would take gigabytes.
+DONE, STRATEGY_FAILED, LOG_IS_FULL = range(3)  # These say why `_step` has returned.
+# A table logs events if a strategy reads the history. Its log starts with room for this many, and
+# grows when it is full, since room for the longest game at every table would take gigabytes.
 FIRST_ROOM = 256
 OFFSETS = np.array(flat.OFFSETS)
-# About so many bytes at the start of the rules record are read in play. Only speed depends on it.
+# About this many bytes at the start of the rules record are read in play. Only speed depends on it.
 PREFETCHED_RULES = 384
 EPISODE = np.dtype(
     [
@@ -91,6 +91,8 @@ class Tables:
     def prepare(self, which: Any, seeds: Any, deals: Any) -> None:
         """Make the tables `which` answer their next action by starting these deals."""
         episodes = self.episodes
+        # `_advance` starts the next deal after an episode that has ended, so pretend that the one
+        # before has.
         episodes["seed"][which], episodes["deal"][which] = seeds, deals - 1
         episodes["terminated"][which] = True
 
@@ -132,7 +134,8 @@ class _Agents(NamedTuple):
     """A recorder that steers the loop: it makes one agent's choice, and stops at the next."""
 
     seating: Ints
-    choice: Any  # a cell, which holds STOP once the choice is made
+    # This points to one integer: the agent's choice, or STOP once that has been made.
+    choice: Any
 
     @inline
     def on_move(self, table: Table, best: int) -> int:
@@ -195,6 +198,7 @@ def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, act
     elif action != RESUME:
         options, offset = _on_offer(table, episode)
         choice[0] = action - offset
+        # An illegal action loses the episode. The mask of options has 64 bits.
         if not (0 <= choice[0] < 64 and options >> choice[0] & 1):
             episode.reward, episode.terminated, episode.illegal = _loss(table), True, True
             return DONE

@@ -6,6 +6,9 @@ the mover's set agrees. Where it does not, `_branch` replaces the line by one fo
 the set split among them. `_credit` counts a finished line for all of its cells.
 
 Lines are taken up last in, first out, so they can all share one log of events.
+
+A set of strategies is a bitset (see `deciders.py`). These are a tournament's hottest loops, so they
+index through `pointer_to` or with `np.uint64`, which spares numba's test for a negative index.
 """
 
 from typing import Any, NamedTuple
@@ -24,10 +27,10 @@ from unolab.engine.drivers.deciders import (
 from unolab.engine.game import apply, break_tie, deal, is_over
 from unolab.engine.state import NOBODY, Table, copy_position
 
-JUST_DEALT = -1
-FINISHED = -1
+JUST_DEALT = -1  # In place of a choice, this marks a line that has no move to make first.
+FINISHED = -1  # This is returned once a line, or the last of the deals, has ended.
 
-# Strategies in one word of a set that make the same choice.
+# A group is some strategies that make the same choice. They all lie in one 64-bit word of a set.
 GROUP = np.dtype([("word", "i8"), ("members", "i8"), ("choice", "i8")])
 
 
@@ -122,6 +125,11 @@ def _follow(
     """Make a choice, and play on while the mover's set agrees.
 
     Return FINISHED, FAILED, or the number of `groups` into which the set has fallen.
+
+    At each decision, `rest` holds the strategies of the current word that have not yet answered.
+    The lowest of them is asked, and its answer also counts for those that its decider reports as
+    `alike`. Together they make one group. `chosen` collects a bit for each distinct choice, and
+    `liked` is the latest answer, whose tie need not be broken again.
     """
     keep_out_of_line()
     words, asked = sets.shape[1], pointer_to(sets)
@@ -140,6 +148,7 @@ def _follow(
                 if best != liked:
                     liked, choice = best, break_tie(table, best)
                     chosen |= 1 << choice
+                # `rest & -rest` is the strategy that was asked, which is always a member.
                 members = rest & (alike | -rest)
                 group = groups[np.uint64(count)]
                 group.word, group.members, group.choice = word, members, choice
@@ -150,13 +159,18 @@ def _follow(
                 rest = asked[set_at[table.mover] * words + word]
             else:
                 break
-        if chosen & chosen - 1:
+        if chosen & chosen - 1:  # More than one choice was made.
             return count
 
 
 @inline
 def _branch(lines: Lines, line: int, split: int, groups: int) -> int:
-    """Give each choice that the set `split` makes a line of its own. Return the new top line."""
+    """Give each choice that the set `split` makes a line of its own. Return the new top line.
+
+    The first choice reuses the present line, and each other one gets a copy above it on the stack.
+    A new line keeps the other sets whole. Its set `split` starts empty, and then takes in every
+    group that made its choice.
+    """
     top, words = line - 1, lines.sets.shape[2]
     first, size = split * words, lines.sets.shape[1] * words
     sets, choices = pointer_to(lines.sets), pointer_to(lines.choices)
@@ -196,7 +210,12 @@ def _credit(table: Table, sets: Ints, root: Root, lines: Lines, score: Score) ->
 
 @inline
 def _count_product(counts: Ints, sets: Ints, first: int, lines: Lines) -> None:
-    """Add one to each cell of the sets' product, whose axes go round from the set `first`."""
+    """Add one to each cell of the sets' product, whose axes go round from the set `first`.
+
+    `lines.rows` holds the flat index of each combination of the sets that have been taken so far.
+    Each further set multiplies these by its members. The last set is not stored, but is looped over
+    while counting.
+    """
     strategies, last = len(lines.members), (first or len(sets)) - 1
     row_at, member_at = pointer_to(lines.rows), pointer_to(lines.members)
     rows, index = spell_out(sets[first], lines.rows), first

@@ -40,6 +40,7 @@ class ManualGame:
         table = _bare_table(rules, players, seed)
         _set_stock(table, [*order, *rest_of_deck(rules, order)])
         if rules.infinite_deck or dealing.has_opening_card(table):
+            # The last argument says that the deck is stacked, so that its order is kept.
             dealing.deal_from_stock(table, True)
         else:
             dealing.shuffle_and_deal(table)
@@ -77,7 +78,7 @@ class ManualGame:
         return cls(table)
 
     def copy(self) -> Self:
-        """Return a game that goes on apart from this one, with the same luck."""
+        """Return an independent copy of this game, which has the same luck."""
         return type(self)(copy_of(self.table))
 
     def step(self, choice: int) -> None:

@@ -17,8 +17,8 @@ from unolab.engine.game import break_tie, deal, is_forced
 from unolab.engine.rules import Rules
 from unolab.engine.state import EVENT_BYTES, NOBODY, PUBLIC, Table, copy_position, new_tables
 
-MAX_DEALT = 2_000_000  # cards, in all deals together
-MAX_STRIDE = 100
+MAX_DEALT = 2_000_000  # All deals together hand out at most this many cards.
+MAX_STRIDE = 100  # At least one decision in this many is kept.
 
 
 class Sampler(NamedTuple):
@@ -50,7 +50,9 @@ def sample_positions(
     seatings = np.random.default_rng(0).choice(movers or [NOBODY], (deals, players))
     logs = int(not movers or reads_history(deciders))
     tables = new_tables(rules, players, 0, count + 1, logs)
-    stride = min(1 + cards // 100, MAX_STRIDE)  # so that long rounds are seen to their end
+    # Larger hands make longer rounds. Keeping fewer of their decisions lets the sample reach the
+    # end of a round.
+    stride = min(1 + cards // 100, MAX_STRIDE)
     sampler = Sampler(tables[1:], stride, np.zeros(1, np.int64))
     return tables[1 : 1 + _sample(tables[0], deciders, seatings, sampler)]
 
@@ -63,14 +65,18 @@ def _sample(table: Table, deciders: Deciders, seatings: Ints, sampler: Sampler) 
     for number in range(len(seatings)):
         deal(table, number)
         if not play_out(table, deciders, seatings[number], sampler):
+            # A strategy has failed. Round the count up to the next free place, and keep this
+            # position there.
             decisions[0] += -decisions[0] % stride
             decisions[0] += _keep(sampler, table)
             break
-        used = table.logged[PUBLIC]  # the positions that were kept hold on to these events
+        # The positions that were kept still point at this deal's events, so the next deal logs
+        # after them.
+        used = table.logged[PUBLIC]
         log.address, log.room = log.address + used * EVENT_BYTES, log.room - used
         if decisions[0] >= stride * len(sampler.kept) or log.room < least_room:
             break
-    return int(-(-decisions[0] // stride))
+    return int(-(-decisions[0] // stride))  # This division rounds up.
 
 
 @inline

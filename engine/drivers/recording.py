@@ -19,8 +19,8 @@ from unolab.engine.observation.snapshot import copy_of
 from unolab.engine.rules import Rules
 from unolab.engine.state import EVENT, EVENT_BYTES, LOGS, Table, new_tables
 
-USUAL_ENTRIES = 128  # in one log of one game
-MAX_ENTRIES = 20_000_000  # in one log of all games together
+USUAL_ENTRIES = 128  # The first attempt leaves this much room for each game, in each log.
+MAX_ENTRIES = 20_000_000  # A log may grow to this, for all games together.
 FINISHED, NO_ROOM = -1, -2
 
 
@@ -29,7 +29,7 @@ class Recording(NamedTuple):
 
     outcomes: Any  # OUTCOME[deal, seating]
     lengths: Ints  # [deal, seating, log]
-    logs: list[Any]  # for each, the EVENTs of all rounds, one after another
+    logs: list[Any]  # Each log has the EVENTs of all games, one game after another.
 
 
 def record_tables(
@@ -75,7 +75,7 @@ def _record(
             has_ended = play_to_end(table, deciders, seatings[seating])
             for log in range(LOGS):
                 if table.logged[log] > table.logs[log].room:
-                    return NO_ROOM  # which also fails a strategy that reads the history
+                    return NO_ROOM  # This comes first, since a full log can make a strategy fail.
             if not has_ended:
                 return seating
             note_outcome(outcomes[index, seating], table)

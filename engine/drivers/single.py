@@ -28,7 +28,7 @@ from unolab.engine.piles import points_in_hands
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, copy_position
 
-STOP = -1
+STOP = -1  # A recorder returns this in place of a choice, to end the loop.
 OUTCOME = np.dtype(
     [
         ("winner", "i8"),  # a seat, or NOBODY

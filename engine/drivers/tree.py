@@ -37,7 +37,7 @@ from unolab.engine.drivers.lines import (
 from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
 
-ROWS, COLUMNS = 0, 1
+ROWS, COLUMNS = 0, 1  # These number the two sets of `play_tree`.
 
 
 def play_tree(
@@ -111,10 +111,15 @@ def _play(
     credited: int,
     trace: Trace = NO_TRACE,
 ) -> Score:
-    """Play the deals once for each of `layouts`, which say which of the sets sits in each seat."""
+    """Play the deals once for each of `layouts`, which say which of the sets sits in each seat.
+
+    Wins are counted only for the first `credited` sets.
+    """
     strategies, sizes = len(deciders), sorted(map(len, sets))
-    words = -(-strategies // WORD)
-    depth = sum(sizes)  # each waiting line has taken a strategy from a set
+    words = -(-strategies // WORD)  # This division rounds up.
+    # The stack cannot grow deeper, since each waiting line has taken at least one strategy out of a
+    # set.
+    depth = sum(sizes)
     lines = Lines(
         tables=tables_for(deciders, rules, players, seed, count=depth),
         sets=np.zeros((depth, len(sets), words), np.int64),
@@ -126,7 +131,8 @@ def _play(
     )
     cells = (strategies,) * len(sets)
     score = Score(*(np.zeros(shape, np.int64) for shape in (cells, cells, players, 1)))
-    flat = Score(*(counts.reshape(-1) for counts in score))  # one kernel for any number of sets
+    # With flat views of the counts, one compiled kernel serves any number of sets.
+    flat = Score(*(counts.reshape(-1) for counts in score))
     packed = np.array([as_set(each, words) for each in sets])
     numbers = (deals.start, deals.stop, deals.step)
     for set_at in layouts:

@@ -1,4 +1,4 @@
-"""The game as a network meets it: a view as a row of numbers, and options as numbered actions.
+"""Turns a view into a row of numbers, and options into numbered actions, for a network.
 
 The environments and `Policy` share this. Like the view, it is plain Python that also compiles.
 """
@@ -20,6 +20,7 @@ OFFSETS = tuple(
 )
 
 _COLORS = len(Color)
+# `entries` yields this many numbers for the table as a whole, and then this many for each seat.
 _OF_TABLE = 3 * FACES + 3 * _COLORS + DECISION_KINDS + 4
 _OF_SEAT = 2 + 4 * _COLORS
 
@@ -55,6 +56,7 @@ def bounds(rules: Rules, players: int) -> list[int]:
     copies = [deck.count(card) for card in CARDS]
     colors = [sum(card.color == color for card in deck.cards) for color in Color]
     points = sum(card.points for card in deck.cards)
+    # This is the largest penalty, which is every draw card of the deck in one stack.
     stack = sum({Rank.DRAW_TWO: 2, Rank.WILD_DRAW_FOUR: 4}.get(c.rank, 0) for c in deck.cards)
     if rules.infinite_deck:
         # A turn draws one card, and may cost another player six. Drawing until a card fits has no
@@ -69,6 +71,7 @@ def bounds(rules: Rules, players: int) -> list[int]:
         # What a hand has drawn, it holds or has played.
         drawn = held + turns * (4 * max(deck.zero, deck.number, 1) if rules.multiples else 1)
     score = rules.target_score - 1 + points if rules.target_score else 0
+    # The limits are listed in the order of `entries`.
     most = [*copies, *copies, *[1] * (FACES + 2 * _COLORS + DECISION_KINDS), *colors]
     most += [stack if rules.stacking else 4, deck.size, turns, 1]
     most += [held, score, *[1] * 2 * _COLORS, *[drawn] * _COLORS, *[held] * _COLORS] * players

@@ -56,6 +56,7 @@ _NOT_KEPT = _NotKept()
 
 
 def _as_seen(source: Any, place: int) -> Event:
+    """Return one entry of the log as an `Event`, with its seats counted from the mover."""
     entries, seats = source
     entry = entries[place]
     other = _steps_to(entry.other, seats) if entry.other >= 0 else -1

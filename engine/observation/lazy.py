@@ -1,4 +1,4 @@
-"""Two ways to build a tuple that the compiler knows, and makes free.
+"""Two ways to build a tuple, which the strategy compiler recognizes and makes lazy.
 
 In Python they build the whole tuple. In compiled code an item is worked out only when it is read,
 so a strategy that reads one seat's hand size does not pay for all of `view.seats`.

@@ -47,7 +47,8 @@ from unolab.engine.state import (
     new_tables,
 )
 
-# The packed rules for each number of players, from two up. Only the seating is kept from them.
+# This has a rules record for each number of players, from two up. An outline copies one for its
+# look-up tables of seats, and then overwrites the settings and the deck.
 SEATED = np.concatenate([new_tables(Rules(), n, 0)["rules"] for n in range(2, MAX_PLAYERS + 1)])
 RULES_BYTES = RULES.itemsize
 # The offset and the size in bytes of each setting in the rules record.
@@ -60,9 +61,12 @@ MODELLED |= {"no_wild_last", "number_last"}
 NOT_MODELLED = tuple(name for name in SETTINGS if name not in MODELLED)
 OWN, DISCARDS, DECK = range(3)  # the rows of the piles in `facts`
 SIZE_AND_COLOR, DRAWN_SINCE, COULD_HOLD = range(3)  # the rows of each seat in `facts`
-TRIES = 200  # to find a card that fits what is known; a player who draws by choice may have none
-NO_LEANINGS = np.ones((MAX_PLAYERS, FACES))
-GRAIN = 1 << 15  # the steps in which the odds of accepting a card are drawn
+# This many cards are tried for one that fits what is known, and then the last is taken anyway. None
+# may fit, since a player can have drawn by choice.
+TRIES = 200
+NO_LEANINGS = np.ones((MAX_PLAYERS, FACES))  # With these weights, every card is as likely.
+# A card is accepted if a random whole number below this is less than its leaning times this.
+GRAIN = 1 << 15
 
 
 def outline(view: View) -> Any:
@@ -81,6 +85,7 @@ def facts(view: View) -> Any:
     piles = [cards.count(card) for cards in (view.hand, view.discards, view.deck) for card in CARDS]
     seats = []
     for seat in view.seats:
+        # Each seat has three rows of five numbers. The zeros pad the first.
         seats += [seat.hand_size, int(seat.named_color), 0, 0, 0]
         seats += [seat.drawn_since[color] if seat.drew_on[color] else -1 for color in Color]
         seats += seat.could_hold
@@ -170,6 +175,7 @@ def _ask_again(table: Table, decision: int, playable: int) -> None:
     elif decision == Decision.COLOR:
         ask(table, Decision.COLOR, ANY_COLOR)
     else:
+        # The options are all seats but the mover's own, which is bit 0.
         ask(table, Decision.SWAP, (1 << table.rules.players) - 2)
 
 
@@ -179,6 +185,9 @@ def sample_hidden_cards(table: Table, known: Table, key: int, leanings: Any) -> 
 
     `leanings[seat, face]` is a weight from 0 to 1, which makes some cards likelier than others to
     be in that hand.
+
+    Each hand is filled from its oldest card to its newest. The oldest has been held through the
+    most draws, so it has the fewest colors left to choose from.
     """
     copy_position(table, known)
     table.key = key
@@ -206,6 +215,8 @@ def _ruled_out(known: Table, seat: int, age: int) -> int:
             colors |= 1 << color | 1 << Color.NONE.value  # a wild would have spared that draw
     if known.rules.no_wild_last and age == hand.cards.size - 1:
         colors &= ANY_COLOR  # unless it was the only card
+    # Whoever has just played a Wild Draw Four is taken to lack the color before it, if the rules
+    # ask for that.
     is_pending = known.top == WILD_DRAW_FOUR and known.decision == Decision.ANSWER
     is_honest = known.rules.restricted or known.rules.challenge
     if is_pending and is_honest and known.penalty == 4 and seat == seat_after(known, 0, -1):

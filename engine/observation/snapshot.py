@@ -18,9 +18,12 @@ from unolab.engine.state import EVENT, EVENT_BYTES, LOGS, TABLE, TABLE_BYTES, Ta
 # Python reads a ctypes structure far faster than a numpy record, and as plain numbers.
 _Event: Any = np.ctypeslib.as_ctypes_type(EVENT)  # type: ignore[arg-type]
 _Fields: Any = np.ctypeslib.as_ctypes_type(TABLE)  # type: ignore[arg-type]
+# This gives the bytes from an address on. The length is only an upper limit, and nothing is read
+# until they are sliced.
 _memory_at: Any = (ctypes.c_char * (2**31 - 1)).from_address
 # One call reads the public log's address, room and length, and where the round starts in it.
 _LOGS, _LOGGED, _START = (getattr(_Fields, n).offset for n in ("logs", "logged", "round_start"))
+# In the format, `x` skips a byte, `q` reads 8 and `i` reads 4. Hence the 16 and the 4.
 _public_log = Struct(f"={_LOGS}x2q{_LOGGED - _LOGS - 16}xi{_START - _LOGGED - 4}xi").unpack_from
 
 
@@ -63,7 +66,7 @@ def logs_of(table: Table) -> list[bytes]:
 
 
 def copy_of(table: Table) -> Table:
-    """Return a table that goes on apart from this one."""
+    """Return an independent copy of a table, with logs of its own."""
     return with_logs(table, logs_of(table))
 
 

@@ -133,6 +133,8 @@ else:
 
         return property(chosen)
 
+    # The table stores an option such as `opening` only as flags. This lets a strategy read it as a
+    # word too.
     for _option in fields(Rules):
         if _option.metadata["flags"] and _option.name not in SETTINGS:
             _word = _word_from(_option.metadata["flags"], get_args(_option.type))
@@ -317,7 +319,12 @@ def cards_in(faces: int) -> tuple[Card, ...]:
 
 
 def could_hold(memory: Any, color: int) -> int:
-    """Return the most cards of a color in a hand, given its size, `kept` and `ruled_out`."""
+    """Return the most cards of a color in a hand, given its size, `kept` and `ruled_out`.
+
+    `kept` counts the cards that the player was dealt, or drew and did not play at once.
+    `ruled_out[color]` is how many of those are known not to be in the hand with this color, because
+    the player drew on it or has played them.
+    """
     size, kept, ruled_out = memory
     most: int = size if color == _WILDS else kept - ruled_out[color]
     return 0 if most < 0 else most if most < size else size
@@ -335,6 +342,8 @@ def _drawn_since(memory: Any, color: int) -> int:
 def _seat_number(table: Any, steps: int) -> int:
     """Return the table's number for the seat so many steps after the mover."""
     seat_at = table.rules.seat_at
+    # `seat_at` repeats the seats round the table, and seat 0 lies a third of the way in (see
+    # seats.py).
     return int(seat_at[table.mover + steps * table.direction + len(seat_at) // 3])
 
 

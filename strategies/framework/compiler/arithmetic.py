@@ -4,6 +4,7 @@ Python's integers never overflow, it compares an int with a float exactly, and i
 The processor does none of that. So each operation here checks its operands during play, and is a
 doubt wherever Python would raise an exception or the machine might give another answer.
 
+A *doubt* hands the decision to the interpreter, and `writer.require` writes the check for one.
 An *operand* is a `Number`. The helpers at the end work on bare LLVM values.
 """
 
@@ -30,7 +31,8 @@ CHECKED = {"+": "add", "-": "sub", "*": "mul"}
 BITWISE = {"&": "and_", "|": "or_", "^": "xor"}
 ROUNDED = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
 ZERO, FLOAT_ZERO = INT64(0), DOUBLE(0)
-VIEW = "unolab.engine.observation."  # Its numbers are small, so its sums are not checked.
+# The view's code is in this package. Its numbers are small, so its sums need no check for overflow.
+VIEW = "unolab.engine.observation."
 
 
 def as_int(writer: Writer, number: Number) -> Any:
@@ -48,6 +50,7 @@ def as_double(writer: Writer, number: Number) -> Any:
     if isinstance(code, ir.Constant) and abs(code.constant or 0) <= EXACT:
         return DOUBLE(float(code.constant or 0))
     code = as_int(writer, number)
+    # One unsigned comparison tests that -EXACT <= code <= EXACT.
     writer.require(builder.icmp_unsigned("<=", builder.add(code, INT64(EXACT)), INT64(2 * EXACT)))
     return builder.sitofp(code, DOUBLE)
 
@@ -130,7 +133,7 @@ def call_c(writer: Writer, name: str, *arguments: Any) -> Any:
     Python raises an exception if the result is a NaN, or is infinite for finite arguments.
     """
     builder, result = writer.builder, writer.external(name, DOUBLE, *arguments)
-    writer.module.globals[name].attributes.add("nobuiltin")  # LLVM might swap in a near equal.
+    writer.module.globals[name].attributes.add("nobuiltin")  # LLVM's own may round otherwise.
     is_sound = _is_below(writer, result)
     for argument in arguments:
         is_sound = builder.or_(is_sound, builder.not_(_is_below(writer, argument)))
@@ -139,6 +142,7 @@ def call_c(writer: Writer, name: str, *arguments: Any) -> Any:
 
 
 def _on_integers(writer: Writer, symbol: str, left: Number, right: Number) -> Any:
+    """Apply an operator to two bools or ints, and return the LLVM integer."""
     builder, a, b = writer.builder, as_int(writer, left), as_int(writer, right)
     is_times_bool = symbol == "*" and Kind.BOOL in (left.kind, right.kind)
     if symbol in CHECKED and not (is_times_bool or writer.frame.module.startswith(VIEW)):
@@ -165,6 +169,7 @@ def _on_integers(writer: Writer, symbol: str, left: Number, right: Number) -> An
 
 
 def _on_doubles(writer: Writer, symbol: str, a: Any, b: Any) -> Any:
+    """Apply an operator to two LLVM doubles, and return the LLVM double."""
     builder = writer.builder
     if symbol == "**":
         return call_c(writer, "pow", a, b)
@@ -180,6 +185,8 @@ def _on_doubles(writer: Writer, symbol: str, a: Any, b: Any) -> Any:
     if symbol == "%":
         return builder.select(goes_down, builder.fadd(rest, b), rest)
     near = builder.fsub(builder.fdiv(builder.fsub(a, rest), b), builder.uitofp(goes_down, DOUBLE))
+    # The quotient is nearly whole. While it is this small, rounding it is sure to give Python's
+    # answer.
     writer.require(_is_below(writer, near, 2**50))
     return writer.external("llvm.rint.f64", DOUBLE, near)
 
@@ -193,6 +200,7 @@ def _checked(writer: Writer, symbol: str, a: Any, b: Any) -> Any:
 
 
 def _size(writer: Writer, double: Any) -> Any:
+    """Return the absolute value of a double."""
     return writer.external("llvm.fabs.f64", DOUBLE, double)
 
 

@@ -3,6 +3,9 @@
 An attribute of a known object is read at once. For any other object the class is known, so this
 follows Python's own order of lookup: a field gives its value, a property is inlined, and a function
 gives a bound `Method`. Any other descriptor is refused.
+
+The classes of values, such as `Known`, `Record` and `Memory`, are defined in `values.py`. To
+*refuse* is to give up compiling the class, which is then interpreted.
 """
 
 from collections.abc import Sequence
@@ -28,7 +31,8 @@ from unolab.strategies.framework.compiler.values import (
 from unolab.strategies.framework.source import CACHED
 
 MISSING: Any = object()
-FIELDS = (MemberDescriptorType, type(Card.rank))  # A class has these for slots and tuple fields.
+# These are the types of what a class holds for a slot, and for a field of a named tuple.
+FIELDS = (MemberDescriptorType, type(Card.rank))
 
 
 class Instance(Fleeting):
@@ -41,7 +45,7 @@ class Instance(Fleeting):
     parameter: Any
     is_threshold: Any
     threshold: Any
-    is_lasting = True
+    is_singleton = True
 
     def is_plain(self, name: str) -> bool:
         """Return whether Python would read the instance's own attribute, and not a property."""
@@ -79,6 +83,7 @@ class Attributes(Operators):
         if isinstance(value, Number) and value.enum and value.is_member:
             if name == "value" and has_plain_values(value.enum):
                 return Number(Kind.INT, value.code)
+            # Which member it is shows only in play, so the attribute is read for each of them.
             cases = {int(each): partial(self.attribute, Known(each), name) for each in value.enum}
             return self.switch(value.code, cases)
         found: Any = None
@@ -96,6 +101,7 @@ class Attributes(Operators):
         return found
 
     def _of_record(self, record: Record, name: str) -> Value | None:
+        """Return a field, a method or a property of a `Record`, or None if it does not compile."""
         names = ("start", "stop", "step") if record.cls is slice else field_names(record.cls)
         member = _look_up(record.cls.__mro__, name)
         if name in names and (member is MISSING or type(member) in FIELDS):

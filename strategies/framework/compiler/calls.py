@@ -6,6 +6,9 @@ that it is given there. `_call_known` lists what else can be called.
 
 A refusal becomes a `NotCompilable` on its way out of the innermost function that the user wrote,
 so that the message quotes the user's line.
+
+A *refusal* gives up compiling the class, and a *doubt* leaves one decision to the interpreter.
+`__init__.py` explains both, and `values.py` defines `Known`, `Either` and the other values.
 """
 
 import ast
@@ -55,6 +58,7 @@ Bound = dict[str, Value]  # This has a value for each of some names.
 # These functions are pure, so Python can work them out at once for known arguments.
 FOLDED: set[Any] = {abs, all, any, bool, divmod, float, frozenset, int, len, max, min, pow, range}
 FOLDED |= {round, str, sum, tuple, *filter(callable, vars(math).values())}
+# These methods of a known container change nothing, so they can be called at once too.
 READING_METHODS = ("get", "index", "count")
 DEEPEST_RECURSION = 4  # A deeper call is a doubt.
 
@@ -118,10 +122,10 @@ class Frame:
     outer: "Frame | None" = None  # A local function also sees the frame that it was written in.
     caller: "Frame | None" = None
     definition: Definition | None = None  # A comprehension has none.
-    place: int = -1
+    place: int = -1  # This number stands for the call. `Shapes` explains places.
     node: Any = None  # This node of the source is being translated.
     is_running: bool = True
-    last: Bound = field(default_factory=dict)  # A lambda that it returned still sees these.
+    last: Bound = field(default_factory=dict)  # A returned lambda still sees these variables.
     consumer: Body | None = None  # In a generator, this translates the loop's body at a `yield`.
     returns: list[Edge] = field(default_factory=list)
     # For each loop that is open, these are the paths of its `break` and `continue` statements.
@@ -276,6 +280,8 @@ class Calls(Attributes):
 
     def _run(self, frame: Frame, bound: Bound, body: Action) -> Value:
         """Translate a frame's code with its variables in scope, and merge its returns."""
+        # Inlining a user's recursive function would never end, so count how often it is already
+        # being called.
         caller, depth = frame.caller, 0
         while caller and frame.definition and not frame.is_ours:
             depth, caller = depth + (caller.definition is frame.definition), caller.caller

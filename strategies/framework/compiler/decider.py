@@ -50,10 +50,11 @@ from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.reach import reach
 
 STRATEGIES = Path(__file__).parents[2]
+# This is the signature of the interpreter's decider, which is called back on a doubt.
 INTERPRETER = ir.FunctionType(ir.VoidType(), [ADDRESS, ADDRESS, ADDRESS, INT64, ADDRESS])
-IN_DOUBT = -1
-MAX_PASSES = 20
-DEEPEST_STACK = 5000
+IN_DOUBT = -1  # A function from `for_kernels` returns this where Python's answer is not certain.
+MAX_PASSES = 20  # The types of the lists must settle within this many translations.
+DEEPEST_STACK = 5000  # This is Python's limit on recursion during a translation.
 
 Part = Callable[[Translator], Any]  # It writes some of a function, and returns the LLVM result.
 
@@ -113,7 +114,8 @@ def compile_decider(layout: Layout) -> Compiled:
         writer.builder.call(interpreter, [best, unused, table, place, alike])
         return INT64(0)
 
-    # Translating a network takes a second, which a key spares. A user's class gets none.
+    # Translating a network takes a second. A built-in class has a key by which its cached code is
+    # found without translating. A user's class has none, and is always translated.
     held = [(name, repr(how), how.item.enum) for name, how in layout.held.items()]
     key = built_in_key(layout.kind, [held, layout.constants])
     return compile_function([ADDRESS] * 5, decide, ask_the_interpreter, key)

@@ -4,6 +4,9 @@
 `_BinOp`. A node with no such method is refused, so these methods are the list of the expressions
 that compile. Each evaluates its operands in Python's order, and leaves the operation itself to the
 layers below.
+
+`self.split(operation, *values)` translates an operation once for each type that the values may have
+in play (see `flow.py`). To *refuse* is to give up compiling the class.
 """
 
 import ast
@@ -146,6 +149,7 @@ class Expressions(Calls):
                 return self._test(test, *sides)
         operands = [self.evaluate(node.left)]
 
+        # A chain such as `a < b < c` is `a < b and b < c`, with `b` evaluated only once.
         def link(test: ast.cmpop, right: ast.expr) -> Value:
             operands.append(self.evaluate(right))
             return self._test(test, *operands[-2:])
@@ -186,7 +190,12 @@ class Expressions(Calls):
         return found
 
     def _GeneratorExp(self, node: Any) -> Value:
-        """Make a generator of any comprehension. As in Python, only its first `iter` runs now."""
+        """Make a generator of any comprehension. As in Python, only its first `iter` runs now.
+
+        `go_on` translates the `if` tests that are left, and then opens the loop of the next `for`
+        clause. `step` is that loop's body. After the last clause, the item goes to
+        `frame.consumer`, which is the body of whatever loops over the generator.
+        """
         clauses = node.generators
         names = names_bound([each for clause in clauses for each in ast.walk(clause.target)])
         frame: Any = Frame(self.frame.function, names, self.frame, node=node)

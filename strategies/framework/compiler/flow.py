@@ -6,6 +6,9 @@ A path that reaches the end of an `if` arm, a `break` or a `return` is put aside
 the shapes and writes LLVM's phi nodes, which pick a value according to the edge that was taken.
 
 The code within a branch or a loop is given as an *action*: a function that translates it.
+
+A *shape* is a value's type as far as it is known before play, and to *join* two is to find one that
+covers both (see `shapes.py`).
 """
 
 from collections.abc import Callable, Sequence
@@ -26,8 +29,8 @@ from unolab.strategies.framework.compiler.writer import Unreachable, Writer
 Variable = tuple[int, str]  # This is the place of a call, and the name of one of its variables.
 Action = Callable[[], Value | None]
 
-MAX_BLOCKS = 30_000
-MAX_ATTEMPTS = 30
+MAX_BLOCKS = 30_000  # A function with more LLVM blocks is refused as too large.
+MAX_ATTEMPTS = 30  # The shapes of a loop's variables must settle within this many translations.
 
 
 class Edge(NamedTuple):

@@ -79,6 +79,7 @@ BUILTINS: dict[Any, Callable[..., Value]] = {
     type: _type,
 }
 
+# This lets the library pass a comparison as a function, as `max` does with `operator.gt`.
 for _symbol in ("<", "<=", ">", ">="):
     PRIMITIVES[OPERATORS[_symbol]] = partial(lambda s, w, a, b: w.compare(s, a, b), _symbol)
 
@@ -135,6 +136,7 @@ def _array(writer: Attributes, items: Value) -> Value:
 
 @stands_for(decisions.first_option)
 def _first_option(writer: Attributes, options: Value) -> Value:
+    # `cttz` counts the trailing zeros. The flag promises LLVM that the mask is not 0.
     return Number(Kind.INT, writer.builder.cttz(writer.index(options), BIT(1)))
 
 
@@ -150,6 +152,7 @@ def _entries_of(writer: Attributes, table: Value) -> Value:
     log = writer.item(writer.attribute(table, "logs"), Known(PUBLIC))
     address = writer.builder.inttoptr(writer.attribute(log, "address").code, ADDRESS)
     offset = writer.builder.mul(writer.attribute(table, "round_start").code, INT64(EVENT.itemsize))
+    # The length of 1 is a placeholder. An index into `Memory` is not checked.
     return Memory(writer.at(address, offset), np.dtype((EVENT, (1,))))
 
 

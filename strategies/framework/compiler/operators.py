@@ -5,7 +5,9 @@ at once, which is called *folding*. Numbers go to `arithmetic.py`, and tuples of
 handled item by item. Anything else must be an object of one of unolab's classes, such as the list
 of `library/` or the view's `Cards`, and its special method is inlined.
 
-Unless a docstring says otherwise, an operand is never an `Either`: the caller has used `split`.
+An `Either` is a value whose type shows only in play (see `values.py`). Unless a docstring says
+otherwise, an operand is never one, because the caller has used `split` to take each type in turn.
+A *doubt* leaves one decision to the interpreter, and a *refusal* gives up compiling the class.
 """
 
 import collections
@@ -99,7 +101,7 @@ class Operators(Flow):
 
     @cached_property
     def _tables(self) -> dict[int, tuple[Any, Value]]:
-        """Each constant that has been stored, by its id. It is held, so that the id stays its."""
+        """The stored constants, by id. Each is kept alive here, so that its id is not reused."""
         return {}
 
     def fold(self, function: Any, *values: Any, **named: Any) -> Value:

@@ -39,7 +39,7 @@ from unolab.strategies.framework.compiler.values import (
     number_shape,
 )
 
-BITS = 8  # Reads are noted in this many bits. Further parameters share them.
+BITS = 8  # Each parameter notes its reads in one of this many bits. A ninth shares the first.
 SMALL = (-(2**24), 2**24)  # Sums and products of a few such integers need no check for overflow.
 LONG = 64  # A tuple of this many numbers is taken for weights, and aligned for vector loads.
 
@@ -90,6 +90,7 @@ class Layout:
         A mask has a bit for each of 64 places, so only instances in the same word count as alike.
         """
         block = np.zeros(len(strategies) * self.dtype.itemsize + CACHE_LINE, np.uint8)
+        # The offset makes the records start at the edge of a cache line.
         records = np.ndarray(len(strategies), self.dtype, block, -block.ctypes.data % CACHE_LINE)
         records["interpreter"], records["place"] = interpreter, places
         words, bits = np.divmod(places, WORD)
@@ -153,6 +154,8 @@ class Parameters(Instance):
         """
         writer, bit = self.writer, INT64(self.layout.bit_of(name))
         if number := as_number(other):
+            # Test whether `other` is below the range's lower end, and then whether it is above the
+            # upper one.
             for end, symbol in enumerate("<>"):
                 bound = storage.item_of(writer, self._cells("range", name), INT64(end))
                 is_outside = arithmetic.compare(writer, symbol, number, bound).code

@@ -7,6 +7,9 @@ the kind `REAL`, and two tuples of the same length are joined item by item.
 A value of some shape is held as a flat list of LLVM values, its *parts*. A number or a pointer is
 one part, and a known value none. A record has the parts of all its items. An `Either` has the index
 of the variant that is in use, followed by the parts of every variant.
+
+A list's *site* is the point in the program that made it. All lists from one site hold items of one
+shape.
 """
 
 from collections.abc import Iterator
@@ -37,6 +40,7 @@ from unolab.strategies.framework.compiler.values import (
 )
 from unolab.strategies.framework.compiler.writer import Writer
 
+# An `Either` may have this many variants, and a shape this many values nested within it.
 MAX_VARIANTS, MAX_MEMBERS = 64, 400
 
 
@@ -82,7 +86,7 @@ class Shapes:
 
     def join(self, first: Value, second: Value) -> Value:
         """Return the narrowest shape that covers both. It equals `first` if that will do."""
-        if first is second and isinstance(first, Fleeting) and first.is_lasting:
+        if first is second and isinstance(first, Fleeting) and first.is_singleton:
             return first
         if any(each is LOST or isinstance(each, Fleeting) for each in (first, second)):
             return LOST
@@ -118,6 +122,7 @@ class Shapes:
         return first
 
     def _site(self, buffer: Buffer) -> int:
+        """Return the site that stands for all those with which a list's site has been united."""
         site = buffer.site
         while site in self._same_as:
             site = self._same_as[site]

@@ -3,6 +3,9 @@
 As in `expressions.py`, each method is named after a class of `ast`, and a statement with no method
 is refused. A `return`, `break` or `continue` puts its path aside in a list of edges, and whatever
 owns that list merges them afterwards (see `flow.py`).
+
+A *path* is one way through the branches so far, and an *edge* is the end of a path. A *doubt*
+leaves one decision to the interpreter, and a *refusal* gives up compiling the class.
 """
 
 import ast
@@ -150,5 +153,5 @@ class Translator(Expressions):
                 return TRUE
             case ast.MatchOr(options):
                 tests = [partial(self._fits, subject, each) for each in options]
-                return self.short_circuit(True, tests)
+                return self.short_circuit(True, tests)  # True joins the tests with `or`.
         raise Refusal("this kind of pattern does not compile: write `if`")

@@ -36,13 +36,13 @@ from unolab.strategies.framework.compiler.values import (
 
 PART_BYTES = 8
 LENGTH, CAPACITY, ITEMS = 0, PART_BYTES, 2 * PART_BYTES  # These are offsets in a buffer.
-FIRST_CAPACITY = 16
-MAX_ARRAY = 1_000_000
+FIRST_CAPACITY = 16  # A list gets room for this many items when the first is added.
+MAX_ARRAY = 1_000_000  # A constant NumPy array with more numbers is refused.
 
 
 def read(writer: Flow, address: Any, dtype: np.dtype[Any]) -> Value:
     """Return what lies at an address: a record or an array as `Memory`, or else a plain number."""
-    if dtype.kind == "V":
+    if dtype.kind == "V":  # NumPy gives this kind to records, and to arrays within them.
         return Memory(address, dtype)
     builder = writer.builder
     if dtype.kind == "f":

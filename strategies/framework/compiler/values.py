@@ -5,6 +5,9 @@ their `code` is the LLVM value that will hold its content during play.
 
 `code` does not count for equality. So a value also serves as its own *shape*, which is all that is
 known of it before play. Two values are equal if the same instructions would suit both.
+
+The *translator* is the part of the compiler that walks a strategy's source and writes LLVM code.
+`__init__.py` explains how it works.
 """
 
 from dataclasses import dataclass, field
@@ -31,11 +34,16 @@ class Refusal(Exception):
 
 
 class Kind(IntEnum):
-    """The type of a number. Arithmetic on two kinds mostly gives the later one."""
+    """The type of a number. Arithmetic on two kinds mostly gives the later one.
+
+    FLOAT is surely a float in Python. REAL is an int on some paths and a float on others, as `x` is
+    after `x = 1 if test else 0.5`. Both are held as floats, but a REAL needs checks that no int has
+    been rounded.
+    """
 
     BOOL = 0
     INT = 1
-    REAL = 2  # It is an int or a float, depending on the path taken, and is held as a float.
+    REAL = 2
     FLOAT = 3
 
     @property
@@ -90,6 +98,8 @@ class Record(Value):
 
     It takes no memory, and cannot be changed. An object's attributes are in the order of its
     class's `__match_args__`, which for a dataclass is that of the fields.
+
+    Despite the name, this is not a NumPy record. Those are described by `Memory`.
     """
 
     cls: Any
@@ -122,8 +132,9 @@ class Memory(Pointer):
 class Cells(Pointer):
     """Values of the shape `item`, side by side, such as the items of a constant list.
 
-    The last two fields only make the code faster. `bounds` has the least and the greatest value of
-    each part of an item, so that LLVM can drop checks for overflow. `counts_up` says that each item
+    The last two fields only make the code faster. An item is stored as one or more machine words,
+    its *parts*: a card has two, its color and its rank. `bounds` has the least and the greatest
+    value of each part, so that LLVM can drop checks for overflow. `counts_up` says that each item
     equals its index, as the members of most enums do, and so need not be loaded.
     """
 
@@ -137,7 +148,7 @@ class Buffer(Pointer):
     """The storage of a list that can grow.
 
     `site` is the place in the program that made it. All the lists that one site makes hold items of
-    the same shape, which `Shapes` finds out.
+    the same shape, which the class `Shapes` in `shapes.py` finds out.
     """
 
     site: int
@@ -146,11 +157,12 @@ class Buffer(Pointer):
 class Fleeting(Value):
     """Something that exists only during translation, such as a local function or a generator.
 
-    It can be passed to a function. It cannot be put in a list or picked by an `if`, unless it is
-    `is_lasting`, which means that there is only one of it.
+    It can be passed to a function. It has no form in memory, so it cannot be put in a list or
+    picked by an `if`. The exception is a singleton, which needs no memory to say which one it is.
+    The strategy's `self` is the only such value.
     """
 
-    is_lasting = False
+    is_singleton = False
 
 
 @dataclass(frozen=True)
@@ -206,6 +218,8 @@ def number_shape(kind: Any) -> Number | None:
 
 def is_tuple_class(kind: Any) -> bool:
     """Return whether a class is `tuple`, or a named tuple that acts exactly like one."""
+    # `__dictoffset__` is 0 unless instances have a `__dict__`, in which they could hold more than
+    # their items.
     is_named = issubclass(kind, tuple) and hasattr(kind, "_fields") and not kind.__dictoffset__
     return kind is tuple or (is_named and is_plain(kind))
 
@@ -216,7 +230,8 @@ def is_plain(kind: Any) -> bool:
 
     Compiled code treats an enum or a named tuple as its base type, so it would ignore an `__iadd__`
     or a `__getattr__`. Any special name that is not known to be harmless therefore counts, unless
-    it holds mere data, as `__module__` does.
+    it holds mere data, as `__module__` does. None is not mere data: `__hash__ = None` switches an
+    operation off.
     """
     return all(
         name in HARMLESS or not (member is None or callable(member) or hasattr(member, "__get__"))
@@ -249,7 +264,8 @@ def describe(value: Value) -> str:
         name = ("bool", "int", "int or float", "float")[value.kind]
         return f"numpy.{name}" if value.numpy else name
     if isinstance(value, Record):
-        return str(getattr(value.cls, "_called", value.cls.__name__))
+        # A class of `library/` gives the name of the Python type that it stands in for.
+        return str(getattr(value.cls, "_shown_as", value.cls.__name__))
     if not isinstance(value, Known):
         return value.name if isinstance(value, Marker) else type(value).__name__.lower()
     if type(value.value) is int and as_number(value) is None:

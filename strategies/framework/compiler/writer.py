@@ -1,7 +1,11 @@
 """The bottom layer of the translator: the one LLVM function that is being written.
 
+The function makes one decision of a strategy. A *doubt* is a point in play at which it cannot be
+sure of giving Python's answer, as on an overflow, and so leaves the decision to the interpreter.
+
 The function has three fixed blocks. `entry` reserves its memory, `first` is where the translated
-program starts, and `doubtful` is where every doubt jumps to, so that Python makes the decision.
+program starts, and `doubtful` is where every doubt jumps to. `decider.py` fills in that last block
+once the translation is done.
 
 Lists live in one block of memory, which is allocated on entry and freed on return. Within it,
 allocating only moves a mark forward, so there is no garbage collector.
@@ -28,8 +32,12 @@ class Unreachable(Exception):
 class Writer:
     """Writes an LLVM function that takes arguments of these types and returns a 64-bit integer."""
 
-    frame: Any  # This is the Python call that is being translated, a `calls.Frame`.
-    counts_steps = False  # A user's loop may be endless, so its steps are counted.
+    # `calls.py` sets this to the `Frame` of the Python call that is being translated.
+    frame: Any
+    # `decider.py` sets this for a user's class, whose loops may be endless.
+    counts_steps = False
+    # This becomes SURELY once translated code reads `view.history`, and PERHAPS if only code that
+    # is left to Python might. A table logs its events in both cases.
     reads_history = Reads.NEVER
     allocates = False
 
@@ -38,9 +46,13 @@ class Writer:
         self.function = ir.Function(self.module, ir.FunctionType(INT64, arguments), ENTRY)
         self.entry, self.doubtful, self.first = self.block(), self.block(), self.block()
         self.builder = ir.IRBuilder(self.first)
-        self.kernels: list[Any] = []  # These are the numba kernels that the function calls.
+        # `intrinsics.py` lists here the numba kernels that the function calls, and `decider.py`
+        # links them in.
+        self.kernels: list[Any] = []
         self._heap, self._used = self.local(ADDRESS), self.local(INT64, 0)
         self._fuel = self.local(INT64, FUEL)
+        # This hint tells LLVM that a check passes about a million times for each time that it
+        # fails.
         self._likely = self.module.add_metadata(["branch_weights", INT32(1 << 20), INT32(1)])
         self._exits: list[tuple[Any, Any]] = []
 
@@ -48,12 +60,12 @@ class Writer:
         """Add an empty block to the function."""
         return self.function.append_basic_block()
 
-    def local(self, kind: Any, first: int | None = None, count: int | None = None) -> Any:
-        """Reserve room on the stack for one or `count` values, and optionally set the first."""
+    def local(self, kind: Any, initial: int | None = None, count: int | None = None) -> Any:
+        """Reserve room on the stack for one or `count` values, and set the first to `initial`."""
         builder = ir.IRBuilder(self.entry)
         cell = builder.alloca(kind, count)
-        if first is not None:
-            builder.store(kind(first), cell)
+        if initial is not None:
+            builder.store(kind(initial), cell)
         return cell
 
     def require(self, condition: Any) -> None:

@@ -9,7 +9,7 @@ Three rules hold throughout:
 - A replacement accepts no call that the original would reject.
 - Raising any exception is a doubt: Python then makes the decision, with the real function.
 - An object here is a `Record` of its dataclass's fields, which cannot be assigned to. Whatever
-  changes lies in a buffer. A class's `_called` is its name in messages.
+  changes lies in a buffer. A class's `_shown_as` is its name in messages.
 
 `primitives.py` has what cannot be said in Python. `sequences.py` and `mappings.py` have the
 containers, and `functions.py` has the functions.

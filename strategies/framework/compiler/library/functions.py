@@ -4,6 +4,9 @@
 
 Python's `enumerate`, `zip` and their like take hold of their arguments at once, but read the items
 later. So each replacement for those is a plain function, which returns a generator.
+
+This code is translated and never run. Raising any exception in it is a *doubt*, which leaves the
+decision to the interpreter, and `refuse` gives up compiling the class. `__init__.py` has the rules.
 """
 
 import collections
@@ -217,6 +220,7 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
     It surely does so between two floats. What it does at an int, or once it has met an enum, one of
     NumPy's numbers or a bool as the start, varies. A loss in any of those cases is a doubt.
     """
+    # The unary plus rejects a start that is not a number, and turns a bool into an int.
     total, lost = +start, 0.0
     has_float, is_plain = _is_float(start), is_exact_type(start) and type_name(start) != "bool"
     for item in items:

@@ -3,6 +3,9 @@
 A hand is small, so these are lists that are searched from the start. That keeps a dict's order for
 free. A set's order in Python depends on its hash table, which is not copied here. So a loop over a
 set compiles only where the order is certain, or makes no difference.
+
+This code is translated and never run. Raising any exception in it is a *doubt*, which leaves the
+decision to the interpreter, and `refuse` gives up compiling the class. `__init__.py` has the rules.
 """
 
 from collections.abc import Iterator
@@ -47,6 +50,7 @@ class Keyed:
         return len(self), len(self._removals)
 
     def _while_unchanged(self, items: Any, state: tuple[int, int]) -> Iterator[Any]:
+        """Yield items, but leave the decision to Python if the keys change meanwhile."""
         for item in items:
             if self._state() != state:
                 break
@@ -59,7 +63,7 @@ class Keyed:
 class Dict(Keyed):
     """A dict. One that is a constant has lists that cannot be changed."""
 
-    _called = "dict"
+    _shown_as = "dict"
     _values: Any
 
     def __iter__(self) -> Iterator[Any]:
@@ -117,7 +121,7 @@ class Dict(Keyed):
 class DictView:
     """The keys, the values or the items of a dict."""
 
-    _called = "view of a dict"
+    _shown_as = "view of a dict"
     _dict: Dict
     _part: str
 
@@ -132,7 +136,7 @@ class DictView:
 class DefaultDict(Dict):
     """A `collections.defaultdict`."""
 
-    _called = "defaultdict"
+    _shown_as = "defaultdict"
     _factory: Any
 
     def _missing(self, key: Any) -> Any:
@@ -144,7 +148,7 @@ class DefaultDict(Dict):
 class Counter(Dict):
     """A `collections.Counter`."""
 
-    _called = "Counter"
+    _shown_as = "Counter"
 
     def _missing(self, key: Any) -> int:
         return 0
@@ -170,7 +174,7 @@ class Counter(Dict):
 class ConstantSet(Keyed):
     """A set that is a global or a parameter. Its keys were copied in Python's own order."""
 
-    _called = "set"
+    _shown_as = "set"
 
     def __iter__(self) -> Iterator[Any]:
         yield from self._keys

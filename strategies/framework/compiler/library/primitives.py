@@ -3,6 +3,8 @@
 A *primitive* writes LLVM code for its call. Its definition takes the translator, `writer`, and then
 a `Value` for each argument. The library calls it without the first: `index(number)` there makes the
 translator run `index(writer, number)` here.
+
+A *doubt* leaves one decision to the interpreter. A *buffer* is the storage of a list that can grow.
 """
 
 from collections.abc import Callable

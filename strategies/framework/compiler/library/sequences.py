@@ -1,6 +1,9 @@
 """The library's lists, ranges and NumPy arrays, and its tuples of a length that is not known.
 
 A tuple whose length is known needs none of this: the translator holds a value for each item.
+
+This code is translated and never run. Raising any exception in it is a *doubt*, which leaves the
+decision to the interpreter, and `refuse` gives up compiling the class. `__init__.py` has the rules.
 """
 
 import math
@@ -66,7 +69,7 @@ class Sequence:
 class Tuple(Sequence):
     """A stretch of items that cannot be changed. They lie in memory, or else are `Computed`."""
 
-    _called = "tuple"
+    _shown_as = "tuple"
     _source: Any
     _start: int
     _length: int
@@ -97,7 +100,7 @@ class Computed:
 class AnyList(Sequence):
     """A list, whether or not compiled code can change it."""
 
-    _called = "list"
+    _shown_as = "list"
 
     def copy(self) -> Any:
         """Return a new list of the same items."""
@@ -191,7 +194,7 @@ class List(AnyList):
 class Range(Sequence):
     """A range of integers."""
 
-    _called = "range"
+    _shown_as = "range"
     _start: int
     _stop: int
     _step: int
@@ -216,7 +219,7 @@ class Range(Sequence):
 class Array:
     """A NumPy array, from which only rows and single numbers can be read."""
 
-    _called = "numpy.ndarray"
+    _shown_as = "numpy.ndarray"
     _cells: Any
     _start: int
     _shape: tuple[int, ...]
@@ -299,7 +302,7 @@ def _clamped(end: int, length: int, least: int) -> int:
 def _places(span: slice, length: int) -> range:
     """Return the places that a slice picks, as `slice.indices` does."""
     step = 1 if span.step is None else index(span.step)
-    least = -(step < 0)
+    least = -(step < 0)  # A slice that runs backwards may stop at -1, before the first item.
     first, last = (length - 1, -1) if step < 0 else (0, length)
     start = first if span.start is None else _clamped(span.start, length, least)
     return range(start, last if span.stop is None else _clamped(span.stop, length, least), step)

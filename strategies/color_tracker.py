@@ -30,7 +30,7 @@ class ColorTracker(Strategy):
         return self.score_color(view, card.color) + 10 * card.is_action
 
     def score_color(self, view: View, color: Color) -> float:
-        """Score a color by the own cards of it, and by how surely the next player lacks it."""
+        """Score a color by how many of it are held, and how surely the next player lacks it."""
         rival = view.others[0]
         lacks = self.fade ** (rival.drawn_since[color] - 1) if rival.drew_on[color] else 0.0
         return view.color_counts[color] + self.weight * lacks

@@ -63,6 +63,7 @@ INDIFFERENT.append((Heuristic.score_card, Heuristic.score_color, Heuristic()))
 
 def sting(view: View, card: Card) -> int:
     """Return how much a card holds up the next player, as a score."""
+    # `|` and `&` stand in for `or` and `and`, since they compile without a branch.
     draws = (card.rank == Rank.DRAW_TWO) | (card.rank == Rank.WILD_DRAW_FOUR)
     skips = (card.rank == Rank.SKIP) | (card.rank == Rank.REVERSE) & (view.players == 2)
     return 300 * draws + 250 * skips

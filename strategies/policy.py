@@ -34,7 +34,7 @@ TABLES = {
     for players in range(2, MAX_PLAYERS + 1)
     for multiples in (False, True)
 }
-SHAPED = "Weights are shaped (out, in)"
+SHAPED = "Weights are shaped (out, in)"  # Messages about a wrong shape end with this reminder.
 
 
 @register(name=NAME)
@@ -99,6 +99,7 @@ class Policy(SizedStrategy):
     def score_options(self, view: View, options: tuple[int, ...]) -> Any:
         """Score the action of each option with the network."""
         if not self.sizes:
+            # With no network, all actions count as equal, so the first is taken.
             return np.array([-float(option) for option in options])
         if self.sizes[0] != flat.size(view.players, view.rules.multiples):
             raise InputError(str(self.misfit(view.players, view.rules.multiples)))

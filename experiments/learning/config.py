@@ -46,12 +46,12 @@ class TrainingConfig(Config):
     )
     generations: int = Field(40, ge=1, le=10_000)
     rounds: Rounds = Field(
-        10_000, description="In a generation; with cma, for each candidate and opponent."
+        10_000, description="Rounds in a generation. With cma, for each candidate and opponent."
     )
     test_rounds: Rounds = Field(200_000, description="Against each opponent, on fresh deals.")
-    parameters: list[str] = Field([], description="cma: those to tune. By default every number.")
+    parameters: list[str] = Field([], description="cma: what to tune. By default, every number.")
     bounds: dict[str, tuple[float, float]] = Field({}, description="cma: [low, high] by parameter.")
-    population: int | None = Field(None, ge=4, le=1000, description="cma: candidates.")
+    population: int | None = Field(None, ge=4, le=1000, description="cma: a generation's size.")
     spread: float = Field(1, gt=0, le=1000, description="cma: first steps, relative to the values.")
     learning_rate: float = Field(0.01, gt=0, le=1, description="gradient: it falls to zero.")
     from_scratch: bool = Field(False, description="gradient: start from random weights.")
@@ -74,7 +74,7 @@ class TrainingConfig(Config):
 
 
 class Division(Settings):
-    """One kind of table."""
+    """One kind of table in a league: its sizes, its rules and its opponents."""
 
     share: float = Field(1, gt=0, le=1e6, description="Of the rounds, relative to the others.")
     players: list[Players] = Field([2], min_length=1, description="One is drawn for each table.")
@@ -112,7 +112,7 @@ class Fixture(NamedTuple):
 def draw_fixtures(
     league: Sequence[Division], count: int, random: np.random.Generator
 ) -> list[Fixture]:
-    """Draw so many fixtures, with each division and rival in its share."""
+    """Draw `count` fixtures, in which each division and each rival has its share."""
     pairs, shares = [], []
     for division in league:
         for rival, share in shares_of(division.against, division.self_play).items():
@@ -124,7 +124,7 @@ def draw_fixtures(
 def apportion(
     items: Sequence[Item], shares: ArrayLike, count: int, random: np.random.Generator
 ) -> list[Item]:
-    """Return so many of the items, each in its share to within one, by systematic sampling."""
+    """Return `count` items, each as often as its share says to within one (systematic sampling)."""
     ends = np.cumsum(shares)
     places = np.searchsorted(ends, (np.arange(count) + random.random()) / count * ends[-1])
     return [items[place] for place in places]

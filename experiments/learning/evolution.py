@@ -4,8 +4,9 @@ In each generation the optimizer proposes points in the strategy's `Space`. Thes
 the opponents on the same deals, and the optimizer moves toward those that won most. Each generation
 meets fresh deals.
 
-Until the training ends, the ledger keeps each generation's points and counts. A resumed run feeds
-both to a new optimizer, which on another processor would propose other points by itself.
+The *ledger* is what a run stores: *tallies* of wins, and free-form notes. Until the training ends,
+it keeps each generation's points and wins. A resumed run feeds both to a new optimizer. The points
+are stored because, on another processor, the optimizer would propose slightly different ones.
 """
 
 import numpy as np
@@ -18,7 +19,7 @@ from unolab.experiments.learning.trials import Task, Trial, seed_for, win_rates
 from unolab.strategies.framework.base import Strategy
 
 GENERATION = "generation "  # With a generation's number, this is the key of its tally.
-REFUSED = -1.0  # The win rate of values that the class does not accept.
+REFUSED = -1.0  # A candidate gets this win rate if the class does not accept its values.
 MIN_POPULATION = 12  # Win rates are noisy, so the optimizer's own default of 4 and up is too few.
 
 
@@ -41,7 +42,8 @@ def evolve(task: Task, runner: Runner) -> Strategy:
         mean, *points = np.array(tested.setdefault(key, np.array(asked)))
         if generation:
             latest = space.strategy_at(mean) or latest
-        # With canonical names a failure can be replayed, and equal candidates play only once.
+        # A scratch catalog names each candidate after its parameters. So a failure can be replayed,
+        # and equal candidates play only once.
         scratch = runner.catalog.scratch()
         scratch.name(latest)
         names = [scratch.name(found) if found else "" for found in map(space.strategy_at, points)]
@@ -65,7 +67,7 @@ def evolve(task: Task, runner: Runner) -> Strategy:
 def confirm_start(task: Task, runner: Runner) -> None:
     """Raise Stale unless the starting strategy repeats its counts of the first generation.
 
-    Its row is the only one that owes nothing to the optimizer.
+    It is the only strategy of that generation that does not depend on the optimizer.
     """
     if not (first := runner.ledger.tallies.get(f"{GENERATION}1")):
         return

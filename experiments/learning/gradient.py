@@ -4,6 +4,9 @@ A generation is split into batches of rounds. For each batch the strategy practi
 (`strategies/networks/practice.py`), which gives a gradient, and Adam takes one step along it. What
 differs between the two strategies is in their recipes. After each generation the optimizer's state
 goes into the ledger's notes, from which a run resumes.
+
+A *recipe* holds a strategy's networks and its settings for training. The *ledger* is what a run
+stores. The *temperature* is the reward for exploring, which falls as the training goes on.
 """
 
 import math
@@ -30,9 +33,9 @@ from unolab.strategies.learned import Learned
 from unolab.strategies.networks.network import matrix_of
 from unolab.strategies.networks.practice import Recipe, new_memory, practice
 
-MOMENTUM, MEMORY = 0.9, 0.995  # Adam's two betas.
-DECIMALS = 4  # A strategy keeps its weights rounded to these.
-FIXTURES = 200  # `expert` practices at so many tables, which are drawn anew for each generation.
+MOMENTUM, MEMORY = 0.9, 0.995  # These are Adam's two betas, for the gradient and for its square.
+DECIMALS = 4  # A strategy's weights are rounded to this many decimals.
+FIXTURES = 200  # `expert` practices at this many tables, which are drawn anew for each generation.
 
 
 class Descent:
@@ -91,6 +94,8 @@ class Descent:
         That function takes some deals and a temperature, and returns the gradient and the wins.
         """
         task, random, latest = self.task, np.random.default_rng(seed), self.strategy()
+        # `learned` has a table for each opponent, and picks one for each round by `odds`. `expert`
+        # has FIXTURES equally likely tables, among which the opponents have their shares.
         rules, opponents, names, odds = task.config.rules, task.opponents, [*task.shares], None
         if isinstance(latest, Learned):  # Its self-play is against a copy that does not learn.
             opponents, odds = task.rivals(latest), task.weights

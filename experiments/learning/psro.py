@@ -2,8 +2,8 @@
 
 A population of strategies is solved for its equilibrium, a *response* is trained against that
 mixture and tested on fresh deals, and then it joins the population. What a response wins above one
-half is a lower bound on the equilibrium's exploitability. Each step's training is a part of the
-ledger, under the step's number, and starts from the response before it.
+half is a lower bound on the equilibrium's exploitability. Each step's training starts from the
+response before it. The run's stored counts, its *ledger*, have a part for each step's training.
 """
 
 from collections.abc import Mapping
@@ -90,7 +90,8 @@ def _payoffs_after(steps: int, config: PsroConfig, ledger: Ledger) -> pd.DataFra
 
 def _mixture_after(steps: int, config: PsroConfig, ledger: Ledger) -> dict[str, float]:
     """Return the equilibrium after so many steps: its members' weights, the heaviest first."""
-    # One that a response has met is stored, since on another processor the solver could differ.
+    # Once a response has been trained against an equilibrium, that is stored and reused. On another
+    # processor the solver could give a slightly different one.
     if stored := ledger.parts.get(str(steps + 1), Ledger()).notes.get("mixture"):
         return dict(stored)
     payoffs = _payoffs_after(steps, config, ledger)

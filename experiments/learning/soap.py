@@ -1,4 +1,4 @@
-"""The principal axes of each layer's gradient, along which Adam learns from fewer rounds.
+"""Rotates each layer's gradient onto its principal axes, so that Adam needs fewer rounds.
 
 A network's inputs rise and fall together, so its weights are poor coordinates for Adam, which
 scales each coordinate alone. SOAP (Vyas and others, 2024) therefore rotates each layer's gradient G
@@ -16,7 +16,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.strategies.networks.arithmetic import add_products
 
 ITERATIONS = 4  # The power method starts from the last axes, so it needs few.
-RIDGE = 1e-7  # This keeps an axis for an input that never varied.
+RIDGE = 1e-7  # Adding this to the diagonal keeps an axis even for an input that never varied.
 
 
 class Axes:
@@ -33,6 +33,7 @@ class Axes:
         fresh = [[np.eye(size) for size in layer.shape] for layer in layers(weights)]
         # Each row of a rotation is an axis.
         self.pairs = [[np.array(side, weights.dtype) for side in pair] for pair in stored or fresh]
+        # These are the running sums of G G' and G' G for each layer.
         self.spreads = [[np.zeros_like(side) for side in pair] for pair in self.pairs]
 
     def stored(self) -> list[Any]:

@@ -68,6 +68,7 @@ class Space:
         number, kind = min(max(float(number), low), high), self._kinds[name]
         if isinstance(example, bool):
             return number > 0.5
+        # It is a float if its value or its annotation is one, as in `tuple[float, ...]`.
         if isinstance(example, float) or kind is float or set(get_args(kind)) - {...} == {float}:
             return float(f"{number:.{DIGITS}g}")
         return round(number)

@@ -1,4 +1,8 @@
-"""`experiment: train`: tunes a strategy against given opponents, then tests it on unseen deals."""
+"""`experiment: train`: tunes a strategy against given opponents, then tests it on unseen deals.
+
+The optimizers are in `evolution.py` and `gradient.py`. They leave their results in the notes of the
+*ledger*, which is all that a run stores, and `TrainResult` reads them from there.
+"""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -64,7 +68,7 @@ class TrainConfig(TrainingConfig):
 
 
 def play(config: TrainConfig, runner: Runner) -> None:
-    """Train the strategy, and let it and its start play the final test."""
+    """Train the strategy, and test both it and the untrained one on fresh deals."""
     catalog, notes = runner.catalog, runner.ledger.notes
     start, opponents = catalog[config.strategy], {name: catalog[name] for name in config.against}
     rivals = opponents | {name: catalog[name] for each in config.league for name in each.against}
@@ -101,7 +105,8 @@ def train(task: Task, runner: Runner) -> Strategy:
 def _check(task: Task, runner: Runner) -> None:
     """Record how the strategies play or, for a verifier, check that they play as they did.
 
-    Later generations depend on the optimizer, so a verifier looks at the first one alone.
+    A *verifier* is a runner that only tests whether a folder's stored counts may be reused. Later
+    generations depend on the optimizer, so it looks at the first one alone.
     """
     config, has_digests = task.config, bool(runner.ledger.digests)
     named = {config.strategy: runner.catalog[config.strategy], **task.opponents}
@@ -115,7 +120,7 @@ def _check(task: Task, runner: Runner) -> None:
 
 
 def _stored(strategy: Strategy) -> dict[str, Any]:
-    """Return every parameter that can be typed. Other objects are left to the class's defaults."""
+    """Return the parameters that JSON can hold. Any others are left to the class's defaults."""
     typed = {name: _plain(value) for name, value in parameters_of(strategy).items()}
     return {name: value for name, value in typed.items() if value is not NotImplemented}
 

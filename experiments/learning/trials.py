@@ -1,4 +1,8 @@
-"""What an optimizer is given, and how it measures strategies against each other on shared deals."""
+"""What an optimizer is given, and how it measures strategies against each other on shared deals.
+
+A *tally* holds counts that are summed over deals, in 64 *blocks* whose spread gives the intervals.
+A *side* is a player, or a team under `teams`.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -43,6 +47,7 @@ class Task(NamedTuple):
 
 def seed_for(seed: int, *purpose: int) -> int:
     """Derive a seed for a purpose, such as a generation, so that no two meet the same deals."""
+    # The shift drops a bit, so that the seed fits a signed 64-bit integer.
     return int(np.random.SeedSequence(seed, spawn_key=purpose).generate_state(1, np.uint64)[0] >> 1)
 
 
@@ -56,7 +61,7 @@ class Trial(NamedTuple):
     rules: Rules
     players: int
     seed: int
-    rounds: int  # For each pair.
+    rounds: int  # Each row plays this many against each column.
 
     @property
     def sides(self) -> int:
@@ -65,7 +70,7 @@ class Trial(NamedTuple):
 
     def play(self, runner: Runner, key: str, rows: Strategies, columns: Strategies) -> Tally:
         """Bring the tally `key` up to this trial's rounds, and return it."""
-        deals = -(-self.rounds // self.sides)
+        deals = -(-self.rounds // self.sides)  # This division rounds up.
         return runner.tally(key, self.job(runner, rows, columns), deals, f"Playing {key}")
 
     def job(self, runner: Runner, rows: Strategies, columns: Strategies) -> "partial[Counts]":
@@ -86,7 +91,7 @@ def against_mixture(tally: Tally, sides: int, row: int, weights: Floats) -> Inte
 
 
 def _wins(tally: Tally, sides: int) -> Floats:
-    """Return the wins [block, row, column], of which an unfinished round gives an equal share."""
+    """Return the wins [block, row, column]. An unfinished round is shared among all sides."""
     return np.asarray(tally["wins"] + tally["unfinished"] / sides)
 
 

@@ -54,4 +54,6 @@ class Expert(Strategy):
         return scores
 
 
-del SHIPPED  # The key of compiled code hashes every global here, and this one would slow it down.
+# Compiled code is looked up by a hash of this module's globals, and this large one would make that
+# slow.
+del SHIPPED

@@ -1,7 +1,7 @@
 """What `expert` knows: the *facts* of its view, and a row of *clues* on each other hand.
 
-A kernel cannot take a view, so `facts_of` turns it into plain numbers. Play sees nothing else, so
-no hidden card can reach the network. The clues are then read from the latest events.
+A numba kernel cannot take a view, so `facts_of` turns it into plain numbers. In play the network
+gets nothing else, so no hidden card can reach it. The clues are then read from the latest events.
 
 A draw shows that the cards then held did not fit. So for each color and rank, a seat has some
 *open* cards, which came later and could still be of that kind. A card that fitted might have been
@@ -20,12 +20,13 @@ from unolab.engine.events import Action
 from unolab.engine.observation.view import HouseRules, View
 from unolab.engine.state import COLOR_OF, RANK_OF
 
-REMEMBERED = 48  # The events of the history that are read.
+REMEMBERED = 48  # Only this many of the latest events are read.
 # The places of a seat's numbers in `Facts.seats`. COULD_HOLD has one for each color.
 SIZE, IS_PARTNER, NAMED, COULD_HOLD, PER_SEAT = 0, 1, 2, 3, 7
-PER_EVENT = 7
+PER_EVENT = 7  # These are its action, seat, other seat, top card, color, count and hand size.
 
-# The places of a seat's clues. Those before COUNTS count cards, for each color unless said.
+# These are the places in a seat's row of clues. Those before COUNTS are counts of cards. Each name
+# starts a run of four, one for each color, unless its comment says otherwise.
 OPEN = 0
 OPEN_WILD = 4  # One count, of the cards that could be wild.
 IF_THRIFTY = 5  # The open cards, if it plays a wild only when nothing else fits.
@@ -36,9 +37,10 @@ LIKELY, LIKELY_RANK = 32, 36  # The open cards again, each weighted by how likel
 COUNTS = 56
 CHOSE, PLAYED = 56, 60  # How lately it chose each color, and how lately it played it.
 CLUES = 64
-UNKNOWN = 1e9
-# The odds that a fitting card stays when another is played, and when a wild is, and the weight of a
-# chosen color. They are round numbers that predict the hands of `learned` and `gaur-2p` well.
+UNKNOWN = 1e9  # A count starts at this, and is later capped at the size of the hand.
+# When a player plays a card, the odds that it holds others that would have fitted are multiplied by
+# STAYS, or by STAYS_FOR_WILD if it played a wild. CHOSEN is the extra weight of a color that it has
+# chosen. These round numbers predict the hands of `learned` and `gaur-2p` well.
 STAYS, STAYS_FOR_WILD, CHOSEN = 0.7, 0.1, 4
 
 
@@ -93,7 +95,11 @@ def facts_of(view: View) -> Facts:
 
 @allocating_kernel
 def read_history(facts: Facts) -> Any:
-    """Go through the latest events, and return the clues as an array [seat, clue]."""
+    """Go through the latest events, and return the clues as an array [seat, clue].
+
+    Seat 0 is the viewer, whose own moves give no clues. While the loop runs, `top` and `color` are
+    those from before the event, and `drawer` is the seat that drew in the event before, or -1.
+    """
     players = len(facts.seats) // PER_SEAT
     clues = np.empty((players, CLUES), np.float32)
     _forget(clues)

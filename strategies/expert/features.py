@@ -5,8 +5,9 @@ That is then described in 160 numbers, by one `_put_` function for each group of
 bring each number to about 1, and the shipped weights depend on every one and on their order.
 
 Sets of cards are masks of faces (`networks/masks.py`). A *stopper* is a Skip, Reverse or
-Draw Two. `theirs` has the copies of each face that the rival is expected to hold, and `unseen` has
-those of a random hand.
+Draw Two. The *rival* is the player who must answer the move. `theirs` has the copies of each face
+that the rival is expected to hold, and `unseen` has those of a random hand of five. `1.0 * test`
+turns a bool into a float, since numba can index only a tuple whose items have one type.
 """
 
 from typing import Any, NamedTuple
@@ -44,7 +45,8 @@ from unolab.strategies.networks.network import (
 )
 
 INPUTS, FIRST, SECOND = 160, 96, 32  # The inputs, and the units of the two hidden layers.
-# The first layer comes last among the weights, so that the critic's can have more inputs.
+# The weights are those of the output, the second layer's biases, its matrix, and from BOTTOM on the
+# first layer's matrix. That comes last so that the critic's can have more inputs.
 BOTTOM = (2 + FIRST) * SECOND
 TOP_LAYER = Layer(FIRST, SECOND, start=2 * SECOND, bias=SECOND)
 NETWORK = Network((Layer(INPUTS, FIRST, BOTTOM), TOP_LAYER), head=0)
@@ -88,8 +90,10 @@ def move_of(facts: Facts, held: Holding, option: int) -> Move:
         color = max(strengths_of(held))
     elif played != NO_CARD:
         copies, bit, color = facts.hand[played], 1 << played, int(COLOR_OF[played])
+        # The card leaves the first mask if it was the only copy, and the second unless two are
+        # left.
         hand = held[0] & ~(bit * (copies < 2)), held[1] & ~(bit * (copies < 3))
-    color &= 3
+    color &= 3  # A strength has its color in the last two bits.
     colors = color, *other_colors(strengths_of(held), color)
 
     players = len(facts.seats) // PER_SEAT

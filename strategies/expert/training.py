@@ -1,7 +1,9 @@
 """How `expert` is trained: its pupil, its critic's extra inputs, and its settings.
 
-The trainer is `networks/practice.py`. The critic is told *secrets* about the other hands, beside
-the policy's inputs. That makes its guesses less noisy, and is fair since it never makes a move.
+The trainer is `networks/practice.py`. The *pupil* makes the moves during training, the *policy* is
+the network that scores them, and the *critic* is the network that guesses who will win. Besides the
+policy's inputs, the critic is told *secrets* about the other hands. That makes its guesses less
+noisy, and is fair since it never makes a move.
 """
 
 from typing import Any, NamedTuple
@@ -53,8 +55,8 @@ from unolab.strategies.networks.practice import (
     reserve,
 )
 
-WITH_SECRETS = INPUTS + 32
-# These give `record_at` its types.
+WITH_SECRETS = INPUTS + 32  # The critic has this many inputs.
+# These two arrays only tell `record_at` the type of the record at an address.
 LIKE_A_TABLE = np.zeros(1, TABLE)
 LIKE_ROWS = np.zeros(1, [("units", "f4", (CHALLENGE + 1, WITH_SECRETS + FIRST + SECOND))])
 
@@ -66,10 +68,12 @@ class Pupil(NamedTuple):
 
     @allocating_kernel
     def on_move(self, table: Table, best: int) -> int:
-        """Explore among all options of a learning seat, and let other moves be."""
+        """Explore among all options of a learning seat, and leave other moves as they are."""
         if not is_to_decide(self.memory, table):
             return break_tie(table, best)
         rows = signed(reserve(self.memory, table, best).ctypes.data)
+        # The table is passed twice: once to be read as a view, and once as a bare address for the
+        # secrets.
         if _compiled_describe(address_of(table), address_of(table), rows) < 0:
             raise ValueError("the position cannot be described")
         return explore(self.memory, table, best)
@@ -143,7 +147,7 @@ RECIPE = Recipe(
     ),
     pupil=lambda expert, memory: Pupil(memory),
     shape=(2, 2),
-    parameters=("duel", "crowd"),  # It keeps no critic, so that always starts afresh.
+    parameters=("duel", "crowd"),  # The critics are not kept, so each training makes new ones.
     dtype=np.float32,
     spreads=((0.04, SECOND), (0, SECOND), (0.12, FIRST * SECOND), (0.1, WITH_SECRETS * FIRST)),
     batch=1000,

@@ -58,8 +58,11 @@ class Strategy:
     `sorted`. The best-scored option is taken, and ties are broken at random.
     """
 
-    # These say how the game asks the class, and are set for each subclass. A name that starts and
-    # ends with one underscore stays out of source hashes.
+    # `__init_subclass__` sets these three for each subclass, and `choosing.py` reads them. The
+    # first two say whether the game calls `choose_card` or `score_options`. The third says whether
+    # it calls the `wants_` methods, which it does unless the class has `score_options` and
+    # overrides none of them. A name that starts and ends with one underscore stays out of source
+    # hashes.
     _chooses_card_: ClassVar[bool] = False
     _scores_options_: ClassVar[bool] = False
     _asks_wants_: ClassVar[bool] = True
@@ -140,14 +143,19 @@ class Strategy:
             raise StrategyError(
                 f"{cls.__name__} needs no __init__: write fields, as in `danger: int = 2`"
             )
-        # dataclasses would silently ignore `steer = 3`, written without its annotation.
+        # A subclass may give an inherited field a new default without repeating its annotation, as
+        # in `danger = 3`. dataclasses would silently ignore that, so the annotation is added here.
         overridden = {f.name: f.type for f in fields(cls) if f.name in vars(cls)}
         cls.__annotations__ = overridden | inspect.get_annotations(cls, **_ANNOTATION_OPTIONS)
         docstring = cls.__doc__
         dataclass(frozen=True)(cls)
         cls.__doc__ = docstring
-        # Inherit the refusal below. This also lets users write @dataclass(frozen=True) themselves.
+        # Drop the two methods that dataclasses added, so that the class inherits `_refuse_change`
+        # and its clearer message. With them in place, a user's own @dataclass(frozen=True) on the
+        # class would also fail.
         del cls.__setattr__, cls.__delattr__
+        # dataclasses removes a field that has a default factory from the class. Put it back, or
+        # such a second decorator would take it for a field with no default.
         for parameter in fields(cls):
             if parameter.default_factory is not MISSING:
                 setattr(cls, parameter.name, parameter)
@@ -166,7 +174,9 @@ def _scores_options(kind: type[Strategy]) -> bool:
 def _chooses_card(kind: type[Strategy]) -> bool:
     """Return whether `choose_card` is for the game to call, and not the class's own helper.
 
-    Beside a `score_card` it counts only if a subclass added it, and no inherited method calls it.
+    If the class has no `score_card`, the game calls it. Otherwise the game does so only if it was
+    added in a subclass of the class with `score_card`, takes just the view, and is not called by an
+    inherited method.
     """
     method = inspect.getattr_static(kind, "choose_card", None)
     if not isinstance(method, FunctionType | staticmethod) and not hasattr(method, "__wrapped__"):
@@ -174,10 +184,10 @@ def _chooses_card(kind: type[Strategy]) -> bool:
     scorer = next(base for base in kind.__mro__ if "score_card" in vars(base))
     if scorer is Strategy:
         return True
-    below = kind.__mro__[: kind.__mro__.index(scorer)]
+    subclasses = kind.__mro__[: kind.__mro__.index(scorer)]
     inherited = (each for base in scorer.__mro__ for each in vars(base).items())
     return (
-        any("choose_card" in vars(base) for base in below)
+        any("choose_card" in vars(base) for base in subclasses)
         and fits(kind, "choose_card")
         and not any(
             "choose_card" in words_in(member.__code__)
@@ -196,6 +206,7 @@ def fits(kind: type[Strategy], method: str) -> bool:
     """Return whether a method takes the arguments that the game gives it."""
     is_static = isinstance(inspect.getattr_static(kind, method), staticmethod)
     try:
+        # A static method takes no `self`, so the slice leaves that out.
         signature_of(getattr(kind, method)).bind(*METHODS[method][is_static:])
     except TypeError:
         return False
@@ -206,6 +217,7 @@ def _refuse_change(strategy: Strategy, name: str, value: object = None) -> None:
     raise FrozenInstanceError(f"a strategy keeps no state, so self.{name} cannot be changed")
 
 
+# A frozen dataclass may not define these two in its body, so they are replaced afterwards.
 _base: Any = Strategy
 _base.__setattr__ = _base.__delattr__ = _refuse_change
 
@@ -216,8 +228,9 @@ METHODS = {
     if name.startswith(("score_", "wants_"))
 } | {"choose_card": ("self", "view")}
 
-# The strategies that are known to score all cards alike, and all colors, so that a match need not
-# ask them. Each is listed after its two scoring methods, in case a program replaces one of those.
+# These strategies are known to score all cards alike, and all colors, so a match need not ask them.
+# `heuristic.py` adds `random`. An entry is (score_card, score_color, strategy), so it no longer
+# matches if a program replaces one of the two methods.
 INDIFFERENT: list[tuple[object, object, Strategy]] = []
 
 

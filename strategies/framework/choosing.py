@@ -23,13 +23,15 @@ from unolab.engine.decisions import (
 from unolab.engine.observation.view import TableView, View, cards_in, field
 from unolab.strategies.framework.base import Score, Strategy
 
-BLUFF = 1 << WILD_DRAW_FOUR
+BLUFF = 1 << WILD_DRAW_FOUR  # This is the bit of the only card that can be played as a bluff.
 
 
 def best_options(strategy: Strategy, view: View, options: int) -> int:
     """Return the mask of the options that a strategy likes best, among those in a mask."""
     decision = view.decision
     is_card = offers_cards(decision)
+    # A mask is above ALL_FACES if it has DECLINE or CHALLENGE, whose bits come after the cards'.
+    # The `wants_` methods are needed only then, or where a bluff may be possible.
     has_questions = options > ALL_FACES or (options & BLUFF and view.rules.challenge)
     if strategy._asks_wants_ and is_card and has_questions:
         options = _wanted_options(strategy, view, options)
@@ -65,6 +67,7 @@ def _wanted_options(strategy: Strategy, view: View, options: int) -> int:
         if strategy.wants_to_bluff(view):
             return BLUFF
         cards ^= BLUFF
+    # Cards can be held back only if the player is allowed to decline.
     rest = cards if options >> DECLINE & 1 else 0
     while rest:
         card = CARDS[first_option(rest)]
@@ -109,6 +112,7 @@ def _keep_best(best: int, top: Score, option: int, score: Score) -> tuple[int, S
         return option, score
     if is_tuple is not isinstance(top, tuple):
         raise TypeError("a tuple and a number cannot be ranked")
+    # A higher score replaces the mask, an equal one joins it, and a lower one leaves it as it is.
     # This multiplies by bools because the processor could not predict a branch here.
     return best * (not score > top) | option * (not score < top), score if score > top else top
 
@@ -130,7 +134,7 @@ class Shortlist(TableView):
 
 def _chosen_card(strategy: Any, view: View, cards: int) -> int:
     """Return the bit of the card that `choose_card` picks. It is not asked about a single card."""
-    if not cards & cards - 1:
+    if not cards & cards - 1:  # The mask has only one bit.
         return cards
     shown = Shortlist(view._table, cards)
     card = strategy.choose_card(shown)

@@ -1,9 +1,12 @@
 """Runs strategies as plain Python: in play, and to find out what they answered or what went wrong.
 
-`Interpreter` is the decider for a class that does not compile, and for each decision that compiled
-code is in doubt about. `deliberate` is the slow and careful way to ask: it notes and checks every
-answer, for replays, checks and error messages. Both go through `watched`, which names a strategy
-whose decision never returns.
+`Interpreter` is the decider for a class that does not compile, and for each decision in which
+compiled code cannot be sure of Python's answer. A *decider* is the function by which the engine's
+loops ask a strategy for its best options (see `engine/drivers/deciders.py`).
+
+`deliberate` is the slow and careful way to ask: it notes and checks every answer, for replays,
+checks and error messages. Both go through `watched`, which names a strategy whose decision never
+returns.
 """
 
 import ctypes
@@ -31,7 +34,7 @@ from unolab.strategies.framework.introspection import Owner, is_built_in, owner_
 from unolab.strategies.framework.reach import methods_of
 
 DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
-PATIENCE = 30  # A decision gets a note after this many seconds.
+PATIENCE = 30  # A warning is logged once a decision has taken this many seconds.
 
 log = logging.getLogger(__name__)
 # For each thread that is deciding, this has the strategy's name and the seconds so far. Looking at
@@ -61,6 +64,7 @@ class Interpreter:
             raise KeyboardInterrupt
 
     def _decide(self, best: Any, _: int, address: int, index: int, alike: int) -> None:
+        """Write the mask of the best options to `best`, for the table at `address`."""
         try:
             self.decisions += 1
             name, strategy, table = self.names[index], self.strategies[index], snapshot_at(address)
@@ -85,6 +89,7 @@ def _start_watching() -> None:
 
 
 def _watch() -> None:
+    """Count the seconds of each running decision, and warn once about each slow strategy."""
     named = set()
     while True:
         time.sleep(1)
@@ -145,6 +150,7 @@ class _Witness:
         return found if name.startswith("_") else lambda *given: self._ask(name, found, *given)
 
     def _ask(self, method: str, bound: Callable[..., Any], view: View, *about: Any) -> Any:
+        """Call one of the strategy's methods, and check and note its answer."""
         try:
             value = bound(view, *about)
             if method.startswith("wants_"):

@@ -1,9 +1,9 @@
 """The lineup: the strategies of a run, compiled where possible and ready for the drivers.
 
-A driver knows a strategy only as a row of `Lineup.deciders`, which has the address of a function to
-call (see `engine/drivers/deciders.py`). The lineup owns the memory behind those addresses, and
-turns a failure in play back into a message. It is pickled as its strategies, and each worker that
-gets it loads the compiled code for itself.
+A *driver* is one of the engine's loops that play games. It knows a strategy only as a row of
+`Lineup.deciders`, which has the address of a function to call (see `engine/drivers/deciders.py`).
+The lineup owns the memory behind those addresses, and turns a failure in play back into a message.
+It is pickled as its strategies, and each worker that gets it loads the compiled code for itself.
 """
 
 import contextlib
@@ -40,6 +40,8 @@ class Lineup:
         self.deciders: Deciders = np.zeros((len(self.names), COLUMNS), np.int64)
         self.interpreter = Interpreter(self.names, self.strategies)
         self._records: list[np.ndarray[Any, Any]] = []  # The deciders point into these.
+        # Instances with the same layout, which is a class with the types of its parameters, are
+        # compiled together.
         groups: dict[object, tuple[Layout, list[int]]] = {}
         for index, (name, strategy) in enumerate(entrants.items()):
             if name in interpret:
@@ -90,7 +92,8 @@ class Lineup:
             self.interpret(members, f"the compiler failed with {error!r}: please report that")
             return
         strategies, reads = [self.strategies[index] for index in members], decider.reads_history
-        # After a doubt, Python may read the history on a path that was not translated.
+        # Compiled code may leave a decision to Python, which could then read the history on a path
+        # that was never translated. So look for that word anywhere in the user's code.
         is_sure = reads or is_built_in(layout.kind)
         if not is_sure and "history" in reach(layout.kind, strategies).words:
             reads = Reads.PERHAPS
@@ -118,6 +121,8 @@ class Lineup:
             error = StrategyError(f"{name} failed once, but not when it was asked again")
             if cause := self.interpreter.error:
                 error = describe_exception(name, strategy, cause)
+        # A replay needs one strategy in each seat. Any of those on the failing line will do for the
+        # other seats.
         seating = [culprit if side == suspects else side[0] for side in failure.seating]
         names = tuple(self.names[index] for index in seating)
         deal, seed = int(failure.table["deal"]), int(failure.table["seed"])

@@ -37,6 +37,7 @@ def class_of(function: FunctionType) -> type[Strategy]:
 
 @cache
 def _class_of(function: FunctionType, _defaults: object) -> type[Strategy]:
+    """Make a function's class. `_defaults` serves only as a part of the cache's key."""
     parameters = _parameters(function)
     members = {
         "__module__": function.__module__,

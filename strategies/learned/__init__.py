@@ -53,11 +53,11 @@ class Learned(Strategy):
         return features.output(np.asarray(self.policy), features.describe(survey, option))
 
     def score_card(self, view: View, card: Card) -> float:
-        """Score a card with the network, for a subclass that goes on from there."""
+        """Score a card with the network. A subclass can build on this with `super()`."""
         return self.score_move(view, card.face)
 
     def score_color(self, view: View, color: Color) -> float:
-        """Score a color with the network, for a subclass that goes on from there."""
+        """Score a color with the network. A subclass can build on this with `super()`."""
         return self.score_move(view, int(color))
 
     def score_options(self, view: View, options: tuple[int, ...]) -> list[float]:
@@ -70,7 +70,11 @@ class Learned(Strategy):
         return [features.output(weights, features.describe(survey, each)) for each in options]
 
     def wants_to_bluff(self, view: View) -> bool:
-        """Never bluff. With this method, the defaults answer all the house rules' questions."""
+        """Never bluff.
+
+        This repeats the default on purpose. A class with no `wants_` method of its own would have
+        to score declining and challenging in `score_options`, which this network cannot do.
+        """
         return False
 
     def senses(self) -> features.Senses:
@@ -78,4 +82,6 @@ class Learned(Strategy):
         return features.Senses(self.remembers, self.counts, self.plans)
 
 
-del SHIPPED  # The key of compiled code hashes every global here, and this one would slow it down.
+# Compiled code is looked up by a hash of this module's globals, and this large one would make that
+# slow.
+del SHIPPED

@@ -36,12 +36,12 @@ from unolab.strategies.networks.network import Layer, Network, forward, other_co
 
 INPUTS, HIDDEN = 64, 32
 NETWORK = Network((Layer(INPUTS, HIDDEN, start=0),), head=INPUTS * HIDDEN)
-ROOM_FOR_HIDDEN = (0.0,) * HIDDEN
+ROOM_FOR_HIDDEN = (0.0,) * HIDDEN  # The network writes its hidden units after the inputs.
 PLAIN_WILD, DRAW_FOUR = CARDS[WILD:]
 
 
 class Senses(NamedTuple):
-    """What the network may see. To switch one off and train again measures what it is worth."""
+    """What the network may see. Training with one switched off shows what it is worth."""
 
     remembers: bool
     counts: bool
@@ -120,6 +120,7 @@ def describe(survey: Survey, option: int) -> Any:
     card = view.top if naming else CARDS[option]
     hand = without(survey.hand, card.face, view.hand.count(card))
     color = option if naming else survey.longest if card.is_wild else int(card.color)
+    # These are the three other colors, from the strongest in this hand to the weakest.
     a, b, c = other_colors(survey.strengths, color)
     size = view.hand_size - (not naming)
     wilds = view.hand.count(PLAIN_WILD) - (card.rank == Rank.WILD and not naming)

@@ -1,6 +1,9 @@
 """`learned` inside kernels, which have a table and no view: for its training, and for `search`.
 
 The plain Python of `features.py` is compiled once more here, as functions that a kernel can call.
+
+A *kernel* is a function that numba compiles, and a *table* is the engine's whole state of a game.
+`networks/practice.py` explains the pupil and the recipe.
 """
 
 from typing import Any, NamedTuple
@@ -71,7 +74,7 @@ def write_inputs(units: Any, senses: Senses, table: Table, option: int) -> None:
 
 @inline
 def candidates(table: Table) -> int:
-    """Return the options that `learned` chooses among, once the defaults have had their say."""
+    """Return the options that are left for `learned` after the default `wants_` methods."""
     return int(_compiled_candidates(address_of(table)))
 
 
@@ -89,7 +92,7 @@ class Pupil(NamedTuple):
 
     @allocating_kernel
     def on_move(self, table: Table, best: int) -> int:
-        """Explore among the cards or colors of a learning seat, and let other moves be."""
+        """Explore among the cards or colors of a learning seat, and leave other moves alone."""
         if is_to_decide(self.memory, table):
             best = rest = candidates(table)
             if is_scored(table, best):

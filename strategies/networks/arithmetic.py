@@ -14,9 +14,10 @@ from numba.core import cgutils
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import intrinsic, lowest, pointer_to, signed
 
-STRIP = 32  # The sums that are kept in vector registers at a time.
-MASK_BITS = 64
+STRIP = 32  # A *strip* is this many adjacent sums, which are kept in vector registers together.
+MASK_BITS = 64  # One mask says which of this many inputs are not zero.
 SATURATED = 20.0  # From here on, tanh is 1 to the last bit.
+# `tanh` halves its argument this many times, and then sums this many terms of a Taylor series.
 HALVINGS, TERMS = 8, 11
 
 
@@ -59,6 +60,8 @@ def _add_rows(typing: Any, sums: Any, rows: Any, width: Any, factors: Any, mask:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         sums, rows, width, factors, mask = args
         strip = ir.VectorType(sums.type.pointee, STRIP)
+        # The floats have 32 or 64 bits. `align=4` holds for both, and keeps LLVM from assuming that
+        # a strip is aligned as a whole vector would be.
         target = builder.bitcast(sums, strip.as_pointer())
         total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
         rest = cgutils.alloca_once_value(builder, mask)
@@ -68,8 +71,10 @@ def _add_rows(typing: Any, sums: Any, rows: Any, width: Any, factors: Any, mask:
             bit = builder.cttz(bits, cgutils.true_bit)
             row = builder.bitcast(builder.gep(rows, [builder.mul(bit, width)]), target.type)
             factor = builder.load(builder.gep(factors, [bit]))
-            one = builder.insert_element(strip(None), factor, cgutils.int32_t(0))
-            copies = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, STRIP)(None))
+            # Put the factor into the first lane of a vector, and copy lane 0 to every lane. A
+            # vector type that is called with None gives a vector of zeros.
+            lane = builder.insert_element(strip(None), factor, cgutils.int32_t(0))
+            copies = builder.shuffle_vector(lane, lane, ir.VectorType(cgutils.int32_t, STRIP)(None))
             scaled = builder.fmul(copies, builder.load(row, align=4))
             builder.store(builder.fadd(builder.load(total), scaled), total)
         builder.store(builder.load(total), target, align=4)
@@ -78,10 +83,11 @@ def _add_rows(typing: Any, sums: Any, rows: Any, width: Any, factors: Any, mask:
 
 
 @inline
-def exp(x: float) -> float:
+def rough_exp(x: float) -> float:
     """Return (1 + x / 1024) ** 1024, which is near enough to e ** x for probabilities."""
+    # The floor keeps the base positive. The result has already underflowed to 0 at -700.
     power = 1 + max(x, -700.0) / 1024
-    for _ in range(10):
+    for _ in range(10):  # Ten squarings raise it to the power 1024.
         power *= power
     return power
 
@@ -89,15 +95,15 @@ def exp(x: float) -> float:
 @inline
 def logistic(log_odds: float) -> float:
     """Return the probability that has these log odds."""
-    return 1 / (1 + exp(-log_odds))
+    return 1 / (1 + rough_exp(-log_odds))
 
 
 @inline
 def tanh(x: float) -> float:
     """Return the hyperbolic tangent, to within a few units of the last place.
 
-    It comes from expm1(-2|x|). That is the series for a small fraction of the argument, which is
-    then doubled back.
+    With m = e ** (-2|x|) - 1, tanh |x| is -m / (m + 2). To find m, the exponent is halved until a
+    short Taylor series is exact. Each step m * (m + 2) then doubles the exponent again.
     """
     small = (SATURATED if abs(x) > SATURATED else abs(x)) * (-2 / 2**HALVINGS)
     series = 1.0

@@ -42,6 +42,8 @@ def same_color(faces: int) -> int:
 def same_rank(faces: int) -> int:
     """Return every face that has the rank of one of these."""
     a, b, c, d = _by_color(faces)
+    # ZEROS has the lowest bit of each suit, so multiplying by it copies a set of ranks into all
+    # four.
     return (a | b | c | d) * ZEROS
 
 
@@ -49,6 +51,7 @@ def same_rank(faces: int) -> int:
 def linked(faces: int) -> int:
     """Return those of the faces that share their rank with another."""
     a, b, c, d = _by_color(faces)
+    # The brackets hold the ranks that occur in at least two colors.
     return faces & (a & b | c & d | (a | b) & (c | d)) * ZEROS
 
 
@@ -64,5 +67,6 @@ def connected(among: int, start: int) -> int:
 
 @inline
 def _by_color(faces: int) -> tuple[int, int, int, int]:
+    """Return the ranks that these faces have in each of the four colors, as 13 bits each."""
     step = RANKS_PER_COLOR
     return faces & SUIT, faces >> step & SUIT, faces >> 2 * step & SUIT, faces >> 3 * step & SUIT

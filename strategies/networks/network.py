@@ -56,10 +56,10 @@ def forward(network: Network, weights: Any, units: Any) -> float:
 def backward(
     network: Network, weights: Any, units: Any, rows: Ints, pushes: Any, gradient: Any
 ) -> None:
-    """Add to `gradient` that of the output for each of these rows of `units`, times its push.
+    """Add the output's gradient for each of these rows of `units`, weighted by `pushes[row]`.
 
     `forward` must have filled the rows. This is backpropagation: `deltas` holds, for each row, the
-    gradient by the units of one layer, from the last layer to the first.
+    gradient with respect to one layer's units, from the last layer to the first.
     """
     at, last = 0, network.layers[-1].outputs
     for layer in network.layers:
@@ -130,9 +130,9 @@ def prefer_first(scores: Floats) -> int:
 
 @inline
 def strength(hand: Holding, color: int) -> int:
-    """Return a key that ranks colors by their cards and then their stoppers.
+    """Return a key that ranks a hand's colors by their cards, and then by their action cards.
 
-    Its last two bits are the color.
+    The key's last two bits are the color, so `key & 3` gives that back after sorting.
     """
     return 4 * (8 * count(hand, suit(color)) + count(hand, suit(color) & STOPPERS)) + color
 
@@ -147,6 +147,7 @@ def other_colors(strengths: tuple[int, ...], color: int) -> tuple[int, int, int]
 
     The networks are told about the colors in this order, so they need not learn each one apart.
     """
+    # Taking the exclusive or with 1, 2 and 3 gives the three other colors.
     a, b, c = strengths[color ^ 1], strengths[color ^ 2], strengths[color ^ 3]
     most, least = max(a, b, c), min(a, b, c)
     return most & 3, (a + b + c - most - least) & 3, least & 3

@@ -26,7 +26,7 @@ from unolab.engine.randomness import mixed_play
 from unolab.engine.rules import MAX_PLAYERS
 from unolab.engine.seats import sides_at
 from unolab.engine.state import NOBODY, Table
-from unolab.strategies.networks.arithmetic import exp, logistic
+from unolab.strategies.networks.arithmetic import logistic, rough_exp
 from unolab.strategies.networks.network import Network, backward, forward
 
 POLICY, CRITIC = 0, 1
@@ -38,13 +38,15 @@ class Method(NamedTuple):
     """How a strategy learns from a round. To change any of it changes what a seed trains."""
 
     networks: tuple[Network, Network]  # The policy and the critic.
-    capacity: int  # The options kept. A longer game teaches only through its last decisions.
+    capacity: int  # Options kept from a round. A longer one teaches only by its last decisions.
     trust: float  # Lambda: the weight of what happened later, against the critic's next guess.
     curiosity: float  # The share of moves made at random, so that the critic knows the others too.
     negligible: tuple[float, float]  # For each network, the size of push that is not worth adding.
     seats_apart: bool  # Whether each learning seat has its own return. Otherwise they are partners.
     newest_first: bool  # Whether the gradient is summed from a round's last decision back.
-    cools_in_crowds: bool  # Whether the temperature falls as a fair share of the wins does.
+    # This says whether the temperature is scaled by 2 / sides, since each side wins less often at a
+    # larger table.
+    cools_in_crowds: bool
 
 
 class Recipe(NamedTuple):
@@ -55,12 +57,16 @@ class Recipe(NamedTuple):
     shape: tuple[int, ...]  # How many networks there are: policy and critic, perhaps two of each.
     parameters: tuple[str, str]  # The strategy's fields that keep the first two of those.
     dtype: type
-    spreads: tuple[tuple[float, int], ...]  # Random weights: a deviation, and how many get it.
+    # These describe the random starting weights. Each pair is a standard deviation, and how many
+    # weights in a row get it.
+    spreads: tuple[tuple[float, int], ...]
     batch: int  # The rounds in a step.
-    threads: int  # A batch is split so, whatever the number of cores.
+    # A batch is split into this many parts, whatever the number of cores.
+    threads: int
     temperatures: tuple[float, float]  # The reward for exploring, at the first step and the last.
-    epsilon: float  # Adam takes a smaller gradient for noise.
-    uses_soap: bool
+    # This is Adam's epsilon: a gradient that is smaller than this counts as noise.
+    epsilon: float
+    uses_soap: bool  # Whether Adam works along rotated axes (see `experiments/learning/soap.py`).
 
 
 class Memory(NamedTuple):
@@ -155,8 +161,10 @@ def explore(memory: Memory, table: Table, options: int) -> int:
         scores[row] = forward(network, weights[_size_of(memory, table)], units)
         top = max(top, scores[row])
     for row in rows:
-        shares[row] = exp(scores[row] - top)
+        shares[row] = rough_exp(scores[row] - top)
         total += shares[row]
+    # Draw a number in [0, 1), and take each option's chance off it. The option that takes it below
+    # zero is played.
     left = mixed_play(table.key, table.turn, table.decision, table.hands[table.mover].cards.size)
     for row in rows:
         shares[row] /= total
@@ -182,7 +190,18 @@ def _chance_to_play(memory: Memory, decision: Any, row: int) -> float:
 
 @allocating_kernel
 def _learn(memory: Memory, table: Table, side: int, temperature: float) -> None:
-    """Add the gradient of a finished round. A *push* is the gradient by one option's output."""
+    """Add the gradient of a finished round.
+
+    A *push* is the gradient with respect to a network's output for one option. The decisions are
+    taken from the last to the first, and `returns` has each seat's estimate of its result from
+    there on. The *surprise* is how far that lies above the critic's guess for the move that was
+    played, and is the critic's push.
+
+    The policy's push has three terms. `gain` is how much better than average the critic finds an
+    option, less the temperature's pull toward even odds. `luck` credits the surprise to the move
+    that was played, weighted down if it was mostly played at random. `lift` raises good options
+    that the policy has all but given up.
+    """
     method, scores, shares = memory.method, memory.scores, memory.shares
     size, count = _size_of(memory, table), memory.decisions[memory.made[0] - 1].end
     critic, order = memory.weights[CRITIC, size], np.arange(count)

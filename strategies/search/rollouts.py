@@ -29,16 +29,19 @@ from unolab.strategies.networks.masks import STOPPERS
 # benchmarks/search_constants.py fits these four to close decisions of `learned` against itself.
 PER_SCORE = 0.0014  # The chance of winning that one point of the policy's score stands for.
 PER_GUESS = 0.23  # The share of a difference between the critic's guesses that is real.
-DOUBT = 0.0235  # The standard deviation of what those two miss.
-NOISE = 0.207  # That of one deal's difference between two options, until some have been seen.
+DOUBT = 0.0235  # The standard deviation of the error of an estimate from those two.
+NOISE = 0.207  # The assumed standard deviation of one deal's difference between two options.
 
-# These are choices.
-HORIZON = 3  # The turns after which the critic's guess, less noisy than a result, ends a rollout.
-FEW = 8  # The deals that NOISE counts for, and the deals between two looks at the evidence.
-SURE = 1.6  # The weighing stops at so many standard deviations from the margin.
+# These are settings, which the benchmark does not fit.
+# After this many turns a rollout ends with the critic's guess, which is less noisy than a result.
+HORIZON = 3
+# NOISE counts as much as this many deals. It is also the number of deals between two tests of
+# whether to stop.
+FEW = 8
+SURE = 1.6  # Sampling stops once the estimate is this many standard deviations from MARGIN.
 MARGIN = 0.02  # An option must gain this much, since most that look a little better are lucky.
-MAX_CARDS = 200  # With more in all hands, the end is too far away to look for.
-TO_THE_END = signed(1 << 40)
+MAX_CARDS = 200  # With more cards in all hands together, no rollouts are played.
+TO_THE_END = signed(1 << 40)  # No round reaches this turn, so such a rollout is played out.
 
 
 class Odds(NamedTuple):
@@ -79,6 +82,11 @@ def advantage(player: Player, facts: Any, option: int, luck: float, budget: int)
 
 @allocating_kernel
 def _weigh(player: Player, tables: Any, option: int, seed: int, budget: int) -> float:
+    """Estimate an option's gain from a prior by the networks, and then from paired rollouts.
+
+    `gain` and `doubt` are the mean and the standard deviation of the estimate so far. `known` holds
+    what the view shows, and `table` and `twin` are two copies of one sampled deal.
+    """
     known, table, twin = tables[0], tables[1], tables[2]
     best, top = favorites(player, known, candidates(known))
     if best >> option & 1:
@@ -166,7 +174,7 @@ register_jitable(odds_in)
 
 @allocating_kernel
 def leanings_at(known: Table) -> Any:
-    """Return how readily each face is found in each hand, for `sample_hidden_cards`."""
+    """Return a weight from 0 to 1 for each face in each hand, for `sample_hidden_cards`."""
     leanings = np.ones((known.rules.players, FACES))
     for seat in range(known.rules.players):
         hand, size = known.hands[seat], known.hands[seat].cards.size

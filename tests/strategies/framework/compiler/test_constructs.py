@@ -321,7 +321,7 @@ def test_a_class_that_changes_how_its_base_acts_is_refused_or_agrees(body):
     "items",
     [
         "[card.rank, -1.0 * card.rank, *tenths]",
-        "(card.color, 0.0, *tenths)",
+        "tuple([card.color, 0.0, *tenths])",
         "[0.0, *tenths, view.top.rank, *tenths]",
         "[Color.RED if card.is_wild else 0, 0.0, *tenths]",
         "[0.0, *tenths], False",

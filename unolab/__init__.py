@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from unolab import odds as odds
     from unolab.api import (
-        check as check,
         list_strategies as list_strategies,
         load as load,
         match as match,
@@ -37,7 +36,7 @@ if TYPE_CHECKING:
     from unolab.experiments.reproduce.experiment import Reproduction as Reproduction
     from unolab.experiments.sweep.experiment import SweepResult as SweepResult
     from unolab.experiments.tools.advice import Advice as Advice, advise as advise
-    from unolab.experiments.tools.check import Checkup as Checkup
+    from unolab.experiments.tools.check import Checkup as Checkup, check as check
     from unolab.experiments.tools.game import Game as Game
     from unolab.experiments.tools.replay import Replay as Replay
     from unolab.experiments.tools.solve.run import Solution as Solution, solve as solve

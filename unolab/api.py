@@ -1,7 +1,7 @@
 """The public functions of `unolab`. Each command of the command line calls one of them.
 
-They turn their arguments into config keys, and leave the work to `experiments/`. `advise` and
-`solve` are defined beside their tools.
+They turn their arguments into config keys, and leave the work to `experiments/`. `advise`,
+`check` and `solve` are defined beside their tools.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,6 @@ from unolab.experiments.framework.loading import ConfigLike, PathLike, Paths, as
 from unolab.experiments.match.experiment import plan_table
 from unolab.experiments.match.records import Records, record_files, record_match
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.tools.check import Checkup, check_strategies
 from unolab.experiments.tools.listing import Listing
 from unolab.experiments.tools.replay import Replay, replay_match
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
@@ -58,16 +57,17 @@ def run(
     seed, rounds, strategies
         Replace the config's own. A strategy is as in `match`, or a config's entry.
     tables
-        For a tournament of three or more: `"all"` plays every seating, and `"fields"` only a lone
-        deviant in each field.
+        For a tournament of three or more players: `"all"` plays every seating, and `"fields"` only
+        seats each strategy alone among copies of another.
     until_settled
-        For a tournament: play until the answer is certified, and only where it is in doubt.
-        `rounds` then caps a cell.
+        For a tournament: play only the pairs of strategies that are in doubt, until the answer is
+        certified. `rounds` is then the most that one pair may play.
     tolerance
         Certified means that, with 95% confidence, no listed strategy gains more than this by
         deviating. The default is 0.0005.
     settings
-        Replaces any config keys, by dotted name: `{"rules.hand_size": 12}`.
+        Replaces any config keys, by dotted name: `{"rules.hand_size": 12}`. A key that is given
+        both here and as an argument, such as `seed`, takes the value given here.
     plugins
         Python files of strategies to run first.
     data_files
@@ -204,8 +204,9 @@ def match(
     Parameters
     ----------
     *strategies
-        Names, classes, instances or plain functions, seated in this order. Under `teams`, one for
-        each team or one for each seat; without `players`, an even number from four is by seat.
+        Names, classes, instances or plain functions, seated in this order. Under `teams`, give one
+        for each team or one for each seat. Without `players`, four, six or any larger even number
+        of them is read as one for each seat.
     players
         The size of the table. The last strategy fills the remaining seats.
     rounds
@@ -224,7 +225,8 @@ def match(
     margin
         Equal means a win rate within this of a fair share. The default is 0.005.
     records, events, cards
-        Files to write, .csv or .parquet, with the three frames of `record`.
+        Files to write, .csv or .parquet. They get the frames that `record` calls `rounds`, `events`
+        and `cards`. The first has another name here because `rounds` is the number to play.
     out, settings, plugins, data_files, jobs, scheduler, overwrite, interpret, progress
         As in `run`.
 
@@ -279,7 +281,8 @@ def record(
 ) -> Records:
     """Play the rounds of `match`, and return them as frames: `rounds`, `events` and `cards`.
 
-    They may take a third of the memory. For more, give `match` files for `events` and `cards`.
+    Frames that would take more than a third of this machine's memory are refused. For so many
+    rounds, have `match` write `events` and `cards` to files.
 
     Parameters
     ----------
@@ -336,8 +339,9 @@ def replay(
     deal
         The deal's number, from 0.
     versus
-        Another strategy. Shows the first deal, from `deal` on, that it would play otherwise in
-        the first seat or, where a name stands for a team, in that team's two.
+        Another strategy, to compare with the first one. The replay is then of the first deal, from
+        `deal` on, that would end differently if it took that one's seat. Where the first name
+        stands for a team, it takes both of the team's seats.
     settings, plugins, interpret
         As in `run`.
 
@@ -360,32 +364,6 @@ def replay(
     return replay_match(*planned, deal, versus)
 
 
-def check(
-    strategy: StrategyLike | PathLike,
-    *,
-    settings: Settings | None = None,
-    plugins: Paths = (),
-    jobs: int | None = None,
-    interpret: bool = False,
-) -> list[Checkup]:
-    """Test a strategy against the contract, and play it against two opponents.
-
-    Parameters
-    ----------
-    strategy
-        As in `match`; or a Python file, for each strategy that it registers.
-    settings, plugins, jobs, interpret
-        As in `run`.
-
-    Examples
-    --------
-    >>> [checkup] = unolab.check("point-dumper", settings={"rounds": 100})
-    >>> checkup.passed, checkup.compiled
-    (True, True)
-    """
-    return check_strategies(strategy, settings, plugins, jobs, interpret)
-
-
 def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
     """Return the name, aliases, description, family and parameters of every strategy.
 
@@ -399,4 +377,5 @@ def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
     >>> sum(each["family"] == "gaur" for each in unolab.list_strategies())
     48
     """
+    # A `Listing` is an ordinary list that a notebook shows as tables.
     return Listing(Catalog(as_paths(plugins)).listing())

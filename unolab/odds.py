@@ -22,7 +22,7 @@ def draws(
     deck: int = 108,
     action_cards: bool = True,
 ) -> DrawLaw:
-    """Return the law of the number of draws until a match, from two counts or a situation.
+    """Return the distribution of the draws until a card matches, from counts or a position.
 
     Parameters
     ----------
@@ -31,13 +31,13 @@ def draws(
     top
         In place of the counts: the card to match.
     color
-        The one named, if `top` is a wild.
+        The color that was named, if `top` is a wild.
     hand, seen
         Cards that cannot be drawn: your own, and the discards under `top`.
     deck
-        108 or 112.
+        The number of cards in the deck: 108, or 112 with four more wilds.
     action_cards
-        Without them, no Skip, Reverse or Draw Two counts as a match.
+        If false, no Skip, Reverse or Draw Two counts as a match.
 
     Examples
     --------

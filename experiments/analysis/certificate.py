@@ -2,9 +2,10 @@
 
 A *challenger* is a strategy that might beat an equilibrium or, with three or more players, a
 *field* of copies of one strategy. `challenge` gives an interval for the best challenger that allows
-for its having been picked from many. `certify` adds what resamples of the blocks say about a
-two-player equilibrium. A question is *settled* once the sample answers it with 95% confidence.
-Until then, its *growth* estimates how many times the present rounds that would take.
+for its having been picked from many. `certify` adds what *resamples* say about a two-player
+equilibrium: these are matrices made by drawing the sample's blocks of deals with replacement. A
+question is *settled* once the sample answers it with 95% confidence. Until then, its *growth*
+estimates the factor by which the rounds would have to grow for that. A growth of 1 means settled.
 """
 
 import math
@@ -21,7 +22,7 @@ from unolab.experiments.analysis.sample import DEALS_TO_TIE, ROUNDING, Sample
 
 SCREENING = 0.005  # The part of the 5% risk that is spent on ruling out hopeless challengers.
 POWER = 0.84  # Standard errors to spare, for an 80% chance that a longer run settles.
-MAX_GROWTH = 100  # A gap near zero says only that many more rounds are needed.
+MAX_GROWTH = 100  # A gap near zero gives no real estimate, so the growth is capped.
 MIN_BLOCKS = 8  # Fewer blocks have too few different resamples to settle anything.
 
 
@@ -46,7 +47,7 @@ class Certificate:
 
     verdict: str
     settled: bool
-    more_rounds: int  # The further rounds a pair that would probably settle it.
+    more_rounds: int  # So many more rounds for each pair would probably settle it.
     support_frequency: dict[str, float]  # The share of resamples whose equilibrium plays each.
     regret_bound: float  # With 95% confidence, no strategy wins more than one half plus this.
     nearest_rival: str | None  # The best strategy that the equilibrium does not play.
@@ -68,9 +69,12 @@ def challenge(sample: Sample, wins: Floats, challengers: Mask) -> Challenge:
         return Challenge(None, None, beaten=False, growth=1)
     means, errors = sample.means(wins[:, challengers]), sample.cautious_errors(wins[:, challengers])
     rates = means.mean
+    # First count the *contenders*: those whose wide intervals allow them to be the best. They share
+    # the risk that the screening has left, so each bound has the confidence `joint`.
     reach = sample.critical(len(rates), 1 - SCREENING) * errors
     contenders = np.sum(rates + reach >= (rates - reach).max())
     joint = 1 - (1 - (CONFIDENCE + SCREENING)) / contenders
+    # The interval reaches so many standard errors below and above an estimate.
     below, above = sample.critical(confidence=joint), sample.critical()
     # A thin sample is unsure by more than its spread shows, and more to one side than the other.
     down = np.maximum(errors, (rates - means.thin_bounds(SHARE, joint)[0]) / below)
@@ -159,7 +163,11 @@ def growth_to_steady(sample: Sample, played: Mask, frequencies: Mapping[str, flo
 
 
 def growth_needed(errors_apart: float, critical: float) -> float:
-    """Return how many times the rounds make a gap significant, if it is as large as it looks."""
+    """Return the factor by which the rounds must grow for a gap of this size to be significant.
+
+    The gap is now `errors_apart` standard errors wide, and must exceed `critical`. Standard errors
+    shrink with the square root of the rounds.
+    """
     if errors_apart > critical:
         return 1
     return min(((critical + POWER) / max(errors_apart, 1e-9)) ** 2, MAX_GROWTH)

@@ -44,11 +44,12 @@ def effects(sample: Sample, wins: Floats, profiles: Sequence[Mapping[str, Any]])
 
 
 def _matched(members: Mapping[int, Settings], parameter: str) -> dict[str, list[int]]:
-    """Return for each value strategies that differ from those of the others in nothing else.
+    """Return, for each value of a parameter, the strategies that make a fair comparison of it.
 
     Plain means would credit a parameter with whatever happens to be listed along with it. So the
-    members are grouped by all their other settings, and the set of values is chosen that the most
-    strategies cover in complete groups.
+    members are grouped by all their other settings, and only *complete* groups count: those with a
+    strategy for every value that is compared. The values to compare are chosen so that the most
+    strategies count. Of (a=1, b=1), (a=2, b=1) and (a=2, b=2), only the first two are used for `a`.
     """
     groups: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
     for index, settings in members.items():

@@ -75,6 +75,9 @@ class Interval:
         printer.text(self._repr_html_())
 
 
+NO_ESTIMATE = Interval(math.nan, math.nan, math.nan)  # This stands where nothing was measured.
+
+
 class Estimates(NamedTuple):
     """Many estimates with their 95% intervals, as three arrays of one shape."""
 
@@ -107,10 +110,11 @@ class Means:
         )
 
     def is_thin(self, span: Span = SHARE) -> Mask:
-        """Return for each mean whether a deal that the sample has missed could upset its t."""
+        """Return for each mean whether its sample is thin, so that Student's t is too narrow."""
         reach = np.maximum(self.mean - span[0], span[1] - self.mean)
         thin = self.error * self.deals < AMPLE * reach
         if self.deals >= MANY_DEALS and thin.any():
+            # With many deals, a mean stays thin only if half of its blocks are exactly alike.
             rates = (self.totals.T / self.counts).T
             median = np.sort(rates, axis=0)[self.blocks // 2]
             thin &= (np.abs(rates - median) < 1e-12).mean(axis=0) >= 0.5
@@ -132,7 +136,7 @@ class Means:
 
 
 def critical_t(blocks: float, confidence: float = CONFIDENCE) -> float:
-    """Return the standard errors to each side of Student's t interval over that many blocks."""
+    """Return the half-width of Student's t interval over so many blocks, in standard errors."""
     if (blocks, confidence) == (64, CONFIDENCE):
         return T_OF_64_BLOCKS
     from scipy.special import stdtrit
@@ -158,7 +162,7 @@ def clopper_pearson(
     center, spread = rates + step, trials * (variance / (trials + 1) + step**2) / (trials + 2)
     with np.errstate(divide="ignore", invalid="ignore"):
         shapes = np.array([center, 1 - center]) * (center * (1 - center) / spread - 1)
-    # A huge beta law is normal, and its own quantile is slow and unsound.
+    # A beta law with huge shapes is nearly normal, and SciPy's quantile of it is slow and unsound.
     is_beta = (shapes.min(axis=0) < 1e6) & (rates < 1)
     hits, misses = np.where(is_beta, shapes, 1)
     beta = betaincinv(hits, misses, level)
@@ -176,7 +180,7 @@ def ratio(
     """
     used = np.asarray(counts) > 0
     if not used.any():
-        return Interval(math.nan, math.nan, math.nan)
+        return NO_ESTIMATE
     means = Means(np.asarray(totals, float)[used], np.asarray(counts, float)[used], per_deal)
     error = means.error if means.blocks > 1 else math.nan
     return Interval(*map(float, (*means.estimates(span), error)))
@@ -202,6 +206,7 @@ def length(
     """
     plain = ratio(turns, counts)
     mean, deviation = plain.estimate, (plain.high - plain.estimate) / Z
+    # This turns the error of the mean into the standard deviation of one deal.
     deviation *= math.sqrt(np.sum(counts) / per_deal)
     reach = max(LONG_ROUND * deviation, math.sqrt(mean))  # A few lengths may agree by chance.
     span = max(mean - reach, 0), mean + reach

@@ -64,7 +64,12 @@ class Naming:
         return f"{name} ({aliases[0]})" if aliases and name not in self.labels else name
 
     def canonical(self, strategy: str) -> str:
-        """Return the name under which a strategy's counts are filed."""
+        """Return the name under which a strategy's counts are filed.
+
+        A spelling that is not known letter for letter fits a known one that has the same base name,
+        if it has all of that one's parameters, and any others only at the strategy's own values. So
+        parameters may be reordered, and defaults may be spelled out.
+        """
         if strategy in self._canonical_names:
             return self._canonical_names[strategy]
         base, settings = _parts(strategy)

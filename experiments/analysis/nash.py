@@ -24,10 +24,12 @@ from unolab.experiments.analysis.intervals import Mask
 
 Name = TypeVar("Name")
 
-FIRST_TRIED, MOST_ADDED = 8, 50  # The strategies in the first program, and new ones in each next.
-MANY = 75  # Once so many unlike strategies are played, one program over all is the quickest.
+# The first linear program gets so many strategies, and each later one adds at most so many.
+FIRST_TRIED, MOST_ADDED = 8, 50
+MANY = 75  # Once the answer plays more distinct strategies, one program over all is the quickest.
 ROUNDING = 1e-15  # An advantage below this share of the largest win rate is a tie.
-# Both are shares of the game's largest advantage.
+# An answer is accepted if no reply gains more than the first of these, and less than the second
+# counts as zero. Both are shares of the game's largest advantage.
 MAX_EXPLOITABILITY, NEGLIGIBLE = 1e-6, 1e-9
 
 
@@ -61,6 +63,7 @@ def equilibrium(win_rates: Floats, likely: Mask | None = None) -> Equilibrium:
     game = advantages(win_rates)
     game = _rescaled(np.where(np.abs(game) > ROUNDING * np.abs(win_rates).max(), game, 0))
     worst = (game + np.eye(len(game))).min(axis=1)  # Each strategy's worst result against another.
+    # `inside` marks the strategies that the linear program gets. The others are the *outsiders*.
     inside = worst >= np.sort(worst)[-min(len(game), FIRST_TRIED)]
     if likely is not None:
         if worst.max() > 0:  # One strategy beats every other.
@@ -76,7 +79,8 @@ def equilibrium(win_rates: Floats, likely: Mask | None = None) -> Equilibrium:
         if not newcomers.size:
             break
         inside[newcomers[:MOST_ADDED]] = True
-        inside |= len({row.tobytes() for row in game[weights > 0]}) > MANY
+        if len({row.tobytes() for row in game[weights > 0]}) > MANY:
+            inside[:] = True
     if not (game @ weights).max() <= MAX_EXPLOITABILITY:
         raise ArithmeticError("the solver's answer is no equilibrium")
     return Equilibrium(weights, max(0.0, float((advantages(win_rates) @ weights).max())), unique)

@@ -13,7 +13,7 @@ from unolab.experiments.analysis.intervals import CONFIDENCE, Estimates
 from unolab.experiments.analysis.sample import DEALS_TO_TIE, Sample
 
 ELO_SCALE = 400 / np.log(10)  # Elo's points for one unit of log odds.
-SUREST = 0.999  # Win rates are clipped to this, or whoever always wins would be rated infinite.
+SUREST = 0.999  # Win rates are clipped to this, so that no rating is infinite.
 ALPHA, POPULATION = 100.0, 50  # Alpha-Rank's strength of selection, and its number of players.
 MUTATION = 1e-10  # The least chance of a takeover, which keeps alpha-Rank's chain solvable.
 
@@ -55,8 +55,9 @@ def _slopes(ratings: Floats) -> Floats:
 def elo(sample: Sample) -> Estimates:
     """Return the `bradley_terry` ratings, with intervals by the delta method.
 
-    The fit depends only on each strategy's total of wins. A block's surplus of wins so pulls on the
-    ratings linearly, and the spread of those pulls gives Student's t interval.
+    The fit depends only on each strategy's total of wins. So the wins that a block has above the
+    average move the ratings by a nearly linear amount, its *pull*. The spread of the pulls gives
+    Student's t interval.
     """
     ratings = bradley_terry(sample.matrix)
     surplus = sample.wins.sum(axis=2) - np.outer(sample.rounds, sample.matrix.sum(axis=1))
@@ -102,7 +103,7 @@ def alpha_rank(
 def alpha_ranks(sample: Sample) -> Estimates:
     """Return each strategy's `alpha_rank`, with an interval from resamples of the blocks."""
     rating = partial(alpha_rank, players=sample.players)
-    if len(sample.rounds) == 1:
+    if len(sample.rounds) == 1:  # One block cannot be resampled, so each interval is 0 to 1.
         return Estimates(shares := rating(sample.matrix), 0 * shares, 0 * shares + 1)
     return resampled(rating, sample.matrix, _with_missed_deals(sample))
 

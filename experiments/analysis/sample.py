@@ -27,7 +27,7 @@ RESAMPLES = 200
 AT_A_TIME = 10  # Resamples that one matrix product makes.
 # Two strategies that tie on this many deals differ by less than 0.001, by the rule of three.
 DEALS_TO_TIE = 3000
-ROUNDING = 1e-12
+ROUNDING = 1e-12  # A smaller difference between win rates is only a rounding error.
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,10 @@ class Sample:
         return np.asarray(np.hypot(self.means(totals).error, 2**0.5 / self.total_rounds))
 
     def critical(self, among: int = 1, confidence: float = CONFIDENCE) -> float:
-        """Return the standard errors at which `among` intervals all hold at once (Bonferroni)."""
+        """Return the half-width, in standard errors, at which `among` intervals hold at once.
+
+        The risk is split evenly between them, which is Bonferroni's correction.
+        """
         return critical_t(len(self.rounds), 1 - (1 - confidence) / max(among, 1))
 
     def surely_wins(self) -> Mask:

@@ -39,9 +39,9 @@ HUNCH = 0.05  # The risk of giving up a good candidate, which costs only time.
 # These are numbers of deals. `_next_size` and `_sieve` say how they are used.
 SURVEY, FIRST_STAGE, LAST_DOUBLING, AMPLE_SIEVE = 256, 512, 4096, 16_384
 LARGEST_STAGE = 2**30  # A block's sum of squares then still fits 64 bits.
-WHOLE = (
-    55_440  # A mixture's weights add up to this, which up to twelve duplicates can share evenly.
-)
+# A mixture's weights add up to this, which up to twelve duplicates can share evenly.
+WHOLE = 55_440
+# `upper_bound` averages over bets of these sizes, and defines psi.
 STAKES = 0.9 * 0.4 ** np.arange(14)
 PSI = -np.log1p(-STAKES) - STAKES
 
@@ -71,7 +71,7 @@ def upper_bound(moments: Moments, most: float, risk: float) -> Floats:
 
 
 def lower_bound(moments: Moments, least: float, risk: float) -> Floats:
-    """Return the like bound from below, for gains of at least `least`, which is negative."""
+    """Return the mirror image of `upper_bound`, for gains of at least `least` (below zero)."""
     deals, total, squares = moments
     return -upper_bound(np.array([deals, -total, squares]), -least, risk)
 
@@ -139,7 +139,12 @@ class Evidence:
         self.least_gains = np.full(matrix.shape, self.least)  # Lower bounds that hold all at once.
 
     def add(self, stage: Stage, deals: int, points: Floats, squares: Floats) -> None:
-        """Add a stage's first so many deals, as the sums of their points and `Stage.squares`."""
+        """Add the first `deals` of a stage, as the sums of their points and of `Stage.squares`.
+
+        The gains go to the means that guide play. If the stage has a candidate, they also go to
+        that one's trial. With more than two sides, they also tighten the lower bounds that show a
+        field to be unstable.
+        """
         gains = (points - self.sides * deals) / self.sides**2
         whole = sum(stage.weights or [1])
         self.stages.append(stage)
@@ -228,7 +233,10 @@ def stages_in_doubt(evidence: Evidence, tolerance: float) -> Iterator[Stage]:
 
 
 def answer(evidence: Evidence, tolerance: float) -> Candidate:
-    """Return the candidate with the lowest regret bound or, if all have fallen, the next one."""
+    """Return the tried candidate with the lowest regret bound.
+
+    If all that were tried are fields that proved unstable, return the one to try next.
+    """
     standing = [
         tried
         for tried in evidence.trials
@@ -238,9 +246,10 @@ def answer(evidence: Evidence, tolerance: float) -> Candidate:
 
 
 def _next_size(played: int) -> int:
-    """Return the deals of the next stage, after so many were `played` to the same end.
+    """Return the deals of the next stage of a trial or of the sieve, which has `played` so far.
 
     The total doubles while stages are cheap, and then grows by a quarter, so as not to overshoot.
+    That quarter is rounded down to a multiple of 64, the number of blocks.
     """
     return min(max(FIRST_STAGE, min(played, LAST_DOUBLING), played // 256 * 64), LARGEST_STAGE)
 
@@ -283,10 +292,10 @@ def _safest_field(evidence: Evidence) -> int:
 
 
 def _sieve(evidence: Evidence) -> Stage | None:
-    """Return a stage of the fields that look unstable against their likeliest invaders, if due.
+    """Return a stage that pits shaky fields against their likeliest invaders, if one is due.
 
     Sieves get as many deals as the trials at first, but past `AMPLE_SIEVE` only an eighth as many.
-    A field that is barely unstable may so be left open.
+    A field that is barely unstable may therefore be left open.
     """
     tried = sum(stage.deals for stage in evidence.stages if stage.candidate)
     sieved = sum(stage.deals for stage in evidence.stages) - tried

@@ -20,7 +20,7 @@ from unolab.experiments.analysis.nash import advantages
 from unolab.experiments.analysis.sample import Sample
 
 MAX_CYCLES = 10
-TIME_STEPS = 400
+TIME_STEPS = 400  # The number of times at which `replicator` gives the shares.
 
 
 def dominated(sample: Sample) -> pd.DataFrame:
@@ -77,6 +77,8 @@ def replicator(sample: Sample, equilibrium: Floats) -> pd.DataFrame:
     game /= scale
     fading = 0 if played.all() else -(game @ equilibrium)[~played].max()
     circling = np.abs(game[np.ix_(played, played)]).max()
+    # `fading` and `circling` are rates. The end is where the rival has shrunk by a factor of e^6 or
+    # the circling has turned by about 60 radians, and at the latest at time 2000.
     times = np.linspace(0, 1 / max(fading / 6, circling / 60, 1 / 2000), TIME_STEPS)
     with warnings.catch_warnings(action="ignore", category=ODEintWarning):
         shares = nashpy.Game(game).replicator_dynamics(timepoints=times)

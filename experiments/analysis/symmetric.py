@@ -21,7 +21,7 @@ from unolab.experiments.analysis.nash import tidy
 
 MAX_REGRET = 1e-9  # This is a share of the range of the payoffs.
 LIKELY = 1e-4  # A strategy with more weight than this on the path is taken to be played.
-MAX_PRECISION = 1e12
+MAX_PRECISION = 1e12  # A path that gets this far without an answer is given up.
 # The most paths to try, steps along a path, corrections to a step, and steps to break even.
 PATHS, STEPS, CORRECTIONS, NEWTON_STEPS = 20, 2000, 6, 30
 MIN_STEP, MAX_STEP = 1e-9, 1.0
@@ -74,7 +74,8 @@ def _logit_path(game: Floats, prior: Floats) -> Iterator[Floats]:
     step, shown = MAX_STEP, 1.0
     for _ in range(STEPS):
         weights = softmax(point[:-1])
-        # Lengths count the precision by its growth, and a logit by how much it matters.
+        # In measuring a step, the precision counts by its relative growth, and the logit of a rare
+        # strategy counts less than that of a common one.
         scale = np.append(np.sqrt(weights), 0) + 1 / (1 + point[-1])
         heading = _least_squares(np.vstack([slopes / scale, tangent * scale]), last)
         heading /= np.linalg.norm(heading)

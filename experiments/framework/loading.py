@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple
 
 from unolab.configs import BUNDLED
 from unolab.engine.errors import InputError, Key, brief, unknown
@@ -19,6 +19,7 @@ from unolab.engine.values import normal
 from unolab.experiments.framework.config.document import Document, as_list, split_key, wholes_first
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_named
+from unolab.experiments.framework.report.result import AnyConfig
 from unolab.experiments.framework.storage.copies import Manifest
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import StrategyError
@@ -28,17 +29,16 @@ from unolab.strategies.framework.catalog.trained import Copied, content_of
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
-Kind = TypeVar("Kind", bound=Config)
 
 YAML_SUFFIX = re.compile(r"\.ya?ml$", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
 
-class Plan(NamedTuple, Generic[Kind]):
+class Plan(NamedTuple, Generic[AnyConfig]):
     """A run that is ready to play: its config, and the catalog of its strategies."""
 
-    config: Kind
+    config: AnyConfig
     catalog: Catalog
 
 
@@ -152,6 +152,8 @@ def _with_setting(sweep: Mapping[str, Any], key: Key, value: Any) -> dict[str, A
             if nested := _with_setting(values, inner, value):
                 rest[swept] = nested
         elif inner:
+            # Each value is wrapped under its key, since a short form such as `official` is expanded
+            # by that.
             head, dotted = str(outer[-1]), ".".join(map(str, (outer[-1], *inner)))
             rest[swept] = [
                 Document({head: each}).changed(dotted, value, dotted).data[head]

@@ -54,5 +54,5 @@ def _for_windows(word: str) -> str:
     """Quote a word for cmd, which has no single quotes, and PowerShell, which splits at commas."""
     if re.fullmatch(r"[\w+=:./\\-]+", word):
         return word
-    # Backslashes are special only before a quote, the closing one too.
+    # Backslashes must be doubled only before a quote, the closing one too: a b\ becomes "a b\\".
     return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'

@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 
 
 class Mark(NamedTuple):
-    """Says that a file with this size and checksum holds the rows of the run's first `deals`."""
+    """A note that a file with this size and checksum holds the rows of the run's first `deals`."""
 
     file: str  # Where it was written. In the result folder this is relative, so the two can move.
     frame: str  # Which rows it holds, such as "events".
@@ -81,7 +81,7 @@ class Attachments(NamedTuple):
             yield
 
     def warn_of_others(self, folder: Path, marks: Iterable[Mark], text: str) -> None:
-        """Say this of each marked file that still exists, and that this run does not write."""
+        """Warn, with `text`, of each marked file that is unchanged and is not one of `paths`."""
         named = {path.resolve() for path in self.paths.values()}
         for mark in marks:
             if (path := folder / mark.file).resolve() not in named and mark.describes(path):
@@ -124,7 +124,7 @@ def starting_point(
     stored = store.archives() if store else {}
     earlier = {path: adopt_names(each, archive.config) for path, each in stored.items()}
     named = {path.resolve() for path in attachments.paths.values()}
-    for path, each in earlier.items():  # The run's publication will remove these.
+    for path, each in earlier.items():  # Writing the new results will remove these files.
         ours = (name for name in each.files if (path.parent / name).resolve() not in named)
         archive.files = sorted({*archive.files, *ours})
     conflicts = {path: _conflict(plan, each, path) for path, each in earlier.items()}

@@ -61,12 +61,13 @@ def execute(
     """
     config, store = plan.config, Store(out) if out else None
     with workers, store.locked() if store else contextlib.nullcontext(), attachments.locked():
-        named = len(plan.catalog.named)
+        strategies_at_start = len(plan.catalog.named)
         runner = Runner(
             plan.catalog, workers, progress=progress, interpret=config.interpret, stored=bool(store)
         )
 
         def verify(ledger: Ledger) -> None:
+            """Go through the run with a `Verifier` that is set up as the runner is."""
             Verifier(**vars(replace(runner, ledger=ledger))).verify(partial(play, config))
 
         # The config that a folder keeps points to the folder's copies of the user's files.
@@ -77,7 +78,7 @@ def execute(
         runner.ledger = archive.ledger
         with _checkpointed(store, archive, runner):
             play(config, runner)
-            if len(plan.catalog.named) > named:  # Some strategies joined during the play.
+            if len(plan.catalog.named) > strategies_at_start:  # Some joined during the play.
                 archive.sources = identities_of(plan.catalog) | archive.sources
             _stamp(archive, config, sorted(plan.catalog.named))
             if attachments.write:
@@ -90,7 +91,7 @@ def execute(
             store.publish(archive, chain(result.files(), copies.files()), copies.in_place)
             store.unfinished.unlink(missing_ok=True)
             _warn_of_short_files(store.folder, archive.ledger, attachments)
-    result.config = config  # Its paths hold from the working folder.
+    result.config = config  # Its paths, unlike those of `kept`, do not start at the folder.
     for warning in result.warnings():
         log.warning(warning)
     return result

@@ -28,6 +28,7 @@ def config_schema() -> dict[str, Any]:
         schema["properties"] |= {"experiment": {"const": kind}, SWEEP: SWEEP_SCHEMA}
         definitions[kind] = schema | {"additionalProperties": False}
         is_kind: dict[str, Any] = {"properties": {"experiment": {"const": kind}}}
+        # A config without `experiment` is a tournament, so that case does not require the key.
         if kind != "tournament":
             is_kind["required"] = ["experiment"]
         cases.append({"if": is_kind, "then": {"$ref": f"#/$defs/{kind}"}})

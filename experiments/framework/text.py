@@ -10,7 +10,7 @@ from unolab.engine.errors import InputError
 # Windows-1252 as other encodings, and UTF-8 with a few symbols as Windows-1252.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-MAX_LISTED = 4
+MAX_LISTED = 4  # A long list names so many items, and counts the rest.
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -78,7 +78,10 @@ def one_line(text: str) -> str:
 
 
 def at_most(share: float) -> str:
-    """Format an upper bound as a percentage, rounded up so that it is still a bound."""
+    """Format an upper bound as a percentage, rounded up so that it is still a bound.
+
+    So 0.0004321 gives `0.044%`. The inner `round` keeps a float's last digit from raising it.
+    """
     return f"{math.ceil(round(share * 1e5, 6)) / 1e5:z.3%}"
 
 

@@ -24,19 +24,21 @@ MAX_SAMPLES = 10_000
 def fill_seats(named: Sequence[Player], players: int | None, teams: bool) -> list[Player]:
     """Return a player for each seat, repeating the last one that is named to fill the table.
 
-    Under `teams`, the names may be one for each team or one for each seat. Without `players`, an
-    even number from four up is taken to be one for each seat.
+    Under `teams`, there may be a name for each team or a name for each seat. Without `players`,
+    four, six or any larger even number of names is read as a name for each seat. Partners sit
+    opposite each other, so the teams A and B are seated A B A B.
     """
     count = len(named)
     if not teams or count == players:
         return [*named, *[named[-1]] * ((players or 0) - count)]
     if players is None and count > 2 and count % 2 == 0:
         return list(named)
+    # Without `players` each name is a team, unless there are more than the largest table has.
     sides = players // 2 if players else min(count, MAX_PLAYERS // 2)
     if count > sides:
         raise InputError(
-            f"{count} strategies are neither one a team (at most {sides}) nor one a seat "
-            f"({players or 'an even number'})"
+            f"{count} strategies are neither one for each team (at most {sides}) nor one for "
+            f"each seat ({players or 'an even number'})"
         )
     return fill_seats(named, sides, teams=False) * 2
 
@@ -46,14 +48,34 @@ class MatchConfig(TableConfig):
 
     experiment: str = "match"
     strategies: StrategySeats = Field(min_length=1, max_length=MAX_PLAYERS)
-    players: int | None = Field(None, ge=2, le=MAX_PLAYERS, description="The last name fills up.")
-    rounds: int | None = Field(
-        None, ge=1, le=MAX_ROUNDS, description="With until_decided, at most."
+    players: int | None = Field(
+        None,
+        ge=2,
+        le=MAX_PLAYERS,
+        description="The number of seats. The last strategy fills any that are left.",
     )
-    rotate: bool = Field(True, description="If false, each stays in the seat given.")
-    until_decided: bool = Field(False, description="Stop as soon as the answer is clear.")
-    margin: float = Field(0.005, gt=0, lt=0.5, description="No practical difference in win rate.")
-    sample_rounds: int | None = Field(None, ge=1, description="Also count in samples of this size.")
+    rounds: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_ROUNDS,
+        description="The rounds to play. With until_decided, the most to play.",
+    )
+    rotate: bool = Field(True, description="If false, each strategy stays in the seat given.")
+    until_decided: bool = Field(
+        False, description="Stop once the first strategy is surely better, worse or equal."
+    )
+    margin: float = Field(
+        0.005,
+        gt=0,
+        lt=0.5,
+        description="With until_decided, a win rate this near a fair share counts as equal.",
+    )
+    sample_rounds: int | None = Field(
+        None,
+        ge=1,
+        description="Also report the first strategy's win rate in each stretch of this many "
+        "rounds, to show how much shorter matches would vary.",
+    )
 
     def stored(self) -> dict[str, Any]:
         """Return the config as it is stored, with the default number of rounds filled in."""
@@ -69,7 +91,8 @@ class MatchConfig(TableConfig):
             raise InputError(
                 f"{named} strategies need {named} seats, not {self.players}", ("players",)
             )
-        self._set_table(self.players or len(self.seating))
+        self._apply_start_and_check_deal(self.players or len(self.seating))
+        # The message is shown after its key, so "it" is `until_decided`.
         if self.until_decided and len(set(self.names_by_side[1:])) > 1:
             raise InputError("it compares one strategy with one other", ("until_decided",))
         if self.sample_rounds and self.deals > MAX_SAMPLES * self.sample_deals:
@@ -109,6 +132,7 @@ class MatchConfig(TableConfig):
 
     @property
     def _rounds(self) -> int:
+        """The key `rounds`, or its default."""
         return self.rounds or (
             DEFAULT_ROUNDS_UNTIL_DECIDED if self.until_decided else DEFAULT_ROUNDS
         )

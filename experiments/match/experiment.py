@@ -47,7 +47,10 @@ def plan_table(
 
 
 def play(config: MatchConfig, runner: Runner) -> None:
-    """Fill the tally `match`. Under `until_decided`, stop at the first look with a verdict."""
+    """Fill the tally `match`. Under `until_decided`, stop as soon as there is a verdict.
+
+    A *look* is a number of deals after which the counts are tested. The ledger notes the next one.
+    """
     lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
     job = partial(count, config, lineup)
     if not config.until_decided:
@@ -71,10 +74,12 @@ def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
     """Play these deals, and return the sums from which the result is worked out."""
     outcomes = play_rounds(config, lineup, deals)
     players, sides = len(config.seating), config.sides
-    # Undoing each rotation gives the sides in the order given. An unfinished round comes last.
+    # In rotation r, the first side sits in seat r. So the winning seat less r is the winning side,
+    # in the order given. An unfinished round gets the number `sides`, after the last side.
     seats = outcomes["winner"]
     winners = np.where(seats == NOBODY, sides, (seats - np.arange(seats.shape[1])) % sides)
     wins = np.bincount(winners.ravel(), minlength=sides + 1)
+    # NOBODY is -1, so this counts the unfinished rounds first, and then each seat's wins.
     went_out = np.bincount(seats.ravel() - NOBODY, minlength=players + 1)
     counts = {
         "wins": wins[:sides],

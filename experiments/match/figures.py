@@ -10,9 +10,14 @@ if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 
+def order_shown(rates: Sequence[Interval], top: int | None) -> list[int]:
+    """Return the sides in the order given or, if only the `top` few are wanted, best first."""
+    return sorted(range(len(rates)), key=lambda side: -rates[side].estimate if top else 0)
+
+
 def win_rates(sheet: "Sheet", names: Sequence[str], rates: Sequence[Interval]) -> None:
     """Draw each win rate with its interval, in the order given or, with `top`, best first."""
-    order = sorted(range(len(names)), key=lambda side: -rates[side].estimate if sheet.top else 0)
+    order = order_shown(rates, sheet.top)
     places = marks.named_rows(sheet, [names[side] for side in order], 1 / len(names))
     marks.dots(sheet, places, marks.ends(rates)[:, order])
     sheet.x_axis("win rate (dotted: an equal share)", "percent")

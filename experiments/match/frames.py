@@ -23,6 +23,7 @@ from unolab.strategies.framework.lineup import Lineup
 Columns = dict[str, Any]
 
 CARD_NAMES = list(map(str, CARDS))
+# How a card came into a hand. `SOURCE_OF` has each action's index into these, or -1.
 SOURCES = {Action.OPEN: "dealt", Action.DRAW: "drawn", Action.PENALTY: "penalty"}
 SOURCE_OF = np.array([list(SOURCES).index(each) if each in SOURCES else -1 for each in Action])
 
@@ -45,6 +46,7 @@ def play_frames(
 
 
 def _rounds(config: MatchConfig, deals: range, outcomes: Any) -> Columns:
+    """Return the columns of the frame `rounds`: who sat where, who won, and how long it took."""
     columns, outcomes = _keys(config, deals), outcomes.ravel()
     rotation, players = columns["rotation"], len(config.seating)
     for seat in range(players):
@@ -60,6 +62,7 @@ def _rounds(config: MatchConfig, deals: range, outcomes: Any) -> Columns:
 
 
 def _events(config: MatchConfig, deals: range, recording: Recording) -> Columns:
+    """Return the columns of the frame `events`, from the log of what all players saw."""
     entries, place = recording.logs[PUBLIC], _place(config, deals, recording, PUBLIC)
     return {
         **place,
@@ -72,6 +75,7 @@ def _events(config: MatchConfig, deals: range, recording: Recording) -> Columns:
 
 
 def _cards(config: MatchConfig, deals: range, recording: Recording) -> Columns:
+    """Return the columns of the frame `cards`, from the log of the cards that entered a hand."""
     entries = recording.logs[DRAWN]
     source = _named(SOURCE_OF.take(entries["action"]), SOURCES.values())
     return {**_place(config, deals, recording, DRAWN), **_card(entries), "source": source}
@@ -109,6 +113,7 @@ def _seated(config: MatchConfig, rotation: Any, seat: Any) -> Any:
 
 
 def _named(codes: Any, names: Iterable[str]) -> Any:
+    """Return indexes into `names` as a categorical column, in which -1 is a missing value."""
     return pd.Categorical.from_codes(codes.astype(np.int8), dtype=_kind(*names), validate=False)
 
 

@@ -1,8 +1,8 @@
 """A match's rounds as data: frames in memory, or files such as that of `--events`.
 
-The match itself keeps only sums. For the rows, its deals are played again in order, and keyed
-randomness makes them the same rounds. Only a few chunks are under way at a time, so writing more
-rounds takes no more memory.
+The match itself keeps only sums. For the rows, its deals are played again in order. A deal's luck
+depends only on the seed and its number, so they are the same rounds. Only a few *chunks*, or short
+ranges of deals, are under way at a time, so writing more rounds takes no more memory.
 
 New rows are appended to a hidden *draft* beside each file, and the run's ledger notes how far each
 draft has come, with its checksum. So drafts resume from a checkpoint just as counts do. When a
@@ -47,10 +47,11 @@ if TYPE_CHECKING:
 # For each frame that is wanted, a function by which a worker encodes a chunk's rows, or None.
 Encoders = Mapping[str, Callable[["pd.DataFrame"], Any] | None]
 
-CHUNK_ROWS = 100_000
+CHUNK_ROWS = 100_000  # A chunk is sized to give about this many rows at most.
 ROW_GROUP = 1 << 20  # The rows in each group of a Parquet file.
 TELLING_DEALS = 30  # So many deals are enough to tell the size of the rest.
 CSV_DEALS_ON_THREADS = 30_000  # pandas holds the GIL as it writes CSV, so more deals get processes.
+# Linux states a container's limit on memory in one of these files.
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -154,6 +155,7 @@ def _write_files(
     deals = int(runner.ledger["match"].deals.sum())
     try:
         drafts = {frame: _Draft(path, frame, config, runner) for frame, path in paths.items()}
+        # Drafts that have come equally far share one replay of the remaining deals.
         for first in {each.deals for each in drafts.values()} - {deals}:
             alike = {frame: each.encode for frame, each in drafts.items() if each.deals == first}
             for done, pieces in _play_in_order(config, runner, alike, range(first, deals)):
@@ -174,6 +176,7 @@ class _Draft:
         self.path, self.frame, self.runner = path, frame, runner
         self.draft = beside(path, "partial")
         self.encode = _arrow_stream if _is_parquet(path) else _csv_rows
+        # This is everything besides the deals that decides the file's bytes.
         self.layout = repr([frame, path.suffix.lower(), config.naming.names(config.seating)])
         alike = (mark for mark in marks_of(runner.ledger) if mark.layout == self.layout)
         # How many deals the file holds already. The draft's rows come after those.
@@ -234,6 +237,7 @@ def _play_in_order(
         holds_gil = runner.needs_processes(job, len(deals))
         if _csv_rows in map(encoders.get, ("events", "cards")):
             holds_gil |= len(deals) > CSV_DEALS_ON_THREADS
+        # The last argument says how full a chunk is, from the number of rows that `_play` returns.
         for chunk, (pieces, _) in runner.workers.play(
             job, [deals], holds_gil, lambda outcome: outcome[1] / CHUNK_ROWS
         ):
@@ -262,6 +266,7 @@ def _csv_rows(frame: "pd.DataFrame") -> bytes:
 
 
 def _join_csv(earlier: Path | None, draft: Path, file: IO[bytes]) -> None:
+    """Write the earlier file, if there is one, and then the draft."""
     for path in filter(None, (earlier, draft)):
         with path.open("rb") as source:
             shutil.copyfileobj(source, file)

@@ -84,6 +84,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         if not size:
             return []
         full = self.rounds // self._per_deal // size
+        # The counts end at the last sample with a win, so any later ones are filled in as zeros.
         wins = np.pad(self._count("sample_wins").sum(axis=0), (0, full))[:full]
         return list(map(float, wins / (size * self._per_deal)))
 
@@ -112,10 +113,12 @@ class MatchResult(PlayedResult[MatchConfig]):
         import pandas as pd
 
         rows = [
-            {"strategy": name, "win_rate": rate.estimate, "low": rate.low, "high": rate.high}
+            (name, *rate.numbers)
             for name, rate in zip(self.strategies, self.win_rates, strict=True)
         ]
-        frame = self.config.naming.labelled(pd.DataFrame(rows))
+        frame = self.config.naming.labelled(
+            pd.DataFrame(rows, columns=["strategy", "win_rate", "low", "high"])
+        )
         return (
             frame.assign(team=frame.index % self.config.sides) if self.config.rules.teams else frame
         )
@@ -133,7 +136,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         )
         length = f"A {self._unit} takes {self.mean_turns:.2f} turns on average."
         sections = [
-            Section("Strategies", "", Table((side, "win rate (95%)"), rates), [chart], True),
+            Section("Strategies", "", Table((side, "win rate (95%)"), rates), [chart], brief=True),
             Section("Seats", length, Table(("seat", "win rate (95%)"), seats), brief=True),
         ]
         if unusual := self._table_in_words():
@@ -171,8 +174,7 @@ class MatchResult(PlayedResult[MatchConfig]):
     def _main_table(self, top: int | None) -> tuple[Table, str]:
         """Return the table to export, in the order given or, with `top`, best first."""
         table, caption = super()._main_table(None)
-        rates = self._side_rates
-        order = sorted(range(len(rates)), key=lambda side: -rates[side].estimate if top else 0)
+        order = figures.order_shown(self._side_rates, top)
         return Table(table.columns, [table.rows[side] for side in order[:top]]), caption
 
     @property
@@ -192,6 +194,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         if not self.config.rotate:
             return list(map(self._sequential_share, self._count("wins").sum(axis=0)))
         first = confidence_sequence(self._count("deals_by_points").sum(axis=0))
+        # The other sides all play one strategy, so they share the remaining wins equally.
         others = self.config.sides - 1
         rest = Interval(*((1 - x) / others for x in (first.estimate, first.high, first.low)))
         return [first, *[rest] * others]
@@ -205,6 +208,7 @@ class MatchResult(PlayedResult[MatchConfig]):
     def _sequential_share(self, wins: int) -> Interval:
         """Return a win rate that allows for an early stop, where a deal is a single round."""
         deals_by_points = np.zeros(self.config.sides + 1, np.int64)
+        # A loss gives 0 points, an unfinished round 1, and a win `sides`.
         deals_by_points[[0, 1, -1]] = self.rounds - self.unfinished - wins, self.unfinished, wins
         return confidence_sequence(deals_by_points)
 

@@ -17,7 +17,9 @@ from unolab.experiments.analysis.intervals import CONFIDENCE, Interval
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
 ALPHA = 1 - CONFIDENCE
+# The bets to average over. Large ones refute a distant mean soon, and small ones a near one.
 STAKES = 0.95 * 0.5 ** np.arange(12)
+# The counts are first tested after this many deals, and then each time they grow by this factor.
 FIRST_LOOK, GROWTH = 128, 1.25
 
 
@@ -43,10 +45,11 @@ def confidence_sequence(deals_by_points: NDArray[np.int64]) -> Interval:
     def limit(edge: float, stakes: NDArray[np.float64]) -> float:
         """Bisect towards `edge` for the nearest mean that these bets refute."""
         held, refuted = mean, edge
-        for _ in range(50):
+        for _ in range(50):  # That many halvings reach the precision of a float.
             middle = (held + refuted) / 2
-            wealth = np.log1p(np.outer(stakes, shares - middle)) @ deals_by_points
-            if np.logaddexp.reduce(wealth) >= np.log(2 * len(stakes) / ALPHA):
+            log_wealth = np.log1p(np.outer(stakes, shares - middle)) @ deals_by_points
+            # The mean over the stakes must reach 2 / ALPHA, since each end has half the risk.
+            if np.logaddexp.reduce(log_wealth) >= np.log(2 * len(stakes) / ALPHA):
                 refuted = middle
             else:
                 held = middle
@@ -56,7 +59,10 @@ def confidence_sequence(deals_by_points: NDArray[np.int64]) -> Interval:
 
 
 def verdict(win_rate: Interval, fair: float, margin: float) -> Verdict:
-    """Compare a win rate's interval with the `fair` share. Within `margin` of it is equal."""
+    """Compare a win rate's interval with the `fair` share.
+
+    The verdict is "equal" if the interval holds that share, and lies within `margin` of it.
+    """
     if win_rate.low > fair:
         return "better"
     if win_rate.high < fair:

@@ -9,7 +9,7 @@ run whose config can extend them, so values may be added, reordered, respelled o
 import contextlib
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
 from itertools import product
 from typing import Any, Self
@@ -20,6 +20,7 @@ from unolab.engine.rules import Rules
 from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import (
     Document,
+    as_list,
     as_mapping,
     split_key,
     wholes_first,
@@ -34,9 +35,10 @@ from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.spelling import spell
 
 MAX_RUNS = 200
-FIXED_KEYS = ("experiment", "interpret", SWEEP, *PLACES)
+FIXED_KEYS = ("experiment", "interpret", SWEEP, *PLACES)  # These cannot be swept.
 LABEL = "label"
-WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")  # As a number, such a text is written just the same.
+# This matches texts such as "12" that can become integers with no loss, unlike "007" or "1e3".
+WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
 WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 
@@ -58,7 +60,11 @@ class SweepConfig(Config):
 
     @classmethod
     def from_document(cls, document: Document, catalog: Any) -> Self:
-        """Validate the config of each combination. One that is listed twice is played once."""
+        """Validate the config of each combination. One that is listed twice is played once.
+
+        Each run's config is the document without its `sweep`, in which the swept keys have been set
+        as `--set` would set them.
+        """
         try:
             axes = _axes(document.data[SWEEP])
         except InputError as error:
@@ -79,7 +85,8 @@ class SweepConfig(Config):
             seen.append((dict(point), run.stored()))
             if alike:  # Different values can read the same, as `a b` and `[a, b]` do.
                 point[list(point)[-1]] += f" ({len(alike) + 1})"
-            points[str(len(seen))], runs[str(len(seen))] = point, run
+            number = str(len(seen))
+            points[number], runs[number] = point, run
         shared = {key: getattr(runs["1"], key) for key in ("seed", "interpret", *PLACES)}
         written = _plain({"seed": shared["seed"]} | document.data, catalog)
         written.pop("interpret", None)
@@ -122,7 +129,8 @@ class SweepConfig(Config):
     def renamed_parts(self, earlier: Config) -> dict[str, str]:
         """Return, for the number of each earlier run, that of the run which extends its counts.
 
-        Runs with the same point are paired first. Raise InputError if an earlier run is left over.
+        An earlier run is paired with its *twin*, the run that has the same point. Those without one
+        then take the first free run that can extend them. Raise InputError if one is left over.
         """
         if not isinstance(earlier, SweepConfig):
             raise InputError("it is not a sweep")
@@ -149,8 +157,8 @@ def title(point: Mapping[str, str]) -> str:
 def as_typed(key: str, text: str) -> Any:
     """Return the number, truth value or None that a swept value stands for, or else its text.
 
-    `+4` is a card, and a space parts the items of a list. In a strategy's parameter a comma parts
-    the items of a tuple, and `007` may be a word.
+    Some texts that could be read as numbers stay text: `+4`, which is a card, and `1 000`, which is
+    a list. In a strategy's parameter, so do `1,000`, which is a tuple, and `007`.
     """
     if re.match(r"\+|.* ", text) or (_is_parameter(key) and re.match(r"0\d|.*,", text)):
         return text
@@ -160,11 +168,11 @@ def as_typed(key: str, text: str) -> Any:
     return WORDS.get(text.lower(), text)
 
 
-def _axes(sweep: object) -> dict[str, list[Any]]:
+def _axes(sweep: object) -> dict[str, Sequence[Any]]:
     """Return the values of each swept key. `rules: {hand_size: [5]}` sweeps `rules.hand_size`."""
     if not isinstance(sweep, Mapping):
         raise InputError(f"expected config keys and their values, not {brief(sweep)}")
-    axes: dict[str, list[Any]] = {}
+    axes: dict[str, Sequence[Any]] = {}
     for key, values in sweep.items():
         parts = split_key(key)
         if parts[0] in FIXED_KEYS or (parts[-1] == LABEL and not _is_parameter(key)):
@@ -172,7 +180,7 @@ def _axes(sweep: object) -> dict[str, list[Any]]:
         if isinstance(values, Mapping):
             axes |= _axes({f"{key}.{inner}": value for inner, value in values.items()})
         else:
-            axes[key] = list(values) if isinstance(values, list | tuple | range) else [values]
+            axes[key] = as_list(values)
     runs = math.prod(map(len, axes.values()))
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(f"this sweep has {runs:,} runs; it needs 1 to {MAX_RUNS}")

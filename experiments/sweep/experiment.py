@@ -106,7 +106,10 @@ class SweepResult(PlayedResult[SweepConfig]):
         return [_settings(run.point) | row for run in self._compared for row in run.rows]
 
     def _folders(self) -> Iterator[tuple[dict[str, str], str, Result[Any]]]:
-        """Yield each run's swept values, the folder of its report, and its result."""
+        """Yield each run's swept values, the folder of its report, and its result.
+
+        The first run's folder, with `players=3, rules=official`, is `runs/01-3-official`.
+        """
         for number, point in self.config.points.items():
             words = re.findall(r"[a-z0-9_]+", " ".join(point.values()).lower())
             yield point, f"runs/{number:0>2}-{'-'.join(words)[:60]}", self.runs[title(point)]
@@ -136,6 +139,7 @@ def _cell(key: str, value: Any) -> str:
     if key == "rounds_played":
         return f"{value:,}"
     if isinstance(value, Interval | float):
+        # Four digits are kept, as in `12.00`, but not the bare point that ends `1234.`.
         return f"{value:.1%}" if "win_rate" in key else re.sub(r"\.(?!\d)", "", f"{value:#.4g}")
     return str(value)
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.intervals import Interval, Z
+from unolab.experiments.analysis.intervals import NO_ESTIMATE, Interval, Z
 from unolab.experiments.framework.report.drawing import marks
 from unolab.experiments.framework.report.drawing.style import look
 from unolab.experiments.framework.report.parts import Chart, drawing
@@ -28,8 +28,8 @@ Row = dict[str, Any]
 Place = tuple[str, ...]  # A value of each of a measure's keys, as text.
 
 MOST_CHARTS = 8
-MISSING = Interval(math.nan, math.nan, math.nan)
-# A column `x` is bounded by those with these endings, or by these plain ones right after it.
+# The bounds of a column `x` are in `x_low`, `x_high` or `x_error`. They may also be in columns with
+# the plain names `low`, `high` or `standard_error`, if those come right after `x`.
 BOUNDS = {"low": "_low", "high": "_high", "standard_error": "_error"}
 
 
@@ -42,7 +42,11 @@ class Run(NamedTuple):
 
 
 class Measure(NamedTuple):
-    """One column of numbers, as a function of `keys`, of which the first so many are `swept`."""
+    """One column of numbers, as a function of `keys`.
+
+    `swept` is the number of keys, from the first, that the sweep varies. The methods take a key by
+    its index.
+    """
 
     name: str
     keys: list[str]
@@ -155,11 +159,14 @@ def _lines(sheet: "Sheet", measure: Measure) -> None:
     xs = np.array([as_typed(measure.keys[0], level) for level in levels], float)
     curves = {measure.describe(others, place[1:]): place[1:] for place in measure.values}
     for index, name, rest in marks.first_curves(sheet, curves):
-        values, lows, highs = marks.ends([measure.values.get((x, *rest), MISSING) for x in levels])
+        values, lows, highs = marks.ends(
+            [measure.values.get((x, *rest), NO_ESTIMATE) for x in levels]
+        )
         style = look(index, len(levels))
         sheet.axes.fill_between(xs, lows, highs, color=style["color"], alpha=0.25, linewidth=0)
         [entries[name]] = sheet.axes.plot(xs, values, **style)
     scale: Scale = "linear" if (xs % 1).any() else "whole"
+    # Positive values that span a factor of 100 get a logarithmic axis.
     sheet.x_axis(measure.keys[0], "log" if 0 < 100 * xs[0] <= xs[-1] else scale)
     sheet.y_axis(measure.title, measure.scale)
     if others:
@@ -181,6 +188,7 @@ def _heat_map(sheet: "Sheet", measure: Measure) -> None:
         levels = measure.levels(key)
         return not measure.is_numeric(key), max(*map(len, levels), 5), -len(levels)
 
+    # `across` is the key that runs along the columns, and `down` has those of the rows.
     text, across = sheet.text, min(range(measure.swept), key=breadth)
     down = [key for key in range(len(measure.keys)) if key != across]
     columns, orders = measure.levels(across), list(map(measure.levels, down))
@@ -192,7 +200,7 @@ def _heat_map(sheet: "Sheet", measure: Measure) -> None:
     shown = sheet.how_many(len(rows), int((sheet.lines_that_fit() - 2) * text.line / row_height))
 
     cells = [(*row[:across], x, *row[across:]) for row in rows[:shown] for x in columns]
-    ends = marks.ends([measure.values.get(cell, MISSING) for cell in cells])
+    ends = marks.ends([measure.values.get(cell, NO_ESTIMATE) for cell in cells])
     picture = marks.cells(sheet, ends[0].reshape(shown, -1))
     width = marks.label_cells(sheet, picture, names[:shown], _cell_texts(measure, *ends))
 

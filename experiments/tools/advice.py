@@ -172,7 +172,7 @@ def advise(
     top
         The top card. Its effect is over, and it is your turn.
     color
-        The one named, if `top` is a wild.
+        The color that was named, if `top` is a wild.
     others
         The other hands' sizes, the next player's first.
     seen
@@ -243,9 +243,11 @@ def advise_on(
     lineup = checked_lineup(entrants, rules, view.players, interpret)
     known, history = known_table(view)
     known["rules"]["target_score"] = 0  # The advice is for this round alone.
-    # What `search` believes of hidden hands was fitted to `learned`, and holds for no one else.
+    # The *leanings* are what the strategy `search` believes of hidden hands. They were fitted to
+    # `learned`, and hold for no one else.
     all_learned = all(strategy == Learned() for strategy in entrants.values())
     leanings = leanings_at(known) if all_learned else NO_LEANINGS
+    # The viewer's side gets the first entrant, and every other side the last.
     seating = np.minimum(side_by_seat(rules, view.players), 1) * (len(entrants) - 1)
     # `expert` never challenges at a table of three or more, which would flatter every bluff.
     forces_challenge = view.players > 2 and lineup.strategies[-1] == Expert()
@@ -326,7 +328,11 @@ def _play_moves(
     deals: Ints,
     wins: Floats,
 ) -> bool:
-    """Add seat 0's wins after each move on each deal. Return False if a strategy failed."""
+    """Add seat 0's wins after each move on each deal. Return False if a strategy failed.
+
+    A row of `moves` is what `_moves` yields: the option, the color to name, and whether the next
+    player is made to challenge. `known` is the position, and `table` is played on.
+    """
     for deal in deals:
         for move in range(len(moves)):
             sample_hidden_cards(table, known, round_key(seed, deal, 0), leanings)

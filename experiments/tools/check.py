@@ -73,18 +73,33 @@ class Checkups(list[Checkup]):
     """A list of checkups, with a type of its own so that a notebook can show it as tables."""
 
 
-def check_strategies(
-    subject: StrategyLike | PathLike,
-    settings: Mapping[str, Any] | None,
-    plugins: Paths,
-    jobs: int | None,
-    interpret: bool,
+def check(
+    strategy: StrategyLike | PathLike,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    plugins: Paths = (),
+    jobs: int | None = None,
+    interpret: bool = False,
 ) -> list[Checkup]:
-    """Check one strategy, or each one that a Python file registers."""
-    subjects: list[Any] = [subject]
-    if isinstance(subject, Path) or (isinstance(subject, str) and subject.endswith(".py")):
-        plugins = [*as_paths(plugins), subject]
-        subjects = [entry.name for entry in Catalog([Path(subject)]).plugged]
+    """Test a strategy against the contract, and play it against two opponents.
+
+    Parameters
+    ----------
+    strategy
+        As in `match`; or a Python file, for each strategy that it registers.
+    settings, plugins, jobs, interpret
+        As in `run`.
+
+    Examples
+    --------
+    >>> [checkup] = unolab.check("point-dumper", settings={"rounds": 100})
+    >>> checkup.passed, checkup.compiled
+    (True, True)
+    """
+    subjects: list[Any] = [strategy]
+    if isinstance(strategy, Path) or (isinstance(strategy, str) and strategy.endswith(".py")):
+        plugins = [*as_paths(plugins), strategy]
+        subjects = [entry.name for entry in Catalog([Path(strategy)]).plugged]
     plan = partial(plan_table, settings=settings, plugins=plugins, interpret=interpret)
     return Checkups(_check_one(each, plan, jobs) for each in subjects)
 
@@ -93,6 +108,7 @@ def _check_one(
     subject: StrategyLike, plan: Callable[..., Plan[MatchConfig]], jobs: int | None
 ) -> Checkup:
     """Check a strategy. `plan` is `plan_table` with the user's settings and plug-ins bound."""
+    # The first plan only finds the strategy, which decides the table for the second.
     config, catalog = plan([subject, OPPONENTS[0]])
     keys = _fitting_table(catalog[config.strategies[0]])
     config, catalog = plan([subject, OPPONENTS[0]], **keys)

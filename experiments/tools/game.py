@@ -50,8 +50,8 @@ class Option(str):
     `card` is the card that it plays, and `color` the color that it names. Either may be None.
     """
 
-    card: Card | None = None  # to play
-    color: Color | None = None  # to name
+    card: Card | None = None
+    color: Color | None = None
 
 
 class GameConfig(TableConfig):
@@ -63,7 +63,7 @@ class GameConfig(TableConfig):
 
     @model_validator(mode="after")
     def _can_be_dealt(self) -> Self:
-        self._set_table(self.players)
+        self._apply_start_and_check_deal(self.players)
         return self
 
 
@@ -261,7 +261,8 @@ def _lineup_of(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
 def _cached_lineup(strategies: tuple[StrategyLike, ...], *_: Hashable) -> tuple[Lineup, Ints]:
     """Make a lineup in which users' classes are interpreted. Further arguments extend the key.
 
-    Only a run compares their compiled form with the interpreter, so here it cannot be trusted.
+    A user's compiled class is trusted only once a run has compared it with plain Python, and a
+    `Game` makes no such comparison.
     """
     catalog = Catalog()
     names = list(map(catalog.name, strategies))

@@ -4,7 +4,7 @@ from typing import Any
 
 from unolab.experiments.framework.report.parts import Section, Shown, shows, table
 
-LONGEST_VALUE = 24
+LONGEST_VALUE = 24  # A default of more characters than this is shown as "...".
 
 
 class Listing(list[dict[str, Any]]):

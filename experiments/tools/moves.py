@@ -22,7 +22,7 @@ from unolab.engine.state import DRAWN, PUBLIC
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.interpreter import deliberate
 
-MAX_DEAL = 2**62
+MAX_DEAL = 2**62  # The deals after this number must still fit a 64-bit integer.
 
 # What it is called to decline each kind of decision.
 DECLINES = {
@@ -31,13 +31,14 @@ DECLINES = {
     Decision.ANSWER: "accept",
     Decision.FOLLOW: "stop",
 }
-# How a move is narrated if it declines a decision, and otherwise.
+# How a move that declines is narrated, by the option's name.
 DECLINE_VERBS = {
     "draw": "draws {drawn}",
     "accept": "loses the turn and draws {drawn}",
     "keep": "keeps it",
     "stop": "stops there",
 }
+# How any other move is narrated, by the kind of decision. The default is "plays".
 VERBS = {
     "color": "names",
     "swap": "swaps hands with",
@@ -127,6 +128,7 @@ def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
     best, scores = game.option_mask, {}
     if len(game.options) > 1:
         best, answers = deliberate(name, strategy, game.view(), best)
+        # An answer is about a card, a color or a seat. A card's option number is its face.
         scores = {
             getattr(answer.about, "face", answer.about): answer.value
             for answer in answers

@@ -69,6 +69,7 @@ class Position(Advisors):
             raise InputError("every hand needs at least one card", ("others" if hand else "hand",))
         hands = [hand, *self._stand_ins([top, *hand, *seen], len(hand))]
         view = ManualGame.arranged(self.rules, hands, top, color=color, discards=seen).view()
+        # `lacking` has the colors that the next player is known not to hold.
         if self.rules.last_card == "number" and self.others[0] <= 2:
             lacking = set()  # The draw may have been for a last card that was barred.
         if self.follow:
@@ -92,7 +93,7 @@ class Position(Advisors):
         game = ManualGame.arranged(
             replace(self.rules, infinite_deck=True), hands, view.top, color=view.color
         )
-        if view.top.face in game.options:  # a Wild Draw Four may not be
+        if view.top.face in game.options:  # A Wild Draw Four may be barred by the rest of the hand.
             game.step(view.top.face)
         if game.decision != Decision.FOLLOW:
             raise InputError(f"no card of this hand may follow {view.top}", ("follow",))

@@ -35,7 +35,7 @@ from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.purity import check_purity
 
 MAX_HAND = 200  # the most cards that are shown one by one
-SEARCHED_DEALS = 20_000
+SEARCHED_DEALS = 20_000  # `versus` gives up after so many deals without a difference.
 
 
 @dataclass(frozen=True)
@@ -151,8 +151,8 @@ def replay_match(
     other, roster = catalog.name(versus), Roster(catalog)
     roster.add(other, versus)
     names.setdefault(other, roster.naming.name(other))
-    names_teams = config.rules.teams and len(config.strategies) < len(config.seating)
-    seats = [0, config.sides] if names_teams else [0]
+    is_by_team = config.rules.teams and len(config.strategies) < len(config.seating)
+    seats = [0, config.sides] if is_by_team else [0]
     seatings = [config.seating, _reseated(config.seating, seats, other)]
     differing = _first_deal_that_differs(config, catalog, deal, seatings)
     if differing is None:
@@ -161,8 +161,15 @@ def replay_match(
     ours, theirs = (_replay_deal(config, catalog, differing, each, names) for each in seatings)
     for index, (move, their) in enumerate(zip(ours.moves, theirs.moves, strict=False)):
         if move.choice != their.choice:
-            ending = theirs.winner, theirs.winners, seats
-            ours.difference = Difference(names[other], index, their.choice, their.options, *ending)
+            ours.difference = Difference(
+                names[other],
+                index,
+                their.choice,
+                their.options,
+                theirs.winner,
+                theirs.winners,
+                seats,
+            )
             break
     return ours
 
@@ -211,9 +218,8 @@ def _replay(found: Replay) -> Shown:
         )
         for move in found.moves
     ]
-    text = str(found.difference or "")
     sections = [
-        Section("", text, Table(("seat", "strategy", "hand"), hands)),
+        Section("", str(found.difference or ""), Table(("seat", "strategy", "hand"), hands)),
         table(("turn", "on", "move", "hand", "options [scores]"), moves),
     ]
     return Shown(f"Deal {found.deal}, seed {found.seed}. {found.headline}", sections)

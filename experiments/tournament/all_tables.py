@@ -1,8 +1,9 @@
 """The analysis of `tables: all`, in which three or more sides have played every seating.
 
-With counts of mixed tables, there is an equilibrium in mixtures: the weights by which every player
-draws a strategy, so that none gains by doing otherwise. Its *regret* is the most that one does gain
-on deals that were *held out* from solving. `seatings.py` has the counts.
+Counts of mixed tables allow a mixed equilibrium: weights by which every player draws a strategy at
+random, such that no *deviant*, a player who does otherwise, gains by it. It is solved on half of
+the deals, and the others are *held out* to test it. Its *regret* is the most that a deviant gains
+on those. `seatings.py` has the counts, and defines the other words.
 """
 
 from dataclasses import dataclass, replace
@@ -62,7 +63,7 @@ def held_out(wins: Floats, sample: Sample) -> HeldOut:
     On the blocks that it was solved on, any equilibrium looks perfect, whether it was lucky or not.
     """
     weights, fair = symmetric_equilibrium(wins[::2].sum(axis=0)), sample.fair_share
-    if len(wins) == 1:
+    if len(wins) == 1:  # A single block leaves nothing to test on.
         unknown = Estimates(*(np.full(len(weights), end) for end in (np.nan, 0.0, 1.0)))
         return HeldOut(weights, unknown, Interval(np.nan, 0.0, 1 - fair), None)
     tested = np.array([against(block, weights) for block in wins[1::2]])
@@ -75,7 +76,10 @@ def held_out(wins: Floats, sample: Sample) -> HeldOut:
 
 
 class AllTablesResult(ManyPlayerResult):
-    """A tournament of every seating. Fields are among these, so it tells of them too."""
+    """The result of a tournament of every seating.
+
+    The seatings include every lone deviant in every field, so it has all of `ManyPlayerResult` too.
+    """
 
     _counts: SeatingCounts
 
@@ -104,9 +108,14 @@ class AllTablesResult(ManyPlayerResult):
 
     @cached_property
     def tables(self) -> pd.DataFrame:
-        """A row for each seating up to rotation: `seat_0` wins `win_0`, `low_0` to `high_0`."""
+        """A row for each seating up to rotation.
+
+        The strategy in `seat_0` has the win rate `win_0`, with the interval `low_0` to `high_0`,
+        and likewise for the other seats.
+        """
         sides, names = range(self.config.sides), np.array(self.strategies, object)
         seatings = np.array(np.nonzero(first_rotations(len(names), len(sides))))
+        # A side's cell is the seating rolled so that this side comes first.
         rates = [
             self._sample.shares(self._counts.wins[:, *np.roll(seatings, -side, axis=0)])
             for side in sides

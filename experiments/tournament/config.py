@@ -1,7 +1,8 @@
 """The config of a tournament.
 
 A *side* is a player or, under `teams`, a team. A *cell* is one strategy against a table full of
-another, and a *seating* is any way to give a strategy to each side.
+another. With three or more sides, the lone strategy is called a *deviant* and the rest its *field*.
+A *seating* is any way to give a strategy to each side.
 """
 
 import contextlib
@@ -29,19 +30,29 @@ class TournamentConfig(TableConfig):
     experiment: str = "tournament"
     rounds: Rounds = Field(
         80_000,
-        description="Per pair; with 3+ players, per deviant and field. With until_settled, a cap.",
+        description="The rounds that each strategy plays against each other one. With "
+        "until_settled, the most that it may play.",
     )
     players: Players = 2
     strategies: StrategyList = Field(min_length=1)
-    baseline: StrategyName = Field("random", description="Played even if it is not listed.")
+    baseline: StrategyName = Field(
+        "random",
+        description="The strategy that results are measured against. It plays even if unlisted.",
+    )
     tables: Literal["fields", "all"] = Field(
-        "fields", description="With 3+ players: a lone deviant in each field, or every seating."
+        "fields",
+        description="With three or more players, `fields` seats each strategy alone among copies "
+        "of another, and `all` plays every seating.",
     )
     until_settled: bool = Field(
-        False, description="Play until the answer is certified, and only where it is in doubt."
+        False, description="Play only the pairs that are in doubt, until the answer is sure."
     )
     tolerance: float = Field(
-        0.0005, gt=0, lt=0.5, description="Certified means that no deviation gains more than this."
+        0.0005,
+        gt=0,
+        lt=0.5,
+        description="With until_settled, the answer is sure once no strategy can gain more win "
+        "rate than this against it.",
     )
 
     MAY_GROW = ("rounds", "strategies")
@@ -63,7 +74,7 @@ class TournamentConfig(TableConfig):
             raise InputError("it applies only with until_settled (--until-settled)", ("tolerance",))
         if self.tables == "all" and self.until_settled:
             raise InputError("`all` cannot be played with until_settled: drop one", ("tables",))
-        self._set_table(self.players)
+        self._apply_start_and_check_deal(self.players)
         if self.seats_all and self.seatings > MAX_SEATINGS:
             most = max(n for n in range(len(self.strategies)) if self._seatings(n) <= MAX_SEATINGS)
             raise InputError(
@@ -104,7 +115,7 @@ class TournamentConfig(TableConfig):
 
     @property
     def unit(self) -> str:
-        """The word for what `rounds` counts, which under `target_score` is whole games."""
+        """The word for what `rounds` counts: "round" or, under `target_score`, "game"."""
         return "game" if self.rules.target_score else "round"
 
     @property
@@ -120,7 +131,7 @@ class TournamentConfig(TableConfig):
 
     @property
     def seats_all(self) -> bool:
-        """Whether there are mixed tables to play. With two sides, every seating is a cell."""
+        """Whether every seating is played. With two sides, the cells are all the seatings."""
         return self.tables == "all" and self.sides > 2
 
     @property
@@ -130,6 +141,7 @@ class TournamentConfig(TableConfig):
 
     def _seatings(self, strategies: int) -> int:
         """Count the seatings of so many strategies up to rotation, by Burnside's lemma."""
+        # Moving everybody on by `turn` sides leaves this many seatings as they were.
         kept = (strategies ** math.gcd(turn, self.sides) for turn in range(self.sides))
         return int(sum(kept) // self.sides)
 

@@ -5,9 +5,9 @@ With three or more sides the row is called a *deviant*, and the column its *fiel
 the same deals, from every side, on the shared tree (`engine/drivers/tree.py`). Their wins are
 summed in blocks of deals, and every interval comes from how the blocks differ.
 
-A folder can gain strategies, so they are recorded in *cohorts*, in the order in which they joined.
-A cohort's tally holds the cells between its strategies and all that joined no later. Newcomers
-thus cost only their own cells, and the sum of the tallies is the whole matrix.
+A later run can add strategies to a result folder. Those that one run adds are its *newcomers*, and
+form a *cohort*. A cohort's tally holds the cells between its strategies and all that joined no
+later. Newcomers thus cost only their own cells, and the sum of the tallies is the whole matrix.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -67,16 +67,28 @@ def play_cohorts(
 
 
 def count_fields(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range) -> Counts:
-    """Play these deals in every cell that is not among the lineup's first `earlier` strategies."""
+    """Play these deals in every cell whose row or column is a newcomer, and return the counts.
+
+    The lineup's first `earlier` strategies joined before, and the rest are the newcomers.
+    """
     everyone = range(len(lineup.names))
     old, new = everyone[:earlier], everyone[earlier:]
-    table, seats = (config.rules, config.players, config.seed), range(config.seats_played)
     with lineup.playing() as deciders:
         scores = [
-            play_tree(*table, deals, deciders, rows, columns, seats)
+            play_tree(
+                config.rules,
+                config.players,
+                config.seed,
+                deals,
+                deciders,
+                rows,
+                columns,
+                range(config.seats_played),
+            )
             for rows, columns in ((new, everyone), (old, new))
             if rows
         ]
+    # Add the scores up, field by field.
     return Score._make(map(sum, zip(*scores, strict=True)))._asdict()
 
 
@@ -105,9 +117,6 @@ class FixedCounts:
         The means over all cells.
     """
 
-    rounds_played: int
-    unfinished: int
-
     def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
         """Read the tallies of the cohorts. Blocks without a deal are left out."""
         self.config, self.ledger = config, ledger
@@ -115,7 +124,7 @@ class FixedCounts:
         self._joined = [name for cohort in self._cohorts for name in cohort]
         self._tallies = [ledger[f"cohort {index}"] for index in range(len(self._cohorts))]
         self._deals = np.trim_zeros(self._tallies[0].deals)
-        wins, per_deal = self._read_wins()
+        wins, per_deal = self._read_wins(), self._rounds_per_deal()
 
         names, sides = config.naming.names(config.with_baseline), config.sides
         rounds = sides * self._deals.astype(float)
@@ -154,19 +163,28 @@ class FixedCounts:
         return self.share({(own, others[0]): 1})
 
     def _scale(self, cells: Cells) -> float:
-        """Return the rounds of the smallest of these cells, as a multiple of the sample's."""
+        """Return the rounds of the smallest of these cells, as a multiple of the sample's.
+
+        Here all cells have the same size. In `SettledCounts` they do not.
+        """
         return 1
 
-    def _read_wins(self) -> tuple[Floats, int]:
-        """Return wins[block, row, column], and the rounds that the cohorts played of each deal.
+    def _rounds_per_deal(self) -> int:
+        """Return how often each deal was played, over the cells of all cohorts."""
+        return self.config.seats_played * len(self._joined) ** 2
 
-        This also sets `rounds_played` and `unfinished`. It works a block at a time, since with a
-        thousand strategies each whole array takes half a gigabyte.
+    def _read_wins(self) -> Floats:
+        """Return wins[block, row, column], and set the totals `rounds_played` and `unfinished`.
+
+        It works a block at a time, since with a thousand strategies each whole array takes half a
+        gigabyte.
         """
-        sides, seats, joined = self.config.sides, self.config.seats_played, len(self._joined)
+        sides, joined = self.config.sides, len(self._joined)
+        # Tallies number the strategies as they joined, and results as the config lists them.
         order = list(map(self._joined.index, self.config.with_baseline))
 
         def summed(count: str, block: int) -> Ints:
+            """Return one block of a count over all cohorts, in the config's order."""
             total = np.zeros((joined, joined), np.int64)
             for tally in self._tallies:
                 part = tally.counts[count][block]
@@ -175,13 +193,13 @@ class FixedCounts:
 
         wins, self.unfinished = np.empty((len(self._deals), len(order), len(order))), 0
         for block, deals in enumerate(self._deals):
-            stopped = summed("unfinished", block)
-            self.unfinished += int(stopped.sum())
-            wins[block] = summed("wins", block) + stopped / sides
+            unfinished = summed("unfinished", block)
+            self.unfinished += int(unfinished.sum())
+            wins[block] = summed("wins", block) + unfinished / sides
             if sides == 2:  # From the second seat, the row won what its column lost in the first.
                 wins[block] += deals - wins[block].T
-        self.rounds_played = int(self._deals.sum()) * seats * len(order) ** 2
-        return wins, seats * joined**2
+        self.rounds_played = int(self._deals.sum()) * self.config.seats_played * len(order) ** 2
+        return wins
 
 
 def weighted(wins: Floats, cells: Cells) -> Floats:

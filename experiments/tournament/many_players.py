@@ -2,11 +2,12 @@
 
 A *field* is a table full of one strategy, and a *deviant* is a lone player at it who plays another.
 A field is *stable* if no deviant wins more than a fair share, so that it is an equilibrium for all
-to play that strategy. The answer is the stable fields. `all_tables.py` extends this to runs that
-have played mixed tables too.
+to play that strategy. Otherwise a deviant *invades* it. The answer is the stable fields.
+
+`_staged` is set only in a run `until_settled` (see `settled.py`), whose verdicts come from its own
+proofs. `all_tables.py` extends this module to runs that have played mixed tables too.
 """
 
-import math
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
@@ -22,7 +23,7 @@ from unolab.experiments.analysis.certificate import (
     best_response_path,
     more_rounds,
 )
-from unolab.experiments.analysis.intervals import Estimates, Interval
+from unolab.experiments.analysis.intervals import NO_ESTIMATE, Estimates, Interval
 from unolab.experiments.analysis.settling import Candidate
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.export.gambit import NormalForm
@@ -42,7 +43,6 @@ from unolab.experiments.tournament.result import TournamentResult
 from unolab.experiments.tournament.settled import CAVEAT, SettledCounts
 
 DEVIANT_RATE = ("deviant_win_rate", "deviant_win_rate_low", "deviant_win_rate_high")
-NO_RATE = Interval(math.nan, math.nan, math.nan)
 STABLE, OPEN, UNSTABLE = VERDICTS = ("stable", "left open", "unstable")
 
 
@@ -64,7 +64,7 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
 
     @property
     def stable_fields(self) -> list[str]:
-        """The fields that are not shown to be invaded, the safest first.
+        """The fields in which no deviant surely wins more than its share, the safest first.
 
         Some may be only undecided, unless the result is `settled`. A run until settled lists only
         those that it has certified, and stops at the first.
@@ -194,7 +194,7 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
         In a run until settled, the verdict is what the stages have proved, and their bounds narrow
         the best deviant's ordinary interval.
         """
-        names, rate = self._sample.names, best.win_rate or NO_RATE
+        names, rate = self._sample.names, best.win_rate or NO_ESTIMATE
         row = {
             "field": names[field],
             "stable": not best.beaten,
@@ -205,9 +205,11 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
         }
         if not (staged := self._staged):
             return row
+        # The best deviant's gain over a fair share is proved to lie from `least` to `most`.
         most = staged.evidence.regret_bound(Candidate((field,)))
         least, fair = staged.evidence.least_gains[:, field].max(), self._sample.fair_share
         verdict = STABLE if most <= self.config.tolerance else UNSTABLE if least > 0 else OPEN
+        # Only the field on trial has an estimate of the rounds that it still needs.
         needed = staged.more_rounds if verdict == OPEN and staged.weights[field] else None
         deviant = self._index(best.challenger or names[field])
         return row | {
@@ -221,7 +223,7 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
         }
 
     def _fields_where(self, condition: str) -> list[str]:
-        """Return the fields whose rows in `fields` meet a pandas query."""
+        """Return the fields whose rows in `fields` meet a pandas query, such as "not settled"."""
         return list(self.fields.query(condition)["field"])
 
     def _listed(self, names: list[str], last: str = "and") -> str:
@@ -229,6 +231,7 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
         return listed(list(map(self.config.naming.with_alias, names)), last)
 
     def _wins_in_words(self, strategy: str) -> str:
+        """Say how a strategy fares against the baseline, as in `wins 30.1% against 3 x random`."""
         return (
             f"wins {self.win_rate(strategy, self.baseline):.1%} against "
             f"{self.config.sides - 1} x {self._listed([self.baseline])}"

@@ -2,6 +2,10 @@
 
 A result holds a source of counts (see the package's docstring), which it asks for win rates. It
 turns the names that users give into rows and columns, and the answers into frames and a report.
+
+A *cell* is one strategy, the row, at a table whose other sides all play the column. The *answer* is
+the equilibrium or, with three or more sides, the safest table of copies of one strategy, which is
+called a *field*. `settling.py` explains the *survey* and the *stages* of a run until settled.
 """
 
 import warnings
@@ -62,7 +66,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
     """
 
     def __init__(self, counts: FixedCounts) -> None:
-        """Hold the counts. `_staged` is the same object if the run was until settled."""
+        """Hold the counts. In a run until settled `_staged` has them too, and else it is None."""
         super().__init__(counts.config, counts.ledger)
         self._counts, self._sample = counts, counts.sample
         self._staged = counts if isinstance(counts, SettledCounts) else None
@@ -83,7 +87,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         it is all the other strategies, which gives the ranking's `mean_win_rate`. With three or
         more players each opponent is a field of its own, and the rates are averaged.
 
-        In its place, `table` names the other seats in the order of play; with teams, the other
+        In place of that, `table` names the other seats in the order of play; with teams, the other
         teams. A mixed table needs `tables: all`.
         """
         if table is None:
@@ -155,8 +159,10 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         row: dict[str, Any] = {"equilibrium": answer, "settled": self.settled}
         if weights:
             row["win_rate_vs_baseline"] = self._mixture_vs_baseline(weights)
-        if weights and self.config.champion:
-            row[CHAMPION_COLUMN] = self._counts.share(self._cells(self.config.champion, weights))
+            if self.config.champion:
+                row[CHAMPION_COLUMN] = self._counts.share(
+                    self._cells(self.config.champion, weights)
+                )
         if not self._staged:
             return [row | {"mean_turns": self.mean_turns.estimate}]
         if own := self.own_table:
@@ -171,7 +177,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         return {name: to_csv(frame, index=True) for name, frame in frames.items()}
 
     def _index(self, strategy: object) -> int:
-        """Return the row of a strategy, which may be given in any spelling."""
+        """Return the row of a strategy, which may be given by its name, an alias or its label."""
         return self.config.naming.index(strategy, self._counts.with_baseline.names)
 
     def _cells(self, strategy: str, against: Opponents) -> dict[tuple[int, int], float]:

@@ -1,12 +1,18 @@
 """`tables: all`, the tournament of every seating: how it is played and read.
 
-Here a *cell* is a seating as one side sees it: its own strategy, and then the others in the order
-of play. So an array of cells has an axis for each side, and the cells of one seating are each
-other's rotations.
+A *side* is a player or a team, and a *seating* gives each side a strategy. Here a *cell* is a
+seating as one side sees it: its own strategy, and then the others in the order of play. So an array
+of cells has an axis for each side. The seating (a, b, c) has the cells (a, b, c), (b, c, a) and (c,
+a, b), which are each other's *rotations*. A cell such as (a, b, b) has the lone *deviant* a in a
+*field* of b.
 
-As in `fixed.py`, a cohort's tally holds only the cells that its newcomers brought, here as a flat
-list. A baseline that is not listed has no place in the seatings. It meets each strategy as a field
-and as a lone deviant, in a tally of its own.
+A later run can add strategies to a result folder. Those that one run adds are its *newcomers*, and
+form a *cohort*. Each cohort has a tally, which holds only the cells that have one of its newcomers
+and nobody who joined later. They are stored as a flat list, in the order of `_has_newcomer`'s mask.
+
+The *baseline* is the strategy that results are measured against. If the config does not list it, it
+has no place in the seatings, and meets the others only as a field and as a lone deviant, in a tally
+of its own.
 """
 
 from collections.abc import Sequence
@@ -38,15 +44,24 @@ def play_every_seating(config: TournamentConfig, runner: Runner) -> None:
 
 
 def _count(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range) -> Counts:
-    """Play these deals in every seating with a strategy after the lineup's first `earlier`."""
+    """Play these deals in every seating that has a newcomer, and return the cohort's counts.
+
+    The lineup's first `earlier` strategies joined before this cohort, and the rest are its
+    newcomers. `SeatingCounts._read_seatings` reads what this returns.
+    """
     everyone, sides = range(len(lineup.names)), config.sides
     old, new = everyone[:earlier], everyone[earlier:]
-    # One shared tree is played for each side that can be the first to have a newcomer.
+    # The seatings are grouped by the first side that has a newcomer, so that each is played once.
+    # With three sides the groups are (new, everyone, everyone), (old, new, everyone) and (old, old,
+    # new). Each is played on one shared tree (`engine/drivers/tree.py`).
     trees = [[old] * side + [new] + [everyone] * (sides - side - 1) for side in range(sides)]
     with lineup.playing() as deciders:
-        table = config.rules, config.players, config.seed, deals, deciders
-        scores = [play_all_seatings(*table, sets) for sets in trees if all(sets)]
-    score = Score._make(map(sum, zip(*scores, strict=True)))
+        scores = [
+            play_all_seatings(config.rules, config.players, config.seed, deals, deciders, sets)
+            for sets in trees
+            if all(sets)  # The first cohort has no old strategies.
+        ]
+    score = Score._make(map(sum, zip(*scores, strict=True)))  # Add them up, field by field.
     is_new = _has_newcomer(len(everyone), sides, earlier)
     counts = {"wins": score.wins[is_new], "seat_wins": score.seat_wins, "turns": score.turns}
     if score.unfinished.any():  # These are rare, and are kept once for all sides of a seating.
@@ -56,7 +71,10 @@ def _count(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range)
 
 
 class SeatingCounts(FixedCounts):
-    """The win rates of every seating. Its `sample` is the part with lone deviants in fields.
+    """The win rates of every seating.
+
+    The attribute `sample`, which it inherits, has only the cells with a lone deviant in a field.
+    Deals are counted in blocks (see `framework/storage/ledger.py`).
 
     Attributes
     ----------
@@ -78,55 +96,94 @@ class SeatingCounts(FixedCounts):
         return super().share_at(seating)
 
     def at_random_table(self, side: int) -> Floats:
-        """Return side 0's mean wins when `side` has a given strategy, as [block, strategy]."""
+        """Return side 0's wins for each strategy that `side` may have, as [block, strategy].
+
+        They are averaged over every way to fill the remaining sides.
+        """
         others = [axis for axis in range(1, self.wins.ndim) if axis != side + 1]
         return np.asarray(self.wins.mean(axis=tuple(others)))
 
-    def _read_wins(self) -> tuple[Floats, int]:
-        config, blocks, listed = self.config, len(self._deals), len(self._joined)
-        sides, order = config.sides, list(map(self._joined.index, config.strategies))
-        wins, stopped = np.zeros((2, blocks, *[listed] * sides))  # In the order of joining.
-        size = 0
+    def _rounds_per_deal(self) -> int:
+        """Return the number of seatings, with rotations counted apart. Each plays a deal once."""
+        return int(len(self._joined) ** self.config.sides)
+
+    def _read_wins(self) -> Floats:
+        """Read all the tallies, and return the wins of lone deviants as [block, deviant, field].
+
+        `FixedCounts.__init__` calls this once, and makes `sample` of what it returns. On the way it
+        sets `wins` and `unfinished_by_cell`, and the run's totals `rounds_played` and `unfinished`.
+        """
+        config, sides = self.config, self.config.sides
+        wins, unfinished = self._read_seatings()
+
+        # Tallies number the strategies as they joined, and results as the config lists them.
+        order = list(map(self._joined.index, config.strategies))
+        as_listed = np.ix_(range(len(wins)), *[order] * sides)
+        # An unfinished round is worth an equal share to each side, and is in each side's cell.
+        self.wins: Floats = (wins + unfinished / sides)[as_listed]
+        self.unfinished_by_cell = unfinished[as_listed].sum(axis=0, dtype=np.int64)
+        self.unfinished = int(unfinished.sum()) // sides
+        self.rounds_played = int(self._deals.sum()) * self._rounds_per_deal()
+
+        # Pick out the cells (deviant, field, field, ...).
+        deviant, field = np.indices([len(order)] * 2)
+        matrix = self.wins[:, deviant, *[field] * (sides - 1)]
+        if config.baseline not in config.strategies:
+            matrix = self._add_baseline(matrix, [*order, len(order)])
+        return np.ascontiguousarray(matrix)
+
+    def _read_seatings(self) -> tuple[Floats, Floats]:
+        """Return the wins and the unfinished rounds of all cohorts, each as [block, *cell].
+
+        This undoes the flattening in `_count`, so the two must use the same masks. Strategies are
+        numbered in the order of joining.
+        """
+        sides, blocks = self.config.sides, len(self._deals)
+        wins, unfinished = np.zeros((2, blocks, *[len(self._joined)] * sides))
+        joined = 0
         for cohort, tally in zip(self._cohorts, self._tallies, strict=True):
-            earlier, size = size, size + len(cohort)
-            is_new = _has_newcomer(size, sides, earlier)
+            earlier, joined = joined, joined + len(cohort)
+            is_new = _has_newcomer(joined, sides, earlier)
             wins[:, *is_new.nonzero()] = tally["wins"][:blocks]
             if "unfinished" in tally.counts:
-                seatings = np.nonzero(is_new & first_rotations(size, sides))
-                for side in range(sides):
-                    stopped[:, *np.roll(seatings, side, axis=0)] = tally["unfinished"][:blocks]
-        in_order = np.ix_(range(blocks), *[order] * sides)
-        self.wins: Floats = (wins + stopped / sides)[in_order]
-        self.unfinished_by_cell = stopped[in_order].sum(axis=0, dtype=np.int64)
-        self.unfinished = int(stopped.sum()) // sides
-        self.rounds_played = int(self._deals.sum()) * listed**sides
+                # Only one cell of each seating was stored. Copy it to all of its rotations.
+                stored = np.nonzero(is_new & first_rotations(joined, sides))
+                for steps in range(sides):
+                    unfinished[:, *np.roll(stored, steps, axis=0)] = tally["unfinished"][:blocks]
+        return wins, unfinished
 
-        rows, columns = np.indices((listed, listed))
-        fields = self.wins[:, rows, *[columns] * (sides - 1)]
-        if config.baseline not in config.strategies:
-            tally = self.ledger[_baseline_key(config)]
-            own = (tally["wins"] + tally["unfinished"] / sides)[:blocks]
-            order.append(listed)
-            fields = np.pad(fields, [(0, 0), (0, 1), (0, 1)]) + own[:, order][:, :, order]
-            self.rounds_played += int(self._deals.sum()) * sides * (2 * listed + 1)
-            self.unfinished += int(tally["unfinished"].sum())
-        return np.ascontiguousarray(fields), listed**sides
+    def _add_baseline(self, matrix: Floats, order: list[int]) -> Floats:
+        """Return wins[block, deviant, field] with a last row and column for an unlisted baseline.
+
+        Its rounds are also added to the run's totals. Its tally is a whole matrix in the order of
+        joining, which is zero outside that row and column. `order` has the place there of each row
+        of the answer.
+        """
+        tally, sides = self.ledger[_baseline_key(self.config)], self.config.sides
+        wins = (tally["wins"] + tally["unfinished"] / sides)[: len(matrix)]
+        new_cells = 2 * len(order) - 1  # The row and the column share one cell.
+        self.rounds_played += int(self._deals.sum()) * sides * new_cells
+        self.unfinished += int(tally["unfinished"].sum())
+        return np.pad(matrix, [(0, 0), (0, 1), (0, 1)]) + wins[:, order][:, :, order]
 
 
 def first_rotations(strategies: int, sides: int) -> Mask:
-    """Mark one cell of each seating: the one that comes first in the order of the strategies."""
+    """Mark one cell of each seating: the first of its rotations in dictionary order.
+
+    Of (0, 2, 1), (2, 1, 0) and (1, 0, 2), only (0, 2, 1) is marked.
+    """
     cells = np.arange(strategies**sides).reshape([strategies] * sides)
     return np.asarray(cells == np.min(_rotations(cells), axis=0))
 
 
 def _rotations(cells: Ints) -> list[Ints]:
-    """Return an array of cells as each side in turn sees it."""
+    """Return the array once for each rotation of its axes. No caller depends on their order."""
     axes = np.arange(cells.ndim)
     return [cells.transpose(np.roll(axes, side)) for side in axes]
 
 
 def _has_newcomer(strategies: int, sides: int, earlier: int) -> Mask:
-    """Mark the cells that are not among the first `earlier` strategies alone."""
+    """Mark the cells in which some side has a newcomer: a strategy from number `earlier` on."""
     return np.asarray(np.indices((strategies,) * sides).max(axis=0) >= earlier)
 
 

@@ -71,7 +71,8 @@ class SettledCounts(FixedCounts):
     rounds
         The size of each cell of `with_baseline`.
     own_table
-        The answer's main strategy among its copies, unless there is no answer or no room for it.
+        How the answer's main strategy plays among its own copies. It is None if there is no answer,
+        or if the cap on rounds left none for this.
     """
 
     def __init__(self, config: TournamentConfig, ledger: Ledger) -> None:
@@ -85,25 +86,27 @@ class SettledCounts(FixedCounts):
         self.answer = answer(self.evidence, config.tolerance)
         self.leader = self._survey.names[int(self.weights.argmax())]
 
-        # Each stage and measure is a part: the wins of its cells, and its rounds, by block.
+        # Each stage and each measure adds a *part*: the wins by block of each (row, column) that it
+        # played, and the rounds by block that each of those cells had.
         self._parts: list[tuple[dict[Any, Floats], Ints]] = []
         self.rounds = np.full(self._survey.matrix.shape, self._survey.total_rounds)
-        stopped = 0
+        unfinished = 0
         for stage, tally in [*self._stages, *played(ledger, MEASURE, config.with_baseline)]:
             rounds = sides * tally.deals
             part: dict[Any, Floats] = {}
             for cells, taken, sign in covered(stage, sides):
-                wins = tally["points"][:, taken].T / sides
+                wins = tally["points"][:, taken].T / sides  # A win is worth `sides` points.
                 for row, column, won in zip(*cells, wins, strict=True):
+                    # In a mirror image, the row wins what the played cell's row lost.
                     part[row, column] = won if sign > 0 else rounds - won
                 self.rounds[cells] += rounds.sum()
-                stopped += int(tally["unfinished"][:, taken].sum())
+                unfinished += int(tally["unfinished"][:, taken].sum())
             self._parts.append((part, rounds))
         self.with_baseline = self._pooled()
 
         copies = 2 if sides == 2 else 1  # A cell and its mirror image are then the same rounds.
         self.rounds_played = int(self.rounds.sum()) // copies
-        self.unfinished += stopped // copies
+        self.unfinished += unfinished // copies
         self.own_table = self._read_own_table()
 
     @property
@@ -135,7 +138,10 @@ class SettledCounts(FixedCounts):
 
     @cached_property
     def rivals(self) -> pd.DataFrame:
-        """What each rival gains against the answer in its trial, the highest bound first."""
+        """What each rival gains against the answer, the highest bound first.
+
+        Only the answer's *trial* counts: the stages that were played after it had been chosen.
+        """
         deals, total, squares = self.evidence.trial(self.answer)
         bounds = self.evidence.most_gains(self.answer)
         columns = {
@@ -169,6 +175,8 @@ class SettledCounts(FixedCounts):
         if self.is_certified:
             return 0
         doubted, tolerance = self.rivals.query("in_doubt"), self.config.tolerance
+        # A bound lies above the gain by an amount that shrinks with the square root of the rounds.
+        # It has to shrink to the `room` that is left under the tolerance.
         room = (tolerance - doubted["gain"]).clip(lower=tolerance / 2)
         growth = ((doubted["gain_bound"] - doubted["gain"]) / room) ** 2
         rounds = doubted["rounds"].clip(lower=self.sample.total_rounds)
@@ -262,7 +270,7 @@ class SettledCounts(FixedCounts):
         return "trial", mixture(nash.by_weight(names, np.divide(stage.weights, sum(stage.weights))))
 
     def _pooled(self) -> Sample:
-        """Return a sample of the survey's size, whose cells have their own means and errors.
+        """Return a sample of the survey's size, in which each cell reflects all its own rounds.
 
         A `Sample` needs cells of one size. So each block gets the cell's mean over all its rounds,
         plus that block's surplus over the mean, scaled down to the survey's size. Blocks keep their

@@ -3,9 +3,9 @@
 Such a run has three phases, and no two of them share a deal:
 
 1. The *survey* is an ordinary tournament of a few hundred deals.
-2. Each *stage* plays only some rivals against some columns. `analysis/settling.py` chooses it from
-   the *evidence* so far, until one *answer* (an equilibrium or a stable field) is certified, or a
-   cell reaches the cap.
+2. Each *stage* plays only some rows of the matrix, the *rivals*, against some columns.
+   `analysis/settling.py` chooses it from the counts so far, the *evidence*. This goes on until one
+   *answer* (an equilibrium or a stable field) is proved, or a cell reaches the *cap* of `rounds`.
 3. The *measures* play the figures that a report leads with, such as the answer's win rate against
    the baseline. They decide nothing.
 
@@ -46,8 +46,8 @@ from unolab.strategies.framework.lineup import Lineup
 
 # The keys of the notes and tallies. The last is the answer's main strategy among its own copies.
 STAGE, MEASURE, OWN_TABLE = "stage", "measure", "own table"
-# A measure has MEASURED / tolerance rounds, which is 40,000 by default.
-MEASURED, MOST_MEASURED = 20, 10_000_000
+# A measure has MEASURE_SCALE / tolerance rounds, which is 40,000 by default, up to the maximum.
+MEASURE_SCALE, MAX_MEASURE_ROUNDS = 20, 10_000_000
 FIRST_MEASURED = 10**15  # Measures start at multiples of this deal, which no stage reaches.
 
 log = logging.getLogger(__name__)
@@ -100,6 +100,7 @@ class _Run:
         # Every stored count is checked before any of them decides what comes next.
         for index in range(len(entries)):
             if tally := ledger.tallies.get(f"{STAGE} {index + 1}"):
+                # Every block has got this far, so asking for so many deals plays no new one.
                 whole_deals = int(tally.deals.min()) * len(tally.deals)
                 self._play_stage(index, whole_deals, "Checking the stages")
         for index in range(len(ledger.notes["cohorts"])):
@@ -107,6 +108,7 @@ class _Run:
         evidence = evidence_of(FixedCounts(config, ledger).sample)
 
         def source(stage: Stage, deals: int) -> tuple[Floats, Floats]:
+            """Note the next stage in the ledger if it is new, play it, and return its totals."""
             index = len(evidence.stages)
             if index == len(entries):
                 entries.append(_entry_of(stage, config.strategies))
@@ -121,11 +123,12 @@ class _Run:
     def play_measures(self, evidence: Evidence, found: Candidate) -> None:
         """Measure the answer on fresh deals, and drop the stored measures of any other answer."""
         config, ledger, names = self.config, self.runner.ledger, self.config.with_baseline
-        wanted = math.ceil(min(MEASURED / config.tolerance, MOST_MEASURED) / config.sides)
+        wanted = math.ceil(min(MEASURE_SCALE / config.tolerance, MAX_MEASURE_ROUNDS) / config.sides)
         entries = [_entry_of(stage, names) for stage in self._measures(evidence, found, wanted)]
         leader = found.support[int(np.argmax(found.weights))]
         room = config.deals - int(evidence.deals[leader, leader])
         own_deals = min(wanted, room) * config.sides  # All sides are alike, so a deal is one round.
+        # The ledger notes which strategy sat at its own table, and for how many deals.
         own = [names[leader], own_deals]
         if (ledger.notes.get(MEASURE), ledger.notes.get(OWN_TABLE)) != (entries, own):
             for key in [key for key in ledger.tallies if key.startswith((MEASURE, OWN_TABLE))]:
@@ -145,6 +148,7 @@ class _Run:
         Each has the `wanted` deals, or as many as the cap leaves room for.
         """
         config, names = self.config, self.config.with_baseline
+        # A baseline that is not listed has played only the survey.
         deals = np.pad(evidence.deals, (0, len(names) - evidence.size), constant_values=SURVEY)
         pairs: list[tuple[Any, Any]] = [(found.support, (names.index(config.baseline),))]
         if config.champion in config.strategies:
@@ -164,6 +168,7 @@ class _Run:
         return self.runner.tally(f"{STAGE} {index + 1}", job, deals, label)
 
     def _job(self, entry: dict[str, Any], first: int) -> "partial[Counts]":
+        """Return the job that plays a stored stage or measure, from the run's deal `first` on."""
         return partial(_count, self.config, self.lineup, _stage_of(entry, self.lineup.names), first)
 
 
@@ -184,6 +189,7 @@ def _stage_of(entry: dict[str, Any], names: Sequence[str]) -> Stage:
 
 
 def _require(tally: Tally, deals: int) -> Tally:
+    """Return the tally, or raise `Unplayed` if it lacks any of the first `deals`."""
     if tally.lacks(deals):
         raise Unplayed
     return tally
@@ -193,11 +199,18 @@ def _count(
     config: TournamentConfig, lineup: Lineup, stage: Stage, first: int, deals: range
 ) -> Counts:
     """Play some of a stage's deals. The tally's deal 0 is the run's deal `first`."""
-    table = config.rules, config.players, config.seed, _shifted(deals, first)
     with lineup.playing() as deciders:
         wins, unfinished = play_tree_by_deal(
-            *table, deciders, stage.rivals, stage.columns, range(config.sides)
+            config.rules,
+            config.players,
+            config.seed,
+            _shifted(deals, first),
+            deciders,
+            stage.rivals,
+            stage.columns,
+            range(config.sides),
         )
+    # Counting in points keeps each side's share of an unfinished round a whole number.
     points = config.sides * wins + unfinished
     squares = stage.squares(points, config.sides)
     return ByBlock.of(deals, {"points": points, "squares": squares, "unfinished": unfinished})
@@ -205,6 +218,7 @@ def _count(
 
 def _count_own_table(config: TournamentConfig, lineup: Lineup, name: str, deals: range) -> Counts:
     """Play some deals with one strategy in every seat."""
+    # These deals lie between those of the stages and those of the measures.
     seating, fresh = [name] * config.players, _shifted(deals, FIRST_MEASURED // 2)
     outcomes = play_seatings(lineup, [seating], config.rules, config.seed, fresh)
     seat_wins = outcomes["winner"] == np.arange(config.players)

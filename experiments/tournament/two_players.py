@@ -128,6 +128,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
 
     @cached_property
     def _solved(self) -> nash.Equilibrium:
+        """The matrix's equilibrium or, in a run until settled, the answer of the stages."""
         solved = nash.equilibrium(self._sample.matrix)
         if not self._staged:
             return solved
@@ -136,6 +137,7 @@ class TwoPlayerResult(PairFindings, TournamentResult):
         return nash.Equilibrium(weights, best_reply, solved.unique and not any(self.rivals["tied"]))
 
     def _game(self) -> NormalForm:
+        """Return the game to export, with a note on its rough cells in a run until settled."""
         if not self._staged:
             return super()._game()
         note = (

@@ -242,7 +242,7 @@ env()
         ({"opponents": ["random"] * 2, "players": 2}, "do not fit 2 seats"),
         (
             {"opponents": ["random"] * 2, "players": 4, "rules": {"teams": True}},
-            "neither one a team",
+            "neither one for each team",
         ),
         ({"render_mode": "video"}, "unknown render_mode"),
         ({"max_episode_steps": 0}, "max_episode_steps must be from 1"),

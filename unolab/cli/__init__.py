@@ -22,7 +22,8 @@ def main() -> NoReturn:
         signal.signal(signal.SIGINT, _interrupt)
     # Small matrices gain nothing from BLAS threads, which would only spin beside the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and little garbage. Searching them would take a fifth of a match.
+    # Imports make many objects and little garbage. At its usual pace, the garbage collector would
+    # take a fifth of a short match's time.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -33,7 +34,7 @@ def main() -> NoReturn:
         status = invoke(sys.argv[1:])
     except KeyboardInterrupt:
         status = INTERRUPTED
-    gc.freeze()  # spares a last search at the exit
+    gc.freeze()  # This spares a last collection at the exit.
     sys.exit(status)
 
 

@@ -15,8 +15,14 @@ CONFIG_KEYS = ("seed", "rounds", "players", "margin", "tolerance", "start")
 
 SEED = option("--seed", metavar="N", help="The same seed gives the same numbers.")
 ROUNDS = option("--rounds", metavar="N", help="Rounds to play, such as 1e6.")
-PLAYERS = option("--players", metavar="N", help="The last name fills the other seats.")
-START = option("--start", metavar="POSITION", help="As in '{hands: [[wild, r5], []], top: r3}'.")
+PLAYERS = option(
+    "--players", metavar="N", help="The number of seats. The last strategy fills any that are left."
+)
+START = option(
+    "--start",
+    metavar="POSITION",
+    help="A position to start from: '{hands: [[wild, r5], []], top: r3}'.",
+)
 SET = option(
     "--set",
     "assignments",
@@ -46,7 +52,7 @@ SCHEDULER = option(
     "--scheduler", metavar="ADDRESS", help="Play on a Dask cluster: tcp://HOST:PORT."
 )
 OUT = option("--out", metavar="DIR", help="The result folder.")
-OVERWRITE = option("--overwrite", is_flag=True, help="Replace what is in the way.")
+OVERWRITE = option("--overwrite", is_flag=True, help="Replace existing results or files.")
 ADVISOR = option(
     "--advisor", metavar="NAME", help="The strategy behind the advice.  [default: expert]"
 )
@@ -60,11 +66,10 @@ def arguments(flags: dict[str, Any]) -> dict[str, Any]:
     A flag becomes the argument of the same name, and is left out if it has no value. `--set`, and
     the flags that may be typed as loosely as in a config, become `settings`.
     """
-    from unolab.experiments.framework.config.document import parse_value
+    from unolab.experiments.framework.config.document import given, parse_value
 
-    given = {name: value for name, value in flags.items() if value is not None}
-    settings = {}
-    for assignment in given.pop("assignments"):
+    present, settings = given(**flags), {}
+    for assignment in present.pop("assignments"):
         key, equals, value = assignment.partition("=")
         if not equals or not key.strip():
             raise InputError(
@@ -72,6 +77,6 @@ def arguments(flags: dict[str, Any]) -> dict[str, Any]:
             )
         settings[key.strip()] = parse_value(value, f"--set {key}")
     for key in CONFIG_KEYS:
-        if key in given:
-            settings[key] = parse_value(given.pop(key), f"--{key}")
-    return given | {"settings": settings}
+        if key in present:
+            settings[key] = parse_value(present.pop(key), f"--{key}")
+    return present | {"settings": settings}

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from unolab.experiments.framework.report.result import Result
 
 FAILED = 1  # the exit status when a check or a claim fails
-PIPE_WIDTH = 10_000
-ROWS_SHOWN = 60  # of a table that the report has whole
-GAP = 3  # between columns
+PIPE_WIDTH = 10_000  # Output that goes to no terminal is this wide, so that nothing is wrapped.
+ROWS_SHOWN = 60  # A table is cut to so many rows if the report has it whole.
+GAP = 3  # The characters between two columns.
 LONGEST_NUMBER = 15  # A longer word is a name, which may be broken across lines.
 CARD_STYLES = {
     "red": "red",
@@ -36,6 +36,7 @@ CARD_STYLES = {
     "blue": "bright_blue",
     "wild": "magenta",
 }
+# This matches what may follow a color in a card's name, as in "red 5" or "wild draw four".
 RANK = r"( (\d|skip|reverse|draw two|draw four))?"
 
 
@@ -84,7 +85,7 @@ def print_text(text: str, style: str = "") -> None:
 
 
 def print_cards(text: str) -> None:
-    """Print text in which each card and each color has its own color."""
+    """Print text with cards and colors in their own color, but not the `wild` of `wild-saver`."""
     colored = Text(printable(text))
     for word, style in CARD_STYLES.items():
         colored.highlight_regex(rf"(?<![\w-]){word}{RANK}(?![\w-])", style)
@@ -142,7 +143,7 @@ def print_shown(shown: "Shown") -> None:
 
 
 def print_result(result: "Result[Any]", as_json: bool, folder: Path | str | None = None) -> None:
-    """Print a result's brief sections, and then its headline, which so stays on the screen."""
+    """Print a result's brief sections, and last its headline, so that it stays on the screen."""
     if as_json:
         print_json(result.summary)
         return

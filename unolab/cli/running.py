@@ -44,9 +44,16 @@ group = Group()
 @ROUNDS
 @option("--tables", metavar="all", help="With 3 or more players, play every seating.")
 @option(
-    "--until-settled", is_flag=True, help="Play only what is in doubt; --rounds then caps a cell."
+    "--until-settled",
+    is_flag=True,
+    help="Play only the pairs in doubt; --rounds is then the most for one pair.",
 )
-@option("--tolerance", metavar="X", help="The most that a deviation may gain.  [default: 0.0005]")
+@option(
+    "--tolerance",
+    metavar="X",
+    help="With --until-settled, the most win rate that any strategy may gain against the answer.  "
+    "[default: 0.0005]",
+)
 @SET
 @PLUGINS
 @DATA_FILES
@@ -70,7 +77,7 @@ def run(config: str, out: str | None, as_json: bool, **flags: Any) -> None:
 
 @group.command
 @argument("claims", nargs=-1)
-@option("--all", "everything", is_flag=True, help="Every claim.")
+@option("--all", "everything", is_flag=True, help="Measure every claim.")
 @OUT
 @SEED
 @SET
@@ -112,11 +119,13 @@ def reproduce(claims: tuple[str, ...], everything: bool, as_json: bool, **flags:
 @option("--rotate/--no-rotate", default=True, help="Play each deal from every seat.")
 @option("--until-decided", is_flag=True, help="Stop as soon as the answer is clear.")
 @option(
-    "--margin", metavar="X", help="A win rate this near a fair share is equal.  [default: 0.005]"
+    "--margin",
+    metavar="X",
+    help="With --until-decided, a win rate this near a fair share is equal.  [default: 0.005]",
 )
-@option("--records", metavar="FILE", help="Keep a row per round, as .csv or .parquet.")
-@option("--events", metavar="FILE", help="Likewise, a row per event.")
-@option("--cards", metavar="FILE", help="Likewise, a row per card that enters a hand.")
+@option("--records", metavar="FILE", help="Write a row for each round, as .csv or .parquet.")
+@option("--events", metavar="FILE", help="Write a row for each event.")
+@option("--cards", metavar="FILE", help="Write a row for each card that enters a hand.")
 @OUT
 @SEED
 @SET
@@ -148,7 +157,7 @@ def report(folder: str, as_json: bool) -> None:
 @group.command
 @argument("folder")
 @argument("file")
-@option("--top", type=int, metavar="N", help="Only the best N.")
+@option("--top", type=int, metavar="N", help="Keep only the best N strategies.")
 @OVERWRITE
 @JSON
 def export(folder: str, as_json: bool, **flags: Any) -> None:

@@ -101,6 +101,7 @@ def new(typed: str, overwrite: bool, as_json: bool) -> None:
 
     path = Path(typed)
     stem = path.name.removesuffix(".py").strip("-_ ")
+    # `my-strategy`, `my_strategy` and `MyStrategy` all split into the same two words.
     words = re.split(r"[-_ ]+|(?<=[a-z0-9])(?=[A-Z])", stem)
     class_name, name = "".join(map(str.capitalize, words)), "-".join(words).lower()
     if not class_name.isidentifier() or keyword.iskeyword(class_name) or class_name in IMPORTED:
@@ -159,7 +160,7 @@ def check(as_json: bool, **flags: Any) -> int:
 @option(
     "--versus",
     metavar="OTHER",
-    help="Find a deal, from D on, that goes otherwise with OTHER first.",
+    help="Find a deal, from D on, that ends differently if OTHER takes the first seat.",
 )
 @PLAYERS
 @START
@@ -207,7 +208,7 @@ def replay(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 )
 @option("--follow", is_flag=True, help="You have just played the top card, under multiples.")
 @ADVISOR
-@option("--against", metavar="NAME", help="Who plays the others.  [default: expert]")
+@option("--against", metavar="NAME", help="The opponents' strategy.  [default: expert]")
 @ROUNDS
 @SEED
 @SET
@@ -252,7 +253,7 @@ def play(opponents: tuple[str, ...], advisor: str | None, **flags: Any) -> None:
 
 @group.command
 @argument("matrix", metavar="FILE", type=Path)
-@option("--average", is_flag=True, help="Average two halves that disagree.")
+@option("--average", is_flag=True, help="Average A against B with B against A, if they disagree.")
 @option(
     "--unplayed",
     type=float,
@@ -289,19 +290,19 @@ def odds() -> None:
 
 
 @odds.command
-@option("--cards", type=int, metavar="N", help="The cards that could come.")
+@option("--cards", type=int, metavar="N", help="How many cards might be drawn.")
 @option("--matches", type=int, metavar="K", help="How many of them match.")
-@option("--top", metavar="CARD", help="Or count from the top card: 'red 1', R1, +4.")
+@option("--top", metavar="CARD", help="In place of counts, the card to match: 'red 1', R1, +4.")
 @COLOR
 @option("--hand", multiple=True, metavar="CARDS", help="Your cards, as in 'b3, g skip, y+2'.")
-@option("--seen", multiple=True, metavar="CARDS", help="Other cards that cannot come.")
-@option("--deck", default=108, metavar="108|112", help="112 has four more Wilds.")
+@option("--seen", multiple=True, metavar="CARDS", help="Other cards that cannot be drawn.")
+@option("--deck", default=108, metavar="108|112", help="The deck's size. 112 has four more Wilds.")
 @option(
     "--action-cards/--no-action-cards",
     default=True,
     help="Whether a Skip, Reverse or Draw Two counts as a match.",
 )
-@option("--at-least", default=7, metavar="N", help="The chance of this many or more.")
+@option("--at-least", default=7, metavar="N", help="Give the chance of N or more draws.")
 @JSON
 def draws(at_least: int, as_json: bool, **flags: Any) -> None:
     """Say how many cards are drawn until the first match."""
@@ -319,7 +320,7 @@ def draws(at_least: int, as_json: bool, **flags: Any) -> None:
 @option("--colors", default=8, help="Colors in the deck.")
 @option("--per-color", default=12, help="Cards of each color.")
 @option("--wilds", default=14, help="Wilds in the deck.")
-@option("--face-up", default=5, help="One is a wild, the rest useless.")
+@option("--face-up", default=5, help="Face-up cards: one wild, and the rest useless.")
 @option("--draws", default=2, help="Blind draws in place of the wild.")
 @JSON
 def ticket_to_ride(as_json: bool, **flags: Any) -> None:

@@ -96,6 +96,7 @@ class UnoAECEnv(AECEnv):  # type: ignore[misc]
             return
         if action not in (legal := self._mask.nonzero()[0].tolist()):
             raise InputError(f"action {action} is not legal; the mask allows {legal}")
+        # Taking the action from `legal` makes a plain int of a NumPy number or a tensor.
         self._update(*self._simulator.step(np.array([legal[legal.index(action)]])))
 
     def render(self) -> Any:
@@ -107,6 +108,7 @@ class UnoAECEnv(AECEnv):  # type: ignore[misc]
 
     def _update(self, seen: Any, masks: Any) -> None:
         """Set the attributes that PettingZoo reads after a step. Rewards come only at the end."""
+        # The record's other fields are the reward, `illegal`, the seed and the deal.
         _, terminated, truncated, _, seat, _, _ = self._simulator.episodes.item(0)
         self._seen, self._mask = seen[0], masks[0]
         self._asked = None if terminated or truncated else f"player_{seat}"

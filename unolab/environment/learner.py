@@ -47,7 +47,8 @@ class UnoEnv(gymnasium.Env[Observations, Any]):
         The strategies that sit after the learner. Under `teams`, name one for each other seat,
         the partner's included; or one for each other team, and the learner plays both its seats.
     players
-        The size of the table, if not just enough for those. The last opponent fills it up.
+        The number of seats. By default there are just enough for the learner and the opponents. The
+        last opponent fills any that are left.
     rules
         A preset, such as "official", or a mapping of rule options.
     plugins
@@ -81,8 +82,14 @@ class UnoEnv(gymnasium.Env[Observations, Any]):
         self.action_space = Discrete(ACTIONS)
         self.render_mode, self._has_ended = render_mode, False
         # Gymnasium's checker makes copies of an environment from its spec.
-        table = {"opponents": opponents, "players": players, "rules": rules, "plugins": plugins}
-        self.spec = replace(gymnasium.spec(ID), kwargs=table | {"render_mode": render_mode})
+        arguments = {
+            "opponents": opponents,
+            "players": players,
+            "rules": rules,
+            "plugins": plugins,
+            "render_mode": render_mode,
+        }
+        self.spec = replace(gymnasium.spec(ID), kwargs=arguments)
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
@@ -257,5 +264,6 @@ def _simulator(
         places = fill_seats(range(1 + len(listed)), players, parsed.teams)
     except InputError as error:
         raise InputError(f"with the learner, {error}") from None
+    # Place 0 is the learner, whose seats get no strategy.
     by_seat = {seat: listed[place - 1] for seat, place in enumerate(places) if place}
     return Simulator(count, parsed, len(places), by_seat, plugins, render_mode, rotate=True)

@@ -36,7 +36,7 @@ from unolab.strategies.framework.compiler.decider import for_kernels
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 FRAME_SIZE, FRAME_COLUMNS = (640, 480), 120  # of "rgb_array", in pixels and in characters
-SEEDS = 2**63
+SEEDS = 2**63  # The engine's seeds lie below this, and larger ones wrap round.
 
 
 class Simulator:
@@ -179,5 +179,5 @@ def _observe(seen: Any, table: Table) -> int:
 @cache
 def _observer() -> int:
     """Compile `_observe` with the strategies' compiler, and return its address for the kernel."""
-    row = np.dtype((np.float32, flat.size(MAX_PLAYERS, True)))
+    row = np.dtype((np.float32, flat.size(MAX_PLAYERS, multiples=True)))
     return int(binding.address_of_symbol(for_kernels(_observe, row, TABLE).symbol))

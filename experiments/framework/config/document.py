@@ -63,7 +63,10 @@ class Document:
         return Document(data, places | new_parents | {key: place}, self.folder)
 
     def locate(self, error: InputError) -> InputError:
-        """Return the error with its file, line and key in front of its message."""
+        """Return the error with its file, line and key in front of its message.
+
+        A key that was never written takes the place of its nearest parent that was.
+        """
         key = tuple(part if isinstance(part, int) else normal(part) for part in error.key)
         known = (key[:length] for length in range(len(key), -1, -1))
         place = next((self.places[at] for at in known if at in self.places), "")
@@ -123,7 +126,7 @@ def as_mapping(record: Any) -> dict[str, Any]:
 def to_yaml(data: Mapping[str, Any]) -> str:
     """Return plain data as the text of a config file."""
     yaml, text = YAML(), io.StringIO()
-    yaml.width = 4096
+    yaml.width = 4096  # Long lines are not folded.
     yaml.indent(sequence=4, offset=2)
     yaml.dump(data, text)
     return text.getvalue()

@@ -19,7 +19,7 @@ from unolab.strategies.framework.catalog.spelling import spell
 
 Scalar = int | float | str | Enum | None
 
-MAX_LENGTH = 80
+MAX_LENGTH = 80  # The most characters in a label.
 CONTROLS = ("Cc", "Cs", "Zl", "Zp")  # Unicode's categories of control and line-break characters
 REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # These would reverse the text beside them.
 
@@ -28,8 +28,9 @@ REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # These would reverse t
 class Roster:
     """The strategies that a config has named so far, while it is being read.
 
-    `given` has the keys that the user has set. A strategy that another key names by its default,
-    as `baseline` names `random`, goes by that alias only if the user does not name it too.
+    `analysis/naming.py` defines canonical names, aliases and labels. `given` has the config keys
+    that the user has set. A key's default may name a strategy too, as that of `baseline` does. If
+    the user names the same strategy, the user's spelling is the one that results show.
     """
 
     catalog: Catalog
@@ -39,8 +40,10 @@ class Roster:
     _typed: dict[str, str | None] = field(default_factory=dict)  # The alias, if one was typed.
     _defaults: dict[str, str | None] = field(default_factory=dict)  # The same for defaults.
     _spellings: dict[str, str] = field(default_factory=dict)
-    _owners: dict[str, str] = field(default_factory=dict)  # By the key of a name or an alias.
-    _labelled: dict[str, str] = field(default_factory=dict)  # By label.
+    _owners: dict[str, str] = field(
+        default_factory=dict
+    )  # Canonical names, by `key_of` a spelling.
+    _labelled: dict[str, str] = field(default_factory=dict)  # Canonical names, by label.
 
     @property
     def naming(self) -> Naming:
@@ -62,7 +65,11 @@ class Roster:
         return name
 
     def add(self, name: str, typed: object = None, key: str | None = None) -> None:
-        """Enter a strategy by its canonical name, with what was `typed` for it under `key`."""
+        """Enter a strategy by its canonical name, with what was `typed` for it under `key`.
+
+        A new strategy claims its name and its aliases, which no earlier label may have taken. If an
+        alias was typed, results will use it. A text with parameters is kept as a known spelling.
+        """
         if name not in self.aliases:
             base, colon, settings = name.partition(":")
             self.aliases[name] = [alias + colon + settings for alias in self.catalog.aliases(base)]
@@ -107,6 +114,7 @@ def filled(template: object, strategy: Strategy) -> str:
         if key is not None:
             label += _value(strategy, f"{key}!{conversion}" if conversion else key, spec or "")
     label = label.strip()
+    # "Cf" is Unicode's category of invisible characters, such as the zero-width space.
     if all(unicodedata.category(letter) == "Cf" for letter in label):
         raise InputError("a label cannot be empty")
     if len(label) > MAX_LENGTH:

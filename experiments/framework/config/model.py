@@ -75,13 +75,16 @@ class Config(Settings):
 
     experiment: str
     seed: int = Field(1, ge=0, description="The same seed gives the same numbers.")
-    plugins: list[str] = Field([], description="Python files, relative to this one, to run.")
+    plugins: list[str] = Field(
+        [], description="Python files of strategies to run first, with paths relative to this file."
+    )
     data_files: list[str] = Field(
         [],
-        description="Data files, relative to this one, to copy into the result folder.",
+        description="Data files to copy into the result folder, with paths relative to this file.",
     )
     copied_files: str | None = Field(
-        None, description="In a result folder's config: the list of the files that it has copied."
+        None,
+        description="Only in a result folder's config: the file that lists the folder's copies.",
     )
     # This key changes no number, so it is not stored.
     interpret: bool = Field(
@@ -134,12 +137,14 @@ class Config(Settings):
 
     def stored(self) -> dict[str, Any]:
         """Return the plain data from which `parse` gives this config back."""
+        # `data_files` and `copied_files` are left out when they are empty.
         return self.model_dump(
             mode="json", exclude={key for key in PLACES[1:] if not getattr(self, key)}
         )
 
     def document(self) -> dict[str, Any]:
         """Return the contents of a config file that gives the same numbers and the same names."""
+        # Given the naming, keys that hold strategies are written with their aliases and labels.
         plain = self.model_dump(mode="json")
         named = self.model_dump(mode="json", context=self.naming)
         return self.stored() | {key: new for key, new in named.items() if new != plain[key]}

@@ -25,10 +25,16 @@ class StartSettings(Settings):
 
     hands: list[str] = Field([], max_length=MAX_PLAYERS, description="Each seat's known cards.")
     hand_sizes: list[int] = Field(
-        [], max_length=MAX_PLAYERS, description="By default, rules.hand_size."
+        [],
+        max_length=MAX_PLAYERS,
+        description="The size of each seat's hand. The default is rules.hand_size.",
     )
-    top: str | None = Field(None, description="Seat 0 moves, and this card has no effect.")
-    color: str | None = Field(None, description="The one named, if the top card is a wild.")
+    top: str | None = Field(
+        None, description="The top card of the discards. It has no effect, and seat 0 moves first."
+    )
+    color: str | None = Field(
+        None, description="The color that was named, if the top card is a wild."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -65,7 +71,7 @@ class TableConfig(Config):
     rules: Rules = Rules()
     start: StartSettings | None = Field(None, description="A position in place of the usual deal.")
 
-    def _set_table(self, players: int) -> None:
+    def _apply_start_and_check_deal(self, players: int) -> None:
         """Put the start into the rules, and refuse a table that cannot be dealt.
 
         A subclass's validator calls this once it knows the number of players.

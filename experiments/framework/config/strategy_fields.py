@@ -58,7 +58,9 @@ def _names(entry: Any, roster: Roster) -> list[str]:
     for key in grid:
         if key in fixed:
             raise InputError(f"{key} is in both `with` and `grid`", ("grid", key))
-    scratch = catalog.scratch()  # It keeps the bases of a grid, which do not play, out of the run.
+    # The *bases* are the strategies before `with` and `grid` change them. They do not play, so they
+    # go into a scratch catalog.
+    scratch = catalog.scratch()
     named = entry.get("name")
     if "family" in entry:
         bases = scratch.family(entry["family"])
@@ -83,7 +85,7 @@ def _mapping(entry: Mapping[str, Any], key: str) -> Mapping[str, Any]:
 
 
 def _points(grid: Mapping[str, Any], copies: int) -> Iterator[dict[str, Any]]:
-    """Yield each combination of a grid's values, unless `copies` of the grid pass the limit."""
+    """Yield each combination of a grid's values. Refuse it if so many `copies` are too large."""
     axes = {key: as_list(values) for key, values in grid.items()}
     size = copies * math.prod(map(len, axes.values()))
     if not 1 <= size <= MAX_STRATEGIES:

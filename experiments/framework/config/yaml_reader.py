@@ -38,13 +38,14 @@ class YamlReader:
         # Text that was pasted from a web page may hold no-break and zero-width spaces.
         text = re.sub("[\u00a0\u202f]", " ", text).replace("\u200b", "")
         for number, line in enumerate(text.split("\n"), 1):
-            if re.match(r" *\t\s*[^\s#]", line):
+            if re.match(r" *\t\s*[^\s#]", line):  # A tab indents more than a comment.
                 raise InputError(f"{self.name}, line {number}: indent with spaces, not tabs")
         try:
             # The parser also refuses tabs after a colon or at a line's end, which are harmless.
             with warnings.catch_warnings(action="ignore"):  # It warns of an anchor that is reused.
                 roots = list(YAML(typ="safe", pure=True).compose_all(text.replace("\t", " ")))
         except MarkedYAMLError as error:
+            # A bracket that is never closed ("flow" style) is reported where it opens.
             mark = error.context_mark if "flow" in str(error.context) else error.problem_mark
             cause = " ".join(filter(None, (error.context, error.problem)))
             raise InputError(f"{self.name}, line {mark.line + 1}: not YAML: {cause}") from None
@@ -66,6 +67,7 @@ class YamlReader:
             )
         if len(key) > MAX_DEPTH:
             raise self.error(node, TOO_DEEP)
+        # YAML's own tags, such as that of `!!str`, pass. `!!python/object` and `!mine` do not.
         if not re.fullmatch(r"tag:yaml.org,2002:\w+", str(node.tag)):
             raise self.error(node, f"tags such as {brief(node.tag)} are not allowed")
         if isinstance(node, ScalarNode):

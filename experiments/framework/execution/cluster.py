@@ -30,6 +30,7 @@ from unolab.experiments.framework.text import needs_extra
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 5
 CHUNK_TIMEOUT_SECONDS = 600  # A worker may have to compile the kernel first.
+# This matches `tcp://host:8786`, `host:8786` and `tls://[::1]:8786`.
 ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-f:]+\]):\d{1,5}", re.IGNORECASE)
 
 Software = tuple[str, str]  # The versions of unolab and of Python, in words.
@@ -101,7 +102,6 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
         """Send one of joblib's tasks to the scheduler."""
         call = _Call(self.software, self.check, cloudpickle.dumps(func))
-        # A worker dies of a task that names a module which it lacks, but not of this one.
         future = self.client.submit(pickle.loads, pickle.dumps(call), pure=False)
         future.add_done_callback(callback)
         return future
@@ -130,7 +130,11 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
 
 
 class _Call:
-    """A call of `_run_task` with these arguments, which is made by unpickling it."""
+    """A call of `_run_task` with these arguments, which is made by unpickling it.
+
+    So the task that Dask sees is only `pickle.loads`. A worker without unolab fails that task in
+    the ordinary way, whereas a task that itself names a missing module would kill the worker.
+    """
 
     def __init__(self, *arguments: object) -> None:
         self.arguments = arguments
@@ -140,6 +144,7 @@ class _Call:
 
 
 def _run_task(software: Software, check: bytes | None, task: bytes) -> Any:
+    """On a worker, go through the admission, and then open and run a task."""
     from distributed import get_worker
 
     _admit(get_worker().address, software, check)

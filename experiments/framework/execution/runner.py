@@ -65,7 +65,8 @@ class Runner:
     recording: Callable[[], contextlib.AbstractContextManager[Any]] = contextlib.nullcontext
     interpret: bool = False  # Whether to interpret every class that is not built in.
     stored: bool = False  # Whether the ledger goes into a folder.
-    _explained: set[str] = field(default_factory=set)
+    _explained: set[str] = field(default_factory=set)  # The reasons to interpret, once reported.
+    # The rules and the number of players that each lineup was made for.
     _tables: WeakKeyDictionary[Lineup, tuple[Rules, int]] = field(default_factory=WeakKeyDictionary)
     _known_digests: dict[tuple[Rules, int, str, int], str] = field(default_factory=dict)
     _checked_on_cluster: "WeakSet[partial[Counts]]" = field(default_factory=WeakSet)
@@ -88,7 +89,10 @@ class Runner:
         return replace(self, ledger=self.ledger.parts.setdefault(part, Ledger()))
 
     def apart(self, part: str, play: "Callable[[Runner], object]") -> None:
-        """Play a run within this one, on which nothing that follows depends."""
+        """Play a run within this one, as `within` does, where nothing later needs its counts.
+
+        A `Verifier` can then check each such run separately, even if an earlier one is unfinished.
+        """
         play(self.within(part))
 
     def tally(self, key: str, job: "partial[Counts]", deals: int, label: str = "Playing") -> Tally:
@@ -101,6 +105,8 @@ class Runner:
         self.confirm(tally, job, deals)
         if not (missing := tally.lacks(deals)):
             return tally
+        # Each block's deals are a range of their own, unless the job sorts deals into blocks
+        # itself.
         waiting = [tally.missing(block, deals) for block in range(BLOCKS)]
         if isinstance(self.prepare(job, deals), ByBlock):
             waiting = [range(deals - missing, deals)]
@@ -169,6 +175,7 @@ class Runner:
         return seconds > WORTH_PROCESSES
 
     def _probe(self, lineup: Lineup) -> Probe:
+        """Return the `Probe` that plays a lineup's digests and samples, at the lineup's table."""
         return Probe(lineup, *self._tables[lineup])
 
     def _digests_of(self, lineup: Lineup, deals: int) -> dict[str, Digest]:
@@ -197,7 +204,7 @@ class Verifier(Runner):
     """A runner that adds no counts, and raises Stale where a strategy no longer plays as it did.
 
     It is given to the experiment's own `play` before a stored ledger is taken over. So every kind
-    of experiment is checked alike, and a late part of a run before an early one is extended.
+    of experiment is checked alike, and all the parts of a run are checked before any is extended.
     """
 
     run: Ledger = field(default_factory=Ledger)  # The one being verified; `ledger` may be a part.

@@ -31,7 +31,7 @@ Outcome = TypeVar("Outcome")
 MAX_JOBS = 1024
 AHEAD = 8  # How many outcomes each worker may be ahead of whoever takes them.
 CHUNK_SECONDS = 0.2  # This hides the overhead of a chunk, and is little to lose at Ctrl-C.
-PILOT_SECONDS = 0.1
+PILOT_SECONDS = 0.1  # `seconds_per_deal` measures for about this long.
 
 
 class Workers:
@@ -70,8 +70,9 @@ class Workers:
         """Play these ranges of deals in chunks, and yield each chunk with its outcome.
 
         The ranges take turns, and each is played in order. The first chunks have one deal, and
-        each later one is sized by the latest outcome to last `CHUNK_SECONDS`. It is smaller if
-        `fullness` says that an outcome takes more than its share of memory, which is 1.
+        each later one is sized by the latest outcome to last `CHUNK_SECONDS`. `fullness` gives an
+        outcome's size as a multiple of the most that one should have, and can make chunks smaller.
+        `holds_gil` says that the job runs in the interpreter, and so needs processes.
         """
         size, waiting = 1, list(ranges)
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 MOST_WRITTEN_IN = 12  # A heat map with more columns than this has no numbers in its cells.
 MOST_NAMED_CURVES = 6
+# The styles of a row's second dot, and of the star on a marked strategy.
 SECOND = {"color": GREY, "marker": "s", "markerfacecolor": "white", "markersize": 2.8}
 MARKED = {"color": VERMILION, "marker": "*", "markersize": 6.5, "zorder": 3}
 OFFSET = 0.17  # Two dots in one row lie this many lines above and below its middle.
@@ -50,9 +51,9 @@ def dots(
     frame, (first, *second) = frame[: len(places)], columns
     upper = places - OFFSET if second else places
     entries = {columns[first]: marks.dots(sheet, upper, _ends(frame, first))}
-    for column in second:
-        entries[columns[column]] = marks.dots(
-            sheet, places + OFFSET, _ends(frame, column), **SECOND
+    if second:
+        entries[columns[second[0]]] = marks.dots(
+            sheet, places + OFFSET, _ends(frame, second[0]), **SECOND
         )
     for reason, names in marked.items():
         rows = frame["strategy"].isin(names).to_numpy()
@@ -63,7 +64,7 @@ def dots(
 
 
 def heat_map(sheet: "Sheet", sample: Sample, order: list[int], with_intervals: bool) -> None:
-    """Paint the win rates in this order. With intervals, hatch the cells that may be even."""
+    """Paint the win rates in this order. Hatch the cells whose interval holds the fair share."""
     order = order[: sheet.how_many(len(order), len(order))]
     rates = sample.matrix[np.ix_(order, order)]
     margins = np.zeros_like(rates)

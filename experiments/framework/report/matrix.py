@@ -121,7 +121,7 @@ class MatrixFindings(ABC):
         return NormalForm(list(self.ranking["strategy"]), in_order, played)
 
     def _leaders_section(self, columns: list[str], marked: Mapping[str, list[str]]) -> Section:
-        """Show the ranking by two of its columns. `marked` has a legend and whom it stars."""
+        """Show the ranking by two of its columns. `marked` is as in `figures.dots`."""
         ranking = self.ranking
         titles = {column: COLUMNS[column][0] for column in columns}
         draw = drawing(figures.dots, ranking, titles, "win rate", self._sample.fair_share, marked)

@@ -33,6 +33,7 @@ class ByBlock(dict[str, Ints]):
     @classmethod
     def of(cls, deals: range, counts: Mapping[str, Ints]) -> Self:
         """Add up counts that have a row for each of these deals."""
+        # After `period` of these deals, the same blocks come round again.
         period, sums = BLOCKS // math.gcd(deals.step, BLOCKS), cls()
         for name, rows in counts.items():
             sums[name] = np.zeros((BLOCKS, *rows.shape[1:]), np.int64)

@@ -34,7 +34,7 @@ FORMAT_VERSION = 3  # It covers everything in a result folder.
 
 Stored = dict[str, Any]
 
-# This finds the hash of a parameter in a strategy's name.
+# This finds a hashed parameter in a strategy's name: `ndarray-3fa9c1` in `mine:w=ndarray-3fa9c1`.
 _HASHED = re.compile(r"(?<==)\w+-[0-9a-f]{6}\b")
 
 
@@ -119,6 +119,7 @@ def adopt_names(archive: Any, config: Stored) -> Any:
     pairs: dict[str, str] = {}
     for mark in (mark for mark in old if mark not in new):
         unpaired = (other for other in new if other not in (*old, *pairs.values()))
+        # Without its last six characters, the hash, a mark is the name of its type.
         pairs[mark] = next((other for other in unpaired if other[:-6] == mark[:-6]), mark)
 
     def renamed(value: Any) -> Any:
@@ -150,6 +151,7 @@ def _note_earlier_search(run: Stored) -> None:
     # Since format 2, which has digests, a user's own strategy may take the plain name.
     has_digests = any(ledger["digests"] for ledger in _ledgers(run["ledger"]))
     prefix = r"builtin\." if has_digests and "search" in run["sources"] else r"(builtin\.)?"
+    # This finds the name in the config's JSON, as `"search"` or as `"search:...`.
     if re.search(rf'"{prefix}search[":]', json.dumps(run["config"])):
         run["ledger"]["notes"]["outdated"] = "`search` played with other constants in that release"
 

@@ -8,7 +8,7 @@ pickles, so opening a stranger's folder runs no code.
 To *publish* a run is to replace all of the folder's files at once, or not at all. The new files are
 first written to `.publishing/new`, and a journal lists the moves to come. Then the old files move
 out to `.publishing/old`, and the new ones move in, so the two are never seen together. `store.npz`
-moves in last, and settles it. After a failure or a kill before that, the next one to lock the
+moves in last, and commits it. After a failure or a kill before that, the next one to lock the
 folder reads the journal and undoes the moves. Files that unolab did not write are never touched.
 """
 
@@ -106,7 +106,9 @@ def _ledger(stored: Stored, arrays: Mapping[str, Any]) -> Ledger:
     ledger = Ledger(notes=stored["notes"], seconds=stored["seconds"], digests=stored["digests"])
     for key, tally in stored["tallies"].items():
         counts = {count: arrays[name] for count, name in tally["counts"].items()}
-        ledger.tallies[key] = Tally(arrays[tally["deals"]].astype(np.int64), counts, not counts)
+        ledger.tallies[key] = Tally(
+            arrays[tally["deals"]].astype(np.int64), counts, checked=not counts
+        )
     ledger.parts = {name: _ledger(part, arrays) for name, part in stored["parts"].items()}
     return ledger
 
@@ -139,6 +141,8 @@ class Store:
         self._new, self._old = self._aside / "new", self._aside / "old"
         self._journal = self._aside / "moves.json"
         self._due = time.monotonic() + CHECKPOINT_SECONDS
+        # Whether the ledger is in the middle of a change, and whether it is ahead of the
+        # checkpoint.
         self._changing = self._unsaved = False
 
     def archives(self) -> dict[Path, Archive]:
@@ -233,7 +237,7 @@ class Store:
         """Undo a publication that was cut short, and remove what was aside. It can be repeated."""
         if self._old.exists():
             leaving, written = json.loads(self._journal.read_bytes())
-            if (self._new / RESULTS).exists():
+            if (self._new / RESULTS).exists():  # The last move was never made.
                 for name in written:
                     if (self.folder / name).is_file() and not (self._new / name).exists():
                         _move(name, self.folder, self._new)
@@ -249,6 +253,7 @@ class Store:
             shutil.rmtree(self._aside)
 
     def _is_ours(self) -> bool:
+        """Return whether the folder holds a run, finished or not."""
         return self.results.exists() or self.unfinished.exists()
 
     def _refuse_if_foreign(self) -> None:

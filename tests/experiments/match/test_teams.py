@@ -42,9 +42,13 @@ def test_names_are_one_a_team_or_one_a_seat(names, players, seating, rotations):
 @pytest.mark.parametrize(
     ("names", "keys", "message"),
     [
-        ((A, B, C), {"players": 4}, r"neither one a team \(at most 2\) nor one a seat \(4\)"),
-        ((A, B, C, D), {"players": 6}, "neither one a team"),
-        ((A,) * 7, {}, "neither one a team"),
+        (
+            (A, B, C),
+            {"players": 4},
+            r"neither one for each team \(at most 2\) nor one for each seat \(4\)",
+        ),
+        ((A, B, C, D), {"players": 6}, "neither one for each team"),
+        ((A,) * 7, {}, "neither one for each team"),
         ((A, B), {"players": 2}, "even number of players from 4, not 2"),
         ((A, B), {"players": 5}, "even number of players from 4, not 5"),
         ((A, B, C), {"until_decided": True}, "one strategy with one other"),

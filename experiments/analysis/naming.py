@@ -37,7 +37,7 @@ class Naming:
         The alias that the user typed, by canonical name.
     spellings
         The canonical name of each text with parameters that the user typed, such as
-        `gaur-2p:steer=3`.
+        `gaur-2p:steer=3`, and of each name with its prefix, such as `builtin.gaur-2p`.
     parameters
         Every `parameter=value` of a strategy, defaults included, by canonical name.
     """

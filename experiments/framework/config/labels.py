@@ -40,9 +40,7 @@ class Roster:
     _typed: dict[str, str | None] = field(default_factory=dict)  # The alias, if one was typed.
     _defaults: dict[str, str | None] = field(default_factory=dict)  # The same for defaults.
     _spellings: dict[str, str] = field(default_factory=dict)
-    _owners: dict[str, str] = field(
-        default_factory=dict
-    )  # Canonical names, by `key_of` a spelling.
+    _owners: dict[str, str] = field(default_factory=dict)  # Canonical names, by `key_of` a name.
     _labelled: dict[str, str] = field(default_factory=dict)  # Canonical names, by label.
 
     @property
@@ -73,8 +71,9 @@ class Roster:
         if name not in self.aliases:
             base, colon, settings = name.partition(":")
             self.aliases[name] = [alias + colon + settings for alias in self.catalog.aliases(base)]
-            for word in map(key_of, (name, *self.aliases[name])):
-                self._owners[word] = name
+            prefix = BUILT_IN if self.catalog.entry(name).built_in else OWN
+            for word in (name, *self.aliases[name]):
+                self._owners[key_of(word)] = self._spellings[prefix + word] = name
             for label, other in self._labelled.items():
                 if self._owners.get(key_of(label), other) != other:
                     raise _taken(label, other, name)

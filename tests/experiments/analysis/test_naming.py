@@ -5,6 +5,7 @@ import pickle
 import pandas as pd
 import pytest
 
+import unolab
 from unolab import InputError
 from unolab.experiments.framework.loading import plan
 
@@ -83,3 +84,12 @@ def test_a_mapping_is_an_ordinary_dict_to_other_libraries():
     assert json.loads(json.dumps(weights)) == dict(weights) == {"gaur-2p": 1.0}
     assert pd.Series(weights).to_dict() == {"gaur-2p": 1.0}
     assert pd.Series(["gaur-2p", "random"]).map(weights).fillna(0).tolist() == [1.0, 0.0]
+
+
+def test_a_lookup_takes_the_prefix_that_says_whose_strategy_it_is(plugin):
+    mine = plugin("@register\ndef mine(view, card): return card.is_wild")
+    config = {"strategies": ["builtin.gaur-2p", "mine"], "rounds": 2000, "plugins": [mine]}
+    result = unolab.run(config, jobs=1)
+    assert result.equilibrium.get("builtin.gaur-2p", 0) == 1
+    assert result.win_rate("own.mine") == result.win_rate("mine")
+    assert "own.gaur-2p" not in result.equilibrium

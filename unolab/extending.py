@@ -1,6 +1,9 @@
 """What a package needs to add a kind of experiment. The names in `__all__` are public.
 
-docs/how-to/add-an-experiment.md has a whole example.
+An `Experiment` joins a `Config`, a function that asks a `Runner` for counts, and a `PlayedResult`,
+which works the answer out from those counts. `share` turns counts into a proportion with its
+interval, and a report is made of `Section`s, each with a `Table` or `Chart`s. A package registers
+its experiment by an entry point. docs/how-to/add-an-experiment.md has a whole example.
 """
 
 from unolab.engine.rules import Rules

@@ -27,7 +27,7 @@ def draws(
     Parameters
     ----------
     cards, matches
-        How many cards might be drawn, and how many of them match.
+        How many cards there are to draw from, and how many of them match.
     top
         In place of the counts: the card to match.
     color
@@ -52,6 +52,8 @@ def draws(
 def ticket_to_ride(useful_colors: int, **deck: int) -> BlindDraws:
     """Compare taking a face-up wild with drawing blind, as in Ticket to Ride.
 
+    It is the same question of draws for another game, whose published answer `reproduce` checks.
+
     Parameters
     ----------
     useful_colors
@@ -64,4 +66,4 @@ def ticket_to_ride(useful_colors: int, **deck: int) -> BlindDraws:
     >>> ticket_to_ride(4).break_even_colors
     4
     """
-    return updated(BlindDraws(), {"useful_colors": useful_colors, **deck}, "key")
+    return updated(BlindDraws(), {"useful_colors": useful_colors, **deck}, what="key")

@@ -1,4 +1,9 @@
-"""Three ways to put one number on each strategy: its mean win rate, Elo, and alpha-Rank."""
+"""Three ways to put one number on each strategy: its mean win rate, Elo, and alpha-Rank.
+
+Each starts from a `Sample`, which is a tournament's wins in blocks of deals, and gives `Estimates`,
+which are an estimate and its bounds for each strategy. A count is *thin* if it has too few wins or
+losses for the spread of its blocks to be trusted.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -20,6 +25,7 @@ MUTATION = 1e-10  # The least chance of a takeover, which keeps alpha-Rank's cha
 
 def mean_win_rates(sample: Sample) -> Estimates:
     """Return each strategy's mean win rate against the others. A lone strategy meets itself."""
+    # Against itself it wins a fair share by symmetry, so that estimate has no error.
     return sample.shares(_against_others(sample), exact=len(sample.names) == 1)
 
 
@@ -62,6 +68,7 @@ def elo(sample: Sample) -> Estimates:
     ratings = bradley_terry(sample.matrix)
     surplus = sample.wins.sum(axis=2) - np.outer(sample.rounds, sample.matrix.sum(axis=1))
     pulls = ELO_SCALE * np.linalg.solve(_slopes(ratings / ELO_SCALE), surplus.T).T
+    # `means` divides each block's total by its rounds, so the ratings are first made totals.
     found = sample.means(np.outer(sample.rounds, ratings) + pulls).estimates()
     rates = sample.means(_against_others(sample))
     return widened_by_odds(found, Estimates(rates.mean, *rates.thin_bounds()))
@@ -70,10 +77,11 @@ def elo(sample: Sample) -> Estimates:
 def widened_by_odds(ratings: Estimates, mean_rates: Estimates) -> Estimates:
     """Widen intervals of Elo, so that they move at least as far as the odds of the mean win rate.
 
-    The spread of a few games understates the doubt about a rating, but the bounds of a win rate
+    The spread of a few games understates how unsure a rating is, but the bounds of a win rate
     hold even for no wins.
     """
     start = mean_rates.estimate.clip(1 - SUREST, SUREST)
+    # An `Estimates` is (estimate, low, high), so this moves both bounds.
     ends = (start + (mean_rates[1:] - mean_rates.estimate)).clip(1 - SUREST, SUREST)
     # The others' ratings move the opposite way, to keep the mean at 0.
     low, high = ratings.estimate + ELO_SCALE * (logit(ends) - logit(start)) * (1 - 1 / len(start))
@@ -100,7 +108,7 @@ def alpha_rank(
     return np.linalg.solve(balance, np.eye(len(matrix))[0]).clip(0, 1)
 
 
-def alpha_ranks(sample: Sample) -> Estimates:
+def alpha_rank_estimates(sample: Sample) -> Estimates:
     """Return each strategy's `alpha_rank`, with an interval from resamples of the blocks."""
     rating = partial(alpha_rank, players=sample.players)
     if len(sample.rounds) == 1:  # One block cannot be resampled, so each interval is 0 to 1.
@@ -124,7 +132,7 @@ def _with_missed_deals(sample: Sample) -> Iterator[Floats]:
     added deal's weight is random too.
     """
     thin = np.zeros(sample.matrix.shape, bool)
-    if sample.deals < DEALS_TO_TIE:
+    if sample.deals < DEALS_TO_TIE:  # After so many deals, a cell with no spread is a real tie.
         thin = np.array([sample.means(row).is_thin() for row in sample.wins.swapaxes(0, 1)])
     rows, columns = np.nonzero(np.triu(thin, 1) if sample.players == 2 else thin)
     random = np.random.default_rng(1)

@@ -29,6 +29,7 @@ def in_words(value: object) -> str:
     return str(value)
 
 
+# `shows` gives a class its display in a notebook. These four appear as their words.
 for kind in (Card, Cards, Event, Seat):
     shows(kind)(lambda value: Shown(in_words(value)))
 

@@ -185,7 +185,7 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
         return {
             "mean_win_rate": ratings.mean_win_rates(self._sample),
             "win_rate_vs_baseline": self._rates_vs_baseline(),
-            "alpha_rank": ratings.alpha_ranks(self._sample),
+            "alpha_rank": ratings.alpha_rank_estimates(self._sample),
         }
 
     def _field(self, field: int, best: Challenge) -> dict[str, Any]:

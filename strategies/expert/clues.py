@@ -21,7 +21,7 @@ from unolab.engine.observation.view import HouseRules, View
 from unolab.engine.state import COLOR_OF, RANK_OF
 
 REMEMBERED = 48  # Only this many of the latest events are read.
-# The places of a seat's numbers in `Facts.seats`. COULD_HOLD has one for each color.
+# The places of a seat's numbers in `Facts.seats`. COULD_HOLD has a count for each color.
 SIZE, IS_PARTNER, NAMED, COULD_HOLD, PER_SEAT = 0, 1, 2, 3, 7
 PER_EVENT = 7  # These are its action, seat, other seat, top card, color, count and hand size.
 
@@ -33,10 +33,11 @@ IF_THRIFTY = 5  # The open cards, if it plays a wild only when nothing else fits
 IF_LOYAL = 9  # The open cards, if it never leaves a color that it holds.
 IF_EAGER = 13  # The cards that could be action cards, if it plays those first.
 OPEN_RANK = 17  # The open cards, for each rank.
-LIKELY, LIKELY_RANK = 32, 36  # The open cards again, each weighted by how likely it is.
-COUNTS = 56
+LIKELY = 32  # The open cards again, each weighted by how likely it is.
+LIKELY_RANK = 36  # The same for each rank, and then five unused places.
+COUNTS = 56  # This is no place of its own, but the end of the counts.
 CHOSE, PLAYED = 56, 60  # How lately it chose each color, and how lately it played it.
-CLUES = 64
+CLUES = 64  # The length of a row.
 UNKNOWN = 1e9  # A count starts at this, and is later capped at the size of the hand.
 # When a player plays a card, the odds that it holds others that would have fitted are multiplied by
 # STAYS, or by STAYS_FOR_WILD if it played a wild. CHOSEN is the extra weight of a color that it has
@@ -111,15 +112,16 @@ def read_history(facts: Facts) -> Any:
             for clue in range(CLUES):
                 clues[seat, clue], clues[other, clue] = clues[other, clue], clues[seat, clue]
         elif action == Action.SWAP:
-            # The viewer swapped with one seat, or else all hands moved on.
+            # The viewer swapped with one seat, whose row alone is forgotten. Or else all hands
+            # moved on (`other` is -1), and for simplicity all rows are.
             _forget(clues[max(seat, other) :][:1] if other >= 0 else clues)
         elif seat and action == Action.PLAY:
             _played(clues[seat], face, top, color, size, seat == drawer)
         elif seat and action == Action.COLOR:
             clues[seat, CHOSE + events[at + 4]] = 1
-        elif seat and count:
+        elif seat and count:  # It drew, or took a penalty.
             _gained(clues[seat], count, size)
-            if action == Action.DRAW:
+            if action == Action.DRAW:  # A drawn card that fitted is taken to be played at once.
                 _drew_on(clues[seat], face, events[at + 4])
         top, color, drawer = face, events[at + 4], seat if action == Action.DRAW else -1
     for seat in range(1, players):
@@ -133,7 +135,11 @@ def read_history(facts: Facts) -> Any:
 
 @kernel
 def expect_cards(clues: Any, size: int, unseen: Any, expected: Any) -> None:
-    """Write the copies of each face that a hand of this size and these clues should hold."""
+    """Write the copies of each face that a hand of this size and these clues should hold.
+
+    `clues` is one seat's row. Each face's weight is its unseen copies times the room that the clues
+    leave for it, and the weights are then scaled to add up to the size.
+    """
     tiny = total = np.float32(1e-6)
     for color in range(4):
         odds = clues[LIKELY + color] / (clues[OPEN + color] + tiny)
@@ -186,7 +192,9 @@ def _drew_on(clues: Any, top: int, color: int) -> None:
 def _played(clues: Any, face: int, top: int, before: int, size: int, was_drawn: bool) -> None:
     """Note that a seat played a card on `top`, while the color was `before`.
 
-    The card was one of the open ones of its kind, so each count loses its likely share of it.
+    The card was one of the open ones of its kind, so each count loses its likely share of it. That
+    is a rule of thumb, as are the rates below at which PLAYED and CHOSE fade and grow. The network
+    was trained on these very numbers, so none of them can change without training it again.
     """
     color, rank = COLOR_OF[face], RANK_OF[face]
     _at_most(clues, size + 1)

@@ -212,7 +212,7 @@ class PairFindings(MatrixFindings):
             "mean_win_rate": ratings.mean_win_rates(sample),
             **more_columns,
             "elo": ratings.elo(sample),
-            "alpha_rank": ratings.alpha_ranks(sample),
+            "alpha_rank": ratings.alpha_rank_estimates(sample),
         }
         order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
         return ranked(frame_of(sample, columns), order)

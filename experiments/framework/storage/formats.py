@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def jsonable(value: Any) -> Any:
     """Return a value as plain dicts, lists and numbers, with None for NaN and infinity."""
-    if isinstance(value, float):  # This comes first, since a network has many.
+    if isinstance(value, float):  # This comes first for speed: a network's weights are many.
         return float(value) if math.isfinite(value) else None
     if isinstance(value, Interval):
         return jsonable(value.to_json())
@@ -29,7 +29,10 @@ def jsonable(value: Any) -> Any:
 
 
 def data_of(answer: Any) -> dict[str, Any]:
-    """Return the fields of a dataclass, without those that are left out of its repr."""
+    """Return the fields of a dataclass, for its JSON.
+
+    A field with `repr=False` is left out. That marks what an answer only needs to display itself.
+    """
     return {each.name: getattr(answer, each.name) for each in fields(answer) if each.repr}
 
 

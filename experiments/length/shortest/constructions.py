@@ -31,7 +31,9 @@ def fastest_deal(players: int, hand_size: int) -> tuple[ManualGame, list[int]]:
     """Arrange a deck, and return its game with the moves that end it as soon as any round can end.
 
     For hands of M cards, that is M turns with two players, of whom one never gives up the turn.
-    With more players it is 2M - 1 turns, in which two neighbors trade Reverses.
+    With more players it is 2M - 1 turns, in which two neighbors trade Reverses. `hand_size` must be
+    at most `largest_hand(players)`. A move is an option of `engine/decisions.py`: a card's face, a
+    color, or DECLINE, which takes a penalty. The last wild ends the round, so it needs no color.
     """
     hands: list[list[Card]] = [[] for _ in range(players)]
     if players == 2:
@@ -41,22 +43,27 @@ def fastest_deal(players: int, hand_size: int) -> tuple[ManualGame, list[int]]:
         hands[0], hands[-1] = played[::2], played[1::2]
     played, hands[0] = [*played, LAST_CARD], [*hands[0], LAST_CARD]
 
-    line, colors = [], iter([*COLORS[1:], Color.RED])
+    # The run begins in red, and each Wild Draw Four names the next color. The last names any.
+    moves, colors = [], iter([*COLORS[1:], Color.RED])
     for card in played:
-        line.append(card.face)
+        moves.append(card.face)
         if card.rank == Rank.WILD_DRAW_FOUR:
-            line.append(int(next(colors)))
+            moves.append(int(next(colors)))
         if card.rank in (Rank.DRAW_TWO, Rank.WILD_DRAW_FOUR):
-            line.append(DECLINE)  # The opponent takes the penalty.
+            moves.append(DECLINE)  # The opponent takes the penalty.
 
     # The other hands are filled with cards that are never played, and all are dealt in turn.
     spare = (Counter(DECK) - Counter([OPENING_CARD, *played])).elements()
     order = [hand[n] if n < len(hand) else next(spare) for n in range(hand_size) for hand in hands]
-    return ManualGame.stacked(Rules(hand_size=hand_size), players, [*order, OPENING_CARD]), line
+    return ManualGame.stacked(Rules(hand_size=hand_size), players, [*order, OPENING_CARD]), moves
 
 
 def endless_round(turns: int) -> ManualGame:
-    """Hold a round open for so many turns, by drawing whenever a hand gets small, and end it."""
+    """Return a finished round that took more than `turns` turns, to show that there is no limit.
+
+    Until then, a player draws (DECLINE) whenever the hand gets small. Otherwise each takes the
+    first option, which is a card if any fits.
+    """
     game = ManualGame.dealt(Rules(voluntary_draw=True, max_turns=MAX_TURNS), players=2)
     while not game.is_over:
         stalls = game.turns <= turns and len(game.hand(game.mover)) < SAFE_HAND

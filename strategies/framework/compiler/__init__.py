@@ -3,7 +3,8 @@
 The result is a *decider*: one C function that takes a table and a strategy's parameters, and gives
 the strategy's best options. It holds `choosing.best_options`, the strategy's methods, the view and
 Python's built-in functions, all inlined. numba is not given the user's source, because its
-arithmetic, lists and sorts differ from Python's. It only turns our LLVM code into machine code.
+arithmetic, lists and sorts differ from Python's. We use numba only to turn our LLVM code into
+machine code, and to link in any kernels that a built-in strategy calls.
 
 How it works
 ------------
@@ -27,13 +28,14 @@ There are two ways to give up, and both still play exactly as Python would:
   interpreter. Compiled code changes nothing outside itself, so there is nothing to undo.
 
 What compiles is listed in `tests/strategies/framework/compiler/test_constructs.py`. That list may
-shrink, but does not grow. `make fuzz` compares the compiler with CPython on random programs.
+shrink, but does not grow, since each construct is one more way to differ from Python.
+`make fuzz` compares the compiler with CPython on random programs.
 
 Reading order
 -------------
 1. `values.py`: the descriptions of values.
 2. `decider.py`: the entry point, and the way from a translation to cached machine code.
-3. The translator. It is one object, whose class is built up in layers, from the top down:
+3. The translator. It is one object, whose class is built up in layers, each extending the next:
    `statements.py`, `expressions.py`, `calls.py`, `attributes.py`, `operators.py`, `flow.py`
    (branches and loops) and `writer.py` (the LLVM function).
 4. Its helpers: `shapes.py` (merging types), `arithmetic.py`, `storage.py` (memory) and

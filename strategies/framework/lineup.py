@@ -24,6 +24,7 @@ from unolab.strategies.framework.compiler.parameters import Layout, layout_of
 from unolab.strategies.framework.interpreter import Interpreter, deliberate, describe_exception
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.reach import reach
+from unolab.strategies.framework.source import place_of
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +87,9 @@ class Lineup:
         try:
             decider = compile_decider(layout)
         except NotCompilable as reason:
-            self.interpret(members, str(reason))
+            # A refusal outside the user's code, as of what a method returns, has no line yet.
+            where = "" if ", line " in str(reason) else f"{place_of(layout.kind)}: "
+            self.interpret(members, f"{where}{reason}")
             return
         except Exception as error:  # Python can still play it.
             self.interpret(members, f"the compiler failed with {error!r}: please report that")

@@ -6,15 +6,17 @@ Registering a strategy makes an `Entry`, which holds its names. Entries come fro
 from them.
 """
 
+import contextlib
 import hashlib
 import importlib
 import inspect
 import pkgutil
+import random
 import re
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache, partial
 from importlib.metadata import entry_points
@@ -22,6 +24,8 @@ from operator import attrgetter
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar, overload
+
+import numpy as np
 
 import unolab.strategies
 from unolab.engine.errors import InputError, brief
@@ -201,7 +205,21 @@ def instantiate(strategy: object) -> Strategy:
     return strategy if isinstance(strategy, Strategy) else kind()
 
 
+@contextlib.contextmanager
+def _seeded() -> Iterator[None]:
+    """Seed the global generators for a while, so that a file always draws the same numbers."""
+    pythons, numpys = random.getstate(), np.random.get_state(legacy=False)
+    random.seed(0)
+    np.random.seed(0)
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
+
+
 @cache
+@_seeded()
 def load_installed() -> None:
     """Import every file in `strategies/`, and load the entry points of installed packages."""
     place = ""
@@ -235,6 +253,7 @@ def load_plugins(paths: Iterable[Path], files: UserFiles) -> tuple[list[Entry], 
     return list({id(entry): entry for entry in (*others, *plugged)}.values()), plugged
 
 
+@_seeded()
 def _load(path: Path, file: Path, files: UserFiles) -> list[Entry]:
     """Run one plug-in, unless the script has imported it, and return its entries.
 

@@ -159,6 +159,8 @@ class Operators(Flow):
                 return arithmetic.truth(self, value)
             if isinstance(value, Record) and hasattr(value.cls, "__bool__"):
                 return self.special(value, "__bool__", "a test")
+            if isinstance(value, Generator):
+                raise Refusal("a generator always counts as true: write any(...)")
             return self.truth(self.length(value))
 
         return self.split(of, value)

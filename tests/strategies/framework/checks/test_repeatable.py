@@ -1,5 +1,8 @@
 """A strategy whose results would change from run to run is refused, however seldom it shows."""
 
+import random
+
+import numpy as np
 import pytest
 
 import unolab
@@ -19,6 +22,9 @@ class Mine(Strategy):
 FACTORY = "dice: object = dataclasses.field(default_factory={})".format
 BRAIN = "class Brain:\n    def pick(self): return {}\n".format
 LIKED = "LIKED = {'SKIP', 'WILD', 'REVERSE'}\n"
+NAMES = "names = [c.rank.name for c in view.hand]; "
+KINDS = "def kinds(view): return {c.rank.name for c in view.hand}\n"
+MODE = "def mode(items): return max(set(items), key=items.count)\n"
 
 
 @pytest.fixture
@@ -94,6 +100,20 @@ def test_state_is_found_in_a_helper(play, above, member, seldom):
         ("", "", "for name in {c.rank.name for c in view.hand}: return len(name)"),
         ("", "", "return len(set(['a', 'bb']).pop())"),
         ("MOODS = set(enum.Enum('Mood', 'A B'))", "", "return tuple(MOODS)[0].value"),
+        ("Mood = enum.Enum('Mood', 'A B')", "", "return list({Mood.A, Mood.B})[0].value"),
+        (LIKED + "ALL = list(LIKED)\nORDER = ALL[::-1]", "", "return ORDER.index('SKIP')"),
+        ("", "", NAMES + "return max(set(names), key=names.count) == card.rank.name"),
+        ("", "", NAMES + "return len([*{n for n in names if n != 'WILD'}][0])"),
+        ("", "", NAMES + "s = set(); s.update(names); return len(s.pop())"),
+        ("", "", NAMES + "s = set(); s |= set(names); return len(s.copy().pop())"),
+        ("", "", "s = set(); s.add(card.rank.name); return list(s).index('SKIP')"),
+        ("", "", "s = []; name = str(card); s.append(name); return len(set(s).pop())"),
+        ("", "", "return len(set(map(str, view.hand)).pop())"),
+        ("", "", "kinds = lambda: {str(c) for c in view.hand}; return len(kinds().pop())"),
+        ("WORTH = {'SKIP': 1, 'WILD': 2}", "", "return list(set(WORTH)).index('SKIP')"),
+        (KINDS, "", "return max(kinds(view), key=len) == card.rank.name"),
+        (KINDS, "def held(self, v): return kinds(v)", "return len([*self.held(view)][0])"),
+        (MODE, "", NAMES + "return mode(names) == card.rank.name"),
     ],
 )
 def test_the_order_of_a_set_of_strings_is_refused(play, above, member, seldom):
@@ -113,6 +133,16 @@ def test_the_order_of_a_set_of_strings_is_refused(play, above, member, seldom):
         ("RNG = np.random.default_rng(0)\nW = RNG.random(15)", "", "return W[card.rank]"),
         ("class D(dict): __getattr__ = dict.__getitem__\nW = D(a=1)", "", "return W.a"),
         ("PAIRS = {frozenset({1, 2}), frozenset({3})}", "", "return len(list(PAIRS))"),
+        ("", "", NAMES + "s = set(names); return ('SKIP' in s) + len(s) + len(sorted(s)[0])"),
+        ("", "", NAMES + "return max(sorted(set(names)), key=names.count) == card.rank.name"),
+        (KINDS, "", "s = kinds(view); s = sorted(s); return len(max(s, key=len))"),
+        (MODE, "", NAMES + "return mode([c.color for c in view.hand]) + len(names)"),
+        ("", "", NAMES + "return len([c for c in names]) + [*{c for c in view.hand}].index(card)"),
+        ("", "", NAMES + "return list({len(name) for name in names})[0]"),
+        ("", "", "s = set(); s.add(card.rank); s.add(Color.RED); return list(s)[0]"),
+        ("", "color: str = 'red'", "return [*{c.color for c in view.hand}][0] + len(self.color)"),
+        ("def n(c): s = {str(c)}; return len(s)", "", "s = {card.rank}; return s.pop() + n(card)"),
+        ("RNG = np.random.default_rng()\nw = RNG.random()", "w: float = 1.0", "return self.w"),
         ("from random import random", "", "return view.random"),
         (
             BRAIN(1) + "    def train(self): return random.random()\nBRAIN = Brain()",
@@ -123,3 +153,34 @@ def test_the_order_of_a_set_of_strings_is_refused(play, above, member, seldom):
 )
 def test_what_is_the_same_in_every_run_plays(play, above, member, seldom):
     assert play(above, member, seldom).strategies == ["mine", "random"]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "W = np.random.default_rng().random(15)",
+        "RNG = random.Random()\nW = [RNG.random() for _ in range(15)]",
+    ],
+)
+def test_a_global_from_a_generator_without_a_seed_is_refused(play, above):
+    with pytest.raises(unolab.StrategyError, match=r"mine\.py, line 4: .* give it a seed"):
+        play(above, "", "return W[card.rank]")
+
+
+def test_a_plugin_and_its_helper_draw_the_same_numbers_in_every_run(plugin):
+    plugin("import numpy as np\nMORE = np.random.rand(54)", "noise.py")
+    file = plugin("""
+        import random
+        from noise import MORE
+        NOISE = [random.random() for _ in range(54)]
+        @register
+        def mine(view, card): return NOISE[card.face] + MORE[card.face]
+    """)
+    turns = set()
+    for seed in (1, 2):
+        random.seed(seed)
+        np.random.seed(seed)
+        turns.add(unolab.match("mine", "random", rounds=9, plugins=file, interpret=True).mean_turns)
+        assert random.random() == random.Random(seed).random()
+        assert np.random.rand() == np.random.RandomState(seed).rand()
+    assert len(turns) == 1

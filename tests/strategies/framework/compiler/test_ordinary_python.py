@@ -204,6 +204,17 @@ def test_anything_else_runs_interpreted_and_names_its_line(kind):
     assert (outcomes(lineup) == outcomes(lineup, seating=(1, 1, 1, 1))).all()
 
 
+def test_a_refusal_of_what_a_method_returns_names_the_class_and_its_line():
+    class Lazy(Heuristic):
+        def wants_to_bluff(self, view):
+            return filter(lambda card: card.is_wild, view.hand)
+
+    line = Lazy.wants_to_bluff.__code__.co_firstlineno
+    assert Lineup({"it": Lazy()}).interpreted["it"] == (
+        f"Lazy ({__file__}, line {line}): a generator always counts as true: write any(...)"
+    )
+
+
 def test_parameters_from_python_are_read_like_typed_ones():
     catalog = Catalog()
     assert catalog[catalog.name(Parameters(color="green"))].color is Color.GREEN

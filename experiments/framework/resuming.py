@@ -35,6 +35,7 @@ from unolab.experiments.framework.storage.migrate import adopt_names
 from unolab.experiments.framework.storage.store import RESULTS, Archive, Store, damaged, exclusive
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.files import blamed_on
+from unolab.strategies.framework.identity import with_stamps_of
 
 log = logging.getLogger(__name__)
 
@@ -141,6 +142,8 @@ def starting_point(
             conflicts[path] = str(change)
         else:
             archive.ledger = ledger
+            for name, now in archive.sources.items():
+                archive.sources[name] = with_stamps_of(earlier[path].sources.get(name, ""), now)
 
     marks = marks_of(archive.ledger)
     if not overwrite:

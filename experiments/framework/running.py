@@ -40,7 +40,7 @@ from unolab.experiments.framework.storage.copies import (
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.store import Archive, Store
 from unolab.strategies.framework.base import StrategyError
-from unolab.strategies.framework.identity import digest_value
+from unolab.strategies.framework.identity import digest_value, without_stamps
 
 NO_ATTACHMENTS = Attachments()
 
@@ -167,10 +167,11 @@ def _stamp(archive: Archive, config: Config, names: list[str]) -> None:
     """
     versions = {name: version(name) for name in ("unolab", "numba", "numpy", "scipy", "nashpy")}
     versions |= {"python": platform.python_version(), "rules": str(RULES_VERSION)}
+    sources = sorted((name, without_stamps(each)) for name, each in archive.sources.items())
 
     def stamp(ledger: Ledger, run: Any) -> str:
         rules = table_changes(getattr(run, "rules", Rules()))
-        played_by = (run.seed, rules, RULES_VERSION, names, sorted(archive.sources.items()))
+        played_by = (run.seed, rules, RULES_VERSION, names, sources)
         for each in ledger.walk():
             each.notes |= {"fingerprint": digest_value(repr(played_by)), "versions": versions}
         if run.experiment == SWEEP:

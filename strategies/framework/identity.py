@@ -13,19 +13,26 @@ The *values* are what the source cannot tell: the parameters, the variables that
 and the globals that the methods read, which may have come from a data file or been set by a
 script. Each function is among them, as its parsed definition, so they also cover scripts.
 
+A file that is first opened during play is in neither part. So an identity ends with a *stamp* of
+each data file that the source or the values name: 16 bits of its hash, and then its name. The file
+may be a secret that a co-author lacks, so a stamp is short, and counts only where the file exists.
+
 Of unolab and of libraries only names count, so an upgrade keeps results valid. What lies outside
-both parts, such as a file that is opened during play, is left to `staleness.py` and its replays.
+all this, such as a file whose name is worked out in play, is left to the replays of `staleness.py`.
 """
 
 import ast
+import contextlib
 import copy
 import copyreg
 import hashlib
+import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
@@ -38,6 +45,7 @@ from unolab.strategies.framework.importing import (
     PLUGIN_PREFIX,
     UserFiles,
     file_of,
+    files_named,
     imported_files,
     nodes_in,
     strings_in,
@@ -49,36 +57,68 @@ from unolab.strategies.framework.source import find_definition, is_idle, outline
 PLAIN = (bool, int, float, str, bytes, type(None))
 CODE = (type, FunctionType, ModuleType)
 EVERYTHING = "globals"  # Code that has this name may reach any definition of its module.
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.comprehension)
+NOT_DATA = (".py", ".log")  # Source is hashed without its comments, and a log grows with each run.
 
 
 def identities(strategies: Mapping[str, Strategy], files: UserFiles) -> dict[str, str]:
     """Return the identity of each strategy, by name. Compare two of them with `is_edited`.
 
     An identity is three words: the hash of the values, `module` or `script` for where the class
-    was written, and the hash of the source.
+    was written, and the hash of the source. Each stamp follows after a slash, which no name holds.
     """
     # A grid has many instances of one class, which is described and parsed only once.
-    found, sources = {}, dict[object, str]()
+    found, sources, stamp = {}, dict[object, tuple[str, set[Path]]](), cache(_stamp)
     classes = {kind: Values(own_code(kind)) for kind in set(map(type, strategies.values()))}
     for name, strategy in strategies.items():
         of_class = classes[kind := type(strategy)]
         of_class.describe(kind)
-        values = Values(of_class.is_own, known=dict(of_class.known))
+        values = Values(of_class.is_own, known=dict(of_class.known), paths=set(of_class.paths))
         described, stem = _hash(values.describe(strategy)), name.partition(":")[0]
-        if (key := (stem, *values.code)) not in sources:
-            sources[key] = _source(values.code, stem, files)
+        if (key := (stem, frozenset(values.paths), *values.code)) not in sources:
+            sources[key] = _source(values, stem, files)
+        source, data = sources[key]
         is_in_module = any(map(file_of, filter(values.is_own, kind.__mro__)))
-        found[name] = f"{described} {'module' if is_in_module else 'script'} {sources[key]}"
+        words = f"{described} {'module' if is_in_module else 'script'} {source}"
+        found[name] = "/".join([words, *sorted(filter(None, map(stamp, data)))])
     return found
 
 
 def is_edited(before: str, now: str) -> bool:
-    """Return whether two identities differ.
+    """Return whether two identities differ, apart from their stamps.
 
     A class may move from a script into a plug-in, and then only its values can be compared.
     """
+    before, now = without_stamps(before), without_stamps(now)
     (old_values, old_home, _), (values, home, _) = before.split(), now.split()
     return before != now if home == old_home else values != old_values
+
+
+def without_stamps(identity: str) -> str:
+    """Return the part of an identity that is the same whichever data files a machine has."""
+    return identity.partition("/")[0]
+
+
+def edited_data(before: str, now: str) -> set[str]:
+    """Return the names of the data files that both identities have, with different contents."""
+    old, new = (Counter(identity.split("/")[1:]) for identity in (before, now))
+    return {stamp[4:] for stamp in old - new} & {stamp[4:] for stamp in new - old}
+
+
+def with_stamps_of(before: str, now: str) -> str:
+    """Add to an identity the stamps that an earlier one has of files that are now absent."""
+    old, new = (Counter(identity.split("/")[1:]) for identity in (before, now))
+    return "/".join([now, *(old - new).elements()])
+
+
+def _stamp(file: Path) -> str | None:
+    """Return a file's stamp, or None if it cannot be read. The layout of JSON does not count."""
+    with contextlib.suppress(OSError), file.open("rb") as stream:
+        if file.suffix == ".json":
+            with contextlib.suppress(ValueError, RecursionError):
+                return _hash(json.loads(file.read_bytes()))[:4] + file.name
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:4] + file.name
+    return None
 
 
 def digest_value(value: object) -> str:
@@ -95,23 +135,25 @@ def _hash(described: object) -> str:
     return hashlib.sha256(ascii(described).encode()).hexdigest()[:16]
 
 
-def _source(code: list[Any], name: str, files: UserFiles) -> str:
-    """Return a hash of the modules that hold this code, and of their helpers.
+def _source(values: "Values", name: str, files: UserFiles) -> tuple[str, set[Path]]:
+    """Return a hash of the modules of some values' code and of their helpers, and the data files.
 
     `homes` are the files in which the code was written. They keep the statements that define the
     code or the strategy's `name`. A helper also keeps those for any *word* (a name, an attribute or
     a string) in what is kept, since that word may be taken from it. What it keeps has further
     words, so this is repeated until no new one turns up.
     """
+    code = values.code
     in_script = [each for each in code if isinstance(each, FunctionType) and not file_of(each)]
     script: list[Any] = list(filter(None, map(find_definition, in_script)))
-    homes, helpers = set[Path](), set[Path]()
+    homes, helpers, folders = set[Path](), set[Path](), {Path.cwd()}
     for each in code:
         if file := file_of(each):
             (helpers if isinstance(each, ModuleType) else homes).add(file)
             # Imports start from the folder above the module's outermost package.
             root = file.parents[home_of(each)[0].count(".") + (file.stem == "__init__")]
             helpers.update(files.modules_of(file, root)[1:])
+            folders.add(root)
     # A script imports from the working folder. The name of its own file does not matter.
     for file in imported_files(script, Path.cwd() / "script", Path.cwd()):
         helpers.update(files.modules_of(file))
@@ -123,8 +165,12 @@ def _source(code: list[Any], name: str, files: UserFiles) -> str:
             for file in homes | helpers
         ]
         if (more := _words(list(chain(*kept)))) <= words:
-            return _hash(sorted(map(_hash, filter(None, map(outline, kept)))))
+            break
         words |= more
+    folders.update(file.parent for file in homes | helpers)
+    named = files_named(strings_in(chain(script, *kept)) | values.paths, folders)
+    data = {file for file in named if file.suffix not in NOT_DATA}
+    return _hash(sorted(map(_hash, filter(None, map(outline, kept))))), data
 
 
 def _one_import_each(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -144,11 +190,35 @@ def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
     statements = list(_one_import_each(statements))
     while EVERYTHING not in names:
         kept = [each for each in statements if not (made := _defined_by(each)) or names & made]
-        used = {node.id for node in nodes_in(kept) if isinstance(node, ast.Name)}
-        if used <= names:
+        if (used := _variables(kept)) <= names:
             return kept
         names = names | used
     return statements
+
+
+def _variables(nodes: Iterable[ast.AST]) -> set[str]:
+    """Return the variables that some code names, without those that are surely a function's own."""
+    found = set()
+    for node in nodes:
+        match node:
+            case ast.Name(name):
+                found.add(name)
+            case ast.FunctionDef(body=body):
+                found |= _variables(set(ast.iter_child_nodes(node)).difference(body))
+                found |= _variables(body) - _locals(node)
+            case _:
+                found |= _variables(ast.iter_child_nodes(node))
+    return found
+
+
+def _locals(function: ast.FunctionDef) -> set[str]:
+    """Return a function's plain parameters and what it assigns, or nothing if that is in doubt."""
+    nodes = set(nodes_in(function.body))
+    if any(isinstance(node, ast.Global | ast.ClassDef) for node in nodes):
+        return set()
+    own = nodes.difference(nodes_in(node for node in nodes if isinstance(node, SCOPES)))
+    stored = {node.id for node in own if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
+    return stored | {parameter.arg for parameter in function.args.args}
 
 
 def _defined_by(statement: ast.stmt) -> set[str]:
@@ -161,6 +231,11 @@ def _defined_by(statement: ast.stmt) -> set[str]:
             return {name}
         case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
             return {name}
+        case ast.Assign([ast.Tuple(targets)]) if all(type(each) is ast.Name for each in targets):
+            return _variables(targets)
+        case ast.With([ast.withitem(ast.Call(called), ast.Name(name))], body):
+            if ast.unparse(called).endswith("open") and all(made := list(map(_defined_by, body))):
+                return {name}.union(*made)
         case ast.Import([alias]) | ast.ImportFrom(_, [alias]) if alias.name != "*":
             return {alias.asname or alias.name.partition(".")[0]}
         case ast.Expr(ast.Call(called)) if is_idle(called):
@@ -172,12 +247,14 @@ def _defined_by(statement: ast.stmt) -> set[str]:
 
 def _words(statements: list[ast.stmt]) -> set[str]:
     """Return the names that some statements may take from the modules that they import."""
-    words = strings_in(statements)
+    words, spelled_out = strings_in(statements) | _variables(statements), set()
     for node in nodes_in(statements):
         match node:
-            case ast.Name("getattr" | "vars"):
+            case ast.Call(ast.Name("getattr") as called, [_, ast.Constant(), *_]):
+                spelled_out.add(called)  # Its string is a word. A call is met before its parts.
+            case ast.Name("getattr" | "vars") if node not in spelled_out:
                 words.add(EVERYTHING)
-            case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name):
+            case ast.Attribute(_, name) | ast.alias(name):
                 words.add(name)
     return words
 
@@ -195,6 +272,7 @@ class Values:
     exact: bool = False
     # This has each value and its description, by id. Holding the value keeps that id in use.
     known: dict[int, tuple[Any, object]] = field(default_factory=dict)
+    paths: set[str] = field(default_factory=set)  # These are the values that may name a file.
 
     @property
     def code(self) -> list[Any]:
@@ -207,6 +285,8 @@ class Values:
         if type(value) in (int, float):  # A network has tens of thousands of these.
             return value
         if isinstance(value, str | PurePath) and not self.exact:
+            if isinstance(value, PurePath) or "." in value or os.sep in value:
+                self.paths.add(str(value))
             is_local = os.path.isabs(value) or str(value).startswith(PLUGIN_PREFIX)  # noqa: PTH117
             if is_local:
                 return "a place on this machine"

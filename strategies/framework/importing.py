@@ -36,7 +36,7 @@ from unolab.strategies.framework.introspection import Owner, home_of, is_library
 from unolab.strategies.framework.source import remember_source
 
 PLUGIN_PREFIX = "unolab_plugin_"  # A plug-in runs as a module whose name starts with this.
-MAIN_GUARD = "if __name__ == '__main__':"
+NEVER_RUN = ("if __name__ == '__main__':", "if TYPE_CHECKING:", "if typing.TYPE_CHECKING:")
 
 log = logging.getLogger(__name__)
 
@@ -78,19 +78,12 @@ class UserFiles:
         return found
 
     def data_of(self, modules: Collection[Path], root: Path) -> list[Path]:
-        """Return the other files whose names these modules hold in quotes.
-
-        They are looked for in the root, beside the module, and in any folder there that the module
-        names, as in `here / "data" / "weights.npy"`.
-        """
+        """Return the other files that these modules name in quotes, in the root or beside them."""
         found = set()
         for module in modules:
-            paths = map(PurePath, strings_in(self.parse(module)))
-            names = {path for path in paths if path.name and not path.anchor}
-            folders = {root, module.parent}
-            folders |= set(filter(os.path.isdir, (a / b for a in folders for b in names)))
-            found |= set(filter(os.path.isfile, (a / b for a in folders for b in names)))
-        return sorted({Path(os.path.normpath(file)) for file in found}.difference(modules))
+            names = {name for name in strings_in(self.parse(module)) if not PurePath(name).anchor}
+            found |= files_named(names, {root, module.parent})
+        return sorted(found.difference(modules))
 
     def _text(self, file: Path) -> str:
         """Decode a file as Python would, or as UTF-16, which Windows PowerShell writes."""
@@ -102,7 +95,7 @@ class UserFiles:
     def _parse(self, file: Path) -> list[ast.stmt]:
         """Return the statements that importing a file runs, or none if it cannot be imported.
 
-        So of `if __name__ == "__main__":`, only the `else` part is kept.
+        So of `if __name__ == "__main__":` and `if TYPE_CHECKING:`, only the `else` part is kept.
         """
         try:
             body = ast.parse(self._text(file)).body
@@ -113,10 +106,21 @@ class UserFiles:
             for node in body
             for kept in (
                 node.orelse
-                if isinstance(node, ast.If) and ast.unparse(node).startswith(MAIN_GUARD)
+                if isinstance(node, ast.If) and ast.unparse(node).startswith(NEVER_RUN)
                 else [node]
             )
         ]
+
+
+def files_named(strings: Iterable[str], folders: set[Path]) -> set[Path]:
+    """Return the files that some strings name in these folders.
+
+    One string may name a folder on the way, as in `here / "data" / "weights.npy"`.
+    """
+    names = {path for path in map(PurePath, strings) if path.name}
+    folders = folders.union(filter(os.path.isdir, (a / b for a in folders for b in names)))
+    files = filter(os.path.isfile, (a / b for a in folders for b in names))
+    return {Path(os.path.normpath(file)) for file in files}
 
 
 def nodes_in(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:

@@ -1,9 +1,9 @@
 """Telling whether strategies play as they once did, or as they do on another machine.
 
 Stored counts are *stale* if a strategy has changed since they were played. `edits_since` finds
-edits to its source and its copied data, by its *identity* (see `identity.py`). It cannot see a new
-library, or a file that is opened during play. But the same strategies repeat a deal exactly, so two
-samples of play can show those:
+edits to its source and its data, by its *identity* (see `identity.py`). It cannot see a new
+library, or a file whose name is worked out in play. But the same strategies repeat a deal exactly,
+so two samples of play can show those:
 
     digest  a hash of how a few deals end when one strategy has every seat; it says who changed
     replay  some of the run's own deals, played again and compared with the stored counts
@@ -34,7 +34,7 @@ from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, 
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.identity import digest_value, identities, is_edited
+from unolab.strategies.framework.identity import digest_value, edited_data, identities, is_edited
 from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
@@ -87,6 +87,7 @@ def edits_since(stored: Mapping[str, str], run: Catalog, changed: dict[Path, byt
     # A trained file with a stored identity has passed above, so only its formatting can differ.
     judged = {file.path for file in catalog.files.values() if stored.get(file.name)}
     data = [file.name for file in changed if file.suffix != ".py" and file not in judged]
+    data = data or sorted({file for n in now for file in edited_data(stored.get(n, ""), now[n])})
     if not data:
         return None
     readers = f", which {listed(list(now))} may read," if now else ""

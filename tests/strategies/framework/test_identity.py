@@ -70,6 +70,7 @@ EDITS = [
     ("w = EDIT", "", "w + sum(w for w in range(2))"),
     ("a, b = EDIT, 3 - EDIT", "", "a - b"),
     ("w = EDIT", "", "globals()['w']"),
+    ("with open(__file__) as file: w = EDIT", "", "w"),
     ("@functools.singledispatch\ndef f(x): return EDIT", "", "f(0)"),
     ("def make(w): return lambda: w\nf = make(EDIT)", "", "f()"),
     ("W = {EDIT: 0, 3 - EDIT: 0}", "", "list(W)[0]"),
@@ -175,6 +176,10 @@ def test_an_edit_that_no_sample_shows_is_refused(plugin, old, new, as_script):
         ("@register", "@register\nclass Other(Heuristic):\n    steer: int = 1\n@register"),
         ("@register", "def hand_size(view): return 1\nUNUSED = 1\n@register"),
         ("@register", "register(Heuristic(steer=9), name='other')\n@register"),
+        ("@register", "LO, HI = 1, 2\n@register"),
+        ("@register", "with open(__file__) as file:\n    TEXT = file.read()\n@register"),
+        ("@register", "def extra(view): return 1\ndef card(): return 1\n@register"),
+        ("@register", "from typing import TYPE_CHECKING\nif TYPE_CHECKING: import os\n@register"),
         ("@register", "if __name__ == '__main__':\n    rounds = 9\n@register"),
     ],
 )
@@ -192,6 +197,8 @@ def test_what_cannot_change_play_is_no_edit(plugin, old, new, as_script):
         ("import helper", "getattr(helper, chr(102))()", True),
         ("from helper import *", "f()", True),
         ("", "__import__('helper').f()", True),
+        ("import helper", "getattr(helper, 'f')()", True),
+        ("import helper", "getattr(helper, 'other')()", False),
         ("import helper", "helper.other()", False),
         ("from helper import f, other", "other()", False),
     ],
@@ -204,6 +211,26 @@ def test_an_edit_to_a_helper_counts_if_it_can_be_reached(plugin, module, score, 
         sys.modules.pop("helper", None)
         seen.append(identity(plugin(SOURCE.format(module, "", score)), as_script))
     assert is_edited(*seen) == counts
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "v, w = 0, EDIT\ndef f(): return w",
+        "with open(__file__) as file: w = EDIT\ndef f(): return w",
+        "W = []\nwith open(__file__) as file:\n    v = 0\n    W.append(EDIT)\ndef f(): return W[0]",
+        "w = EDIT\ndef f(w=w): return w",
+        "w = EDIT\ndef f(): return w + sum(w for w in range(2))",
+        "w = EDIT\ndef f():\n    def g(): w = 0\n    return w",
+        "w = EDIT\ndef f():\n    global w\n    w += 0\n    return w",
+    ],
+)
+def test_an_edit_that_only_the_source_shows_is_noticed(plugin, helper):
+    seen = []
+    for edit in ("1", "22"):
+        Path("helper.py").write_text(helper.replace("EDIT", edit))
+        seen.append(identity(plugin(SOURCE.format("", "", "__import__('helper').f()"))))
+    assert is_edited(*seen)
 
 
 def test_the_order_of_a_dict_from_a_data_file_counts(plugin):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shutil
 from pathlib import Path
 
@@ -18,12 +19,12 @@ pytestmark = pytest.mark.usefixtures("here", "no_report")
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 RELEASED = sorted(path for path in STORED.glob("*/*.npz") if path.with_name("config.json").exists())
-# No hash can see the file that it reads.
+# No hash can see the file that it reads, whose name it puts together.
 READER = """
 import functools, pathlib
 @functools.cache
 def taste():
-    return int(pathlib.Path("taste.txt").read_text())
+    return int(pathlib.Path("taste" + ".txt").read_text())
 @register
 class Reader(Strategy):
     points: float = 0.5
@@ -139,6 +140,80 @@ def test_a_built_in_is_judged_by_its_play(monkeypatch):
     look_up, other = Catalog.__getitem__, {"keeper": unolab.Heuristic(steer=1)}
     monkeypatch.setattr(Catalog, "__getitem__", lambda c, name: other.get(name) or look_up(c, name))
     refused(config, "keeper")
+
+
+LAZY = """
+import functools, pathlib
+HERE = pathlib.Path(__file__).parent
+@functools.cache
+def read(name):
+    return int((HERE / name).read_text())
+{}
+@register
+class Lazy(Strategy):
+    {}
+    def score_card(self, view, card):
+        return {} if view.hand_size > 90 else card.points
+@register
+class Unrelated(Strategy):
+    def score_card(self, view, card):
+        return read("other.txt")
+"""
+RARELY = {"experiment": "match", "strategies": ["lazy", "random"], "rounds": 64}
+WAYS_TO_READ = [
+    ("", "", "read('taste.txt')"),
+    ("", "sign = functools.cached_property(lambda self: read('taste.txt'))", "self.sign"),
+    ("FILE = HERE / ('taste' + '.txt')", "", "read(FILE)"),
+    ("", "file: str = 'taste.txt'", "read(self.file)"),
+]
+
+
+@pytest.mark.usefixtures("own_registry")
+@pytest.mark.parametrize("as_script", [False, True], ids=["plug-in", "script"])
+@pytest.mark.parametrize("way", WAYS_TO_READ)
+def test_an_edit_to_data_that_is_read_late_and_rarely_is_refused(plugin, way, as_script):
+    path = str(Path(plugin(LAZY.format(*way))).absolute())
+
+    def play():
+        lazy = runpy.run_path(path, run_name="__main__")["Lazy"] if as_script else "lazy"
+        plugins = [] if as_script else [path]
+        unolab.match(lazy, "random", rounds=8, plugins=plugins, out="out", jobs=1, interpret=True)
+
+    taste(1)
+    for other in "12":
+        Path("other.txt").write_text(other)
+        play()
+    taste(2)
+    with pytest.raises(InputError, match=r"the data in taste\.txt, which lazy may read, has"):
+        play()
+
+
+@pytest.mark.parametrize("folder", [".", "far"])
+def test_a_checkpoint_is_refused_after_an_edit_to_such_data(plugin, folder):
+    config = RARELY | {"plugins": plugin(LAZY.format(*WAYS_TO_READ[0]), "far/mine.py")}
+    Path(folder, "taste.txt").write_text("1")
+    interrupted(config, "out", steps=1)
+    Path(folder, "taste.txt").write_text("2")
+    with pytest.raises(InputError, match=r"unfinished run: the data in taste\.txt"):
+        unolab.run(config, out="out")
+
+
+def test_a_folder_is_extended_without_such_data_and_still_knows_it(plugin):
+    config = RARELY | {"plugins": plugin(LAZY.format(*WAYS_TO_READ[0]))}
+    taste(1)
+    first = unolab.run(config, out="out", jobs=1)
+    Path("taste.txt").unlink()
+    assert unolab.run(config, jobs=1).summary["fingerprint"] == first.summary["fingerprint"]
+    assert unolab.run("out/config.yaml", out="out", rounds=128, jobs=1).rounds == 128
+    taste(2)
+    with pytest.raises(InputError, match=r"the data in taste\.txt"):
+        unolab.run(config, out="out", rounds=128)
+
+
+def test_a_log_that_a_plug_in_writes_is_no_data(plugin):
+    way = "with open('my.log', 'a') as log: log.write('.')", "", "0"
+    config = RARELY | {"plugins": plugin(LAZY.format(*way))}
+    assert numbers(unolab.run(config, out="out", jobs=1)) == numbers(unolab.run(config, out="out"))
 
 
 def test_an_edited_trained_file_is_named():

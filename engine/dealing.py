@@ -9,16 +9,17 @@ from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import keep_out_of_line, signed
 from unolab.engine.events import Action, log_card
 from unolab.engine.piles import (
-    COLOR_SLOTS,
     add,
     clear,
+    empty_hand,
+    give,
     random_place,
     shuffle_stock,
     take_from_stock,
 )
 from unolab.engine.randomness import round_key
 from unolab.engine.rules import OPENERS
-from unolab.engine.state import COLOR_OF, DRAWN, NEVER, NOBODY, PUBLIC, Table
+from unolab.engine.state import COLOR_OF, DRAWN, NOBODY, PUBLIC, Table
 
 
 @kernel
@@ -36,18 +37,13 @@ def reset_round(table: Table) -> None:
     """Leave the table bare: no card in any hand, on the discards or in the stock."""
     table.key = round_key(table.seed, table.deal, table.round)
     table.shuffled = table.turn = table.penalty = table.stock_size = 0
+    table.held = table.passes = 0
     table.winner, table.round_start = NOBODY, table.logged[PUBLIC]
     table.direction = 1
     table.previous_color = Color.NONE.value
     clear(table.discards)
     for seat in range(table.rules.players):
-        hand = table.hands[seat]
-        clear(hand.cards)
-        hand.drawn = hand.kept = 0
-        hand.named = Color.NONE.value
-        for color in range(COLOR_SLOTS):
-            hand.drew_at[color] = NEVER
-            hand.ruled_out[color] = 0
+        empty_hand(table, seat)
 
 
 @kernel
@@ -157,7 +153,7 @@ def deal_from_start(table: Table) -> None:
 @inline
 def deal_card(table: Table, seat: int, face: int) -> None:
     """Put a card into a seat's hand, and log it as dealt."""
-    add(table.hands[seat].cards, face, 1)
+    give(table, table.hands[seat], face)
     log_card(table, Action.OPEN, seat, face)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.compiled.jit import inline, rare
-from unolab.engine.compiled.native import has_field, keep_out_of_line, record_at
+from unolab.engine.compiled.native import has_field, keep_out_of_line, record_at, signed
 from unolab.engine.state import DRAWN, EVENT, EVENT_BYTES, NOBODY, PUBLIC, Table
 
 
@@ -27,8 +27,10 @@ class Action(IntEnum):
     DRAW = 3  # a player draws on their own turn
     PENALTY = 4  # a player takes `count` cards
     CHALLENGE = 5  # `seat` challenges `other`; the PENALTY that follows shows who was right
-    SWAP = 6  # `seat` swaps hands with `other`; after a 0 all hands move, and `other` is -1
+    SWAP = 6  # `seat` swaps hands with `other`; if all hands are passed on, `other` is -1
     RESHUFFLE = 7  # the discards become the stock, for the DRAW or PENALTY that follows
+    DISCARD = 8  # `card` goes from the hand to under the card that was just played
+    SHUFFLE = 9  # all hands were shuffled and dealt again; there is one such event for each seat
 
 
 class Event(NamedTuple):
@@ -37,7 +39,7 @@ class Event(NamedTuple):
     turn: int
     seat: int  # the player who acted, or who took the penalty
     action: Action
-    card: Card  # the top card after the event
+    card: Card  # the top card after the event, or for a DISCARD the card that went under it
     color: Color  # the current color after the event
     count: int  # type: ignore[assignment]  # cards drawn, else 0
     hand_size: int  # the size of that player's hand after the event
@@ -50,21 +52,28 @@ LIKE_AN_EVENT = np.zeros(1, EVENT)  # This only tells `record_at` the type of an
 @inline
 def log_event(table: Table, action: Action, seat: int, other: int) -> None:
     """Log a public event. `other` is the second seat that it concerns, or NOBODY."""
-    if _keeps(table, PUBLIC):
+    if keeps_log(table, PUBLIC):
         _write(table, PUBLIC, action.value, seat, table.top, 0, other)
+
+
+@inline
+def log_face(table: Table, action: Action, face: int) -> None:
+    """Log a public event of the mover's that concerns another card than the top one."""
+    if keeps_log(table, PUBLIC):
+        _write(table, PUBLIC, action.value, signed(table.mover), face, 0, NOBODY)
 
 
 @inline
 def log_card(table: Table, action: Action, seat: int, face: int) -> None:
     """Log a card that enters a hand, which only its holder sees. A dealt card's action is OPEN."""
-    if _keeps(table, DRAWN):
+    if keeps_log(table, DRAWN):
         _write(table, DRAWN, action.value, seat, face, 1, NOBODY)
 
 
 @inline
 def log_draw(table: Table, action: Action, seat: int, count: int, discards_before: int) -> None:
     """Log a draw or a penalty, and before it the reshuffle, if the discards have shrunk."""
-    if _keeps(table, PUBLIC):
+    if keeps_log(table, PUBLIC):
         if table.discards.size < discards_before:
             _write(table, PUBLIC, Action.RESHUFFLE.value, seat, table.top, -count, NOBODY)
         _write(table, PUBLIC, action.value, seat, table.top, count, NOBODY)
@@ -77,7 +86,8 @@ def can_log(table: Table) -> bool:
 
 
 @inline
-def _keeps(table: Table, log: int) -> bool:
+def keeps_log(table: Table, log: int) -> bool:
+    """Return whether a table has been given room for this log."""
     return bool(can_log(table) and table.logs[log].address != 0)
 
 

@@ -7,6 +7,10 @@ plays Uno is a loop round one of those two.
 Each kind of move is a function that returns the seat whose turn is next, or ASKED if it has already
 put the next question, such as which color is named.
 
+What a card does is data (see `effects.py`), so nothing here knows a Skip from a Draw Two. A card is
+carried out in up to four stages, since a question can come between any two: `play_card`,
+`move_cards`, `ask_for_color` and `hand_on`.
+
 A set of cards is a bitmask of *faces*, the numbers of the 54 distinct cards (see `cards.py`). The
 fields of a table are described in `state.py`. `seldom(x)` is just `x`, with a hint to the compiler
 that it is rarely true, and `signed(x)` is `x` as a 64-bit integer. Some lines multiply by a bool in
@@ -15,22 +19,24 @@ place of an `if`, because the processor could not predict that branch.
 
 from numba.extending import register_jitable
 
-from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color, Rank
+from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
-from unolab.engine.compiled.native import lowest, seldom, signed, swap_records
+from unolab.engine.compiled.native import lowest, seldom, signed
 from unolab.engine.dealing import is_top_given, reset_game, reset_round, shuffle_and_deal, turn_up
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
+from unolab.engine.effects import PASS, SHUFFLE, SWAP
 from unolab.engine.events import Action, log_draw, log_event
+from unolab.engine.hands import discard_color, pass_hands, shuffle_hands, swap_hands
 from unolab.engine.piles import (
     NOTHING,
     can_draw,
     draw_card,
     draw_cards,
     points_in_hands,
-    remove,
+    take,
 )
 from unolab.engine.randomness import tie_break
-from unolab.engine.seats import seat_after, seat_after_card, side_of, sides_at
+from unolab.engine.seats import seat_after, side_of, sides_at
 from unolab.engine.state import (
     COLOR_OF,
     NEVER,
@@ -44,7 +50,6 @@ from unolab.engine.state import (
 )
 
 ASKED = -1
-ANY_COLOR = 0b1111  # These are the options when a color is named: one bit for each.
 WILDS = OF_COLOR[Color.NONE]
 # The faces that fit each [top card, color]: the same color, the same rank, or either wild.
 FITS = OF_RANK[RANK_OF][:, None] | OF_COLOR | WILDS
@@ -98,14 +103,13 @@ def step(table: Table, choice: int) -> None:
         following = next_seat(table)
     else:
         swap_hands(table, choice)
-        log_event(table, Action.SWAP, signed(table.mover), seat_after(table, table.mover, choice))
-        following = next_seat(table)
+        following = ask_for_color(table)
     begin_turn(table, following)
 
 
 @inline
 def is_over(table: Table) -> bool:
-    """Return whether the game has ended, with a winner or at the limit on turns."""
+    """Return whether the game has ended, with a winner, blocked, or at the limit on turns."""
     return bool(table.options == 0)
 
 
@@ -165,6 +169,18 @@ def ask(table: Table, decision: Decision, options: int) -> int:
 
 
 @inline
+def all_colors(table: Table) -> int:
+    """Return the options when a color is named: one bit for each color of the deck."""
+    return int((1 << table.rules.colors) - 1)
+
+
+@inline
+def other_seats(table: Table) -> int:
+    """Return the options when hands are swapped: all seats but the mover's own, which is bit 0."""
+    return int((1 << table.rules.players) - 2)
+
+
+@inline
 def fitting(table: Table, hand: Hand) -> int:
     """Return the faces that this hand may put on the top card, whether it holds them or not."""
     # Under `restricted`, a hand that holds the current color loses the bit of the Wild Draw Four.
@@ -187,14 +203,16 @@ def open_round(table: Table) -> int:
     log_event(table, Action.OPEN, seat_after(table, table.mover, -1), NOBODY)
     if is_top_given(table):
         return int(signed(table.mover))
-    rank = RANK_OF[table.top]
-    if rank == Rank.WILD:
-        return ask(table, Decision.COLOR, ANY_COLOR)
-    if rank == Rank.REVERSE:
-        table.direction = -1
-    if rank == Rank.DRAW_TWO:
-        draw_cards(table, signed(table.mover), 2)
-    return next_seat(table) if rank >= Rank.SKIP else int(signed(table.mover))
+    if table.top == WILD:
+        return ask(table, Decision.COLOR, all_colors(table))
+    effect = table.rules.effects[table.top]
+    if not effect.when_first:
+        return int(signed(table.mover))
+    # The first player loses the turn. After a Reverse, that leaves the dealer to begin.
+    table.direction -= 2 * effect.reverse
+    if effect.draw:
+        draw_cards(table, signed(table.mover), signed(effect.draw))
+    return next_seat(table)
 
 
 @inline
@@ -224,6 +242,8 @@ def draw_for_turn(table: Table) -> int:
         face = draw_card(table, seat, Action.DRAW)
         if seldom(face == NOTHING):
             following = end_drawing(table, 0)
+            if not table.rules.reshuffle and hand.drawn == before and is_blocked(table):
+                following = end_game(table, NOBODY)
             break
         if fits >> face & 1:
             rule_out_color(table, hand)
@@ -236,6 +256,14 @@ def draw_for_turn(table: Table) -> int:
         hand.kept += 1
     log_draw(table, Action.DRAW, seat, hand.drawn - before, discards)
     return following
+
+
+@inline
+def is_blocked(table: Table) -> bool:
+    """Count a turn with nothing to play or draw, and return whether all had one in a row."""
+    table.passes = table.passes + 1 if table.last_pass == table.turn - 1 else 1
+    table.last_pass = table.turn
+    return bool(table.passes == table.rules.players)
 
 
 @inline
@@ -262,9 +290,9 @@ def rule_out_color(table: Table, hand: Hand) -> None:
 @inline
 def play_card(table: Table, face: int) -> int:
     """Move a card from the mover's hand to the discards, and carry out its effect."""
-    hand = table.hands[table.mover]
-    following = seat_after_card(table, face)
-    remove(hand.cards, face)
+    hand, effect = table.hands[table.mover], table.rules.effects[face]
+    following = seat_after(table, table.mover, effect.steps)
+    take(table, hand, face)
     hand.drew_at[COLOR_OF[face]] = NEVER
     # One fewer of the kept cards can now have this color. A card that was just drawn was never
     # counted as kept.
@@ -275,25 +303,58 @@ def play_card(table: Table, face: int) -> int:
     turn_up(table, face)
     log_event(table, Action.PLAY, signed(table.mover), NOBODY)
 
-    rank = RANK_OF[face]
-    if seldom(rank >= Rank.DRAW_TWO):
-        table.penalty += 2 * (rank == Rank.DRAW_TWO) + 4 * (rank == Rank.WILD_DRAW_FOUR)
-        if seldom(hand.cards.size == 0):
-            return go_out(table)
-        return ask(table, Decision.COLOR, ANY_COLOR) if face >= WILD else threaten(table)
+    if seldom(not effect.only_moves_on):
+        return move_cards(table)
+    # The rest is a short way through the other stages, for the commonest cards.
     if seldom(hand.cards.size == 0):
         return go_out(table)
-    if seldom(table.rules.seven_zero):
-        if rank == Rank.SEVEN:
-            # The options are all seats but the mover's own, which is bit 0.
-            return ask(table, Decision.SWAP, (1 << table.rules.players) - 2)
-        if rank == Rank.ZERO:
-            pass_hands(table)
-            return following
-    if seldom(table.rules.multiples) and rank < Rank.SKIP and table.decision != Decision.KEEP:
+    may_be_followed = seldom(table.rules.multiples) and NUMBERS >> face & 1 and effect.steps == 1
+    if may_be_followed and table.decision != Decision.KEEP:
         return offer_to_follow(table)
-    table.direction *= 1 - 2 * (rank == Rank.REVERSE)
+    table.direction *= 1 - 2 * effect.reverse
     return following
+
+
+@inline
+def move_cards(table: Table) -> int:
+    """Carry out the top card's `discard` and `hands`, unless it leaves its player with no card."""
+    effect = table.rules.effects[table.top]
+    table.penalty += effect.draw
+    if seldom(table.rules.challenge):
+        note_bluff(table, signed(table.mover))
+    if seldom(effect.discard):
+        discard_color(table)
+    if seldom(table.hands[table.mover].cards.size == 0):
+        return go_out(table)
+    if seldom(effect.hands):
+        if effect.hands == SWAP:
+            return ask(table, Decision.SWAP, other_seats(table))
+        if effect.hands == PASS:
+            pass_hands(table)
+        if effect.hands == SHUFFLE:
+            shuffle_hands(table)
+    return ask_for_color(table)
+
+
+@inline
+def note_bluff(table: Table, seat: int) -> None:
+    """Note whether the top card's player holds the color before it, since the hand may move."""
+    table.is_bluff = table.hands[seat].cards.colors[table.previous_color] > 0
+
+
+@inline
+def ask_for_color(table: Table) -> int:
+    """Have the color named if the top card is a wild, and otherwise go on to the last stage."""
+    return ask(table, Decision.COLOR, all_colors(table)) if table.top >= WILD else hand_on(table)
+
+
+@inline
+def hand_on(table: Table) -> int:
+    """Carry out the top card's `reverse`, and then its `draw` or else its `skip`."""
+    effect = table.rules.effects[table.top]
+    following = seat_after(table, table.mover, effect.steps)
+    table.direction *= 1 - 2 * effect.reverse
+    return threaten(table) if table.penalty else following
 
 
 @inline
@@ -305,12 +366,12 @@ def offer_to_follow(table: Table) -> int:
 
 @inline
 def name_color(table: Table, color: int) -> int:
-    """Make a color current after a wild, and pass on the penalty if there is one."""
+    """Make a color current after a wild, and carry out the rest of its effect."""
     table.color = table.hands[table.mover].named = color
     log_event(table, Action.COLOR, signed(table.mover), NOBODY)
     if table.turn == 0:  # The round opened with a wild, and whoever names its color plays first.
         return int(signed(table.mover))
-    return threaten(table) if table.penalty else next_seat(table)
+    return hand_on(table)
 
 
 @inline
@@ -319,54 +380,53 @@ def threaten(table: Table) -> int:
     table.mover = next_seat(table)
     options = 1 << DECLINE
     if seldom(table.rules.stacking) and table.turn < table.rules.max_turns:
-        options |= usable(table, table.hands[table.mover]) & answering(table)
-    if seldom(table.rules.challenge) and table.top == WILD_DRAW_FOUR and table.penalty == 4:
+        options |= answering(table, usable(table, table.hands[table.mover]))
+    if seldom(table.rules.challenge) and is_lone_draw_four(table):
         options |= 1 << CHALLENGE
     return ask(table, Decision.ANSWER, options)
 
 
 @inline
-def answering(table: Table) -> int:
-    """Return the faces that may be stacked on the draw card on top."""
-    faces = OF_RANK[RANK_OF[table.top]] | signed(table.rules.stacking_upward) << WILD_DRAW_FOUR
-    if table.rules.stacking_downward:
-        faces |= OF_RANK[Rank.DRAW_TWO.value] & OF_COLOR[table.color]
+def is_lone_draw_four(table: Table) -> bool:
+    """Return whether the pending penalty is that of one Wild Draw Four, and not of a stack."""
+    draw = table.rules.effects[WILD_DRAW_FOUR].draw
+    return bool(table.top == WILD_DRAW_FOUR and table.penalty == draw)
+
+
+@rare
+def answering(table: Table, held: int) -> int:
+    """Return those of the faces `held` that may be stacked on the draw card on top."""
+    rules, faces = table.rules, held & OF_RANK[RANK_OF[table.top]]
+    while held:
+        face = lowest(held)
+        draw = rules.effects[face].draw
+        if rules.stacking_upward and draw > rules.effects[table.top].draw:
+            faces |= 1 << face
+        if rules.stacking_downward and draw and COLOR_OF[face] == table.color:
+            faces |= 1 << face
+        held &= held - 1
     return int(faces)
 
 
 @inline
 def take_penalty(table: Table) -> int:
-    """Make the mover draw the pending penalty and lose the turn."""
+    """Make the mover draw the pending penalty, and then carry out the top card's `skip`."""
     draw_cards(table, signed(table.mover), table.penalty)
     table.penalty = 0
-    return next_seat(table)
+    return seat_after(table, table.mover, signed(table.rules.effects[table.top].skip))
 
 
 @rare
 def challenge(table: Table) -> int:
-    """Settle a challenge: a bluffer takes the four cards, and a wrong challenger takes six."""
+    """Settle a challenge: a bluffer takes the penalty, and a wrong challenger two cards more."""
     accused = seat_after(table, table.mover, -1)
     log_event(table, Action.CHALLENGE, signed(table.mover), accused)
-    if table.hands[accused].cards.colors[table.previous_color] == 0:
+    if not table.is_bluff:
         table.penalty += 2
         return take_penalty(table)
     draw_cards(table, accused, table.penalty)
     table.penalty = 0
     return int(signed(table.mover))
-
-
-@rare
-def swap_hands(table: Table, steps: int) -> None:
-    """Swap the mover's hand with that of the seat so many steps along."""
-    swap_records(table.hands[table.mover], table.hands[seat_after(table, table.mover, steps)])
-
-
-@rare
-def pass_hands(table: Table) -> None:
-    """Move every hand one seat along the direction of play."""
-    for steps in range(1, table.rules.players):
-        swap_hands(table, steps)
-    log_event(table, Action.SWAP, signed(table.mover), NOBODY)
 
 
 @rare
@@ -390,7 +450,7 @@ def go_out(table: Table) -> int:
 
 @inline
 def end_game(table: Table, winner: int) -> int:
-    """End the game with this winner, who is NOBODY if the turns ran out."""
+    """End the game with this winner, who is NOBODY if it is unfinished."""
     table.winner = winner
     table.penalty = 0
     return ask(table, Decision.OVER, 0)

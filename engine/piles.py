@@ -9,10 +9,20 @@ import numpy as np
 from unolab.engine.cards import FACES, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import seldom, signed
-from unolab.engine.events import Action, log_card, log_draw
+from unolab.engine.events import Action, keeps_log, log_card, log_draw
 from unolab.engine.randomness import STOCK, below
 from unolab.engine.seats import side_of
-from unolab.engine.state import COLOR_OF, POINTS_OF, Pile, Table
+from unolab.engine.state import (
+    COLOR_OF,
+    MARK_STEP,
+    MAX_ARRIVALS,
+    NEVER,
+    POINTS_OF,
+    PUBLIC,
+    Hand,
+    Pile,
+    Table,
+)
 
 NOTHING = -1  # In place of a face, this says that no card was left to draw.
 SAMPLED_AT_ONCE = 64  # The infinite deck refills the stock with this many cards.
@@ -46,6 +56,46 @@ def clear(pile: Pile) -> None:
         pile.colors[color] = 0
     for face in range(FACES):
         pile.counts[face] = 0
+
+
+@inline
+def _keeps_arrivals(table: Table) -> bool:
+    return bool(keeps_log(table, PUBLIC) and not table.skips_arrivals)
+
+
+@inline
+def give(table: Table, hand: Hand, face: int) -> None:
+    """Put a card into a hand, as its newest."""
+    add(hand.cards, face, 1)
+    if _keeps_arrivals(table):
+        if table.held < MAX_ARRIVALS:
+            table.arrivals[table.held] = hand.mark + face
+        table.held += 1
+
+
+@inline
+def take(table: Table, hand: Hand, face: int) -> None:
+    """Take the oldest copy of a face out of a hand."""
+    remove(hand.cards, face)
+    if _keeps_arrivals(table) and table.held <= MAX_ARRIVALS:
+        table.held -= 1
+        # From the place at which the card is found, each entry is replaced by the next.
+        found = 0
+        for place in range(table.held):
+            found |= table.arrivals[place] == hand.mark + face
+            table.arrivals[place] = table.arrivals[place + found]
+
+
+@inline
+def empty_hand(table: Table, seat: int) -> None:
+    """Leave a seat with no cards, and with nothing that is remembered of them."""
+    hand = table.hands[seat]
+    clear(hand.cards)
+    hand.drawn = hand.kept = 0
+    hand.named, hand.mark = Color.NONE.value, seat * MARK_STEP
+    for color in range(COLOR_SLOTS):
+        hand.drew_at[color] = NEVER
+        hand.ruled_out[color] = 0
 
 
 @inline
@@ -90,6 +140,8 @@ def refill_stock(table: Table) -> None:
             table.stock[place] = rules.deck_faces[random_place(table, rules.deck.size)]
         table.stock_size = SAMPLED_AT_ONCE
         return
+    if not rules.reshuffle:
+        return
     size = 0
     for face in range(FACES):
         for _ in range(table.discards.counts[face] - (face == table.top)):
@@ -104,7 +156,8 @@ def refill_stock(table: Table) -> None:
 @inline
 def can_draw(table: Table) -> bool:
     """Return whether any card is left to draw, if need be after a reshuffle."""
-    return bool(table.stock_size > 0 or table.discards.size > 1 or table.rules.infinite_deck)
+    can_reshuffle = table.discards.size > 1 and table.rules.reshuffle
+    return bool(table.stock_size > 0 or can_reshuffle or table.rules.infinite_deck)
 
 
 @inline
@@ -123,7 +176,7 @@ def draw_card(table: Table, seat: int, action: Action) -> int:
     """Move the stock's next card to a hand. Return its face, or NOTHING."""
     face = take_from_stock(table)
     if face != NOTHING:
-        add(table.hands[seat].cards, face, 1)
+        give(table, table.hands[seat], face)
         table.hands[seat].drawn += 1
         log_card(table, action, seat, face)
     return face

@@ -5,11 +5,12 @@ An option is declared once, as a field of `Rules`. The config key, its schema, t
 option that is a choice of words reaches them as one or more boolean *flags*.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar, get_args
 
-from unolab.engine.cards import CARDS, Card, Rank, faces_where
+from unolab.engine.cards import CARDS, COLORS, Card, Rank, faces_where
+from unolab.engine.effects import SEVEN_ZERO, USUAL, Effect, by_rank, read_effects
 from unolab.engine.errors import InputError, require_range
 from unolab.engine.values import convert
 
@@ -25,6 +26,7 @@ MAX_TARGET_SCORE = 100_000
 MAX_CARDS_DEALT = 100_000_000
 MAX_TURNS = 500_000_000
 MAX_HAND_SIZE = MAX_CARDS_DEALT // 2
+MAX_SHUFFLED_HAND = 1000  # Each shuffle of the hands moves every card.
 # Events are logged only if `hand_size` and `max_turns` are within these limits.
 HISTORY_HAND_SIZE, HISTORY_TURNS = 1000, 1_000_000
 # The faces that may be turned up first: without the flag `number_first`, and with it.
@@ -37,15 +39,21 @@ OPENERS = (
 def _read_as_typed(record: Any) -> None:
     """Check and convert a record's fields, as those of a config are."""
     for each in fields(record):
+        typed = getattr(record, each.name)
         try:
-            object.__setattr__(record, each.name, convert(getattr(record, each.name), each.type))
+            value = read_effects(typed) if each.name == "effects" else convert(typed, each.type)
+            object.__setattr__(record, each.name, value)
         except InputError as error:
             raise InputError(f"{each.name}: {error}", (each.name, *error.key)) from None
 
 
 @dataclass(frozen=True)
 class Deck:
-    """The number of copies of each kind of card: in each color, and for the two wilds in all."""
+    """The number of copies of each kind of card: in each color, and for the two wilds in all.
+
+    The deck has the first so many `colors` of red, yellow, green and blue, and the numbers up to
+    `highest`.
+    """
 
     zero: int = 1
     number: int = 2
@@ -54,9 +62,13 @@ class Deck:
     draw_two: int = 2
     wild: int = 4
     wild_draw_four: int = 4
+    colors: int = 4
+    highest: int = 9
 
     def __post_init__(self) -> None:
         _read_as_typed(self)
+        require_range("colors", self.colors, 2, len(COLORS))
+        require_range("highest", self.highest, 1, Rank.NINE.value)
         for kind in fields(self):
             require_range(kind.name, getattr(self, kind.name), 0, MAX_DECK)
         if self.size > MAX_DECK:
@@ -66,8 +78,11 @@ class Deck:
 
     def count(self, card: Card) -> int:
         """Return how many copies of a card the deck has."""
-        is_number = Rank.ONE <= card.rank <= Rank.NINE
-        return self.number if is_number else int(getattr(self, Rank(card.rank).name.lower()))
+        if card.color >= self.colors and not card.is_wild:
+            return 0
+        if Rank.ONE <= card.rank <= Rank.NINE:
+            return self.number if card.rank <= self.highest else 0
+        return int(getattr(self, Rank(card.rank).name.lower()))
 
     @property
     def cards(self) -> list[Card]:
@@ -138,6 +153,12 @@ class Rules:
         False, "A number card from the hand may be followed by more of that number."
     )
     teams: bool = option(False, "Players who sit opposite are partners, and win together.")
+    reshuffle: bool = option(
+        True, "`false`: the discards never return, and a round ends once nobody can play or draw."
+    )
+    effects: Mapping[Any, Any] = option(
+        read_effects({}), "What the cards of some ranks do, in place of their usual effect."
+    )
 
     def __init_subclass__(cls) -> None:
         """Refuse a user's subclass, since kernels would know nothing of its fields or methods."""
@@ -161,6 +182,17 @@ class Rules:
         for name in ("opening", "last_card"):
             if getattr(self, name) == "number" and not (self.deck.zero or self.deck.number):
                 raise InputError(f"{name}: number needs a deck that has number cards", (name,))
+        shuffles = any(entry.get("hands") == "shuffle" for entry in self.effects.values())
+        if shuffles and self.largest_hand > MAX_SHUFFLED_HAND:
+            raise InputError(
+                f"`hands: shuffle` needs hands of at most {MAX_SHUFFLED_HAND:,} cards", ("effects",)
+            )
+
+    def effect(self, card: Card | Rank) -> Effect:
+        """Return what a card, or any card of a rank, does. See also `Effect.among`."""
+        effects = USUAL | SEVEN_ZERO if self.seven_zero else USUAL
+        listed = by_rank(self.effects)
+        return (effects | listed).get(card.rank if isinstance(card, Card) else card, Effect())
 
     @property
     def largest_hand(self) -> int:
@@ -202,7 +234,10 @@ class Rules:
                 found |= {flag: value in words for flag, words in flags.items()}
             elif isinstance(value, int | None):
                 found[each.name] = bool(value) if each.type is bool else value or 0
-        return found | {"max_turns": self.turn_limit(players)}
+        # Two flags say what the cards really do, however that was asked for.
+        found["seven_zero"] = all(self.effect(rank) == SEVEN_ZERO[rank] for rank in SEVEN_ZERO)
+        found["challenge"] &= self.effect(Rank.WILD_DRAW_FOUR).draw > 0
+        return found | {"max_turns": self.turn_limit(players), "colors": self.deck.colors}
 
     def check_deal(self, players: int) -> None:
         """Refuse a number of players that cannot be dealt under these rules."""

@@ -1,6 +1,6 @@
 """The order of play, and which seats play for which side.
 
-The next seat is needed on every turn, and a division is slow, so seats are looked up in arrays.
+The next seat is needed on every turn, and a division is slow, so seats are looked up in an array.
 A *side* is a team under `teams`, and otherwise a single seat.
 """
 
@@ -9,22 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unolab.engine.cards import CARDS, Rank
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import signed
 from unolab.engine.rules import MAX_PLAYERS, Rules
 
 
-def seat_tables(players: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return the two look-up tables of the rules record, `seat_at` and `after_card`.
-
-    The first repeats the seats round the table, so that a number of steps can be added to a seat.
-    The second holds who follows a card, as [mover, whether play runs backwards, face].
-    """
-    jumps = {Rank.SKIP: 2, Rank.REVERSE: 2 if players == 2 else -1}
-    steps = np.outer((1, -1), [jumps.get(card.rank, 1) for card in CARDS])
-    seats = np.arange(MAX_PLAYERS)[:, None, None]
-    return np.arange(-MAX_PLAYERS, 2 * MAX_PLAYERS) % players, (seats + steps) % players
+def seats_round_the_table(players: int) -> NDArray[np.int64]:
+    """Return `seat_at`, which repeats the seats, so that a number of steps can be added to one."""
+    return np.arange(-MAX_PLAYERS, 2 * MAX_PLAYERS) % players
 
 
 def side_by_seat(rules: Rules, players: int) -> NDArray[np.int64]:
@@ -49,10 +41,3 @@ def sides_at(table: Any) -> int:
 def side_of(table: Any, seat: int) -> int:
     """Return the side that a seat plays for. Partners share one."""
     return int(seat - sides_at(table) * (seat >= sides_at(table)))
-
-
-@inline
-def seat_after_card(table: Any, face: int) -> int:
-    """Return whose turn it is once the mover has played this card, leaving penalties aside."""
-    # `direction >> 1 & 1` is 0 for the direction 1, and 1 for -1.
-    return int(signed(table.rules.after_card[table.mover, table.direction >> 1 & 1, face]))

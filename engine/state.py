@@ -2,7 +2,7 @@
 
 A pile of cards is a count for each face, so the cost of a turn is bounded by the 54 faces, with
 seven cards in a hand or ten million. The record begins with the rules, which never change. The rest
-is the *position*, which one memcpy copies.
+is the *position*, which is copied in one step.
 
 Fields that index arrays are unsigned, so that numba drops its check for negative indexes. Those
 that every move writes and reads back have 32 bits, which is quicker than 8.
@@ -12,12 +12,14 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
+from numba.extending import register_jitable
 
-from unolab.engine.cards import CARDS, FACES, FACES_OF_RANK, Color, faces_where
+from unolab.engine.cards import CARDS, FACES, FACES_OF_RANK, WILD, Color, Rank, faces_where
 from unolab.engine.compiled.jit import inline
-from unolab.engine.compiled.native import address_of, copy_bytes
+from unolab.engine.compiled.native import address_of, copy_bytes, has_field
+from unolab.engine.effects import HANDS_MOVES, SHUFFLE, Effect
 from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, SETTINGS, Rules
-from unolab.engine.seats import seat_tables
+from unolab.engine.seats import seats_round_the_table
 from unolab.engine.start import Start, rest_of_deck, start_of
 
 # Records of the dtypes below. mypy cannot see into them.
@@ -56,6 +58,14 @@ HAND = _record(
     ("kept", "i4"),  # cards dealt, or drawn and not played at once
     ("ruled_out", "i4", len(Color)),  # how many of `kept` cannot be in the hand as each color
     ("named", "u1"),  # the color that its player last named
+    ("mark", "u2"),  # tells its cards from those of other hands in the table's `arrivals`
+)
+
+# The fields of an `Effect` at this size of table, and two that spare the main loop some work.
+EFFECT = _record(
+    *((name, "?" if default is False else "u1") for name, default in Effect()._asdict().items()),
+    ("steps", "i1"),  # from its player to whoever follows, if no card is to be drawn
+    ("only_moves_on", "?"),  # it is no wild, and at most skips or reverses
 )
 
 START = _record(
@@ -71,8 +81,9 @@ START = _record(
 RULES = _record(
     ("players", "u1"),
     *((name, "?" if isinstance(value, bool) else "i8") for name, value in SETTINGS.items()),
-    ("seat_at", "u1", 3 * MAX_PLAYERS),  # these two are explained in seats.py
-    ("after_card", "u1", (MAX_PLAYERS, 2, FACES)),
+    ("seat_at", "u1", 3 * MAX_PLAYERS),  # explained in seats.py
+    ("effects", EFFECT, FACES),
+    ("has_discard", "?"),  # some effect does
     ("deck", PILE),
     ("deck_faces", "u1", MAX_DECK),
     ("start", START),
@@ -86,9 +97,12 @@ EVENT = _record(
 )
 LOG = _record(("address", "i8"), ("room", "i8"))  # an array of events; 0 if none are kept
 PUBLIC, DRAWN, LOGS = range(3)  # what everyone sees, and the cards that are dealt or drawn
+MAX_ARRIVALS = 1024  # The order of the cards is kept while all hands hold at most this many.
+MARK_STEP = 64  # A hand's mark is a multiple of this, so that a face can be added to it.
 
 TABLE = _record(
     ("rules", RULES),
+    ("skips_arrivals", "?"),  # it has a log, but nobody will read `arrivals`
     ("logs", LOG, LOGS),  # `copy_position` copies only the fields after this one
     ("seed", "i8"),
     ("deal", "i8"),
@@ -103,17 +117,25 @@ TABLE = _record(
     ("direction", "i8"),
     ("logged", "i4", LOGS),  # the length of each log
     ("round_start", "i4"),  # where this round begins in the public log
+    ("held", "i4"),  # the length of `arrivals`, or more than its room once that has overflowed
+    ("passes", "i4"),  # turns in a row with nothing to play and nothing to draw
+    ("last_pass", "i4"),  # the latest such turn
     ("stock_size", "u4"),
     ("decision", "u4"),
     ("mover", "u4"),
     ("top", "u4"),
     ("color", "u4"),
     ("previous_color", "u4"),
+    ("is_bluff", "?"),  # whoever played the top card held the color before it
     ("quiet", "u1"),  # only this field's name matters: see LOGGING_TABLE
     ("scores", "i8", MAX_PLAYERS),
     ("stock", "u1", MAX_DECK),  # drawn from the end
     ("discards", PILE),  # the top card included
-    ("hands", HAND, MAX_PLAYERS),  # last, so that a copy can leave out the empty seats
+    ("hands", HAND, MAX_PLAYERS),  # late, so that a copy can leave out the empty seats
+    # The cards in all hands, oldest first, each as its hand's mark plus its face. This is kept only
+    # while events are logged.
+    ("arrivals", "u2", MAX_ARRIVALS),
+    ("pool", PILE),  # room for the cards of all hands while they are shuffled
 )
 
 # This is the same record with one field renamed, so numba takes it for another type and compiles
@@ -121,11 +143,12 @@ TABLE = _record(
 # without a log pays nothing for logging.
 LOGGING_TABLE = _record(*(("logging" if n == "quiet" else n, TABLE[n]) for n in TABLE.names or ()))
 
-POSITION_START = RULES.itemsize + TABLE["logs"].itemsize
 TABLE_BYTES, HAND_BYTES, EVENT_BYTES = TABLE.itemsize, HAND.itemsize, EVENT.itemsize
-HANDS_START = TABLE_BYTES - MAX_PLAYERS * HAND_BYTES
-# A log has room for this many events in each turn, and for this many from a game's earlier rounds.
-EVENTS_PER_TURN, EVENTS_OF_EARLIER_ROUNDS = 8, 2_000_000
+_PLACES: Any = TABLE.fields
+POSITION_START, HANDS_START, ARRIVALS_START = (_PLACES[n][1] for n in ("seed", "hands", "arrivals"))
+# A log has room for this many events in each turn. It has the spare room too if a game has several
+# rounds, or if one card can move many others.
+EVENTS_PER_TURN, SPARE_EVENTS = 8, 2_000_000
 
 
 def new_tables(
@@ -156,7 +179,9 @@ def log_room(rules: Any, cards_dealt: int) -> int:
     room = EVENTS_PER_TURN * (int(rules["max_turns"]) + 1) + cards_dealt + MAX_DECK
     if rules["multiples"]:  # a turn can play several cards
         room *= 2
-    return room + EVENTS_OF_EARLIER_ROUNDS if rules["target_score"] else room
+    effects = rules["effects"]
+    moves_many = effects["discard"] | (effects["hands"] == SHUFFLE) | (effects["draw"] > 4)
+    return room + SPARE_EVENTS if rules["target_score"] or moves_many.any() else room
 
 
 @lru_cache(maxsize=64)
@@ -167,7 +192,9 @@ def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
     for name, value in rules.settings(players).items():
         packed[name] = value
     packed["players"] = players
-    packed["seat_at"], packed["after_card"] = seat_tables(players)
+    packed["seat_at"] = seats_round_the_table(players)
+    effects = [as_numbers(rules.effect(rank).among(players)) for rank in Rank]
+    set_effects(packed, np.array(effects))
 
     counts = np.array([rules.deck.count(card) for card in CARDS])
     packed["deck_faces"][: counts.sum()] = np.repeat(np.arange(FACES), counts)
@@ -176,6 +203,27 @@ def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
     if start := start_of(rules):
         _pack_start(packed["start"], start, rules)
     return packed
+
+
+def as_numbers(effect: Effect) -> tuple[int, ...]:
+    """Return an effect's fields as the numbers that `set_effects` takes."""
+    draw, skip, reverse, discard, hands, when_first = effect
+    return draw, skip, int(reverse), int(discard), HANDS_MOVES.index(hands), int(when_first)
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def set_effects(rules: Any, numbers: Any) -> None:
+    """Fill in a rules record's effects, from a row of `as_numbers` for each rank."""
+    rules["has_discard"] = False
+    for face in range(FACES):
+        draw, skip, reverse, discard, hands, when_first = numbers[RANK_OF[face]]
+        effect = rules["effects"][face]
+        effect["draw"], effect["skip"], effect["reverse"] = draw, skip, reverse
+        effect["discard"], effect["hands"], effect["when_first"] = discard, hands, when_first
+        effect["steps"] = -1 - skip if reverse else 1 + skip
+        effect["only_moves_on"] = not (draw or discard or hands or face >= WILD)
+        if discard:
+            rules["has_discard"] = True
 
 
 def _pack_start(packed: Any, start: Start, rules: Rules) -> None:
@@ -193,3 +241,6 @@ def copy_position(target: Table, source: Table) -> None:
     """Make `target` a copy of `source`. Both must already have the same rules."""
     size = HANDS_START + source.rules.players * HAND_BYTES - POSITION_START
     copy_bytes(address_of(target) + POSITION_START, address_of(source) + POSITION_START, size)
+    if has_field(source, "logging"):
+        size = 2 * min(source.held, MAX_ARRIVALS)  # An entry has two bytes.
+        copy_bytes(address_of(target) + ARRIVALS_START, address_of(source) + ARRIVALS_START, size)

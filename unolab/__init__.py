@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     )
     from unolab.engine.cards import COLORS as COLORS, Card as Card, Color as Color, Rank as Rank
     from unolab.engine.decisions import Decision as Decision
+    from unolab.engine.effects import Effect as Effect
     from unolab.engine.errors import InputError as InputError
     from unolab.engine.events import Action as Action, Event as Event
     from unolab.engine.observation.view import Cards as Cards, Seat as Seat, View as View

@@ -12,7 +12,7 @@ is compiled once, whoever plays, and an interpreted strategy is just another add
 """
 
 from collections.abc import Iterable
-from enum import IntEnum
+from enum import IntFlag
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,21 +25,23 @@ from unolab.engine.state import NOBODY, Table, new_tables
 
 Deciders: TypeAlias = Ints  # It has a row for each strategy.
 # The columns are the two addresses, a `Reads`, and whether the strategy likes all options alike.
-DECIDER, PARAMETERS, READS_HISTORY, IS_INDIFFERENT, COLUMNS = range(5)
+DECIDER, PARAMETERS, READS, IS_INDIFFERENT, COLUMNS = range(5)
 
 WORD = 64  # One word of a bitset holds this many strategies.
 FAILED = 0  # A decider that works never gives an empty mask.
 # The options under which a player is asked for nothing but a card to play or a color.
 PLAIN = {"hand_size", "infinite_deck", "restricted", "draw_until_playable", "target_score", "deck"}
-PLAIN |= {"max_turns", "number_first", "no_wild_last", "number_last", "teams", "start"}
+PLAIN |= {"max_turns", "number_first", "no_wild_last", "number_last", "teams", "start", "reshuffle"}
 
 
-class Reads(IntEnum):
-    """Whether a strategy reads the history. For code that is not compiled, it is PERHAPS."""
+class Reads(IntFlag):
+    """Which of the view's two costly fields a strategy may read. A table keeps only those."""
 
-    NEVER = 0
-    PERHAPS = 1
-    SURELY = 2
+    NEITHER = 0
+    HISTORY = 1
+    RECEIVED = 2
+    PERHAPS = HISTORY | RECEIVED  # Nothing is known of code that is not compiled.
+    SURELY = 4  # The compiler has seen it read one of them.
 
 
 class DecisionFailed(Exception):
@@ -55,13 +57,16 @@ class DecisionFailed(Exception):
 def tables_for(
     deciders: Deciders, rules: Rules, players: int, seed: int, count: int = 1
 ) -> np.ndarray[Any, Any]:
-    """Return new tables, which log their events only if one of these strategies may read them."""
-    return new_tables(rules, players, seed, count, logs=int(reads_history(deciders)))
+    """Return new tables, which keep of the past only what one of these strategies may read."""
+    reads = read_by(deciders)
+    tables = new_tables(rules, players, seed, count, logs=int(bool(reads)))
+    tables["skips_arrivals"] = Reads.RECEIVED not in reads
+    return tables
 
 
-def reads_history(deciders: Deciders) -> bool:
-    """Return whether any of these strategies may read the history."""
-    return bool(deciders[:, READS_HISTORY].any())
+def read_by(deciders: Deciders) -> Reads:
+    """Return all that any of these strategies may read."""
+    return Reads(int(np.bitwise_or.reduce(deciders[:, READS])))
 
 
 def to_be_asked(deciders: Deciders, rules: Rules, seatings: Ints) -> Ints:

@@ -50,7 +50,7 @@ DONE, STRATEGY_FAILED, LOG_IS_FULL = range(3)  # These say why `_step` has retur
 FIRST_ROOM = 256
 OFFSETS = np.array(flat.OFFSETS)
 # About this many bytes at the start of the rules record are read in play. Only speed depends on it.
-PREFETCHED_RULES = 384
+PREFETCHED_RULES = 576
 EPISODE = np.dtype(
     [
         ("reward", "f8"),
@@ -222,7 +222,9 @@ def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, act
 @inline
 def _is_log_full(table: Table) -> bool:
     """Return whether the events of the next move might not fit into the log."""
-    needed = table.logged[PUBLIC] + 2 * EVENTS_PER_TURN
+    # A card may take its player's whole hand with it, or give every seat a new one.
+    extra = table.hands[table.mover].cards.size + table.rules.players
+    needed = table.logged[PUBLIC] + 2 * EVENTS_PER_TURN + extra
     return bool(can_log(table) and table.logs[PUBLIC].room < needed)
 
 

@@ -4,7 +4,6 @@ Options are plain numbers here (see `decisions.py`). The public `Game` wraps thi
 them into words.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Self
 
@@ -18,7 +17,7 @@ from unolab.engine.observation.snapshot import copy_of, logged, snapshot
 from unolab.engine.observation.view import Cards, TableView, View
 from unolab.engine.rules import Rules
 from unolab.engine.start import rest_of_deck
-from unolab.engine.state import LOGS, NOBODY, PUBLIC, Pile, Table, new_tables
+from unolab.engine.state import LOGS, NOBODY, PUBLIC, Table, new_tables
 
 
 class ManualGame:
@@ -67,9 +66,11 @@ class ManualGame:
         placed = [top, *stock, *discards, *(card for hand in hands for card in hand)]
         _set_stock(table, [*stock, *rest_of_deck(rules, placed)])
         for seat, hand in enumerate(hands):
-            _fill(table["hands"][seat]["cards"], hand)
+            for card in hand:
+                dealing.deal_card(table, seat, card.face)
             table["hands"][seat]["kept"] = len(hand)
-        _fill(table["discards"], discards)
+        for card in discards:
+            piles.add(table["discards"], card.face, 1)
         dealing.turn_up(table, top.face)
         table["color"] = top.color if color is None else color
         if table["color"] == Color.NONE:
@@ -182,8 +183,3 @@ def _bare_table(rules: Rules, players: int, seed: int) -> Table:
 def _set_stock(table: Table, cards: Sequence[Card]) -> None:
     table["stock"][: len(cards)] = [card.face for card in reversed(cards)]
     table["stock_size"] = len(cards)
-
-
-def _fill(pile: Pile, cards: Sequence[Card]) -> None:
-    for card, copies in Counter(cards).items():
-        piles.add(pile, card.face, copies)

@@ -11,7 +11,7 @@ import numpy as np
 from unolab.engine.cards import ALL_FACES
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
-from unolab.engine.drivers.deciders import Deciders, reads_history
+from unolab.engine.drivers.deciders import Deciders, read_by
 from unolab.engine.drivers.single import STOP, play_out
 from unolab.engine.game import break_tie, deal, is_forced
 from unolab.engine.rules import Rules
@@ -48,7 +48,7 @@ def sample_positions(
     cards = players * rules.largest_hand
     deals = max(1, min(count, MAX_DEALT // cards))
     seatings = np.random.default_rng(0).choice(movers or [NOBODY], (deals, players))
-    logs = int(not movers or reads_history(deciders))
+    logs = int(not movers or bool(read_by(deciders)))
     tables = new_tables(rules, players, 0, count + 1, logs)
     # Larger hands make longer rounds. Keeping fewer of their decisions lets the sample reach the
     # end of a round.

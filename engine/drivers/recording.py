@@ -11,7 +11,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.deciders import Deciders, DecisionFailed
+from unolab.engine.drivers.deciders import Deciders, DecisionFailed, Reads, read_by
 from unolab.engine.drivers.single import OUTCOME, note_outcome, play_to_end
 from unolab.engine.errors import InputError
 from unolab.engine.game import deal
@@ -38,6 +38,7 @@ def record_tables(
     """Play as `play_tables` does, and keep the logs. The rules must keep a history."""
     seats = np.array(seatings, np.int64)
     table = new_tables(rules, seats.shape[1], seed, logs=LOGS)[0]
+    table["skips_arrivals"] = Reads.RECEIVED not in read_by(deciders)
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
     lengths = np.zeros((*outcomes.shape, LOGS), np.int64)
     room = min(USUAL_ENTRIES * (outcomes.size + 1), MAX_ENTRIES)

@@ -56,24 +56,28 @@ def bounds(rules: Rules, players: int) -> list[int]:
     copies = [deck.count(card) for card in CARDS]
     colors = [sum(card.color == color for card in deck.cards) for color in Color]
     points = sum(card.points for card in deck.cards)
+    effects = [rules.effect(rank) for rank in Rank]
+    penalty = max(effect.draw for effect in effects)
     # This is the largest penalty, which is every draw card of the deck in one stack.
-    stack = sum({Rank.DRAW_TWO: 2, Rank.WILD_DRAW_FOUR: 4}.get(c.rank, 0) for c in deck.cards)
+    stack = sum(effects[card.rank].draw for card in deck.cards)
     if rules.infinite_deck:
-        # A turn draws one card, and may cost another player six. Drawing until a card fits has no
-        # end, but takes at most a deck on average: the chance to pass this limit is below 1e-40.
+        # A turn draws one card, and may cost another player a penalty and two more. Drawing until a
+        # card fits has no end, but takes at most a deck on average: the chance to pass this limit
+        # is below 1e-40.
         draws = (2 * turns + 100) * deck.size if rules.draw_until_playable else turns
-        drawn = 2 + draws + 6 * turns
+        drawn = 2 + draws + (penalty + 2) * turns
         held = players * rules.largest_hand + drawn
         copies, colors = [held * bool(n) for n in copies], [held * bool(n) for n in colors]
-        points, stack = held * max(card.points for card in deck.cards), 4 * turns
+        points, stack = held * max(card.points for card in deck.cards), penalty * turns
     else:
         held = deck.size - 1
         # What a hand has drawn, it holds or has played.
-        drawn = held + turns * (4 * max(deck.zero, deck.number, 1) if rules.multiples else 1)
+        played = 4 * max(deck.zero, deck.number, 1) if rules.multiples else 1
+        drawn = held + turns * (held if any(effect.discard for effect in effects) else played)
     score = rules.target_score - 1 + points if rules.target_score else 0
     # The limits are listed in the order of `entries`.
     most = [*copies, *copies, *[1] * (FACES + 2 * _COLORS + DECISION_KINDS), *colors]
-    most += [stack if rules.stacking else 4, deck.size, turns, 1]
+    most += [stack if rules.stacking else penalty, deck.size, turns, 1]
     most += [held, score, *[1] * 2 * _COLORS, *[drawn] * _COLORS, *[held] * _COLORS] * players
     if rules.multiples:
         most.append(1)

@@ -1,20 +1,24 @@
-"""`view.history`: a round's events, with the seats counted from the player who sees them.
+"""The two fields of the view that tell of the past, and that only a table with a log keeps.
 
-Like the view, this is plain Python that also compiles.
+`history` has a round's events, with the seats counted from the player who sees them. `received` has
+the order in which the own cards came. Like the view, this is plain Python that also compiles.
 """
 
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from unolab.engine.cards import CARDS, Color
+from unolab.engine.cards import CARDS, Card, Color
 from unolab.engine.errors import InputError
 from unolab.engine.events import Action, Event
 from unolab.engine.observation.lazy import tabulate
 from unolab.engine.rules import HISTORY_HAND_SIZE, HISTORY_TURNS
+from unolab.engine.state import MARK_STEP, MAX_ARRIVALS
 
 HISTORY_LIMIT = (
-    f"it is kept only for a hand_size of up to {HISTORY_HAND_SIZE:,} "
+    f"the past is kept only for a hand_size of up to {HISTORY_HAND_SIZE:,} "
     f"and max_turns of up to {HISTORY_TURNS:,}"
 )
+RECEIVED_LIMIT = f"{HISTORY_LIMIT}, and while all hands hold at most {MAX_ARRIVALS:,} cards"
 _ACTIONS, _COLORS = tuple(Action), tuple(Color)
 
 
@@ -22,9 +26,19 @@ def history_of(table: Any) -> tuple[Event, ...]:
     """Return the current round's public events, as the mover counts the seats."""
     entries, logged, log = entries_of(table), table.logged[0], table.logs[0]
     if not log.address or logged > log.room:
-        return not_kept()  # type: ignore[no-any-return]
+        return not_kept("history", HISTORY_LIMIT)  # type: ignore[no-any-return]
     seats = table.mover, table.direction, table.rules.players
     return tabulate(_as_seen, (entries, seats), 0, logged - table.round_start)
+
+
+def received_of(table: Any) -> tuple[Card, ...]:
+    """Return the mover's cards, oldest first."""
+    arrivals, mark = arrivals_of(table), table.hands[table.mover].mark
+    if not table.logs[0].address or table.skips_arrivals or table.held > MAX_ARRIVALS:
+        return not_kept("received", RECEIVED_LIMIT)  # type: ignore[no-any-return]
+    # Less the mark, the entry of an own card is its face, and that of any other is out of range.
+    faces = [arrivals[place] - mark for place in range(table.held)]
+    return tuple([CARDS[face] for face in faces if 0 <= face < MARK_STEP])
 
 
 def event_of(entry: Any, seat: int, other: int) -> Event:
@@ -38,21 +52,26 @@ def entries_of(table: Any) -> Any:
     return table.entries
 
 
-def not_kept() -> Any:
-    """Return what stands for the history where none was logged."""
-    return _NOT_KEPT
+def arrivals_of(table: Any) -> Any:
+    """Return a table's `arrivals`. The compiler notes that a table with a log is then needed."""
+    return table.arrivals
 
 
+def not_kept(field: str, limit: str) -> Any:
+    """Return what stands for a field that was not kept."""
+    return _NotKept(f"there is no view.{field} here: {limit}")
+
+
+@dataclass(frozen=True)
 class _NotKept:
-    """A history that fails only when it is used, so that its view can be printed and compared."""
+    """A field that fails only when it is used, so that its view can be printed and compared."""
+
+    message: str
 
     def __len__(self, *_: object) -> NoReturn:
-        raise InputError(f"there is no view.history here: {HISTORY_LIMIT}")
+        raise InputError(self.message)
 
     __iter__ = __getitem__ = __len__
-
-
-_NOT_KEPT = _NotKept()
 
 
 def _as_seen(source: Any, place: int) -> Event:

@@ -16,17 +16,26 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.cards import CARDS, FACES, WILD_DRAW_FOUR, Color
+from unolab.engine.cards import CARDS, FACES, Color, Rank
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import address_of, copy_bytes, signed
 from unolab.engine.dealing import reset_round
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.errors import InputError, brief, require_range
 from unolab.engine.events import Action
-from unolab.engine.game import ANY_COLOR, ask, begin_turn, offer_to_follow, threaten
+from unolab.engine.game import (
+    all_colors,
+    ask,
+    begin_turn,
+    is_lone_draw_four,
+    note_bluff,
+    offer_to_follow,
+    other_seats,
+    threaten,
+)
 from unolab.engine.observation.snapshot import with_logs
 from unolab.engine.observation.view import View
-from unolab.engine.piles import COLOR_SLOTS, add, clear, random_place, shuffle_stock
+from unolab.engine.piles import COLOR_SLOTS, add, clear, give, random_place, shuffle_stock
 from unolab.engine.randomness import round_key
 from unolab.engine.rules import MAX_PLAYERS, SETTINGS, Rules
 from unolab.engine.seats import seat_after
@@ -34,6 +43,7 @@ from unolab.engine.state import (
     COLOR_OF,
     EVENT,
     LOGGING_TABLE,
+    MAX_ARRIVALS,
     NEVER,
     NOBODY,
     PUBLIC,
@@ -42,13 +52,15 @@ from unolab.engine.state import (
     TABLE_BYTES,
     Hand,
     Table,
+    as_numbers,
     copy_position,
     log_room,
     new_tables,
+    set_effects,
 )
 
 # This has a rules record for each number of players, from two up. An outline copies one for its
-# look-up tables of seats, and then overwrites the settings and the deck.
+# look-up table of seats, and then overwrites the settings, the effects and the deck.
 SEATED = np.concatenate([new_tables(Rules(), n, 0)["rules"] for n in range(2, MAX_PLAYERS + 1)])
 RULES_BYTES = RULES.itemsize
 # The offset and the size in bytes of each setting in the rules record.
@@ -57,13 +69,15 @@ PLACES = np.array([(RULES.fields[name][1], RULES[name].itemsize) for name in SET
 MODELLED = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "stacking"}
 MODELLED |= {"draw_until_playable", "seven_zero", "target_score", "max_turns", "teams"}
 MODELLED |= {"stacking_upward", "stacking_downward", "number_first", "multiples"}
-MODELLED |= {"no_wild_last", "number_last"}
+MODELLED |= {"no_wild_last", "number_last", "reshuffle", "colors"}
 NOT_MODELLED = tuple(name for name in SETTINGS if name not in MODELLED)
 OWN, DISCARDS, DECK = range(3)  # the rows of the piles in `facts`
 SIZE_AND_COLOR, DRAWN_SINCE, COULD_HOLD = range(3)  # the rows of each seat in `facts`
 # This many cards are tried for one that fits what is known, and then the last is taken anyway. None
 # may fit, since a player can have drawn by choice.
 TRIES = 200
+ANY_COLOR = 0b1111  # This mask of colors leaves out the wilds.
+RANKS = len(Rank)
 NO_LEANINGS = np.ones((MAX_PLAYERS, FACES))  # With these weights, every card is as likely.
 # A card is accepted if a random whole number below this is less than its leaning times this.
 GRAIN = 1 << 15
@@ -92,18 +106,21 @@ def facts(view: View) -> Any:
     playable = sum(1 << card.face for card in view.playable)
     top = (view.top.face, int(view.color), int(view.previous_color), view.penalty)
     turn = (view.turn, view.direction, int(view.decision), playable)
-    return np.array([int(each) for each in view.rules]), np.array(piles), np.array(seats), top, turn
+    settings = [int(each) for each in view.rules]
+    effects = [number for effect in view.effects for number in as_numbers(effect)]
+    return np.array(settings), np.array(effects), np.array(piles), np.array(seats), top, turn
 
 
 @allocating_kernel
 def tables_from(seen: Any) -> Any:
     """Build the three tables of `outline` from a view's `facts`."""
-    rules, flat_piles, flat_seats, top, turn = seen
+    rules, effects, flat_piles, flat_seats, top, turn = seen
     piles, seats = flat_piles.reshape(3, FACES), flat_seats.reshape(-1, 3, COLOR_SLOTS)
     tables = np.zeros(3, TABLE)
     table = tables[0]
     copy_bytes(address_of(table.rules), address_of(SEATED[len(seats) - 2]), RULES_BYTES)
     _set_rules(table.rules, rules, piles[DECK])
+    set_effects(table.rules, effects.reshape(RANKS, -1))
     reset_round(table)
     table.top, table.color, table.previous_color, table.penalty = top
     table.turn, table.direction, decision, playable = turn
@@ -118,6 +135,7 @@ def tables_from(seen: Any) -> Any:
         _remember(table.hands[seat_after(table, 0, steps)], seats[steps])
     table.stock_size -= _hidden_in_stock(table)
     _ask_again(table, decision, playable)
+    note_bluff(table, 0)
     for room in range(1, len(tables)):
         copy_bytes(address_of(tables[room]), address_of(table), TABLE_BYTES)
     return tables
@@ -173,10 +191,9 @@ def _ask_again(table: Table, decision: int, playable: int) -> None:
     elif decision == Decision.FOLLOW:
         offer_to_follow(table)
     elif decision == Decision.COLOR:
-        ask(table, Decision.COLOR, ANY_COLOR)
+        ask(table, Decision.COLOR, all_colors(table))
     else:
-        # The options are all seats but the mover's own, which is bit 0.
-        ask(table, Decision.SWAP, (1 << table.rules.players) - 2)
+        ask(table, Decision.SWAP, other_seats(table))
 
 
 @kernel
@@ -197,10 +214,12 @@ def sample_hidden_cards(table: Table, known: Table, key: int, leanings: Any) -> 
         size, hand.cards.size = hand.cards.size, 0
         for age in range(size - 1, -1, -1):
             place = _find_card(table, _ruled_out(known, seat, age), leanings[seat])
-            add(hand.cards, table.stock[place], 1)
+            give(table, hand, signed(table.stock[place]))
             if not table.rules.infinite_deck:
                 table.stock_size -= 1
                 table.stock[place] = table.stock[table.stock_size]
+    if table.decision == Decision.ANSWER:
+        note_bluff(table, seat_after(table, 0, -1))
     if table.rules.infinite_deck:
         table.stock_size = 0  # it fills itself when a card is needed
     shuffle_stock(table)
@@ -212,14 +231,18 @@ def _ruled_out(known: Table, seat: int, age: int) -> int:
     hand, colors = known.hands[seat], 0
     for color in range(4):
         if age >= hand.kept - hand.ruled_out[color]:
-            colors |= 1 << color | 1 << Color.NONE.value  # a wild would have spared that draw
+            colors |= 1 << color
+            # A wild would have spared the draw that showed this, unless a `discard` showed it.
+            if hand.drew_at[color] != NEVER or not known.rules.has_discard:
+                colors |= 1 << Color.NONE.value
     if known.rules.no_wild_last and age == hand.cards.size - 1:
         colors &= ANY_COLOR  # unless it was the only card
     # Whoever has just played a Wild Draw Four is taken to lack the color before it, if the rules
-    # ask for that.
-    is_pending = known.top == WILD_DRAW_FOUR and known.decision == Decision.ANSWER
+    # ask for that, and if the hand is still the same.
+    is_pending = known.decision == Decision.ANSWER and is_lone_draw_four(known)
     is_honest = known.rules.restricted or known.rules.challenge
-    if is_pending and is_honest and known.penalty == 4 and seat == seat_after(known, 0, -1):
+    has_stayed = not known.rules.effects[known.top].hands
+    if is_pending and is_honest and has_stayed and seat == seat_after(known, 0, -1):
         colors |= 1 << known.previous_color & ANY_COLOR
     return colors
 
@@ -268,11 +291,15 @@ def known_table(view: View) -> tuple[Table, bytes]:
     table["rules"]["target_score"] = view.rules.target_score
     table["scores"][seats] = [seat.score for seat in view.seats]
     entries = np.zeros(0, EVENT)
-    with contextlib.suppress(InputError):  # no history is kept here
+    table["held"] = MAX_ARRIVALS + 1
+    with contextlib.suppress(InputError):  # no history is kept here, or no order of the cards
         entries = _entries(view, [*seats, NOBODY])
         held = sum(seat.hand_size for seat in view.seats)
         table["logged"][PUBLIC] = len(entries)
         table["logs"]["room"][PUBLIC] = len(entries) + log_room(table["rules"], held)
+        # A view whose hand has been replaced may still have the order of the old one.
+        own = view.received if sorted(view.received) == sorted(view.hand) else view.hand
+        table["arrivals"][: len(own)], table["held"] = [card.face for card in own], len(own)
     for dealer in entries["seat"][entries["action"] == Action.OPEN]:
         table["round"] = (dealer + 1) % view.players  # so that the deal moves on from there
     return table, entries.tobytes()

@@ -22,14 +22,16 @@ from unolab.engine.cards import (
     Rank,
 )
 from unolab.engine.decisions import Decision, each_option, first_option, offers_cards
+from unolab.engine.effects import HANDS_MOVES, Effect
 from unolab.engine.events import Event
-from unolab.engine.observation.history import history_of
+from unolab.engine.observation.history import history_of, received_of
 from unolab.engine.observation.lazy import copied, tabulate
 from unolab.engine.randomness import mixed_play
 from unolab.engine.rules import SETTINGS, Rules
 
 _COLORS, _DECISIONS, _SETTINGS = tuple(Color), tuple(Decision), tuple(SETTINGS)
 _WILDS = int(Color.NONE)
+_FACE_OF_RANK = tuple(map(first_option, FACES_OF_RANK))  # Any face of a rank has its effect.
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +120,7 @@ if TYPE_CHECKING:
         number_last: bool
         target_score: int
         max_turns: int
+        colors: int
 
 else:
     HouseRules = namedtuple("HouseRules", SETTINGS, defaults=SETTINGS.values())
@@ -199,7 +202,7 @@ class View:
 
     @field
     def penalty(self) -> int:
-        """The number of cards that a pending Draw Two or Wild Draw Four stands for."""
+        """The number of cards that a pending draw card, or a stack of them, stands for."""
         return int(self._table.penalty)
 
     @field
@@ -271,6 +274,20 @@ class View:
         """All that everyone saw in this round, oldest first. Seats are indexes into `seats`."""
         return history_of(self._table)
 
+    @field
+    def received(self) -> tuple[Card, ...]:
+        """The player's own cards, oldest first. Of two like cards, the older one is played."""
+        return received_of(self._table)
+
+    @field
+    def effects(self) -> tuple[Effect, ...]:
+        """What the cards of each `Rank` do at this table."""
+        return tabulate(_effect, self._table, 0, len(_FACE_OF_RANK))
+
+    def effect(self, card: Card) -> Effect:
+        """Return what a card does at this table, where `skip` counts at most all the others."""
+        return self.effects[card.rank]
+
     def __init__(self, **values: Any) -> None:
         if wrong := values.keys() ^ set(VIEW_FIELDS):
             raise TypeError(f"these fields are missing or unknown: {', '.join(sorted(wrong))}")
@@ -312,6 +329,10 @@ class TableView(View):
     def __init__(self, table: Any) -> None:
         self.__dict__["_table"] = table
 
+    def effect(self, card: Card) -> Effect:
+        """Return what a card does at this table, without working out the other ranks."""
+        return _effect(self._table, card.rank)
+
 
 def cards_in(faces: int) -> tuple[Card, ...]:
     """Return the cards of a mask of faces, each once."""
@@ -328,6 +349,13 @@ def could_hold(memory: Any, color: int) -> int:
     size, kept, ruled_out = memory
     most: int = size if color == _WILDS else kept - ruled_out[color]
     return 0 if most < 0 else most if most < size else size
+
+
+def _effect(table: Any, rank: int) -> Effect:
+    """Return the effect of a rank, from the table's record of it."""
+    each = table.rules.effects[_FACE_OF_RANK[rank]]
+    hands = HANDS_MOVES[each.hands]
+    return Effect(each.draw, each.skip, each.reverse, each.discard, hands, each.when_first)
 
 
 def _drew_on(drew_at: Any, color: int) -> bool:

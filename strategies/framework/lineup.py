@@ -94,12 +94,12 @@ class Lineup:
         except Exception as error:  # Python can still play it.
             self.interpret(members, f"the compiler failed with {error!r}: please report that")
             return
-        strategies, reads = [self.strategies[index] for index in members], decider.reads_history
+        strategies, reads = [self.strategies[index] for index in members], decider.reads
         # Compiled code may leave a decision to Python, which could then read the history on a path
-        # that was never translated. So look for that word anywhere in the user's code.
-        is_sure = reads or is_built_in(layout.kind)
-        if not is_sure and "history" in reach(layout.kind, strategies).words:
-            reads = Reads.PERHAPS
+        # that was never translated. So look for those words anywhere in the user's code.
+        if not is_built_in(layout.kind):
+            for word in reach(layout.kind, strategies).words & {"history", "received"}:
+                reads |= Reads[word.upper()]
         self._records.append(records := layout.pack(strategies, members, self.interpreter.address))
         for place, member in enumerate(members):
             parameters = records.ctypes.data + place * records.itemsize

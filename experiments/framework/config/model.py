@@ -182,7 +182,7 @@ def parse_rules(value: Any) -> Rules:
 def rule_changes(rules: Rules) -> dict[str, Any]:
     """Return the options that differ from the paper's rules, by dotted key."""
     options, defaults = _flat(asdict(rules)), _flat(asdict(Rules()))
-    return {key: options[key] for key, default in defaults.items() if options[key] != default}
+    return {key: new for key, new in options.items() if key not in defaults or new != defaults[key]}
 
 
 def _read(value: Any, kind: Any) -> Any:

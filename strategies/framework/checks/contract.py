@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.deciders import FAILED, READS_HISTORY, Deciders, Reads, preference
+from unolab.engine.drivers.deciders import FAILED, READS, Deciders, Reads, preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.positions import sample_positions
 from unolab.engine.observation.history import HISTORY_LIMIT
@@ -87,9 +87,9 @@ def checked_lineup(
     for instances in users.values():
         check_purity(*instances.values())
     lineup = Lineup(entrants, [n for n in entrants if interpret and type(entrants[n]) in users])
-    for name, reads in zip(entrants, lineup.deciders[:, READS_HISTORY], strict=True):
-        if reads == Reads.SURELY and not rules.keeps_history:
-            raise StrategyError(f"{name} reads view.history, but {HISTORY_LIMIT}")
+    for name, reads in zip(entrants, lineup.deciders[:, READS], strict=True):
+        if reads & Reads.SURELY and not rules.keeps_history:
+            raise StrategyError(f"{name} reads view.history or view.received, but {HISTORY_LIMIT}")
     if users:
         movers = [index for index, name in enumerate(entrants) if name not in lineup.interpreted]
         positions = positions_at(rules, players, lineup.deciders, movers, FIRST)

@@ -64,7 +64,7 @@ class Compiled(NamedTuple):
 
     library: Any
     called: list[Callee]  # It calls these kernels by name, since they are not inlined.
-    reads_history: int
+    reads: int
 
     @property
     def address(self) -> int:
@@ -73,15 +73,15 @@ class Compiled(NamedTuple):
 
     def dump(self) -> Any:
         """Return it in a form that can be pickled."""
-        return self.library.serialize_using_object_code(), self.called, self.reads_history
+        return self.library.serialize_using_object_code(), self.called, self.reads
 
     @classmethod
     def load(cls, saved: Any) -> Self:
         """Link what `dump` gave into this process."""
-        state, called, reads_history = saved
+        state, called, reads = saved
         _announce(called)
         library = cpu_target.target_context.codegen().unserialize_library(state)
-        return cls(library, called, reads_history)
+        return cls(library, called, reads)
 
 
 _compiled: dict[str, Compiled] = {}  # This has each function of this process, by its name.
@@ -172,7 +172,7 @@ def compile_function(
 
     def name_of_text() -> str:
         writer, text = translation()
-        return f"unolab_{digest(text, writer.reads_history, source_digest(STRATEGIES))}"
+        return f"unolab_{digest(text, writer.reads, source_digest(STRATEGIES))}"
 
     with global_compiler_lock, _deep_stack():
         if key and key not in _names:
@@ -232,7 +232,7 @@ def _build(name: str, writer: Translator, text: str) -> Compiled:
             called.append(callee)
     _announce(called)
     library.finalize()
-    return Compiled(library, called, writer.reads_history)
+    return Compiled(library, called, writer.reads)
 
 
 def _announce(called: list[Callee]) -> None:

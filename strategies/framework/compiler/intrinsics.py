@@ -148,12 +148,18 @@ def _copied(writer: Attributes, record: Value, names: Known) -> Value:
 @stands_for(history.entries_of)
 def _entries_of(writer: Attributes, table: Value) -> Value:
     """Point at this round's events in the table's log, and note that the table must keep one."""
-    writer.reads_history = Reads.SURELY
+    writer.reads |= Reads.HISTORY | Reads.SURELY
     log = writer.item(writer.attribute(table, "logs"), Known(PUBLIC))
     address = writer.builder.inttoptr(writer.attribute(log, "address").code, ADDRESS)
     offset = writer.builder.mul(writer.attribute(table, "round_start").code, INT64(EVENT.itemsize))
     # The length of 1 is a placeholder. An index into `Memory` is not checked.
     return Memory(writer.at(address, offset), np.dtype((EVENT, (1,))))
+
+
+@stands_for(history.arrivals_of)
+def _arrivals_of(writer: Attributes, table: Value) -> Value:
+    writer.reads |= Reads.RECEIVED | Reads.SURELY
+    return writer.attribute(table, "arrivals")
 
 
 class Callee(NamedTuple):

@@ -38,7 +38,7 @@ class Writer:
     counts_steps = False
     # This becomes SURELY once translated code reads `view.history`, and PERHAPS if only code that
     # is left to Python might. A table logs its events in both cases.
-    reads_history = Reads.NEVER
+    reads = Reads.NEITHER
     allocates = False
 
     def __init__(self, arguments: Sequence[Any]) -> None:
@@ -81,7 +81,7 @@ class Writer:
 
     def note_untranslated(self) -> None:
         """Note that Python may run code that was not translated, which could read the history."""
-        self.reads_history = max(self.reads_history, Reads.PERHAPS)
+        self.reads |= Reads.PERHAPS
 
     def count_step(self) -> None:
         """Count one step of a loop. Running out of `FUEL` is a doubt."""

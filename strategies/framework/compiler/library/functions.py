@@ -358,5 +358,5 @@ def _tabulate(item: Any, source: Any, start: int, stop: int) -> Tuple:
 
 
 @replaces(history.not_kept)
-def _not_kept() -> None:
+def _not_kept(field: str, limit: str) -> None:
     raise Doubt

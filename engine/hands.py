@@ -1,0 +1,72 @@
+"""The parts of an effect that move several cards at once: `discard` and `hands`.
+
+The usual rules have none of these, so all are compiled out of the way of the main loop.
+"""
+
+from unolab.engine.compiled.jit import inline, rare
+from unolab.engine.compiled.native import lowest, signed, swap_records
+from unolab.engine.events import Action, log_card, log_event, log_face
+from unolab.engine.piles import add, clear, empty_hand, give, remove, take
+from unolab.engine.randomness import STOCK, below
+from unolab.engine.seats import seat_after
+from unolab.engine.state import NOBODY, OF_COLOR, Table
+
+
+@rare
+def discard_color(table: Table) -> None:
+    """Put the mover's cards of the top card's color under that card."""
+    hand = table.hands[table.mover]
+    while hand.cards.colors[table.color]:
+        face = lowest(hand.cards.faces & OF_COLOR[table.color])
+        take(table, hand, face)
+        add(table.discards, face, 1)
+        log_face(table, Action.DISCARD, face)
+    hand.ruled_out[table.color] = hand.kept
+
+
+@rare
+def swap_hands(table: Table, steps: int) -> None:
+    """Swap the mover's hand with that of the seat so many steps along."""
+    other = seat_after(table, table.mover, steps)
+    swap_records(table.hands[table.mover], table.hands[other])
+    log_event(table, Action.SWAP, signed(table.mover), other)
+
+
+@rare
+def pass_hands(table: Table) -> None:
+    """Move every hand one seat along the direction of play."""
+    for steps in range(1, table.rules.players):
+        swap_records(table.hands[table.mover], table.hands[seat_after(table, table.mover, steps)])
+    log_event(table, Action.SWAP, signed(table.mover), NOBODY)
+
+
+@rare
+def shuffle_hands(table: Table) -> None:
+    """Pool all hands, and deal them out again one card at a time, starting with the next player."""
+    players = table.rules.players
+    clear(table.pool)
+    for seat in range(players):
+        cards = table.hands[seat].cards
+        for face in range(len(cards.counts)):
+            add(table.pool, face, cards.counts[face])
+        empty_hand(table, seat)
+    table.held = 0
+    for dealt in range(table.pool.size):
+        seat, face = seat_after(table, table.mover, 1 + dealt % players), _take_from_pool(table)
+        give(table, table.hands[seat], face)
+        table.hands[seat].kept += 1
+        log_card(table, Action.SHUFFLE, seat, face)
+    for steps in range(1, players + 1):
+        log_event(table, Action.SHUFFLE, seat_after(table, table.mover, steps), NOBODY)
+
+
+@inline
+def _take_from_pool(table: Table) -> int:
+    """Take a random card out of the pool. On the infinite deck, it may be too large for a stock."""
+    table.shuffled += 1
+    place, face = below(table.key, STOCK, table.shuffled, table.pool.size), 0
+    while place >= table.pool.counts[face]:
+        place -= table.pool.counts[face]
+        face += 1
+    remove(table.pool, face)
+    return face

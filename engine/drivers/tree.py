@@ -49,14 +49,16 @@ def play_tree(
     rows: Sequence[int],
     columns: Sequence[int],
     lone_seats: Sequence[int],
+    by_cell: bool = False,
 ) -> Score:
     """Play each strategy of `rows` against a table that is full of each strategy of `columns`.
 
     The row's strategy sits alone, on each side of `lone_seats` in turn. A cell is [row, column],
-    and only the row's wins are counted.
+    and only the row's wins are counted. With `by_cell`, the turns and each seat's wins are counted
+    for each cell too, and not as totals.
     """
-    layouts = _lone_layouts(rules, players, lone_seats)
-    return _play(rules, players, seed, deals, deciders, [rows, columns], layouts, credited=1)
+    sets, layouts = [rows, columns], _lone_layouts(rules, players, lone_seats)
+    return _play(rules, players, seed, deals, deciders, sets, layouts, credited=1, by_cell=by_cell)
 
 
 def play_tree_by_deal(
@@ -110,6 +112,7 @@ def _play(
     layouts: Sequence[Ints],
     credited: int,
     trace: Trace = NO_TRACE,
+    by_cell: bool = False,
 ) -> Score:
     """Play the deals once for each of `layouts`, which say which of the sets sits in each seat.
 
@@ -130,7 +133,8 @@ def _play(
         rows=np.zeros(math.prod(sizes[1:]), np.int64),
     )
     cells = (strategies,) * len(sets)
-    score = Score(*(np.zeros(shape, np.int64) for shape in (cells, cells, players, 1)))
+    totals = [(players, *cells), cells] if by_cell else [(players,), (1,)]
+    score = Score(*(np.zeros(shape, np.int64) for shape in (cells, cells, *totals)))
     # With flat views of the counts, one compiled kernel serves any number of sets.
     flat = Score(*(counts.reshape(-1) for counts in score))
     packed = np.array([as_set(each, words) for each in sets])

@@ -5,7 +5,7 @@ installed package can add one with an entry point. A kind's module is imported o
 for, so a broken package stops no other kind.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoints, entry_points
@@ -42,11 +42,16 @@ class Experiment(NamedTuple):
 
     `play` asks a runner for tallies, which are kept in a ledger. `result` works the answer out from
     the config and that ledger alone.
+
+    `salvage` is optional, and lets `--overwrite` keep a part of an earlier run of the same kind. It
+    gets the config, the earlier config and ledger, and the names of the strategies that have been
+    edited since. It cuts the ledger down to what still holds, or returns False.
     """
 
     config: type[Config]
     play: Callable[[Any, Runner], None]  # fills the runner's ledger
     result: Callable[[Any, Ledger], Result[Any]]
+    salvage: Callable[[Any, Any, Ledger, Collection[str]], bool] | None = None
 
 
 class Unavailable(InputError):

@@ -9,6 +9,7 @@ That is right only if the stored counts are those that this run would get. So th
 agree, except in keys that may grow, such as `rounds`; the user's strategies must have the same
 source; and the strategies must still play a sample of the stored deals in the same way. Otherwise
 the run is refused, before anything is touched, with a list of all that `--overwrite` would replace.
+With that flag, an experiment may still *salvage* the counts that the difference does not touch.
 
 *Attachments* are files that a run writes where the user says, such as a match's `--events`. The
 ledger notes a checksum of each, so a later run can tell a file that it may extend from one that was
@@ -27,7 +28,7 @@ from unolab.engine.rules import RULES_VERSION
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale, edits_since, identities_of
-from unolab.experiments.framework.kinds import Unavailable
+from unolab.experiments.framework.kinds import Unavailable, experiment_of
 from unolab.experiments.framework.loading import Plan, restore
 from unolab.experiments.framework.storage.copies import Copies
 from unolab.experiments.framework.storage.ledger import Ledger
@@ -119,7 +120,8 @@ def starting_point(
     """Return the archive in which a run goes on, or refuse a run that would replace something.
 
     A checkpoint that fits is always taken over. Finished results that fit are too, except under
-    `overwrite`. `verify` raises Stale unless the strategies still play as they did in a ledger.
+    `overwrite`, which instead salvages what it can of a run that does not fit. `verify` raises
+    Stale unless the strategies still play as they did in a ledger.
     """
     archive = Archive(plan.config.stored(), Ledger(), RULES_VERSION, identities_of(plan.catalog))
     stored = store.archives() if store else {}
@@ -132,6 +134,9 @@ def starting_point(
 
     # The checkpoint comes last, and has gone further than the results that it was made from.
     usable = [p for p in earlier if not conflicts[p] and not (overwrite and p.name == RESULTS)]
+    for path in reversed(earlier):
+        if overwrite and not usable and conflicts[path] and _salvage(plan, earlier[path], path):
+            usable, conflicts[path] = [path], None
     if usable:
         path, ledger = usable[-1], earlier[usable[-1]].ledger
         names = plan.config.renamed_parts(stored_config(path, earlier[path]))
@@ -207,6 +212,30 @@ def _size_of(config: dict[str, Any]) -> str:
         return kind
     may_stop_early = config.get("until_decided") or config.get("until_settled")
     return f"{kind}, {'up to ' if may_stop_early else ''}{rounds:,} rounds"
+
+
+def _salvage(plan: Plan[Config], earlier: Archive, path: Path) -> bool:
+    """Have the experiment cut an archive down to what this run can use. Return whether it did.
+
+    Any difference in an identity counts as an edit here, even a data file that only one side has.
+    """
+    kind, ledger = plan.config.experiment, earlier.ledger
+    salvage = experiment_of(kind).salvage
+    is_alike = (earlier.config["experiment"], earlier.rules_version) == (kind, RULES_VERSION)
+    if not salvage or not is_alike or ledger.notes.get("outdated"):
+        return False
+    now = identities_of(plan.catalog)
+    edited = {name for name in now | earlier.sources if now.get(name) != earlier.sources.get(name)}
+    # Any of the user's strategies may read a listed data file. Only finished results can show that
+    # those are unchanged, since they have left copies.
+    changed = Copies(plan.config, plan.catalog, path.parent).changed()
+    if any(path.name != RESULTS or Path(file) in changed for file in plan.config.data_files):
+        edited.update(now)
+    earlier.sources = {}
+    for digests in ledger.digests.values():
+        for name in edited:
+            digests.pop(name, None)
+    return salvage(plan.config, stored_config(path, earlier), ledger, edited)
 
 
 def _conflict(plan: Plan[Config], earlier: Archive, path: Path) -> str | None:

@@ -5,7 +5,7 @@ from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.tournament.all_tables import AllTablesResult
 from unolab.experiments.tournament.config import TournamentConfig
-from unolab.experiments.tournament.fixed import FixedCounts, play_matrix
+from unolab.experiments.tournament.fixed import FixedCounts, play_matrix, salvage
 from unolab.experiments.tournament.many_players import ManyPlayerResult
 from unolab.experiments.tournament.result import TournamentResult
 from unolab.experiments.tournament.seatings import SeatingCounts, play_every_seating
@@ -32,4 +32,4 @@ def result(config: TournamentConfig, ledger: Ledger) -> TournamentResult:
     return TwoPlayerResult(counts) if config.sides == 2 else ManyPlayerResult(counts)
 
 
-EXPERIMENT = Experiment(TournamentConfig, play, result)
+EXPERIMENT = Experiment(TournamentConfig, play, result, salvage)

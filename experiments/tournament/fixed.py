@@ -8,9 +8,13 @@ summed in blocks of deals, and every interval comes from how the blocks differ.
 A later run can add strategies to a result folder. Those that one run adds are its *newcomers*, and
 form a *cohort*. A cohort's tally holds the cells between its strategies and all that joined no
 later. Newcomers thus cost only their own cells, and the sum of the tallies is the whole matrix.
+
+Under `--overwrite` a folder can also lose strategies: `salvage` cuts out the row and the column of
+each that has changed or left. A changed one then joins again, as a newcomer. For this, even the
+counts that a result shows only as totals are stored *by cell*.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -23,7 +27,7 @@ from unolab.experiments.analysis.intervals import Interval, gap, length, seat_sh
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.execution.runner import Runner
-from unolab.experiments.framework.storage.ledger import Counts, Ledger
+from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Ledger, Tally
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.strategies.framework.base import parameters_of
 from unolab.strategies.framework.catalog.names import Catalog
@@ -31,11 +35,17 @@ from unolab.strategies.framework.catalog.spelling import spell
 from unolab.strategies.framework.lineup import Lineup
 
 Cells = Mapping[tuple[int, int], float]  # A weight for each of some (row, column) pairs.
+Tree = tuple[Sequence[int], Sequence[int], Sequence[int]]  # Rows, columns, and the row's seats.
+
+MAX_BY_CELL = 200  # The tally of a larger lineup has only totals, since cells take much memory.
 
 
 def play_matrix(config: TournamentConfig, runner: Runner, deals: int, label: str) -> Lineup:
     """Play every cell on the first `deals`, and return all who played, in the order of joining."""
-    return play_cohorts(config, runner, config.with_baseline, count_fields, deals, label)
+    notes = runner.ledger.notes  # A ledger that began with totals has to go on with them.
+    by_cell = notes.setdefault("by cell", runner.stored and "cohorts" not in notes)
+    count = partial(count_fields, by_cell=by_cell)
+    return play_cohorts(config, runner, config.with_baseline, count, deals, label)
 
 
 def play_cohorts(
@@ -66,27 +76,55 @@ def play_cohorts(
     return lineup
 
 
-def count_fields(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range) -> Counts:
+def salvage(
+    config: TournamentConfig, earlier: TournamentConfig, ledger: Ledger, edited: Collection[str]
+) -> bool:
+    """Cut an earlier run's ledger down to the cells that this run would play in the same way.
+
+    Return False, and leave it as it is, unless the two differ only in their strategies.
+    """
+    is_ordinary = ledger.notes.get("by cell") and not config.until_settled
+    if not is_ordinary or config.conflict(earlier.model_copy(update={"strategies": []})):
+        return False
+    staying = set(config.with_baseline).difference(edited)
+    cohorts: list[list[str]] = []
+    tallies, stays = {}, []
+    for index, cohort in enumerate(ledger.notes["cohorts"]):
+        stays += [name in staying for name in cohort]
+        tally = ledger.tallies.get(f"cohort {index}", Tally())
+        if len(stays) <= MAX_BY_CELL:
+            cells = np.ix_(stays, stays)
+            tally.counts = {name: counts[..., *cells] for name, counts in tally.counts.items()}
+        elif not all(stays):
+            tally = Tally()
+        if rest := [name for name in cohort if name in staying]:
+            tallies[f"cohort {len(cohorts)}"] = tally
+            cohorts.append(rest)
+    ledger.tallies, ledger.notes["cohorts"] = tallies, cohorts
+    return True
+
+
+def count_fields(
+    config: TournamentConfig, lineup: Lineup, earlier: int, deals: range, by_cell: bool = False
+) -> Counts:
     """Play these deals in every cell whose row or column is a newcomer, and return the counts.
 
     The lineup's first `earlier` strategies joined before, and the rest are the newcomers.
     """
-    everyone = range(len(lineup.names))
+    everyone, seats = range(len(lineup.names)), range(config.seats_played)
     old, new = everyone[:earlier], everyone[earlier:]
+    trees = [(rows, columns, seats) for rows, columns in ((new, everyone), (old, new)) if rows]
+    return count_trees(config, lineup, trees, deals, by_cell and len(everyone) <= MAX_BY_CELL)
+
+
+def count_trees(
+    config: TournamentConfig, lineup: Lineup, trees: Iterable[Tree], deals: range, by_cell: bool
+) -> Counts:
+    """Play these deals on each tree in turn, and return the sum of their counts."""
     with lineup.playing() as deciders:
         scores = [
-            play_tree(
-                config.rules,
-                config.players,
-                config.seed,
-                deals,
-                deciders,
-                rows,
-                columns,
-                range(config.seats_played),
-            )
-            for rows, columns in ((new, everyone), (old, new))
-            if rows
+            play_tree(config.rules, config.players, config.seed, deals, deciders, *tree, by_cell)
+            for tree in trees
         ]
     # Add the scores up, field by field.
     return Score._make(map(sum, zip(*scores, strict=True)))._asdict()
@@ -130,10 +168,7 @@ class FixedCounts:
         rounds = sides * self._deals.astype(float)
         self.with_baseline = Sample(names, wins, rounds, sides, config.naming)
         played, longest = self._deals * per_deal, most_turns(config.rules, config.players)
-        seats, turns = (
-            np.sum([tally[count][: len(wins)] for tally in self._tallies], axis=0)
-            for count in ("seat_wins", "turns")
-        )
+        seats, turns = self._total("seat_wins", config.players), self._total("turns", 1)
         self.seat_win_rates = seat_shares(seats, played, sides, per_deal)
         self.mean_turns = length(turns[:, 0], played, per_deal, longest)
 
@@ -168,6 +203,11 @@ class FixedCounts:
         Here all cells have the same size. In `SettledCounts` they do not.
         """
         return 1
+
+    def _total(self, count: str, width: int) -> Ints:
+        """Return a count as [block, width], summed over all cohorts and over any cells."""
+        parts = (tally[count].reshape(BLOCKS, width, -1).sum(axis=2) for tally in self._tallies)
+        return np.asarray(sum(parts))[: len(self._deals)]
 
     def _rounds_per_deal(self) -> int:
         """Return how often each deal was played, over the cells of all cohorts."""

@@ -48,7 +48,7 @@ def crowd():
 def check_tree(rules, players, seed, deals, deciders, rows, columns, lone_seats):
     score = play_tree(rules, players, seed, deals, deciders, rows, columns, lone_seats)
     wins, unfinished = np.zeros_like(score.wins), np.zeros_like(score.wins)
-    seat_wins, turns = np.zeros(players, int), 0
+    seat_wins, turns = np.zeros((players, *wins.shape), int), np.zeros_like(wins)
     cells, side_at = np.ix_(rows, columns), np.arange(players) % rules.sides(players)
     for lone in lone_seats:
         seatings = [
@@ -59,12 +59,16 @@ def check_tree(rules, players, seed, deals, deciders, rows, columns, lone_seats)
         winners = outcomes["winner"].reshape(len(deals), len(rows), len(columns))
         wins[cells] += np.isin(winners, np.flatnonzero(side_at == lone)).sum(axis=0)
         unfinished[cells] += (winners == NOBODY).sum(axis=0)
-        seat_wins += np.bincount(winners[winners != NOBODY], minlength=players)
-        turns += outcomes["turns"].sum()
+        seat_wins[:, *cells] += np.equal.outer(range(players), winners).sum(axis=1)
+        turns[cells] += outcomes["turns"].reshape(winners.shape).sum(axis=0)
     np.testing.assert_array_equal(score.wins, wins)
     np.testing.assert_array_equal(score.unfinished, unfinished)
-    np.testing.assert_array_equal(score.seat_wins, seat_wins)
-    assert score.turns[0] == turns
+    np.testing.assert_array_equal(score.seat_wins, seat_wins.sum(axis=(1, 2)))
+    assert score.turns[0] == turns.sum()
+    by_cell = play_tree(rules, players, seed, deals, deciders, rows, columns, lone_seats, True)
+    np.testing.assert_array_equal(by_cell.wins, wins)
+    np.testing.assert_array_equal(by_cell.seat_wins, seat_wins)
+    np.testing.assert_array_equal(by_cell.turns, turns)
     return score
 
 

@@ -37,9 +37,9 @@ def cells_played(monkeypatch):
         confirm(*arguments)
         del played[before:]
 
-    def counting(rules, players, seed, deals, deciders, rows, columns, seats):
+    def counting(rules, players, seed, deals, deciders, rows, columns, *more):
         played.append(len(deals) * len(rows) * len(columns))
-        return play_tree(rules, players, seed, deals, deciders, rows, columns, seats)
+        return play_tree(rules, players, seed, deals, deciders, rows, columns, *more)
 
     monkeypatch.setattr(tournament, "play_tree", counting)
     monkeypatch.setattr(runner.Runner, "confirm", not_counting)

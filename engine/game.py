@@ -21,7 +21,7 @@ from numba.extending import register_jitable
 
 from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
-from unolab.engine.compiled.native import lowest, seldom, signed
+from unolab.engine.compiled.native import keep_out_of_line, lowest, seldom, signed
 from unolab.engine.dealing import is_top_given, reset_game, reset_round, shuffle_and_deal, turn_up
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
 from unolab.engine.effects import PASS, SHUFFLE, SWAP
@@ -36,7 +36,7 @@ from unolab.engine.piles import (
     take,
 )
 from unolab.engine.randomness import tie_break
-from unolab.engine.seats import seat_after, side_of, sides_at
+from unolab.engine.seats import seat_after, seat_after_card, side_of, sides_at
 from unolab.engine.state import (
     COLOR_OF,
     NEVER,
@@ -209,7 +209,7 @@ def open_round(table: Table) -> int:
     if not effect.when_first:
         return int(signed(table.mover))
     # The first player loses the turn. After a Reverse, that leaves the dealer to begin.
-    table.direction -= 2 * effect.reverse
+    table.direction = effect.turns_by
     if effect.draw:
         draw_cards(table, signed(table.mover), signed(effect.draw))
     return next_seat(table)
@@ -241,9 +241,7 @@ def draw_for_turn(table: Table) -> int:
     while True:
         face = draw_card(table, seat, Action.DRAW)
         if seldom(face == NOTHING):
-            following = end_drawing(table, 0)
-            if not table.rules.reshuffle and hand.drawn == before and is_blocked(table):
-                following = end_game(table, NOBODY)
+            following = run_out_of_cards(table, hand.drawn - before)
             break
         if fits >> face & 1:
             rule_out_color(table, hand)
@@ -258,12 +256,19 @@ def draw_for_turn(table: Table) -> int:
     return following
 
 
-@inline
-def is_blocked(table: Table) -> bool:
-    """Count a turn with nothing to play or draw, and return whether all had one in a row."""
+@rare
+def run_out_of_cards(table: Table, drawn: int) -> int:
+    """End a turn on which the stock gave out after so many cards.
+
+    With no `reshuffle`, the round is *blocked* once every player in a row has got no card at all.
+    """
+    keep_out_of_line()
+    following = end_drawing(table, 0)
+    if drawn or table.rules.reshuffle:
+        return following
     table.passes = table.passes + 1 if table.last_pass == table.turn - 1 else 1
     table.last_pass = table.turn
-    return bool(table.passes == table.rules.players)
+    return end_game(table, NOBODY) if table.passes == table.rules.players else following
 
 
 @inline
@@ -291,7 +296,7 @@ def rule_out_color(table: Table, hand: Hand) -> None:
 def play_card(table: Table, face: int) -> int:
     """Move a card from the mover's hand to the discards, and carry out its effect."""
     hand, effect = table.hands[table.mover], table.rules.effects[face]
-    following = seat_after(table, table.mover, effect.steps)
+    following = seat_after_card(table, face)
     take(table, hand, face)
     hand.drew_at[COLOR_OF[face]] = NEVER
     # One fewer of the kept cards can now have this color. A card that was just drawn was never
@@ -303,15 +308,14 @@ def play_card(table: Table, face: int) -> int:
     turn_up(table, face)
     log_event(table, Action.PLAY, signed(table.mover), NOBODY)
 
-    if seldom(not effect.only_moves_on):
+    if seldom(not effect.only_moves_on or hand.cards.size == 0):
         return move_cards(table)
     # The rest is a short way through the other stages, for the commonest cards.
-    if seldom(hand.cards.size == 0):
-        return go_out(table)
-    may_be_followed = seldom(table.rules.multiples) and NUMBERS >> face & 1 and effect.steps == 1
-    if may_be_followed and table.decision != Decision.KEEP:
-        return offer_to_follow(table)
-    table.direction *= 1 - 2 * effect.reverse
+    if seldom(table.rules.multiples):
+        is_plain_number = NUMBERS >> face & 1 and not (effect.skip or effect.reverse)
+        if is_plain_number and table.decision != Decision.KEEP:
+            return offer_to_follow(table)
+    table.direction *= effect.turns_by
     return following
 
 
@@ -351,9 +355,8 @@ def ask_for_color(table: Table) -> int:
 @inline
 def hand_on(table: Table) -> int:
     """Carry out the top card's `reverse`, and then its `draw` or else its `skip`."""
-    effect = table.rules.effects[table.top]
-    following = seat_after(table, table.mover, effect.steps)
-    table.direction *= 1 - 2 * effect.reverse
+    following = seat_after_card(table, table.top)
+    table.direction *= table.rules.effects[table.top].turns_by
     return threaten(table) if table.penalty else following
 
 
@@ -396,6 +399,7 @@ def is_lone_draw_four(table: Table) -> bool:
 @rare
 def answering(table: Table, held: int) -> int:
     """Return those of the faces `held` that may be stacked on the draw card on top."""
+    keep_out_of_line()
     rules, faces = table.rules, held & OF_RANK[RANK_OF[table.top]]
     while held:
         face = lowest(held)

@@ -4,7 +4,7 @@ The usual rules have none of these, so all are compiled out of the way of the ma
 """
 
 from unolab.engine.compiled.jit import inline, rare
-from unolab.engine.compiled.native import lowest, signed, swap_records
+from unolab.engine.compiled.native import keep_out_of_line, lowest, signed, swap_records
 from unolab.engine.events import Action, log_card, log_event, log_face
 from unolab.engine.piles import add, clear, empty_hand, give, remove, take
 from unolab.engine.randomness import STOCK, below
@@ -15,6 +15,7 @@ from unolab.engine.state import NOBODY, OF_COLOR, Table
 @rare
 def discard_color(table: Table) -> None:
     """Put the mover's cards of the top card's color under that card."""
+    keep_out_of_line()
     hand = table.hands[table.mover]
     while hand.cards.colors[table.color]:
         face = lowest(hand.cards.faces & OF_COLOR[table.color])
@@ -35,6 +36,7 @@ def swap_hands(table: Table, steps: int) -> None:
 @rare
 def pass_hands(table: Table) -> None:
     """Move every hand one seat along the direction of play."""
+    keep_out_of_line()
     for steps in range(1, table.rules.players):
         swap_records(table.hands[table.mover], table.hands[seat_after(table, table.mover, steps)])
     log_event(table, Action.SWAP, signed(table.mover), NOBODY)
@@ -43,6 +45,7 @@ def pass_hands(table: Table) -> None:
 @rare
 def shuffle_hands(table: Table) -> None:
     """Pool all hands, and deal them out again one card at a time, starting with the next player."""
+    keep_out_of_line()
     players = table.rules.players
     clear(table.pool)
     for seat in range(players):

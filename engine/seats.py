@@ -1,6 +1,6 @@
 """The order of play, and which seats play for which side.
 
-The next seat is needed on every turn, and a division is slow, so seats are looked up in an array.
+The next seat is needed on every turn, and a division is slow, so seats are looked up in arrays.
 A *side* is a team under `teams`, and otherwise a single seat.
 """
 
@@ -41,3 +41,10 @@ def sides_at(table: Any) -> int:
 def side_of(table: Any, seat: int) -> int:
     """Return the side that a seat plays for. Partners share one."""
     return int(seat - sides_at(table) * (seat >= sides_at(table)))
+
+
+@inline
+def seat_after_card(table: Any, face: int) -> int:
+    """Return whose turn it is once the mover has played this card, if no card is to be drawn."""
+    # `direction >> 1 & 1` is 0 for the direction 1, and 1 for -1.
+    return int(signed(table.rules.after_card[table.mover, table.direction >> 1 & 1, face]))

@@ -2,7 +2,7 @@
 
 A pile of cards is a count for each face, so the cost of a turn is bounded by the 54 faces, with
 seven cards in a hand or ten million. The record begins with the rules, which never change. The rest
-is the *position*, which is copied in one step.
+is the *position*, which `copy_position` copies as plain bytes.
 
 Fields that index arrays are unsigned, so that numba drops its check for negative indexes. Those
 that every move writes and reads back have 32 bits, which is quicker than 8.
@@ -64,7 +64,7 @@ HAND = _record(
 # The fields of an `Effect` at this size of table, and two that spare the main loop some work.
 EFFECT = _record(
     *((name, "?" if default is False else "u1") for name, default in Effect()._asdict().items()),
-    ("steps", "i1"),  # from its player to whoever follows, if no card is to be drawn
+    ("turns_by", "i1"),  # what the direction is multiplied by
     ("only_moves_on", "?"),  # it is no wild, and at most skips or reverses
 )
 
@@ -83,6 +83,7 @@ RULES = _record(
     *((name, "?" if isinstance(value, bool) else "i8") for name, value in SETTINGS.items()),
     ("seat_at", "u1", 3 * MAX_PLAYERS),  # explained in seats.py
     ("effects", EFFECT, FACES),
+    ("after_card", "u1", (MAX_PLAYERS, 2, FACES)),  # see `seat_after_card` in seats.py
     ("has_discard", "?"),  # some effect does
     ("deck", PILE),
     ("deck_faces", "u1", MAX_DECK),
@@ -220,8 +221,12 @@ def set_effects(rules: Any, numbers: Any) -> None:
         effect = rules["effects"][face]
         effect["draw"], effect["skip"], effect["reverse"] = draw, skip, reverse
         effect["discard"], effect["hands"], effect["when_first"] = discard, hands, when_first
-        effect["steps"] = -1 - skip if reverse else 1 + skip
+        effect["turns_by"] = turns_by = -1 if reverse else 1
         effect["only_moves_on"] = not (draw or discard or hands or face >= WILD)
+        for seat in range(rules["players"]):
+            for backwards, direction in enumerate((turns_by, -turns_by)):
+                place = MAX_PLAYERS + seat + direction * (1 + skip)
+                rules["after_card"][seat, backwards, face] = rules["seat_at"][place]
         if discard:
             rules["has_discard"] = True
 
@@ -239,8 +244,11 @@ def _pack_start(packed: Any, start: Start, rules: Rules) -> None:
 @inline
 def copy_position(target: Table, source: Table) -> None:
     """Make `target` a copy of `source`. Both must already have the same rules."""
-    size = HANDS_START + source.rules.players * HAND_BYTES - POSITION_START
-    copy_bytes(address_of(target) + POSITION_START, address_of(source) + POSITION_START, size)
-    if has_field(source, "logging"):
-        size = 2 * min(source.held, MAX_ARRIVALS)  # An entry has two bytes.
-        copy_bytes(address_of(target) + ARRIVALS_START, address_of(source) + ARRIVALS_START, size)
+    _copy(target, source, POSITION_START, HANDS_START + source.rules.players * HAND_BYTES)
+    if has_field(source, "logging"):  # An arrival has two bytes.
+        _copy(target, source, ARRIVALS_START, ARRIVALS_START + 2 * min(source.held, MAX_ARRIVALS))
+
+
+@inline
+def _copy(target: Table, source: Table, start: int, stop: int) -> None:
+    copy_bytes(address_of(target) + start, address_of(source) + start, stop - start)

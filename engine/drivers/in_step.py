@@ -50,7 +50,7 @@ DONE, STRATEGY_FAILED, LOG_IS_FULL = range(3)  # These say why `_step` has retur
 FIRST_ROOM = 256
 OFFSETS = np.array(flat.OFFSETS)
 # About this many bytes at the start of the rules record are read in play. Only speed depends on it.
-PREFETCHED_RULES = 576
+PREFETCHED_RULES = 768
 EPISODE = np.dtype(
     [
         ("reward", "f8"),

@@ -34,10 +34,16 @@ def finished(name):
 def stored_counts(folder):
     """Read every tally's counts straight from the file, whatever they are filed under."""
 
+    def values(name, array):
+        """A tournament's folder once had two of its counts only as totals over the cells."""
+        if name in ("turns", "seat_wins") and array.ndim > 2:
+            array = array.sum(axis=(-2, -1)).reshape(len(array), -1)
+        return array.tolist()
+
     def tallies(ledger):
         for tally in ledger["tallies"].values():
             named = {"deals": tally["deals"], **tally["counts"]}
-            yield sorted((name, arrays[array].tolist()) for name, array in named.items())
+            yield sorted((name, values(name, arrays[array])) for name, array in named.items())
         for part in ledger["parts"].values():
             yield from tallies(part)
 

@@ -55,6 +55,7 @@ def test_examples_run(page, cli, here, notebook, capsys, request):
     printed = ""
     for number, (language, marks, body) in enumerate(BLOCK.findall(page.read_text())):
         if title := re.search(r'title="(.+?)"', marks):
+            (here / title[1]).parent.mkdir(exist_ok=True)
             (here / title[1]).write_text(body)
         elif language == "python":
             if NO_PETTINGZOO and "from unolab.environment import env\n" in body:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from unolab import odds as odds
     from unolab.api import (
+        compete as compete,
         list_strategies as list_strategies,
         load as load,
         match as match,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from unolab.engine.observation.view import Cards as Cards, Seat as Seat, View as View
     from unolab.engine.rules import Rules as Rules
     from unolab.experiments.analysis.intervals import Interval as Interval
+    from unolab.experiments.competition.result import CompetitionResult as CompetitionResult
     from unolab.experiments.framework.report.result import Result as Result
     from unolab.experiments.match.records import Records as Records
     from unolab.experiments.match.result import MatchResult as MatchResult

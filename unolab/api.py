@@ -20,7 +20,8 @@ from unolab.experiments.tools.listing import Listing
 from unolab.experiments.tools.replay import Replay, replay_match
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
-if TYPE_CHECKING:  # Its module loads pandas, which a match does without.
+if TYPE_CHECKING:  # Their modules load pandas, which a match does without.
+    from unolab.experiments.competition.result import CompetitionResult
     from unolab.experiments.reproduce.experiment import Reproduction
 
 Settings = Mapping[str, Any]
@@ -140,6 +141,65 @@ def reproduce(
     )
     result = running.execute(plan(config), Workers(jobs, scheduler), out, overwrite, progress)
     return cast("Reproduction", result)
+
+
+def compete(
+    folder: PathLike,
+    *,
+    rounds: int | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    players: int | None = None,
+    strategies: Sequence[StrategyLike | Mapping[str, Any]] | None = None,
+    time_limit: float | None = None,
+    out: PathLike | None = None,
+    settings: Settings | None = None,
+    plugins: Paths = (),
+    jobs: int | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> "CompetitionResult":
+    """Play a tournament among the Python files of a folder, and disqualify those that fail.
+
+    This is no sandbox: the entries run with your rights.
+
+    Parameters
+    ----------
+    folder
+        Each `.py` file in it that has one strategy is an entry, named after the file.
+    rounds
+        How many each plays against each other one. The default is 1,000.
+    seed, rules, players
+        As in `match`.
+    strategies
+        House players, who join in. Each is as in `run`.
+    time_limit
+        The seconds for one decision. The default is 1.
+    out
+        The result folder. Given again, only the entries that are new or changed are played.
+    settings, plugins, jobs, overwrite, progress
+        As in `run`.
+
+    Examples
+    --------
+    >>> import os
+    >>> os.mkdir("entries")
+    >>> unolab.compete("entries", strategies=["gaur-2p", "random"]).leaderboard["entry"][0]
+    'gaur-2p'
+    """
+    config = given(
+        experiment="competition",
+        entries=folder,
+        rounds=rounds,
+        seed=seed,
+        rules=rules,
+        players=players,
+        strategies=strategies,
+        time_limit=time_limit,
+    )
+    planned = plan(config, settings, plugins)
+    result = running.execute(planned, Workers(jobs), out, overwrite, progress)
+    return cast("CompetitionResult", result)
 
 
 def load(folder: PathLike) -> Any:

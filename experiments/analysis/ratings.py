@@ -13,9 +13,9 @@ import numpy as np
 from scipy.optimize import root
 from scipy.special import expit, exprel, logit
 
-from unolab.engine.compiled.arrays import Floats
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis.intervals import CONFIDENCE, Estimates
-from unolab.experiments.analysis.sample import DEALS_TO_TIE, Sample
+from unolab.experiments.analysis.sample import DEALS_TO_TIE, ROUNDING, Sample
 
 ELO_SCALE = 400 / np.log(10)  # Elo's points for one unit of log odds.
 SUREST = 0.999  # Win rates are clipped to this, so that no rating is infinite.
@@ -27,6 +27,19 @@ def mean_win_rates(sample: Sample) -> Estimates:
     """Return each strategy's mean win rate against the others. A lone strategy meets itself."""
     # Against itself it wins a fair share by symmetry, so that estimate has no error.
     return sample.shares(_against_others(sample), exact=len(sample.names) == 1)
+
+
+def ranks(sample: Sample) -> tuple[Ints, Ints, Ints]:
+    """Return each strategy's rank by mean win rate, and the best and the worst that it may have.
+
+    Equal rates share a rank. The bounds count the others that are surely better, and surely worse.
+    Each is compared on the same deals, and all of one strategy's comparisons hold at once.
+    """
+    wins, size = _against_others(sample), len(sample.names)
+    leads = wins[:, :, None] - wins[:, None, :]
+    lead = sample.means(leads).mean - ROUNDING
+    is_sure = lead > sample.critical(size - 1) * sample.cautious_errors(leads)
+    return 1 + (lead > 0).sum(axis=0), 1 + is_sure.sum(axis=0), size - is_sure.sum(axis=1)
 
 
 def _against_others(sample: Sample) -> Floats:

@@ -25,6 +25,7 @@ ENTRY_POINT_GROUP = "unolab.experiments"
 KINDS = {
     "tournament": "tournament.experiment",
     "match": "match.experiment",
+    "competition": "competition.experiment",
     "lengths": "length.lengths",
     "shortest": "length.shortest.experiment",
     "large-hands": "length.large_hands",

@@ -68,7 +68,7 @@ def identities(strategies: Mapping[str, Strategy], files: UserFiles) -> dict[str
     was written, and the hash of the source. Each stamp follows after a slash, which no name holds.
     """
     # A grid has many instances of one class, which is described and parsed only once.
-    found, sources, stamp = {}, dict[object, tuple[str, set[Path]]](), cache(_stamp)
+    found, sources, stamp = {}, dict[object, tuple[str, set[Path]]](), cache(stamp_of)
     classes = {kind: Values(own_code(kind)) for kind in set(map(type, strategies.values()))}
     for name, strategy in strategies.items():
         of_class = classes[kind := type(strategy)]
@@ -111,7 +111,7 @@ def with_stamps_of(before: str, now: str) -> str:
     return "/".join([now, *(old - new).elements()])
 
 
-def _stamp(file: Path) -> str | None:
+def stamp_of(file: Path) -> str | None:
     """Return a file's stamp, or None if it cannot be read. The layout of JSON does not count."""
     with contextlib.suppress(OSError), file.open("rb") as stream:
         if file.suffix == ".json":

@@ -42,6 +42,7 @@ log = logging.getLogger(__name__)
 
 imported_at: dict[str, float] = {}  # when each module was last imported or run again
 _private: dict[str, ModuleType] = {}  # the helpers to forget before the next plug-in runs
+_added: list[str] = []  # the folders that files which were loaded apart have put on `sys.path`
 # This has the files of all plug-ins so far, with their helpers and data, and when each was written.
 _needed: dict[Path, float] = {}
 
@@ -99,7 +100,7 @@ class UserFiles:
         """
         try:
             body = ast.parse(self._text(file)).body
-        except (OSError, SyntaxError, ValueError):
+        except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
             return []
         return [
             kept
@@ -179,15 +180,18 @@ def file_of(code: object) -> Path | None:
 
 
 @contextlib.contextmanager
-def importing_for(plugin: Path, files: UserFiles, registrars: Collection[str]) -> Iterator[None]:
+def importing_for(
+    plugin: Path, files: UserFiles, registrars: Collection[str], place: int = 0
+) -> Iterator[None]:
     """Let a plug-in that runs in this block import its helpers as they now stand on the disk.
 
-    `registrars` are the names of the modules that have registered a strategy.
+    `registrars` are the names of the modules that have registered a strategy. The plug-in's folder
+    gets this `place` in `sys.path`.
     """
     while _private:
         _forget(*_private.popitem())
-    root = plugin.parent
-    with _hiding_namesakes(files.modules_of(plugin)[1:], root, registrars), _searching(root, files):
+    root, helpers = plugin.parent, files.modules_of(plugin)[1:]
+    with _hiding_namesakes(helpers, root, registrars), _searching(root, files, place):
         before, modules = set(sys.modules), files.modules_of(plugin)
         try:
             _run_again(outdated_modules(modules, files.data_of(modules, root)), files)
@@ -197,6 +201,25 @@ def importing_for(plugin: Path, files: UserFiles, registrars: Collection[str]) -
             _private.update({name: sys.modules[name] for name in new if _is_beside(root, name)})
         modules = files.modules_of(plugin)  # The plug-in may have added to `sys.path`.
     _needed.update({file: written_at(file) for file in (*modules, *files.data_of(modules, root))})
+
+
+@contextlib.contextmanager
+def importing_apart(plugin: Path, files: UserFiles, registrars: Collection[str]) -> Iterator[None]:
+    """Do as `importing_for` does, for a file that lies among those of strangers.
+
+    Its folder is searched last, so that a neighbor such as `queue.py` hides no library. It does not
+    see the folders that another such file has added to `sys.path`, and all its helpers are private.
+    """
+    sys.path[:] = usual = [folder for folder in sys.path if folder not in _added]
+    before = set(sys.modules)
+    with importing_for(plugin, files, registrars, len(usual)):
+        yield
+    _added.extend(folder for folder in sys.path if folder not in usual + _added)
+    sys.path[:] = usual + _added
+    for name in sys.modules.keys() - before:
+        is_users = file_of(module := sys.modules[name]) and owner_of(module) is Owner.USER
+        if is_users and not name.startswith(PLUGIN_PREFIX):
+            _private[name] = module
 
 
 def outdated_modules(sources: list[Path], data: list[Path]) -> dict[str, Path]:
@@ -302,9 +325,9 @@ def _hiding_namesakes(
 
 
 @contextlib.contextmanager
-def _searching(root: Path, files: UserFiles) -> Iterator[None]:
-    """Look for modules in the plug-in's folder first, and load the user's from `files`."""
-    sys.path.insert(0, str(root))
+def _searching(root: Path, files: UserFiles, place: int) -> Iterator[None]:
+    """Look for modules in the plug-in's folder too, and load the user's from `files`."""
+    sys.path.insert(place, str(root))
     importlib.invalidate_caches()
     outer, _finder.files = _finder.files, files
     try:

@@ -40,6 +40,9 @@ log = logging.getLogger(__name__)
 # For each thread that is deciding, this has the strategy's name and the seconds so far. Looking at
 # the other threads' stacks instead can crash Python 3.11.
 _deciding: dict[int, list[Any]] = {}
+# Each of these is called with a strategy's name and its view as a decision starts, and with None in
+# place of the view as it ends. A competition times decisions in this way.
+OBSERVERS: list[Callable[[str, View | None], None]] = []
 
 
 class Interpreter:
@@ -77,9 +80,13 @@ def watched(name: str, strategy: Any, view: View, options: int) -> int:
     """Return `best_options`, and log a warning with this name if that takes very long."""
     _start_watching()
     _deciding[thread := threading.get_ident()] = [name, 0]
+    for observe in OBSERVERS:
+        observe(name, view)
     try:
         return best_options(strategy, view, options)
     finally:
+        for observe in OBSERVERS:
+            observe(name, None)
         _deciding.pop(thread, None)
 
 

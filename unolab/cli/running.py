@@ -148,6 +148,34 @@ def match(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 
 @group.command
 @argument("folder")
+@ROUNDS
+@PLAYERS
+@option("--rules", metavar="NAME", help="A preset, such as official.")
+@option("--strategies", multiple=True, metavar="NAME", help="A house player. Repeatable.")
+@option("--time-limit", metavar="SECONDS", help="The most for one decision.  [default: 1]")
+@OUT
+@SEED
+@SET
+@PLUGINS
+@JOBS
+@OVERWRITE
+@JSON
+def compete(folder: str, out: str | None, as_json: bool, **flags: Any) -> None:
+    """Run a competition among the Python files in FOLDER.
+
+    A file that fails is disqualified, and the rest go on. Run it again to play only what is new or
+    changed. Results go to results/<folder name>, or --out.
+
+    This is no sandbox: the entries run with your rights.
+    """
+    results = out or RESULTS / Path(folder).resolve().name
+    with working() as progress:
+        result = unolab.compete(folder, out=results, progress=progress, **arguments(flags))
+    print_result(result, as_json, results)
+
+
+@group.command
+@argument("folder")
 @JSON
 def report(folder: str, as_json: bool) -> None:
     """Rebuild a report from stored results, without playing."""

@@ -59,7 +59,7 @@ class Stale(InputError):
 
 def identities_of(catalog: Catalog, files: UserFiles | None = None) -> dict[str, str]:
     """Return the identity of each named strategy that a user has written, named or trained."""
-    own = {entry.name for entry in catalog.entries if not entry.built_in}
+    own = {entry.name for entry in catalog.entries if not entry.built_in} | catalog.by_path.keys()
     strategies = {
         name: strategy
         for name, strategy in catalog.named.items()

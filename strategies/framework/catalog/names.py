@@ -13,6 +13,7 @@ the two is meant.
 
 import copy
 import logging
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,7 @@ from unolab.strategies.framework.base import Score, Strategy, StrategyError, par
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.registry import (
     Entry,
+    load_apart,
     load_installed,
     load_plugins,
     make_entry,
@@ -65,6 +67,7 @@ class Catalog:
         self.folder, self._copied = folder, copied or trained.Copied()
         self.user_files = UserFiles()
         self.files: dict[str, trained.File] = {}  # the trained files read, by what was typed
+        self.by_path: dict[str, Entry] = {}  # the strategies that were given as Python files
         self.entries: list[Entry] = []
         self.named: dict[str, Strategy] = {}  # the strategies of the run, by canonical name
         self._by_name: dict[str, Entry] = {}  # by the `key_of` each name and alias
@@ -83,13 +86,17 @@ class Catalog:
     def name(self, strategy: StrategyLike, changes: Mapping[str, object] | None = None) -> str:
         """Add a strategy to the run, and return its canonical name.
 
-        It may be text such as `NAME:param=value`, the path of a trained file, a class, a function
-        or an instance. `changes` gives new values for some of its parameters.
+        It may be text such as `NAME:param=value`, the path of a trained file or of a Python file, a
+        class, a function or an instance. `changes` gives new values for some of its parameters.
         """
         if isinstance(strategy, str) and (
             strategy in self._copied.files or trained.is_named(strategy)
         ):
             name, instance = self._from_file(strategy)
+        elif isinstance(strategy, str) and strategy.endswith(".py") and os.path.isfile(strategy):  # noqa: PTH113
+            if strategy not in self.by_path:
+                self.by_path[strategy] = load_apart(Path(strategy), self.user_files)
+            name, instance = strategy, self.by_path[strategy].strategy
         else:
             name = ""
             instance = self._parse(strategy) if isinstance(strategy, str) else as_if_typed(strategy)
@@ -148,7 +155,8 @@ class Catalog:
 
     def entry(self, name: str) -> Entry:
         """Return a named strategy's own entry, or else that of its class."""
-        return self._by_name.get(key_of(name)) or self._class_entry(self[name])
+        own = self.by_path.get(name) or self._by_name.get(key_of(name))
+        return own or self._class_entry(self[name])
 
     def description(self, name: str) -> str:
         """Return the description of a named strategy."""

@@ -20,6 +20,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache, partial
 from importlib.metadata import entry_points
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -38,6 +39,7 @@ from unolab.strategies.framework.importing import (
     UserFiles,
     file_of,
     imported_at,
+    importing_apart,
     importing_for,
 )
 from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
@@ -250,15 +252,27 @@ def load_plugins(paths: Iterable[Path], files: UserFiles) -> tuple[list[Entry], 
     # A plug-in's entry replaces the one that an import of its file, or of a copy, has left behind.
     versions = {(entry.name, entry.file and entry.file.name) for entry in plugged}
     others = [e for e in ENTRIES if e.built_in or (e.name, e.file and e.file.name) not in versions]
-    return list({id(entry): entry for entry in (*others, *plugged)}.values()), plugged
+    # A plug-in that is still running may play a match of its own strategies.
+    usable = chain(others, *_of_plugins.values(), plugged)
+    return list({id(entry): entry for entry in usable}.values()), plugged
+
+
+def load_apart(path: Path, files: UserFiles) -> Entry:
+    """Run a file that has one strategy, and return its entry, which no name is to lead to."""
+    first, *others = _load(path, path.resolve(), files, is_apart=True)
+    if others:
+        names = ", ".join(entry.name for entry in (first, *others))
+        raise StrategyError(f"{path} has several strategies ({names}): register just one")
+    return first
 
 
 @_seeded()
-def _load(path: Path, file: Path, files: UserFiles) -> list[Entry]:
+def _load(path: Path, file: Path, files: UserFiles, is_apart: bool = False) -> list[Entry]:
     """Run one plug-in, unless the script has imported it, and return its entries.
 
     `path` is as the user gave it, for messages, and `file` is resolved. A plug-in that registers
-    nothing itself stands for the registered strategies that it imports.
+    nothing itself stands for the registered strategies that it imports. But if it `is_apart`, the
+    classes that it defines come before those, except the ones that it has extended.
     """
     try:
         files.read(file)
@@ -270,7 +284,8 @@ def _load(path: Path, file: Path, files: UserFiles) -> list[Entry]:
     module.__file__ = str(file)
     entries = _of_plugins[module.__name__] = []
     try:
-        with importing_for(file, files, {entry.module for entry in ENTRIES}):
+        importing = importing_apart if is_apart else importing_for
+        with importing(file, files, {entry.module for entry in ENTRIES}):
             homes = [(e, file_of(type(e.strategy))) for e in ENTRIES if not e.built_in]
             if known := [entry for entry, home in homes if home and is_copy(home, file)]:
                 return known
@@ -281,6 +296,10 @@ def _load(path: Path, file: Path, files: UserFiles) -> list[Entry]:
     finally:
         del _of_plugins[module.__name__]
     named = [value for value in vars(module).values() if isinstance(value, type | FunctionType)]
+    if is_apart and not entries:
+        own = dict.fromkeys(k for k in named if k.__module__ == module.__name__)
+        classes = [k for k in own if isinstance(k, type) and issubclass(k, Strategy)]
+        entries = [make_entry(k) for k in classes if own.keys().isdisjoint(k.__subclasses__())]
     kinds = [(e, type(e.strategy)) for e in ENTRIES]
     imported = [e for e, kind in kinds if written_as(kind) in named and not is_built_in(kind)]
     if not entries and not imported:

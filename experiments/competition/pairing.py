@@ -1,0 +1,195 @@
+"""What the process of one pairing does: load its entrants, and play their cells.
+
+The process may hang or die at any moment. So it keeps a `Status` in shared memory, which says whose
+code is running, in which deal, and for how long it may. From that alone the referee can tell whom
+to blame, and how to replay the failure.
+
+An entrant's first pairing is its *trial*, in which it is alone. That finds most faults before the
+entrant meets anyone, and gives the hash under which its counts are filed.
+"""
+
+import builtins
+import ctypes
+import gc
+import math
+import os
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.core import event
+
+from unolab.engine.cards import Card
+from unolab.engine.errors import InputError
+from unolab.engine.observation.view import TableView, View
+from unolab.engine.seats import side_by_seat
+from unolab.experiments.competition.config import CompetitionConfig
+from unolab.experiments.framework.storage.ledger import Counts
+from unolab.experiments.tournament.fixed import Tree, count_trees
+from unolab.strategies.framework import shipping
+from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.checks.contract import checked_lineup
+from unolab.strategies.framework.checks.purity import check_purity
+from unolab.strategies.framework.identity import digest_value, identities
+from unolab.strategies.framework.importing import UserFiles
+from unolab.strategies.framework.interpreter import OBSERVERS
+from unolab.strategies.framework.lineup import Lineup
+
+# The seconds for running an entry's file, or for a decision that imports, compiles or starts a
+# program; and those for unolab's own work on a pairing before it plays.
+LOADING_SECONDS, PREPARING_SECONDS = 20, 120
+CHUNK = 500  # The counts are sent after at most this many deals.
+LOADING = -1  # This stands in place of a deal while an entry's file runs.
+ASKED_FOR_INPUT = 113  # The process ends with this status at `input()` or `breakpoint()`.
+# An entry that replaced a member of one of these would change how its opponents play.
+SHARED: Any = (builtins, math, random, np, np.random, Card, Strategy, View, TableView)
+
+
+class Entrant(NamedTuple):
+    """An entry or a house player, as it is sent to a pairing's process."""
+
+    name: str  # This is what the results call it.
+    word: str  # An entry's file name, or a house player's canonical name.
+    source: dict[Path, bytes] | bytes  # The bytes of an entry's modules, or a packed strategy.
+    interpret: bool = False
+
+
+class Pairing(NamedTuple):
+    """One or two entrants, and the deals that they are to play. Each range is within a block."""
+
+    config: CompetitionConfig
+    entrants: list[Entrant]
+    deals: list[range]
+    is_trial: bool = False
+
+
+class Passed(NamedTuple):
+    """What a trial has found out about an entrant."""
+
+    identity: str  # A hash of its source, and of how it played the trial's deals.
+    interpret: bool
+
+
+class Status(ctypes.Structure):
+    """What a pairing's process is doing. A *step* is some work that has a limit of seconds.
+
+    `suspect` is the entrant whose code ran last. The entrant `row` sits alone on the side `lone`.
+    """
+
+    _fields_ = (
+        ("limit", ctypes.c_double),
+        ("seed", ctypes.c_uint64),
+        *((name, ctypes.c_int64) for name in ("step", "suspect", "deal", "row", "lone")),
+    )
+
+    def begin(self, limit: float) -> None:
+        """Begin a step. Its number changes first, so that its limit never meets an earlier one."""
+        self.step += 1
+        self.limit = limit
+
+    def allow_loading(self, *_: object) -> None:
+        """Give the present step the time to load something."""
+        self.limit = max(self.limit, LOADING_SECONDS)
+
+    def seating(self, pairing: Pairing) -> list[str]:
+        """Return the `word` of the entrant in each seat. While a file runs, it has them all."""
+        config, words = pairing.config, [each.word for each in pairing.entrants]
+        if self.deal == LOADING:
+            return [words[self.suspect]] * config.players
+        sides = side_by_seat(config.rules, config.players)
+        return [words[self.row if side == self.lone else self.row - 1] for side in sides]
+
+
+def serve(pairing: Pairing, status: Status, pipe: Any) -> None:
+    """Be a pairing's process, and send the referee all that `_play` yields.
+
+    The last message is None, or the text of an error. The process then waits to be killed, so that
+    the referee can still find the programs that it has started.
+    """
+    for stream in range(3):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    builtins.input = sys.breakpointhook = lambda *_, **__: os._exit(ASKED_FOR_INPUT)
+
+    def on_audit(name: str, _: object) -> None:
+        if name in ("import", "subprocess.Popen"):
+            status.allow_loading()
+
+    sys.addaudithook(on_audit)
+    on_compiling: Any = event.RecordingListener()
+    on_compiling.on_start = on_compiling.on_end = status.allow_loading
+    event.register("numba:compiler_lock", on_compiling)
+    try:
+        for message in _play(pairing, status):
+            pipe.send(message)
+        pipe.send(None)
+    except BaseException as error:
+        pipe.send(str(error) if isinstance(error, InputError) else f"It raised {error!r}")
+    pipe.recv()
+
+
+def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Counts]]:
+    """Yield each chunk of deals with its counts or, in a trial, only what was found."""
+    config, names = pairing.config, [each.name for each in pairing.entrants]
+    before = [dict(vars(each)) for each in SHARED]
+    catalog, strategies, limit = Catalog(), {}, config.time_limit
+    status.seed = config.seed
+    for status.suspect, entrant in enumerate(pairing.entrants):
+        status.deal = LOADING
+        status.begin(max(limit, LOADING_SECONDS))
+        if isinstance(entrant.source, bytes):
+            strategies[entrant.name] = shipping.unpack(entrant.source)
+        else:
+            catalog.user_files = UserFiles(entrant.source)
+            strategies[entrant.name] = catalog[
+                catalog.name(str(Path(config.entries, entrant.word)))
+            ]
+    status.deal = 0
+    _refuse_changes(before)
+    status.begin(PREPARING_SECONDS)
+    if pairing.is_trial:
+        check_purity(*strategies.values())
+        identity = identities(strategies, catalog.user_files)
+    lineup = Lineup(strategies, [each.name for each in pairing.entrants if each.interpret])
+    gc.freeze()  # No decision is then held up by a walk through all that was loaded.
+
+    def observe(name: str, view: Any) -> None:
+        """Time a decision. An entry may play games of its own, whose players have other names."""
+        if name in strategies:
+            status.begin(limit if view else math.inf)
+            if view:
+                status.suspect = names.index(name)
+                status.seed, status.deal = view._table.seed, view._table.deal
+
+    def trees() -> Iterator[Tree]:
+        """Yield one seating at a time, so that the status always tells who sits where."""
+        for status.row in range(len(names)):
+            for status.lone in range(tournament.seats_played):
+                status.begin(math.inf)
+                yield [status.row], [len(names) - 1 - status.row], [status.lone]
+
+    OBSERVERS.append(observe)
+    tournament = config.tournament(names)
+    chunks = (each[at : at + CHUNK] for each in pairing.deals for at in range(0, len(each), CHUNK))
+    played = ((each, count_trees(tournament, lineup, trees(), each, True)) for each in chunks)
+    if not pairing.is_trial:
+        yield from played
+        return
+    (strategy,) = strategies.values()
+    sample = [counts for _, counts in played] if getattr(strategy, "repeatable", True) else []
+    _refuse_changes(before)
+    if not lineup.interpreted:  # This compares the compiled form with Python, which is slower.
+        limit = max(limit, LOADING_SECONDS)
+        lineup = checked_lineup(strategies, config.rules, config.players)
+    yield Passed(digest_value([identity, sample]), bool(lineup.interpreted))
+
+
+def _refuse_changes(before: list[dict[str, Any]]) -> None:
+    """Raise StrategyError unless each of `SHARED` still has the members that it had before."""
+    for owner, members in zip(SHARED, before, strict=True):
+        for name, member in members.items():
+            if vars(owner).get(name) is not member:
+                raise StrategyError(f"It replaces {owner.__name__}.{name}, which all entries share")

@@ -1,0 +1,184 @@
+"""The result of a competition: a leaderboard, on the counts of an ordinary tournament."""
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import combinations_with_replacement
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unolab.experiments.analysis import ratings
+from unolab.experiments.analysis.intervals import Interval
+from unolab.experiments.competition.config import CompetitionConfig
+from unolab.experiments.framework.replay_command import replay_command
+from unolab.experiments.framework.report import figures
+from unolab.experiments.framework.report.matrix import MatrixFindings
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.result import Files, PlayedResult
+from unolab.experiments.framework.storage.ledger import Ledger, Tally
+from unolab.experiments.framework.text import counted, listed
+from unolab.experiments.tournament import experiment as tournament
+from unolab.strategies.framework.identity import digest_value
+
+RATE = ["win_rate", "win_rate_low", "win_rate_high"]
+
+
+class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
+    """The leaderboard of a competition, and those who were disqualified.
+
+    Attributes
+    ----------
+    tournament
+        The same rounds as an ordinary tournament's result, with its `win_rate` and `difference`.
+    """
+
+    def __init__(self, config: CompetitionConfig, ledger: Ledger) -> None:
+        """Join the tallies of those who stayed in."""
+        super().__init__(config, ledger)
+        names = list(ledger.notes["entrants"])
+        self.tournament = tournament.result(config.tournament(names), _joined(ledger))
+        self._sample = self.tournament._sample
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        """A row for each entrant, best first. Its `best_opponent` is the one that it beats most."""
+        names, matrix = np.array(self.strategies, object), self._sample.matrix
+        against = np.where(np.eye(len(names)), np.nan, matrix)
+        columns = dict(zip(RATE, ratings.mean_win_rates(self._sample), strict=True))
+        rank, low, high = ratings.ranks(self._sample)
+        frame = pd.DataFrame({"rank": rank, "entry": names, **columns}).assign(
+            rank_low=low,
+            rank_high=high,
+            best_opponent=names[np.nanargmax(against, axis=1)],
+            worst_opponent=names[np.nanargmin(against, axis=1)],
+        )
+        return frame.sort_values("rank", kind="stable", ignore_index=True)
+
+    @property
+    def disqualified(self) -> list[dict[str, str]]:
+        """The `entry` and the `reason` of each, which ends with its `replay` command."""
+        return disqualified(self.config, self.ledger.notes["faults"])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The leaderboard."""
+        return self.leaderboard
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        """The leaderboard with the column `strategy`, as a tournament has it."""
+        return self.leaderboard.rename(columns={"entry": "strategy"}).set_index("rank")
+
+    @property
+    def headline(self) -> str:
+        """Who leads, and who else may be the best."""
+        board, out = self.leaderboard, len(self.disqualified) or "none"
+        first, rivals = board.iloc[0], list(board[1:].query("rank_low == 1")["entry"])
+        doubt = f" Chance leaves first place open to {listed(rivals)} too." if rivals else ""
+        return (
+            f"Of {len(board)} entrants, {first['entry']} leads, and wins "
+            f"{Interval(*first[RATE]):.1%} against the others.{doubt} Disqualified: {out}."
+        )
+
+    def warnings(self) -> list[str]:
+        """Warn of rounds that reached `max_turns`."""
+        return self.tournament.warnings()
+
+    def sections(self) -> list[Section]:
+        """Return the parts of the report."""
+        rates: Any = self.payoffs
+        rows = [
+            (
+                str(rank),
+                name,
+                f"{Interval(*rate):.1%}",
+                f"{low} to {high}" if low < high else str(low),
+                *(f"{other} ({rates.at[name, other]:.1%})" for other in (best, worst)),
+            )
+            for rank, name, *rate, low, high, best, worst in self.leaderboard.to_numpy()
+        ]
+        columns = ("rank", "entry", "win rate", "possible ranks", "best against", "worst against")
+        text = (
+            f"Each met each other one in {counted(self._sample.total_rounds, self._unit)} of "
+            f"{self.tournament.config.competitors}. Intervals and possible ranks are at 95%."
+        )
+        fair = self._sample.fair_share
+        draw = drawing(
+            figures.dots, self.ranking, {RATE[0]: "against the others"}, "win rate", fair, {}
+        )
+        chart = Chart("ranking", draw, "Win rates with 95% intervals. Dotted: an equal share.")
+        sections = [Section("Leaderboard", text, Table(columns, rows), [chart], brief=True)]
+        if faults := self.ledger.notes["faults"]:
+            # A file's name may not be valid text, and a page has to be.
+            replays = [
+                (d["entry"], d["replay"].encode(errors="replace").decode())
+                for d in self.disqualified
+            ]
+            reasons = Table(("entry", "reason"), [fault[:2] for fault in faults])
+            sections += [
+                Section("Disqualified", "None of their rounds count.", reasons, brief=True),
+                Section("Replays of the faults", table=Table(("entry", "command"), replays)),
+            ]
+        return [*sections, self._heat_map_section()]
+
+    def details(self) -> dict[str, Any]:
+        """Return the competition's keys of the summary."""
+        rows = self.leaderboard.to_dict("records")
+        return {
+            "leaderboard": [row | {"win_rate": Interval(*map(row.pop, RATE))} for row in rows],
+            "disqualified": self.disqualified,
+            "players": self.config.players,
+            "rounds": self._sample.total_rounds,
+        }
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The plain data that `--json` prints. Its fingerprint also covers the entrants' counts."""
+        summary = super().summary
+        marks = [summary["fingerprint"], self.strategies, self._sample.wins]
+        return summary | {"fingerprint": digest_value(marks)}
+
+    def _extra_files(self) -> dict[str, str]:
+        return self.tournament._extra_files()
+
+    def _report_files(self) -> Files:
+        """Yield the report, which is for the entrants, as if their folder were the working one."""
+        public = copy.copy(self)
+        public.config = self.config.model_copy(update={"entries": "."})
+        return PlayedResult._report_files(public)
+
+
+def tally_key(names: Iterable[str], identities: Mapping[str, str]) -> str:
+    """Return the key of the tally of one or two entrants."""
+    return " ".join(identities[name] for name in names)
+
+
+def disqualified(
+    config: CompetitionConfig, faults: Iterable[Sequence[Any]]
+) -> list[dict[str, str]]:
+    """Describe some of the referee's `Fault`s, each with the command that shows it again."""
+    found = []
+    for entry, reason, _, seating, deal, seed in faults:
+        words = [w if w in config.strategies else str(Path(config.entries, w)) for w in seating]
+        replay = replay_command(words, max(deal, 0), seed, config.rules, config)
+        found.append({"entry": entry, "reason": f"{reason} To see it: {replay}", "replay": replay})
+    return found
+
+
+def _joined(ledger: Ledger) -> Ledger:
+    """Return the ledger that an ordinary tournament of the entrants who stayed in would have."""
+    identities, whole = ledger.notes["entrants"], Tally()
+    names = list(identities)
+    for pair in combinations_with_replacement(range(len(names)), 2):
+        members = sorted(set(pair))
+        tally = ledger[tally_key([names[member] for member in members], identities)]
+        whole.deals = tally.deals
+        for count, part in tally.counts.items():
+            if count not in whole.counts:
+                whole.counts[count] = np.zeros((*part.shape[:-2], len(names), len(names)), np.int64)
+            whole.counts[count][..., *np.ix_(members, members)] += tally[count]
+    profiles = {name: {"description": "", "kind": name, "parameters": {}} for name in names}
+    return Ledger({"cohort 0": whole}, {"cohorts": [names], "profiles": profiles})

@@ -84,7 +84,7 @@ def read_effects(typed: object) -> Effects:
             if RANKS[word] >= Rank.WILD and "discard" in entries[word]:
                 raise InputError("a wild has no color, so it cannot have `discard`", ("discard",))
         except InputError as error:
-            raise InputError(f"{key}: {error}", (str(key), *error.key)) from None
+            raise error.under(str(getattr(key, "name", key))) from None
     return Effects({word: entries[word] for word in RANKS if word in entries})
 
 

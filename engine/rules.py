@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar, get_args
 
-from unolab.engine.cards import CARDS, COLORS, Card, Rank, faces_where
+from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank, faces_where
 from unolab.engine.effects import SEVEN_ZERO, USUAL, Effect, by_rank, read_effects
 from unolab.engine.errors import InputError, require_range
 from unolab.engine.values import convert
@@ -44,7 +44,8 @@ def _read_as_typed(record: Any) -> None:
             value = read_effects(typed) if each.name == "effects" else convert(typed, each.type)
             object.__setattr__(record, each.name, value)
         except InputError as error:
-            raise InputError(f"{each.name}: {error}", (each.name, *error.key)) from None
+            key = (each.name, *error.key)
+            raise InputError(f"{'.'.join(map(str, key))}: {error}", key) from None
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,11 @@ class Deck:
         if Rank.ONE <= card.rank <= Rank.NINE:
             return self.number if card.rank <= self.highest else 0
         return int(getattr(self, Rank(card.rank).name.lower()))
+
+    def check_color(self, color: Color) -> None:
+        """Refuse a current color that the deck lacks."""
+        if color in COLORS[self.colors :]:
+            raise InputError(f"this deck has no {color.name.lower()}", ("color",))
 
     @property
     def cards(self) -> list[Card]:
@@ -157,7 +163,7 @@ class Rules:
         True, "`false`: the discards never return, and a round ends once nobody can play or draw."
     )
     effects: Mapping[Any, Any] = option(
-        read_effects({}), "What the cards of some ranks do, in place of their usual effect."
+        None, "What the cards of some ranks do, in place of their usual effect."
     )
 
     def __init_subclass__(cls) -> None:
@@ -221,7 +227,8 @@ class Rules:
             changed = [
                 f for f, words in flags.items() if (value in words) != (each.default in words)
             ]
-            if value != each.default and not set(changed or [each.name]) <= set(known):
+            is_used = (value or None) != (each.default or None)  # No effects are `{}` once read.
+            if is_used and not set(changed or [each.name]) <= set(known):
                 beyond.append(each.name)
         return beyond
 

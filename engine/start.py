@@ -90,6 +90,7 @@ class RulesFromStart(Rules):
 
     def _check_deck(self) -> None:
         start, rest = self.start, rest_of_deck(self, self.start.placed)
+        self.deck.check_color(start.color)
         dealt, limit = sum(start.hand_sizes), self.most_cards_dealt
         if dealt > limit:
             raise InputError(

@@ -43,7 +43,7 @@ class ColorReader(Heuristic):
         """
         belief = 0.0
         for event in view.history[-30:]:
-            if event.action == Action.SWAP:
+            if event.action in (Action.SWAP, Action.SHUFFLE):
                 belief = 0.0
             elif event.seat == 1:
                 belief *= self.fade**event.count

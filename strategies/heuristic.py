@@ -10,7 +10,7 @@ __built_in__ = "heuristic"
 from itertools import product
 from typing import Any
 
-from unolab import Card, Color, Rank, Strategy, View, register
+from unolab import Card, Color, Strategy, View, register
 from unolab.strategies.framework.base import INDIFFERENT
 
 
@@ -63,10 +63,8 @@ INDIFFERENT.append((Heuristic.score_card, Heuristic.score_color, Heuristic()))
 
 def sting(view: View, card: Card) -> int:
     """Return how much a card holds up the next player, as a score."""
-    # `|` and `&` stand in for `or` and `and`, since they compile without a branch.
-    draws = (card.rank == Rank.DRAW_TWO) | (card.rank == Rank.WILD_DRAW_FOUR)
-    skips = (card.rank == Rank.SKIP) | (card.rank == Rank.REVERSE) & (view.players == 2)
-    return 300 * draws + 250 * skips
+    effect = view.effect(card)
+    return 300 if effect.draw else 250 * (effect.skip > 0)
 
 
 # Each parameter in turn has a row for each setting: its value, its word in a name, and its habit.

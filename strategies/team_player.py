@@ -5,7 +5,7 @@ The partner sits opposite, and `view.seats` shows what it has drawn on and named
 
 __built_in__ = "team_player"
 
-from unolab import Card, Color, Heuristic, Rank, Seat, View, register
+from unolab import Card, Color, Heuristic, Seat, View, register
 
 
 @register
@@ -34,8 +34,8 @@ class TeamPlayer(Heuristic):
     def score_card(self, view: View, card: Card) -> float:
         """Add to gaur-4p's score what the card does for the partner."""
         score = super().score_card(view, card) + self.liking(view, card.color)
-        passes_one = card.rank in (Rank.SKIP, Rank.DRAW_TWO, Rank.WILD_DRAW_FOUR)
-        if passes_one and view.players > 2 and leads(view, view.seats[2]):
+        # The partner sits opposite, so the direction of play does not matter.
+        if leads(view, view.seats[(1 + view.effect(card).skip) % view.players]):
             score += self.passes
         return score
 

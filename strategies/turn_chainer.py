@@ -13,7 +13,7 @@ class TurnChainer(Strategy):
         """Keep wilds for last, and play an action card first only if another card fits on it."""
         if card.is_wild:
             return -100.0
-        if not card.is_action:
+        if not (view.effect(card).skip or view.effect(card).reverse):
             return 0.0
         followers = -1  # The loop counts the card itself too.
         for other in view.hand.distinct:

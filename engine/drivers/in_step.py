@@ -215,7 +215,9 @@ def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, act
             episode.seat += 1
     else:
         episode.reward = _reward(table, episode.seat)
-        episode.terminated, episode.truncated = table.winner != NOBODY, table.winner == NOBODY
+        # A blocked round has no winner either, but it has come to its end by the rules.
+        episode.terminated = table.winner != NOBODY or table.passes == table.rules.players
+        episode.truncated = not episode.terminated
     return DONE
 
 

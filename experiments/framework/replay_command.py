@@ -11,10 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from unolab.engine.rules import Rules
 from unolab.engine.start import start_of
-from unolab.experiments.framework.config.model import Config, rule_changes
+from unolab.experiments.framework.config.model import Config, rule_settings
 from unolab.experiments.framework.config.start import as_typed
 from unolab.strategies.framework.base import StrategyError
-from unolab.strategies.framework.catalog.spelling import spell
 
 
 def replay_command(
@@ -22,8 +21,8 @@ def replay_command(
 ) -> str:
     """Return the command that plays a deal again, with the rules and plug-ins of a run."""
     words = ["unolab", "replay", *seating, "--deal", str(deal), "--seed", str(seed)]
-    for key, value in rule_changes(rules).items():
-        words += ["--set", f"rules.{key}={spell(value)}"]
+    for setting in rule_settings(rules):
+        words += ["--set", f"rules.{setting}"]
     if start := start_of(rules):
         words += ["--start", as_typed(start)]
     if config.copied_files:

@@ -4,10 +4,24 @@ import logging
 from dataclasses import fields
 from typing import Any
 
+from unolab.engine.effects import HANDS_MOVES, MAX_COUNT, RANKS
 from unolab.engine.rules import PRESETS, Rules
 from unolab.experiments.framework.kinds import SWEEP, Unavailable, experiment_of, kind_names
 
 SWEEP_SCHEMA = {"type": "object", "description": "Config keys, each with a list of values to try."}
+EFFECT_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "draw": {"type": "integer", "minimum": 1, "maximum": MAX_COUNT},
+        "skip": {
+            "anyOf": [{"type": "integer", "minimum": 0, "maximum": MAX_COUNT}, {"const": "all"}]
+        },
+        "reverse": {"type": "boolean"},
+        "discard": {"type": "boolean"},
+        "hands": {"enum": list(HANDS_MOVES)},
+    },
+    "additionalProperties": False,
+}
 
 
 def config_schema() -> dict[str, Any]:
@@ -41,6 +55,10 @@ def config_schema() -> dict[str, Any]:
         if True in entry.get("enum", []):  # a switch that also takes words
             words = [word for word in entry.pop("enum") if isinstance(word, str)]
             entry["anyOf"] = [{"type": "boolean"}, {"enum": words}]
+    rules["properties"]["effects"] |= {
+        "propertyNames": {"enum": list(RANKS)},
+        "additionalProperties": EFFECT_SCHEMA,
+    }
     rules["properties"]["preset"] = presets
     definitions["Rules"] = {"anyOf": [presets, rules]}
     definitions["Deck"]["additionalProperties"] = False

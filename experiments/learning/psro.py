@@ -164,7 +164,8 @@ class PsroResult(PlayedResult[PsroConfig]):
         """Warn of unfinished rounds in the responses' tests."""
         tallies = [part[TEST] for part in self._parts.values()]
         played = sum(PLAYERS * int(t.deals.sum()) * t["wins"][0].size for t in tallies)
-        return unfinished_warning(sum(int(t["unfinished"].sum()) for t in tallies), played)
+        unfinished = sum(int(t["unfinished"].sum()) for t in tallies)
+        return unfinished_warning(unfinished, played, self.config.rules)
 
     def details(self) -> dict[str, Any]:
         """Return this experiment's keys of the summary."""

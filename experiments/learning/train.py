@@ -205,7 +205,8 @@ class TrainResult(PlayedResult[TrainConfig]):
     def warnings(self) -> list[str]:
         """Warn of unfinished rounds, and of a training that changed nothing."""
         unfinished = self.ledger[TEST]["unfinished"][:, TRAINED]
-        found = unfinished_warning(int(unfinished.sum()), self._rounds * unfinished.shape[1])
+        played = self._rounds * unfinished.shape[1]
+        found = unfinished_warning(int(unfinished.sum()), played, self.config.rules)
         if self.ledger.notes.get("unchanged"):
             found += ["Training changed no parameter. It may need more generations or rounds."]
         return found

@@ -21,7 +21,7 @@ from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
 from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError
 from unolab.engine.game import begin_turn
-from unolab.engine.state import NOBODY
+from unolab.engine.state import MAX_ARRIVALS, NOBODY
 from unolab.experiments.analysis.intervals import ratio
 from unolab.experiments.framework.config.model import MAX_ROUNDS, Rounds
 from unolab.experiments.framework.execution.runner import Runner
@@ -112,6 +112,7 @@ def _play_from(
     The number of the deal fixes the cards that are drawn, and every other chance.
     """
     dealing.reset_game(game.table, deal)
+    game.table["held"] = MAX_ARRIVALS + 1  # These hands are not dealt, so they have no order.
     for seat, hand in enumerate(hands):
         for face, copies in hand.items():
             piles.add(game.hands[seat], face, copies)

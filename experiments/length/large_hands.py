@@ -65,7 +65,10 @@ class LargeHandsConfig(SelfPlayConfig):
     INFINITE_DECK = True
 
     @model_validator(mode="after")
-    def _check_growth(self) -> Self:
+    def _check_theory(self) -> Self:
+        if self.rules.effects:
+            message = "the theory of large hands knows only the usual cards: use `lengths`"
+            raise InputError(message, ("rules", "effects"))
         if (drawn := growth(self.rules)) >= 1:
             raise InputError(
                 f"with this deck large hands grow without end: each card brings {drawn} more as "

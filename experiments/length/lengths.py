@@ -19,6 +19,7 @@ from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.framework.report.result import unfinished_note
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.experiments.length import figures
@@ -65,11 +66,13 @@ def count(config: LengthsConfig, cell: Cell, lineup: Lineup, deals: range) -> Co
     seatings, rules = [lineup.names * cell.players], config.rules_for(cell)
     outcomes = play_seatings(lineup, seatings, rules, config.seed, deals).ravel()
     bins, finished = bin_of(outcomes["turns"]), outcomes["winner"] != NOBODY
+    # A blocked round has no winner, but it has ended, and its length is its true one.
+    ended = finished | (outcomes["turns"] < rules.turn_limit(cell.players))
     lengths = np.bincount(bins)
     return {
         "turns": outcomes["turns"].sum(),
         "lengths": lengths,
-        "finished_lengths": np.bincount(bins[finished], minlength=len(lengths)),
+        "finished_lengths": np.bincount(bins[ended], minlength=len(lengths)),
         "seat_wins": np.bincount(outcomes["winner"][finished], minlength=cell.players),
         "unfinished": np.count_nonzero(~finished),
     }
@@ -97,9 +100,9 @@ class Histogram:
     Attributes
     ----------
     rounds, finished
-        The counts of all rounds, and of those that somebody won, indexed [block of deals, bin].
+        The counts of all rounds, and of those not cut short, indexed [block of deals, bin].
     turns, counts, survival
-        For each bin: its middle t, its rounds, and P(T > t). Unfinished rounds outlast every t.
+        For each bin: its middle t, its rounds, and P(T > t). Those cut short outlast every t.
     """
 
     def __init__(self, rounds: Ints, finished: Ints) -> None:
@@ -145,7 +148,7 @@ class Histogram:
 class LengthsResult(GridResult[LengthsConfig]):
     """The mean, the quantiles, the tail and each seat's wins, for every cell."""
 
-    KEY_FIGURES = ("sd_turns", "tail_rate")
+    KEY_FIGURES = ("sd_turns", "tail_rate", "unfinished")
 
     @property
     def distribution(self) -> pd.DataFrame:
@@ -190,7 +193,8 @@ class LengthsResult(GridResult[LengthsConfig]):
         return [
             Section(
                 "Length",
-                f"Turns in a {self._unit}, ± one standard error.",
+                f"Turns in a {self._unit}, ± one standard error."
+                + unfinished_note(*self._unfinished),
                 self._tabulate(
                     self.rows, mean_turns=",.2f", sd_turns=",.2f", turns_per_extra_card=".2f"
                 ),

@@ -14,7 +14,7 @@ import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval, ratio
 from unolab.experiments.framework.report.parts import Table
-from unolab.experiments.framework.report.result import PlayedResult
+from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.length.grid import Cell, GridConfig
 
@@ -60,16 +60,18 @@ class GridResult(PlayedResult[AnyGrid]):
         if left_out := list(self.config.left_out.values()):
             more = f" So are {len(left_out) - 1} more combinations." if len(left_out) > 1 else ""
             warnings.append(f"Left out: {left_out[0]}.{more}")
-        if unfinished := sum(row.get("unfinished", 0) for row in self.rows):
-            warnings.append(
-                f"{unfinished:,} of {sum(row['rounds'] for row in self.rows):,} rounds reached "
-                "max_turns. They count with the turns played, so those lengths are too low."
-            )
-        return warnings
+        counted_as = "with the turns played, so those lengths are too low"
+        return warnings + unfinished_warning(*self._unfinished, self.config.rules, counted_as)
 
     def details(self) -> dict[str, Any]:
         """Return this experiment's keys of the summary."""
         return {"rows": self.rows}
+
+    @property
+    def _unfinished(self) -> tuple[int, int]:
+        """Return the unfinished rounds and all the rounds, over all cells."""
+        rows = self.rows
+        return sum(row.get("unfinished", 0) for row in rows), sum(row["rounds"] for row in rows)
 
     def _identify(self, strategy: str, players: int, hand_size: int = 0) -> Row:
         """Return the keys that say what a row is about, with the strategy as results name it."""

@@ -17,7 +17,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from unolab.engine.cards import COLORS, Rank
+from unolab.engine.cards import Rank
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval
@@ -43,7 +43,8 @@ def law_holds(rules: Rules) -> bool:
     several cards. So only the options listed here may differ from the default rules.
     """
     known = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "deck"}
-    return not rules.options_beyond(known | {"max_turns", "draw_until_playable", "number_first"})
+    known |= {"max_turns", "draw_until_playable", "number_first", "reshuffle"}
+    return not rules.options_beyond(known)
 
 
 def growth(rules: Rules) -> Fraction:
@@ -105,7 +106,7 @@ def fluid_limit(rules: Rules) -> Fluid:
     penalties = np.array([PENALTIES.get(rank, 0) for rank in Rank])
     # fits[top, rank] is the share of a rank's cards that may be played on a top card of that rank.
     identity = np.eye(len(Rank))
-    fits = np.maximum(identity, 1 / len(COLORS))
+    fits = np.maximum(identity, 1 / rules.deck.colors)
     fits[:, Rank.WILD], fits[:, Rank.WILD_DRAW_FOUR] = 1, not has_hoards(rules)
     playable = fits.any(axis=0)
 

@@ -25,6 +25,7 @@ Columns = dict[str, Any]
 CARD_NAMES = list(map(str, CARDS))
 # How a card came into a hand. `SOURCE_OF` has each action's index into these, or -1.
 SOURCES = {Action.OPEN: "dealt", Action.DRAW: "drawn", Action.PENALTY: "penalty"}
+SOURCES |= {Action.SHUFFLE: "shuffled"}
 SOURCE_OF = np.array([list(SOURCES).index(each) if each in SOURCES else -1 for each in Action])
 
 

@@ -13,14 +13,17 @@ import numpy as np
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.start import start_of
 from unolab.experiments.analysis.intervals import Interval, length, seat_shares
-from unolab.experiments.framework.config.model import rule_changes
+from unolab.experiments.framework.config.model import rule_settings
 from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
-from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
+from unolab.experiments.framework.report.result import (
+    PlayedResult,
+    unfinished_note,
+    unfinished_warning,
+)
 from unolab.experiments.match import figures
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
-from unolab.strategies.framework.catalog.spelling import spell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +51,7 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     @property
     def unfinished(self) -> int:
-        """The number of rounds that reached `max_turns`."""
+        """The number of rounds that were blocked, or reached `max_turns`."""
         return int(self._count("unfinished").sum())
 
     @cached_property
@@ -135,6 +138,7 @@ class MatchResult(PlayedResult[MatchConfig]):
             "Win rates with 95% intervals.",
         )
         length = f"A {self._unit} takes {self.mean_turns:.2f} turns on average."
+        length += unfinished_note(self.unfinished, self.rounds)
         sections = [
             Section("Strategies", "", Table((side, "win rate (95%)"), rates), [chart], brief=True),
             Section("Seats", length, Table(("seat", "win rate (95%)"), seats), brief=True),
@@ -146,11 +150,12 @@ class MatchResult(PlayedResult[MatchConfig]):
     def overview(self) -> list[dict[str, Any]]:
         """Return the one row that stands for this match in a sweep."""
         first = {"strategy": self.strategies[0], "win_rate": self.win_rates[0]}
-        return [first | {"mean_turns": self.mean_turns.estimate}]
+        unfinished = self.unfinished / self.rounds
+        return [first | {"mean_turns": self.mean_turns.estimate, "unfinished_share": unfinished}]
 
     def warnings(self) -> list[str]:
-        """Return a warning if any round was unfinished."""
-        return unfinished_warning(self.unfinished, self.rounds)
+        """Return a warning if any round reached `max_turns`."""
+        return unfinished_warning(self.unfinished, self.rounds, self.config.rules)
 
     def details(self) -> dict[str, Any]:
         """Return the match's own keys of the summary."""
@@ -215,8 +220,8 @@ class MatchResult(PlayedResult[MatchConfig]):
     def _table_in_words(self) -> str:
         """Describe the rules, the start and the seating, where they are not the usual ones."""
         config, sentences = self.config, []
-        if changes := rule_changes(config.rules):
-            sentences += [f"Rules: {', '.join(f'{k}={spell(v)}' for k, v in changes.items())}."]
+        if changes := rule_settings(config.rules):
+            sentences += [f"Rules: {', '.join(changes)}."]
         if start := start_of(config.rules):
             sentences += [f"Start: {start}."]
         if start and config.rotate:

@@ -132,6 +132,7 @@ def law_for(
         raise InputError("give both cards and matches, or else the top card")
     top, color = parse_top(str(top), None if color is None else as_text(color))
     deck, own = rules.deck, _cards(hand)
+    deck.check_color(color)
     known = Counter([top, *own, *_cards(seen)])
     for card, copies in known.items():
         if copies > deck.count(card):

@@ -86,6 +86,8 @@ class DrawOddsConfig(Config):
                 raise InputError("the shuffle study plays single rounds", ("rules", "target_score"))
             if not self.rules.deck.number:
                 raise InputError("the shuffle study needs cards from 1 to 9", ("rules", "deck"))
+            if any(self.rules.effect(rank).discard for rank in Rank):
+                raise InputError("the shuffle study cannot follow `discard`", ("rules", "effects"))
         return self
 
     def law(self) -> DrawLaw:

@@ -76,6 +76,8 @@ class SweepConfig(Config):
             changed, values = base, dict(zip(axes, combination, strict=True))
             for key, value in wholes_first(values).items():
                 place = document.places.get((SWEEP, key), SWEEP)
+                if split_key(key)[0] == "rules" and isinstance(value, Mapping):
+                    value = {k: v for k, v in value.items() if k != LABEL}  # It only names the run.
                 changed = changed.changed(key, _nested(key, value), place)
             run = parse(changed, catalog)
             point = {key: _text(key, _plain(values[key], catalog), run, catalog) for key in axes}
@@ -242,6 +244,8 @@ def _text(key: str, value: Any, run: Config, catalog: Catalog) -> str:
             expand(value, roster)
         return ", ".join(roster.labels.values()) or str(value[LABEL])
     texts = {inner: _text(f"{key}.{inner}", item, run, catalog) for inner, item in value.items()}
+    if "effects" in split_key(key):  # These nest, so they keep their braces.
+        return "{" + ", ".join(f"{inner}: {text}" for inner, text in texts.items()) + "}"
     return " ".join(
         text if inner in ("preset", "name") else f"{inner}={text}" for inner, text in texts.items()
     )

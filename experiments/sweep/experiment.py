@@ -140,7 +140,8 @@ def _cell(key: str, value: Any) -> str:
         return f"{value:,}"
     if isinstance(value, Interval | float):
         # Four digits are kept, as in `12.00`, but not the bare point that ends `1234.`.
-        return f"{value:.1%}" if "win_rate" in key else re.sub(r"\.(?!\d)", "", f"{value:#.4g}")
+        is_share = re.search("win_rate|unfinished_share", key)
+        return f"{value:.1%}" if is_share else re.sub(r"\.(?!\d)", "", f"{value:#.4g}")
     return str(value)
 
 

@@ -61,7 +61,8 @@ class Measure(NamedTuple):
     @property
     def scale(self) -> "Scale":
         """How its numbers are written on an axis."""
-        return "percent" if re.search("win_rate|regret|probability", self.name) else "linear"
+        is_share = re.search("win_rate|regret|probability|unfinished_share", self.name)
+        return "percent" if is_share else "linear"
 
     def levels(self, key: int) -> list[str]:
         """Return a key's values, by size if they are numbers, and else in the order given."""
@@ -104,7 +105,7 @@ def charts(runs: Sequence[Run]) -> list[Chart]:
 
 
 def measures(runs: Sequence[Run]) -> list[Measure]:
-    """Return a measure for each column of fractional numbers."""
+    """Return a measure for each column of fractional numbers that are not all zero."""
     every_key = list(runs[0].point)
     swept = [key for key in every_key if len({run.point[key] for run in runs}) > 1] or every_key
     own, found = _identifying_columns(runs), dict[str, dict[Place, Interval]]()
@@ -118,7 +119,7 @@ def measures(runs: Sequence[Run]) -> list[Measure]:
     return [
         Measure(name, [*swept, *own], len(swept), values)
         for name, values in found.items()
-        if any(math.isfinite(each.estimate) for each in values.values())
+        if any(each.estimate and math.isfinite(each.estimate) for each in values.values())
     ]
 
 

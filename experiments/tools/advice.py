@@ -295,11 +295,17 @@ def behind_the_best(wins: Floats, sizes: Sequence[int]) -> list[Interval]:
 
 
 def _moves(view: View, options: int, forces_challenge: bool) -> Iterator[tuple[int, Color, bool]]:
-    """Yield each option, the color to name after it or NONE, and whether it is to be challenged."""
+    """Yield each option, the color to name after it or NONE, and whether it is to be challenged.
+
+    After a wild that moves the hands, the color is left to the advisor, who then sees the new hand.
+    """
     for option in each_option(options):
         is_wild = offers_cards(view.decision) and option < FACES and CARDS[option].is_wild
-        for color in COLORS if is_wild and view.hand_size > 1 else [Color.NONE]:
-            yield option, color, forces_challenge and _is_bluff(view, option)
+        if is_wild and view.hand_size > 1 and not view.effect(CARDS[option]).hands:
+            for color in COLORS[: view.rules.colors]:
+                yield option, color, forces_challenge and _is_bluff(view, option)
+        else:
+            yield option, Color.NONE, False
 
 
 def _is_bluff(view: View, option: int) -> bool:

@@ -126,7 +126,7 @@ class Game:
 
     @property
     def is_over(self) -> bool:
-        """Whether somebody has won, or `max_turns` has been reached."""
+        """Whether somebody has won, the round is blocked, or `max_turns` has been reached."""
         return self._game.is_over
 
     @property

@@ -34,7 +34,7 @@ DECLINES = {
 # How a move that declines is narrated, by the option's name.
 DECLINE_VERBS = {
     "draw": "draws {drawn}",
-    "accept": "loses the turn and draws {drawn}",
+    "accept": "draws {drawn}",
     "keep": "keeps it",
     "stop": "stops there",
 }
@@ -45,6 +45,8 @@ VERBS = {
     "answer": "answers with",
     "follow": "follows with",
 }
+# How it is told that all hands have moved, by the part `hands` of the card's effect.
+HANDS_MOVED = {"pass": "all hands move one seat on", "shuffle": "all hands are shuffled and dealt"}
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,9 @@ class Move:
     options: list[ScoredOption]
     choice: str
     drawn: dict[int, list[str]]  # the cards that each seat drew as a result
+    discarded: list[str]  # the cards that went under the one played
+    hands_moved: str | None  # "pass" or "shuffle", if the card did that
+    loses_turn: bool  # by taking a penalty
 
 
 def option_name(game: ManualGame, view: View, option: int) -> str:
@@ -147,7 +152,8 @@ def make_move(game: ManualGame, choice: Choice) -> Move:
     # The public log says who drew how many cards, and a second log says which ones. The events
     # from an OPEN on belong to the deal of the next round.
     cards = (event.card for event in game.events(DRAWN, known_cards))
-    events = takewhile(lambda event: event.action != Action.OPEN, game.events(PUBLIC, known_events))
+    events = [*takewhile(lambda e: e.action != Action.OPEN, game.events(PUBLIC, known_events))]
+    moves_all = [e for e in events if e.action in (Action.SWAP, Action.SHUFFLE) and e.other < 0]
     return Move(
         round=round_of_game,
         turn=view.turn,
@@ -159,6 +165,9 @@ def make_move(game: ManualGame, choice: Choice) -> Move:
         options=choice.options,
         choice=name,
         drawn={e.seat: list(map(str, sorted(islice(cards, e.count)))) for e in events if e.count},
+        discarded=[str(e.card) for e in events if e.action == Action.DISCARD],
+        hands_moved=view.effect(moves_all[0].card).hands if moves_all else None,
+        loses_turn=name == "accept" and view.effect(view.top).skip > 0,
     )
 
 
@@ -175,11 +184,17 @@ def narrate(move: Move, names: Sequence[str], seen_by: int | None = None) -> str
     if move.choice == "challenge":
         loser = next(iter(move.drawn), move.seat)
         return f"{who} challenges: {names[loser]} draws {drawn(loser)}"
+    if move.loses_turn:
+        who += " loses the turn and"
     if move.choice in DECLINE_VERBS:
         return f"{who} {DECLINE_VERBS[move.choice].format(drawn=drawn(move.seat))}"
+    told = [f"{who} {VERBS.get(move.decision, 'plays')} {move.choice}"]
+    if move.discarded:
+        told.append(f"{who} discards {', '.join(move.discarded)}")
+    if move.hands_moved:
+        told.append(HANDS_MOVED[move.hands_moved])
     # A card makes another seat draw at once only if it is a round's last, before the scoring.
-    victims = [f"{names[seat]} draws {drawn(seat)}" for seat in move.drawn]
-    return "; ".join([f"{who} {VERBS.get(move.decision, 'plays')} {move.choice}", *victims])
+    return "; ".join(told + [f"{names[seat]} draws {drawn(seat)}" for seat in move.drawn])
 
 
 def top_in_words(top: str, color: str) -> str:

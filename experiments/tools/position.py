@@ -59,6 +59,7 @@ class Position(Advisors):
     def view(self) -> View:
         """Return the player's view. A position that cannot arise is refused."""
         top, color = parse_top(self.top, self.color)
+        self.rules.deck.check_color(color)
         with errors_under("hand"):
             hand = parse_cards(self.hand)
         with errors_under("seen"):

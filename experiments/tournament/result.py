@@ -31,7 +31,11 @@ from unolab.experiments.framework.report.frames import (
     square_frame,
 )
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
-from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
+from unolab.experiments.framework.report.result import (
+    PlayedResult,
+    unfinished_note,
+    unfinished_warning,
+)
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.tournament.config import TournamentConfig
 from unolab.experiments.tournament.fixed import Cells, FixedCounts
@@ -132,7 +136,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
 
     def warnings(self) -> list[str]:
         """Warn of rounds that reached `max_turns`."""
-        return unfinished_warning(self.unfinished, self.rounds_played)
+        return unfinished_warning(self.unfinished, self.rounds_played, self.config.rules)
 
     def details(self) -> dict[str, Any]:
         """Return the keys of the summary that do not depend on the number of players."""
@@ -164,9 +168,12 @@ class TournamentResult(PlayedResult[TournamentConfig]):
                     self._cells(self.config.champion, weights)
                 )
         if not self._staged:
-            return [row | {"mean_turns": self.mean_turns.estimate}]
+            row["mean_turns"] = self.mean_turns.estimate
+            row["unfinished_share"] = self.unfinished / self.rounds_played
+            return [row | {"seat_0_win_rate": self.seat_win_rates[0]}]
         if own := self.own_table:
             row["own_table_mean_turns"] = own.mean_turns
+            row["own_table_unfinished_share"] = own.unfinished / own.rounds
             row["own_table_seat_0_win_rate"] = own.seat_win_rates[0]
         return [row | {"regret_bound": self.regret_bound, "rounds_played": self.rounds_played}]
 
@@ -266,6 +273,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
                     f" At a table of {own.strategy} alone, seat 0 wins "
                     f"{own.seat_win_rates[0]:.2%}, in {own.mean_turns:.1f} turns."
                 )
+        text += unfinished_note(self.unfinished, self.rounds_played)
         caption = "Each seat's share of the wins over all cells, with 95% intervals."
         chart = Chart("seats", drawing(figures.seats, rates, self._sample.fair_share), caption)
         return Section("Seat advantage", text, charts=[chart])

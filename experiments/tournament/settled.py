@@ -55,6 +55,7 @@ class OwnTable(NamedTuple):
     rounds: int
     mean_turns: Interval
     seat_win_rates: list[Interval]
+    unfinished: int
 
 
 class SettledCounts(FixedCounts):
@@ -299,7 +300,8 @@ class SettledCounts(FixedCounts):
         rounds = np.trim_zeros(tally.deals)
         seats, turns = tally["seat_wins"][: len(rounds)], tally["turns"][: len(rounds), 0]
         self.rounds_played += int(rounds.sum())
-        self.unfinished += int(rounds.sum() - seats.sum())
+        unfinished = int(rounds.sum() - seats.sum())
+        self.unfinished += unfinished
         if not self.has_answer:
             return None
         return OwnTable(
@@ -307,4 +309,5 @@ class SettledCounts(FixedCounts):
             int(rounds.sum()),
             length(turns, rounds, most=most_turns(config.rules, config.players)),
             seat_shares(seats, rounds, config.sides),
+            unfinished,
         )

@@ -108,12 +108,14 @@ def read_history(facts: Facts) -> Any:
     for at in range(1, len(events), PER_EVENT):
         action, seat, other, face = events[at], events[at + 1], events[at + 2], events[at + 3]
         count, size = events[at + 5], events[at + 6]
+        if action == Action.DISCARD:  # `could_hold` tells of this, and its card is not on top.
+            continue
         if action == Action.SWAP and min(seat, other) > 0:
             for clue in range(CLUES):
                 clues[seat, clue], clues[other, clue] = clues[other, clue], clues[seat, clue]
-        elif action == Action.SWAP:
+        elif action in (Action.SWAP.value, Action.SHUFFLE.value):
             # The viewer swapped with one seat, whose row alone is forgotten. Or else all hands
-            # moved on (`other` is -1), and for simplicity all rows are.
+            # moved on or were shuffled (`other` is -1), and for simplicity all rows are.
             _forget(clues[max(seat, other) :][:1] if other >= 0 else clues)
         elif seat and action == Action.PLAY:
             _played(clues[seat], face, top, color, size, seat == drawer)

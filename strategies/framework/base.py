@@ -113,7 +113,7 @@ class Strategy:
         return True
 
     def score_swap(self, view: View, seat: int) -> Score:
-        """Score a swap of hands with `view.seats[seat]`, under `seven_zero`.
+        """Score a swap of hands with `view.seats[seat]`, after a card that has `hands: swap`.
 
         By default, the nearest of the smallest hands is taken.
         """

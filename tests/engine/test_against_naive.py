@@ -15,8 +15,10 @@ from unolab import COLORS, Action, Card, Cards, Color, Decision, Event, Rank, Ru
 from unolab.engine.cards import CARDS
 from unolab.engine.decisions import DECLINE
 from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.effects import Effect
 from unolab.engine.observation.view import HouseRules
 from unolab.engine.rules import Deck
+from unolab.engine.state import MAX_ARRIVALS
 
 MOST_MOVES = 400
 
@@ -25,6 +27,39 @@ MOST_MOVES = 400
 @given(tables(), seeds, seeds)
 def test_random_rule_sets(table, seed, deal):
     play_side_by_side(*table, seed, deal)
+
+
+@pytest.mark.parametrize("batch", range(4))
+def test_many_effects_on_small_decks(batch):
+    for seed in range(25 * batch, 25 * batch + 25):
+        play_side_by_side(*crowded_table(Random(seed)), seed, deal=0)
+
+
+def crowded_table(luck):
+    """Rules in which most cards have several parts, which Hypothesis would seldom come to."""
+    parts = {"draw": [1, 2, 4], "skip": [1, 2, "all"], "reverse": [True], "discard": [True]}
+    parts["hands"] = ["swap", "pass", "shuffle"]
+    effects = {
+        rank: {
+            part: luck.choice(values)
+            for part, values in parts.items()
+            if luck.random() < 0.35 and (part != "discard" or rank < Rank.WILD)
+        }
+        for rank in Rank
+        if luck.random() < 0.6
+    }
+    deck = Deck(number=luck.randint(1, 2), colors=luck.randint(2, 4), highest=luck.randint(1, 7))
+    options, players = luck.choice(COMBINATIONS), luck.randint(2, 6)
+    rules = Rules(
+        **options | {"teams": options["teams"] and players in (4, 6)},
+        hand_size=luck.randint(2, min(7, (deck.size - 1) // players)),
+        infinite_deck=luck.random() < 0.1,
+        target_score=luck.choice([None, 200]),
+        max_turns=60,
+        deck=deck,
+        effects=effects,
+    )
+    return rules, players
 
 
 @pytest.mark.slow
@@ -48,11 +83,14 @@ def play_side_by_side(rules, players, seed, deal):
         NaiveGame(rules, players, Luck(seed, deal)),
     )
     chooser, script = Random(seed + deal), naive.play()
-    question = next(script)
+    question, has_order = next(script), True
     for _ in range(MOST_MOVES):
         assert (game.mover, game.decision.name.lower(), offered(game)) == question
         view, held = game.view(), hands(game)
-        assert view == public_view(naive, question)
+        # Once the hands have held very many cards, their order is no longer kept.
+        has_order = has_order and sum(map(len, held)) <= MAX_ARRIVALS
+        expected = public_view(naive, question)
+        assert view == (expected if has_order else expected.replace(received=view.received))
         assert held == [sorted(hand.cards) for hand in naive.hands]
         assert game.turns == naive.turns
         if not rules.infinite_deck:
@@ -127,14 +165,21 @@ def public_view(naive, question):
         deck=as_cards(naive.deck),
         seats=seats,
         others=seats[1:],
+        received=tuple(own),
+        effects=tuple(public_effect(naive, rank) for rank in Rank),
         rules=HouseRules(
             **{
                 name: getattr(rules, name) or 0
                 for name in HouseRules._fields
                 if hasattr(rules, name)
             }
-            | {flag: rules.wild_draw_four == flag for flag in ("restricted", "challenge")}
             | {
+                "restricted": rules.wild_draw_four == "restricted",
+                "challenge": rules.wild_draw_four == "challenge"
+                and public_effect(naive, Rank.WILD_DRAW_FOUR).draw > 0,
+                "seven_zero": [public_effect(naive, rank) for rank in (Rank.SEVEN, Rank.ZERO)]
+                == [Effect(hands="swap"), Effect(hands="pass")],
+                "colors": len(naive.colors),
                 "max_turns": rules.turn_limit(naive.players),
                 "stacking": bool(rules.stacking),
                 "stacking_upward": rules.stacking in ("upward", "any"),
@@ -149,6 +194,18 @@ def public_view(naive, question):
     )
 
 
+def public_effect(naive, rank):
+    card = Card(Color.NONE, rank)
+    return Effect(
+        draw=naive.part(card, "draw"),
+        skip=naive.skipped_by(card),
+        reverse=bool(naive.part(card, "reverse")),
+        discard=bool(naive.part(card, "discard")),
+        hands=naive.part(card, "hands") or None,
+        when_first=rank in (Rank.SKIP, Rank.REVERSE, Rank.DRAW_TWO) and rank not in naive.listed,
+    )
+
+
 def public_history(naive, viewer):
     places = {naive.after(viewer, steps): steps for steps in range(naive.players)} | {None: -1}
     return tuple(
@@ -160,11 +217,17 @@ def public_history(naive, viewer):
 def check_history_tells_all(view):
     """The hand sizes and the discards, from the actions, cards and counts alone."""
     sizes, discards, direction = [view.rules.hand_size] * view.players, [], 1
+    turned = False  # the latest card reverses, which it does after any hands have moved
     for event in view.history:
+        if event.action in (Action.OPEN, Action.PLAY, Action.DISCARD):
+            discards.insert(len(discards) - (event.action == Action.DISCARD), event.card)
+            sizes[event.seat] -= event.action != Action.OPEN
         if event.action in (Action.OPEN, Action.PLAY):
-            discards.append(event.card)
-            sizes[event.seat] -= event.action == Action.PLAY
-            direction *= -1 if event.card.rank == Rank.REVERSE else 1
+            direction *= -1 if turned else 1
+            effect = view.effect(event.card)
+            turned = effect.reverse and (event.action == Action.PLAY or effect.when_first)
+        elif event.action == Action.SHUFFLE:
+            sizes[event.seat] = event.hand_size
         elif event.action == Action.RESHUFFLE:
             discards = discards[-1:]
         elif event.action == Action.SWAP and event.other >= 0:

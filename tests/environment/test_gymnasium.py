@@ -11,12 +11,15 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import unolab
 from support.networks import HOUSE, at_random
+from support.positions import NO_CARDS
 from unolab import Action, InputError, Strategy, StrategyError
 from unolab.environment import ACTIONS, DECLINE, gym_env, vector_env
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 TEAMS = {"opponents": ["gaur-4p", "random", "keeper"], "rules": HOUSE | {"teams": True}}
+EFFECTS = {rank: {"draw": 50} for rank in range(1, 5)}
+EFFECTS |= {0: {"discard": True}, "wild": {"hands": "shuffle"}, "skip": {"hands": "swap"}}
 
 
 class Grudge(Strategy):
@@ -133,12 +136,23 @@ def test_an_illegal_action_loses_and_one_out_of_range_changes_nothing():
         (3, HOUSE | {"infinite_deck": True, "max_turns": 12}),
         (2, {"infinite_deck": True, "hand_size": 500, "max_turns": 30, "stacking": True}),
         (3, {"deck": {"number": 0}, "stacking": "any", "hand_size": 9, "max_turns": 40}),
+        (3, {"effects": EFFECTS, "deck": {"colors": 2}, "reshuffle": False}),
+        (2, {"effects": EFFECTS, "stacking": "any", "max_turns": 9, "target_score": 900}),
+        (3, {"effects": EFFECTS, "infinite_deck": True, "max_turns": 12, "stacking": "any"}),
     ],
 )
 def test_observations_keep_within_their_bounds(players, rules):
     tables = vector_env(64, players=players, rules=rules)
     tables.reset(seed=1)
     assert all(stepped[0] in tables.observation_space for stepped in steps(tables, 150))
+
+
+def test_a_blocked_round_terminates_with_no_reward():
+    deck = NO_CARDS | {"colors": 2, "highest": 4, "number": 1}
+    tables = vector_env(64, rules={"deck": deck, "hand_size": 3, "reshuffle": False})
+    tables.reset(seed=1)
+    _, rewards, terminated, truncated, _ = zip(*steps(tables, 20), strict=True)
+    assert 0 in np.array(rewards)[np.array(terminated)] and not np.any(truncated)
 
 
 def test_the_bounds_of_cards_are_the_decks():

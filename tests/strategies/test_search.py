@@ -37,10 +37,11 @@ def sampled(game, key, leanings=None):
 
 
 def of_one_round(view):
-    """A sampled table has its own luck, no scores and no history."""
+    """A sampled table has its own luck, no scores, no history and no order of the cards."""
     seats = tuple(seat._replace(score=0) for seat in view.seats)
     rules = view.rules._replace(target_score=0)
-    return view.replace(random=0, history=(), seats=seats, others=seats[1:], rules=rules)
+    past = {"history": (), "received": ()}
+    return view.replace(random=0, seats=seats, others=seats[1:], rules=rules, **past)
 
 
 @examples(40)
@@ -65,6 +66,12 @@ def test_a_hand_that_drew_on_red_is_sampled_without_red_or_wilds():
     game = play(arranged("r1 r2 b1 | y3 y4 g7", "r5", stock="y9"), "r1 decline")
     colors = {card.color for key in range(200) for card in sampled(game, key).hand(1)}
     assert colors == {Color.YELLOW, Color.GREEN, Color.BLUE}
+
+
+def test_a_hand_that_discarded_red_is_sampled_without_red_but_with_wilds():
+    game = play(arranged("r0 r2 b1 y1 | r3 r4", "r5", effects={0: {"discard": True}}), "r0")
+    colors = {card.color for key in range(200) for card in sampled(game, key).hand(1)}
+    assert colors == set(Color) - {Color.RED}
 
 
 def test_without_leanings_every_unseen_card_is_as_likely():

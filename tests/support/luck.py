@@ -33,6 +33,11 @@ class Luck:
         self.used += 1
         return cards[::-1]
 
+    def mixed(self, cards):
+        """The order in which pooled hands are dealt again."""
+        pool = sorted(cards)
+        return [pool.pop(self._place(len(pool))) for _ in cards]
+
     def put_back(self, card, pile):
         pile.insert(len(pile) - self._place(len(pile) + 1), card)
 

@@ -8,10 +8,16 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from unolab import COLORS, Color, Rank
+from unolab import COLORS, Card, Color, Rank
 
 DECLINE, CHALLENGE = "decline", "challenge"
-PENALTIES = {Rank.DRAW_TWO: 2, Rank.WILD_DRAW_FOUR: 4}
+USUAL = {
+    Rank.SKIP: {"skip": 1},
+    Rank.REVERSE: {"reverse": True},
+    Rank.DRAW_TWO: {"draw": 2, "skip": 1},
+    Rank.WILD_DRAW_FOUR: {"draw": 4, "skip": 1},
+}
+SEVEN_ZERO = {Rank.SEVEN: {"hands": "swap"}, Rank.ZERO: {"hands": "pass"}}
 
 
 class Question(NamedTuple):
@@ -24,7 +30,7 @@ class Question(NamedTuple):
 class Hand:
     """Some cards, and what the table has seen happen to them."""
 
-    cards: list = field(default_factory=list)
+    cards: list = field(default_factory=list)  # oldest first
     drawn_since: dict = field(default_factory=dict)  # by each color that it drew on
     could_hold: Counter = field(default_factory=Counter)  # by color
     named: Color = Color.NONE
@@ -39,16 +45,34 @@ def points(card):
     return 20 if card.rank in (Rank.SKIP, Rank.REVERSE, Rank.DRAW_TWO) else int(card.rank)
 
 
+def cards_of(deck):
+    copies = {0: deck.zero} | dict.fromkeys(range(1, deck.highest + 1), deck.number)
+    copies |= {Rank.SKIP: deck.skip, Rank.REVERSE: deck.reverse, Rank.DRAW_TWO: deck.draw_two}
+    cards = []
+    for color in COLORS[: deck.colors]:
+        for rank, count in copies.items():
+            cards += [Card(color, Rank(rank))] * count
+    cards += [Card(Color.NONE, Rank.WILD)] * deck.wild
+    return cards + [Card(Color.NONE, Rank.WILD_DRAW_FOUR)] * deck.wild_draw_four
+
+
 class NaiveGame:
     """One game. `luck` puts its cards in order."""
 
     def __init__(self, rules, players, luck):
         self.rules, self.players, self.luck = rules, players, luck
-        self.deck = rules.deck.cards
+        self.listed = {
+            Rank(int(word)) if word.isdigit() else Rank[word.upper()]: entry
+            for word, entry in rules.effects.items()
+        }
+        self.effects = USUAL | (SEVEN_ZERO if rules.seven_zero else {}) | self.listed
+        self.colors = COLORS[: rules.deck.colors]
+        self.deck = cards_of(rules.deck)
         self.scores = [0] * players
         self.turns = 0
         self.winner = None
         self.has_reshuffled = False
+        self.stuck = set()  # the seats that could do nothing, since anyone last did something
 
     def play(self):
         number = 0
@@ -69,13 +93,14 @@ class NaiveGame:
     def play_round(self, first):
         self.deal()
         seat = yield from self.open(first)
-        while self.round_winner is None and self.has_time():
+        while self.round_winner is None and self.has_time() and not self.is_blocked():
             seat = yield from self.take_turn(seat)
         return self.round_winner
 
     def deal(self):
         self.turn, self.direction, self.penalty, self.round_winner = 0, 1, 0, None
         self.hands, self.history = [Hand() for _ in range(self.players)], []
+        self.stuck = set()
         dealt = self.players * self.rules.hand_size
         if not self.rules.infinite_deck:
             self.stock = self.luck.shuffled(self.deck[::-1])
@@ -100,6 +125,8 @@ class NaiveGame:
         rank = self.top.rank
         if rank == Rank.WILD:
             yield from self.name_color(first)
+        if rank in self.listed:
+            return first
         if rank == Rank.REVERSE:
             self.direction = -1
         if rank == Rank.DRAW_TWO:
@@ -112,6 +139,7 @@ class NaiveGame:
         self.count_turn()
         hand = self.hands[seat]
         options = {card for card in self.usable(hand) if self.fits(card, hand)}
+        self.stuck = set() if options or self.can_draw() else self.stuck | {seat}
         if not options or (self.rules.voluntary_draw and self.can_draw()):
             options.add(DECLINE)
         choice = yield Question(seat, "play", options)
@@ -125,8 +153,8 @@ class NaiveGame:
         return (yield from self.play_card(seat, choice))
 
     def follow(self, seat, rank):
-        moves_hands = self.rules.seven_zero and rank in (Rank.SEVEN, Rank.ZERO)
-        if not self.rules.multiples or rank > Rank.NINE or moves_hands:
+        has_effect = any(self.effects.get(rank, {}).values())
+        if not self.rules.multiples or rank > Rank.NINE or has_effect:
             return
         hand = self.hands[seat]
         while alike := {card for card in hand.cards if card.rank == rank}:
@@ -160,44 +188,23 @@ class NaiveGame:
         hand.could_hold[self.color] *= not lacks_color
         return DECLINE
 
+    def part(self, card, name):
+        return self.effects.get(card.rank, {}).get(name) or 0
+
     def play_card(self, seat, card):
+        """Play a card, and any that answer it. Return the seat whose turn comes next."""
         guilty = self.hands[seat].holds(self.color)
-        yield from self.lay(seat, card)
-        if card.rank in PENALTIES:
-            return (yield from self.settle_penalty(seat, guilty))
-        if self.round_winner is not None:
-            return None
-        if card.rank == Rank.REVERSE:
-            self.direction *= -1
-        if card.rank == Rank.SKIP or (card.rank == Rank.REVERSE and self.players == 2):
-            return self.after(seat, 2)
-        if self.rules.seven_zero and card.rank == Rank.SEVEN:
-            steps = yield Question(seat, "swap", set(range(1, self.players)))
-            other = self.after(seat, steps)
-            self.hands[seat], self.hands[other] = self.hands[other], self.hands[seat]
-            self.see("swap", seat, other=other)
-        if self.rules.seven_zero and card.rank == Rank.ZERO:
-            self.hands = [self.hands[self.after(each, -1)] for each in range(self.players)]
-            self.see("swap", seat)
-        return self.after(seat)
-
-    def lay(self, seat, card):
-        hand = self.hands[seat]
-        hand.cards.remove(card)
-        hand.drawn_since.pop(card.color, None)
-        self.discards.append(card)
-        self.color, self.previous_color = card.color, self.color
-        self.see("play", seat)
-        self.penalty += PENALTIES.get(card.rank, 0)
-        if not hand.cards:
-            self.round_winner = seat
-        elif card.color == Color.NONE:
-            yield from self.name_color(seat)
-
-    def settle_penalty(self, seat, guilty):
-        """`seat` has played a draw card. Go round until someone takes the cards."""
-        may_challenge = self.rules.wild_draw_four == "challenge" and self.top.color == Color.NONE
-        while self.round_winner is None:
+        may_challenge = (
+            self.rules.wild_draw_four == "challenge" and card.rank == Rank.WILD_DRAW_FOUR
+        )
+        while True:
+            yield from self.lay(seat, card)
+            if self.round_winner is not None:
+                if self.rules.target_score and self.penalty:
+                    self.take_penalty(self.after(seat))
+                return None
+            if not self.part(card, "draw"):
+                return self.after_skipping(seat, card)
             victim = self.after(seat)
             options = {DECLINE, CHALLENGE} if may_challenge else {DECLINE}
             if self.rules.stacking and self.has_time():
@@ -211,24 +218,74 @@ class NaiveGame:
             if choice in (DECLINE, CHALLENGE):
                 self.penalty += 2 * (choice == CHALLENGE)
                 self.take_penalty(victim)
-                return self.after(victim)
+                return self.after_skipping(seat, card)
             self.count_turn()
             self.hands[victim].could_hold[choice.color] -= 1
-            yield from self.lay(victim, choice)
-            seat, may_challenge = victim, False
-        if self.rules.target_score:
-            self.take_penalty(self.after(seat))
-        return None
+            seat, card, may_challenge = victim, choice, False
+
+    def after_skipping(self, seat, card):
+        return self.after(seat, 1 + self.skipped_by(card))
+
+    def skipped_by(self, card):
+        skipped = self.part(card, "skip")
+        if self.players == 2 and self.part(card, "reverse") and not self.part(card, "draw"):
+            skipped = 1
+        if skipped == "all" or skipped >= self.players:
+            skipped = self.players - 1
+        return skipped
+
+    def lay(self, seat, card):
+        """Put a card on the pile, and do all that comes before anyone draws or is skipped."""
+        hand = self.hands[seat]
+        hand.cards.remove(card)
+        hand.drawn_since.pop(card.color, None)
+        self.discards.append(card)
+        self.color, self.previous_color = card.color, self.color
+        self.see("play", seat)
+        self.penalty += self.part(card, "draw")
+        if self.part(card, "discard"):
+            for other in sorted(each for each in hand.cards if each.color == card.color):
+                hand.cards.remove(other)
+                self.discards.insert(-1, other)
+                self.see("discard", seat, card=other)
+            hand.could_hold[card.color] = 0
+        if not hand.cards:
+            self.round_winner = seat
+            return
+        yield from self.move_hands(seat, self.part(card, "hands"))
+        if card.color == Color.NONE:
+            yield from self.name_color(seat)
+        if self.part(card, "reverse"):
+            self.direction *= -1
+
+    def move_hands(self, seat, how):
+        if how == "swap":
+            steps = yield Question(seat, "swap", set(range(1, self.players)))
+            other = self.after(seat, steps)
+            self.hands[seat], self.hands[other] = self.hands[other], self.hands[seat]
+            self.see("swap", seat, other=other)
+        if how == "pass":
+            self.hands = [self.hands[self.after(each, -1)] for each in range(self.players)]
+            self.see("swap", seat)
+        if how == "shuffle":
+            pool = self.luck.mixed([card for hand in self.hands for card in hand.cards])
+            self.hands = [Hand() for _ in range(self.players)]
+            for steps, card in enumerate(pool, 1):
+                self.hands[self.after(seat, steps)].cards.append(card)
+                self.hands[self.after(seat, steps)].could_hold.update(COLORS)
+            for steps in range(1, self.players + 1):
+                self.see("shuffle", self.after(seat, steps))
 
     def answers(self, card):
         if card.rank == self.top.rank:
             return True
-        if card.rank == Rank.WILD_DRAW_FOUR:
-            return self.rules.stacking in ("upward", "any")
-        return self.rules.stacking == "any" and card == (self.color, Rank.DRAW_TWO)
+        draws = self.part(card, "draw")
+        if self.rules.stacking in ("upward", "any") and draws > self.part(self.top, "draw"):
+            return True
+        return self.rules.stacking == "any" and draws > 0 and card.color == self.color
 
     def name_color(self, seat):
-        self.color = self.hands[seat].named = yield Question(seat, "color", set(COLORS))
+        self.color = self.hands[seat].named = yield Question(seat, "color", set(self.colors))
         self.see("color", seat)
 
     def fits(self, card, hand):
@@ -242,7 +299,7 @@ class NaiveGame:
         self.see("penalty", seat, len(self.hands[seat].cards) - held)
         self.penalty = 0
 
-    def see(self, action, seat, count=0, other=None):
+    def see(self, action, seat, count=0, other=None, card=None):
         """Add to the history. A reshuffle comes before the draw that needed it."""
         size = len(self.hands[seat].cards)
         if self.has_reshuffled:
@@ -250,7 +307,8 @@ class NaiveGame:
             self.history.append(
                 (self.turn, seat, "reshuffle", self.top, self.color, 0, size - count, None)
             )
-        self.history.append((self.turn, seat, action, self.top, self.color, count, size, other))
+        card = card or self.top
+        self.history.append((self.turn, seat, action, card, self.color, count, size, other))
 
     def give(self, seat, count):
         hand = self.hands[seat]
@@ -265,7 +323,12 @@ class NaiveGame:
         return hand.cards[-1]
 
     def can_draw(self):
-        return self.rules.infinite_deck or bool(self.stock) or len(self.discards) > 1
+        if self.rules.infinite_deck or self.stock:
+            return True
+        return self.rules.reshuffle and len(self.discards) > 1
+
+    def is_blocked(self):
+        return not self.rules.reshuffle and len(self.stuck) == self.players
 
     def next_card(self):
         if self.rules.infinite_deck:

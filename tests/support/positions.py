@@ -13,7 +13,7 @@ from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
 # A deck to add cards to.
-NO_CARDS = dict.fromkeys(asdict(Rules().deck), 0)
+NO_CARDS = {kind: 0 for kind in asdict(Rules().deck) if kind not in ("colors", "highest")}
 WORDS = {"decline": DECLINE, "challenge": CHALLENGE}
 
 

@@ -1,12 +1,12 @@
 """Random tables for Hypothesis: any rule set, with players that it can be dealt to."""
 
-from dataclasses import fields
 from itertools import combinations, product
 from random import Random
 
-from hypothesis import HealthCheck, settings, strategies as st
+from hypothesis import HealthCheck, assume, settings, strategies as st
 
-from unolab import Rules
+from support.positions import NO_CARDS
+from unolab import Rank, Rules
 from unolab.engine.rules import CHOICES, Deck
 
 OPTIONS = {name: values for name, values in CHOICES.items() if name != "infinite_deck"}
@@ -32,12 +32,31 @@ def _covering(strength):
 COMBINATIONS = _covering(3)
 
 seeds = st.integers(0, 2**63 - 1)
-_copies = {kind.name: st.integers(0, 8 if "wild" in kind.name else 2) for kind in fields(Deck)}
+_copies = {kind: st.integers(0, 8 if "wild" in kind else 2) for kind in NO_CARDS}
+_copies |= {"colors": st.sampled_from([4, 2, 3]), "highest": st.sampled_from([9, 1, 2, 3, 7])}
 _decks = st.one_of(
     st.just(Deck()),
     st.builds(Deck, **_copies | {"number": st.integers(1, 3)}),
     # Small decks of action cards run dry, and stack high.
     st.builds(Deck, **_copies | {"number": st.just(0), "draw_two": st.integers(1, 4)}),
+)
+_effect = st.fixed_dictionaries(
+    {},
+    optional={
+        "draw": st.sampled_from([2, 1, 3, 4, 6, 12]),
+        "skip": st.sampled_from([1, 2, 3, "all"]),
+        "reverse": st.booleans(),
+        "discard": st.booleans(),
+        "hands": st.sampled_from(["swap", "pass", "shuffle"]),
+    },
+)
+# These ranks come up in the smallest decks too.
+_ranks = st.sampled_from([Rank(rank) for rank in (10, 11, 12, 13, 14, 0, 1, 2, 7)])
+_effects = st.just({}) | st.dictionaries(_ranks, _effect, min_size=1).map(
+    lambda entries: {
+        rank: entry | {"discard": False} if rank >= Rank.WILD else entry
+        for rank, entry in entries.items()
+    }
 )
 
 
@@ -61,6 +80,7 @@ def possible(options, deck):
 def tables(draw):
     """Rules, and a number of players."""
     deck, infinite_deck = draw(_decks), draw(st.sampled_from([False, False, False, True]))
+    assume(deck.size > 2)
     players = draw(st.integers(2, min(10, deck.size - 1)))
     options = possible({name: draw(st.sampled_from(OPTIONS[name])) for name in OPTIONS}, deck)
     options["teams"] &= players in (4, 6, 8, 10)
@@ -71,6 +91,7 @@ def tables(draw):
         ),
         infinite_deck=infinite_deck,
         deck=deck,
+        effects=draw(_effects),
         target_score=draw(st.none() | st.integers(1, 300)),
         max_turns=draw(st.sampled_from([150, 300]) | st.integers(1, 60)),
         **options,

@@ -5,6 +5,7 @@ from unolab.engine.decisions import Decision
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
 from unolab.experiments.framework.config.document import given
+from unolab.experiments.framework.config.model import rule_settings
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.advice import advise_on
 from unolab.experiments.tools.moves import (
@@ -48,6 +49,8 @@ class Session:
         """Play to the end. If the person quits, raise `EOFError`, as the end of the input does."""
         game = self.game
         print_text("Type an option's number or name, h for a hint, or q to leave.", "dim")
+        if changes := rule_settings(self.config.rules):
+            print_text(f"Rules: {', '.join(changes)}.")
         if self.config.rules.teams:
             print_text(
                 f"Your partner is {self.names[self.config.sides]}: you win if either goes out."

@@ -68,12 +68,16 @@ class Document:
         A key that was never written takes the place of its nearest parent that was.
         """
         key = tuple(part if isinstance(part, int) else normal(part) for part in error.key)
-        known = (key[:length] for length in range(len(key), -1, -1))
-        place = next((self.places[at] for at in known if at in self.places), "")
+        # Keys are compared as text, since a rank such as 7 looks like an index in a setting.
+        places = {tuple(map(str, at)): where for at, where in self.places.items()}
+        known = (tuple(map(str, key[:length])) for length in range(len(key), -1, -1))
+        place = next((places[at] for at in known if at in places), "")
         name = ".".join(part[:40] for part in key if isinstance(part, str))
-        if name == normal(place) or str(error).startswith(f"{name} "):
+        # `Rules` names the key itself, for those who make one in Python.
+        cause = str(error).removeprefix(f"{name.partition('rules.')[2]}: ")
+        if name == normal(place) or cause.startswith(f"{name} "):
             name = ""
-        return InputError(": ".join(filter(None, (place, name, str(error)))))
+        return InputError(": ".join(filter(None, (place, name, cause))))
 
     @contextmanager
     def locating(self, *parents: str) -> Iterator[None]:
@@ -135,7 +139,8 @@ def to_yaml(data: Mapping[str, Any]) -> str:
 def _with_normal_keys(value: Any) -> Any:
     """Return the data with each key in its normal spelling, and with arrays as lists."""
     if isinstance(value, Mapping):
-        return {normal(key): _with_normal_keys(item) for key, item in value.items()}
+        # A `Rank`, as a key of `effects`, goes by its name.
+        return {normal(getattr(k, "name", k)): _with_normal_keys(v) for k, v in value.items()}
     if isinstance(value, np.ndarray):
         return value.tolist()
     return list(map(_with_normal_keys, value)) if isinstance(value, list) else value

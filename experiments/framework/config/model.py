@@ -6,7 +6,6 @@ the result folder, where it decides whether a later run may extend the counts.
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
 
 from pydantic import (
@@ -25,9 +24,10 @@ from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
 from unolab.engine.start import with_start
 from unolab.engine.values import convert, pick, updated
 from unolab.experiments.analysis.naming import Naming
-from unolab.experiments.framework.config.document import Document, as_list, errors_under
+from unolab.experiments.framework.config.document import Document, as_list, as_mapping, errors_under
 from unolab.experiments.framework.config.labels import Roster
 from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.spelling import spell
 
 MAX_ROUNDS = 10**12
 PLACES = ("plugins", "data_files", "copied_files")  # These keys only say where files lie.
@@ -155,7 +155,8 @@ class Config(Settings):
 
     def conflict(self, earlier: "Config") -> str | None:
         """Return why this run cannot extend the counts of an earlier one, or None if it can."""
-        new, old = _flat(self.stored()), _flat(earlier.stored())
+        # With no entry, `effects` is a key of its own. The entries tell a difference better.
+        new, old = (_flat(each.stored()) | {"rules.effects": {}} for each in (self, earlier))
         for key in new | old:
             value, before = new.get(key), old.get(key)
             if key in self.MAY_GROW and isinstance(value, list) and isinstance(before, list):
@@ -181,8 +182,13 @@ def parse_rules(value: Any) -> Rules:
 
 def rule_changes(rules: Rules) -> dict[str, Any]:
     """Return the options that differ from the paper's rules, by dotted key."""
-    options, defaults = _flat(asdict(rules)), _flat(asdict(Rules()))
-    return {key: new for key, new in options.items() if key not in defaults or new != defaults[key]}
+    options, defaults = _flat(as_mapping(rules)), _flat(as_mapping(Rules()))
+    return {key: value for key, value in options.items() if value != defaults.get(key)}
+
+
+def rule_settings(rules: Rules) -> list[str]:
+    """Return each of the `rule_changes` as it would be typed after `--set rules.`."""
+    return [f"{k}={'{}' if v == {} else spell(v)}" for k, v in rule_changes(rules).items()]
 
 
 def _read(value: Any, kind: Any) -> Any:

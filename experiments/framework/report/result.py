@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from unolab.engine.errors import InputError, unknown
-from unolab.engine.rules import Rules
+from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
@@ -221,11 +221,29 @@ def checked_top(top: int | None) -> int | None:
     return top
 
 
-def unfinished_warning(unfinished: int, played: int) -> list[str]:
-    """Return a list with the warning that some rounds were cut off, or an empty one."""
-    if not unfinished:
+def unfinished_warning(
+    unfinished: int,
+    played: int,
+    rules: Rules,
+    counted_as: str = "as unfinished, worth an equal share to each seat",
+) -> list[str]:
+    """Return a list with the warning that some rounds were cut off, or an empty one.
+
+    A blocked round has ended by the rules, and needs no warning. Without a reshuffle, each card is
+    drawn and played once at most, with fewer idle turns after it than there are players. So under
+    a higher limit on turns than that, every unfinished round is a blocked one.
+    """
+    can_block = not (rules.reshuffle or rules.infinite_deck)
+    if not unfinished or (can_block and rules.turn_limit(2) > (MAX_PLAYERS + 1) * rules.deck.size):
         return []
-    return [
-        f"{unfinished:,} of {played:,} rounds reached max_turns. "
-        "They count as unfinished, worth an equal share to each seat."
-    ]
+    cause = "reached max_turns or were blocked" if can_block else "reached max_turns"
+    return [f"{unfinished:,} of {played:,} rounds {cause}. They count {counted_as}."]
+
+
+def unfinished_note(unfinished: int, played: int) -> str:
+    """Return a sentence to append that gives the share of unfinished rounds, if there are any."""
+    return (
+        f" Unfinished: {unfinished:,} of {played:,} ({unfinished / played:.1%})."
+        if unfinished
+        else ""
+    )

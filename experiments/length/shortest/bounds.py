@@ -117,7 +117,7 @@ def easier_games_apply(rules: Rules, players: int) -> bool:
     The other options let colors decide who draws what, or move the hands.
     """
     known = {"hand_size", "infinite_deck", "restricted", "voluntary_draw", "max_turns", "deck"}
-    return players > 2 and not rules.options_beyond(known)
+    return players > 2 and not rules.options_beyond(known | {"reshuffle"})
 
 
 @kernel

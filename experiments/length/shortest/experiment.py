@@ -37,7 +37,7 @@ from unolab.experiments.length.shortest.solver import NODE_LIMIT, Solver, move, 
 MAX_DEALS, MAX_HAND_SIZE = 1_000_000, 100
 # The solver's lower bounds are known to hold under these options.
 SOLVABLE = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw"}
-SOLVABLE |= {"stacking", "draw_until_playable", "seven_zero", "max_turns", "deck"}
+SOLVABLE |= {"stacking", "draw_until_playable", "seven_zero", "max_turns", "deck", "reshuffle"}
 
 RECORD = ["deal", "lower", "upper", "nodes"]  # See `solver.Solution` for the last three.
 NO_LINE = -1  # A record has this as `upper` if no way to end the deal was found.

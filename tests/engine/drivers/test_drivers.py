@@ -192,7 +192,7 @@ def test_an_exhausted_deck_never_hangs(deck):
         rules = Rules(hand_size=(deck.size - 1) // 2, deck=deck, max_turns=2000, **options)
         outcomes = play_tables(rules, 1, range(5), lineup.deciders, [[0, 0], [0, 1], [2, 2]])
         assert outcomes["turns"].max() <= 2000
-        assert (outcomes["turns"][outcomes["winner"] == NOBODY] == 2000).all()
+        assert ((outcomes["turns"][outcomes["winner"] == NOBODY] == 2000) == rules.reshuffle).all()
 
 
 def test_sparing_an_indifferent_strategy_its_questions_changes_no_game():

@@ -21,7 +21,7 @@ from unolab.strategies.framework.lineup import Lineup
 
 
 class Chaotic(Strategy):
-    """Any difference in any event changes its choices."""
+    """Any difference in any event, in the order of its hand or in an effect changes its choices."""
 
     salt: int = 1
 
@@ -30,10 +30,20 @@ class Chaotic(Strategy):
         for event in view.history:
             for number in (event.turn, event.seat, event.action, event.card.face, *event[4:]):
                 mixed = (31 * mixed + number) % 10007
+        for held in () if view.rules.infinite_deck else view.received:  # which has a limit
+            draw, skip, reverse, discard, hands, _ = view.effect(held)
+            moves = (hands == "swap") + 2 * (hands == "pass") + 4 * (hands is None)
+            for number in (held.face, draw, skip, int(reverse), int(discard), moves):
+                mixed = (31 * mixed + number) % 10007
         return mixed
 
     def wants_to_challenge(self, view):
         return len(view.history) % 2
+
+
+class SlowChaotic(Chaotic):
+    def score_card(self, view, card):
+        return int(str(super().score_card(view, card)))  # so it is interpreted
 
 
 class FromView(Strategy):
@@ -89,8 +99,8 @@ def test_the_tree_single_tables_the_interpreter_and_play_by_hand_agree(table, se
 @needs_pettingzoo
 @pytest.mark.slow
 def test_an_opponent_in_the_environment_reads_it_too():
-    def moves(opponent):
-        table, seen = env(opponents={1: opponent}), []
+    def moves(opponent, **rules):
+        table, seen = env(opponents={1: opponent}, rules=rules), []
         table.reset(seed=3)
         for _ in table.agent_iter():
             observed, _, is_over, _, _ = table.last()
@@ -99,6 +109,8 @@ def test_an_opponent_in_the_environment_reads_it_too():
         return seen
 
     assert moves(FromHistory) == moves(FromView) != moves("random")
+    effects = {0: {"discard": True}, "wild": {"hands": "shuffle"}, "skip": {"hands": "pass"}}
+    assert moves(Chaotic, effects=effects) == moves(SlowChaotic, effects=effects)
 
 
 @pytest.mark.parametrize("players", [2, 4])
@@ -107,6 +119,29 @@ def test_drew_on_from_the_history_scores_as_from_the_view(players, rules):
     config = {"strategies": [FromView, FromHistory, "gaur-2p"], "players": players, "rules": rules}
     payoffs = unolab.run(config, rounds=2000).payoffs.to_numpy()
     assert payoffs[0].tolist() == payoffs[1].tolist() != payoffs[2].tolist()
+
+
+class Oldest(Strategy):
+    def score_card(self, view, card):
+        return -view.received.index(card)
+
+    def score_color(self, view, color):
+        return 0
+
+
+def test_the_oldest_card_wins_as_often_as_in_an_independent_implementation():
+    [rate, _] = unolab.match(Oldest, "random", rounds=100_000, jobs=1).win_rates
+    assert abs(rate.estimate - 0.489) < 4 * np.hypot(rate.standard_error, 0.0008)
+
+
+@examples(15)
+@given(tables(), seeds)
+def test_a_game_from_a_view_keeps_the_order_of_the_hand_and_the_effects(table, seed):
+    game = ManualGame.dealt(*table, seed)
+    while not game.is_over and game.turns < 15:
+        view, again = game.view(), unolab.Game.from_view(game.view(), 1).view()
+        assert (again.received, again.effects) == (view.received, view.effects)
+        game.step(game.options[0])
 
 
 def test_hidden_cards_change_no_event():

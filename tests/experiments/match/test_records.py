@@ -10,6 +10,7 @@ from hypothesis import given
 import unolab
 from support.rule_sets import examples, seeds, tables
 from support.whims import Whimsical
+from unolab.engine.cards import CARDS
 from unolab.engine.drivers import recording
 from unolab.experiments.match import records
 from unolab.strategies.framework.lineup import Lineup
@@ -23,20 +24,29 @@ def rows(frame, **where):
     return list(frame.itertuples())
 
 
-def final_hands(events, cards, players):
+def final_hands(events, cards, players, rules):
     """Cards received less cards played, checked against each event's hand size."""
     hands, taken, direction = [Counter() for _ in range(players)], iter(cards), 1
     for card in (next(taken) for each in cards if each.source == "dealt"):
         hands[card.seat][card.card] += 1
+    turned, shuffled = False, Counter()  # A card reverses play after it has moved any hands.
     for event in events:
+        if event.action == "shuffle":
+            if not shuffled.total():
+                dealt = [next(taken) for _ in range(sum(hand.total() for hand in hands))]
+                assert {card.source for card in dealt} == {"shuffled"}
+                shuffled = Counter(range(players))
+            shuffled[event.seat] -= 1
+            hands[event.seat] = Counter(card.card for card in dealt if card.seat == event.seat)
         for card in (next(taken) for _ in range(event.count)):
             source = "drawn" if event.action == "draw" else "penalty"
             assert (card.turn, card.seat, card.source) == (event.turn, event.seat, source)
             hands[card.seat][card.card] += 1
-        if event.action == "play":
+        if event.action in ("play", "discard"):
             hands[event.seat][event.card] -= 1
-        if event.action in ("open", "play") and "reverse" in event.card:
-            direction *= -1
+        if event.action in ("open", "play"):
+            direction, effect = -direction if turned else direction, rules.effect(CARDS[event.face])
+            turned = effect.reverse and (event.action == "play" or effect.when_first)
         if event.action == "swap" and event.other < 0:
             hands = hands[-direction:] + hands[:-direction]
         elif event.action == "swap":
@@ -83,7 +93,7 @@ def test_it_agrees_with_match_and_replay(table, seed):
         game.apply(move.choice)
     for number in range(replay.moves[-1].round + 1):
         now = here | {"round": number}
-        hands = final_hands(rows(events, **now), rows(cards, **now), players)
+        hands = final_hands(rows(events, **now), rows(cards, **now), players, rules)
     assert [+hand for hand in hands] == [Counter(map(str, game.hand(s))) for s in range(players)]
 
 

@@ -32,7 +32,7 @@ def test_one_key_gives_a_line_with_each_runs_interval_as_a_band():
 
 def test_the_numbers_of_a_column_keep_their_zeros():
     sweep = unolab.run(MATCH | {"rounds": 2, "sweep": {"rules.hand_size": [5, 7]}}, jobs=1)
-    shown = [row[-1] for row in sweep.sections()[0].table.rows]
+    shown = [row[-2] for row in sweep.sections()[0].table.rows]
     assert shown == [f"{turns:.2f}" for turns in sweep.table["mean_turns"]]
 
 

@@ -13,6 +13,7 @@ from unolab.engine.piles import (
     clear,
     empty_hand,
     give,
+    is_scripted,
     random_place,
     shuffle_stock,
     take_from_stock,
@@ -28,7 +29,8 @@ def reset_game(table: Table, deal: int) -> None:
     table.deal = deal
     table.round = table.earlier_turns = table.logged[PUBLIC] = table.logged[DRAWN] = 0
     for seat in range(table.rules.players):
-        table.scores[seat] = 0
+        table.scores[seat] = table.seen[seat] = table.seen_in_order[seat] = 0
+    table.heard = table.rules.fingerprint
     reset_round(table)
 
 
@@ -102,7 +104,7 @@ def deal_from_stock(table: Table, order_is_given: bool) -> None:
     players = table.rules.players
     for _ in range(table.rules.hand_size):
         for seat in range(players):
-            deal_card(table, seat, take_from_stock(table))
+            deal_card(table, seat, take_from_stock(table, seat, Action.OPEN))
     for seat in range(players):
         table.hands[seat].kept = table.rules.hand_size
     turn_up_first_card(table, order_is_given)
@@ -141,7 +143,7 @@ def deal_from_start(table: Table) -> None:
     while unknown:
         for seat in range(players):
             if table.hands[seat].cards.size < start.hand_sizes[seat]:
-                deal_card(table, seat, take_from_stock(table))
+                deal_card(table, seat, take_from_stock(table, seat, Action.OPEN))
                 unknown -= 1
     if is_top_given(table):
         turn_up(table, signed(start.top))
@@ -161,13 +163,14 @@ def deal_card(table: Table, seat: int, face: int) -> None:
 def turn_up_first_card(table: Table, order_is_given: bool) -> None:
     """Turn up cards until one may open, and put the others back.
 
-    They go to a random place in the stock, or to its bottom if the caller has stacked the deck.
+    They go to a random place in the stock, or to its bottom if the caller has stacked the deck. A
+    script offers only the cards that may open.
     """
-    face = take_from_stock(table)
-    while not may_open(table, face):
+    face = take_from_stock(table, NOBODY, Action.OPEN)
+    while not (is_scripted(table) or may_open(table, face)):
         if not table.rules.infinite_deck:
             return_to_stock(table, face, order_is_given)
-        face = take_from_stock(table)
+        face = take_from_stock(table, NOBODY, Action.OPEN)
     turn_up(table, face)
 
 

@@ -5,6 +5,12 @@ hand. A table that was given no room for a log skips it at no cost.
 
 The entries lie outside the table, which holds only each log's address and length. So a copy of a
 table shares its past, and copies can go on from that past one after another.
+
+A table that `remembers` also sums up in a few hashes all that each player has perceived, which game
+theory calls an *information set*. `heard` covers the public events, and `seen` the cards that a
+seat got, with the moment at which it got each. That leaves out the order of cards that come
+together, as in a deal, since it tells nothing. `seen_in_order` has that too. Solutions are stored
+under these hashes, so a change to them needs a new `FORMAT` in `strategies/solution.py`.
 """
 
 from enum import IntEnum
@@ -15,6 +21,7 @@ import numpy as np
 from unolab.engine.cards import Card, Color
 from unolab.engine.compiled.jit import inline, rare
 from unolab.engine.compiled.native import has_field, keep_out_of_line, record_at, signed
+from unolab.engine.randomness import subkey
 from unolab.engine.state import DRAWN, EVENT, EVENT_BYTES, NOBODY, PUBLIC, Table
 
 
@@ -66,6 +73,8 @@ def log_face(table: Table, action: Action, face: int) -> None:
 @inline
 def log_card(table: Table, action: Action, seat: int, face: int) -> None:
     """Log a card that enters a hand, which only its holder sees. A dealt card's action is OPEN."""
+    if remembers(table):
+        show_card(table, seat, face)
     if keeps_log(table, DRAWN):
         _write(table, DRAWN, action.value, seat, face, 1, NOBODY)
 
@@ -91,6 +100,25 @@ def keeps_log(table: Table, log: int) -> bool:
     return bool(can_log(table) and table.logs[log].address != 0)
 
 
+@inline
+def remembers(table: Table) -> bool:
+    """Return whether a table keeps the order of the hands, and what each player has perceived."""
+    return bool(keeps_log(table, PUBLIC) and not table.skips_arrivals)
+
+
+@inline
+def batch_of(table: Table, seat: int) -> int:
+    """Return a hash that a seat's cards share if no event or reshuffle comes between them."""
+    return subkey(subkey(table.heard, table.discards.size), seat)
+
+
+@inline
+def show_card(table: Table, seat: int, face: int) -> None:
+    """Add a card of its own to what a seat has seen."""
+    table.seen[seat] += subkey(batch_of(table, seat), face)
+    table.seen_in_order[seat] = subkey(table.seen_in_order[seat], face)
+
+
 @rare
 def _write(
     table: Table, log: int, action: int, seat: int, face: int, count: int, other: int
@@ -101,6 +129,10 @@ def _write(
     left out of the entry's hand size.
     """
     keep_out_of_line()
+    if log == PUBLIC and remembers(table):
+        # The event's other fields follow from these and from the events before it.
+        what = count << 24 | signed(face) << 16 | signed(table.color) << 8 | signed(action)
+        table.heard = subkey(subkey(table.heard, what), signed(seat) << 8 | other + 1)
     place = table.logged[log]
     table.logged[log] += 1
     if place < table.logs[log].room:

@@ -140,18 +140,25 @@ def break_tie(table: Table, tied: int) -> int:
     """
     if tied & tied - 1 == 0:
         return int(lowest(tied))
-    cards, are_cards = table.hands[table.mover].cards, offers_cards(table.decision)
     total, rest = 0, tied
     while rest:
-        total += cards.counts[lowest(rest)] if are_cards else 1
+        total += tie_weight(table, lowest(rest))
         rest &= rest - 1
-    place = tie_break(table.key, table.turn, table.decision, cards.size, total)
+    held = table.hands[table.mover].cards.size
+    place = tie_break(table.key, table.turn, table.decision, held, total)
     chosen, rest = 0, tied
     while rest:
         chosen = lowest(rest) if place >= 0 else chosen
-        place -= cards.counts[lowest(rest)] if are_cards else 1
+        place -= tie_weight(table, lowest(rest))
         rest &= rest - 1
     return chosen
+
+
+@inline
+def tie_weight(table: Table, option: int) -> int:
+    """Return an option's weight in a tie: the copies held of a card, and 1 for anything else."""
+    is_card = offers_cards(table.decision) & (option < FACES)
+    return int(signed(table.hands[table.mover].cards.counts[option]) if is_card else 1)
 
 
 @inline

@@ -5,11 +5,21 @@ The usual rules have none of these, so all are compiled out of the way of the ma
 
 from unolab.engine.compiled.jit import inline, rare
 from unolab.engine.compiled.native import keep_out_of_line, lowest, signed, swap_records
-from unolab.engine.events import Action, log_card, log_event, log_face
-from unolab.engine.piles import add, clear, empty_hand, give, remove, take
+from unolab.engine.events import Action, log_card, log_event, log_face, remembers, show_card
+from unolab.engine.piles import (
+    NOTHING,
+    add,
+    clear,
+    empty_hand,
+    give,
+    is_scripted,
+    remove,
+    scripted_face,
+    take,
+)
 from unolab.engine.randomness import STOCK, below
 from unolab.engine.seats import seat_after
-from unolab.engine.state import NOBODY, OF_COLOR, Table
+from unolab.engine.state import MARK_STEP, MAX_ARRIVALS, NOBODY, OF_COLOR, Table
 
 
 @rare
@@ -30,6 +40,7 @@ def swap_hands(table: Table, steps: int) -> None:
     """Swap the mover's hand with that of the seat so many steps along."""
     other = seat_after(table, table.mover, steps)
     swap_records(table.hands[table.mover], table.hands[other])
+    _show_hands(table)
     log_event(table, Action.SWAP, signed(table.mover), other)
 
 
@@ -39,7 +50,19 @@ def pass_hands(table: Table) -> None:
     keep_out_of_line()
     for steps in range(1, table.rules.players):
         swap_records(table.hands[table.mover], table.hands[seat_after(table, table.mover, steps)])
+    _show_hands(table)
     log_event(table, Action.SWAP, signed(table.mover), NOBODY)
+
+
+@inline
+def _show_hands(table: Table) -> None:
+    """Let all players see their new hands. The event must follow, to end this batch of cards."""
+    if remembers(table):
+        for seat in range(table.rules.players):
+            for place in range(min(table.held, MAX_ARRIVALS)):
+                face = signed(table.arrivals[place]) - table.hands[seat].mark
+                if 0 <= face < MARK_STEP:
+                    show_card(table, seat, face)
 
 
 @rare
@@ -55,7 +78,11 @@ def shuffle_hands(table: Table) -> None:
         empty_hand(table, seat)
     table.held = 0
     for dealt in range(table.pool.size):
-        seat, face = seat_after(table, table.mover, 1 + dealt % players), _take_from_pool(table)
+        seat = seat_after(table, table.mover, 1 + dealt % players)
+        face = scripted_face(table, seat, Action.SHUFFLE) if is_scripted(table) else NOTHING
+        if face == NOTHING:
+            face = _random_in_pool(table)
+        remove(table.pool, face)
         give(table, table.hands[seat], face)
         table.hands[seat].kept += 1
         log_card(table, Action.SHUFFLE, seat, face)
@@ -64,12 +91,11 @@ def shuffle_hands(table: Table) -> None:
 
 
 @inline
-def _take_from_pool(table: Table) -> int:
-    """Take a random card out of the pool. On the infinite deck, it may be too large for a stock."""
+def _random_in_pool(table: Table) -> int:
+    """Return a random card of the pool. On the infinite deck, it may be too large for a stock."""
     table.shuffled += 1
     place, face = below(table.key, STOCK, table.shuffled, table.pool.size), 0
     while place >= table.pool.counts[face]:
         place -= table.pool.counts[face]
         face += 1
-    remove(table.pool, face)
     return face

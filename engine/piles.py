@@ -2,14 +2,17 @@
 
 A *pile* is a hand or the discards: counts of cards with no order. The *stock*, which players draw
 from, has an order, and is drawn from its end.
+
+Every random card leaves the stock through `take_from_stock`, or the pool of `hands.py`. On a
+scripted table both ask `scripted_face` for it first (see `drivers/chance.py`).
 """
 
 import numpy as np
 
 from unolab.engine.cards import FACES, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
-from unolab.engine.compiled.native import seldom, signed
-from unolab.engine.events import Action, keeps_log, log_card, log_draw
+from unolab.engine.compiled.native import has_field, seldom, signed
+from unolab.engine.events import Action, batch_of, log_card, log_draw, remembers
 from unolab.engine.randomness import STOCK, below
 from unolab.engine.seats import side_of
 from unolab.engine.state import (
@@ -18,7 +21,6 @@ from unolab.engine.state import (
     MAX_ARRIVALS,
     NEVER,
     POINTS_OF,
-    PUBLIC,
     Hand,
     Pile,
     Table,
@@ -59,15 +61,10 @@ def clear(pile: Pile) -> None:
 
 
 @inline
-def _keeps_arrivals(table: Table) -> bool:
-    return bool(keeps_log(table, PUBLIC) and not table.skips_arrivals)
-
-
-@inline
 def give(table: Table, hand: Hand, face: int) -> None:
     """Put a card into a hand, as its newest."""
     add(hand.cards, face, 1)
-    if _keeps_arrivals(table):
+    if remembers(table):
         if table.held < MAX_ARRIVALS:
             table.arrivals[table.held] = hand.mark + face
         table.held += 1
@@ -77,7 +74,7 @@ def give(table: Table, hand: Hand, face: int) -> None:
 def take(table: Table, hand: Hand, face: int) -> None:
     """Take the oldest copy of a face out of a hand."""
     remove(hand.cards, face)
-    if _keeps_arrivals(table) and table.held <= MAX_ARRIVALS:
+    if remembers(table) and table.held <= MAX_ARRIVALS:
         table.held -= 1
         # From the place at which the card is found, each entry is replaced by the next.
         found = 0
@@ -161,12 +158,56 @@ def can_draw(table: Table) -> bool:
 
 
 @inline
-def take_from_stock(table: Table) -> int:
-    """Take the next card off the stock, refilling it if need be. Return its face, or NOTHING."""
+def is_scripted(table: Table) -> bool:
+    """Return whether a table is a SCRIPTED_TABLE. This is settled when compiling, so it is free."""
+    return bool(has_field(table, "scripted"))
+
+
+@rare
+def scripted_face(table: Table, seat: int, action: Action) -> int:
+    """Return the script's next face, or NOTHING if it has run out.
+
+    For the first card that it lacks, note the copies of each face that could have come.
+    """
+    script = table.script
+    script.used += 1
+    if script.used <= script.size:
+        return int(signed(script.faces[script.used - 1]))
+    if script.used == script.size + 1:
+        script.seat, script.action, script.batch = seat, action.value, batch_of(table, seat)
+        is_from_stock = not (action == Action.SHUFFLE or table.rules.infinite_deck)
+        pile = table.pool if action == Action.SHUFFLE else table.rules.deck
+        for face in range(FACES):
+            script.chances[face] = 0 if is_from_stock else pile.counts[face]
+        if is_from_stock:
+            for place in range(table.stock_size):
+                script.chances[table.stock[place]] += 1
+    return NOTHING
+
+
+@inline
+def _put_on_top(table: Table, face: int) -> None:
+    """Make a copy of this face the stock's next card. The infinite deck always has one."""
+    place = top = signed(table.stock_size) - 1
+    while not table.rules.infinite_deck and table.stock[place] != face:
+        place -= 1
+    table.stock[place] = table.stock[top]
+    table.stock[top] = face
+
+
+@inline
+def take_from_stock(table: Table, seat: int, action: Action) -> int:
+    """Take the next card off the stock, refilling it if need be. Return its face, or NOTHING.
+
+    Only a scripted table cares for which seat it is, and why.
+    """
     if seldom(table.stock_size == 0):
         refill_stock(table)
         if table.stock_size == 0:
             return NOTHING
+    face = scripted_face(table, seat, action) if is_scripted(table) else NOTHING
+    if face != NOTHING:
+        _put_on_top(table, face)
     table.stock_size -= 1
     return int(signed(table.stock[table.stock_size]))
 
@@ -174,7 +215,7 @@ def take_from_stock(table: Table) -> int:
 @inline
 def draw_card(table: Table, seat: int, action: Action) -> int:
     """Move the stock's next card to a hand. Return its face, or NOTHING."""
-    face = take_from_stock(table)
+    face = take_from_stock(table, seat, action)
     if face != NOTHING:
         give(table, table.hands[seat], face)
         table.hands[seat].drawn += 1

@@ -8,6 +8,7 @@ Fields that index arrays are unsigned, so that numba drops its check for negativ
 that every move writes and reads back have 32 bits, which is quicker than 8.
 """
 
+import zlib
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -18,7 +19,7 @@ from unolab.engine.cards import CARDS, FACES, FACES_OF_RANK, WILD, Color, Rank, 
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import address_of, copy_bytes, has_field
 from unolab.engine.effects import HANDS_MOVES, SHUFFLE, Effect
-from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, SETTINGS, Rules
+from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, RULES_VERSION, SETTINGS, Rules
 from unolab.engine.seats import seats_round_the_table
 from unolab.engine.start import Start, rest_of_deck, start_of
 
@@ -88,6 +89,7 @@ RULES = _record(
     ("deck", PILE),
     ("deck_faces", "u1", MAX_DECK),
     ("start", START),
+    ("fingerprint", "i8"),
 )
 
 # The fields of `events.Event`, with the table's own seats, and the round of the game.
@@ -100,6 +102,21 @@ LOG = _record(("address", "i8"), ("room", "i8"))  # an array of events; 0 if non
 PUBLIC, DRAWN, LOGS = range(3)  # what everyone sees, and the cards that are dealt or drawn
 MAX_ARRIVALS = 1024  # The order of the cards is kept while all hands hold at most this many.
 MARK_STEP = 64  # A hand's mark is a multiple of this, so that a face can be added to it.
+MAX_SCRIPT = 1024  # A scripted move can take this many cards.
+
+# The move that a scripted table is making, and the cards that it gets. See `drivers/chance.py`.
+SCRIPT = _record(
+    ("move", "i8"),
+    ("size", "i8"),  # of `faces`
+    ("used", "i8"),  # cards that the move has taken, which may be more than the script has
+    # The next five describe the first card that the script lacks.
+    ("wanted", "i8"),  # the faces that it can have, as a mask; 0 if the move is complete
+    ("chances", "f8", FACES),
+    ("seat", "i8"),  # who gets it, or NOBODY if it is turned up
+    ("action", "i8"),  # why, as in the log DRAWN
+    ("batch", "i8"),  # see `batch_of` in events.py
+    ("faces", "u1", MAX_SCRIPT),
+)
 
 TABLE = _record(
     ("rules", RULES),
@@ -129,24 +146,39 @@ TABLE = _record(
     ("previous_color", "u4"),
     ("is_bluff", "?"),  # whoever played the top card held the color before it
     ("quiet", "u1"),  # only this field's name matters: see LOGGING_TABLE
+    ("unscripted", "u1"),  # likewise: see SCRIPTED_TABLE
     ("scores", "i8", MAX_PLAYERS),
     ("stock", "u1", MAX_DECK),  # drawn from the end
     ("discards", PILE),  # the top card included
     ("hands", HAND, MAX_PLAYERS),  # late, so that a copy can leave out the empty seats
-    # The cards in all hands, oldest first, each as its hand's mark plus its face. This is kept only
-    # while events are logged.
+    # The next four are kept only while events are logged. Three of them are hashes of what the
+    # players have perceived in this game, which `events.py` explains.
+    ("heard", "i8"),
+    ("seen", "i8", MAX_PLAYERS),
+    ("seen_in_order", "i8", MAX_PLAYERS),
+    # The cards in all hands, oldest first, each as its hand's mark plus its face.
     ("arrivals", "u2", MAX_ARRIVALS),
     ("pool", PILE),  # room for the cards of all hands while they are shuffled
+    ("script", SCRIPT),
 )
+
+
+def _renamed(**names: str) -> np.dtype[np.void]:
+    """Return the record of a table, with other names for some of its fields."""
+    return _record(*((names.get(name, name), TABLE[name]) for name in TABLE.names or ()))
+
 
 # This is the same record with one field renamed, so numba takes it for another type and compiles
 # each kernel separately for it. Only those versions contain the code that writes events, so a table
 # without a log pays nothing for logging.
-LOGGING_TABLE = _record(*(("logging" if n == "quiet" else n, TABLE[n]) for n in TABLE.names or ()))
+LOGGING_TABLE = _renamed(quiet="logging")
+# In the same way, only the kernels for this type contain the code that takes cards from a script.
+SCRIPTED_TABLE = _renamed(quiet="logging", unscripted="scripted")
 
 TABLE_BYTES, HAND_BYTES, EVENT_BYTES = TABLE.itemsize, HAND.itemsize, EVENT.itemsize
 _PLACES: Any = TABLE.fields
 POSITION_START, HANDS_START, ARRIVALS_START = (_PLACES[n][1] for n in ("seed", "hands", "arrivals"))
+HEARD_START = _PLACES["heard"][1]
 # A log has room for this many events in each turn. It has the spare room too if a game has several
 # rounds, or if one card can move many others.
 EVENTS_PER_TURN, SPARE_EVENTS = 8, 2_000_000
@@ -192,7 +224,7 @@ def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
     packed = np.zeros((), RULES)
     for name, value in rules.settings(players).items():
         packed[name] = value
-    packed["players"] = players
+    packed["players"], packed["fingerprint"] = players, fingerprint_of(rules, players)
     packed["seat_at"] = seats_round_the_table(players)
     effects = [as_numbers(rules.effect(rank).among(players)) for rank in Rank]
     set_effects(packed, np.array(effects))
@@ -204,6 +236,16 @@ def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
     if start := start_of(rules):
         _pack_start(packed["start"], start, rules)
     return packed
+
+
+def fingerprint_of(rules: Rules, players: int) -> int:
+    """Return a hash of the game that these rules make, however they were spelled.
+
+    Solutions store it. It leaves out the options that are off, so a new one does not change it.
+    """
+    options = sorted(rules.settings(players).items() - SETTINGS.items())
+    cards = [(card.face, as_numbers(rules.effect(card))) for card in rules.deck.cards]
+    return zlib.crc32(repr((RULES_VERSION, players, options, cards, start_of(rules))).encode())
 
 
 def as_numbers(effect: Effect) -> tuple[int, ...]:
@@ -246,7 +288,7 @@ def copy_position(target: Table, source: Table) -> None:
     """Make `target` a copy of `source`. Both must already have the same rules."""
     _copy(target, source, POSITION_START, HANDS_START + source.rules.players * HAND_BYTES)
     if has_field(source, "logging"):  # An arrival has two bytes.
-        _copy(target, source, ARRIVALS_START, ARRIVALS_START + 2 * min(source.held, MAX_ARRIVALS))
+        _copy(target, source, HEARD_START, ARRIVALS_START + 2 * min(source.held, MAX_ARRIVALS))
 
 
 @inline

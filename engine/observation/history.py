@@ -41,6 +41,12 @@ def received_of(table: Any) -> tuple[Card, ...]:
     return tuple([CARDS[face] for face in faces if 0 <= face < MARK_STEP])
 
 
+def information_set_of(table: Any) -> int:
+    """Return a hash of all that the mover has perceived in this game. See `events.py`."""
+    arrivals_of(table)  # The hashes are kept along with `arrivals`, so this asks for both.
+    return int(table.heard ^ table.seen[table.mover])
+
+
 def event_of(entry: Any, seat: int, other: int) -> Event:
     """Return a log's entry as an `Event`, with these numbers for its two seats."""
     action, card, color = _ACTIONS[entry.action], CARDS[entry.card], _COLORS[entry.color]

@@ -23,6 +23,7 @@ from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.events import Action
 from unolab.engine.randomness import subkey
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, RANK_OF, Table, copy_position, new_tables
@@ -173,7 +174,7 @@ def _set_up(work: Any, position: Table) -> int:
     copy_position(spare, position)
     _put_discards_away(spare)
     for place in range(len(work.stock)):
-        face = piles.take_from_stock(spare)
+        face = piles.take_from_stock(spare, NOBODY, Action.DRAW)
         if face == piles.NOTHING:
             return place
         work.stock[place] = face

@@ -13,6 +13,7 @@ PARTS = (
     "options",
     "plugins",
     "waiting",
+    "competition",
     "scaling",
     "analysis",
     "solve",

@@ -58,7 +58,8 @@ def play(config: CompetitionConfig, runner: Runner) -> None:
     lines = [f"{each['entry']}: {each['reason']}" for each in disqualified(config, faults)]
     if len(names) < 2:
         problem = (
-            f"a competition needs two entries that play, and {config.entries} has {len(names)}"
+            f"a competition needs two entrants that play, and has {len(names)}. "
+            f"An entry is a .py file directly in {config.entries}."
         )
         raise InputError("\n".join([problem, *lines]))
     for line in lines:

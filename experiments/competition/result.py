@@ -102,8 +102,9 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
         ]
         columns = ("rank", "entry", "win rate", "possible ranks", "best against", "worst against")
         text = (
-            f"Each met each other one in {counted(self._sample.total_rounds, self._unit)} of "
-            f"{self.tournament.config.competitors}. Intervals and possible ranks are at 95%."
+            f"With {self.tournament.config.competitors} at the table, each entrant played "
+            f"{counted(self._sample.total_rounds, self._unit)} against each of the others. "
+            "Intervals and possible ranks are at 95%."
         )
         fair = self._sample.fair_share
         draw = drawing(

@@ -26,7 +26,7 @@ from unolab.engine.state import COLOR_OF, DRAWN, NOBODY, PUBLIC, Table
 @kernel
 def reset_game(table: Table, deal: int) -> None:
     """Clear the scores and the logs, and leave the table bare for the game with this number."""
-    table.deal = deal
+    table.deal, table.ticket = deal, 0
     table.round = table.earlier_turns = table.logged[PUBLIC] = table.logged[DRAWN] = 0
     for seat in range(table.rules.players):
         table.scores[seat] = table.seen[seat] = table.seen_in_order[seat] = 0

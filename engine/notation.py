@@ -1,4 +1,4 @@
-"""Reading cards from text.
+"""Reading cards from text, and putting options into words.
 
 People write `red 1`, `R1`, `blue skip`, `g+2`, `wild` or `+4`. Other programs write `g-draw_2`,
 `7_blue`, or `r-wild` for a wild with red named. All of these are understood.
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 
 from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
 from unolab.engine.errors import InputError, brief, unknown
 
 _COLOR_WORDS = {word.lower(): color for color in COLORS for word in (color.name, color.name[0])}
@@ -22,6 +23,24 @@ _RANK_PATTERNS = {
 }
 _LONGEST_NAME = 4  # words, as in `red wild draw four`
 _COLOR_LAST = re.compile(f"(.+) ({'|'.join(color.name.lower() for color in COLORS)})")
+# What it is called to decline each kind of decision.
+DECLINES = {
+    Decision.PLAY: "draw",
+    Decision.KEEP: "keep",
+    Decision.ANSWER: "accept",
+    Decision.FOLLOW: "stop",
+}
+
+
+def option_in_words(decision: Decision, option: int) -> str:
+    """Return the name of an option of this kind of decision, such as "red 5" or "draw"."""
+    if decision == Decision.COLOR:
+        return Color(option).name.lower()
+    if decision == Decision.SWAP:
+        return f"seat {option}"
+    if option == CHALLENGE:
+        return "challenge"
+    return DECLINES[decision] if option == DECLINE else str(CARDS[option])
 
 
 def parse_color(text: str) -> Color:

@@ -133,6 +133,7 @@ TABLE = _record(
     ("penalty", "i8"),  # cards that are still to be drawn
     ("winner", "i8"),  # the seat that went out, or NOBODY
     ("direction", "i8"),
+    ("ticket", "i8"),  # 0 when dealt; whoever keeps state for a game may number the game here
     ("logged", "i4", LOGS),  # the length of each log
     ("round_start", "i4"),  # where this round begins in the public log
     ("held", "i4"),  # the length of `arrivals`, or more than its room once that has overflowed

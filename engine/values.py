@@ -26,6 +26,10 @@ GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,'\s]\d{3})+")
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 
 
+class Untyped:
+    """The annotation of a value that may be anything. Text that spells a number is that number."""
+
+
 def normal(word: object) -> str:
     """Return a word in a form that ignores case, separators and the spelling of "color"."""
     return re.sub(r"[-\s]+", "_", str(word).strip().lower()).replace("colour", "color")
@@ -75,7 +79,7 @@ def convert(value: Any, kind: Any) -> Any:
         return _flag(value)
     if kind in (int, float):
         return _whole(value) if kind is int else float(_number(value))
-    return value
+    return _guess(value) if kind is Untyped else value
 
 
 def updated(record: Record, changes: object, what: str) -> Record:

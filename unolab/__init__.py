@@ -50,7 +50,9 @@ if TYPE_CHECKING:
         Strategy as Strategy,
         StrategyError as StrategyError,
     )
+    from unolab.strategies.framework.bot import Bot as Bot
     from unolab.strategies.framework.catalog.registry import register as register
+    from unolab.strategies.framework.program import Program as Program
     from unolab.strategies.heuristic import Heuristic as Heuristic
     from unolab.strategies.learned import Learned as Learned
     from unolab.strategies.policy import Policy as Policy

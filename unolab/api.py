@@ -311,7 +311,7 @@ def match(
         margin=margin,
         interpret=interpret,
     )
-    files = record_files(planned.config, out, rounds=records, events=events, cards=cards)
+    files = record_files(planned, out, rounds=records, events=events, cards=cards)
     result = running.execute(planned, Workers(jobs, scheduler), out, overwrite, progress, files)
     return cast(MatchResult, result)
 
@@ -374,7 +374,7 @@ def record(
         margin=margin,
         interpret=interpret,
     )
-    files = record_files(planned.config, out, rounds=records, events=events, cards=cards)
+    files = record_files(planned, out, rounds=records, events=events, cards=cards)
     return record_match(planned, Workers(jobs, scheduler), out, overwrite, progress, files)
 
 

@@ -24,8 +24,9 @@ from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, new_tables
 
 Deciders: TypeAlias = Ints  # It has a row for each strategy.
-# The columns are the two addresses, a `Reads`, and whether the strategy likes all options alike.
-DECIDER, PARAMETERS, READS, IS_INDIFFERENT, COLUMNS = range(5)
+# The columns are the two addresses, a `Reads`, whether the strategy likes all options alike, and
+# whether it is a *bot*, which has a memory and so must be asked in every game, and only once.
+DECIDER, PARAMETERS, READS, IS_INDIFFERENT, IS_BOT, COLUMNS = range(6)
 
 WORD = 64  # One word of a bitset holds this many strategies.
 FAILED = 0  # A decider that works never gives an empty mask.

@@ -11,7 +11,7 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import kernel
-from unolab.engine.drivers.deciders import Deciders, DecisionFailed, Reads, read_by
+from unolab.engine.drivers.deciders import IS_BOT, Deciders, DecisionFailed, Reads, read_by
 from unolab.engine.drivers.single import OUTCOME, note_outcome, play_to_end
 from unolab.engine.errors import InputError
 from unolab.engine.game import deal
@@ -42,6 +42,8 @@ def record_tables(
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
     lengths = np.zeros((*outcomes.shape, LOGS), np.int64)
     room = min(USUAL_ENTRIES * (outcomes.size + 1), MAX_ENTRIES)
+    if deciders[:, IS_BOT].any():  # It may not be asked twice. Unused room takes no memory.
+        room = MAX_ENTRIES
     while True:
         logs = [np.empty(room, EVENT) for _ in range(LOGS)]
         table["logs"] = [(log.ctypes.data, room) for log in logs]

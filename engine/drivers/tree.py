@@ -7,16 +7,21 @@ copied only if the answers differ. A finished line counts for every *cell*, whic
 strategy from each set. For the paper's 48 strategies a deal has about 120 lines, in place of 2,304
 rounds.
 
+A bot remembers its game, so nothing that it does can be shared. Its cells are played one by one.
+
 This file says which sets sit where and makes room for the counts. `lines.py` follows the lines.
 """
 
 import math
 from collections.abc import Sequence
+from itertools import chain, product
+from typing import Any
 
 import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.drivers.deciders import (
+    IS_BOT,
     WORD,
     Deciders,
     DecisionFailed,
@@ -118,31 +123,48 @@ def _play(
 
     Wins are counted only for the first `credited` sets.
     """
-    strategies, sizes = len(deciders), sorted(map(len, sets))
+    strategies = len(deciders)
     words = -(-strategies // WORD)  # This division rounds up.
-    # The stack cannot grow deeper, since each waiting line has taken at least one strategy out of a
-    # set.
-    depth = sum(sizes)
-    lines = Lines(
-        tables=tables_for(deciders, rules, players, seed, count=depth),
-        sets=np.zeros((depth, len(sets), words), np.int64),
-        choices=np.zeros(depth, np.int64),
-        groups=np.zeros(strategies, GROUP),
-        seated=np.zeros(players, np.int64),
-        members=np.zeros(strategies, np.int64),
-        rows=np.zeros(math.prod(sizes[1:]), np.int64),
-    )
     cells = (strategies,) * len(sets)
     totals = [(players, *cells), cells] if by_cell else [(players,), (1,)]
     score = Score(*(np.zeros(shape, np.int64) for shape in (cells, cells, *totals)))
     # With flat views of the counts, one compiled kernel serves any number of sets.
     flat = Score(*(counts.reshape(-1) for counts in score))
-    packed = np.array([as_set(each, words) for each in sets])
     numbers = (deals.start, deals.stop, deals.step)
-    for set_at in layouts:
-        root = Root(packed, set_at.astype(np.int64), credited)
-        if (line := play_deals(lines, numbers, root, deciders, flat, trace)) != FINISHED:
-            members = lines.members
-            left = [members[: spell_out(each, members)].tolist() for each in lines.sets[line]]
-            raise DecisionFailed(rules, lines.tables[line], [left[index] for index in set_at])
+    for trees in _trees(sets, deciders):
+        # Tables keep a log only if someone at them reads it, so bots do not slow down the others.
+        seated = deciders[np.unique(np.concatenate([*chain(*trees)]))]
+        # The stack cannot grow deeper, since each waiting line has taken at least one strategy out
+        # of a set.
+        sizes = sorted(map(len, trees[0]))
+        depth = sum(sizes)
+        lines = Lines(
+            tables=tables_for(seated, rules, players, seed, count=depth),
+            sets=np.zeros((depth, len(sets), words), np.int64),
+            choices=np.zeros(depth, np.int64),
+            groups=np.zeros(strategies, GROUP),
+            seated=np.zeros(players, np.int64),
+            members=np.zeros(strategies, np.int64),
+            rows=np.zeros(math.prod(sizes[1:]), np.int64),
+        )
+        for tree, set_at in product(trees, layouts):
+            packed = np.array([as_set(each, words) for each in tree])
+            root = Root(packed, set_at.astype(np.int64), credited)
+            if (line := play_deals(lines, numbers, root, deciders, flat, trace)) != FINISHED:
+                members = lines.members
+                left = [members[: spell_out(each, members)].tolist() for each in lines.sets[line]]
+                raise DecisionFailed(rules, lines.tables[line], [left[index] for index in set_at])
     return score
+
+
+def _trees(sets: Sequence[Sequence[int]], deciders: Deciders) -> list[list[Any]]:
+    """Split the sets' cells into two kinds of trees, and leave out a kind of which there is none.
+
+    A tree is a list of sets. All the cells without a bot make one tree. Each other cell is a tree
+    of its own, with one strategy in each set, and so never branches.
+    """
+    bots = set(np.flatnonzero(deciders[:, IS_BOT]).tolist())
+    pure = [[member for member in each if member not in bots] for each in sets]
+    cells = product(*sets) if bots else ()
+    alone = [[[member] for member in cell] for cell in cells if not bots.isdisjoint(cell)]
+    return list(filter(None, ([pure] if all(pure) else [], alone)))

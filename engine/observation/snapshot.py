@@ -30,7 +30,7 @@ _public_log = Struct(f"={_LOGS}x2q{_LOGGED - _LOGS - 16}xi{_START - _LOGGED - 4}
 class Snapshot(_Fields):  # type: ignore[misc]
     """A copy of a table whose fields are attributes, and which play no longer changes."""
 
-    __slots__ = ("_events",)
+    __slots__ = ("_events", "address")  # The address is that of the table itself.
 
     @property
     def entries(self) -> Any:
@@ -47,6 +47,7 @@ def snapshot_at(address: int) -> Table:
     """Return a snapshot of the table at an address, as a driver hands it to a decider."""
     table = Snapshot.from_buffer_copy(_memory_at(address))
     log, room, last, first = _public_log(table)
+    table.address = address
     table._events = (
         _memory_at(log)[first * EVENT_BYTES : last * EVENT_BYTES] if last <= room else b""
     )

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.drivers.deciders import DecisionFailed
+from unolab.engine.drivers.deciders import IS_BOT, DecisionFailed
 from unolab.engine.state import NOBODY, new_tables
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
@@ -108,6 +108,8 @@ class Descent:
         places = {name: place for place, name in enumerate(lineup.names)}
         rivals = np.array([places.get(fixture.rival, NOBODY) for fixture in fixtures])
         threads = range(self.recipe.threads)
+        # A `Program` cannot keep up two games at once.
+        cores = 1 if lineup.deciders[:, IS_BOT].any() else self.runner.workers.count
         # A table's log lies in the array that it was made in, so `made` must outlive the copies.
         made = [[new_tables(*each[:2], seed, logs=1) for each in fixtures] for _ in threads]
         memories = [new_memory(self.recipe.method, self.state[0]) for _ in threads]
@@ -138,9 +140,7 @@ class Descent:
                 return wins
 
             # The parts are added up in order, so the number of cores changes nothing.
-            wins = sum(
-                Workers(min(len(threads), self.runner.workers.count)).map(play_part, threads)
-            )
+            wins = sum(Workers(min(len(threads), cores)).map(play_part, threads))
             return np.sum([memory.gradient for memory in memories], axis=0), wins
 
         return play

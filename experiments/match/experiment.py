@@ -72,7 +72,11 @@ def play_rounds(config: MatchConfig, lineup: Lineup, deals: range) -> NDArray[An
 
 def count(config: MatchConfig, lineup: Lineup, deals: range) -> Counts:
     """Play these deals, and return the sums from which the result is worked out."""
-    outcomes = play_rounds(config, lineup, deals)
+    return counts_of(config, play_rounds(config, lineup, deals), deals)
+
+
+def counts_of(config: MatchConfig, outcomes: NDArray[Any], deals: range) -> Counts:
+    """Return the sums of some deals' outcomes."""
     players, sides = len(config.seating), config.sides
     # In rotation r, the first side sits in seat r. So the winning seat less r is the winning side,
     # in the order given. An unfinished round gets the number `sides`, after the last side.

@@ -31,10 +31,11 @@ SOURCE_OF = np.array([list(SOURCES).index(each) if each in SOURCES else -1 for e
 
 def play_frames(
     config: MatchConfig, lineup: Lineup, wanted: Collection[str], deals: range
-) -> dict[str, pd.DataFrame]:
-    """Play these deals, and return those of `rounds`, `events` and `cards` that are wanted."""
+) -> tuple[dict[str, pd.DataFrame], Any]:
+    """Play these deals. Return the wanted ones of `rounds`, `events` and `cards`, and outcomes."""
     if set(wanted) == {"rounds"}:  # This needs no log, and so has no limit on the hands.
-        return {"rounds": pd.DataFrame(_rounds(config, deals, play_rounds(config, lineup, deals)))}
+        outcomes = play_rounds(config, lineup, deals)
+        return {"rounds": pd.DataFrame(_rounds(config, deals, outcomes))}, outcomes
     seatings = [list(map(lineup.names.index, names)) for names in config.rotations]
     with lineup.playing() as deciders:
         recording = record_tables(config.rules, config.seed, deals, deciders, seatings)
@@ -43,7 +44,7 @@ def play_frames(
         "events": lambda: _events(config, deals, recording),
         "cards": lambda: _cards(config, deals, recording),
     }
-    return {name: pd.DataFrame(columns[name](), copy=False) for name in wanted}
+    return {name: pd.DataFrame(columns[name](), copy=False) for name in wanted}, recording.outcomes
 
 
 def _rounds(config: MatchConfig, deals: range, outcomes: Any) -> Columns:

@@ -8,6 +8,9 @@ New rows are appended to a hidden *draft* beside each file, and the run's ledger
 draft has come, with its checksum. So drafts resume from a checkpoint just as counts do. When a
 draft is complete, it is joined to the rows that the file holds already, and the new file takes the
 place of the old one. A match without a result folder does the same, and only saves no checkpoint.
+
+A bot with `repeatable = False` plays each deal once. Its files are therefore written first, and the
+match's counts are taken from the same rounds.
 """
 
 import contextlib
@@ -33,11 +36,14 @@ from unolab.experiments.framework.report.parts import Shown, shows, table
 from unolab.experiments.framework.resuming import Attachments, Mark, beside, checksum_of, marks_of
 from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import to_csv
+from unolab.experiments.framework.storage.ledger import BLOCKS, Tally
 from unolab.experiments.framework.storage.store import Store
 from unolab.experiments.framework.text import needs_extra
 from unolab.experiments.match.config import MatchConfig
-from unolab.experiments.match.experiment import count
+from unolab.experiments.match.experiment import count, counts_of
 from unolab.experiments.match.result import MatchResult
+from unolab.strategies.framework.bot import is_repeatable
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.files import blamed_on, replacing
 from unolab.strategies.framework.lineup import Lineup
 
@@ -51,6 +57,7 @@ CHUNK_ROWS = 100_000  # A chunk is sized to give about this many rows at most.
 ROW_GROUP = 1 << 20  # The rows in each group of a Parquet file.
 TELLING_DEALS = 30  # So many deals are enough to tell the size of the rest.
 CSV_DEALS_ON_THREADS = 30_000  # pandas holds the GIL as it writes CSV, so more deals get processes.
+PLAYED_ONCE = "a bot with repeatable = False cannot play a deal again"
 # Linux states a container's limit on memory in one of these files.
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -86,6 +93,8 @@ def record_match(
     _require_history(config)
     runner = Runner(plan.catalog, workers, progress=progress, interpret=config.interpret)
     match = partial(execute, plan, workers, out, overwrite, progress, files)
+    if (config.until_decided or out or files.paths) and _plays_once(config, plan.catalog):
+        raise InputError(f"{PLAYED_ONCE}: record it without until_decided, a folder or files")
     if config.until_decided:  # Only the match can tell how many deals it takes.
         return _collect(config, cast(MatchResult, match()).rounds // len(config.rotations), runner)
     records = _collect(config, config.deals, runner)  # It comes first, since it may be refused.
@@ -101,13 +110,13 @@ def _collect(config: MatchConfig, deals: int, runner: Runner) -> Records:
     pieces: dict[str, list[pd.DataFrame]] = {name: [] for name in Records._fields}
     size, limit = 0, _memory() / 3  # Joining the pieces takes as much again.
     with runner.workers:
-        for done, frames in _play_in_order(config, runner, dict.fromkeys(pieces), range(deals)):
+        for chunk, frames, _ in _play_in_order(config, runner, dict.fromkeys(pieces), range(deals)):
             for name, frame in frames.items():
                 pieces[name].append(frame)
                 # A category has no item size, and takes one byte.
                 size += len(frame) * sum(getattr(kind, "itemsize", 1) for kind in frame.dtypes)
-            expected = size * deals / done
-            if (expected if done >= TELLING_DEALS else size) > limit:
+            expected = size * deals / chunk.stop
+            if (expected if chunk.stop >= TELLING_DEALS else size) > limit:
                 raise InputError(
                     f"these rounds would take about {expected / 1e9:,.1f} GB, and the limit is a "
                     f"third of the memory, {limit / 1e9:,.1f} GB. Stream them to files instead: "
@@ -117,12 +126,13 @@ def _collect(config: MatchConfig, deals: int, runner: Runner) -> Records:
 
 
 def record_files(
-    config: MatchConfig, out: PathLike | None, **named: PathLike | None
+    plan: Plan[MatchConfig], out: PathLike | None, **named: PathLike | None
 ) -> Attachments:
     """Return the attachments that write each named frame to its file, or refuse one that cannot be.
 
     `out` is the match's result folder, which may not exist yet.
     """
+    config = plan.config
     paths = {frame: Path(path).expanduser() for frame, path in named.items() if path is not None}
     for frame, path in paths.items():
         if path.suffix.lower() not in (".csv", ".parquet"):
@@ -139,7 +149,15 @@ def record_files(
             raise InputError(f"{path} is named twice: each table needs a file of its own")
         if frame != "rounds":
             _require_history(config)
-    return Attachments(paths, partial(_write_files, config, paths))
+    is_first = bool(paths) and _plays_once(config, plan.catalog)
+    if is_first and config.until_decided:
+        raise InputError(f"{PLAYED_ONCE}: to write its files, leave out until_decided")
+    return Attachments(paths, partial(_write_files, config, paths, is_first), is_first)
+
+
+def _plays_once(config: MatchConfig, catalog: Catalog) -> bool:
+    """Return whether the match has a bot with `repeatable = False`."""
+    return not all(is_repeatable(catalog[name]) for name in config.strategies)
 
 
 def _require_history(config: MatchConfig) -> None:
@@ -149,18 +167,37 @@ def _require_history(config: MatchConfig) -> None:
 
 
 def _write_files(
-    config: MatchConfig, paths: Mapping[str, Path], runner: Runner, store: Store | None
+    config: MatchConfig,
+    paths: Mapping[str, Path],
+    is_first: bool,
+    runner: Runner,
+    store: Store | None,
 ) -> None:
-    """Bring each file up to the deals of the match, playing only those that it lacks."""
-    deals = int(runner.ledger["match"].deals.sum())
+    """Bring each file up to the deals of the match, playing only those that it lacks.
+
+    With `is_first`, the match lacks those deals too, and they are added to its tally.
+    """
+    tally = runner.ledger.tallies.setdefault("match", Tally())
+    deals = config.deals if is_first else int(tally.deals.sum())
     try:
         drafts = {frame: _Draft(path, frame, config, runner) for frame, path in paths.items()}
+        if is_first and any(each.deals != tally.deals.sum() for each in drafts.values()):
+            raise InputError(f"{PLAYED_ONCE}: the folder's earlier rounds are not in these files")
         # Drafts that have come equally far share one replay of the remaining deals.
         for first in {each.deals for each in drafts.values()} - {deals}:
             alike = {frame: each.encode for frame, each in drafts.items() if each.deals == first}
-            for done, pieces in _play_in_order(config, runner, alike, range(first, deals)):
-                for frame, piece in pieces.items():
-                    drafts[frame].append(piece, done)
+            for chunk, pieces, outcomes in _play_in_order(
+                config, runner, alike, range(first, deals)
+            ):
+                notes = dict(drafts[frame].append(pieces[frame], chunk.stop) for frame in pieces)
+                with runner.recording():
+                    runner.ledger.notes |= notes
+                    if is_first:  # A tally takes the deals of one block at a time.
+                        for place in range(min(len(chunk), BLOCKS)):
+                            block = slice(place, None, BLOCKS)
+                            tally.add(
+                                chunk[block], counts_of(config, outcomes[block], chunk[block])
+                            )
         for draft in drafts.values():
             draft.finish(store)
     finally:
@@ -191,14 +228,13 @@ class _Draft:
                 self.deals, self.size, self.checksum = empty
                 os.truncate(self.draft, 0)
 
-    def append(self, piece: bytes, deals: int) -> None:
-        """Add the rows that bring it up to so many deals. The ledger hears of them afterwards."""
+    def append(self, piece: bytes, deals: int) -> tuple[str, object]:
+        """Add the rows that bring it up to so many deals. Return its new note for the ledger."""
         with blamed_on(self.path), self.draft.open("ab") as file:
             file.write(piece)
         self.deals, self.size = deals, self.size + len(piece)
         self.checksum = zlib.crc32(piece, self.checksum)
-        with self.runner.recording():
-            self.runner.ledger.notes[self.key] = self.deals, self.size, self.checksum
+        return self.key, (self.deals, self.size, self.checksum)
 
     def finish(self, store: Store | None) -> None:
         """Replace the file with one that has the draft's rows too.
@@ -226,8 +262,8 @@ class _Draft:
 
 def _play_in_order(
     config: MatchConfig, runner: Runner, encoders: Encoders, deals: range
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Play these deals again. After each chunk, yield the deals done and each frame's new rows."""
+) -> Iterator[tuple[range, dict[str, Any], Any]]:
+    """Play these deals. Yield each chunk with each frame's new rows, and with its outcomes."""
     with pointing_to_replay(config):
         lineup = runner.lineup(config.strategies, config.rules, len(config.seating))
         if runner.workers.cluster:
@@ -238,22 +274,22 @@ def _play_in_order(
         if _csv_rows in map(encoders.get, ("events", "cards")):
             holds_gil |= len(deals) > CSV_DEALS_ON_THREADS
         # The last argument says how full a chunk is, from the number of rows that `_play` returns.
-        for chunk, (pieces, _) in runner.workers.play(
+        for chunk, (pieces, _, outcomes) in runner.workers.play(
             job, [deals], holds_gil, lambda outcome: outcome[1] / CHUNK_ROWS
         ):
-            yield chunk.stop, pieces
+            yield chunk, pieces, outcomes
             runner.advance("Recording", chunk.stop, deals.stop)
 
 
 def _play(
     config: MatchConfig, lineup: Lineup, encoders: Encoders, deals: range
-) -> tuple[dict[str, Any], int]:
-    """Return each frame's encoded rows for these deals, and the number of rows in all."""
+) -> tuple[dict[str, Any], int, Any]:
+    """Return each frame's encoded rows for these deals, the number of rows, and the outcomes."""
     from unolab.experiments.match.frames import play_frames  # Only this needs pandas.
 
-    frames = play_frames(config, lineup, encoders, deals)
+    frames, outcomes = play_frames(config, lineup, encoders, deals)
     pieces = {name: encode(frames[name]) for name, encode in encoders.items() if encode}
-    return frames | pieces, sum(map(len, frames.values()))
+    return frames | pieces, sum(map(len, frames.values())), outcomes
 
 
 def _is_parquet(path: Path) -> bool:

@@ -30,7 +30,7 @@ from unolab.experiments.framework.config.model import PLACES, Config, rule_chang
 from unolab.experiments.framework.config.strategy_fields import expand
 from unolab.experiments.framework.kinds import SWEEP
 from unolab.experiments.framework.loading import parse, restore
-from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.base import BaseStrategy
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.spelling import spell
 
@@ -211,7 +211,7 @@ def _plain(value: Any, catalog: Catalog) -> Any:
     """
     if isinstance(value, Card):
         return str(value)
-    if isinstance(value, Strategy) or callable(value):
+    if isinstance(value, BaseStrategy) or callable(value):
         return catalog.scratch().name(value)
     if isinstance(value, Rules):
         value = {"preset": "paper"} | rule_changes(value)

@@ -44,6 +44,7 @@ from unolab.strategies.expert import Expert
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.contract import checked_lineup
+from unolab.strategies.framework.program import stopping_programs
 from unolab.strategies.learned import Learned
 from unolab.strategies.search.rollouts import leanings_at
 
@@ -230,6 +231,7 @@ def advise(
     )
 
 
+@stopping_programs()
 def advise_on(
     view: View,
     rules: Rules,

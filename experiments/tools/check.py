@@ -29,10 +29,12 @@ from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog, StrategyLike
 from unolab.strategies.framework.checks.contract import Clause, check_contract, checked_lineup
 from unolab.strategies.framework.checks.misnamed import warnings_for
+from unolab.strategies.framework.program import stopping_programs
 
 OPPONENTS = (f"{BUILT_IN}random", f"{BUILT_IN}gaur-2p")
 ROUNDS = (200_000, 20_000, 2_000, 200)  # A match takes the most of these that fit into SECONDS.
 SECONDS = 5
+UNTIMED_ROUNDS = 20  # These are for a bot that may play only the rounds that count.
 
 
 @dataclass
@@ -104,6 +106,7 @@ def check(
     return Checkups(_check_one(each, plan, jobs) for each in subjects)
 
 
+@stopping_programs()
 def _check_one(
     subject: StrategyLike, plan: Callable[..., Plan[MatchConfig]], jobs: int | None
 ) -> Checkup:
@@ -124,10 +127,12 @@ def _check_one(
     checkup.compiled = canonical not in lineup.interpreted
     rates = {}
     try:
-        with pointing_to_replay(config):
-            seconds = seconds_per_deal(partial(play_rounds, config, lineup), MAX_ROUNDS)
-        speed = checkup.rounds_per_second = len(config.rotations) / seconds
-        affordable = next((n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1])
+        affordable = UNTIMED_ROUNDS
+        if lineup.may_rehearse:
+            with pointing_to_replay(config):
+                seconds = seconds_per_deal(partial(play_rounds, config, lineup), MAX_ROUNDS)
+            speed = checkup.rounds_per_second = len(config.rotations) / seconds
+            affordable = next((n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1])
         checkup.rounds = config.rounds or affordable
         for rival in OPPONENTS:
             result: Any = execute(

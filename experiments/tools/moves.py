@@ -10,13 +10,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
-from unolab.engine.cards import CARDS, Color
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.events import Action
 from unolab.engine.game import has_won
-from unolab.engine.notation import as_text, parse_card, parse_color
+from unolab.engine.notation import as_text, option_in_words, parse_card, parse_color
 from unolab.engine.observation.view import View
 from unolab.engine.state import DRAWN, PUBLIC
 from unolab.strategies.framework.base import Strategy
@@ -24,13 +23,6 @@ from unolab.strategies.framework.interpreter import deliberate
 
 MAX_DEAL = 2**62  # The deals after this number must still fit a 64-bit integer.
 
-# What it is called to decline each kind of decision.
-DECLINES = {
-    Decision.PLAY: "draw",
-    Decision.KEEP: "keep",
-    Decision.ANSWER: "accept",
-    Decision.FOLLOW: "stop",
-}
 # How a move that declines is narrated, by the option's name.
 DECLINE_VERBS = {
     "draw": "draws {drawn}",
@@ -92,13 +84,9 @@ class Move:
 
 def option_name(game: ManualGame, view: View, option: int) -> str:
     """Return the name of one of the mover's options. `view` is the mover's."""
-    if view.decision == Decision.COLOR:
-        return Color(option).name.lower()
-    if view.decision == Decision.SWAP:
-        return f"seat {(game.mover + option * view.direction) % view.players}"
-    if option == CHALLENGE:
-        return "challenge"
-    return DECLINES[view.decision] if option == DECLINE else str(CARDS[option])
+    if view.decision == Decision.SWAP:  # The option counts the seats from the mover.
+        option = (game.mover + option * view.direction) % view.players
+    return option_in_words(view.decision, option)
 
 
 def options_by_name(game: ManualGame) -> dict[str, int]:

@@ -31,8 +31,10 @@ from unolab.experiments.tools.moves import (
     winners_of,
 )
 from unolab.strategies.framework.base import StrategyError
+from unolab.strategies.framework.bot import is_repeatable
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
-from unolab.strategies.framework.checks.purity import check_purity
+from unolab.strategies.framework.checks.contract import check_source
+from unolab.strategies.framework.program import stopping_programs
 
 MAX_HAND = 200  # the most cards that are shown one by one
 SEARCHED_DEALS = 20_000  # `versus` gives up after so many deals without a difference.
@@ -120,8 +122,8 @@ def _replay_deal(
 ) -> Replay:
     """Play one deal. `seating` has canonical names, and `names` says what to call them."""
     game = deal_to_show(config, deal)
-    for name in seating:
-        check_purity(catalog[name])
+    for name in dict.fromkeys(seating):
+        check_source({names[name]: catalog[name]})
     hands = [list(map(str, game.hand(seat))) for seat in range(len(seating))]
     found = Replay(
         [names[each] for each in seating], deal, config.seed, hands, str(game.view().top)
@@ -136,6 +138,7 @@ def _replay_deal(
     return found
 
 
+@stopping_programs()
 def replay_match(
     config: MatchConfig, catalog: Catalog, deal: int, versus: StrategyLike | None
 ) -> Replay:
@@ -180,6 +183,8 @@ def _first_deal_that_differs(
     """Search for a deal that two seatings end differently."""
     runner = Runner(catalog, Workers(1), interpret=config.interpret)
     lineup = runner.lineup([*seatings[0], *seatings[1]], config.rules, len(config.seating))
+    if not all(map(is_repeatable, lineup.strategies)):
+        raise InputError("versus plays each deal twice, so it needs bots that can be repeated")
     job = partial(play_seatings, lineup, seatings, config.rules, config.seed)
     with pointing_to_replay(config):
         for deals, outcomes in runner.workers.play(job, [range(first, first + SEARCHED_DEALS)]):

@@ -2,13 +2,13 @@
 
 A strategy is a frozen dataclass whose methods score the options of a decision. `choosing.py` turns
 those scores into a choice. This module also works out, once for each subclass, which of its methods
-the game is to call.
+the game is to call. The methods themselves are in `BaseStrategy`, since a `Bot` has them too.
 """
 
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
+from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields, is_dataclass
 from types import FunctionType
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
@@ -21,6 +21,8 @@ from unolab.strategies.framework.introspection import words_in
 # A score is a number or a tuple of numbers. With a union as its type, a type checker would refuse
 # `super().score_color(...) + 1`.
 Score = Any
+
+USE_A_BOT = "To keep state in self, extend Bot in place of Strategy, or put it before another base"
 
 # Keywords for `inspect.signature` and `inspect.get_annotations`. From Python 3.14 those evaluate
 # annotations, which fails for a name that is imported only under TYPE_CHECKING.
@@ -47,18 +49,10 @@ class StrategyError(InputError):
     failure: Failure | None = None
 
 
-@dataclass_transform(frozen_default=True, field_specifiers=(field,))
-@dataclass(frozen=True)
-class Strategy:
-    """A way to play, written as a frozen dataclass whose fields are its parameters.
+class BaseStrategy:
+    """The methods by which the game asks a `Strategy` or a `Bot`, with their default answers."""
 
-    Every method must be a pure function of `self` and its arguments. Only `score_card` is
-    required. In its place a class may have `choose_card(self, view)`, which returns one of
-    `view.playable`, or `score_options`. A score is a number, or a tuple of numbers that ranks as in
-    `sorted`. The best-scored option is taken, and ties are broken at random.
-    """
-
-    # `__init_subclass__` sets these three for each subclass, and `choosing.py` reads them. The
+    # `note_methods` sets these three for each subclass, and `choosing.py` reads them. The
     # first two say whether the game calls `choose_card` or `score_options`. The third says whether
     # it calls the `wants_` methods, which it does unless the class has `score_options` and
     # overrides none of them. A name that starts and ends with one underscore stays out of source
@@ -129,49 +123,80 @@ class Strategy:
         """
         raise NotImplementedError
 
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+@dataclass(frozen=True)
+class Strategy(BaseStrategy):
+    """A way to play, written as a frozen dataclass whose fields are its parameters.
+
+    Every method must be a pure function of `self` and its arguments. Only `score_card` is
+    required. In its place a class may have `choose_card(self, view)`, which returns one of
+    `view.playable`, or `score_options`. A score is a number, or a tuple of numbers that ranks as in
+    `sorted`. The best-scored option is taken, and ties are broken at random.
+    """
+
     def __init_subclass__(cls) -> None:
         """Make a subclass a frozen dataclass, and note how the game is to ask it."""
-        cls._chooses_card_, cls._scores_options_ = _chooses_card(cls), _scores_options(cls)
-        cls._asks_wants_ = not cls._scores_options_ or any(
-            getattr(cls, name) is not getattr(Strategy, name)
-            for name in METHODS
-            if name.startswith("wants_")
-        )
+        note_methods(cls)
         if "__dataclass_fields__" in vars(cls):  # @dataclass(slots=True) has copied the class
             return
+        if hasattr(cls, "_made_"):  # Only a Bot has that.
+            raise StrategyError(f"{cls.__name__} must have Bot as the first of its base classes")
         if "__init__" in vars(cls):
             raise StrategyError(
-                f"{cls.__name__} needs no __init__: write fields, as in `danger: int = 2`"
+                f"{cls.__name__} is a Strategy, and needs no __init__: write fields, "
+                f"as in `danger: int = 2`. {USE_A_BOT}"
             )
-        # A subclass may give an inherited field a new default without repeating its annotation, as
-        # in `danger = 3`. dataclasses would silently ignore that, so the annotation is added here.
-        overridden = {f.name: f.type for f in fields(cls) if f.name in vars(cls)}
-        cls.__annotations__ = overridden | inspect.get_annotations(cls, **_ANNOTATION_OPTIONS)
-        docstring = cls.__doc__
-        dataclass(frozen=True)(cls)
-        cls.__doc__ = docstring
-        # Drop the two methods that dataclasses added, so that the class inherits `_refuse_change`
-        # and its clearer message. With them in place, a user's own @dataclass(frozen=True) on the
-        # class would also fail.
-        del cls.__setattr__, cls.__delattr__
-        # dataclasses removes a field that has a default factory from the class. Put it back, or
-        # such a second decorator would take it for a field with no default.
-        for parameter in fields(cls):
-            if parameter.default_factory is not MISSING:
-                setattr(cls, parameter.name, parameter)
+        make_dataclass(cls, frozen=True, eq=True)
 
 
-def _scores_options(kind: type[Strategy]) -> bool:
+def note_methods(kind: type[BaseStrategy]) -> None:
+    """Note in a class which of its methods the game is to call."""
+    kind._chooses_card_, kind._scores_options_ = _chooses_card(kind), _scores_options(kind)
+    kind._asks_wants_ = not kind._scores_options_ or any(
+        getattr(kind, name) is not getattr(BaseStrategy, name)
+        for name in METHODS
+        if name.startswith("wants_")
+    )
+
+
+def make_dataclass(kind: Any, frozen: bool, eq: bool) -> None:
+    """Make a class a dataclass, in such a way that its user may put @dataclass above it too."""
+    # A subclass may give an inherited field a new default without repeating its annotation, as in
+    # `danger = 3`. dataclasses would silently ignore that, so the annotation is added here.
+    inherited = fields(kind) if is_dataclass(kind) else ()
+    overridden = {each.name: each.type for each in inherited if each.name in vars(kind)}
+    kind.__annotations__ = overridden | annotations_of(kind)
+    docstring = kind.__doc__
+    dataclass(frozen=frozen, eq=eq)(kind)
+    kind.__doc__ = docstring
+    # Drop the two methods that dataclasses added, so that the class inherits `_refuse_change` and
+    # its clearer message. With them in place, a user's own @dataclass(frozen=True) would also fail.
+    if frozen:
+        del kind.__setattr__, kind.__delattr__
+    # dataclasses removes a field that has a default factory from the class. Put it back, or such a
+    # second decorator would take it for a field with no default.
+    for parameter in fields(kind):
+        if parameter.default_factory is not MISSING and parameter.name in kind.__annotations__:
+            setattr(kind, parameter.name, parameter)
+
+
+def annotations_of(kind: type) -> dict[str, Any]:
+    """Return a class's own annotations, even if one cannot be evaluated."""
+    return inspect.get_annotations(kind, **_ANNOTATION_OPTIONS)
+
+
+def _scores_options(kind: type[BaseStrategy]) -> bool:
     """Return whether the class has a `score_options` that no subclass has replaced.
 
     A subclass replaces it by defining another way to score or choose, such as `score_card`.
     """
     asked = {name for name in METHODS if not name.startswith("wants_")}
     nearest = next(base for base in kind.__mro__ if asked & vars(base).keys())
-    return nearest is not Strategy and "score_options" in vars(nearest)
+    return nearest is not BaseStrategy and "score_options" in vars(nearest)
 
 
-def _chooses_card(kind: type[Strategy]) -> bool:
+def _chooses_card(kind: type[BaseStrategy]) -> bool:
     """Return whether `choose_card` is for the game to call, and not the class's own helper.
 
     If the class has no `score_card`, the game calls it. Otherwise the game does so only if it was
@@ -182,7 +207,7 @@ def _chooses_card(kind: type[Strategy]) -> bool:
     if not isinstance(method, FunctionType | staticmethod) and not hasattr(method, "__wrapped__"):
         return False
     scorer = next(base for base in kind.__mro__ if "score_card" in vars(base))
-    if scorer is Strategy:
+    if scorer is BaseStrategy:
         return True
     subclasses = kind.__mro__[: kind.__mro__.index(scorer)]
     inherited = (each for base in scorer.__mro__ for each in vars(base).items())
@@ -202,7 +227,7 @@ def signature_of(function: Callable[..., Any]) -> inspect.Signature:
     return inspect.signature(function, **_SIGNATURE_OPTIONS)
 
 
-def fits(kind: type[Strategy], method: str) -> bool:
+def fits(kind: type[BaseStrategy], method: str) -> bool:
     """Return whether a method takes the arguments that the game gives it."""
     is_static = isinstance(inspect.getattr_static(kind, method), staticmethod)
     try:
@@ -214,7 +239,7 @@ def fits(kind: type[Strategy], method: str) -> bool:
 
 
 def _refuse_change(strategy: Strategy, name: str, value: object = None) -> None:
-    raise FrozenInstanceError(f"a strategy keeps no state, so self.{name} cannot be changed")
+    raise FrozenInstanceError(f"a Strategy keeps no state, such as self.{name}. {USE_A_BOT}")
 
 
 # A frozen dataclass may not define these two in its body, so they are replaced afterwards.
@@ -224,7 +249,7 @@ _base.__setattr__ = _base.__delattr__ = _refuse_change
 # The methods that the game may call, and their arguments. `Strategy` itself has no `choose_card`.
 METHODS = {
     name: tuple(inspect.signature(method).parameters)
-    for name, method in vars(Strategy).items()
+    for name, method in vars(BaseStrategy).items()
     if name.startswith(("score_", "wants_"))
 } | {"choose_card": ("self", "view")}
 

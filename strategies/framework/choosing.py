@@ -107,7 +107,7 @@ def _keep_best(best: int, top: Score, option: int, score: Score) -> tuple[int, S
         score = score + 0
         is_finite = score - score == 0
     if not is_finite:
-        raise ValueError("a score must be a finite number")
+        raise ValueError(f"a score must be a finite number, not {score}")
     if not best:
         return option, score
     if is_tuple is not isinstance(top, tuple):
@@ -124,7 +124,7 @@ class Shortlist(TableView):
     _cards: int
 
     def __init__(self, table: Any, cards: int) -> None:
-        vars(self).update(_table=table, _cards=cards)
+        self.__dict__["_table"], self.__dict__["_cards"] = table, cards
 
     @field
     def playable(self) -> tuple[Card, ...]:
@@ -139,5 +139,5 @@ def _chosen_card(strategy: Any, view: View, cards: int) -> int:
     shown = Shortlist(view._table, cards)
     card = strategy.choose_card(shown)
     if not (isinstance(card, Card) and card in shown.playable):
-        raise ValueError("choose_card must return one of view.playable")
+        raise ValueError(f"choose_card must return one of view.playable, not {card!r}")
     return int(1 << card.face)

@@ -5,22 +5,27 @@ compiled code cannot be sure of Python's answer. A *decider* is the function by 
 loops ask a strategy for its best options (see `engine/drivers/deciders.py`).
 
 `deliberate` is the slow and careful way to ask: it notes and checks every answer, for replays,
-checks and error messages. Both go through `watched`, which names a strategy whose decision never
-returns.
+checks and error messages. Both go through `watched`, which seeds the global generators, finds a
+seat's bot, and names a strategy whose decision never returns. The generators are shared, so a
+thread decides only while it *has the floor*. It takes that for a whole call of a driver if some
+strategy is interpreted, and otherwise for one decision. Python's own lock would allow little more.
 """
 
+import contextlib
 import ctypes
 import logging
 import math
 import sys
 import threading
 import time
-import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from numbers import Real
+from threading import get_ident
+from traceback import walk_tb
 from types import FrameType
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 
@@ -29,65 +34,151 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.observation.snapshot import snapshot_at
 from unolab.engine.observation.view import TableView, View
 from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.bot import Recipe, bot_at
+from unolab.strategies.framework.chance import borrowed_generators, has_drawn, seed_generators
 from unolab.strategies.framework.choosing import best_options
-from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
+from unolab.strategies.framework.introspection import Owner, home_of, is_built_in, owner_of
+from unolab.strategies.framework.program import ProgramError
 from unolab.strategies.framework.reach import methods_of
 
 DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
 PATIENCE = 30  # A warning is logged once a decision has taken this many seconds.
 
 log = logging.getLogger(__name__)
-# For each thread that is deciding, this has the strategy's name and the seconds so far. Looking at
-# the other threads' stacks instead can crash Python 3.11.
-_deciding: dict[int, list[Any]] = {}
 # Each of these is called with a strategy's name and its view as a decision starts, and with None in
 # place of the view as it ends. A competition times decisions in this way.
 OBSERVERS: list[Callable[[str, View | None], None]] = []
+unwatched: set[str] = set()  # The names of the strategies that get no such warning, or no more.
+always_seeded: set[str] = set()  # The names of those that are not first tried without a seed.
+_floor = threading.RLock()
+_holder: int | None = None  # This is the thread that has the floor.
+_depth = 0  # It took the floor within so many decisions. One that is nested deeper takes it again.
+# This has the strategy's name and the seconds so far, for the running decision and any that are
+# nested in it. Looking at the other threads' stacks instead can crash Python 3.11.
+_deciding: list[list[Any]] = []
+_halted: WeakSet[threading.Thread] = WeakSet()
+
+
+class _Failed(threading.local):
+    """The latest exception in each thread, and the index of the strategy that raised it."""
+
+    error: BaseException = RuntimeError("it chose no option")
+    index = 0
 
 
 class Interpreter:
     """A decider at `address` that calls back into Python, for any strategy of a lineup.
 
     Where a compiled decider is given the address of its parameters, this one is given the
-    strategy's index. An exception cannot pass through machine code, so it is kept in `error`, and
+    strategy's index. An exception cannot pass through machine code, so it is kept in `failed`, and
     the driver sees only that no option was chosen.
     """
 
     def __init__(self, names: Sequence[str], strategies: Sequence[Strategy]) -> None:
         self.names, self.strategies = names, strategies
-        self.error: BaseException | None = None
+        self.failed = _Failed()
         self.decisions = 0
         self._callback = DECIDER(self._decide)
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
     def pass_on_interrupt(self) -> None:
         """Raise a Ctrl-C that landed in the callback, which could not raise it itself."""
-        if isinstance(self.error, KeyboardInterrupt):
-            self.error = None
+        if isinstance(self.failed.error, KeyboardInterrupt):
+            del self.failed.error
             raise KeyboardInterrupt
 
     def _decide(self, best: Any, _: int, address: int, index: int, alike: int) -> None:
         """Write the mask of the best options to `best`, for the table at `address`."""
         try:
             self.decisions += 1
-            name, strategy, table = self.names[index], self.strategies[index], snapshot_at(address)
-            best[0] = watched(name, strategy, TableView(table), table.options)
+            view = TableView(table := snapshot_at(address))
+            best[0] = watched(self.names[index], self.strategies[index], view, table.options)
         except BaseException as error:
-            self.error = error
+            self.failed.error, self.failed.index = error, index
 
 
-def watched(name: str, strategy: Any, view: View, options: int) -> int:
-    """Return `best_options`, and log a warning with this name if that takes very long."""
-    _start_watching()
-    _deciding[thread := threading.get_ident()] = [name, 0]
-    for observe in OBSERVERS:
-        observe(name, view)
+def watched(
+    name: str, strategy: Strategy, view: View, options: int, witness: "_Witness | None" = None
+) -> int:
+    """Return `best_options`, and log a warning with this name if that takes very long.
+
+    All of a user's Python that runs in play is called from here. Seeding takes a fifth as long as
+    a simple decision. So a pure strategy is asked without it, and asked again if it turns out to
+    have drawn. A bot may not be asked twice, and is always seeded.
+    """
+    if _holder != get_ident() or _depth != len(_deciding):
+        with having_the_floor():
+            return watched(name, strategy, view, options, witness)
+    _deciding.append([name, 0])
     try:
-        return best_options(strategy, view, options)
+        for observe in OBSERVERS:
+            observe(name, view)
+        asked: Any = strategy
+        is_bot = isinstance(asked, Recipe)
+        if not (is_bot or witness or name in always_seeded):
+            try:
+                best = best_options(asked, view, options)
+                if not has_drawn():
+                    return best
+            except (Exception, SystemExit):
+                if not has_drawn():
+                    raise
+            always_seeded.add(name)
+        seed_generators(view._table)
+        if is_bot:
+            asked = bot_at(view._table, name, asked)
+        if witness:
+            witness.asked, asked = asked, witness
+        return best_options(asked, view, options)
     finally:
+        _deciding.pop()
         for observe in OBSERVERS:
             observe(name, None)
-        _deciding.pop(thread, None)
+
+
+@contextlib.contextmanager
+def having_the_floor() -> Iterator[None]:
+    """Wait until no other thread is deciding, and keep them from it while the block lasts."""
+    global _holder, _depth
+    _start_watching()
+    with _floor:
+        if threading.current_thread() in _halted:
+            raise KeyboardInterrupt
+        outer = _holder, _depth
+        _holder, _depth = get_ident(), len(_deciding)
+        try:
+            with borrowed_generators():
+                yield
+        finally:
+            _holder, _depth = outer
+
+
+def has_the_floor() -> bool:
+    """Return whether this thread has the floor, so that no other one could make a decision."""
+    return _holder == get_ident()
+
+
+def halt(threads: Collection[threading.Thread]) -> None:
+    """Interrupt the decision that one of these threads is making, and all their later ones.
+
+    Otherwise they would play on after their run has ended. One in an endless loop would even keep
+    the floor from every later run.
+    """
+    global _holder
+    _halted.update(threads)
+    if (holder := _holder) and holder in [each.ident for each in threads]:
+        _holder = None  # It must now ask for the floor at its next decision.
+        if _deciding:
+            interrupt = ctypes.py_object(KeyboardInterrupt)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(holder), interrupt)
+        if _floor.acquire(timeout=1):  # By then it has put the caller's generators back.
+            _floor.release()
+
+
+def pass_on_quit(error: BaseException) -> None:
+    """Raise KeyboardInterrupt if an error is the debugger's answer to `q`."""
+    if any(home_of(frame)[0] in ("bdb", "pdb") for frame, _ in walk_tb(error.__traceback__)):
+        raise KeyboardInterrupt
 
 
 @cache
@@ -97,14 +188,13 @@ def _start_watching() -> None:
 
 def _watch() -> None:
     """Count the seconds of each running decision, and warn once about each slow strategy."""
-    named = set()
     while True:
         time.sleep(1)
-        for decision in _deciding.copy().values():
+        for decision in _deciding.copy():
             name, seconds = decision
             decision[1] += 1
-            if seconds == PATIENCE and name not in named:
-                named.add(name)
+            if seconds == PATIENCE and name not in unwatched:
+                unwatched.add(name)
                 log.warning(
                     f"{name} has been at one decision for {PATIENCE} s, and may be in an endless "
                     "loop. Ctrl-C ends the run."
@@ -129,17 +219,26 @@ class Deliberation(NamedTuple):
 def deliberate(name: str, strategy: Strategy, view: View, options: int) -> Deliberation:
     """Make one decision, and note each answer. A bad one raises StrategyError with its line."""
     witness = _Witness(name, strategy)
-    return Deliberation(watched(name, witness, view, options), witness.answers)
+    try:
+        return Deliberation(watched(name, strategy, view, options, witness), witness.answers)
+    except (Exception, SystemExit) as error:
+        if witness.asked is not None:
+            raise
+        raise describe_exception(name, strategy, error) from error  # A bot could not be made.
 
 
 def describe_exception(
     name: str, strategy: Strategy, error: BaseException, method: str = "choose_card"
 ) -> StrategyError:
     """Return an error that gives the last of the user's lines in an exception's traceback."""
+    pass_on_quit(error)
+    is_ours = is_built_in(type(strategy)) or isinstance(error, ProgramError)
+    if is_ours and isinstance(error, InputError):
+        return StrategyError(f"{name}: {error}")
     methods = methods_of(type(strategy))
     code = methods.get(method, methods["score_card"]).__code__
     own_file, place = code.co_filename, f"{code.co_filename}, line {code.co_firstlineno}"
-    for frame, line in traceback.walk_tb(error.__traceback__):
+    for frame, line in walk_tb(error.__traceback__):
         if frame.f_code.co_filename == own_file or owner_of(frame) is Owner.USER:
             place = f"{frame.f_code.co_filename}, line {line}"
     return StrategyError(f"{name} raised {type(error).__name__} at {place}: {error}")
@@ -150,10 +249,11 @@ class _Witness:
 
     def __init__(self, name: str, strategy: Strategy) -> None:
         self.name, self.strategy = name, strategy
+        self.asked: Any = None  # This is the strategy itself, or the bot that was made from it.
         self.answers: list[Answer] = []
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self.strategy, name)
+        found = getattr(self.asked, name)
         return found if name.startswith("_") else lambda *given: self._ask(name, found, *given)
 
     def _ask(self, method: str, bound: Callable[..., Any], view: View, *about: Any) -> Any:
@@ -163,8 +263,6 @@ class _Witness:
             if method.startswith("wants_"):
                 value = bool(value)
         except (Exception, SystemExit) as error:
-            if isinstance(error, InputError) and is_built_in(type(self.strategy)):
-                raise StrategyError(f"{self.name}: {error}") from None
             raise describe_exception(self.name, self.strategy, error, method) from error
         if wanted := self._wanted(method, view, value, *about):
             place = _return_place(self.strategy, method, view, *about)
@@ -212,7 +310,10 @@ def _as_floats(value: Any) -> float | tuple[float, ...]:
 
 
 def _return_place(strategy: Strategy, method: str, *arguments: Any) -> str:
-    """Call a method again under a profiler, to find the file and the line at which it returns."""
+    """Call a method again under a profiler, to find the file and the line at which it returns.
+
+    A bot must not be asked twice, so it is given the line at which the method starts.
+    """
     code = methods_of(type(strategy))[method].__code__
     line = code.co_firstlineno
 
@@ -224,7 +325,8 @@ def _return_place(strategy: Strategy, method: str, *arguments: Any) -> str:
     before = sys.getprofile()
     sys.setprofile(note_return)
     try:
-        getattr(strategy, method)(*arguments)
+        if not isinstance(strategy, Recipe):
+            getattr(strategy, method)(*arguments)
     finally:
         sys.setprofile(before)
     return f"{code.co_filename}, line {line}"

@@ -14,17 +14,27 @@ from typing import Any
 
 import numpy as np
 
+from unolab.engine.decisions import Decision
 from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Reads
 from unolab.engine.drivers.manual import ManualGame
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_indifferent
+from unolab.strategies.framework.bot import Recipe, is_repeatable
 from unolab.strategies.framework.compiler.calls import NotCompilable
 from unolab.strategies.framework.compiler.decider import compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
-from unolab.strategies.framework.interpreter import Interpreter, deliberate, describe_exception
+from unolab.strategies.framework.interpreter import (
+    Interpreter,
+    deliberate,
+    describe_exception,
+    having_the_floor,
+)
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.reach import reach
 from unolab.strategies.framework.source import place_of
+
+DEBUGGED = "it calls breakpoint()"  # This is one of the reasons to interpret a strategy.
+ASKED_FOR = {Decision.COLOR: "score_color", Decision.SWAP: "score_swap"}
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +48,8 @@ class Lineup:
     def __init__(self, entrants: Mapping[str, Strategy], interpret: Collection[str] = ()) -> None:
         self.names, self.strategies = list(entrants), list(entrants.values())
         self.interpreted: dict[str, str] = {}  # This says why, for each name that is not compiled.
+        # These names may play a deal differently the second time, so no sample of it is compared.
+        self.unrepeatable: set[str] = set()
         self.deciders: Deciders = np.zeros((len(self.names), COLUMNS), np.int64)
         self.interpreter = Interpreter(self.names, self.strategies)
         self._records: list[np.ndarray[Any, Any]] = []  # The deciders point into these.
@@ -45,7 +57,11 @@ class Lineup:
         # compiled together.
         groups: dict[object, tuple[Layout, list[int]]] = {}
         for index, (name, strategy) in enumerate(entrants.items()):
-            if name in interpret:
+            if not is_repeatable(strategy):
+                self.cannot_repeat([index], "it has repeatable = False")
+            elif isinstance(strategy, Recipe):
+                self.interpret([index], "a Bot is never compiled")
+            elif name in interpret:
                 self.interpret([index], "as asked")
             else:
                 layout = layout_of(strategy)
@@ -56,15 +72,35 @@ class Lineup:
     def interpret(self, members: list[int], why: str) -> None:
         """Have the strategies with these numbers played by the interpreter."""
         self.interpreted |= {self.names[index]: why for index in members}
-        self.deciders[members] = [
-            (self.interpreter.address, index, Reads.PERHAPS, False) for index in members
-        ]
+        for index in members:
+            is_bot = isinstance(self.strategies[index], Recipe)
+            self.deciders[index] = self.interpreter.address, index, Reads.PERHAPS, False, is_bot
+
+    def cannot_repeat(self, members: list[int], why: str) -> None:
+        """Note that these strategies are not to play any deal twice, and have them interpreted."""
+        self.unrepeatable.update(self.names[index] for index in members)
+        self.interpret(members, why)
+
+    @property
+    def is_debugged(self) -> bool:
+        """Whether a strategy may stop at a debugger's prompt."""
+        return DEBUGGED in self.interpreted.values()
+
+    @property
+    def may_rehearse(self) -> bool:
+        """Whether the strategies may play deals that do not count, such as those of a pilot."""
+        return not self.is_debugged and all(map(is_repeatable, self.strategies))
+
+    def floor(self) -> contextlib.AbstractContextManager[None]:
+        """Return a block for a call of a driver, which has the floor if any strategy needs it."""
+        return having_the_floor() if self.interpreted else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[Deciders]:
         """Give the deciders for a call of a driver, and explain a strategy's failure in it."""
         try:
-            yield self.deciders
+            with self.floor():
+                yield self.deciders
         except DecisionFailed as failure:
             self.interpreter.pass_on_interrupt()
             raise self._diagnose(failure) from None
@@ -104,26 +140,24 @@ class Lineup:
         for place, member in enumerate(members):
             parameters = records.ctypes.data + place * records.itemsize
             indifferent = is_indifferent(strategies[place])
-            self.deciders[member] = decider.address, parameters, reads, indifferent
+            self.deciders[member] = decider.address, parameters, reads, indifferent, False
 
     def _diagnose(self, failure: DecisionFailed) -> StrategyError:
-        """Ask again in plain Python, where the failure has a traceback, and return its error.
+        """Return the error for a failure, from the exception that the interpreter has kept.
 
-        In the shared tree several strategies may sit in the failing seat, so each is asked.
+        Compiled code leaves each failing decision to the interpreter, so that knows who failed. A
+        pure strategy is asked again, in the careful way that can tell what is wrong with an answer.
         """
-        game = ManualGame(failure.table)
-        suspects = failure.seating[game.mover]
-        for culprit in suspects:
-            name, strategy = self.names[culprit], self.strategies[culprit]
+        game, culprit = ManualGame(failure.table), self.interpreter.failed.index
+        name, strategy = self.names[culprit], self.strategies[culprit]
+        method = ASKED_FOR.get(game.decision, "choose_card")
+        error = describe_exception(name, strategy, self.interpreter.failed.error, method)
+        if not isinstance(strategy, Recipe) and name not in self.unrepeatable:
             try:
                 deliberate(name, strategy, game.view(), game.option_mask)
             except StrategyError as found:
                 error = found
-                break
-        else:
-            error = StrategyError(f"{name} failed once, but not when it was asked again")
-            if cause := self.interpreter.error:
-                error = describe_exception(name, strategy, cause)
+        suspects = failure.seating[game.mover]  # In the shared tree a seat may have several.
         # A replay needs one strategy in each seat. Any of those on the failing line will do for the
         # other seats.
         seating = [culprit if side == suspects else side[0] for side in failure.seating]

@@ -1,53 +1,67 @@
 """Turns a plain function into a strategy class, so that nothing else need know about functions.
 
-The function becomes the class's `score_card`, and its keyword defaults become the parameters.
+The function becomes the class's `score_card`, and its keyword defaults become the parameters. A
+bot's class is given such a *stand-in* in the same way (see `bot.py`).
 """
 
 import inspect
-from collections.abc import Callable
 from dataclasses import field
-from functools import cache
 from types import FunctionType
 from typing import Any, ClassVar
 
 from unolab.engine.cards import Card
 from unolab.engine.observation.view import View
+from unolab.engine.values import Untyped
 from unolab.strategies.framework.base import METHODS, Score, Strategy, StrategyError, signature_of
 
+_made: dict[object, type["StandIn"]] = {}
 
-class FunctionStrategy(Strategy):
+
+class StandIn(Strategy):
+    """A class that is made for what a user wrote. Its fields are arguments for `_function`."""
+
+    _function: ClassVar[Any]
+
+
+class FunctionStrategy(StandIn):
     """The base of the classes that are made from functions."""
-
-    _function: ClassVar[Callable[..., Score]]
 
     def score_card(self, view: View, card: Card) -> Score:
         """Call the function with this instance's parameters."""
         return type(self)._function(view, card, **vars(self))
 
 
-def written_as(kind: type[Strategy]) -> Any:
-    """Return what the user wrote: the class itself, or the function that it was made from."""
-    return kind._function if issubclass(kind, FunctionStrategy) else kind
+def written_as(kind: type[Any]) -> Any:
+    """Return what the user wrote: the class itself, or the function or bot that it stands for."""
+    return kind._function if issubclass(kind, StandIn) else kind
+
+
+def played_by(kind: type[Any]) -> Any:
+    """Return the class whose methods the game calls: the bot that it stands for, or else itself."""
+    return written if isinstance(written := written_as(kind), type) else kind
 
 
 def class_of(function: FunctionType) -> type[Strategy]:
-    """Return a function's class. It stays the same one until an autoreload changes the defaults."""
-    return _class_of(function, tuple((p.name, id(p.default)) for p in _parameters(function)))
+    """Return a function's class."""
+    return stand_in(function, FunctionStrategy, _parameters(function))
 
 
-@cache
-def _class_of(function: FunctionType, _defaults: object) -> type[Strategy]:
-    """Make a function's class. `_defaults` serves only as a part of the cache's key."""
-    parameters = _parameters(function)
-    members = {
-        "__module__": function.__module__,
-        "__qualname__": function.__qualname__,
-        "__doc__": function.__doc__,
-        "__annotations__": {each.name: _annotation(each) for each in parameters},
-        "_function": staticmethod(function),
-    }
-    defaults = {each.name: _as_default(each.default) for each in parameters}
-    return type(function.__name__.strip("<>"), (FunctionStrategy,), members | defaults)
+def stand_in(
+    written: Any, base: type[StandIn], parameters: list[inspect.Parameter]
+) -> type[StandIn]:
+    """Return the class for a function or a bot. It changes only if their defaults do."""
+    key = written, *((each.name, id(each.default)) for each in parameters)
+    if key not in _made:
+        members = {
+            "__module__": written.__module__,
+            "__qualname__": written.__qualname__,
+            "__doc__": written.__doc__,
+            "__annotations__": {each.name: _annotation(each, base) for each in parameters},
+            "_function": staticmethod(written),
+        }
+        defaults = {each.name: _as_default(each.default) for each in parameters}
+        _made[key] = type(written.__name__.strip("<>"), (base,), members | defaults)
+    return _made[key]
 
 
 def _parameters(function: FunctionType) -> list[inspect.Parameter]:
@@ -69,14 +83,16 @@ def _parameters(function: FunctionType) -> list[inspect.Parameter]:
     return arguments[2:]
 
 
-def _annotation(parameter: inspect.Parameter) -> Any:
+def _annotation(parameter: inspect.Parameter, base: type[StandIn]) -> Any:
     """Return a parameter's annotation or, if it has none, a type that fits its default."""
     default = parameter.default
     if parameter.annotation is not parameter.empty:
         return parameter.annotation
     if type(default) is tuple and len(kinds := set(map(type, default))) == 1:
         return tuple.__class_getitem__((*kinds, ...))
-    return float | None if default is None else type(default)
+    if default is None:
+        return float | None if base is FunctionStrategy else Untyped | None
+    return type(default)
 
 
 def _as_default(value: object) -> object:

@@ -28,7 +28,7 @@ from unolab.strategies.framework.introspection import (
     owner_of,
     words_in,
 )
-from unolab.strategies.framework.plain_function import FunctionStrategy
+from unolab.strategies.framework.plain_function import FunctionStrategy, played_by
 
 IsOwn = Callable[[Any], bool]  # It says whether a class, function or module is to be opened.
 
@@ -48,6 +48,7 @@ def own_code(kind: type[Any]) -> IsOwn:
 
 def methods_of(kind: type[Strategy]) -> dict[str, FunctionType]:
     """Return the methods that the game calls, by name, as the user wrote them."""
+    kind = played_by(kind)
     methods = {
         name: inspect.unwrap(getattr(kind, name))
         for name in METHODS
@@ -141,6 +142,9 @@ def reach(kind: type[Strategy], roots: Iterable[object]) -> Reach:
 
     # Python calls these special methods for code that never names them.
     found = Reach([], [], {"__call__", "__contains__", "__getitem__", "__iter__"})
+    if played_by(kind) is not kind:  # A bot is made in play.
+        kind = played_by(kind)
+        found.words.add("__init__")
     waiting = [("", each) for each in (*roots, kind, *methods_of(kind).values())]
     unused: list[tuple[str, Any]] = []  # No function that was reached so far names these.
     seen = set()

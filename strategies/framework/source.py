@@ -18,7 +18,7 @@ from typing import Any
 
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of, with_nested
-from unolab.strategies.framework.plain_function import written_as
+from unolab.strategies.framework.plain_function import played_by, written_as
 
 CACHED: Any = type(cache(len))  # the type of a function under `functools.cache`
 
@@ -30,7 +30,7 @@ def remember_source(filename: str, lines: list[str]) -> None:
 
 def place_of(kind: type[Strategy]) -> str:
     """Return a class's name with roughly where it was written, for a message."""
-    for member in (written_as(kind), *vars(kind).values()):
+    for member in (written_as(kind), *vars(played_by(kind)).values()):
         if isinstance(member, FunctionType) and owner_of(member) is Owner.USER:
             code = member.__code__
             if code.co_filename != "<string>":  # That marks a method that `dataclass` has made.

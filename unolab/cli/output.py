@@ -39,6 +39,8 @@ CARD_STYLES = {
 # This matches what may follow a color in a card's name, as in "red 5" or "wild draw four".
 RANK = r"( (\d|skip|reverse|draw two|draw four))?"
 
+_bars: list[Progress] = []  # This has the latest progress bar, once there has been one.
+
 
 def printable(text: str) -> str:
     """Replace control characters, apart from tabs and line breaks, with their escapes."""
@@ -67,6 +69,9 @@ class Notes(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         """Print a message as a note or a warning, or under the record's own `heading`."""
+        if hasattr(record, "needs_terminal"):
+            for bar in _bars:
+                bar.stop()
         usual = "Note" if record.levelno < logging.WARNING else "Warning"
         text = f"{getattr(record, 'heading', usual)}: {record.getMessage()}"
         if text not in self._said:
@@ -166,6 +171,7 @@ def working() -> Iterator[Callable[[str, int, int], None] | None]:
             yield None
             return
         with Progress(console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+            _bars[:] = [bar]
             task = bar.add_task("Getting ready", total=None)
 
             def advance(label: str, done: int, total: int) -> None:

@@ -14,6 +14,7 @@ from unolab.environment.simulator import RENDER_MODES, Simulator, checked_int, c
 from unolab.experiments.framework.config.model import RulesLike, parse_rules
 from unolab.experiments.framework.loading import Paths
 from unolab.strategies.framework.catalog.names import StrategyLike
+from unolab.strategies.framework.program import stop_programs
 
 
 class UnoAECEnv(AECEnv):  # type: ignore[misc]
@@ -104,7 +105,8 @@ class UnoAECEnv(AECEnv):  # type: ignore[misc]
         return self._simulator.render()
 
     def close(self) -> None:
-        """Do nothing, since there is nothing to release."""
+        """Stop the processes of any opponent that is a `Program`."""
+        stop_programs()
 
     def _update(self, seen: Any, masks: Any) -> None:
         """Set the attributes that PettingZoo reads after a step. Rewards come only at the end."""

@@ -24,6 +24,7 @@ from unolab.experiments.framework.config.model import RulesLike, parse_rules
 from unolab.experiments.framework.loading import Paths
 from unolab.experiments.match.config import fill_seats
 from unolab.strategies.framework.catalog.names import StrategyLike
+from unolab.strategies.framework.program import stop_programs
 
 ID = "unolab/Uno-v0"
 METADATA = {"render_modes": RENDER_MODES, "render_fps": 1}
@@ -115,6 +116,10 @@ class UnoEnv(gymnasium.Env[Observations, Any]):
     def render(self) -> Any:
         """Show the table with every hand."""
         return self._simulator.render()
+
+    def close(self) -> None:
+        """Stop the processes of any opponent that is a `Program`."""
+        stop_programs()
 
     def _report(self, seen: Observations, masks: Masks) -> Step:
         """Put the state of the table into the form that `step` returns."""
@@ -214,6 +219,10 @@ class UnoVectorEnv(VectorEnv[Observations, Any, Any]):
     def render(self) -> Any:
         """Show each table with every hand."""
         return tuple(map(self._simulator.render, range(self.num_envs)))
+
+    def close_extras(self, **_: Any) -> None:
+        """Stop the processes of any opponent that is a `Program`."""
+        stop_programs()
 
     def _seeds(self, seed: Any) -> list[int | None]:
         """Return a seed, or None, for each table."""

@@ -110,7 +110,8 @@ class Simulator:
         self.require_dealt()
         self._is_dealt = False  # a failure leaves the tables out of step
         try:
-            stepped = self._tables.step(actions, self._lineup.deciders, _observer())
+            with self._lineup.floor():
+                stepped = self._tables.step(actions, self._lineup.deciders, _observer())
         except DecisionFailed as failure:
             raise self._lineup.without_replay(failure) from None
         self._is_dealt = True

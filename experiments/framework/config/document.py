@@ -21,7 +21,7 @@ from unolab.engine.start import with_start
 from unolab.engine.values import normal
 from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, TOO_DEEP, YamlReader
 from unolab.experiments.framework.text import read_text
-from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.base import BaseStrategy
 
 MAX_BYTES = 200_000
 
@@ -166,6 +166,6 @@ def _spelled_out(value: Any, key: str | int) -> Any:
         return value
     if isinstance(value, tuple | range):
         return list(value)
-    if is_dataclass(value) and not isinstance(value, type | Strategy):
+    if is_dataclass(value) and not isinstance(value, type | BaseStrategy):
         return as_mapping(value)
     return {"preset" if key == "rules" else "name": value}

@@ -8,6 +8,7 @@ later is examined too. A worker remembers that it has passed.
 """
 
 import asyncio
+import contextlib
 import logging
 import multiprocessing
 import pickle
@@ -26,6 +27,7 @@ import joblib
 from unolab.engine.compiled.cache import ENGINE, source_digest
 from unolab.engine.errors import InputError, brief
 from unolab.experiments.framework.text import needs_extra
+from unolab.strategies.framework.program import has_programs, stop_programs
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 5
@@ -70,7 +72,10 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
             raise
 
     def close(self) -> None:
-        """Disconnect from the scheduler."""
+        """Stop the programs that bots have started on the workers, and disconnect."""
+        if has_programs():
+            with contextlib.suppress(OSError):
+                self.client.run(stop_programs, on_error="ignore")
         self.client.close(timeout=CONNECT_SECONDS)
 
     def require(self, check: Callable[[], str | None]) -> None:

@@ -43,12 +43,16 @@ from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import checked_lineup
-from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.lineup import DEBUGGED, Lineup
 
 Progress = Callable[[str, int, int], None]  # It gets a label, the deals done and the deals in all.
 
 WORTH_PROCESSES = 4.0  # Interpreted play of more seconds than this pays for starting processes.
 REPLAYED_ON_THREADS = 2000  # A sample of more interpreted deals than this does too.
+WHAT_THAT_MEANS = (
+    "The intervals hold, but the same seed may give other counts and a replay other moves, and "
+    "stored counts are reused on trust."
+)
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +86,7 @@ class Runner:
             strategies = {name: self.catalog[name] for name in strategies}
         lineup = checked_lineup(strategies, rules, players, self.interpret)
         self._tables[lineup] = rules, players
+        self.workers.is_in_place |= lineup.is_debugged
         return lineup
 
     def within(self, part: str) -> Self:
@@ -122,7 +127,7 @@ class Runner:
         """Raise Stale unless `job` repeats a sample of the tally's stored counts."""
         for lineup in _lineups(job):
             self.track_digests(lineup, deals)
-            if tally.checked:
+            if tally.checked or lineup.unrepeatable:
                 continue
             probe, replayed = self._probe(lineup), Tally()
             blocks = blocks_to_replay(tally, probe.sample_deals(int(tally.deals.sum())))
@@ -163,16 +168,21 @@ class Runner:
         """Return whether these deals take long in the interpreter, where threads do not help.
 
         The user is told once which strategies are interpreted, why, and how long that will take.
+        Where no pilot may measure that, there are processes only if the user has asked for jobs.
         """
         reasons = {name: why for each in _lineups(job) for name, why in each.interpreted.items()}
-        seconds = deals * seconds_per_deal(job, deals) if reasons else 0
-        for why in sorted(set(reasons.values()) - self._explained):
+        is_timed = all(each.may_rehearse for each in _lineups(job))
+        seconds = deals * seconds_per_deal(job, deals) if reasons and is_timed else 0
+        for why in sorted(set(reasons.values()) - self._explained - {DEBUGGED}):
             self._explained.add(why)
             names = [name for name in reasons if reasons[name] == why]
-            who = f"{listed(names)} {'runs' if len(names) == 1 else 'run'}"
-            expected = _duration(seconds / self.workers.count)
-            log.warning(f"{who} interpreted ({why}). Expect about {expected}.")
-        return seconds > WORTH_PROCESSES
+            note = f"{'runs' if len(names) == 1 else 'run'} interpreted ({why})."
+            if any(names[0] in each.unrepeatable for each in _lineups(job)):
+                note = f"cannot be repeated ({why}). {WHAT_THAT_MEANS}"
+            if is_timed:
+                note += f" Expect about {_duration(seconds / self.workers.count)}."
+            log.warning(f"{listed(names)} {note}")
+        return seconds > WORTH_PROCESSES if is_timed else self.workers.has_jobs_given
 
     def _probe(self, lineup: Lineup) -> Probe:
         """Return the `Probe` that plays a lineup's digests and samples, at the lineup's table."""
@@ -186,6 +196,7 @@ class Runner:
     def _digests(self, probe: Probe, deals: Mapping[str, int]) -> dict[str, Digest]:
         """Return each strategy's digest over its number of deals. A run works each out once."""
         known = self._known_digests
+        deals = {name: deals[name] for name in deals if name not in probe.lineup.unrepeatable}
         keys = {name: (probe.rules, probe.players, name, deals[name]) for name in deals}
         if new := [name for name in deals if keys[name] not in known]:
             probe.digest(new[0], 0)  # This compiles the kernel.

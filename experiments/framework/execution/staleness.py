@@ -26,12 +26,12 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, Tally
 from unolab.experiments.framework.text import listed
+from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.identity import digest_value, edited_data, identities, is_edited
@@ -115,8 +115,9 @@ class Probe:
         rules = replace(self.rules, max_turns=self._turns)
         seating = [[self.lineup.names.index(name)] * self.players]
         try:
-            outcomes = play_tables(rules, DIGEST_SEED, range(deals), self.lineup.deciders, seating)
-        except DecisionFailed:  # The run itself may never meet that position.
+            with self.lineup.playing() as deciders:
+                outcomes = play_tables(rules, DIGEST_SEED, range(deals), deciders, seating)
+        except StrategyError:  # The run itself may never meet that position.
             return "fails"
         return _hash_of(outcomes[key] for key in ("winner", "turns", "rounds", "points_left"))
 
@@ -130,6 +131,8 @@ class Probe:
 
     def sample_deals(self, deals: int) -> int:
         """Return how many of a run's deals to replay, which is more if a user's class plays."""
+        if self.lineup.unrepeatable:
+            return 0
         affordable = SAMPLE_WORK // (self.players * sum(map(self._work, self.lineup.names)))
         return min(affordable, deals if self._users else deals // BLOCKS)
 

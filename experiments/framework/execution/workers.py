@@ -19,11 +19,14 @@ from typing import Any, Self, TypeVar
 
 import joblib
 import psutil
+from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import ThreadingBackend
 
 from unolab.engine.errors import require_range
 from unolab.experiments.framework.execution.cluster import Cluster
 from unolab.strategies.framework.importing import imports_state
+from unolab.strategies.framework.interpreter import halt, has_the_floor
+from unolab.strategies.framework.program import has_programs, stop_programs
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -43,8 +46,10 @@ class Workers:
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         self.jobs: int = joblib.cpu_count() if jobs is None or jobs == -1 else jobs
         require_range("jobs", self.jobs, 1, MAX_JOBS)
-        self.scheduler = scheduler
+        self.scheduler, self.has_jobs_given = scheduler, jobs is not None
         self.cluster: Cluster | None = None
+        self.is_in_place = False  # Whether the calling thread plays, as a debugger needs.
+        self._has_processes = False
 
     def __enter__(self) -> Self:
         if self.scheduler:
@@ -52,6 +57,9 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        stop_programs()
+        if self._has_processes and has_programs():  # Each process stops its own as it exits.
+            get_reusable_executor(reuse=True).shutdown()
         if self.cluster:
             self.cluster.close()
 
@@ -120,10 +128,13 @@ class Workers:
     def _start(self, tasks: Iterator[Any], holds_gil: bool) -> Any:
         """Hand joblib a batch of tasks, and return its generator of their outcomes."""
         parallel = partial(joblib.Parallel, self.count, return_as="generator", batch_size=1)
+        if self.is_in_place or has_the_floor():
+            return joblib.Parallel(1, return_as="generator")(tasks)
         if self.cluster:
             return self.cluster.run(tasks)
         if not holds_gil or self.count == 1:
             return parallel(backend=_Threads())(tasks)
+        self._has_processes = True
         # joblib reuses its processes until these arguments change.
         arguments = os.getpid(), imports_state()
         with _ctrl_c_blocked():
@@ -156,11 +167,12 @@ def _timed(job: Callable[[range], Outcome], deals: range) -> tuple[range, Outcom
 
 
 class _Threads(ThreadingBackend):  # type: ignore[misc]
-    """joblib's threads, with two changes.
+    """joblib's threads, with three changes.
 
     A single job gets a thread too, where joblib would run it on the main one. And the caller waits
     for each outcome, where joblib would look for it every 10 ms. That would slow down experiments
-    that play many short stages, and report whichever failure came first by the clock.
+    that play many short stages, and report whichever failure came first by the clock. Last,
+    the threads stop deciding once a task has failed or the caller has given up.
     """
 
     supports_retrieve_callback = False
@@ -168,7 +180,25 @@ class _Threads(ThreadingBackend):  # type: ignore[misc]
 
     def configure(self, n_jobs: int, parallel: joblib.Parallel, **_: object) -> int:
         self.parallel, self._n_jobs = parallel, n_jobs
+        self._threads: set[threading.Thread] = set()
         return max(2, n_jobs)
+
+    def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
+        threads = self._threads
+
+        def run() -> Any:
+            threads.add(thread := threading.current_thread())
+            try:
+                return func()
+            except BaseException:
+                halt([thread])  # It would take up the next task before the caller hears of this.
+                raise
+
+        return super().submit(run, callback)
+
+    def abort_everything(self, ensure_ready: bool = True) -> None:
+        halt(self._threads.copy())
+        super().abort_everything(ensure_ready)
 
     def retrieve_result(self, out: Any, timeout: float | None = None) -> Any:
         return self.retrieve_result_callback(out.get())
@@ -202,6 +232,7 @@ def _start_process(parent: int, _imports: object) -> None:
             process = psutil.Process(parent)
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.2)
+        stop_programs()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -21,7 +21,13 @@ from typing import Any
 
 from unolab.engine.errors import InputError, brief, unknown
 from unolab.engine.values import normal, pick
-from unolab.strategies.framework.base import Score, Strategy, StrategyError, parameters_of
+from unolab.strategies.framework.base import (
+    BaseStrategy,
+    Score,
+    Strategy,
+    StrategyError,
+    parameters_of,
+)
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.registry import (
     Entry,
@@ -42,7 +48,7 @@ from unolab.strategies.framework.identity import digest_value
 from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.source import place_of
 
-StrategyLike = str | Strategy | type[Strategy] | Callable[..., Score]
+StrategyLike = str | BaseStrategy | type[BaseStrategy] | Callable[..., Score]
 
 BUILT_IN, OWN = "builtin.", "own."
 PLUGIN_HINT = "For one of your own, give its name, and its file as a plug-in (--plugin)."

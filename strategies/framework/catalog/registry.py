@@ -31,7 +31,8 @@ import numpy as np
 import unolab.strategies
 from unolab.engine.errors import InputError, brief
 from unolab.engine.values import updated
-from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.base import BaseStrategy, Strategy, StrategyError
+from unolab.strategies.framework.bot import Bot, recipe_for
 from unolab.strategies.framework.checks.misnamed import misnamed
 from unolab.strategies.framework.files import is_copy
 from unolab.strategies.framework.importing import (
@@ -43,11 +44,11 @@ from unolab.strategies.framework.importing import (
     importing_for,
 )
 from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
-from unolab.strategies.framework.plain_function import class_of, written_as
+from unolab.strategies.framework.plain_function import class_of, played_by, written_as
 
 ENTRY_POINT_GROUP = "unolab.strategies"
 
-Registered = TypeVar("Registered", bound=Strategy | Callable[..., Any])
+Registered = TypeVar("Registered", bound=BaseStrategy | Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -181,26 +182,33 @@ def make_entry(
 
 
 def instantiate(strategy: object) -> Strategy:
-    """Return an instance as it is, or make one with its defaults from a class or a function."""
+    """Return an instance as it is, or make one with its defaults from a class or a function.
+
+    A bot, or its class, becomes its recipe.
+    """
     if isinstance(strategy, partial) and not strategy.args:
         return updated(instantiate(strategy.func), strategy.keywords, "parameter")
     if isinstance(strategy, FunctionType):
         strategy = class_of(strategy)
     kind = strategy if isinstance(strategy, type) else type(strategy)
-    if not issubclass(kind, Strategy):
+    if not issubclass(kind, Strategy | Bot):
         label = kind.__name__ if strategy is kind else brief(strategy)
         raise StrategyError(
-            f"{label} is no strategy: write `class Name(Strategy):` or `def name(view, card):`"
+            f"{label} is no strategy: write `class Name(Strategy):`, `class Name(Bot):` or "
+            "`def name(view, card):`"
         )
-    if kind.score_card is Strategy.score_card and not (
-        kind._chooses_card_ or kind._scores_options_
+    asked = played_by(kind)
+    if asked.score_card is Strategy.score_card and not (
+        asked._chooses_card_ or asked._scores_options_
     ):
-        near = [name for name, meant in misnamed(kind).items() if str(meant).endswith("_card")]
+        near = [name for name, meant in misnamed(asked).items() if str(meant).endswith("_card")]
         hint = f"; its {near[0]} is never called" if near else ""
         raise StrategyError(
             f"{kind.__name__} needs a method score_card(self, view, card) or "
             f"choose_card(self, view){hint}"
         )
+    if issubclass(kind, Bot):
+        return recipe_for(strategy)
     for field in fields(kind):
         if field.init and field.default is MISSING and field.default_factory is MISSING:
             raise StrategyError(f"the parameter {field.name} of {kind.__name__} needs a default")
@@ -231,7 +239,7 @@ def load_installed() -> None:
         for point in entry_points(group=ENTRY_POINT_GROUP):
             place = f"the entry point {point.name} = {point.value}"
             loaded = point.load()
-            is_class = isinstance(loaded, type) and issubclass(loaded, Strategy)
+            is_class = isinstance(loaded, type) and issubclass(loaded, BaseStrategy)
             is_new = all(written_as(type(entry.strategy)) is not loaded for entry in ENTRIES)
             if (is_class or isinstance(loaded, FunctionType)) and is_new:
                 register(loaded, name=point.name)

@@ -6,11 +6,16 @@ every run, under the run's own rules, and returns its *lineup*: the strategies, 
 `check_contract` is the longer trial of `unolab check`.
 
 The positions, and how many are tried, never depend on the clock, so every run has the same verdict.
+
+A bot cannot be asked about a position outside its own game. It plays a few whole deals twice
+instead, which decides only whether it gets a note, and whether stored counts are played again.
 """
 
+import contextlib
 import logging
 import math
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cached_property, lru_cache
@@ -23,15 +28,25 @@ from unolab.engine.decisions import Decision
 from unolab.engine.drivers.deciders import FAILED, READS, Deciders, Reads, preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.positions import sample_positions
+from unolab.engine.drivers.single import play_tables
 from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.engine.observation.view import View
 from unolab.engine.rules import MAX_PLAYERS, Rules
-from unolab.strategies.framework.base import Strategy, StrategyError, misfit
+from unolab.strategies.framework.base import USE_A_BOT, Strategy, StrategyError, misfit
+from unolab.strategies.framework.bot import Recipe
 from unolab.strategies.framework.checks.purity import check_purity
 from unolab.strategies.framework.identity import digest_value
-from unolab.strategies.framework.interpreter import Deliberation, deliberate, watched
+from unolab.strategies.framework.interpreter import (
+    Deliberation,
+    always_seeded,
+    deliberate,
+    pass_on_quit,
+    unwatched,
+    watched,
+)
 from unolab.strategies.framework.introspection import is_built_in
-from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.lineup import DEBUGGED, Lineup
+from unolab.strategies.framework.reach import reach
 from unolab.strategies.framework.source import place_of
 
 POSITIONS = 3000  # This many are sampled, and `unolab check` tries them all.
@@ -40,6 +55,9 @@ POSITIONS = 3000  # This many are sampled, and `unolab check` tries them all.
 FIRST, OTHERS, REPEATED = 600, 200, 150
 # A strategy that runs more lines than this for a decision is tried on fewer, down to FEWEST.
 LINES_PER_POSITION, FEWEST = 1500, 20
+# A bot plays up to so many deals twice, for up to so many turns each, but no further one after so
+# many seconds.
+REHEARSED_DEALS, REHEARSED_TURNS, REHEARSAL_SECONDS = 12, 100, 0.5
 OFTEN = 0.2  # A note tells if compiled code leaves more than this share of decisions to Python.
 DIFFERS = "its compiled form chooses differently. That is a fault of unolab's: please report it"
 
@@ -84,25 +102,53 @@ def checked_lineup(
             raise StrategyError(f"{name}: {why}")
         if not is_built_in(type(strategy)):
             users.setdefault(type(strategy), {})[name] = strategy
-    for instances in users.values():
-        check_purity(*instances.values())
-    lineup = Lineup(entrants, [n for n in entrants if interpret and type(entrants[n]) in users])
+    reasons = {kind: check_source(instances) for kind, instances in users.items()}
+    plain = [name for kind in users if interpret or reasons[kind] for name in users[kind]]
+    lineup = Lineup(entrants, plain)
     for name, reads in zip(entrants, lineup.deciders[:, READS], strict=True):
         if reads & Reads.SURELY and not rules.keeps_history:
             raise StrategyError(f"{name} reads view.history or view.received, but {HISTORY_LIMIT}")
-    if users:
+    pure = []
+    for kind, instances in users.items():
+        members = list(map(lineup.names.index, instances))
+        if why := reasons[kind]:
+            lineup.cannot_repeat(members, why)
+        elif not issubclass(kind, Recipe):
+            pure.append(members)
+        elif lineup.unrepeatable.isdisjoint(instances):
+            with contextlib.suppress(StrategyError):  # The run itself may never meet that position.
+                for index in members:
+                    _rehearse(lineup, index, rules, players)
+    if pure:
         movers = [index for index, name in enumerate(entrants) if name not in lineup.interpreted]
         positions = positions_at(rules, players, lineup.deciders, movers, FIRST)
         lineup.interpreter.pass_on_interrupt()
-        for instances in users.values():
-            _check_class(lineup, list(map(lineup.names.index, instances)), positions)
+        for members in pure:
+            _check_class(lineup, members, positions)
     return lineup
+
+
+def check_source(instances: Mapping[str, Strategy]) -> str | None:
+    """Refuse some named instances of one class if its source is impure, and prepare for a debugger.
+
+    Return why they are not to play any deal twice, if the source shows a reason.
+    """
+    reason, kind = check_purity(*instances.values()), type(next(iter(instances.values())))
+    if reach(kind, instances.values()).words.isdisjoint({"breakpoint", "set_trace"}):
+        return reason
+    unwatched.update(instances)
+    always_seeded.update(instances)
+    # The command line takes its progress bar down at this note.
+    note = f"{place_of(kind)} has a breakpoint, so it runs as plain Python, one game at a time."
+    log.info(note, extra={"needs_terminal": True})
+    return DEBUGGED
 
 
 def check_contract(name: str, strategy: Strategy, positions: int = POSITIONS) -> list[Clause]:
     """Check each clause of the contract in turn, up to the first that fails."""
     clauses = []
-    for clause in _clauses(name, strategy, positions):
+    is_bot = isinstance(strategy, Recipe)
+    for clause in _bot_clauses(name, strategy) if is_bot else _clauses(name, strategy, positions):
         clauses.append(clause)
         if not clause.passed:
             break
@@ -148,7 +194,7 @@ def _check_class(lineup: Lineup, members: list[int], positions: list[Position]) 
     if not _repeats_itself(name, strategy, tried[:REPEATED]):
         raise StrategyError(
             f"{place} answered the same position in two ways, so it keeps state or has hidden "
-            "randomness. Use view.history for memory, and view.random for mixed play"
+            f"randomness. {USE_A_BOT}"
         )
     fewer = tried[: max(FEWEST, len(tried) * OTHERS // FIRST)]
     compiled = [index for index in members if lineup.names[index] not in lineup.interpreted]
@@ -156,13 +202,41 @@ def _check_class(lineup: Lineup, members: list[int], positions: list[Position]) 
         lineup.interpret(members, f"{place}: {DIFFERS}")
 
 
+def _rehearse(lineup: Lineup, index: int, rules: Rules, players: int) -> None:
+    """Let a bot play itself, and note in the lineup if a deal ends differently the second time."""
+    rules = replace(rules, max_turns=min(rules.max_turns or REHEARSED_TURNS, REHEARSED_TURNS))
+    deadline = time.perf_counter() + REHEARSAL_SECONDS
+    for deal in range(REHEARSED_DEALS):
+        with lineup.playing() as deciders:
+            twice = play_tables(rules, 0, range(deal, deal + 1), deciders, [[index] * players] * 2)
+        if twice[0, 0] != twice[0, 1]:
+            return lineup.cannot_repeat([index], "it played one deal in two ways")
+        if time.perf_counter() > deadline:
+            break
+    return None
+
+
+def _bot_clauses(name: str, recipe: Strategy) -> Iterator[Clause]:
+    """Yield the verdict on a bot, which has only to give legal answers."""
+    try:
+        for table in TABLES:
+            if (lineup := checked_lineup({name: recipe}, *table)).may_rehearse:
+                _rehearse(lineup, 0, *table)
+    except StrategyError as error:
+        yield Clause("legal answers", False, str(error))
+    tried = "under the paper's rules and with every option"
+    yield Clause(
+        "legal answers", True, tried if lineup.may_rehearse else "tried only in the matches"
+    )
+
+
 def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
     """Yield the verdict on each clause. The caller stops at the first that fails."""
     try:
-        check_purity(strategy)
+        check_source({name: strategy})
     except StrategyError as error:
         yield Clause("pure source", False, str(error))
-    yield Clause("pure source", True, "it names no randomness and writes to nothing shared")
+    yield Clause("pure source", True, "it has no hidden randomness and writes to nothing shared")
 
     before = digest_value(strategy)
     positions = _affordable(name, strategy, varied_positions(count, _tables_for(strategy)))
@@ -254,7 +328,8 @@ def _choice(name: str, strategy: Strategy, position: Position) -> int:
     """Return the best options according to Python, or FAILED."""
     try:
         return int(watched(name, strategy, position.seen, position.option_mask))
-    except (Exception, SystemExit):
+    except (Exception, SystemExit) as error:
+        pass_on_quit(error)
         return FAILED
 
 

@@ -12,6 +12,7 @@ from types import FunctionType
 from unolab.engine.errors import brief
 from unolab.strategies.framework.base import METHODS, Strategy, fits, signature_of
 from unolab.strategies.framework.introspection import is_built_in
+from unolab.strategies.framework.plain_function import played_by
 from unolab.strategies.framework.reach import reach
 from unolab.strategies.framework.source import place_of
 
@@ -33,7 +34,7 @@ BY_NAME = ("getattr", "attrgetter", "methodcaller")  # Code that has these may c
 
 def warnings_for(kind: type[Strategy]) -> list[str]:
     """Return a warning for each of a class's misnamed methods."""
-    found = []
+    found, kind = [], played_by(kind)
     for name, meant in misnamed(kind).items():
         advice = f"The game calls only {', '.join(METHODS)}."
         if name == meant and fits(kind, name):

@@ -133,7 +133,7 @@ def test_a_result_folder_notices_an_edit(write, way, no_report):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("import random", "hidden randomness"),
+        ("import secrets", "hidden randomness"),
         ("view.hand_sise", "Did you mean hand_size"),
         ("view.color_counts[0] = 1", "read-only"),
         ("1 / (view.hand_size - 5)", "ZeroDivisionError"),

@@ -39,9 +39,8 @@ def refused(cli, *expected, command="match mine random --rounds 4000 --plugin mi
         ("SEEN.append(card)", "keeps state"),
         ("global SEEN", "keeps state"),
         ("view.color_counts[0] = 9", "read-only"),
-        ("return random.random()", "view.random"),
-        ("return np.random.rand()", "view.random"),
-        ("from random import choice", "view.random"),
+        ("return random.Random().random()", "give it a seed"),
+        ("from secrets import choice", "hidden randomness"),
     ],
 )
 def test_the_source_gives_it_away(cli, plugin, line, cause):

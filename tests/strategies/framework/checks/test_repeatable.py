@@ -41,7 +41,6 @@ def play(plugin):
     [
         ("", FACTORY("random.Random"), "return self.dice.random()"),
         ("", FACTORY("np.random.default_rng"), "return self.dice.random()"),
-        ("", FACTORY("lambda: random"), "return self.dice.random()"),
         ("", "dice: object = random.Random(1).random", "return self.dice()"),
         (
             "",
@@ -50,11 +49,11 @@ def play(plugin):
         ),
         ("DICE = {0: [np.random.default_rng()]}", "", "return DICE[0][0].random()"),
         ("KIT = types.SimpleNamespace(dice=random.Random())", "", "return KIT.dice.random()"),
-        ("roll = functools.partial(random.uniform, 0)", "", "return roll(1)"),
+        ("roll = functools.partial(random.Random(1).uniform, 0)", "", "return roll(1)"),
         ("def roll(dice=random.Random()): return dice.random()", "", "return roll()"),
         ("", "", "return hash((view.turn, card.rank.name))"),
-        ("RULES = [lambda: random.random()]", "", "return sum(rule() for rule in RULES)"),
-        (BRAIN("random.random()") + "BRAIN = Brain()", "", "return BRAIN.pick()"),
+        ("RULES = [lambda: time.time()]", "", "return sum(rule() for rule in RULES)"),
+        (BRAIN("time.time()") + "BRAIN = Brain()", "", "return BRAIN.pick()"),
         (BRAIN("time.time()"), "", "return Brain().pick()"),
         (
             BRAIN("self.dice.random()") + "    def __init__(self): self.dice = random.Random()",
@@ -62,7 +61,7 @@ def play(plugin):
             "brain = self.dice; return brain.pick()",
         ),
         (
-            "class Wild(Strategy):\n    def score_card(self, view, card): return random.random()",
+            "class Wild(Strategy):\n    def score_card(self, view, card): return time.time()",
             "rival: Strategy = Wild()",
             "return self.rival.score_card(view, card)",
         ),
@@ -165,6 +164,20 @@ def test_what_is_the_same_in_every_run_plays(play, above, member, seldom):
 def test_a_global_from_a_generator_without_a_seed_is_refused(play, above):
     with pytest.raises(unolab.StrategyError, match=r"mine\.py, line 4: .* give it a seed"):
         play(above, "", "return W[card.rank]")
+
+
+@pytest.mark.parametrize(
+    ("above", "seldom", "message"),
+    [
+        ("", "return random.Random().random()", "give it a seed"),
+        ("", "np.random.seed()", "give it a seed"),
+        ("", "return random.SystemRandom().random()", "give it a seed"),
+        ("@functools.cache\ndef w(): return np.random.rand()", "return w()", "a cache would keep"),
+    ],
+)
+def test_chance_that_a_decision_cannot_seed_is_refused(play, above, seldom, message):
+    with pytest.raises(unolab.StrategyError, match=message):
+        play(above, "", seldom)
 
 
 def test_a_plugin_and_its_helper_draw_the_same_numbers_in_every_run(plugin):

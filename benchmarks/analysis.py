@@ -8,10 +8,13 @@ from collections.abc import Callable
 from itertools import product
 from resource import RUSAGE_CHILDREN, getrusage
 
+import numpy as np
+
 import unolab
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
+from unolab.experiments.analysis.evolution import fixation, stationary
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
@@ -22,6 +25,11 @@ def measure() -> list[tuple[str, str, str]]:
     return [
         ("four-player matrix: tree / a table at a time", f"{_speedup():.1f} x", "at least 10 x"),
         ("`unolab report` for 48 strategies", f"{_report_seconds():.1f} CPU s", "under 10 s"),
+        (
+            "`stationary`, 1,000 strategies and a million players",
+            _stationary_seconds(),
+            "under 1 s",
+        ),
     ]
 
 
@@ -56,3 +64,10 @@ def _report_seconds() -> float:
         subprocess.run(command, check=True, capture_output=True)
         after = getrusage(RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def _stationary_seconds() -> str:
+    noise = np.random.default_rng(0).uniform(-0.25, 0.25, (1000, 1000))
+    start = time.process_time()
+    stationary(fixation(noise - noise.T, 10**6, 1))
+    return f"{time.process_time() - start:.2f} CPU s"

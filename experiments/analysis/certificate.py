@@ -17,7 +17,7 @@ from scipy.special import ndtri
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import CONFIDENCE, SHARE, Interval, Mask
-from unolab.experiments.analysis.nash import Equilibrium, by_weight, equilibrium
+from unolab.experiments.analysis.nash import Equilibrium, by_weight
 from unolab.experiments.analysis.sample import DEALS_TO_TIE, ROUNDING, Sample
 
 SCREENING = 0.005  # The part of the 5% risk that is spent on ruling out hopeless challengers.
@@ -144,9 +144,7 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
 
 def support_frequency(sample: Sample, solved: Equilibrium) -> dict[str, float]:
     """Return the share of resamples whose equilibrium plays each strategy, the highest first."""
-    played = solved.weights > 0
-    supports = [equilibrium(matrix, likely=played).weights > 0 for matrix in sample.resamples()]
-    found = by_weight(sample.names, np.mean(supports, axis=0))
+    found = by_weight(sample.names, (sample.equilibria > 0).mean(axis=0))
     for name in by_weight(sample.names, solved.weights):  # It may be played in no resample.
         found.setdefault(name, 0.0)
     return sample.naming.mapping(found)

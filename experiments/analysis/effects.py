@@ -1,4 +1,4 @@
-"""What each parameter of a strategy class is worth, from a tournament among its instances."""
+"""What a tournament says of its strategies' parameters: their effects, and their means."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.intervals import gap, share
+from unolab.experiments.analysis.intervals import CONFIDENCE, Interval, gap, share
 from unolab.experiments.analysis.sample import Sample
 
 Settings = Mapping[str, str]  # The value of each parameter, as it is typed.
 
 WIN_RATE = ["win_rate", "win_rate_low", "win_rate_high"]
 CHANGE = ["change", "change_low", "change_high"]
+BOOLEANS = {"false": "0", "true": "1"}
 
 
 def effects(sample: Sample, wins: Floats, profiles: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
@@ -41,6 +42,33 @@ def effects(sample: Sample, wins: Floats, profiles: Sequence[Mapping[str, Any]])
                 rows.append((kind, parameter, value, len(indexes), *rate, *change))
     columns = ["kind", "parameter", "value", "strategies", *WIN_RATE, *CHANGE]
     return pd.DataFrame(rows, columns=columns)
+
+
+def parameter_means(profiles: Sequence[Mapping[str, Any]], mixtures: Floats) -> dict[str, Interval]:
+    """Return each numeric parameter's mean under the first of `mixtures[mixture, strategy]`.
+
+    A mean is over the strategies that have a finite number or a boolean under that name. If the
+    first mixture has several classes, each also gets its own means, as `kind.parameter`. The
+    interval is the middle 95% of the means under all the mixtures. One in which nobody has the
+    parameter allows any listed value.
+    """
+    columns: dict[str, dict[int, float]] = defaultdict(dict)
+    kinds = {profiles[index]["kind"] for index in mixtures[0].nonzero()[0]}
+    for index, profile in enumerate(profiles):
+        for name, text in profile["parameters"].items():
+            if np.isfinite(value := _numbers_first(BOOLEANS.get(text, text))[0]):
+                columns[name][index] = value
+                if len(kinds) > 1:
+                    columns[f"{profile['kind']}.{name}"][index] = value
+    values, tail = pd.DataFrame(columns, range(len(profiles)), dtype=float), (1 - CONFIDENCE) / 2
+    means: Any = mixtures @ values.fillna(0) / (mixtures @ values.notna())
+    means = means.clip(values.min(), values.max(), axis=1)  # This undoes rounding errors.
+    low = means.fillna(values.min()).quantile(tail, interpolation="lower")
+    high = means.fillna(values.max()).quantile(1 - tail, interpolation="higher")
+    return {
+        str(name): Interval(mean, float(min(low[name], mean)), float(max(high[name], mean)))
+        for name, mean in sorted(means.iloc[0].dropna().items())
+    }
 
 
 def _matched(members: Mapping[int, Settings], parameter: str) -> dict[str, list[int]]:

@@ -85,7 +85,8 @@ class Naming:
     def index(self, strategy: object, names: Sequence[str]) -> int:
         """Return a strategy's place among the run's `names`, or refuse an unknown one."""
         if (found := self._match(strategy, names)) is None:
-            raise unknown("strategy", strategy, dict.fromkeys([*names, *self._canonical_names]))
+            spellings = [each for each in self._canonical_names if self._match(each, names)]
+            raise unknown("strategy", strategy, dict.fromkeys([*names, *spellings]))
         return names.index(found)
 
     def mapping(self, values: Mapping[str, Value]) -> "ByStrategy[Value]":

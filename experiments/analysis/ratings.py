@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import root
-from scipy.special import expit, exprel, logit
+from scipy.special import expit, logit
 
 from unolab.engine.compiled.arrays import Floats, Ints
+from unolab.experiments.analysis.evolution import takeover
 from unolab.experiments.analysis.intervals import CONFIDENCE, Estimates
 from unolab.experiments.analysis.sample import DEALS_TO_TIE, ROUNDING, Sample
 
@@ -109,14 +110,13 @@ def alpha_rank(
     This is alpha-Rank (Omidshafiei et al., 2019). Now and then a mutant appears among the
     residents. If its win rate is u above each resident's, it takes over with the chance
     (1 - exp(-alpha u)) / (1 - exp(-population alpha u)). The shares are the stationary
-    distribution of that Markov chain.
+    distribution of that Markov chain. `MUTATION` keeps them far from underflow, so a linear solver
+    will do, which for the many resamples is much quicker than `evolution.stationary`.
     """
     edge = alpha * (matrix.T - (1 - matrix.T) / (players - 1))  # [resident, mutant]
-    # This form of the chance neither overflows nor divides 0 by 0.
-    takeover = exprel(-np.abs(edge)) / exprel(-population * np.abs(edge)) / population
-    takeover = takeover * np.exp((population - 1) * np.minimum(edge, 0)) + MUTATION
-    np.fill_diagonal(takeover, 0)
-    balance = takeover.T - np.diag(takeover.sum(axis=1))
+    chances = takeover(edge, population) + MUTATION
+    np.fill_diagonal(chances, 0)
+    balance = chances.T - np.diag(chances.sum(axis=1))
     balance[0] = 1  # One equation is redundant. In its place, the shares add up to 1.
     return np.linalg.solve(balance, np.eye(len(matrix))[0]).clip(0, 1)
 

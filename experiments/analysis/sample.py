@@ -22,6 +22,7 @@ from unolab.experiments.analysis.intervals import (
     critical_t,
 )
 from unolab.experiments.analysis.naming import Naming
+from unolab.experiments.analysis.nash import equilibrium
 
 RESAMPLES = 200
 AT_A_TIME = 10  # Resamples that one matrix product makes.
@@ -79,6 +80,14 @@ class Sample:
         found = self.means(totals).estimates(SHARE)
         return Estimates(*np.where(exact, found.estimate, found).clip(0, 1))
 
+    def cells(self, order: Sequence[int]) -> Estimates:
+        """Return the win rates among some strategies, in this order, with their intervals."""
+        rows = [
+            self.shares(self.wins[:, row, order], np.equal(order, row) | self.is_exact)
+            for row in order
+        ]
+        return Estimates(*np.stack(rows, axis=1))
+
     def cautious_errors(self, totals: Floats) -> Floats:
         """Return standard errors for verdicts: as if one more round had gone each way.
 
@@ -122,3 +131,9 @@ class Sample:
             weights = counts / (counts @ self.rounds)[:, None]
             # One product for each row needs no copy of `wins`, which may be a slice of an array.
             yield from (weights @ self.wins.swapaxes(0, 1)).swapaxes(0, 1)
+
+    @cached_property
+    def equilibria(self) -> Floats:
+        """The weights [resample, strategy] of each resample's equilibrium, for two players."""
+        played = equilibrium(self.matrix).weights > 0
+        return np.array([equilibrium(matrix, played).weights for matrix in self.resamples()])

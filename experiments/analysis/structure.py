@@ -1,26 +1,20 @@
-"""The structure of a game: dominated strategies, cycles, and replicator dynamics.
+"""The structure of a game: dominated strategies and cycles.
 
 Dominance and cycles are reported only where the sample leaves no doubt of them.
 """
 
-import warnings
 from bisect import bisect
 from typing import Any
 
-import nashpy
 import numpy as np
 import pandas as pd
-from scipy.integrate import ODEintWarning
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components, shortest_path
 
-from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Mask
-from unolab.experiments.analysis.nash import advantages
 from unolab.experiments.analysis.sample import Sample
 
 MAX_CYCLES = 10
-TIME_STEPS = 400  # The number of times at which `replicator` gives the shares.
 
 
 def dominated(sample: Sample) -> pd.DataFrame:
@@ -63,26 +57,3 @@ def _on_a_cycle(links: Mask) -> Mask:
     """Return the links that lie on some cycle: those within a strongly connected component."""
     _, component = connected_components(csr_matrix(links, dtype=np.int8), connection="strong")
     return np.asarray(links & np.equal.outer(component, component))
-
-
-def replicator(sample: Sample, equilibrium: Floats) -> pd.DataFrame:
-    """Return each strategy's share, with a row for each time, of a population that starts out even.
-
-    Under replicator dynamics, a share grows at the rate of its strategy's advantage over the
-    population. nashpy integrates that until the equilibrium's nearest rival has faded, or until a
-    mixed equilibrium has been circled a few times, whichever comes first.
-    """
-    game, played = advantages(sample.matrix), equilibrium > 0
-    scale = np.abs(game).max() or 1
-    game /= scale
-    fading = 0 if played.all() else -(game @ equilibrium)[~played].max()
-    circling = np.abs(game[np.ix_(played, played)]).max()
-    # `fading` and `circling` are rates. The end is where the rival has shrunk by a factor of e^6 or
-    # the circling has turned by about 60 radians, and at the latest at time 2000.
-    times = np.linspace(0, 1 / max(fading / 6, circling / 60, 1 / 2000), TIME_STEPS)
-    with warnings.catch_warnings(action="ignore", category=ODEintWarning):
-        shares = nashpy.Game(game).replicator_dynamics(timepoints=times)
-    # The integrator can push a vanishing share below zero, and what follows that means nothing.
-    sound = np.logical_and.accumulate((shares.min(axis=1) > -1e-4) & (shares.sum(axis=1) > 0.99))
-    index = pd.Index(times[sound] / scale, name="time")
-    return pd.DataFrame(shares[sound].clip(0, 1), index, list(sample.names))

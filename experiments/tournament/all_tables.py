@@ -45,6 +45,7 @@ from unolab.experiments.tournament.seatings import (
 )
 
 RANDOM_TABLE = "win_rate_at_random_table"
+RESAMPLES = 39  # Each is slow to solve. These are the fewest whose range is a 95% interval.
 
 
 @dataclass(frozen=True)
@@ -174,6 +175,7 @@ class AllTablesResult(ManyPlayerResult):
             self._neighbors_section(),
             self._heat_map_section(),
             *self._effects_sections(),
+            *self._means_sections(),
             self._seats_section(),
             Section("Every field", table=self._fields_table(self.fields)),
             self._ratings_section(),
@@ -202,6 +204,14 @@ class AllTablesResult(ManyPlayerResult):
             **records(neighbors=self.neighbors),
             **super().details(),
         }
+
+    def _mixtures(self) -> tuple[Floats, Floats]:
+        """Return the equilibrium, and those of resamples of the blocks that it was solved on."""
+        wins = self._counts.wins[::2]
+        # This is the Poisson bootstrap, which takes each block once on average.
+        draws = np.random.default_rng(0).poisson(size=(RESAMPLES, len(wins)))
+        others = [symmetric_equilibrium(np.tensordot(draw, wins, 1)) for draw in draws]
+        return self._held_out.weights, np.array(others)
 
     def _extra_files(self) -> dict[str, str]:
         return super()._extra_files() | {"tables.csv": to_csv(self.tables)}

@@ -11,10 +11,12 @@ proofs. `all_tables.py` extends this module to runs that have played mixed table
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NoReturn
 
+import numpy as np
 import pandas as pd
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.experiments.analysis import ratings
 from unolab.experiments.analysis.certificate import (
@@ -146,6 +148,7 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
             *first,
             self._heat_map_section(with_intervals=bool(staged)),
             *self._effects_sections(),
+            *self._means_sections(),
             self._path_section(),
             self._seats_section(),
             *self._relations_sections(),
@@ -172,6 +175,20 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
             **self._matrix_details(),
             **super().details(),
         }
+
+    def evolve(self, *_: Any, **__: Any) -> NoReturn:
+        """Refuse, since populations are modelled only for two sides."""
+        raise InputError(
+            "evolve, fixation and stationary need two players or two teams, and this run has "
+            f"{self.config.competitors}. See its fields, best_response_path and alpha_rank"
+        )
+
+    fixation = fixation_intervals = stationary = evolve
+
+    def _mixtures(self) -> tuple[Floats, Floats]:
+        """Return the safest stable field, if there is one, and all that may be stable."""
+        fields = np.eye(len(self.strategies))[list(map(self._index, self.stable_fields))]
+        return fields[:1].sum(axis=0), fields
 
     def _game(self) -> NormalForm:
         instead = " in place of until_settled" if self._staged else ""

@@ -18,13 +18,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.engine.values import convert
 from unolab.experiments.analysis.certificate import (
+    MIN_BLOCKS,
     verdict,
 )
-from unolab.experiments.analysis.effects import CHANGE, WIN_RATE, effects
+from unolab.experiments.analysis.effects import CHANGE, WIN_RATE, effects, parameter_means
 from unolab.experiments.analysis.intervals import Estimates, Interval
+from unolab.experiments.analysis.sample import DEALS_TO_TIE
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.frames import (
     records,
@@ -126,8 +129,22 @@ class TournamentResult(PlayedResult[TournamentConfig]):
     @cached_property
     def effects(self) -> pd.DataFrame:
         """The mean win rate against the baseline, for each value of each parameter that varies."""
-        profiles = [self.ledger.notes["profiles"][name] for name in self.config.strategies]
-        return effects(self._sample, self._wins_vs_baseline(), profiles)
+        return effects(self._sample, self._wins_vs_baseline(), self._profiles)
+
+    @cached_property
+    def parameter_means(self) -> dict[str, Interval]:
+        """Each numeric parameter's mean under the equilibrium, or in the safest stable field.
+
+        False and true count as 0 and 1. A mean is over those of the equilibrium's strategies that
+        have the parameter. If it plays several classes, each class also has keys of its own, such
+        as `bluffer.danger`.
+        """
+        sample, (weights, others) = self._sample, self._mixtures()
+        # Twins that have played alike on a few deals may yet differ, but no resample shows that.
+        has_twins = pd.DataFrame(sample.matrix[weights > 0]).duplicated().any()
+        if len(sample.rounds) < MIN_BLOCKS or (has_twins and sample.deals < DEALS_TO_TIE):
+            others = np.zeros_like(others)  # A mixture of nobody allows any listed value.
+        return parameter_means(self._profiles, np.vstack([weights, others]))
 
     @property
     @abstractmethod
@@ -148,6 +165,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
             "unfinished": self.unfinished,
             "mean_turns": self.mean_turns.estimate,
             "seat_win_rates": self.seat_win_rates,
+            "parameter_means": self.parameter_means,
         } | records(effects=self.effects)
         if self._staged:
             details |= records(rivals=self.rivals, stages=self.stages) | {
@@ -157,6 +175,15 @@ class TournamentResult(PlayedResult[TournamentConfig]):
                 "own_table": self.own_table and self.own_table._asdict(),
             }
         return details
+
+    @property
+    def _profiles(self) -> list[dict[str, Any]]:
+        """What was stored of each listed strategy: its class, parameters and description."""
+        return [self.ledger.notes["profiles"][name] for name in self.config.strategies]
+
+    @abstractmethod
+    def _mixtures(self) -> tuple[Floats, Floats]:
+        """Return the answer's weights, and a row of weights for each answer that chance allows."""
 
     def _overview(self, answer: str, weights: Mapping[str, float]) -> list[dict[str, Any]]:
         """Return this run's row in a sweep, given its answer in words and as a mixture."""
@@ -258,6 +285,17 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         caption = "Means over strategies that differ in nothing else, with 95% intervals."
         chart = Chart("effects", drawing(figures.effects, frame, self.baseline), caption)
         return [Section("Parameter effects", text, Table(columns, rows), [chart])]
+
+    def _means_sections(self) -> list[Section]:
+        """Return a list with the section on `parameter_means`, or an empty one if it has none."""
+        rows = [(name, f"{mean:.4g}") for name, mean in self.parameter_means.items()]
+        text = (
+            "Each parameter's mean under the equilibrium or, where there are only fields, in the "
+            "safest stable one. It is over the strategies that have the parameter. False is 0 and "
+            "true is 1."
+        )
+        table = Table(("parameter", "mean (95% interval)"), rows)
+        return [Section("Parameter means", text, table)] if rows else []
 
     def _seats_section(self) -> Section:
         rates, unit = self.seat_win_rates, self.config.unit

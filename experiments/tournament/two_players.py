@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis import nash
 from unolab.experiments.analysis.certificate import (
     Certificate,
@@ -20,8 +21,8 @@ from unolab.experiments.analysis.certificate import (
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.frames import ranked
-from unolab.experiments.framework.report.matrix import PairFindings
 from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.populations import PopulationFindings
 from unolab.experiments.framework.storage.formats import data_of
 from unolab.experiments.framework.text import mixture
 from unolab.experiments.tournament.config import ADVICE
@@ -29,7 +30,7 @@ from unolab.experiments.tournament.result import TournamentResult
 from unolab.experiments.tournament.settled import CAVEAT
 
 
-class TwoPlayerResult(PairFindings, TournamentResult):
+class TwoPlayerResult(PopulationFindings, TournamentResult):
     """A tournament of two players or two teams, analyzed as a zero-sum game.
 
     In a run until settled, the equilibrium is the candidate that the stages tried, and not a
@@ -107,7 +108,8 @@ class TwoPlayerResult(PairFindings, TournamentResult):
             *sureness,
             self._heat_map_section(with_intervals=bool(staged)),
             *self._effects_sections(),
-            self._dynamics_section(CAVEAT if staged else ""),
+            *self._means_sections(),
+            *self._population_sections(CAVEAT if staged else ""),
             self._seats_section(),
             *self._relations_sections(),
             self._ratings_section(),
@@ -135,6 +137,10 @@ class TwoPlayerResult(PairFindings, TournamentResult):
         weights = self._staged.weights
         best_reply = max(0.0, float((nash.advantages(self._sample.matrix) @ weights).max()))
         return nash.Equilibrium(weights, best_reply, solved.unique and not any(self.rivals["tied"]))
+
+    def _mixtures(self) -> tuple[Floats, Floats]:
+        """Return the equilibrium, and those of the resamples."""
+        return self._solved.weights, self._sample.equilibria
 
     def _game(self) -> NormalForm:
         """Return the game to export, with a note on its rough cells in a run until settled."""

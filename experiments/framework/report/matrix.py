@@ -2,8 +2,8 @@
 
 The matrix is a `Sample`: a cell is the row's chance of winning at a table whose other seats all
 play the column. `MatrixFindings` adds to a result the frames and report sections that any such
-matrix has, and `PairFindings` adds the equilibrium of a two-player one. The mathematics is in
-`analysis/`.
+matrix has, and `PairFindings` adds the equilibrium of a two-player one. `populations.py` extends
+that, and the mathematics is in `analysis/`.
 """
 
 from abc import ABC, abstractmethod
@@ -195,11 +195,6 @@ class PairFindings(MatrixFindings):
         return self._solved.exploitability
 
     @cached_property
-    def dynamics(self) -> pd.DataFrame:
-        """Each strategy's share over time, under replicator dynamics from an even start."""
-        return structure.replicator(self._sample, self._solved.weights)
-
-    @cached_property
     def _solved(self) -> nash.Equilibrium:
         return nash.equilibrium(self._sample.matrix)
 
@@ -239,14 +234,6 @@ class PairFindings(MatrixFindings):
     def _ranking_section(self) -> Section:
         marked = {"in the equilibrium": list(self.equilibrium)}
         return self._leaders_section(["win_rate_vs_equilibrium", "mean_win_rate"], marked)
-
-    def _dynamics_section(self, text: str = "") -> Section:
-        caption = (
-            "Replicator dynamics: from an even start, each strategy's share grows at the rate by "
-            "which it wins more than half its rounds against the population."
-        )
-        chart = Chart("dynamics", drawing(figures.replicator, self.dynamics), caption)
-        return Section("Dynamics", text, charts=[chart])
 
     def _sureness(self, sure: Certificate, verdict: str) -> Section:
         """Show how sure the equilibrium is. `verdict` is the certificate's, in the run's units."""

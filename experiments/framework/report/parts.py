@@ -7,6 +7,7 @@ game or a certificate, use the same parts in a notebook, through `shows`.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -37,12 +38,14 @@ class Chart(NamedTuple):
     """A figure that is drawn only when it is asked for.
 
     `name` names its files, and selects it in `Result.plot`. `draw` returns a matplotlib figure, and
-    is given the `ax` and `top` of `plot` if it has such arguments.
+    is given the `ax` and `top` of `plot` if it has such arguments. `options` names any further
+    keyword arguments that `plot` may pass on.
     """
 
     name: str
     draw: "Callable[[], Figure]"
     caption: str = ""
+    options: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -73,14 +76,14 @@ def drawing(
 ) -> "Callable[..., Figure]":
     """Return a chart's `draw`, which calls `paint(sheet, *data, **more)` on a new `Sheet`.
 
-    matplotlib is loaded only when the chart is drawn.
+    matplotlib is loaded only when the chart is drawn. A chart's `options` go to `paint` too.
     """
 
-    def draw(ax: "Axes | None" = None, top: int | None = None) -> "Figure":
+    def draw(ax: "Axes | None" = None, top: int | None = None, **options: Any) -> "Figure":
         from unolab.experiments.framework.report.drawing.sheet import Sheet
 
         sheet = Sheet(ax, top)
-        paint(sheet, *data, **more)
+        partial(paint, **options)(sheet, *data, **more)
         return sheet.finish()
 
     return draw

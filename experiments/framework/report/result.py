@@ -7,6 +7,7 @@ JSON, the files of a result folder, the figures, the exports and the display in 
 import base64
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from functools import partial
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -79,18 +80,27 @@ class Result(ABC, Generic[AnyConfig]):
 
     @overload
     def plot(
-        self, name: str | None = None, ax: None = None, top: int | None = None
+        self, name: str | None = None, ax: None = None, top: int | None = None, **options: Any
     ) -> "Figure": ...
     @overload
-    def plot(self, name: str | None = None, ax: "Axes" = ..., top: int | None = None) -> "Axes": ...
+    def plot(
+        self, name: str | None = None, ax: "Axes" = ..., top: int | None = None, **options: Any
+    ) -> "Axes": ...
 
     def plot(
-        self, name: str | None = None, ax: "Axes | None" = None, top: int | None = None
+        self,
+        name: str | None = None,
+        ax: "Axes | None" = None,
+        top: int | None = None,
+        **options: Any,
     ) -> "Figure | Axes":
         """Draw the report's figure of this `name`, by default the first, one column wide.
 
         With `ax` it is drawn into these matplotlib axes, and they are returned. `top` keeps only
         the first so many strategies, rows or curves, in a figure that has such.
+
+        Two figures take `options`: `simplex` the names of three `strategies`, and `invasions` the
+        arguments of `fixation`.
         """
         from matplotlib.axes import Axes
 
@@ -101,7 +111,10 @@ class Result(ABC, Generic[AnyConfig]):
             raise InputError("this result has no figures")
         if name is not None and not (isinstance(name, str) and name in charts):
             raise unknown("figure", name, charts)
-        draw, top = charts[name or next(iter(charts))].draw, checked_top(top)
+        chart = charts[name or next(iter(charts))]
+        if extra := options.keys() - chart.options:
+            raise unknown(f"argument of {chart.name}", min(extra), ["ax", "top", *chart.options])
+        draw, top = partial(chart.draw, **options), checked_top(top)
         if ax is None:
             return drawn(draw, top)
         if not isinstance(ax, Axes):

@@ -12,7 +12,7 @@ several intervals must hold at once, it is divided among them, by Bonferroni's r
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -71,6 +71,10 @@ class CountedSample(Sample):
         low = clopper_pearson(rates, variance, games, 1 - risk)[0]
         low = np.where(self.games, np.minimum(low, rates), np.eye(len(rates)) / 2)
         return Estimates(rates, low, 1 - low.T)
+
+    def cells(self, order: Sequence[int]) -> Estimates:
+        """Return the `pairs` among some strategies, in this order."""
+        return Estimates(*(end[np.ix_(order, order)] for end in self.pairs()))
 
     def against(self, weights: Floats, risk: float = RISK) -> Estimates:
         """Return each strategy's win rate against a mixture, or against its own row of weights."""

@@ -17,8 +17,8 @@ from unolab.experiments.analysis.certificate import Certificate
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.frames import frame_of, ranked, records
-from unolab.experiments.framework.report.matrix import PairFindings
 from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.populations import PopulationFindings
 from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.running import load
 from unolab.experiments.framework.storage.formats import data_of
@@ -39,7 +39,7 @@ from unolab.experiments.tools.solve.rates import Options, Table, win_rates
 MAX_COUNTED = 200  # More strategies get no intervals, since each resample must be solved.
 
 
-class Solution(PairFindings, Result[Config]):
+class Solution(PopulationFindings, Result[Config]):
     """The equilibrium and rankings of a table. Only counts of games give it a `certificate`."""
 
     def __init__(self, sample: Sample, notes: list[str]) -> None:
@@ -77,7 +77,7 @@ class Solution(PairFindings, Result[Config]):
             Section("Input", self.reading, brief=True),
             replace(self._ranking_section(), text=everyone.text, table=everyone.table),
             self._heat_map_section(),
-            self._dynamics_section(),
+            *self._population_sections(),
             replace(cycles, brief=True),
             replace(dominated, table=None, brief=True),
         ]
@@ -271,7 +271,7 @@ def _solve_run(folder: Path) -> Solution:
     """Return the solution of a result folder, from the counts and under the names of its run."""
     run = load(folder)
     notes = [f"the counts of the {run.config.experiment} in {folder}"]
-    if isinstance(run, PairFindings):
+    if isinstance(run, PopulationFindings):
         return TournamentSolution(run, notes)
     if isinstance(run, PsroResult):
         rates = run.payoffs.to_numpy()

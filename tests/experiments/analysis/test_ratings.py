@@ -8,7 +8,6 @@ from unolab import Interval
 from unolab.experiments.analysis import ratings, structure
 from unolab.experiments.analysis.effects import effects
 from unolab.experiments.analysis.sample import Sample
-from unolab.experiments.analysis.structure import replicator
 
 RATINGS = np.array([150.0, 20, -70, -100])
 BY_ELO = 1 / (1 + 10 ** (-np.subtract.outer(RATINGS, RATINGS) / 400))
@@ -80,13 +79,6 @@ def test_only_significant_cycles_are_reported():
 def test_a_cycle_without_a_triangle_is_found():
     ring = np.roll(np.diag([0.1, 0.2, 0.3, 0.4]), 1, axis=1)
     assert cycles(exact(0.5 + ring - ring.T)) == [(tuple("abcd"), pytest.approx(0.1))]
-
-
-def test_the_replicator_follows_the_logistic_curve():
-    frame = replicator(exact(ladder(0.1, 0)), np.array([1.0, 0]))
-    times, shares = frame.index.to_numpy(), frame.to_numpy()
-    assert shares[:, 0] == pytest.approx(1 / (1 + np.exp(-0.1 * times)), abs=1e-5)
-    assert shares[-1, 0] > 0.99
 
 
 def test_an_effect_is_not_credited_with_a_stray_strategy():

@@ -10,7 +10,7 @@ import pytest
 import unolab
 
 AWKWARD = ["<b>x</b>", "$a_b$", "[red]", "=1+1", r"_$\frac$"]
-FIGURES = ["ranking", "heat-map", "effects", "dynamics", "seats"]
+FIGURES = ["ranking", "heat-map", "effects", "dynamics", "simplex", "invasions", "seats"]
 PLUGIN = f"""
 from unolab import Heuristic, register
 
@@ -69,7 +69,7 @@ def test_the_page_stands_alone_and_leads_with_the_finding(folder):
 @pytest.mark.parametrize("name", AWKWARD)
 def test_names_stay_text_in_the_page_and_the_plots(folder, name):
     assert f"<td>{html.escape(name)}</td>" in (folder / "report.html").read_text()
-    for figure in ("ranking", "heat-map", "dynamics"):
+    for figure in ("ranking", "heat-map", "dynamics", "invasions"):
         drawing = (folder / "figures" / f"{figure}.svg").read_text()
         assert any(html.escape(name) in text for text in re.findall("<text.*?>(.*?)<", drawing))
 

@@ -25,7 +25,7 @@ from unolab.experiments.framework.config.document import (
     split_key,
     wholes_first,
 )
-from unolab.experiments.framework.config.labels import Roster
+from unolab.experiments.framework.config.labels import Roster, filled
 from unolab.experiments.framework.config.model import PLACES, Config, rule_changes
 from unolab.experiments.framework.config.strategy_fields import expand
 from unolab.experiments.framework.kinds import SWEEP
@@ -76,8 +76,8 @@ class SweepConfig(Config):
             changed, values = base, dict(zip(axes, combination, strict=True))
             for key, value in wholes_first(values).items():
                 place = document.places.get((SWEEP, key), SWEEP)
-                if split_key(key)[0] == "rules" and isinstance(value, Mapping):
-                    value = {k: v for k, v in value.items() if k != LABEL}  # It only names the run.
+                with document.locating(SWEEP, key):
+                    value = _without_label(key, value)
                 changed = changed.changed(key, _nested(key, value), place)
             run = parse(changed, catalog)
             point = {key: _text(key, _plain(values[key], catalog), run, catalog) for key in axes}
@@ -192,6 +192,14 @@ def _axes(sweep: object) -> dict[str, Sequence[Any]]:
 def _is_parameter(key: str) -> bool:
     """Return whether a swept key leads to a strategy's parameters."""
     return bool({"with", "grid"} & set(split_key(key)))
+
+
+def _without_label(key: str, value: Any) -> Any:
+    """Check the `label` of some swept rules, and return them without it, since it is no rule."""
+    if split_key(key)[0] != "rules" or not isinstance(value, Mapping) or LABEL not in value:
+        return value
+    filled(value[LABEL], Strategy())
+    return {inner: item for inner, item in value.items() if inner != LABEL}
 
 
 def _nested(key: str, value: Any) -> Any:

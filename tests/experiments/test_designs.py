@@ -124,6 +124,11 @@ class TestSweeps:
         assert list(second.table["rules"]) == ["Uno", "Tame", "Same"]
         assert list(second.table["win_rate"]) == list(first.table["win_rate"])
 
+    @pytest.mark.parametrize("label", [None, ["a"], "x" * 81])
+    def test_a_label_is_one_short_text(self, label):
+        with pytest.raises(InputError, match=r"sweep\.rules"):
+            self.swept({"rules": [{"label": label}]})
+
     def test_a_tournament_gives_the_share_of_blocked_rounds_and_the_first_seats(self):
         config = {"strategies": ["random"], "rules": TINY | {"max_turns": 99}, "rounds": 400}
         result = unolab.run(config | {"sweep": {"rules.reshuffle": [False]}}, jobs=1)

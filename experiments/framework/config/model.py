@@ -155,8 +155,9 @@ class Config(Settings):
 
     def conflict(self, earlier: "Config") -> str | None:
         """Return why this run cannot extend the counts of an earlier one, or None if it can."""
+        new, old = _flat(self.stored()), _flat(earlier.stored())
         # With no entry, `effects` is a key of its own. The entries tell a difference better.
-        new, old = (_flat(each.stored()) | {"rules.effects": {}} for each in (self, earlier))
+        new["rules.effects"] = old["rules.effects"] = None
         for key in new | old:
             value, before = new.get(key), old.get(key)
             if key in self.MAY_GROW and isinstance(value, list) and isinstance(before, list):

@@ -82,6 +82,14 @@ def test_equals_breadth_first_search_under_every_combination_of_options():
     assert solved >= 120
 
 
+@pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.parametrize("voluntary_draw", [False, True])
+def test_equals_breadth_first_search_where_a_small_deck_can_block(players, voluntary_draw):
+    deck = Deck(0, 1, 1, 0, 1, 1, 0, colors=2, highest=3)
+    rules = Rules(hand_size=3, deck=deck, reshuffle=False, voluntary_draw=voluntary_draw)
+    assert agrees_with_breadth_first(rules, players, 20) >= 10
+
+
 @pytest.mark.parametrize(
     ("players", "changes"),
     [

@@ -134,6 +134,8 @@ def _fixture(division: Division, rival: str, random: np.random.Generator) -> Fix
     """Draw a size of table, and change each rule option with the division's chance."""
     rules, players = division.rules, int(random.choice(division.players))
     for name, values in CHOICES.items():
+        if name == "reshuffle":  # It belongs to the deck, and a draw for it would shift all others.
+            continue
         if random.random() < division.vary:
             others = [value for value in values if value != getattr(rules, name)]
             with contextlib.suppress(InputError):  # Such as teams at a table of three.

@@ -30,7 +30,7 @@ from unolab.experiments.framework.config.model import PLACES, Config, rule_chang
 from unolab.experiments.framework.config.strategy_fields import expand
 from unolab.experiments.framework.kinds import SWEEP
 from unolab.experiments.framework.loading import parse, restore
-from unolab.strategies.framework.base import BaseStrategy
+from unolab.strategies.framework.base import BaseStrategy, Strategy
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.spelling import spell
 

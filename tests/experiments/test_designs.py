@@ -3,12 +3,14 @@
 import json
 import shlex
 
+import numpy as np
 import pytest
 
 import unolab
 from support.positions import NO_CARDS, arranged, moves, play, preferred
 from unolab import COLORS, Action, Game, InputError, Rank, Rules, Strategy
 from unolab.experiments.framework.replay_command import replay_command
+from unolab.experiments.learning.config import Division, _fixture
 from unolab.strategies.color_reader import ColorReader
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -171,6 +173,13 @@ class TestStudies:
         assert result.rows[0]["turns_per_card"] == pytest.approx(
             result.limits[0]["predicted"], rel=0.02
         )
+
+    def test_a_league_varies_the_rules_as_it_did_before_there_was_reshuffle(self):
+        luck = np.random.default_rng(1)
+        division = Division(self_play=1, vary=0.5)
+        fixtures = [_fixture(division, "", luck) for _ in range(20)]
+        assert all(fixture.rules.reshuffle for fixture in fixtures)
+        assert luck.integers(10**6) == 537332
 
     def test_records_account_for_every_card(self):
         record = unolab.record("random", "random", rules=WILD_RULES, rounds=100, jobs=1)

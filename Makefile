@@ -33,5 +33,5 @@ fuzz: install
 	$(BIN)/python tests/fuzz.py
 
 bench: install
-	$(BIN)/pip install --quiet rlcard
+	$(BIN)/pip install --quiet rlcard open_spiel
 	$(BIN)/python benchmarks/run.py

@@ -20,6 +20,7 @@ PARTS = (
     "settling",
     "length",
     "search",
+    "by_hand",
     "recording",
     "environments",
     "tables",

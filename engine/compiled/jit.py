@@ -92,6 +92,12 @@ class Kernel:
         self._dispatcher.compile(arguments)
         return self._dispatcher.overloads[arguments]
 
+    @cached_property
+    def on_integers(self) -> Callable[..., Any]:
+        """The entry for arguments that are all integers. It skips the look at their types."""
+        arguments = (types.int64,) * self.py_func.__code__.co_argcount
+        return cast(Callable[..., Any], self.entry(arguments).entry_point)
+
     def routine(self, arguments: Arguments) -> Routine:
         """Return the routine for these argument types, and make it known to numba."""
         with global_compiler_lock:

@@ -156,6 +156,19 @@ def swap_records(typing: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
+def copy_on_stack(typing: Any, record: Any) -> Any:
+    """Return a copy of a record, which is valid until the calling kernel returns."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        copy = cgutils.alloca_once(builder, args[0].type.pointee)
+        copy.align = CACHE_LINE
+        cgutils.raw_memcpy(builder, copy, args[0], cgutils.intp_t(record.size), 1)
+        return copy
+
+    return record(record), emit
+
+
+@intrinsic
 def call_address(typing: Any, address: Any, arguments: Any) -> Any:
     """Call the C function at an address with a tuple of arguments, and ignore what it returns."""
 

@@ -4,34 +4,56 @@ Options are plain numbers here (see `decisions.py`). The public `Game` wraps thi
 them into words.
 """
 
+import ctypes
 from collections.abc import Sequence
 from typing import Self
 
 from unolab.engine import dealing, game, piles
 from unolab.engine.cards import CARDS, Card, Color
+from unolab.engine.compiled.jit import Kernel
+from unolab.engine.compiled.native import record_at
 from unolab.engine.decisions import Decision, each_option
 from unolab.engine.errors import InputError
 from unolab.engine.events import Event
 from unolab.engine.observation.history import event_of
-from unolab.engine.observation.snapshot import copy_of, logged, snapshot
+from unolab.engine.observation.snapshot import (
+    LIKE_A_TABLE,
+    by_address,
+    copy_of,
+    fields_of,
+    logged,
+    snapshot_at,
+)
 from unolab.engine.observation.view import Cards, TableView, View
 from unolab.engine.rules import Rules
 from unolab.engine.start import rest_of_deck
 from unolab.engine.state import LOGS, NOBODY, PUBLIC, Table, new_tables
 
+_start, _apply, _break_tie = map(by_address, (game.start, game.apply, game.break_tie))
+# This is `by_address(game.step)` with its arguments spelled out, as `on_integers` needs them.
+step_at = Kernel(lambda address, choice: game.step(record_at(address, LIKE_A_TABLE), choice))
+
 
 class ManualGame:
-    """One table, which keeps both logs. `step` stops at forced moves too, and `apply` does not."""
+    """One table, which keeps both logs. `step` stops at forced moves too, and `apply` does not.
+
+    `fields` and `address` are the same table in the two forms that are quick to use from Python.
+    """
 
     def __init__(self, table: Table) -> None:
-        self.table = table
+        self.table, self.fields = table, fields_of(table)
+        self.address = ctypes.addressof(self.fields)
 
     @classmethod
     def dealt(cls, rules: Rules, players: int, seed: int = 0, deal: int = 0) -> Self:
         """Return the game that a match plays for this seed and deal, before its first move."""
-        table = new_tables(rules, players, seed, logs=LOGS)[0]
-        game.start(table, deal)
-        return cls(table)
+        return cls(new_tables(rules, players, seed, logs=LOGS)[0]).redeal(seed, deal)
+
+    def redeal(self, seed: int, deal: int) -> Self:
+        """Start the game of another seed and deal on this table, and return it."""
+        self.fields.seed = seed
+        _start(self.address, deal)
+        return self
 
     @classmethod
     def stacked(cls, rules: Rules, players: int, order: Sequence[Card], seed: int = 0) -> Self:
@@ -84,26 +106,26 @@ class ManualGame:
 
     def step(self, choice: int) -> None:
         """Make one move."""
-        game.step(self.table, self._legal(choice))
+        step_at.on_integers(self.address, self._legal(choice))
 
     def apply(self, choice: int) -> None:
         """Make one move, and the forced moves after it."""
-        game.apply(self.table, self._legal(choice))
+        _apply(self.address, self._legal(choice))
 
     def break_tie(self, tied: int) -> int:
         """Return the option that a match would pick from a mask of equally good ones."""
-        return game.break_tie(self.table, tied)
+        return int(_break_tie(self.address, tied))
 
     def view(self, seat: int | None = None) -> View:
         """Return the mover's view, or that of another seat, which shows no decision."""
-        table = snapshot(self.table)
+        table = snapshot_at(self.address)
         if seat is not None and seat != table.mover:
             table.mover, table.decision, table.options = seat, Decision.OVER, 0
         return TableView(table)
 
     def hand(self, seat: int) -> Cards:
         """Return the cards that a seat holds."""
-        return Cards(tuple(self.table["hands"][seat]["cards"]["counts"].tolist()))
+        return Cards(snapshot_at(self.address).hands[seat].cards)
 
     def events(self, log: int = PUBLIC, first: int = 0) -> list[Event]:
         """Return the whole game's events from `first` on, with seats as the table numbers them.
@@ -116,12 +138,12 @@ class ManualGame:
     @property
     def decision(self) -> Decision:
         """The kind of question that the mover is asked."""
-        return Decision(self.table["decision"])
+        return Decision(self.fields.decision)
 
     @property
     def option_mask(self) -> int:
         """The mover's options, as a bitmask."""
-        return int(self.table["options"])
+        return int(self.fields.options)
 
     @property
     def options(self) -> list[int]:
@@ -131,47 +153,47 @@ class ManualGame:
     @property
     def players(self) -> int:
         """The number of seats."""
-        return int(self.table["rules"]["players"])
+        return int(self.fields.rules.players)
 
     @property
     def mover(self) -> int:
         """The seat that must decide."""
-        return int(self.table["mover"])
+        return int(self.fields.mover)
 
     @property
     def is_over(self) -> bool:
         """Whether the game has ended."""
-        return self.decision == Decision.OVER
+        return not self.fields.options
 
     @property
     def winner(self) -> int | None:
         """The seat that went out. It is None while the game goes on, and if it ends unfinished."""
-        return None if self.table["winner"] == NOBODY else int(self.table["winner"])
+        return None if self.fields.winner == NOBODY else int(self.fields.winner)
 
     @property
     def turns(self) -> int:
         """The turns so far, over all rounds of the game."""
-        return int(self.table["earlier_turns"] + self.table["turn"])
+        return int(self.fields.earlier_turns + self.fields.turn)
 
     @property
     def round(self) -> int:
         """The number of the game's current round, from 0."""
-        return int(self.table["round"])
+        return int(self.fields.round)
 
     @property
     def scores(self) -> list[int]:
         """The points of each seat, under `target_score`."""
-        return list(map(int, self.table["scores"][: self.players]))
+        return list(self.fields.scores[: self.players])
 
     @property
     def stock(self) -> list[Card]:
         """The stock, next card first."""
-        return [CARDS[face] for face in self.table["stock"][: self.table["stock_size"]][::-1]]
+        return [CARDS[face] for face in self.fields.stock[: self.fields.stock_size][::-1]]
 
     def _legal(self, choice: int) -> int:
-        if choice not in self.options:
+        if not self.fields.options >> (choice := int(choice)) & 1:
             raise ValueError(f"{choice} is not among the options {self.options}")
-        return int(choice)
+        return choice
 
 
 def _bare_table(rules: Rules, players: int, seed: int) -> Table:

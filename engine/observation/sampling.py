@@ -5,24 +5,35 @@ the view shows: its other hands have a size but no cards, and its stock holds ev
 *sample* is a copy of the outline in which those hands are filled, with cards that fit what their
 draws have ruled out.
 
-Nothing here reads a real table, so a sample can depend on the view alone.
+A sample depends on the view alone. `outline` makes sure of that by reading nothing else.
+`known_table` is a shortcut to the same table for Python, where a view's fields are slow to read: it
+copies the table behind the view, and wipes out all that the view does not show.
 """
 
 import contextlib
+import ctypes
 import math
 import struct
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
 from unolab.engine.cards import CARDS, FACES, Color, Rank
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
-from unolab.engine.compiled.native import address_of, copy_bytes, signed
+from unolab.engine.compiled.native import (
+    address_of,
+    copy_bytes,
+    copy_on_stack,
+    record_at,
+    signed,
+    swap_records,
+)
 from unolab.engine.dealing import reset_round
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.errors import InputError, brief, require_range
-from unolab.engine.events import Action
+from unolab.engine.events import LIKE_AN_EVENT, Action
 from unolab.engine.game import (
     all_colors,
     ask,
@@ -33,8 +44,8 @@ from unolab.engine.game import (
     other_seats,
     threaten,
 )
-from unolab.engine.observation.snapshot import with_logs
-from unolab.engine.observation.view import View
+from unolab.engine.observation.snapshot import by_address, fields_of, snapshot_at, with_logs
+from unolab.engine.observation.view import View, could_hold
 from unolab.engine.piles import COLOR_SLOTS, add, clear, give, random_place, shuffle_stock
 from unolab.engine.randomness import round_key
 from unolab.engine.rules import MAX_PLAYERS, SETTINGS, Rules
@@ -42,7 +53,8 @@ from unolab.engine.seats import seat_after
 from unolab.engine.state import (
     COLOR_OF,
     EVENT,
-    LOGGING_TABLE,
+    EVENT_BYTES,
+    MARK_STEP,
     MAX_ARRIVALS,
     NEVER,
     NOBODY,
@@ -82,6 +94,8 @@ NO_LEANINGS = np.ones((MAX_PLAYERS, FACES))  # With these weights, every card is
 # A card is accepted if a random whole number below this is less than its leaning times this.
 GRAIN = 1 << 15
 
+register_jitable(could_hold)
+
 
 def outline(view: View) -> Any:
     """Return three tables with the viewer in seat 0: the outline, and room for two samples.
@@ -93,9 +107,7 @@ def outline(view: View) -> Any:
 
 def facts(view: View) -> Any:
     """Return a view as arrays and tuples of plain numbers, which a kernel can take."""
-    for name in NOT_MODELLED:
-        if getattr(view.rules, name) != SETTINGS[name]:
-            raise InputError(f"hidden cards cannot be sampled under the rule {name}")
+    _require_modelled(view)
     piles = [cards.count(card) for cards in (view.hand, view.discards, view.deck) for card in CARDS]
     seats = []
     for seat in view.seats:
@@ -109,6 +121,12 @@ def facts(view: View) -> Any:
     settings = [int(each) for each in view.rules]
     effects = [number for effect in view.effects for number in as_numbers(effect)]
     return np.array(settings), np.array(effects), np.array(piles), np.array(seats), top, turn
+
+
+def _require_modelled(view: View) -> None:
+    for name in NOT_MODELLED:
+        if getattr(view.rules, name) != SETTINGS[name]:
+            raise InputError(f"hidden cards cannot be sampled under the rule {name}")
 
 
 @allocating_kernel
@@ -127,13 +145,9 @@ def tables_from(seen: Any) -> Any:
     for face in range(FACES):
         add(table.hands[0].cards, face, piles[OWN, face])
         add(table.discards, face, piles[DISCARDS, face])
-        seen = 0 if table.rules.infinite_deck else piles[OWN, face] + piles[DISCARDS, face]
-        for _ in range(piles[DECK, face] - seen):
-            table.stock[table.stock_size] = face
-            table.stock_size += 1
     for steps in range(len(seats)):
         _remember(table.hands[seat_after(table, 0, steps)], seats[steps])
-    table.stock_size -= _hidden_in_stock(table)
+    _stock_unseen_cards(table)
     _ask_again(table, decision, playable)
     note_bluff(table, 0)
     for room in range(1, len(tables)):
@@ -166,6 +180,18 @@ def _remember(hand: Hand, seat: Any) -> None:
         since = seat[DRAWN_SINCE, color]
         hand.drew_at[color] = NEVER if since < 0 else hand.drawn - since
         hand.ruled_out[color] = hand.kept - seat[COULD_HOLD, color]
+
+
+@inline
+def _stock_unseen_cards(table: Table) -> None:
+    """Make the stock of all cards that seat 0 does not see, in the order of their faces."""
+    table.stock_size = 0
+    for face in range(FACES):
+        seen = table.hands[0].cards.counts[face] + table.discards.counts[face]
+        for _ in range(table.rules.deck.counts[face] - (0 if table.rules.infinite_deck else seen)):
+            table.stock[table.stock_size] = face
+            table.stock_size += 1
+    table.stock_size -= _hidden_in_stock(table)
 
 
 @inline
@@ -260,8 +286,11 @@ def _find_card(table: Table, ruled_out: int, leanings: Any) -> int:
     return place
 
 
-# The latest view with its `known_table`, since a search asks about one view again and again.
-_latest: list[Any] = [(None, None)]
+@inline
+def guess(table: Table, known: Table, seed: int, deal: int, leanings: Any) -> None:
+    """Make `table` a sample of the outline `known`. The seed and the deal decide all its luck."""
+    sample_hidden_cards(table, known, round_key(seed, deal, 0), leanings)
+    table.seed, table.deal = seed, deal + 1  # These are for the later rounds of a game.
 
 
 def guess_table(view: View, seed: float) -> Table:
@@ -269,40 +298,90 @@ def guess_table(view: View, seed: float) -> Table:
 
     `seed` decides the hidden cards, and all later luck.
     """
-    asked, known = _latest[0]
-    if asked is not view or known is None:
-        known = known_table(view)
-        _latest[0] = view, known
-    outlined, history = known
-    table, bits = with_logs(outlined, [history]), _bits_of(seed)
-    sample_hidden_cards(table, outlined, round_key(bits, 0, 0), NO_LEANINGS)
-    table["seed"], table["deal"] = bits, 1  # for later rounds
+    table = known_table(view)
+    _guess_in_place(ctypes.addressof(fields_of(table)), bits_of(seed))
     return table
 
 
-def known_table(view: View) -> tuple[Table, bytes]:
-    """Return the outline of a view as a table that can log, and the events so far.
+@by_address
+@inline
+def _guess_in_place(table: Table, seed: int) -> None:
+    guess(table, copy_on_stack(table), seed, 0, NO_LEANINGS)
 
-    Unlike `outline`, this keeps the scores. The two results are what `with_logs` takes.
-    """
+
+def known_table(view: View) -> Table:
+    """Return the outline of a view. Unlike `outline`, this keeps the scores and the history."""
+    if not isinstance(view, View):
+        raise InputError(f"expected a view, not {brief(view)}")
+    if view.decision == Decision.OVER:
+        raise InputError("this view has no decision: its game is over, or another seat is to move")
+    _require_modelled(view)
+    if not hasattr(view, "_table"):  # It was made by hand. A search may ask about it many times.
+        vars(view)["_table"] = _snapshot_showing(view)
+    table = with_logs(view._table, [view._table.events])
+    _keep_what_is_seen(ctypes.addressof(fields_of(table)))
+    return table
+
+
+@by_address
+@inline
+def _keep_what_is_seen(table: Table) -> None:
+    """Turn a copy of a snapshot into its outline, in which the mover has seat 0."""
+    players, viewer, real = signed(table.rules.players), signed(table.mover), copy_on_stack(table)
+    table.round = (table.round - viewer) % players  # This says whose turn it is to deal.
+    table.mover = table.shuffled = table.earlier_turns = table.passes = table.heard = 0
+    for seat in range(players):
+        hand, real_seat = table.hands[seat], (seat + viewer) % players
+        swap_records(hand, real.hands[real_seat])
+        table.scores[seat], size = real.scores[real_seat], hand.cards.size
+        table.seen[seat] = table.seen_in_order[seat] = 0
+        for color in range(COLOR_SLOTS):
+            most = could_hold((size, hand.kept, hand.ruled_out), color)
+            hand.ruled_out[color] = hand.kept - most
+        if seat:
+            clear(hand.cards)
+            hand.cards.size = size
+    _stock_unseen_cards(table)
+    note_bluff(table, 0)
+    if table.held <= MAX_ARRIVALS:
+        table.held = 0
+        for entry in real.arrivals[: real.held]:
+            if entry - entry % MARK_STEP == table.hands[0].mark:
+                table.arrivals[table.held] = entry
+                table.held += 1
+    # A snapshot has the events of this round only, and none if its log has overflowed.
+    log = table.logs[PUBLIC]
+    if table.logged[PUBLIC] <= log.room:
+        table.logged[PUBLIC] -= table.round_start
+        table.round_start = 0
+        for place in range(table.logged[PUBLIC]):
+            event = record_at(log.address + place * EVENT_BYTES, LIKE_AN_EVENT)
+            event.seat = (event.seat - viewer) % players
+            if event.other != NOBODY:
+                event.other = (event.other - viewer) % players
+
+
+def _snapshot_showing(view: View) -> Table:
+    """Return a snapshot for a view that has none. Its other hands have a size but no cards."""
     _require_possible(view)
-    table = outline(view).view(LOGGING_TABLE)[0]
+    tables = outline(view)
+    table = snapshot_at(tables.ctypes.data)
     seats = [steps * view.direction % view.players for steps in range(view.players)]
-    table["rules"]["target_score"] = view.rules.target_score
-    table["scores"][seats] = [seat.score for seat in view.seats]
-    entries = np.zeros(0, EVENT)
-    table["held"] = MAX_ARRIVALS + 1
+    table.rules.target_score, table.held = view.rules.target_score, MAX_ARRIVALS + 1
+    for number, seat in zip(seats, view.seats, strict=True):
+        table.scores[number] = seat.score
     with contextlib.suppress(InputError):  # no history is kept here, or no order of the cards
         entries = _entries(view, [*seats, NOBODY])
         held = sum(seat.hand_size for seat in view.seats)
-        table["logged"][PUBLIC] = len(entries)
-        table["logs"]["room"][PUBLIC] = len(entries) + log_room(table["rules"], held)
+        table.events, table.logged[PUBLIC] = entries.tobytes(), len(entries)
+        tables["rules"]["target_score"] = view.rules.target_score
+        table.logs[PUBLIC].room = len(entries) + log_room(tables[0]["rules"], held)
+        for dealer in entries["seat"][entries["action"] == Action.OPEN]:
+            table.round = (dealer + 1) % view.players  # so that the deal moves on from there
         # A view whose hand has been replaced may still have the order of the old one.
         own = view.received if sorted(view.received) == sorted(view.hand) else view.hand
-        table["arrivals"][: len(own)], table["held"] = [card.face for card in own], len(own)
-    for dealer in entries["seat"][entries["action"] == Action.OPEN]:
-        table["round"] = (dealer + 1) % view.players  # so that the deal moves on from there
-    return table, entries.tobytes()
+        table.arrivals[: len(own)], table.held = [card.face for card in own], len(own)
+    return table
 
 
 def _entries(view: View, seats: list[int]) -> Any:
@@ -316,12 +395,8 @@ def _entries(view: View, seats: list[int]) -> Any:
     return np.array([tuple(map(row.get, EVENT.names or ())) for row in rows], EVENT)
 
 
-def _require_possible(view: object) -> None:
+def _require_possible(view: View) -> None:
     """Refuse a view that no game could show. One can be made by hand, and kernels check nothing."""
-    if not isinstance(view, View):
-        raise InputError(f"expected a view, not {brief(view)}")
-    if view.decision == Decision.OVER:
-        raise InputError("this view has no decision: its game is over, or another seat is to move")
     require_range("the number of seats", len(view.seats), 2, MAX_PLAYERS)
     sizes = [seat.hand_size for seat in view.seats]
     if min(sizes) < 1 or sizes[0] != len(view.hand) or view.players != len(sizes):
@@ -334,7 +409,7 @@ def _require_possible(view: object) -> None:
             raise InputError("this view's hands and discards hold more cards than its deck")
 
 
-def _bits_of(seed: object) -> int:
+def bits_of(seed: object) -> int:
     """Return 64 bits that stand for a whole or a fractional seed."""
     if isinstance(seed, Real) and (isinstance(seed, Integral) or math.isfinite(seed)):
         whole = int(math.floor(seed))

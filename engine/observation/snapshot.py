@@ -3,17 +3,24 @@
 A table holds only the addresses of its logs, so a plain copy would go on sharing them. A *snapshot*
 is a read-only copy for an interpreted strategy's view. `copy_of` and `with_logs` make a table that
 can be played on by itself.
+
+A NumPy record is slow to use from Python: a field takes 0.2 microseconds to read, and passing the
+record to a kernel takes 6, since NumPy spells out its whole layout each time. So code that is
+called for each move reads a table through `fields_of`, and calls kernels `by_address`.
 """
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from struct import Struct
 from typing import Any
 
 import numpy as np
 
+from unolab.engine.compiled.jit import kernel
+from unolab.engine.compiled.native import record_at
 from unolab.engine.errors import InputError
-from unolab.engine.state import EVENT, EVENT_BYTES, LOGS, TABLE, TABLE_BYTES, Table
+from unolab.engine.state import EVENT, EVENT_BYTES, LOGGING_TABLE, LOGS, TABLE, TABLE_BYTES, Table
 
 # Python reads a ctypes structure far faster than a numpy record, and as plain numbers.
 _Event: Any = np.ctypeslib.as_ctypes_type(EVENT)  # type: ignore[arg-type]
@@ -25,22 +32,32 @@ _memory_at: Any = (ctypes.c_char * (2**31 - 1)).from_address
 _LOGS, _LOGGED, _START = (getattr(_Fields, n).offset for n in ("logs", "logged", "round_start"))
 # In the format, `x` skips a byte, `q` reads 8 and `i` reads 4. Hence the 16 and the 4.
 _public_log = Struct(f"={_LOGS}x2q{_LOGGED - _LOGS - 16}xi{_START - _LOGGED - 4}xi").unpack_from
+LIKE_A_TABLE = np.zeros(1, LOGGING_TABLE)  # This only tells `record_at` the type of a table.
 
 
 class Snapshot(_Fields):  # type: ignore[misc]
     """A copy of a table whose fields are attributes, and which play no longer changes."""
 
-    __slots__ = ("_events", "address")  # The address is that of the table itself.
+    # These are the bytes of `entries`, and the address of the table itself.
+    __slots__ = ("address", "events")
 
     @property
     def entries(self) -> Any:
         """The entries of the public log in the current round."""
-        return _entries(self._events)
+        return _entries(self.events)
 
 
-def snapshot(table: Table) -> Table:
-    """Return a snapshot of a table."""
-    return snapshot_at(_bytes_of(table).ctypes.data)
+def fields_of(table: Table) -> Any:
+    """Return the table itself, and no copy, as an object whose fields are attributes.
+
+    This does not keep the table's memory alive.
+    """
+    return _Fields.from_address(_bytes_of(table).ctypes.data)
+
+
+def by_address(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a form of a kernel that takes its first argument, a table, as an address."""
+    return kernel(lambda address, *rest: function(record_at(address, LIKE_A_TABLE), *rest))
 
 
 def snapshot_at(address: int) -> Table:
@@ -48,7 +65,7 @@ def snapshot_at(address: int) -> Table:
     table = Snapshot.from_buffer_copy(_memory_at(address))
     log, room, last, first = _public_log(table)
     table.address = address
-    table._events = (
+    table.events = (
         _memory_at(log)[first * EVENT_BYTES : last * EVENT_BYTES] if last <= room else b""
     )
     return table
@@ -56,14 +73,16 @@ def snapshot_at(address: int) -> Table:
 
 def logged(table: Table, log: int, first: int) -> Any:
     """Return a log's entries from the place `first` on. Refuse a log that has overflowed."""
-    if table["logged"][log] > (room := table["logs"]["room"][log]):
+    fields = fields_of(table)
+    if fields.logged[log] > (room := fields.logs[log].room):
         raise InputError(f"this game is too long: the limit is {room:,} events or cards")
-    return _entries(_contents(table, log, first))
+    return _entries(_contents(fields, log, first))
 
 
 def logs_of(table: Table) -> list[bytes]:
     """Return the contents of each of a table's logs."""
-    return [_contents(table, log, 0) for log in range(LOGS)]
+    fields = fields_of(table)
+    return [_contents(fields, log, 0) for log in range(LOGS)]
 
 
 def copy_of(table: Table) -> Table:
@@ -72,16 +91,25 @@ def copy_of(table: Table) -> Table:
 
 
 def with_logs(table: Table, contents: Sequence[bytes]) -> Table:
-    """Return a copy with logs of its own, which have the same room and begin with `contents`."""
-    sizes = [room * EVENT_BYTES for room in table["logs"]["room"].tolist()]
+    """Return a copy of a table or a snapshot, with a log of its own for each of `contents`.
+
+    Those logs begin with the contents, and have the same room as before. Any other is dropped.
+    """
+    source = _bytes_of(table)
+    sizes = [
+        log.room * EVENT_BYTES for log in _Fields.from_buffer_copy(source).logs[: len(contents)]
+    ]
     block = np.empty(TABLE_BYTES + sum(sizes), np.uint8)
-    block[:TABLE_BYTES] = _bytes_of(table)
-    copy, address = block[:TABLE_BYTES].view(table.dtype)[0], block.ctypes.data + TABLE_BYTES
-    for log, (size, used) in enumerate(zip(sizes, contents, strict=False)):
-        copy["logs"]["address"][log] = address if size else 0
-        ctypes.memmove(address, used, min(len(used), size))
-        address += size
-    return copy
+    block[:TABLE_BYTES] = source
+    copy = _Fields.from_buffer(block)
+    copy.ticket = 0  # The copy is another game, with bots of its own.
+    address = ctypes.addressof(copy) + TABLE_BYTES
+    for log, size, used in zip_longest(copy.logs, sizes, contents):
+        log.address, log.room = (address, log.room) if size else (0, 0)
+        if size:
+            ctypes.memmove(address, used, len(used))
+            address += size
+    return np.ndarray(1, LOGGING_TABLE, block)[0]
 
 
 def _bytes_of(table: Table) -> Any:
@@ -89,9 +117,9 @@ def _bytes_of(table: Table) -> Any:
     return np.ndarray(TABLE_BYTES, np.uint8, table)
 
 
-def _contents(table: Table, log: int, first: int) -> bytes:
-    (address, room), last = table["logs"][log].item(), int(table["logged"][log])
-    return bytes(_memory_at(address)[first * EVENT_BYTES : min(last, room) * EVENT_BYTES])
+def _contents(fields: Any, log: int, first: int) -> bytes:
+    last = min(fields.logged[log], fields.logs[log].room)
+    return bytes(_memory_at(fields.logs[log].address)[first * EVENT_BYTES : last * EVENT_BYTES])
 
 
 def _entries(contents: bytes) -> Any:

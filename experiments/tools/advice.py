@@ -14,21 +14,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.engine.cards import CARDS, COLORS, FACES, WILD_DRAW_FOUR, Card, Color
-from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.engine.compiled.jit import kernel
-from unolab.engine.decisions import CHALLENGE, Decision, each_option, offers_cards
-from unolab.engine.drivers.deciders import Deciders, DecisionFailed
+from unolab.engine.compiled.arrays import Floats
+from unolab.engine.decisions import Decision, each_option, offers_cards
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.drivers.single import play_to_end
-from unolab.engine.game import apply, share_of
+from unolab.engine.drivers.rollouts import roll_out
 from unolab.engine.notation import as_text
-from unolab.engine.observation.sampling import NO_LEANINGS, known_table, sample_hidden_cards
-from unolab.engine.observation.snapshot import with_logs
+from unolab.engine.observation.sampling import NO_LEANINGS, known_table
 from unolab.engine.observation.view import View
-from unolab.engine.randomness import round_key
 from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
-from unolab.engine.state import Table
 from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, Means, ratio, share
 from unolab.experiments.framework.config.document import Document, given, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
@@ -243,33 +237,32 @@ def advise_on(
     """Advise on a decision of any kind. The first entrant is the advisor, the last its opponent."""
     require_within_reach(sum(seat.hand_size for seat in view.seats))
     lineup = checked_lineup(entrants, rules, view.players, interpret)
-    known, history = known_table(view)
-    known["rules"]["target_score"] = 0  # The advice is for this round alone.
+    known = ManualGame(known_table(view))
+    known.fields.rules.target_score = 0  # The advice is for this round alone.
     # The *leanings* are what the strategy `search` believes of hidden hands. They were fitted to
     # `learned`, and hold for no one else.
     all_learned = all(strategy == Learned() for strategy in entrants.values())
-    leanings = leanings_at(known) if all_learned else NO_LEANINGS
+    leanings = leanings_at(known.table) if all_learned else NO_LEANINGS
     # The viewer's side gets the first entrant, and every other side the last.
     seating = np.minimum(side_by_seat(rules, view.players), 1) * (len(entrants) - 1)
     # `expert` never challenges at a table of three or more, which would flatter every bluff.
     forces_challenge = view.players > 2 and lineup.strategies[-1] == Expert()
-    moves = np.array(list(_moves(view, int(known["options"]), forces_challenge)))
+    moves = np.array(list(_moves(view, known.option_mask, forces_challenge)))
 
-    def play(deals: Ints) -> Floats:
-        table, wins = with_logs(known, [history]), np.zeros(len(moves))
+    def play(deals: range) -> Floats:
         with lineup.playing() as deciders:
-            if not _play_moves(table, known, leanings, deciders, seating, moves, seed, deals, wins):
-                raise DecisionFailed(rules, table, seating[:, None].tolist())
-        return wins
+            shares = roll_out(known.copy(), deciders, seating, moves, seed, deals, leanings)
+        return np.asarray(shares.sum(axis=0))
 
-    blocks = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
+    runs = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
+    blocks = [range(run[0], run[-1] + 1) for run in runs]
     wins = np.array(list(Workers(1 if lineup.interpreted else None).map(play, blocks))).T
     order, sizes = np.argsort(-wins.sum(axis=1), kind="stable"), list(map(len, blocks))
-    game, options = ManualGame(known), []
+    options = []
     for place, behind in zip(order, behind_the_best(wins[order], sizes), strict=True):
         option, named, is_challenged = moves[place].tolist()
         color = None if named == Color.NONE else Color(named)
-        name, bluff = _name(game, view, option, color), _is_bluff(view, option)
+        name, bluff = _name(known, option, color), _is_bluff(view, option)
         if bluff:
             name += " (a bluff, challenged)" if is_challenged else " (a bluff)"
         options.append(Prospect(name, option, color, bluff, share(wins[place], sizes), behind))
@@ -316,40 +309,9 @@ def _is_bluff(view: View, option: int) -> bool:
     return bool(is_open and option == WILD_DRAW_FOUR and view.color_counts[view.color])
 
 
-def _name(game: ManualGame, view: View, option: int, color: Color | None) -> str:
+def _name(game: ManualGame, option: int, color: Color | None) -> str:
     """Return a move in words."""
-    if view.decision == Decision.SWAP:
+    if game.decision == Decision.SWAP:
         return "the next player" if option == 1 else f"the player {option} seats on"
-    name = option_name(game, view, option)
+    name = option_name(game, option)
     return name if color is None else f"{name}, naming {color.name.lower()}"
-
-
-@kernel
-def _play_moves(
-    table: Table,
-    known: Table,
-    leanings: Any,
-    deciders: Deciders,
-    seating: Ints,
-    moves: Ints,
-    seed: int,
-    deals: Ints,
-    wins: Floats,
-) -> bool:
-    """Add seat 0's wins after each move on each deal. Return False if a strategy failed.
-
-    A row of `moves` is what `_moves` yields: the option, the color to name, and whether the next
-    player is made to challenge. `known` is the position, and `table` is played on.
-    """
-    for deal in deals:
-        for move in range(len(moves)):
-            sample_hidden_cards(table, known, round_key(seed, deal, 0), leanings)
-            apply(table, moves[move, 0])
-            if moves[move, 1] != Color.NONE:
-                apply(table, moves[move, 1])
-            if moves[move, 2] and table.options >> CHALLENGE & 1:
-                apply(table, CHALLENGE)
-            if not play_to_end(table, deciders, seating):
-                return False
-            wins[move] += share_of(table, 0)
-    return True

@@ -6,23 +6,26 @@ speaks in words such as "red 5", checks its arguments, and can ask any strategy 
 
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, cast
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from unolab.engine.cards import CARDS, FACES, Card, Color
+from unolab.engine.cards import CARDS, Card, Color
 from unolab.engine.compiled.arrays import Ints
-from unolab.engine.decisions import Decision, offers_cards
+from unolab.engine.compiled.jit import inline
 from unolab.engine.drivers.deciders import FAILED, DecisionFailed, preference
-from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.drivers.manual import ManualGame, step_at
+from unolab.engine.drivers.rollouts import roll_out
 from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError, brief, require_range
-from unolab.engine.observation.sampling import guess_table
-from unolab.engine.observation.snapshot import logs_of, with_logs
+from unolab.engine.observation.sampling import bits_of, guess_table, known_table
+from unolab.engine.observation.snapshot import by_address, logs_of, with_logs
 from unolab.engine.observation.view import Cards, View
 from unolab.engine.rules import Rules
+from unolab.engine.state import new_tables
 from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import Players, RulesLike
 from unolab.experiments.framework.config.start import TableConfig
@@ -30,8 +33,8 @@ from unolab.experiments.framework.report.parts import Shown, shows, table
 from unolab.experiments.match.config import fill_seats
 from unolab.experiments.tools.moves import (
     MAX_DEAL,
+    Option,
     option_meant,
-    option_name,
     options_by_name,
     top_in_words,
     winners_of,
@@ -43,15 +46,11 @@ from unolab.strategies.framework.catalog.registry import ENTRIES
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 
+MAX_ROLLOUTS = 10_000_000
+ROLLOUTS_AT_ONCE = 1000  # Ctrl-C is noticed only between two calls of a kernel.
 
-class Option(str):
-    """The name of an option, such as "red 5", "draw", "blue" or "seat 2".
-
-    `card` is the card that it plays, and `color` the color that it names. Either may be None.
-    """
-
-    card: Card | None = None
-    color: Color | None = None
+_preference = by_address(inline(lambda table, deciders: preference(deciders, 0, table)))
+_play_to_end = by_address(play_to_end)
 
 
 class GameConfig(TableConfig):
@@ -88,8 +87,6 @@ class Game:
     True
     """
 
-    _game: ManualGame
-
     def __init__(
         self,
         players: int = 2,
@@ -99,9 +96,13 @@ class Game:
         start: Mapping[str, Any] | None = None,
     ) -> None:
         """Deal the cards."""
-        keys = {"players": players, "rules": rules, "seed": seed, "deal": deal, "start": start}
-        config = GameConfig.from_document(Document.of(keys), None)
-        self._game = ManualGame.dealt(config.rules, config.players, config.seed, config.deal)
+        # Reading a config takes as long as several games by hand, so the usual arguments skip it.
+        are_plain = all(type(n) is int and 0 <= n <= MAX_DEAL for n in (players, seed, deal))
+        if are_plain and start is None and isinstance(rules, str | Rules):
+            self._take_up(_dealt(players=players, rules=rules).copy().redeal(seed, deal))
+        else:
+            keys = {"players": players, "rules": rules, "seed": seed, "deal": deal, "start": start}
+            self._take_up(_dealt.__wrapped__(**keys))
 
     @classmethod
     def from_view(cls, view: View, seed: float) -> Self:
@@ -116,18 +117,17 @@ class Game:
     @property
     def mover(self) -> int:
         """The seat that must decide."""
-        return self._game.mover
+        return self._game.fields.mover  # type: ignore[no-any-return]
 
     @property
     def options(self) -> list[Option]:
         """The mover's options. There are none once the game is over."""
-        view = self._game.view()
-        return [self._option(view, number) for number in self._game.options]
+        return [*self._offered]
 
     @property
     def is_over(self) -> bool:
         """Whether somebody has won, the round is blocked, or `max_turns` has been reached."""
-        return self._game.is_over
+        return not self._offered
 
     @property
     def winner(self) -> int | None:
@@ -154,12 +154,18 @@ class Game:
 
     def apply(self, option: str | Card | Color) -> None:
         """Make one move. `option` is one of `options`, a card, a color, or words such as "r5"."""
-        self._require_a_decision()
-        offered = options_by_name(self._game)
-        if (name := option_meant(option, offered)) is None:
-            shown = option if isinstance(option, Card) and option in CARDS else brief(option)
-            raise InputError(f"{shown} is not an option. Choose from {', '.join(offered)}")
-        self._game.step(offered[name])
+        offered = self._offered
+        try:
+            number = offered[option]
+        except (KeyError, TypeError):
+            self._require_a_decision()
+            if (name := option_meant(option, offered)) is None:
+                shown = option if isinstance(option, Card) and option in CARDS else brief(option)
+                message = f"{shown} is not an option. Choose from {', '.join(offered)}"
+                raise InputError(message) from None
+            number = offered[name]
+        step_at.on_integers(self._game.address, number)
+        self._offered = options_by_name(self._game)
 
     def choice_of(self, strategy: StrategyLike) -> Option:
         """Return the option that a `strategy` would take here in a match."""
@@ -167,24 +173,61 @@ class Game:
         game, (lineup, _) = self._game, _lineup_of((strategy,))
         with lineup.playing() as deciders:
             is_forced = len(game.options) == 1
-            best = game.option_mask if is_forced else preference(deciders, 0, game.table)
+            best = game.option_mask if is_forced else _preference(game.address, deciders)
             if best == FAILED:  # `playing` turns this into the strategy's own error
                 raise DecisionFailed(Rules(), game.table, [[0]] * game.players)
-        return self._option(game.view(), game.break_tie(best))
+        return self.options[game.options.index(game.break_tie(best))]
 
     def play_out(self, *strategies: StrategyLike) -> int | None:
         """Let `strategies` play to the end, seated as in `match`, and return the `winner`.
 
         That is `apply(choice_of(...))` in a loop, but far faster for the built-in strategies.
         """
-        game = self._game
-        require_range("the number of strategies", len(strategies), 1, game.players)
-        seated = fill_seats(strategies, game.players, bool(game.table["rules"]["teams"]))
-        lineup, seating = _lineup_of(tuple(seated))
+        game, (lineup, seating) = self._game, _lineup_of(self._seated(strategies))
         with lineup.playing() as deciders:
-            if not play_to_end(game.table, deciders, seating):
+            is_finished = _play_to_end(game.address, deciders, seating)
+            self._take_up(game)
+            if not is_finished:
                 raise DecisionFailed(Rules(), game.table, seating[:, None].tolist())
         return game.winner
+
+    def rollouts(
+        self, *strategies: StrategyLike, rounds: int = 1000, seed: float = 1
+    ) -> dict[Option, float]:
+        """Return the mover's share of wins after each option, judged by what the mover sees.
+
+        In each of the `rounds`, the unseen cards are dealt anew as by `from_view`, and every option
+        is played out on those same cards. This game is left as it is.
+
+        Parameters
+        ----------
+        strategies
+            They make all the later moves, seated as in `play_out`.
+        rounds
+            How many times each option is played out. An unfinished game is shared by all sides.
+        seed
+            Any number. The same seed gives the same shares.
+
+        Examples
+        --------
+        >>> start = {"hands": ["r skip, r7", ""], "hand_sizes": [2, 1], "top": "r5"}
+        >>> unolab.Game(start=start).rollouts("gaur-2p")["red skip"]
+        1.0
+        """
+        self._require_a_decision()
+        if not isinstance(rounds, Integral):
+            raise InputError(f"rounds must be a whole number, not {brief(rounds)}")
+        require_range("rounds", rounds, 1, MAX_ROLLOUTS)
+        # In a game from a view, the mover has seat 0.
+        known, seated = ManualGame(known_table(self.view())), self._seated(strategies)
+        lineup, seating = _lineup_of(seated[self.mover :] + seated[: self.mover])
+        moves = np.array([(option, Color.NONE.value, False) for option in known.options])
+        bits, wins = bits_of(seed), np.zeros(len(moves))
+        with lineup.playing() as deciders:
+            for first in range(0, rounds, ROLLOUTS_AT_ONCE):
+                deals = range(first, min(first + ROLLOUTS_AT_ONCE, rounds))
+                wins += roll_out(known, deciders, seating, moves, bits, deals).sum(axis=0)
+        return dict(zip(self._offered, (wins / rounds).tolist(), strict=True))
 
     def copy(self) -> Self:
         """Return a game that goes on apart from this one, with the same luck."""
@@ -208,22 +251,24 @@ class Game:
         return self._game.table.copy(), logs_of(self._game.table)
 
     def __setstate__(self, state: tuple[Any, list[bytes]]) -> None:
-        self._game = ManualGame(with_logs(*state))
+        self._take_up(ManualGame(with_logs(*state)))
 
     @classmethod
     def _of(cls, inner: ManualGame) -> Self:
         """Wrap a table that has been dealt already."""
         game = cls.__new__(cls)
-        game._game = inner
+        game._take_up(inner)
         return game
 
-    def _option(self, view: View, number: int) -> Option:
-        option = Option(option_name(self._game, view, number))
-        if offers_cards(view.decision) and number < FACES:
-            option.card = CARDS[number]
-        elif view.decision == Decision.COLOR:
-            option.color = Color(number)
-        return option
+    def _take_up(self, inner: ManualGame) -> None:
+        """Go on from the position of this table. Its options are named once for each move."""
+        self._game, self._offered = inner, options_by_name(inner)
+
+    def _seated(self, strategies: tuple[StrategyLike, ...]) -> tuple[StrategyLike, ...]:
+        """Return the strategy of each seat."""
+        rules = self._game.fields.rules
+        require_range("the number of strategies", len(strategies), 1, rules.players)
+        return tuple(fill_seats(strategies, rules.players, rules.teams))
 
     def _seat(self, seat: int) -> int:
         if seat not in range(self._game.players):
@@ -241,6 +286,18 @@ def _game(game: Game) -> Shown:
     hands = map(game.hand, range(game._game.players))
     rows = [(str(seat), f"{len(hand):,}", in_words(hand)) for seat, hand in enumerate(hands)]
     return Shown(f"{game._state().capitalize()}.", [table(("seat", "cards", "hand"), rows)])
+
+
+@lru_cache(maxsize=16)
+def _dealt(**keys: Any) -> ManualGame:
+    """Check the arguments of `Game`, and deal a table that keeps only the public log.
+
+    With room for a second log, a table would be large enough for NumPy to ask for huge pages of
+    memory, and each copy would then take 2 MB.
+    """
+    config = GameConfig.from_document(Document.of(keys), None)
+    table = new_tables(config.rules, config.players, config.seed, logs=1)[0]
+    return ManualGame(table).redeal(config.seed, config.deal)
 
 
 def _lineup_of(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:

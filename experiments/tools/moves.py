@@ -6,22 +6,24 @@ choice, and records and narrates each move.
 """
 
 import contextlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import islice, takewhile
+from typing import Any
 
-from unolab.engine.decisions import Decision
+from unolab.engine.cards import CARDS, FACES, Card, Color
+from unolab.engine.decisions import Decision, each_option, offers_cards
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.events import Action
-from unolab.engine.game import has_won
 from unolab.engine.notation import as_text, option_in_words, parse_card, parse_color
-from unolab.engine.observation.view import View
 from unolab.engine.state import DRAWN, PUBLIC
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.interpreter import deliberate
 
 MAX_DEAL = 2**62  # The deals after this number must still fit a 64-bit integer.
+_SWAP = int(Decision.SWAP)  # Looking up an enum's member would be slow at every move.
 
 # How a move that declines is narrated, by the option's name.
 DECLINE_VERBS = {
@@ -39,6 +41,16 @@ VERBS = {
 }
 # How it is told that all hands have moved, by the part `hands` of the card's effect.
 HANDS_MOVED = {"pass": "all hands move one seat on", "shuffle": "all hands are shuffled and dealt"}
+
+
+class Option(str):
+    """The name of an option, such as "red 5", "draw", "blue" or "seat 2".
+
+    `card` is the card that it plays, and `color` the color that it names. Either may be None.
+    """
+
+    card: Card | None = None
+    color: Color | None = None
 
 
 @dataclass(frozen=True)
@@ -82,23 +94,42 @@ class Move:
     loses_turn: bool  # by taking a penalty
 
 
-def option_name(game: ManualGame, view: View, option: int) -> str:
-    """Return the name of one of the mover's options. `view` is the mover's."""
-    if view.decision == Decision.SWAP:  # The option counts the seats from the mover.
-        option = (game.mover + option * view.direction) % view.players
-    return option_in_words(view.decision, option)
+def options_by_name(game: ManualGame) -> Mapping[Any, int]:
+    """Return the number of each of the mover's options, by its `Option`."""
+    table = game.fields
+    if table.decision != _SWAP:
+        return _by_name(table.decision, table.options)
+    # These options count the seats from the mover, and their names do not.
+    seats = {(game.mover + steps * table.direction) % game.players: steps for steps in game.options}
+    return {_option(_SWAP, seat): steps for seat, steps in seats.items()}
 
 
-def options_by_name(game: ManualGame) -> dict[str, int]:
-    """Return the number of each of the mover's options, by its name."""
-    view = game.view()
-    return {option_name(game, view, option): option for option in game.options}
+def option_name(game: ManualGame, option: int) -> str:
+    """Return the name of one of the mover's options."""
+    return next(str(name) for name, number in options_by_name(game).items() if number == option)
+
+
+@lru_cache(maxsize=30_000)  # Nearly all decisions offer one of the few thousand smallest sets.
+def _by_name(decision: int, options: int) -> Mapping[Option, int]:
+    return {_option(decision, number): number for number in each_option(options)}
+
+
+@cache
+def _option(decision: int, number: int) -> Option:
+    option = Option(option_in_words(Decision(decision), number))
+    if offers_cards(decision) and number < FACES:
+        option.card = CARDS[number]
+    elif decision == Decision.COLOR:
+        option.color = Color(number)
+    return option
 
 
 def option_meant(typed: object, names: Collection[str]) -> str | None:
     """Return the name in `names` that a card, a color or some typed words stand for, if any."""
     text = as_text(typed).strip().lower()
-    readings = [text]
+    if text in names:
+        return text
+    readings = []
     with contextlib.suppress(InputError):
         readings.append(str(parse_card(text)))
     with contextlib.suppress(InputError):
@@ -110,7 +141,8 @@ def winners_of(game: ManualGame) -> list[int]:
     """Return the seat that went out and then, under `teams`, its partner."""
     if (first := game.winner) is None:
         return []
-    return [first, *(s for s in range(game.players) if s != first and has_won(game.table, s))]
+    partner = (first + game.players // 2) % game.players
+    return [first, partner] if game.fields.rules.teams else [first]
 
 
 def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
@@ -127,14 +159,14 @@ def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
             for answer in answers
             if answer.method.startswith("score")
         }
-    scored = [ScoredOption(word, scores.get(n)) for word, n in options_by_name(game).items()]
+    scored = [ScoredOption(str(word), scores.get(n)) for word, n in options_by_name(game).items()]
     return Choice(game.break_tie(best), scored)
 
 
 def make_move(game: ManualGame, choice: Choice) -> Move:
     """Make a move, and return its record."""
     view, seat, round_of_game = game.view(), game.mover, game.round
-    name = option_name(game, view, choice.option)
+    name = option_name(game, choice.option)
     known_events, known_cards = map(int, game.table["logged"])
     game.step(choice.option)
     # The public log says who drew how many cards, and a second log says which ones. The events

@@ -168,7 +168,6 @@ def odds_in(odds: Odds, size: int, is_open: bool) -> tuple[float, float]:
     return wild, odds.last_stopper if size == 1 else 1.0 if is_even else odds.other_stopper
 
 
-register_jitable(could_hold)
 register_jitable(odds_in)
 
 

@@ -176,8 +176,8 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
             **super().details(),
         }
 
-    def evolve(self, *_: Any, **__: Any) -> NoReturn:
-        """Refuse, since populations are modelled only for two sides."""
+    def evolve(self, *args: Any, **kwargs: Any) -> NoReturn:
+        """Refuse any `args` and `kwargs`, since populations are modelled only for two sides."""
         raise InputError(
             "evolve, fixation and stationary need two players or two teams, and this run has "
             f"{self.config.competitors}. See its fields, best_response_path and alpha_rank"

@@ -78,9 +78,10 @@ class PopulationFindings(PairFindings):
     def fixation(self, population: int = POPULATION, selection: float = SELECTION) -> pd.DataFrame:
         """Return the chance that one player of the row takes over a population of the column.
 
-        At each step, a random player copies another with the chance 1 / (1 + exp(-selection * d)),
-        where d is the other's lead in mean win rate against all the other players. `population`
-        includes the mutant. Between equals, as on the diagonal, the chance is 1 / population.
+        At each step, a random player copies another with the chance 1 / (1 + exp(-d)), where d is
+        `selection` times the other's lead in mean win rate against all the other players.
+        `population` includes the mutant. Between equals, as on the diagonal, the chance is
+        1 / population.
         """
         game = nash.advantages(self._sample.matrix)
         return square_frame(self._sample, _fixation(game, population, selection))
@@ -90,7 +91,8 @@ class PopulationFindings(PairFindings):
     ) -> dict[str, pd.DataFrame]:
         """Return `fixation` with its 95% intervals, as the frames "estimate", "low" and "high".
 
-        For a matrix that comes without counts, the three are equal.
+        `population` and `selection` are as there. For a matrix that comes without counts, the three
+        frames are equal.
         """
         ends = self._fixation_among(range(len(self.strategies)), population, selection)._asdict()
         return {end: square_frame(self._sample, ends[end]) for end in ends}
@@ -101,7 +103,7 @@ class PopulationFindings(PairFindings):
         """Return the share of the time for which each strategy fills the population, largest first.
 
         Mutants are drawn evenly from all the strategies, and so rarely that each has taken over or
-        died out, with the chances of `fixation`, before the next appears.
+        died out before the next appears. `population` and `selection` are as in `fixation`.
         """
         shares = evolution.stationary(self.fixation(population, selection).to_numpy())
         names, order = self.strategies, np.argsort(-shares, kind="stable")

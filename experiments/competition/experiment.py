@@ -66,6 +66,7 @@ def play(config: CompetitionConfig, runner: Runner) -> None:
         log.warning(line, extra={"heading": "Disqualified"})
     ledger.tallies = {key: ledger[key] for key in sorted(run.used)}
     ledger.notes |= {"entrants": {name: run.identities[name] for name in names}, "faults": faults}
+    ledger.notes["unrepeatable"] = [name for name in names if name in run.unrepeatable]
 
 
 class _Run:
@@ -78,6 +79,7 @@ class _Run:
         self.hashes: dict[str, str] = {}  # A hash of all that is known of each before it is loaded.
         self.identities: dict[str, str] = {}  # Each entrant gets one from its trial.
         self.faults: dict[Names, Fault | None] = {}
+        self.unrepeatable: set[str] = set()
         self.used: set[str] = set()  # The keys of the tallies that this run has asked for.
         catalog, naming, files = runner.catalog, config.naming, UserFiles()
         sources, helpers = identities_of(catalog), set[Path]()
@@ -140,6 +142,8 @@ class _Run:
                         (name,) = names
                         self.identities[name] = digest_value([self.hashes[name], news.identity])
                         self.entrants[name] = self.entrants[name]._replace(interpret=news.interpret)
+                        if not news.is_repeatable:
+                            self.unrepeatable.add(name)
                         done += tried
                     case (chunk, counts):
                         tally.add(chunk, counts)

@@ -30,7 +30,8 @@ from unolab.experiments.competition.config import CompetitionConfig
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.tournament.fixed import Tree, count_trees
 from unolab.strategies.framework import shipping
-from unolab.strategies.framework.base import Strategy, StrategyError
+from unolab.strategies.framework.base import BaseStrategy, Strategy, StrategyError
+from unolab.strategies.framework.bot import Bot
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.framework.checks.purity import check_purity
@@ -46,7 +47,19 @@ CHUNK = 500  # The counts are sent after at most this many deals.
 LOADING = -1  # This stands in place of a deal while an entry's file runs.
 ASKED_FOR_INPUT = 113  # The process ends with this status at `input()` or `breakpoint()`.
 # An entry that replaced a member of one of these would change how its opponents play.
-SHARED: Any = (builtins, math, random, np, np.random, Card, Strategy, View, TableView)
+SHARED: Any = (
+    builtins,
+    math,
+    random,
+    np,
+    np.random,
+    Card,
+    BaseStrategy,
+    Strategy,
+    Bot,
+    View,
+    TableView,
+)
 
 
 class Entrant(NamedTuple):
@@ -72,6 +85,7 @@ class Passed(NamedTuple):
 
     identity: str  # A hash of its source, and of how it played the trial's deals.
     interpret: bool
+    is_repeatable: bool
 
 
 class Status(ctypes.Structure):
@@ -135,7 +149,7 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
     """Yield each chunk of deals with its counts or, in a trial, only what was found."""
     config, names = pairing.config, [each.name for each in pairing.entrants]
     before = [dict(vars(each)) for each in SHARED]
-    catalog, strategies, limit = Catalog(), {}, config.time_limit
+    catalog, strategies, limit, depth = Catalog(), {}, config.time_limit, 0
     status.seed = config.seed
     for status.suspect, entrant in enumerate(pairing.entrants):
         status.deal = LOADING
@@ -157,12 +171,15 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
     gc.freeze()  # No decision is then held up by a walk through all that was loaded.
 
     def observe(name: str, view: Any) -> None:
-        """Time a decision. An entry may play games of its own, whose players have other names."""
-        if name in strategies:
-            status.begin(limit if view else math.inf)
-            if view:
-                status.suspect = names.index(name)
-                status.seed, status.deal = view._table.seed, view._table.deal
+        """Time a decision, but not those of any games that the entrant plays within it."""
+        nonlocal depth
+        depth += 1 if view else -1
+        if not depth:
+            status.begin(math.inf)
+        elif view and depth == 1:
+            status.begin(limit)
+            status.suspect = names.index(name)
+            status.seed, status.deal = view._table.seed, view._table.deal
 
     def trees() -> Iterator[Tree]:
         """Yield one seating at a time, so that the status always tells who sits where."""
@@ -171,20 +188,25 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
                 status.begin(math.inf)
                 yield [status.row], [len(names) - 1 - status.row], [status.lone]
 
+    def played() -> Iterator[tuple[range, Counts]]:
+        for deals in pairing.deals:
+            for start in range(0, len(deals), CHUNK):
+                chunk = deals[start : start + CHUNK]
+                yield chunk, count_trees(tournament, lineup, trees(), chunk, by_cell=True)
+
     OBSERVERS.append(observe)
     tournament = config.tournament(names)
-    chunks = (each[at : at + CHUNK] for each in pairing.deals for at in range(0, len(each), CHUNK))
-    played = ((each, count_trees(tournament, lineup, trees(), each, True)) for each in chunks)
     if not pairing.is_trial:
-        yield from played
+        yield from played()
         return
-    (strategy,) = strategies.values()
-    sample = [counts for _, counts in played] if getattr(strategy, "repeatable", True) else []
+    # The trial's deals are played twice, unless the entrant may be asked only what counts.
+    samples = {digest_value([*played()]) for _ in range(2) if lineup.may_rehearse}
+    sample = samples.pop() if len(samples) == 1 else None
     _refuse_changes(before)
     if not lineup.interpreted:  # This compares the compiled form with Python, which is slower.
         limit = max(limit, LOADING_SECONDS)
         lineup = checked_lineup(strategies, config.rules, config.players)
-    yield Passed(digest_value([identity, sample]), bool(lineup.interpreted))
+    yield Passed(digest_value([identity, sample]), bool(lineup.interpreted), bool(sample))
 
 
 def _refuse_changes(before: list[dict[str, Any]]) -> None:

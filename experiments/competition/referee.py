@@ -190,7 +190,9 @@ class _Watch:
     def _fault(self, text: str, is_timeout: bool) -> Fault:
         """Blame the entrant whose code ran last, in one line that shows no folder."""
         pairing, status = self.pairing, self.status
-        text = one_line(FOLDERS.sub("", text.replace(pairing.config.entries + os.sep, "")))
+        # Any further lines, such as a program's stderr, may quote the entrant's source.
+        text = text.partition("\n")[0].replace(pairing.config.entries + os.sep, "")
+        text = one_line(FOLDERS.sub("", text))
         name, reason = pairing.entrants[status.suspect].name, text[:MAX_REASON].rstrip(".: ") + "."
         return Fault(name, reason, is_timeout, status.seating(pairing), status.deal, status.seed)
 

@@ -84,8 +84,14 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
         )
 
     def warnings(self) -> list[str]:
-        """Warn of rounds that reached `max_turns`."""
-        return self.tournament.warnings()
+        """Warn of rounds that reached `max_turns`, and of entrants that do not repeat."""
+        warnings = self.tournament.warnings()
+        if names := self.ledger.notes["unrepeatable"]:
+            warnings.append(
+                f"The play of {listed(names)} cannot be repeated, so a fresh run may give other "
+                "numbers. The intervals hold as long as no game affects another."
+            )
+        return warnings
 
     def sections(self) -> list[Section]:
         """Return the parts of the report."""

@@ -306,7 +306,7 @@ def _load(path: Path, file: Path, files: UserFiles, is_apart: bool = False) -> l
     named = [value for value in vars(module).values() if isinstance(value, type | FunctionType)]
     if is_apart and not entries:
         own = dict.fromkeys(k for k in named if k.__module__ == module.__name__)
-        classes = [k for k in own if isinstance(k, type) and issubclass(k, Strategy)]
+        classes = [k for k in own if isinstance(k, type) and issubclass(k, BaseStrategy)]
         entries = [make_entry(k) for k in classes if own.keys().isdisjoint(k.__subclasses__())]
     kinds = [(e, type(e.strategy)) for e in ENTRIES]
     imported = [e for e, kind in kinds if written_as(kind) in named and not is_built_in(kind)]

@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -282,3 +283,79 @@ def test_ranks_admit_ties_and_hold_the_true_rank():
         held.append((low[1], high[1]) == (2, 4))
     assert np.mean(held) > 0.95 - 3 * (0.95 * 0.05 / 200) ** 0.5
     assert list(ranks(Sample("abc", np.full((64, 3, 3), 50.0), rounds))[0]) == [1, 1, 1]
+
+
+def bot(body="pass", top="", members=""):
+    return (
+        f"import os, random, time, unolab\n{top}\nclass Mine(unolab.Bot):\n    {members}\n"
+        f"    def choose_card(self, view):\n        {body}\n"
+        "        return random.choice(view.playable)\n"
+    )
+
+
+PROGRAM = """
+import json, sys, time
+for line in sys.stdin:
+    {}
+    print(json.dumps(json.loads(line)["options"][0]), flush=True)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("no_report")
+def test_bots_and_programs_compete(played):
+    def program(name, line):
+        entry = f"import sys, unolab\nBot = unolab.Program([sys.executable, '{name}.txt'])"
+        return {name: entry, f"{name}.txt": PROGRAM.format(line)}
+
+    rollout = "unolab.Game().play_out('random', 'random'); time.sleep(9)"
+    hand_in(
+        {"plain": bot(), "reseeds": bot("random.seed(1)", "random.seed(2)"), "plans": bot(rollout)}
+        | {"asks": bot(members="repeatable = False"), "dice": bot("random.seed(os.urandom(8))")}
+        | {"unborn": bot(members="def __init__(self): 1 / 0")}
+        | program("fine", "pass")
+        | program("quits", "sys.exit('a secret')")
+        | program("dawdles", "time.sleep(0.6)")
+    )
+    keys = {"rounds": 130, "time_limit": 0.3, "out": "out"}
+    result = unolab.compete("entries", **keys)
+    assert reasons(result).keys() == {"plans", "unborn", "quits", "dawdles"}
+    assert "status 1" in reasons(result)["quits"] and "secret" not in reasons(result)["quits"]
+    assert "asks and dice cannot be repeated" in result.warnings()[0]
+    pair = ["entries/plain.py", "entries/reseeds.py"]
+    alone = unolab.match(*pair, rounds=130, jobs=1).win_rates[0].estimate
+    assert result.payoffs.loc["plain", "reseeds"] == pytest.approx(alone)
+    played.clear()
+    hand_in(program("fine", "time.time()"))
+    unolab.compete("entries", **keys)
+    pairs = pairs_in(played)
+    assert len(pairs) == 5 and all("fine" in pair for pair in pairs)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("no_report")
+def test_neither_a_busy_machine_nor_an_import_counts_against_the_time_limit():
+    """Each entry computes for half of the limit, but takes four times as long by the clock."""
+    top = (
+        "def think(done=[]):\n    end = time.process_time() + 0.2 * (not done); done.append(1)\n"
+        "    while time.process_time() < end: pass"
+    )
+    hand_in({"thinks": bot("think()", top), "imports": bot("import slow")})
+    hand_in({"slow": "import time; time.sleep(0.6)"})
+    process = psutil.Process()
+    cores = process.cpu_affinity()
+    process.cpu_affinity(cores[:1])
+    rivals = []
+
+    def crowd(label, *_):
+        while label == "Playing each alone" and len(rivals) < 3:
+            rivals.append(psutil.Popen([sys.executable, "-c", "while True: pass"]))
+
+    try:
+        result = unolab.compete("entries", rounds=2, time_limit=0.4, progress=crowd)
+    finally:
+        process.cpu_affinity(cores)
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
+    assert rivals and not result.disqualified

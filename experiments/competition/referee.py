@@ -37,6 +37,7 @@ from unolab.experiments.competition.pairing import ASKED_FOR_INPUT, LOADING, Pai
 from unolab.experiments.framework.text import one_line
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import positions_at
+from unolab.strategies.framework.interpreter import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
 LOOK_SECONDS = 0.05  # The referee looks at each process at least this often.
@@ -97,10 +98,12 @@ def main(jobs: int) -> None:
     """Be the referee, until the organizer's process no longer listens."""
     if sys.platform == "linux":  # The programs of a pairing that has crashed then stay in reach.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    # This loads the kernels of compiled and of interpreted play, and those of the checks.
     catalog = Catalog()
     lineup = Lineup({"warm-up": catalog[catalog.name("builtin.random")]})
     play_tree(Rules(), 2, 0, range(1), lineup.deciders, [0], [0], [0])
-    positions_at(Rules(), 2, lineup.deciders, [0], 1)
+    (position,) = positions_at(Rules(), 2, lineup.deciders, [0], 1)
+    deliberate("warm-up", lineup.strategies[0], position.seen, position.option_mask)
     gc.freeze()
     with contextlib.suppress(EOFError, OSError):
         while True:

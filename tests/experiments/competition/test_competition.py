@@ -308,11 +308,11 @@ def test_bots_and_programs_compete(played):
         entry = f"import sys, unolab\nBot = unolab.Program([sys.executable, '{name}.txt'])"
         return {name: entry, f"{name}.txt": PROGRAM.format(line)}
 
-    rollout = "unolab.Game().play_out('random', 'random'); time.sleep(9)"
+    rollout = "unolab.Game().play_out('random', 'random'); time.sleep(0.6)"
     hand_in(
         {"plain": bot(), "reseeds": bot("random.seed(1)", "random.seed(2)"), "plans": bot(rollout)}
         | {"asks": bot(members="repeatable = False"), "dice": bot("random.seed(os.urandom(8))")}
-        | {"unborn": bot(members="def __init__(self): 1 / 0")}
+        | {"unborn": bot(members="def __init__(self): time.sleep(99)")}
         | program("fine", "pass")
         | program("quits", "sys.exit('a secret')")
         | program("dawdles", "time.sleep(0.6)")
@@ -320,6 +320,7 @@ def test_bots_and_programs_compete(played):
     keys = {"rounds": 130, "time_limit": 0.3, "out": "out"}
     result = unolab.compete("entries", **keys)
     assert reasons(result).keys() == {"plans", "unborn", "quits", "dawdles"}
+    assert "limit of 0.3 s" in reasons(result)["unborn"]
     assert "status 1" in reasons(result)["quits"] and "secret" not in reasons(result)["quits"]
     assert "asks and dice cannot be repeated" in result.warnings()[0]
     pair = ["entries/plain.py", "entries/reseeds.py"]

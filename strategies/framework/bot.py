@@ -81,9 +81,12 @@ class Bot(BaseStrategy, metaclass=_NotesArguments):
 
     def __init_subclass__(cls) -> None:
         """Note how the game is to ask a subclass, and give it an `__init__` if it has none."""
+        # A worker rebuilds a class as an empty one, which must not gain an `__init__`.
+        has_members = not all(name.startswith("__") for name in vars(cls))
         note_methods(cls)
         owner = next(base for base in cls.__mro__ if "__init__" in vars(base))
-        if owner is object or (owner is not cls and "__dataclass_fields__" in vars(owner)):
+        is_generated = owner is not cls and "__dataclass_fields__" in vars(owner)
+        if has_members and (owner is object or is_generated):
             # An attribute such as `seen: list = []` is memory, and no parameter.
             cls.__annotations__ = {
                 name: kind

@@ -69,7 +69,9 @@ def Program(
     require_range("timeout", timeout, 0.001, LONGEST_TIMEOUT)
     caller = sys._getframe(1).f_globals
     folder = Path(caller.get("__file__", "notebook")).absolute().parent
-    files = [*filter(os.path.isfile, (folder / word for word in words if word != sys.executable))]
+    # A log grows with each run, and Python itself is no part of the bot.
+    named = (folder / w for w in words if w != sys.executable and not w.endswith(".log"))
+    files = list(filter(os.path.isfile, named))
     members = {
         "__module__": caller.get("__name__"),
         "command": words,

@@ -38,7 +38,7 @@ from unolab.strategies.framework.source import CACHED, place_of
 UNSEEDABLE_MODULES = ("secrets", "uuid")
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 SEEDABLE: Any = (*GENERATORS, np.random.default_rng, np.random.PCG64, np.random.SeedSequence)
-SEEDABLE += (random.seed, np.random.seed, random.SystemRandom)
+SEEDABLE += (random.seed, np.random.seed)
 CLOCKS = {"time", "time_ns", "perf_counter", "monotonic", "process_time", "urandom"}
 CLOCKS |= {"now", "today", "getpid"}
 MUTATORS = {"add", "append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
@@ -180,7 +180,7 @@ def _is_random(value: Any) -> bool:
     module = getattr(value, "__module__", None) or type(value).__module__
     if module in ("time", "posix", "nt", "builtins", "datetime"):
         return getattr(value, "__name__", "") in CLOCKS
-    return _is_unseedable(module)
+    return _is_unseedable(module) or value is random.SystemRandom
 
 
 def _is_global_generator(value: object) -> bool:

@@ -4,6 +4,7 @@ import dataclasses
 import logging
 import random
 import shlex
+import subprocess
 from itertools import count
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import unolab
+from support.processes import start
 from unolab import Action, Bot, Game, Heuristic, Strategy
 from unolab.environment import UnoVectorEnv
 
@@ -58,7 +60,12 @@ def test_a_memory_scores_as_the_view_does_for_any_jobs_and_across_a_resume(here)
 @pytest.mark.slow
 def test_it_does_so_on_processes_too(monkeypatch):
     monkeypatch.setattr("unolab.experiments.framework.execution.runner.WORTH_PROCESSES", 0)
-    played = (unolab.match(each, "random", rounds=400, jobs=2) for each in (Reads, Remembers))
+
+    class Inherits(Remembers):
+        def wants_to_bluff(self, view):
+            return False
+
+    played = (unolab.match(each, "random", rounds=400, jobs=2) for each in (Reads, Inherits))
     assert len(set(map(outcome, played))) == 1
 
 
@@ -281,7 +288,7 @@ def test_an_edit_to_init_makes_counts_stale(cli, plugin):
 
 @pytest.fixture
 def oracle(tmp_path):
-    """It plays at random, and writes a line for each question. `asked` has the cards it chose."""
+    """It plays at random, and writes a line for each question. `asked` counts the lines."""
     file = tmp_path / "questions.log"
     file.touch()
 
@@ -393,3 +400,20 @@ def test_rlcards_rule_agent_plays_the_same_for_any_jobs():
         for jobs in (1, 2)
     ]
     assert outcome(played[0]) == outcome(played[1]) and played[0].win_rates[0].low > 0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["match mine random", "replay mine random", "check mine"])
+def test_one_q_at_a_breakpoint_ends_the_run(plugin, command):
+    file = plugin("""
+        @register
+        class Mine(Strategy):
+            def score_card(self, view, card):
+                secret = 6 * 7
+                breakpoint()
+                return card.points
+    """)
+    process = start(*command.split(), "--plugin", file, stdin=subprocess.PIPE)
+    printed = "".join(process.communicate("p secret + 1\nq\n", timeout=120))
+    assert process.returncode == 130 and "Traceback" not in printed
+    assert "(Pdb) 43" in printed and printed.count("(Pdb)") == 2

@@ -171,7 +171,7 @@ def test_a_global_from_a_generator_without_a_seed_is_refused(play, above):
     [
         ("", "return random.Random().random()", "give it a seed"),
         ("", "np.random.seed()", "give it a seed"),
-        ("", "return random.SystemRandom().random()", "give it a seed"),
+        ("", "return random.SystemRandom().random()", "hidden randomness"),
         ("@functools.cache\ndef w(): return np.random.rand()", "return w()", "a cache would keep"),
     ],
 )

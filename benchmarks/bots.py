@@ -37,7 +37,12 @@ def seconds(work: partial[int]) -> float:
 
 
 def measure() -> Iterator[Row]:
-    match(Grudge, 2), tournament([GAUR, Grudge], 2), rlcard_agents(1)  # compiles
+    (
+        match(Grudge, 2),
+        tournament([GAUR], 2),
+        tournament([GAUR, Grudge], 2),
+        rlcard_agents(1),
+    )  # compiles
     for peer, work in (("random agents", rlcard_agents), ("bare game", rlcard_rounds)):
         speed, ratio = at_once(partial(match, Grudge, 60_000), work)
         measured = f"{speed:,.0f} rounds/s, {ratio:.1f} x"

@@ -12,6 +12,7 @@ PARTS = (
     "throughput",
     "options",
     "plugins",
+    "bots",
     "waiting",
     "competition",
     "scaling",

@@ -52,7 +52,7 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
         else:
             score = strategy.score_color(view, COLORS[option])
         # `call` compiles a function once for each type that its arguments can have.
-        best, top = operator.call(_keep_best, best, top, options & -options, score)
+        best, top = operator.call(keep_best, best, top, options & -options, score)
         options &= options - 1
     return best
 
@@ -92,12 +92,12 @@ def _best_scored_at_once(strategy: Strategy, view: View, options: int) -> int:
     best = 0
     top: Score = 0
     for place in range(len(listed)):
-        best, top = operator.call(_keep_best, best, top, options & -options, scores[place])
+        best, top = operator.call(keep_best, best, top, options & -options, scores[place])
         options &= options - 1
     return best
 
 
-def _keep_best(best: int, top: Score, option: int, score: Score) -> tuple[int, Score]:
+def keep_best(best: int, top: Score, option: int, score: Score) -> tuple[int, Score]:
     """Update the mask of the best options and their score, given one more option's bit."""
     is_tuple = isinstance(score, tuple)
     # Adding 0 fails for anything but a number, and subtracting gives 0 only for a finite one.
@@ -107,7 +107,7 @@ def _keep_best(best: int, top: Score, option: int, score: Score) -> tuple[int, S
         score = score + 0
         is_finite = score - score == 0
     if not is_finite:
-        raise ValueError(f"a score must be a finite number, not {score}")
+        raise ValueError("a score must be a finite number")
     if not best:
         return option, score
     if is_tuple is not isinstance(top, tuple):

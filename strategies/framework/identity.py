@@ -41,6 +41,7 @@ from typing import Any
 import numpy as np
 
 from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.bot import is_repeatable
 from unolab.strategies.framework.importing import (
     PLUGIN_PREFIX,
     UserFiles,
@@ -78,6 +79,8 @@ def identities(strategies: Mapping[str, Strategy], files: UserFiles) -> dict[str
         if (key := (stem, frozenset(values.paths), *values.code)) not in sources:
             sources[key] = _source(values, stem, files)
         source, data = sources[key]
+        if not is_repeatable(strategy):  # The files that it names may be its transcripts or caches.
+            data = set()
         is_in_module = any(map(file_of, filter(values.is_own, kind.__mro__)))
         words = f"{described} {'module' if is_in_module else 'script'} {source}"
         found[name] = "/".join([words, *sorted(filter(None, map(stamp, data)))])

@@ -36,7 +36,7 @@ from unolab.engine.observation.view import TableView, View
 from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.bot import Recipe, bot_at
 from unolab.strategies.framework.chance import borrowed_generators, has_drawn, seed_generators
-from unolab.strategies.framework.choosing import best_options
+from unolab.strategies.framework.choosing import best_options, keep_best
 from unolab.strategies.framework.introspection import Owner, home_of, is_built_in, owner_of
 from unolab.strategies.framework.program import ProgramError
 from unolab.strategies.framework.reach import methods_of
@@ -241,6 +241,10 @@ def describe_exception(
     for frame, line in walk_tb(error.__traceback__):
         if frame.f_code.co_filename == own_file or owner_of(frame) is Owner.USER:
             place = f"{frame.f_code.co_filename}, line {line}"
+        elif frame.f_code is keep_best.__code__:  # A score could not be ranked.
+            wanted = "all scores must be finite numbers, or all be tuples of those"
+            score = brief(frame.f_locals["score"])
+            return StrategyError(f"{name} returned {score} from the method at {place}: {wanted}")
     return StrategyError(f"{name} raised {type(error).__name__} at {place}: {error}")
 
 

@@ -268,6 +268,15 @@ def test_a_failure_that_needs_the_memory_is_explained_and_replayed(
     assert message.format(here / "mine.py") in replayed.out + replayed.err
 
 
+def test_a_score_that_is_no_number_is_shown():
+    class Forgets(Bot):
+        def score_card(self, view, card):
+            pass
+
+    with pytest.raises(unolab.StrategyError, match=r"returned None .* must be finite numbers"):
+        unolab.match(Forgets, "random", rounds=2)
+
+
 def test_an_edit_to_init_makes_counts_stale(cli, plugin):
     source = """
         from unolab import Bot
@@ -289,7 +298,7 @@ def test_an_edit_to_init_makes_counts_stale(cli, plugin):
 @pytest.fixture
 def oracle(tmp_path):
     """It plays at random, and writes a line for each question. `asked` counts the lines."""
-    file = tmp_path / "questions.log"
+    file = tmp_path / "questions.txt"
     file.touch()
 
     class Oracle(Bot):
@@ -390,6 +399,24 @@ def test_a_bot_that_does_not_say_so_plays_with_one_note(here, caplog, how):
     ]
     if kind is not Shares:  # Its counter is a part of its identity.
         assert unolab.match(kind, "random", rounds=40, out="out").rounds == 40
+
+
+def test_the_oldest_card_that_fits_wins_as_an_independent_program_found():
+    """That gave 48.9%, with a standard error of 0.08 points."""
+
+    class Oldest(Bot):
+        def choose_card(self, view):
+            return next(card for card in view.received if card in view.playable)
+
+        def score_color(self, view, color):
+            return 0
+
+    class Pure(Strategy):
+        choose_card, score_color = Oldest.choose_card, Oldest.score_color
+
+    small = {outcome(unolab.match(each, "random", rounds=500)) for each in (Oldest, Pure)}
+    rate = unolab.match(Pure, "random", rounds=400_000).win_rates[0].estimate
+    assert len(small) == 1 and rate == pytest.approx(0.489, abs=4 * np.hypot(0.0008, 0.0008))
 
 
 def test_rlcards_rule_agent_plays_the_same_for_any_jobs():

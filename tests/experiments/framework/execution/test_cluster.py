@@ -186,3 +186,31 @@ def test_an_unreachable_scheduler_gets_a_message(cli, here):
     assert (ran.status, ran.err.count("no Dask scheduler answers")) == (2, 1)
     assert "tcp://HOST:PORT" in cli("run quick --scheduler nonsense").err
     assert not (here / "results").exists()
+
+
+@pytest.mark.slow
+def test_bots_and_programs_play_on_a_cluster_and_leave_no_process(cluster, plugin):
+    client, join = cluster
+    join()
+    Path("first.py").write_text(
+        "import json, sys\n"
+        "for line in sys.stdin: print(json.dumps(json.loads(line)['options'][0]), flush=True)"
+    )
+    file = plugin("""
+        import random, sys
+        from unolab import Bot, Program
+        register(Program([sys.executable, "first.py"]))
+        @register
+        class Moody(Bot):
+            def __init__(self): self.luck = random.Random(random.random())
+            def choose_card(self, view): return self.luck.choice(view.playable)
+    """)
+    here, there = (
+        unolab.match("first", "moody", rounds=100, plugins=file, scheduler=address).mean_turns
+        for address in (None, client.scheduler.address)
+    )
+    assert here == there
+    children = (
+        "[p.name() for p in __import__('psutil').Process().children() if 'first.py' in p.cmdline()]"
+    )
+    assert list(client.run(eval, children, {}).values()) == [[]]

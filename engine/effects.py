@@ -66,10 +66,11 @@ class Effects(dict[str, dict[str, Any]]):
 
 def by_rank(entries: Mapping[str, Mapping[str, Any]]) -> dict[Rank, Effect]:
     """Return the effect that each checked entry stands for."""
-    return {
-        RANKS[word]: Effect(**{part: EVERYONE if to == "all" else to for part, to in entry.items()})
-        for word, entry in entries.items()
-    }
+    effects = {}
+    for word, entry in entries.items():
+        parts = {**entry, "skip": EVERYONE} if entry.get("skip") == "all" else entry
+        effects[RANKS[word]] = Effect(**parts)
+    return effects
 
 
 def read_effects(typed: object) -> Effects:

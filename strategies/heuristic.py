@@ -64,7 +64,7 @@ INDIFFERENT.append((Heuristic.score_card, Heuristic.score_color, Heuristic()))
 def sting(view: View, card: Card) -> int:
     """Return how much a card holds up the next player, as a score."""
     effect = view.effect(card)
-    return 300 if effect.draw else 250 * (effect.skip > 0)
+    return max(300 * (effect.draw > 0), 250 * (effect.skip > 0))
 
 
 # Each parameter in turn has a row for each setting: its value, its word in a name, and its habit.

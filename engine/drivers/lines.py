@@ -196,31 +196,34 @@ def _branch(lines: Lines, line: int, split: int, groups: int) -> int:
 def _credit(table: Table, sets: Ints, root: Root, lines: Lines, score: Score) -> None:
     """Count a finished line for every cell in the product of its sets."""
     turns = table.earlier_turns + table.turn
-    if len(score.turns) > 1:
-        _count_by_cell(score, sets, lines, table.winner, turns)
-    else:
-        cells = 1
-        for index in range(len(sets)):
-            cells *= _size(sets[index])
-        score.turns[0] += cells * turns
-        if table.winner != NOBODY:
-            score.seat_wins[table.winner] += cells
     if table.winner == NOBODY:
         first, counts = 0, score.unfinished
     else:
         first, counts = root.set_at[table.winner], score.wins
+    if len(score.turns) > 1:
+        _count_by_cell(score, sets, lines, table.winner, turns, counts, first < root.credited)
+        return
+    cells = 1
+    for index in range(len(sets)):
+        cells *= _size(sets[index])
+    score.turns[0] += cells * turns
+    if table.winner != NOBODY:
+        score.seat_wins[table.winner] += cells
     if first < root.credited:
         _count_product(counts, sets, first, lines)
 
 
 @inline
-def _count_by_cell(score: Score, sets: Ints, lines: Lines, winner: int, turns: int) -> None:
-    """Add a finished line's turns, and the seat that went out, to each cell of its two sets."""
+def _count_by_cell(
+    score: Score, sets: Ints, lines: Lines, winner: int, turns: int, counts: Ints, credit: bool
+) -> None:
+    """Add a line's turns, its winning seat and its `credit` to each cell of its two sets."""
     rows, columns = spell_out(sets[0], lines.rows), spell_out(sets[1], lines.members)
     for row in range(rows):
         for column in range(columns):
             cell = pointer_to(lines.rows)[row] * len(lines.members)
             cell += pointer_to(lines.members)[column]
+            pointer_to(counts)[cell] += credit
             pointer_to(score.turns)[cell] += turns
             if winner != NOBODY:
                 pointer_to(score.seat_wins)[winner * len(score.turns) + cell] += 1

@@ -158,8 +158,10 @@ def _entries_of(writer: Attributes, table: Value) -> Value:
 
 @stands_for(history.arrivals_of)
 def _arrivals_of(writer: Attributes, table: Value) -> Value:
+    """Give the table's `arrivals`, and note that it must keep them."""
     writer.reads |= Reads.RECEIVED | Reads.SURELY
-    return writer.attribute(table, "arrivals")
+    arrivals: Value = writer.attribute(table, "arrivals")
+    return arrivals
 
 
 class Callee(NamedTuple):

@@ -350,7 +350,9 @@ def test_neither_a_busy_machine_nor_an_import_counts_against_the_time_limit():
 
     def crowd(label, *_):
         while label == "Playing each alone" and len(rivals) < 3:
-            rivals.append(psutil.Popen([sys.executable, "-c", "while True: pass"]))
+            # Linux may share a core evenly among sessions, and only then among their processes.
+            spin = [sys.executable, "-c", "while True: pass"]
+            rivals.append(psutil.Popen(spin, start_new_session=True))
 
     try:
         result = unolab.compete("entries", rounds=2, time_limit=0.4, progress=crowd)

@@ -79,6 +79,7 @@ def overwrite(config, played):
     return anew
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edit", "touched"),
     [
@@ -112,6 +113,7 @@ def test_a_folder_can_lose_and_gain_strategies_again_and_again(played, table):
     assert len(overwrite(config | {"strategies": ["heuristic"], "seed": 2}, played)) == 2
 
 
+@pytest.mark.slow
 def test_an_unfinished_run_is_salvaged_and_so_is_its_salvage(write, played):
     interrupted(CONFIG, "out", steps=3)
     write(sibling=-1)
@@ -135,6 +137,7 @@ def test_an_older_folder_is_played_again(played):
     assert len(overwrite(config | {"strategies": ["random"], "plugins": []}, played)) == 1
 
 
+@pytest.mark.slow
 def test_a_change_that_only_the_play_shows_keeps_nothing(write, played):
     source = Path("mine.py").read_text().replace("> 90", "> 0").replace('"taste.', '"taste" + ".')
     Path("mine.py").write_text(source.replace("read_text())", "read_text()) * card.rank"))

@@ -133,10 +133,26 @@ def is_forced(table: Table) -> bool:
 
 @inline
 def break_tie(table: Table, tied: int) -> int:
-    """Pick one of the tied options at random, a card in proportion to the copies held.
+    """Pick one of the tied options at random, a card in proportion to the copies held."""
+    return break_tie_by(table, tied, tie_luck(table))
 
-    The first loop adds up the options' weights, and a random `place` is drawn below that total. The
-    second loop takes the weights off again, and keeps the option within which that place lies.
+
+@inline
+def tie_luck(table: Table) -> int:
+    """Return the 32 random bits that break a tie at this decision.
+
+    The hottest loops fetch them before they ask a strategy, so that the two can overlap.
+    """
+    held = table.hands[table.mover].cards.size
+    return tie_break(table.key, table.turn, table.decision, held)
+
+
+@inline
+def break_tie_by(table: Table, tied: int, luck: int) -> int:
+    """Pick one of the tied options by the bits from `tie_luck`.
+
+    The first loop adds up the options' weights, and `luck` is scaled to a place below that total.
+    The second loop takes the weights off again, and keeps the option within which that place lies.
     """
     if tied & tied - 1 == 0:
         return int(lowest(tied))
@@ -144,8 +160,7 @@ def break_tie(table: Table, tied: int) -> int:
     while rest:
         total += tie_weight(table, lowest(rest))
         rest &= rest - 1
-    held = table.hands[table.mover].cards.size
-    place = tie_break(table.key, table.turn, table.decision, held, total)
+    place = luck * total >> 32
     chosen, rest = 0, tied
     while rest:
         chosen = lowest(rest) if place >= 0 else chosen

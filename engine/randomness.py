@@ -37,8 +37,13 @@ def round_key(seed: int, deal: int, round_of_game: int) -> int:
 @inline
 def below(key: int, purpose: int, position: int, limit: int) -> int:
     """Return a random whole number in [0, limit), for a limit under 2**31."""
-    bits = subkey(key, position * PURPOSES + purpose) & 0xFFFFFFFF
-    return bits * limit >> 32  # This scales 32 random bits to the range, with no division.
+    return _bits(key, purpose, position) * limit >> 32  # This scales the bits with no division.
+
+
+@inline
+def _bits(key: int, purpose: int, position: int) -> int:
+    """Return 32 random bits."""
+    return subkey(key, position * PURPOSES + purpose) & 0xFFFFFFFF
 
 
 @inline
@@ -59,10 +64,10 @@ def decision_key(key: int, turn: int, decision: int, hand_size: int) -> int:
 
 
 @inline
-def tie_break(key: int, turn: int, decision: int, hand_size: int, limit: int) -> int:
-    """Return the random number in [0, limit) that breaks a tie at this decision."""
+def tie_break(key: int, turn: int, decision: int, hand_size: int) -> int:
+    """Return the 32 random bits that break a tie at this decision."""
     key = decision_key(key, turn, decision, hand_size)
-    return below(key, TIE, turn * DECISION_KINDS + decision, limit)
+    return _bits(key, TIE, turn * DECISION_KINDS + decision)
 
 
 @inline

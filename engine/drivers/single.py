@@ -23,7 +23,7 @@ from unolab.engine.drivers.deciders import (
     tables_for,
     to_be_asked,
 )
-from unolab.engine.game import apply, break_tie, deal, is_forced, is_over, step
+from unolab.engine.game import apply, break_tie_by, deal, is_forced, is_over, step, tie_luck
 from unolab.engine.piles import points_in_hands
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, copy_position
@@ -48,13 +48,13 @@ def play_out(table: Table, deciders: Deciders, seating: Ints, recorder: Any) -> 
     of the strategy's best options, or of all options for a seat of NOBODY.
     """
     while not seldom(is_over(table)):
-        best = table.options
+        best, luck = table.options, tie_luck(table)
         if not is_forced(table) and seating[table.mover] != NOBODY:
             best = preference(deciders, seating[table.mover], table)
             if seldom(best == FAILED):
                 return False
         if recorder is None:
-            apply(table, break_tie(table, best))
+            apply(table, break_tie_by(table, best, luck))
         else:
             choice = _on_move(recorder, table, best)
             if choice == STOP:

@@ -19,7 +19,7 @@ from unolab import View, register
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.engine.observation import flat
-from unolab.engine.rules import MAX_PLAYERS
+from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.values import pick_name
 from unolab.strategies.framework.base import SizedStrategy, parameters_of
 from unolab.strategies.framework.catalog import trained
@@ -86,9 +86,9 @@ class Policy(SizedStrategy):
         if len(self.weights) != needed:
             raise InputError(f"these sizes need {needed:,} weights, not {len(self.weights):,}")
 
-    def misfit(self, players: int, multiples: bool) -> str | None:
+    def misfit(self, players: int, rules: Rules) -> str | None:
         """Return why the network cannot take the observation of such a table, if it cannot."""
-        size = flat.size(players, multiples)
+        size = flat.size(players, rules.multiples)
         if not self.sizes or self.sizes[0] == size:
             return None
         return (
@@ -102,7 +102,7 @@ class Policy(SizedStrategy):
             # With no network, all actions count as equal, so the first is taken.
             return np.array([-float(option) for option in options])
         if self.sizes[0] != flat.size(view.players, view.rules.multiples):
-            raise InputError(str(self.misfit(view.players, view.rules.multiples)))
+            raise InputError(str(self.misfit(view.players, view.rules)))
         seen = np.asarray([float(number) for number in flat.entries(view)])
         weights, sizes = np.asarray(self.weights), np.asarray(self.sizes)
         scores = np.array([float(option + flat.OFFSETS[view.decision]) for option in options])

@@ -43,7 +43,6 @@ def received_of(table: Any) -> tuple[Card, ...]:
 
 def information_set_of(table: Any) -> int:
     """Return a hash of all that the mover has perceived in this game. See `events.py`."""
-    arrivals_of(table)  # The hashes are kept along with `arrivals`, so this asks for both.
     return int(table.heard ^ table.seen[table.mover])
 
 

@@ -26,6 +26,7 @@ KINDS = {
     "tournament": "tournament.experiment",
     "match": "match.experiment",
     "competition": "competition.experiment",
+    "exact": "exact.experiment",
     "lengths": "length.lengths",
     "shortest": "length.shortest.experiment",
     "large-hands": "length.large_hands",

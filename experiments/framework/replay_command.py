@@ -21,15 +21,22 @@ def replay_command(
 ) -> str:
     """Return the command that plays a deal again, with the rules and plug-ins of a run."""
     words = ["unolab", "replay", *seating, "--deal", str(deal), "--seed", str(seed)]
-    for setting in rule_settings(rules):
-        words += ["--set", f"rules.{setting}"]
-    if start := start_of(rules):
-        words += ["--start", as_typed(start)]
+    words += table_flags(rules)
     if config.copied_files:
         words += ["--set", f"copied_files={config.copied_files}"]
     for plugin in config.plugins:
         words += ["--plugin", plugin]
     return command_line(words)
+
+
+def table_flags(rules: Rules) -> list[str]:
+    """Return the words that give a command these rules, with their starting position."""
+    words = []
+    for setting in rule_settings(rules):
+        words += ["--set", f"rules.{setting}"]
+    if start := start_of(rules):
+        words += ["--start", as_typed(start)]
+    return words
 
 
 @contextlib.contextmanager

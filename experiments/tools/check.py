@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from unolab.engine.rules import MAX_PLAYERS
+from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.labels import Roster
@@ -118,7 +118,8 @@ def _check_one(
     canonical, players = config.strategies[0], len(config.seating)
     strategy, naming = catalog[canonical], _naming(canonical, subject, catalog)
     name = naming.name(canonical)
-    checkup = Checkup(name, check_contract(name, strategy), players=players)
+    clauses = check_contract(name, strategy, own=(config.rules, players))
+    checkup = Checkup(name, clauses, players=players)
     checkup.warnings = warnings_for(type(strategy))
     if not checkup.passed:
         return checkup
@@ -160,7 +161,7 @@ def _fitting_table(strategy: Strategy) -> dict[str, Any]:
     A `Policy` fits only tables like the one that it was trained for.
     """
     for players, multiples in product(range(2, MAX_PLAYERS + 1), (False, True)):
-        if not misfit(strategy, players, multiples):
+        if not misfit(strategy, players, Rules(multiples=multiples)):
             return {"players": players if players > 2 else None, "rules": {"multiples": multiples}}
     return {}
 

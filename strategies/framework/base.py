@@ -265,16 +265,16 @@ def is_indifferent(strategy: Strategy) -> bool:
 
 
 class SizedStrategy(Strategy):
-    """A strategy that fits only one size of table, as a network with a fixed input does."""
+    """A strategy that fits only some tables, as a network with a fixed input or a solution does."""
 
-    def misfit(self, players: int, multiples: bool) -> str | None:
+    def misfit(self, players: int, rules: Rules) -> str | None:
         """Return why it cannot play at such a table, or None if it can."""
         raise NotImplementedError
 
 
-def misfit(strategy: Strategy, players: int, multiples: bool) -> str | None:
+def misfit(strategy: Strategy, players: int, rules: Rules) -> str | None:
     """Return why a strategy cannot play at such a table, or None if it can."""
-    return strategy.misfit(players, multiples) if isinstance(strategy, SizedStrategy) else None
+    return strategy.misfit(players, rules) if isinstance(strategy, SizedStrategy) else None
 
 
 def parameters_of(strategy: Strategy) -> dict[str, Any]:

@@ -160,7 +160,7 @@ def test_a_folder_notices_the_least_change_of_a_weight(given_as, here, no_report
 
 
 def test_check_finds_the_table_that_a_network_fits(monkeypatch):
-    monkeypatch.setattr("unolab.experiments.tools.check.check_contract", lambda *_: [])  # slow
+    monkeypatch.setattr("unolab.experiments.tools.check.check_contract", lambda *_, own: [])  # slow
     policy = Policy.from_layers([(np.zeros((69, 276)), np.arange(69))])  # 4 players, multiples
     [checkup] = unolab.check(policy, settings={"rounds": 8}, jobs=1)
     assert checkup.passed and checkup.players == 4 and len(checkup.win_rates) == 2

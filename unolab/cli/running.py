@@ -191,8 +191,8 @@ def report(folder: str, as_json: bool) -> None:
 def export(folder: str, as_json: bool, **flags: Any) -> None:
     """Write a result's table for LaTeX, or its game for Gambit.
 
-    FILE is NAME.tex for the ranking, or NAME.nfg for the game. A file that is not an earlier export
-    is replaced only with --overwrite.
+    FILE is NAME.tex for the ranking, NAME.nfg for the game, or NAME.efg for the tree of a game that
+    is solved exactly. A file that is not an earlier export is replaced only with --overwrite.
     """
     written = unolab.load(folder).export(**flags)
     if as_json:

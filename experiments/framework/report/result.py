@@ -127,13 +127,14 @@ class Result(ABC, Generic[AnyConfig]):
     ) -> Path:
         """Write a `file`: the table as NAME.tex for LaTeX, or the game as NAME.nfg for Gambit.
 
+        NAME.efg is the tree of a game that `exact` has solved, for Gambit or OpenSpiel.
         `top` keeps only the best so many, and any others that the equilibrium depends on. An
         earlier export is replaced; any other file only with `overwrite`.
         """
         from unolab.experiments.framework.report.export.files import export
 
         path = Path(file).expanduser()
-        export(path, self._main_table, self._game, checked_top(top), overwrite)
+        export(path, self._main_table, self._game, self._tree, checked_top(top), overwrite)
         return path
 
     def files(self) -> Files:
@@ -181,6 +182,10 @@ class Result(ABC, Generic[AnyConfig]):
             f"this {self.config.experiment} result is no game: .nfg is for one tournament. "
             "A name that ends in .tex gives its table"
         )
+
+    def _tree(self) -> str:
+        """Return the game's tree, as the text of an `.efg` file."""
+        raise InputError(f".efg is for one run of `exact`, not of {self.config.experiment}")
 
     def _html(self, sections: list[Section], **more: Any) -> str:
         return to_html(headline=self.headline, warnings=self.warnings(), sections=sections, **more)

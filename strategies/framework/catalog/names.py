@@ -278,7 +278,8 @@ class Catalog:
     def _from_file(self, text: str) -> tuple[str, Strategy]:
         """Read a trained file, and return its canonical name and its strategy."""
         name, path = self._copied.files.get(text) or trained.locate(text, self.folder)
-        file = trained.File(name, path.resolve(), trained.content_of(path))
+        content = trained.content_of(path, trained.MAX_PLAYED_BYTES)
+        file = trained.File(name, path.resolve(), content)
         for other in self.files.values():
             if other.name == name and other.path != file.path and other.content != file.content:
                 raise InputError(f"{other.path} and {path} are both called {name}: rename one")

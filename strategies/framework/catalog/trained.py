@@ -15,6 +15,7 @@ from unolab.strategies.framework.files import write_whole
 SUFFIX = ".json"
 FORMAT = 1
 MAX_BYTES = 30_000_000
+MAX_PLAYED_BYTES = 2_000_000_000  # A file that a run names may be the solution of a large game.
 
 
 class File(NamedTuple):
@@ -75,11 +76,11 @@ def read(path: Path) -> tuple[str, dict[str, Any]]:
     return parse(content_of(path), path)
 
 
-def content_of(path: Path) -> bytes:
+def content_of(path: Path, limit: int = MAX_BYTES) -> bytes:
     """Return a file's bytes, and refuse one that is unreadable or too large to copy."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
+        if path.stat().st_size > limit:
+            raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

@@ -98,7 +98,7 @@ def checked_lineup(
     """
     users: dict[type[Strategy], dict[str, Strategy]] = {}
     for name, strategy in entrants.items():
-        if why := misfit(strategy, players, rules.multiples):
+        if why := misfit(strategy, players, rules):
             raise StrategyError(f"{name}: {why}")
         if not is_built_in(type(strategy)):
             users.setdefault(type(strategy), {})[name] = strategy
@@ -144,11 +144,17 @@ def check_source(instances: Mapping[str, Strategy]) -> str | None:
     return DEBUGGED
 
 
-def check_contract(name: str, strategy: Strategy, positions: int = POSITIONS) -> list[Clause]:
-    """Check each clause of the contract in turn, up to the first that fails."""
+def check_contract(
+    name: str, strategy: Strategy, positions: int = POSITIONS, own: tuple[Rules, int] = TABLES[0]
+) -> list[Clause]:
+    """Check each clause of the contract in turn, up to the first that fails.
+
+    A strategy that fits none of the usual tables, as a solution does, is tried at the table `own`.
+    """
     clauses = []
     is_bot = isinstance(strategy, Recipe)
-    for clause in _bot_clauses(name, strategy) if is_bot else _clauses(name, strategy, positions):
+    found = _bot_clauses(name, strategy) if is_bot else _clauses(name, strategy, positions, own)
+    for clause in found:
         clauses.append(clause)
         if not clause.passed:
             break
@@ -230,7 +236,7 @@ def _bot_clauses(name: str, recipe: Strategy) -> Iterator[Clause]:
     )
 
 
-def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
+def _clauses(name: str, strategy: Strategy, count: int, own: tuple[Rules, int]) -> Iterator[Clause]:
     """Yield the verdict on each clause. The caller stops at the first that fails."""
     try:
         check_source({name: strategy})
@@ -239,8 +245,11 @@ def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
     yield Clause("pure source", True, "it has no hidden randomness and writes to nothing shared")
 
     before = digest_value(strategy)
-    positions = _affordable(name, strategy, varied_positions(count, _tables_for(strategy)))
-    tried = f"{len(positions):,} positions, under the paper's rules and with every option"
+    tables = _tables_for(strategy)
+    positions = _affordable(name, strategy, varied_positions(count, tables or [own]))
+    tried = f"{len(positions):,} positions"
+    if tables:
+        tried += ", under the paper's rules and with every option"
     seen = (_answers(name, strategy, position) for position in positions)
     failure = next((each for each in seen if isinstance(each, str)), None)
     yield Clause("finite scores", failure is None, failure or tried)
@@ -264,14 +273,14 @@ def _clauses(name: str, strategy: Strategy, count: int) -> Iterator[Clause]:
 
 def _tables_for(strategy: Strategy) -> Sequence[tuple[Rules, int]]:
     """Return the usual tables or, for a network of a fixed size, all those that it fits."""
-    if not any(misfit(strategy, players, rules.multiples) for rules, players in TABLES):
+    if not any(misfit(strategy, players, rules) for rules, players in TABLES):
         return TABLES
     return [
         (replace(rules, teams=False, multiples=multiples), players)
         for rules in (Rules(), EVERY_OPTION)
         for players in range(2, MAX_PLAYERS + 1)
         for multiples in (False, True)
-        if not misfit(strategy, players, multiples)
+        if not misfit(strategy, players, Rules(multiples=multiples))
     ]
 
 

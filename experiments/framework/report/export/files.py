@@ -24,22 +24,26 @@ def export(
     path: Path,
     table: Callable[[int | None], tuple[Table, str]],
     game: Callable[[], gambit.NormalForm],
+    tree: Callable[[], str],
     top: int | None,
     overwrite: bool,
 ) -> None:
     """Write a result's table or its game, and log what the reader of the file must know.
 
-    `table(top)` returns the rows and their caption, and `game()` the game. Only the one that the
-    format needs is called. `top` is how many of the best strategies to keep, or None for all.
+    `table(top)` returns the rows and their caption, `game()` the game, and `tree()` the text of its
+    tree. Only the one that the format needs is called. `top` is how many of the best strategies to
+    keep, or None for all.
     """
     if path.suffix.lower() == ".tex":
         start, (text, notes) = latex.START, _latex(*table(top), top)
     elif path.suffix.lower() == ".nfg":
         start, (text, notes) = gambit.START, _gambit(game(), top)
+    elif path.suffix.lower() == ".efg":
+        start, text, notes = gambit.TREE_START, tree(), []
     else:
         raise InputError(
             f"cannot export to {path}: the name must end in .tex, for a table in LaTeX, "
-            "or .nfg, for the game in Gambit"
+            ".nfg, for the game in Gambit, or .efg, for the tree of a solved game"
         )
     with blamed_on(path):
         # An earlier export may be replaced, but not a paper of the same name.

@@ -15,6 +15,7 @@ from unolab.experiments.analysis.intervals import Mask
 from unolab.experiments.framework.text import one_line
 
 START = 'NFG 1 R "Exported by unolab"'  # By this, a later export knows that it may replace a file.
+TREE_START = 'EFG 2 R "Exported by unolab"'  # This does the same for a game's tree.
 DIGITS = 10  # With more, a thousand strategies would be too large a file for `solve`.
 
 

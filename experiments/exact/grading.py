@@ -1,0 +1,187 @@
+"""A strategy's exact chances in a small game, and the positions in which it errs.
+
+All that a view shows follows from the information set, so a strategy is asked once at each. A
+compiled one that never names `view.random` is asked by the kernel that grows the tree. Any other is
+asked in Python, with a `Luck` in place of that number. One that reads `view.received` may act on
+the order in which cards came, so it gets the larger tree that keeps this order.
+"""
+
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from unolab.engine.compiled.arrays import Floats
+from unolab.engine.drivers.deciders import DecisionFailed
+from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.errors import InputError
+from unolab.engine.events import Action
+from unolab.engine.notation import as_text, option_in_words
+from unolab.engine.observation.history import not_kept
+from unolab.engine.observation.view import View
+from unolab.engine.rules import Rules
+from unolab.experiments.exact.luck import Luck
+from unolab.experiments.exact.tree import NO_STRATEGY, Tree
+from unolab.experiments.framework.text import mixture
+from unolab.strategies.framework.base import Strategy
+from unolab.strategies.framework.chance import has_drawn
+from unolab.strategies.framework.interpreter import deliberate, having_the_floor, watched
+from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.reach import reach
+from unolab.strategies.solution import Solution
+
+MAX_STRETCHES = 1000  # A decision may cut the values of `view.random` into so many pieces.
+SLIVER = 1e-13  # So much is skipped after each stretch, where rounding could decide a comparison.
+ERRORS_SHOWN = 10
+LEAST_COST = 0.01  # A choice counts as an error if it gives away this much of the win.
+# This keeps a library from reading the order of the cards unnoticed, on a tree that has only one.
+NO_ORDER = {
+    "received": not_kept("received", "to be graded, a strategy must name it in its own code")
+}
+# The words for an event. Any other kind is called by its name.
+EVENTS = {
+    Action.OPEN: "turn up {card}",
+    Action.PLAY: "play {card}",
+    Action.COLOR: "name {color}",
+    Action.DRAW: "draw {count}",
+    Action.PENALTY: "take {count}",
+}
+
+
+class Grade:
+    """How one strategy of a lineup does against a best response, and against a solution.
+
+    `figures` has its exploitability, and its win rate against the solution, both over both seats.
+    """
+
+    def __init__(
+        self,
+        lineup: Lineup,
+        name: str,
+        solution: Solution,
+        rules: Rules,
+        progress: Callable[[int, int], None],
+    ) -> None:
+        strategy = lineup.strategies[index := lineup.names.index(name)]
+        words = reach(type(strategy), [strategy]).words
+        is_solution = type(strategy) is Solution and strategy != Solution()
+        in_python = not is_solution and ("random" in words or name in lineup.interpreted)
+        is_ordered = "received" in words
+        self._walk = rules, progress, is_ordered
+        try:
+            tree = Tree(*self._walk, NO_STRATEGY if in_python else lineup.deciders[[index]])
+        except InputError as error:
+            why = f"it reads view.received, and with every order of the cards {error}"
+            raise ungradable(name, why) from None
+        try:
+            with having_the_floor():
+                for position in tree.positions(count() if in_python else ()):
+                    _integrate(name, strategy, position, tree.sequences["weight"], is_ordered)
+            self.game = tree.whole()
+        except DecisionFailed as failure:
+            failure.seating = [[index], [index]]
+            raise lineup.without_replay(failure) from None
+        weights = chances_in(strategy, tree) if is_solution else tree.sequences["weight"]
+        self.plan, self.optimal = map(self.game.plan, (weights, chances_in(solution, tree)))
+        self.figures = {
+            "exploitability": self.game.exploitability(self.plan),
+            "win_rate_vs_optimal": 0.5 + self.plan @ self.game.gains(self.optimal) / 2,
+        }
+
+    def errors(self) -> list[dict[str, Any]]:
+        """Describe the likeliest positions in which the strategy errs against the solution.
+
+        An error's cost is what its choice wins less than the best option there, if the player goes
+        on as is best after either. The chances count both seats alike.
+        """
+        game, plan, values = self.game, self.plan, self.game.best_values(self.optimal)
+        best = plan[game.sets["parent"]] * game.by_set(np.maximum, values)
+        losses, visits = best - game.by_set(np.add, plan * values), game.visits(plan, self.optimal)
+        wrong = np.flatnonzero((losses > LEAST_COST * visits) & (visits > 0))
+        # Many positions are equally likely, and of those the costlier ones come first.
+        ranked = wrong[np.lexsort((-losses[wrong], -visits[wrong].round(12)))][:ERRORS_SHOWN]
+        numbers = np.sort(ranked)
+        errors = {}
+        for number, position in zip(numbers, Tree(*self._walk).positions(numbers), strict=True):
+            view, each = position.view(), game.sets[number]
+            words = [option_in_words(view.decision, option) for option in position.options]
+            own = slice(each["first"], each["first"] + each["size"])
+            shares = zip(words, plan[own] / plan[each["parent"]], strict=True)
+            errors[number] = {
+                "chance": visits[number] / 2,
+                "hand": as_text(view.hand),
+                "so_far": _story(view),
+                "chooses": mixture({word: share for word, share in shares if share}, ".0%"),
+                "better": words[values[own].argmax()],
+                "cost": losses[number] / visits[number],
+            }
+        return [errors[number] for number in ranked]
+
+
+def _integrate(
+    name: str, strategy: Strategy, position: ManualGame, weights: Floats, is_ordered: bool
+) -> None:
+    """Replace the last of `weights`, those of a tie at this position, by a strategy's chances."""
+    options, listed, low = position.option_mask, np.array(position.options), 0.0
+    own = weights[-len(listed) :]
+    if not own.any():  # Its own play never leads here.
+        return
+    ties, own[:] = own.copy(), 0
+    why = "it uses view.random in other ways than in sums, products and comparisons with numbers"
+    for _ in range(MAX_STRETCHES):
+        luck = Luck([low, 1.0])
+        witness: Any = _Asker({"random": luck} | ({} if is_ordered else NO_ORDER))
+        try:
+            best = watched(name, strategy, position.view(), options, witness)
+        except (Exception, SystemExit):
+            # If it fails on a true view too, this raises the error that says where.
+            deliberate(name, strategy, position.view(), options)
+            break
+        if has_drawn():
+            why = "it draws on random or numpy.random. For mixed play, compare view.random"
+            break
+        tied, high = ties * (best >> listed & 1), luck.stretch[1]
+        own += (high - low) * tied / tied.sum()
+        if (low := high + SLIVER) >= 1:
+            return
+    raise ungradable(name, why)
+
+
+class _Asker:
+    """Passes calls on to the strategy `asked`, with other values in some fields of their view."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.fields, self.asked = fields, None
+
+    def __getattr__(self, name: str) -> Any:
+        def ask(view: View, *about: Any) -> Any:
+            vars(view).update(self.fields)
+            return found(view, *about)
+
+        found = getattr(self.asked, name)
+        return found if name.startswith("_") else ask
+
+
+def ungradable(name: str, why: str) -> InputError:
+    """Return the error for a strategy whose chances cannot be known."""
+    return InputError(f"{name} cannot be graded exactly, since {why}. A match can estimate it")
+
+
+def chances_in(solution: Any, tree: Tree) -> Floats:
+    """Return a solution's chance for each sequence of a whole tree."""
+    entries, keys = solution.entries, tree.sequences["key"]
+    order, chances = np.argsort(keys), np.empty(len(keys))  # Sorted keys are found far sooner.
+    chances[order] = entries["chance"][np.searchsorted(entries["key"], keys[order])]
+    return chances
+
+
+def _story(view: View) -> str:
+    """Put the public events of a round into words."""
+    return ", ".join(
+        f"{'they' if event.seat else 'you'} "
+        + EVENTS.get(event.action, event.action.name.lower()).format(
+            card=event.card, color=event.color.name.lower(), count=event.count
+        )
+        for event in view.history
+    )

@@ -16,7 +16,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --editable '.[dask,excel,parquet,rl,dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dask,excel,openspiel,parquet,rl,dev]'
 	@# As pip would, but on every core and without the libraries' tests. A missing .pyc is only slow.
 	-@$(BIN)/python -m compileall -qq -j0 -x '/tests/' .venv/lib engine strategies experiments unolab
 	touch $@
@@ -33,5 +33,5 @@ fuzz: install
 	$(BIN)/python tests/fuzz.py
 
 bench: install
-	$(BIN)/pip install --quiet rlcard open_spiel
+	$(BIN)/pip install --quiet rlcard
 	$(BIN)/python benchmarks/run.py

@@ -1,5 +1,6 @@
 """`Game` from Python: a move beside OpenSpiel's Crazy Eights, and rollouts beside the yardstick."""
 
+import math
 import random
 import re
 import tempfile
@@ -12,6 +13,7 @@ from throughput import stick
 from timing import Row, side_by_side
 
 import unolab
+import unolab.environment.openspiel
 from unolab import Game
 
 PAGE = Path(__file__).parents[1] / "docs/how-to/study-moves-and-positions.md"
@@ -75,6 +77,20 @@ def calls(call: Callable[[Game], object], games: list[Game]) -> int:
     return 20 * len(games)
 
 
+def openspiel_states(count: int, turn: float) -> list[pyspiel.State]:
+    """Games of our OpenSpiel game at random, each up to a decision at this turn or to its end."""
+    luck, game, states = random.Random(3), pyspiel.load_game("unolab"), []
+    for _ in range(count):
+        states.append(state := game.new_initial_state())
+        while not state.is_terminal() and (state.is_chance_node() or state.node.turns < turn):
+            state.apply_action(luck.choice(state.legal_actions()))
+    return states
+
+
+def resamples(states: list[pyspiel.State]) -> int:
+    return len([state.resample_from_infostate(0, random.random) for state in states])
+
+
 def manuals_search(folder: str, rounds: int = 2000) -> int:
     plugin = Path(folder, "lookahead.py")
     plugin.write_text(re.search(r'title="lookahead.py"\n(.*?)```', PAGE.read_text(), re.DOTALL)[1])
@@ -100,6 +116,12 @@ def measure() -> Iterator[Row]:
     ):
         speed, _ = side_by_side(partial(calls, call, games), stick, 3)
         yield f"Game.{what}", f"{1e6 / speed:.1f} us", ""
+    speed, _ = side_by_side(
+        lambda: sum(state.move_number() for state in openspiel_states(100, math.inf)), stick, 3
+    )
+    yield "a node of our OpenSpiel game", f"{1e6 / speed:.0f} us", ""
+    speed, _ = side_by_side(partial(resamples, openspiel_states(20, 30)), stick, 3)
+    yield "resampling it at turn 30", f"{1e3 / speed:.1f} ms", ""
     with tempfile.TemporaryDirectory() as folder:
         speed, _ = side_by_side(partial(manuals_search, folder), stick, 1)
     yield "the manual's search against random", f"{speed:,.0f} rounds/s", "200 or more"

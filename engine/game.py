@@ -465,6 +465,7 @@ def go_out(table: Table) -> int:
         for seat in range(table.rules.players):
             if has_won(table, seat):
                 table.scores[seat] += points_in_hands(table)
+        table.heard += table.scores[winner]  # Everyone learns the score, though it is no event.
         if table.scores[winner] < table.rules.target_score:
             table.round += 1
             table.earlier_turns += table.turn

@@ -7,6 +7,8 @@ Every random card leaves the stock through `take_from_stock`, or the pool of `ha
 scripted table both ask `scripted_face` for it first (see `drivers/chance.py`).
 """
 
+import math
+
 import numpy as np
 
 from unolab.engine.cards import FACES, Color
@@ -14,12 +16,14 @@ from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import has_field, seldom, signed
 from unolab.engine.events import Action, batch_of, log_card, log_draw, remembers
 from unolab.engine.randomness import STOCK, below
+from unolab.engine.rules import OPENERS
 from unolab.engine.seats import side_of
 from unolab.engine.state import (
     COLOR_OF,
     MARK_STEP,
     MAX_ARRIVALS,
     NEVER,
+    NOBODY,
     POINTS_OF,
     Hand,
     Pile,
@@ -167,13 +171,12 @@ def is_scripted(table: Table) -> bool:
 def scripted_face(table: Table, seat: int, action: Action) -> int:
     """Return the script's next face, or NOTHING if it has run out.
 
-    For the first card that it lacks, note the copies of each face that could have come.
+    For the first card that it lacks, note the copies of each face that could have come. A script
+    that `is_weighed` has that done for every card, and may name a face of which none is left.
     """
     script = table.script
     script.used += 1
-    if script.used <= script.size:
-        return int(signed(script.faces[script.used - 1]))
-    if script.used == script.size + 1:
+    if script.used == script.size + 1 or script.is_weighed:
         script.seat, script.action, script.batch = seat, action.value, batch_of(table, seat)
         is_from_stock = not (action == Action.SHUFFLE or table.rules.infinite_deck)
         pile = table.pool if action == Action.SHUFFLE else table.rules.deck
@@ -182,7 +185,19 @@ def scripted_face(table: Table, seat: int, action: Action) -> int:
         if is_from_stock:
             for place in range(table.stock_size):
                 script.chances[table.stock[place]] += 1
-    return NOTHING
+    if script.used > script.size:
+        return NOTHING
+    face = signed(script.faces[script.used - 1])
+    if script.is_weighed:
+        script.log_chance += math.log(script.chances[face])
+        if seat == NOBODY:  # The first card is one of those that may open.
+            may_open, openers = OPENERS[signed(table.rules.number_first)], 0.0
+            for other in range(FACES):
+                openers += script.chances[other] * (may_open >> other & 1)
+            script.log_chance -= math.log(max(openers, 1))
+        if not script.chances[face]:
+            return NOTHING
+    return int(face)
 
 
 @inline

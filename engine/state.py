@@ -109,6 +109,10 @@ SCRIPT = _record(
     ("move", "i8"),
     ("size", "i8"),  # of `faces`
     ("used", "i8"),  # cards that the move has taken, which may be more than the script has
+    # If `is_weighed`, this adds up the logarithm of each card's chance, and is minus infinity if a
+    # card was not there. It leaves out the factors that are the same whichever cards come.
+    ("log_chance", "f8"),
+    ("is_weighed", "?"),
     # The next five describe the first card that the script lacks.
     ("wanted", "i8"),  # the faces that it can have, as a mask; 0 if the move is complete
     ("chances", "f8", FACES),

@@ -16,7 +16,7 @@ from types import ModuleType
 
 import pytest
 
-from support.extras import NO_PETTINGZOO
+from support.extras import NO_OPENSPIEL, NO_PETTINGZOO
 from unolab.cli.app import app
 
 ROOT = Path(__file__).parents[1]
@@ -50,6 +50,8 @@ def test_shown_output_is_compared_word_for_word():
 
 @each_page
 def test_examples_run(page, cli, here, notebook, capsys, request):
+    if NO_OPENSPIEL and page.name == "use-openspiel.md":
+        pytest.skip("OpenSpiel needs Python before 3.15")
     if page.name not in WITH_REPORTS:
         request.getfixturevalue("no_report")
     printed = ""

@@ -2,7 +2,7 @@
 
 `gym_env` and `vector_env` follow Gymnasium's interface, and `env` follows PettingZoo's. Importing
 this package also registers the first two with Gymnasium. PettingZoo is imported only when `env` is
-called, because it cannot be installed on every Python.
+called, because it cannot be installed on every Python. OpenSpiel's game is in `openspiel.py`.
 """
 
 from collections.abc import Mapping
@@ -24,7 +24,8 @@ try:
     import gymnasium
     from gymnasium.vector import AutoresetMode  # noqa: F401  # new in Gymnasium 1.1
 except ImportError as error:
-    raise ImportError(needs_extra(__name__, "rl", "'gymnasium>=1.1'")) from error
+    message = needs_extra(__name__, "rl", "'gymnasium>=1.1'")
+    raise ImportError(f"{message}. Its OpenSpiel game needs the extra `openspiel`") from error
 
 from unolab.environment.learner import ID, UnoEnv, UnoVectorEnv
 

@@ -33,6 +33,7 @@ from unolab.strategies.framework.base import (
     parameters_of,
     signature_of,
 )
+from unolab.strategies.framework.introspection import Owner, owner_of
 from unolab.strategies.framework.plain_function import StandIn, stand_in
 
 NO_DEFAULT = ...  # A recipe has this for an argument that it does not pass to `__init__`.
@@ -100,18 +101,21 @@ class Recipe(StandIn):
     """The base of the classes that are made from bots. An instance says how to make one."""
 
     @cached_property
-    def _ingredients(self) -> tuple[Any, bool]:
-        """The class's mutable attributes with the arguments, and whether any needs copying."""
-        members = inspect.getmembers_static(self._function, lambda m: not isinstance(m, Hashable))
+    def _ingredients(self) -> tuple[Any, dict[int, Any]]:
+        """The class's memory with the arguments, and by id those items that are not to be copied.
+
+        Those are the constants, and what refuses to be copied, such as a network client.
+        """
+        members = inspect.getmembers_static(self._function, _may_be_memory)
         memory = tuple(each for each in members if not each[0].startswith("__"))
         arguments = tuple(each for each in parameters_of(self).items() if each[1] is not NO_DEFAULT)
-        both = memory, arguments
-        return both, deepcopy(both) is not both  # A tuple of constants is its own copy.
+        shared = {id(each): each for each in memory + arguments if not _has_copies(each)}
+        return (memory, arguments), shared
 
     def _make(self) -> Bot:
-        """Return a new bot, which shares nothing that could change with any other."""
-        both, is_mutable = self._ingredients
-        memory, arguments = deepcopy(both) if is_mutable else both
+        """Return a new bot, with its own copy of all that could change."""
+        both, shared = self._ingredients
+        memory, arguments = deepcopy(both, shared.copy())
         bot: Any = self._function.__new__(self._function)
         bot.__dict__.update(memory)
         bot.__init__(**dict(arguments))
@@ -158,6 +162,19 @@ def bot_at(table: Table, name: str, recipe: Recipe) -> Bot:
     if (seat := (table.mover, name)) not in bots:
         bots[seat] = recipe._make()
     return bots[seat]
+
+
+def _may_be_memory(member: object) -> bool:
+    """Return whether a member of a class is a container, or an object of a class of the user's."""
+    is_helper = owner_of(type(member)) is Owner.USER and not hasattr(member, "__get__")
+    return is_helper or isinstance(member, tuple) or not isinstance(member, Hashable)
+
+
+def _has_copies(value: object) -> bool:
+    """Return whether a value can be copied, and is not its own copy as a constant is."""
+    with contextlib.suppress(Exception):
+        return deepcopy(value) is not value
+    return False
 
 
 def _state_of(bot: Bot) -> object:

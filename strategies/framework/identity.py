@@ -11,7 +11,8 @@ experiments to run.
 
 The *values* are what the source cannot tell: the parameters, the variables that a closure holds,
 and the globals that the methods read, which may have come from a data file or been set by a
-script. Each function is among them, as its parsed definition, so they also cover scripts.
+script. Each function is among them, as its parsed definition, so they also cover scripts. What a
+bot itself writes to, such as a global count of its calls, is left out, since play is no edit.
 
 A file that is first opened during play is in neither part. So an identity ends with a *stamp* of
 each data file that the source or the values name: 16 bits of its hash, and then its name. The file
@@ -28,8 +29,9 @@ import copyreg
 import hashlib
 import json
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from enum import Enum
 from functools import cache, cached_property
@@ -41,7 +43,7 @@ from typing import Any
 import numpy as np
 
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.bot import is_repeatable
+from unolab.strategies.framework.bot import Recipe, is_repeatable
 from unolab.strategies.framework.importing import (
     PLUGIN_PREFIX,
     UserFiles,
@@ -52,7 +54,7 @@ from unolab.strategies.framework.importing import (
     strings_in,
 )
 from unolab.strategies.framework.introspection import home_of, is_built_in
-from unolab.strategies.framework.reach import IsOwn, own_code, parts_of
+from unolab.strategies.framework.reach import IsOwn, own_code, parts_of, reach
 from unolab.strategies.framework.source import find_definition, is_idle, outline
 
 PLAIN = (bool, int, float, str, bytes, type(None))
@@ -70,7 +72,10 @@ def identities(strategies: Mapping[str, Strategy], files: UserFiles) -> dict[str
     """
     # A grid has many instances of one class, which is described and parsed only once.
     found, sources, stamp = {}, dict[object, tuple[str, set[Path]]](), cache(stamp_of)
-    classes = {kind: Values(own_code(kind)) for kind in set(map(type, strategies.values()))}
+    classes = {
+        kind: Values(own_code(kind), _written_by(kind))
+        for kind in set(map(type, strategies.values()))
+    }
     for name, strategy in strategies.items():
         of_class = classes[kind := type(strategy)]
         of_class.describe(kind)
@@ -85,6 +90,24 @@ def identities(strategies: Mapping[str, Strategy], files: UserFiles) -> dict[str
         words = f"{described} {'module' if is_in_module else 'script'} {source}"
         found[name] = "/".join([words, *sorted(filter(None, map(stamp, data)))])
     return found
+
+
+def _written_by(kind: type[Strategy]) -> set[str]:
+    """Return the globals and class members that a bot writes to, as `parts_of` names them."""
+    written = set[str]()
+    for function in reach(kind, ()).functions if issubclass(kind, Recipe) else ():
+        for node in nodes_in(filter(None, [find_definition(function)])):
+            match node:
+                case (
+                    ast.AugAssign(target)
+                    | ast.Assign([target])
+                    | ast.Subscript(target, _, ast.Store())
+                    | ast.Call(ast.Attribute(target, "append" | "add" | "extend" | "setdefault"))
+                ) if (name := ast.unparse(target)) not in function.__code__.co_varnames:
+                    written.add(
+                        re.sub(rf"^({kind.__name__}|type\(self\)|self.__class__)\.", ".", name)
+                    )
+    return written
 
 
 def is_edited(before: str, now: str) -> bool:
@@ -272,6 +295,7 @@ class Values:
     """
 
     is_own: IsOwn = own_code(object)  # By default that is the user's code, and no package's.
+    ignored: Container[str] = ()  # The parts of code with these names are left out.
     exact: bool = False
     # This has each value and its description, by id. Holding the value keeps that id in use.
     known: dict[int, tuple[Any, object]] = field(default_factory=dict)
@@ -330,6 +354,7 @@ class Values:
         if kind is CodeType:
             return value.co_code, value.co_names, self.each(value.co_consts)
         if (parts := parts_of(value, self.is_own)) is not None:
+            parts = {name: parts[name] for name in parts if name not in self.ignored}
             return _hash([self._label(value), self._by_name(parts)])
         return None if value is os.environ else self._state(value)
 

@@ -43,7 +43,9 @@ def owner_of(code: Any) -> Owner:
             is_extension = isinstance(code, type) and not code.__flags__ & HEAP_TYPE
             is_library = is_extension or package in sys.stdlib_module_names
             return Owner.LIBRARY if is_library else Owner.USER
-    return Owner.LIBRARY if is_library_file(file) else Owner.USER
+    # The frames of a library that was built with Cython have paths such as `numpy/mtrand.pyx`.
+    is_library = is_library_file(file) or file.endswith((".pyx", ".pxi"))
+    return Owner.LIBRARY if is_library else Owner.USER
 
 
 def is_built_in(code: Any) -> bool:

@@ -35,6 +35,7 @@ LINES_SHOWN = 10
 TIME_TO_END = 0.5  # A program has so many seconds to end by itself once its input is closed.
 
 _running: dict[tuple[type, int], "_Process"] = {}  # The key is the bot's class and the seat.
+runs: set[object] = set()  # This has an item for each run that is under way, in any thread.
 
 
 class ProgramError(StrategyError):
@@ -157,17 +158,19 @@ class _Process(subprocess.Popen[bytes]):
             with contextlib.suppress(OSError, ValueError):
                 self.stdin.write(json.dumps(question).encode() + b"\n")
                 line = self.stdout.readline(LONGEST_LINE)
-                if (answer := json.loads(line)) in question["options"]:
+                answer = json.loads(line)
+                # A line that the program has left open arrives only once the alarm has killed it.
+                if answer in question["options"] and time.monotonic() < deadline:
                     return answer
         finally:
             alarm.cancel()
         is_late = time.monotonic() >= deadline
         self.stop()
-        if line:
+        if is_late and self.returncode < 0:
+            what = f"gave no answer within {self.timeout:g} s. Does it end and flush each line?"
+        elif line:
             typed, options = line.decode(errors="replace").strip(), json.dumps(question["options"])
             what = f"answered {brief(typed)}, which is not the JSON string of one of {options}"
-        elif is_late and self.returncode < 0:
-            what = f"gave no answer within {self.timeout:g} s. Does it flush each line?"
         else:
             what = f"ended with status {self.returncode} before it answered"
         last = b"".join(self._errors.copy()).decode(errors="replace").splitlines()[-LINES_SHOWN:]
@@ -198,17 +201,22 @@ class _Process(subprocess.Popen[bytes]):
 
 @atexit.register
 def stop_programs() -> None:
-    """Stop all of this process's programs. One that is needed again is started again."""
-    while _running:
+    """Stop this process's programs, unless a run is under way. The last run to end calls this.
+
+    A program that is needed again is started again.
+    """
+    while _running and not runs:
         _running.popitem()[1].stop()
 
 
 @contextlib.contextmanager
 def stopping_programs() -> Iterator[None]:
-    """Stop all programs when a block or a decorated function ends, however it does."""
+    """Count a block or a decorated function as a run, and stop the programs however it ends."""
+    runs.add(run := object())
     try:
         yield
     finally:
+        runs.remove(run)
         stop_programs()
 
 

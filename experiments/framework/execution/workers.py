@@ -26,7 +26,7 @@ from unolab.engine.errors import require_range
 from unolab.experiments.framework.execution.cluster import Cluster
 from unolab.strategies.framework.importing import imports_state
 from unolab.strategies.framework.interpreter import halt, has_the_floor
-from unolab.strategies.framework.program import has_programs, stop_programs
+from unolab.strategies.framework.program import has_programs, runs, stop_programs
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -54,9 +54,11 @@ class Workers:
     def __enter__(self) -> Self:
         if self.scheduler:
             self.cluster = Cluster(self.scheduler)
+        runs.add(self)
         return self
 
     def __exit__(self, *_: object) -> None:
+        runs.discard(self)
         stop_programs()
         if self._has_processes and has_programs():  # Each process stops its own as it exits.
             get_reusable_executor(reuse=True).shutdown()

@@ -5,6 +5,7 @@ import logging
 import random
 import shlex
 import subprocess
+import threading
 from itertools import count
 from pathlib import Path
 
@@ -109,6 +110,42 @@ def test_each_cell_of_a_larger_table_is_the_match_of_its_seating(keys):
             unolab.match(row, column, rounds=24, **table).win_rates[0].estimate
         )
     assert Counts.seen == []
+
+
+class Notebook:
+    def __init__(self):
+        self.pages = []
+
+
+@pytest.mark.parametrize(
+    ("memory", "pages_of"),
+    [(Notebook(), lambda held: held.pages), (([], []), lambda held: held[0])],
+    ids=["a helper object", "a tuple of lists"],
+)
+def test_memory_within_a_class_attribute_is_not_shared(memory, pages_of):
+    class Keeps(Bot):
+        held = memory
+
+        def choose_card(self, view):
+            pages_of(self.held).append(())
+            return view.playable[len(pages_of(self.held)) % len(view.playable)]
+
+    played = (unolab.match(each, each, rounds=20) for each in (Keeps, Counts))
+    assert len(set(map(outcome, played))) == 1 and pages_of(memory) == []
+
+
+def test_what_cannot_be_copied_is_shared_and_the_rest_is_not():
+    client = Notebook()
+    client.lock = threading.Lock()
+
+    class Connected(Counts):
+        spare = client
+
+        def __init__(self, given=None):
+            assert given is self.spare is client
+
+    played = (unolab.match(each, "random", rounds=20) for each in (Connected(client), Counts))
+    assert len(set(map(outcome, played))) == 1
 
 
 def test_a_bot_lasts_through_the_rounds_of_a_game():
@@ -290,6 +327,48 @@ def test_an_edit_to_init_makes_counts_stale(cli, plugin):
     assert cli(command, 10).status == cli(command, 20).status == 0
     plugin(source.format(2))
     assert "the source of mine has changed" in cli(command, 30).err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "CALLS.append(view.turn)",
+        "CACHE[view.turn] = 1",
+        "global ASKED; ASKED += 1",
+        "global ASKED; ASKED = ASKED + 1",
+        "Mine.asked += 1",
+        "type(self).calls.append(1)",
+    ],
+)
+def test_what_a_bot_writes_outside_itself_is_no_edit(here, line):
+    Path("script.py").write_text(f"""
+import unolab
+CALLS, CACHE, ASKED, PROMPT = [], {{}}, 0, ["play well"]
+class Mine(unolab.Bot):
+    repeatable, asked, calls = False, 0, []
+    def __init__(self):
+        PROMPT = []
+        PROMPT.append("a local variable")
+    def choose_card(self, view):
+        {line}
+        return view.playable[len(PROMPT) % 2]
+""")
+    script = {"__name__": "__main__"}
+    exec(compile(Path("script.py").read_text(), str(here / "script.py"), "exec"), script)
+    for rounds in (2, 4):
+        assert unolab.match(script["Mine"], "random", rounds=rounds, out="out").rounds == rounds
+    script["PROMPT"].append("and fast")
+    with pytest.raises(unolab.InputError, match="the source of mine has changed"):
+        unolab.match(script["Mine"], "random", rounds=6, out="out")
+
+
+def test_an_error_in_a_compiled_library_is_traced_to_the_users_line():
+    class Draws(Bot):
+        def choose_card(self, view):
+            return np.random.choice([])
+
+    with pytest.raises(unolab.StrategyError, match=r"ValueError at \S*test_bot.py, line"):
+        unolab.match(Draws, "random", rounds=2)
 
 
 # Bots that cannot be repeated

@@ -93,6 +93,10 @@ def test_it_is_told_each_event_once_and_each_game_apart(program):
     [
         ("sys.exit(3)", "ended with status 3 before it answered"),
         ("time.sleep(600)", "gave no answer within 1 s"),
+        (
+            "print(json.dumps(question['options'][0]), end='', flush=True); continue",
+            "gave no answer within 1 s",
+        ),
         ("print('\"pink 4\"')", "answered '\"pink 4\"', which is not the JSON string of one of"),
         ("print(question['options'][0])", "which is not the JSON string"),
     ],
@@ -103,6 +107,16 @@ def test_a_fault_is_told_with_the_end_of_stderr(program, cli, fault, message):
     ran = cli("match mine random --rounds 20 --jobs 1 --plugin", file)
     assert ran.status == 2 and "mine: its program" in ran.err and message in ran.err
     assert "stderr: 49\n" in ran.err and "stderr: 39" not in ran.err and "unolab replay" in ran.err
+    assert_all_ended()
+
+
+def test_the_end_of_one_run_leaves_the_programs_of_another(program):
+    def run_another(*_):
+        unolab.match("gaur-2p", "random", rounds=2)
+        UnoVectorEnv(1).close()
+
+    unolab.match("mine", "random", rounds=40, plugins=program(), jobs=1, progress=run_another)
+    assert len(started()) == 2
     assert_all_ended()
 
 

@@ -87,6 +87,9 @@ class Game:
     True
     """
 
+    _game: ManualGame
+    _offered: Mapping[Any, int]
+
     def __init__(
         self,
         players: int = 2,

@@ -42,7 +42,7 @@ try:
 except ImportError as error:
     raise ImportError(needs_extra(__name__, "openspiel", "open_spiel")) from error
 
-PARAMETERS = {"players": 2, "rules": "paper", "start": "none"}
+PARAMETERS: dict[str, Any] = {"players": 2, "rules": "paper", "start": "none"}
 MAX_LENGTH = 10**9  # OpenSpiel counts moves in 32 bits.
 GAME_TYPE = pyspiel.GameType(
     short_name="unolab",

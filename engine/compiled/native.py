@@ -160,7 +160,9 @@ def copy_on_stack(typing: Any, record: Any) -> Any:
     """Return a copy of a record, which is valid until the calling kernel returns."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        copy = cgutils.alloca_once(builder, args[0].type.pointee)
+        # numba's `alloca_once` would also fill it with zeros, which takes LLVM seconds to compile.
+        with builder.goto_entry_block():
+            copy = builder.alloca(args[0].type.pointee)
         copy.align = CACHE_LINE
         cgutils.raw_memcpy(builder, copy, args[0], cgutils.intp_t(record.size), 1)
         return copy

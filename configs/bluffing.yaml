@@ -1,7 +1,22 @@
-# How often to bluff with a Wild Draw Four when the opponent has one card, and how often to
-# challenge. The margins are thin, hence the many rounds.
-rounds: 4000000
+# When to bluff with a Wild Draw Four, and when to challenge. The list starts with players who do so
+# always or never, and grows by best responses that choose by the sizes of the two hands.
+experiment: psro
 rules: official
 strategies:
-  - name: bluffer
-    grid: {bluff: [0, 0.25, 0.5, 0.75, 1], challenge: [0, 0.25, 0.5, 0.75, 1]}
+  - {name: bluffer, grid: {bluff: [0, 1], challenge: [0, 1]}}
+strategy:
+  name: bluffer
+  with:
+    bluff: 1
+    challenge: 1
+    danger: 108
+    bluff_by_hands: [0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5]
+    challenge_by_hands: [0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5]
+parameters: [bluff_by_hands, challenge_by_hands]
+bounds: {bluff_by_hands: [0, 1], challenge_by_hands: [0, 1]}
+generations: 20
+rounds: 40_000
+payoff_rounds: 1_000_000
+test_rounds: 1_500_000
+tolerance: 0.001
+steps: 30

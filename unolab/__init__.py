@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from unolab.strategies.framework.bot import Bot as Bot
     from unolab.strategies.framework.catalog.registry import register as register
     from unolab.strategies.framework.program import Program as Program
+    from unolab.strategies.framework.wrappers import Mixture as Mixture, Noisy as Noisy
     from unolab.strategies.heuristic import Heuristic as Heuristic
     from unolab.strategies.learned import Learned as Learned
     from unolab.strategies.policy import Policy as Policy

@@ -51,7 +51,12 @@ def parameter_means(profiles: Sequence[Mapping[str, Any]], mixtures: Floats) -> 
     first mixture has several classes, each also gets its own means, as `kind.parameter`. The
     interval is the middle 95% of the means under all the mixtures. One in which nobody has the
     parameter allows any listed value.
+
+    A strategy whose profile has `members` is itself a mixture, and its weight is split among those.
     """
+    members = [(i, *m) for i, p in enumerate(profiles) for m in p.get("members", [(1, p)])]
+    owners, shares, profiles = zip(*members, strict=True)
+    mixtures = mixtures[:, owners] * shares
     columns: dict[str, dict[int, float]] = defaultdict(dict)
     kinds = {profiles[index]["kind"] for index in mixtures[0].nonzero()[0]}
     for index, profile in enumerate(profiles):

@@ -7,8 +7,8 @@ by its label if it has one, else by its alias if the user typed that, and else b
 name.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -40,6 +40,9 @@ class Naming:
         `gaur-2p:steer=3`, and of each name with its prefix, such as `builtin.gaur-2p`.
     parameters
         Every `parameter=value` of a strategy, defaults included, by canonical name.
+    catalog
+        A function that gives the run's strategies themselves, for a `Mixture` of them. It is the
+        one part that is neither stored nor pickled.
     """
 
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -47,6 +50,13 @@ class Naming:
     typed: Mapping[str, str] = field(default_factory=dict)
     spellings: Mapping[str, str] = field(default_factory=dict)
     parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    catalog: Callable[[], Any] | None = field(default=None, compare=False)
+
+    def stored(self) -> dict[str, Any]:
+        """Return the plain data, which is all but `catalog`."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+
+    __getstate__ = stored
 
     def name(self, strategy: str) -> str:
         """Return the name that a strategy has in frames, files, JSON, figures and tables."""

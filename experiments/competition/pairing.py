@@ -39,6 +39,7 @@ from unolab.strategies.framework.identity import digest_value, identities
 from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.interpreter import OBSERVERS
 from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.wrappers import members_of
 
 # The seconds for running an entry's file, or for a decision that imports, compiles or starts a
 # program; and those for unolab's own work on a pairing before it plays.
@@ -165,7 +166,8 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
     _refuse_changes(before)
     status.begin(PREPARING_SECONDS)
     if pairing.is_trial:
-        check_purity(*strategies.values())
+        for member in members_of(*strategies.values()):
+            check_purity(member.strategy)
         identity = identities(strategies, catalog.user_files)
     lineup = Lineup(strategies, [each.name for each in pairing.entrants if each.interpret])
     gc.freeze()  # No decision is then held up by a walk through all that was loaded.

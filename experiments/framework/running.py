@@ -8,8 +8,8 @@ import contextlib
 import logging
 import platform
 from collections.abc import Iterator
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -23,7 +23,7 @@ from unolab.experiments.framework.execution.runner import Progress, Runner, Veri
 from unolab.experiments.framework.execution.staleness import identities_of
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.kinds import SWEEP, experiment_of
-from unolab.experiments.framework.loading import PathLike, Plan
+from unolab.experiments.framework.loading import PathLike, Plan, plan as plan_from
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.resuming import (
@@ -101,14 +101,14 @@ def execute(
 
 def play(config: Config, runner: Runner) -> None:
     """Have the config's kind of experiment fill the runner's ledger."""
-    runner.ledger.notes["naming"] = asdict(config.naming)
+    runner.ledger.notes["naming"] = config.naming.stored()
     with pointing_to_replay(config):
         experiment_of(config.experiment).play(config, runner)
 
 
 def result_of(config: Config, ledger: Ledger) -> Result[Any]:
     """Work out a result from a config and its ledger, without playing anything."""
-    naming = Naming(**ledger.notes["naming"])
+    naming = Naming(**ledger.notes["naming"], catalog=config.naming.catalog)
     return experiment_of(config.experiment).result(config.with_naming(naming), ledger)
 
 
@@ -118,7 +118,11 @@ def load(folder: PathLike, *, rewrite: bool = False) -> Result[Any]:
     store.require_results()
     with store.locked() if rewrite else contextlib.nullcontext():
         archive = Archive.read(store.results)
-        result = result_of(stored_config(store.results, archive), archive.ledger)
+        # The folder's plug-ins are run only if a mixture needs a strategy of theirs.
+        file = store.folder.resolve() / "config.yaml"
+        naming = Naming(catalog=cache(lambda: plan_from(file).catalog))
+        config = stored_config(store.results, archive).with_naming(naming)
+        result = result_of(config, archive.ledger)
         if rewrite:
             store.publish(archive, result.files(), set(filter(is_copied, archive.files)))
             if result.config.copied_files:

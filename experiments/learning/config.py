@@ -21,6 +21,7 @@ from unolab.experiments.framework.config.model import Config, Players, Rounds, S
 from unolab.experiments.framework.config.strategy_fields import StrategyName, StrategySeats
 from unolab.experiments.learning.space import Space
 from unolab.strategies.expert import Expert
+from unolab.strategies.framework.wrappers import Wrapper
 from unolab.strategies.learned import Learned
 
 Item = TypeVar("Item")
@@ -63,6 +64,8 @@ class TrainingConfig(Config):
         if not info.context:  # A stored config is read without its strategies.
             return self
         strategy = info.context["catalog"][self.strategy]
+        if isinstance(strategy, Wrapper):
+            raise InputError("a mix or a noisy strategy cannot be trained", ("strategy",))
         if self.optimizer == "cma":
             Space(strategy, self.parameters, self.bounds)  # It refuses what cannot be tuned.
         elif type(strategy) not in NETWORKS:

@@ -4,6 +4,9 @@ A population of strategies is solved for its equilibrium, a *response* is traine
 mixture and tested on fresh deals, and then it joins the population. What a response wins above one
 half is a lower bound on the equilibrium's exploitability. Each step's training starts from the
 response before it. The run's stored counts, its *ledger*, have a part for each step's training.
+
+With a `tolerance`, the run ends at the first response that surely gains less than that. This one
+does not join, so the last equilibrium is one that has been tested.
 """
 
 from collections.abc import Mapping
@@ -45,6 +48,9 @@ class PsroConfig(TrainingConfig):
     strategies: StrategyList = Field(min_length=1, description="The population at the start.")
     steps: int = Field(4, ge=1, le=100, description="Best responses to add.")
     payoff_rounds: Rounds = Field(80_000, description="Per pair, for the equilibria.")
+    tolerance: float | None = Field(
+        None, gt=0, lt=0.5, description="Stop once a response surely gains less than this."
+    )
 
     MAY_GROW = ("test_rounds", "steps")
 
@@ -63,6 +69,7 @@ def play(config: PsroConfig, runner: Runner) -> None:
     meeting = Trial(config.rules, PLAYERS, config.seed, config.payoff_rounds)
     meeting.play(runner, PAYOFFS.format(0), population, population)
     latest, settings = catalog[config.strategy], config
+    runner.ledger.notes.pop("last step", None)  # More test rounds may change the verdict.
     for step in steps:
         mixture, part = _mixture_after(step - 1, config, runner.ledger), runner.within(str(step))
         part.ledger.notes["mixture"] = mixture
@@ -72,8 +79,17 @@ def play(config: PsroConfig, runner: Runner) -> None:
         settings = config.model_copy(update={"from_scratch": False})
         newcomer, seed = {RESPONSE.format(step): latest}, seed_for(config.seed, step, TESTING)
         Trial(config.rules, PLAYERS, seed, config.test_rounds).play(part, TEST, newcomer, opponents)
+        if config.tolerance and _gain(part.ledger).high < config.tolerance:
+            runner.ledger.notes["last step"] = step
+            return
         population |= newcomer
         meeting.play(runner, PAYOFFS.format(step), newcomer, population)
+
+
+def _gain(step: Ledger) -> Interval:
+    """Return how far above one half a step's response wins against the equilibrium before it."""
+    rate = against_mixture(step[TEST], PLAYERS, 0, np.array(list(step.notes["mixture"].values())))
+    return Interval(rate.estimate - 0.5, rate.low - 0.5, rate.high - 0.5, rate.standard_error)
 
 
 def _payoffs_after(steps: int, config: PsroConfig, ledger: Ledger) -> pd.DataFrame:
@@ -104,25 +120,19 @@ class PsroResult(PlayedResult[PsroConfig]):
     @cached_property
     def equilibria(self) -> list[dict[str, float]]:
         """The population's equilibrium at the start, and after each step."""
-        found = (_mixture_after(n, self.config, self.ledger) for n in range(self.config.steps + 1))
+        found = (_mixture_after(n, self.config, self.ledger) for n in range(self._joined + 1))
         return list(map(self.config.naming.mapping, found))
 
     @property
     def payoffs(self) -> pd.DataFrame:
         """Each row's win rate against each column, in the last population."""
-        frame = _payoffs_after(self.config.steps, self.config, self.ledger)
+        frame = _payoffs_after(self._joined, self.config, self.ledger)
         return frame.rename(index=self.config.naming.name, columns=self.config.naming.name)
 
     @cached_property
     def exploitabilities(self) -> list[Interval]:
         """How far above one half each step's response wins against the equilibrium before it."""
-        found = []
-        for step, part in self._parts.items():
-            weights = np.array(list(self.equilibria[step - 1].values()))
-            rate = against_mixture(part[TEST], PLAYERS, 0, weights)
-            ends = (rate.estimate - 0.5, rate.low - 0.5, rate.high - 0.5)
-            found.append(Interval(*ends, rate.standard_error))
-        return found
+        return list(map(_gain, self._parts.values()))
 
     @property
     def headline(self) -> str:
@@ -130,7 +140,7 @@ class PsroResult(PlayedResult[PsroConfig]):
         first, *later = self.exploitabilities
         text = f"A trained response beats the first equilibrium by {first:+.2%}."
         if later:
-            text += f" That of step {self.config.steps} finds {later[-1]:+.2%}."
+            text += f" That of step {len(self._parts)} finds {later[-1]:+.2%}."
         return text
 
     @property
@@ -188,7 +198,13 @@ class PsroResult(PlayedResult[PsroConfig]):
     @property
     def _parts(self) -> dict[int, Ledger]:
         """Each step's ledger, by its number."""
-        return {step: self.ledger.parts[str(step)] for step in range(1, self.config.steps + 1)}
+        last = self.ledger.notes.get("last step", self.config.steps)
+        return {step: self.ledger.parts[str(step)] for step in range(1, last + 1)}
+
+    @property
+    def _joined(self) -> int:
+        """The number of responses that have joined the population."""
+        return int(self.ledger.notes.get("last step", self.config.steps + 1) - 1)
 
 
 def _in_words(mixture: Mapping[str, float]) -> str:

@@ -92,7 +92,7 @@ def train(task: Task, runner: Runner) -> Strategy:
     if "parameters" not in ledger.notes:
         optimize = evolution.evolve if config.optimizer == "cma" else gradient.descend
         parameters = _stored(optimize(task, runner))
-        ledger.notes["class"] = runner.catalog.class_name(config.strategy)
+        ledger.notes["class"] = runner.catalog.class_name(task.start)
         ledger.notes["parameters"] = parameters
     # The optimizers keep these only to resume.
     for note in ("points", "state", "axes"):

@@ -93,7 +93,7 @@ def record_match(
     _require_history(config)
     runner = Runner(plan.catalog, workers, progress=progress, interpret=config.interpret)
     match = partial(execute, plan, workers, out, overwrite, progress, files)
-    if (config.until_decided or out or files.paths) and _plays_once(config, plan.catalog):
+    if (config.until_decided or out or files.paths) and _plays_once(plan.catalog):
         raise InputError(f"{PLAYED_ONCE}: record it without until_decided, a folder or files")
     if config.until_decided:  # Only the match can tell how many deals it takes.
         return _collect(config, cast(MatchResult, match()).rounds // len(config.rotations), runner)
@@ -149,15 +149,15 @@ def record_files(
             raise InputError(f"{path} is named twice: each table needs a file of its own")
         if frame != "rounds":
             _require_history(config)
-    is_first = bool(paths) and _plays_once(config, plan.catalog)
+    is_first = bool(paths) and _plays_once(plan.catalog)
     if is_first and config.until_decided:
         raise InputError(f"{PLAYED_ONCE}: to write its files, leave out until_decided")
     return Attachments(paths, partial(_write_files, config, paths, is_first), is_first)
 
 
-def _plays_once(config: MatchConfig, catalog: Catalog) -> bool:
-    """Return whether the match has a bot with `repeatable = False`."""
-    return not all(is_repeatable(catalog[name]) for name in config.strategies)
+def _plays_once(catalog: Catalog) -> bool:
+    """Return whether the match has a bot with `repeatable = False`, if only in a wrapper."""
+    return not all(map(is_repeatable, catalog.named.values()))
 
 
 def _require_history(config: MatchConfig) -> None:

@@ -26,10 +26,12 @@ from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.experiment import plan_table, play_rounds
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
-from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog, StrategyLike
+from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
+from unolab.strategies.framework.catalog.spelling import BUILT_IN
 from unolab.strategies.framework.checks.contract import Clause, check_contract, checked_lineup
 from unolab.strategies.framework.checks.misnamed import warnings_for
 from unolab.strategies.framework.program import stopping_programs
+from unolab.strategies.framework.wrappers import members_of
 
 OPPONENTS = (f"{BUILT_IN}random", f"{BUILT_IN}gaur-2p")
 ROUNDS = (200_000, 20_000, 2_000, 200)  # A match takes the most of these that fit into SECONDS.
@@ -118,9 +120,12 @@ def _check_one(
     canonical, players = config.strategies[0], len(config.seating)
     strategy, naming = catalog[canonical], _naming(canonical, subject, catalog)
     name = naming.name(canonical)
-    clauses = check_contract(name, strategy, own=(config.rules, players))
+    # A wrapper keeps the contract if its members do. One of each class is tried.
+    tried = {type(each.strategy): each.strategy for each in members_of(strategy)}
+    table = config.rules, players
+    clauses = [c for each in tried.values() for c in check_contract(name, each, own=table)]
     checkup = Checkup(name, clauses, players=players)
-    checkup.warnings = warnings_for(type(strategy))
+    checkup.warnings = [warning for kind in tried for warning in warnings_for(kind)]
     if not checkup.passed:
         return checkup
     named = {each: catalog[each] for each in config.strategies}
@@ -161,7 +166,8 @@ def _fitting_table(strategy: Strategy) -> dict[str, Any]:
     A `Policy` fits only tables like the one that it was trained for.
     """
     for players, multiples in product(range(2, MAX_PLAYERS + 1), (False, True)):
-        if not misfit(strategy, players, Rules(multiples=multiples)):
+        rules = Rules(multiples=multiples)
+        if not any(misfit(each.strategy, players, rules) for each in members_of(strategy)):
             return {"players": players if players > 2 else None, "rules": {"multiples": multiples}}
     return {}
 

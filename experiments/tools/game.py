@@ -44,7 +44,7 @@ from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.catalog.registry import ENTRIES
 from unolab.strategies.framework.introspection import is_built_in
-from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.lineup import Lineup, rows_of
 
 MAX_ROLLOUTS = 10_000_000
 ROLLOUTS_AT_ONCE = 1000  # Ctrl-C is noticed only between two calls of a kernel.
@@ -326,6 +326,6 @@ def _cached_lineup(strategies: tuple[StrategyLike, ...], *_: Hashable) -> tuple[
     """
     catalog = Catalog()
     names = list(map(catalog.name, strategies))
-    users = [name for name in names if not is_built_in(type(catalog[name]))]
+    users = [name for name, each in rows_of(catalog.named) if not is_built_in(type(each))]
     lineup = Lineup(catalog.named, users)
     return lineup, np.array(list(map(lineup.names.index, names)))

@@ -21,7 +21,8 @@ from unolab.experiments.framework.config.document import errors_under
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.catalog.names import BUILT_IN, Catalog
+from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.catalog.spelling import BUILT_IN
 
 DEFAULT_ROUNDS, MAX_ROUNDS = 4000, 200_000
 MAX_CARDS = 200  # The limit for all hands together.

@@ -31,10 +31,10 @@ from unolab.experiments.tools.moves import (
     winners_of,
 )
 from unolab.strategies.framework.base import StrategyError
-from unolab.strategies.framework.bot import is_repeatable
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.contract import check_source
 from unolab.strategies.framework.program import stopping_programs
+from unolab.strategies.framework.wrappers import members_of
 
 MAX_HAND = 200  # the most cards that are shown one by one
 SEARCHED_DEALS = 20_000  # `versus` gives up after so many deals without a difference.
@@ -123,7 +123,8 @@ def _replay_deal(
     """Play one deal. `seating` has canonical names, and `names` says what to call them."""
     game = deal_to_show(config, deal)
     for name in dict.fromkeys(seating):
-        check_source({names[name]: catalog[name]})
+        for member in members_of(catalog[name]):
+            check_source((names[name], member.strategy))
     hands = [list(map(str, game.hand(seat))) for seat in range(len(seating))]
     found = Replay(
         [names[each] for each in seating], deal, config.seed, hands, str(game.view().top)
@@ -183,7 +184,7 @@ def _first_deal_that_differs(
     """Search for a deal that two seatings end differently."""
     runner = Runner(catalog, Workers(1), interpret=config.interpret)
     lineup = runner.lineup([*seatings[0], *seatings[1]], config.rules, len(config.seating))
-    if not all(map(is_repeatable, lineup.strategies)):
+    if not lineup.is_repeatable:
         raise InputError("versus plays each deal twice, so it needs bots that can be repeated")
     job = partial(play_seatings, lineup, seatings, config.rules, config.seed)
     with pointing_to_replay(config):

@@ -14,6 +14,7 @@ each that has changed or left. A changed one then joins again, as a newcomer. Fo
 counts that a result shows only as totals are stored *by cell*.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 
@@ -25,14 +26,16 @@ from unolab.engine.drivers.tree import play_tree
 from unolab.engine.errors import InputError
 from unolab.experiments.analysis.intervals import Interval, gap, length, seat_shares, share
 from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.framework.config.labels import shown_parameters
 from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Ledger, Tally
 from unolab.experiments.tournament.config import TournamentConfig
-from unolab.strategies.framework.base import parameters_of
+from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.spelling import spell
 from unolab.strategies.framework.lineup import Lineup
+from unolab.strategies.framework.wrappers import Noisy, members_of
 
 Cells = Mapping[tuple[int, int], float]  # A weight for each of some (row, column) pairs.
 Tree = tuple[Sequence[int], Sequence[int], Sequence[int]]  # Rows, columns, and the row's seats.
@@ -65,7 +68,8 @@ def play_cohorts(
     present = {name for cohort in cohorts for name in cohort}
     if newcomers := [name for name in entrants if name not in present]:
         cohorts.append(newcomers)
-    notes["profiles"] = {name: _profile(name, catalog) for name in config.with_baseline}
+    has_noise = any(isinstance(each, Noisy) for each in catalog.named.values())
+    notes["profiles"] = {name: _profile(name, catalog, has_noise) for name in config.with_baseline}
     names: list[str] = []
     for index, cohort in enumerate(cohorts):
         earlier = len(names)
@@ -130,13 +134,24 @@ def count_trees(
     return Score._make(map(sum, zip(*scores, strict=True)))._asdict()
 
 
-def _profile(name: str, catalog: Catalog) -> dict[str, object]:
-    """Return what a report says of a strategy, which is stored so that it needs no plug-in."""
-    return {
-        "description": catalog.description(name),
-        "kind": catalog.class_name(name),
-        "parameters": {key: spell(value) for key, value in parameters_of(catalog[name]).items()},
-    }
+def _profile(name: str, catalog: Catalog, has_noise: bool) -> dict[str, object]:
+    """Return what a report says of a strategy, which is stored so that it needs no plug-in.
+
+    A mixture is a kind of its own, at any noise. It also has its members' profiles and shares.
+    """
+
+    def profile(kind: str, strategy: Strategy) -> dict[str, object]:
+        shown = shown_parameters(strategy, has_noise)
+        return {"kind": kind, "parameters": {key: spell(value) for key, value in shown.items()}}
+
+    members = [
+        (share, profile(catalog.class_name(each), Noisy(each, noise) if noise else each))
+        for each, share, noise in members_of(catalog[name])
+    ]
+    whole = members[0][1]
+    if len(members) > 1:
+        whole = profile(re.sub("^noisy:(.*)@.*", r"\1", name), catalog[name]) | {"members": members}
+    return {"description": catalog.description(name)} | whole
 
 
 class FixedCounts:

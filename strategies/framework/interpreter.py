@@ -40,6 +40,7 @@ from unolab.strategies.framework.choosing import best_options, keep_best
 from unolab.strategies.framework.introspection import Owner, home_of, is_built_in, owner_of
 from unolab.strategies.framework.program import ProgramError
 from unolab.strategies.framework.reach import methods_of
+from unolab.strategies.framework.wrappers import delegate_at
 
 DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
 PATIENCE = 30  # A warning is logged once a decision has taken this many seconds.
@@ -74,8 +75,8 @@ class Interpreter:
     the driver sees only that no option was chosen.
     """
 
-    def __init__(self, names: Sequence[str], strategies: Sequence[Strategy]) -> None:
-        self.names, self.strategies = names, strategies
+    def __init__(self, rows: Sequence[tuple[str, Strategy]]) -> None:
+        self.rows = rows
         self.failed = _Failed()
         self.decisions = 0
         self._callback = DECIDER(self._decide)
@@ -92,7 +93,8 @@ class Interpreter:
         try:
             self.decisions += 1
             view = TableView(table := snapshot_at(address))
-            best[0] = watched(self.names[index], self.strategies[index], view, table.options)
+            name, strategy = self.rows[index]
+            best[0] = watched(name, strategy, view, table.options)
         except BaseException as error:
             self.failed.error, self.failed.index = error, index
 
@@ -218,6 +220,7 @@ class Deliberation(NamedTuple):
 
 def deliberate(name: str, strategy: Strategy, view: View, options: int) -> Deliberation:
     """Make one decision, and note each answer. A bad one raises StrategyError with its line."""
+    strategy = delegate_at(ctypes.addressof(view._table), strategy)
     witness = _Witness(name, strategy)
     try:
         return Deliberation(watched(name, strategy, view, options, witness), witness.answers)

@@ -4,6 +4,9 @@ A *driver* is one of the engine's loops that play games. It knows a strategy onl
 `Lineup.deciders`, which has the address of a function to call (see `engine/drivers/deciders.py`).
 The lineup owns the memory behind those addresses, and turns a failure in play back into a message.
 It is pickled as its strategies, and each worker that gets it loads the compiled code for itself.
+
+A wrapper's members get rows too, after those that the drivers see. They go by the wrapper's name,
+so whatever is noted or reported of a member is said of the strategy that the user has listed.
 """
 
 import contextlib
@@ -15,8 +18,9 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.deciders import COLUMNS, Deciders, DecisionFailed, Reads
+from unolab.engine.drivers.deciders import COLUMNS, IS_BOT, READS, Deciders, DecisionFailed, Reads
 from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.errors import require_range
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_indifferent
 from unolab.strategies.framework.bot import Recipe, is_repeatable
@@ -32,15 +36,31 @@ from unolab.strategies.framework.interpreter import (
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.reach import reach
 from unolab.strategies.framework.source import place_of
+from unolab.strategies.framework.wrappers import Wrapper, decider_address, delegates
 
 DEBUGGED = "it calls breakpoint()"  # This is one of the reasons to interpret a strategy.
 ASKED_FOR = {Decision.COLOR: "score_color", Decision.SWAP: "score_swap"}
+MAX_ROWS = 5000
+
+Row = tuple[str, Strategy]
 
 log = logging.getLogger(__name__)
 
 
+def rows_of(entrants: Mapping[str, Strategy]) -> list[Row]:
+    """Return the entrants, followed by the `delegates` of each wrapper under that one's name."""
+    rows = list(entrants.items())
+    for name, strategy in entrants.items():
+        if isinstance(strategy, Wrapper):
+            rows += [(name, each) for each in delegates(strategy)[0]]
+            require_range("the number of strategies and their members", len(rows), 1, MAX_ROWS)
+    return rows
+
+
 class Lineup:
     """Some named strategies, numbered in the order given. Those in `interpret` are not compiled.
+
+    Of a wrapper in `interpret`, the built-in members are compiled all the same.
 
     This does not check them. A run gets its lineup from `checks.contract.checked_lineup`.
     """
@@ -50,35 +70,50 @@ class Lineup:
         self.interpreted: dict[str, str] = {}  # This says why, for each name that is not compiled.
         # These names may play a deal differently the second time, so no sample of it is compared.
         self.unrepeatable: set[str] = set()
-        self.deciders: Deciders = np.zeros((len(self.names), COLUMNS), np.int64)
-        self.interpreter = Interpreter(self.names, self.strategies)
+        self.rows = rows_of(entrants)
+        self.row_deciders: Deciders = np.zeros((len(self.rows), COLUMNS), np.int64)
+        self.deciders = self.row_deciders[: len(entrants)]
+        self.interpreter = Interpreter(self.rows)
+        self._wrappers: dict[int, Any] = {}  # This has each wrapper's parameters, by its row.
         self._records: list[np.ndarray[Any, Any]] = []  # The deciders point into these.
         # Instances with the same layout, which is a class with the types of its parameters, are
         # compiled together.
         groups: dict[object, tuple[Layout, list[int]]] = {}
-        for index, (name, strategy) in enumerate(entrants.items()):
-            if not is_repeatable(strategy):
+        for index, (name, strategy) in enumerate(self.rows):
+            if isinstance(strategy, Wrapper):
+                self._wrappers[index] = delegates(strategy)[1]
+            elif not is_repeatable(strategy):
                 self.cannot_repeat([index], "it has repeatable = False")
             elif isinstance(strategy, Recipe):
                 self.interpret([index], "a Bot is never compiled")
-            elif name in interpret:
+            elif name in interpret and (index < len(entrants) or not is_built_in(type(strategy))):
                 self.interpret([index], "as asked")
             else:
                 layout = layout_of(strategy)
                 groups.setdefault(layout.key, (layout, []))[1].append(index)
         for layout, members in groups.values():
             self._compile(members, layout)
+        self.link()
+
+    def link(self) -> None:
+        """Point each wrapper at its members' deciders. Call it again if any of those changes."""
+        first = len(self.names)
+        for index, records in self._wrappers.items():
+            theirs = self.row_deciders[first : (first := first + len(records))]
+            records["decider"], records["parameters"] = theirs.T[:READS]
+            reads, is_bot = np.bitwise_or.reduce(theirs)[[READS, IS_BOT]]
+            self.deciders[index] = decider_address(), records.ctypes.data, reads, False, is_bot
 
     def interpret(self, members: list[int], why: str) -> None:
         """Have the strategies with these numbers played by the interpreter."""
-        self.interpreted |= {self.names[index]: why for index in members}
         for index in members:
-            is_bot = isinstance(self.strategies[index], Recipe)
-            self.deciders[index] = self.interpreter.address, index, Reads.PERHAPS, False, is_bot
+            name, strategy = self.rows[index]
+            self.interpreted[name], is_bot = why, isinstance(strategy, Recipe)
+            self.row_deciders[index] = self.interpreter.address, index, Reads.PERHAPS, False, is_bot
 
     def cannot_repeat(self, members: list[int], why: str) -> None:
         """Note that these strategies are not to play any deal twice, and have them interpreted."""
-        self.unrepeatable.update(self.names[index] for index in members)
+        self.unrepeatable.update(self.rows[index][0] for index in members)
         self.interpret(members, why)
 
     @property
@@ -89,7 +124,12 @@ class Lineup:
     @property
     def may_rehearse(self) -> bool:
         """Whether the strategies may play deals that do not count, such as those of a pilot."""
-        return not self.is_debugged and all(map(is_repeatable, self.strategies))
+        return not self.is_debugged and self.is_repeatable
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether it has no bot with `repeatable = False`."""
+        return all(is_repeatable(strategy) for _, strategy in self.rows)
 
     def floor(self) -> contextlib.AbstractContextManager[None]:
         """Return a block for a call of a driver, which has the floor if any strategy needs it."""
@@ -130,7 +170,7 @@ class Lineup:
         except Exception as error:  # Python can still play it.
             self.interpret(members, f"the compiler failed with {error!r}: please report that")
             return
-        strategies, reads = [self.strategies[index] for index in members], decider.reads
+        strategies, reads = [self.rows[index][1] for index in members], decider.reads
         # Compiled code may leave a decision to Python, which could then read the history on a path
         # that was never translated. So look for those words anywhere in the user's code.
         if not is_built_in(layout.kind):
@@ -140,7 +180,7 @@ class Lineup:
         for place, member in enumerate(members):
             parameters = records.ctypes.data + place * records.itemsize
             indifferent = is_indifferent(strategies[place])
-            self.deciders[member] = decider.address, parameters, reads, indifferent, False
+            self.row_deciders[member] = decider.address, parameters, reads, indifferent, False
 
     def _diagnose(self, failure: DecisionFailed) -> StrategyError:
         """Return the error for a failure, from the exception that the interpreter has kept.
@@ -149,7 +189,7 @@ class Lineup:
         pure strategy is asked again, in the careful way that can tell what is wrong with an answer.
         """
         game, culprit = ManualGame(failure.table), self.interpreter.failed.index
-        name, strategy = self.names[culprit], self.strategies[culprit]
+        name, strategy = self.rows[culprit]
         method = ASKED_FOR.get(game.decision, "choose_card")
         error = describe_exception(name, strategy, self.interpreter.failed.error, method)
         if not isinstance(strategy, Recipe) and name not in self.unrepeatable:
@@ -161,7 +201,7 @@ class Lineup:
         # A replay needs one strategy in each seat. Any of those on the failing line will do for the
         # other seats.
         seating = [culprit if side == suspects else side[0] for side in failure.seating]
-        names = tuple(self.names[index] for index in seating)
+        names = tuple(self.rows[index][0] for index in seating)
         deal, seed = int(failure.table["deal"]), int(failure.table["seed"])
         error.failure = Failure(names, deal, seed, failure.rules)
         return error

@@ -83,7 +83,7 @@ def test_keepers_that_never_spend_a_wild_are_reported_as_unfinished():
     assert "100 of 100 rounds reached max_turns" in result.warnings()[0]
 
 
-@pytest.mark.parametrize("config", ["official", "to-500", "bluffing"])
+@pytest.mark.parametrize("config", ["official", "to-500"])
 def test_the_bundled_tournaments_run(config):
     summary = unolab.run(config, rounds=128, jobs=1).summary
     assert sum(summary["equilibrium"].values()) == pytest.approx(1)

@@ -19,7 +19,8 @@ from unolab.engine.errors import InputError, Key
 from unolab.engine.rules import Rules
 from unolab.engine.start import with_start
 from unolab.engine.values import normal
-from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, TOO_DEEP, YamlReader
+from unolab.experiments.analysis.naming import ByStrategy
+from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, TOO_DEEP, YamlReader, as_key
 from unolab.experiments.framework.text import read_text
 from unolab.strategies.framework.base import BaseStrategy
 
@@ -138,9 +139,9 @@ def to_yaml(data: Mapping[str, Any]) -> str:
 
 def _with_normal_keys(value: Any) -> Any:
     """Return the data with each key in its normal spelling, and with arrays as lists."""
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) and not isinstance(value, ByStrategy):
         # A `Rank`, as a key of `effects`, goes by its name.
-        return {normal(getattr(k, "name", k)): _with_normal_keys(v) for k, v in value.items()}
+        return {as_key(getattr(k, "_name_", k)): _with_normal_keys(v) for k, v in value.items()}
     if isinstance(value, np.ndarray):
         return value.tolist()
     return list(map(_with_normal_keys, value)) if isinstance(value, list) else value

@@ -9,13 +9,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum
 from string import Formatter
+from typing import Any
 
 from unolab.engine.errors import InputError, brief
-from unolab.engine.values import pick
+from unolab.engine.values import normal, pick
 from unolab.experiments.analysis.naming import Naming
 from unolab.strategies.framework.base import Strategy, parameters_of
-from unolab.strategies.framework.catalog.names import BUILT_IN, OWN, Catalog, key_of
-from unolab.strategies.framework.catalog.spelling import spell
+from unolab.strategies.framework.catalog.names import Catalog, key_of
+from unolab.strategies.framework.catalog.spelling import BUILT_IN, OWN, spell
+from unolab.strategies.framework.wrappers import Noisy, members_of
 
 Scalar = int | float | str | Enum | None
 
@@ -49,16 +51,20 @@ class Roster:
         typed = {name: alias for name, alias in (self._defaults | self._typed).items() if alias}
         parameters = {name: _settings(self.catalog[name]) for name in self.aliases}
         aliases = {name: found for name, found in self.aliases.items() if found}
-        return Naming(aliases, self.labels, typed, self._spellings, parameters)
+        return Naming(
+            aliases, self.labels, typed, self._spellings, parameters, lambda: self.catalog
+        )
 
     def name(self, strategy: object, catalog: Catalog) -> str:
         """Return the canonical name of what the catalog knows, or else of an earlier label."""
         try:
             return catalog.name(strategy)  # type: ignore[arg-type]
         except InputError:
-            if not isinstance(strategy, str) or strategy not in self._labelled:
+            # As a key of `mix`, a label has been given its normal spelling.
+            known = {normal(label): name for label, name in self._labelled.items()} | self._labelled
+            if not isinstance(strategy, str) or strategy not in known:
                 raise
-        name = self._labelled[strategy]
+        name = known[strategy]
         catalog.named[name] = self.catalog[name]
         return name
 
@@ -123,6 +129,20 @@ def filled(template: object, strategy: Strategy) -> str:
     return label
 
 
+def shown_parameters(strategy: Strategy, has_noise: bool = False) -> dict[str, Any]:
+    """Return the parameters that labels and reports show. A wrapped strategy keeps its own.
+
+    A noisy strategy also has `noise`, and with `has_noise` every other has it too. It is called
+    `added_noise` if the class has a parameter of that name.
+    """
+    first, *others = members_of(strategy)
+    own = {} if others else parameters_of(first.strategy)
+    if not has_noise and not isinstance(strategy, Noisy):
+        return own
+    noise = getattr(strategy, "noise", 0) if others else first.noise
+    return own | {"added_noise" if "noise" in own else "noise": round(noise, 12)}
+
+
 def config_entry(name: str, naming: Naming) -> str | dict[str, str]:
     """Return the entry of a config that gives this strategy the same name again."""
     if label := naming.labels.get(name):
@@ -148,7 +168,7 @@ def _settings(strategy: Strategy) -> list[str]:
 def _value(strategy: Strategy, key: str, spec: str) -> str:
     """Return a parameter's value in the format `spec`."""
     try:
-        value = pick("parameter", key, parameters_of(strategy))
+        value = pick("parameter", key, shown_parameters(strategy))
     except InputError as error:
         raise InputError(f"{error} For a brace itself, write {{{{ or }}}}") from None
     text = value if type(value) is str else spell(value)

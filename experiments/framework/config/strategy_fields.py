@@ -1,9 +1,9 @@
 """The types of the config keys that name strategies.
 
-A user writes *entries*: a name, or a mapping with a `name` or a `family`, fixed parameters under
-`with`, lists of values under `grid`, and a `label`. Validation expands each entry into *canonical
-names*, which identify a strategy and its parameters. It also tells the config's `Roster` what was
-typed, so that results can use those names.
+A user writes *entries*: a name, or a mapping with a `name`, a `family` or a `mix`, fixed parameters
+under `with`, lists of values under `grid`, a `noise`, and a `label`. Validation expands each entry
+into *canonical names*, which identify a strategy and its parameters. It also tells the config's
+`Roster` what was typed, so that results can use those names.
 """
 
 import math
@@ -22,9 +22,10 @@ from pydantic import (
 from unolab.engine.errors import InputError, brief, unknown
 from unolab.experiments.framework.config.document import as_list, errors_under
 from unolab.experiments.framework.config.labels import Roster, config_entry
+from unolab.strategies.framework.wrappers import Mixture, Noisy
 
 MAX_STRATEGIES = 1000
-ENTRY_KEYS = ("name", "with", "grid", "family", "label")
+ENTRY_KEYS = ("name", "with", "grid", "family", "mix", "noise", "label")
 
 
 def expand(entry: Any, roster: Roster, key: str | None = None) -> list[str]:
@@ -33,6 +34,10 @@ def expand(entry: Any, roster: Roster, key: str | None = None) -> list[str]:
     `key` is the config key under which the entry stands.
     """
     names = _names(entry, roster)
+    if isinstance(entry, Mapping) and "noise" in entry:
+        with errors_under("noise"):
+            levels = list(_points({"noise": entry["noise"]}, len(names)))
+            names = [roster.catalog.name(Noisy(n, **level)) for n in names for level in levels]
     for name in names:
         roster.add(name, entry.get("name") if isinstance(entry, Mapping) else entry, key)
     if isinstance(entry, Mapping) and "label" in entry:
@@ -52,12 +57,20 @@ def _names(entry: Any, roster: Roster) -> list[str]:
     for key in entry:
         if key not in ENTRY_KEYS:
             raise unknown("key", key, ENTRY_KEYS, (key,))
-    if ("name" in entry) == ("family" in entry):
-        raise InputError("an entry needs either `name` or `family`")
+    if len(entry.keys() & {"name", "family", "mix"}) != 1:
+        raise InputError("an entry needs either `name` or `family`, or else `mix`")
     fixed, grid = (_mapping(entry, key) for key in ("with", "grid"))
     for key in grid:
         if key in fixed:
             raise InputError(f"{key} is in both `with` and `grid`", ("grid", key))
+    if "mix" in entry:
+        if fixed or grid:
+            raise InputError("give a member its parameters in its name, as in keeper:danger=2")
+        with errors_under("mix"):
+            mix = Mixture(entry["mix"])
+            if not mix.naming:  # Its members may go by this config's labels.
+                mix = Mixture([(roster.name(each, catalog), share) for each, share in mix.weights])
+            return [catalog.name(mix)]
     # The *bases* are the strategies before `with` and `grid` change them. They do not play, so they
     # go into a scratch catalog.
     scratch = catalog.scratch()
@@ -134,6 +147,8 @@ _ENTRY_SCHEMA = {
         "family": {"type": "string"},
         "with": {"type": "object", "description": "Values for parameters."},
         "grid": {"type": "object", "description": "One strategy for each combination."},
+        "mix": {"type": "object", "description": "Weights, by which one is drawn for each game."},
+        "noise": {"description": "The chance of choosing as `random` would, or a list of chances."},
         "label": {"type": "string", "description": "The name shown; {parameter} is its value."},
     },
     "additionalProperties": False,

@@ -39,6 +39,7 @@ from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.source import outline
+from unolab.strategies.framework.wrappers import Wrapper
 from unolab.strategies.search import Search
 
 # *Work* is an estimate of time, counted in ordinary rounds between compiled strategies. These are
@@ -58,12 +59,15 @@ class Stale(InputError):
 
 
 def identities_of(catalog: Catalog, files: UserFiles | None = None) -> dict[str, str]:
-    """Return the identity of each named strategy that a user has written, named or trained."""
+    """Return the identity of each strategy that a user has written, named, trained or mixed."""
     own = {entry.name for entry in catalog.entries if not entry.built_in} | catalog.by_path.keys()
     strategies = {
         name: strategy
         for name, strategy in catalog.named.items()
-        if not is_built_in(type(strategy)) or name in own or trained.is_named(name)
+        if not is_built_in(type(strategy))
+        or name in own
+        or trained.is_named(name)
+        or isinstance(strategy, Wrapper)
     }
     return identities(strategies, files or catalog.user_files)
 
@@ -149,16 +153,15 @@ class Probe:
 
     @property
     def _users(self) -> set[str]:
-        named = zip(self.lineup.names, self.lineup.strategies, strict=True)
-        return {name for name, strategy in named if not is_built_in(type(strategy))}
+        return {name for name, strategy in self.lineup.rows if not is_built_in(type(strategy))}
 
     @property
     def _turns(self) -> int:
         return min(self.rules.max_turns or DIGEST_TURNS, DIGEST_TURNS)
 
     def _is_slow(self, name: str) -> bool:
-        strategy = self.lineup.strategies[self.lineup.names.index(name)]
-        return name in self.lineup.interpreted or isinstance(strategy, Search)
+        searches = any(n == name and isinstance(each, Search) for n, each in self.lineup.rows)
+        return name in self.lineup.interpreted or searches
 
     def _work(self, name: str) -> int:
         """Estimate the work of one of a strategy's games, in ordinary compiled rounds."""
@@ -222,7 +225,7 @@ def worker_check(
     our_code, our_counts = _built_in_code(probe.lineup), counts()
 
     def difference() -> str | None:
-        if names := [n for n, code in _built_in_code(probe.lineup).items() if code != our_code[n]]:
+        if names := sorted(dict(_built_in_code(probe.lineup) ^ our_code)):
             return f"has other code for {listed(names)}, in its strategies folder"
         if names := [n for n, (played, d) in digests.items() if probe.digest(n, played) != d]:
             return f"plays {listed(names)} differently"
@@ -231,11 +234,12 @@ def worker_check(
     return difference
 
 
-def _built_in_code(lineup: Lineup) -> dict[str, list[str]]:
-    """Return hashes of each strategy's built-in classes, since those are not sent to a worker."""
+def _built_in_code(lineup: Lineup) -> set[tuple[str, str]]:
+    """Pair each name with the hashes of its built-in classes, which are not sent to a worker."""
     return {
-        name: [_hash_module(kind.__module__) for kind in filter(is_built_in, type(each).__mro__)]
-        for name, each in zip(lineup.names, lineup.strategies, strict=True)
+        (name, _hash_module(kind.__module__))
+        for name, each in lineup.rows
+        for kind in filter(is_built_in, type(each).__mro__)
     }
 
 

@@ -233,7 +233,7 @@ class Copies:
             is_hashed = strategy._is_unlisted_ and not self.catalog.knows(name)
             if is_hashed and name not in self.manifest.trained:
                 parameters = jsonable(parameters_of(strategy))
-                text = trained.dump(self.catalog.class_name(name), parameters)
+                text = trained.dump(self.catalog.class_name(strategy), parameters)
                 self._keep(name, name, text.encode(), None)
 
     def _keep(self, typed: str, name: str, content: bytes, original: Path | None) -> None:

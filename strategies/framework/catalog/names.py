@@ -28,7 +28,7 @@ from unolab.strategies.framework.base import (
     StrategyError,
     parameters_of,
 )
-from unolab.strategies.framework.catalog import trained
+from unolab.strategies.framework.catalog import trained, wrapping
 from unolab.strategies.framework.catalog.registry import (
     Entry,
     load_apart,
@@ -37,6 +37,8 @@ from unolab.strategies.framework.catalog.registry import (
     make_entry,
 )
 from unolab.strategies.framework.catalog.spelling import (
+    BUILT_IN,
+    OWN,
     as_if_typed,
     changed,
     settings_of,
@@ -47,10 +49,10 @@ from unolab.strategies.framework.checks.misnamed import unused_defaults, warning
 from unolab.strategies.framework.identity import digest_value
 from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.source import place_of
+from unolab.strategies.framework.wrappers import Wrapper
 
 StrategyLike = str | BaseStrategy | type[BaseStrategy] | Callable[..., Score]
 
-BUILT_IN, OWN = "builtin.", "own."
 PLUGIN_HINT = "For one of your own, give its name, and its file as a plug-in (--plugin)."
 
 log = logging.getLogger(__name__)
@@ -108,6 +110,13 @@ class Catalog:
             instance = self._parse(strategy) if isinstance(strategy, str) else as_if_typed(strategy)
         if changes:
             name, instance = "", changed(instance, changes)
+        if isinstance(instance, Wrapper):
+            name = next((entry.name for entry in self.entries if entry.strategy is instance), name)
+            try:
+                spelled, instance = wrapping.resolve(instance, self)
+            except RecursionError:
+                raise InputError("a strategy wraps itself, or is nested too deeply") from None
+            name = name or spelled
         if not name:
             spelled = self._spell(instance)
             name = self._nicknames.get(spelled, spelled)
@@ -168,12 +177,12 @@ class Catalog:
         """Return the description of a named strategy."""
         return self.entry(name).description
 
-    def class_name(self, name: str) -> str:
+    def class_name(self, strategy: Strategy) -> str:
         """Return the name of a strategy's class, for a trained file.
 
         A contested name has its prefix, so that another run never takes the wrong class.
         """
-        return self._prefixed(self._class_entry(self[name])).name
+        return self._prefixed(self._class_entry(strategy)).name
 
     def _prefixed(self, entry: Entry) -> Entry:
         """Return an entry with `builtin.` or `own.` before each name that is contested."""
@@ -211,6 +220,8 @@ class Catalog:
 
     def _class_entry(self, strategy: Strategy) -> Entry:
         """Return the entry of a strategy's class, and make one if it was never registered."""
+        if isinstance(strategy, Wrapper):  # These classes take no name that a user might want.
+            return replace(make_entry(strategy, "unolab.Wrapper"), built_in=True)
         kind = type(strategy)
         if kind not in self._by_class:  # It was passed in without @register.
             entry = make_entry(kind)
@@ -267,6 +278,8 @@ class Catalog:
                 f"this folder has no copy of {brief(name)}, which a script, a notebook or a "
                 "package defined: install that, or add a file that registers it with --plugin"
             )
+        if name in wrapping.WORDS and ("@" in text or not self.knows(name)):
+            return wrapping.parse(text)
         if not self.knows(name):
             if name.startswith(OWN):
                 raise InputError(f"{brief(name)} is a class of your own: add its file as a plug-in")

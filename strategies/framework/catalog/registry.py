@@ -45,6 +45,7 @@ from unolab.strategies.framework.importing import (
 )
 from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
 from unolab.strategies.framework.plain_function import class_of, played_by, written_as
+from unolab.strategies.framework.wrappers import Wrapper
 
 ENTRY_POINT_GROUP = "unolab.strategies"
 
@@ -186,6 +187,8 @@ def instantiate(strategy: object) -> Strategy:
 
     A bot, or its class, becomes its recipe.
     """
+    if isinstance(strategy, Wrapper):
+        return strategy
     if isinstance(strategy, partial) and not strategy.args:
         return updated(instantiate(strategy.func), strategy.keywords, "parameter")
     if isinstance(strategy, FunctionType):

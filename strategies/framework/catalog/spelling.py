@@ -16,6 +16,8 @@ from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.registry import instantiate
 from unolab.strategies.framework.identity import digest_value
 
+BUILT_IN, OWN = "builtin.", "own."  # Before a name, these say whose strategy is meant.
+
 
 def spell(value: object) -> str:
     """Return a parameter's value as a user would type it."""

@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.deciders import FAILED, READS, Deciders, Reads, preference
+from unolab.engine.drivers.deciders import DECIDER, FAILED, READS, Deciders, Reads, preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.positions import sample_positions
 from unolab.engine.drivers.single import play_tables
@@ -45,7 +45,7 @@ from unolab.strategies.framework.interpreter import (
     watched,
 )
 from unolab.strategies.framework.introspection import is_built_in
-from unolab.strategies.framework.lineup import DEBUGGED, Lineup
+from unolab.strategies.framework.lineup import DEBUGGED, Lineup, Row, rows_of
 from unolab.strategies.framework.reach import reach
 from unolab.strategies.framework.source import place_of
 
@@ -96,26 +96,26 @@ def checked_lineup(
     A class whose compiled form chooses differently is interpreted, and so are all the user's
     classes under `interpret`. A broken contract raises StrategyError.
     """
-    users: dict[type[Strategy], dict[str, Strategy]] = {}
-    for name, strategy in entrants.items():
+    users: dict[type[Strategy], dict[int, Row]] = {}
+    for index, (name, strategy) in enumerate(rows_of(entrants)):
         if why := misfit(strategy, players, rules):
             raise StrategyError(f"{name}: {why}")
         if not is_built_in(type(strategy)):
-            users.setdefault(type(strategy), {})[name] = strategy
-    reasons = {kind: check_source(instances) for kind, instances in users.items()}
-    plain = [name for kind in users if interpret or reasons[kind] for name in users[kind]]
+            users.setdefault(type(strategy), {})[index] = name, strategy
+    reasons = {kind: check_source(*rows.values()) for kind, rows in users.items()}
+    plain = [name for k in users if interpret or reasons[k] for name, _ in users[k].values()]
     lineup = Lineup(entrants, plain)
     for name, reads in zip(entrants, lineup.deciders[:, READS], strict=True):
         if reads & Reads.SURELY and not rules.keeps_history:
             raise StrategyError(f"{name} reads view.history or view.received, but {HISTORY_LIMIT}")
     pure = []
-    for kind, instances in users.items():
-        members = list(map(lineup.names.index, instances))
+    for kind, rows in users.items():
+        members = list(rows)
         if why := reasons[kind]:
             lineup.cannot_repeat(members, why)
         elif not issubclass(kind, Recipe):
             pure.append(members)
-        elif lineup.unrepeatable.isdisjoint(instances):
+        elif lineup.unrepeatable.isdisjoint(dict(rows.values())):
             with contextlib.suppress(StrategyError):  # The run itself may never meet that position.
                 for index in members:
                     _rehearse(lineup, index, rules, players)
@@ -125,19 +125,21 @@ def checked_lineup(
         lineup.interpreter.pass_on_interrupt()
         for members in pure:
             _check_class(lineup, members, positions)
+    lineup.link()
     return lineup
 
 
-def check_source(instances: Mapping[str, Strategy]) -> str | None:
+def check_source(*rows: Row) -> str | None:
     """Refuse some named instances of one class if its source is impure, and prepare for a debugger.
 
     Return why they are not to play any deal twice, if the source shows a reason.
     """
-    reason, kind = check_purity(*instances.values()), type(next(iter(instances.values())))
-    if reach(kind, instances.values()).words.isdisjoint({"breakpoint", "set_trace"}):
+    names, instances = zip(*rows, strict=True)
+    reason, kind = check_purity(*instances), type(instances[0])
+    if reach(kind, instances).words.isdisjoint({"breakpoint", "set_trace"}):
         return reason
-    unwatched.update(instances)
-    always_seeded.update(instances)
+    unwatched.update(names)
+    always_seeded.update(names)
     # The command line takes its progress bar down at this note.
     note = f"{place_of(kind)} has a breakpoint, so it runs as plain Python, one game at a time."
     log.info(note, extra={"needs_terminal": True})
@@ -195,7 +197,7 @@ def varied_positions(count: int, tables: Sequence[tuple[Rules, int]] = TABLES) -
 
 def _check_class(lineup: Lineup, members: list[int], positions: list[Position]) -> None:
     """Try the instances of one class, which have these indexes in the lineup."""
-    name, strategy = lineup.names[members[0]], lineup.strategies[members[0]]
+    name, strategy = lineup.rows[members[0]]
     place, tried = place_of(type(strategy)), _affordable(name, strategy, positions)
     if not _repeats_itself(name, strategy, tried[:REPEATED]):
         raise StrategyError(
@@ -203,7 +205,7 @@ def _check_class(lineup: Lineup, members: list[int], positions: list[Position]) 
             f"randomness. {USE_A_BOT}"
         )
     fewer = tried[: max(FEWEST, len(tried) * OTHERS // FIRST)]
-    compiled = [index for index in members if lineup.names[index] not in lineup.interpreted]
+    compiled = [i for i in members if lineup.row_deciders[i, DECIDER] != lineup.interpreter.address]
     if not all(_agrees(lineup, i, tried if i == compiled[0] else fewer) for i in compiled):
         lineup.interpret(members, f"{place}: {DIFFERS}")
 
@@ -211,10 +213,10 @@ def _check_class(lineup: Lineup, members: list[int], positions: list[Position]) 
 def _rehearse(lineup: Lineup, index: int, rules: Rules, players: int) -> None:
     """Let a bot play itself, and note in the lineup if a deal ends differently the second time."""
     rules = replace(rules, max_turns=min(rules.max_turns or REHEARSED_TURNS, REHEARSED_TURNS))
-    deadline = time.perf_counter() + REHEARSAL_SECONDS
+    deadline, seatings = time.perf_counter() + REHEARSAL_SECONDS, [[index] * players] * 2
     for deal in range(REHEARSED_DEALS):
-        with lineup.playing() as deciders:
-            twice = play_tables(rules, 0, range(deal, deal + 1), deciders, [[index] * players] * 2)
+        with lineup.playing():
+            twice = play_tables(rules, 0, range(deal, deal + 1), lineup.row_deciders, seatings)
         if twice[0, 0] != twice[0, 1]:
             return lineup.cannot_repeat([index], "it played one deal in two ways")
         if time.perf_counter() > deadline:
@@ -239,7 +241,7 @@ def _bot_clauses(name: str, recipe: Strategy) -> Iterator[Clause]:
 def _clauses(name: str, strategy: Strategy, count: int, own: tuple[Rules, int]) -> Iterator[Clause]:
     """Yield the verdict on each clause. The caller stops at the first that fails."""
     try:
-        check_source({name: strategy})
+        check_source((name, strategy))
     except StrategyError as error:
         yield Clause("pure source", False, str(error))
     yield Clause("pure source", True, "it has no hidden randomness and writes to nothing shared")
@@ -313,10 +315,10 @@ def _agrees(lineup: Lineup, index: int, positions: list[Position]) -> bool:
 
     A *doubt* is a decision that the compiled code could not be sure of, and handed to Python.
     """
-    name, strategy, doubts = lineup.names[index], lineup.strategies[index], 0
+    (name, strategy), doubts = lineup.rows[index], 0
     for position in positions:
         before = lineup.interpreter.decisions
-        compiled = preference(lineup.deciders, index, position.table)
+        compiled = preference(lineup.row_deciders, index, position.table)
         lineup.interpreter.pass_on_interrupt()
         if compiled != _choice(name, strategy, position):
             return False

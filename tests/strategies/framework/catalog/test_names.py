@@ -83,7 +83,7 @@ def test_a_trained_file_stays_with_its_class(plugin):
         return Catalog([Path(plugin(PLAYS_AS_GAUR_2P.format(name)))])
 
     catalog = taking("heuristic")
-    own, built_in = (catalog.class_name(catalog.name(n)) for n in ("heuristic", "gaur-2p"))
+    own, built_in = (catalog.class_name(catalog[catalog.name(n)]) for n in ("heuristic", "gaur-2p"))
     assert is_mine(taking("heuristic"), written(own, steer=1))
     with pytest.raises(unolab.InputError, match="add its file as a plug-in"):
         Catalog().name("t.json")

@@ -5,20 +5,18 @@ its own `+` and `%` are quoted as in a URL. No other character needs quotes, not
 
 A user's wrapper holds its members as they were given. The catalog replaces it by one that holds
 instances, and those join the run. So they are hashed and copied like any strategy that is listed.
+Each `catalog` below is the `Catalog` of `names.py`, which imports this module.
 """
 
 import contextlib
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote
 
 from unolab.engine.errors import InputError, brief
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.spelling import BUILT_IN, OWN, spell
 from unolab.strategies.framework.wrappers import Mixture, Noisy, Wrapper
-
-if TYPE_CHECKING:
-    from unolab.strategies.framework.catalog.names import Catalog
 
 WORDS = ("noisy", "mix")
 ROUNDING = 1e-5  # Shares keep six digits, and so add up to 1 within this.
@@ -35,7 +33,7 @@ def parse(text: str) -> Wrapper:
     return Noisy(*pieces[0][::2])
 
 
-def resolve(wrapper: Wrapper, catalog: "Catalog") -> tuple[str, Strategy]:
+def resolve(wrapper: Wrapper, catalog: Any) -> tuple[str, Strategy]:
     """Add a wrapper's members to a run. Return its canonical name, and it with their instances."""
 
     def shown(name: str) -> str:
@@ -57,7 +55,7 @@ def resolve(wrapper: Wrapper, catalog: "Catalog") -> tuple[str, Strategy]:
     return f"mix:{'+'.join(typed)}", Mixture([(catalog[n], shares[n]) for n in shares])
 
 
-def _add(member: Any, catalog: "Catalog", naming: Any = None) -> str:
+def _add(member: Any, catalog: Any, naming: Any = None) -> Any:
     """Add a member to a run, and return its canonical name.
 
     With the `Naming` of a result, it is one of that result's names. If this run has no such

@@ -229,6 +229,14 @@ def test_a_fault_counts_only_against_an_opponent_that_stays_in(players):
     assert replay.communicate() and replay.returncode == 7
 
 
+@pytest.mark.slow
+def test_the_best_opponent_is_the_one_that_is_beaten_most():
+    hand_in({"high": GOOD["high"]})
+    result = unolab.compete("entries", strategies=["gaur-2p", "random"], rounds=2000)
+    row = result.leaderboard.set_index("entry").loc["high"]
+    assert (row["best_opponent"], row["worst_opponent"]) == ("random", "gaur-2p")
+
+
 def test_too_few_entries_get_a_message_with_the_reasons(cli):
     ran = cli("compete", hand_in({"syntax": "def f(:"}), "--json")
     assert ran.status == 2 and not ran.out

@@ -112,6 +112,14 @@ def test_each_cell_of_a_larger_table_is_the_match_of_its_seating(keys):
     assert Counts.seen == []
 
 
+@pytest.mark.parametrize("players", [2, 3])
+def test_seats_that_hold_the_same_bot_do_not_share_its_memory(players):
+    alike = unolab.match(*[Remembers] * players, rounds=30, rotate=False)
+    # Parameters that are spelled differently make other strategies, which play the same.
+    others = (Remembers(drew_on=[False] * (5 + seat)) for seat in range(players))
+    assert alike.mean_turns == unolab.match(*others, rounds=30, rotate=False).mean_turns
+
+
 class Notebook:
     def __init__(self):
         self.pages = []

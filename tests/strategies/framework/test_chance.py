@@ -52,6 +52,21 @@ def test_a_seed_gives_the_same_numbers_whatever_the_caller_has_drawn(base, draw)
     assert len(results) == 1
 
 
+@pytest.mark.parametrize("draw", ["random", "gauss", "numpy", "normal"])
+def test_a_draw_does_not_depend_on_the_decisions_before_it(draw):
+    def score_card(self, view, card):
+        return DRAWS[draw](view)
+
+    # The interpreter remembers by name who has drawn, so each case has a name of its own.
+    kind = type(f"Only{draw}", (Strategy,), {"score_card": score_card})
+    turns = unolab.record(kind, "random", rounds=6, rotate=False).rounds.turns
+    games = [Game(deal=deal) for deal in range(6)]
+    for game in games:
+        while not game.is_over:
+            game.apply(game.choice_of("random" if game.mover else kind))
+    assert [game.turns for game in games] == list(turns)
+
+
 def test_a_strategy_and_a_bot_draw_the_same_and_a_replay_does_too():
     def score_card(self, view, card):
         return random.random() + np.random.rand() if view.turn % 3 else 0

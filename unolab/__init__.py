@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         replay as replay,
         report as report,
         reproduce as reproduce,
+        review as review,
         run as run,
     )
     from unolab.engine.cards import COLORS as COLORS, Card as Card, Color as Color, Rank as Rank
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from unolab.experiments.match.records import Records as Records
     from unolab.experiments.match.result import MatchResult as MatchResult
     from unolab.experiments.reproduce.experiment import Reproduction as Reproduction
+    from unolab.experiments.review.result import ReviewResult as ReviewResult
     from unolab.experiments.sweep.experiment import SweepResult as SweepResult
     from unolab.experiments.tools.advice import Advice as Advice, advise as advise
     from unolab.experiments.tools.check import Checkup as Checkup, check as check

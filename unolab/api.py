@@ -20,9 +20,10 @@ from unolab.experiments.tools.listing import Listing
 from unolab.experiments.tools.replay import Replay, replay_match
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
-if TYPE_CHECKING:  # Their modules load pandas, which a match does without.
+if TYPE_CHECKING:  # Their modules load what a match does without, such as pandas.
     from unolab.experiments.competition.result import CompetitionResult
     from unolab.experiments.reproduce.experiment import Reproduction
+    from unolab.experiments.review.result import ReviewResult
 
 Settings = Mapping[str, Any]
 
@@ -376,6 +377,68 @@ def record(
     )
     files = record_files(planned, out, rounds=records, events=events, cards=cards)
     return record_match(planned, Workers(jobs, scheduler), out, overwrite, progress, files)
+
+
+def review(
+    strategy: StrategyLike,
+    *,
+    against: StrategyLike | Sequence[StrategyLike] = (),
+    advisor: StrategyLike | None = None,
+    players: int | None = None,
+    rounds: int | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    start: Mapping[str, Any] | None = None,
+    rotate: bool = True,
+    out: PathLike | None = None,
+    settings: Settings | None = None,
+    plugins: Paths = (),
+    data_files: Paths = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    interpret: bool = False,
+    progress: Progress | None = None,
+) -> "ReviewResult":
+    """Find where a strategy loses: split the gap to an advisor among kinds of decision.
+
+    Parameters
+    ----------
+    strategy
+        The one to review. It is seated as the first strategy of a `match`.
+    against
+        Its opponent, or a list of those that follow it in that match. The default is `gaur-2p`.
+    advisor
+        The stronger player to compare it with. The default is `expert`.
+    rounds
+        How many the strategy plays. The default is 20,000.
+    players, seed, rules, start, rotate
+        As in `match`, whose deals these are.
+    out, settings, plugins, data_files, jobs, scheduler, overwrite, interpret, progress
+        As in `run`.
+
+    Examples
+    --------
+    >>> careless = "gaur-2p:best_color=false"
+    >>> unolab.review(careless, advisor="gaur-2p").losses[0].situation
+    'named another color, leaving itself fewer cards of the color in play'
+    """
+    config = given(
+        experiment="review",
+        strategy=strategy,
+        against=against or None,
+        advisor=advisor,
+        players=players,
+        rounds=rounds,
+        seed=seed,
+        rules=rules,
+        start=start,
+        rotate=rotate,
+        interpret=interpret,
+    )
+    planned = plan(config, settings, plugins, data_files)
+    result = running.execute(planned, Workers(jobs, scheduler), out, overwrite, progress)
+    return cast("ReviewResult", result)
 
 
 def replay(

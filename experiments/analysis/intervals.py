@@ -101,10 +101,14 @@ class Means:
             squares = sum((x - self.mean * n) ** 2 for x, n in zip(totals, counts, strict=True))
             self.error = np.sqrt(squares * self.blocks / (self.blocks - 1)) / counts.sum()
 
-    def estimates(self, span: Span | None = None) -> Estimates:
-        """Return Student's t intervals. With a `span`, those of thin samples are widened."""
-        width = critical_t(self.blocks) * self.error
-        low, high = self.thin_bounds(span) if span else (self.mean, self.mean)
+    def estimates(self, span: Span | None = None, among: int = 1) -> Estimates:
+        """Return Student's t intervals. With a `span`, those of thin samples are widened.
+
+        `among` is a number of intervals that are to hold together, by Bonferroni's inequality.
+        """
+        confidence = 1 - (1 - CONFIDENCE) / among
+        width = critical_t(self.blocks, confidence) * self.error
+        low, high = self.thin_bounds(span, confidence) if span else (self.mean, self.mean)
         return Estimates(
             self.mean, np.minimum(low, self.mean - width), np.maximum(high, self.mean + width)
         )
@@ -171,19 +175,23 @@ def clopper_pearson(
 
 
 def ratio(
-    totals: ArrayLike, counts: ArrayLike, per_deal: float = 1, span: Span | None = None
+    totals: ArrayLike,
+    counts: ArrayLike,
+    per_deal: float = 1,
+    span: Span | None = None,
+    among: int = 1,
 ) -> Interval:
     """Return the mean `sum(totals) / sum(counts)`, from one total and one count for each block.
 
     Without a `span` the interval is Student's t alone, so one that is to be shown should come from
-    `share`, `gap` or `length`. Each deal adds `per_deal` to the counts.
+    `share`, `gap` or `length`. Each deal adds `per_deal` to the counts. `among` is as in `Means`.
     """
     used = np.asarray(counts) > 0
     if not used.any():
         return NO_ESTIMATE
     means = Means(np.asarray(totals, float)[used], np.asarray(counts, float)[used], per_deal)
     error = means.error if means.blocks > 1 else math.nan
-    return Interval(*map(float, (*means.estimates(span), error)))
+    return Interval(*map(float, (*means.estimates(span, among), error)))
 
 
 def share(hits: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:
@@ -191,9 +199,9 @@ def share(hits: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:
     return ratio(hits, counts, per_deal, SHARE).clipped(*SHARE)
 
 
-def gap(leads: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:
+def gap(leads: ArrayLike, counts: ArrayLike, per_deal: float = 1, among: int = 1) -> Interval:
     """Return the difference of two shares on the same deals, from the lead in each block."""
-    return ratio(leads, counts, per_deal, GAP).clipped(*GAP)
+    return ratio(leads, counts, per_deal, GAP, among).clipped(*GAP)
 
 
 def length(

@@ -25,6 +25,7 @@ ENTRY_POINT_GROUP = "unolab.experiments"
 KINDS = {
     "tournament": "tournament.experiment",
     "match": "match.experiment",
+    "review": "review.experiment",
     "competition": "competition.experiment",
     "exact": "exact.experiment",
     "lengths": "length.lengths",

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from unolab.engine.cards import Card, Color
 from unolab.engine.errors import InputError
 
 # The first that fits is taken. Left to its own ranking, charset-normalizer misreads short files:
@@ -62,6 +64,18 @@ def mixture(weights: Mapping[str, float], style: str = ".1%") -> str:
     if len(weights) == 1:
         return next(iter(weights))
     return listed([f"{weight:{style}} {name}" for name, weight in weights.items()])
+
+
+def top_in_words(top: str, color: str) -> str:
+    """Return the top card's name. A wild is followed by the color that was named for it."""
+    return f"{top} ({color})" if top.startswith("wild") and color != "none" else top
+
+
+def position_in_words(round_of_game: int, turn: int, top: Card, color: Color, hand: Any) -> str:
+    """Say when a decision was made, and on which cards. The game's rounds are counted from 0."""
+    when = f"turn {turn} of round {round_of_game + 1}" if round_of_game else f"turn {turn}"
+    shown = top_in_words(str(top), color.name.lower())
+    return f"At {when}, on {shown}, holding {', '.join(map(str, hand))}"
 
 
 def needs_extra(what: str, extra: str, packages: str) -> str:

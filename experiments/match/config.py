@@ -4,6 +4,7 @@ A *side* is whoever wins together: one seat, or under `teams` two seats opposite
 *rotation* is the seating moved round the table, and each deal is played once in every rotation.
 """
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, Self, TypeVar
 
@@ -43,48 +44,26 @@ def fill_seats(named: Sequence[Player], players: int | None, teams: bool) -> lis
     return fill_seats(named, sides, teams=False) * 2
 
 
-class MatchConfig(TableConfig):
-    """The config of `experiment: match`."""
+class SeatedConfig(TableConfig):
+    """The base of the configs that seat some strategies at one table, and rotate them."""
 
-    experiment: str = "match"
-    strategies: StrategySeats = Field(min_length=1, max_length=MAX_PLAYERS)
     players: int | None = Field(
         None,
         ge=2,
         le=MAX_PLAYERS,
         description="The number of seats. The last strategy fills any that are left.",
     )
-    rounds: int | None = Field(
-        None,
-        ge=1,
-        le=MAX_ROUNDS,
-        description="The rounds to play. With until_decided, the most to play.",
-    )
     rotate: bool = Field(True, description="If false, each strategy stays in the seat given.")
-    until_decided: bool = Field(
-        False, description="Stop once the first strategy is surely better, worse or equal."
-    )
-    margin: float = Field(
-        0.005,
-        gt=0,
-        lt=0.5,
-        description="With until_decided, a win rate this near a fair share counts as equal.",
-    )
-    sample_rounds: int | None = Field(
-        None,
-        ge=1,
-        description="Also report the first strategy's win rate in each stretch of this many "
-        "rounds, to show how much shorter matches would vary.",
-    )
 
-    def stored(self) -> dict[str, Any]:
-        """Return the config as it is stored, with the default number of rounds filled in."""
-        return super().stored() | {"rounds": self._rounds}
+    @property
+    @abstractmethod
+    def named(self) -> list[str]:
+        """The canonical names that were given for the seats or the teams, in their order."""
 
     @model_validator(mode="after")
     def _can_be_seated(self) -> Self:
-        """Refuse keys that do not fit together, and a table that cannot be dealt."""
-        named = len(self.strategies)
+        """Refuse names that do not fit the seats, and a table that cannot be dealt."""
+        named = len(self.named)
         if self.players is None and named < 2:
             raise InputError("a match needs two strategies, or one and a number of players")
         if self.players and self.players < named:
@@ -92,17 +71,12 @@ class MatchConfig(TableConfig):
                 f"{named} strategies need {named} seats, not {self.players}", ("players",)
             )
         self._apply_start_and_check_deal(self.players or len(self.seating))
-        # The message is shown after its key, so "it" is `until_decided`.
-        if self.until_decided and len(set(self.names_by_side[1:])) > 1:
-            raise InputError("it compares one strategy with one other", ("until_decided",))
-        if self.sample_rounds and self.deals > MAX_SAMPLES * self.sample_deals:
-            raise InputError(f"more than the limit of {MAX_SAMPLES:,} samples", ("sample_rounds",))
         return self
 
     @property
     def seating(self) -> list[str]:
         """The canonical name of the strategy in each seat, before any rotation."""
-        return fill_seats(self.strategies, self.players, self.rules.teams)
+        return fill_seats(self.named, self.players, self.rules.teams)
 
     @property
     def sides(self) -> int:
@@ -124,6 +98,53 @@ class MatchConfig(TableConfig):
         repeats = all(len(set(names)) == 1 for names in self.names_by_side)
         shifts = range((self.sides if repeats else len(seating)) if self.rotate else 1)
         return [seating[-shift:] + seating[:-shift] for shift in shifts]
+
+
+class MatchConfig(SeatedConfig):
+    """The config of `experiment: match`."""
+
+    experiment: str = "match"
+    strategies: StrategySeats = Field(min_length=1, max_length=MAX_PLAYERS)
+    rounds: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_ROUNDS,
+        description="The rounds to play. With until_decided, the most to play.",
+    )
+    until_decided: bool = Field(
+        False, description="Stop once the first strategy is surely better, worse or equal."
+    )
+    margin: float = Field(
+        0.005,
+        gt=0,
+        lt=0.5,
+        description="With until_decided, a win rate this near a fair share counts as equal.",
+    )
+    sample_rounds: int | None = Field(
+        None,
+        ge=1,
+        description="Also report the first strategy's win rate in each stretch of this many "
+        "rounds, to show how much shorter matches would vary.",
+    )
+
+    def stored(self) -> dict[str, Any]:
+        """Return the config as it is stored, with the default number of rounds filled in."""
+        return super().stored() | {"rounds": self._rounds}
+
+    @model_validator(mode="after")
+    def _keys_fit(self) -> Self:
+        """Refuse keys that do not fit together."""
+        # The message is shown after its key, so "it" is `until_decided`.
+        if self.until_decided and len(set(self.names_by_side[1:])) > 1:
+            raise InputError("it compares one strategy with one other", ("until_decided",))
+        if self.sample_rounds and self.deals > MAX_SAMPLES * self.sample_deals:
+            raise InputError(f"more than the limit of {MAX_SAMPLES:,} samples", ("sample_rounds",))
+        return self
+
+    @property
+    def named(self) -> list[str]:
+        """The key `strategies`."""
+        return self.strategies
 
     @property
     def deals(self) -> int:

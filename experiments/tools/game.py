@@ -30,13 +30,13 @@ from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import Players, RulesLike
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.report.parts import Shown, shows, table
+from unolab.experiments.framework.text import top_in_words
 from unolab.experiments.match.config import fill_seats
 from unolab.experiments.tools.moves import (
     MAX_DEAL,
     Option,
     option_meant,
     options_by_name,
-    top_in_words,
     winners_of,
 )
 from unolab.experiments.tools.wording import in_words

@@ -215,8 +215,3 @@ def narrate(move: Move, names: Sequence[str], seen_by: int | None = None) -> str
         told.append(HANDS_MOVED[move.hands_moved])
     # A card makes another seat draw at once only if it is a round's last, before the scoring.
     return "; ".join(told + [f"{names[seat]} draws {drawn(seat)}" for seat in move.drawn])
-
-
-def top_in_words(top: str, color: str) -> str:
-    """Return the top card's name. A wild is followed by the color that was named for it."""
-    return f"{top} ({color})" if top.startswith("wild") and color != "none" else top

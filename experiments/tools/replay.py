@@ -19,6 +19,7 @@ from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.parts import Section, Shown, Table, shows, table
 from unolab.experiments.framework.storage.formats import jsonable
+from unolab.experiments.framework.text import top_in_words
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.moves import (
     MAX_DEAL,
@@ -27,7 +28,6 @@ from unolab.experiments.tools.moves import (
     choose,
     make_move,
     narrate,
-    top_in_words,
     winners_of,
 )
 from unolab.strategies.framework.base import StrategyError

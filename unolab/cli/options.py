@@ -23,6 +23,7 @@ START = option(
     metavar="POSITION",
     help="A position to start from: '{hands: [[wild, r5], []], top: r3}'.",
 )
+ROTATE = option("--rotate/--no-rotate", default=True, help="Play each deal from every seat.")
 SET = option(
     "--set",
     "assignments",

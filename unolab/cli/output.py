@@ -130,11 +130,13 @@ def _column_groups(widths: list[int], room: int) -> list[list[int]]:
 
 
 def print_section(section: "Section", limit: int | None = None) -> None:
-    """Print a section's title, its text and up to `limit` rows of its table."""
+    """Print a section's title, its text, its command and up to `limit` rows of its table."""
     if section.title:
         print_text(section.title, "bold")
     if section.text:
         print_text(section.text)
+    if section.command:
+        print(printable(section.command))
     if section.table:
         print_table(section.table, limit)
     print()
@@ -152,7 +154,8 @@ def print_result(result: "Result[Any]", as_json: bool, folder: Path | str | None
     if as_json:
         print_json(result.summary)
         return
-    for section in result.sections():
+    # Examples to paste come first, so that they do not push a table off the screen.
+    for section in sorted(result.sections(), key=lambda each: not each.command):
         if section.brief:
             print_section(section, ROWS_SHOWN if folder else None)
     print_text(result.headline, "bold")

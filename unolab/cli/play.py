@@ -6,6 +6,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
 from unolab.experiments.framework.config.document import given
 from unolab.experiments.framework.config.model import rule_settings
+from unolab.experiments.framework.text import top_in_words
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.advice import advise_on
 from unolab.experiments.tools.moves import (
@@ -15,7 +16,6 @@ from unolab.experiments.tools.moves import (
     narrate,
     option_meant,
     options_by_name,
-    top_in_words,
     winners_of,
 )
 from unolab.experiments.tools.position import Advisors

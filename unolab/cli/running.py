@@ -11,6 +11,7 @@ from click import Group, argument, option
 
 import unolab
 from unolab.cli.options import (
+    ADVISOR,
     DATA_FILES,
     INTERPRET,
     JOBS,
@@ -19,6 +20,7 @@ from unolab.cli.options import (
     OVERWRITE,
     PLAYERS,
     PLUGINS,
+    ROTATE,
     ROUNDS,
     SCHEDULER,
     SEED,
@@ -116,7 +118,7 @@ def reproduce(claims: tuple[str, ...], everything: bool, as_json: bool, **flags:
 @PLAYERS
 @ROUNDS
 @START
-@option("--rotate/--no-rotate", default=True, help="Play each deal from every seat.")
+@ROTATE
 @option("--until-decided", is_flag=True, help="Stop as soon as the answer is clear.")
 @option(
     "--margin",
@@ -143,6 +145,40 @@ def match(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """
     with working() as progress:
         result = unolab.match(*strategies, progress=progress, **arguments(flags))
+    print_result(result, as_json, flags["out"])
+
+
+@group.command
+@argument("strategy")
+@option(
+    "--against",
+    multiple=True,
+    metavar="NAME",
+    help="An opponent, in the order of the seats. Repeatable.  [default: gaur-2p]",
+)
+@ADVISOR
+@PLAYERS
+@ROUNDS
+@START
+@ROTATE
+@OUT
+@SEED
+@SET
+@PLUGINS
+@DATA_FILES
+@JOBS
+@SCHEDULER
+@OVERWRITE
+@INTERPRET
+@JSON
+def review(as_json: bool, **flags: Any) -> None:
+    """Show in which situations a strategy loses, compared with an advisor.
+
+    STRATEGY plays a match, of 20,000 rounds by default. Wherever the advisor would have chosen
+    otherwise, the advisor plays that round to its end.
+    """
+    with working() as progress:
+        result = unolab.review(progress=progress, **arguments(flags))
     print_result(result, as_json, flags["out"])
 
 

@@ -22,6 +22,7 @@ from weakref import WeakKeyDictionary, WeakSet
 from numpy.typing import NDArray
 
 from unolab.engine.drivers.single import play_tables
+from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.staleness import (
     Probe,
@@ -261,6 +262,13 @@ def play_seatings(
     numbered = [list(map(lineup.names.index, names)) for names in seatings]
     with lineup.playing() as deciders:
         return play_tables(rules, seed, deals, deciders, numbered)
+
+
+def require_repeatable(lineup: Lineup, names: Iterable[str], why: str) -> None:
+    """Refuse any of these strategies that may not play a deal twice, and say `why` it must."""
+    for name in names:
+        if name in lineup.unrepeatable:
+            raise InputError(f"{name} cannot be repeated ({lineup.interpreted[name]}), but {why}")
 
 
 def _lineups(job: "partial[Any]") -> list[Lineup]:

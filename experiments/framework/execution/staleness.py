@@ -29,7 +29,7 @@ import numpy as np
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.storage.ledger import BLOCKS, Counts, Digest, Tally
+from unolab.experiments.framework.storage.ledger import BLOCKS, EXAMPLES, Counts, Digest, Tally
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog import trained
@@ -197,7 +197,7 @@ def require_same(stored: Tally, replayed: Tally, probe: Probe) -> None:
 def _differences(stored: Tally, replayed: Tally) -> Iterator[Any]:
     """Yield a mask of where each count differs. One that only one tally has is skipped."""
     blocks = np.flatnonzero(replayed.deals)
-    for name in stored.counts.keys() & replayed.counts.keys():
+    for name in stored.counts.keys() & replayed.counts.keys() - {EXAMPLES}:
         pair = stored.rows(name, blocks), replayed.rows(name, blocks)
         # A histogram grows as needed, so the shorter one is padded with zeros.
         shape = np.maximum(*(counts.shape for counts in pair))

@@ -50,13 +50,17 @@ class Chart(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """A part of a report. The terminal and a notebook show only those that are `brief`."""
+    """A part of a report. The terminal and a notebook show only those that are `brief`.
+
+    `command` is a line to paste into a shell, so it is never wrapped.
+    """
 
     title: str
     text: str = ""
     table: Table | None = None
     charts: Sequence[Chart] = ()
     brief: bool = False
+    command: str = ""
 
 
 class Shown(NamedTuple):

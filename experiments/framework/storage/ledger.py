@@ -21,6 +21,14 @@ Digest = tuple[int, str]  # A number of deals, and a hash of how a strategy play
 
 BLOCKS = 64
 RECORDS = "records"  # A count of this name holds rows, which are kept instead of summed.
+# One of this name holds rows that begin with a key and a deal. Each key's earliest row is kept.
+EXAMPLES = "examples"
+
+
+def earliest(rows: Ints) -> Ints:
+    """Return, for each key in the first column, the first row of the lowest deal in the second."""
+    rows = rows[np.argsort(rows[:, 1], kind="stable")]
+    return rows[np.unique(rows[:, 0], return_index=True)[1]]
 
 
 class ByBlock(dict[str, Ints]):
@@ -86,8 +94,9 @@ class Tally:
         block = deals.start % BLOCKS
         for name, value in counts.items():
             new = np.asarray(value).astype(np.int64, casting="safe", copy=False)
-            if name == RECORDS:
-                self.counts[name] = np.concatenate([self.counts.get(name, new[:0]), new])
+            if name in (RECORDS, EXAMPLES):
+                rows = np.concatenate([self.counts.get(name, new[:0]), new])
+                self.counts[name] = rows if name == RECORDS else earliest(rows)
             else:
                 self._add(name, block, new.shape, new)
         self.deals[block] += len(deals)

@@ -1,0 +1,102 @@
+"""The situations into which a review sorts the disagreements between a strategy and its advisor.
+
+A *situation* is the kind of move that the strategy made, the kind that the advisor would have made,
+and one detail. So each disagreement is in exactly one. Between two kinds of move on an ordinary
+turn, the detail is how near the next player is to going out. Between two moves of one kind, it is
+how their colors differ: in whether the next player has drawn on them, or else in the cards held.
+
+Counts are stored under the situations' numbers, so a change to those is a change of format.
+"""
+
+import re
+
+import numpy as np
+
+from unolab.engine.cards import WILD, WILD_DRAW_FOUR
+from unolab.engine.compiled.jit import inline
+from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
+from unolab.engine.game import next_seat
+from unolab.engine.state import COLOR_OF, NEVER, NUMBERS, Table
+
+MOVES = (
+    "played a number",
+    "played an action card",
+    "named a color",
+    "played a Wild",
+    "played a Wild Draw Four",
+    "bluffed with a Wild Draw Four",
+    "challenged",
+    "swapped with a player",
+    "stacked a card",
+    "followed with a card",
+    "drew",
+    "kept the drawn card",
+    "took the penalty",
+    "ended the turn",
+)
+NUMBER, ACTION, COLOR, WILD_CARD, FOUR, BLUFF, CHALLENGED = range(7)
+# These two give a place in MOVES for each `Decision`: that of declining it, and that of taking any
+# of its other options. They have 0 where there is no such move, or where it depends on the card.
+DECLINED, TAKEN = (10, 11, 12, 0, 0, 0, 13), (0, 0, 8, COLOR, 7, 0, 9)
+DETAILS = (
+    "",
+    ", with the next player on one or two cards",
+    ", with the next player on three or four cards",
+    ", with the next player on five cards or more",
+    " of the same color",
+    ", where the advisor chose a color that the next player had drawn on",
+    ", leaving itself fewer cards of the color in play",
+    ", leaving itself as many cards of the color in play",
+    ", leaving itself more cards of the color in play",
+)
+SAME_COLOR, DRAWN_ON, AS_MANY = 4, 5, 7
+SHAPE = len(MOVES), len(MOVES), len(DETAILS)
+
+
+@inline
+def situation_of(table: Table, chosen: int, advised: int) -> int:
+    """Return the number of the situation in which one option was chosen and another advised.
+
+    It is never 0, since two numbers always have a detail.
+    """
+    own, other, detail = _kind(table, chosen), _kind(table, advised), 0
+    following = table.hands[next_seat(table)]
+    if own == other and own <= COLOR:
+        if own != COLOR:
+            chosen, advised = COLOR_OF[chosen], COLOR_OF[advised]
+        held = table.hands[table.mover].cards.colors
+        if chosen == advised:
+            detail = SAME_COLOR
+        elif following.drew_at[chosen] == NEVER != following.drew_at[advised]:
+            detail = DRAWN_ON
+        else:
+            detail = AS_MANY + max(-1, min(held[chosen] - held[advised], 1))
+    elif table.decision == Decision.PLAY:
+        detail = min((following.cards.size + 1) // 2, 3)
+    return (own * SHAPE[1] + other) * SHAPE[2] + detail
+
+
+@inline
+def _kind(table: Table, option: int) -> int:
+    """Return an option's place in `MOVES`. A number that has an effect counts as an action card."""
+    decision = table.decision
+    if option >= DECLINE:
+        return CHALLENGED if option == CHALLENGE else DECLINED[decision]
+    if TAKEN[decision]:
+        return TAKEN[decision]
+    if option == WILD:
+        return WILD_CARD
+    if option == WILD_DRAW_FOUR:
+        holds_color = table.hands[table.mover].cards.colors[table.color]
+        return BLUFF if table.rules.challenge and holds_color else FOUR
+    effect = table.rules.effects[option]
+    is_plain = effect.only_moves_on and not (effect.skip or effect.reverse)
+    return NUMBER if is_plain and NUMBERS >> option & 1 else ACTION
+
+
+def situation_in_words(situation: int) -> str:
+    """Return what the strategy did in the situation with this number."""
+    own, other, detail = np.unravel_index(situation, SHAPE)
+    if own == other:
+        return re.sub(" an? ", " another ", MOVES[own]) + DETAILS[detail]
+    return f"{MOVES[own]} where the advisor {MOVES[other]}{DETAILS[detail]}"

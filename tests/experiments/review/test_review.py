@@ -115,14 +115,14 @@ def test_a_planted_flaw_comes_first(flaw, advisor, rules, words):
 
 
 def test_every_kind_of_decision_has_its_words():
-    keys = {"advisor": "expert", "players": 3, "rules": EVERYTHING, "rounds": 90}
-    found = "; ".join(by_situation(unolab.review("bluffer:danger=9", **keys)))
+    keys = {"advisor": "gaur-2p", "players": 3, "rules": EVERYTHING, "rounds": 60}
+    found = "; ".join(by_situation(unolab.review(Counting, **keys)))
     for words in (
         "swapped with another player",
-        "followed with a card where the advisor ended the turn",
-        "stacked a card where the advisor took the penalty",
-        "where the advisor kept the drawn card",
-        "where the advisor drew, with the next player on five cards or more",
+        "ended the turn where the advisor followed with a card",
+        "took the penalty where the advisor stacked a card",
+        "kept the drawn card where the advisor played a number",
+        "drew where the advisor played a Wild, with the next player on five cards or more",
         "bluffed with a Wild Draw Four where",
         "played another number of the same color",
         "played another action card, leaving itself",
@@ -218,8 +218,9 @@ def test_a_program_may_have_any_role(here):
         "    print(json.dumps(question['options'][n % len(question['options'])]), flush=True)\n"
     )
     program = Program([sys.executable, "-S", here / "bot.py"])
-    assert_adds_up(program, [program], "gaur-2p", rounds=6)
-    assert_adds_up("gaur-2p", [program], program, rounds=6)
+    keys = {"rounds": 8, "rules": {"max_turns": 14, "hand_size": 4}}
+    assert_adds_up(program, [program], "gaur-2p", **keys)
+    assert_adds_up("gaur-2p", [program], program, **keys)
 
 
 class Oracle(Bot):
@@ -246,7 +247,7 @@ def test_only_the_strategys_own_failure_comes_with_a_replay():
         def score_card(self, view, card):
             return 1 / (view.turn - 9)
 
-    with pytest.raises(StrategyError, match="(?s)broken raised ZeroDivisionError.*unolab replay"):
+    with pytest.raises(StrategyError, match=r"(?s)broken raised ZeroDivisionError.*unolab replay"):
         unolab.review(Broken, advisor="gaur-2p")
     with pytest.raises(StrategyError, match="broken raised ZeroDivisionError") as raised:
         unolab.review("gaur-2p", advisor=Broken)

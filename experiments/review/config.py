@@ -6,7 +6,7 @@ from unolab.engine.rules import MAX_PLAYERS
 from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.config.strategy_fields import StrategyName, StrategySeats
 from unolab.experiments.match.config import SeatedConfig
-from unolab.strategies.framework.catalog.names import BUILT_IN
+from unolab.strategies.framework.catalog.spelling import BUILT_IN
 
 
 class ReviewConfig(SeatedConfig):

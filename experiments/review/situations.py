@@ -3,7 +3,7 @@
 A *situation* is the kind of move that the strategy made, the kind that the advisor would have made,
 and one detail. So each disagreement is in exactly one. Between two kinds of move on an ordinary
 turn, the detail is how near the next player is to going out. Between two moves of one kind, it is
-how their colors differ: in whether the next player has drawn on them, or else in the cards held.
+how their colors differ: in the cards held, and in whether the next player has drawn on them.
 
 Counts are stored under the situations' numbers, so a change to those is a change of format.
 """
@@ -65,12 +65,13 @@ def situation_of(table: Table, chosen: int, advised: int) -> int:
         if own != COLOR:
             chosen, advised = COLOR_OF[chosen], COLOR_OF[advised]
         held = table.hands[table.mover].cards.colors
+        more = max(-1, min(held[chosen] - held[advised], 1))
         if chosen == advised:
             detail = SAME_COLOR
-        elif following.drew_at[chosen] == NEVER != following.drew_at[advised]:
+        elif more >= 0 and following.drew_at[chosen] == NEVER != following.drew_at[advised]:
             detail = DRAWN_ON
         else:
-            detail = AS_MANY + max(-1, min(held[chosen] - held[advised], 1))
+            detail = AS_MANY + more
     elif table.decision == Decision.PLAY:
         detail = min((following.cards.size + 1) // 2, 3)
     return (own * SHAPE[1] + other) * SHAPE[2] + detail

@@ -174,7 +174,7 @@ class _Run:
 def _files_in(folder: Path) -> list[Path]:
     """Return the Python files of a folder, without hidden ones and such as `__init__.py`."""
     try:
-        files = sorted(each for each in folder.iterdir() if each.suffix == ".py")
+        files = sorted(each for each in folder.iterdir() if each.suffix in (".py", ".PY"))
     except OSError as error:
         raise InputError(
             f"cannot read the entries in {brief(str(folder))}: {error.strerror}"

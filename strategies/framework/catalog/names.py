@@ -101,7 +101,11 @@ class Catalog:
             strategy in self._copied.files or trained.is_named(strategy)
         ):
             name, instance = self._from_file(strategy)
-        elif isinstance(strategy, str) and strategy.endswith(".py") and os.path.isfile(strategy):  # noqa: PTH113
+        elif (
+            isinstance(strategy, str)
+            and strategy.endswith((".py", ".PY"))
+            and os.path.isfile(strategy)  # noqa: PTH113
+        ):
             if strategy not in self.by_path:
                 self.by_path[strategy] = load_apart(Path(strategy), self.user_files)
             name, instance = strategy, self.by_path[strategy].strategy

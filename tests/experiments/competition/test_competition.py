@@ -231,9 +231,9 @@ def test_a_fault_counts_only_against_an_opponent_that_stays_in(players):
 
 @pytest.mark.slow
 def test_the_best_opponent_is_the_one_that_is_beaten_most():
-    hand_in({"high": GOOD["high"]})
+    hand_in({"HIGH.PY": GOOD["high"]})  # Some systems save a name like this.
     result = unolab.compete("entries", strategies=["gaur-2p", "random"], rounds=2000)
-    row = result.leaderboard.set_index("entry").loc["high"]
+    row = result.leaderboard.set_index("entry").loc["HIGH"]
     assert (row["best_opponent"], row["worst_opponent"]) == ("random", "gaur-2p")
 
 

@@ -19,6 +19,7 @@ PARTS = (
     "analysis",
     "solve",
     "settling",
+    "exact",
     "length",
     "search",
     "by_hand",

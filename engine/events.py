@@ -10,7 +10,7 @@ A table that `remembers` also sums up in a few hashes all that each player has p
 theory calls an *information set*. `heard` covers the public events, and `seen` the cards that a
 seat got, with the moment at which it got each. That leaves out the order of cards that come
 together, as in a deal, since it tells nothing. `seen_in_order` has that too. Solutions are stored
-under these hashes, so a change to them needs a new `FORMAT` in `strategies/solution.py`.
+under these hashes, so a change to them needs a new `FORMAT` in `strategies/optimal_play.py`.
 """
 
 from enum import IntEnum

@@ -24,7 +24,7 @@ from unolab.engine.state import Table
 
 MAX_DEPTH = 500  # A line of play may have this many decisions and random cards.
 FINISHED, TOO_DEEP = 0, -1  # `next_node` returns these in place of a depth.
-SAMPLED = 200  # The larger this is, the more nodes of each depth an estimate visits.
+SAMPLED = 2000  # The larger this is, the more nodes of each depth an estimate visits.
 DRAWN_ON_TURN = Action.DRAW.value
 
 FRAME = np.dtype(

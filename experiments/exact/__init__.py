@@ -3,5 +3,5 @@
 `tree.py` turns the engine's walk of the game into sequence form, which `analysis/sequence_form.py`
 solves. `grading.py` finds a strategy's exact chances on that tree, with `luck.py` for mixed play.
 `experiment.py` runs these, `result.py` reports, and `efg.py` writes the tree for other programs.
-The solution plays as `strategies/solution.py`.
+The solution plays as `strategies/optimal_play.py`.
 """

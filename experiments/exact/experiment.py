@@ -27,7 +27,7 @@ from unolab.experiments.framework.execution.staleness import DIGEST_DEALS
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.strategies.framework.bot import Recipe
-from unolab.strategies.solution import ENTRY
+from unolab.strategies.optimal_play import ENTRY
 
 MAX_ITERATIONS = 20_000
 

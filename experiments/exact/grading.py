@@ -29,7 +29,7 @@ from unolab.strategies.framework.chance import has_drawn
 from unolab.strategies.framework.interpreter import deliberate, having_the_floor, watched
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.reach import reach
-from unolab.strategies.solution import Solution
+from unolab.strategies.optimal_play import OptimalPlay
 
 MAX_STRETCHES = 1000  # A decision may cut the values of `view.random` into so many pieces.
 SLIVER = 1e-13  # So much is skipped after each stretch, where rounding could decide a comparison.
@@ -59,13 +59,13 @@ class Grade:
         self,
         lineup: Lineup,
         name: str,
-        solution: Solution,
+        solution: OptimalPlay,
         rules: Rules,
         progress: Callable[[int, int], None],
     ) -> None:
         strategy = lineup.strategies[index := lineup.names.index(name)]
         words = reach(type(strategy), [strategy]).words
-        is_solution = type(strategy) is Solution and strategy != Solution()
+        is_solution = type(strategy) is OptimalPlay and strategy != OptimalPlay()
         in_python = not is_solution and ("random" in words or name in lineup.interpreted)
         is_ordered = "received" in words
         self._walk = rules, progress, is_ordered

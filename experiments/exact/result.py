@@ -15,9 +15,10 @@ from unolab.experiments.framework.report.drawing.style import GUIDE, look
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.text import at_most
 from unolab.strategies.framework.base import parameters_of
 from unolab.strategies.framework.catalog import trained
-from unolab.strategies.solution import FORMAT, NAME, Solution
+from unolab.strategies.optimal_play import FORMAT, NAME, OptimalPlay
 
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
@@ -27,10 +28,10 @@ MIXED_BELOW = 0.99  # A decision counts as mixed if no option has this chance.
 MAX_EXPORTED = 5_000_000  # An `.efg` file has at most this many nodes.
 
 
-def solution_of(ledger: Ledger, rules: Rules) -> Solution:
+def solution_of(ledger: Ledger, rules: Rules) -> OptimalPlay:
     """Return the solution that a ledger holds for these rules."""
     encoded = base64.urlsafe_b64encode(ledger[SOLUTION].counts["entries"]).decode()
-    return Solution(FORMAT, fingerprint_of(rules, 2), command_line(table_flags(rules)), encoded)
+    return OptimalPlay(FORMAT, fingerprint_of(rules, 2), command_line(table_flags(rules)), encoded)
 
 
 class ExactResult(PlayedResult[Any]):
@@ -47,7 +48,7 @@ class ExactResult(PlayedResult[Any]):
         return float(self.ledger.notes[SOLUTION]["exploitability"])
 
     @cached_property
-    def solution(self) -> Solution:
+    def solution(self) -> OptimalPlay:
         """The solution, as a strategy for these rules."""
         return solution_of(self.ledger, self.config.rules)
 
@@ -64,7 +65,7 @@ class ExactResult(PlayedResult[Any]):
         """The value, and its certificate."""
         return (
             f"With optimal play, seat 0 wins {self.value:.3%}. No strategy wins more than "
-            f"{self.exploitability:.2g} above one half against the solution, over both seats."
+            f"{at_most(self.exploitability)} above one half against the solution, over both seats."
         )
 
     def warnings(self) -> list[str]:

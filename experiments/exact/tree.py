@@ -111,8 +111,15 @@ class Tree:
         for number in numbers:
             while self.counts["sets"] <= number:
                 self._make_room()
-                state: Any = self._walk, self.counts, self._slots, *self._arrays, self._deciders
-                depth = _grow(*state, number)
+                state: Any = (
+                    self._walk,
+                    self.counts,
+                    self._slots,
+                    *self._arrays,
+                    self._deciders,
+                    number,
+                )
+                depth = _grow(*state)
                 table = self._walk.tables[self._walk.depth[0]]
                 if depth == FINISHED:
                     return

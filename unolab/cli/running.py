@@ -53,8 +53,8 @@ group = Group()
 @option(
     "--tolerance",
     metavar="X",
-    help="With --until-settled, the most win rate that any strategy may gain against the answer.  "
-    "[default: 0.0005]",
+    help="With --until-settled, the most win rate that any strategy may gain against the answer "
+    "(default: 0.0005). For an exact solution, the exploitability to reach (default: 0.00001).",
 )
 @SET
 @PLUGINS

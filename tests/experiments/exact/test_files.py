@@ -72,6 +72,7 @@ def test_the_solver_says_when_it_gives_up(monkeypatch):
     assert result.exploitability > 1e-5 and "limit of iterations" in result.warnings()[0]
 
 
+@pytest.mark.slow
 def test_commands_take_the_file_under_its_rules(result, flags, cli, monkeypatch):
     played = cli(f"match random {FILE} --rounds 100000 --json --out played", *flags).json
     again = cli("run played/config.yaml --json --out again").json

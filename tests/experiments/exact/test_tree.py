@@ -63,7 +63,9 @@ def test_taking_cards_in_one_order_changes_no_figure(seed):
     assert found[0] == pytest.approx(found[1], abs=1e-12), keys
 
 
-@pytest.mark.parametrize("seed", range(200, 212))
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=pytest.mark.slow if n > 202 else ()) for n in range(200, 212)]
+)
 def test_players_forget_nothing_and_their_views_show_no_more(seed):
     keys, rules = random_game(seed, 300, 3000)
     walk, met, path = new_walk(rules, True), {}, {}

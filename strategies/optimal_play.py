@@ -1,4 +1,4 @@
-"""`Solution`: the optimal play that `experiment: exact` has found, as a strategy.
+"""`OptimalPlay`: the solution that `experiment: exact` has found, as a strategy.
 
 It is stored as a trained file, so its path serves wherever a name does. It holds a chance for each
 option of each information set, filed under the hash of what the player has perceived (see
@@ -6,7 +6,7 @@ option of each information set, filed under the hash of what the player has perc
 nothing hidden. The hash also covers the rules, so under any others no position is found.
 """
 
-__built_in__ = "solution"
+__built_in__ = "optimal_play"
 
 import base64
 from dataclasses import field
@@ -24,7 +24,7 @@ from unolab.engine.rules import Rules
 from unolab.engine.state import fingerprint_of
 from unolab.strategies.framework.base import SizedStrategy, parameters_of
 
-NAME = "unolab.Solution"  # Its name in files. Plain `solution` is left for users' classes.
+NAME = "unolab.OptimalPlay"  # Its name in files. Plain `optimal-play` is left for users' classes.
 FORMAT = 1
 # The key is the hash of an information set, xor an option. Entries are sorted by it.
 ENTRY = np.dtype([("key", "<i8"), ("chance", "<f4")])
@@ -33,7 +33,7 @@ UNKNOWN = -1  # In place of an option, this says that the position is not in the
 
 
 @register(name=NAME)
-class Solution(SizedStrategy):
+class OptimalPlay(SizedStrategy):
     """Plays an equilibrium of one small two-player game."""
 
     format: int = FORMAT

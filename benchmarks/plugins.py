@@ -1,4 +1,4 @@
-"""What users' strategies cost a tournament: their checks, and reading the history."""
+"""What users' strategies cost a tournament: their checks, reading the history, and noise."""
 
 import time
 from collections.abc import Iterator
@@ -33,3 +33,8 @@ def measure() -> Iterator[Row]:
     the_48 = partial(tournament, [GAUR], 40_000)
     _, ratio = at_once(partial(tournament, [GAUR, Reader], 40_000), the_48)
     yield "the 48 and a reader of ten events / the 48", f"{ratio:.2f} x", "at least 0.6 x"
+
+    noisy = {"name": "gaur-2p", "noise": [level / 10 for level in range(1, 11)]}
+    tournament([noisy], 2)  # compiles
+    _, ratio = at_once(partial(tournament, [GAUR, noisy], 40_000), the_48)
+    yield "the 48 and ten levels of noise / the 48", f"{ratio:.2f} x", "at least 0.5 x"

@@ -15,8 +15,8 @@ strategy:
 parameters: [bluff_by_hands, challenge_by_hands]
 bounds: {bluff_by_hands: [0, 1], challenge_by_hands: [0, 1]}
 generations: 20
-rounds: 40_000
-payoff_rounds: 1_000_000
-test_rounds: 1_500_000
-tolerance: 0.001
-steps: 30
+rounds: 60_000
+payoff_rounds: 2_000_000
+test_rounds: 2_000_000
+tolerance: 0.0003
+steps: 10

@@ -7,6 +7,7 @@ import pytest
 
 import unolab
 from support.positions import arranged, moves, play, preferred
+from unolab.experiments.framework.loading import plan
 
 OFFICIAL = {"voluntary_draw": True, "wild_draw_four": "challenge"}
 
@@ -50,6 +51,37 @@ def test_the_bluffer_keeps_to_its_rates(rate):
     tolerance = 4 * sqrt(rate * (1 - rate) / trials)
     assert np.mean(bluffs) == pytest.approx(rate, abs=tolerance)
     assert np.mean(challenges) == pytest.approx(1 - rate, abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("position", "cell"),
+    [
+        ("r1 +4 | y1", 0),
+        ("r1 r2 r3 +4 | y1", 1),
+        ("r1 +4 | y1 y2 y3", 2),
+        ("r1 r2 +4 | y1 y2", 3),
+    ],
+)
+def test_both_choices_can_depend_on_the_hands(position, cell):
+    for chosen in range(4):
+        table = ",".join("01"[each == chosen] for each in range(4))
+        name = f"bluffer:bluff=1:challenge=1:danger=9:bluff_by_hands={table}"
+        name += f":challenge_by_hands={table}"
+        game = arranged(position, "r5", **OFFICIAL)
+        assert (preferred(name, game) == moves("+4")) == (chosen == cell)
+        answer = preferred(name, play(play(game, "+4"), "red"))
+        assert (answer == moves("challenge")) == (chosen == cell)
+
+
+@pytest.mark.parametrize("table", ["1,1", "-1", ""])
+def test_a_table_by_hands_is_square_and_not_negative(table):
+    with pytest.raises(unolab.InputError, match="1, 4, 9"):
+        unolab.match(f"bluffer:bluff_by_hands={table}", "random")
+
+
+def test_the_bundled_studies_of_bluffs_and_mistakes_can_be_planned():
+    assert plan("bluffing").config.tolerance <= 0.001
+    assert len(plan("mistakes").config.runs) > 2
 
 
 @pytest.mark.parametrize("setting", ["bluff=1.5", "challenge=-0.1"])

@@ -226,6 +226,17 @@ def test_a_training_calls_each_strategy_by_the_name_that_was_typed():
     assert result.win_rates["keeper"] == result.win_rates["Hoarder"]
 
 
+def test_psro_stops_at_a_response_that_gains_less_than_the_tolerance(here):
+    config = PSRO | {"test_rounds": 4000, "steps": 20, "tolerance": 0.03}
+    result = unolab.run(config, out="out", jobs=1)
+    *earlier, last = result.exploitabilities
+    assert last.high < 0.03 <= min(gain.high for gain in earlier)
+    assert len(result.equilibria) == len(result.exploitabilities) < 20
+    assert len(result.payoffs) == len(PSRO["strategies"]) + len(earlier)
+    mixture = unolab.Mixture(unolab.load("out").equilibria[-1])
+    assert unolab.match(mixture, "random", rounds=4000).win_rates[0].low > 0.5
+
+
 def test_psro_calls_each_strategy_by_one_name(here):
     unolab.run(PSRO | {"strategies": ["random", "gaur-2p"], "steps": 1}, out="out", jobs=1)
     result = unolab.load("out")

@@ -83,7 +83,8 @@ def test_a_grade_is_what_a_match_finds_compiled_or_not(strategy, rules):
 def test_the_order_of_the_cards_counts_for_a_strategy_that_reads_it():
     # Its one choice is between two dealt cards, of which either is the older as often.
     rules = small(2, {"highest": 4}, max_turns=3)
-    assert grade(Oldest, rules)[1] == pytest.approx(grade("random", rules)[1], abs=1e-12)
+    assert grade(Oldest, rules) == pytest.approx(grade("random", rules), abs=1e-12)
+    assert grade(lambda view, card: -card.face, rules)[0] > grade("random", rules)[0] + 1e-4
 
 
 def test_a_reader_of_the_order_is_named_if_its_tree_is_too_large(monkeypatch):

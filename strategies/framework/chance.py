@@ -32,6 +32,9 @@ LIKE_A_TABLE, LIKE_WORDS = np.zeros(1, TABLE), np.zeros(1, [("words", "u4", WORD
 # The functions of the two modules are methods of these objects.
 PYTHONS: Any = random._inst
 NUMPYS: Any = np.random.mtrand._rand
+# This has the name of each by its id. `from random import choice` binds a method, and so leads to
+# one. It is no part of a strategy, so it is sent to workers by name, and its state is not hashed.
+GLOBAL_GENERATORS = {id(PYTHONS): "random:_inst", id(NUMPYS): "numpy.random.mtrand:_rand"}
 # During a decision this is the source of NumPy's bits, since the caller's may be of any kind.
 _TWISTER = np.random.MT19937()
 

@@ -44,6 +44,7 @@ import numpy as np
 
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.bot import Recipe, is_repeatable
+from unolab.strategies.framework.chance import GLOBAL_GENERATORS
 from unolab.strategies.framework.importing import (
     PLUGIN_PREFIX,
     UserFiles,
@@ -356,7 +357,7 @@ class Values:
         if (parts := parts_of(value, self.is_own)) is not None:
             parts = {name: parts[name] for name in parts if name not in self.ignored}
             return _hash([self._label(value), self._by_name(parts)])
-        return None if value is os.environ else self._state(value)
+        return None if value is os.environ or id(value) in GLOBAL_GENERATORS else self._state(value)
 
     def _label(self, code: Any) -> object:
         """Describe a user's function by its text or else its bytecode, and a library's by name."""

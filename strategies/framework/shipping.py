@@ -11,6 +11,7 @@ import io
 import linecache
 import marshal
 import pickle
+import pkgutil
 import sys
 from types import CodeType
 from typing import Any
@@ -18,6 +19,7 @@ from typing import Any
 import cloudpickle
 
 from unolab.strategies.framework.base import StrategyError
+from unolab.strategies.framework.chance import GLOBAL_GENERATORS
 from unolab.strategies.framework.identity import Values
 from unolab.strategies.framework.introspection import Owner, owner_of
 from unolab.strategies.framework.source import CACHED, remember_source
@@ -64,6 +66,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.sources: dict[str, list[str]] = {}
 
     def reducer_override(self, value: Any) -> Any:
+        if name := GLOBAL_GENERATORS.get(id(value)):
+            return pkgutil.resolve_name, (name,)
         # A cached function would be pickled by a name that only this process knows.
         if isinstance(value, CACHED) and owner_of(value.__wrapped__) is Owner.USER:
             return _cached, (value.__wrapped__, value.cache_parameters())

@@ -51,8 +51,8 @@ Progress = Callable[[str, int, int], None]  # It gets a label, the deals done an
 WORTH_PROCESSES = 4.0  # Interpreted play of more seconds than this pays for starting processes.
 REPLAYED_ON_THREADS = 2000  # A sample of more interpreted deals than this does too.
 WHAT_THAT_MEANS = (
-    "The intervals hold, but the same seed may give other counts and a replay other moves, and "
-    "stored counts are reused on trust."
+    "The same seed may give other counts, replays and records, and stored counts are reused on "
+    "trust. The intervals hold unless one game affects another, as through a global or the class."
 )
 
 log = logging.getLogger(__name__)

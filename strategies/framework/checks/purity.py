@@ -26,7 +26,7 @@ from unolab.engine.errors import unknown
 from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import METHODS, USE_A_BOT, Strategy, StrategyError, fits
 from unolab.strategies.framework.bot import Recipe
-from unolab.strategies.framework.chance import NUMPYS, PYTHONS
+from unolab.strategies.framework.chance import GLOBAL_GENERATORS
 from unolab.strategies.framework.checks.set_order import UnstableSets
 from unolab.strategies.framework.checks.units import UNKNOWN, Unit, is_text
 from unolab.strategies.framework.importing import nodes_in, taken_for
@@ -123,7 +123,7 @@ def _faults(unit: Unit, node: ast.AST, is_cached: bool) -> Iterator[str]:
     imported = _modules_in(node)
     if _is_random(unit.resolve(node)) or any(map(_is_unseedable, imported)):
         yield HIDDEN_RANDOMNESS.format(f"`{ast.unparse(node)}`")
-    if is_cached and _is_global_generator(getattr(unit.resolve(node), "__self__", None)):
+    if is_cached and id(getattr(unit.resolve(node), "__self__", None)) in GLOBAL_GENERATORS:
         yield f"a cache would keep `{ast.unparse(node)}` from whichever decision came first"
     for name in imported:
         if other := taken_for(name, Path(unit.code.co_filename)):
@@ -174,17 +174,13 @@ def _has_enum_and_text(sides: list[ast.expr], *owners: str | None) -> bool:
 def _is_random(value: Any) -> bool:
     """Return whether a value is a clock or a generator that no decision seeds, or draws on one."""
     if isinstance(owner := value.__self__ if inspect.isbuiltin(value) else value, GENERATORS):
-        return not _is_global_generator(owner)
+        return id(owner) not in GLOBAL_GENERATORS
     if not callable(value):
         return inspect.ismodule(value) and _is_unseedable(value.__name__)
     module = getattr(value, "__module__", None) or type(value).__module__
     if module in ("time", "posix", "nt", "builtins", "datetime"):
         return getattr(value, "__name__", "") in CLOCKS
     return _is_unseedable(module) or value is random.SystemRandom
-
-
-def _is_global_generator(value: object) -> bool:
-    return value is PYTHONS or value is NUMPYS
 
 
 def _is_unseedable(module: str) -> bool:

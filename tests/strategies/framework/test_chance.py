@@ -9,7 +9,7 @@ import pytest
 
 import unolab
 from unolab import Bot, Game, Strategy
-from unolab.strategies.framework import chance
+from unolab.strategies.framework import chance, shipping
 
 DRAWS = {
     "random": lambda view: random.random(),
@@ -65,6 +65,33 @@ def test_a_draw_does_not_depend_on_the_decisions_before_it(draw):
         while not game.is_over:
             game.apply(game.choice_of("random" if game.mover else kind))
     assert [game.turns for game in games] == list(turns)
+
+
+@pytest.mark.parametrize("base", [Strategy, Bot])
+@pytest.mark.parametrize("imported", [random.random, random.betavariate, np.random.beta])
+class TestAFunctionThatIsImportedByName:
+    """It is a method of a global generator, which must be neither copied nor hashed with it."""
+
+    @pytest.fixture
+    def kind(self, base, imported):
+        arguments = () if imported is random.random else (1, 1)
+
+        class Imports(base):
+            def score_card(self, view, card):
+                return imported(*arguments)
+
+        return Imports
+
+    def test_it_is_seeded_in_a_worker(self, kind):
+        sent = shipping.unpack(shipping.pack(kind.score_card))
+        played = [kind, type("Sent", kind.__bases__, {"score_card": sent})]
+        assert len({unolab.match(each, "random", rounds=20).mean_turns for each in played}) == 1
+
+    @pytest.mark.usefixtures("no_report")
+    def test_its_counts_extend_whatever_the_caller_has_drawn(self, kind, here):
+        for rounds in (2, 4):
+            seeded(rounds)
+            assert unolab.match(kind, "random", rounds=rounds, out="out").rounds == rounds
 
 
 def test_a_strategy_and_a_bot_draw_the_same_and_a_replay_does_too():

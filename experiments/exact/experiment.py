@@ -27,6 +27,7 @@ from unolab.experiments.framework.execution.staleness import DIGEST_DEALS
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.strategies.framework.bot import Recipe
+from unolab.strategies.framework.wrappers import members_of
 from unolab.strategies.optimal_play import ENTRY
 
 MAX_ITERATIONS = 20_000
@@ -60,7 +61,7 @@ def play(config: ExactConfig, runner: Runner) -> None:
     rules, notes = config.rules, runner.ledger.notes
     expected_nodes(rules, False)
     for name in config.strategies:
-        if isinstance(runner.catalog[name], Recipe):
+        if any(isinstance(each.strategy, Recipe) for each in members_of(runner.catalog[name])):
             raise ungradable(name, "it is a Bot, which may do anything")
     lineup = runner.lineup(config.strategies, rules, 2)
     runner.track_digests(lineup, DIGEST_DEALS)

@@ -4,6 +4,9 @@ All that a view shows follows from the information set, so a strategy is asked o
 compiled one that never names `view.random` is asked by the kernel that grows the tree. Any other is
 asked in Python, with a `Luck` in place of that number. One that reads `view.received` may act on
 the order in which cards came, so it gets the larger tree that keeps this order.
+
+Noise mixes a strategy's chances with those of `random` at each information set. A `Mixture` draws
+once for the whole game, so it mixes its members' *plans*: their chances of whole lines of play.
 """
 
 from collections.abc import Callable
@@ -29,6 +32,7 @@ from unolab.strategies.framework.chance import has_drawn
 from unolab.strategies.framework.interpreter import deliberate, having_the_floor, watched
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.reach import reach
+from unolab.strategies.framework.wrappers import members_of
 from unolab.strategies.optimal_play import OptimalPlay
 
 MAX_STRETCHES = 1000  # A decision may cut the values of `view.random` into so many pieces.
@@ -63,31 +67,45 @@ class Grade:
         rules: Rules,
         progress: Callable[[int, int], None],
     ) -> None:
-        strategy = lineup.strategies[index := lineup.names.index(name)]
-        words = reach(type(strategy), [strategy]).words
-        is_solution = type(strategy) is OptimalPlay and strategy != OptimalPlay()
-        in_python = not is_solution and ("random" in words or name in lineup.interpreted)
-        is_ordered = "received" in words
+        # A wrapper's own row is followed by that of `random`, and then by its members' rows.
+        rows = [row for row, (each, _) in enumerate(lineup.rows) if each == name]
+        members = members_of(lineup.strategies[rows[0]])
+        is_ordered = any("received" in _words(each.strategy) for each in members)
         self._walk = rules, progress, is_ordered
+        self.plan: Any = 0
+        for row, (_, share, noise) in zip(rows[-len(members) :], members, strict=True):
+            weights, tree = self._weights(lineup, row, asks_all=noise > 0)
+            if noise:
+                slips = self.game.shares(self._weights(lineup, rows[1], asks_all=True)[0])
+                weights = (1 - noise) * self.game.shares(weights) + noise * slips
+            self.plan += share * self.game.plan(weights)
+        self.plan /= self.plan[0]  # The shares are rounded, and so may not add up to 1.
+        self.optimal = self.game.plan(chances_in(solution, tree))
+        self.figures = {
+            "exploitability": self.game.exploitability(self.plan),
+            "win_rate_vs_optimal": 0.5 + self.plan @ self.game.gains(self.optimal) / 2,
+        }
+
+    def _weights(self, lineup: Lineup, row: int, asks_all: bool) -> tuple[Floats, Tree]:
+        """Walk the tree and set `game`. Return the weights that a row's strategy gives options."""
+        name, strategy = lineup.rows[row]
+        is_solution = type(strategy) is OptimalPlay and strategy != OptimalPlay()
+        in_python = not is_solution and ("random" in _words(strategy) or name in lineup.interpreted)
+        deciders = NO_STRATEGY if in_python else lineup.row_deciders[[row]]
         try:
-            tree = Tree(*self._walk, NO_STRATEGY if in_python else lineup.deciders[[index]])
+            tree = Tree(*self._walk, deciders, asks_all)
         except InputError as error:
             why = f"it reads view.received, and with every order of the cards {error}"
             raise ungradable(name, why) from None
         try:
             with having_the_floor():
                 for position in tree.positions(count() if in_python else ()):
-                    _integrate(name, strategy, position, tree.sequences["weight"], is_ordered)
+                    _integrate(name, strategy, position, tree.sequences["weight"], self._walk[-1])
             self.game = tree.whole()
         except DecisionFailed as failure:
-            failure.seating = [[index], [index]]
+            failure.seating = [[row], [row]]
             raise lineup.without_replay(failure) from None
-        weights = chances_in(strategy, tree) if is_solution else tree.sequences["weight"]
-        self.plan, self.optimal = map(self.game.plan, (weights, chances_in(solution, tree)))
-        self.figures = {
-            "exploitability": self.game.exploitability(self.plan),
-            "win_rate_vs_optimal": 0.5 + self.plan @ self.game.gains(self.optimal) / 2,
-        }
+        return chances_in(strategy, tree) if is_solution else tree.sequences["weight"], tree
 
     def errors(self) -> list[dict[str, Any]]:
         """Describe the likeliest positions in which the strategy errs against the solution.
@@ -117,6 +135,11 @@ class Grade:
                 "cost": losses[number] / visits[number],
             }
         return [errors[number] for number in ranked]
+
+
+def _words(strategy: Strategy) -> set[str]:
+    """Return the names that a strategy's code uses."""
+    return reach(type(strategy), [strategy]).words
 
 
 def _integrate(

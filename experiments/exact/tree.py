@@ -81,7 +81,7 @@ class Tree:
     `progress` is told the nodes so far, and those expected. If `deciders` has a strategy, it is
     asked once at each information set that its own play can lead to. A sequence's `weight` is then
     its weight in the tie among that strategy's best options, and 0 for any other. With no strategy,
-    all options tie.
+    all options tie. With `asks_all` it is asked at every set, since noise may lead it anywhere.
     """
 
     def __init__(
@@ -90,7 +90,9 @@ class Tree:
         progress: Callable[[int, int], None],
         is_ordered: bool = False,
         deciders: Deciders = NO_STRATEGY,
+        asks_all: bool = False,
     ) -> None:
+        self._asks_all = asks_all
         self.rules, self._progress, self._deciders = rules, progress, deciders
         self._expected = expected_nodes(rules, is_ordered)
         self._walk = new_walk(rules, is_ordered)
@@ -117,6 +119,7 @@ class Tree:
                     self._slots,
                     *self._arrays,
                     self._deciders,
+                    self._asks_all,
                     number,
                 )
                 depth = _grow(*state)
@@ -160,6 +163,7 @@ def _grow(
     sequences: Any,
     endings: Any,
     deciders: Deciders,
+    asks_all: bool,
     last_set: int,
 ) -> int:
     """Add a batch of nodes, or fewer if `last_set` is reached. Return as `next_node` does."""
@@ -185,7 +189,7 @@ def _grow(
             each.key, each.next, slots[slot] = key, slots[slot], counts.sets
             each.seat, each.parent = table.mover, frame.sequences[table.mover]
             each.first, each.size = counts.sequences, count_bits(table.options)
-            best = table.options * (sequences[each.parent].weight > 0)
+            best = table.options * (asks_all or sequences[each.parent].weight > 0)
             if best and len(deciders):
                 best = preference(deciders, 0, table)
                 if best == FAILED:

@@ -9,7 +9,7 @@ import pytest
 
 import unolab
 from support.small_games import small, solved
-from unolab import Bot, Heuristic, InputError, Strategy
+from unolab import Bot, Heuristic, InputError, Mixture, Noisy, Strategy
 
 RULES = small(3, {"highest": 2, "number": 2}, reshuffle=False)
 OFFICIAL = small(2, {"wild_draw_four": 1}, preset="official", max_turns=3)
@@ -78,6 +78,27 @@ def test_a_grade_is_what_a_match_finds_compiled_or_not(strategy, rules):
     exact = tuple(result.table.iloc[0, 1:])
     assert abs(played.estimate - exact[1]) < 2.3 * (played.high - played.estimate)
     assert grade(strategy, rules, interpret=True) == pytest.approx(exact, abs=1e-12)
+
+
+def test_noise_is_a_mix_at_each_decision():
+    def sloppy(view, card):
+        return 0 if view.random < 0.3 else card.face
+
+    def careful(view, card):
+        return card.face
+
+    assert grade(Noisy(careful, 0.3)) == pytest.approx(grade(sloppy), abs=1e-10)
+    assert grade(Noisy(Undecided, 1), OFFICIAL) == pytest.approx(grade("random", OFFICIAL))
+
+
+def test_a_mixture_is_one_draw_for_the_game():
+    solution = solved(RULES).solution
+    members = {Noisy(solution, 0.2): 1, Echo: 2}
+    (first, second), both = map(grade, members), grade(Mixture(members))
+    assert both[1] == pytest.approx((first[1] + 2 * second[1]) / 3, abs=1e-7)
+    assert both[0] <= (first[0] + 2 * second[0]) / 3
+    played = unolab.match(Mixture(members), solution, rules=RULES, rounds=400_000).win_rates[0]
+    assert played.estimate == pytest.approx(both[1], abs=4 * played.standard_error)
 
 
 def test_the_order_of_the_cards_counts_for_a_strategy_that_reads_it():
@@ -162,6 +183,7 @@ def broken(view, card):
     ("strategy", "message"),
     [
         (Stateful, "stateful cannot be graded exactly, since it is a Bot"),
+        (Noisy(Stateful, 0.1), "noisy:stateful@0.1 cannot be graded exactly, since it is a Bot"),
         (dice, "dice cannot be graded exactly, since it draws on random"),
         (numpy_dice, "numpy-dice cannot be graded exactly, since it draws on random"),
         (root, "root cannot be graded exactly, since it uses view.random"),

@@ -8,7 +8,7 @@ from timing import Row, at_once, rate
 
 import unolab
 
-ROUNDS = 400  # for each cell
+ROUNDS = 400  # for each pair, in both seatings together
 
 
 class Grudge(unolab.Bot):
@@ -48,8 +48,8 @@ def measure() -> Iterator[Row]:
         measured = f"{speed:,.0f} rounds/s, {ratio:.1f} x"
         yield f"a simple bot against random / RLCard's {peer}", measured, "at least 5 x"
 
-    # The bot has 96 cells against the 48, and its cell against itself asks it twice as often.
-    own_cells = seconds(partial(match, Grudge, 98 * ROUNDS))
+    # The bot meets the 48 and itself. Its own cell has half the rounds, but it has both seats.
+    own_cells = seconds(partial(match, Grudge, 49 * ROUNDS))
     apart = seconds(partial(tournament, [GAUR], ROUNDS)) + own_cells
     ratio = seconds(partial(tournament, [GAUR, Grudge], ROUNDS)) / apart
     yield "the 48 and a bot / the 48, and its rounds as a match", f"{ratio:.2f} x", "under 1.3 x"

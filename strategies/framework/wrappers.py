@@ -99,11 +99,11 @@ Wrapper = Noisy | Mixture
 class AtRandom(Strategy):
     """Chooses exactly as `random` does, whose class the framework may not import."""
 
-    def score_card(self, view: Any, option: Any) -> int:
+    def score_card(self, view: Any, card: Any) -> int:
         """Like all cards alike, and all colors."""
         return 0
 
-    score_color = score_card
+    score_color = score_card  # type: ignore[assignment]
 
 
 class Member(NamedTuple):

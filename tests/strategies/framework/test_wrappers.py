@@ -228,6 +228,7 @@ def test_noise_reaches_the_effects_and_the_means(tmp_path):
     assert result.parameter_means["noise"].estimate == pytest.approx(0.6 / 4 + 0.2 * 3 / 4)
 
 
+@pytest.mark.slow
 def test_a_folder_copies_a_member_resumes_and_notices_an_edit(plugin):
     Path("My-File.json").write_text(
         '{"unolab_strategy_format": 1, "strategy": "keeper", "parameters": {"danger": 1}}'
@@ -247,6 +248,7 @@ def test_a_folder_copies_a_member_resumes_and_notices_an_edit(plugin):
     assert unolab.run("out/config.yaml", out="out", rounds=400).strategies == ["sloppy", "Both"]
 
 
+@pytest.mark.slow
 def test_an_equilibrium_can_be_played(plugin):
     entries = [{"name": "big:sign=-1", "label": "Low"}]
     result = unolab.run({"strategies": entries, "rounds": 20}, plugins=plugin, out="out")

@@ -1,6 +1,7 @@
 # How many decisions can gaur-2p leave to chance and still beat random, and expert gaur-2p?
 experiment: match
 rounds: 200_000
+strategies: [gaur-2p, random]
 sweep:
   strategies:
     - [noisy:gaur-2p@0.1, random]

@@ -57,12 +57,11 @@ class Alternator(Bot):
 class Witness(Bot):
     """Notes each of its decisions to play a card."""
 
-    tag: str = ""
     repeatable = False
 
     def choose_card(self, view):
         table = view._table
-        ASKED.append((table.deal, table.mover, table.round, self.tag, view.random))
+        ASKED.append((table.deal, table.mover, table.round, view.random))
         return view.playable[0]
 
 
@@ -119,15 +118,14 @@ def test_a_mixture_wins_the_weighted_mean_of_its_members():
 
 def test_a_member_is_drawn_once_for_each_seat_and_game():
     ASKED.clear()
-    mixture, games = Mixture({Witness("a"): 1, Witness("b"): 1}), 150
-    rounds_of(mixture, mixture, rounds=games, rules={"target_score": 80, "seven_zero": True})
-    drawn = {(deal, seat, tag) for deal, seat, _, tag, _ in ASKED}
-    by_seat = {(deal, seat): tag for deal, seat, tag in drawn}
-    assert len(drawn) == len(by_seat)
+    mixture, games = Mixture({Witness: 1, "random": 1}), 200
+    rounds_of(mixture, mixture, rounds=games, rules={"target_score": 150, "seven_zero": True})
     assert max(each[2] for each in ASKED) > 1
     assert len(set(ASKED)) == len(ASKED)  # It cannot be repeated, so nothing was asked twice.
-    alike = sum(by_seat.get((deal, 0)) == by_seat.get((deal, 1)) for deal in range(games))
-    assert alike == pytest.approx(games / 2, abs=2 * sqrt(games))
+    # With a draw for each round, or one that followed a hand, it would turn up in most games.
+    first, second = ({each[0] for each in ASKED if each[1] == seat} for seat in (0, 1))
+    for found in (first, second, first ^ second):
+        assert len(found) == pytest.approx(games / 2, abs=2 * sqrt(games))
 
 
 def test_noise_has_its_rate_and_its_own_luck():

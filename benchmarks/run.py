@@ -23,6 +23,7 @@ PARTS = (
     "length",
     "search",
     "by_hand",
+    "review",
     "recording",
     "environments",
     "tables",

@@ -20,6 +20,7 @@ from unolab.engine.drivers.single import play_to_end
 from unolab.engine.game import apply, share_of
 from unolab.engine.observation.sampling import NO_LEANINGS, guess
 from unolab.engine.observation.snapshot import by_address
+from unolab.engine.randomness import STOCK, uniform
 from unolab.engine.rules import PRESETS
 from unolab.engine.state import PUBLIC, Table, copy_position
 
@@ -32,15 +33,19 @@ def roll_out(
     seed: int,
     deals: range,
     leanings: Any = NO_LEANINGS,
+    bluffs: float = 0.0,
 ) -> Floats:
     """Return seat 0's share of the win for each [deal, move].
 
     `known` holds a `known_table`. It is played on and then put back as it was, so each thread needs
     a copy of its own. A row of `moves` has an option, the color to name after it or NONE, and
-    whether the next player is made to challenge it.
+    whether the next player is made to challenge it. `bluffs` is the share of the deals in which a
+    Wild Draw Four that seat 0 has to answer is a bluff.
     """
     shares = np.empty((len(deals), len(moves)))
-    if not _roll_out(known.address, deciders, seating, moves, seed, deals.start, leanings, shares):
+    if not _roll_out(
+        known.address, deciders, seating, moves, seed, deals.start, leanings, bluffs, shares
+    ):
         raise DecisionFailed(PRESETS["paper"], known.table, seating[:, None].tolist())
     return shares
 
@@ -55,6 +60,7 @@ def _roll_out(
     seed: int,
     first: int,
     leanings: Any,
+    bluffs: float,
     shares: Floats,
 ) -> bool:
     """Fill in the shares. If a strategy fails, return False and leave the table as it was then."""
@@ -62,6 +68,8 @@ def _roll_out(
         table.logs[PUBLIC].address = 0
     known, dealt = copy_on_stack(table), copy_on_stack(table)
     for deal in range(len(shares)):
+        if bluffs:
+            known.is_bluff = uniform(seed, STOCK, first + deal) < bluffs
         guess(dealt, known, seed, first + deal, leanings)
         for move in range(len(moves)):
             copy_position(table, dealt)

@@ -3,7 +3,8 @@
 Search calls this determinization. It takes two steps. The *outline* is a table that holds all that
 the view shows: its other hands have a size but no cards, and its stock holds every unseen card. A
 *sample* is a copy of the outline in which those hands are filled, with cards that fit what their
-draws have ruled out.
+draws have ruled out. Cards that are known to be in another hand are put into the outline by
+`reveal`, and stay there in every sample.
 
 A sample depends on the view alone. `outline` makes sure of that by reading nothing else.
 `known_table` is a shortcut to the same table for Python, where a view's fields are slow to read: it
@@ -149,7 +150,7 @@ def tables_from(seen: Any) -> Any:
         _remember(table.hands[seat_after(table, 0, steps)], seats[steps])
     _stock_unseen_cards(table)
     _ask_again(table, decision, playable)
-    note_bluff(table, 0)
+    _note_bluff(table)
     for room in range(1, len(tables)):
         copy_bytes(address_of(tables[room]), address_of(table), TABLE_BYTES)
     return tables
@@ -187,7 +188,9 @@ def _stock_unseen_cards(table: Table) -> None:
     """Make the stock of all cards that seat 0 does not see, in the order of their faces."""
     table.stock_size = 0
     for face in range(FACES):
-        seen = table.hands[0].cards.counts[face] + table.discards.counts[face]
+        seen = table.discards.counts[face]
+        for seat in range(table.rules.players):
+            seen += table.hands[seat].cards.counts[face]
         for _ in range(table.rules.deck.counts[face] - (0 if table.rules.infinite_deck else seen)):
             table.stock[table.stock_size] = face
             table.stock_size += 1
@@ -196,11 +199,35 @@ def _stock_unseen_cards(table: Table) -> None:
 
 @inline
 def _hidden_in_stock(table: Table) -> int:
-    """Return how many cards the other hands hold. An outline keeps them past its stock's end."""
+    """Return how many cards are hidden in hands. An outline keeps them past its stock's end."""
     cards = 0
     for seat in range(1, table.rules.players):
-        cards += table.hands[seat].cards.size
+        cards += _hidden_in(table.hands[seat])
     return 0 if table.rules.infinite_deck else cards
+
+
+@inline
+def _hidden_in(hand: Hand) -> int:
+    """Return how many cards an outline's hand has besides those that have been revealed."""
+    cards: int = hand.cards.size
+    for color in range(COLOR_SLOTS):
+        cards -= hand.cards.colors[color]
+    return cards
+
+
+@by_address
+@inline
+def reveal(table: Table, seat: int, face: int) -> None:
+    """Make one hidden card of a seat in an outline a known one. A copy of it must be unseen."""
+    table.hands[seat].cards.size -= 1
+    give(table, table.hands[seat], face)
+    _stock_unseen_cards(table)
+
+
+@inline
+def _note_bluff(table: Table) -> None:
+    """Note whether the top card is a bluff. It is seat 0's own, unless that has to answer it."""
+    note_bluff(table, seat_after(table, 0, -1) if table.decision == Decision.ANSWER else 0)
 
 
 @inline
@@ -237,15 +264,15 @@ def sample_hidden_cards(table: Table, known: Table, key: int, leanings: Any) -> 
     table.stock_size += _hidden_in_stock(known)
     for seat in range(1, table.rules.players):
         hand = table.hands[seat]
-        size, hand.cards.size = hand.cards.size, 0
+        size = _hidden_in(hand)
+        hand.cards.size -= size
         for age in range(size - 1, -1, -1):
             place = _find_card(table, _ruled_out(known, seat, age), leanings[seat])
             give(table, hand, signed(table.stock[place]))
             if not table.rules.infinite_deck:
                 table.stock_size -= 1
                 table.stock[place] = table.stock[table.stock_size]
-    if table.decision == Decision.ANSWER:
-        note_bluff(table, seat_after(table, 0, -1))
+    _note_bluff(table)
     if table.rules.infinite_deck:
         table.stock_size = 0  # it fills itself when a card is needed
     shuffle_stock(table)
@@ -264,12 +291,17 @@ def _ruled_out(known: Table, seat: int, age: int) -> int:
     if known.rules.no_wild_last and age == hand.cards.size - 1:
         colors &= ANY_COLOR  # unless it was the only card
     # Whoever has just played a Wild Draw Four is taken to lack the color before it, if the rules
-    # ask for that, and if the hand is still the same.
+    # ask for that, and if the hand is still the same. If the outline says that it is a bluff, the
+    # newest card has that color instead, provided that no draw has ruled this out.
     is_pending = known.decision == Decision.ANSWER and is_lone_draw_four(known)
     is_honest = known.rules.restricted or known.rules.challenge
     has_stayed = not known.rules.effects[known.top].hands
     if is_pending and is_honest and has_stayed and seat == seat_after(known, 0, -1):
-        colors |= 1 << known.previous_color & ANY_COLOR
+        before = 1 << known.previous_color & ANY_COLOR
+        if not known.is_bluff:
+            colors |= before
+        elif age == 0 and before & ~colors:
+            colors = ~before
     return colors
 
 
@@ -342,7 +374,7 @@ def _keep_what_is_seen(table: Table) -> None:
             clear(hand.cards)
             hand.cards.size = size
     _stock_unseen_cards(table)
-    note_bluff(table, 0)
+    _note_bluff(table)
     if table.held <= MAX_ARRIVALS:
         table.held = 0
         for entry in real.arrivals[: real.held]:

@@ -127,10 +127,12 @@ def load(folder: PathLike, *, rewrite: bool = False) -> Result[Any]:
             store.publish(archive, result.files(), set(filter(is_copied, archive.files)))
             if result.config.copied_files:
                 warn_of_copies(store.folder)
-    places = {
+    places: dict[str, Any] = {
         key: [str(store.folder.resolve() / path) for path in getattr(result.config, key)]
         for key in ("plugins", "data_files")
     }
+    if copied := result.config.copied_files:
+        places["copied_files"] = str(store.folder.resolve() / copied)
     result.config = result.config.model_copy(update=places)
     return result
 

@@ -15,14 +15,16 @@ import numpy as np
 
 from unolab.engine.cards import CARDS, COLORS, FACES, WILD_DRAW_FOUR, Card, Color
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.decisions import Decision, each_option, offers_cards
+from unolab.engine.decisions import CHALLENGE, Decision, each_option, offers_cards
+from unolab.engine.drivers.deciders import Deciders, preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.rollouts import roll_out
 from unolab.engine.notation import as_text
-from unolab.engine.observation.sampling import NO_LEANINGS, known_table
+from unolab.engine.observation.sampling import NO_LEANINGS, known_table, reveal
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
+from unolab.engine.start import Start, with_start
 from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, Means, ratio, share
 from unolab.experiments.framework.config.document import Document, given, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
@@ -35,9 +37,8 @@ from unolab.experiments.framework.storage.ledger import BLOCKS
 from unolab.experiments.tools.moves import option_name
 from unolab.experiments.tools.position import Position, require_within_reach
 from unolab.strategies.expert import Expert
-from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
-from unolab.strategies.framework.checks.contract import checked_lineup
+from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.program import stopping_programs
 from unolab.strategies.learned import Learned
 from unolab.strategies.search.rollouts import leanings_at
@@ -46,6 +47,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CardsLike = str | Card | Sequence[str | Card]
+
+BLUFF_DEALS = 2000  # The opponent's rate of bluffs is measured on so many hands.
 
 
 @dataclass(frozen=True)
@@ -82,13 +85,15 @@ class Advice:
     """The options of a position, best first, and the two strategies that played them out.
 
     `advisor` played on for the viewer and `against` for the opponents, for `rounds` rounds after
-    each option.
+    each option. `bluff_rate` is the share of those in which a card that may be challenged was taken
+    to be a bluff, or None if there is no such card.
     """
 
     options: list[Prospect]
     rounds: int
     advisor: str
     against: str
+    bluff_rate: float | None
 
     @property
     def headline(self) -> str:
@@ -98,6 +103,8 @@ class Advice:
             f"The {'best' if others else 'only'} option is {best.name}: it wins "
             f"{best.win_chance:.1%} if you then play as {self.advisor}, against {self.against}."
         )
+        if self.bluff_rate is not None:
+            text += f" The card is taken to be a bluff in {self.bluff_rate:.0%} of the deals."
         if close := [other.name for other in others if other.behind_best.low <= 0]:
             text += f" Too close to call: {'; '.join(close)}."
         return text
@@ -148,7 +155,13 @@ def advise(
     others: int | str | Sequence[int] = 7,
     seen: CardsLike = "",
     drew_on: str | Color | Sequence[str | Color] = (),
+    known: str | Card | Sequence[CardsLike] = (),
+    penalty: int | str | None = None,
+    previous_color: str | Color | None = None,
+    drawn: str | Card | None = None,
     follow: bool = False,
+    name_color: bool = False,
+    swap: bool = False,
     advisor: StrategyLike | None = None,
     against: StrategyLike | None = None,
     rounds: int | None = None,
@@ -165,7 +178,8 @@ def advise(
     hand
         Your cards, as in "r7, r skip, wild".
     top
-        The top card. Its effect is over, and it is your turn.
+        The top card. Unless one of the five decisions below is given, its effect is over, and it is
+        your turn.
     color
         The color that was named, if `top` is a wild.
     others
@@ -174,8 +188,24 @@ def advise(
         The discards under `top`.
     drew_on
         The colors on which the next player has just had to draw.
+    known
+        Cards that you know to be in other hands: the next player's, or a list in the order of
+        `others`, such as `["", "r5, wild"]`.
+    penalty
+        So many cards are aimed at you by `top`. You may accept them or, as the rules allow, stack
+        or challenge.
+    previous_color
+        The color before a Wild Draw Four on top, which decides whether that is a bluff. The default
+        is the one, apart from the current color, that you hold least of.
+    drawn
+        A card that you have just drawn, besides `hand`. You may play it or, under `voluntary_draw`,
+        keep it.
     follow
         Under `multiples`: you have just played `top`, and may follow it or stop.
+    name_color
+        You have just played the wild `top`, and must name a color.
+    swap
+        You have just played `top`, and must choose a player to swap hands with.
     advisor
         The strategy that plays on for you, and for a partner. The default is `expert`.
     against
@@ -197,14 +227,17 @@ def advise(
     >>> advice.options[0].name
     'red skip'
     """
-    keys = given(
-        hand=as_text(hand),
-        top=as_text(top),
-        color=None if color is None else as_text(color),
+    words = given(
+        hand=hand, top=top, color=color, seen=seen, previous_color=previous_color, drawn=drawn
+    )
+    keys = {key: as_text(value) for key, value in words.items()} | given(
         others=as_text(others).replace(",", " ").split(),
-        seen=as_text(seen),
         drew_on=as_text(drew_on).replace(",", " ").split(),
+        known=list(map(as_text, [known] if isinstance(known, str | Card) else known)),
+        penalty=penalty,
         follow=follow,
+        name_color=name_color,
+        swap=swap,
         advisor=advisor,
         against=against,
         rounds=rounds,
@@ -218,40 +251,49 @@ def advise(
     catalog = Catalog(as_paths(plugins))
     position = Position.from_document(document, catalog)
     with document.locating():
-        view = position.view()
-    entrants = position.entrants(catalog)
-    return advise_on(
-        view, position.rules, entrants, position.rounds, position.seed, position.interpret
-    )
+        view, revealed = position.view()
+    lineup = position.lineup(catalog, view.players)
+    return advise_on(view, position.rules, lineup, position.rounds, position.seed, revealed)
 
 
 @stopping_programs()
 def advise_on(
     view: View,
     rules: Rules,
-    entrants: Mapping[str, Strategy],
+    lineup: Lineup,
     rounds: int,
     seed: int = 1,
-    interpret: bool = False,
+    revealed: Sequence[Sequence[Card]] = (),
+    only: int = -1,
+    among: int = 1,
 ) -> Advice:
-    """Advise on a decision of any kind. The first entrant is the advisor, the last its opponent."""
+    """Advise on a decision of any kind. The lineup has the advisor first, and its opponent last.
+
+    `revealed` has the known cards of each other seat. `only` is a mask of the options to try, and
+    `among` a number of such pieces of advice whose `behind_best` are to hold together.
+    """
     require_within_reach(sum(seat.hand_size for seat in view.seats))
-    lineup = checked_lineup(entrants, rules, view.players, interpret)
     known = ManualGame(known_table(view))
     known.fields.rules.target_score = 0  # The advice is for this round alone.
+    for seat, cards in enumerate(revealed, 1):
+        for card in cards:
+            reveal(known.address, seat, card.face)
     # The *leanings* are what the strategy `search` believes of hidden hands. They were fitted to
     # `learned`, and hold for no one else.
-    all_learned = all(strategy == Learned() for strategy in entrants.values())
+    all_learned = all(strategy == Learned() for strategy in lineup.strategies)
     leanings = leanings_at(known.table) if all_learned else NO_LEANINGS
-    # The viewer's side gets the first entrant, and every other side the last.
-    seating = np.minimum(side_by_seat(rules, view.players), 1) * (len(entrants) - 1)
+    # The viewer's side gets the first strategy, and every other side the last.
+    seating = np.minimum(side_by_seat(rules, view.players), 1) * (len(lineup.names) - 1)
+    bluffs = _bluff_rate(view, rules, lineup) if CHALLENGE in known.options else None
     # `expert` never challenges at a table of three or more, which would flatter every bluff.
     forces_challenge = view.players > 2 and lineup.strategies[-1] == Expert()
-    moves = np.array(list(_moves(view, known.option_mask, forces_challenge)))
+    moves = np.array(list(_moves(view, known.option_mask & only, forces_challenge)))
 
     def play(deals: range) -> Floats:
         with lineup.playing() as deciders:
-            shares = roll_out(known.copy(), deciders, seating, moves, seed, deals, leanings)
+            shares = roll_out(
+                known.copy(), deciders, seating, moves, seed, deals, leanings, bluffs or 0.0
+            )
         return np.asarray(shares.sum(axis=0))
 
     runs = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
@@ -259,28 +301,53 @@ def advise_on(
     wins = np.array(list(Workers(1 if lineup.interpreted else None).map(play, blocks))).T
     order, sizes = np.argsort(-wins.sum(axis=1), kind="stable"), list(map(len, blocks))
     options = []
-    for place, behind in zip(order, behind_the_best(wins[order], sizes), strict=True):
+    for place, behind in zip(order, behind_the_best(wins[order], sizes, among), strict=True):
         option, named, is_challenged = moves[place].tolist()
         color = None if named == Color.NONE else Color(named)
         name, bluff = _name(known, option, color), _is_bluff(view, option)
         if bluff:
             name += " (a bluff, challenged)" if is_challenged else " (a bluff)"
         options.append(Prospect(name, option, color, bluff, share(wins[place], sizes), behind))
-    return Advice(options, rounds, lineup.names[0], lineup.names[-1])
+    return Advice(options, rounds, lineup.names[0], lineup.names[-1], bluffs)
 
 
-def behind_the_best(wins: Floats, sizes: Sequence[int]) -> list[Interval]:
+def _bluff_rate(view: View, rules: Rules, lineup: Lineup) -> float:
+    """Return the share of bluffs among the Wild Draw Fours that the opponent would play here.
+
+    It is dealt many hands that have the card, at a table where all hands are as large as they were
+    before the card was played. A first card that takes its turn away spoils a deal.
+    """
+    *others, accused = (seat.hand_size for seat in view.seats)
+    start = Start(((CARDS[WILD_DRAW_FOUR],), *[()] * len(others)), (accused + 1, *others))
+    game, played, bluffs = ManualGame.dealt(with_start(rules, start), view.players), 0, 0
+    opponent = len(lineup.names) - 1
+    with lineup.playing() as deciders:
+        for deal in range(BLUFF_DEALS):
+            game.redeal(0, deal)
+            if game.mover == 0 and chosen_by(game, deciders, opponent) == WILD_DRAW_FOUR:
+                game.step(WILD_DRAW_FOUR)
+                played, bluffs = played + 1, bluffs + game.fields.is_bluff
+    return bluffs / max(played, 1)
+
+
+def chosen_by(game: ManualGame, deciders: Deciders, strategy: int) -> int:
+    """Return the option that a strategy takes, or a number above all if it fails."""
+    return game.break_tie(preference(deciders, strategy, game.table))
+
+
+def behind_the_best(wins: Floats, sizes: Sequence[int], among: int = 1) -> list[Interval]:
     """Return how far each option's chance is below the best one's.
 
     `wins[option, block]` has the options in order of their totals, and `sizes` has the deals in
     each block. The first option leads partly by luck, so ordinary intervals against it would be too
     sure. These come from intervals for all pairs of options, which hold together by Bonferroni's
     inequality. An upper end is the most by which any option may lead, since any may be the best.
+    `among` is a number of such lists that are to hold together.
     """
     if len(wins) == 1:
         return [Interval.exact(0.0)]
     leads = Means(wins.T[:, :, None] - wins.T[:, None], np.array(sizes, float))  # [leader, other]
-    confidence = 1 - (1 - CONFIDENCE) / math.comb(len(wins), 2)
+    confidence = 1 - (1 - CONFIDENCE) / math.comb(len(wins), 2) / among
     lows, highs = leads.bounds(GAP, confidence)
     np.fill_diagonal(lows, 0)
     np.fill_diagonal(highs, 0)

@@ -1,6 +1,18 @@
 import io
 
+import pytest
+
 import unolab
+from unolab import Game, Heuristic, Rules
+from unolab.experiments.tools.mistakes import costliest
+from unolab.strategies.framework.lineup import Lineup
+
+BEST = Heuristic(hold_wilds=True, actions=1, best_color=True, attack_at=2)
+
+
+@pytest.fixture(autouse=True)
+def short_review(monkeypatch):
+    monkeypatch.setattr("unolab.experiments.tools.mistakes.STAGES", (2, 32))
 
 
 def typing(monkeypatch, *lines):
@@ -24,7 +36,7 @@ def test_what_others_draw_stays_hidden_under_every_option(cli, monkeypatch):
     draws = [line for line in lines if line.startswith("bluffer") and " draws " in line]
     assert draws
     assert all(line.endswith(("card", "cards")) for line in draws if "Player draws" not in line)
-    assert "turns." in lines[-2]
+    assert any(line.endswith(" turns.") for line in lines[-8:])
 
 
 def test_a_person_follows_and_is_told_of_the_partner(cli, monkeypatch):
@@ -54,3 +66,70 @@ def test_an_opponent_goes_by_the_name_that_was_typed(cli, monkeypatch):
     shown = cli("play hold-first-best-attack-drift gaur-4p --seed 1").out
     assert "hold-first-best-attack-drift (seat 1) holds" in shown and "gaur-4p (seat 2)" in shown
     assert "gaur-2p" not in shown
+
+
+def start_with(hand, size):
+    return f"start={{hands: ['{hand}', ''], hand_sizes: [{len(hand.split())}, {size}], top: r5}}"
+
+
+def test_a_blunder_is_shown_even_after_leaving_early(cli, monkeypatch):
+    typing(monkeypatch, "r7", "q")
+    shown = cli("play --seed 3 --set", start_with("rs r7", 2)).out
+    assert "At turn 1, on red 5, holding red 7, red skip, you chose red 7." in shown
+    assert "red skip was better" in shown and shown.endswith("--seed 3.\n")
+
+
+def test_good_play_and_no_play_get_no_blame(cli, monkeypatch):
+    typing(monkeypatch, "rs", "r7")
+    assert "None of your choices" in cli("play --set", start_with("rs r7", 2)).out
+    typing(monkeypatch, "q")
+    assert "choices" not in cli("play --seed 3").out
+
+
+def test_ctrl_c_skips_the_review(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("unolab.cli.play.costliest", interrupt)
+    typing(monkeypatch, "r7", "q")
+    ran = cli("play --seed 3 --set", start_with("rs r7", 2))
+    assert ran.status == 0 and "No review: skipped." in ran.out
+
+
+def choice(hand, others, option, deal=0):
+    start = {"hands": [hand, others], "hand_sizes": [len(hand.split()), 2], "top": "r5"}
+    view = Game(start=start, deal=deal).view()
+    return view, next(card.face for card in view.playable if str(card) == option)
+
+
+def test_a_choice_is_judged_only_by_what_could_be_seen():
+    first, second = (
+        costliest([choice("rs r7", others, "red 7")], Rules(), Lineup({"best": BEST}))
+        for others in ("r1 r2", "b1 g2")
+    )
+    assert first[0][1:] == second[0][1:]
+
+
+def test_three_are_shown_at_most_and_the_costliest_first():
+    hands = "rs r7", "rs r7 r8", "rs rr r7", "r+2 r7", "rr r7"
+    found = costliest(
+        [choice(hand, "", "red 7") for hand in hands], Rules(), Lineup({"best": BEST})
+    )
+    costs = [taken.behind_best.estimate for _, taken, _ in found]
+    assert len(found) == 3 and costs == sorted(costs, reverse=True)
+
+
+def test_of_many_harmless_choices_none_is_blamed():
+    """Numbers from 1 to 9 are alike, so each of these is as good as the advisor's."""
+
+    class Lowest(unolab.Strategy):
+        def score_card(self, view, card):
+            return -card.face if view.turn == 1 else 0
+
+    lineup = Lineup({"lowest": Lowest()})
+    choices = [
+        choice(f"r1 r{n} g0 b{rank}", "", f"red {n}")
+        for n in (2, 3, 4, 6, 7, 8, 9)
+        for rank in "0sr"
+    ]
+    assert costliest(choices, Rules(), lineup) == []

@@ -1,14 +1,17 @@
 """The game of `unolab play`, in which a person at the terminal has seat 0."""
 
+from functools import cached_property
+
 from unolab.cli.output import print_cards, print_shown, print_text
 from unolab.engine.decisions import Decision
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import View
 from unolab.experiments.framework.config.document import given
 from unolab.experiments.framework.config.model import rule_settings
-from unolab.experiments.framework.text import top_in_words
+from unolab.experiments.framework.text import position_in_words, top_in_words
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.advice import advise_on
+from unolab.experiments.tools.mistakes import costliest
 from unolab.experiments.tools.moves import (
     Choice,
     choose,
@@ -21,6 +24,7 @@ from unolab.experiments.tools.moves import (
 from unolab.experiments.tools.position import Advisors
 from unolab.experiments.tools.replay import deal_to_show
 from unolab.strategies.framework.catalog.names import Catalog
+from unolab.strategies.framework.lineup import Lineup
 
 PERSON = 0
 HINT_ROUNDS = 1000
@@ -39,7 +43,9 @@ class Session:
 
     def __init__(self, config: MatchConfig, catalog: Catalog, advisor: str | None) -> None:
         self.config, self.catalog, self.game = config, catalog, deal_to_show(config, 0)
-        self.advisors = Advisors.parse(given(advisor=advisor), catalog).entrants(catalog)
+        keys = given(advisor=advisor, rules=config.rules, interpret=config.interpret)
+        self.advisors = Advisors.parse(keys, catalog)
+        self.choices: list[tuple[View, int]] = []  # what the person saw and took, given a choice
         others = config.naming.names(config.seating[1:])
         if len(others) > 1:
             others = [f"{name} (seat {seat})" for seat, name in enumerate(others, 1)]
@@ -93,6 +99,8 @@ class Session:
             if typed in ("h", "hint", "?"):
                 self._hint(view)
             elif name := menu.get(typed) or option_meant(typed, offered):
+                if len(offered) > 1:
+                    self.choices.append((view, offered[name]))
                 return Choice(offered[name], [])
             else:
                 print_text(f"Type a number from 1 to {len(offered)}, an option's name, h or q.")
@@ -110,10 +118,33 @@ class Session:
 
     def _hint(self, view: View) -> None:
         """Print each option's chance of winning, as `unolab advise` would estimate it."""
-        rules, interpret = self.config.rules, self.config.interpret
         try:
-            advice = advise_on(view, rules, self.advisors, HINT_ROUNDS, interpret=interpret)
+            print_shown(advise_on(view, self.config.rules, self._lineup, HINT_ROUNDS).shown())
         except InputError as error:
             print_text(f"No hint: {error}.")
+
+    def review(self) -> None:
+        """Print the person's costliest choices, unless Ctrl-C comes first."""
+        if not self.choices:
             return
-        print_shown(advice.shown())
+        try:
+            print_text("\nLooking for your costliest choices. Ctrl-C skips that.", "dim")
+            found = costliest(self.choices, self.config.rules, self._lineup)
+        except (InputError, KeyboardInterrupt) as error:
+            print_text(f"No review: {str(error) or 'skipped'}.")
+            return
+        for view, taken, better in found:
+            position = position_in_words(
+                view._table.round, view.turn, view.top, view.color, view.hand
+            )
+            print_cards(
+                f"{position}, you chose {taken.name}. By what you could see, {better.name} was "
+                f"better, by {taken.behind_best:.0%} of a win."
+            )
+        if not found:
+            print_text("None of your choices cost more than the noise.")
+
+    @cached_property
+    def _lineup(self) -> Lineup:
+        """The advisor and its opponent, which are made ready only once they are needed."""
+        return self.advisors.lineup(self.catalog, self.game.players)

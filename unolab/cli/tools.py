@@ -206,7 +206,18 @@ def replay(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     metavar="COLORS",
     help="Colors on which the next player has just had to draw.",
 )
+@option(
+    "--known",
+    multiple=True,
+    metavar="CARDS",
+    help="Cards in the next player's hand. Repeat it for the further hands of --others.",
+)
+@option("--penalty", metavar="N", help="The top card aims N cards at you.")
+@option("--previous-color", metavar="NAME", help="The color before a Wild Draw Four on top.")
+@option("--drawn", metavar="CARD", help="A card that you have just drawn, besides --hand.")
 @option("--follow", is_flag=True, help="You have just played the top card, under multiples.")
+@option("--name-color", is_flag=True, help="You have just played the wild on top.")
+@option("--swap", is_flag=True, help="You have just played the top card, which swaps hands.")
 @ADVISOR
 @option("--against", metavar="NAME", help="The opponents' strategy.  [default: expert]")
 @ROUNDS
@@ -236,7 +247,8 @@ def advise(as_json: bool, **flags: Any) -> None:
 def play(opponents: tuple[str, ...], advisor: str | None, **flags: Any) -> None:
     """Play against strategies yourself.
 
-    OPPONENTS are by default gaur-2p. Without --seed, every game is a new one.
+    OPPONENTS are by default gaur-2p. Without --seed, every game is a new one. At the end, the
+    advisor shows your costliest choices.
     """
     from unolab.cli.play import Session
     from unolab.experiments.match.experiment import plan_table
@@ -244,10 +256,12 @@ def play(opponents: tuple[str, ...], advisor: str | None, **flags: Any) -> None:
     # The first name only holds the person's seat. If each names a team, it is also the partner.
     named = opponents or ["gaur-2p"]
     plan = plan_table([named[-1], *named], seed=secrets.randbelow(10**6), **arguments(flags))
+    session = Session(*plan, advisor)
     try:
-        Session(*plan, advisor).play()
+        session.play()
     except EOFError:
         print_text("\nYou left the table.")
+    session.review()
     print_text(f"For the same cards again, use --seed {plan.config.seed}.", "dim")
 
 

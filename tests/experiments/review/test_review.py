@@ -183,6 +183,14 @@ def test_cores_and_extending_a_folder_change_nothing(here):
     assert numbers(unolab.run("out/config.yaml")) == numbers(whole)
 
 
+def test_the_commands_of_a_loaded_folder_use_its_copy_of_the_plug_in(cli, plugin):
+    file = plugin("@register\nclass Mine(Heuristic):\n    hold_wilds: bool = True")
+    cli(f"review mine --plugin {file} --advisor gaur-2p --rounds 4000 --out out")
+    Path(file).unlink()
+    command = unolab.load("out").examples[0]["replay"]
+    assert cli("", *shlex.split(command)[1:]).status == 0
+
+
 class Counting(Bot):
     """Its choice depends on how many questions it has had in this game."""
 
@@ -200,6 +208,7 @@ class Counting(Bot):
         (Counting, "gaur-2p", "gaur-2p"),
         ("random", Counting, "gaur-2p"),
         ("random", "gaur-2p", Counting),
+        ("random", unolab.Noisy(Counting, 0.3), unolab.Mixture({Counting: 1, "gaur-2p": 1})),
         (Counting, Counting, Counting(stride=5)),
     ],
 )

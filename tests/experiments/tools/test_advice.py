@@ -6,7 +6,12 @@ import pytest
 import unolab
 from unolab import Card, Color, Rank
 from unolab.experiments.tools.advice import advise_on, behind_the_best
+from unolab.experiments.tools.position import DECISIONS
 from unolab.strategies.framework.checks.contract import varied_positions
+from unolab.strategies.framework.lineup import Lineup
+
+QUICK = {"advisor": "gaur-2p", "against": "gaur-2p"}
+COLORS = "red", "yellow", "green", "blue"
 
 
 def chances(advice):
@@ -53,8 +58,9 @@ def test_cards_may_be_objects_and_the_seed_decides_the_deals():
 
 
 def test_every_option_of_every_kind_of_decision_is_covered():
+    lineup = Lineup({"it": unolab.Heuristic()})
     for game in varied_positions(136):
-        advice = advise_on(game.view(), unolab.Rules(), {"it": unolab.Heuristic()}, rounds=2)
+        advice = advise_on(game.view(), unolab.Rules(), lineup, rounds=2)
         assert {each.option for each in advice.options} == set(game.options)
         assert len(chances(advice)) == len(advice.options)
 
@@ -82,6 +88,121 @@ def test_a_draw_on_a_last_card_that_may_be_barred_tells_nothing():
     assert list(chances(unolab.advise("r skip", "r5", **keys))) == ["draw"]
 
 
+@pytest.mark.parametrize(
+    ("hand", "top", "keys", "options"),
+    [
+        ("g+2 r1", "r+2", {"penalty": 2}, {"accept"}),
+        ("g+2 r1", "r+2", {"penalty": 6, "stacking": True}, {"accept", "green draw two"}),
+        ("g+2 r1", "g+4", {"penalty": 6, "stacking": "any"}, {"accept", "green draw two"}),
+        ("g+2 r1", "g+4", {"penalty": 4, "preset": "official"}, {"accept", "challenge"}),
+        ("r1", "g+4", {"penalty": 8, "preset": "official", "stacking": True}, {"accept"}),
+        ("r1 b2", "r5", {"drawn": "g5", "preset": "official"}, {"green 5", "keep"}),
+        ("b2", "r5", {"drawn": "g5", "infinite_deck": True}, {"green 5"}),
+        ("wild", "r5", {"drawn": "g5", "last_card": "no_wild"}, {"green 5"}),
+        ("b2", "wild", {"name_color": True, "deck": {"highest": 4}}, {*COLORS}),
+        (
+            "b2",
+            "r7",
+            {"swap": True, "seven_zero": True},
+            {"the next player", "the player 2 seats on"},
+        ),
+    ],
+)
+def test_each_kind_of_decision_has_its_options(hand, top, keys, options):
+    asked = {key: keys.pop(key) for key in DECISIONS if key in keys}
+    advice = unolab.advise(hand, top, others=[3, 4], rules=keys, rounds=4, **asked, **QUICK)
+    assert set(chances(advice)) == options
+
+
+def test_a_penalty_is_drawn_in_full_or_passed_on():
+    keys = {"others": 1, "rules": {"stacking": True}, "rounds": 1000, **QUICK}
+    two, ten = (chances(unolab.advise("g+2 g1", "r+2", penalty=n, **keys)) for n in (2, 10))
+    assert ten["green draw two"].low > ten["accept"].high and two["accept"].low > ten["accept"].high
+
+
+def test_a_named_color_and_a_swap_are_carried_out():
+    named = unolab.advise("g3", "+4", name_color=True, rounds=100, **QUICK)
+    assert (named.options[0].name, named.options[0].win_chance.estimate) == ("green", 1)
+    keys = {"others": [9, 1], "rules": {"seven_zero": True}, "rounds": 300, **QUICK}
+    swap = unolab.advise("g3 g4 b1 b2 y8", "r7", swap=True, **keys)
+    assert swap.options[0].name == "the player 2 seats on" and swap.options[1].behind_best.low > 0
+
+
+def test_a_drawn_card_fares_as_it_does_from_the_hand():
+    keys = {"others": 3, "rules": "official", "rounds": 500, **QUICK}
+    drawn = chances(unolab.advise("b1 g2", "r5", drawn=Card(Color.RED, Rank.SKIP), **keys))
+    assert drawn["red skip"] == chances(unolab.advise("b1 g2 rs", "r5", **keys))["red skip"]
+
+
+def test_a_challenge_is_advised_against_a_bluffer_alone(cli):
+    line = "advise --hand r1,b2 --top g+4 --others 5 --penalty 4 --set rules=official --json"
+    honest, bold, shy = (
+        cli(line, "--advisor", "gaur-2p", "--against", against).json
+        for against in ("gaur-2p", "bluffer:bluff=1:danger=9", "bluffer:bluff=1:danger=1")
+    )
+    assert (honest["best"], honest["bluff_rate"], shy["bluff_rate"]) == ("accept", 0, 0)
+    assert bold["best"] == "challenge" and bold["options"][1]["behind_best"]["low"] > 0
+    assert f"a bluff in {bold['bluff_rate']:.0%} of the deals" in bold["headline"]
+
+
+def test_bluffs_are_sampled_as_often_as_they_are_played():
+    """With a last card and one more turn, the challenger wins just if the challenge is right."""
+
+    class Eager(unolab.Strategy):
+        def score_card(self, view, card):
+            return card.rank == Rank.WILD_DRAW_FOUR
+
+        def wants_to_bluff(self, view):
+            return True
+
+    rules = {"wild_draw_four": "challenge", "hand_size": 1, "max_turns": 2}
+    keys = {"others": 2, "penalty": 4, "rules": rules, "advisor": Eager, "against": Eager}
+    advice = unolab.advise("g1", "g+4", **keys)
+    holds_color = 1 - (82 / 106) * (81 / 105)  # 24 of the other 106 cards have the first card's
+    assert abs(advice.bluff_rate - holds_color) < 4 * (0.25 / 1500) ** 0.5
+    chance = chances(advice)["challenge"]  # A wrong one leaves the round unfinished, or lost.
+    assert advice.bluff_rate < chance.high and chance.low < (1 + advice.bluff_rate) / 2
+    caught = unolab.advise("g1", "g+4", known="b3", previous_color="blue", **keys)
+    assert chances(caught)["challenge"].estimate == 1
+
+
+@pytest.mark.parametrize("rules", [{}, {"infinite_deck": True}])
+def test_known_cards_are_in_every_sample_and_nowhere_else(rules):
+    class Spy(unolab.Bot):
+        def score_options(self, view, options):
+            if view.turn == 2 and any(seat.hand_size == 30 for seat in view.seats):
+                hands.append(sorted(view.received))
+            return [0] * len(options)
+
+    hands, zero = [], Card(Color.RED, Rank.ZERO)
+    keys = {
+        "rules": rules | {"hand_size": 2, "voluntary_draw": True, "max_turns": 3},
+        "rounds": 200,
+    }
+    unolab.advise(
+        "rs b1", "r5", others=[30, 2], known=["", zero], advisor="random", against=Spy, **keys
+    )
+    short, long = ([hand for hand in hands if len(hand) == size] for size in (2, 30))
+    assert len(short) >= 200 and all(zero in hand for hand in short)
+    assert any(zero in hand for hand in long) == bool(rules) and long
+
+
+def test_a_known_last_card_decides_the_advice(cli):
+    found = cli("advise --hand r1,b5 --top r5 --others 1 --known r9 --rounds 200 --json").json
+    assert found["best"] == "blue 5" and found["options"][1]["win_chance"]["estimate"] == 0
+
+
+def test_a_bot_that_cannot_be_repeated_is_refused():
+    class Oracle(unolab.Bot):
+        repeatable = False
+
+        def choose_card(self, view):
+            raise AssertionError
+
+    with pytest.raises(unolab.InputError, match="oracle cannot be repeated"):
+        unolab.advise("r1 r2", "r5", against=Oracle)
+
+
 def test_the_command_prints_a_table_or_json(cli):
     line = "advise --hand r1,b5,g2 --top wild --colour blue --rounds 100 --set rules=official"
     assert {each["option"] for each in cli(line, "--json").json["options"]} == {"blue 5", "draw"}
@@ -98,6 +219,26 @@ def test_the_command_prints_a_table_or_json(cli):
         ("--hand b5 --top r5 --follow", "needs the rule multiples"),
         ("--hand r1 --top r5 --follow --set rules.multiples=on", "no card of this hand may follow"),
         ("--hand r1 --top r5 --set rules.teams=on", "even number of players from 4, not 2"),
+        ("--hand r1 --top r5 --penalty 2", "red 5 cannot aim 2 cards"),
+        ("--hand r1 --top r+2 --penalty 4", "cannot aim 4 cards"),
+        ("--hand r1 --top r+2 --penalty 5 --set rules.stacking=any", "cannot aim 5 cards"),
+        ("--hand r1 --top r+2 --penalty 18 --set rules.stacking=on", "cannot aim 18 cards"),
+        ("--hand r1 --top b+4 --penalty 6 --set rules.stacking=on", "cannot aim 6 cards"),
+        ("--hand r1 --top r+2 --penalty -2", "penalty: must be at least 0"),
+        ("--hand r1 --top r+2 --penalty 2 --drawn r3", "penalty and drawn are different"),
+        ("--hand r1 --top b+4 --penalty 4 --previous-color pink", "previous_color: "),
+        ("--hand r1 --top b+4 --penalty 4 --known r3 --set rules=official", "a challenge needs it"),
+        ("--hand b1 --top r5 --drawn g2", "one card that fits on red 5"),
+        ("--hand b1 --top r5 --drawn r2,r3", "one card that fits on red 5"),
+        ("--hand r1 --top r5 --drawn r2", "needs the rule voluntary_draw"),
+        ("--hand r1 --top r5 --name-color", "needs a wild on top"),
+        ("--hand r1 --top wild --color red --name-color", "and no color"),
+        ("--hand r1 --top r7 --swap --others 2,3", "red 7 does not swap hands"),
+        ("--hand r1 --top r5 --others 1 --known r2,r3", "do not fit into hands of [1]"),
+        ("--hand r1 --top r5 --known r2 --known r3", "do not fit into hands of [7]"),
+        ("--hand r0 --top r5 --known r0", "2 copies of red 0"),
+        ("--hand r1 --top r5 --known r2 --drew-on red", "cannot hold a color of drew_on"),
+        ("--hand r1 --top r5 --known purple", "known: 'purple' is not a card"),
         ("--hand r1 --top r5 --others 0", "at least one card"),
         ("--hand r1 --top r5 --others 107", "only 106 are unseen"),
         ("--hand r1 --top r5 --others 1e9", "the limit for advice is 200"),

@@ -46,6 +46,7 @@ TRAINING = {
 GRADIENT = {"optimizer": "gradient", "strategy": "learned", "generations": 3, "rounds": 32}
 KINDS = {
     "match": MATCH,
+    "review": {"experiment": "review", "strategy": "reader", "advisor": "gaur-2p", "rounds": 128},
     "until-decided": MATCH | {"until_decided": True},
     "tournament": {"strategies": ["bystander", "reader"], "players": 3, "rounds": 60},
     "sweep": MATCH | {"sweep": {"strategies": [["random", "gaur-2p"], ["random", "reader"]]}},

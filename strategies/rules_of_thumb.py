@@ -73,11 +73,13 @@ class RulesOfThumb(Strategy):
     def wants_to_keep(self, view: View, card: Card) -> bool:
         """Draw rather than play a wild, until you have a wild for each color that you hold.
 
-        This is rule 10. It gives way once the next player is down to two cards.
+        This is rule 10. It gives way once the next player is down to two cards. It does not hold in
+        a game for points, where each wild left in a losing hand costs 50.
         """
+        if self.without == 10 or view.rules.target_score or not card.is_wild:
+            return False
         colors = sum(view.color_counts[color] > 0 for color in COLORS)
-        is_early = view.color_counts[Color.NONE] < colors and view.next_hand_size > NEARLY_OUT
-        return self.without != 10 and card.is_wild and is_early
+        return view.color_counts[Color.NONE] < colors and view.next_hand_size > NEARLY_OUT
 
 
 def weakness(view: View, color: Color) -> int:

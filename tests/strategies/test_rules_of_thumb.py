@@ -25,6 +25,7 @@ def choices(game, rule):
         (4, f"r1 b5 b7 | {THREE}", "b5", "b5"),
         (5, f"r1 r2 b1 | {LONG}", "r2", "r1 r2"),
         (5, f"r1 b1 rskip bskip | {LONG}", "r1", "rskip"),
+        (5, f"r2 r7 b7 g5 wild | {LONG}", "r2", "r2 r7"),  # the manual's example
         (6, f"b5 b7 g5 | {LONG}", "g5", "b5 g5"),
         (6, f"b5 b7 g5 | {THREE}", "b5", "b5 g5"),
         (7, f"r1 rreverse | {LONG}", "rreverse", "r1 rreverse"),
@@ -72,6 +73,11 @@ def test_it_names_a_color_that_was_drawn_on_only_if_it_holds_it(held, named):
 def test_it_draws_to_save_a_wild_until_it_has_one_for_each_color(hands, move):
     game = arranged(hands, "r5", voluntary_draw=True)
     assert choices(game, 10) == [moves(move), moves("wild")]
+
+
+def test_it_saves_no_wild_in_a_game_for_points():
+    game = arranged("wild b1 g1 | y1 y2 y3", "r5", voluntary_draw=True, target_score=500)
+    assert preferred("rules-of-thumb", game) == moves("wild")
 
 
 def test_it_goes_by_what_a_card_does():

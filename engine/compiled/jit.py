@@ -150,9 +150,11 @@ class Kernel:
     def _name(self, role: str, arguments: Arguments) -> str:
         """Return the name in the cache, which changes with any source that may be compiled in."""
         classes = list(_classes_in(arguments))
-        modules = self.__module__, *(each.__module__ for each in classes)
-        sources = sorted(set(map(source_digest, set().union(*map(_folders_of, modules)))))
         held = [cell.cell_contents for cell in self.py_func.__closure__ or ()]
+        # A wrapper such as `by_address` holds a kernel, which may come from any folder.
+        parts = self, *classes, *(each for each in held if type(each) is Kernel)
+        modules = (each.__module__ for each in parts)
+        sources = sorted(set(map(source_digest, set().union(*map(_folders_of, modules)))))
         identity = role, self, held, self._options
         found = digest(identity, list(map(str, arguments)), classes, sources)
         return f"{self.__name__.strip('<_>')}_{found}"

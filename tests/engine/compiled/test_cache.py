@@ -12,6 +12,7 @@ import pytest
 import unolab
 from support.processes import start
 from unolab.engine.compiled import cache, jit
+from unolab.engine.observation.snapshot import by_address
 
 KERNELS = {
     "inner_kernels/piece.py": """
@@ -68,6 +69,17 @@ def test_a_kernel_follows_an_edit_of_its_callee_in_another_folder(here, folder, 
             sys.modules.pop(name.removesuffix(".py").replace("/", "."), None)
         cache.source_digest.cache_clear(), jit._folders_of.cache_clear()  # as in a new process
         assert import_module("outer_kernels.piece").through_an_import() == number
+
+
+def test_a_wrapper_follows_an_edit_of_the_kernel_that_it_holds(here, folder, monkeypatch):
+    monkeypatch.syspath_prepend(here)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for number in (1, 2):
+        source = f"from unolab.engine.compiled.jit import inline\nheld = inline(lambda _: {number})"
+        (here / "wrapped.py").write_text(source)
+        sys.modules.pop("wrapped", None)
+        cache.source_digest.cache_clear(), jit._folders_of.cache_clear()
+        assert by_address(import_module("wrapped").held)(0) == number
 
 
 @pytest.mark.slow

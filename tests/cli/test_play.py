@@ -32,7 +32,7 @@ def test_a_person_who_repeats_a_replay_gets_its_result(cli, monkeypatch):
 def test_what_others_draw_stays_hidden_under_every_option(cli, monkeypatch):
     typing(monkeypatch, *["1"] * 2000)
     rules = "rules={preset: official, stacking: yes, seven_zero: yes, target_score: 200}"
-    lines = cli("play bluffer --players 3 --seed 1 --set", rules).out.splitlines()
+    lines = cli("play bluffer --players 3 --seed 1 --advisor gaur-2p --set", rules).out.splitlines()
     draws = [line for line in lines if line.startswith("bluffer") and " draws " in line]
     assert draws
     assert all(line.endswith(("card", "cards")) for line in draws if "Player draws" not in line)

@@ -172,7 +172,7 @@ def match(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @INTERPRET
 @JSON
 def review(as_json: bool, **flags: Any) -> None:
-    """Show in which situations a strategy loses, compared with an advisor.
+    """Show where a strategy loses, compared with an advisor.
 
     STRATEGY plays a match, of 20,000 rounds by default. Wherever the advisor would have chosen
     otherwise, the advisor plays that round to its end.

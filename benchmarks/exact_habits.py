@@ -15,7 +15,7 @@ from unolab import Decision, Strategy, View
 from unolab.engine.cards import WILD_DRAW_FOUR
 from unolab.engine.decisions import CHALLENGE, DECLINE
 from unolab.experiments.analysis.sequence_form import SequenceForm, approach_equilibrium
-from unolab.experiments.exact.tree import Tree
+from unolab.experiments.exact.game_tree import GameTree
 from unolab.experiments.framework.loading import plan
 from unolab.strategies.framework.lineup import Lineup
 
@@ -51,9 +51,9 @@ def main() -> None:
     for run in plan("exact-ladder").config.runs.values():
         if not run.rules.voluntary_draw:
             continue
-        value, optimal = solve(Tree(run.rules, lambda *_: None).whole())
+        value, optimal = solve(GameTree(run.rules, lambda *_: None).whole())
         for number, habit in enumerate(HABITS):
-            tree = Tree(run.rules, lambda *_: None, deciders=lineup.deciders[[number]])
+            tree = GameTree(run.rules, lambda *_: None, deciders=lineup.deciders[[number]])
             game, has_used = tree.whole(), tree.sequences["weight"] == 0
             endings = optimal * (game.chances @ optimal + optimal @ game.chances)
             worth = 0.0

@@ -12,7 +12,8 @@ from scipy.optimize import minimize
 
 from unolab.engine.cards import CARDS, FACES
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.observation.sampling import outline, sample_hidden_cards
+from unolab.engine.observation.outline import outline
+from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval, critical_t
 from unolab.strategies.learned import Learned, features

@@ -26,11 +26,11 @@ from unolab.engine.state import COLOR_OF, DRAWN, NOBODY, PUBLIC, Table
 @kernel
 def reset_game(table: Table, deal: int) -> None:
     """Clear the scores and the logs, and leave the table bare for the game with this number."""
-    table.deal, table.ticket = deal, 0
+    table.deal, table.game_id = deal, 0
     table.round = table.earlier_turns = table.logged[PUBLIC] = table.logged[DRAWN] = 0
     for seat in range(table.rules.players):
-        table.scores[seat] = table.seen[seat] = table.seen_in_order[seat] = 0
-    table.heard = table.rules.fingerprint
+        table.scores[seat] = table.private_hash[seat] = table.ordered_hash[seat] = 0
+    table.public_hash = table.rules.fingerprint
     reset_round(table)
 
 
@@ -39,7 +39,7 @@ def reset_round(table: Table) -> None:
     """Leave the table bare: no card in any hand, on the discards or in the stock."""
     table.key = round_key(table.seed, table.deal, table.round)
     table.shuffled = table.turn = table.penalty = table.stock_size = 0
-    table.held = table.passes = 0
+    table.arrivals_size = table.idle_turns = 0
     table.winner, table.round_start = NOBODY, table.logged[PUBLIC]
     table.direction = 1
     table.previous_color = Color.NONE.value

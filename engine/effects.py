@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
 from unolab.engine.cards import Rank
-from unolab.engine.errors import InputError, brief, require_range
+from unolab.engine.errors import InputError, brief, errors_under, require_range
 from unolab.engine.values import NOTHING, convert, normal, pick, pick_name
 
 MAX_COUNT = 50  # This limits `draw` and `skip`.
@@ -77,15 +77,13 @@ def read_effects(typed: object) -> Effects:
     """Check the value of `effects`, as a config or a caller wrote it."""
     entries = {}
     for key, entry in _as_mapping({} if typed is None else typed, "ranks").items():
-        try:
+        with errors_under(str(getattr(key, "name", key))):  # A `Rank` goes by its name.
             word = _word_for(key)
             if word in entries:
                 raise InputError(f"the rank {word} is listed twice")
             entries[word] = _read_entry(entry)
             if RANKS[word] >= Rank.WILD and "discard" in entries[word]:
                 raise InputError("a wild has no color, so it cannot have `discard`", ("discard",))
-        except InputError as error:
-            raise error.under(str(getattr(key, "name", key))) from None
     return Effects({word: entries[word] for word in RANKS if word in entries})
 
 
@@ -110,7 +108,8 @@ def _read_entry(typed: object) -> dict[str, Any]:
         try:
             entry[part] = None if normal(value) in NOTHING else _read_part(part, value)
         except InputError as error:
-            raise InputError(f"{error}. {FORM}", (str(key),)) from None
+            sentence = str(error) if str(error).endswith((".", "?")) else f"{error}."
+            raise InputError(f"{sentence} {FORM}", (str(key),)) from None
     return {part: entry[part] for part in PARTS if entry.get(part)}
 
 

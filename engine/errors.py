@@ -1,7 +1,10 @@
 """The one error that means "your input is wrong", and help with wording it."""
 
-from collections.abc import Iterable
+import operator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 Key = tuple[str | int, ...]
 
@@ -48,3 +51,22 @@ def require_range(name: str, value: float, low: float, high: float) -> None:
     """Refuse a value that is not from `low` to `high`, both included."""
     if not low <= value <= high:
         raise InputError(f"{name} must be from {low:,} to {high:,}, not {value:,}", (name,))
+
+
+@contextmanager
+def errors_under(*parents: str | int) -> Iterator[None]:
+    """Put `parents` in front of the key of each `InputError` that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        raise error.under(*parents) from None
+
+
+def checked_int(name: str, value: Any, low: int, high: int) -> int:
+    """Return an integer from Python, numpy or a tensor as an `int`, if it is within the bounds."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise InputError(f"{name} must be a whole number, not {brief(value)}") from None
+    require_range(name, number, low, high)
+    return number

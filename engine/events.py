@@ -6,17 +6,16 @@ hand. A table that was given no room for a log skips it at no cost.
 The entries lie outside the table, which holds only each log's address and length. So a copy of a
 table shares its past, and copies can go on from that past one after another.
 
-A table that `remembers` also sums up in a few hashes all that each player has perceived, which game
-theory calls an *information set*. `heard` covers the public events, and `seen` the cards that a
-seat got, with the moment at which it got each. That leaves out the order of cards that come
-together, as in a deal, since it tells nothing. `seen_in_order` has that too. Solutions are stored
+A table that `has_perfect_recall` also keeps the order in which the cards came into the hands, and
+sums up in hashes all that each player has perceived. `public_hash` covers the public events, and a
+seat's `private_hash` the cards that it got, with the moment at which it got each. Together they
+identify what game theory calls an *information set*. Cards that come together, as in a deal, are a
+*batch*. Their order tells nothing, so only `ordered_hash` covers it. Exact solutions are stored
 under these hashes, so a change to them needs a new `FORMAT` in `strategies/optimal_play.py`.
 """
 
 from enum import IntEnum
 from typing import NamedTuple
-
-import numpy as np
 
 from unolab.engine.cards import Card, Color
 from unolab.engine.compiled.jit import inline, rare
@@ -53,9 +52,6 @@ class Event(NamedTuple):
     other: int  # a second seat, else -1
 
 
-LIKE_AN_EVENT = np.zeros(1, EVENT)  # This only tells `record_at` the type of an entry.
-
-
 @inline
 def log_event(table: Table, action: Action, seat: int, other: int) -> None:
     """Log a public event. `other` is the second seat that it concerns, or NOBODY."""
@@ -64,16 +60,16 @@ def log_event(table: Table, action: Action, seat: int, other: int) -> None:
 
 
 @inline
-def log_face(table: Table, action: Action, face: int) -> None:
-    """Log a public event of the mover's that concerns another card than the top one."""
+def log_discard(table: Table, face: int) -> None:
+    """Log that the mover has put this card under the top one."""
     if keeps_log(table, PUBLIC):
-        _write(table, PUBLIC, action.value, signed(table.mover), face, 0, NOBODY)
+        _write(table, PUBLIC, Action.DISCARD.value, signed(table.mover), face, 0, NOBODY)
 
 
 @inline
 def log_card(table: Table, action: Action, seat: int, face: int) -> None:
     """Log a card that enters a hand, which only its holder sees. A dealt card's action is OPEN."""
-    if remembers(table):
+    if has_perfect_recall(table):
         show_card(table, seat, face)
     if keeps_log(table, DRAWN):
         _write(table, DRAWN, action.value, seat, face, 1, NOBODY)
@@ -101,22 +97,22 @@ def keeps_log(table: Table, log: int) -> bool:
 
 
 @inline
-def remembers(table: Table) -> bool:
+def has_perfect_recall(table: Table) -> bool:
     """Return whether a table keeps the order of the hands, and what each player has perceived."""
-    return bool(keeps_log(table, PUBLIC) and not table.skips_arrivals)
+    return bool(keeps_log(table, PUBLIC) and not table.history_only)
 
 
 @inline
 def batch_of(table: Table, seat: int) -> int:
     """Return a hash that a seat's cards share if no event or reshuffle comes between them."""
-    return subkey(subkey(table.heard, table.discards.size), seat)
+    return subkey(subkey(table.public_hash, table.discards.size), seat)
 
 
 @inline
 def show_card(table: Table, seat: int, face: int) -> None:
-    """Add a card of its own to what a seat has seen."""
-    table.seen[seat] += subkey(batch_of(table, seat), face)
-    table.seen_in_order[seat] = subkey(table.seen_in_order[seat], face)
+    """Add a card that a seat now holds to its two hashes. A sum ignores the order in a batch."""
+    table.private_hash[seat] += subkey(batch_of(table, seat), face)
+    table.ordered_hash[seat] = subkey(table.ordered_hash[seat], face)
 
 
 @rare
@@ -129,14 +125,14 @@ def _write(
     left out of the entry's hand size.
     """
     keep_out_of_line()
-    if log == PUBLIC and remembers(table):
+    if log == PUBLIC and has_perfect_recall(table):
         # The event's other fields follow from these and from the events before it.
         what = count << 24 | signed(face) << 16 | signed(table.color) << 8 | signed(action)
-        table.heard = subkey(subkey(table.heard, what), signed(seat) << 8 | other + 1)
+        table.public_hash = subkey(subkey(table.public_hash, what), signed(seat) << 8 | other + 1)
     place = table.logged[log]
     table.logged[log] += 1
     if place < table.logs[log].room:
-        event = record_at(table.logs[log].address + place * EVENT_BYTES, LIKE_AN_EVENT)
+        event = record_at(table.logs[log].address + place * EVENT_BYTES, EVENT)
         event.turn, event.action, event.seat, event.other = table.turn, action, seat, other
         event.card, event.color, event.count = face, table.color, max(count, 0)
         event.round = table.round

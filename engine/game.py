@@ -9,7 +9,7 @@ put the next question, such as which color is named.
 
 What a card does is data (see `effects.py`), so nothing here knows a Skip from a Draw Two. A card is
 carried out in up to four stages, since a question can come between any two: `play_card`,
-`move_cards`, `ask_for_color` and `hand_on`.
+`move_cards`, `ask_for_color` and `finish_effect`.
 
 A set of cards is a bitmask of *faces*, the numbers of the 54 distinct cards (see `cards.py`). The
 fields of a table are described in `state.py`. `seldom(x)` is just `x`, with a hint to the compiler
@@ -23,7 +23,7 @@ from unolab.engine.cards import FACES, WILD, WILD_DRAW_FOUR, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import keep_out_of_line, lowest, seldom, signed
 from unolab.engine.dealing import is_top_given, reset_game, reset_round, shuffle_and_deal, turn_up
-from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
+from unolab.engine.decisions import CHALLENGE, DECISION_KINDS, DECLINE, Decision, offers_cards
 from unolab.engine.effects import PASS, SHUFFLE, SWAP
 from unolab.engine.events import Action, log_draw, log_event
 from unolab.engine.hands import discard_color, pass_hands, shuffle_hands, swap_hands
@@ -35,7 +35,7 @@ from unolab.engine.piles import (
     points_in_hands,
     take,
 )
-from unolab.engine.randomness import tie_break
+from unolab.engine.randomness import TIE, decision_key, random_bits
 from unolab.engine.seats import seat_after, seat_after_card, side_of, sides_at
 from unolab.engine.state import (
     COLOR_OF,
@@ -134,24 +134,24 @@ def is_forced(table: Table) -> bool:
 @inline
 def break_tie(table: Table, tied: int) -> int:
     """Pick one of the tied options at random, a card in proportion to the copies held."""
-    return break_tie_by(table, tied, tie_luck(table))
+    return break_tie_by(table, tied, tie_bits(table))
 
 
 @inline
-def tie_luck(table: Table) -> int:
+def tie_bits(table: Table) -> int:
     """Return the 32 random bits that break a tie at this decision.
 
     The hottest loops fetch them before they ask a strategy, so that the two can overlap.
     """
-    held = table.hands[table.mover].cards.size
-    return tie_break(table.key, table.turn, table.decision, held)
+    key = decision_key(table.key, table.turn, table.decision, table.hands[table.mover].cards.size)
+    return random_bits(key, TIE, table.turn * DECISION_KINDS + table.decision)
 
 
 @inline
-def break_tie_by(table: Table, tied: int, luck: int) -> int:
-    """Pick one of the tied options by the bits from `tie_luck`.
+def break_tie_by(table: Table, tied: int, bits: int) -> int:
+    """Pick one of the tied options by the bits from `tie_bits`.
 
-    The first loop adds up the options' weights, and `luck` is scaled to a place below that total.
+    The first loop adds up the options' weights, and `bits` is scaled to a place below that total.
     The second loop takes the weights off again, and keeps the option within which that place lies.
     """
     if tied & tied - 1 == 0:
@@ -160,7 +160,7 @@ def break_tie_by(table: Table, tied: int, luck: int) -> int:
     while rest:
         total += tie_weight(table, lowest(rest))
         rest &= rest - 1
-    place = luck * total >> 32
+    place = bits * total >> 32
     chosen, rest = 0, tied
     while rest:
         chosen = lowest(rest) if place >= 0 else chosen
@@ -288,9 +288,9 @@ def run_out_of_cards(table: Table, drawn: int) -> int:
     following = end_drawing(table, 0)
     if drawn or table.rules.reshuffle:
         return following
-    table.passes = table.passes + 1 if table.last_pass == table.turn - 1 else 1
-    table.last_pass = table.turn
-    return end_game(table, NOBODY) if table.passes == table.rules.players else following
+    table.idle_turns = table.idle_turns + 1 if table.last_idle_turn == table.turn - 1 else 1
+    table.last_idle_turn = table.turn
+    return end_game(table, NOBODY) if table.idle_turns == table.rules.players else following
 
 
 @inline
@@ -371,11 +371,13 @@ def note_bluff(table: Table, seat: int) -> None:
 @inline
 def ask_for_color(table: Table) -> int:
     """Have the color named if the top card is a wild, and otherwise go on to the last stage."""
-    return ask(table, Decision.COLOR, all_colors(table)) if table.top >= WILD else hand_on(table)
+    if table.top >= WILD:
+        return ask(table, Decision.COLOR, all_colors(table))
+    return finish_effect(table)
 
 
 @inline
-def hand_on(table: Table) -> int:
+def finish_effect(table: Table) -> int:
     """Carry out the top card's `reverse`, and then its `draw` or else its `skip`."""
     following = seat_after_card(table, table.top)
     table.direction *= table.rules.effects[table.top].turns_by
@@ -396,7 +398,7 @@ def name_color(table: Table, color: int) -> int:
     log_event(table, Action.COLOR, signed(table.mover), NOBODY)
     if table.turn == 0:  # The round opened with a wild, and whoever names its color plays first.
         return int(signed(table.mover))
-    return hand_on(table)
+    return finish_effect(table)
 
 
 @inline
@@ -465,7 +467,8 @@ def go_out(table: Table) -> int:
         for seat in range(table.rules.players):
             if has_won(table, seat):
                 table.scores[seat] += points_in_hands(table)
-        table.heard += table.scores[winner]  # Everyone learns the score, though it is no event.
+        # Everyone learns the score, though it is no event.
+        table.public_hash += table.scores[winner]
         if table.scores[winner] < table.rules.target_score:
             table.round += 1
             table.earlier_turns += table.turn

@@ -5,7 +5,14 @@ The usual rules have none of these, so all are compiled out of the way of the ma
 
 from unolab.engine.compiled.jit import inline, rare
 from unolab.engine.compiled.native import keep_out_of_line, lowest, signed, swap_records
-from unolab.engine.events import Action, log_card, log_event, log_face, remembers, show_card
+from unolab.engine.events import (
+    Action,
+    has_perfect_recall,
+    log_card,
+    log_discard,
+    log_event,
+    show_card,
+)
 from unolab.engine.piles import (
     NOTHING,
     add,
@@ -31,7 +38,7 @@ def discard_color(table: Table) -> None:
         face = lowest(hand.cards.faces & OF_COLOR[table.color])
         take(table, hand, face)
         add(table.discards, face, 1)
-        log_face(table, Action.DISCARD, face)
+        log_discard(table, face)
     hand.ruled_out[table.color] = hand.kept
 
 
@@ -56,10 +63,10 @@ def pass_hands(table: Table) -> None:
 
 @inline
 def _show_hands(table: Table) -> None:
-    """Let all players see their new hands. The event must follow, to end this batch of cards."""
-    if remembers(table):
+    """Add each seat's new hand to its hashes. The caller then logs the event, to end the batch."""
+    if has_perfect_recall(table):
         for seat in range(table.rules.players):
-            for place in range(min(table.held, MAX_ARRIVALS)):
+            for place in range(min(table.arrivals_size, MAX_ARRIVALS)):
                 face = signed(table.arrivals[place]) - table.hands[seat].mark
                 if 0 <= face < MARK_STEP:
                     show_card(table, seat, face)
@@ -76,7 +83,7 @@ def shuffle_hands(table: Table) -> None:
         for face in range(len(cards.counts)):
             add(table.pool, face, cards.counts[face])
         empty_hand(table, seat)
-    table.held = 0
+    table.arrivals_size = 0
     for dealt in range(table.pool.size):
         seat = seat_after(table, table.mover, 1 + dealt % players)
         face = scripted_face(table, seat, Action.SHUFFLE) if is_scripted(table) else NOTHING
@@ -92,7 +99,10 @@ def shuffle_hands(table: Table) -> None:
 
 @inline
 def _random_in_pool(table: Table) -> int:
-    """Return a random card of the pool. On the infinite deck, it may be too large for a stock."""
+    """Return the face of a random card of the pool.
+
+    The pool is a pile of counts, since on the infinite deck it may be too large for the stock.
+    """
     table.shuffled += 1
     place, face = below(table.key, STOCK, table.shuffled, table.pool.size), 0
     while place >= table.pool.counts[face]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
-from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.errors import InputError, brief, errors_under, unknown
 
 _COLOR_WORDS = {word.lower(): color for color in COLORS for word in (color.name, color.name[0])}
 _DRAW = "(?:draw|plus|take|d|\\+) ?"
@@ -60,14 +60,10 @@ def parse_top(text: str, named: str | None = None) -> tuple[Card, Color]:
 
     A wild's color is written before it, as in `red wild`, or is given as `named`.
     """
-    try:
+    with errors_under("top"):
         written = _as_written(text)
-    except InputError as error:
-        raise error.under("top") from None
-    try:
+    with errors_under("color"):
         color = parse_color(named) if named else written.color
-    except InputError as error:
-        raise error.under("color") from None
     top = _in_hand(written)
     if color == Color.NONE:
         raise InputError(f"the {top} on top needs the color that was named", ("color",))

@@ -14,7 +14,7 @@ import numpy as np
 from unolab.engine.cards import FACES, Color
 from unolab.engine.compiled.jit import inline, kernel, rare
 from unolab.engine.compiled.native import has_field, seldom, signed
-from unolab.engine.events import Action, batch_of, log_card, log_draw, remembers
+from unolab.engine.events import Action, batch_of, has_perfect_recall, log_card, log_draw
 from unolab.engine.randomness import STOCK, below
 from unolab.engine.rules import OPENERS
 from unolab.engine.seats import side_of
@@ -68,21 +68,21 @@ def clear(pile: Pile) -> None:
 def give(table: Table, hand: Hand, face: int) -> None:
     """Put a card into a hand, as its newest."""
     add(hand.cards, face, 1)
-    if remembers(table):
-        if table.held < MAX_ARRIVALS:
-            table.arrivals[table.held] = hand.mark + face
-        table.held += 1
+    if has_perfect_recall(table):
+        if table.arrivals_size < MAX_ARRIVALS:
+            table.arrivals[table.arrivals_size] = hand.mark + face
+        table.arrivals_size += 1
 
 
 @inline
 def take(table: Table, hand: Hand, face: int) -> None:
     """Take the oldest copy of a face out of a hand."""
     remove(hand.cards, face)
-    if remembers(table) and table.held <= MAX_ARRIVALS:
-        table.held -= 1
+    if has_perfect_recall(table) and table.arrivals_size <= MAX_ARRIVALS:
+        table.arrivals_size -= 1
         # From the place at which the card is found, each entry is replaced by the next.
         found = 0
-        for place in range(table.held):
+        for place in range(table.arrivals_size):
             found |= table.arrivals[place] == hand.mark + face
             table.arrivals[place] = table.arrivals[place + found]
 
@@ -171,8 +171,9 @@ def is_scripted(table: Table) -> bool:
 def scripted_face(table: Table, seat: int, action: Action) -> int:
     """Return the script's next face, or NOTHING if it has run out.
 
-    For the first card that it lacks, note the copies of each face that could have come. A script
-    that `is_weighed` has that done for every card, and may name a face of which none is left.
+    For the first card that the script lacks, write into `chances` the copies of each face that
+    could have come. A script that `is_weighed` has that done for every card, to add up its
+    `log_chance`. Such a script may name a face of which none is left, which also gives NOTHING.
     """
     script = table.script
     script.used += 1
@@ -214,7 +215,7 @@ def _put_on_top(table: Table, face: int) -> None:
 def take_from_stock(table: Table, seat: int, action: Action) -> int:
     """Take the next card off the stock, refilling it if need be. Return its face, or NOTHING.
 
-    Only a scripted table cares for which seat it is, and why.
+    Only a scripted table uses `seat` and `action`, which say who gets the card and why.
     """
     if seldom(table.stock_size == 0):
         refill_stock(table)

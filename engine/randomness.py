@@ -37,11 +37,12 @@ def round_key(seed: int, deal: int, round_of_game: int) -> int:
 @inline
 def below(key: int, purpose: int, position: int, limit: int) -> int:
     """Return a random whole number in [0, limit), for a limit under 2**31."""
-    return _bits(key, purpose, position) * limit >> 32  # This scales the bits with no division.
+    # This scales the bits to the range with no division.
+    return random_bits(key, purpose, position) * limit >> 32
 
 
 @inline
-def _bits(key: int, purpose: int, position: int) -> int:
+def random_bits(key: int, purpose: int, position: int) -> int:
     """Return 32 random bits."""
     return subkey(key, position * PURPOSES + purpose) & 0xFFFFFFFF
 
@@ -61,13 +62,6 @@ def decision_key(key: int, turn: int, decision: int, hand_size: int) -> int:
     if seldom(decision >= DECISION_KINDS):
         return subkey(subkey(key, turn * PURPOSES + FURTHER_DECISIONS), hand_size)
     return key
-
-
-@inline
-def tie_break(key: int, turn: int, decision: int, hand_size: int) -> int:
-    """Return the 32 random bits that break a tie at this decision."""
-    key = decision_key(key, turn, decision, hand_size)
-    return _bits(key, TIE, turn * DECISION_KINDS + decision)
 
 
 @inline

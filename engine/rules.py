@@ -224,11 +224,9 @@ class Rules:
         beyond = []
         for each in fields(self):
             value, flags = getattr(self, each.name), each.metadata["flags"]
-            changed = [
-                f for f, words in flags.items() if (value in words) != (each.default in words)
-            ]
-            is_used = (value or None) != (each.default or None)  # No effects are `{}` once read.
-            if is_used and not set(changed or [each.name]) <= set(known):
+            usual = getattr(PRESETS["paper"], each.name, None)
+            changed = [f for f, words in flags.items() if (value in words) != (usual in words)]
+            if value != usual and not set(changed or [each.name]) <= set(known):
                 beyond.append(each.name)
         return beyond
 

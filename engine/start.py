@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 from itertools import chain
 
 from unolab.engine.cards import Card, Color
-from unolab.engine.errors import InputError, require_range
+from unolab.engine.errors import InputError, errors_under, require_range
 from unolab.engine.rules import MAX_DECK, MAX_HAND_SIZE, OPENERS, Rules, option
 
 
@@ -61,11 +61,9 @@ class RulesFromStart(Rules):
     def _check_cards(self, players: int) -> None:
         if self.target_score:  # the later rounds are dealt as usual
             super()._check_cards(players)
-        try:
+        with errors_under("start"):
             self._check_hands(players)
             self._check_deck()
-        except InputError as error:
-            raise error.under("start") from None
 
     def _check_hands(self, players: int) -> None:
         start = self.start

@@ -4,6 +4,10 @@ A pile of cards is a count for each face, so the cost of a turn is bounded by th
 seven cards in a hand or ten million. The record begins with the rules, which never change. The rest
 is the *position*, which `copy_position` copies as plain bytes.
 
+The record has three types with one layout. TABLE only plays. LOGGING_TABLE also keeps the past (see
+`events.py`). SCRIPTED_TABLE does that too, and takes its random cards from a list that its caller
+gives, called a *script* (see `drivers/chance.py`).
+
 Fields that index arrays are unsigned, so that numba drops its check for negative indexes. Those
 that every move writes and reads back have 32 bits, which is quicker than 8.
 """
@@ -85,11 +89,11 @@ RULES = _record(
     ("seat_at", "u1", 3 * MAX_PLAYERS),  # explained in seats.py
     ("effects", EFFECT, FACES),
     ("after_card", "u1", (MAX_PLAYERS, 2, FACES)),  # see `seat_after_card` in seats.py
-    ("has_discard", "?"),  # some effect does
+    ("has_discard", "?"),  # some card's effect has the part `discard`
     ("deck", PILE),
     ("deck_faces", "u1", MAX_DECK),
     ("start", START),
-    ("fingerprint", "i8"),
+    ("fingerprint", "i8"),  # see `fingerprint_of`
 )
 
 # The fields of `events.Event`, with the table's own seats, and the round of the game.
@@ -106,7 +110,7 @@ MAX_SCRIPT = 1024  # A scripted move can take this many cards.
 
 # The move that a scripted table is making, and the cards that it gets. See `drivers/chance.py`.
 SCRIPT = _record(
-    ("move", "i8"),
+    ("move", "i8"),  # an option, or DEAL
     ("size", "i8"),  # of `faces`
     ("used", "i8"),  # cards that the move has taken, which may be more than the script has
     # If `is_weighed`, this adds up the logarithm of each card's chance, and is minus infinity if a
@@ -114,17 +118,17 @@ SCRIPT = _record(
     ("log_chance", "f8"),
     ("is_weighed", "?"),
     # The next five describe the first card that the script lacks.
-    ("wanted", "i8"),  # the faces that it can have, as a mask; 0 if the move is complete
+    ("next_faces", "i8"),  # the faces that it can have, as a mask; 0 if the move is complete
     ("chances", "f8", FACES),
     ("seat", "i8"),  # who gets it, or NOBODY if it is turned up
-    ("action", "i8"),  # why, as in the log DRAWN
+    ("action", "i8"),  # the `Action` by which it comes, as in the log DRAWN
     ("batch", "i8"),  # see `batch_of` in events.py
     ("faces", "u1", MAX_SCRIPT),
 )
 
 TABLE = _record(
     ("rules", RULES),
-    ("skips_arrivals", "?"),  # it has a log, but nobody will read `arrivals`
+    ("history_only", "?"),  # it has a log, but keeps neither `arrivals` nor the hashes
     ("logs", LOG, LOGS),  # `copy_position` copies only the fields after this one
     ("seed", "i8"),
     ("deal", "i8"),
@@ -137,12 +141,12 @@ TABLE = _record(
     ("penalty", "i8"),  # cards that are still to be drawn
     ("winner", "i8"),  # the seat that went out, or NOBODY
     ("direction", "i8"),
-    ("ticket", "i8"),  # 0 when dealt; whoever keeps state for a game may number the game here
+    ("game_id", "i8"),  # 0 when dealt; the interpreter sets it to find this game's bots again
     ("logged", "i4", LOGS),  # the length of each log
     ("round_start", "i4"),  # where this round begins in the public log
-    ("held", "i4"),  # the length of `arrivals`, or more than its room once that has overflowed
-    ("passes", "i4"),  # turns in a row with nothing to play and nothing to draw
-    ("last_pass", "i4"),  # the latest such turn
+    ("arrivals_size", "i4"),  # above MAX_ARRIVALS once `arrivals` has overflowed
+    ("idle_turns", "i4"),  # turns in a row with nothing to play and nothing to draw
+    ("last_idle_turn", "i4"),  # the latest such turn
     ("stock_size", "u4"),
     ("decision", "u4"),
     ("mover", "u4"),
@@ -156,11 +160,10 @@ TABLE = _record(
     ("stock", "u1", MAX_DECK),  # drawn from the end
     ("discards", PILE),  # the top card included
     ("hands", HAND, MAX_PLAYERS),  # late, so that a copy can leave out the empty seats
-    # The next four are kept only while events are logged. Three of them are hashes of what the
-    # players have perceived in this game, which `events.py` explains.
-    ("heard", "i8"),
-    ("seen", "i8", MAX_PLAYERS),
-    ("seen_in_order", "i8", MAX_PLAYERS),
+    # The next four are kept only if the table `has_perfect_recall`, which `events.py` explains.
+    ("public_hash", "i8"),
+    ("private_hash", "i8", MAX_PLAYERS),
+    ("ordered_hash", "i8", MAX_PLAYERS),
     # The cards in all hands, oldest first, each as its hand's mark plus its face.
     ("arrivals", "u2", MAX_ARRIVALS),
     ("pool", PILE),  # room for the cards of all hands while they are shuffled
@@ -182,8 +185,9 @@ SCRIPTED_TABLE = _renamed(quiet="logging", unscripted="scripted")
 
 TABLE_BYTES, HAND_BYTES, EVENT_BYTES = TABLE.itemsize, HAND.itemsize, EVENT.itemsize
 _PLACES: Any = TABLE.fields
-POSITION_START, HANDS_START, ARRIVALS_START = (_PLACES[n][1] for n in ("seed", "hands", "arrivals"))
-HEARD_START = _PLACES["heard"][1]
+POSITION_START, HANDS_START, HASHES_START, ARRIVALS_START = (
+    _PLACES[name][1] for name in ("seed", "hands", "public_hash", "arrivals")
+)
 # A log has room for this many events in each turn. It has the spare room too if a game has several
 # rounds, or if one card can move many others.
 EVENTS_PER_TURN, SPARE_EVENTS = 8, 2_000_000
@@ -246,7 +250,8 @@ def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
 def fingerprint_of(rules: Rules, players: int) -> int:
     """Return a hash of the game that these rules make, however they were spelled.
 
-    Solutions store it. It leaves out the options that are off, so a new one does not change it.
+    The file of an exact solution stores it. It leaves out the options that are off, so a new one
+    does not change it.
     """
     options = sorted(rules.settings(players).items() - SETTINGS.items())
     cards = [(card.face, as_numbers(rules.effect(card))) for card in rules.deck.cards]
@@ -292,8 +297,9 @@ def _pack_start(packed: Any, start: Start, rules: Rules) -> None:
 def copy_position(target: Table, source: Table) -> None:
     """Make `target` a copy of `source`. Both must already have the same rules."""
     _copy(target, source, POSITION_START, HANDS_START + source.rules.players * HAND_BYTES)
-    if has_field(source, "logging"):  # An arrival has two bytes.
-        _copy(target, source, HEARD_START, ARRIVALS_START + 2 * min(source.held, MAX_ARRIVALS))
+    if has_field(source, "logging"):
+        arrivals = min(source.arrivals_size, MAX_ARRIVALS)  # Each has two bytes.
+        _copy(target, source, HASHES_START, ARRIVALS_START + 2 * arrivals)
 
 
 @inline

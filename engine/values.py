@@ -15,7 +15,7 @@ from numbers import Integral, Real
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from unolab.engine.errors import InputError, Key, brief, unknown
+from unolab.engine.errors import InputError, Key, brief, errors_under, unknown
 
 Record = TypeVar("Record")
 
@@ -88,11 +88,9 @@ def updated(record: Record, changes: object, what: str) -> Record:
         raise InputError(f"expected a mapping of {what}s, not {brief(changes)}")
     kinds, converted = field_kinds(record), {}
     for key, value in changes.items():
-        try:
+        with errors_under(str(key)):
             name = pick_name(what, key, kinds)
             converted[name] = convert(value, kinds[name])
-        except InputError as error:
-            raise error.under(str(key)) from None
     return replace(record, **converted)  # type: ignore[type-var]
 
 

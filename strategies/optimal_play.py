@@ -28,7 +28,7 @@ NAME = "unolab.OptimalPlay"  # Its name in files. Plain `optimal-play` is left f
 FORMAT = 1
 # The key is the hash of an information set, xor an option. Entries are sorted by it.
 ENTRY = np.dtype([("key", "<i8"), ("chance", "<f4")])
-ENTRY_BYTES, LIKE_AN_ENTRY = ENTRY.itemsize, np.zeros(1, ENTRY)
+ENTRY_BYTES = ENTRY.itemsize
 UNKNOWN = -1  # In place of an option, this says that the position is not in the solved game.
 
 
@@ -71,7 +71,7 @@ class OptimalPlay(SizedStrategy):
     def score_options(self, view: View, options: tuple[int, ...]) -> Any:
         """Draw one option by its chance, and score that above the others."""
         table = view._table
-        arrivals_of(table)  # A table keeps the hashes only if this is asked for.
+        arrivals_of(table)  # This tells the compiler that the table must keep its hashes.
         chosen = _draw(
             self._memory[0], self._memory[1], information_set_of(table), table.options, view.random
         )
@@ -100,7 +100,7 @@ def _chance_of(address: int, size: int, key: int) -> float:
     low, high = 0, size
     while low < high:
         middle = (low + high) // 2
-        entry = record_at(address + middle * ENTRY_BYTES, LIKE_AN_ENTRY)
+        entry = record_at(address + middle * ENTRY_BYTES, ENTRY)
         if entry.key == key:
             return float(entry.chance)
         low, high = (middle + 1, high) if entry.key < key else (low, middle)

@@ -110,7 +110,7 @@ def address_of(typing: Any, record: Any) -> Any:
 
 @intrinsic
 def record_at(typing: Any, address: Any, like: Any) -> Any:
-    """Return the record at an address, of the same type as the items of the array `like`."""
+    """Return the record at an address. `like` is its dtype, or an array of that dtype."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.inttoptr(args[0], context.get_value_type(like.dtype))

@@ -1,8 +1,11 @@
 """The *drivers*: loops that play the one state machine of `game.py` in different ways.
 
-`single.py` plays a table at a time, and `tree.py` plays a deal for many strategies at once. Both
-ask strategies through `deciders.py`. `recording.py`, `positions.py` and `in_step.py` build on the
-single table's loop, and `manual.py` lets Python make the moves. `chance.py` lets a caller choose
-the random cards too, and `walker.py` uses that to visit a whole game tree, as `resampling.py`
-does to find other pasts. `rollouts.py` plays a player's options out.
+deciders.py    how a driver asks a strategy
+single.py      plays a table at a time; `recording.py`, `positions.py` and `in_step.py` use it
+tree.py        plays a deal for many strategies at once, with the kernel in `lines.py`
+manual.py      lets Python make the moves
+rollouts.py    plays each of a player's options out, on samples of the hidden cards
+chance.py      lets the caller choose the random cards too, for the next two
+walker.py      visits every node of a small game
+resampling.py  finds other hidden cards for a game's whole past
 """

@@ -40,8 +40,8 @@ def take_branch(target: Table, source: Table, branch: int) -> None:
     caller must see to it that the branch exists, and that the script is shorter than MAX_SCRIPT.
     """
     script, before = target.script, source.script
-    script.move, script.size, script.used, script.wanted = branch, 0, 0, 0
-    if before.wanted:
+    script.move, script.size, script.used, script.next_faces = branch, 0, 0, 0
+    if before.next_faces:
         script.move, script.size = before.move, before.size + 1
         for place in range(before.size):
             script.faces[place] = before.faces[place]
@@ -64,23 +64,25 @@ def take_branch(target: Table, source: Table, branch: int) -> None:
 
 @inline
 def _work_out_chances(table: Table) -> None:
-    """Turn the copies that the script has noted into chances, and into the mask `wanted`."""
+    """Turn the copies that the script has noted into chances, and into the mask `next_faces`."""
     script, chances, total = table.script, table.script.chances, 0.0
     if script.action == DEALT and not is_top_given(table):
-        _leave_a_first_card(table)
+        _require_a_first_card(table)
     for face in range(FACES):
         total += chances[face]
-        script.wanted |= (chances[face] > 0) << face
+        script.next_faces |= (chances[face] > 0) << face
     for face in range(FACES):
         chances[face] /= total
 
 
 @inline
-def _leave_a_first_card(table: Table) -> None:
-    """Weigh each face by the chance that the deal, if it goes on with that, can turn up a card.
+def _require_a_first_card(table: Table) -> None:
+    """Condition the chances of a dealt card on the deal's leaving a card that may open the round.
 
-    A match shuffles again until the hands leave a card that may open, and puts back any other that
-    is turned up. Both come to the same as this weight.
+    A match shuffles again until the hands leave such a card, and puts back any other that is turned
+    up. The same distribution results if each face is weighed by the chance that a deal which goes
+    on with it leaves one. `others` counts the cards that may not open, and `left` is how many cards
+    the whole deal leaves.
     """
     rules, chances, cards, others = table.rules, table.script.chances, 0.0, 0.0
     left = rules.deck.size

@@ -11,7 +11,7 @@ in its own word that are certain to answer the same. Since deciders are called b
 is compiled once, whoever plays, and an interpreted strategy is just another address.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntFlag
 from typing import Any, TypeAlias
 
@@ -36,23 +36,28 @@ PLAIN |= {"max_turns", "number_first", "no_wild_last", "number_last", "teams", "
 
 
 class Reads(IntFlag):
-    """Which of the view's two costly fields a strategy may read. A table keeps only those."""
+    """Whether a strategy may read `view.history` and `view.received`, which take time to keep."""
 
     NEITHER = 0
     HISTORY = 1
     RECEIVED = 2
-    PERHAPS = HISTORY | RECEIVED  # Nothing is known of code that is not compiled.
+    PERHAPS = HISTORY | RECEIVED  # Code that is not compiled may read either.
     SURELY = 4  # The compiler has seen it read one of them.
 
 
 class DecisionFailed(Exception):
-    """The error for a strategy that could not decide. Its table stands at that decision."""
+    """The error for a strategy that could not decide. Its table stands at that decision.
 
-    def __init__(self, rules: Rules, table: Table, seating: list[list[int]]) -> None:
+    If a replay of the table's deal would come to that decision too, the driver also gives the
+    `rules` and the `seating`. That has a list of strategies for each seat, since in the shared tree
+    a seat may have several.
+    """
+
+    def __init__(
+        self, table: Table, rules: Rules | None = None, seating: Sequence[list[int]] = ()
+    ) -> None:
         super().__init__("a strategy could not decide")
-        self.rules, self.table = rules, table
-        # This lists the strategies in each seat. In the shared tree a seat may have several.
-        self.seating = seating
+        self.table, self.rules, self.seating = table, rules, seating
 
 
 def tables_for(
@@ -60,8 +65,8 @@ def tables_for(
 ) -> np.ndarray[Any, Any]:
     """Return new tables, which keep of the past only what one of these strategies may read."""
     reads = read_by(deciders)
-    tables = new_tables(rules, players, seed, count, logs=int(bool(reads)))
-    tables["skips_arrivals"] = Reads.RECEIVED not in reads
+    tables = new_tables(rules, players, seed, count, logs=1 if reads else 0)
+    tables["history_only"] = Reads.RECEIVED not in reads
     return tables
 
 

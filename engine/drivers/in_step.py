@@ -110,8 +110,7 @@ class Tables:
             actions[index] = RESUME
             index, why = _step(index, *arguments, seen, masks)
         if why == STRATEGY_FAILED:
-            seating = self.seatings[_rotation(self.episodes[index], len(self.seatings))]
-            raise DecisionFailed(self.rules, self.tables[index], seating[:, None].tolist())
+            raise DecisionFailed(self.tables[index])
         return seen, masks
 
     def seen_from(self, index: int, seat: int, observer: int) -> tuple[Observations, float]:
@@ -216,7 +215,7 @@ def _advance(table: Table, episode: Any, deciders: Deciders, seatings: Ints, act
     else:
         episode.reward = _reward(table, episode.seat)
         # A blocked round has no winner either, but it has come to its end by the rules.
-        episode.terminated = table.winner != NOBODY or table.passes == table.rules.players
+        episode.terminated = table.winner != NOBODY or table.idle_turns == table.rules.players
         episode.truncated = not episode.terminated
     return DONE
 

@@ -24,7 +24,7 @@ from unolab.engine.drivers.deciders import (
     Deciders,
     consult,
 )
-from unolab.engine.game import apply, break_tie_by, deal, is_over, tie_luck
+from unolab.engine.game import apply, break_tie_by, deal, is_over, tie_bits
 from unolab.engine.state import NOBODY, Table, copy_position
 
 JUST_DEALT = -1  # In place of a choice, this marks a line that has no move to make first.
@@ -139,14 +139,14 @@ def _follow(
         if seldom(is_over(table)):
             return FINISHED
         word, rest = 0, seated[table.mover]
-        count, liked, chosen, luck = 0, 0, 0, tie_luck(table)
+        count, liked, chosen, bits = 0, 0, 0, tie_bits(table)
         while True:
             if rest:
                 best, alike = consult(deciders, word * WORD + lowest(rest), table)
                 if seldom(best == FAILED):
                     return FAILED
                 if best != liked:
-                    liked, choice = best, break_tie_by(table, best, luck)
+                    liked, choice = best, break_tie_by(table, best, bits)
                     chosen |= 1 << choice
                 # `rest & -rest` is the strategy that was asked, which is always a member.
                 members = rest & (alike | -rest)

@@ -10,14 +10,14 @@ from typing import Self
 
 from unolab.engine import dealing, game, piles
 from unolab.engine.cards import CARDS, Card, Color
-from unolab.engine.compiled.jit import Kernel
+from unolab.engine.compiled.jit import Kernel, inline
 from unolab.engine.compiled.native import record_at
 from unolab.engine.decisions import Decision, each_option
+from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference
 from unolab.engine.errors import InputError
 from unolab.engine.events import Event
 from unolab.engine.observation.history import event_of
 from unolab.engine.observation.snapshot import (
-    LIKE_A_TABLE,
     by_address,
     copy_of,
     fields_of,
@@ -27,17 +27,19 @@ from unolab.engine.observation.snapshot import (
 from unolab.engine.observation.view import Cards, TableView, View
 from unolab.engine.rules import Rules
 from unolab.engine.start import rest_of_deck
-from unolab.engine.state import LOGS, NOBODY, PUBLIC, Table, new_tables
+from unolab.engine.state import LOGGING_TABLE, LOGS, NOBODY, PUBLIC, Table, new_tables
 
 _start, _apply, _break_tie = map(by_address, (game.start, game.apply, game.break_tie))
+_preference = by_address(inline(lambda table, deciders, row: preference(deciders, row, table)))
 # This is `by_address(game.step)` with its arguments spelled out, as `on_integers` needs them.
-step_at = Kernel(lambda address, choice: game.step(record_at(address, LIKE_A_TABLE), choice))
+step_at = Kernel(lambda address, choice: game.step(record_at(address, LOGGING_TABLE), choice))
 
 
 class ManualGame:
     """One table, which keeps both logs. `step` stops at forced moves too, and `apply` does not.
 
-    `fields` and `address` are the same table in the two forms that are quick to use from Python.
+    `fields` and `address` are the same table in the two forms that are quick to use from Python
+    (see `observation/snapshot.py`).
     """
 
     def __init__(self, table: Table) -> None:
@@ -115,6 +117,15 @@ class ManualGame:
     def break_tie(self, tied: int) -> int:
         """Return the option that a match would pick from a mask of equally good ones."""
         return int(_break_tie(self.address, tied))
+
+    def choice_of(self, deciders: Deciders, strategy: int) -> int:
+        """Return the option that one of these strategies would take here in a match."""
+        best = self.option_mask
+        if len(self.options) > 1:
+            best = _preference(self.address, deciders, strategy)
+        if best == FAILED:
+            raise DecisionFailed(self.table)
+        return self.break_tie(best)
 
     def view(self, seat: int | None = None) -> View:
         """Return the mover's view, or that of another seat, which shows no decision."""

@@ -48,7 +48,7 @@ def sample_positions(
     cards = players * rules.largest_hand
     deals = max(1, min(count, MAX_DEALT // cards))
     seatings = np.random.default_rng(0).choice(movers or [NOBODY], (deals, players))
-    logs = int(not movers or bool(read_by(deciders)))
+    logs = 1 if not movers or read_by(deciders) else 0
     tables = new_tables(rules, players, 0, count + 1, logs)
     # Larger hands make longer rounds. Keeping fewer of their decisions lets the sample reach the
     # end of a round.

@@ -38,7 +38,7 @@ def record_tables(
     """Play as `play_tables` does, and keep the logs. The rules must keep a history."""
     seats = np.array(seatings, np.int64)
     table = new_tables(rules, seats.shape[1], seed, logs=LOGS)[0]
-    table["skips_arrivals"] = Reads.RECEIVED not in read_by(deciders)
+    table["history_only"] = Reads.RECEIVED not in read_by(deciders)
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
     lengths = np.zeros((*outcomes.shape, LOGS), np.int64)
     room = min(USUAL_ENTRIES * (outcomes.size + 1), MAX_ENTRIES)
@@ -52,7 +52,7 @@ def record_tables(
             used = lengths.sum(axis=(0, 1))
             return Recording(outcomes, lengths, [logs[n][: used[n]] for n in range(LOGS)])
         if ending != NO_ROOM:
-            raise DecisionFailed(rules, copy_of(table), [[each] for each in seatings[ending]])
+            raise DecisionFailed(copy_of(table), rules, [[each] for each in seatings[ending]])
         if room == MAX_ENTRIES:
             raise InputError(
                 f"deal {table['deal']} is too long to record: the limit is {MAX_ENTRIES:,} events "

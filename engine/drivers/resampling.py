@@ -4,8 +4,8 @@
 approximate. This finds other cards for the whole past, on a scripted table (see `chance.py`), such
 that the player would have perceived exactly the same.
 
-It needs no knowledge of what a move gives away, since it uses Metropolis's method. It proposes a
-small change to the cards that the other players got, and replays the game's public moves on them.
+It needs no knowledge of what a move gives away, since it uses the Metropolis algorithm. It proposes
+a small change to the cards that the other players got, and replays the game's public moves on them.
 The change is refused if a move becomes illegal, or if the hashes of what the player has perceived
 come out differently. Otherwise it is accepted according to the chances of the old and the new
 cards. In the end each history is about as likely as its cards are. No guess is made at how the
@@ -24,7 +24,7 @@ from unolab.engine.state import Table, copy_position
 
 SWEEPS = 100  # A change is proposed this many times for each hidden card.
 NEARBY = 30  # A card changes places with one of the next so many hidden cards.
-# A public move has the table's `heard` and decision before it, and the option that was taken.
+# A public move is the table's `public_hash` and decision before it, and the option that was taken.
 Moves = list[tuple[int, int, int]]
 
 
@@ -42,18 +42,21 @@ def resample(
     _begin(table, origin, cards)
     moves, used = [], 0
     while is_forced(table) or used < len(choices):
-        is_free, heard, decision = not is_forced(table), table.heard, signed(table.decision)
-        option = choices[used] if is_free else lowest(table.options)
-        used += is_free
+        public_hash, decision = table.public_hash, signed(table.decision)
+        if is_forced(table):
+            option = lowest(table.options)
+        else:
+            option, used = choices[used], used + 1
         _try_step(table, option)
-        if table.heard != heard:  # Nobody sees a player keep a card, or stop following.
-            moves.append((heard, decision, option))
-    moves.append((table.heard, signed(table.decision), DECLINE))
-    seen, chance = table.seen[seat], table.script.log_chance
+        if table.public_hash != public_hash:  # Nobody sees a player keep a card, or stop following.
+            moves.append((public_hash, decision, option))
+    moves.append((table.public_hash, signed(table.decision), DECLINE))
+    private_hash, log_chance = table.private_hash[seat], table.script.log_chance
     for trial in range(SWEEPS * len(hidden)):
         key, later, changed = subkey(seed, trial), hidden[trial % len(hidden) :], cards.copy()
         first = later[0]
-        if below(key, 0, 3, 3):  # Two cards change places, so another may be the one still held.
+        if below(key, 0, 3, 3) > 0:
+            # Two times in three, two cards change places, so another may be the one still held.
             other = later[below(key, 0, 0, min(len(later), NEARBY))]
             changed[first], changed[other] = cards[other], cards[first]
         else:
@@ -64,9 +67,11 @@ def resample(
                 is_either = cards[place] == old or cards[place] == new
                 if place == first or (is_either and uniform(key, 1, place) < uniform(key, 0, 1)):
                     changed[place] = old + new - cards[place]
-        is_alike = _replays(table, origin, changed, moves) and table.seen[seat] == seen
-        if is_alike and math.log(uniform(key, 0, 2)) < table.script.log_chance - chance:
-            cards[:], chance = changed, table.script.log_chance
+        is_alike = (
+            _replays(table, origin, changed, moves) and table.private_hash[seat] == private_hash
+        )
+        if is_alike and math.log(uniform(key, 0, 2)) < table.script.log_chance - log_chance:
+            cards[:], log_chance = changed, table.script.log_chance
     return moves
 
 
@@ -74,10 +79,10 @@ def resample(
 def _replays(table: Table, origin: Table, cards: Ints, moves: Moves) -> bool:
     """Return whether the public moves can be made with these cards, and end at a real decision."""
     _begin(table, origin, cards)
-    for place, (heard, decision, option) in enumerate(moves):
+    for place, (public_hash, decision, option) in enumerate(moves):
         if table.decision != decision:  # With these cards, a player may have to keep or to stop.
             _try_step(table, DECLINE)
-        if table.heard != heard or table.decision != decision:
+        if table.public_hash != public_hash or table.decision != decision:
             return False
         if place + 1 < len(moves) and not _try_step(table, option):
             return False
@@ -92,7 +97,7 @@ def _begin(table: Table, origin: Table, cards: Ints) -> None:
     script.size, script.used, script.log_chance, script.is_weighed = len(cards), 0, 0, True
     for place in range(len(cards)):
         script.faces[place] = cards[place]
-    if origin.script.wanted:
+    if origin.script.next_faces:
         start(table, 0)
 
 

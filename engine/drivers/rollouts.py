@@ -1,4 +1,4 @@
-"""Rollouts: each of a player's moves, played to the end on the same guesses at the hidden cards.
+"""Rollouts: each of a player's moves, played to the end on the same samples of the hidden cards.
 
 A *sampled deal* gives the other players hands, and the table a stock, that fit what the player
 knows (see `observation/sampling.py`). All moves meet the same deals and the same luck, so their
@@ -18,10 +18,9 @@ from unolab.engine.drivers.deciders import READS, Deciders, DecisionFailed
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_to_end
 from unolab.engine.game import apply, share_of
-from unolab.engine.observation.sampling import NO_LEANINGS, guess
+from unolab.engine.observation.sampling import NO_LEANINGS, sample_game
 from unolab.engine.observation.snapshot import by_address
 from unolab.engine.randomness import STOCK, uniform
-from unolab.engine.rules import PRESETS
 from unolab.engine.state import PUBLIC, Table, copy_position
 
 
@@ -37,8 +36,8 @@ def roll_out(
 ) -> Floats:
     """Return seat 0's share of the win for each [deal, move].
 
-    `known` holds a `known_table`. It is played on and then put back as it was, so each thread needs
-    a copy of its own. A row of `moves` has an option, the color to name after it or NONE, and
+    `known` holds an `outline_table`. It is played on and then put back as it was, so each thread
+    needs a copy of its own. A row of `moves` has an option, the color to name after it or NONE, and
     whether the next player is made to challenge it. `bluffs` is the share of the deals in which a
     Wild Draw Four that seat 0 has to answer is a bluff.
     """
@@ -46,7 +45,7 @@ def roll_out(
     if not _roll_out(
         known.address, deciders, seating, moves, seed, deals.start, leanings, bluffs, shares
     ):
-        raise DecisionFailed(PRESETS["paper"], known.table, seating[:, None].tolist())
+        raise DecisionFailed(known.table)
     return shares
 
 
@@ -70,7 +69,7 @@ def _roll_out(
     for deal in range(len(shares)):
         if bluffs:
             known.is_bluff = uniform(seed, STOCK, first + deal) < bluffs
-        guess(dealt, known, seed, first + deal, leanings)
+        sample_game(dealt, known, seed, first + deal, leanings)
         for move in range(len(moves)):
             copy_position(table, dealt)
             apply(table, moves[move, 0])

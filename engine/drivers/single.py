@@ -23,7 +23,7 @@ from unolab.engine.drivers.deciders import (
     tables_for,
     to_be_asked,
 )
-from unolab.engine.game import apply, break_tie_by, deal, is_forced, is_over, step, tie_luck
+from unolab.engine.game import apply, break_tie_by, deal, is_forced, is_over, step, tie_bits
 from unolab.engine.piles import points_in_hands
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, Table, copy_position
@@ -48,13 +48,13 @@ def play_out(table: Table, deciders: Deciders, seating: Ints, recorder: Any) -> 
     of the strategy's best options, or of all options for a seat of NOBODY.
     """
     while not seldom(is_over(table)):
-        best, luck = table.options, tie_luck(table)
+        best, bits = table.options, tie_bits(table)
         if not is_forced(table) and seating[table.mover] != NOBODY:
             best = preference(deciders, seating[table.mover], table)
             if seldom(best == FAILED):
                 return False
         if recorder is None:
-            apply(table, break_tie_by(table, best, luck))
+            apply(table, break_tie_by(table, best, bits))
         else:
             choice = _on_move(recorder, table, best)
             if choice == STOP:
@@ -89,7 +89,7 @@ def play_tables(
     outcomes = np.empty((len(deals), len(seats)), OUTCOME)
     failed = _play_tables(tables, deals.start, deals.step, deciders, seats, outcomes)
     if failed >= 0:
-        raise DecisionFailed(rules, tables[1], [[strategy] for strategy in seatings[failed]])
+        raise DecisionFailed(tables[1], rules, [[strategy] for strategy in seatings[failed]])
     return outcomes
 
 

@@ -9,6 +9,7 @@ rounds.
 
 A bot remembers its game, so nothing that it does can be shared. Its cells are played one by one.
 
+This is not the game tree of `walker.py`, since it has only the choices that some strategy makes.
 This file says which sets sit where and makes room for the counts. `lines.py` follows the lines.
 """
 
@@ -153,18 +154,19 @@ def _play(
             if (line := play_deals(lines, numbers, root, deciders, flat, trace)) != FINISHED:
                 members = lines.members
                 left = [members[: spell_out(each, members)].tolist() for each in lines.sets[line]]
-                raise DecisionFailed(rules, lines.tables[line], [left[index] for index in set_at])
+                raise DecisionFailed(lines.tables[line], rules, [left[index] for index in set_at])
     return score
 
 
 def _trees(sets: Sequence[Sequence[int]], deciders: Deciders) -> list[list[Any]]:
-    """Split the sets' cells into two kinds of trees, and leave out a kind of which there is none.
+    """Return the trees that cover the sets' cells, in up to two lists of trees of one size.
 
-    A tree is a list of sets. All the cells without a bot make one tree. Each other cell is a tree
-    of its own, with one strategy in each set, and so never branches.
+    A tree is given by its sets. The first list has one tree, for all the cells without a bot. The
+    second has a tree for each other cell, with one strategy in each set, so it never branches.
     """
     bots = set(np.flatnonzero(deciders[:, IS_BOT]).tolist())
     pure = [[member for member in each if member not in bots] for each in sets]
     cells = product(*sets) if bots else ()
+    shared = [pure] if all(pure) else []
     alone = [[[member] for member in cell] for cell in cells if not bots.isdisjoint(cell)]
-    return list(filter(None, ([pure] if all(pure) else [], alone)))
+    return [trees for trees in (shared, alone) if trees]

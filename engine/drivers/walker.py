@@ -31,8 +31,8 @@ FRAME = np.dtype(
     [
         ("branches", "i8"),  # those still to be taken, as a mask
         ("chance", "f8"),  # of all the cards on the way here
-        # The number of each seat's latest choice. A decision counts its mover's up for each option,
-        # so a caller can number the choices by setting it on arrival.
+        # This numbers each seat's latest choice. At a decision, the mover's entry goes up by one
+        # for each option in turn. So if a caller sets it to n there, the first option is n + 1.
         ("sequences", "i4", 2),
     ]
 )
@@ -51,7 +51,8 @@ def new_walk(rules: Rules, is_ordered: bool) -> Walk:
     """Return a walk that stands before the deal."""
     frames = np.zeros(MAX_DEPTH, FRAME)
     frames[0] = 1 << DEAL, 1, (0, 1)
-    return Walk(scripted_tables(rules, 2, MAX_DEPTH, 1), frames, np.zeros(1, np.int64), is_ordered)
+    tables = scripted_tables(rules, 2, MAX_DEPTH, logs=1)
+    return Walk(tables, frames, np.zeros(1, np.int64), is_ordered)
 
 
 @kernel
@@ -69,14 +70,14 @@ def next_node(walk: Walk) -> int:
     branch = lowest(above.branches)
     above.branches &= above.branches - 1
     take_branch(table, parent, branch)
-    frame.branches, frame.chance = table.script.wanted or table.options, above.chance
-    if parent.script.wanted:
+    frame.branches, frame.chance = table.script.next_faces or table.options, above.chance
+    if parent.script.next_faces:
         frame.chance *= parent.script.chances[branch]
     elif depth:
         above.sequences[parent.mover] += 1
     frame.sequences[0], frame.sequences[1] = above.sequences
     # A player who draws on a turn goes on or stops according to each card, so their order matters.
-    if table.script.wanted and table.script.action != DRAWN_ON_TURN and not walk.is_ordered:
+    if table.script.next_faces and table.script.action != DRAWN_ON_TURN and not walk.is_ordered:
         _keep_rising(walk, depth + 1)
     walk.depth[0] = depth + 1
     return int(depth + 1)
@@ -102,8 +103,8 @@ def _keep_rising(walk: Walk, depth: int) -> None:
 
 @inline
 def is_counted(table: Table) -> bool:
-    """Return whether a node counts. The random cards of one move make one chance node together."""
-    return bool(not (table.script.wanted and table.script.size))
+    """Return whether a node counts toward the size, where one move's cards are one chance node."""
+    return bool(not (table.script.next_faces and table.script.size))
 
 
 @kernel

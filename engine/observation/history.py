@@ -34,16 +34,16 @@ def history_of(table: Any) -> tuple[Event, ...]:
 def received_of(table: Any) -> tuple[Card, ...]:
     """Return the mover's cards, oldest first."""
     arrivals, mark = arrivals_of(table), table.hands[table.mover].mark
-    if not table.logs[0].address or table.skips_arrivals or table.held > MAX_ARRIVALS:
+    if not table.logs[0].address or table.history_only or table.arrivals_size > MAX_ARRIVALS:
         return not_kept("received", RECEIVED_LIMIT)  # type: ignore[no-any-return]
     # Less the mark, the entry of an own card is its face, and that of any other is out of range.
-    faces = [arrivals[place] - mark for place in range(table.held)]
+    faces = [arrivals[place] - mark for place in range(table.arrivals_size)]
     return tuple([CARDS[face] for face in faces if 0 <= face < MARK_STEP])
 
 
 def information_set_of(table: Any) -> int:
     """Return a hash of all that the mover has perceived in this game. See `events.py`."""
-    return int(table.heard ^ table.seen[table.mover])
+    return int(table.public_hash ^ table.private_hash[table.mover])
 
 
 def event_of(entry: Any, seat: int, other: int) -> Event:

@@ -32,13 +32,12 @@ _memory_at: Any = (ctypes.c_char * (2**31 - 1)).from_address
 _LOGS, _LOGGED, _START = (getattr(_Fields, n).offset for n in ("logs", "logged", "round_start"))
 # In the format, `x` skips a byte, `q` reads 8 and `i` reads 4. Hence the 16 and the 4.
 _public_log = Struct(f"={_LOGS}x2q{_LOGGED - _LOGS - 16}xi{_START - _LOGGED - 4}xi").unpack_from
-LIKE_A_TABLE = np.zeros(1, LOGGING_TABLE)  # This only tells `record_at` the type of a table.
 
 
 class Snapshot(_Fields):  # type: ignore[misc]
     """A copy of a table whose fields are attributes, and which play no longer changes."""
 
-    # These are the bytes of `entries`, and the address of the table itself.
+    # `address` is that of the table which was copied, and `events` has the bytes of `entries`.
     __slots__ = ("address", "events")
 
     @property
@@ -57,7 +56,7 @@ def fields_of(table: Table) -> Any:
 
 def by_address(function: Callable[..., Any]) -> Callable[..., Any]:
     """Return a form of a kernel that takes its first argument, a table, as an address."""
-    return kernel(lambda address, *rest: function(record_at(address, LIKE_A_TABLE), *rest))
+    return kernel(lambda address, *rest: function(record_at(address, LOGGING_TABLE), *rest))
 
 
 def snapshot_at(address: int) -> Table:
@@ -102,7 +101,7 @@ def with_logs(table: Table, contents: Sequence[bytes]) -> Table:
     block = np.empty(TABLE_BYTES + sum(sizes), np.uint8)
     block[:TABLE_BYTES] = source
     copy = _Fields.from_buffer(block)
-    copy.ticket = 0  # The copy is another game, with bots of its own.
+    copy.game_id = 0  # The copy is another game, with bots of its own.
     address = ctypes.addressof(copy) + TABLE_BYTES
     for log, size, used in zip_longest(copy.logs, sizes, contents):
         log.address, log.room = (address, log.room) if size else (0, 0)

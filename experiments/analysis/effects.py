@@ -54,7 +54,11 @@ def parameter_means(profiles: Sequence[Mapping[str, Any]], mixtures: Floats) -> 
 
     A strategy whose profile has `members` is itself a mixture, and its weight is split among those.
     """
-    members = [(i, *m) for i, p in enumerate(profiles) for m in p.get("members", [(1, p)])]
+    members = [
+        (owner, part, member)
+        for owner, profile in enumerate(profiles)
+        for part, member in profile.get("members", [(1, profile)])
+    ]
     owners, shares, profiles = zip(*members, strict=True)
     mixtures = mixtures[:, owners] * shares
     columns: dict[str, dict[int, float]] = defaultdict(dict)

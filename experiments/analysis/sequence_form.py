@@ -1,9 +1,10 @@
 """Two-player zero-sum games in sequence form, and their solution by regret minimization.
 
 A *sequence* is one option at one information set, and stands for all the player's choices that lead
-there. Sequences 0 and 1 are the two seats' empty ones. A *plan* has, for each sequence of both
-seats, the chance that its player makes all those choices, if the cards and the other player allow
-it. The outcome is linear in each seat's plan, so the whole tree comes down to one sparse matrix.
+there. Sequences 0 and 1 are the two seats' empty ones. A (realization) *plan* has, for each
+sequence of both seats, the chance that its player makes all those choices, if the cards and the
+other player allow it. The outcome is linear in each seat's plan, so the whole tree comes down to
+one sparse matrix.
 
 The solver is counterfactual regret minimization, in its predictive and discounted form (PDCFR+).
 The seats take turns. Each adds to an option's *regret* how much better that would have done than
@@ -51,7 +52,7 @@ class SequenceForm:
     def plan(self, weights: Floats) -> Floats:
         """Return the plan of choosing among each set's options in proportion to these weights."""
         plan = np.ones(len(weights))
-        _spread(self.sets, np.array(weights, float), plan)
+        _fill_plan(self.sets, np.array(weights, float), plan)
         return plan
 
     def gains(self, plan: Floats) -> Floats:
@@ -60,7 +61,7 @@ class SequenceForm:
 
     def best_values(self, plan: Floats) -> Floats:
         """Return what each sequence pays against a plan, if its player then goes on as is best."""
-        _fold(self.sets, values := self.gains(plan), True)
+        _back_up(self.sets, values := self.gains(plan), True)
         return values
 
     def exploitability(self, plan: Floats) -> float:
@@ -69,7 +70,7 @@ class SequenceForm:
 
     def visits(self, plan: Floats, other: Floats) -> Floats:
         """Return the chance of each set, if its player follows `plan` and the opponent `other`."""
-        _fold(self.sets, ends := plan * (self.chances @ other + other @ self.chances), False)
+        _back_up(self.sets, ends := plan * (self.chances @ other + other @ self.chances), False)
         return self.by_set(np.add, ends)
 
     def by_set(self, operation: np.ufunc, values: Floats) -> Floats:
@@ -78,7 +79,7 @@ class SequenceForm:
 
     def shares(self, weights: Floats) -> Floats:
         """Return each sequence's share of the weights of its set."""
-        _spread(self.sets, shares := np.array(weights, float), np.ones(len(weights)))
+        _fill_plan(self.sets, shares := np.array(weights, float), np.ones(len(weights)))
         return shares
 
 
@@ -88,11 +89,11 @@ def approach_equilibrium(game: SequenceForm) -> Iterator[tuple[int, float, Float
     seats = [game.sets[game.sets["seat"] == seat] for seat in (0, 1)]
     shares, regrets, average = np.zeros((3, game.payoffs.shape[0]))
     plan, matrices, due = np.ones_like(shares), (game.payoffs, -game.payoffs.T), 1
-    _spread(game.sets, shares, plan)
+    _fill_plan(game.sets, shares, plan)
     for iteration in count(1):
         for sets, matrix in zip(seats, matrices, strict=True):
-            _regret(sets, matrix @ plan, regrets, shares, 1 / (1 + iteration**-FADING))
-            _spread(sets, shares, plan)
+            _update_regrets(sets, matrix @ plan, regrets, shares, 1 / (1 + iteration**-FADING))
+            _fill_plan(sets, shares, plan)
         average += iteration**RECENCY * plan
         if iteration == due:
             due += 1 + iteration // 8
@@ -101,7 +102,9 @@ def approach_equilibrium(game: SequenceForm) -> Iterator[tuple[int, float, Float
 
 
 @kernel
-def _regret(sets: Any, values: Floats, regrets: Floats, shares: Floats, kept: float) -> None:
+def _update_regrets(
+    sets: Any, values: Floats, regrets: Floats, shares: Floats, kept: float
+) -> None:
     """Update one seat's regrets from the last set back, and put the predicted ones in `shares`."""
     for number in range(len(sets) - 1, -1, -1):
         each, mean = sets[number], 0.0
@@ -115,7 +118,7 @@ def _regret(sets: Any, values: Floats, regrets: Floats, shares: Floats, kept: fl
 
 
 @kernel
-def _spread(sets: Any, shares: Floats, plan: Floats) -> None:
+def _fill_plan(sets: Any, shares: Floats, plan: Floats) -> None:
     """Scale each set's shares to a sum of 1, or make them equal if all are 0. Fill in the plan."""
     for number in range(len(sets)):
         each, total = sets[number], 0.0
@@ -127,7 +130,7 @@ def _spread(sets: Any, shares: Floats, plan: Floats) -> None:
 
 
 @kernel
-def _fold(sets: Any, values: Floats, takes_best: bool) -> None:
+def _back_up(sets: Any, values: Floats, takes_best: bool) -> None:
     """Add to each sequence's value the best, or else the sum, of each set that follows it."""
     for number in range(len(sets) - 1, -1, -1):
         each = sets[number]

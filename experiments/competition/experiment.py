@@ -83,13 +83,13 @@ class _Run:
         self.used: set[str] = set()  # The keys of the tallies that this run has asked for.
         catalog, naming, files = runner.catalog, config.naming, UserFiles()
         sources, helpers = identities_of(catalog), set[Path]()
-        for word in config.strategies:
-            name = naming.name(word)
-            self.entrants[name] = Entrant(name, word, shipping.pack(catalog[word]))
-            self.hashes[name] = digest_value([name, word, sources.get(word)])
+        for canonical in config.strategies:
+            name = naming.name(canonical)
+            self.entrants[name] = Entrant(name, canonical, shipping.pack(catalog[canonical]))
+            self.hashes[name] = digest_value([name, canonical, sources.get(canonical)])
         named = {}
         for file in _files_in(Path(config.entries)):
-            # An entry keeps its suffix if a house player has its name.
+            # An entry keeps its suffix if a house player has its name, or if that needs escapes.
             is_free = (
                 file.stem.isprintable() and naming.canonical(file.stem) not in naming.parameters
             )
@@ -113,38 +113,43 @@ class _Run:
         config, runner, ledger = self.config, self.runner, self.runner.ledger
         timeouts, deals = ledger.notes.setdefault("timeouts", {}), config.tournament([""]).deals
         # The size of a trial stays as it first was, or more rounds would change the identities.
-        tried = ledger.notes.setdefault("trial", min(TRIAL_DEALS, 1 + deals // TRIAL_SHARE))
+        trial_deals = ledger.notes.setdefault("trial", min(TRIAL_DEALS, 1 + deals // TRIAL_SHARE))
         waiting = []
         for names in pairs:
             known = [self.identities.get(name, self.hashes[name]) for name in names]
-            memo, tally, missing = digest_value([known, config.time_limit]), Tally(), [range(tried)]
+            timeout_key = digest_value([known, config.time_limit])
+            tally, missing = Tally(), [range(trial_deals)]
             if not is_trial:
                 self.used.add(key := tally_key(names, self.identities))
                 tally = ledger.tallies.setdefault(key, tally)
                 missing = [tally.missing(block, deals) for block in range(BLOCKS)]
-            self.faults[names] = Fault(*timeouts[memo]) if memo in timeouts else None
-            if any(missing) and memo not in timeouts:
+            self.faults[names] = Fault(*timeouts[timeout_key]) if timeout_key in timeouts else None
+            if any(missing) and timeout_key not in timeouts:
                 entrants = [self.entrants[name] for name in names]
-                waiting.append((names, memo, tally, Pairing(config, entrants, missing, is_trial)))
+                waiting.append(
+                    (names, timeout_key, tally, Pairing(config, entrants, missing, is_trial))
+                )
         pairings = [pairing for *_, pairing in waiting]
         done, total = 0, sum(len(part) for each in pairings for part in each.deals)
         started = time.perf_counter() - ledger.seconds
-        for index, news in referee.play(pairings):
-            names, memo, tally, _ = waiting[index]
+        for index, message in referee.play(pairings):
+            names, timeout_key, tally, _ = waiting[index]
             with runner.recording():
-                match news:
+                match message:
                     case Fault():
-                        self.faults[names] = news
-                        if news.is_timeout:
-                            timeouts[memo] = news
-                        done += tried if is_trial else tally.lacks(deals)
+                        self.faults[names] = message
+                        if message.is_timeout:
+                            timeouts[timeout_key] = message
+                        done += trial_deals if is_trial else tally.lacks(deals)
                     case Passed():
                         (name,) = names
-                        self.identities[name] = digest_value([self.hashes[name], news.identity])
-                        self.entrants[name] = self.entrants[name]._replace(interpret=news.interpret)
-                        if not news.is_repeatable:
+                        self.identities[name] = digest_value([self.hashes[name], message.identity])
+                        self.entrants[name] = self.entrants[name]._replace(
+                            interpret=message.interpret
+                        )
+                        if not message.is_repeatable:
                             self.unrepeatable.add(name)
-                        done += tried
+                        done += trial_deals
                     case (chunk, counts):
                         tally.add(chunk, counts)
                         done += len(chunk)
@@ -161,7 +166,8 @@ class _Run:
         faults, verdicts = {names: fault for names, fault in self.faults.items() if fault}, []
         while faults:
             suspects = {fault.entry for fault in faults.values()}
-            verdicts.append(fault := faults[min(faults, key=lambda n: len(suspects & {*n}))])
+            fault = faults[min(faults, key=lambda names: len(suspects & set(names)))]
+            verdicts.append(fault)
             faults = {names: each for names, each in faults.items() if fault.entry not in names}
         return sorted(verdicts)
 

@@ -16,6 +16,7 @@ import os
 import random
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ from unolab.engine.observation.view import TableView, View
 from unolab.engine.seats import side_by_seat
 from unolab.experiments.competition.config import CompetitionConfig
 from unolab.experiments.framework.storage.ledger import Counts
-from unolab.experiments.tournament.fixed import Tree, count_trees
+from unolab.experiments.tournament.fixed import Submatrix, count_submatrices
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.base import BaseStrategy, Strategy, StrategyError
 from unolab.strategies.framework.bot import Bot
@@ -67,7 +68,7 @@ class Entrant(NamedTuple):
     """An entry or a house player, as it is sent to a pairing's process."""
 
     name: str  # This is what the results call it.
-    word: str  # An entry's file name, or a house player's canonical name.
+    typed: str  # A replay calls it this: an entry's file name, or a house player's canonical name.
     source: dict[Path, bytes] | bytes  # The bytes of an entry's modules, or a packed strategy.
     interpret: bool = False
 
@@ -111,12 +112,13 @@ class Status(ctypes.Structure):
         self.limit = max(self.limit, LOADING_SECONDS)
 
     def seating(self, pairing: Pairing) -> list[str]:
-        """Return the `word` of the entrant in each seat. While a file runs, it has them all."""
-        config, words = pairing.config, [each.word for each in pairing.entrants]
+        """Return the `typed` name of each seat's entrant. While a file runs, it has all seats."""
+        config, names = pairing.config, [each.typed for each in pairing.entrants]
         if self.deal == LOADING:
-            return [words[self.suspect]] * config.players
+            return [names[self.suspect]] * config.players
         sides = side_by_seat(config.rules, config.players)
-        return [words[self.row if side == self.lone else self.row - 1] for side in sides]
+        # The index `row - 1` gives the other of two entrants, or the only one again.
+        return [names[self.row if side == self.lone else self.row - 1] for side in sides]
 
 
 def serve(pairing: Pairing, status: Status, pipe: Any) -> None:
@@ -152,16 +154,15 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
     before = [dict(vars(each)) for each in SHARED]
     catalog, strategies, limit, depth = Catalog(), {}, config.time_limit, 0
     status.seed = config.seed
-    for status.suspect, entrant in enumerate(pairing.entrants):
-        status.deal = LOADING
+    for index, entrant in enumerate(pairing.entrants):
+        status.suspect, status.deal = index, LOADING
         status.begin(max(limit, LOADING_SECONDS))
         if isinstance(entrant.source, bytes):
             strategies[entrant.name] = shipping.unpack(entrant.source)
         else:
             catalog.user_files = UserFiles(entrant.source)
-            strategies[entrant.name] = catalog[
-                catalog.name(str(Path(config.entries, entrant.word)))
-            ]
+            path = Path(config.entries, entrant.typed)
+            strategies[entrant.name] = catalog[catalog.name(str(path))]
     status.deal = 0
     _refuse_changes(before)
     status.begin(PREPARING_SECONDS)
@@ -183,18 +184,19 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
             status.suspect = names.index(name)
             status.seed, status.deal = view._table.seed, view._table.deal
 
-    def trees() -> Iterator[Tree]:
+    def seatings() -> Iterator[Submatrix]:
         """Yield one seating at a time, so that the status always tells who sits where."""
-        for status.row in range(len(names)):
-            for status.lone in range(tournament.seats_played):
-                status.begin(math.inf)
-                yield [status.row], [len(names) - 1 - status.row], [status.lone]
+        for row, lone in product(range(len(names)), range(tournament.seats_played)):
+            status.row, status.lone = row, lone
+            status.begin(math.inf)
+            yield [row], [len(names) - 1 - row], [lone]
 
     def played() -> Iterator[tuple[range, Counts]]:
+        """Play the pairing's deals, and yield each chunk with its counts."""
         for deals in pairing.deals:
             for start in range(0, len(deals), CHUNK):
                 chunk = deals[start : start + CHUNK]
-                yield chunk, count_trees(tournament, lineup, trees(), chunk, by_cell=True)
+                yield chunk, count_submatrices(tournament, lineup, seatings(), chunk, by_cell=True)
 
     OBSERVERS.append(observe)
     tournament = config.tournament(names)
@@ -202,8 +204,9 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
         yield from played()
         return
     # The trial's deals are played twice, unless the entrant may be asked only what counts.
-    samples = {digest_value([*played()]) for _ in range(2) if lineup.may_rehearse}
-    sample = samples.pop() if len(samples) == 1 else None
+    sample = digest_value([*played()]) if lineup.allows_dry_runs else None
+    if sample and sample != digest_value([*played()]):
+        sample = None
     _refuse_changes(before)
     if not lineup.interpreted:  # This compares the compiled form with Python, which is slower.
         limit = max(limit, LOADING_SECONDS)

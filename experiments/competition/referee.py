@@ -37,10 +37,10 @@ from unolab.experiments.competition.pairing import ASKED_FOR_INPUT, LOADING, Pai
 from unolab.experiments.framework.text import one_line
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import positions_at
-from unolab.strategies.framework.interpreter import deliberate
+from unolab.strategies.framework.deliberation import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
-LOOK_SECONDS = 0.05  # The referee looks at each process at least this often.
+POLL_SECONDS = 0.05  # The referee polls each process at least this often.
 # A process that is ready to run is charged at least this share of the time. Some systems call every
 # process ready, and there this is what ends one that sleeps.
 LEAST_SHARE = 0.05
@@ -114,18 +114,20 @@ def main(jobs: int) -> None:
 
 
 def _supervise(pairings: list[Pairing], jobs: int) -> Iterator[list[tuple[int, Any]]]:
-    """Play the pairings, and yield the new messages after each look, even if there are none."""
-    waiting, running = list(enumerate(pairings)), dict[int, _Watch]()
+    """Play the pairings, and yield the new messages after each poll, even if there are none."""
+    waiting, running = list(enumerate(pairings)), dict[int, _Supervised]()
     while waiting or running:
         while waiting and len(running) < jobs:
             index, pairing = waiting.pop(0)
-            running[index] = _Watch(pairing)
-        wait([each.pipe for each in running.values()], min(each.pace for each in running.values()))
-        yield [(index, news) for index, each in running.items() if (news := each.look())]
+            running[index] = _Supervised(pairing)
+        wait(
+            [each.pipe for each in running.values()], min(each.period for each in running.values())
+        )
+        yield [(index, message) for index, each in running.items() if (message := each.poll())]
         running = {index: each for index, each in running.items() if not each.pipe.closed}
 
 
-class _Watch:
+class _Supervised:
     """A pairing's process, and the seconds that its present step has been charged."""
 
     def __init__(self, pairing: Pairing) -> None:
@@ -135,37 +137,37 @@ class _Watch:
         self.child.start()
         theirs.close()
         self.process = psutil.Process(self.child.pid)
-        self.pace = min(LOOK_SECONDS, pairing.config.time_limit / 5)
-        self.step, self.looked, self.charged, self.computed = -1, 0.0, 0.0, math.inf
+        self.period = min(POLL_SECONDS, pairing.config.time_limit / 5)
+        self.step, self.polled, self.charged, self.computed = -1, 0.0, 0.0, math.inf
 
-    def look(self) -> object:
+    def poll(self) -> object:
         """Return the process's next message or its `Fault`, if any. After the last, end it."""
-        news, is_timeout = None, False
+        message, is_timeout = None, False
         if self.pipe.poll():
             try:
-                if isinstance(news := self.pipe.recv(), tuple):
-                    return news
+                if isinstance(message := self.pipe.recv(), tuple):
+                    return message
             except (EOFError, OSError):
                 self.child.join(1)
-                news = self._how_it_ended()
+                message = self._how_it_ended()
         elif not self.child.is_alive():
-            news = self._how_it_ended()
+            message = self._how_it_ended()
         elif is_timeout := self._is_late():
             what = "to load" if self.status.deal == LOADING else "for a decision"
-            news = f"It passed the time limit of {self.status.limit:g} s {what}"
+            message = f"It passed the time limit of {self.status.limit:g} s {what}"
         else:
             return None
         _kill(self.process)
         self.child.join()
         self.pipe.close()
-        return None if news is None else self._fault(news, is_timeout)
+        return None if message is None else self._fault(message, is_timeout)
 
     def _is_late(self) -> bool:
-        """Charge the present step for the time since the last look, and compare with its limit."""
-        status, passed = self.status, time.monotonic() - self.looked
-        if passed < self.pace or status.limit == math.inf:
+        """Charge the present step for the time since the last poll, and compare with its limit."""
+        status, passed = self.status, time.monotonic() - self.polled
+        if passed < self.period or status.limit == math.inf:
             return False
-        self.looked += passed
+        self.polled += passed
         if self.step != status.step:
             self.step, self.charged, self.computed = status.step, 0.0, math.inf
             return False
@@ -174,8 +176,8 @@ class _Watch:
             with contextlib.suppress(psutil.Error):
                 computed += sum(process.cpu_times()[:2])
                 share = LEAST_SHARE if process.status() in READY else share
-        # A long gap between two looks is no fault of the entrant's: the machine may have slept.
-        waited = share * min(passed, 2 * self.pace)
+        # A long gap between two polls is no fault of the entrant's: the machine may have slept.
+        waited = share * min(passed, 2 * self.period)
         self.charged += max(waited, min(passed, computed - self.computed))
         self.computed = computed
         return bool(self.charged > status.limit and self.step == status.step)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from unolab.experiments.analysis import ratings
+from unolab.experiments.analysis.effects import WIN_RATE
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.competition.config import CompetitionConfig
 from unolab.experiments.framework.replay_command import replay_command
@@ -22,8 +23,6 @@ from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.framework.text import counted, listed
 from unolab.experiments.tournament import experiment as tournament
 from unolab.strategies.framework.identity import digest_value
-
-RATE = ["win_rate", "win_rate_low", "win_rate_high"]
 
 
 class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
@@ -47,7 +46,7 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
         """A row for each entrant, best first. Its `best_opponent` is the one that it beats most."""
         names, matrix = np.array(self.strategies, object), self._sample.matrix
         against = np.where(np.eye(len(names)), np.nan, matrix)
-        columns = dict(zip(RATE, ratings.mean_win_rates(self._sample), strict=True))
+        columns = dict(zip(WIN_RATE, ratings.mean_win_rates(self._sample), strict=True))
         rank, low, high = ratings.ranks(self._sample)
         frame = pd.DataFrame({"rank": rank, "entry": names, **columns}).assign(
             rank_low=low,
@@ -80,7 +79,7 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
         doubt = f" Chance leaves first place open to {listed(rivals)} too." if rivals else ""
         return (
             f"Of {len(board)} entrants, {first['entry']} leads, and wins "
-            f"{Interval(*first[RATE]):.1%} against the others.{doubt} Disqualified: {out}."
+            f"{Interval(*first[WIN_RATE]):.1%} against the others.{doubt} Disqualified: {out}."
         )
 
     def warnings(self) -> list[str]:
@@ -114,7 +113,7 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
         )
         fair = self._sample.fair_share
         draw = drawing(
-            figures.dots, self.ranking, {RATE[0]: "against the others"}, "win rate", fair, {}
+            figures.dots, self.ranking, {WIN_RATE[0]: "against the others"}, "win rate", fair, {}
         )
         chart = Chart("ranking", draw, "Win rates with 95% intervals. Dotted: an equal share.")
         sections = [Section("Leaderboard", text, Table(columns, rows), [chart], brief=True)]
@@ -135,7 +134,7 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
         """Return the competition's keys of the summary."""
         rows = self.leaderboard.to_dict("records")
         return {
-            "leaderboard": [row | {"win_rate": Interval(*map(row.pop, RATE))} for row in rows],
+            "leaderboard": [row | {"win_rate": Interval(*map(row.pop, WIN_RATE))} for row in rows],
             "disqualified": self.disqualified,
             "players": self.config.players,
             "rounds": self._sample.total_rounds,

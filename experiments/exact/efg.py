@@ -31,12 +31,12 @@ def efg(rules: Rules) -> str:
     line_at = {}  # This has the line of the latest node at each depth.
     while (depth := next_node(walk)) > FINISHED:
         table, line_at[depth] = tables[depth], len(lines)
-        if table.script.wanted and table.script.size:  # It is within a chance node.
+        if table.script.next_faces and table.script.size:  # It is within a chance node.
             continue
         if faces := table.script.faces[: table.script.size]:
             cards = ", ".join([NAMES[face] for face in faces])
             outcomes[line_at[depth - len(faces)]][cards] = walk.frames["chance"][depth]
-        if table.script.wanted:
+        if table.script.next_faces:
             lines.append("")
         elif table.options:
             own, decision = sets[table.mover], Decision(table.decision)

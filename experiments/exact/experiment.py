@@ -17,16 +17,16 @@ from pydantic import Field, model_validator
 from unolab.engine.errors import InputError
 from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.experiments.analysis.sequence_form import approach_equilibrium
+from unolab.experiments.exact.game_tree import GameTree, expected_nodes
 from unolab.experiments.exact.grading import Grade, ungradable
 from unolab.experiments.exact.result import MIXED_BELOW, SOLUTION, ExactResult, solution_of
-from unolab.experiments.exact.tree import Tree, expected_nodes
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import DIGEST_DEALS
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
-from unolab.strategies.framework.bot import Recipe
+from unolab.strategies.framework.bot import BotFactory
 from unolab.strategies.framework.wrappers import members_of
 from unolab.strategies.optimal_play import ENTRY
 
@@ -61,7 +61,7 @@ def play(config: ExactConfig, runner: Runner) -> None:
     rules, notes = config.rules, runner.ledger.notes
     expected_nodes(rules, False)
     for name in config.strategies:
-        if any(isinstance(each.strategy, Recipe) for each in members_of(runner.catalog[name])):
+        if any(isinstance(each.strategy, BotFactory) for each in members_of(runner.catalog[name])):
             raise ungradable(name, "it is a Bot, which may do anything")
     lineup = runner.lineup(config.strategies, rules, 2)
     runner.track_digests(lineup, DIGEST_DEALS)
@@ -83,7 +83,7 @@ def play(config: ExactConfig, runner: Runner) -> None:
 def _solve(config: ExactConfig, runner: Runner) -> None:
     """Build the tree, iterate until the tolerance is met, and note the solution."""
     started, curve = time.perf_counter(), []
-    tree = Tree(config.rules, partial(runner.advance, "Building the tree"))
+    tree = GameTree(config.rules, partial(runner.advance, "Building the tree"))
     game = tree.whole()
     for iterations, exploitability, plan in approach_equilibrium(game):  # noqa: B007
         curve.append((iterations, exploitability))

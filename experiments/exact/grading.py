@@ -2,21 +2,21 @@
 
 All that a view shows follows from the information set, so a strategy is asked once at each. A
 compiled one that never names `view.random` is asked by the kernel that grows the tree. Any other is
-asked in Python, with a `Luck` in place of that number. One that reads `view.received` may act on
-the order in which cards came, so it gets the larger tree that keeps this order.
+asked in Python, with a `SymbolicRandom` in place of that number. One that reads `view.received` may
+act on the order in which cards came, so it gets the larger tree that keeps this order.
 
 Noise mixes a strategy's chances with those of `random` at each information set. A `Mixture` draws
 once for the whole game, so it mixes its members' *plans*: their chances of whole lines of play.
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from typing import Any
 
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
 from unolab.engine.events import Action
@@ -24,14 +24,15 @@ from unolab.engine.notation import as_text, option_in_words
 from unolab.engine.observation.history import not_kept
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
-from unolab.experiments.exact.luck import Luck
-from unolab.experiments.exact.tree import NO_STRATEGY, Tree
+from unolab.experiments.exact.game_tree import NO_STRATEGY, GameTree
+from unolab.experiments.exact.symbolic import SymbolicRandom
 from unolab.experiments.framework.text import mixture
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.chance import has_drawn
-from unolab.strategies.framework.interpreter import deliberate, having_the_floor, watched
+from unolab.strategies.framework.deliberation import deliberate
+from unolab.strategies.framework.interpreter import decide_in_python, decision_lock
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.reach import reach
+from unolab.strategies.framework.seeding import has_drawn
 from unolab.strategies.framework.wrappers import members_of
 from unolab.strategies.optimal_play import OptimalPlay
 
@@ -71,13 +72,16 @@ class Grade:
         rows = [row for row, (each, _) in enumerate(lineup.rows) if each == name]
         members = members_of(lineup.strategies[rows[0]])
         is_ordered = any("received" in _words(each.strategy) for each in members)
-        self._walk = rules, progress, is_ordered
+        self._new_tree, self._is_ordered = (
+            partial(GameTree, rules, progress, is_ordered),
+            is_ordered,
+        )
         self.plan: Any = 0
         for row, (_, share, noise) in zip(rows[-len(members) :], members, strict=True):
             weights, tree = self._weights(lineup, row, asks_all=noise > 0)
             if noise:
-                slips = self.game.shares(self._weights(lineup, rows[1], asks_all=True)[0])
-                weights = (1 - noise) * self.game.shares(weights) + noise * slips
+                at_random = self.game.shares(self._weights(lineup, rows[1], asks_all=True)[0])
+                weights = (1 - noise) * self.game.shares(weights) + noise * at_random
             self.plan += share * self.game.plan(weights)
         self.plan /= self.plan[0]  # The shares are rounded, and so may not add up to 1.
         self.optimal = self.game.plan(chances_in(solution, tree))
@@ -86,25 +90,21 @@ class Grade:
             "win_rate_vs_optimal": 0.5 + self.plan @ self.game.gains(self.optimal) / 2,
         }
 
-    def _weights(self, lineup: Lineup, row: int, asks_all: bool) -> tuple[Floats, Tree]:
+    def _weights(self, lineup: Lineup, row: int, asks_all: bool) -> tuple[Floats, GameTree]:
         """Walk the tree and set `game`. Return the weights that a row's strategy gives options."""
         name, strategy = lineup.rows[row]
         is_solution = type(strategy) is OptimalPlay and strategy != OptimalPlay()
         in_python = not is_solution and ("random" in _words(strategy) or name in lineup.interpreted)
         deciders = NO_STRATEGY if in_python else lineup.row_deciders[[row]]
         try:
-            tree = Tree(*self._walk, deciders, asks_all)
+            tree = self._new_tree(deciders, asks_all)
         except InputError as error:
             why = f"it reads view.received, and with every order of the cards {error}"
             raise ungradable(name, why) from None
-        try:
-            with having_the_floor():
-                for position in tree.positions(count() if in_python else ()):
-                    _integrate(name, strategy, position, tree.sequences["weight"], self._walk[-1])
+        with lineup.playing(), decision_lock():
+            for position in tree.positions(count() if in_python else ()):
+                _integrate(name, strategy, position, tree.sequences["weight"], self._is_ordered)
             self.game = tree.whole()
-        except DecisionFailed as failure:
-            failure.seating = [[row], [row]]
-            raise lineup.without_replay(failure) from None
         return chances_in(strategy, tree) if is_solution else tree.sequences["weight"], tree
 
     def errors(self) -> list[dict[str, Any]]:
@@ -121,7 +121,7 @@ class Grade:
         ranked = wrong[np.lexsort((-losses[wrong], -visits[wrong].round(12)))][:ERRORS_SHOWN]
         numbers = np.sort(ranked)
         errors = {}
-        for number, position in zip(numbers, Tree(*self._walk).positions(numbers), strict=True):
+        for number, position in zip(numbers, self._new_tree().positions(numbers), strict=True):
             view, each = position.view(), game.sets[number]
             words = [option_in_words(view.decision, option) for option in position.options]
             own = slice(each["first"], each["first"] + each["size"])
@@ -145,7 +145,11 @@ def _words(strategy: Strategy) -> set[str]:
 def _integrate(
     name: str, strategy: Strategy, position: ManualGame, weights: Floats, is_ordered: bool
 ) -> None:
-    """Replace the last of `weights`, those of a tie at this position, by a strategy's chances."""
+    """Work out a strategy's chance of each option at a position, over all values of `view.random`.
+
+    The last entries of `weights` belong to these options. They come in as the weights by which a
+    tie is broken, and are replaced by the chances.
+    """
     options, listed, low = position.option_mask, np.array(position.options), 0.0
     own = weights[-len(listed) :]
     if not own.any():  # Its own play never leads here.
@@ -153,10 +157,10 @@ def _integrate(
     ties, own[:] = own.copy(), 0
     why = "it uses view.random in other ways than in sums, products and comparisons with numbers"
     for _ in range(MAX_STRETCHES):
-        luck = Luck([low, 1.0])
-        witness: Any = _Asker({"random": luck} | ({} if is_ordered else NO_ORDER))
+        number = SymbolicRandom([low, 1.0])
+        witness: Any = _WithFields({"random": number} | ({} if is_ordered else NO_ORDER))
         try:
-            best = watched(name, strategy, position.view(), options, witness)
+            best = decide_in_python(name, strategy, position.view(), options, witness)
         except (Exception, SystemExit):
             # If it fails on a true view too, this raises the error that says where.
             deliberate(name, strategy, position.view(), options)
@@ -164,15 +168,15 @@ def _integrate(
         if has_drawn():
             why = "it draws on random or numpy.random. For mixed play, compare view.random"
             break
-        tied, high = ties * (best >> listed & 1), luck.stretch[1]
+        tied, high = ties * (best >> listed & 1), number.stretch[1]
         own += (high - low) * tied / tied.sum()
         if (low := high + SLIVER) >= 1:
             return
     raise ungradable(name, why)
 
 
-class _Asker:
-    """Passes calls on to the strategy `asked`, with other values in some fields of their view."""
+class _WithFields:
+    """A witness for `decide_in_python`, which puts other values into some fields of the view."""
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields, self.asked = fields, None
@@ -191,7 +195,7 @@ def ungradable(name: str, why: str) -> InputError:
     return InputError(f"{name} cannot be graded exactly, since {why}. A match can estimate it")
 
 
-def chances_in(solution: Any, tree: Tree) -> Floats:
+def chances_in(solution: Any, tree: GameTree) -> Floats:
     """Return a solution's chance for each sequence of a whole tree."""
     entries, keys = solution.entries, tree.sequences["key"]
     order, chances = np.argsort(keys), np.empty(len(keys))  # Sorted keys are found far sooner.

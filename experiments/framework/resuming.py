@@ -62,13 +62,13 @@ class Attachments(NamedTuple):
     """The files that a run writes besides those of its folder, and the function that writes them.
 
     `write` is called after the play, with the runner and the result folder if there is one. It
-    adds a `Mark` of each file to the ledger's note `files`. With `is_first` it is called before the
-    play, and adds the counts too, for strategies that cannot play a deal twice.
+    adds a `Mark` of each file to the ledger's note `files`. With `before_play` it is called before
+    the play, and adds the counts too, for strategies that cannot play a deal twice.
     """
 
     paths: Mapping[str, Path] = {}  # By the frame that each is to hold.
     write: Callable[[Runner, Store | None], None] | None = None
-    is_first: bool = False
+    before_play: bool = False
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:

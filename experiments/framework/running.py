@@ -77,13 +77,13 @@ def execute(
         archive.config = kept.stored()
         runner.ledger = archive.ledger
         with _checkpointed(store, archive, runner):
-            if attachments.write and attachments.is_first:
+            if attachments.write and attachments.before_play:
                 attachments.write(runner, store)
             play(config, runner)
             if len(plan.catalog.named) > strategies_at_start:  # Some joined during the play.
                 archive.sources = identities_of(plan.catalog) | archive.sources
             _stamp(archive, config, sorted(plan.catalog.named))
-            if attachments.write and not attachments.is_first:
+            if attachments.write and not attachments.before_play:
                 attachments.write(runner, store)
         if copies:
             kept = copies.completed(config)

@@ -134,9 +134,7 @@ class Descent:
                     temperature,
                 )
                 if failed >= 0:
-                    seating = [[int(rivals[failed])]] * fixtures[failed].players
-                    failure = DecisionFailed(fixtures[failed].rules, tables[failed], seating)
-                    raise lineup.without_replay(failure)
+                    raise lineup.explain(DecisionFailed(tables[failed]))
                 return wins
 
             # The parts are added up in order, so the number of cores changes nothing.

@@ -112,7 +112,9 @@ def _play_from(
     The number of the deal fixes the cards that are drawn, and every other chance.
     """
     dealing.reset_game(game.table, deal)
-    game.table["held"] = MAX_ARRIVALS + 1  # These hands are not dealt, so they have no order.
+    game.table["arrivals_size"] = (
+        MAX_ARRIVALS + 1
+    )  # These hands are not dealt, so they have no order.
     for seat, hand in enumerate(hands):
         for face, copies in hand.items():
             piles.add(game.hands[seat], face, copies)

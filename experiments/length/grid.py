@@ -165,5 +165,5 @@ class SelfPlay:
         """Play on with `driver`, a loop such as `play_to_end`, and return the turn it stops on."""
         with self._lineup.playing() as deciders:
             if not driver(self.table, deciders, self._seating, *arguments):
-                raise DecisionFailed(self._rules, self.table, [[0]] * len(self.hands))
+                raise DecisionFailed(self.table, self._rules, [[0]] * len(self.hands))
         return int(self.table["turn"])

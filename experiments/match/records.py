@@ -149,10 +149,10 @@ def record_files(
             raise InputError(f"{path} is named twice: each table needs a file of its own")
         if frame != "rounds":
             _require_history(config)
-    is_first = bool(paths) and _plays_once(plan.catalog)
-    if is_first and config.until_decided:
+    before_play = bool(paths) and _plays_once(plan.catalog)
+    if before_play and config.until_decided:
         raise InputError(f"{PLAYED_ONCE}: to write its files, leave out until_decided")
-    return Attachments(paths, partial(_write_files, config, paths, is_first), is_first)
+    return Attachments(paths, partial(_write_files, config, paths, before_play), before_play)
 
 
 def _plays_once(catalog: Catalog) -> bool:
@@ -169,35 +169,32 @@ def _require_history(config: MatchConfig) -> None:
 def _write_files(
     config: MatchConfig,
     paths: Mapping[str, Path],
-    is_first: bool,
+    before_play: bool,
     runner: Runner,
     store: Store | None,
 ) -> None:
     """Bring each file up to the deals of the match, playing only those that it lacks.
 
-    With `is_first`, the match lacks those deals too, and they are added to its tally.
+    With `before_play`, the match lacks those deals too, and they are added to its tally.
     """
     tally = runner.ledger.tallies.setdefault("match", Tally())
-    deals = config.deals if is_first else int(tally.deals.sum())
+    deals = config.deals if before_play else int(tally.deals.sum())
     try:
         drafts = {frame: _Draft(path, frame, config, runner) for frame, path in paths.items()}
-        if is_first and any(each.deals != tally.deals.sum() for each in drafts.values()):
+        if before_play and any(each.deals != tally.deals.sum() for each in drafts.values()):
             raise InputError(f"{PLAYED_ONCE}: the folder's earlier rounds are not in these files")
         # Drafts that have come equally far share one replay of the remaining deals.
         for first in {each.deals for each in drafts.values()} - {deals}:
             alike = {frame: each.encode for frame, each in drafts.items() if each.deals == first}
-            for chunk, pieces, outcomes in _play_in_order(
-                config, runner, alike, range(first, deals)
-            ):
+            lacking = range(first, deals)
+            for chunk, pieces, outcomes in _play_in_order(config, runner, alike, lacking):
                 notes = dict(drafts[frame].append(pieces[frame], chunk.stop) for frame in pieces)
                 with runner.recording():
                     runner.ledger.notes |= notes
-                    if is_first:  # A tally takes the deals of one block at a time.
+                    if before_play:  # A tally takes the deals of one block at a time.
                         for place in range(min(len(chunk), BLOCKS)):
-                            block = slice(place, None, BLOCKS)
-                            tally.add(
-                                chunk[block], counts_of(config, outcomes[block], chunk[block])
-                            )
+                            block = chunk[place::BLOCKS]
+                            tally.add(block, counts_of(config, outcomes[place::BLOCKS], block))
         for draft in drafts.values():
             draft.finish(store)
     finally:

@@ -126,9 +126,9 @@ def count_runs(config: DrawOddsConfig, lineup: Lineup, deals: range) -> Counts:
     runs = np.zeros((len(MOMENTS), len(riffles), config.rules.deck.size), np.int64)
     study = Study(riffles, config.on_top == "stock", matches, *runs)
     table = tables_for(lineup.deciders, config.rules, config.players, config.seed)[0]
-    with lineup.floor():
-        if not run_study(table, lineup.deciders, study, np.array(deals, np.int64)):
-            raise lineup.without_replay(DecisionFailed(config.rules, table, [[0]] * config.players))
+    with lineup.playing() as deciders:
+        if not run_study(table, deciders, study, np.array(deals, np.int64)):
+            raise DecisionFailed(table)
     return dict(zip(MOMENTS, runs, strict=True))
 
 

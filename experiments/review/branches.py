@@ -5,8 +5,8 @@ the rest, on the same keyed luck. Decision k costs W(k - 1) - W(k). That is 0 wh
 agree, so only a *disagreement* needs a game of its own, which is called a *branch*. The costs of a
 game telescope: they add up to the advisor's outcome less the strategy's.
 
-The strategy first plays the game, exactly as in a match, and all moves are written into a *script*.
-It is asked nothing else. Each branch then starts again from the deal, and follows the script up to
+The strategy first plays the game, exactly as in a match, and all moves are recorded. It is asked
+nothing else. Each branch then starts again from the deal, and repeats the recorded moves up to
 the next disagreement. That is nearly as quick as copying a table, and it gives a branch new bots,
 whose memory is rebuilt by asking them their earlier questions again. An advisor that is a bot has
 thus been asked at each earlier decision, but its advice was not always taken.
@@ -40,11 +40,11 @@ from unolab.experiments.review.situations import situation_of
 from unolab.strategies.framework.lineup import Lineup
 
 MAX_MOVES = 100_000  # The work grows with the square of a game's length.
-# A row has these four columns, then the seven facts that `_describe` writes, and last the copies of
-# each face in the hand. A cost is counted in *points*: a win is worth as many as there are sides,
-# and an unfinished game 1.
-DEAL, ROTATION, COST, SITUATION = range(4)
-HAND = 11
+# These are the columns of a row. From HAND on, it has the copies of each face in the hand. A cost
+# is counted in *points*: a win is worth as many as there are sides, and an unfinished game 1.
+DEAL, ROTATION, COST, SITUATION, ROUND, TURN, TOP, COLOR, DECISION, CHOSEN, ADVISED, HAND = range(
+    12
+)
 # Each game ends with a row of this situation, whose COST is the points that the strategy got.
 END = 0
 
@@ -55,65 +55,65 @@ def disagreements(lineup: Lineup, seatings: Ints, rules: Rules, seed: int, deals
     `seatings[r]` is a pair: the seating with the strategy in seat r, and that with the advisor.
     """
     tables = tables_for(lineup.deciders, rules, seatings.shape[-1], seed)
-    script = np.empty(MAX_MOVES + 1, np.int64)
-    rows = np.empty((len(script), HAND + FACES), np.int64)
+    moves = np.empty(MAX_MOVES + 1, np.int64)
+    rows = np.empty((len(moves), HAND + FACES), np.int64)
     address, found = tables.ctypes.data, [rows[:0]]
     with lineup.playing() as deciders:
         for deal, (rotation, (own, advised)) in product(deals, enumerate(seatings)):
-            if not _write_script(address, deal, deciders, own, script):
-                raise DecisionFailed(rules, tables[0], own[:, None].tolist())
-            if script[0] > MAX_MOVES:
+            if not _record_moves(address, deal, deciders, own, moves):
+                raise DecisionFailed(tables[0], rules, own[:, None].tolist())
+            if moves[0] > MAX_MOVES:
                 raise InputError(f"deal {deal} is too long to review: over {MAX_MOVES:,} moves")
-            count = _play_branches(address, rotation, deciders, own, advised, script, rows)
+            count = _play_branches(address, rotation, deciders, own, advised, moves, rows)
             if not count:
-                failure = DecisionFailed(rules, tables[0], advised[:, None].tolist())
-                raise lineup.without_replay(failure)
+                raise DecisionFailed(tables[0])
             rows[:count, :COST] = deal, rotation
             found.append(rows[:count].copy())
     return np.concatenate(found)
 
 
-class Scribe(NamedTuple):
-    """A recorder that writes the nth move into `script[n]`, and their number into `script[0]`."""
+class MoveRecorder(NamedTuple):
+    """A recorder that writes the nth move into `moves[n]`, and their number into `moves[0]`."""
 
-    script: Ints
+    moves: Ints
 
     @inline
     def on_move(self, table: Table, best: int) -> int:
         """Choose as a match would, and write that down."""
-        self.script[0] += 1
-        if self.script[0] > MAX_MOVES:
+        self.moves[0] += 1
+        if self.moves[0] > MAX_MOVES:
             return STOP
-        choice = self.script[self.script[0]] = break_tie(table, best)
+        choice = self.moves[self.moves[0]] = break_tie(table, best)
         return choice
 
 
 @by_address
 @inline
-def _write_script(table: Table, deal: int, deciders: Deciders, seating: Ints, script: Ints) -> bool:
-    """Play a deal, and write its script. Return False if a strategy failed."""
-    script[0] = 0
+def _record_moves(table: Table, deal: int, deciders: Deciders, seating: Ints, moves: Ints) -> bool:
+    """Play a deal, and record its moves. Return False if a strategy failed."""
+    moves[0] = 0
     start(table, deal)
-    return play_out(table, deciders, seating, Scribe(script))
+    return play_out(table, deciders, seating, MoveRecorder(moves))
 
 
 @by_address
 @inline
 def _play_branches(
-    table: Table, seat: int, deciders: Deciders, own: Ints, advised: Ints, script: Ints, rows: Ints
+    table: Table, seat: int, deciders: Deciders, own: Ints, advised: Ints, moves: Ints, rows: Ints
 ) -> int:
     """Fill in the rows of the deal just played. Return their number, or 0 if a strategy failed.
 
-    `seat` is one of the strategy's. Each pass keeps to the script through the move `settled`, which
-    was the previous pass's disagreement. The last pass finds none, and so ends as the script does.
+    `seat` is one of the strategy's. Each pass repeats the moves through the one at `settled`, which
+    was the previous pass's disagreement. The last pass finds none, and so ends as the game did.
     """
     settled = count = 0
     while True:
         start(table, table.deal)
         row = rows[count]
         row[SITUATION] = END
-        for move in range(1, script[0] + 1):
-            choice, player = script[move], advised[table.mover]
+        for move in range(1, moves[0] + 1):
+            choice, player = moves[move], advised[table.mover]
+            # The advisor may take over where it has the strategy's seat.
             is_open = move > settled and player != own[table.mover]
             if (is_open or deciders[player, IS_BOT]) and not is_forced(table):
                 best = preference(deciders, player, table)
@@ -143,7 +143,7 @@ def _describe(row: Ints, table: Table, chosen: int, advised: int) -> None:
     if table.decision == Decision.SWAP:  # A replay names the seats as the table numbers them.
         chosen = seat_after(table, table.mover, chosen)
         advised = seat_after(table, table.mover, advised)
-    row[4], row[5], row[6], row[7] = table.round, table.turn, table.top, table.color
-    row[8], row[9], row[10] = table.decision, chosen, advised
+    row[ROUND], row[TURN], row[TOP], row[COLOR] = table.round, table.turn, table.top, table.color
+    row[DECISION], row[CHOSEN], row[ADVISED] = table.decision, chosen, advised
     for face in range(FACES):
         row[HAND + face] = table.hands[table.mover].cards.counts[face]

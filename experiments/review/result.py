@@ -71,6 +71,7 @@ class ReviewResult(PlayedResult[ReviewConfig]):
         self.gap = total("", met).loss
         self.win_rate = share(wins[:, END], rounds, per_deal)
         self.advisor_win_rate = share(wins.sum(axis=1), rounds, per_deal)
+        # An example is of the kind that prevails: lost if the situation costs, and else gained.
         self._example_keys = np.sign(wins.sum(axis=0))[clear] * clear
 
     @property

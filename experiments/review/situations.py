@@ -35,9 +35,11 @@ MOVES = (
     "ended the turn",
 )
 NUMBER, ACTION, COLOR, WILD_CARD, FOUR, BLUFF, CHALLENGED = range(7)
+SWAPPED, STACKED, FOLLOWED, DREW, KEPT, TOOK, STOPPED = range(7, len(MOVES))
 # These two give a place in MOVES for each `Decision`: that of declining it, and that of taking any
 # of its other options. They have 0 where there is no such move, or where it depends on the card.
-DECLINED, TAKEN = (10, 11, 12, 0, 0, 0, 13), (0, 0, 8, COLOR, 7, 0, 9)
+DECLINED = DREW, KEPT, TOOK, 0, 0, 0, STOPPED
+TAKEN = 0, 0, STACKED, COLOR, SWAPPED, 0, FOLLOWED
 DETAILS = (
     "",
     ", with the next player on one or two cards",
@@ -49,7 +51,7 @@ DETAILS = (
     ", leaving itself as many cards of the color in play",
     ", leaving itself more cards of the color in play",
 )
-SAME_COLOR, DRAWN_ON, AS_MANY = 4, 5, 7
+SAME_COLOR, DRAWN_ON, AS_MANY = 4, 5, 7  # These are places in DETAILS.
 SHAPE = len(MOVES), len(MOVES), len(DETAILS)
 
 
@@ -62,13 +64,13 @@ def situation_of(table: Table, chosen: int, advised: int) -> int:
     own, other, detail = _kind(table, chosen), _kind(table, advised), 0
     following = table.hands[next_seat(table)]
     if own == other and own <= COLOR:
-        if own != COLOR:
+        if own != COLOR:  # From here on, the two stand for colors.
             chosen, advised = COLOR_OF[chosen], COLOR_OF[advised]
-        held = table.hands[table.mover].cards.colors
+        held, drew_at = table.hands[table.mover].cards.colors, following.drew_at
         more = max(-1, min(held[chosen] - held[advised], 1))
         if chosen == advised:
             detail = SAME_COLOR
-        elif more >= 0 and following.drew_at[chosen] == NEVER != following.drew_at[advised]:
+        elif more >= 0 and drew_at[chosen] == NEVER and drew_at[advised] != NEVER:
             detail = DRAWN_ON
         else:
             detail = AS_MANY + more

@@ -198,7 +198,7 @@ def _without_label(key: str, value: Any) -> Any:
     """Check the `label` of some swept rules, and return them without it, since it is no rule."""
     if split_key(key)[0] != "rules" or not isinstance(value, Mapping) or LABEL not in value:
         return value
-    filled(value[LABEL], Strategy())
+    filled(value[LABEL], Strategy())  # This refuses a bad label, and one that has a {parameter}.
     return {inner: item for inner, item in value.items() if inner != LABEL}
 
 

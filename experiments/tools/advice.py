@@ -16,11 +16,11 @@ import numpy as np
 from unolab.engine.cards import CARDS, COLORS, FACES, WILD_DRAW_FOUR, Card, Color
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.decisions import CHALLENGE, Decision, each_option, offers_cards
-from unolab.engine.drivers.deciders import Deciders, preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.rollouts import roll_out
 from unolab.engine.notation import as_text
-from unolab.engine.observation.sampling import NO_LEANINGS, known_table, reveal
+from unolab.engine.observation.outline import outline_table, reveal
+from unolab.engine.observation.sampling import NO_LEANINGS
 from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
@@ -273,7 +273,7 @@ def advise_on(
     `among` a number of such pieces of advice whose `behind_best` are to hold together.
     """
     require_within_reach(sum(seat.hand_size for seat in view.seats))
-    known = ManualGame(known_table(view))
+    known = ManualGame(outline_table(view))
     known.fields.rules.target_score = 0  # The advice is for this round alone.
     for seat, cards in enumerate(revealed, 1):
         for card in cards:
@@ -315,7 +315,7 @@ def _bluff_rate(view: View, rules: Rules, lineup: Lineup) -> float:
     """Return the share of bluffs among the Wild Draw Fours that the opponent would play here.
 
     It is dealt many hands that have the card, at a table where all hands are as large as they were
-    before the card was played. A first card that takes its turn away spoils a deal.
+    before the card was played. A deal is left out if the first card takes its turn away.
     """
     *others, accused = (seat.hand_size for seat in view.seats)
     start = Start(((CARDS[WILD_DRAW_FOUR],), *[()] * len(others)), (accused + 1, *others))
@@ -324,15 +324,10 @@ def _bluff_rate(view: View, rules: Rules, lineup: Lineup) -> float:
     with lineup.playing() as deciders:
         for deal in range(BLUFF_DEALS):
             game.redeal(0, deal)
-            if game.mover == 0 and chosen_by(game, deciders, opponent) == WILD_DRAW_FOUR:
+            if game.mover == 0 and game.choice_of(deciders, opponent) == WILD_DRAW_FOUR:
                 game.step(WILD_DRAW_FOUR)
                 played, bluffs = played + 1, bluffs + game.fields.is_bluff
     return bluffs / max(played, 1)
-
-
-def chosen_by(game: ManualGame, deciders: Deciders, strategy: int) -> int:
-    """Return the option that a strategy takes, or a number above all if it fails."""
-    return game.break_tie(preference(deciders, strategy, game.table))
 
 
 def behind_the_best(wins: Floats, sizes: Sequence[int], among: int = 1) -> list[Interval]:

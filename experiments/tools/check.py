@@ -134,7 +134,7 @@ def _check_one(
     rates = {}
     try:
         affordable = UNTIMED_ROUNDS
-        if lineup.may_rehearse:
+        if lineup.allows_dry_runs:
             with pointing_to_replay(config):
                 seconds = seconds_per_deal(partial(play_rounds, config, lineup), MAX_ROUNDS)
             speed = checkup.rounds_per_second = len(config.rotations) / seconds

@@ -6,7 +6,6 @@ speaks in words such as "red 5", checks its arguments, and can ask any strategy 
 
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
-from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -15,13 +14,13 @@ from pydantic import Field, model_validator
 
 from unolab.engine.cards import CARDS, Card, Color
 from unolab.engine.compiled.arrays import Ints
-from unolab.engine.compiled.jit import inline
-from unolab.engine.drivers.deciders import FAILED, DecisionFailed, preference
+from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.manual import ManualGame, step_at
 from unolab.engine.drivers.rollouts import roll_out
 from unolab.engine.drivers.single import play_to_end
-from unolab.engine.errors import InputError, brief, require_range
-from unolab.engine.observation.sampling import bits_of, guess_table, known_table
+from unolab.engine.errors import InputError, brief, checked_int, require_range
+from unolab.engine.observation.outline import outline_table
+from unolab.engine.observation.sampling import bits_of, sampled_table
 from unolab.engine.observation.snapshot import by_address, logs_of, with_logs
 from unolab.engine.observation.view import Cards, View
 from unolab.engine.rules import Rules
@@ -49,7 +48,6 @@ from unolab.strategies.framework.lineup import Lineup, rows_of
 MAX_ROLLOUTS = 10_000_000
 ROLLOUTS_AT_ONCE = 1000  # Ctrl-C is noticed only between two calls of a kernel.
 
-_preference = by_address(inline(lambda table, deciders: preference(deciders, 0, table)))
 _play_to_end = by_address(play_to_end)
 
 
@@ -102,10 +100,10 @@ class Game:
         # Reading a config takes as long as several games by hand, so the usual arguments skip it.
         are_plain = all(type(n) is int and 0 <= n <= MAX_DEAL for n in (players, seed, deal))
         if are_plain and start is None and isinstance(rules, str | Rules):
-            self._take_up(_dealt(players=players, rules=rules).copy().redeal(seed, deal))
+            self._set_position(_dealt(players=players, rules=rules).copy().redeal(seed, deal))
         else:
             keys = {"players": players, "rules": rules, "seed": seed, "deal": deal, "start": start}
-            self._take_up(_dealt.__wrapped__(**keys))
+            self._set_position(_dealt.__wrapped__(**keys))  # This goes round the cache.
 
     @classmethod
     def from_view(cls, view: View, seed: float) -> Self:
@@ -115,7 +113,7 @@ class Game:
         luck. To stay pure, a strategy takes it from the view: `view.random + n` gives its nth
         sample.
         """
-        return cls._of(ManualGame(guess_table(view, seed)))
+        return cls._of(ManualGame(sampled_table(view, seed)))
 
     @property
     def mover(self) -> int:
@@ -175,11 +173,7 @@ class Game:
         self._require_a_decision()
         game, (lineup, _) = self._game, _lineup_of((strategy,))
         with lineup.playing() as deciders:
-            is_forced = len(game.options) == 1
-            best = game.option_mask if is_forced else _preference(game.address, deciders)
-            if best == FAILED:  # `playing` turns this into the strategy's own error
-                raise DecisionFailed(Rules(), game.table, [[0]] * game.players)
-        return self.options[game.options.index(game.break_tie(best))]
+            return self.options[game.options.index(game.choice_of(deciders, 0))]
 
     def play_out(self, *strategies: StrategyLike) -> int | None:
         """Let `strategies` play to the end, seated as in `match`, and return the `winner`.
@@ -189,9 +183,9 @@ class Game:
         game, (lineup, seating) = self._game, _lineup_of(self._seated(strategies))
         with lineup.playing() as deciders:
             is_finished = _play_to_end(game.address, deciders, seating)
-            self._take_up(game)
+            self._set_position(game)
             if not is_finished:
-                raise DecisionFailed(Rules(), game.table, seating[:, None].tolist())
+                raise DecisionFailed(game.table)
         return game.winner
 
     def rollouts(
@@ -218,11 +212,9 @@ class Game:
         1.0
         """
         self._require_a_decision()
-        if not isinstance(rounds, Integral):
-            raise InputError(f"rounds must be a whole number, not {brief(rounds)}")
-        require_range("rounds", rounds, 1, MAX_ROLLOUTS)
+        rounds = checked_int("rounds", rounds, 1, MAX_ROLLOUTS)
         # In a game from a view, the mover has seat 0.
-        known, seated = ManualGame(known_table(self.view())), self._seated(strategies)
+        known, seated = ManualGame(outline_table(self.view())), self._seated(strategies)
         lineup, seating = _lineup_of(seated[self.mover :] + seated[: self.mover])
         moves = np.array([(option, Color.NONE.value, False) for option in known.options])
         bits, wins = bits_of(seed), np.zeros(len(moves))
@@ -254,16 +246,16 @@ class Game:
         return self._game.table.copy(), logs_of(self._game.table)
 
     def __setstate__(self, state: tuple[Any, list[bytes]]) -> None:
-        self._take_up(ManualGame(with_logs(*state)))
+        self._set_position(ManualGame(with_logs(*state)))
 
     @classmethod
     def _of(cls, inner: ManualGame) -> Self:
         """Wrap a table that has been dealt already."""
         game = cls.__new__(cls)
-        game._take_up(inner)
+        game._set_position(inner)
         return game
 
-    def _take_up(self, inner: ManualGame) -> None:
+    def _set_position(self, inner: ManualGame) -> None:
         """Go on from the position of this table. Its options are named once for each move."""
         self._game, self._offered = inner, options_by_name(inner)
 

@@ -20,7 +20,7 @@ from unolab.engine.events import Action
 from unolab.engine.notation import as_text, option_in_words, parse_card, parse_color
 from unolab.engine.state import DRAWN, PUBLIC
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.interpreter import deliberate
+from unolab.strategies.framework.deliberation import deliberate
 
 MAX_DEAL = 2**62  # The deals after this number must still fit a 64-bit integer.
 _SWAP = int(Decision.SWAP)  # Looking up an enum's member would be slow at every move.

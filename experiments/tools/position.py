@@ -13,12 +13,11 @@ from pydantic import Field
 from unolab.engine.cards import COLORS, Card, Color
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.errors import InputError
+from unolab.engine.errors import InputError, errors_under
 from unolab.engine.notation import parse_card, parse_cards, parse_color, parse_top
 from unolab.engine.observation.view import Seat, View
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.start import rest_of_deck
-from unolab.experiments.framework.config.document import errors_under
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.experiments.framework.execution.runner import require_repeatable

@@ -38,7 +38,8 @@ from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.wrappers import Noisy, members_of
 
 Cells = Mapping[tuple[int, int], float]  # A weight for each of some (row, column) pairs.
-Tree = tuple[Sequence[int], Sequence[int], Sequence[int]]  # Rows, columns, and the row's seats.
+# These are some rows, some columns, and the seats in which the row plays.
+Submatrix = tuple[Sequence[int], Sequence[int], Sequence[int]]
 
 MAX_BY_CELL = 200  # The tally of a larger lineup has only totals, since cells take much memory.
 
@@ -117,18 +118,22 @@ def count_fields(
     """
     everyone, seats = range(len(lineup.names)), range(config.seats_played)
     old, new = everyone[:earlier], everyone[earlier:]
-    trees = [(rows, columns, seats) for rows, columns in ((new, everyone), (old, new)) if rows]
-    return count_trees(config, lineup, trees, deals, by_cell and len(everyone) <= MAX_BY_CELL)
+    parts = [(rows, columns, seats) for rows, columns in ((new, everyone), (old, new)) if rows]
+    return count_submatrices(config, lineup, parts, deals, by_cell and len(everyone) <= MAX_BY_CELL)
 
 
-def count_trees(
-    config: TournamentConfig, lineup: Lineup, trees: Iterable[Tree], deals: range, by_cell: bool
+def count_submatrices(
+    config: TournamentConfig,
+    lineup: Lineup,
+    parts: Iterable[Submatrix],
+    deals: range,
+    by_cell: bool,
 ) -> Counts:
-    """Play these deals on each tree in turn, and return the sum of their counts."""
+    """Play these deals in each of some parts of the matrix, and return the sum of their counts."""
     with lineup.playing() as deciders:
         scores = [
-            play_tree(config.rules, config.players, config.seed, deals, deciders, *tree, by_cell)
-            for tree in trees
+            play_tree(config.rules, config.players, config.seed, deals, deciders, *part, by_cell)
+            for part in parts
         ]
     # Add the scores up, field by field.
     return Score._make(map(sum, zip(*scores, strict=True)))._asdict()
@@ -149,7 +154,7 @@ def _profile(name: str, catalog: Catalog, has_noise: bool) -> dict[str, object]:
         for each, share, noise in members_of(catalog[name])
     ]
     whole = members[0][1]
-    if len(members) > 1:
+    if len(members) > 1:  # The kind of a mixture is its name without the noise.
         whole = profile(re.sub("^noisy:(.*)@.*", r"\1", name), catalog[name]) | {"members": members}
     return {"description": catalog.description(name)} | whole
 

@@ -1,12 +1,12 @@
 """`Bot`, a player that is an ordinary object with any state, and how its instances are kept apart.
 
-The rest of unolab never holds a bot. The catalog turns its class into a *recipe*: a frozen strategy
-whose fields are the arguments of the bot's `__init__`. So a bot is named, hashed, tuned and sent to
-workers as any strategy is.
+The rest of unolab never holds a bot. The catalog turns its class into a *factory*: a frozen
+strategy whose fields are the arguments of the bot's `__init__`. So a bot is named, hashed, tuned
+and sent to workers as any strategy is.
 
-Only the interpreter makes bots, through `bot_at`. Dealing clears a table's `ticket`. At the first
-question to a bot in that game, the table is given a new ticket, under which the bots of its seats
-are kept. So every driver gets new bots for each game, and needs no code for that.
+Only the interpreter makes bots, through `bot_at`. Dealing clears a table's `game_id`. At the first
+question to a bot in that game, the table is given a new id, under which the bots of its seats are
+kept. So every driver gets new bots for each game, and needs no code for that.
 """
 
 import contextlib
@@ -36,10 +36,10 @@ from unolab.strategies.framework.base import (
 from unolab.strategies.framework.introspection import Owner, owner_of
 from unolab.strategies.framework.plain_function import StandIn, stand_in
 
-NO_DEFAULT = ...  # A recipe has this for an argument that it does not pass to `__init__`.
+NO_DEFAULT = ...  # A factory has this for an argument that it does not pass to `__init__`.
 
-_tickets = count(1)
-# For each table's address, this has the ticket of its latest game, and the bots by seat and name.
+_game_ids = count(1)
+# For each table's address, this has the id of its latest game, and the bots by seat and name.
 _games: dict[int, tuple[int, dict[tuple[int, str], "Bot"]]] = {}
 
 
@@ -97,14 +97,15 @@ class Bot(BaseStrategy, metaclass=_NotesArguments):
             make_dataclass(cls, frozen=issubclass(cls, Strategy), eq=False)
 
 
-class Recipe(StandIn):
+class BotFactory(StandIn):
     """The base of the classes that are made from bots. An instance says how to make one."""
 
     @cached_property
-    def _ingredients(self) -> tuple[Any, dict[int, Any]]:
-        """The class's memory with the arguments, and by id those items that are not to be copied.
+    def _originals(self) -> tuple[Any, dict[int, Any]]:
+        """What `_make` copies for each bot, and by id those items that it is to leave as they are.
 
-        Those are the constants, and what refuses to be copied, such as a network client.
+        It copies the class's *memory*, which is its members that could be changed in place, and the
+        arguments. It leaves the constants, and what refuses to be copied, such as a network client.
         """
         members = inspect.getmembers_static(self._function, _may_be_memory)
         memory = tuple(each for each in members if not each[0].startswith("__"))
@@ -114,7 +115,7 @@ class Recipe(StandIn):
 
     def _make(self) -> Bot:
         """Return a new bot, with its own copy of all that could change."""
-        both, shared = self._ingredients
+        both, shared = self._originals
         memory, arguments = deepcopy(both, shared.copy())
         bot: Any = self._function.__new__(self._function)
         bot.__dict__.update(memory)
@@ -122,21 +123,19 @@ class Recipe(StandIn):
         return bot  # type: ignore[no-any-return]
 
 
-def recipe_for(bot: Any) -> Strategy:
-    """Return the recipe for a bot's class, or for an instance with the arguments it was given."""
+def factory_for(bot: Any) -> Strategy:
+    """Return the factory for a bot's class, or for an instance with the arguments it was given."""
     kind = bot if isinstance(bot, type) else type(bot)
     signature = signature_of(kind.__init__)  # type: ignore[misc]
-    _, *parameters = (
+    parameters = []
+    for each in list(signature.parameters.values())[1:]:
         # A dataclass shows a default factory as `<factory>`, and calls it if it gets no argument.
-        p.replace(default=NO_DEFAULT)
-        if p.default is p.empty or repr(p.default) == "<factory>"
-        else p
-        for p in signature.parameters.values()
-        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
-    )
-    recipe = stand_in(kind, Recipe, parameters)()
+        lacks_default = each.default is each.empty or repr(each.default) == "<factory>"
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            parameters.append(each.replace(default=NO_DEFAULT) if lacks_default else each)
+    factory = stand_in(kind, BotFactory, parameters)()
     if bot is kind:
-        return recipe
+        return factory
     arguments, keywords, state = bot._made_
     if state != _state_of(bot):
         raise StrategyError(
@@ -144,24 +143,25 @@ def recipe_for(bot: Any) -> Strategy:
             "Pass what it has to know as arguments of __init__"
         )
     _, *given = signature.bind_partial(bot, *arguments).arguments.items()
-    return updated(recipe, dict(given) | keywords, "parameter")
+    return updated(factory, dict(given) | keywords, "parameter")
 
 
 def is_repeatable(strategy: Strategy) -> bool:
     """Return False for a bot whose class has `repeatable = False`."""
-    return not isinstance(strategy, Recipe) or bool(strategy._function.repeatable)
+    return not isinstance(strategy, BotFactory) or bool(strategy._function.repeatable)
 
 
-def bot_at(table: Table, name: str, recipe: Recipe) -> Bot:
+def bot_at(table: Table, name: str, factory: BotFactory) -> Bot:
     """Return the bot in the mover's seat of a snapshot's game, making it at its first question."""
-    ticket, bots = _games.get(table.address) or (None, {})
-    # This also holds for a copy of a table, whose ticket was given out for another address.
-    if ticket != table.ticket:
-        ticket = Snapshot.from_address(table.address).ticket = next(_tickets)
-        _games[table.address] = ticket, (bots := {})
-    if (seat := (table.mover, name)) not in bots:
-        bots[seat] = recipe._make()
-    return bots[seat]
+    game_id, bots = _games.get(table.address) or (None, {})
+    # The ids differ for a new game, and for a table that was copied here from another address.
+    if game_id != table.game_id:
+        game_id = Snapshot.from_address(table.address).game_id = next(_game_ids)
+        bots = {}
+        _games[table.address] = game_id, bots
+    if (key := (table.mover, name)) not in bots:
+        bots[key] = factory._make()
+    return bots[key]
 
 
 def _may_be_memory(member: object) -> bool:

@@ -43,8 +43,7 @@ from typing import Any
 import numpy as np
 
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.bot import Recipe, is_repeatable
-from unolab.strategies.framework.chance import GLOBAL_GENERATORS
+from unolab.strategies.framework.bot import BotFactory, is_repeatable
 from unolab.strategies.framework.importing import (
     PLUGIN_PREFIX,
     UserFiles,
@@ -56,6 +55,7 @@ from unolab.strategies.framework.importing import (
 )
 from unolab.strategies.framework.introspection import home_of, is_built_in
 from unolab.strategies.framework.reach import IsOwn, own_code, parts_of, reach
+from unolab.strategies.framework.seeding import GLOBAL_GENERATORS
 from unolab.strategies.framework.source import find_definition, is_idle, outline
 
 PLAIN = (bool, int, float, str, bytes, type(None))
@@ -96,7 +96,7 @@ def identities(strategies: Mapping[str, Strategy], files: UserFiles) -> dict[str
 def _written_by(kind: type[Strategy]) -> set[str]:
     """Return the globals and class members that a bot writes to, as `parts_of` names them."""
     written = set[str]()
-    for function in reach(kind, ()).functions if issubclass(kind, Recipe) else ():
+    for function in reach(kind, ()).functions if issubclass(kind, BotFactory) else ():
         for node in nodes_in(filter(None, [find_definition(function)])):
             match node:
                 case (

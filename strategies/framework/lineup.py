@@ -5,8 +5,9 @@ A *driver* is one of the engine's loops that play games. It knows a strategy onl
 The lineup owns the memory behind those addresses, and turns a failure in play back into a message.
 It is pickled as its strategies, and each worker that gets it loads the compiled code for itself.
 
-A wrapper's members get rows too, after those that the drivers see. They go by the wrapper's name,
-so whatever is noted or reported of a member is said of the strategy that the user has listed.
+A *wrapper* leaves its decisions to other strategies, its *members* (see `wrappers.py`). Those get
+rows too, which `row_deciders` has after the ones that the drivers see. They go by the wrapper's
+name, so whatever is noted or reported of a member is said of the strategy that the user has listed.
 """
 
 import contextlib
@@ -18,21 +19,26 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.decisions import Decision
-from unolab.engine.drivers.deciders import COLUMNS, IS_BOT, READS, Deciders, DecisionFailed, Reads
+from unolab.engine.drivers.deciders import (
+    COLUMNS,
+    DECIDER,
+    IS_BOT,
+    PARAMETERS,
+    READS,
+    Deciders,
+    DecisionFailed,
+    Reads,
+)
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import require_range
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.base import Failure, Strategy, StrategyError, is_indifferent
-from unolab.strategies.framework.bot import Recipe, is_repeatable
+from unolab.strategies.framework.bot import BotFactory, is_repeatable
 from unolab.strategies.framework.compiler.calls import NotCompilable
 from unolab.strategies.framework.compiler.decider import compile_decider
 from unolab.strategies.framework.compiler.parameters import Layout, layout_of
-from unolab.strategies.framework.interpreter import (
-    Interpreter,
-    deliberate,
-    describe_exception,
-    having_the_floor,
-)
+from unolab.strategies.framework.deliberation import deliberate, describe_exception
+from unolab.strategies.framework.interpreter import Interpreter, decision_lock
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.reach import reach
 from unolab.strategies.framework.source import place_of
@@ -68,7 +74,8 @@ class Lineup:
     def __init__(self, entrants: Mapping[str, Strategy], interpret: Collection[str] = ()) -> None:
         self.names, self.strategies = list(entrants), list(entrants.values())
         self.interpreted: dict[str, str] = {}  # This says why, for each name that is not compiled.
-        # These names may play a deal differently the second time, so no sample of it is compared.
+        # These names may play a deal differently the second time, because they say so or because
+        # the checks have found it. No sample of their play is compared with a stored one.
         self.unrepeatable: set[str] = set()
         self.rows = rows_of(entrants)
         self.row_deciders: Deciders = np.zeros((len(self.rows), COLUMNS), np.int64)
@@ -84,7 +91,7 @@ class Lineup:
                 self._wrappers[index] = delegates(strategy)[1]
             elif not is_repeatable(strategy):
                 self.cannot_repeat([index], "it has repeatable = False")
-            elif isinstance(strategy, Recipe):
+            elif isinstance(strategy, BotFactory):
                 self.interpret([index], "a Bot is never compiled")
             elif name in interpret and (index < len(entrants) or not is_built_in(type(strategy))):
                 self.interpret([index], "as asked")
@@ -99,8 +106,9 @@ class Lineup:
         """Point each wrapper at its members' deciders. Call it again if any of those changes."""
         first = len(self.names)
         for index, records in self._wrappers.items():
-            theirs = self.row_deciders[first : (first := first + len(records))]
-            records["decider"], records["parameters"] = theirs.T[:READS]
+            theirs = self.row_deciders[first : first + len(records)]
+            first += len(records)
+            records["decider"], records["parameters"] = theirs[:, DECIDER], theirs[:, PARAMETERS]
             reads, is_bot = np.bitwise_or.reduce(theirs)[[READS, IS_BOT]]
             self.deciders[index] = decider_address(), records.ctypes.data, reads, False, is_bot
 
@@ -108,7 +116,7 @@ class Lineup:
         """Have the strategies with these numbers played by the interpreter."""
         for index in members:
             name, strategy = self.rows[index]
-            self.interpreted[name], is_bot = why, isinstance(strategy, Recipe)
+            self.interpreted[name], is_bot = why, isinstance(strategy, BotFactory)
             self.row_deciders[index] = self.interpreter.address, index, Reads.PERHAPS, False, is_bot
 
     def cannot_repeat(self, members: list[int], why: str) -> None:
@@ -122,33 +130,52 @@ class Lineup:
         return DEBUGGED in self.interpreted.values()
 
     @property
-    def may_rehearse(self) -> bool:
+    def allows_dry_runs(self) -> bool:
         """Whether the strategies may play deals that do not count, such as those of a pilot."""
         return not self.is_debugged and self.is_repeatable
 
     @property
     def is_repeatable(self) -> bool:
-        """Whether it has no bot with `repeatable = False`."""
+        """Whether no bot declares `repeatable = False`. `unrepeatable` may still have names."""
         return all(is_repeatable(strategy) for _, strategy in self.rows)
 
-    def floor(self) -> contextlib.AbstractContextManager[None]:
-        """Return a block for a call of a driver, which has the floor if any strategy needs it."""
-        return having_the_floor() if self.interpreted else contextlib.nullcontext()
+    def locked(self) -> contextlib.AbstractContextManager[None]:
+        """Return a block that holds the decision lock, if any strategy is interpreted."""
+        return decision_lock() if self.interpreted else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[Deciders]:
         """Give the deciders for a call of a driver, and explain a strategy's failure in it."""
         try:
-            with self.floor():
+            with self.locked():
                 yield self.deciders
         except DecisionFailed as failure:
-            self.interpreter.pass_on_interrupt()
-            raise self._diagnose(failure) from None
+            raise self.explain(failure) from None
 
-    def without_replay(self, failure: DecisionFailed) -> StrategyError:
-        """Explain a failure that came after moves or shuffles that no replay could repeat."""
+    def explain(self, failure: DecisionFailed) -> StrategyError:
+        """Return the error for a failure, from the exception that the interpreter has kept.
+
+        Compiled code leaves each failing decision to the interpreter, so that knows who failed. A
+        pure strategy is asked again, in the careful way that can tell what is wrong with an answer.
+        """
         self.interpreter.pass_on_interrupt()
-        return StrategyError(str(self._diagnose(failure)))
+        game, culprit = ManualGame(failure.table), self.interpreter.failed.index
+        name, strategy = self.rows[culprit]
+        method = ASKED_FOR.get(game.decision, "choose_card")
+        error = describe_exception(name, strategy, self.interpreter.failed.error, method)
+        if not isinstance(strategy, BotFactory) and name not in self.unrepeatable:
+            try:
+                deliberate(name, strategy, game.view(), game.option_mask)
+            except StrategyError as found:
+                error = found
+        if failure.rules:
+            # A replay needs one strategy in each seat, and in the shared tree a seat may have
+            # several. Any of those will do for the other seats.
+            suspects = failure.seating[game.mover]
+            seating = [culprit if side == suspects else side[0] for side in failure.seating]
+            names = tuple(self.rows[index][0] for index in seating)
+            error.failure = Failure(names, game.fields.deal, game.fields.seed, failure.rules)
+        return error
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (self._parcel,)
@@ -181,30 +208,6 @@ class Lineup:
             parameters = records.ctypes.data + place * records.itemsize
             indifferent = is_indifferent(strategies[place])
             self.row_deciders[member] = decider.address, parameters, reads, indifferent, False
-
-    def _diagnose(self, failure: DecisionFailed) -> StrategyError:
-        """Return the error for a failure, from the exception that the interpreter has kept.
-
-        Compiled code leaves each failing decision to the interpreter, so that knows who failed. A
-        pure strategy is asked again, in the careful way that can tell what is wrong with an answer.
-        """
-        game, culprit = ManualGame(failure.table), self.interpreter.failed.index
-        name, strategy = self.rows[culprit]
-        method = ASKED_FOR.get(game.decision, "choose_card")
-        error = describe_exception(name, strategy, self.interpreter.failed.error, method)
-        if not isinstance(strategy, Recipe) and name not in self.unrepeatable:
-            try:
-                deliberate(name, strategy, game.view(), game.option_mask)
-            except StrategyError as found:
-                error = found
-        suspects = failure.seating[game.mover]  # In the shared tree a seat may have several.
-        # A replay needs one strategy in each seat. Any of those on the failing line will do for the
-        # other seats.
-        seating = [culprit if side == suspects else side[0] for side in failure.seating]
-        names = tuple(self.rows[index][0] for index in seating)
-        deal, seed = int(failure.table["deal"]), int(failure.table["seed"])
-        error.failure = Failure(names, deal, seed, failure.rules)
-        return error
 
 
 @lru_cache(maxsize=4)

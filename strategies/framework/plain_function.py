@@ -18,7 +18,10 @@ _made: dict[object, type["StandIn"]] = {}
 
 
 class StandIn(Strategy):
-    """A class that is made for what a user wrote. Its fields are arguments for `_function`."""
+    """A class that is made for a user's function or bot class, which it keeps as `_function`.
+
+    Its fields are the arguments with which that is called.
+    """
 
     _function: ClassVar[Any]
 

@@ -1,9 +1,9 @@
 """`Program`, a bot in any language, which is asked through its standard input and output.
 
-`Program(...)` makes a subclass of `Speaker`, as if the user had written it, so all that is done for
-a user's bot is done for it. A speaker lasts for one game, but the process that it speaks to serves
-many. Only one thread at a time is in a driver (see `interpreter.py`), so a seat needs one process.
-Each leads a process group, so that whatever it has started ends with it.
+`Program(...)` makes a subclass of `ProgramBot`, as if the user had written it, so all that is done
+for a user's bot is done for it. Such a bot lasts for one game, but the process that it asks serves
+many. Only one thread at a time decides in Python (see `interpreter.py`), so one process for each
+seat is enough. Each leads a process group, so that whatever it has started ends with it.
 """
 
 import atexit
@@ -35,7 +35,7 @@ LINES_SHOWN = 10
 TIME_TO_END = 0.5  # A program has so many seconds to end by itself once its input is closed.
 
 _running: dict[tuple[type, int], "_Process"] = {}  # The key is the bot's class and the seat.
-runs: set[object] = set()  # This has an item for each run that is under way, in any thread.
+active_runs: set[object] = set()  # It has an item for each run under way, in any thread.
 
 
 class ProgramError(StrategyError):
@@ -70,7 +70,7 @@ def Program(
     require_range("timeout", timeout, 0.001, LONGEST_TIMEOUT)
     caller = sys._getframe(1).f_globals
     folder = Path(caller.get("__file__", "notebook")).absolute().parent
-    # A log grows with each run, and Python itself is no part of the bot.
+    # The words that name files are hashed, except a log, which grows with each run, and Python.
     named = (folder / w for w in words if w != sys.executable and not w.endswith(".log"))
     files = list(filter(os.path.isfile, named))
     members = {
@@ -82,10 +82,10 @@ def Program(
         # A class's attributes are part of its identity, so an edit to these files is noticed.
         "hashes": tuple(hashlib.sha256(file.read_bytes()).digest() for file in files),
     }
-    return type(Path(files[0] if files else words[0]).stem, (Speaker,), members)
+    return type(Path(files[0] if files else words[0]).stem, (ProgramBot,), members)
 
 
-class Speaker(Bot):
+class ProgramBot(Bot):
     """Puts each decision of one seat in one game to a program."""
 
     command: ClassVar[tuple[str, ...]]
@@ -95,12 +95,14 @@ class Speaker(Bot):
     def score_options(self, view: View, options: tuple[int, ...]) -> list[bool]:
         """Ask the program, and give its choice the best score."""
         table, words = view._table, [option_in_words(view.decision, each) for each in options]
-        if not (process := _running.get(key := (type(self), table.mover))) or process.stdin.closed:
-            process = _running[key] = _Process(type(self))
+        key = type(self), table.mover
+        if key not in _running or _running[key].stdin.closed:
+            _running[key] = _Process(type(self))
+        process = _running[key]
         # Environments play many games in step. A process that has served another one meanwhile is
         # told this one from the start of the round, as a new game.
-        if process.speaker is not self:
-            process.speaker, process.game, process.told = self, process.game + 1, {}
+        if process.bot is not self:
+            process.bot, process.game, process.told = self, process.game + 1, {}
         events = view.history[process.told.get(table.round, 0) :]
         process.told[table.round] = len(view.history)
         question = {
@@ -132,14 +134,14 @@ class _Process(subprocess.Popen[bytes]):
     stdout: Any
     stderr: Any
 
-    def __init__(self, kind: type[Speaker]) -> None:
+    def __init__(self, kind: type[ProgramBot]) -> None:
         pipes: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
             super().__init__(kind.command, 0, cwd=kind.folder, start_new_session=True, **pipes)
         except OSError as error:
             raise ProgramError(f"cannot start {kind.command[0]}: {error}") from None
-        self.timeout, self.game = kind.timeout, 0
-        self.speaker: Speaker | None = None
+        self.timeout, self.game = kind.timeout, 0  # `game` counts the games that it has served.
+        self.bot: ProgramBot | None = None
         self.told: dict[int, int] = {}  # how many events it has been told of each round
         # A thread reads all of stderr and keeps the end, so that no flood can block the program.
         self._errors = deque[bytes](maxlen=100)
@@ -205,21 +207,21 @@ def stop_programs() -> None:
 
     A program that is needed again is started again.
     """
-    while _running and not runs:
+    while _running and not active_runs:
         _running.popitem()[1].stop()
 
 
 @contextlib.contextmanager
 def stopping_programs() -> Iterator[None]:
     """Count a block or a decorated function as a run, and stop the programs however it ends."""
-    runs.add(run := object())
+    active_runs.add(run := object())
     try:
         yield
     finally:
-        runs.remove(run)
+        active_runs.remove(run)
         stop_programs()
 
 
 def has_programs() -> bool:
     """Return whether a `Program` has been made, so that workers may have started one."""
-    return bool(Speaker.__subclasses__())
+    return bool(ProgramBot.__subclasses__())

@@ -142,7 +142,7 @@ def reach(kind: type[Strategy], roots: Iterable[object]) -> Reach:
 
     # Python calls these special methods for code that never names them.
     found = Reach([], [], {"__call__", "__contains__", "__getitem__", "__iter__"})
-    if played_by(kind) is not kind:  # A bot is made in play.
+    if played_by(kind) is not kind:  # A bot's `__init__` runs during play.
         kind = played_by(kind)
         found.words.add("__init__")
     waiting = [("", each) for each in (*roots, kind, *methods_of(kind).values())]

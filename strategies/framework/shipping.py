@@ -19,9 +19,9 @@ from typing import Any
 import cloudpickle
 
 from unolab.strategies.framework.base import StrategyError
-from unolab.strategies.framework.chance import GLOBAL_GENERATORS
 from unolab.strategies.framework.identity import Values
 from unolab.strategies.framework.introspection import Owner, owner_of
+from unolab.strategies.framework.seeding import GLOBAL_GENERATORS
 from unolab.strategies.framework.source import CACHED, remember_source
 
 

@@ -1,7 +1,7 @@
 """`Mixture` and `Noisy`, the strategies that leave each of their decisions to another one.
 
 However such *wrappers* are nested, they come to the same thing: a list of *members*, each with its
-share of the games and its noise. Two numbers of the keyed luck then say who makes a decision. One
+share of the games and its noise. Two keyed random numbers then say who makes a decision. One
 belongs to the seat and the game, and draws the member. The other belongs to the decision, and says
 whether `random` makes it instead. Nothing else uses either number, so a member plays as it would
 alone. A wrapper is as pure as its members, and shares the tree.
@@ -19,16 +19,16 @@ from numba import types
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import call_address, new_cell, record_at, signed
 from unolab.engine.errors import InputError, brief, require_range
-from unolab.engine.observation.snapshot import LIKE_A_TABLE
 from unolab.engine.randomness import mixed_play, round_key, subkey, uniform
+from unolab.engine.state import LOGGING_TABLE
 from unolab.engine.values import convert
 from unolab.strategies.framework.base import Strategy
 
 # A wrapper's parameters are an array of these, with one for each of its `delegates`. A member is
-# drawn if the game's luck is below its `end`, and below no earlier one.
+# drawn if the game's random number is below its `end`, and below no earlier member's.
 DELEGATE = np.dtype([("end", "f8"), ("noise", "f8"), ("decider", "i8"), ("parameters", "i8")])
-DELEGATE_BYTES, LIKE_A_DELEGATE = DELEGATE.itemsize, np.zeros(1, DELEGATE)
-APART = -1  # No round and no other random number has this position under a key.
+DELEGATE_BYTES = DELEGATE.itemsize
+OWN_POSITION = -1  # A wrapper's random numbers have this position, which no round or turn has.
 
 
 @final
@@ -115,9 +115,10 @@ class Member(NamedTuple):
 
 
 def members_of(strategy: Strategy, share: float = 1, noise: float = 0) -> list[Member]:
-    """Return the members of a wrapper that a catalog has named. Any other strategy is its own.
+    """Return the members of a wrapper. Any other strategy is its own only member.
 
-    Each level of wrapping acts independently. So shares multiply, and so do the chances of
+    The wrapper must have come from a catalog, which replaces the members' names by instances. Each
+    level of wrapping acts independently. So shares multiply, and so do the chances of
     escaping the noise.
     """
     if isinstance(strategy, Noisy):
@@ -132,7 +133,7 @@ def delegates(wrapper: Strategy) -> tuple[list[Strategy], Any]:
 
     A lineup fills in the addresses.
     """
-    strategies, shares, noises = zip((AtRandom(), 0, 0), *members_of(wrapper), strict=True)
+    strategies, shares, noises = zip(Member(AtRandom(), 0, 0), *members_of(wrapper), strict=True)
     records, ends = np.zeros(len(shares), DELEGATE), np.cumsum(shares)
     records["end"], records["noise"] = ends / ends[-1], noises
     return list(strategies), records
@@ -154,8 +155,11 @@ def decider_address() -> int:
 
 @kernel
 def _decide(table: int, records: int, alike: int) -> int:
-    """Pass a question on. Those who answer as a member does need not answer as its wrapper does."""
-    asked = record_at(records + DELEGATE_BYTES * _draw(table, records), LIKE_A_DELEGATE)
+    """Be the decider of a wrapper, and return the best options of the delegate that is drawn.
+
+    The delegate's `alike` is dropped, since it says nothing about who answers as the wrapper does.
+    """
+    asked = record_at(records + DELEGATE_BYTES * _draw(table, records), DELEGATE)
     best = new_cell()
     call_address(asked.decider, (best, new_cell(), table, asked.parameters, new_cell()))
     return best[0]  # type: ignore[no-any-return]
@@ -164,14 +168,14 @@ def _decide(table: int, records: int, alike: int) -> int:
 @inline
 def _draw(address: int, records: int) -> int:
     """Return the place among the `delegates` of the one who makes the decision at a table."""
-    table, member, place = record_at(address, LIKE_A_TABLE), record_at(records, LIKE_A_DELEGATE), 0
-    luck = uniform(round_key(table.seed, table.deal, APART), 0, signed(table.mover))
-    while member.end <= luck:
+    table, member, place = record_at(address, LOGGING_TABLE), record_at(records, DELEGATE), 0
+    for_member = uniform(round_key(table.seed, table.deal, OWN_POSITION), 0, signed(table.mover))
+    while member.end <= for_member:
         place += 1
-        member = record_at(records + DELEGATE_BYTES * place, LIKE_A_DELEGATE)
+        member = record_at(records + DELEGATE_BYTES * place, DELEGATE)
     held = table.hands[table.mover].cards.size
-    slip = mixed_play(subkey(table.key, APART), table.turn, table.decision, held)
-    return 0 if slip < member.noise else place
+    for_noise = mixed_play(subkey(table.key, OWN_POSITION), table.turn, table.decision, held)
+    return 0 if for_noise < member.noise else place
 
 
 def _fraction(typed: object) -> float:

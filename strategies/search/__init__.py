@@ -9,7 +9,7 @@ from types import ModuleType
 import numpy as np
 
 from unolab import View, register
-from unolab.engine.observation import sampling
+from unolab.engine.observation import outline
 from unolab.strategies.learned import Learned
 
 MAX_BUDGET = 1_000_000
@@ -36,7 +36,7 @@ class Search(Learned):
         """Score an option by the chance of winning that it gains on the network's favorite."""
         rollouts = _rollouts()
         player = rollouts.Player(self.senses(), np.asarray(self.policy), np.asarray(self.critic))
-        facts = sampling.facts(view)
+        facts = outline.facts(view)
         gain: float = rollouts.advantage(player, facts, option, view.random, self.budget)
         return gain
 

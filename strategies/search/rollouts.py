@@ -17,7 +17,8 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import allocating_kernel
 from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.game import apply, break_tie, is_over, share_of
-from unolab.engine.observation.sampling import sample_hidden_cards, tables_from
+from unolab.engine.observation.outline import tables_from
+from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.engine.observation.view import could_hold
 from unolab.engine.randomness import subkey
 from unolab.engine.state import Table, copy_position

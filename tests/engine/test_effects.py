@@ -369,3 +369,9 @@ def test_random_play_is_as_long_as_in_an_independent_implementation(players, rul
     keys = {"players": players, "rules": rules, "rounds": 100_000, "rotate": False, "jobs": 1}
     length = unolab.match("random", "random", **keys).mean_turns
     assert abs(length.estimate - turns) < 4 * np.hypot(length.standard_error, error)
+
+
+@pytest.mark.parametrize("word", ["sideways", "swop"])
+def test_the_form_follows_a_whole_sentence(word):
+    with pytest.raises(ValueError, match=r"\w[.?] Write it as"):
+        Rules(effects={7: {"hands": word}})

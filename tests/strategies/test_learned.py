@@ -19,7 +19,7 @@ from unolab.engine.rules import Deck
 from unolab.experiments.tools.moves import choose
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
-from unolab.strategies.framework.interpreter import deliberate
+from unolab.strategies.framework.deliberation import deliberate
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.learned import features
 from unolab.strategies.learned.kernels import write_inputs

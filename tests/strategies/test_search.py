@@ -19,10 +19,11 @@ from unolab.engine.cards import FACES
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.observation.sampling import outline, sample_hidden_cards
+from unolab.engine.observation.outline import outline
+from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
-from unolab.strategies.framework.interpreter import deliberate
+from unolab.strategies.framework.deliberation import deliberate
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.search import Search
 from unolab.strategies.search.rollouts import Odds, leanings_at, odds_in

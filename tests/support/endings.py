@@ -2,7 +2,7 @@
 
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
-from unolab.strategies.framework.interpreter import deliberate
+from unolab.strategies.framework.deliberation import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
 

@@ -9,7 +9,7 @@ from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.notation import parse_card, parse_cards, parse_color
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.interpreter import deliberate
+from unolab.strategies.framework.deliberation import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
 # A deck to add cards to.

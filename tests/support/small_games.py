@@ -5,7 +5,7 @@ from random import Random
 import unolab
 from unolab import InputError
 from unolab.engine.rules import CHOICES
-from unolab.experiments.exact.tree import expected_nodes
+from unolab.experiments.exact.game_tree import expected_nodes
 from unolab.experiments.framework.loading import plan
 
 BARE = {"colors": 2, "highest": 3, "zero": 0, "number": 1, "skip": 0, "reverse": 0, "draw_two": 0}

@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from unolab.engine.errors import InputError, brief
+from unolab.engine.errors import InputError, brief, checked_int
 from unolab.engine.observation.flat import ACTIONS
 from unolab.engine.rules import MAX_PLAYERS
-from unolab.environment.simulator import RENDER_MODES, Simulator, checked_int, checked_seed
+from unolab.environment.simulator import RENDER_MODES, Simulator, checked_seed
 from unolab.experiments.framework.config.model import RulesLike, parse_rules
 from unolab.experiments.framework.loading import Paths
 from unolab.strategies.framework.catalog.names import StrategyLike

@@ -16,10 +16,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from unolab.engine.drivers.in_step import Masks, Observations
-from unolab.engine.errors import InputError, brief
+from unolab.engine.errors import InputError, brief, checked_int
 from unolab.engine.observation.flat import ACTIONS
 from unolab.engine.rules import MAX_PLAYERS
-from unolab.environment.simulator import RENDER_MODES, Simulator, checked_int, checked_seed
+from unolab.environment.simulator import RENDER_MODES, Simulator, checked_seed
 from unolab.experiments.framework.config.model import RulesLike, parse_rules
 from unolab.experiments.framework.loading import Paths
 from unolab.experiments.match.config import fill_seats

@@ -61,10 +61,11 @@ GAME_TYPE = pyspiel.GameType(
     parameter_specification=PARAMETERS,
 )
 
-_LIKE = np.zeros(1, SCRIPTED_TABLE)  # This only tells `record_at` the type of a table.
-_take_branch = Kernel(
-    lambda to, source, branch: take_branch(record_at(to, _LIKE), record_at(source, _LIKE), branch)
-)
+
+@Kernel
+def _take_branch(target: int, source: int, branch: int) -> None:
+    """Call `take_branch` on the tables at two addresses."""
+    take_branch(record_at(target, SCRIPTED_TABLE), record_at(source, SCRIPTED_TABLE), branch)
 
 
 class UnoGame(pyspiel.Game):  # type: ignore[misc]
@@ -127,14 +128,16 @@ class Node(ManualGame):
 
     def actions(self) -> list[int]:
         """Return the faces that the next card can have, or else the mover's actions."""
-        offset = 0 if self.script.wanted else flat.OFFSETS[self.fields.decision]
-        return [offset + each for each in each_option(self.script.wanted or self.fields.options)]
+        offset = 0 if self.script.next_faces else flat.OFFSETS[self.fields.decision]
+        return [
+            offset + each for each in each_option(self.script.next_faces or self.fields.options)
+        ]
 
     def after(self, action: int) -> "Node":
         """Return the node after an action. Refuse one that is not legal."""
         if action not in self.actions():
             raise InputError(f"{brief(action)} is not among the legal actions {self.actions()}")
-        if not self.script.wanted:
+        if not self.script.next_faces:
             option = action - flat.OFFSETS[self.fields.decision]
             return self.branch(option, (*self.path, (action, None)))
         if self.script.size == MAX_SCRIPT:
@@ -168,13 +171,13 @@ class UnoState(pyspiel.State):  # type: ignore[misc]
 
     def current_player(self) -> int:
         """Return the seat that must decide, or OpenSpiel's number for chance or for the end."""
-        if self.node.script.wanted:
+        if self.node.script.next_faces:
             return int(pyspiel.PlayerId.CHANCE)
         return int(pyspiel.PlayerId.TERMINAL) if self.node.is_over else self.node.mover
 
     def is_terminal(self) -> bool:
         """Return whether the game has ended."""
-        return not self.node.script.wanted and self.node.is_over
+        return not self.node.script.next_faces and self.node.is_over
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         """Return each face that the next card can have, with its chance."""
@@ -192,7 +195,7 @@ class UnoState(pyspiel.State):  # type: ignore[misc]
         `sampler` gives random numbers from 0 to 1. Only the latest MAX_SCRIPT cards can change.
         """
         node, state = self.node, UnoState(self.node.game)
-        if node.script.wanted or player not in range(node.players):
+        if node.script.next_faces or player not in range(node.players):
             raise InputError("resampling needs a player's seat, and a state that is no chance node")
         path, left = node.path, sum(seat is not None for _, seat in node.path)
         while left > MAX_SCRIPT or (state.move_number() and state.is_chance_node()):
@@ -208,13 +211,13 @@ class UnoState(pyspiel.State):  # type: ignore[misc]
         faces = np.flatnonzero(node.fields.rules.deck.counts)
         *moves, end = resample(origin, player, cards, hidden, choices, faces, bits_of(sampler()))
         # With the new cards, other moves may be forced. So the game is played again move by move.
-        options = {(heard, decision): option for heard, decision, option in moves}
+        options = {(public_hash, decision): option for public_hash, decision, option in moves}
         coming = iter(cards.tolist())
         while True:
             now = state.node.fields
-            if now.script.wanted:
+            if now.script.next_faces:
                 state.apply_action(next(coming))
-            elif (key := (now.heard, now.decision)) == end[:2]:
+            elif (key := (now.public_hash, now.decision)) == end[:2]:
                 return state
             else:
                 state.apply_action(flat.OFFSETS[now.decision] + options.get(key, DECLINE))
@@ -259,7 +262,7 @@ class Observer:
         words, table = _in_words(state.node, player), state.node.fields
         if self.tensor is not None:
             return words
-        return f"{words}; past {(table.heard ^ table.seen[player]) % 2**64:016x}"
+        return f"{words}; past {(table.public_hash ^ table.private_hash[player]) % 2**64:016x}"
 
 
 def _read(action: int) -> tuple[Decision, int]:

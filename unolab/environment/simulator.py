@@ -6,7 +6,6 @@ and the forced moves, and stops wherever an agent must decide. This module adds 
 the checks of arguments and the rendering.
 """
 
-import operator
 import textwrap
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -22,7 +21,7 @@ from unolab.engine.compiled.arrays import Ints
 from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.in_step import WAIT, Masks, Observations, Tables
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.errors import InputError, brief, require_range, unknown
+from unolab.engine.errors import checked_int, unknown
 from unolab.engine.observation import flat
 from unolab.engine.observation.view import TableView
 from unolab.engine.rules import MAX_PLAYERS, Rules
@@ -110,10 +109,10 @@ class Simulator:
         self.require_dealt()
         self._is_dealt = False  # a failure leaves the tables out of step
         try:
-            with self._lineup.floor():
+            with self._lineup.locked():
                 stepped = self._tables.step(actions, self._lineup.deciders, _observer())
         except DecisionFailed as failure:
-            raise self._lineup.without_replay(failure) from None
+            raise self._lineup.explain(failure) from None
         self._is_dealt = True
         if self._render_mode == "human":
             for index in range(len(actions)):
@@ -153,16 +152,6 @@ class Simulator:
         """Give each table a random seed, whose deal 0 comes next."""
         self.episodes["seed"] = generator.integers(SEEDS, size=len(self.episodes))
         self.episodes["deal"] = -1
-
-
-def checked_int(name: str, value: Any, low: int, high: int) -> int:
-    """Return an integer from Python, numpy or a tensor as an `int`, if it is within the bounds."""
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise InputError(f"{name} must be a whole number, not {brief(value)}") from None
-    require_range(name, number, low, high)
-    return number
 
 
 def checked_seed(seed: Any) -> int | None:

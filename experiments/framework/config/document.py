@@ -89,15 +89,6 @@ class Document:
             raise self.locate(error.under(*parents)) from None
 
 
-@contextmanager
-def errors_under(*parents: str | int) -> Iterator[None]:
-    """Put `parents` in front of the key of each `InputError` that the block raises."""
-    try:
-        yield
-    except InputError as error:
-        raise error.under(*parents) from None
-
-
 def split_key(dotted: str) -> Key:
     """Split a dotted key into its parts. A number is an index into a list."""
     return tuple(int(part) if part.isdecimal() else normal(part) for part in dotted.split("."))

@@ -19,12 +19,12 @@ from pydantic import (
     model_validator,
 )
 
-from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.errors import InputError, brief, errors_under, unknown
 from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
 from unolab.engine.start import with_start
 from unolab.engine.values import convert, pick, updated
 from unolab.experiments.analysis.naming import Naming
-from unolab.experiments.framework.config.document import Document, as_list, as_mapping, errors_under
+from unolab.experiments.framework.config.document import Document, as_list, as_mapping
 from unolab.experiments.framework.config.labels import Roster
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.spelling import spell

@@ -12,11 +12,10 @@ from typing import Any
 from pydantic import Field, model_validator
 
 from unolab.engine.cards import Card, Color
-from unolab.engine.errors import InputError, brief
+from unolab.engine.errors import InputError, brief, errors_under
 from unolab.engine.notation import as_text, parse_cards, parse_top
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.start import Start, start_of, with_start
-from unolab.experiments.framework.config.document import errors_under
 from unolab.experiments.framework.config.model import Config, Settings, rule_changes
 
 

@@ -19,8 +19,8 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from unolab.engine.errors import InputError, brief, unknown
-from unolab.experiments.framework.config.document import as_list, errors_under
+from unolab.engine.errors import InputError, brief, errors_under, unknown
+from unolab.experiments.framework.config.document import as_list
 from unolab.experiments.framework.config.labels import Roster, config_entry
 from unolab.strategies.framework.wrappers import Mixture, Noisy
 

@@ -87,7 +87,7 @@ class Runner:
             strategies = {name: self.catalog[name] for name in strategies}
         lineup = checked_lineup(strategies, rules, players, self.interpret)
         self._tables[lineup] = rules, players
-        self.workers.is_in_place |= lineup.is_debugged
+        self.workers.plays_in_caller |= lineup.is_debugged
         return lineup
 
     def within(self, part: str) -> Self:
@@ -172,7 +172,7 @@ class Runner:
         Where no pilot may measure that, there are processes only if the user has asked for jobs.
         """
         reasons = {name: why for each in _lineups(job) for name, why in each.interpreted.items()}
-        is_timed = all(each.may_rehearse for each in _lineups(job))
+        is_timed = all(each.allows_dry_runs for each in _lineups(job))
         seconds = deals * seconds_per_deal(job, deals) if reasons and is_timed else 0
         for why in sorted(set(reasons.values()) - self._explained - {DEBUGGED}):
             self._explained.add(why)

@@ -25,8 +25,8 @@ from joblib.parallel import ThreadingBackend
 from unolab.engine.errors import require_range
 from unolab.experiments.framework.execution.cluster import Cluster
 from unolab.strategies.framework.importing import imports_state
-from unolab.strategies.framework.interpreter import halt, has_the_floor
-from unolab.strategies.framework.program import has_programs, runs, stop_programs
+from unolab.strategies.framework.interpreter import halt, holds_decision_lock
+from unolab.strategies.framework.program import active_runs, has_programs, stop_programs
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -48,17 +48,17 @@ class Workers:
         require_range("jobs", self.jobs, 1, MAX_JOBS)
         self.scheduler, self.has_jobs_given = scheduler, jobs is not None
         self.cluster: Cluster | None = None
-        self.is_in_place = False  # Whether the calling thread plays, as a debugger needs.
+        self.plays_in_caller = False  # Whether the calling thread plays, as a debugger needs.
         self._has_processes = False
 
     def __enter__(self) -> Self:
         if self.scheduler:
             self.cluster = Cluster(self.scheduler)
-        runs.add(self)
+        active_runs.add(self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        runs.discard(self)
+        active_runs.discard(self)
         stop_programs()
         if self._has_processes and has_programs():  # Each process stops its own as it exits.
             get_reusable_executor(reuse=True).shutdown()
@@ -130,7 +130,7 @@ class Workers:
     def _start(self, tasks: Iterator[Any], holds_gil: bool) -> Any:
         """Hand joblib a batch of tasks, and return its generator of their outcomes."""
         parallel = partial(joblib.Parallel, self.count, return_as="generator", batch_size=1)
-        if self.is_in_place or has_the_floor():
+        if self.plays_in_caller or holds_decision_lock():
             return joblib.Parallel(1, return_as="generator")(tasks)
         if self.cluster:
             return self.cluster.run(tasks)

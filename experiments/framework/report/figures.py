@@ -157,7 +157,7 @@ def invasions(sheet: "Sheet", shares: Mapping[str, float], chances: Estimates) -
     for index, (name, share) in enumerate(shares.items()):
         style = look(index)
         style.update(linestyle="", markersize=7)
-        [entries[f"{name} ({share:.0%})"]] = axes.plot(*places[:, index], **style)
+        entries[f"{name} ({share:.0%})"] = axes.plot(*places[:, index], **style)[0]
     neutral = chances.estimate[0, 0]  # This is the chance of an equal.
     invades = chances.estimate > neutral
     (mutants, residents), most = invades.nonzero(), chances.estimate.max()

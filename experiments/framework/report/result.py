@@ -260,8 +260,6 @@ def unfinished_warning(
 
 def unfinished_note(unfinished: int, played: int) -> str:
     """Return a sentence to append that gives the share of unfinished rounds, if there are any."""
-    return (
-        f" Unfinished: {unfinished:,} of {played:,} ({unfinished / played:.1%})."
-        if unfinished
-        else ""
-    )
+    if not unfinished:
+        return ""
+    return f" Unfinished: {unfinished:,} of {played:,} ({unfinished / played:.1%})."

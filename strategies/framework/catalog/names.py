@@ -97,21 +97,17 @@ class Catalog:
         It may be text such as `NAME:param=value`, the path of a trained file or of a Python file, a
         class, a function or an instance. `changes` gives new values for some of its parameters.
         """
-        if isinstance(strategy, str) and (
-            strategy in self._copied.files or trained.is_named(strategy)
-        ):
+        name = ""
+        if not isinstance(strategy, str):
+            instance = as_if_typed(strategy)
+        elif strategy in self._copied.files or trained.is_named(strategy):
             name, instance = self._from_file(strategy)
-        elif (
-            isinstance(strategy, str)
-            and strategy.endswith((".py", ".PY"))
-            and os.path.isfile(strategy)  # noqa: PTH113
-        ):
+        elif strategy.endswith((".py", ".PY")) and os.path.isfile(strategy):  # noqa: PTH113
             if strategy not in self.by_path:
                 self.by_path[strategy] = load_apart(Path(strategy), self.user_files)
             name, instance = strategy, self.by_path[strategy].strategy
         else:
-            name = ""
-            instance = self._parse(strategy) if isinstance(strategy, str) else as_if_typed(strategy)
+            instance = self._parse(strategy)
         if changes:
             name, instance = "", changed(instance, changes)
         if isinstance(instance, Wrapper):

@@ -6,17 +6,15 @@ Registering a strategy makes an `Entry`, which holds its names. Entries come fro
 from them.
 """
 
-import contextlib
 import hashlib
 import importlib
 import inspect
 import pkgutil
-import random
 import re
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache, partial
 from importlib.metadata import entry_points
@@ -26,13 +24,11 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar, overload
 
-import numpy as np
-
 import unolab.strategies
 from unolab.engine.errors import InputError, brief
 from unolab.engine.values import updated
 from unolab.strategies.framework.base import BaseStrategy, Strategy, StrategyError
-from unolab.strategies.framework.bot import Bot, recipe_for
+from unolab.strategies.framework.bot import Bot, factory_for
 from unolab.strategies.framework.checks.misnamed import misnamed
 from unolab.strategies.framework.files import is_copy
 from unolab.strategies.framework.importing import (
@@ -45,6 +41,7 @@ from unolab.strategies.framework.importing import (
 )
 from unolab.strategies.framework.introspection import Owner, is_built_in, owner_of
 from unolab.strategies.framework.plain_function import class_of, played_by, written_as
+from unolab.strategies.framework.seeding import seeded_for_loading
 from unolab.strategies.framework.wrappers import Wrapper
 
 ENTRY_POINT_GROUP = "unolab.strategies"
@@ -185,7 +182,7 @@ def make_entry(
 def instantiate(strategy: object) -> Strategy:
     """Return an instance as it is, or make one with its defaults from a class or a function.
 
-    A bot, or its class, becomes its recipe.
+    A bot, or its class, becomes its factory.
     """
     if isinstance(strategy, Wrapper):
         return strategy
@@ -211,28 +208,15 @@ def instantiate(strategy: object) -> Strategy:
             f"choose_card(self, view){hint}"
         )
     if issubclass(kind, Bot):
-        return recipe_for(strategy)
+        return factory_for(strategy)
     for field in fields(kind):
         if field.init and field.default is MISSING and field.default_factory is MISSING:
             raise StrategyError(f"the parameter {field.name} of {kind.__name__} needs a default")
     return strategy if isinstance(strategy, Strategy) else kind()
 
 
-@contextlib.contextmanager
-def _seeded() -> Iterator[None]:
-    """Seed the global generators for a while, so that a file always draws the same numbers."""
-    pythons, numpys = random.getstate(), np.random.get_state(legacy=False)
-    random.seed(0)
-    np.random.seed(0)
-    try:
-        yield
-    finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)
-
-
 @cache
-@_seeded()
+@seeded_for_loading()
 def load_installed() -> None:
     """Import every file in `strategies/`, and load the entry points of installed packages."""
     place = ""
@@ -269,7 +253,11 @@ def load_plugins(paths: Iterable[Path], files: UserFiles) -> tuple[list[Entry], 
 
 
 def load_apart(path: Path, files: UserFiles) -> Entry:
-    """Run a file that has one strategy, and return its entry, which no name is to lead to."""
+    """Run a file that was given in place of a name, and return the entry of its one strategy.
+
+    The file is loaded *apart*: its names are not registered, and its helpers are its own. So the
+    files of strangers, as in a competition, cannot clash.
+    """
     first, *others = _load(path, path.resolve(), files, is_apart=True)
     if others:
         names = ", ".join(entry.name for entry in (first, *others))
@@ -277,7 +265,7 @@ def load_apart(path: Path, files: UserFiles) -> Entry:
     return first
 
 
-@_seeded()
+@seeded_for_loading()
 def _load(path: Path, file: Path, files: UserFiles, is_apart: bool = False) -> list[Entry]:
     """Run one plug-in, unless the script has imported it, and return its entries.
 

@@ -30,13 +30,15 @@ def parse(text: str) -> Wrapper:
         raise InputError(f"write noisy:NAME@0.1 or mix:NAME@7+NAME@3, not {brief(text)}")
     if word == "mix":
         return Mixture([(unquote(name), weight) for name, _, weight in pieces])
-    return Noisy(*pieces[0][::2])
+    name, _, noise = pieces[0]
+    return Noisy(name, noise)
 
 
 def resolve(wrapper: Wrapper, catalog: Any) -> tuple[str, Strategy]:
-    """Add a wrapper's members to a run. Return its canonical name, and it with their instances."""
+    """Add a wrapper's members to a run. Return its canonical name, and a copy that holds them."""
 
     def shown(name: str) -> str:
+        """Return a member's first alias, or else its name."""
         return (*catalog.aliases(name), name)[0]
 
     if type(wrapper) not in (Noisy, Mixture):

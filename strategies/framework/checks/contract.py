@@ -7,8 +7,9 @@ every run, under the run's own rules, and returns its *lineup*: the strategies, 
 
 The positions, and how many are tried, never depend on the clock, so every run has the same verdict.
 
-A bot cannot be asked about a position outside its own game. It plays a few whole deals twice
-instead, which decides only whether it gets a note, and whether stored counts are played again.
+A bot cannot be asked about a position outside its own game. It gets a *dry run* instead, in which
+it plays a few whole deals twice. That decides only whether it gets a note, and whether stored
+counts are played again.
 """
 
 import contextlib
@@ -33,17 +34,11 @@ from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.engine.observation.view import View
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.strategies.framework.base import USE_A_BOT, Strategy, StrategyError, misfit
-from unolab.strategies.framework.bot import Recipe
+from unolab.strategies.framework.bot import BotFactory
 from unolab.strategies.framework.checks.purity import check_purity
+from unolab.strategies.framework.deliberation import Deliberation, deliberate, pass_on_quit
 from unolab.strategies.framework.identity import digest_value
-from unolab.strategies.framework.interpreter import (
-    Deliberation,
-    always_seeded,
-    deliberate,
-    pass_on_quit,
-    unwatched,
-    watched,
-)
+from unolab.strategies.framework.interpreter import always_seeded, decide_in_python, may_be_slow
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import DEBUGGED, Lineup, Row, rows_of
 from unolab.strategies.framework.reach import reach
@@ -57,7 +52,7 @@ FIRST, OTHERS, REPEATED = 600, 200, 150
 LINES_PER_POSITION, FEWEST = 1500, 20
 # A bot plays up to so many deals twice, for up to so many turns each, but no further one after so
 # many seconds.
-REHEARSED_DEALS, REHEARSED_TURNS, REHEARSAL_SECONDS = 12, 100, 0.5
+DRY_RUN_DEALS, DRY_RUN_TURNS, DRY_RUN_SECONDS = 12, 100, 0.5
 OFTEN = 0.2  # A note tells if compiled code leaves more than this share of decisions to Python.
 DIFFERS = "its compiled form chooses differently. That is a fault of unolab's: please report it"
 
@@ -113,12 +108,12 @@ def checked_lineup(
         members = list(rows)
         if why := reasons[kind]:
             lineup.cannot_repeat(members, why)
-        elif not issubclass(kind, Recipe):
+        elif not issubclass(kind, BotFactory):
             pure.append(members)
-        elif lineup.unrepeatable.isdisjoint(dict(rows.values())):
+        elif not any(name in lineup.unrepeatable for name, _ in rows.values()):
             with contextlib.suppress(StrategyError):  # The run itself may never meet that position.
                 for index in members:
-                    _rehearse(lineup, index, rules, players)
+                    _dry_run(lineup, index, rules, players)
     if pure:
         movers = [index for index, name in enumerate(entrants) if name not in lineup.interpreted]
         positions = positions_at(rules, players, lineup.deciders, movers, FIRST)
@@ -138,7 +133,7 @@ def check_source(*rows: Row) -> str | None:
     reason, kind = check_purity(*instances), type(instances[0])
     if reach(kind, instances).words.isdisjoint({"breakpoint", "set_trace"}):
         return reason
-    unwatched.update(names)
+    may_be_slow.update(names)
     always_seeded.update(names)
     # The command line takes its progress bar down at this note.
     note = f"{place_of(kind)} has a breakpoint, so it runs as plain Python, one game at a time."
@@ -151,10 +146,11 @@ def check_contract(
 ) -> list[Clause]:
     """Check each clause of the contract in turn, up to the first that fails.
 
-    A strategy that fits none of the usual tables, as a solution does, is tried at the table `own`.
+    A strategy that fits none of the usual tables, such as an exact solution, is tried under `own`,
+    which is some rules and a number of players.
     """
     clauses = []
-    is_bot = isinstance(strategy, Recipe)
+    is_bot = isinstance(strategy, BotFactory)
     found = _bot_clauses(name, strategy) if is_bot else _clauses(name, strategy, positions, own)
     for clause in found:
         clauses.append(clause)
@@ -210,31 +206,31 @@ def _check_class(lineup: Lineup, members: list[int], positions: list[Position]) 
         lineup.interpret(members, f"{place}: {DIFFERS}")
 
 
-def _rehearse(lineup: Lineup, index: int, rules: Rules, players: int) -> None:
+def _dry_run(lineup: Lineup, index: int, rules: Rules, players: int) -> None:
     """Let a bot play itself, and note in the lineup if a deal ends differently the second time."""
-    rules = replace(rules, max_turns=min(rules.max_turns or REHEARSED_TURNS, REHEARSED_TURNS))
-    deadline, seatings = time.perf_counter() + REHEARSAL_SECONDS, [[index] * players] * 2
-    for deal in range(REHEARSED_DEALS):
+    rules = replace(rules, max_turns=min(rules.max_turns or DRY_RUN_TURNS, DRY_RUN_TURNS))
+    deadline, seatings = time.perf_counter() + DRY_RUN_SECONDS, [[index] * players] * 2
+    for deal in range(DRY_RUN_DEALS):
         with lineup.playing():
             twice = play_tables(rules, 0, range(deal, deal + 1), lineup.row_deciders, seatings)
         if twice[0, 0] != twice[0, 1]:
-            return lineup.cannot_repeat([index], "it played one deal in two ways")
+            lineup.cannot_repeat([index], "it played one deal in two ways")
+            return
         if time.perf_counter() > deadline:
-            break
-    return None
+            return
 
 
-def _bot_clauses(name: str, recipe: Strategy) -> Iterator[Clause]:
-    """Yield the verdict on a bot, which has only to give legal answers."""
+def _bot_clauses(name: str, factory: Strategy) -> Iterator[Clause]:
+    """Yield the verdict on a bot, which need only give legal answers. The first one counts."""
     try:
         for table in TABLES:
-            if (lineup := checked_lineup({name: recipe}, *table)).may_rehearse:
-                _rehearse(lineup, 0, *table)
+            if (lineup := checked_lineup({name: factory}, *table)).allows_dry_runs:
+                _dry_run(lineup, 0, *table)
     except StrategyError as error:
         yield Clause("legal answers", False, str(error))
     tried = "under the paper's rules and with every option"
     yield Clause(
-        "legal answers", True, tried if lineup.may_rehearse else "tried only in the matches"
+        "legal answers", True, tried if lineup.allows_dry_runs else "tried only in the matches"
     )
 
 
@@ -338,7 +334,7 @@ def _repeats_itself(name: str, strategy: Strategy, positions: list[Position]) ->
 def _choice(name: str, strategy: Strategy, position: Position) -> int:
     """Return the best options according to Python, or FAILED."""
     try:
-        return int(watched(name, strategy, position.seen, position.option_mask))
+        return int(decide_in_python(name, strategy, position.seen, position.option_mask))
     except (Exception, SystemExit) as error:
         pass_on_quit(error)
         return FAILED

@@ -25,14 +25,14 @@ from unolab.engine.cards import Card
 from unolab.engine.errors import unknown
 from unolab.engine.observation.view import View
 from unolab.strategies.framework.base import METHODS, USE_A_BOT, Strategy, StrategyError, fits
-from unolab.strategies.framework.bot import Recipe
-from unolab.strategies.framework.chance import GLOBAL_GENERATORS
+from unolab.strategies.framework.bot import BotFactory
 from unolab.strategies.framework.checks.set_order import UnstableSets
 from unolab.strategies.framework.checks.units import UNKNOWN, Unit, is_text
 from unolab.strategies.framework.importing import nodes_in, taken_for
 from unolab.strategies.framework.introspection import is_built_in, names_read
 from unolab.strategies.framework.plain_function import played_by, written_as
 from unolab.strategies.framework.reach import methods_of, reach
+from unolab.strategies.framework.seeding import GLOBAL_GENERATORS
 from unolab.strategies.framework.source import CACHED, place_of
 
 UNSEEDABLE_MODULES = ("secrets", "uuid")
@@ -63,7 +63,7 @@ def check_purity(*instances: Strategy) -> str | None:
     A bot may do anything, so only its signatures can be at fault. If it depends on the order of a
     set, it cannot be repeated, and that reason is returned.
     """
-    kind, is_bot = played_by(type(instances[0])), isinstance(instances[0], Recipe)
+    kind, is_bot = played_by(type(instances[0])), isinstance(instances[0], BotFactory)
 
     def refusal(code: CodeType, line: int, fault: str) -> StrategyError:
         return StrategyError(f"{kind.__name__}, {code.co_filename}, line {line}: {fault}")

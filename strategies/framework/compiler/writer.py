@@ -36,8 +36,8 @@ class Writer:
     frame: Any
     # `decider.py` sets this for a user's class, whose loops may be endless.
     counts_steps = False
-    # This becomes SURELY once translated code reads `view.history`, and PERHAPS if only code that
-    # is left to Python might. A table logs its events in both cases.
+    # This collects the fields of the past that translated code reads, and gets PERHAPS if some code
+    # is left to Python. A table keeps the past in both cases.
     reads = Reads.NEITHER
     allocates = False
 

@@ -39,7 +39,7 @@ def test_the_cards_of_a_real_game_give_that_game(table, seed):
         script = now["script"]
         if script["size"] == MAX_SCRIPT:
             return
-        if script["wanted"]:
+        if script["next_faces"]:
             event = next(tops if script["seat"] == NOBODY else cards)
             assert script["seat"] in (NOBODY, event.seat) and script["action"] == event.action
             assert script["chances"][branch := event.card.face] > 0
@@ -49,7 +49,10 @@ def test_the_cards_of_a_real_game_give_that_game(table, seed):
         take_branch(spare, now, int(branch))
         now, spare = spare, now
     assert ManualGame(now).events() == real.events()
-    assert (now["winner"], *now["seen"]) == (real.table["winner"], *real.table["seen"])
+    assert (now["winner"], *now["private_hash"]) == (
+        real.table["winner"],
+        *real.table["private_hash"],
+    )
 
 
 def test_a_deal_that_must_leave_a_first_card_has_the_chances_of_a_match():
@@ -73,7 +76,7 @@ def test_a_deal_that_must_leave_a_first_card_has_the_chances_of_a_match():
             exact[faces] = chance
             return
         script = stack[depth + 1]["script"]
-        for face in each_option(int(script["wanted"])):
+        for face in each_option(int(script["next_faces"])):
             visit(depth + 1, face, (*faces, face), chance * script["chances"][face])
 
     visit(0, DEAL, (), 1.0)

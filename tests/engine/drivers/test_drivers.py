@@ -18,7 +18,7 @@ from unolab.engine.state import NOBODY
 from unolab.experiments.tools.moves import winners_of
 from unolab.strategies.framework.base import is_indifferent
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.interpreter import deliberate
+from unolab.strategies.framework.deliberation import deliberate
 from unolab.strategies.framework.lineup import Lineup
 
 # More of one class than a batch holds, with a second class mixed in.

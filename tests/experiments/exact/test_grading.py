@@ -109,7 +109,7 @@ def test_the_order_of_the_cards_counts_for_a_strategy_that_reads_it():
 
 
 def test_a_reader_of_the_order_is_named_if_its_tree_is_too_large(monkeypatch):
-    monkeypatch.setattr("unolab.experiments.exact.tree.MAX_NODES", 50_000)
+    monkeypatch.setattr("unolab.experiments.exact.game_tree.MAX_NODES", 50_000)
     with pytest.raises(InputError, match=r"oldest cannot be graded .* reads view\.received"):
         solved(small(4, {"highest": 5}, max_turns=1), Oldest)
 

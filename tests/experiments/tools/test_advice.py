@@ -320,3 +320,13 @@ def test_the_gaps_to_the_best_hold_together_although_the_best_is_picked(chances,
         gaps = zip(behind_the_best(wins[order], sizes), np.take(chances, order), strict=True)
         covered += all(gap.low <= max(chances) - chance <= gap.high for gap, chance in gaps)
     assert covered / trials > 0.95 - 2 * (0.95 * 0.05 / trials) ** 0.5
+
+
+def test_a_failure_while_the_bluffs_are_measured_is_reported():
+    class FailsFirst(unolab.Strategy):
+        def score_card(self, view, card):
+            return 1 // (view.turn - 1)  # Only the measuring gives the opponent a first turn.
+
+    with pytest.raises(unolab.StrategyError, match="ZeroDivisionError"):
+        keys = {"penalty": 4, "rules": "official", "rounds": 10, "advisor": "random"}
+        unolab.advise("g1 b2", "g+4", against=FailsFirst, **keys)

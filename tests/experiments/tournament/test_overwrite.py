@@ -50,19 +50,19 @@ def write(plugin):
 @pytest.fixture
 def played(monkeypatch):
     """The cells that are played, by name, apart from the checks of stored counts."""
-    cells, count_trees, confirm = [], fixed.count_trees, runner.Runner.confirm
+    cells, count_submatrices, confirm = [], fixed.count_submatrices, runner.Runner.confirm
 
     def counting(config, lineup, trees, deals, by_cell):
         for rows, columns, _ in trees if deals else ():
             cells.extend((lineup.names[r], lineup.names[c]) for r in rows for c in columns)
-        return count_trees(config, lineup, trees, deals, by_cell)
+        return count_submatrices(config, lineup, trees, deals, by_cell)
 
     def not_counting(*arguments):
         before = len(cells)
         confirm(*arguments)
         del cells[before:]
 
-    monkeypatch.setattr(fixed, "count_trees", counting)
+    monkeypatch.setattr(fixed, "count_submatrices", counting)
     monkeypatch.setattr(runner.Runner, "confirm", not_counting)
     return cells
 

@@ -11,7 +11,7 @@ from unolab import InputError, Rules
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.walker import new_walk, next_node
 from unolab.engine.observation.history import information_set_of
-from unolab.experiments.exact.tree import Tree, expected_nodes
+from unolab.experiments.exact.game_tree import GameTree, expected_nodes
 from unolab.experiments.framework.loading import plan
 
 ROUNDS = 40_000
@@ -55,7 +55,7 @@ def test_taking_cards_in_one_order_changes_no_figure(seed):
     keys, rules = random_game(seed, 300, 100_000)
     found = []
     for is_ordered in (False, True):
-        game = (tree := Tree(rules, quietly, is_ordered)).whole()
+        game = (tree := GameTree(rules, quietly, is_ordered)).whole()
         # This is a strategy with no symmetry at all.
         plan = game.plan(1.0 + tree.sequences["key"] % 7)
         assert game.chances @ plan @ plan == pytest.approx(1, abs=1e-12), keys
@@ -71,9 +71,9 @@ def test_players_forget_nothing_and_their_views_show_no_more(seed):
     walk, met, path = new_walk(rules, True), {}, {}
     while (depth := next_node(walk)) > 0:
         game, path[depth] = ManualGame(walk.tables[depth]), None
-        if not game.fields.script.wanted and not game.is_over:
+        if not game.fields.script.next_faces and not game.is_over:
             key, view = information_set_of(game.fields), game.view()
-            in_order = key, game.fields.seen_in_order[game.mover]
+            in_order = key, game.fields.ordered_hash[game.mover]
             # What is left of a frame's branches tells which option has been taken.
             own = [d for d in range(1, depth) if path[d] and path[d][0] == game.mover]
             past = [(path[d][1], walk.frames["branches"][d]) for d in own]
@@ -89,7 +89,7 @@ def test_a_player_remembers_the_hand_that_was_swapped_away():
     rules = plan({"experiment": "exact", "rules": rules, "start": start}).config.rules
     views = [
         game.view().replace(random=0)
-        for game in Tree(rules, quietly).positions(range(10**6))
+        for game in GameTree(rules, quietly).positions(range(10**6))
         if game.mover == 0 and game.turns == 3 and game.view().history[1].card.rank == 1
     ]
     assert len(views) > len(set(views)) > 0
@@ -116,7 +116,7 @@ def test_a_game_past_the_limit_is_refused_with_what_to_shrink(rules, advice):
 
 def test_the_estimate_of_the_nodes_is_near_the_truth():
     rules = Rules(**small(3, {"wild": 1, "skip": 1}, reshuffle=False))
-    (tree := Tree(rules, quietly)).whole()
+    (tree := GameTree(rules, quietly)).whole()
     assert expected_nodes(rules, False) == pytest.approx(tree.counts["nodes"], rel=0.25)
 
 

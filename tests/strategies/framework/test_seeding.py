@@ -9,7 +9,7 @@ import pytest
 
 import unolab
 from unolab import Bot, Game, Strategy
-from unolab.strategies.framework import chance, shipping
+from unolab.strategies.framework import seeding, shipping
 
 DRAWS = {
     "random": lambda view: random.random(),
@@ -129,10 +129,10 @@ def test_the_first_draw_of_a_library_is_seeded_too():
 def test_the_memory_is_laid_out_as_assumed_and_the_numbers_are_uniform():
     firsts = []
     for deal in range(2000):
-        with chance.borrowed_generators():
-            chance.seed_generators(Game(deal=deal).view()._table)
+        with seeding.borrowed_generators():
+            seeding.seed_generators(Game(deal=deal).view()._table)
             assert random.getstate()[1][-1] == np.random.get_state()[2] == 0
-            assert not chance.has_drawn()
+            assert not seeding.has_drawn()
             firsts.append([random.random(), np.random.rand(), np.random.rand(700)[-1]])
     error = 4 / np.sqrt(len(firsts))
     assert np.allclose(np.mean(firsts, axis=0), 0.5, atol=error * np.sqrt(1 / 12))

@@ -1,9 +1,9 @@
 """A stand-in for `view.random`, by which a strategy's mixed play is integrated exactly.
 
-A `Luck` is a number of the form `slope * u + offset`, where u is known only to lie in a *stretch*
-of [0, 1). A comparison gives the answer that holds at the stretch's low end, and shortens the
-stretch to where that answer would change. So once a strategy has decided, its choice holds for all
-of the stretch, whose length is the chance of that. The next stretch begins where this one ends.
+A `SymbolicRandom` is a number of the form `slope * u + offset`, where u is known only to lie in a
+*stretch* of [0, 1). A comparison gives the answer that holds at the stretch's low end, and shortens
+the stretch to where that answer would change. So once a strategy has decided, its choice holds for
+all of the stretch, whose length is the chance of that. The next stretch begins where this one ends.
 
 It is no float, so whatever would need its very value raises TypeError, such as a square root, a
 hash or a seed. No choice can therefore depend on u unnoticed.
@@ -15,18 +15,20 @@ from typing import Any
 
 
 @total_ordering
-class Luck:
+class SymbolicRandom:
     """A linear function of the unknown u. All those of one decision share the list [low, high]."""
 
     def __init__(self, stretch: list[float], slope: float = 1, offset: float = 0) -> None:
         self.stretch, self.slope, self.offset = stretch, slope, offset
 
     def __add__(self, other: Any) -> Any:
-        slope, offset = (other.slope, other.offset) if type(other) is Luck else (0, float(other))
-        return Luck(self.stretch, self.slope + slope, self.offset + offset)
+        slope, offset = (
+            (other.slope, other.offset) if type(other) is SymbolicRandom else (0, float(other))
+        )
+        return SymbolicRandom(self.stretch, self.slope + slope, self.offset + offset)
 
     def __mul__(self, factor: Any) -> Any:
-        return Luck(self.stretch, self.slope * float(factor), self.offset * float(factor))
+        return SymbolicRandom(self.stretch, self.slope * float(factor), self.offset * float(factor))
 
     __radd__, __rmul__ = __add__, __mul__
 

@@ -1,5 +1,7 @@
 """Builds a game's sequence form as the engine's walker goes through its tree.
 
+`analysis/sequence_form.py` explains that form, and the word *sequence*. An *ending* is a leaf.
+
 The nodes themselves are not kept. A decision is looked up by the hash of what its mover has
 perceived, and makes an information set if that is new. An ending adds its chance to the cell of the
 two seats' latest choices. Hashes have 64 bits, so even among ten million sets, two are mistaken for
@@ -75,7 +77,7 @@ def _too_large(rules: Rules) -> InputError:
     )
 
 
-class Tree:
+class GameTree:
     """The sequence form of a game, which grows as the game is walked.
 
     `progress` is told the nodes so far, and those expected. If `deciders` has a strategy, it is
@@ -92,11 +94,12 @@ class Tree:
         deciders: Deciders = NO_STRATEGY,
         asks_all: bool = False,
     ) -> None:
-        self._asks_all = asks_all
-        self.rules, self._progress, self._deciders = rules, progress, deciders
+        self.rules, self._progress = rules, progress
+        self._deciders, self._asks_all = deciders, asks_all
         self._expected = expected_nodes(rules, is_ordered)
         self._walk = new_walk(rules, is_ordered)
         self._slots = np.zeros(self._expected // 2 + 1, np.uint32)
+        # The sequences begin with the two empty ones, whose weight is 1.
         self._arrays = [np.ones(2, kind) for kind in (SET, SEQUENCE, ENDING)]
         self.counts: Any = np.array([(0, 0, 2, 0)], COUNTS)[0]
 
@@ -127,7 +130,7 @@ class Tree:
                 if depth == FINISHED:
                     return
                 if depth == UNDECIDED:
-                    raise DecisionFailed(self.rules, table, [])
+                    raise DecisionFailed(table)
                 if depth == TOO_DEEP or self.counts["nodes"] > 2 * MAX_NODES:
                     raise _too_large(self.rules)
                 self._progress(min(int(self.counts["nodes"]), self._expected), self._expected)
@@ -173,12 +176,14 @@ def _grow(
             break
         table, frame = walk.tables[depth], walk.frames[depth]
         counts.nodes += is_counted(table)
-        if table.script.wanted:
+        if table.script.next_faces:
             continue
         if is_over(table):
             _add_ending(counts, endings, frame, share_of(table, 0) - 0.5)
             continue
-        key = information_set_of(table) ^ table.seen_in_order[table.mover] * walk.is_ordered
+        key = information_set_of(table)
+        if walk.is_ordered:
+            key ^= table.ordered_hash[table.mover]
         slot = key % len(slots)
         link = signed(slots[slot])
         while link and sets[link - 1].key != key:
@@ -189,13 +194,13 @@ def _grow(
             each.key, each.next, slots[slot] = key, slots[slot], counts.sets
             each.seat, each.parent = table.mover, frame.sequences[table.mover]
             each.first, each.size = counts.sequences, count_bits(table.options)
-            best = table.options * (asks_all or sequences[each.parent].weight > 0)
+            best = table.options if asks_all or sequences[each.parent].weight > 0 else 0
             if best and len(deciders):
                 best = preference(deciders, 0, table)
                 if best == FAILED:
                     return UNDECIDED
             _add_sequences(counts, sequences, table, best)
-        frame.sequences[table.mover] = each.first - 1
+        frame.sequences[table.mover] = each.first - 1  # The walker adds 1 for each option.
         if counts.sets > last_set:
             break
     return depth

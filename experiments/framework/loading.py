@@ -68,7 +68,10 @@ def plan(
     resolved = list(dict.fromkeys(str(path.resolve()) for path in paths))
     data = _data_files(document, data_files)
     document.data = document.data | {"plugins": resolved, "data_files": data}
-    return Plan(parse(document, catalog), catalog)
+    config = parse(document, catalog)
+    if wanted := [file for file in catalog.wanted if str(file) not in resolved]:
+        return plan(source, settings, [*as_paths(plugins), *wanted], data_files)
+    return Plan(config, catalog)
 
 
 def open_config(source: ConfigLike) -> Document:

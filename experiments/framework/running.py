@@ -119,8 +119,7 @@ def load(folder: PathLike, *, rewrite: bool = False) -> Result[Any]:
     with store.locked() if rewrite else contextlib.nullcontext():
         archive = Archive.read(store.results)
         # The folder's plug-ins are run only if a mixture needs a strategy of theirs.
-        file = store.folder.resolve() / "config.yaml"
-        naming = Naming(catalog=cache(lambda: plan_from(file).catalog))
+        naming = Naming(catalog=cache(partial(_catalog_of, store.folder.resolve())))
         config = stored_config(store.results, archive).with_naming(naming)
         result = result_of(config, archive.ledger)
         if rewrite:
@@ -135,6 +134,14 @@ def load(folder: PathLike, *, rewrite: bool = False) -> Result[Any]:
         places["copied_files"] = str(store.folder.resolve() / copied)
     result.config = result.config.model_copy(update=places)
     return result
+
+
+def _catalog_of(folder: Path) -> Any:
+    """Return the `Catalog` of a result folder, and tell the user if that has run its code."""
+    catalog = plan_from(folder / "config.yaml").catalog
+    if catalog.plugged:
+        log.warning(f"For a mixture, the plug-ins of {folder} were run.", extra={"heading": "Note"})
+    return catalog
 
 
 @contextlib.contextmanager

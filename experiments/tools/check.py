@@ -28,7 +28,12 @@ from unolab.experiments.match.experiment import plan_table, play_rounds
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.catalog.spelling import BUILT_IN
-from unolab.strategies.framework.checks.contract import Clause, check_contract, checked_lineup
+from unolab.strategies.framework.checks.contract import (
+    Clause,
+    check_contract,
+    checked_lineup,
+    require_fit,
+)
 from unolab.strategies.framework.checks.misnamed import warnings_for
 from unolab.strategies.framework.program import stopping_programs
 from unolab.strategies.framework.wrappers import members_of
@@ -120,6 +125,7 @@ def _check_one(
     canonical, players = config.strategies[0], len(config.seating)
     strategy, naming = catalog[canonical], _naming(canonical, subject, catalog)
     name = naming.name(canonical)
+    require_fit({name: strategy}, config.rules, players)
     # A wrapper keeps the contract if its members do. One of each class is tried.
     tried = {type(each.strategy): each.strategy for each in members_of(strategy)}
     table = config.rules, players

@@ -25,6 +25,7 @@ from unolab.engine.observation.snapshot import by_address, logs_of, with_logs
 from unolab.engine.observation.view import Cards, View
 from unolab.engine.rules import Rules
 from unolab.engine.state import new_tables
+from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import Players, RulesLike
 from unolab.experiments.framework.config.start import TableConfig
@@ -212,7 +213,7 @@ class Game:
         1.0
         """
         self._require_a_decision()
-        rounds = checked_int("rounds", rounds, 1, MAX_ROLLOUTS)
+        rounds = checked_int("rounds", convert(rounds, int), 1, MAX_ROLLOUTS)
         # In a game from a view, the mover has seat 0.
         known, seated = ManualGame(outline_table(self.view())), self._seated(strategies)
         lineup, seating = _lineup_of(seated[self.mover :] + seated[: self.mover])

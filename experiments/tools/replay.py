@@ -32,7 +32,7 @@ from unolab.experiments.tools.moves import (
 )
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
-from unolab.strategies.framework.checks.contract import check_source
+from unolab.strategies.framework.checks.contract import check_source, require_fit
 from unolab.strategies.framework.program import stopping_programs
 from unolab.strategies.framework.wrappers import members_of
 
@@ -109,11 +109,12 @@ class Replay:
                 yield f"  >>   {self.difference}"
 
 
-def deal_to_show(config: MatchConfig, deal: int) -> ManualGame:
-    """Deal a game, unless its hands are too large to show card by card."""
+def deal_to_show(config: MatchConfig, catalog: Catalog, deal: int) -> ManualGame:
+    """Deal a game, unless its hands are too large to show, or a strategy does not fit it."""
     require_range("deal", deal, 0, MAX_DEAL)
     if config.rules.largest_hand > MAX_HAND:
         raise InputError(f"hands of over {MAX_HAND} cards are too large to show")
+    require_fit({each: catalog[each] for each in config.seating}, config.rules, len(config.seating))
     return ManualGame.dealt(config.rules, len(config.seating), config.seed, deal)
 
 
@@ -121,7 +122,7 @@ def _replay_deal(
     config: MatchConfig, catalog: Catalog, deal: int, seating: list[str], names: Mapping[str, str]
 ) -> Replay:
     """Play one deal. `seating` has canonical names, and `names` says what to call them."""
-    game = deal_to_show(config, deal)
+    game = deal_to_show(config, catalog, deal)
     for name in dict.fromkeys(seating):
         for member in members_of(catalog[name]):
             check_source((names[name], member.strategy))
@@ -151,7 +152,7 @@ def replay_match(
     names = {each: config.naming.name(each) for each in config.seating}
     if versus is None:
         return _replay_deal(config, catalog, deal, config.seating, names)
-    deal_to_show(config, deal)  # refuses bad input before the search
+    deal_to_show(config, catalog, deal)  # refuses bad input before the search
     other, roster = catalog.name(versus), Roster(catalog)
     roster.add(other, versus)
     names.setdefault(other, roster.naming.name(other))

@@ -62,7 +62,7 @@ def Program(
 
     Examples
     --------
-    >>> js = register(Program(["node", "bot.js"]), name="js")
+    >>> js = unolab.register(unolab.Program(["node", "bot.js"]), name="js")
     """
     words = tuple(shlex.split(command) if isinstance(command, str) else map(str, command))
     if not words:

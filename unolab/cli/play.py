@@ -42,7 +42,7 @@ class Session:
     """The dialogue with a person who plays deal 0 of a match, in place of its first strategy."""
 
     def __init__(self, config: MatchConfig, catalog: Catalog, advisor: str | None) -> None:
-        self.config, self.catalog, self.game = config, catalog, deal_to_show(config, 0)
+        self.config, self.catalog, self.game = config, catalog, deal_to_show(config, catalog, 0)
         keys = given(advisor=advisor, rules=config.rules, interpret=config.interpret)
         self.advisors = Advisors.parse(keys, catalog)
         self.choices: list[tuple[View, int]] = []  # what the person saw and took, given a choice

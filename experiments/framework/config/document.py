@@ -19,8 +19,7 @@ from unolab.engine.errors import InputError, Key
 from unolab.engine.rules import Rules
 from unolab.engine.start import with_start
 from unolab.engine.values import normal
-from unolab.experiments.analysis.naming import ByStrategy
-from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, TOO_DEEP, YamlReader, as_key
+from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, TOO_DEEP, YamlReader
 from unolab.experiments.framework.text import read_text
 from unolab.strategies.framework.base import BaseStrategy
 
@@ -59,7 +58,7 @@ class Document:
         if len(key) > MAX_DEPTH:
             raise InputError(f"{place}: the key is {TOO_DEEP}")
         places = {at: where for at, where in self.places.items() if at[: len(key)] != key}
-        data = _set(self.data, key, _with_normal_keys(value), place)
+        data = _set(self.data, key, _with_normal_keys(value, key[-1]), place)
         new_parents = {key[:n]: place for n in range(1, len(key)) if key[:n] not in places}
         return Document(data, places | new_parents | {key: place}, self.folder)
 
@@ -128,11 +127,14 @@ def to_yaml(data: Mapping[str, Any]) -> str:
     return text.getvalue()
 
 
-def _with_normal_keys(value: Any) -> Any:
-    """Return the data with each key in its normal spelling, and with arrays as lists."""
-    if isinstance(value, Mapping) and not isinstance(value, ByStrategy):
+def _with_normal_keys(value: Any, parent: object = "") -> Any:
+    """Return the data with each key in its normal spelling, and with arrays as lists.
+
+    `parent` is the key above it. The keys under `mix` are strategies, and stay as they are.
+    """
+    if isinstance(value, Mapping) and normal(parent) != "mix":
         # A `Rank`, as a key of `effects`, goes by its name.
-        return {as_key(getattr(k, "_name_", k)): _with_normal_keys(v) for k, v in value.items()}
+        return {normal(getattr(k, "_name_", k)): _with_normal_keys(v, k) for k, v in value.items()}
     if isinstance(value, np.ndarray):
         return value.tolist()
     return list(map(_with_normal_keys, value)) if isinstance(value, list) else value

@@ -12,7 +12,7 @@ from string import Formatter
 from typing import Any
 
 from unolab.engine.errors import InputError, brief
-from unolab.engine.values import normal, pick
+from unolab.engine.values import pick
 from unolab.experiments.analysis.naming import Naming
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.names import Catalog, key_of
@@ -60,12 +60,17 @@ class Roster:
         try:
             return catalog.name(strategy)  # type: ignore[arg-type]
         except InputError:
-            # As a key of `mix`, a label has been given its normal spelling.
-            known = {normal(label): name for label, name in self._labelled.items()} | self._labelled
-            if not isinstance(strategy, str) or strategy not in known:
+            if not isinstance(strategy, str) or strategy not in self._labelled:
                 raise
-        name = known[strategy]
+        name = self._labelled[strategy]
         catalog.named[name] = self.catalog[name]
+        return name
+
+    def member(self, typed: Any) -> str:
+        """Return the canonical name of what is to be wrapped, unless a label means another."""
+        name = self.name(typed, self.catalog)
+        if isinstance(typed, str) and self._labelled.get(typed, name) != name:
+            raise _taken(typed, self._labelled[typed], name)
         return name
 
     def add(self, name: str, typed: object = None, key: str | None = None) -> None:

@@ -69,7 +69,7 @@ def _names(entry: Any, roster: Roster) -> list[str]:
         with errors_under("mix"):
             mix = Mixture(entry["mix"])
             if not mix.naming:  # Its members may go by this config's labels.
-                mix = Mixture([(roster.name(each, catalog), share) for each, share in mix.weights])
+                mix = Mixture([(roster.member(each), share) for each, share in mix.weights])
             return [catalog.name(mix)]
     # The *bases* are the strategies before `with` and `grid` change them. They do not play, so they
     # go into a scratch catalog.
@@ -80,6 +80,8 @@ def _names(entry: Any, roster: Roster) -> list[str]:
     else:
         bases = [roster.name(named or "", scratch)]
     if not fixed and not grid:
+        if named and "noise" in entry:
+            return [roster.member(named)]
         return [roster.name(named, catalog)] if named else catalog.family(entry["family"])
     with errors_under("with"):
         bases = [scratch.name(scratch[base], fixed) for base in bases]

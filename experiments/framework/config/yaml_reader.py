@@ -16,7 +16,6 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from unolab.engine.errors import InputError, Key, brief
 from unolab.engine.values import normal
-from unolab.strategies.framework.base import BaseStrategy
 
 MAX_DEPTH = 20  # of nested keys
 MAX_VALUES = 20_000  # with every alias written out
@@ -25,13 +24,14 @@ MERGE = "<<"
 NULLS = ("", "~", "null", "Null", "NULL")
 
 
-def as_key(word: Any) -> Any:
-    """Return a key in its normal spelling, unless it is a strategy that this could change.
+def as_key(word: str, parents: Key) -> str:
+    """Return a key in its normal spelling, unless it names a strategy, which that could change.
 
-    Such keys stand under `mix`: an object, a file, or a name with parameters.
+    Such keys stand under `mix`. The value of a flag has no `parents`, so there they are told by
+    their form: a file, or a name with parameters.
     """
-    is_strategy = isinstance(word, BaseStrategy) or callable(word)
-    return word if is_strategy or re.search(r"(?i):|\.(json|py)$", str(word)) else normal(word)
+    is_strategy = parents[-1:] == ("mix",) or re.search(r"(?i):|\.(json|py)$", word)
+    return word if is_strategy else normal(word)
 
 
 class YamlReader:
@@ -97,7 +97,7 @@ class YamlReader:
         for head, item in node.value:
             if not isinstance(head, ScalarNode):
                 raise self.error(head, "a key must be a word")
-            name = as_key(head.value)
+            name = as_key(head.value, key)
             if name in mapping:
                 first = self.places[*key, name].rpartition(", ")[2]
                 raise self.error(head, f"duplicate key {brief(name)}, first set on {first}")

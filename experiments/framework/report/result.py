@@ -179,8 +179,8 @@ class Result(ABC, Generic[AnyConfig]):
     def _game(self) -> NormalForm:
         """Return the whole game, for an export to Gambit. The export cuts it to `top`."""
         raise InputError(
-            f"this {self.config.experiment} result is no game: .nfg is for one tournament. "
-            "A name that ends in .tex gives its table"
+            f"this {self.config.experiment} result is no game: .nfg is for one tournament, and "
+            ".efg for `exact`. A name that ends in .tex gives its table"
         )
 
     def _tree(self) -> str:

@@ -76,6 +76,7 @@ class Catalog:
         self.user_files = UserFiles()
         self.files: dict[str, trained.File] = {}  # the trained files read, by what was typed
         self.by_path: dict[str, Entry] = {}  # the strategies that were given as Python files
+        self.wanted: list[Path] = []  # the plug-ins of an earlier run that a mixture needs
         self.entries: list[Entry] = []
         self.named: dict[str, Strategy] = {}  # the strategies of the run, by canonical name
         self._by_name: dict[str, Entry] = {}  # by the `key_of` each name and alias

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from unolab.engine.errors import InputError, brief
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.catalog.spelling import BUILT_IN, OWN, spell
-from unolab.strategies.framework.wrappers import Mixture, Noisy, Wrapper
+from unolab.strategies.framework.wrappers import Mixture, Noisy, Wrapper, members_of
 
 WORDS = ("noisy", "mix")
 ROUNDING = 1e-5  # Shares keep six digits, and so add up to 1 within this.
@@ -61,7 +61,8 @@ def _add(member: Any, catalog: Any, naming: Any = None) -> Any:
     """Add a member to a run, and return its canonical name.
 
     With the `Naming` of a result, it is one of that result's names. If this run has no such
-    strategy, as when it lacks the plug-in, the result's own is taken.
+    strategy, as when it lacks the plug-in, the result's own is taken. A wrapper's name takes no
+    prefix, so only the result's catalog can tell whose its members are.
     """
     if naming:
         member = naming.canonical(member)
@@ -69,5 +70,12 @@ def _add(member: Any, catalog: Any, naming: Any = None) -> Any:
             return catalog.name((OWN if OWN + member in naming.spellings else BUILT_IN) + member)
         if naming.catalog:
             earlier = naming.catalog()
-            member = earlier[_add(member, earlier)]
+            strategy = earlier[_add(member, earlier)]
+            kinds = {type(each.strategy) for each in members_of(strategy)}
+            needed = [entry for entry in earlier.plugged if type(entry.strategy) in kinds]
+            lacking = [entry.file for entry in needed if not catalog.knows(OWN + entry.name)]
+            # `plan` starts again with these plug-ins, so that a result folder gets copies of them.
+            catalog.wanted += lacking
+            if lacking or not needed:
+                member = strategy
     return member if isinstance(member, str) and member in catalog.named else catalog.name(member)

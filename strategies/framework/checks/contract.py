@@ -83,6 +83,13 @@ class Clause(NamedTuple):
     detail: str
 
 
+def require_fit(entrants: Mapping[str, Strategy], rules: Rules, players: int) -> None:
+    """Refuse a strategy that cannot play at such a table, as the solution of another game."""
+    for name, strategy in rows_of(entrants):
+        if why := misfit(strategy, players, rules):
+            raise StrategyError(f"{name}: {why}")
+
+
 def checked_lineup(
     entrants: Mapping[str, Strategy], rules: Rules, players: int, interpret: bool = False
 ) -> Lineup:
@@ -91,10 +98,9 @@ def checked_lineup(
     A class whose compiled form chooses differently is interpreted, and so are all the user's
     classes under `interpret`. A broken contract raises StrategyError.
     """
+    require_fit(entrants, rules, players)
     users: dict[type[Strategy], dict[int, Row]] = {}
     for index, (name, strategy) in enumerate(rows_of(entrants)):
-        if why := misfit(strategy, players, rules):
-            raise StrategyError(f"{name}: {why}")
         if not is_built_in(type(strategy)):
             users.setdefault(type(strategy), {})[index] = name, strategy
     reasons = {kind: check_source(*rows.values()) for kind, rows in users.items()}

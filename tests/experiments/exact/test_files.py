@@ -97,6 +97,18 @@ def test_other_rules_are_refused_with_the_right_ones(result, flags, cli):
             unolab.Game(rules=RULES | {"max_turns": 7}, seed=seed).play_out(FILE, FILE)
 
 
+@pytest.mark.parametrize("command", ["replay random", "play", "check", "play random random"])
+@pytest.mark.parametrize("name", [FILE, f"noisy:{FILE}@0.1"])
+def test_other_rules_are_refused_before_the_deal_is_shown(result, cli, command, name):
+    ran = cli(command, name)
+    assert ran.status == 2 and "solves another game" in ran.err and not ran.out
+
+
+def test_the_wrong_export_names_the_right_one(result):
+    with pytest.raises(InputError, match=r"\.efg"):
+        result.export("tree.nfg")
+
+
 def test_rules_that_are_spelled_otherwise_are_the_same_game(result):
     same = RULES | {"effects": {"skip": {"skip": 2}, 1: {}}}  # The deck has no Skip.
     rates = [

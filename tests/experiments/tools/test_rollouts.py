@@ -155,7 +155,7 @@ class Broken(Strategy):
         ((), {}, "the number of strategies must be from 1 to 2, not 0"),
         (("randon",), {}, "Did you mean random"),
         (("random",), {"rounds": 0}, "rounds must be from 1 to 10,000,000, not 0"),
-        (("random",), {"rounds": 2.5}, "rounds must be a whole number"),
+        (("random",), {"rounds": 2.5}, "expected a whole number, not 2.5"),
         (("random",), {"seed": None}, "seed must be a number"),
     ],
 )
@@ -172,3 +172,8 @@ def test_a_failing_strategy_is_named_and_the_game_goes_on():
     game.play_out("random")
     with pytest.raises(InputError, match="the game is over"):
         game.rollouts("random")
+
+
+def test_rounds_are_read_as_in_a_match():
+    game = Game(seed=3)
+    assert game.rollouts("random", rounds=1e2) == game.rollouts("random", rounds=100)

@@ -1,7 +1,9 @@
 """Mixtures and noisy strategies: how they play, and how they are named, stored and refused."""
 
+import json
 import pickle
 import shlex
+import shutil
 from math import sqrt
 from pathlib import Path
 
@@ -186,6 +188,24 @@ def test_noise_applies_to_any_entry():
     assert len(names_of({"family": "gaur", "noise": [0.1, 0.2]})) == 96
 
 
+def test_labels_in_a_mix_are_taken_letter_for_letter(here):
+    grid = {"name": "heuristic", "grid": {"steer": [-1, 1]}, "label": "S {steer}"}
+    mix = {"mix": {"S -1": 3, "S 1": 1}}
+    expected = "mix:heuristic:steer=-1@0.75+heuristic:steer=1@0.25"
+    assert names_of(grid, mix)[-1] == expected
+    Path("run.yaml").write_text(json.dumps({"strategies": [grid, mix], "rounds": 2}))
+    assert unolab.run("run.yaml").strategies[-1] == expected
+    changed = unolab.run("run.yaml", settings={"strategies.1.mix": {"S -1": 1}})
+    assert changed.strategies[-1] == "mix:heuristic:steer=-1@1"
+
+
+@pytest.mark.parametrize("entry", [{"mix": {"Keeper": 1}}, {"name": "Keeper", "noise": 0.1}])
+def test_a_member_that_is_both_a_label_and_another_name_is_refused(entry):
+    with pytest.raises(InputError, match=r"the label 'Keeper' of .* is a name of keeper"):
+        names_of({"name": "gaur-2p", "label": "Keeper"}, entry)
+    assert len(names_of({"name": "keeper", "label": "Keeper"}, entry)) == 2
+
+
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
@@ -257,6 +277,24 @@ def test_an_equilibrium_can_be_played(plugin):
     assert pickle.loads(pickle.dumps(result.equilibrium)) == {"Low": 1}
     unregistered = unolab.run({"strategies": [Oldest], "rounds": 2}).equilibrium
     assert rounds_of(Mixture(unregistered), "random") == rounds_of(Oldest, "random")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("entry", ["big:sign=-1", "sloppy", "mix:big@1+random@1"])
+def test_the_folder_of_a_played_equilibrium_is_whole(plugin, entry, caplog):
+    result = unolab.run({"strategies": [entry], "rounds": 2}, plugins=plugin, out="out")
+    loaded = unolab.load("out")
+    first = unolab.match(Mixture(result.equilibrium), "random", rounds=200, out="a")
+    assert "were run" not in caplog.text
+    second = unolab.match(Mixture(loaded.equilibrium), "random", rounds=200, out="b")
+    assert caplog.text.count("were run") == 1 and "no copy" not in caplog.text
+    assert first.strategies == second.strategies and entry.split("@")[0] in first.strategies[0]
+    given = unolab.match(Mixture(loaded.equilibrium), "random", rounds=200, plugins=plugin)
+    assert (given.strategies, given.win_rates) == (first.strategies, first.win_rates)
+    Path("mine.py").unlink()
+    shutil.rmtree("out")
+    for folder in "ab":
+        assert unolab.run(f"{folder}/config.yaml").win_rates == first.win_rates
 
 
 def test_a_failing_member_gives_a_command_that_shows_it(plugin, cli):

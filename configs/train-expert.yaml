@@ -1,4 +1,4 @@
-# Regenerates the weights of `expert`: trained.json is strategies/expert/weights.json.
+# Regenerates the weights of `expert`: trained.json has those of strategies/expert/weights.json.
 experiment: train
 seed: 1
 strategy: expert

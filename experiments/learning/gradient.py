@@ -2,8 +2,9 @@
 
 A generation is split into batches of rounds. For each batch the strategy practices
 (`strategies/networks/practice.py`), which gives a gradient, and Adam takes one step along it. What
-differs between the two strategies is in their recipes. After each generation the optimizer's state
-goes into the ledger's notes, from which a run resumes.
+differs between the two strategies is in their recipes, and `expert` has a second one for going on
+from its weights under `voluntary_draw`. After each generation the optimizer's state goes into the
+ledger's notes, from which a run resumes.
 
 A *recipe* holds a strategy's networks and its settings for training. The *ledger* is what a run
 stores. The *temperature* is the reward for exploring, which falls as the training goes on.
@@ -28,10 +29,11 @@ from unolab.experiments.framework.text import listed
 from unolab.experiments.learning.config import NETWORKS, Fixture, apportion, draw_fixtures
 from unolab.experiments.learning.soap import Axes
 from unolab.experiments.learning.trials import Task, seed_for
+from unolab.strategies.expert import Expert
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.learned import Learned
 from unolab.strategies.networks.network import matrix_of
-from unolab.strategies.networks.practice import Recipe, new_memory, practice
+from unolab.strategies.networks.practice import CRITIC, POLICY, Recipe, new_memory, practice
 
 MOMENTUM, MEMORY = 0.9, 0.995  # These are Adam's two betas, for the gradient and for its square.
 DECIMALS = 4  # A strategy's weights are rounded to this many decimals.
@@ -46,16 +48,24 @@ class Descent:
 
     def __init__(self, task: Task, runner: Runner, notes: dict[str, Any]) -> None:
         """Take up the state that `notes` hold, or else make the first weights."""
-        self.task, self.runner = task, runner
+        config, start = task.config, task.start
         # The import is late because it compiles the strategy's inputs.
-        recipe: Recipe = import_module(f"unolab.strategies.{NETWORKS[type(task.start)]}").RECIPE
+        recipes = import_module(f"unolab.strategies.{NETWORKS[type(start)]}")
+        recipe: Recipe = recipes.RECIPE
+        tables = [division.rules for division in task.league] or [config.rules]
+        may_draw = all(rules.voluntary_draw for rules in tables)
+        if isinstance(start, Expert) and may_draw and not config.from_scratch:
+            recipe = recipes.FINE_TUNING
+            if task.players == 2:  # Go on from the network that plays at these tables.
+                task = task._replace(start=replace(start, duel=start.drawing))
+        self.task, self.runner = task, runner
         random, spreads = np.random.default_rng(task.seed), recipe.spreads * math.prod(recipe.shape)
         weights = np.concatenate([random.normal(0, *spread) for spread in spreads])
         weights = weights.reshape(*recipe.shape, -1)
         self.recipe = recipe
         self.state: Floats = np.zeros((3, *weights.shape), recipe.dtype)
         self.state[0] = weights
-        if not task.config.from_scratch:
+        if not config.from_scratch:
             for name, kept in self._parameters().items():
                 kept[:] = getattr(task.start, name)
         self.state[:] = notes.get("state", self.state)
@@ -84,7 +94,10 @@ class Descent:
             # Both means start at zero, so the first steps would be too long without a warm-up.
             warmth = min(1, (step + 1) * (1 - MEMORY))
             length = config.learning_rate * warmth * (1 - done)
-            weights += self.axes.rotate_back(length * mean / (np.sqrt(square) + recipe.epsilon))
+            change = self.axes.rotate_back(length * mean / (np.sqrt(square) + recipe.epsilon))
+            weights[CRITIC] += recipe.critic_pace * change[CRITIC]
+            if step >= recipe.head_start:
+                weights[POLICY] += change[POLICY]
         self.axes.update(mean, square)
         return wins / config.rounds
 

@@ -2,14 +2,15 @@
 
 `clues.py` turns the view into plain numbers and reads the other hands from the history, and
 `features.py` describes and scores each option. `unolab run train-expert` regenerates
-`weights.json`, with the help of `training.py`.
+`weights.json`, with the help of `training.py`. `unolab run train-expert-official` goes on from
+those to the network in `drawing.json`, which the parameter `fine_tuned` switches on.
 """
 
 __built_in__ = "expert"
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from unolab.strategies.expert import clues, features
 from unolab.strategies.framework.catalog import trained
 
 _, SHIPPED = trained.read(Path(__file__).with_name("weights.json"))
+_, TUNED = trained.read(Path(__file__).with_name("drawing.json"))
 SIZE = len(SHIPPED["duel"])
 
 
@@ -31,20 +33,31 @@ class Expert(Strategy):
         The weights for two players.
     crowd
         The weights for three players or more.
+    fine_tuned
+        Whether two players under `voluntary_draw` get a network that was trained further for that
+        rule, which does better against strong players and worse against simple ones. It goes with
+        the shipped `duel` only: other weights play every table of two.
     """
 
     duel: tuple[float, ...] = tuple(SHIPPED["duel"])
     crowd: tuple[float, ...] = tuple(SHIPPED["crowd"])
+    fine_tuned: bool = False
+    _tuned: ClassVar[tuple[float, ...]] = tuple(TUNED["duel"])
 
     def __post_init__(self) -> None:
         if not len(self.duel) == len(self.crowd) == SIZE:
             raise ValueError(f"duel and crowd need {SIZE:,} weights each")
 
+    @property
+    def drawing(self) -> tuple[float, ...]:
+        """The weights for two players under `voluntary_draw`."""
+        return self._tuned if self.fine_tuned and self.duel == Expert.duel else self.duel
+
     @cached_property
     def _packed(self) -> tuple[int, ...]:
-        """Both networks as float32, two to an integer, since compiled parameters have 64 bits."""
+        """The networks as float32, two to an integer, since compiled parameters have 64 bits."""
         # Adding 0 removes -0, whose bits could make an integer that the compiler does not take.
-        singles = np.array(self.duel + self.crowd, np.float32) + 0
+        singles = np.array(self.duel + self.drawing + self.crowd, np.float32) + 0
         return tuple(singles.view(np.int64).tolist())
 
     def score_options(self, view: View, options: tuple[int, ...]) -> Any:
@@ -54,6 +67,6 @@ class Expert(Strategy):
         return scores
 
 
-# Compiled code is looked up by a hash of this module's globals, and this large one would make that
-# slow.
-del SHIPPED
+# Compiled code is looked up by a hash of this module's globals, and these large ones would make
+# that slow.
+del SHIPPED, TUNED

@@ -107,9 +107,12 @@ def move_of(facts: Facts, held: Holding, option: int) -> Move:
 
 @allocating_kernel
 def score(packed: Ints, facts: Facts, scores: Floats) -> int:
-    """Replace each option in `scores` by its score. `packed` has the weights of both networks."""
-    is_crowd, options = len(facts.seats) > 2 * PER_SEAT, 0
-    weights = packed.view(np.float32).reshape(2, -1)[int(is_crowd)]
+    """Replace each option in `scores` by its score.
+
+    `packed` has three networks: for two players, for two under `voluntary_draw`, and for more.
+    """
+    network = 2 if len(facts.seats) > 2 * PER_SEAT else int(facts.rules.voluntary_draw)
+    weights, options = packed.view(np.float32).reshape(3, -1)[network], 0
     for option in scores:
         options |= 1 << int(option)
     units = np.empty((len(scores), INPUTS + FIRST + SECOND), np.float32)

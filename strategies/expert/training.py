@@ -156,3 +156,15 @@ RECIPE = Recipe(
     epsilon=5e-4,
     uses_soap=True,
 )
+
+# This is for going on from trained weights under `voluntary_draw`. A round then has some fifty
+# decisions, most of which matter less than a new critic errs, and RECIPE would undo the policy
+# within thirty steps. So the critic learns first and faster, its guesses count for less against
+# what really happened, and the policy explores little.
+FINE_TUNING = RECIPE._replace(
+    method=RECIPE.method._replace(trust=0.85, curiosity=0.01),
+    batch=250,
+    temperatures=(0.0005, 0.0005),
+    head_start=160,
+    critic_pace=5,
+)

@@ -67,6 +67,8 @@ class Recipe(NamedTuple):
     # This is Adam's epsilon: a gradient that is smaller than this counts as noise.
     epsilon: float
     uses_soap: bool  # Whether Adam works along rotated axes (see `experiments/learning/soap.py`).
+    head_start: int = 0  # For this many steps only the critic learns.
+    critic_pace: int = 1  # The critic's learning rate is this many times the policy's.
 
 
 class Memory(NamedTuple):

@@ -34,6 +34,32 @@ def test_it_wins_what_the_manual_says(rival, players, rules, published):
     assert result.win_rates[0].estimate > published - 3 * sqrt(0.25 / rounds)
 
 
+def test_fine_tuned_it_beats_itself_under_the_official_rules():
+    rules = {"preset": "official", "max_turns": 1000}
+    result = unolab.match("expert:fine_tuned=true", "expert", rules=rules, rounds=1500, seed=8)
+    assert result.win_rates[0].low > 0.52
+
+
+@pytest.mark.parametrize(
+    ("players", "rules", "duel", "differs"),
+    [
+        (2, {"voluntary_draw": True}, Expert.duel, True),
+        (2, {"voluntary_draw": True}, Expert.crowd, False),
+        (2, {"wild_draw_four": "challenge"}, Expert.duel, False),
+        (3, {"voluntary_draw": True}, Expert.duel, False),
+    ],
+    ids=["drawing", "other weights", "no drawing", "three players"],
+)
+def test_fine_tuning_is_only_for_two_who_may_draw_by_choice(players, rules, duel, differs):
+    rules = unolab.Rules(**rules, max_turns=60)
+    plain, tuned = (
+        [endings([Expert(duel, fine_tuned=flag)] * players, rules, seed) for seed in range(4)]
+        for flag in (False, True)
+    )
+    assert all(compiled == interpreted for compiled, interpreted in tuned)
+    assert (plain != tuned) == differs
+
+
 def test_it_plays_a_run_that_wins_at_once_in_the_right_order():
     assert preferred(Expert(), arranged("r skip, b skip, b5 | y1", "r5")) == moves("rskip")
 

@@ -17,6 +17,7 @@ from unolab import Heuristic, InputError, StrategyError
 from unolab.experiments.learning import psro
 from unolab.experiments.learning.config import ITSELF, Division, draw_fixtures
 from unolab.experiments.learning.space import Space
+from unolab.strategies.expert import Expert
 
 SAVER = """
     @register
@@ -81,6 +82,20 @@ def test_expert_learns_from_scratch_and_leaves_its_other_network_alone():
     few, many = (unolab.run(config | {"rounds": rounds}) for rounds in (1, 25_000))
     assert next(iter(many.win_rates.values())).low > 0.6
     assert few.parameters["crowd"] == many.parameters["crowd"]
+
+
+@pytest.mark.parametrize("fine_tuned", [False, True])
+def test_a_new_critic_does_not_undo_an_expert_that_may_draw_by_choice(fine_tuned):
+    start, rules = Expert(fine_tuned=fine_tuned), {"preset": "official", "max_turns": 100}
+    config = CMA | {"strategy": start, "optimizer": "gradient", "rules": rules, "test_rounds": 2}
+    assert tuple(unolab.run(config | {"rounds": 100}, jobs=1).parameters["duel"]) == start.drawing
+
+
+@pytest.mark.slow
+def test_a_short_training_exploits_expert_under_the_official_rules():
+    rules = {"preset": "official", "max_turns": 400}
+    settings = {"generations": 7, "rules": rules, "test_rounds": 2000}
+    assert unolab.run("exploit-expert-official", settings=settings).win_rates["expert"].low > 0.52
 
 
 def test_a_league_gives_each_table_its_share_and_varies_only_what_can_be_dealt():

@@ -1,8 +1,8 @@
-# Trains `expert` further for two players who may draw by choice. This regenerates the network of
-# `expert:fine_tuned=true`: `duel` in trained.json is that of strategies/expert/drawing.json.
+# Trains `expert` further for two players who may draw by choice. This regenerates its network for
+# them: `duel` in trained.json is that of strategies/expert/drawing.json.
 experiment: train
 seed: 3
-strategy: expert
+strategy: expert:fine_tuned=false
 optimizer: gradient
 learning_rate: 0.001
 generations: 40
@@ -10,7 +10,7 @@ rounds: 10_000
 league:
   - share: 60
     rules: {preset: official, max_turns: 400}
-    against: expert
+    against: expert:fine_tuned=false
     self_play: 0.75
   - share: 30
     rules: {preset: official, max_turns: 1000}
@@ -21,5 +21,5 @@ league:
     against: [gaur-2p, gaur-2p, keeper]
     self_play: 0.3
 rules: official
-against: [gaur-2p, expert]
+against: [gaur-2p, "expert:fine_tuned=false"]
 test_rounds: 2000

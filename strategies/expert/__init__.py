@@ -3,7 +3,7 @@
 `clues.py` turns the view into plain numbers and reads the other hands from the history, and
 `features.py` describes and scores each option. `unolab run train-expert` regenerates
 `weights.json`, with the help of `training.py`. `unolab run train-expert-official` goes on from
-those to the network in `drawing.json`, which the parameter `fine_tuned` switches on.
+those to the network in `drawing.json`, which two players use if they may draw by choice.
 """
 
 __built_in__ = "expert"
@@ -35,13 +35,13 @@ class Expert(Strategy):
         The weights for three players or more.
     fine_tuned
         Whether two players under `voluntary_draw` get a network that was trained further for that
-        rule, which does better against strong players and worse against simple ones. It goes with
-        the shipped `duel` only: other weights play every table of two.
+        rule. Without it they do better against simple players, but are easy to exploit. It goes
+        with the shipped `duel` only: other weights play every table of two.
     """
 
     duel: tuple[float, ...] = tuple(SHIPPED["duel"])
     crowd: tuple[float, ...] = tuple(SHIPPED["crowd"])
-    fine_tuned: bool = False
+    fine_tuned: bool = True
     _tuned: ClassVar[tuple[float, ...]] = tuple(TUNED["duel"])
 
     def __post_init__(self) -> None:

@@ -25,7 +25,7 @@ from unolab.strategies.framework.checks.contract import varied_positions
     [
         ("gaur-2p", 2, "paper", 0.6255),
         ("gaur-4p", 4, "paper", 0.2924),
-        ("gaur-2p", 2, "official", 0.8627),
+        ("gaur-2p", 2, "official", 0.786),
     ],
 )
 def test_it_wins_what_the_manual_says(rival, players, rules, published):
@@ -34,9 +34,9 @@ def test_it_wins_what_the_manual_says(rival, players, rules, published):
     assert result.win_rates[0].estimate > published - 3 * sqrt(0.25 / rounds)
 
 
-def test_fine_tuned_it_beats_itself_under_the_official_rules():
+def test_it_beats_its_untuned_self_under_the_official_rules():
     rules = {"preset": "official", "max_turns": 1000}
-    result = unolab.match("expert:fine_tuned=true", "expert", rules=rules, rounds=1500, seed=8)
+    result = unolab.match("expert", "expert:fine_tuned=false", rules=rules, rounds=1500, seed=8)
     assert result.win_rates[0].low > 0.52
 
 

@@ -92,10 +92,11 @@ def test_a_new_critic_does_not_undo_an_expert_that_may_draw_by_choice(fine_tuned
 
 
 @pytest.mark.slow
-def test_a_short_training_exploits_expert_under_the_official_rules():
+def test_a_short_training_exploits_the_untuned_expert_under_the_official_rules():
     rules = {"preset": "official", "max_turns": 400}
     settings = {"generations": 7, "rules": rules, "test_rounds": 2000}
-    assert unolab.run("exploit-expert-official", settings=settings).win_rates["expert"].low > 0.52
+    result = unolab.run("exploit-expert-untuned", settings=settings)
+    assert result.win_rates["expert:fine_tuned=false"].low > 0.52
 
 
 def test_a_league_gives_each_table_its_share_and_varies_only_what_can_be_dealt():

@@ -79,16 +79,17 @@ def play(config: PsroConfig, runner: Runner) -> None:
         settings = config.model_copy(update={"from_scratch": False})
         newcomer, seed = {RESPONSE.format(step): latest}, seed_for(config.seed, step, TESTING)
         Trial(config.rules, PLAYERS, seed, config.test_rounds).play(part, TEST, newcomer, opponents)
-        if config.tolerance and _gain(part.ledger).high < config.tolerance:
+        if config.tolerance and _gain(step, config, runner.ledger).high < config.tolerance:
             runner.ledger.notes["last step"] = step
             return
         population |= newcomer
         meeting.play(runner, PAYOFFS.format(step), newcomer, population)
 
 
-def _gain(step: Ledger) -> Interval:
+def _gain(step: int, config: PsroConfig, ledger: Ledger) -> Interval:
     """Return how far above one half a step's response wins against the equilibrium before it."""
-    rate = against_mixture(step[TEST], PLAYERS, 0, np.array(list(step.notes["mixture"].values())))
+    weights = np.array(list(_mixture_after(step - 1, config, ledger).values()))
+    rate = against_mixture(ledger.parts[str(step)][TEST], PLAYERS, 0, weights)
     return Interval(rate.estimate - 0.5, rate.low - 0.5, rate.high - 0.5, rate.standard_error)
 
 
@@ -132,7 +133,7 @@ class PsroResult(PlayedResult[PsroConfig]):
     @cached_property
     def exploitabilities(self) -> list[Interval]:
         """How far above one half each step's response wins against the equilibrium before it."""
-        return list(map(_gain, self._parts.values()))
+        return [_gain(step, self.config, self.ledger) for step in self._parts]
 
     @property
     def headline(self) -> str:

@@ -42,9 +42,8 @@ from unolab.strategies.framework.lineup import Lineup
 MAX_MOVES = 100_000  # The work grows with the square of a game's length.
 # These are the columns of a row. From HAND on, it has the copies of each face in the hand. A cost
 # is counted in *points*: a win is worth as many as there are sides, and an unfinished game 1.
-DEAL, ROTATION, COST, SITUATION, ROUND, TURN, TOP, COLOR, DECISION, CHOSEN, ADVISED, HAND = range(
-    12
-)
+DEAL, ROTATION, COST, SITUATION = range(4)
+ROUND, TURN, TOP, COLOR, DECISION, CHOSEN, ADVISED, HAND = range(4, 12)
 # Each game ends with a row of this situation, whose COST is the points that the strategy got.
 END = 0
 

@@ -129,7 +129,10 @@ def test_files_resume_after_a_kill(kind, played, monkeypatch):
 import time, unolab.experiments.match.records as r, unolab.experiments.framework.storage.store as s
 s.CHECKPOINT_SECONDS, s.CHECKPOINT_SHARE, append, done = 0, 1e9, r._Draft.append, []
 hang = lambda: (open("hangs", "w"), time.sleep(999))
-r._Draft.append = lambda *piece: done.append(append(*piece)) if len(done) < 3 else hang()
+def append_three(*piece):
+    done.append(append(*piece) if len(done) < 3 else hang())
+    return done[-1]
+r._Draft.append = append_three
 """
     line = f"match gaur-2p random --rounds 2000 --out out --events events.{kind}"
     with start(*line.split(), first=first) as process:

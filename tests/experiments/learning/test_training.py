@@ -282,7 +282,9 @@ def test_psro_calls_each_strategy_by_one_name(here):
 def test_a_seed_trains_the_released_weights(config, curve, digest):
     result = unolab.run(config | {"generations": 2, "learning_rate": 0.3}, jobs=1)
     assert result.curve == curve
-    assert hashlib.sha256(json.dumps(result.parameters).encode()).hexdigest()[:12] == digest
+    # The release had no `fine_tuned`, which is a switch and no weight.
+    released = {name: value for name, value in result.parameters.items() if name != "fine_tuned"}
+    assert hashlib.sha256(json.dumps(released).encode()).hexdigest()[:12] == digest
 
 
 def test_a_finished_training_drops_the_optimizers_state_and_still_extends(here, no_report):

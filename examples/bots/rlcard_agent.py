@@ -1,5 +1,6 @@
 """Lets RLCard's agents play, if they read its raw state, as its rule agent does.
 
+pip install rlcard setuptools
 unolab match rlcard-agent random --rounds 2000 --plugin examples/bots/rlcard_agent.py
 
 RLCard names a wild and its color in one action, such as "r-wild", where unolab asks twice. So the

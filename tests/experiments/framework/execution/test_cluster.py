@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import json
 import os
 import re
 import shutil
@@ -50,12 +51,6 @@ staleness._hash_module.cache_clear()
 """
 
 
-def free_address():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-
-
 @pytest.fixture
 def launch(tmp_path):
     processes = []
@@ -74,10 +69,17 @@ def launch(tmp_path):
         process.wait()
 
 
+@pytest.fixture
+def address(launch, tmp_path):
+    """The scheduler picks its own port, since any process could take one that was picked for it."""
+    file = tmp_path / "scheduler.json"
+    launch("scheduler", "--port", "0", "--scheduler-file", str(file))
+    wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("\n}"))
+    return json.loads(file.read_text())["address"]
+
+
 @pytest.mark.slow
-def test_a_cluster_gives_the_same_results_though_a_worker_dies(launch, plugin, here):
-    address = free_address()
-    launch("scheduler", "--port", address.rpartition(":")[2])
+def test_a_cluster_gives_the_same_results_though_a_worker_dies(launch, address, plugin, here):
     workers = [launch("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
     strategies = ["shipped", "ranked:sign=-1", "chooser", "gaur-2p"]
     config = {"strategies": strategies, "rounds": 20_000, "plugins": plugin(PLUGIN + OTHER_WAYS)}
@@ -101,10 +103,8 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(launch, plugin, h
 
 
 @pytest.fixture
-def cluster(launch):
+def cluster(launch, address):
     """A client of a scheduler, and a function that adds a worker and returns its address."""
-    address = free_address()
-    launch("scheduler", "--port", address.rpartition(":")[2])
     with Client(address, timeout=120, set_as_default=False) as client:
 
         def join(**options):

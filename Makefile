@@ -26,8 +26,15 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-docs: install
+docs: .venv/installed-docs
 	$(BIN)/python docs/generate.py
+	rm -rf build/site
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --conf-dir docs . build/site
+	@echo "The manual is at build/site/index.html"
+
+.venv/installed-docs: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[docs]'
+	touch $@
 
 fuzz: install
 	$(BIN)/python tests/fuzz.py

@@ -11,6 +11,7 @@ import re
 import runpy
 import shlex
 import sys
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -19,7 +20,7 @@ import pytest
 from support.extras import NO_OPENSPIEL, NO_PETTINGZOO
 from unolab.cli.app import app
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 WITH_REPORTS = ("README.md", "publish-a-result.md")  # drawing is most of a small run's time
 BLOCK = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -91,15 +92,22 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text()
-    for page in ROOT.glob("docs/**/*.md"):
-        assert f"({page.relative_to(ROOT).as_posix()}" in readme, page
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/index.md"
+    listed = re.findall(r"^- \[.+?\]\((\S+\.md)\)", index.read_text(), re.MULTILINE)
+    assert sorted((index.parent / link).resolve() for link in ["index.md", *listed]) == PAGES
 
 
-def test_the_table_of_rules_is_current():
-    path, text = next(runpy.run_path(ROOT / "docs/generate.py")["generated"]())
-    assert path.read_text("utf-8") == text, "run: make docs"
+def test_the_generated_files_are_current():
+    for path, text in runpy.run_path(ROOT / "docs/generate.py")["generated"]():
+        assert path.read_text("utf-8") == text, f"{path.name} is stale; run: make docs"
+
+
+@pytest.mark.parametrize("module", ["", ".environment", ".extending", ".odds"])
+def test_the_api_reference_has_every_public_name(module):
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/reference/api/*.md"))
+    entries = re.findall(r"^\.\. (?:auto\w+|py:data|py:module):: (?:unolab\.)?(\w+)", pages, re.M)
+    assert not set(import_module(f"unolab{module}").__all__) - set(entries)
 
 
 @each_page

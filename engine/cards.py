@@ -48,7 +48,15 @@ _FIRST_ACTION, _FIRST_WILD = int(Rank.SKIP), int(Rank.WILD)
 
 
 class Card(NamedTuple):
-    """A card of the deck. Two copies of one card are equal."""
+    """A card of the deck. Two copies of one card are equal.
+
+    Attributes
+    ----------
+    color
+        Its `Color`, which is NONE for a wild.
+    rank
+        Its `Rank`, the number or symbol on it.
+    """
 
     color: Color
     rank: Rank

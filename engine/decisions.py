@@ -14,15 +14,33 @@ from unolab.engine.cards import FACES
 
 
 class Decision(IntEnum):
-    """The kind of question that a player is asked."""
+    """The kind of question that a player is asked.
 
-    PLAY = 0  # play a card, or decline and draw
-    KEEP = 1  # play the card just drawn, or decline and keep it
-    ANSWER = 2  # stack a card, challenge, or decline and take the penalty
-    COLOR = 3  # the options are colors
-    SWAP = 4  # the options are seats, counted from the mover
-    OVER = 5  # nothing is left to decide
-    FOLLOW = 6  # play another card of the number just played, or decline and end the turn
+    Attributes
+    ----------
+    PLAY
+        Play a card, or decline and draw.
+    KEEP
+        Play the card just drawn, or decline and keep it.
+    ANSWER
+        Stack a card, challenge, or decline and take the penalty.
+    COLOR
+        Name a color. The options are colors.
+    SWAP
+        Swap hands. The options are seats, counted from the mover.
+    OVER
+        Nothing is left to decide.
+    FOLLOW
+        Play another card of the number just played, or decline and end the turn.
+    """
+
+    PLAY = 0
+    KEEP = 1
+    ANSWER = 2
+    COLOR = 3
+    SWAP = 4
+    OVER = 5
+    FOLLOW = 6
 
 
 DECLINE = FACES

@@ -30,14 +30,30 @@ FORM = (
 
 
 class Effect(NamedTuple):
-    """What a card does when it is played."""
+    """What a card does when it is played.
 
-    draw: int = 0  # the cards that the next player draws
-    skip: int = 0  # the players who lose their turn, starting with the next one
-    reverse: bool = False  # the direction of play changes
-    discard: bool = False  # the player's other cards of its color go under it
-    hands: HandsMove | None = None  # how the hands move, if they do
-    when_first: bool = False  # it also acts if it is turned up as the first card of a round
+    Attributes
+    ----------
+    draw
+        The number of cards that the next player draws.
+    skip
+        The number of players who lose their turn, starting with the next one.
+    reverse
+        Whether the direction of play changes.
+    discard
+        Whether the player's other cards of its color go under it.
+    hands
+        How the hands move, which is "swap", "pass" or "shuffle", or None if they stay.
+    when_first
+        Whether it also acts if it is turned up as the first card of a round.
+    """
+
+    draw: int = 0
+    skip: int = 0
+    reverse: bool = False
+    discard: bool = False
+    hands: HandsMove | None = None
+    when_first: bool = False
 
     def among(self, players: int) -> "Effect":
         """Return the effect as it acts at a table of this size."""

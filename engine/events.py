@@ -25,31 +25,75 @@ from unolab.engine.state import DRAWN, EVENT, EVENT_BYTES, NOBODY, PUBLIC, Table
 
 
 class Action(IntEnum):
-    """The kind of an `Event`."""
+    """The kind of an `Event`.
 
-    OPEN = 0  # the first card is turned up; the seat is the dealer's
-    PLAY = 1  # a card is played, also after a draw or as an answer
-    COLOR = 2  # a color is named
-    DRAW = 3  # a player draws on their own turn
-    PENALTY = 4  # a player takes `count` cards
-    CHALLENGE = 5  # `seat` challenges `other`; the PENALTY that follows shows who was right
-    SWAP = 6  # `seat` swaps hands with `other`; if all hands are passed on, `other` is -1
-    RESHUFFLE = 7  # the discards become the stock, for the DRAW or PENALTY that follows
-    DISCARD = 8  # `card` goes from the hand to under the card that was just played
-    SHUFFLE = 9  # all hands were shuffled and dealt again; there is one such event for each seat
+    Attributes
+    ----------
+    OPEN
+        The first card is turned up. The seat is the dealer's.
+    PLAY
+        A card is played, also after a draw or as an answer.
+    COLOR
+        A color is named.
+    DRAW
+        A player draws on their own turn.
+    PENALTY
+        A player takes `count` cards.
+    CHALLENGE
+        `seat` challenges `other`. The PENALTY that follows shows who was right.
+    SWAP
+        `seat` swaps hands with `other`. If all hands are passed on, `other` is -1.
+    RESHUFFLE
+        The discards become the stock, for the DRAW or PENALTY that follows.
+    DISCARD
+        `card` goes from the hand to under the card that was just played.
+    SHUFFLE
+        All hands were shuffled and dealt again. There is one such event for each seat.
+    """
+
+    OPEN = 0
+    PLAY = 1
+    COLOR = 2
+    DRAW = 3
+    PENALTY = 4
+    CHALLENGE = 5
+    SWAP = 6
+    RESHUFFLE = 7
+    DISCARD = 8
+    SHUFFLE = 9
 
 
 class Event(NamedTuple):
-    """Something that all players saw."""
+    """Something that all players saw.
+
+    Attributes
+    ----------
+    turn
+        The turn in which it happened.
+    seat
+        The player who acted, or who took the penalty. In a view it is an index into `seats`.
+    action
+        What happened, as an `Action`.
+    card
+        The top card after the event, or for a DISCARD the card that went under it.
+    color
+        The current color after the event.
+    count
+        The number of cards drawn, or else 0.
+    hand_size
+        The size of that player's hand after the event.
+    other
+        A second seat that it concerns, or else -1.
+    """
 
     turn: int
-    seat: int  # the player who acted, or who took the penalty
+    seat: int
     action: Action
-    card: Card  # the top card after the event, or for a DISCARD the card that went under it
-    color: Color  # the current color after the event
-    count: int  # type: ignore[assignment]  # cards drawn, else 0
-    hand_size: int  # the size of that player's hand after the event
-    other: int  # a second seat, else -1
+    card: Card
+    color: Color
+    count: int  # type: ignore[assignment]
+    hand_size: int
+    other: int
 
 
 @inline

@@ -93,15 +93,33 @@ class Cards:
 
 
 class Seat(NamedTuple):
-    """What everyone knows of a player. The tuples have an entry for each `Color`."""
+    """What everyone knows of a player. The tuples have an entry for each `Color`.
+
+    Attributes
+    ----------
+    hand_size
+        The number of cards that the player holds.
+    score
+        The points of the player or the team, under `target_score`.
+    named_color
+        The color that it named on its latest wild, or NONE.
+    drew_on
+        Whether it drew on this color, and has not played the color since.
+    drawn_since
+        The cards that it has drawn since then, that draw included, or else 0.
+    could_hold
+        The most cards of this color that it can hold, if it only draws when it must.
+    is_partner
+        Whether it is the viewer's partner, under `teams`.
+    """
 
     hand_size: int
     score: int
-    named_color: Color  # on its latest wild, or NONE
-    drew_on: tuple[bool, ...]  # it drew on this color, and has not played the color since
-    drawn_since: tuple[int, ...]  # cards drawn since then, that draw included; else 0
-    could_hold: tuple[int, ...]  # the most cards of this color, if it only draws when it must
-    is_partner: bool = False  # under `teams`, it is the viewer's partner
+    named_color: Color
+    drew_on: tuple[bool, ...]
+    drawn_since: tuple[int, ...]
+    could_hold: tuple[int, ...]
+    is_partner: bool = False
 
 
 if TYPE_CHECKING:

@@ -34,7 +34,19 @@ Z, T_OF_64_BLOCKS = 1.959963984540054, 1.998340542520741
 
 @dataclass(frozen=True)
 class Interval:
-    """An estimate with its 95% interval."""
+    """An estimate with its 95% interval.
+
+    A format applies to all three numbers: `f"{interval:.1%}"` gives `62.6% (62.3% to 62.9%)`.
+
+    Attributes
+    ----------
+    estimate
+        The measured value.
+    low, high
+        The ends of the interval.
+    standard_error
+        The standard error of the estimate, or NaN if there is none.
+    """
 
     estimate: float
     low: float
@@ -195,7 +207,11 @@ def ratio(
 
 
 def share(hits: ArrayLike, counts: ArrayLike, per_deal: float = 1) -> Interval:
-    """Return a `ratio` that lies between 0 and 1, such as a win rate."""
+    """Return a proportion, such as a win rate, with its interval.
+
+    `hits` and `counts` have one entry for each block of deals, and the estimate is the ratio of
+    their sums. Each deal adds `per_deal` to the counts.
+    """
     return ratio(hits, counts, per_deal, SHARE).clipped(*SHARE)
 
 

@@ -63,7 +63,17 @@ CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.l
 
 
 class Records(NamedTuple):
-    """A match as three frames, which join on `deal` and `rotation`."""
+    """A match as three frames, which join on `deal` and `rotation`.
+
+    Attributes
+    ----------
+    rounds
+        A row for each round, with its seats and its winner.
+    events
+        A row for each `Event`, in order.
+    cards
+        A row for each card that enters a hand, in order.
+    """
 
     rounds: "pd.DataFrame"
     events: "pd.DataFrame"

@@ -48,17 +48,17 @@ class BlindDraws:
 
     @property
     def cards(self) -> int:
-        """Return the number of cards that lie face down."""
+        """The number of cards that lie face down."""
         return self.colors * self.per_color + self.wilds - self.face_up
 
     @property
     def useful(self) -> int:
-        """Return how many of the face-down cards are useful."""
+        """How many of the face-down cards are useful."""
         return self.useful_colors * self.per_color + self.wilds - 1
 
     @property
     def probabilities(self) -> list[float]:
-        """Return the chances of 0, 1, ... `draws` useful cards: the hypergeometric law."""
+        """The chances of 0, 1, ... `draws` useful cards: the hypergeometric law."""
         useless, hands = self.cards - self.useful, comb(self.cards, self.draws)
         return [
             comb(self.useful, found) * comb(useless, self.draws - found) / hands
@@ -73,22 +73,22 @@ class BlindDraws:
 
     @property
     def expected_useful(self) -> float:
-        """Return the mean number of useful cards."""
+        """The mean number of useful cards."""
         return self.draws * self.useful / self.cards
 
     @property
     def variance(self) -> float:
-        """Return the variance of the number of useful cards."""
+        """The variance of the number of useful cards."""
         return self._independent_variance * (self.cards - self.draws) / max(1, self.cards - 1)
 
     @property
     def at_least_one(self) -> float:
-        """Return the chance of drawing a useful card."""
+        """The chance of drawing a useful card."""
         return 1 - self.probabilities[0]
 
     @property
     def break_even_colors(self) -> int | None:
-        """Return the fewest useful colors at which the draws are worth the sure card on average."""
+        """The fewest useful colors at which the draws are worth the sure card on average."""
         worth_it = (each for each in self.by_useful_colors() if each.expected_useful >= 1)
         return next((each.useful_colors for each in worth_it), None)
 

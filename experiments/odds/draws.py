@@ -49,23 +49,23 @@ class DrawLaw:
 
     @property
     def longest(self) -> int:
-        """Return the most draws that it can take."""
+        """The most draws that it can take."""
         return self.cards - self.matches + 1
 
     @property
     def mean(self) -> float:
-        """Return the mean number of draws."""
+        """The mean number of draws."""
         return (self.cards + 1) / (self.matches + 1)
 
     @property
     def variance(self) -> float:
-        """Return the variance of the number of draws."""
+        """The variance of the number of draws."""
         cards, matches = self.cards, self.matches
         return matches * (cards + 1) * (cards - matches) / ((matches + 1) ** 2 * (matches + 2))
 
     @property
     def probabilities(self) -> Floats:
-        """Return the chances of exactly 1, 2, ... `longest` draws."""
+        """The chances of exactly 1, 2, ... `longest` draws."""
         return self._tail * self.matches / (self.cards - np.arange(self.longest))
 
     @property
@@ -97,7 +97,7 @@ class DrawLaw:
 
     @cached_property
     def _tail(self) -> Floats:
-        """Return the chances of at least 1, 2, ... `longest` draws."""
+        """The chances of at least 1, 2, ... `longest` draws."""
         return np.cumprod([1, *(1 - self.matches / (self.cards - np.arange(self.longest - 1)))])
 
 

@@ -66,25 +66,25 @@ class Reproduction(PlayedResult[ReproduceConfig]):
 
     @cached_property
     def findings(self) -> dict[str, Finding]:
-        """Return what each claim has found."""
+        """What each claim has found."""
         parts = self.ledger.parts
         return {name: _finding(name, self.config, parts[name], None) for name in self.config.claims}
 
     @cached_property
     def tolerance(self) -> float:
-        """Return by how many standard errors a figure may miss. More comparisons allow more."""
+        """By how many standard errors a figure may miss. More comparisons allow more."""
         findings = self.findings.values()
         sampled = sum(each.standard_error > 0 for f in findings for each in f.comparisons)
         return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(1, sampled))  # Bonferroni's rule.
 
     @property
     def agrees(self) -> bool:
-        """Return whether every published figure agrees with its measurement."""
+        """Whether every published figure agrees with its measurement."""
         return bool(self.table["agrees"].all())
 
     @property
     def headline(self) -> str:
-        """Give the verdict, after the claim's own headline if there is only one."""
+        """The verdict, after the claim's own headline if there is only one."""
         verdict, agrees = "Every published figure agrees", self.table["agrees"]
         if not self.agrees:
             verdict = f"{sum(~agrees)} of {len(agrees)} published figures disagree"
@@ -96,7 +96,7 @@ class Reproduction(PlayedResult[ReproduceConfig]):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Return a row for each comparison."""
+        """A row for each comparison."""
         rows = (
             each._asdict() | {"agrees": self._agrees(each), "claim": name}
             for name, finding in self.findings.items()

@@ -46,14 +46,32 @@ UNTIMED_ROUNDS = 20  # These are for a bot that may play only the rounds that co
 
 @dataclass
 class Checkup:
-    """What `check` has found out about one strategy. Its fields are the keys of the JSON."""
+    """What `check` has found out about one strategy. Its fields are the keys of the JSON.
+
+    Attributes
+    ----------
+    name
+        The name of the strategy.
+    clauses
+        The `name` of each clause of the contract, whether it `passed`, and a `detail`.
+    compiled
+        Whether it plays compiled.
+    rounds_per_second
+        Its speed against `random` on one core, or None if it did not play.
+    rounds, players
+        The rounds in each match, and the size of the table.
+    win_rates
+        Its win rate against each opponent, by that opponent's name.
+    warnings
+        What is worth knowing although it breaks no clause.
+    """
 
     name: str
     clauses: list[Clause]
     compiled: bool = False
-    rounds_per_second: float | None = None  # against random, on one core
+    rounds_per_second: float | None = None
     rounds: int = 0
-    win_rates: dict[str, Interval] = field(default_factory=dict)  # by opponent
+    win_rates: dict[str, Interval] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     players: int = 2
 

@@ -58,19 +58,39 @@ class Difference:
 
 @dataclass
 class Replay:
-    """One deal as it was played. Its fields are the keys of `unolab replay --json`."""
+    """One deal as it was played. Its fields are the keys of `unolab replay --json`.
 
-    strategies: list[str]  # by seat
+    Attributes
+    ----------
+    strategies
+        The strategy in each seat.
+    deal, seed
+        The deal's number, and the seed that it belongs to.
+    hands, top
+        The hands once the first card has taken effect, and that card.
+    moves
+        Each decision, with its options, their scores and the choice.
+    winner, winners
+        The seat that went out, or None, and a list with that seat and under `teams` its partner.
+    turns
+        The number of turns taken.
+    difference
+        The first move that `versus` makes differently, or None without `versus`.
+    error
+        The failure of a strategy that ended the moves, or None.
+    """
+
+    strategies: list[str]
     deal: int
     seed: int
-    hands: list[list[str]]  # once the first card has taken effect
+    hands: list[list[str]]
     top: str
     moves: list[Move] = field(default_factory=list)
     winner: int | None = None
     turns: int = 0
     difference: Difference | None = None
-    error: str | None = None  # the failure of a strategy that ended the moves
-    winners: list[int] = field(default_factory=list)  # `winner` and, under `teams`, its partner
+    error: str | None = None
+    winners: list[int] = field(default_factory=list)
 
     @property
     def summary(self) -> dict[str, Any]:

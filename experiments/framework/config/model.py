@@ -71,7 +71,18 @@ class Settings(BaseModel):
 
 
 class Config(Settings):
-    """The keys that all experiments share."""
+    """The keys that all experiments share, such as `seed` and `plugins`.
+
+    It is a pydantic model, and an experiment's own keys are the fields of a subclass. A run may
+    extend an earlier one's folder if only the keys in two class attributes differ.
+
+    Attributes
+    ----------
+    MAY_GROW
+        The keys that may be larger numbers or longer lists. By default that is `rounds`.
+    MAY_CHANGE
+        The keys that do not affect what is counted.
+    """
 
     experiment: str
     seed: int = Field(1, ge=0, description="The same seed gives the same numbers.")
@@ -93,8 +104,6 @@ class Config(Settings):
     # The names are kept apart from the keys, so that no count can depend on a label.
     _naming: Naming = PrivateAttr(default_factory=Naming)
 
-    # A run may extend an earlier one's folder if only these keys differ. Those in MAY_GROW must
-    # be larger numbers or longer lists. Those in MAY_CHANGE do not affect what is counted.
     MAY_GROW: ClassVar[tuple[str, ...]] = ("rounds",)
     MAY_CHANGE: ClassVar[tuple[str, ...]] = ()
 

@@ -34,7 +34,15 @@ Files = Iterator[tuple[str, str | bytes]]  # Each file's path within a result fo
 
 
 class Result(ABC, Generic[AnyConfig]):
-    """What an experiment found: a headline, a table, and a report with figures."""
+    """What an experiment found: a headline, a table, and a report with figures.
+
+    In a notebook it displays itself.
+
+    Attributes
+    ----------
+    config
+        The config that the experiment ran, with its keys as attributes.
+    """
 
     def __init__(self, config: AnyConfig) -> None:
         """Keep the config that the experiment ran."""

@@ -40,7 +40,15 @@ MAX_COUNTED = 200  # More strategies get no intervals, since each resample must 
 
 
 class Solution(PopulationFindings, Result[Config]):
-    """The equilibrium and rankings of a table. Only counts of games give it a `certificate`."""
+    """The equilibrium and rankings of a table. Only counts of games give it a `certificate`.
+
+    Attributes
+    ----------
+    reading
+        A sentence on how the table was read.
+    pairs
+        Only with counts of games, a frame of the pairs, first those that most need more games.
+    """
 
     def __init__(self, sample: Sample, notes: list[str]) -> None:
         super().__init__(Config.parse({"experiment": "solve"}, None))  # Every result has a config.

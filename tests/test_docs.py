@@ -11,6 +11,7 @@ import re
 import runpy
 import shlex
 import sys
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -23,6 +24,7 @@ from unolab.cli.app import app
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 WITH_REPORTS = ("README.md", "publish-a-result.md")  # drawing is most of a small run's time
+FOLDERS = "benchmarks|configs|docs|engine|examples|experiments|strategies|tests|unolab"
 BLOCK = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ unolab (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -110,8 +112,44 @@ def test_the_api_reference_has_every_public_name(module):
     assert not set(import_module(f"unolab{module}").__all__) - set(entries)
 
 
+@cache
+def python_files():
+    """The text of each Python file of the project, by its path from the root."""
+    files = (file for folder in FOLDERS.split("|") for file in (ROOT / folder).rglob("*.py"))
+    return {file.relative_to(ROOT).as_posix(): file.read_text("utf-8") for file in files}
+
+
+def dead_citations(text, is_about_the_source=False):
+    """The paths and the names of tests that a page cites, and that the project does not have.
+
+    A file's name without a folder is checked only on a page about the source. Elsewhere it is
+    likely to be a file of the reader's.
+    """
+    paths = re.findall(rf"(?<![\w/:.-])(?:{FOLDERS})/[\w./-]*", text)
+    dead = [path for path in paths if not (ROOT / path.rstrip(".")).exists()]
+    keys = (ROOT / "docs/reference/config.schema.json").read_text()  # `test_rounds` is no test
+    for file, name in re.findall(r"(?:([\w/]+\.py)::|(?<![\w/]))(test_\w+)\b(?!\.py)", text):
+        sources = [python_files().get(file, "")] if file else python_files().values()
+        if f'"{name}"' not in keys and not any(f"def {name}(" in each for each in sources):
+            dead.append(name)
+    for name in re.findall(r"`(\w+\.py)`", text):
+        is_ours = is_about_the_source or name.startswith("test_")
+        if is_ours and not any(path.endswith(f"/{name}") for path in python_files()):
+            dead.append(name)
+    return dead
+
+
+def test_dead_citations_are_found():
+    this = "test_dead_citations_are_found"
+    alive = f"`tests/test_docs.py::{this}`, `{this}`, `game.py`, `test_rounds` and engine/drivers/."
+    assert dead_citations(alive, is_about_the_source=True) == []
+    dead = f"`python benchmarks/a.py`, configs/b/ `tests/conftest.py::{this}` `test_c` `test_d.py`"
+    assert dead_citations(dead) == ["benchmarks/a.py", "configs/b/", this, "test_c", "test_d.py"]
+    assert dead_citations("`mine.py`") == []
+    assert dead_citations("`mine.py`", is_about_the_source=True) == ["mine.py"]
+
+
 @each_page
-def test_the_source_files_that_a_page_names_exist(page):
-    folders = "benchmarks|engine|experiments|strategies|tests|unolab"
-    for path in re.findall(rf"`((?:{folders})/[\w/]+\.py)`", page.read_text()):
-        assert (ROOT / path).exists(), path
+def test_the_paths_and_tests_that_a_page_cites_exist(page):
+    is_about_the_source = page.name in ("architecture.md", "CONTRIBUTING.md")
+    assert dead_citations(page.read_text(), is_about_the_source) == []

@@ -19,7 +19,7 @@ def generated():
         f"| {option.metadata['description']} |\n"
         for option in fields(Rules)
     )
-    rules = DOCS / "explanation/rules.md"
+    rules = DOCS / "reference/rule-options.md"
     yield rules, TABLE.sub(lambda _: rows, rules.read_text("utf-8"))
     yield DOCS / "reference/config.schema.json", json.dumps(config_schema(), indent=2) + "\n"
 

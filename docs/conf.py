@@ -28,11 +28,11 @@ exclude_patterns = [".*", "build", "results"]  # so that Sphinx does not search 
 myst_heading_anchors = 6
 smartquotes = False  # They would turn the -- of a flag into a dash.
 
-autodoc_default_options = {"members": True}
 autodoc_member_order = "bysource"
-napoleon_use_ivar = True
+napoleon_attr_annotations = False
+napoleon_custom_sections = [("Attributes", "params_style")]
+napoleon_google_docstring = False
 napoleon_use_param = False  # Arguments that share a description share an entry.
-python_maximum_signature_line_length = 80
 python_use_unqualified_type_names = True
 toc_object_entries_show_parents = "hide"
 

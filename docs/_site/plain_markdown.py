@@ -1,8 +1,8 @@
 """A Sphinx extension that lets the pages stay plain Markdown, and the docstrings plain text.
 
 It makes the sidebar from the lists in index.md, captions the code blocks that have a `title`, gives
-a page to each file or folder of the repository that the manual links to, and links the public names
-in docstrings.
+a page to each file or folder of the repository that the manual links to, links the public names in
+docstrings, and shortens signatures.
 """
 
 import re
@@ -12,6 +12,7 @@ from pathlib import Path
 from docutils import nodes
 from pygments.lexers import TextLexer
 from sphinx import addnodes
+from sphinx.util.inspect import signature_from_str, stringify_signature
 
 import unolab
 
@@ -94,6 +95,19 @@ def link_public_names(app, what, name, value, options, lines):
     lines[:] = re.sub(r"`([^`]+)`(\w*)", markup, "\n".join(lines)).split("\n")
 
 
+def keep_colons(app, what, name, value, options, lines):
+    """Give a property an empty type, or napoleon takes all before its first colon for one."""
+    if what in ("attribute", "property") and lines and ":" in lines[0]:
+        lines[0] = f": {lines[0]}"
+
+
+def drop_argument_types(app, what, name, value, options, signature, returns):
+    """Leave out the types of arguments, which are long unions that the docstrings put in words."""
+    if signature:
+        return stringify_signature(signature_from_str(signature), show_annotation=False), returns
+    return None
+
+
 def setup(app):
     app.add_lexer("csv", TextLexer)
     app.connect("source-read", add_sidebar)
@@ -101,3 +115,5 @@ def setup(app):
     app.connect("doctree-read", link_to_files, priority=400)  # before downloads are collected
     app.connect("html-collect-pages", file_pages)
     app.connect("autodoc-process-docstring", link_public_names, priority=400)  # before napoleon
+    app.connect("autodoc-process-docstring", keep_colons, priority=450)
+    app.connect("autodoc-process-signature", drop_argument_types)

@@ -16,7 +16,7 @@ from unolab.experiments.framework.loading import ConfigLike, PathLike, Paths, as
 from unolab.experiments.match.experiment import plan_table
 from unolab.experiments.match.records import Records, record_files, record_match
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.tools.listing import Listing
+from unolab.experiments.tools.listing import listing_of
 from unolab.experiments.tools.replay import Replay, replay_match
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 
@@ -490,6 +490,8 @@ def replay(
 def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
     """Return the name, aliases, description, family and parameters of every strategy.
 
+    Your own strategies come first, and then the built-ins that most studies start from.
+
     Parameters
     ----------
     plugins
@@ -500,5 +502,4 @@ def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
     >>> sum(each["family"] == "gaur" for each in unolab.list_strategies())
     48
     """
-    # A `Listing` is an ordinary list that a notebook shows as tables.
-    return Listing(Catalog(as_paths(plugins)).listing())
+    return listing_of(Catalog(as_paths(plugins)))

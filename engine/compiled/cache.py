@@ -7,6 +7,7 @@ checksum, and one that is damaged or half written is simply built again.
 
 import contextlib
 import hashlib
+import logging
 import os
 import pickle
 import sys
@@ -27,6 +28,8 @@ ENGINE = Path(__file__).parents[1]
 # limit because the other process may have been suspended.
 PATIENCE = 120
 CHECK_BYTES = hashlib.sha256().digest_size
+
+log = logging.getLogger(__name__)
 
 
 def cached(
@@ -79,22 +82,23 @@ def cache_folder() -> Path | None:
     tools = digest(features, sys.version, config.OPT, config.BOUNDSCHECK, binding.llvm_version_info)
     processor = config.CPU_NAME or binding.get_host_cpu_name()
     name = "-".join((numba.__version__, processor, tools[:6], source_digest(ENGINE)))
-    return (root := _root()) and root / name
+    return _first_writable(name)
 
 
-def _root() -> Path | None:
-    """Return the first possible cache folder that is the user's own and can be written to."""
+def _first_writable(name: str) -> Path | None:
+    """Make a folder of this name in the first cache that is the user's own and can be written."""
     user = os.getuid() if hasattr(os, "getuid") else 0
     candidates = (
         os.environ.get("UNOLAB_CACHE"),
         os.path.expanduser(f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/unolab"),  # noqa: PTH111
         f"{tempfile.gettempdir()}/unolab-{user}",
     )
-    for folder in map(Path, filter(None, candidates)):
+    for root in map(Path, filter(None, candidates)):
         with contextlib.suppress(OSError):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            if folder.stat().st_uid == user:
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if root.stat().st_uid == user:
+                (folder := root / name).mkdir(exist_ok=True)
+                tempfile.TemporaryFile(dir=folder).close()
                 return folder
     return None
 
@@ -109,8 +113,10 @@ def _read(path: Path) -> bytes:
 
 
 def _write(path: Path, saved: bytes) -> None:
-    with contextlib.suppress(OSError):
+    try:
         path.write_bytes(hashlib.sha256(saved).digest() + saved)
+    except OSError as error:
+        log.info("The next run must compile again: %s in %s.", error.strerror, path.parent)
 
 
 @contextlib.contextmanager

@@ -20,7 +20,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.typing.templates import AbstractTemplate
 
-from unolab.engine.compiled.cache import cached, digest, source_digest
+from unolab.engine.compiled.cache import cache_folder, cached, digest, source_digest
 from unolab.engine.compiled.pipeline import Routine, compile_entry, compile_routine
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -189,4 +189,8 @@ def _folders_of(name: str) -> frozenset[Path]:
 
 @cache
 def _explain_the_wait() -> None:
-    log.info("Compiling the kernel. This happens once; later runs load it from a cache.")
+    """Say why the run pauses. Another command, rule or strategy may need further kernels."""
+    if cache_folder():
+        log.info("Compiling code that is not cached yet. Later runs compile only what is new.")
+    else:
+        log.info("Compiling, as every run must until UNOLAB_CACHE names a folder you can write to.")

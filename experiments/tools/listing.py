@@ -1,19 +1,46 @@
-"""Lays the list of strategies out as tables, for `unolab strategies` and for notebooks."""
+"""Orders the list of strategies for a reader, and lays it out for the terminal and notebooks."""
 
+from collections import Counter
 from typing import Any
 
-from unolab.experiments.framework.report.parts import Section, Shown, shows, table
+from unolab.experiments.framework.report.parts import Shown, shows, table
+from unolab.strategies.framework.catalog.names import Catalog
 
 LONGEST_VALUE = 24  # A default of more characters than this is shown as "...".
+# These are the built-ins that most studies start from: the usual yardsticks, then the strongest.
+NOTABLE = ("gaur-2p", "gaur-4p", "random", "expert", "search", "learned", "rules-of-thumb")
 
 
 class Listing(list[dict[str, Any]]):
-    """What `list_strategies` returns. It has its own type so that a notebook can show tables."""
+    """What `list_strategies` returns. It has its own type so that a notebook can show a table."""
 
 
-def _name(entry: dict[str, Any]) -> str:
-    """Return an entry's name, followed by its aliases in brackets."""
-    return str(entry["name"]) + "".join(f" ({alias})" for alias in entry["aliases"])
+def listing_of(catalog: Catalog) -> Listing:
+    """List the user's own strategies, the notable built-ins, the others, and last the families."""
+
+    def rank(entry: dict[str, Any]) -> tuple[bool, int, bool]:
+        own = catalog.entry(entry["name"])
+        places = [NOTABLE.index(word) for word in own.words if word in NOTABLE]
+        return own.built_in, min(places, default=len(NOTABLE)), bool(own.family)
+
+    return Listing(sorted(catalog.listing(), key=rank))
+
+
+def rows_of(entries: list[dict[str, Any]], everything: bool) -> list[tuple[str, str, str]]:
+    """Return the names, the parameters and the description of each strategy.
+
+    Unless `everything` is asked for, a family has one row, and of its members only those that have
+    an alias keep their own. A member's parameters are left out, since its name stands for them.
+    """
+    rows, sizes = [], Counter(entry["family"] for entry in entries)
+    for entry in entries:
+        family, names = entry["family"], ", ".join([*entry["aliases"], entry["name"]])
+        if everything or entry["aliases"] or sizes[family] == 1 or not family:
+            rows.append((names, "" if family else _parameters(entry), entry["description"]))
+        else:
+            hint = f"{sizes[family]:,} strategies, which a config enters whole. --all lists them."
+            rows.append((f"family: {family}", "", hint))
+    return list(dict.fromkeys(rows))
 
 
 def _parameters(entry: dict[str, Any]) -> str:
@@ -24,18 +51,7 @@ def _parameters(entry: dict[str, Any]) -> str:
     )
 
 
-def sections_of(entries: list[dict[str, Any]]) -> list[Section]:
-    """Return a table of the strategies that are in no family, and then one for each family."""
-    alone = [(_name(e), _parameters(e), e["description"]) for e in entries if not e["family"]]
-    title = "Strategies, written NAME or NAME:param=value"
-    sections = [table(("name", "parameters", "description"), alone, title)]
-    for family in dict.fromkeys(entry["family"] for entry in entries if entry["family"]):
-        members = [(_name(e), e["description"]) for e in entries if e["family"] == family]
-        title = f"The family {family} ({len(members)})"
-        sections.append(table(("name", "description"), members, title))
-    return sections
-
-
 @shows(Listing)
 def _listing(entries: Listing) -> Shown:
-    return Shown(f"{len(entries):,} strategies.", sections_of(entries))
+    whole = table(("name", "parameters", "description"), rows_of(entries, everything=True))
+    return Shown(f"{len(entries):,} strategies.", [whole])

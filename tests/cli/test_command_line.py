@@ -75,6 +75,24 @@ def test_strategies_lists_the_registry(cli):
     assert "attack_at=0" in cli("strategies").out
 
 
+def test_strategies_begins_with_the_users_own_and_folds_each_family(cli, plugin):
+    plugin("""
+    register(Heuristic(steer=5), name="mine")
+    for n in (6, 7):
+        register(Heuristic(steer=n), name=f"steer-{n}", family="steering")
+    """)
+
+    def names(flags):
+        lines = cli(f"strategies --plugin mine.py {flags}").out.split("\n\n")[0].splitlines()
+        return [line.split()[0].rstrip(",") for line in lines if not line.startswith(" ")]
+
+    assert names("")[:6] == ["mine", "family:", "gaur-2p", "gaur-4p", "random", "expert"]
+    assert names("")[-1] == "family:" and names("").count("family:") == 2
+    assert "family: gaur\n    48 strategies" in cli("strategies").out
+    listed = cli("strategies --plugin mine.py --json").json["strategies"]
+    assert names("--all") == [[*entry["aliases"], entry["name"]][0] for entry in listed]
+
+
 def test_help_names_every_claim(cli):
     shown = "".join(cli("reproduce --help").out.split())
     assert all(claim in shown for claim in CLAIMS)
@@ -84,7 +102,16 @@ def test_help_names_every_bundled_config_and_cuts_no_summary_short(cli):
     words = cli("run --help").out.replace(",", " ").split()
     assert {*BUNDLED, f"{BUNDLED['quick'].parent}:"} <= set(words)
     for group in ("--help", "odds --help"):
-        assert "..." not in cli(group).out.partition("Commands:")[2]
+        assert "..." not in cli(group).out.partition("Options:")[2]
+
+
+@pytest.mark.parametrize("columns", [50, 80])
+def test_help_groups_the_commands_by_purpose(cli, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    shown = cli("--help").out
+    assert max(map(len, shown.splitlines())) <= columns
+    assert "Write a strategy:\n  strategies  List" in shown and "Play Uno:\n  play " in shown
+    assert "with their aliases and parameters. new" in " ".join(shown.split())
 
 
 def test_a_scheduler_without_dask_names_the_extra(cli, monkeypatch):

@@ -5,15 +5,36 @@ import logging
 import click
 
 import unolab
-from unolab.cli import running, tools
+from unolab.cli import INTERRUPTED, running, tools
 from unolab.cli.output import Notes, say
 from unolab.engine.errors import InputError
 
-BAD_INPUT, INTERRUPTED = 2, 130  # These are exit statuses.
+BAD_INPUT = 2  # This is an exit status.
+
+# `unolab --help` lists the commands under these headings, by what the user wants to do.
+PURPOSES = {
+    "Write a strategy": [tools.strategies, tools.new, tools.check, tools.replay, running.review],
+    "Compare strategies": [running.match, running.run, running.compete, running.reproduce],
+    "Work with results and configs": [running.report, running.export, tools.solve, running.schema],
+    "Play Uno": [tools.play, tools.advise, tools.odds],
+}
+
+
+class ByPurpose(click.Group):
+    """A group of commands whose help lists them by their purpose, and not by the alphabet."""
+
+    def format_commands(self, _: click.Context, formatter: click.HelpFormatter) -> None:
+        """Write each command's first sentence. In a narrow terminal it is wrapped, not cut."""
+        for heading, commands in PURPOSES.items():
+            with formatter.section(heading):
+                # The names are padded to one width, so that the sections line up.
+                rows = [(f"{each.name:10}", each.get_short_help_str(100)) for each in commands]
+                formatter.write_dl(rows)
 
 
 @click.group(
-    commands={**running.group.commands, **tools.group.commands},
+    cls=ByPurpose,
+    commands=[command for commands in PURPOSES.values() for command in commands],
     context_settings={
         "help_option_names": ["-h", "--help"],
         "show_default": True,

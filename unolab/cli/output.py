@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from rich import box
 from rich.console import Console
 from rich.markup import escape
+from rich.padding import Padding
 from rich.progress import Progress
 from rich.table import Column, Table as Grid
 from rich.text import Text
@@ -87,6 +88,14 @@ def print_json(value: Any) -> None:
 def print_text(text: str, style: str = "") -> None:
     """Print plain text in one of rich's styles."""
     console().print(printable(text), style=style)
+
+
+def print_entry(name: str, details: str, description: str) -> None:
+    """Print a name, and indented below it a description and any details."""
+    print_text(name, "bold")
+    for text, style in ((description, ""), (details, "dim")):
+        if text:
+            console().print(Padding.indent(Text(printable(text), style), 4))
 
 
 def print_cards(text: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import Any
 
-from click import Group, argument, option
+from click import argument, command, option
 
 import unolab
 from unolab.cli.options import (
@@ -36,10 +36,8 @@ RESULTS = Path("results")
 NAMES = fill(", ".join(BUNDLED), 76, break_on_hyphens=False)
 EPILOG = f"\b\nThe bundled configs, to run by name or to copy from\n{FOLDER}:\n{NAMES}"
 
-group = Group()
 
-
-@group.command(epilog=EPILOG)
+@command(epilog=EPILOG)
 @argument("config")
 @OUT
 @SEED
@@ -77,7 +75,7 @@ def run(config: str, out: str | None, as_json: bool, **flags: Any) -> None:
     print_result(result, as_json, folder)
 
 
-@group.command
+@command
 @argument("claims", nargs=-1)
 @option("--all", "everything", is_flag=True, help="Measure every claim.")
 @OUT
@@ -113,7 +111,7 @@ def reproduce(claims: tuple[str, ...], everything: bool, as_json: bool, **flags:
     return 0 if result.agrees else FAILED
 
 
-@group.command
+@command
 @argument("strategies", nargs=-1, required=True)
 @PLAYERS
 @ROUNDS
@@ -148,7 +146,7 @@ def match(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     print_result(result, as_json, flags["out"])
 
 
-@group.command
+@command
 @argument("strategy")
 @option(
     "--against",
@@ -182,7 +180,7 @@ def review(as_json: bool, **flags: Any) -> None:
     print_result(result, as_json, flags["out"])
 
 
-@group.command
+@command
 @argument("folder")
 @ROUNDS
 @PLAYERS
@@ -210,7 +208,7 @@ def compete(folder: str, out: str | None, as_json: bool, **flags: Any) -> None:
     print_result(result, as_json, results)
 
 
-@group.command
+@command
 @argument("folder")
 @JSON
 def report(folder: str, as_json: bool) -> None:
@@ -218,7 +216,7 @@ def report(folder: str, as_json: bool) -> None:
     print_result(unolab.report(folder), as_json, folder)
 
 
-@group.command
+@command
 @argument("folder")
 @argument("file")
 @option("--top", type=int, metavar="N", help="Keep only the best N strategies.")
@@ -237,7 +235,7 @@ def export(folder: str, as_json: bool, **flags: Any) -> None:
         print_text(f"Wrote {written}")
 
 
-@group.command
+@command
 def schema() -> None:
     """Print the JSON Schema of config files, for editors."""
     from unolab.experiments.framework.schema import config_schema

@@ -9,7 +9,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from click import Group, argument, option
+from click import argument, command, group, option
 
 import unolab
 from unolab.cli.options import (
@@ -30,17 +30,15 @@ from unolab.cli.options import (
 from unolab.cli.output import (
     FAILED,
     print_cards,
+    print_entry,
     print_json,
     print_result,
-    print_section,
     print_shown,
     print_text,
     working,
 )
 from unolab.engine.errors import InputError, brief
 from unolab.strategies.framework.files import blamed_on, write_whole
-
-group = Group()
 
 # This is the strategy file that `unolab new` writes.
 TEMPLATE = '''\
@@ -70,24 +68,25 @@ class {class_name}(Strategy):
 IMPORTED = ("Card", "Color", "Strategy", "View")  # The new class cannot have one of these names.
 
 
-@group.command
+@command
+@option("--all", "everything", is_flag=True, help="List each member of a family, as --json does.")
 @PLUGINS
 @JSON
-def strategies(as_json: bool, **flags: Any) -> None:
+def strategies(everything: bool, as_json: bool, **flags: Any) -> None:
     """List the strategies, with their aliases and parameters."""
-    from unolab.experiments.tools.listing import sections_of
+    from unolab.experiments.tools.listing import rows_of
 
     with working():
         listed = unolab.list_strategies(**flags)
     if as_json:
         print_json({"strategies": listed})
         return
-    alone, *families = sections_of(listed)
-    for section in (*families, alone):  # The last one stays on the screen.
-        print_section(section)
+    for row in rows_of(listed, everything):
+        print_entry(*row)
+    print_text("\nTo change a parameter, write NAME:param=value, as in keeper:danger=2.")
 
 
-@group.command
+@command
 @argument("typed", metavar="NAME")
 @OVERWRITE
 @JSON
@@ -124,7 +123,7 @@ def new(typed: str, overwrite: bool, as_json: bool) -> None:
     )
 
 
-@group.command
+@command
 @argument("strategy")
 @ROUNDS
 @SEED
@@ -154,7 +153,7 @@ def check(as_json: bool, **flags: Any) -> int:
     return 0 if passed else FAILED
 
 
-@group.command
+@command
 @argument("strategies", nargs=-1, required=True)
 @option("--deal", default=0, metavar="D", help="The deal's number, as in --records.")
 @option(
@@ -187,7 +186,7 @@ def replay(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
         raise unolab.StrategyError(found.error)
 
 
-@group.command
+@command
 @option(
     "--hand", multiple=True, required=True, metavar="CARDS", help="Your cards: 'r5, b skip, wild'."
 )
@@ -236,7 +235,7 @@ def advise(as_json: bool, **flags: Any) -> None:
         print_shown(advice.shown())
 
 
-@group.command
+@command
 @argument("opponents", nargs=-1)
 @PLAYERS
 @SEED
@@ -265,7 +264,7 @@ def play(opponents: tuple[str, ...], advisor: str | None, **flags: Any) -> None:
     print_text(f"For the same cards again, use --seed {plan.config.seed}.", "dim")
 
 
-@group.command
+@command
 @argument("matrix", metavar="FILE", type=Path)
 @option("--average", is_flag=True, help="Average A against B with B against A, if they disagree.")
 @option(
@@ -298,7 +297,7 @@ def solve(as_json: bool, **flags: Any) -> None:
     print_result(unolab.solve(**flags), as_json)
 
 
-@group.group
+@group
 def odds() -> None:
     """Work out exact draw odds."""
 

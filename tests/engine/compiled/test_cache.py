@@ -59,6 +59,30 @@ def test_a_damaged_piece_is_built_again(folder, damage):
     assert cache.cached("name", lambda: "new") == "new"
 
 
+@pytest.mark.parametrize("can_write", [True, False])
+def test_the_note_on_compiling_promises_a_cache_only_if_there_is_one(
+    here, monkeypatch, caplog, can_write
+):
+    caplog.set_level("INFO")
+    monkeypatch.setattr(jit, "cache_folder", lambda: here if can_write else None)
+    jit._explain_the_wait.__wrapped__()
+    assert ("Later runs" in caplog.text, "every run" in caplog.text) == (can_write, not can_write)
+
+
+def test_a_piece_that_cannot_be_stored_is_used_and_noted(folder, caplog):
+    caplog.set_level("INFO")
+    (folder / "name.pickle").mkdir(parents=True)
+    assert cache.cached("name", lambda: "piece") == "piece"
+    assert "The next run must compile again" in caplog.text
+
+
+def test_a_cache_whose_inner_folder_cannot_be_written_is_passed_over(here, monkeypatch):
+    monkeypatch.setenv("UNOLAB_CACHE", str(here))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(here / "home"))
+    (here / "inner").touch()
+    assert cache._first_writable("inner") == here / "home/unolab/inner"
+
+
 def test_a_kernel_follows_an_edit_of_its_callee_in_another_folder(here, folder, monkeypatch):
     monkeypatch.syspath_prepend(here)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

@@ -99,7 +99,7 @@ def test_the_other_answers_are_sentences_and_tables():
         (game.view().history, "action: open, card: green 5"),
         (game.hand(0), "2 x red 5"),
         (game.options[0].card, "red 5"),
-        (unolab.list_strategies(), "The family gaur"),
+        (unolab.list_strategies(), "description gaur-2p, hold-first-best-attack-drift Holds"),
         (unolab.odds.draws(108, 20), "With 20 matches among 108 cards"),
         (unolab.odds.ticket_to_ride(4), "breaks even"),
     ]:

@@ -18,6 +18,7 @@ import unolab
 
 LISTED_PAGE = re.compile(r"^- \[(.+?)\]\((\S+)\.md\)", re.MULTILINE)
 TITLED_BLOCK = re.compile(r'\n```(\w+) title="(.+?)"$', re.MULTILINE)
+ARRAY_DETAILS = re.compile(r"(?<=ndarray)\[.*?dtype\[.*?\]\]")
 LANGUAGES = {".py": "python", ".yaml": "yaml", ".js": "js", ".cff": "yaml", "": "text"}
 
 
@@ -103,9 +104,10 @@ def keep_colons(app, what, name, value, options, lines):
 
 def drop_argument_types(app, what, name, value, options, signature, returns):
     """Leave out the types of arguments, which are long unions that the docstrings put in words."""
-    if signature:
-        return stringify_signature(signature_from_str(signature), show_annotation=False), returns
-    return None
+    if not signature:
+        return None
+    arguments = stringify_signature(signature_from_str(signature), show_annotation=False)
+    return arguments, "" if isinstance(value, type) else ARRAY_DETAILS.sub("", returns or "")
 
 
 def setup(app):

@@ -73,7 +73,7 @@ def file_pages(app):
         path = Path(app.srcdir, name)
         body = f"<h1>{escape(name)}</h1>"
         if path.is_dir():
-            for file in filter(is_text, sorted(path.iterdir())):
+            for file in filter(is_text, sorted(path.glob("[!_.]*"))):
                 body += f"<h2>{escape(file.name)}</h2>{highlighted(app, file)}"
         else:
             body += highlighted(app, path)

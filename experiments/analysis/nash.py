@@ -8,15 +8,19 @@ nashpy's linear program finds one. Most strategies never matter, so it is first 
 and then the best outsiders that hold their own against the answer, until none does. If it is not
 the only equilibrium, it is replaced by the one with the most entropy, which is unique and splits
 weight evenly between duplicates. Every answer is checked against the whole matrix.
+
+Intervals need the equilibria of hundreds of similar games, and setting up a linear program takes
+far longer than solving a small one. So those games are first tried as least squares.
 """
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 from nashpy.linalg.minimax import linear_program
-from scipy.optimize import linprog, minimize
+from scipy.optimize import linprog, minimize, nnls
 from scipy.special import softmax
 
 from unolab.engine.compiled.arrays import Floats
@@ -56,7 +60,7 @@ def advantages(win_rates: Floats) -> Floats:
 def equilibrium(win_rates: Floats, likely: Mask | None = None) -> Equilibrium:
     """Solve the game in which each row beats each column with the given chance.
 
-    `likely` marks the support in a similar game, which only saves time.
+    `likely` marks the support in a similar game. It saves time, and changes only rounding errors.
     """
     if not np.isfinite(win_rates).all():
         raise ValueError("a win rate is missing")
@@ -65,13 +69,14 @@ def equilibrium(win_rates: Floats, likely: Mask | None = None) -> Equilibrium:
     worst = (game + np.eye(len(game))).min(axis=1)  # Each strategy's worst result against another.
     # `inside` marks the strategies that the linear program gets. The others are the *outsiders*.
     inside = worst >= np.sort(worst)[-min(len(game), FIRST_TRIED)]
+    solve = linear_program
     if likely is not None:
         if worst.max() > 0:  # One strategy beats every other.
             return Equilibrium((worst > 0).astype(float), 0.0, unique=True)
-        inside |= likely
+        inside, solve = inside | likely, _by_least_squares
     while True:
         part, weights = _rescaled(game[np.ix_(inside, inside)]), np.zeros(len(game))
-        weights[inside] = vertex = tidy(linear_program(part))
+        weights[inside] = vertex = tidy(solve(part))
         if (game @ weights).max() <= MAX_EXPLOITABILITY:  # Until then, ties are not worth solving.
             weights[inside], unique = _among_ties(part, vertex)
         gains = np.where(inside, -1, game @ weights)
@@ -90,6 +95,22 @@ def tidy(weights: Floats) -> Floats:
     """Return the weights without those that are only a solver's rounding, and with a sum of 1."""
     kept = np.where(weights > NEGLIGIBLE, weights, 0)
     return np.asarray(kept / kept.sum())
+
+
+def _by_least_squares(game: Floats) -> Floats:
+    """Return an equilibrium as `linear_program` does, but in a small part of the time.
+
+    Weights x are an equilibrium if they add up to 1 and `game @ x + slack` is zero, where neither x
+    nor the slack is negative. Non-negative least squares solves that, unless the game is badly
+    conditioned. Then it is left to the linear program.
+    """
+    size = len(game)
+    system = np.block([[game, np.eye(size)], [np.ones(size), np.zeros(size)]])
+    with contextlib.suppress(RuntimeError, np.linalg.LinAlgError):
+        weights = tidy(nnls(system, np.eye(size + 1)[-1])[0][:size])
+        if (game @ weights).max() < NEGLIGIBLE:
+            return weights
+    return np.asarray(linear_program(game))
 
 
 def _among_ties(game: Floats, vertex: Floats) -> tuple[Floats, bool]:

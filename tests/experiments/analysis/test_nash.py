@@ -117,3 +117,32 @@ def test_many_duplicates_do_not_call_for_a_program_over_the_whole_game(monkeypat
     solved = equilibrium(game[np.ix_(copies, copies)])
     assert solved.weights == pytest.approx(expected[copies], abs=1e-6)
     assert max(sizes) < 400
+
+
+def similar_games():
+    """Yield games with a unique equilibrium, with duplicates, with ties, and with tiny leads."""
+    random = np.random.default_rng(3)
+    for size in (2, 3, 5, 12, 30):
+        noise, copies = random.normal(size=(size, size)), random.integers(size, size=size + 2)
+        scales = 10.0 ** random.integers(-6, 1, size)
+        for each in noise, noise[np.ix_(copies, copies)], noise.round(), noise * scales:
+            yield each - each.T, random.random(len(each)) < 0.5
+
+
+@pytest.mark.parametrize(("game", "hint"), list(similar_games()))
+def test_a_hint_spares_the_linear_programs_and_changes_nothing(game, hint, monkeypatch):
+    plain = equilibrium(game)
+    monkeypatch.setattr(nash, "linear_program", lambda _: pytest.fail("a program was solved"))
+    quick = equilibrium(game, hint)
+    assert quick.weights == pytest.approx(plain.weights, abs=1e-6) and quick.unique == plain.unique
+    assert list(quick.weights > 0) == list(plain.weights > 0)
+
+
+def test_where_least_squares_fail_the_linear_program_answers(monkeypatch):
+    def give_up(*_):
+        raise RuntimeError("Maximum number of iterations reached.")
+
+    for failure in give_up, lambda system, _: (np.eye(system.shape[1])[0], 0):
+        monkeypatch.setattr(nash, "nnls", failure)
+        solved = equilibrium(ROCK_PAPER_SCISSORS, np.ones(3, bool))
+        assert solved.weights == pytest.approx([1 / 3] * 3)

@@ -10,6 +10,7 @@ A *game* here is a matrix of advantages: how far above one half the row wins aga
 """
 
 import warnings
+from typing import Any
 
 import numpy as np
 from scipy.integrate import ODEintWarning, odeint
@@ -71,13 +72,15 @@ def replicator(game: Floats, start: Floats, mutation: float, times: Floats) -> F
     back from any depth. nashpy integrates the shares themselves, and goes astray once one of them
     is below its tolerance. Every share of `start` must be positive, unless there is mutation.
     """
-    log_inflow = np.log(mutation / len(game)) if mutation else -np.inf
 
-    def growth(logs: Floats, _: float) -> Floats:
+    def growth(logs: Floats, _: float) -> Any:
         logs = logs - np.logaddexp.reduce(logs)
+        rates = game.dot(np.exp(logs))
+        if not mutation:  # A cycle then never slows down, and may take millions of these calls.
+            return rates
         # Only a trial step that is far too long reaches the cap, which keeps it from overflowing.
-        inflow = np.exp(np.minimum(log_inflow - logs, 50))
-        return np.asarray((1 - mutation) * (game @ np.exp(logs)) + (inflow - mutation) / 2)
+        inflow = np.exp(np.minimum(np.log(mutation / len(game)) - logs, 50))
+        return (1 - mutation) * rates + (inflow - mutation) / 2
 
     # A share of 0 has no logarithm, so it starts with what mutation gives it in an instant.
     first = np.log(np.maximum(start, 1e-12 * mutation / len(game)))

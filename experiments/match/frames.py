@@ -1,19 +1,19 @@
-"""Some deals of a match as pandas frames: a row for each round, each event, and each card taken.
+"""Some deals of a match as frames: a row for each round, each event, and each card taken.
 
-The engine logs events and drawn cards in narrow integers. Here every integer column gets at least
-32 bits, so that arithmetic such as `seat * 54 + face` cannot wrap round, and names become
-categories.
+The rows are first made as plain *columns*, which workers can make side by side and which are quick
+to join, and only then as a pandas frame. The engine logs in narrow integers. Here every number gets
+at least 32 bits, so that arithmetic such as `seat * 54 + face` cannot wrap round. A column of 8
+bits holds *codes*: indexes into a list of words, or -1 for a missing value.
 """
 
-from collections.abc import Collection, Iterable
-from functools import cache
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from unolab.engine.cards import CARDS, Color
-from unolab.engine.drivers.recording import Recording, record_tables
+from unolab.engine.drivers.recording import record_tables
 from unolab.engine.events import Action
 from unolab.engine.state import DRAWN, NOBODY, PUBLIC
 from unolab.experiments.match.config import MatchConfig
@@ -22,104 +22,87 @@ from unolab.strategies.framework.lineup import Lineup
 
 Columns = dict[str, Any]
 
-CARD_NAMES = list(map(str, CARDS))
-# How a card came into a hand. `SOURCE_OF` has each action's index into these, or -1.
-SOURCES = {Action.OPEN: "dealt", Action.DRAW: "drawn", Action.PENALTY: "penalty"}
-SOURCES |= {Action.SHUFFLE: "shuffled"}
-SOURCE_OF = np.array([list(SOURCES).index(each) if each in SOURCES else -1 for each in Action])
+LOGS = {"events": PUBLIC, "cards": DRAWN}  # The log from which each of these frames is made.
+# These are the actions by which a card comes into a hand, and each action's index among them.
+SOURCES = [Action.OPEN, Action.DRAW, Action.PENALTY, Action.SHUFFLE]
+SOURCE_OF = pd.Index(SOURCES).get_indexer(pd.Index([*Action])).astype(np.int8)
+# The words of each column of codes. Any other such column names strategies.
+WORDS = {
+    "action": [action.name.lower() for action in Action],
+    "card": list(map(str, CARDS)),
+    "color": [color.name.lower() for color in Color],
+    "source": ["dealt", "drawn", "penalty", "shuffled"],
+}
 
 
-def play_frames(
+def play_columns(
     config: MatchConfig, lineup: Lineup, wanted: Collection[str], deals: range
-) -> tuple[dict[str, pd.DataFrame], Any]:
+) -> tuple[dict[str, Columns], Any]:
     """Play these deals. Return the wanted ones of `rounds`, `events` and `cards`, and outcomes."""
-    if set(wanted) == {"rounds"}:  # This needs no log, and so has no limit on the hands.
+    if logs := LOGS.keys() & wanted:
+        seatings = [list(map(lineup.names.index, names)) for names in config.rotations]
+        with lineup.playing() as deciders:
+            outcomes, lengths, entries = record_tables(
+                config.rules, config.seed, deals, deciders, seatings
+            )
+    else:  # The rounds alone need no log, and so have no limit on the hands.
         outcomes = play_rounds(config, lineup, deals)
-        return {"rounds": pd.DataFrame(_rounds(config, deals, outcomes))}, outcomes
-    seatings = [list(map(lineup.names.index, names)) for names in config.rotations]
-    with lineup.playing() as deciders:
-        recording = record_tables(config.rules, config.seed, deals, deciders, seatings)
-    columns = {
-        "rounds": lambda: _rounds(config, deals, recording.outcomes),
-        "events": lambda: _events(config, deals, recording),
-        "cards": lambda: _cards(config, deals, recording),
-    }
-    return {name: pd.DataFrame(columns[name](), copy=False) for name in wanted}, recording.outcomes
+    deal, rotation = np.indices(outcomes.shape, np.int64).reshape(2, -1)
+    keys = {"deal": deals.start + deal, "rotation": rotation.astype(np.int32)}
+    found = {"rounds": keys | _rounds(config, rotation, outcomes.ravel())}
+    for name in logs:
+        log = LOGS[name]
+        found[name] = {key: keys[key].repeat(lengths[..., log].ravel()) for key in keys}
+        found[name] |= _logged(config, found[name]["rotation"], entries[log], log)
+    return {name: found[name] for name in wanted}, outcomes
 
 
-def _rounds(config: MatchConfig, deals: range, outcomes: Any) -> Columns:
-    """Return the columns of the frame `rounds`: who sat where, who won, and how long it took."""
-    columns, outcomes = _keys(config, deals), outcomes.ravel()
-    rotation, players = columns["rotation"], len(config.seating)
-    for seat in range(players):
-        columns[f"seat_{seat}"] = _seated(config, rotation, seat)
-    winner = outcomes["winner"].astype(np.int32)
-    winners = {"winner": winner}
+def as_frame(config: MatchConfig, columns: Columns) -> pd.DataFrame:
+    """Return columns as a frame, with categories for codes. A winner's seat may be missing."""
+    typed, strategies = dict(columns), config.naming.names(dict.fromkeys(config.seating))
+    for name, values in columns.items():
+        if values.dtype == np.int8:
+            typed[name] = pd.Categorical.from_codes(values, WORDS.get(name, strategies))
+        elif name.endswith("_seat"):
+            typed[name] = pd.arrays.IntegerArray(values, values == NOBODY)
+    return pd.DataFrame(typed, copy=False)
+
+
+def _rounds(config: MatchConfig, rotation: Any, outcomes: Any) -> Columns:
+    """Return who sat where in each round, who won, and how long it took."""
+    players, winner = len(config.seating), outcomes["winner"].astype(np.int32)
+    columns = {f"seat_{seat}": _seated(config, rotation, seat) for seat in range(players)}
+    columns |= {"winner_seat": winner, "winner": _seated(config, rotation, winner)}
     if config.rules.teams:
-        winners["partner"] = np.where(winner == NOBODY, winner, (winner + players // 2) % players)
-    for role, seats in winners.items():
-        columns[f"{role}_seat"] = pd.arrays.IntegerArray(seats, seats == NOBODY)
-        columns[role] = _seated(config, rotation, seats)
-    return columns | {name: outcomes[name].astype(np.int64) for name in ("turns", "points_left")}
+        partner = np.where(winner == NOBODY, winner, (winner + players // 2) % players)
+        columns |= {"partner_seat": partner, "partner": _seated(config, rotation, partner)}
+    return columns | _fields(outcomes, np.int64, "turns", "points_left")
 
 
-def _events(config: MatchConfig, deals: range, recording: Recording) -> Columns:
-    """Return the columns of the frame `events`, from the log of what all players saw."""
-    entries, place = recording.logs[PUBLIC], _place(config, deals, recording, PUBLIC)
+def _logged(config: MatchConfig, rotation: Any, entries: Any, log: int) -> Columns:
+    """Return what all players saw or, from the log DRAWN, the cards that entered a hand."""
+    place = _fields(entries, np.int32, "round", "turn", "seat")
+    card = _fields(entries, np.int8, "card") | {"face": entries["card"].astype(np.int32)}
+    if log == DRAWN:
+        return place | card | {"source": SOURCE_OF.take(entries["action"])}
     return {
         **place,
-        "strategy": _seated(config, place["rotation"], place["seat"]),
-        "action": _named(entries["action"], [action.name.lower() for action in Action]),
-        **_card(entries),
-        "color": _named(entries["color"], [color.name.lower() for color in Color]),
-        **_numbers(entries, "count", "hand_size", "other"),
+        "strategy": _seated(config, rotation, place["seat"]),
+        **_fields(entries, np.int8, "action"),
+        **card,
+        **_fields(entries, np.int8, "color"),
+        **_fields(entries, np.int32, "count", "hand_size", "other"),
     }
 
 
-def _cards(config: MatchConfig, deals: range, recording: Recording) -> Columns:
-    """Return the columns of the frame `cards`, from the log of the cards that entered a hand."""
-    entries = recording.logs[DRAWN]
-    source = _named(SOURCE_OF.take(entries["action"]), SOURCES.values())
-    return {**_place(config, deals, recording, DRAWN), **_card(entries), "source": source}
-
-
-def _keys(config: MatchConfig, deals: range) -> Columns:
-    """Return the deal and the rotation of each round."""
-    numbers = np.arange(deals.start, deals.stop, deals.step, dtype=np.int64)
-    rotations = np.arange(len(config.rotations), dtype=np.int32)
-    return {"deal": numbers.repeat(len(rotations)), "rotation": np.tile(rotations, len(deals))}
-
-
-def _place(config: MatchConfig, deals: range, recording: Recording, log: int) -> Columns:
-    """Return when and to whom each entry of a log happened."""
-    lengths = recording.lengths[:, :, log].ravel()
-    keys = {name: key.repeat(lengths) for name, key in _keys(config, deals).items()}
-    return keys | _numbers(recording.logs[log], "round", "turn", "seat")
-
-
-def _card(entries: Any) -> Columns:
-    faces = entries["card"].astype(np.int32)
-    return {"card": _named(faces, CARD_NAMES), "face": faces}
-
-
-def _numbers(entries: Any, *fields: str) -> Columns:
-    return {name: entries[name].astype(np.int32) for name in fields}
+def _fields(entries: Any, kind: type, *names: str) -> Columns:
+    """Return some fields of an array of records, as columns of this type."""
+    return {name: entries[name].astype(kind) for name in names}
 
 
 def _seated(config: MatchConfig, rotation: Any, seat: Any) -> Any:
-    """Return the strategy in each of these seats, or a missing value where the seat is NOBODY."""
+    """Return the code of the strategy in each of these seats, or -1 where the seat is NOBODY."""
     names = list(dict.fromkeys(config.seating))
-    # NOBODY is -1, and so finds the last code of a row, which stands for a missing value.
+    # NOBODY is -1, and so finds the last code of a row.
     codes = np.array([[*map(names.index, seating), -1] for seating in config.rotations], np.int8)
-    return _named(codes.take(rotation * codes.shape[1] + seat), config.naming.names(names))
-
-
-def _named(codes: Any, names: Iterable[str]) -> Any:
-    """Return indexes into `names` as a categorical column, in which -1 is a missing value."""
-    return pd.Categorical.from_codes(codes.astype(np.int8), dtype=_kind(*names), validate=False)
-
-
-@cache
-def _kind(*names: str) -> pd.CategoricalDtype:
-    """Return the type of a column of these names. Building it for every chunk would be slow."""
-    return pd.CategoricalDtype(list(names))
+    return codes.take(rotation * codes.shape[1] + seat)

@@ -14,6 +14,7 @@ match's counts are taken from the same rounds.
 """
 
 import contextlib
+import csv
 import io
 import os
 import shutil
@@ -22,8 +23,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
 
+import numpy as np
 import psutil
 
 from unolab.engine.errors import InputError
@@ -38,7 +41,7 @@ from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import BLOCKS, Tally
 from unolab.experiments.framework.storage.store import Store
-from unolab.experiments.framework.text import needs_extra
+from unolab.experiments.framework.text import needs_extra, spreadsheet_safe
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.experiment import count, counts_of
 from unolab.experiments.match.result import MatchResult
@@ -50,13 +53,16 @@ from unolab.strategies.framework.lineup import Lineup
 if TYPE_CHECKING:
     import pandas as pd
 
-# For each frame that is wanted, a function by which a worker encodes a chunk's rows, or None.
-Encoders = Mapping[str, Callable[["pd.DataFrame"], Any] | None]
+# For each frame that is wanted, a function by which a worker encodes a chunk's rows. With None,
+# they stay the plain columns of `frames.py`.
+Encoders = Mapping[str, Callable[["pd.DataFrame"], bytes] | None]
 
 CHUNK_ROWS = 100_000  # A chunk is sized to give about this many rows at most.
 ROW_GROUP = 1 << 20  # The rows in each group of a Parquet file.
 TELLING_DEALS = 30  # So many deals are enough to tell the size of the rest.
-CSV_DEALS_ON_THREADS = 30_000  # pandas holds the GIL as it writes CSV, so more deals get processes.
+# A column gets room for this multiple of the rows to expect, but grows by at most that factor.
+SPARE, MOST_GROWTH = 1.25, 64
+CSV_DEALS_ON_THREADS = 100_000  # Writing CSV holds the GIL, so more deals get processes.
 PLAYED_ONCE = "a bot with repeatable = False cannot play a deal again"
 # Linux states a container's limit on memory in one of these files.
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -115,16 +121,17 @@ def record_match(
 
 def _collect(config: MatchConfig, deals: int, runner: Runner) -> Records:
     """Return the frames of a match's first deals, unless they would not fit in memory."""
-    import pandas as pd
+    from unolab.experiments.match.frames import as_frame
 
-    pieces: dict[str, list[pd.DataFrame]] = {name: [] for name in Records._fields}
-    size, limit = 0, _memory() / 3  # Joining the pieces takes as much again.
+    tables: dict[str, dict[str, Any]] = {name: {} for name in Records._fields}
+    size, limit = 0, _memory() / 3
     with runner.workers:
-        for chunk, frames, _ in _play_in_order(config, runner, dict.fromkeys(pieces), range(deals)):
-            for name, frame in frames.items():
-                pieces[name].append(frame)
-                # A category has no item size, and takes one byte.
-                size += len(frame) * sum(getattr(kind, "itemsize", 1) for kind in frame.dtypes)
+        for chunk, pieces, _ in _play_in_order(config, runner, dict.fromkeys(tables), range(deals)):
+            growth = min(SPARE * deals / chunk.stop, MOST_GROWTH)
+            for name, columns in tables.items():
+                for key, values in pieces[name].items():
+                    columns[key] = _extended(columns.get(key, np.empty(0)[:]), values, growth)
+                    size += values.nbytes
             expected = size * deals / chunk.stop
             if (expected if chunk.stop >= TELLING_DEALS else size) > limit:
                 raise InputError(
@@ -132,7 +139,21 @@ def _collect(config: MatchConfig, deals: int, runner: Runner) -> Records:
                     f"third of the memory, {limit / 1e9:,.1f} GB. Stream them to files instead: "
                     "unolab match ... --events FILE --cards FILE"
                 )
-    return Records(*(pd.concat(pieces.pop(name), ignore_index=True) for name in Records._fields))
+    return Records._make(as_frame(config, columns) for columns in tables.values())
+
+
+def _extended(column: Any, values: Any, growth: float) -> Any:
+    """Append values to a column that is the beginning of a longer array, its `base`.
+
+    If that is full, the column moves to one of `growth` times its length. Most of the time of a
+    record goes into touching new memory, and joining pieces at the end would touch twice as much.
+    """
+    room, start, stop = column.base, len(column), len(column) + len(values)
+    if len(room) <= stop:
+        room = np.empty(int(growth * stop), values.dtype)
+        room[:start] = column
+    room[start:stop] = values
+    return room[:stop]
 
 
 def record_files(
@@ -292,11 +313,12 @@ def _play(
     config: MatchConfig, lineup: Lineup, encoders: Encoders, deals: range
 ) -> tuple[dict[str, Any], int, Any]:
     """Return each frame's encoded rows for these deals, the number of rows, and the outcomes."""
-    from unolab.experiments.match.frames import play_frames  # Only this needs pandas.
+    from unolab.experiments.match.frames import as_frame, play_columns  # Only this needs pandas.
 
-    frames, outcomes = play_frames(config, lineup, encoders, deals)
-    pieces = {name: encode(frames[name]) for name, encode in encoders.items() if encode}
-    return frames | pieces, sum(map(len, frames.values())), outcomes
+    pieces, outcomes = play_columns(config, lineup, encoders, deals)
+    rows = sum(len(columns["deal"]) for columns in pieces.values())
+    encoded = {name: how(as_frame(config, pieces[name])) for name, how in encoders.items() if how}
+    return pieces | encoded, rows, outcomes
 
 
 def _is_parquet(path: Path) -> bool:
@@ -304,8 +326,23 @@ def _is_parquet(path: Path) -> bool:
 
 
 def _csv_rows(frame: "pd.DataFrame") -> bytes:
-    """Encode rows as CSV. Those of the first deal come with the headings."""
-    return to_csv(frame, header=0 in frame["deal"].array).encode()
+    """Encode rows as `to_csv` would. Those of the first deal come with the headings.
+
+    pandas formats every cell, which takes thirty times as long as the play. But a column has few
+    distinct values, so here each is formatted once. The columns of these texts, which NumPy pads
+    with zero bytes, are then laid side by side.
+    """
+    columns = []
+    for name, column in frame.items():
+        codes, values = column.factorize()
+        lines: list[str] = []
+        writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\n")
+        writer.writerows([spreadsheet_safe(value)] for value in values)
+        end = "\n" if name == frame.columns[-1] else ","
+        # A missing value has the code -1, and so gets the empty text at the end.
+        columns.append(np.array([(line[:-1] + end).encode() for line in [*lines, ""]])[codes])
+    headings = to_csv(frame[:0]).encode() if 0 in frame["deal"].array else b""
+    return headings + np.rec.fromarrays(columns).tobytes().translate(None, b"\0")
 
 
 def _join_csv(earlier: Path | None, draft: Path, file: IO[bytes]) -> None:

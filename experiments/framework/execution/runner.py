@@ -31,7 +31,12 @@ from unolab.experiments.framework.execution.staleness import (
     require_same,
     worker_check,
 )
-from unolab.experiments.framework.execution.workers import Workers, on_thread, seconds_per_deal
+from unolab.experiments.framework.execution.workers import (
+    CHUNK_SECONDS,
+    Workers,
+    on_thread,
+    seconds_per_deal,
+)
 from unolab.experiments.framework.storage.ledger import (
     BLOCKS,
     ByBlock,
@@ -50,6 +55,7 @@ Progress = Callable[[str, int, int], None]  # It gets a label, the deals done an
 
 WORTH_PROCESSES = 4.0  # Interpreted play of more seconds than this pays for starting processes.
 REPLAYED_ON_THREADS = 2000  # A sample of more interpreted deals than this does too.
+WORTH_A_WORKER = 512  # Fewer quick deals than this are not shared out among workers.
 WHAT_THAT_MEANS = (
     "The same seed may give other counts, replays and records, and stored counts are reused on "
     "trust. The intervals hold unless one game affects another, as through a global or the class."
@@ -113,11 +119,12 @@ class Runner:
             return tally
         # Each block's deals are a range of their own, unless the job sorts deals into blocks
         # itself.
-        waiting = [tally.missing(block, deals) for block in range(BLOCKS)]
+        waiting, size = [tally.missing(block, deals) for block in range(BLOCKS)], 1
         if isinstance(self.prepare(job, deals), ByBlock):
-            waiting = [range(deals - missing, deals)]
+            waiting, size = [range(deals - missing, deals)], self._first_chunk(missing)
         started = time.perf_counter() - self.ledger.seconds
-        for chunk, counts in self.workers.play(job, waiting, self.needs_processes(job, missing)):
+        holds_gil = self.needs_processes(job, missing)
+        for chunk, counts in self.workers.play(job, waiting, holds_gil, size=size):
             with self.recording():
                 tally.add(chunk, counts)
                 self.ledger.seconds = time.perf_counter() - started
@@ -184,6 +191,15 @@ class Runner:
                 note += f" Expect about {_duration(seconds / self.workers.count)}."
             log.warning(f"{listed(names)} {note}")
         return seconds > WORTH_PROCESSES if is_timed else self.workers.has_jobs_given
+
+    def _first_chunk(self, deals: int) -> int:
+        """Return a chunk's size at the run's pace so far, if that shares these deals out.
+
+        Feeling the way from single deals would take as long as playing a short tally.
+        """
+        played = sum(tally.deals.sum() for tally in self.ledger.tallies.values())
+        size = CHUNK_SECONDS * played / (self.ledger.seconds or 1)
+        return int(min(size, max(deals / self.workers.count, WORTH_A_WORKER))) + 1
 
     def _probe(self, lineup: Lineup) -> Probe:
         """Return the `Probe` that plays a lineup's digests and samples, at the lineup's table."""

@@ -76,15 +76,16 @@ class Workers:
         ranges: Iterable[range],
         holds_gil: bool = False,
         fullness: Callable[[Outcome], float] = lambda _: 0,
+        size: int = 1,
     ) -> Iterator[tuple[range, Outcome]]:
         """Play these ranges of deals in chunks, and yield each chunk with its outcome.
 
-        The ranges take turns, and each is played in order. The first chunks have one deal, and
+        The ranges take turns, and each is played in order. The first chunks have `size` deals, and
         each later one is sized by the latest outcome to last `CHUNK_SECONDS`. `fullness` gives an
         outcome's size as a multiple of the most that one should have, and can make chunks smaller.
         `holds_gil` says that the job runs in the interpreter, and so needs processes.
         """
-        size, waiting = 1, list(ranges)
+        waiting = list(ranges)
 
         def chunks() -> Iterator[range]:
             while any(waiting):

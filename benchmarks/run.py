@@ -14,6 +14,7 @@ PARTS = (
     "plugins",
     "bots",
     "waiting",
+    "features",
     "competition",
     "scaling",
     "analysis",

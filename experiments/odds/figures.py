@@ -41,7 +41,7 @@ def quantiles(sheet: "Sheet", law: DrawLaw, counts: Ints) -> None:
     points = (np.searchsorted(cdf, levels) + 1 for cdf in (exact, simulated))
     sheet.axes.axline((1, 1), slope=1, **GUIDE)
     sheet.axes.plot(*points, "o", color=BLUE, markersize=2.5)
-    sheet.height = 0.8 * sheet.width
+    sheet.height = 190
     sheet.x_axis("quantile of the exact law (draws)", "whole")
     sheet.y_axis("simulated quantile (draws)", "whole")
 

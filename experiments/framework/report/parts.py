@@ -5,6 +5,7 @@ A result describes itself once, as a headline and a list of `Section`s of plain 
 game or a certificate, use the same parts in a notebook, through `shows`.
 """
 
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -39,13 +40,15 @@ class Chart(NamedTuple):
 
     `name` names its files, and selects it in `Result.plot`. `draw` returns a matplotlib figure, and
     is given the `ax` and `top` of `plot` if it has such arguments. `options` names any further
-    keyword arguments that `plot` may pass on.
+    keyword arguments that `plot` may pass on. If the chart is `wide` and `draw` has the argument
+    `on_page`, the report draws it a second time, at the width of its page.
     """
 
     name: str
     draw: "Callable[[], Figure]"
     caption: str = ""
     options: Sequence[str] = ()
+    wide: bool = True
 
 
 @dataclass(frozen=True)
@@ -83,10 +86,12 @@ def drawing(
     matplotlib is loaded only when the chart is drawn. A chart's `options` go to `paint` too.
     """
 
-    def draw(ax: "Axes | None" = None, top: int | None = None, **options: Any) -> "Figure":
+    def draw(
+        ax: "Axes | None" = None, top: int | None = None, on_page: bool = False, **options: Any
+    ) -> "Figure":
         from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-        sheet = Sheet(ax, top)
+        sheet = Sheet(ax, top, on_page)
         partial(paint, **options)(sheet, *data, **more)
         return sheet.finish()
 
@@ -110,4 +115,4 @@ def shows(kind: Any) -> Callable[[Describe], Describe]:
 
 def to_html(**contents: Any) -> str:
     """Fill in `report.html.j2`, which lists the contents that it takes. All text is escaped."""
-    return TEMPLATES.get_template("report.html.j2").render(contents)
+    return TEMPLATES.get_template("report.html.j2").render(contents, base64=b64encode)

@@ -154,7 +154,8 @@ class PopulationFindings(PairFindings):
                 "The same among the first three of the ranking alone. Each point is a mixture of "
                 "them, which follows the curves in the arrows' direction. Star: their equilibrium."
             )
-            flows.append(Chart("simplex", drawing(self._paint_simplex), caption, ["strategies"]))
+            draw = drawing(self._paint_simplex)
+            flows.append(Chart("simplex", draw, caption, ["strategies"], wide=False))
         return [Section("Dynamics", caveat, charts=flows), self._invasions_section(caveat)]
 
     def _invasions_section(self, caveat: str) -> Section:
@@ -176,7 +177,7 @@ class PopulationFindings(PairFindings):
             "interval allows that it does not."
         )
         draw = drawing(self._paint_invasions)
-        chart = Chart("invasions", draw, caption, ["population", "selection"])
+        chart = Chart("invasions", draw, caption, ["population", "selection"], wide=False)
         return Section("Invasions", text.strip(), table, [chart])
 
     def _rulers(self, count: int, **process: Any) -> tuple[dict[str, float], Estimates]:

@@ -4,7 +4,6 @@ A subclass writes `headline`, `table`, `sections` and `details`. From those, `Re
 JSON, the files of a result folder, the figures, the exports and the display in a notebook.
 """
 
-import base64
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -124,7 +123,7 @@ class Result(ABC, Generic[AnyConfig]):
             raise unknown(f"argument of {chart.name}", min(extra), ["ax", "top", *chart.options])
         draw, top = partial(chart.draw, **options), checked_top(top)
         if ax is None:
-            return drawn(draw, top)
+            return drawn(draw, top=top)
         if not isinstance(ax, Axes):
             raise InputError(f"ax must be one matplotlib Axes, not of the type {type(ax).__name__}")
         draw_into(ax, draw, top)
@@ -155,18 +154,15 @@ class Result(ABC, Generic[AnyConfig]):
 
     def _report_files(self) -> Files:
         """Yield each figure in each format, and then `report.html`, which embeds them."""
-        from unolab.experiments.framework.report.drawing.figure import SCREEN_DPI, drawn, images
+        from unolab.experiments.framework.report.drawing.saving import pictures_of
 
-        sections, embedded = self.sections(), {}
+        sections, pictures = self.sections(), {}
         for chart in (chart for section in sections for chart in section.charts):
-            figure = drawn(chart.draw)
-            formats = images(figure)
-            width = round(figure.get_figwidth() * SCREEN_DPI)
-            embedded[chart.name] = base64.b64encode(formats["png"]).decode(), width
-            for suffix, data in formats.items():
+            pictures[chart.name] = pictures_of(chart.draw, chart.wide)
+            for suffix, data in pictures[chart.name].files.items():
                 yield f"figures/{chart.name}.{suffix}", data
         config = to_yaml(self.config.document())
-        yield "report.html", self._html(sections, result=self, images=embedded, config=config)
+        yield "report.html", self._html(sections, result=self, pictures=pictures, config=config)
 
     def _extra_files(self) -> Mapping[str, str | bytes]:
         """Return the files that only this kind of result has, by name."""

@@ -19,16 +19,22 @@ for steer, name in enumerate({AWKWARD!r}, 4):
 """
 # The report allows no script, so a page around it does the looking.
 INSPECTOR = """<!doctype html><link rel="icon" href="data:,"><pre></pre>
-<iframe src="run/report.html" width="1000" height="800" onload="
-  const page = this.contentDocument;
+<script>
+function inspect(page) {
   const inked = [...page.images].filter(image => {
     const canvas = document.createElement('canvas').getContext('2d');
     canvas.drawImage(image, 0, 0, 300, 150);
     return image.width > 200 && new Set(canvas.getImageData(0, 0, 300, 150).data).size > 20;
   });
-  document.querySelector('pre').textContent =
-    `drawn ${inked.length} of ${page.images.length}, bold ${page.querySelectorAll('b').length}`;
-"></iframe>"""
+  const {scrollWidth, clientWidth} = page.documentElement, [first] = page.images;
+  document.querySelector('pre').textContent +=
+    `drawn ${inked.length} of ${page.images.length}, bold ${page.querySelectorAll('b').length}, ` +
+    `sideways ${scrollWidth - clientWidth}, ` +
+    `${first.currentSrc.slice(11, 14)} ${first.width > 900};`;
+}
+</script>
+<iframe src="run/report.html" width="1280" onload="inspect(this.contentDocument)"></iframe>
+<iframe src="run/report.html" width="390" onload="inspect(this.contentDocument)"></iframe>"""
 
 
 @pytest.fixture(scope="module")
@@ -55,13 +61,17 @@ def test_chromium_draws_every_figure_without_an_error(folder):
     shown = subprocess.run(
         [browser, *flags, page.as_uri()], capture_output=True, text=True, timeout=120, check=True
     )
-    assert f"drawn {len(FIGURES)} of {len(FIGURES)}, bold 0" in shown.stdout
+    for ranking in ("svg true", "png false"):  # on a desktop, and on a phone
+        count = len(FIGURES)
+        assert f"drawn {count} of {count}, bold 0, sideways 0, {ranking};" in shown.stdout
     assert ":CONSOLE" not in shown.stderr
 
 
 def test_the_page_stands_alone_and_leads_with_the_finding(folder):
     page, result = (folder / "report.html").read_text(), unolab.load(folder)
-    assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
+    links = re.findall('(?:src|srcset|href)="(.*?)"', page)
+    assert all(link.startswith(("data:", "#")) for link in links)
+    assert page.index("<table") < page.index("<figure")
     assert html.unescape(re.search("<h1.*?>(.*)</h1>", page)[1]) == result.headline
     assert f"numba {result.versions['numba']}" in page and "rounds: 500" in page
 

@@ -1,4 +1,4 @@
-"""Draw a report's chart, and turn the figure into files or a notebook's output."""
+"""Draw a report's chart in the report's style: as a new figure, or into the user's axes."""
 
 import contextlib
 import inspect
@@ -33,12 +33,6 @@ STYLE: Any = {
 # Journals refuse matplotlib's default Type 3 fonts, so TrueType (42) is embedded. In an SVG, text
 # stays text, and the fixed salt gives its elements the same ids every time.
 SAVING: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "0"}
-# Without dates, the same figure always gives the same file.
-FORMATS: dict[str, dict[str, Any]] = {
-    "png": {"dpi": DPI},
-    "svg": {"metadata": {"Date": None}},
-    "pdf": {"metadata": {"CreationDate": None}},
-}
 
 
 class PaperFigure(Figure):
@@ -46,7 +40,7 @@ class PaperFigure(Figure):
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         """Save the figure with fonts that journals accept."""
-        with _settings(SAVING):
+        with using(SAVING):
             super().savefig(*args, **kwargs)
 
     def show(self, warn: bool = True) -> None:
@@ -59,19 +53,19 @@ class PaperFigure(Figure):
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Return the picture that a notebook shows, and its width."""
-        png = _saved(self, "png", dpi=2 * SCREEN_DPI)
+        png = saved(self, "png", dpi=2 * SCREEN_DPI)
         if self.canvas.manager:  # pyplot would show the figure a second time.
             sys.modules["matplotlib.pyplot"].close(self)
         return {"image/png": png}, {"image/png": {"width": round(self.get_figwidth() * SCREEN_DPI)}}
 
 
-def drawn(draw: Callable[..., Any], top: int | None = None) -> Figure:
+def drawn(draw: Callable[..., Any], **options: Any) -> Figure:
     """Call a `Chart`'s function in the report's style, and return its figure.
 
-    `top` is how many rows or curves the user asks for, if they do.
+    The function is given those of the `options`, such as `top`, that it has a parameter for.
     """
-    with _settings(STYLE):
-        figure: Figure = draw(**_accepted(draw, top=top))
+    with using(STYLE):
+        figure: Figure = draw(**accepted(draw, **options))
     if type(figure) is Figure:  # The chart of an installed experiment makes a plain one.
         figure.__class__ = PaperFigure
     return figure
@@ -79,36 +73,31 @@ def drawn(draw: Callable[..., Any], top: int | None = None) -> Figure:
 
 def draw_into(axes: Axes, draw: Callable[..., Any], top: int | None = None) -> None:
     """Draw a `Chart` into the user's axes, or paste a picture of it if it takes no `ax`."""
-    if _accepted(draw, ax=axes):
-        draw(**_accepted(draw, ax=axes, top=top))
+    if accepted(draw, ax=axes):
+        draw(**accepted(draw, ax=axes, top=top))
         return
     log.warning(
         "this figure's `draw` takes no `ax`, so the axes get a picture of it",
         extra={"heading": "Note"},
     )
-    axes.imshow(imread(io.BytesIO(_saved(drawn(draw, top), "png", dpi=DPI))))
+    axes.imshow(imread(io.BytesIO(saved(drawn(draw, top=top), "png", dpi=DPI))))
     axes.set_axis_off()
 
 
-def images(figure: Figure) -> dict[str, bytes]:
-    """Return the content of the figure's file in each of the `FORMATS`, by the file's ending."""
-    with _settings(STYLE | {"savefig.bbox": None}):
-        return {kind: _saved(figure, kind, **options) for kind, options in FORMATS.items()}
-
-
-def _saved(figure: Figure, kind: str, **options: Any) -> bytes:
+def saved(figure: Figure, kind: str, **options: Any) -> bytes:
+    """Return the content of a figure's file in one format, such as "png"."""
     figure.savefig(file := io.BytesIO(), format=kind, **options)
     return file.getvalue()
 
 
-def _accepted(draw: Callable[..., Any], **options: Any) -> dict[str, Any]:
+def accepted(draw: Callable[..., Any], **options: Any) -> dict[str, Any]:
     """Return those of the options that are given, and that the function has a parameter for."""
     known = inspect.signature(draw).parameters
     return {name: value for name, value in options.items() if name in known and value is not None}
 
 
 @contextlib.contextmanager
-def _settings(settings: Any) -> Iterator[None]:
+def using(settings: Any) -> Iterator[None]:
     """Change some `rcParams` for a while.
 
     `rc_context` would also undo what pyplot sets if a user's chart starts it meanwhile.

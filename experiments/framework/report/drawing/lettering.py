@@ -45,6 +45,7 @@ class Lettering:
     def __init__(self, size: float) -> None:
         self.size, self.line = size, LINE * size
         self._families = list(rcParams["font.family"])
+        self._widths: dict[str, float] = {}
         self.font: dict[str, Any] = {
             "fontsize": size,
             "fontfamily": self._families,
@@ -54,9 +55,11 @@ class Lettering:
 
     def width(self, text: str) -> float:
         """Return the width of the longest line."""
-        font = FontProperties(family=self._families, size=self.size)
-        lines = text.split("\n")
-        return max(text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines)
+        if text not in self._widths:  # Labels are measured again whenever ticks are placed.
+            font = FontProperties(family=self._families, size=self.size)
+            measure = text_to_path.get_text_width_height_descent
+            self._widths[text] = max(measure(line, font, False)[0] for line in text.split("\n"))
+        return self._widths[text]
 
     def height(self, text: str) -> float:
         """Return the height of all the lines."""

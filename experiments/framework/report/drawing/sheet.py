@@ -1,9 +1,12 @@
-"""The surface that a figure is painted on: a new figure one column wide, or the user's axes.
+"""The surface that a figure is painted on: a new figure, or the user's axes.
 
 A *painter* is the function that draws one figure. It plots on `sheet.axes` with matplotlib, and
 leaves all text to the sheet's methods, which fit it to the room. At the end the sheet measures that
 text, and makes its own figure as high as needed. It touches no `rcParams`, so the user's axes keep
 the user's style. Sizes are in points, of which an inch has 72.
+
+A new figure is as wide as one column of a paper, which also suits a phone. For a wider window, the
+report has the same painter draw it again `on_page`, with letters of the same size.
 """
 
 from collections.abc import Mapping, Sequence
@@ -20,7 +23,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.framework.report.drawing import host
 from unolab.experiments.framework.report.drawing.figure import DPI, PaperFigure
 from unolab.experiments.framework.report.drawing.lettering import Lettering
-from unolab.experiments.framework.report.drawing.style import COLUMN, MOST_ROWS, TEXT_SIZE
+from unolab.experiments.framework.report.drawing.style import COLUMN, MOST_ROWS, PAGE, TEXT_SIZE
 from unolab.experiments.framework.report.drawing.ticks import PlainNumbers, SpacedLocator
 
 Scale = Literal["linear", "whole", "percent", "log"]  # `whole` has ticks only at whole numbers.
@@ -48,18 +51,18 @@ class Sheet:
         The height of the axes in a new figure. A painter may set it.
     """
 
-    def __init__(self, ax: Axes | None, top: int | None) -> None:
+    def __init__(self, ax: Axes | None, top: int | None, on_page: bool) -> None:
         self.top, self._is_own, size = top, ax is None, TEXT_SIZE
         if ax is None:
-            figure = PaperFigure((COLUMN / 72, 3), DPI, layout="constrained")
+            self.width, height = PAGE if on_page else COLUMN, np.inf
+            figure = PaperFigure((self.width / 72, 3), DPI, layout="constrained")
             ax = FigureCanvasAgg(figure).figure.subplots()
-            self.width, height = COLUMN, np.inf
         else:
             self.width, height = np.array(host.room_of(ax).size) * 72 / ax.figure.dpi
             if rcParams["font.size"] != rcParamsDefault["font.size"]:
                 size = rcParams["font.size"]
         self.axes, self.text = ax, Lettering(size)
-        self.names_room, self.height = NAMES_SHARE * self.width, 135.0
+        self.names_room, self.height = NAMES_SHARE * self.width, 190.0 if on_page else 135.0
         # This is the most that the axes may take, without the text under and over them.
         self._most_height = max(height - LINES_AROUND * self.text.line, 30)
         self._left_out = ""  # Such as ` (first 50 of 80)`, to end the label of the x axis.

@@ -1,8 +1,9 @@
-"""How figures look. They fit one column of a paper, and can be read in grey. Sizes are points."""
+"""How figures look. They fit a paper's column or a page, and read in grey. Sizes are points."""
 
 from typing import Any
 
 COLUMN = 8.5 / 2.54 * 72  # This is 8.5 cm.
+PAGE = 540.0  # At `SCREEN_DPI`, this is the width of the text in `report.html`.
 TEXT_SIZE = 8.0
 # A figure shows no more than these, unless `top` asks for more. So many rows fill a page.
 MOST_ROWS, MOST_CURVES = 50, 16

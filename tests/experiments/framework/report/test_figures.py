@@ -12,11 +12,13 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 
 import unolab
 from support.legibility import COLUMN, faults_of, words_of
 from unolab.experiments.analysis.sample import Sample
-from unolab.experiments.framework.report.drawing import figure as saving, lettering, style
+from unolab.experiments.framework.report.drawing import lettering, saving, style
+from unolab.experiments.framework.report.drawing.figure import drawn
 from unolab.experiments.framework.report.figures import heat_map
 from unolab.experiments.framework.report.parts import drawing
 from unolab.experiments.length.figures import survival
@@ -83,7 +85,7 @@ def test_every_kind_of_figure_is_legible_in_one_column(names):
 
 @pytest.mark.parametrize("least", [0.9, 0.01, 1e-5, 1e-12])
 def test_a_logarithmic_axis_is_numbered_at_any_range(least):
-    figure = saving.drawn(drawing(survival, {"tail": ([1, 2], [1, least])}))
+    figure = drawn(drawing(survival, {"tail": ([1, 2], [1, least])}))
     assert_fits_a_column(figure)
     assert len(figure.axes[0].get_yticks()) > 1
 
@@ -93,7 +95,7 @@ def test_a_small_heat_map_has_room_for_its_color_bar():
 
 
 def test_so_is_that_of_the_papers_samples():
-    assert_fits_a_column(saving.drawn(drawing(samples, np.linspace(0.62, 0.63, 30), 0.625)))
+    assert_fits_a_column(drawn(drawing(samples, np.linspace(0.62, 0.63, 30), 0.625)))
 
 
 @pytest.mark.parametrize(("count", "name"), [(48, "heat-map"), (500, "heat-map"), (60, "ranking")])
@@ -101,7 +103,7 @@ def test_many_long_names_are_given_in_full_or_as_ranks(count, name):
     names = hoarders(count)
     if count == 500:  # solving would take longer than drawing
         sample = Sample.exact(names, np.eye(count))
-        figure = saving.drawn(drawing(heat_map, sample, list(range(count)), False))
+        figure = drawn(drawing(heat_map, sample, list(range(count)), False))
     else:
         figure = game_of(names).plot(name)
     assert_fits_a_column(figure)
@@ -185,10 +187,37 @@ def test_curves_differ_and_heat_maps_grow_lighter_without_color():
 def test_a_pdf_embeds_truetype_from_a_report_and_from_savefig():
     figure = game_of(["first", "b"]).plot()
     pickle.loads(pickle.dumps(figure)).savefig(saved := io.BytesIO(), format="pdf")
-    files = saving.images(figure)
+    files = saving.images(figure, *saving.FORMATS)
     assert list(files) == ["png", "svg", "pdf"]
     for pdf in (saved.getvalue(), files["pdf"]):
         assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
+def test_the_page_gives_the_data_most_of_its_width_and_a_square_figure_is_drawn_once():
+    charts = {c.name: c for s in game_of(hoarders(20)).sections() for c in s.charts}
+    for name in ("ranking", "heat-map", "dynamics"):
+        figure = drawn(charts[name].draw, on_page=True)
+        assert faults_of(figure) == [] and figure.get_figwidth() > 2 * COLUMN
+        assert figure.axes[0].get_position().width > 0.65
+    assert saving.pictures_of(charts["simplex"].draw, charts["simplex"].wide).wide is None
+
+
+def test_saving_quickly_gives_the_picture_that_savefig_does():
+    game = game_of(["first", "b"])
+    game.plot("heat-map").savefig(plain := io.BytesIO(), format="png")
+    quick = saving.images(game.plot("heat-map"), "png")["png"]
+    assert np.array_equal(imread(io.BytesIO(quick)), imread(io.BytesIO(plain.getvalue())))
+
+
+def test_the_small_font_is_only_for_text_that_it_can_show():
+    figure = Figure()
+    plain = figure.text(0, 0, "first ±1", size=7)
+    others = figure.text(0, 0.3, "Gödel"), figure.text(0, 0.6, "bold", weight="bold")
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        saving.images(figure, "pdf")
+    assert Path(plain.get_fontproperties().get_file()).name == saving.SMALL_FONT
+    assert plain.get_fontsize() == 7
+    assert not any(text.get_fontproperties().get_file() for text in others)
 
 
 def test_a_users_chart_needs_to_know_of_neither_ax_nor_top(caplog):

@@ -12,6 +12,7 @@ PARTS = (
     "throughput",
     "options",
     "plugins",
+    "counting",
     "bots",
     "waiting",
     "features",

@@ -1,17 +1,19 @@
 """The disk cache of compiled code, which any number of processes may share.
 
 Each piece of code is one file, named by a hash of what it was made from, so a file is never stale.
-Its folder is named by the engine's source, numba's version and the processor. A file begins with a
-checksum, and one that is damaged or half written is simply built again.
+Its folder is named by the engine's source, numba's version and the processor. A file is in gzip's
+format for the sake of its checksum, so one that is damaged or half written is simply built again.
 """
 
 import contextlib
+import gzip
 import hashlib
 import logging
 import os
 import pickle
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -19,7 +21,7 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite import binding
-from numba.core import codegen
+from numba.core.registry import cpu_target
 
 Piece = TypeVar("Piece")
 
@@ -27,7 +29,6 @@ ENGINE = Path(__file__).parents[1]
 # A process waits this many seconds for another that is building the same piece. The wait has a
 # limit because the other process may have been suspended.
 PATIENCE = 120
-CHECK_BYTES = hashlib.sha256().digest_size
 
 log = logging.getLogger(__name__)
 
@@ -64,10 +65,7 @@ def digest(*parts: object) -> str:
 @cache
 def source_digest(folder: Path) -> str:
     """Return a short hash of all Python files under a folder."""
-    found = hashlib.sha256()
-    for path in sorted(folder.rglob("*.py")):
-        found.update(path.read_bytes())
-    return found.hexdigest()[:10]
+    return digest(*(path.read_bytes() for path in sorted(folder.rglob("*.py"))))[:10]
 
 
 @cache
@@ -76,12 +74,11 @@ def cache_folder() -> Path | None:
 
     Each kind of processor has its own, since several machines may share a home folder.
     """
-    config = numba.config
-    features = config.CPU_FEATURES
-    features = codegen.get_host_cpu_features() if features is None else features
-    tools = digest(features, sys.version, config.OPT, config.BOUNDSCHECK, binding.llvm_version_info)
-    processor = config.CPU_NAME or binding.get_host_cpu_name()
-    name = "-".join((numba.__version__, processor, tools[:6], source_digest(ENGINE)))
+    config, processor = numba.config, cpu_target.target_context.codegen().magic_tuple()
+    tools = digest(
+        processor, sys.version, config.OPT, config.BOUNDSCHECK, binding.llvm_version_info
+    )
+    name = f"{numba.__version__}-{tools[:8]}-{source_digest(ENGINE)}"
     return _first_writable(name)
 
 
@@ -105,16 +102,14 @@ def _first_writable(name: str) -> Path | None:
 
 def _read(path: Path) -> bytes:
     """Return what a file holds, or no bytes if it is missing or damaged."""
-    with contextlib.suppress(OSError):
-        content = path.read_bytes()
-        if hashlib.sha256(saved := content[CHECK_BYTES:]).digest() == content[:CHECK_BYTES]:
-            return saved
+    with contextlib.suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(path.read_bytes())
     return b""
 
 
 def _write(path: Path, saved: bytes) -> None:
     try:
-        path.write_bytes(hashlib.sha256(saved).digest() + saved)
+        path.write_bytes(gzip.compress(saved, compresslevel=0))
     except OSError as error:
         log.info("The next run must compile again: %s in %s.", error.strerror, path.parent)
 

@@ -1,4 +1,7 @@
-"""Runs the body of a `score_card` compiled and in CPython, and compares values and types."""
+"""Runs the body of a `score_card` compiled and in CPython, and compares values and types.
+
+As in a decision, compiled code scores another card first, whose work it may then reuse.
+"""
 
 import ctypes
 import itertools
@@ -43,6 +46,7 @@ GRID = np.arange(75).reshape(5, 15)
 ROWS = tuple(tuple(range(color, color + 15)) for color in range(5))
 BY_RANK = {Rank.SKIP: 2, Rank.WILD: -1.5, 3: 7}
 BY_CARD = {FAVORITE: 4, Card(Color.NONE, Rank.WILD): -4}
+STOCK = Counter({Color.RED: 3, Color.BLUE: -1, 67: 2, Rank.SKIP: 0.5})
 BY_NAME = {"red": 3, "yellow": 1, "green": 2, "blue": 0, "none": -5}
 RIVAL = Heuristic(hold_wilds=True, steer=2)
 
@@ -122,6 +126,9 @@ def noted(items, item):
         items.append(item)
     return len(items)
 
+def unseen_in(view):
+    return Counter(view.deck) - Counter(view.discards) - Counter(view.hand)
+
 def countdown(number):
     return number and 1 + countdown(number - 1)
 
@@ -184,7 +191,7 @@ class Tried(Heuristic):
 
     def score_card(self, view, card):
 """
-PROBE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
+PROBE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 DOUBT, NO_NUMBER, NUMPY = -1, 8, 4
 TYPES = {
     Kind.BOOL: (bool, np.bool_),
@@ -239,7 +246,10 @@ def compare(body):
     record, word = layout.pack([strategy], [0], 0), np.zeros(1, np.int64)
     for position, face in cases():
         table = np.array(position.table)
-        tag = probe(table.ctypes.data, record.ctypes.data, face, word.ctypes.data)
+        for before in ((face + 17) % 54, face):  # The other card may be a doubt of its own.
+            tag = probe(table.ctypes.data, record.ctypes.data, before, face, word.ctypes.data)
+            if tag != DOUBT:
+                break
         try:
             with quietly():
                 wanted = strategy.score_card(position.seen, CARDS[face])
@@ -269,9 +279,18 @@ def _assert_same(tag, word, wanted, *where):
     assert is_typed, f"{kind.name}, not {type(wanted)}, {where}"
 
 
+def _score_both(score, view, before, face):
+    left = 2
+    while True:
+        found = score(view, CARDS[before if left == 2 else face])
+        left -= 1
+        if not left:
+            return found
+
+
 def _compile_probe(layout):
     def body(code):
-        table, parameters, face, word = code.function.args
+        table, parameters, before, face, word = code.function.args
         code.counts_steps = True
 
         def report(value):
@@ -282,9 +301,9 @@ def _compile_probe(layout):
             return Known(number.kind + NUMPY * number.numpy)
 
         view = values.Record(TableView, (values.Memory(table, TABLE),))
-        card = code.item(Known(CARDS), values.Number(Kind.INT, face))
+        faces = values.Number(Kind.INT, before), values.Number(Kind.INT, face)
         method = code.attribute(Parameters(code, layout, parameters), "score_card")
-        return code.index(code.split(report, code.call(method, view, card)))
+        return code.index(code.split(report, code.inline(_score_both, method, view, *faces)))
 
-    arguments = [ADDRESS, ADDRESS, INT64, ADDRESS]
+    arguments = [ADDRESS, ADDRESS, INT64, INT64, ADDRESS]
     return decider.compile_function(arguments, body, lambda _: INT64(DOUBT)).address

@@ -10,6 +10,13 @@ import textwrap
 from hypothesis import strategies as st
 
 START = "a, b, c, i = 0, 1.5, view.top, 2\nxs, d, s = [1, 2], {1: 2}, {1}\n"
+# These do not read `card`, so what they make is kept from one card to the next.
+STEADY = [
+    "t = Counter()",
+    "t = Counter(held.rank for held in view.hand)",
+    "t = Counter(64 * x.color for x in view.discards)\nxs = [x.rank for x in view.hand]",
+    "t = Counter(view.color_counts)\nfor held in view.hand:\n    d[held.rank] = a = view.random",
+]
 
 RULES = {
     "small": """
@@ -33,6 +40,8 @@ RULES = {
         math.comb(<shift>, <small>); divmod(<int>, <int>)[<small>]; Color(<index>).value
         view.history[<index>].<told>; sum(e.<told> for e in view.history[<slice>] if <test>)
         len(<dict>); len(<set>); GRID[<index>, c.rank]; max(<int>, <int>); noted(xs, <num>)
+        <pile>.get(<card>, 0); sum(i * c.face for i, c in enumerate(<pile>))
+        sum(i * b for i, b in enumerate(<counter>.values())); <counter>[<int>]
         (<int> if <test> else <int>); BY_NAME[<card>.color.name.lower()]""",
     "num": """
         <atom>; a; b; i; <int>; <int>; <int>; (<num> + <num>); (<num> - <num>); (<num> * <atom>)
@@ -97,7 +106,13 @@ RULES = {
     "dict": """
         d; d; BY_RANK; {<key>: <num>, <int>: <num>}; {c.rank: <num> for c in <cards>}
         Counter(c.color for c in <cards>); dict.fromkeys(<range>, <num>)
-        Counter(<dict>)""",
+        Counter(<dict>); <counter>; <counter>; <dict>.copy(); dict(<dict>)""",
+    "counter": """
+        t; STOCK; Counter(view.color_counts); Counter(<items>); Counter(<dict>); t.copy()
+        (<counter> + <counter>); (<counter> - <counter>); Counter(<key> for i in <range>)""",
+    "pile": """
+        Counter(view.hand); Counter(view.discards); unseen_in(view); BY_CARD; Counter(<cards>)
+        (Counter(<cards>) - Counter(<cards>)); (Counter(view.hand) + Counter(<cards>))""",
     "set": "s; KEEPERS; {<num>, <int>}; set(<items>)",
     "told": "turn; seat; action; card.face; color; count; hand_size; other",
     "compare": "==; !=; <; <=; >; >=",
@@ -127,6 +142,11 @@ STATEMENTS = [
     "xs.sort(key=lambda i: <key>)",
     "d[<key>] = <num>",
     "d = defaultdict(int)\nd[<int>] += <num>",
+    "t[<key>] <change> <num>",
+    "t.subtract(<nums>)",
+    "t.update(<nums>)",
+    "t = Counter(<counter>)",
+    "t.pop(<int>, 0)\nt[<int>] += 1",
     "s.add(<num>)",
     "s.discard(<num>)",
     "s.update(<set>)",
@@ -181,4 +201,5 @@ def programs(draw):
         return "\n".join(filled(random.choice(kind), 2, nesting) for kind in kinds)
 
     ending = random.choice(["<num>", "<num>", "a + b + sum(xs) + <num>", "a", "<int>", "<bool>"])
-    return f"{START}{block(0)}\nreturn {filled(ending, 3)}"
+    ending += random.choice(["", " + sum(i * b for i, b in enumerate(t.values(), 1))"])
+    return f"{START}{random.choice(STEADY)}\n{block(0)}\nreturn {filled(ending, 3)}"

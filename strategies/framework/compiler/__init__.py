@@ -36,8 +36,9 @@ Reading order
 1. `values.py`: the descriptions of values.
 2. `decider.py`: the entry point, and the way from a translation to cached machine code.
 3. The translator. It is one object, whose class is built up in layers, each extending the next:
-   `statements.py`, `expressions.py`, `calls.py`, `attributes.py`, `operators.py`, `flow.py`
-   (branches and loops) and `writer.py` (the LLVM function).
+   `statements.py`, `expressions.py`, `hoisting.py` (work that is the same for every card),
+   `calls.py`, `attributes.py`, `operators.py`, `flow.py` (branches and loops) and `writer.py` (the
+   LLVM function).
 4. Its helpers: `shapes.py` (merging types), `arithmetic.py`, `storage.py` (memory) and
    `intrinsics.py` (functions that are not translated from source).
 5. `library/`: Python's containers and built-in functions.

@@ -9,13 +9,11 @@ An *operand* is a `Number`. The helpers at the end work on bare LLVM values.
 """
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from llvmlite import ir
 
 from unolab.strategies.framework.compiler.values import (
-    BIT,
     DOUBLE,
     EXACT,
     INT64,
@@ -31,8 +29,6 @@ CHECKED = {"+": "add", "-": "sub", "*": "mul"}
 BITWISE = {"&": "and_", "|": "or_", "^": "xor"}
 ROUNDED = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
 ZERO, FLOAT_ZERO = INT64(0), DOUBLE(0)
-# The view's code is in this package. Its numbers are small, so its sums need no check for overflow.
-VIEW = "unolab.engine.observation."
 
 
 def as_int(writer: Writer, number: Number) -> Any:
@@ -71,24 +67,6 @@ def compare(writer: Writer, symbol: str, left: Number, right: Number) -> Number:
         test = builder.fcmp_unordered if symbol == "!=" else builder.fcmp_ordered
         code = test(symbol, as_double(writer, left), as_double(writer, right))
     return Number(Kind.BOOL, code, numpy=left.numpy or right.numpy)
-
-
-def unary(writer: Writer, symbol: str, number: Number) -> Number:
-    """Apply `-`, `+`, `~` or `abs` to a number."""
-    builder = writer.builder
-    if number.kind == Kind.BOOL and number.numpy:
-        raise Refusal(f"`{symbol}` means something else for numpy's bools: use bool()")
-    if number.kind > Kind.INT and symbol != "~":
-        if symbol == "abs":
-            return replace(number, code=_size(writer, number.code))
-        return replace(number, code=builder.fneg(number.code)) if symbol == "-" else number
-    code = as_int(writer, number)
-    if symbol == "~":
-        code = builder.not_(code)
-    elif symbol != "+":
-        flips = builder.icmp_signed("<", code, ZERO) if symbol == "abs" else BIT(1)
-        code = builder.select(flips, _checked(writer, "-", ZERO, code), code)
-    return Number(Kind.INT, code, numpy=number.numpy)
 
 
 def binary(writer: Writer, symbol: str, left: Number, right: Number) -> Number:
@@ -144,11 +122,10 @@ def call_c(writer: Writer, name: str, *arguments: Any) -> Any:
 def _on_integers(writer: Writer, symbol: str, left: Number, right: Number) -> Any:
     """Apply an operator to two bools or ints, and return the LLVM integer."""
     builder, a, b = writer.builder, as_int(writer, left), as_int(writer, right)
-    is_times_bool = symbol == "*" and Kind.BOOL in (left.kind, right.kind)
-    if symbol in CHECKED and not (is_times_bool or writer.frame.module.startswith(VIEW)):
+    if symbol in CHECKED:
         return _checked(writer, symbol, a, b)
-    if instruction := (CHECKED | BITWISE).get(symbol):
-        return getattr(builder, instruction)(a, b)
+    if symbol in BITWISE:
+        return getattr(builder, BITWISE[symbol])(a, b)
     if symbol == ">>":
         writer.require(builder.icmp_signed(">=", b, ZERO))
         return builder.ashr(a, builder.select(builder.icmp_signed(">", b, INT64(63)), INT64(63), b))

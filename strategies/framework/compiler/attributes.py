@@ -23,6 +23,7 @@ from unolab.strategies.framework.compiler.values import (
     Kind,
     Known,
     Memory,
+    Method,
     Number,
     Record,
     Refusal,
@@ -35,7 +36,7 @@ MISSING: Any = object()
 FIELDS = (MemberDescriptorType, type(Card.rank))
 
 
-class Instance(Fleeting):
+class Instance(Value):
     """The strategy itself, whose parameters differ between the instances that share a decider.
 
     `parameters.Parameters` is the one subclass, and explains the three methods that it must have.
@@ -45,7 +46,6 @@ class Instance(Fleeting):
     parameter: Any
     is_threshold: Any
     threshold: Any
-    is_singleton = True
 
     def is_plain(self, name: str) -> bool:
         """Return whether Python would read the instance's own attribute, and not a property."""
@@ -53,14 +53,6 @@ class Instance(Fleeting):
             raise Refusal("`__getattribute__` does not compile")
         member = _look_up(self.cls.__mro__, name)
         return type(member) in FIELDS or not hasattr(type(member), "__set__")
-
-
-@dataclass
-class Method:
-    """A function that is bound to its owner. It exists only as the class of a `Record`."""
-
-    _function: Any
-    _owner: Any
 
 
 @dataclass

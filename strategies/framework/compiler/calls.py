@@ -26,15 +26,16 @@ from typing import Any
 from numba.core.dispatcher import Dispatcher
 
 from unolab.engine.compiled.jit import Kernel
+from unolab.engine.drivers.deciders import Reads
 from unolab.engine.errors import brief
 from unolab.strategies.framework.compiler import library
-from unolab.strategies.framework.compiler.attributes import Attributes, Method, field_names
+from unolab.strategies.framework.compiler.attributes import Attributes, field_names
 from unolab.strategies.framework.compiler.flow import Action, Edge
 from unolab.strategies.framework.compiler.intrinsics import BUILTINS, call_kernel, member_of
 from unolab.strategies.framework.compiler.library import primitives
 from unolab.strategies.framework.compiler.library.primitives import PRIMITIVES, REPLACEMENTS
 from unolab.strategies.framework.compiler.operators import Body, Generator
-from unolab.strategies.framework.compiler.shapes import walk
+from unolab.strategies.framework.compiler.shapes import holds
 from unolab.strategies.framework.compiler.values import (
     LOST,
     UNSET,
@@ -42,6 +43,7 @@ from unolab.strategies.framework.compiler.values import (
     Either,
     Fleeting,
     Known,
+    Method,
     Pointer,
     Record,
     Refusal,
@@ -120,7 +122,6 @@ class Frame:
     function: Any  # The code sees this function's globals.
     names: Collection[str]  # These are its local variables.
     outer: "Frame | None" = None  # A local function also sees the frame that it was written in.
-    caller: "Frame | None" = None
     definition: Definition | None = None  # A comprehension has none.
     place: int = -1  # This number stands for the call. `Shapes` explains places.
     node: Any = None  # This node of the source is being translated.
@@ -148,7 +149,7 @@ class Closure(Fleeting):
 class Calls(Attributes):
     """Adds calls and names to the translator."""
 
-    frame: Frame = Frame(walk, ())  # Before the first call, any function of unolab's will do.
+    frame: Frame = Frame(holds, ())  # Before the first call, any function of unolab's will do.
     execute: Callable[..., None]  # The layer in `statements.py` has this method.
     packages: Collection[str] = ()  # The strategy comes from these, so their lines may be quoted.
 
@@ -159,16 +160,14 @@ class Calls(Attributes):
         if isinstance(callee, Record) and callee.cls is Method:
             return self.call(*callee.items, *given, **named)
         if isinstance(callee, Closure):
-            definition, outer = callee.definition, callee.frame
-            frame = Frame(outer.function, definition.names, outer, self.frame, definition)
-            return self._enter(frame, definition, definition.bind(given, named, {}))
+            return self._enter(callee.frame.function, callee.definition, given, named, callee.frame)
         if not isinstance(callee, Known) or not callable(callee.value):
             raise self.refusal("a call", callee)
         return self._call_known(callee.value, given, named)
 
     def load(self, name: str) -> Value:
         """Return what a name holds. A variable that may have no value yet is checked in play."""
-        if (frame := self._frame_of(name)) is None:
+        if (frame := self.frame_of(name)) is None:
             return Known(_global(self.frame.function, name))
         if not frame.is_running and name not in frame.last:
             raise Refusal(f"`{name}` is read after its function has returned")
@@ -186,7 +185,7 @@ class Calls(Attributes):
 
     def store(self, name: str, value: Value) -> None:
         """Assign to a local variable."""
-        frame = self._frame_of(name)
+        frame = self.frame_of(name)
         if not (frame and frame.is_running):
             raise Refusal(f"`{name}` is set after its function has returned")
         self.variables[frame.place, name] = value
@@ -201,13 +200,15 @@ class Calls(Attributes):
                 with self._within(caller, self.place_of(self.frame.node)):
                     body(item)
 
-            frame.consumer, frame.caller = consume, caller
+            frame.consumer = consume
             self._run(frame, bound, code)
 
         return Generator(run, self.innermost_loop)
 
     def _call_known(self, function: Any, given: Sequence[Value], named: Bound) -> Value:
         """Translate a call of a known function, by the first way that applies to it."""
+        if isinstance(function, CACHED) and is_built_in(function) and given:
+            function = function.__wrapped__  # Our own caches serve only the interpreter.
         owner = getattr(function, "__self__", None)
         key = function if isinstance(function, FunctionType | BuiltinMethodType | type) else None
         is_unary = len(given) == 1 and not named
@@ -225,7 +226,9 @@ class Calls(Attributes):
             is_store = key in (primitives.put, primitives.push)
             return self.split(lambda: write(*given)) if is_store else self.split(write, *given)
         if isinstance(function := REPLACEMENTS.get(key, function), FunctionType):
-            return self._call_function(function, given, named)
+            if (tree := find_definition(function)) is None:
+                raise Refusal(f"the source of {function.__name__} is not available, or has changed")
+            return self._enter(function, define(tree), given, named)
         if type(function) is EnumType and is_unary:
             return self.split(functools.partial(member_of, self, function), *given)
         if isinstance(function, type):
@@ -238,43 +241,45 @@ class Calls(Attributes):
             return call_kernel(self, function, *given)
         raise _unsupported(function)
 
-    def _call_function(self, function: FunctionType, given: Sequence[Value], named: Bound) -> Value:
-        if (tree := find_definition(function)) is None:
-            raise Refusal(f"the source of {function.__name__} is not available, or has changed")
-        definition = define(tree)
-        frame = Frame(function, definition.names, None, self.frame, definition)
-        if frame.is_library:
-            given = list(map(self.stored, given))
-        return self._enter(frame, definition, definition.bind(given, named, _defaults(function)))
-
     def _construct(self, kind: Any, given: Sequence[Value], named: Bound) -> Value:
         """Make a named tuple or, in unolab's own code, an object of one of its classes."""
-        names = field_names(kind)
         maker = next(each for each in kind.__mro__ if {"__new__", "__init__"} & vars(each).keys())
-        is_named = is_tuple_class(kind) and "_fields" in vars(maker)
-        if not names or not (is_named or (self.frame.is_ours and is_built_in(kind))):
+        if is_tuple_class(kind) and "_fields" in vars(maker):
+            # Python puts the values in their places, and fills the others with plain defaults.
+            made: Any = self.fold(lambda: kind(*given, **named))
+            return tuple_of((v if isinstance(v, Value) else Known(v) for v in made.value), kind)
+        is_complete = 0 < len(given) == len(field_names(kind))
+        if not (self.frame.is_ours and is_built_in(kind) and is_complete):
             raise _unsupported(kind)
-        defaults = {k: Known(v) for k, v in getattr(kind, "_field_defaults", {}).items()}
-        bound = dict(zip(names, given, strict=False), **named)
-        if len(bound) != len(given) + len(named) or (defaults | bound).keys() != set(names):
-            self.doubt()
-        items = tuple((defaults | bound)[name] for name in names)
-        return tuple_of(items, kind) if is_named else Record(kind, items)
+        return Record(kind, tuple(given))
 
-    def _enter(self, frame: Frame, definition: Definition, bound: Bound | None) -> Value:
-        """Inline a function's body, or return a generator that will."""
+    def _enter(
+        self,
+        function: Any,
+        definition: Definition,
+        given: Sequence[Value],
+        named: Bound,
+        outer: Frame | None = None,
+    ) -> Value:
+        """Inline a function's body, or return a generator that will.
+
+        A local function comes with the `outer` frame in which it was written, and has no defaults.
+        """
+        frame = Frame(function, definition.names, outer, definition)
+        if frame.is_library:
+            given = list(map(self.stored, given))
+        bound = definition.bind(given, named, {} if outer else _defaults(function))
         if bound is None:
-            name = frame.function.__name__.strip("_")
-            raise Refusal(f"these arguments do not compile for `{name}`")
+            raise Refusal(f"these arguments do not compile for `{function.__name__.strip('_')}`")
         body = functools.partial(self.execute, definition.body)
         if definition.is_generator:
             return self.generator(frame, bound, body)
-        if frame.is_ours or frame.outer or _holds(bound.values(), Buffer | Closure | Generator):
+        if frame.is_ours or outer or holds(bound.values(), Buffer | Closure | Generator):
             return self._run(frame, bound, body)
         # Nothing that it was given can hold on to the lists that it makes. So unless it returns
         # one, their memory is free again.
         mark, result = self.mark(), self._run(frame, bound, body)
-        if not _holds([result], Pointer | Fleeting):
+        if not holds([result], Pointer | Fleeting):
             self.release(mark)
         return result
 
@@ -282,20 +287,18 @@ class Calls(Attributes):
         """Translate a frame's code with its variables in scope, and merge its returns."""
         # Inlining a user's recursive function would never end, so count how often it is already
         # being called.
-        caller, depth = frame.caller, 0
-        while caller and frame.definition and not frame.is_ours:
-            depth, caller = depth + (caller.definition is frame.definition), caller.caller
-        if depth > DEEPEST_RECURSION:
-            self.note_untranslated()
+        source = frame.definition or frame.node
+        if not frame.is_ours and list(self.running.values()).count(source) > DEEPEST_RECURSION:
+            self.reads |= Reads.PERHAPS  # Python goes on from here, and could read the history.
             self.doubt()
-        place = frame.place = self.place_of(self.frame.node, frame.definition or frame.node)
+        place = frame.place = self.place_of(self.frame.node, source)
         self.variables.update({(place, name): bound.get(name, UNSET) for name in frame.names})
-        self.running.add(place)
+        self.running[place] = source
         try:
             with self._within(frame, place):
                 self.follow(frame.returns, body)
         finally:
-            self.running.discard(place)
+            del self.running[place]
             frame.is_running = False
         result = self.merge(frame.returns)
         last = {name: self.variables.pop((place, name)) for name in frame.names}
@@ -322,7 +325,7 @@ class Calls(Attributes):
         finally:
             (self.frame, self.place), frame.node = before, node
 
-    def _frame_of(self, name: str) -> Frame | None:
+    def frame_of(self, name: str) -> Frame | None:
         """Return the frame whose variable a name is, or None if it is a global."""
         frame: Frame | None = self.frame
         while frame and name not in frame.names:
@@ -385,11 +388,6 @@ def _can_fold(function: Any, key: Any, owner: Any, values: Sequence[Value]) -> b
         return isinstance(owner, str) or function.__name__ in READING_METHODS
     is_constant = isinstance(function, CACHED) and not values
     return key in FOLDED or isinstance(function, EnumType) or is_constant
-
-
-def _holds(values: Collection[Value], kinds: Any) -> bool:
-    """Return whether any of the values is of these classes, or has such a value within it."""
-    return any(isinstance(each, kinds) for value in values for each in walk(value))
 
 
 def _unsupported(function: Any) -> Refusal:

@@ -6,7 +6,8 @@ unolab's own plain functions, so that a numba kernel can read the view.
 
 Both use `compile_function`. It translates until the types have settled, and has numba optimize the
 LLVM text. The machine code is cached on disk under a hash of that text. Every constant that the
-program reads is in the text, so changed code or data can never get stale machine code.
+program reads is in the text, so changed code or data can never get stale machine code. unolab's own
+code is filed under a hash of all that it reads instead, which spares translating it.
 """
 
 import contextlib
@@ -23,7 +24,6 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from unolab.engine.compiled.cache import cached, digest, source_digest
-from unolab.engine.decisions import CHALLENGE
 from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
 from unolab.strategies.framework.base import Strategy
@@ -38,7 +38,6 @@ from unolab.strategies.framework.compiler.values import (
     ADDRESS,
     INT64,
     Kind,
-    Known,
     Memory,
     Number,
     Record,
@@ -57,6 +56,7 @@ MAX_PASSES = 20  # The types of the lists must settle within this many translati
 DEEPEST_STACK = 5000  # This is Python's limit on recursion during a translation.
 
 Part = Callable[[Translator], Any]  # It writes some of a function, and returns the LLVM result.
+Translation = tuple[str, list[Callee], int]  # It has the LLVM text, its kernels and its `Reads`.
 
 
 class Compiled(NamedTuple):
@@ -85,7 +85,6 @@ class Compiled(NamedTuple):
 
 
 _compiled: dict[str, Compiled] = {}  # This has each function of this process, by its name.
-_names: dict[str, str] = {}  # This has the name of the function that each key stands for.
 
 
 def compile_decider(layout: Layout) -> Compiled:
@@ -98,9 +97,7 @@ def compile_decider(layout: Layout) -> Compiled:
         table.attributes.dereferenceable = TABLE.itemsize
         parameters.attributes.dereferenceable = layout.dtype.itemsize
         strategy, position = Parameters(writer, layout, parameters), Memory(table, TABLE)
-        # The mask changes nothing, but tells LLVM that arithmetic on the options cannot overflow.
-        every_option = Known((2 << CHALLENGE) - 1)
-        options = writer.binary("&", writer.attribute(position, "options"), every_option)
+        options = writer.attribute(position, "options")
         found = writer.inline(best_options, strategy, Record(TableView, (position,)), options)
         writer.builder.store(writer.index(writer.inline(int, found)), writer.at(best, 0, INT64))
         writer.builder.store(strategy.alike(), writer.at(alike, 0, INT64))
@@ -167,17 +164,11 @@ def compile_function(
     """
 
     @cache
-    def translation() -> tuple[Translator, str]:
-        return (writer := _translate(arguments, body, in_doubt)), writer.finish()
-
-    def name_of_text() -> str:
-        writer, text = translation()
-        return f"unolab_{digest(text, writer.reads, source_digest(STRATEGIES))}"
+    def translation() -> Translation:
+        return _translate(arguments, body, in_doubt)
 
     with global_compiler_lock, _deep_stack():
-        if key and key not in _names:
-            _names[key] = cached(f"name_{digest(key, source_digest(STRATEGIES))}", name_of_text)
-        name = _names[key] if key else name_of_text()
+        name = f"unolab_{digest(key or translation(), source_digest(STRATEGIES))}"
         if name not in _compiled:
             _compiled[name] = cached(
                 name, lambda: _build(name, *translation()), Compiled.dump, Compiled.load
@@ -196,7 +187,7 @@ def _deep_stack() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _translate(arguments: Sequence[Any], body: Part, in_doubt: Part) -> Translator:
+def _translate(arguments: Sequence[Any], body: Part, in_doubt: Part) -> Translation:
     """Translate again and again, until the type of each list covers all that is put into it."""
     shapes = Shapes()
     for _ in range(MAX_PASSES):
@@ -212,11 +203,11 @@ def _translate(arguments: Sequence[Any], body: Part, in_doubt: Part) -> Translat
         if shapes.is_settled:
             writer.builder.position_at_end(writer.doubtful)
             writer.exit_with(in_doubt(writer))
-            return writer
+            return writer.finish(), writer.kernels, writer.reads
     raise NotCompilable("the items of a list keep changing their shape")
 
 
-def _build(name: str, writer: Translator, text: str) -> Compiled:
+def _build(name: str, text: str, kernels: list[Callee], reads: int) -> Compiled:
     """Link a translation with the kernels that it calls, and optimize it into machine code."""
     library = cpu_target.target_context.codegen().create_library(name)
     library.enable_object_caching()
@@ -225,14 +216,14 @@ def _build(name: str, writer: Translator, text: str) -> Compiled:
     module.verify()
     library.add_llvm_module(module)
     called = []
-    for callee in writer.kernels:
+    for callee in kernels:
         if callee.kernel.is_inlined:
             library.add_linking_library(callee.compiled.library)
         else:
             called.append(callee)
     _announce(called)
     library.finalize()
-    return Compiled(library, called, writer.reads)
+    return Compiled(library, called, reads)
 
 
 def _announce(called: list[Callee]) -> None:

@@ -15,8 +15,10 @@ from typing import Any
 
 from unolab.strategies.framework.compiler import storage
 from unolab.strategies.framework.compiler.attributes import Instance, Super
-from unolab.strategies.framework.compiler.calls import Calls, Closure, Frame, define, names_bound
-from unolab.strategies.framework.compiler.library import sequences
+from unolab.strategies.framework.compiler.calls import Closure, Frame, define, names_bound
+from unolab.strategies.framework.compiler.hoisting import Hoisting
+from unolab.strategies.framework.compiler.library import mappings, sequences
+from unolab.strategies.framework.compiler.operators import OPERATORS
 from unolab.strategies.framework.compiler.values import (
     NONE,
     Either,
@@ -29,28 +31,12 @@ from unolab.strategies.framework.compiler.values import (
     tuple_of,
 )
 
-SYMBOLS: dict[type, str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.FloorDiv: "//",
-    ast.Mod: "%",
-    ast.Pow: "**",
-    ast.BitAnd: "&",
-    ast.BitOr: "|",
-    ast.BitXor: "^",
-    ast.LShift: "<<",
-    ast.RShift: ">>",
-    ast.USub: "-",
-    ast.UAdd: "+",
-    ast.Invert: "~",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
+# This has the symbol of each operator's node. The parser tells which node a binary one has.
+SYMBOLS: dict[type, str] = {ast.USub: "-", ast.UAdd: "+", ast.Invert: "~"} | {
+    type(node): symbol
+    for symbol in OPERATORS
+    for node in ast.walk(ast.parse(f"a {symbol} b"))
+    if isinstance(node, ast.operator | ast.cmpop)
 }
 # A message calls these nodes something other than the name of their class.
 CALLED = {"JoinedStr": "an f-string", "Yield": "the value of `yield`", "MatMult": "`@`"}
@@ -58,14 +44,15 @@ CALLED |= {"ClassDef": "a class within a function", "TryStar": "`except*`", "Del
 CALLED |= dict.fromkeys(("Import", "ImportFrom"), "an import within a function")
 
 
-class Expressions(Calls):
+class Expressions(Hoisting):
     """Adds expressions, and the targets of assignments, to the translator."""
 
     def evaluate(self, node: ast.AST) -> Any:
         """Translate an expression and return its value, or translate a statement."""
         frame, outer = self.frame, self.frame.node
         frame.node = node
-        value = getattr(self, f"_{type(node).__name__}", _unlisted)(node)
+        action = partial(getattr(self, f"_{type(node).__name__}", _unlisted), node)
+        value = self.once(action) if type(node) is ast.Call and self.is_steady(node) else action()
         frame.node = outer
         return value
 
@@ -91,7 +78,7 @@ class Expressions(Calls):
     def set_item(self, items: Value, index: Value, value: Value) -> None:
         """Translate `items[index] = value`."""
         if isinstance(items, Memory):  # A kernel has asked for these floats.
-            storage.put_float(self, items, self.index(index), value)
+            storage.put_float(self, items, index, value)
         else:
             self.split(lambda it: self.special(it, "__setitem__", "`[] =`", index, value), items)
 
@@ -145,7 +132,7 @@ class Expressions(Calls):
                 # A list or a set that is only searched need not be built.
                 sides = self.evaluate(node.left), self._tuple(right.elts)
                 if isinstance(right, ast.Set):
-                    self.require_hashable(tuple_of(sides))
+                    self.inline(mappings.slot_of, tuple_of(sides))  # Only keys have slots.
                 return self._test(test, *sides)
         operands = [self.evaluate(node.left)]
 
@@ -175,11 +162,18 @@ class Expressions(Calls):
     def _Tuple(self, node: ast.Tuple) -> Value:
         return self._tuple(node.elts)
 
-    def _List(self, node: ast.List) -> Value:
-        return self._list(node.elts)
+    def _List(self, node: ast.List | ast.Set) -> Value:
+        buffer = storage.new_buffer(self)
+        push = partial(storage.push, self, buffer)
+        for item in node.elts:
+            if isinstance(item, ast.Starred):
+                self.iterate(self.evaluate(item.value), push)
+            else:
+                push(self.evaluate(item))
+        return Record(sequences.List, (buffer,))
 
     def _Set(self, node: ast.Set) -> Value:
-        return self.inline(set, self._list(node.elts))
+        return self.inline(set, self._List(node))
 
     def _Dict(self, node: ast.Dict) -> Value:
         found = self.inline(dict)
@@ -241,17 +235,6 @@ class Expressions(Calls):
             else:
                 raise Refusal("`*` compiles only in a list, or on a tuple that is written out")
         return tuple_of(items)
-
-    def _list(self, nodes: list[ast.expr]) -> Value:
-        """Build a list of some expressions, which may be starred."""
-        buffer = storage.new_buffer(self, self.place_of(self.frame.node))
-        push = partial(storage.push, self, buffer)
-        for node in nodes:
-            if isinstance(node, ast.Starred):
-                self.iterate(self.evaluate(node.value), push)
-            else:
-                push(self.evaluate(node))
-        return Record(sequences.List, (buffer,))
 
     def _unpacked(self, count: int, value: Value) -> Value:
         """Return a value's items as a tuple. Any other number of them than `count` is a doubt."""

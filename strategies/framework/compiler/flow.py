@@ -14,6 +14,7 @@ covers both (see `shapes.py`).
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial, reduce
+from itertools import chain
 from typing import Any, NamedTuple, NoReturn
 
 from unolab.strategies.framework.compiler.shapes import (
@@ -27,6 +28,7 @@ from unolab.strategies.framework.compiler.values import INT64, NONE, Either, Kno
 from unolab.strategies.framework.compiler.writer import Unreachable, Writer
 
 Variable = tuple[int, str]  # This is the place of a call, and the name of one of its variables.
+RESULT = -1, ""  # In an edge, this variable holds the value that the path gives.
 Action = Callable[[], Value | None]
 
 MAX_BLOCKS = 30_000  # A function with more LLVM blocks is refused as too large.
@@ -34,11 +36,10 @@ MAX_ATTEMPTS = 30  # The shapes of a loop's variables must settle within this ma
 
 
 class Edge(NamedTuple):
-    """A path that has been put aside: where it ended, its variables, and the value that it gave."""
+    """A path that has been put aside: where it ended, and its variables there."""
 
     block: Any
     variables: dict[Variable, Value]
-    value: Value
 
 
 class Flow(Writer):
@@ -46,12 +47,14 @@ class Flow(Writer):
 
     place = -1  # This is the place of the call that is being translated. `Shapes` explains places.
     innermost_loop: object = None
+    loops_written = 0
 
     def __init__(self, arguments: Sequence[Any], shapes: Shapes) -> None:
         super().__init__(arguments)
         self.shapes = shapes
         self.variables: dict[Variable, Value] = {}
-        self.running: set[int] = set()  # These are the places of the calls that have not returned.
+        # For the place of each call that has not returned, this has the callee's source.
+        self.running: dict[int, object] = {self.place: None}
         self._dropped: set[Any] = set()  # These are the blocks of abandoned attempts at loops.
 
     def place_of(self, *within: object) -> int:
@@ -61,7 +64,7 @@ class Flow(Writer):
 
     def jump(self, edges: list[Edge], value: Value = NONE) -> NoReturn:
         """End this path, and add it to some edges that will be merged later."""
-        edges.append(Edge(self.builder.block, self.variables, value))
+        edges.append(Edge(self.builder.block, self.variables | {RESULT: value}))
         raise Unreachable
 
     def follow(self, edges: list[Edge], action: Action) -> None:
@@ -76,27 +79,19 @@ class Flow(Writer):
             raise Unreachable
         if len(self.function.blocks) > MAX_BLOCKS:
             raise Refusal("it is too large")
-        block, first, value = edges[0]
+        block, first = edges[0]
         self.variables = dict(first)
-        if len(edges) == 1:
-            self.builder.position_at_end(block)
-            return value
-        names = [
-            name
-            for name, held in first.items()
-            if name[0] in self.running and any(edge.variables[name] is not held for edge in edges)
-        ]
-        # Each edge has a row: the variables that differ, and then its value, if that differs too.
-        rows = [[edge.variables[name] for name in names] for edge in edges]
-        if values_differ := any(edge.value is not value for edge in edges):
-            rows = [[*row, edge.value] for row, edge in zip(rows, edges, strict=True)]
-        shapes = [reduce(self.shapes.join, column) for column in zip(*rows, strict=True)]
-        target, merged, enter = self._open(shapes)
-        for edge, row in zip(edges, rows, strict=True):
-            enter(edge.block, row)
-        self.builder.position_at_end(target)
-        self.variables.update(zip(names, merged, strict=False))
-        return merged[-1] if values_differ else value
+        if len(edges) > 1:
+            shapes = {
+                name: reduce(self.shapes.join, [edge.variables[name] for edge in edges])
+                for name, held in first.items()
+                if name[0] in self.running and any(e.variables[name] is not held for e in edges)
+            }
+            block, enter = self._open(shapes)
+            for edge in edges:
+                enter(edge)
+        self.builder.position_at_end(block)
+        return self.variables.pop(RESULT)
 
     def branch(self, condition: Any, yes: Action, no: Action = lambda: None) -> Value:
         """Translate an `if` on a bool. If that is known, the other arm is not even looked at."""
@@ -138,27 +133,27 @@ class Flow(Writer):
         before, outer = self.variables, self.innermost_loop
         self.builder.branch(start := self.block())
         blocks = len(self.function.blocks)
+        self.loops_written += 1
         for _ in range(MAX_ATTEMPTS):
-            names = [name for name in carried if name in before]
-            carried |= {name: self.shapes.join(carried[name], before[name]) for name in names}
-            top, values, enter = self._open([carried[name] for name in names])
-            enter(start, [before[name] for name in names])
+            shapes = {n: self.shapes.join(carried[n], before[n]) for n in carried if n in before}
+            carried |= shapes
+            self.variables = dict(before)
+            top, enter = self._open(shapes)
+            enter(Edge(start, before))
             self.builder.position_at_end(top)
-            at_top = before | dict(zip(names, values, strict=True))
-            self.variables, self.innermost_loop = dict(at_top), top
+            at_top, self.innermost_loop = dict(self.variables), top
             again: list[Edge] = []
             self.follow(again, step)
             self.innermost_loop = outer
             if not again:
                 return
-            block, after, _ = again[0]
             wider = {
-                name: bounded(self.shapes.join(carried.get(name, held), after[name]))
+                name: bounded(self.shapes.join(carried.get(name, held), after))
                 for name, held in at_top.items()
-                if name[0] in self.running and after[name] is not held
+                if name[0] in self.running and (after := again[0].variables[name]) is not held
             }
-            if all(shape == carried.get(name) for name, shape in wider.items()):
-                enter(block, [after[name] for name in names])
+            if wider.items() <= carried.items():
+                enter(again[0])
                 return
             carried |= wider
             self._dropped.update(self.function.blocks[blocks:])
@@ -176,21 +171,21 @@ class Flow(Writer):
             self.follow(edges, action)
         return self.merge(edges)
 
-    def _open(self, shapes: list[Value]) -> tuple[Any, list[Value], Callable[..., None]]:
-        """Add a block that receives values of these shapes.
+    def _open(self, shapes: dict[Variable, Value]) -> tuple[Any, Callable[[Edge], None]]:
+        """Add a block that receives some variables in these shapes, and set them as it has them.
 
-        Return the block, the values as they are within it, and a function that jumps to it.
+        Return the block, and a function that leads an edge into it.
         """
         self.builder.position_at_end(block := self.block())
-        phis = [self.builder.phi(kind) for shape in shapes for kind in part_types(shape)]
+        phis = [self.builder.phi(kind) for shape in shapes.values() for kind in part_types(shape)]
+        unused = iter(phis)
+        self.variables |= {name: from_parts(shape, unused) for name, shape in shapes.items()}
 
-        def enter(source: Any, values: list[Value]) -> None:
-            self.builder.position_at_end(source)
-            pairs = zip(values, shapes, strict=True)
-            parts = [part for pair in pairs for part in to_parts(self, *pair)]
-            for phi, part in zip(phis, parts, strict=True):
+        def enter(edge: Edge) -> None:
+            self.builder.position_at_end(edge.block)
+            parts = [to_parts(self, edge.variables[name], shapes[name]) for name in shapes]
+            for phi, part in zip(phis, chain(*parts), strict=True):
                 phi.add_incoming(part, self.builder.block)
             self.builder.branch(block)
 
-        unused = iter(phis)
-        return block, [from_parts(shape, unused) for shape in shapes], enter
+        return block, enter

@@ -7,10 +7,11 @@ are handled here. A *kernel* is one of unolab's numba functions, such as a netwo
 Each function in the two tables takes the translator, followed by the values of the call.
 """
 
+import ctypes
 import operator
 from collections.abc import Callable
-from dataclasses import fields
-from functools import partial, reduce
+from dataclasses import fields, replace
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -45,6 +46,7 @@ from unolab.strategies.framework.compiler.values import (
     Value,
     as_number,
     as_tuple,
+    class_of,
     number_shape,
     tuple_of,
 )
@@ -55,8 +57,7 @@ KINDS = {numba_type: kind for kind, numba_type in NUMBA_TYPES.items()}
 
 
 def _int(writer: Attributes, value: Value) -> Value:
-    number = writer.number(value, "int")
-    return arithmetic.to_whole(writer, "trunc", Number(number.kind, number.code))
+    return arithmetic.to_whole(writer, "trunc", replace(writer.number(value, "int"), numpy=False))
 
 
 def _float(writer: Attributes, value: Value) -> Value:
@@ -71,7 +72,6 @@ def _type(writer: Attributes, value: Value) -> Value:
 
 # Each of these compiles with one argument.
 BUILTINS: dict[Any, Callable[..., Value]] = {
-    abs: lambda writer, number: writer.unary("abs", number),
     bool: Attributes.truth,
     float: _float,
     int: _int,
@@ -80,7 +80,7 @@ BUILTINS: dict[Any, Callable[..., Value]] = {
 }
 
 # This lets the library pass a comparison as a function, as `max` does with `operator.gt`.
-for _symbol in ("<", "<=", ">", ">="):
+for _symbol in ("==", "<", "<=", ">", ">="):
     PRIMITIVES[OPERATORS[_symbol]] = partial(lambda s, w, a, b: w.compare(s, a, b), _symbol)
 
 
@@ -89,18 +89,15 @@ def member_of(writer: Attributes, enum: Any, value: Value) -> Value:
     number = writer.number(value, enum.__name__)
     if number.enum is enum:
         return number
-    if not (len(enum) and number_shape(enum) and has_plain_values(enum)):
+    if not (number_shape(enum) and has_plain_values(enum)):
         raise writer.refusal(enum.__name__, value)
-    whole = writer.index(number)
-    matches = (writer.builder.icmp_signed("==", whole, INT64(int(member))) for member in enum)
-    writer.require(reduce(writer.builder.or_, matches))
-    return Number(Kind.INT, whole, enum)
+    return writer.switch(writer.index(number), {int(each): partial(Known, each) for each in enum})
 
 
 @stands_for(isinstance)
 def _isinstance(writer: Attributes, value: Value, classes: Known) -> Value:
-    """Tell records and known objects by their class. Nothing asks this about a number's class."""
-    kind = value.cls if isinstance(value, Record) else type(getattr(value, "value", None))
+    """Tell a value by its class, where any number that is not known counts as an int."""
+    kind = class_of(value)
     is_tuple = (kind, classes.value) == (sequences.Tuple, tuple)
     return Known(is_tuple or issubclass(kind, classes.value))
 
@@ -132,6 +129,12 @@ def _array(writer: Attributes, items: Value) -> Value:
     source, start = [*parts, Known(0)][:2]  # Only the library's tuple has a start of its own.
     shape = tuple_of([writer.length(items)])
     return Record(sequences.Array, (storage.cells_of(writer, source), start, shape))
+
+
+@stands_for(ctypes.addressof)
+def _address(writer: Attributes, record: Memory) -> Value:
+    """Give the address of one of the engine's records, for a kernel."""
+    return Number(Kind.INT, writer.builder.ptrtoint(record.code, INT64))
 
 
 @stands_for(decisions.first_option)
@@ -179,8 +182,9 @@ class Callee(NamedTuple):
     @property
     def compiled(self) -> Any:
         """The result of numba's compiling it for these types."""
-        kernel = self.kernel
-        return (kernel.routine if kernel.is_inlined else kernel.entry)(self.arguments)
+        return (self.kernel.routine if self.kernel.is_inlined else self.kernel.entry)(
+            self.arguments
+        )
 
     @property
     def symbol(self) -> str:
@@ -218,7 +222,9 @@ def _for_numba(writer: Attributes, value: Any) -> tuple[Any, Any]:
         kind = types.BaseTuple.from_types(kinds, None if items.cls is tuple else items.cls)
         return kind, context.make_tuple(writer.builder, kind, values)
     cells = value.items[0] if isinstance(value, Record) else None
-    if not (isinstance(cells, Cells) and isinstance(cells.item, Number)):
+    if not (
+        isinstance(cells, Cells) and isinstance(cells.item, Number) and cells.item.kind > Kind.BOOL
+    ):
         raise writer.refusal("a kernel", value)
     item = Kind.FLOAT if cells.item.kind > Kind.INT else Kind.INT
     kind = types.Array(NUMBA_TYPES[item], 1, "C")

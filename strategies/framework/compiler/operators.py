@@ -17,7 +17,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, EnumType
 from functools import cached_property, partial
-from types import FunctionType
+from types import FunctionType, NoneType
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ import numpy as np
 from unolab.strategies.framework.compiler import arithmetic, storage
 from unolab.strategies.framework.compiler.flow import Flow
 from unolab.strategies.framework.compiler.library import functions, mappings, sequences
+from unolab.strategies.framework.compiler.shapes import sort_of
 from unolab.strategies.framework.compiler.values import (
     FALSE,
     INT64,
@@ -40,6 +41,7 @@ from unolab.strategies.framework.compiler.values import (
     Value,
     as_number,
     as_tuple,
+    class_of,
     describe,
     is_plain,
     is_tuple_class,
@@ -68,13 +70,19 @@ OPERATORS: dict[str, Any] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-UNARY: dict[str, Any] = {"-": operator.neg, "+": operator.pos, "~": operator.invert, "abs": abs}
+# Each unary operator comes with its function, and with the binary operation that it is on a number.
+UNARY: dict[str, Any] = {
+    "-": (operator.neg, "*", -1),
+    "+": (operator.pos, "*", 1),
+    "~": (operator.invert, "^", -1),
+}
 
 DICTS: dict[type, type] = {dict: mappings.Dict, collections.Counter: mappings.Counter}
 CONTAINERS = (list, set, frozenset, range, np.ndarray, *DICTS)
+COUNTERS = collections.Counter, mappings.Counter
 LONGEST_UNROLLED = 3  # A loop over a longer constant tuple reads its items from a table.
 LONGEST_ROW = 4  # A longer tuple within a table is pointed to, so that it is not read whole.
-# Compiling larger constants takes seconds. Compiled code also searches a dict from its start, so
+# Compiling larger constants takes seconds. Compiled code also has few slots to look a key up by, so
 # with more keys the interpreter is faster.
 MAX_CONSTANT_ITEMS, MAX_CONSTANT_KEYS = 20_000, 2_000
 
@@ -96,7 +104,9 @@ class Generator(Fleeting):
 class Operators(Flow):
     """Adds Python's operators, indexing and iteration to the translator."""
 
-    call: Callable[..., Value]  # The layer in `calls.py` has this method.
+    # The layer in `calls.py` has this method, and the `Frame` of the call that is being translated.
+    call: Callable[..., Value]
+    frame: Any
     _constant_items = 0
 
     @cached_property
@@ -143,7 +153,8 @@ class Operators(Flow):
 
     def special(self, value: Value, name: str, what: str, *given: Value) -> Value:
         """Inline a special method, such as `__len__`. Without one, `what` is refused."""
-        value = self.stored(value, tuples=True)
+        # An enum's class is a tuple only to a loop. Its `in` and `[]` mean something else.
+        value = self.stored(value, tuples=not given or class_of(value) is not EnumType)
         method = getattr(value.cls, name, None) if isinstance(value, Record) else None
         if not isinstance(method, FunctionType):
             raise self.refusal(what, value)
@@ -192,10 +203,14 @@ class Operators(Flow):
         return Known(len(items.items)) if items else self.special(value, "__len__", "len")
 
     def unary(self, symbol: str, value: Value) -> Value:
-        """Translate `-value`, `+value`, `~value` or `abs(value)`."""
+        """Translate `-value`, `+value` or `~value`."""
+        function, binary, operand = UNARY[symbol]
         if isinstance(value, Known):
-            return self.fold(UNARY[symbol], value)
-        return arithmetic.unary(self, symbol, self.number(value, f"`{symbol}`"))
+            return self.fold(function, value)
+        number = self.number(value, f"`{symbol}`")
+        if number.kind == Kind.BOOL and number.numpy:
+            raise Refusal(f"`{symbol}` means something else for numpy's bools: use bool()")
+        return self.binary(binary, number, Known(operand))
 
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
         """Translate an arithmetic or bitwise operator, on numbers, tuples or lists."""
@@ -210,6 +225,8 @@ class Operators(Flow):
             return tuple_of(ours.items + theirs.items)
         if symbol == "+" and _family(left) == _family(right) in (tuple, list):
             return self.inline(sequences.concatenated, left, right)
+        if symbol in "+-" and class_of(left) in COUNTERS and class_of(right) in COUNTERS:
+            return self.inline(mappings.combined, left, right, Known(symbol == "+"))
         for items, times in ((left, right), (right, left)):
             if symbol == "*" and _family(items) in (tuple, list) and _family(times) is float:
                 return self.inline(sequences.repeated, items, times)
@@ -219,8 +236,9 @@ class Operators(Flow):
         """Translate `left += right` and the like, and return what is then assigned."""
         if as_number(left) or _family(left) in (tuple, object):
             return self.binary(symbol, left, right)
-        if symbol != "+":
-            raise self.refusal(f"`{symbol}=`", left)
+        if symbol != "+" or _family(left) is not list:
+            refusal = self.refusal(f"`{symbol}=`", left)
+            raise Refusal(f"{refusal}: write `a = a {symbol} b`")
         return self.special(left, "__iadd__", "`+=`", right)
 
     def compare(self, symbol: str, left: Value, right: Value) -> Value:
@@ -240,9 +258,7 @@ class Operators(Flow):
             raise self.refusal("a comparison", left, right)
         if (ours := as_tuple(left)) and (theirs := as_tuple(right)):
             return self._compare_items(symbol, ours.items, theirs.items)
-        if symbol == "==":
-            return self.inline(sequences.equal, left, right)
-        return self.inline(sequences.ordered, left, right, Known(OPERATORS[symbol]))
+        return self.inline(sequences.compared, left, right, Known(OPERATORS[symbol]))
 
     def same(self, left: Value, right: Value) -> Value:
         """Test equality as containers do. They find a NaN by its identity, so a NaN is a doubt."""
@@ -250,20 +266,10 @@ class Operators(Flow):
             self.require(self.builder.fcmp_ordered("==", number.code, number.code))
         return self.truth(self.compare("==", left, right))
 
-    def require_hashable(self, item: Value) -> None:
-        """Refuse a value that Python would not take as the key of a dict."""
-        if isinstance(item, Known):
-            self.fold(hash, item)
-        elif _family(item) is tuple:
-            self.iterate(item, partial(self.split, self.require_hashable))
-        elif not isinstance(item, Number):
-            raise self.refusal("a key", item)
-
     def identical(self, left: Value, right: Value) -> Value:
         """Translate `left is right`, where the answer does not depend on CPython's caches."""
         a, b = as_number(left), as_number(right)
-        are_alike = a and b and not (a.numpy or b.numpy)
-        are_alike = a and b and are_alike and (a.kind == Kind.BOOL) == (b.kind == Kind.BOOL)
+        are_alike = a and b and not (a.numpy or b.numpy) and sort_of(a) == sort_of(b)
         if (_is_unique(left) or _is_unique(right)) and LOST not in (left, right):
             if isinstance(left, Known) and isinstance(right, Known):
                 return Known(left.value is right.value)
@@ -279,7 +285,7 @@ class Operators(Flow):
             return self.fold(operator.contains, items, wanted)
         if as_tuple(items) or isinstance(items, Generator):
             return self.inline(sequences.Sequence.__contains__, items, wanted)
-        return self.truth(self._of_instance(items, "__contains__", "`in`", wanted))
+        return self.truth(self.special(items, "__contains__", "`in`", wanted))
 
     def number(self, value: Value, what: str) -> Number:
         """Return a value as a number. If it is none, `what` is refused."""
@@ -304,21 +310,21 @@ class Operators(Flow):
 
     def item(self, items: Value, index: Value) -> Value:
         """Translate `items[index]`, for a slice too."""
-        is_slice = isinstance(index, Known) and type(index.value) is slice
+        is_slice = class_of(index) is slice
         is_copy = is_slice and _family(items) is list  # A list's copy may be changed later.
         if isinstance(items, Known) and isinstance(index, Known) and not is_copy:
             return self.fold(operator.getitem, items, index)
         if isinstance(items, Memory):  # Only our code sees it, and that slices only with `[:]`.
             if is_slice:
                 return Record(sequences.Tuple, (items, Known(0), self.length(items)))
-            found: Value = storage.item_of(self, items, self.index(index))
+            found: Value = storage.item_of(self, items, index)
             return found
         if not (isinstance(items, Record) and as_tuple(items)):
-            return self._of_instance(items, "__getitem__", "`[]`", index)
+            return self.special(items, "__getitem__", "`[]`", index)
         if isinstance(index, Known):
             picked: Any = self.fold(operator.getitem, Known(items.items), index)
             return tuple_of(picked.value) if is_slice else picked.value
-        if isinstance(index, Record):  # It is a slice whose ends are not known.
+        if is_slice:  # It is one whose ends are not known.
             return self.item(self.inline(tuple, items), index)
         cases = {place: lambda each=each: each for place, each in enumerate(items.items)}
         return self.switch(self.from_start(index, INT64(len(cases))), cases)
@@ -350,12 +356,6 @@ class Operators(Flow):
 
         self.split(over, items)
 
-    def _of_instance(self, items: Value, name: str, what: str, key: Value) -> Value:
-        """Call `special`, but refuse an enum's class, whose `in` and `[]` are not a tuple's."""
-        if isinstance(items, Known) and isinstance(items.value, type):
-            raise self.refusal(what, items)
-        return self.special(items, name, what, key)
-
     def _compare_items(self, symbol: str, ours: Any, theirs: Any) -> Value:
         """Compare two tuples of known lengths, by their first items that differ."""
         if not ours or not theirs:
@@ -379,13 +379,15 @@ class Operators(Flow):
             return Record(sequences.Array, (cells, Known(0), Known(held.shape)))
         if kind not in CONTAINERS:
             return self._table(held)
-        if kind is not list and len(held) > MAX_CONSTANT_KEYS:
+        if kind is list:
+            return Record(sequences.ConstantList, (self._table(held),))
+        if len(held) > MAX_CONSTANT_KEYS:
             raise Refusal(f"a constant has more than {MAX_CONSTANT_KEYS:,} keys: use a NumPy array")
-        items = Record(sequences.ConstantList, (self._table(held),))
+        starts: Any = self.fold(mappings.starts_for, Known(held))
+        keyed = self._table(held), storage.constant_array(self, starts.value), Known(())
         if kind in DICTS:
-            values = Record(sequences.ConstantList, (self._table(held.values()),))
-            return Record(DICTS[kind], (items, Known(()), values))
-        return items if kind is list else Record(mappings.ConstantSet, (items, Known(())))
+            return Record(DICTS[kind], (*keyed, self._table(held.values())))
+        return Record(mappings.ConstantSet, keyed)
 
     def _table(self, items: Any) -> Value:
         """Store constant items, and return them as the library's tuple."""
@@ -403,9 +405,8 @@ class Operators(Flow):
 
 def _is_unique(value: Value) -> bool:
     """Return whether a value is known, and is the only object that equals it, as None is."""
-    if not isinstance(value, Known):
-        return False
-    return type(value.value) is object or isinstance(value.value, bool | Enum | type | None)
+    kind = class_of(value)
+    return kind is object or issubclass(kind, bool | Enum | type | NoneType)
 
 
 def _family(value: Value) -> type | None:
@@ -416,10 +417,10 @@ def _family(value: Value) -> type | None:
     """
     if number := as_number(value):
         return None if number.numpy else float
-    kind: Any = type(value.value) if isinstance(value, Known) else getattr(value, "cls", Value)
+    kind = class_of(value)
     if is_tuple_class(kind) or kind is sequences.Tuple:
         return tuple
     if kind is list or issubclass(kind, sequences.AnyList):
         return list
     is_enum = issubclass(kind, Enum) and kind.__eq__ in (object.__eq__, str.__eq__)
-    return object if kind in (str, type(None)) or (is_enum and is_plain(kind)) else None
+    return object if kind in (str, NoneType) or (is_enum and is_plain(kind)) else None

@@ -24,6 +24,7 @@ from unolab.strategies.framework.compiler import arithmetic, storage
 from unolab.strategies.framework.compiler.attributes import Attributes, Instance
 from unolab.strategies.framework.compiler.library.sequences import Tuple
 from unolab.strategies.framework.compiler.shapes import Shapes
+from unolab.strategies.framework.compiler.storage import PART_BYTES
 from unolab.strategies.framework.compiler.values import (
     EXACT,
     INT64,
@@ -40,7 +41,7 @@ from unolab.strategies.framework.compiler.values import (
 )
 
 BITS = 8  # Each parameter notes its reads in one of this many bits. A ninth shares the first.
-SMALL = (-(2**24), 2**24)  # Sums and products of a few such integers need no check for overflow.
+DTYPES = "?", "i8", "f8", "f8"  # The record holds the numbers of each `Kind` as these.
 LONG = 64  # A tuple of this many numbers is taken for weights, and aligned for vector loads.
 
 
@@ -49,7 +50,6 @@ class Held(NamedTuple):
 
     item: Number
     length: int | None  # It is None for a single number.
-    bounds: tuple[int, int] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +76,10 @@ class Layout:
         alike = ("alike", "i8", 1 << min(len(self.held), BITS))
         columns: list[Any] = [("interpreter", "i8"), ("place", "i8"), alike]
         for name, held in self.held.items():
-            word, length = "f8" if held.item.kind > Kind.INT else "i8", held.length or 1
-            if length >= LONG:
-                columns.append(_gap_after(columns))
+            word, length = DTYPES[held.item.kind], held.length or 1
+            columns.append(_gap_after(columns, CACHE_LINE if length >= LONG else PART_BYTES))
             columns += [(f"value {name}", word, (length,)), (f"range {name}", word, 2)]
-        return np.dtype([*columns, _gap_after(columns)])
+        return np.dtype([*columns, _gap_after(columns, CACHE_LINE)])
 
     def pack(
         self, strategies: Sequence[Strategy], places: Sequence[int], interpreter: int
@@ -157,7 +156,7 @@ class Parameters(Instance):
             # Test whether `other` is below the range's lower end, and then whether it is above the
             # upper one.
             for end, symbol in enumerate("<>"):
-                bound = storage.item_of(writer, self._cells("range", name), INT64(end))
+                bound = storage.item_of(writer, self._cells("range", name), Known(end))
                 is_outside = arithmetic.compare(writer, symbol, number, bound).code
                 bit = writer.builder.select(is_outside, INT64(0), bit)
         return self._read(name, bit)
@@ -165,19 +164,20 @@ class Parameters(Instance):
     def alike(self) -> Any:
         """Return the LLVM mask of the instances that would have given the same answer."""
         masks = storage.field_of(self.writer, self.record, "alike")
-        return storage.item_of(self.writer, masks, self.writer.fetch(self._reads)).code
+        return storage.item_of(
+            self.writer, masks, Number(Kind.INT, self.writer.builder.load(self._reads))
+        ).code
 
     def _read(self, name: str, bit: Any) -> Any:
         builder, cells = self.writer.builder, self._cells("value", name)
         builder.store(builder.or_(builder.load(self._reads), bit), self._reads)
         if length := self.layout.held[name].length:
             return Record(Tuple, (cells, Known(0), Known(length)))
-        return storage.item_of(self.writer, cells, INT64(0))
+        return storage.item_of(self.writer, cells, Known(0))
 
     def _cells(self, column: str, name: str) -> Cells:
         place = storage.field_of(self.writer, self.record, f"{column} {name}")
-        held = self.layout.held[name]
-        return Cells(place.code, held.item, (held.bounds,))
+        return Cells(place.code, self.layout.held[name].item)
 
 
 def _attributes_of(strategy: Strategy) -> dict[str, Any]:
@@ -186,9 +186,9 @@ def _attributes_of(strategy: Strategy) -> dict[str, Any]:
     return vars(strategy) | {name: getattr(strategy, name) for name in names}
 
 
-def _gap_after(columns: list[Any]) -> Any:
-    """Return a column that pads these to a whole cache line, from which vectors load faster."""
-    return f"gap {len(columns)}", "u1", (-np.dtype(columns).itemsize % CACHE_LINE,)
+def _gap_after(columns: list[Any], size: int) -> Any:
+    """Return a column that pads these to a multiple of some size, so that the next is aligned."""
+    return f"gap {len(columns)}", "u1", (-np.dtype(columns).itemsize % size,)
 
 
 def _held(value: Any) -> Held | None:
@@ -198,9 +198,7 @@ def _held(value: Any) -> Held | None:
     shapes: list[Any] = [number_shape(kind) for kind in dict.fromkeys(map(type, items))]
     if not (shapes and all(shapes) and isinstance(item := reduce(Shapes().join, shapes), Number)):
         return None
-    wholes = [int(each) for each in items if not isinstance(each, float)] or [0]
-    low, high = min(wholes), max(wholes)
-    if max(-low, high) >= (EXACT if item.kind == Kind.REAL else 2**63):
+    limit = EXACT if item.kind == Kind.REAL else 2**63
+    if any(not isinstance(each, float) and abs(int(each)) >= limit for each in items):
         return None
-    bounds = SMALL if SMALL[0] <= low <= high <= SMALL[1] else None
-    return Held(item, len(items) if is_tuple else None, bounds)
+    return Held(item, len(items) if is_tuple else None)

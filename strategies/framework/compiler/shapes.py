@@ -12,12 +12,11 @@ A list's *site* is the point in the program that made it. All lists from one sit
 shape.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import IntEnum
+from itertools import chain
 from typing import Any
-
-from llvmlite import ir
 
 from unolab.strategies.framework.compiler.arithmetic import as_double
 from unolab.strategies.framework.compiler.values import (
@@ -25,11 +24,11 @@ from unolab.strategies.framework.compiler.values import (
     INT64,
     LOST,
     Buffer,
-    Cells,
     Either,
     Fleeting,
     Kind,
     Known,
+    Method,
     Number,
     Pointer,
     Record,
@@ -86,14 +85,12 @@ class Shapes:
 
     def join(self, first: Value, second: Value) -> Value:
         """Return the narrowest shape that covers both. It equals `first` if that will do."""
-        if first is second and isinstance(first, Fleeting) and first.is_singleton:
-            return first
         if any(each is LOST or isinstance(each, Fleeting) for each in (first, second)):
             return LOST
         variants = list(_variants(first))
         for variant in _variants(second):
             for index, each in enumerate(variants):
-                if _can_merge(each, variant):
+                if sort_of(each) == sort_of(variant):
                     variants[index] = self._merged(each, variant)
                     break
             else:
@@ -111,8 +108,6 @@ class Shapes:
             return Number(a.kind if a.kind == b.kind else Kind.REAL, None, enum, a.numpy)
         if (ours := _as_record(first)) and (theirs := _as_record(second)):
             return Record(ours.cls, tuple(map(self.join, ours.items, theirs.items)))
-        if isinstance(first, Cells) and first != second:
-            return Cells(first.code, first.item)
         if isinstance(first, Buffer) and isinstance(second, Buffer):
             kept, dropped = self._site(first), self._site(second)
             if kept != dropped:
@@ -143,6 +138,11 @@ def walk(value: Value) -> Iterator[Value]:
     if isinstance(value, Record | Either):
         for member in value.items if isinstance(value, Record) else value.variants:
             yield from walk(member)
+
+
+def holds(values: Iterable[Value], kinds: Any) -> bool:
+    """Return whether any of the values is of these classes, or has such a value within it."""
+    return any(isinstance(each, kinds) for value in values for each in walk(value))
 
 
 def part_types(shape: Value) -> list[Any]:
@@ -181,36 +181,32 @@ def to_parts(writer: Writer, value: Value, shape: Value) -> list[Any]:
 
 
 def _as_either(writer: Writer, value: Value, shape: Either) -> list[Any]:
-    """Return a value's parts as an `Either`. The variants that are not in use hold zeros."""
-    parts: list[Any] = []
+    """Return a value's parts as an `Either`. The variants that it cannot be hold zeros."""
+    sorts, builder = list(map(sort_of, shape.variants)), writer.builder
+    parts = [[kind(None) for kind in part_types(each)] for each in shape.variants]
+    tag = None
     for index, variant in enumerate(_variants(value)):
-        tag = next(i for i, wanted in enumerate(shape.variants) if _can_merge(wanted, variant))
-        these = [INT64(tag)]
-        for each, wanted in enumerate(shape.variants):
-            zeros = [ir.Constant(kind, None) for kind in part_types(wanted)]
-            these += to_parts(writer, variant, wanted) if each == tag else zeros
-        if isinstance(value, Either) and parts:
-            is_it = writer.builder.icmp_signed("==", value.code, INT64(index))
-            these = [writer.builder.select(is_it, *pair) for pair in zip(these, parts, strict=True)]
-        parts = these
-    return parts
+        place = sorts.index(sort_of(variant))
+        parts[place] = to_parts(writer, variant, shape.variants[place])
+        if tag and isinstance(value, Either):
+            is_it = builder.icmp_signed("==", value.code, INT64(index))
+            tag = builder.select(is_it, INT64(place), tag)
+        else:
+            tag = INT64(place)
+    return [tag, *chain(*parts)]
 
 
-def _can_merge(first: Value, second: Value) -> bool:
-    """Return whether two shapes can share their parts.
+def sort_of(value: Value) -> object:
+    """Return something that is equal for two shapes if they can share their parts.
 
-    Bools are kept apart from other numbers, and NumPy's numbers from Python's.
+    Bools are kept apart from other numbers, and NumPy's numbers from Python's. Methods are kept
+    apart by their function, since what one is bound to would fit no other.
     """
-    if (a := as_number(first)) and (b := as_number(second)):
-        return a.numpy == b.numpy and (a.kind == Kind.BOOL) == (b.kind == Kind.BOOL)
-    if (ours := _as_record(first)) and (theirs := _as_record(second)):
-        # A record that starts with a function holds its arguments, which would fit no other.
-        has_function = getattr(ours.cls, "__match_args__", ())[:1] == ("_function",)
-        is_alike = ours.cls is theirs.cls and len(ours.items) == len(theirs.items)
-        return is_alike and not (has_function and ours.items[0] != theirs.items[0])
-    if isinstance(first, Cells) and isinstance(second, Cells):
-        return first.item == second.item
-    return first == second or (isinstance(first, Buffer) and isinstance(second, Buffer))
+    if number := as_number(value):
+        return number.numpy, number.kind == Kind.BOOL
+    if record := _as_record(value):
+        return record.cls, len(record.items), record.cls is Method and record.items[0]
+    return Buffer if isinstance(value, Buffer) else value
 
 
 def _as_record(value: Value) -> Record | None:

@@ -10,7 +10,9 @@ leaves one decision to the interpreter, and a *refusal* gives up compiling the c
 
 import ast
 from functools import partial
+from itertools import takewhile
 
+from unolab.engine.drivers.deciders import Reads
 from unolab.strategies.framework.compiler.expressions import Expressions
 from unolab.strategies.framework.compiler.flow import Action, Edge
 from unolab.strategies.framework.compiler.values import FALSE, NONE, TRUE, Refusal, Value
@@ -20,9 +22,20 @@ class Translator(Expressions):
     """Translates Python functions into one LLVM function. Start it with `call` or `inline`."""
 
     def execute(self, statements: list[ast.stmt]) -> None:
-        """Translate some statements in order."""
+        """Translate some statements in order. Steady ones that follow each other run only once."""
+        while statements:
+            # Within a loop, a statement could leave by `break` or `continue`.
+            steady = [] if self.frame.loops else list(takewhile(self.is_steady, statements))
+            if steady:
+                self.once(partial(self._in_turn, steady))
+            else:
+                self.evaluate(statements[0])
+            statements = statements[len(steady) or 1 :]
+
+    def _in_turn(self, statements: list[ast.stmt]) -> Value:
         for statement in statements:
             self.evaluate(statement)
+        return NONE
 
     def _Pass(self, node: ast.Pass) -> None:
         pass
@@ -65,7 +78,7 @@ class Translator(Expressions):
         """Translate only the body. An exception is a doubt, so Python runs the handlers."""
         if node.finalbody:
             raise Refusal("`finally` does not compile")
-        self.note_untranslated()
+        self.reads |= Reads.PERHAPS  # A handler could read the history.
         self.execute(node.body + node.orelse)
 
     def _Return(self, node: ast.Return) -> None:

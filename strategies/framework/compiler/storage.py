@@ -1,21 +1,22 @@
 """LLVM instructions that read and write memory: the table, constant tables, and lists.
 
 There are three layouts. `Memory` is laid out as its NumPy dtype says. `Cells` are items of one
-shape, side by side, with eight bytes for each of an item's parts (see `shapes.py`). A `Buffer` is
-three such words: a list's length, its capacity, and the address of its cells.
+shape, side by side, each as a C struct of its parts (see `shapes.py`). A `Buffer` is three words of
+eight bytes: a list's length, its capacity, and the address of its cells.
 
-Nothing here checks an index. The library does that first.
+Nothing here checks an index. The library does that first, and calls most of these as primitives.
 """
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from llvmlite import ir
 
 from unolab.strategies.framework.compiler.arithmetic import as_double
-from unolab.strategies.framework.compiler.flow import Flow
 from unolab.strategies.framework.compiler.shapes import from_parts, part_types, to_parts
 from unolab.strategies.framework.compiler.values import (
     ADDRESS,
@@ -26,13 +27,17 @@ from unolab.strategies.framework.compiler.values import (
     Buffer,
     Cells,
     Kind,
+    Known,
     Memory,
     Number,
     Refusal,
     Value,
-    as_number,
     number_shape,
 )
+from unolab.strategies.framework.compiler.writer import INT32
+
+if TYPE_CHECKING:
+    from unolab.strategies.framework.compiler.operators import Operators
 
 PART_BYTES = 8
 LENGTH, CAPACITY, ITEMS = 0, PART_BYTES, 2 * PART_BYTES  # These are offsets in a buffer.
@@ -40,7 +45,7 @@ FIRST_CAPACITY = 16  # A list gets room for this many items when the first is ad
 MAX_ARRAY = 1_000_000  # A constant NumPy array with more numbers is refused.
 
 
-def read(writer: Flow, address: Any, dtype: np.dtype[Any]) -> Value:
+def read(writer: Operators, address: Any, dtype: np.dtype[Any]) -> Value:
     """Return what lies at an address: a record or an array as `Memory`, or else a plain number."""
     if dtype.kind == "V":  # NumPy gives this kind to records, and to arrays within them.
         return Memory(address, dtype)
@@ -53,126 +58,110 @@ def read(writer: Flow, address: Any, dtype: np.dtype[Any]) -> Value:
     return Number(Kind.INT, (builder.sext if dtype.kind == "i" else builder.zext)(code, INT64))
 
 
-def field_of(writer: Flow, record: Any, name: str) -> Any:
+def field_of(writer: Operators, record: Any, name: str) -> Any:
     """Return a field of a record in `Memory`."""
     dtype, offset, *_ = record.dtype.fields[name]
     return read(writer, writer.at(record.code, offset), dtype)
 
 
-def item_of(writer: Flow, source: Value, index: Any) -> Any:
+def item_of(writer: Operators, source: Value, index: Value) -> Any:
     """Return an item of an array in `Memory`, of some `Cells` or of a `Buffer`."""
     builder = writer.builder
     if isinstance(source, Memory):
         dtype = np.dtype((source.dtype.base, source.dtype.shape[1:]))
-        offset = builder.mul(index, INT64(dtype.itemsize))
+        offset = builder.mul(writer.index(index), INT64(dtype.itemsize))
         return read(writer, writer.at(source.code, offset), dtype)
     cells = cells_of(writer, source)
-    if cells.counts_up:
-        return from_parts(cells.item, iter([index]))
-    pointers = _pointers(writer, cells, index)
-    words = map(writer.fetch, pointers, cells.bounds or [None] * len(pointers))
-    parts = [
-        builder.trunc(word, BIT) if kind == BIT else word
-        for word, kind in zip(words, part_types(cells.item), strict=True)
-    ]
-    return from_parts(cells.item, iter(parts))
+    return from_parts(cells.item, map(builder.load, _pointers(writer, cells, index)))
 
 
-def put(writer: Flow, target: Value, index: Any, value: Value) -> None:
+def put(writer: Operators, target: Value, index: Value, value: Value) -> None:
     """Set an item of some `Cells` or of a `Buffer`."""
     if isinstance(target, Buffer):
         writer.shapes.hold(target, value)
     builder, cells = writer.builder, cells_of(writer, target)
     parts = to_parts(writer, value, cells.item)
     for pointer, part in zip(_pointers(writer, cells, index), parts, strict=True):
-        builder.store(builder.zext(part, INT64) if part.type == BIT else part, pointer)
+        builder.store(part, pointer)
 
 
-def put_float(writer: Flow, target: Memory, index: Any, value: Value) -> None:
+def put_float(writer: Operators, target: Memory, index: Value, value: Value) -> None:
     """Set an item of an array of float32 or float64, such as a network's inputs."""
-    if (number := as_number(value)) is None:
-        raise Refusal("an array of floats takes only numbers")
-    builder, size, code = writer.builder, target.dtype.base.itemsize, as_double(writer, number)
+    builder, size = writer.builder, target.dtype.base.itemsize
+    code = as_double(writer, writer.number(value, "an array of floats"))
     code = code if size == PART_BYTES else builder.fptrunc(code, ir.FloatType())
-    builder.store(code, writer.at(target.code, builder.mul(index, INT64(size)), code.type))
+    offset = builder.mul(writer.index(index), INT64(size))
+    builder.store(code, writer.at(target.code, offset, code.type))
 
 
-def constants(writer: Flow, items: list[Value]) -> Value:
+def constants(writer: Operators, items: list[Value]) -> Value:
     """Store known values beside the function as `Cells`. No values give an empty `Buffer`."""
     if not items:
         empty = writer.constant(ir.Constant.literal_array([INT64(0)] * 3))
         return Buffer(empty, writer.place_of(()))
     shape, block = reduce(writer.shapes.join, items), writer.builder.block
-    rows = [[_widened(part) for part in to_parts(writer, item, shape)] for item in items]
+    rows = [ir.Constant.literal_struct(to_parts(writer, item, shape)) for item in items]
     if writer.builder.block is not block:  # Converting an item has written a check.
         raise Refusal(f"a constant mixes floats with ints above {EXACT:,}")
-    contents = ir.Constant.literal_array(list(map(ir.Constant.literal_struct, rows)))
-    bounds = tuple(map(_bounds, zip(*rows, strict=True)))
-    counts_up = all(row == [INT64(index)] for index, row in enumerate(rows))
-    counts_up &= part_types(shape) == [INT64]
-    return Cells(writer.constant(contents), shape, bounds, counts_up)
+    return Cells(writer.constant(ir.Constant.literal_array(rows)), shape)
 
 
-def constant_array(writer: Flow, array: np.ndarray[Any, Any]) -> Cells:
+def constant_array(writer: Operators, array: np.ndarray[Any, Any]) -> Cells:
     """Store a copy of a NumPy array beside the function."""
     shape = number_shape(array.dtype.type)
     if shape is None:
         raise Refusal(f"it uses an array of {array.dtype}: make it int64, float64 or bool")
     if array.size > MAX_ARRAY:
         raise Refusal(f"it uses an array of more than {MAX_ARRAY:,} numbers")
-    data = bytearray(array.astype(np.float64 if shape.kind == Kind.FLOAT else np.int64).tobytes())
+    data = bytearray(array.astype(array.dtype.type).tobytes())  # It gets this machine's byte order.
     return Cells(writer.constant(ir.ArrayType(ir.IntType(8), len(data))(data)), shape)
 
 
-def floats_on_stack(writer: Flow, items: Sequence[Value]) -> Cells:
+def floats_on_stack(writer: Operators, items: Sequence[Value]) -> Cells:
     """Put some numbers side by side as floats, so that a kernel can read them as an array."""
     room = writer.builder.bitcast(writer.local(DOUBLE, count=len(items)), ADDRESS)
     cells = Cells(room, Number(Kind.FLOAT))
     for index, item in enumerate(items):
-        put(writer, cells, INT64(index), item)
+        put(writer, cells, Known(index), item)
     return cells
 
 
-def new_buffer(writer: Flow, site: int) -> Buffer:
-    """Allocate an empty list."""
-    buffer = Buffer(writer.allocate(INT64(3 * PART_BYTES)), site)
-    for offset, zero in ((LENGTH, INT64(0)), (CAPACITY, INT64(0)), (ITEMS, ADDRESS(None))):
-        writer.builder.store(zero, writer.at(buffer.code, offset, zero.type))
-    return buffer
+def new_buffer(writer: Operators) -> Buffer:
+    """Allocate an empty list. Its site is the node of the source that is being translated."""
+    return Buffer(writer.filled(3 * PART_BYTES, 0), writer.place_of(writer.frame.node))
 
 
-def length_of(writer: Flow, buffer: Buffer) -> Number:
+def length_of(writer: Operators, buffer: Buffer) -> Number:
     """Return the length of a list."""
-    return Number(Kind.INT, writer.fetch(writer.at(buffer.code, LENGTH, INT64), (0, 2**32)))
+    return Number(Kind.INT, writer.builder.load(writer.at(buffer.code, LENGTH, INT64)))
 
 
-def set_length(writer: Flow, buffer: Buffer, length: Any) -> None:
+def set_length(writer: Operators, buffer: Buffer, length: Value) -> None:
     """Set the length of a list, within its capacity."""
-    writer.builder.store(length, writer.at(buffer.code, LENGTH, INT64))
+    writer.builder.store(writer.index(length), writer.at(buffer.code, LENGTH, INT64))
 
 
-def push(writer: Flow, buffer: Buffer, value: Value) -> None:
-    """Append to a list. A full one first moves to cells of over twice the size."""
-    builder, length = writer.builder, length_of(writer, buffer).code
+def push(writer: Operators, buffer: Buffer, value: Value) -> None:
+    """Append to a list. A full one first moves to cells of over three times the size."""
+    builder, length = writer.builder, length_of(writer, buffer)
     writer.shapes.hold(buffer, value)
     capacity = writer.at(buffer.code, CAPACITY, INT64)
 
     def grow() -> None:
         old = cells_of(writer, buffer)
-        size = INT64(PART_BYTES * len(part_types(old.item)))
-        more = builder.add(builder.add(length, length), INT64(FIRST_CAPACITY))
+        size = INT64(PART_BYTES * len(part_types(old.item)))  # No part takes more than a word.
+        more = builder.add(builder.mul(length.code, INT64(3)), INT64(FIRST_CAPACITY))
         new = writer.allocate(builder.mul(more, size))
-        writer.external("memcpy", ADDRESS, new, old.code, builder.mul(length, size))
+        writer.external("memcpy", ADDRESS, new, old.code, builder.mul(length.code, size))
         builder.store(new, writer.at(buffer.code, ITEMS, ADDRESS))
         builder.store(more, capacity)
 
-    is_full = builder.icmp_signed("==", length, builder.load(capacity))
-    writer.branch(Number(Kind.BOOL, is_full), grow)
+    writer.branch(writer.compare("==", length, Number(Kind.INT, builder.load(capacity))), grow)
     put(writer, buffer, length, value)
-    set_length(writer, buffer, builder.add(length, INT64(1)))
+    set_length(writer, buffer, Number(Kind.INT, builder.add(length.code, INT64(1))))
 
 
-def cells_of(writer: Flow, source: Any) -> Any:
+def cells_of(writer: Operators, source: Any) -> Any:
     """Return the `Cells` of a `Buffer`, or any other value as it is.
 
     If nothing is ever put into the list, reading it can only be an error, and so is a doubt.
@@ -183,23 +172,10 @@ def cells_of(writer: Flow, source: Any) -> Any:
     return Cells(writer.builder.load(writer.at(source.code, ITEMS, ADDRESS)), item)
 
 
-def _pointers(writer: Flow, cells: Cells, index: Any) -> list[Any]:
+def _pointers(writer: Operators, cells: Cells, index: Value) -> list[Any]:
     """Return a pointer to each part of an item."""
-    kinds = [INT64 if kind == BIT else kind for kind in part_types(cells.item)]
+    kinds = part_types(cells.item)
     # With typed rows, LLVM can turn a test of a constant's item into a test of its index.
     rows = writer.builder.bitcast(cells.code, ir.LiteralStructType(kinds).as_pointer())
-    parts = map(ir.IntType(32), range(len(kinds)))
-    return [writer.builder.gep(rows, [index, part], inbounds=True) for part in parts]
-
-
-def _widened(part: Any) -> Any:
-    """Return a constant part as a whole word."""
-    return INT64(int(part.constant or 0)) if part.type == BIT else part
-
-
-def _bounds(column: Any) -> tuple[int, int] | None:
-    """Return the least and the greatest of some constant parts, if they are integers."""
-    if column[0].type != INT64:
-        return None
-    numbers = [part.constant or 0 for part in column]
-    return min(numbers), max(numbers)
+    parts, row = map(INT32, range(len(kinds))), writer.index(index)
+    return [writer.builder.gep(rows, [row, part], inbounds=True) for part in parts]

@@ -130,17 +130,9 @@ class Memory(Pointer):
 
 @dataclass(frozen=True)
 class Cells(Pointer):
-    """Values of the shape `item`, side by side, such as the items of a constant list.
-
-    The last two fields only make the code faster. An item is stored as one or more machine words,
-    its *parts*: a card has two, its color and its rank. `bounds` has the least and the greatest
-    value of each part, so that LLVM can drop checks for overflow. `counts_up` says that each item
-    equals its index, as the members of most enums do, and so need not be loaded.
-    """
+    """Values of the shape `item`, side by side, such as the items of a constant list."""
 
     item: Value
-    bounds: tuple[tuple[int, int] | None, ...] = ()
-    counts_up: bool = False
 
 
 @dataclass(frozen=True)
@@ -158,11 +150,16 @@ class Fleeting(Value):
     """Something that exists only during translation, such as a local function or a generator.
 
     It can be passed to a function. It has no form in memory, so it cannot be put in a list or
-    picked by an `if`. The exception is a singleton, which needs no memory to say which one it is.
-    The strategy's `self` is the only such value.
+    picked by an `if`.
     """
 
-    is_singleton = False
+
+@dataclass
+class Method:
+    """A function that is bound to its first argument. It exists only as the class of a `Record`."""
+
+    _function: Any
+    _owner: Any
 
 
 @dataclass(frozen=True)
@@ -242,6 +239,11 @@ def is_plain(kind: Any) -> bool:
     )
 
 
+def class_of(value: Value) -> Any:
+    """Return the class of a known object, a `Record` or the strategy. Others give `int`."""
+    return type(value.value) if isinstance(value, Known) else getattr(value, "cls", int)
+
+
 def as_tuple(value: Value) -> Record | None:
     """Return a tuple of a known length as a `Record`, or None for any other value."""
     if isinstance(value, Known) and is_tuple_class(kind := type(value.value)):
@@ -263,11 +265,11 @@ def describe(value: Value) -> str:
     if isinstance(value, Number):
         name = ("bool", "int", "int or float", "float")[value.kind]
         return f"numpy.{name}" if value.numpy else name
-    if isinstance(value, Record):
-        # A class of `library/` gives the name of the Python type that it stands in for.
-        return str(getattr(value.cls, "_shown_as", value.cls.__name__))
-    if not isinstance(value, Known):
-        return value.name if isinstance(value, Marker) else type(value).__name__.lower()
-    if type(value.value) is int and as_number(value) is None:
+    if isinstance(value, Marker):
+        return value.name
+    if not isinstance(value, Known | Record):
+        return type(value).__name__.lower()
+    if (kind := class_of(value)) is int and as_number(value) is None:
         return "an int of more than 64 bits"
-    return type(value.value).__name__
+    # A class of `library/` gives the name of the Python type that it stands in for.
+    return str(getattr(kind, "_shown_as", kind.__name__))

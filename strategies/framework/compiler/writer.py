@@ -20,7 +20,7 @@ from unolab.engine.drivers.deciders import Reads
 from unolab.strategies.framework.compiler.values import ADDRESS, BIT, INT64
 
 ENTRY = "unolab_entry"  # The function has this name until a hash of its text is known.
-HEAP_BYTES = 500_000  # A decision whose lists need more is a doubt.
+HEAP_BYTES = 2_000_000  # A decision whose lists need more is a doubt.
 FUEL = 2**28  # After this many steps of loops Python takes over, since it can be interrupted.
 INT32 = ir.IntType(32)
 
@@ -32,14 +32,13 @@ class Unreachable(Exception):
 class Writer:
     """Writes an LLVM function that takes arguments of these types and returns a 64-bit integer."""
 
-    # `calls.py` sets this to the `Frame` of the Python call that is being translated.
-    frame: Any
     # `decider.py` sets this for a user's class, whose loops may be endless.
     counts_steps = False
     # This collects the fields of the past that translated code reads, and gets PERHAPS if some code
     # is left to Python. A table keeps the past in both cases.
     reads = Reads.NEITHER
     allocates = False
+    block_bytes = HEAP_BYTES  # `hoisting.py` adds room for its copies, after that for lists.
 
     def __init__(self, arguments: Sequence[Any]) -> None:
         self.module = ir.Module()
@@ -79,10 +78,6 @@ class Writer:
         self.builder.branch(self.doubtful)
         raise Unreachable
 
-    def note_untranslated(self) -> None:
-        """Note that Python may run code that was not translated, which could read the history."""
-        self.reads |= Reads.PERHAPS
-
     def count_step(self) -> None:
         """Count one step of a loop. Running out of `FUEL` is a doubt."""
         if self.counts_steps:
@@ -101,14 +96,6 @@ class Writer:
         moved = self.builder.gep(address, [INT64(offset) if isinstance(offset, int) else offset])
         return self.builder.bitcast(moved, kind.as_pointer()) if kind else moved
 
-    def fetch(self, pointer: Any, bounds: tuple[int, int] | None = None) -> Any:
-        """Load a number, and promise LLVM that it lies within `bounds`."""
-        loaded = self.builder.load(pointer)
-        if bounds and loaded.type == INT64 and max(map(abs, bounds)) < 2**62:
-            limits = [INT64(bounds[0]), INT64(bounds[1] + 1)]
-            loaded.set_metadata("range", self.module.add_metadata(limits))
-        return loaded
-
     def constant(self, contents: Any) -> Any:
         """Store read-only data beside the function, and return its address."""
         stored = ir.GlobalVariable(self.module, contents.type, self.module.get_unique_name("table"))
@@ -122,7 +109,17 @@ class Writer:
         used = self.mark()
         self.builder.store(after := self.builder.add(used, size), self._used)
         self.require(self.builder.icmp_unsigned("<=", after, INT64(HEAP_BYTES)))
-        return self.at(self.builder.load(self._heap), used)
+        return self.in_heap(used)
+
+    def filled(self, size: int, byte: int) -> Any:
+        """Allocate `size` bytes that all have one value."""
+        return self.external(
+            "memset", ADDRESS, self.allocate(INT64(size)), INT32(byte), INT64(size)
+        )
+
+    def in_heap(self, offset: Any) -> Any:
+        """Return the address at some offset in the function's block of memory."""
+        return self.at(self.builder.load(self._heap), offset)
 
     def mark(self) -> Any:
         """Return how many bytes have been allocated so far."""
@@ -141,7 +138,8 @@ class Writer:
         builder, has_room = self.builder, BIT(1)
         builder.position_at_end(self.entry)
         if self.allocates:
-            builder.store(heap := self.external("malloc", ADDRESS, INT64(HEAP_BYTES)), self._heap)
+            heap = self.external("malloc", ADDRESS, INT64(self.block_bytes))
+            builder.store(heap, self._heap)
             has_room = builder.icmp_unsigned("!=", heap, ADDRESS(None))
         builder.cbranch(has_room, self.first, self.doubtful)
         for block, result in self._exits:

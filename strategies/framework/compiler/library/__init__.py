@@ -1,6 +1,6 @@
 """Python's containers and built-in functions, written in the part of Python that compiles.
 
-This code is never run. Where a strategy calls `sorted` or makes a list, the translator inlines the
+This code is not run. Where a strategy calls `sorted` or makes a list, the translator inlines the
 replacement from here, as it would one of the user's own helpers. So a replacement is translated for
 the types of each call, and a test such as `key is None` is settled then and costs nothing in play.
 

@@ -16,12 +16,16 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from unolab.engine.cards import CARDS
+from unolab.engine.decisions import each_option
 from unolab.engine.observation import history, lazy, view
 from unolab.strategies.framework.compiler.library.mappings import (
     Counter,
     DefaultDict,
     Dict,
     Set,
+    empty,
+    filled,
     in_any_order,
 )
 from unolab.strategies.framework.compiler.library.primitives import (
@@ -29,7 +33,6 @@ from unolab.strategies.framework.compiler.library.primitives import (
     Doubt,
     c_function,
     index,
-    is_exact_type,
     refuse,
     replaces,
     same,
@@ -38,24 +41,21 @@ from unolab.strategies.framework.compiler.library.primitives import (
 )
 from unolab.strategies.framework.compiler.library.sequences import (
     Array,
-    Computed,
     Range,
     Sequence,
     Tuple,
-    new_list,
 )
+from unolab.strategies.framework.compiler.values import Method
 
 SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
+PLAIN = "int", "float", "int or float"  # These are the names of Python's own numbers, but bool.
 
 # Containers
 
 
 @replaces(list)
 def _list(items: Any = (), /) -> Any:
-    found = new_list()
-    for item in items:
-        found.append(item)
-    return found
+    return [*items]
 
 
 @replaces(tuple)
@@ -76,18 +76,15 @@ def _range(first: int, stop: int = NOT_GIVEN, step: int = 1, /) -> Range:
 
 
 @replaces(set)
-def _set(items: Any = (), /) -> Set:
-    found = Set(new_list(), new_list())
+def _set(items: Any = (), /) -> Any:
+    found = empty(Set)
     found.update(items)
     return found
 
 
 @replaces(dict)
-def _dict(pairs: Any = (), /) -> Dict:
-    found = Dict(new_list(), new_list(), new_list())
-    for key, value in pairs.items() if isinstance(pairs, Dict) else pairs:
-        found[key] = value
-    return found
+def _dict(pairs: Any = (), /) -> Any:
+    return filled(Dict, pairs)
 
 
 @replaces(dict.fromkeys)
@@ -96,19 +93,22 @@ def _from_keys(keys: Any, value: Any = None, /) -> Any:
 
 
 @replaces(collections.Counter)
-def _counter(items: Any = (), /) -> Dict:
+def _counter(items: Any = (), /) -> Any:
+    if isinstance(items, view.Cards):  # They are counted already.
+        pile = items._pile
+        return filled(Counter, ((CARDS[f], pile.counts[f]) for f in each_option(pile.faces)))
     if isinstance(items, Dict):
-        return Counter(list(items._keys), new_list(), list(items._values))
-    found = Counter(new_list(), new_list(), new_list())
+        return filled(Counter, items)
+    found = filled(Counter)
     found.update(items)
     return found
 
 
 @replaces(collections.defaultdict)
-def _default_dict(factory: Any, /) -> Dict:
+def _default_dict(factory: Any, /) -> Any:
     if type_name(factory) not in ("type", "function", "closure"):
         refuse("a defaultdict compiles with a function or a class")
-    return DefaultDict(new_list(), new_list(), new_list(), factory)
+    return empty(DefaultDict, [], factory)
 
 
 @replaces(sorted)
@@ -222,11 +222,11 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
     """
     # The unary plus rejects a start that is not a number, and turns a bool into an int.
     total, lost = +start, 0.0
-    has_float, is_plain = _is_float(start), is_exact_type(start) and type_name(start) != "bool"
+    has_float, is_plain = _is_float(start), type_name(start) in PLAIN
     for item in items:
         before, total = total, total + item
         if SUM_IS_COMPENSATED:
-            if not is_exact_type(item):
+            if type_name(item) not in ("bool", *PLAIN):
                 is_plain = False
             if type_name(total) in ("float", "int or float"):
                 big, small = (before, item) if abs(before) >= abs(item) else (item, before)
@@ -287,6 +287,11 @@ def _prod(items: Any, /, *, start: Any = 1) -> Any:
 
 
 # Numbers
+
+
+@replaces(abs)
+def _abs(number: Any, /) -> Any:
+    return -number if number < 0 else number + 0  # Adding 0 makes -0.0 positive, and True an int.
 
 
 @replaces(round)
@@ -354,7 +359,7 @@ replaces(math.isfinite)(lambda number, /: math.fabs(number) < math.inf)
 
 @replaces(lazy.tabulate)
 def _tabulate(item: Any, source: Any, start: int, stop: int) -> Tuple:
-    return Tuple(Computed(item, source), start, stop - start)
+    return Tuple(Method(item, source), start, stop - start)
 
 
 @replaces(history.not_kept)

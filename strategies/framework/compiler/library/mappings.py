@@ -1,39 +1,56 @@
 """The library's dicts and sets.
 
-A hand is small, so these are lists that are searched from the start. That keeps a dict's order for
-free. A set's order in Python depends on its hash table, which is not copied here. So a loop over a
-set compiles only where the order is certain, or makes no difference.
+The keys lie in a list, which keeps a dict's order for free. To shorten the search for one, each key
+belongs to one of a few *slots*, and for each slot the dict knows where its first key is. A search
+starts there. Every card, color and rank has a slot to itself, so it is found at the first try.
+
+A set's order in Python depends on its hash table, which is not copied here. So a loop over a set
+compiles only where the order is certain, or makes no difference.
 
 This code is translated and never run. Raising any exception in it is a *doubt*, which leaves the
 decision to the interpreter, and `refuse` gives up compiling the class. `__init__.py` has the rules.
 """
 
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum
+from types import NoneType
 from typing import Any
+
+import numpy as np
 
 from unolab.strategies.framework.compiler.library.primitives import (
     NOT_GIVEN,
+    SLOTS,
     Doubt,
     index,
+    item_of,
+    new_starts,
+    put,
     refuse,
-    require_hashable,
     same,
     type_name,
 )
 
 ABSENT = -1
+SPREAD = 49  # With this factor, no two cards share a slot.
+LARGE = 2**53  # A number of this size or more, such as infinity, goes into slot 0.
 
 
 @dataclass
 class Keyed:
     """What dicts and sets share: a list of keys.
 
+    `_starts` has, for each slot, the least place at which one of its keys was added. Each removal
+    may since have moved that key forward by one.
+
     `_removals` gets an entry whenever a key is removed. With the length, that tells whether the
     keys have changed during a loop, for which Python raises an exception.
     """
 
     _keys: Any
+    _starts: Any
     _removals: Any
 
     def __len__(self) -> int:
@@ -43,8 +60,19 @@ class Keyed:
         return self._find(key) != ABSENT
 
     def _find(self, wanted: Any) -> int:
-        require_hashable(wanted)
-        return next((place for place, key in enumerate(self._keys) if same(key, wanted)), ABSENT)
+        start = index(item_of(self._starts, operator.call(slot_of, wanted)))
+        place = max(0, start - len(self._removals))
+        while place < len(self):
+            if same(self._keys._at(place), wanted):
+                return place
+            place += 1
+        return ABSENT
+
+    def _add(self, key: Any) -> None:
+        """Add a key that is not there."""
+        slot = operator.call(slot_of, key)
+        self._keys.append(key)
+        put(self._starts, slot, min(item_of(self._starts, slot), len(self) - 1))
 
     def _state(self) -> tuple[int, int]:
         return len(self), len(self._removals)
@@ -78,7 +106,7 @@ class Dict(Keyed):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if (place := self._find(key)) == ABSENT:
-            self._keys.append(key)
+            self._add(key)
             self._values.append(value)
         else:
             self._values[place] = value
@@ -103,6 +131,12 @@ class Dict(Keyed):
         if default is NOT_GIVEN:
             raise KeyError
         return default
+
+    def copy(self) -> Any:
+        """Return a new dict of the same class, with the same items."""
+        if isinstance(self, DefaultDict):
+            refuse("a defaultdict is copied with dict(...)")
+        return filled(Counter if isinstance(self, Counter) else Dict, self)
 
     def keys(self) -> "DictView":
         """Return a view of the keys."""
@@ -155,10 +189,17 @@ class Counter(Dict):
 
     def update(self, items: Any, /) -> None:
         """Count each of some items once more."""
+        self._count(items, 1)
+
+    def subtract(self, items: Any, /) -> None:
+        """Count each of some items once less."""
+        self._count(items, -1)
+
+    def _count(self, items: Any, step: int) -> None:
         if isinstance(items, Dict):
             refuse("a Counter compiles with items to count, but not with a dict of counts")
         for item in items:
-            self[item] += 1
+            self[item] += step
 
     def total(self) -> Any:
         """Return the sum of the counts."""
@@ -197,7 +238,7 @@ class Set(ConstantSet):
     def add(self, item: Any, /) -> None:
         """Add an item, unless an equal one is there."""
         if item not in self:
-            self._keys.append(item)
+            self._add(item)
             if self._removals:
                 self._removals.append(True)
 
@@ -208,7 +249,7 @@ class Set(ConstantSet):
 
     def remove(self, item: Any, /) -> None:
         """Remove an item, which must be there."""
-        require_hashable(item)
+        operator.call(slot_of, item)  # Only a key has a slot.
         self._keys.remove(item)
         self._removals.append(False)
 
@@ -216,6 +257,54 @@ class Set(ConstantSet):
         """Remove an item, if it is there."""
         if item in self:
             self.remove(item)
+
+
+def slot_of(key: Any) -> int:
+    """Return a key's slot, which is the same for equal keys. What cannot be a key is refused.
+
+    Python runs this too, for the keys of constants.
+    """
+    if isinstance(key, tuple):
+        slot = 0
+        for item in key:
+            slot = (slot * SPREAD + operator.call(slot_of, item)) & SLOTS - 1
+        return slot
+    if isinstance(key, (str, Enum, NoneType)) and not isinstance(key, (int, float)):
+        return 0
+    return int(key) & SLOTS - 1 if -LARGE < key < LARGE else 0
+
+
+def starts_for(keys: Any) -> Any:
+    """Return the `_starts` of a constant, as an array. Python runs this: it is not translated."""
+    starts = np.full(SLOTS, len(keys))
+    for place, slot in enumerate(map(slot_of, keys)):
+        starts[slot] = min(starts[slot], place)
+    return starts
+
+
+def empty(kind: Any, *more: Any) -> Any:
+    """Return an empty set or dict. `more` are the fields that its class adds to `Keyed`."""
+    return kind([], new_starts(), [], *more)
+
+
+def filled(kind: Any, pairs: Any = ()) -> Any:
+    """Return a new `Dict` or `Counter`, with the items of another or with some pairs."""
+    found = empty(kind, [])
+    for key, value in pairs.items() if isinstance(pairs, Dict) else pairs:
+        found[key] = value
+    return found
+
+
+def combined(first: Counter, second: Counter, adds: bool) -> Any:
+    """Return the sum or the difference of two counters, which has only the counts above zero."""
+    found = filled(Counter)
+    for key, count in first.items():
+        if (total := count + second[key] if adds else count - second[key]) > 0:
+            found[key] = total
+    for key, count in second.items():
+        if key not in first and (total := count if adds else 0 - count) > 0:
+            found[key] = total
+    return found
 
 
 def in_any_order(items: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import Any
 from unolab.engine.cards import Color
 from unolab.strategies.framework.compiler import arithmetic, storage
 from unolab.strategies.framework.compiler.values import (
-    Buffer,
+    Cells,
     Kind,
     Known,
     Number,
@@ -23,6 +23,7 @@ from unolab.strategies.framework.compiler.values import (
     describe,
 )
 
+SLOTS = 64  # A dict or a set sorts its keys into this many slots.
 NOT_GIVEN: Any = object()  # This is the default of an argument for which None has a meaning.
 PRIMITIVES: dict[Any, Any] = {}  # This has what writes the code for a call of each function.
 REPLACEMENTS: dict[Any, Any] = {}  # This has what is inlined in place of each function.
@@ -55,16 +56,14 @@ def refuse(writer: Any, reason: Known) -> None:
 
 @primitive
 def type_name(writer: Any, item: Value) -> Value:
-    """Return the name that messages give a value's type, such as `numpy.float`, or `Color`."""
+    """Return the name that messages give a value's type, such as `numpy.float`.
+
+    An enum's member gives `Color` or `enum`, even if it is a member on some paths only.
+    """
     number = as_number(item)
-    return Known("Color" if number and number.enum is Color else describe(number or item))
-
-
-@primitive
-def is_exact_type(writer: Any, item: Value) -> Value:
-    """Return whether a number is surely Python's own, and neither NumPy's nor an enum's member."""
-    number = writer.number(item, "sum")
-    return Known(not (number.enum or number.numpy))
+    if number and number.enum:
+        return Known("Color" if number.enum is Color else "enum")
+    return Known(describe(number or item))
 
 
 @primitive
@@ -81,27 +80,9 @@ def from_start(writer: Any, number: Value, length: Value) -> Value:
 
 
 @primitive
-def item_of(writer: Any, source: Value, place: Value) -> Any:
-    """Return an item of a buffer, a constant table or an array of the engine, with no check."""
-    return storage.item_of(writer, source, writer.index(place))
-
-
-@primitive
-def new_buffer(writer: Any) -> Value:
-    """Return empty storage for a list."""
-    return storage.new_buffer(writer, writer.place)
-
-
-@primitive
-def shorten(writer: Any, buffer: Buffer, length: Value) -> None:
-    """Drop the items of a buffer from some length on."""
-    storage.set_length(writer, buffer, writer.index(length))
-
-
-@primitive
-def put(writer: Any, buffer: Buffer, place: Value, item: Value) -> None:
-    """Set an item of a buffer, with no check."""
-    storage.put(writer, buffer, writer.index(place), item)
+def new_starts(writer: Any) -> Value:
+    """Return an int for each slot of a dict, all of them larger than any length."""
+    return Cells(writer.filled(SLOTS * storage.PART_BYTES, 1), Number(Kind.INT))
 
 
 @primitive
@@ -117,7 +98,9 @@ def to_whole(writer: Any, how: Known, number: Value) -> Value:
     return arithmetic.to_whole(writer, how.value, writer.number(number, "rounding"))
 
 
+item_of = primitive(storage.item_of)
 length_of = primitive(storage.length_of)
 push = primitive(storage.push)
+put = primitive(storage.put)
+shorten = primitive(storage.set_length)
 same = primitive(lambda writer, first, second: writer.same(first, second))
-require_hashable = primitive(lambda writer, item: writer.require_hashable(item))

@@ -17,7 +17,6 @@ from unolab.strategies.framework.compiler.library.primitives import (
     index,
     item_of,
     length_of,
-    new_buffer,
     push,
     put,
     refuse,
@@ -25,6 +24,7 @@ from unolab.strategies.framework.compiler.library.primitives import (
     shorten,
     type_name,
 )
+from unolab.strategies.framework.compiler.values import Method
 
 
 class Sequence:
@@ -67,7 +67,11 @@ class Sequence:
 
 @dataclass
 class Tuple(Sequence):
-    """A stretch of items that cannot be changed. They lie in memory, or else are `Computed`."""
+    """A stretch of items that cannot be changed.
+
+    They lie in memory, or else their source is a `Method` that works one out when it is read, as in
+    `view.seats`.
+    """
 
     _shown_as = "tuple"
     _source: Any
@@ -87,14 +91,6 @@ class Tuple(Sequence):
         start = 0 if span.start is None else _clamped(span.start, self._length, 0)
         stop = self._length if span.stop is None else _clamped(span.stop, self._length, 0)
         return Tuple(self._source, self._start + start, max(0, stop - start))
-
-
-@dataclass
-class Computed:
-    """The source of a tuple whose items are worked out when they are read, as in `view.seats`."""
-
-    _function: Any
-    _argument: Any
 
 
 class AnyList(Sequence):
@@ -174,14 +170,13 @@ class List(AnyList):
 
     def sort(self, *, key: Any = None, reverse: bool = False) -> None:
         """Sort by insertion, which suits short lists and keeps ties in order, as Python does."""
-        items, ranks, is_down = tuple(self), new_list(), index(reverse) != 0
+        items, is_down = tuple(self), index(reverse) != 0
         self.clear()  # In Python too, a key function finds the list empty, and must leave it so.
-        for item in items:
-            ranks.append(item if key is None else key(item))
+        ranks = [item if key is None else key(item) for item in items]
         if self:
             raise ValueError
         for last, item in enumerate(items):
-            rank, place = ranks._at(last), last
+            rank, place = ranks[last], last
             same(rank, rank)  # This is a doubt for a NaN, whose place depends on the algorithm.
             self.append(item)
             while place and (ranks[place - 1] < rank if is_down else rank < ranks[place - 1]):
@@ -249,11 +244,6 @@ class Array:
         return Array(self._cells, start, inner) if inner else item_of(self._cells, start)
 
 
-def new_list() -> List:
-    """Return an empty list."""
-    return List(new_buffer())
-
-
 def concatenated(first: Any, second: Any) -> Any:
     """Return `first + second`, for two lists or two tuples."""
     found = [*first, *second]
@@ -267,24 +257,16 @@ def repeated(items: Any, times: int) -> Any:
     return found if isinstance(items, AnyList) else tuple(found)
 
 
-def ordered(first: Any, second: Any, test: Any) -> Any:
+def compared(first: Any, second: Any, test: Any) -> Any:
     """Apply a comparison to the first items that differ in two sequences, or to their lengths."""
     for ours, theirs in zip(first, second, strict=False):
         if not same(ours, theirs):
-            return test(ours, theirs)
+            return test != operator.eq and test(ours, theirs)
     return test(len(first), len(second))
 
 
-def equal(first: Any, second: Any) -> bool:
-    """Return whether two lists, or two tuples, are equal."""
-    pairs = zip(first, second, strict=False)
-    return len(first) == len(second) and all(same(ours, theirs) for ours, theirs in pairs)
-
-
 def _read(source: Any, place: int) -> Any:
-    if isinstance(source, Computed):
-        return source._function(source._argument, place)
-    return item_of(source, place)
+    return source(place) if isinstance(source, Method) else item_of(source, place)  # type: ignore[operator]
 
 
 def _backwards(items: Sequence, place: int) -> Iterator[Any]:

@@ -104,6 +104,6 @@ def test_a_constant_of_a_built_in_is_in_its_key(monkeypatch):
 
 def test_a_built_in_is_not_translated_again(monkeypatch):
     first = play(Learned())
-    monkeypatch.setattr(decider, "_names", {})  # as in a new process
+    monkeypatch.setattr(decider, "_compiled", {})  # as in a new process
     monkeypatch.setattr(decider, "_translate", Mock(side_effect=AssertionError))
     assert play(Learned()) == first

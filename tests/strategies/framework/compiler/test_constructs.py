@@ -3,6 +3,7 @@
 import pytest
 
 from support.differential import compare
+from unolab.strategies.framework.compiler import writer
 
 ARITHMETIC = [
     "(card.rank - 7) // (view.hand_size % 5 - 2 or 1) + (card.rank - 7) % -3",
@@ -63,6 +64,10 @@ MAPPINGS = [
     "max({held.color: held.rank for held in view.hand}.items(), key=lambda pair: pair[1])[0]",
     "Counter(held.rank for held in view.hand)[card.rank] + Counter(view.hand).total()",
     "Counter(held.color for held in view.hand).most_common(1)[0][0]",
+    "unseen_in(view)[card] + sum(i * c.face for i, c in enumerate(unseen_in(view)))",
+    "sum(i * n for i, n in enumerate((Counter(view.color_counts) + STOCK).values(), card.rank))",
+    "sum(key * n for key, n in (Counter([card.color]) - STOCK).items()) + STOCK.copy()[card.rank]",
+    "{1.0: 1, 65: 2, math.inf: 3, (1, 0.0): 4}.get((True, 0) if card.is_wild else card.rank, 0)",
     "len({held.rank for held in view.hand}) + len(set(view.color_counts)) + len({1, card.rank})",
     "max({held.color for held in view.hand}, key=lambda color: view.color_counts[color])",
     "sorted({held.rank for held in view.hand})[-1] + len(dict.fromkeys(view.color_counts))",
@@ -198,6 +203,57 @@ STATEMENTS = [
     factor = 2
     return sum(lazy)
     """,
+    """
+    left, worth = Counter(64 * held.rank for held in view.hand), BY_RANK.copy()
+    left.subtract([64 * card.rank, 0])
+    left.pop(64 * view.top.rank, None)
+    worth.pop(Rank.SKIP)
+    return sum(place * left[64 * place] for place in range(15)) + worth[3] + len(BY_RANK)
+    """,
+]
+# Each begins with work that is the same for every card, and so is done only for the first.
+REUSED = [
+    """
+    groups = defaultdict(list)
+    for held in view.hand:
+        groups[held.color].append(held.rank)
+    alias = groups
+    groups[card.color].append(card.rank)
+    return sum(sum(ranks) for ranks in alias.values())
+    """,
+    """
+    if card.is_wild:
+        return 0
+    total, best = sum(held.points for held in view.hand), None
+    for held in view.hand:
+        best = held if held.is_action else best
+    total += card.rank
+    return total if best is None else total + best.face
+    """,
+    """
+    padding = [0] * card.face
+    ranks = [held.rank for held in view.hand]
+    padding.extend(ranks)
+    ranks.append(card.rank)
+    return sum(ranks) + sum(padding)
+    """,
+    """
+    large = list(range(5000 + view.turn))
+    large[0] += card.face
+    return large[0] + large[-1]
+    """,
+    """
+    lazy = (2 * rank for rank in sorted(held.rank for held in view.hand))
+    return card.rank + sum(lazy)
+    """,
+    """
+    total = 0
+    for held in view.playable:
+        rest = list(view.hand)
+        rest.remove(held)
+        total += len(rest) * card.rank
+    return total
+    """,
 ]
 
 
@@ -206,10 +262,16 @@ def test_an_expression_compiles_and_agrees(expression):
     test_statements_compile_and_agree(f"return {expression}")
 
 
-@pytest.mark.parametrize("body", STATEMENTS, ids=range(len(STATEMENTS)))
+@pytest.mark.parametrize("body", STATEMENTS + REUSED, ids=range(len(STATEMENTS + REUSED)))
 def test_statements_compile_and_agree(body):
     verdict = compare(body)
     assert (verdict.refusal, verdict.raised, verdict.doubted) == (None, 0, 0)
+
+
+def test_work_that_is_the_same_for_every_card_is_done_once(monkeypatch):
+    monkeypatch.setattr(writer, "FUEL", 1500)  # This is too little to run the loop for both cards.
+    verdict = compare("total = sum(i * view.turn for i in range(1000))\nreturn total + card.rank")
+    assert verdict.agreed == 108
 
 
 @pytest.mark.parametrize(
@@ -267,7 +329,10 @@ def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
         ("match card.rank:\n case n: return n", "write `if`"),
         ("return len({card.rank} - KEEPERS)", "`-`"),
         ("s = {1}\ns |= {card.rank}\nreturn len(s)", "`|=`"),
-        ("return len(Counter(view.deck) - Counter(view.hand))", "`-`"),
+        ("return len(Counter(view.deck) & Counter(view.hand))", "`&`"),
+        ("return len(Counter(view.deck) - BY_CARD)", "`-`"),
+        ("t = Counter(view.deck)\nt -= Counter(view.hand)\nreturn 0", "write `a = a - b`"),
+        ("return len({[card.rank]: 1})", "list"),
         ("return card.rank in BY_RANK.keys()", "`in`"),
         ("return max(view.hand, key=operator.attrgetter('rank')).face", "use a lambda"),
         ("return sum(itertools.islice(view.color_counts, 2))", "`islice(...)`"),

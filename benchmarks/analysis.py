@@ -15,6 +15,7 @@ from unolab.engine.drivers.single import play_tables
 from unolab.engine.drivers.tree import play_tree
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.evolution import fixation, stationary
+from unolab.experiments.analysis.sample import Sample
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.lineup import Lineup
 
@@ -30,6 +31,7 @@ def measure() -> list[tuple[str, str, str]]:
             _stationary_seconds(),
             "under 1 s",
         ),
+        ("the equilibria of 200 resamples of 30 strategies", _resamples_seconds(), "under 0.2 s"),
     ]
 
 
@@ -70,4 +72,12 @@ def _stationary_seconds() -> str:
     noise = np.random.default_rng(0).uniform(-0.25, 0.25, (1000, 1000))
     start = time.process_time()
     stationary(fixation(noise - noise.T, 10**6, 1))
+    return f"{time.process_time() - start:.2f} CPU s"
+
+
+def _resamples_seconds() -> str:
+    noise = np.random.default_rng(0).normal(0, 0.1, (64, 30, 30))
+    sample = Sample(list(map(str, range(30))), 0.5 + noise - noise.swapaxes(1, 2), np.ones(64))
+    start = time.process_time()
+    assert len(sample.equilibria) == 200
     return f"{time.process_time() - start:.2f} CPU s"

@@ -37,5 +37,7 @@ def measure() -> Iterator[Row]:
     line = "match gaur-2p random --events events.parquet --overwrite --rounds"
     with tempfile.TemporaryDirectory() as folder:
         small, large = (command(f"{line} {rounds}", folder) for rounds in (10**6, 10**7))
+        csv = command("match gaur-2p random --events events.csv --rounds 200000 -j 1", folder)
+    yield "events to CSV: 200,000 rounds on one core", f"{csv.wall:.1f} s", ""
     memory = f"{small.megabytes:.0f} MB and {large.megabytes:.0f} MB; {large.wall:.0f} s"
     yield "events to Parquet: 1 and 10 million rounds", memory, "the same memory"

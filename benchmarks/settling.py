@@ -45,7 +45,7 @@ def measure() -> Iterator[Row]:
         yardstick = 10**7 / rate(lambda: stick(2 * 10**6))
         seconds, sweep = in_play("house-rules-settled")
     right = sum(list(run.equilibrium) == ["hold-first-best-attack-drift"] for _, run in two)
-    yield "the 48 until settled / `paper`", _ratios(two, paper, right), "at most 0.1"
+    yield "the 48 until settled / `paper`", _ratios(two, paper, right), "at most 0.05"
     right = sum(run.stable_fields == ["hold-neutral-best-attack-steer"] for _, run in four)
     yield "four players / 10 million of the yardstick", _ratios(four, yardstick, right), "at most 1"
     rows = f"{sweep.table['settled'].sum()} of {len(sweep.table)} settled"

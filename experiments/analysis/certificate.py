@@ -9,7 +9,7 @@ estimates the factor by which the rounds would have to grow for that. A growth o
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -118,8 +118,8 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
     best reply gains.
     """
     played, wins = solved.weights > 0, sample.wins @ solved.weights
-    frequencies, rival = support_frequency(sample, solved), challenge(sample, wins, ~played)
-    growth = max(rival.growth, growth_to_steady(sample, played, frequencies))
+    rival = challenge(sample, wins, ~played)
+    growth = max(rival.growth, growth_to_steady(sample, played))
     if not solved.unique:  # The tie may be for want of deals.
         growth = max(growth, DEALS_TO_TIE / sample.deals)
     gains = (wins - solved.weights @ sample.wins) / 2  # Only these need resampling, not every cell.
@@ -135,7 +135,7 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
         verdict=verdict(needed),
         settled=not needed,
         more_rounds=needed,
-        support_frequency=frequencies,
+        support_frequency=support_frequency(sample, solved),
         regret_bound=bound,
         nearest_rival=rival.challenger,
         margin=rival.win_rate and shortfall(rival.win_rate),
@@ -150,13 +150,12 @@ def support_frequency(sample: Sample, solved: Equilibrium) -> dict[str, float]:
     return sample.naming.mapping(found)
 
 
-def growth_to_steady(sample: Sample, played: Mask, frequencies: Mapping[str, float]) -> float:
+def growth_to_steady(sample: Sample, played: Mask) -> float:
     """Return the growth after which 95% of resamples would agree on who is played.
 
     A share of agreeing resamples is read as a gap of so many standard errors under a normal law.
     """
-    frequency = np.array([frequencies.get(name, 0) for name in sample.names])
-    agreement = np.where(played, frequency, 1 - frequency).min()
+    agreement = ((sample.equilibria > 0) == played).mean(axis=0).min()
     return growth_needed(ndtri(agreement.clip(0.5, 0.999)), ndtri(CONFIDENCE))
 
 

@@ -16,12 +16,13 @@ A regret bound fails only if that of the one true best rival does, so the rivals
 risk. The candidates do: the k-th gets 1 / (k (k + 1)) of it. The tolerance decides only when to
 stop, so a run with a smaller one begins with the same stages.
 
-Strategies are indexes here, and the counts come from any `Source`: real rounds in
-`experiments/tournament/`, and simulated games in the tests.
+Strategies are indexes here, and the caller plays the stages: as real rounds in
+`experiments/tournament/`, and as simulated games in the tests.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -93,7 +94,7 @@ class Stage:
 
     rivals: tuple[int, ...]
     columns: tuple[int, ...]
-    weights: tuple[int, ...] | None
+    weights: tuple[int, ...]
     deals: int
 
     @property
@@ -106,20 +107,30 @@ class Stage:
         """The candidate on trial, or None for a sieve."""
         return Candidate(self.columns, self.weights) if self.weights else None
 
-    def squares(self, points: Ints, sides: int) -> Ints:
+    def by_cell(self, values: Any, sides: int, total: Any = 0) -> dict[tuple[int, int], Any]:
+        """Return `values[..., rival, column]` under each cell of the matrix that the stage fills.
+
+        With two sides it also fills the mirror images of its cells, with what their values lack of
+        `total`, except for those that it has played in their own right.
+        """
+        played = {
+            (rival, column): values[..., i, j]
+            for (i, rival), (j, column) in product(enumerate(self.rivals), enumerate(self.columns))
+        }
+        mirrored = {cell[::-1]: total - value for cell, value in played.items() if sides == 2}
+        return mirrored | played
+
+    def squares(self, points: Ints, sides: int) -> Any:
         """Return the squared gains of `points[deal, rival, column]`, scaled to whole numbers.
 
         A deal is played from each of N sides, and gives N points for each win and 1 for each
         unfinished round. An equal player so expects N points.
         """
-        gains = points - sides
-        if self.weights:
-            gains = gains @ np.array(self.weights)[:, None]
-        return gains * gains
+        return self.mixed(points - sides) ** 2
 
-
-# Plays the first so many deals of a stage, and returns the two sums that `Evidence.add` takes.
-Source = Callable[[Stage, int], tuple[Floats, Floats]]
+    def mixed(self, values: Any) -> Any:
+        """Return a trial's values as one weighted sum of the columns, and a sieve's as they are."""
+        return values @ np.array(self.weights)[:, None] if self.weights else values
 
 
 class Evidence:
@@ -148,12 +159,10 @@ class Evidence:
         gains = (points - self.sides * deals) / self.sides**2
         whole = sum(stage.weights or [1])
         self.stages.append(stage)
-        for cells, taken, sign in covered(stage, self.sides):
-            self.deals[cells] += deals
-            self._gains[cells] += sign * gains[taken]
-        if stage.weights:
-            gains = gains @ np.array(stage.weights)[:, None] / whole
-        squares = squares / float(self.sides**2 * whole) ** 2
+        for cell, gain in stage.by_cell(gains, self.sides).items():
+            self.deals[cell] += deals
+            self._gains[cell] += gain
+        gains, squares = stage.mixed(gains) / whole, squares / float(self.sides**2 * whole) ** 2
         moments = np.array([np.full(gains.shape, deals), gains, squares])
         if stage.candidate:
             trial = self.trials.setdefault(stage.candidate, self.trial(stage.candidate))
@@ -193,27 +202,17 @@ class Evidence:
         return max(0.0, float(self.most_gains(candidate).max()))
 
 
-def covered(stage: Stage, sides: int) -> list[tuple[Any, Any, int]]:
-    """Return the groups of cells in the matrix that a stage fills.
+def within_cap(
+    evidence: Evidence, stages: Iterable[Stage], cap: int
+) -> Iterator[tuple[Stage, int]]:
+    """Yield each stage with the deals to play, until the `cap` on a cell's deals cuts one short.
 
-    Each group has the cells' index, a mask of where they lie in the stage's counts, and the sign of
-    their gains. With two sides a stage also fills the mirror images of its cells, with the opposite
-    sign, except for those that it played in their own right.
+    Add each to the evidence before taking the next.
     """
-    rows, columns = np.broadcast_arrays(*stage.cells)
-    direct = ((rows.ravel(), columns.ravel()), np.ones(rows.shape, bool), 1)
-    if sides > 2:
-        return [direct]
-    alone = ~(np.isin(rows, stage.columns) & np.isin(columns, stage.rivals))
-    return [direct, ((columns[alone], rows[alone]), alone, -1)]
-
-
-def settle(evidence: Evidence, stages: Iterable[Stage], cap: int, source: Source) -> None:
-    """Play `stages` until they end, or until one is cut short by the `cap` on a cell's deals."""
     for stage in stages:
         deals = min(stage.deals, cap - int(evidence.deals[stage.cells].max()))
         if deals > 0:
-            evidence.add(stage, deals, *source(stage, deals))
+            yield stage, deals
         if deals < stage.deals:
             return
 
@@ -305,4 +304,4 @@ def _sieve(evidence: Evidence) -> Stage | None:
     if not fields or sieved >= min(tried, AMPLE_SIEVE + tried // 8):
         return None
     invaders = np.unique(gains[:, fields].argmax(axis=0))
-    return Stage(tuple(invaders.tolist()), tuple(fields), None, _next_size(sieved))
+    return Stage(tuple(invaders.tolist()), tuple(fields), (), _next_size(sieved))

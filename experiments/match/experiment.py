@@ -20,7 +20,7 @@ from unolab.experiments.framework.loading import Paths, Plan, plan
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.result import MatchResult
-from unolab.experiments.match.sequential import next_look
+from unolab.experiments.match.sequential import FIRST_LOOK, GROWTH
 from unolab.strategies.framework.catalog.names import StrategyLike
 from unolab.strategies.framework.lineup import Lineup
 
@@ -58,11 +58,11 @@ def play(config: MatchConfig, runner: Runner) -> None:
         return
     notes = runner.ledger.notes
     while True:
-        look = notes.setdefault("look", next_look(0))
+        look = notes.setdefault("look", FIRST_LOOK)
         runner.tally("match", job, min(look, config.deals), "Playing until decided")
         if look >= config.deals or MatchResult(config, runner.ledger).verdict != "undecided":
             return
-        notes["look"] = next_look(look)
+        notes["look"] = round(look * GROWTH)
 
 
 def play_rounds(config: MatchConfig, lineup: Lineup, deals: range) -> NDArray[Any]:

@@ -20,18 +20,8 @@ ALPHA = 1 - CONFIDENCE
 # The bets to average over. Large ones refute a distant mean soon, and small ones a near one.
 STAKES = 0.95 * 0.5 ** np.arange(12)
 # The counts are first tested after this many deals, and then each time they grow by this factor.
+# These numbers are fixed, so that the verdict does not depend on the number of jobs.
 FIRST_LOOK, GROWTH = 128, 1.25
-
-
-def next_look(deals: int) -> int:
-    """Return the next number of deals, after this one, at which the match looks for a verdict.
-
-    The numbers are fixed, so that the verdict does not depend on the number of jobs.
-    """
-    look = FIRST_LOOK
-    while look <= deals:
-        look = round(look * GROWTH)
-    return look
 
 
 def confidence_sequence(deals_by_points: NDArray[np.int64]) -> Interval:

@@ -5,15 +5,12 @@ another. With three or more sides, the lone strategy is called a *deviant* and t
 A *seating* is any way to give a strategy to each side.
 """
 
-import contextlib
 import math
-from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
-from unolab.engine.values import convert
 from unolab.experiments.framework.config.model import Config, Players, Rounds
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList, StrategyName
@@ -58,18 +55,14 @@ class TournamentConfig(TableConfig):
     MAY_GROW = ("rounds", "strategies")
     MAY_CHANGE = ("baseline", "tolerance")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _lift_the_cap(cls, data: Any) -> Any:
-        """Give a run until settled a default for `rounds` that it will hardly reach."""
-        with contextlib.suppress(InputError):  # The field's own check reports a bad value.
-            if isinstance(data, Mapping) and convert(data.get("until_settled", False), bool):
-                return {"rounds": DEFAULT_CAP, **data}
-        return data
-
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
-        """Refuse keys that do not go together, and more seatings than the limit."""
+        """Refuse keys that do not go together, and more seatings than the limit.
+
+        A run until settled also gets a default for `rounds` that it will hardly reach.
+        """
+        if self.until_settled and "rounds" not in self.model_fields_set:
+            vars(self)["rounds"] = DEFAULT_CAP  # The model is frozen.
         if "tolerance" in self.model_fields_set and not self.until_settled:
             raise InputError("it applies only with until_settled (--until-settled)", ("tolerance",))
         if self.tables == "all" and self.until_settled:

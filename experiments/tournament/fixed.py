@@ -17,6 +17,7 @@ counts that a result shows only as totals are stored *by cell*.
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -116,10 +117,20 @@ def count_fields(
 
     The lineup's first `earlier` strategies joined before, and the rest are the newcomers.
     """
-    everyone, seats = range(len(lineup.names)), range(config.seats_played)
-    old, new = everyone[:earlier], everyone[earlier:]
-    parts = [(rows, columns, seats) for rows, columns in ((new, everyone), (old, new)) if rows]
-    return count_submatrices(config, lineup, parts, deals, by_cell and len(everyone) <= MAX_BY_CELL)
+    size, seats = len(lineup.names), range(config.seats_played)
+    parts = [(rows, columns, seats) for rows, columns in with_a_newcomer(size, earlier, 2)]
+    return count_submatrices(config, lineup, parts, deals, by_cell and size <= MAX_BY_CELL)
+
+
+def with_a_newcomer(strategies: int, earlier: int, places: int) -> list[list[range]]:
+    """Return lists of a set for each place, whose products hold once each pick with a newcomer.
+
+    The picks are grouped by the first place that has one. With three places the groups are (new,
+    everyone, everyone), (old, new, everyone) and (old, old, new). The first cohort has no old ones.
+    """
+    everyone, old, new = range(strategies), range(earlier), range(earlier, strategies)
+    firsts = range(places if old else 1)
+    return [[old] * first + [new] + [everyone] * (places - first - 1) for first in firsts]
 
 
 def count_submatrices(
@@ -131,11 +142,14 @@ def count_submatrices(
 ) -> Counts:
     """Play these deals in each of some parts of the matrix, and return the sum of their counts."""
     with lineup.playing() as deciders:
-        scores = [
+        return added(
             play_tree(config.rules, config.players, config.seed, deals, deciders, *part, by_cell)
             for part in parts
-        ]
-    # Add the scores up, field by field.
+        )
+
+
+def added(scores: Iterable[Score]) -> dict[str, Any]:
+    """Add up the scores of several trees, field by field."""
     return Score._make(map(sum, zip(*scores, strict=True)))._asdict()
 
 
@@ -169,6 +183,8 @@ class FixedCounts:
     ----------
     with_baseline
         The wins of every cell, block by block. A baseline that is not listed comes last.
+    rounds
+        The size of each of those cells. They differ only in `SettledCounts`.
     rounds_played, unfinished
         The totals of the run.
     seat_win_rates, mean_turns
@@ -187,6 +203,7 @@ class FixedCounts:
         names, sides = config.naming.names(config.with_baseline), config.sides
         rounds = sides * self._deals.astype(float)
         self.with_baseline = Sample(names, wins, rounds, sides, config.naming)
+        self.rounds = np.full(wins.shape[1:], self.with_baseline.total_rounds)
         played, longest = self._deals * per_deal, most_turns(config.rules, config.players)
         seats, turns = self._total("seat_wins", config.players), self._total("turns", 1)
         self.seat_win_rates = seat_shares(seats, played, sides, per_deal)
@@ -199,7 +216,8 @@ class FixedCounts:
 
     def share(self, cells: Cells) -> Interval:
         """Return the mean win rate of these cells, whose weights add up to 1."""
-        scale, sample = self._scale(cells), self.with_baseline
+        sample = self.with_baseline  # It is scaled to the size of the smallest of the cells.
+        scale = min(self.rounds[cell] for cell in cells) / sample.total_rounds
         rate = share(scale * weighted(sample.wins, cells), scale * sample.rounds, sample.players)
         # A strategy among copies of itself wins its fair share, by symmetry.
         is_exact = all(row == column for row, column in cells)
@@ -216,13 +234,6 @@ class FixedCounts:
         if len(set(others)) > 1:
             raise InputError("this run played no mixed table: use `tables: all`, or unolab.match")
         return self.share({(own, others[0]): 1})
-
-    def _scale(self, cells: Cells) -> float:
-        """Return the rounds of the smallest of these cells, as a multiple of the sample's.
-
-        Here all cells have the same size. In `SettledCounts` they do not.
-        """
-        return 1
 
     def _total(self, count: str, width: int) -> Ints:
         """Return a count as [block, width], summed over all cohorts and over any cells."""
@@ -242,20 +253,15 @@ class FixedCounts:
         sides, joined = self.config.sides, len(self._joined)
         # Tallies number the strategies as they joined, and results as the config lists them.
         order = list(map(self._joined.index, self.config.with_baseline))
-
-        def summed(count: str, block: int) -> Ints:
-            """Return one block of a count over all cohorts, in the config's order."""
-            total = np.zeros((joined, joined), np.int64)
-            for tally in self._tallies:
-                part = tally.counts[count][block]
-                total[: len(part), : len(part)] += part
-            return total[np.ix_(order, order)]
-
         wins, self.unfinished = np.empty((len(self._deals), len(order), len(order))), 0
         for block, deals in enumerate(self._deals):
-            unfinished = summed("unfinished", block)
+            totals = np.zeros((2, joined, joined), np.int64)
+            for tally in self._tallies:
+                part = tally.rows("wins", block)
+                totals[:, : len(part), : len(part)] += part, tally.rows("unfinished", block)
+            won, unfinished = totals[:, *np.ix_(order, order)]
             self.unfinished += int(unfinished.sum())
-            wins[block] = summed("wins", block) + unfinished / sides
+            wins[block] = won + unfinished / sides
             if sides == 2:  # From the second seat, the row won what its column lost in the first.
                 wins[block] += deals - wins[block].T
         self.rounds_played = int(self._deals.sum()) * self.config.seats_played * len(order) ** 2

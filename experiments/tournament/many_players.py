@@ -147,8 +147,7 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
         return [
             *first,
             self._heat_map_section(with_intervals=bool(staged)),
-            *self._effects_sections(),
-            *self._means_sections(),
+            *self._parameter_sections(),
             self._path_section(),
             self._seats_section(),
             *self._relations_sections(),

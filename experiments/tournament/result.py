@@ -260,11 +260,20 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         """Say whether the run is settled, or how many more rounds or games it needs."""
         return verdict(rounds_needed).replace("round", self.config.unit)
 
-    def _effects_sections(self) -> list[Section]:
-        """Return a list with the section on parameters, or an empty one if none varies."""
-        frame = self.effects
-        if frame.empty:
-            return []
+    def _parameter_sections(self) -> list[Section]:
+        """Show the `effects` and the `parameter_means`, where there are any."""
+        sections = [] if self.effects.empty else [self._effects_section(self.effects)]
+        if rows := [(name, f"{mean:.4g}") for name, mean in self.parameter_means.items()]:
+            text = (
+                "Each parameter's mean under the equilibrium or, where there are only fields, in "
+                "the safest stable one. It is over the strategies that have the parameter. False "
+                "is 0 and true is 1."
+            )
+            table = Table(("parameter", "mean (95% interval)"), rows)
+            sections.append(Section("Parameter means", text, table))
+        return sections
+
+    def _effects_section(self, frame: pd.DataFrame) -> Section:
         if frame["kind"].nunique() > 1:
             frame = frame.assign(parameter=frame["kind"] + ": " + frame["parameter"])
         largest = frame.sort_values("change", key=abs).iloc[-1]
@@ -284,18 +293,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         columns = ("parameter", "value", f"against {self.baseline}", "change from the first value")
         caption = "Means over strategies that differ in nothing else, with 95% intervals."
         chart = Chart("effects", drawing(figures.effects, frame, self.baseline), caption)
-        return [Section("Parameter effects", text, Table(columns, rows), [chart])]
-
-    def _means_sections(self) -> list[Section]:
-        """Return a list with the section on `parameter_means`, or an empty one if it has none."""
-        rows = [(name, f"{mean:.4g}") for name, mean in self.parameter_means.items()]
-        text = (
-            "Each parameter's mean under the equilibrium or, where there are only fields, in the "
-            "safest stable one. It is over the strategies that have the parameter. False is 0 and "
-            "true is 1."
-        )
-        table = Table(("parameter", "mean (95% interval)"), rows)
-        return [Section("Parameter means", text, table)] if rows else []
+        return Section("Parameter effects", text, Table(columns, rows), [chart])
 
     def _seats_section(self) -> Section:
         rates, unit = self.seat_win_rates, self.config.unit

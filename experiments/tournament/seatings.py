@@ -22,14 +22,19 @@ from typing import Any
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.engine.drivers.lines import Score
 from unolab.engine.drivers.tree import play_all_seatings
 from unolab.engine.errors import InputError
 from unolab.experiments.analysis.intervals import Interval, Mask, share
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
 from unolab.experiments.tournament.config import TournamentConfig
-from unolab.experiments.tournament.fixed import FixedCounts, count_fields, play_cohorts
+from unolab.experiments.tournament.fixed import (
+    FixedCounts,
+    added,
+    count_fields,
+    play_cohorts,
+    with_a_newcomer,
+)
 from unolab.strategies.framework.lineup import Lineup
 
 
@@ -47,26 +52,19 @@ def _count(config: TournamentConfig, lineup: Lineup, earlier: int, deals: range)
     """Play these deals in every seating that has a newcomer, and return the cohort's counts.
 
     The lineup's first `earlier` strategies joined before this cohort, and the rest are its
-    newcomers. `SeatingCounts._read_seatings` reads what this returns.
+    newcomers. `SeatingCounts._read_wins` reads what this returns.
     """
-    everyone, sides = range(len(lineup.names)), config.sides
-    old, new = everyone[:earlier], everyone[earlier:]
-    # The seatings are grouped by the first side that has a newcomer, so that each is played once.
-    # With three sides the groups are (new, everyone, everyone), (old, new, everyone) and (old, old,
-    # new). Each is played on one shared tree (`engine/drivers/tree.py`).
-    trees = [[old] * side + [new] + [everyone] * (sides - side - 1) for side in range(sides)]
+    size, sides = len(lineup.names), config.sides
     with lineup.playing() as deciders:
-        scores = [
+        counts = added(
             play_all_seatings(config.rules, config.players, config.seed, deals, deciders, sets)
-            for sets in trees
-            if all(sets)  # The first cohort has no old strategies.
-        ]
-    score = Score._make(map(sum, zip(*scores, strict=True)))  # Add them up, field by field.
-    is_new = _has_newcomer(len(everyone), sides, earlier)
-    counts = {"wins": score.wins[is_new], "seat_wins": score.seat_wins, "turns": score.turns}
-    if score.unfinished.any():  # These are rare, and are kept once for all sides of a seating.
-        seatings = is_new & first_rotations(len(everyone), sides)
-        counts["unfinished"] = np.sum(_rotations(score.unfinished), axis=0)[seatings]
+            for sets in with_a_newcomer(size, earlier, sides)
+        )
+    is_new = _has_newcomer(size, sides, earlier)
+    counts["wins"], unfinished = counts["wins"][is_new], counts.pop("unfinished")
+    if unfinished.any():  # These are rare, and are kept once for all sides of a seating.
+        seatings = is_new & first_rotations(size, sides)
+        counts["unfinished"] = np.sum(_rotations(unfinished), axis=0)[seatings]
     return counts
 
 
@@ -112,59 +110,42 @@ class SeatingCounts(FixedCounts):
 
         `FixedCounts.__init__` calls this once, and makes `sample` of what it returns. On the way it
         sets `wins` and `unfinished_by_cell`, and the run's totals `rounds_played` and `unfinished`.
+        It undoes the flattening in `_count`, so the two must use the same masks.
         """
-        config, sides = self.config, self.config.sides
-        wins, unfinished = self._read_seatings()
-
-        # Tallies number the strategies as they joined, and results as the config lists them.
-        order = list(map(self._joined.index, config.strategies))
-        as_listed = np.ix_(range(len(wins)), *[order] * sides)
-        # An unfinished round is worth an equal share to each side, and is in each side's cell.
-        self.wins: Floats = (wins + unfinished / sides)[as_listed]
-        self.unfinished_by_cell = unfinished[as_listed].sum(axis=0, dtype=np.int64)
-        self.unfinished = int(unfinished.sum()) // sides
-        self.rounds_played = int(self._deals.sum()) * self._rounds_per_deal()
-
-        # Pick out the cells (deviant, field, field, ...).
-        deviant, field = np.indices([len(order)] * 2)
-        matrix = self.wins[:, deviant, *[field] * (sides - 1)]
-        if config.baseline not in config.strategies:
-            matrix = self._add_baseline(matrix, [*order, len(order)])
-        return np.ascontiguousarray(matrix)
-
-    def _read_seatings(self) -> tuple[Floats, Floats]:
-        """Return the wins and the unfinished rounds of all cohorts, each as [block, *cell].
-
-        This undoes the flattening in `_count`, so the two must use the same masks. Strategies are
-        numbered in the order of joining.
-        """
-        sides, blocks = self.config.sides, len(self._deals)
-        wins, unfinished = np.zeros((2, blocks, *[len(self._joined)] * sides))
+        config, sides, blocks = self.config, self.config.sides, len(self._deals)
+        # Tallies number the strategies as they joined. These are their places in the config's list.
+        places = np.array(list(map(config.strategies.index, self._joined)))
+        wins, unfinished = np.zeros((2, blocks, *[len(places)] * sides))
         joined = 0
         for cohort, tally in zip(self._cohorts, self._tallies, strict=True):
             earlier, joined = joined, joined + len(cohort)
             is_new = _has_newcomer(joined, sides, earlier)
-            wins[:, *is_new.nonzero()] = tally["wins"][:blocks]
+            wins[:, *places[np.argwhere(is_new).T]] = tally["wins"][:blocks]
             if "unfinished" in tally.counts:
                 # Only one cell of each seating was stored. Copy it to all of its rotations.
-                stored = np.nonzero(is_new & first_rotations(joined, sides))
+                stored = places[np.argwhere(is_new & first_rotations(joined, sides)).T]
                 for steps in range(sides):
                     unfinished[:, *np.roll(stored, steps, axis=0)] = tally["unfinished"][:blocks]
-        return wins, unfinished
 
-    def _add_baseline(self, matrix: Floats, order: list[int]) -> Floats:
-        """Return wins[block, deviant, field] with a last row and column for an unlisted baseline.
+        # An unfinished round is worth an equal share to each side, and is in each side's cell.
+        self.wins: Floats = wins + unfinished / sides
+        self.unfinished_by_cell = unfinished.sum(axis=0, dtype=np.int64)
+        self.unfinished = int(unfinished.sum()) // sides
+        deals = int(self._deals.sum())
+        self.rounds_played = deals * self._rounds_per_deal()
 
-        Its rounds are also added to the run's totals. Its tally is a whole matrix in the order of
-        joining, which is zero outside that row and column. `order` has the place there of each row
-        of the answer.
-        """
-        tally, sides = self.ledger[_baseline_key(self.config)], self.config.sides
-        wins = (tally["wins"] + tally["unfinished"] / sides)[: len(matrix)]
-        new_cells = 2 * len(order) - 1  # The row and the column share one cell.
-        self.rounds_played += int(self._deals.sum()) * sides * new_cells
-        self.unfinished += int(tally["unfinished"].sum())
-        return np.pad(matrix, [(0, 0), (0, 1), (0, 1)]) + wins[:, order][:, :, order]
+        # Pick out the cells (deviant, field, field, ...).
+        deviant, field = np.indices((joined, joined))
+        matrix = np.ascontiguousarray(self.wins[:, deviant, *[field] * (sides - 1)])
+        if config.baseline not in config.strategies:
+            # Its tally is a whole matrix, which is zero outside the last row and column.
+            tally, places = self.ledger[_baseline_key(config)], np.append(places, joined)
+            matrix = np.pad(matrix, [(0, 0), (0, 1), (0, 1)])
+            won = tally["wins"] + tally["unfinished"] / sides
+            matrix[:, *np.ix_(places, places)] += won[:blocks]
+            self.rounds_played += deals * sides * (2 * joined + 1)
+            self.unfinished += int(tally["unfinished"].sum())
+        return matrix
 
 
 def first_rotations(strategies: int, sides: int) -> Mask:

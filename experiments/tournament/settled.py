@@ -21,8 +21,7 @@ from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis import nash
 from unolab.experiments.analysis.certificate import MAX_GROWTH, two_digits
 from unolab.experiments.analysis.intervals import Interval, gap, length, seat_shares
-from unolab.experiments.analysis.sample import Sample
-from unolab.experiments.analysis.settling import Stage, answer, covered
+from unolab.experiments.analysis.settling import answer
 from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.frames import LEADERS, square_frame
@@ -40,9 +39,9 @@ from unolab.experiments.tournament.settling import (
     MEASURE,
     OWN_TABLE,
     STAGE,
+    add_stage,
     evidence_of,
     played,
-    totals,
 )
 
 CAVEAT = "This rests on thinly played cells, and need not end at the answer."
@@ -67,10 +66,10 @@ class SettledCounts(FixedCounts):
     ----------
     evidence, answer
         What the stages have proved, and the best candidate.
+    weights
+        Each listed strategy's share of the answer.
     leader
         The name of the answer's main strategy. With more than two sides that is the safest field.
-    rounds
-        The size of each cell of `with_baseline`.
     own_table
         How the answer's main strategy plays among its own copies. It is None if there is no answer,
         or if the cap on rounds left none for this.
@@ -83,27 +82,21 @@ class SettledCounts(FixedCounts):
         self.evidence = evidence_of(self._survey.first(len(config.strategies)))
         self._stages = list(played(ledger, STAGE, config.with_baseline))
         for stage, tally in self._stages:
-            self.evidence.add(stage, int(tally.deals.sum()), *totals(tally))
-        self.answer = answer(self.evidence, config.tolerance)
-        self.leader = self._survey.names[int(self.weights.argmax())]
+            add_stage(self.evidence, stage, tally)
+        self.answer = support, weights = answer(self.evidence, config.tolerance)
+        self.weights = np.bincount(support, weights, self.evidence.size) / sum(weights)
+        self.leader = self._survey.names[self.weights.argmax()]
 
         # Each stage and each measure adds a *part*: the wins by block of each (row, column) that it
         # played, and the rounds by block that each of those cells had.
         self._parts: list[tuple[dict[Any, Floats], Ints]] = []
-        self.rounds = np.full(self._survey.matrix.shape, self._survey.total_rounds)
         unfinished = 0
         for stage, tally in [*self._stages, *played(ledger, MEASURE, config.with_baseline)]:
             rounds = sides * tally.deals
-            part: dict[Any, Floats] = {}
-            for cells, taken, sign in covered(stage, sides):
-                wins = tally["points"][:, taken].T / sides  # A win is worth `sides` points.
-                for row, column, won in zip(*cells, wins, strict=True):
-                    # In a mirror image, the row wins what the played cell's row lost.
-                    part[row, column] = won if sign > 0 else rounds - won
-                self.rounds[cells] += rounds.sum()
-                unfinished += int(tally["unfinished"][:, taken].sum())
-            self._parts.append((part, rounds))
-        self.with_baseline = self._pooled()
+            # A win is worth `sides` points.
+            self._parts.append((stage.by_cell(tally["points"] / sides, sides, rounds), rounds))
+            unfinished += int(np.abs([*stage.by_cell(tally["unfinished"], sides).values()]).sum())
+        self._pool()
 
         copies = 2 if sides == 2 else 1  # A cell and its mirror image are then the same rounds.
         self.rounds_played = int(self.rounds.sum()) // copies
@@ -124,13 +117,6 @@ class SettledCounts(FixedCounts):
     def regret_bound(self) -> float:
         """The most that a rival gains against the answer, or NaN if there is no answer."""
         return self.evidence.regret_bound(self.answer) if self.has_answer else math.nan
-
-    @cached_property
-    def weights(self) -> Floats:
-        """Each listed strategy's share of the answer."""
-        weights = np.zeros(self.evidence.size)
-        weights[list(self.answer.support)] = self.answer.weights
-        return np.asarray(weights / weights.sum())
 
     @property
     def cell_rounds(self) -> pd.DataFrame:
@@ -159,15 +145,15 @@ class SettledCounts(FixedCounts):
     @cached_property
     def stages(self) -> pd.DataFrame:
         """What was played after the survey, in order. `rounds` are those of one cell."""
-        rows = [
-            (
-                number,
-                *self._purpose(stage),
-                len(stage.rivals),
-                tally.deals.sum() * self.config.sides,
-            )
-            for number, (stage, tally) in enumerate(self._stages, 1)
-        ]
+        rows = []
+        for number, (stage, tally) in enumerate(self._stages, 1):
+            purpose = "invasion", counted(len(stage.columns), "field")
+            if stage.weights:
+                names = [self.sample.names[index] for index in stage.columns]
+                shares = np.divide(stage.weights, sum(stage.weights))
+                purpose = "trial", mixture(nash.by_weight(names, shares))
+            rounds = tally.deals.sum() * self.config.sides
+            rows.append((number, *purpose, len(stage.rivals), rounds))
         return pd.DataFrame(rows, columns=["stage", "purpose", "against", "rivals", "rounds"])
 
     @property
@@ -197,7 +183,7 @@ class SettledCounts(FixedCounts):
 
         An answer of one strategy has no rounds against itself, since that rate is exact.
         """
-        support = list(self.answer.support)
+        support = self.answer.support
         rows = list(map(self.sample.names.index, ranking["strategy"]))
         rates = [self.share({(row, each): self.weights[each] for each in support}) for row in rows]
         ranking[[column, f"{column}_low", f"{column}_high"]] = [rate.numbers for rate in rates]
@@ -260,18 +246,8 @@ class SettledCounts(FixedCounts):
         chart = Chart("rounds", draw, "The size of each cell, in the order of the ranking.")
         return Section(f"Where the {units} went", text, table, [chart])
 
-    def _scale(self, cells: Cells) -> float:
-        return float(min(self.rounds[cell] for cell in cells) / self._survey.total_rounds)
-
-    def _purpose(self, stage: Stage) -> tuple[str, str]:
-        """Say whether a stage tries a candidate or looks for invaders, and against whom."""
-        if not stage.weights:
-            return "invasion", counted(len(stage.columns), "field")
-        names = [self.sample.names[index] for index in stage.columns]
-        return "trial", mixture(nash.by_weight(names, np.divide(stage.weights, sum(stage.weights))))
-
-    def _pooled(self) -> Sample:
-        """Return a sample of the survey's size, in which each cell reflects all its own rounds.
+    def _pool(self) -> None:
+        """Add the parts to `rounds`, and make each cell of `with_baseline` reflect all its rounds.
 
         A `Sample` needs cells of one size. So each block gets the cell's mean over all its rounds,
         plus that block's surplus over the mean, scaled down to the survey's size. Blocks keep their
@@ -279,9 +255,10 @@ class SettledCounts(FixedCounts):
         """
         survey = self._survey
         total = survey.wins.sum(axis=0)
-        for part, _ in self._parts:
+        for part, rounds in self._parts:
             for cell, won in part.items():
                 total[cell] += won.sum()
+                self.rounds[cell] += rounds.sum()
         rates = total / self.rounds
         expected = np.multiply.outer(survey.rounds, rates)
         wins = survey.wins - expected
@@ -290,24 +267,20 @@ class SettledCounts(FixedCounts):
                 wins[:, *cell] += won - rounds * rates[cell]
         wins *= survey.total_rounds / self.rounds
         wins += expected
-        return replace(survey, wins=wins)
+        self.with_baseline = replace(survey, wins=wins)
 
     def _read_own_table(self) -> OwnTable | None:
         """Read the table of the answer's copies, and add its rounds to the totals."""
         config, tally = self.config, self.ledger.tallies.get(OWN_TABLE)
         if not tally:
             return None
-        rounds = np.trim_zeros(tally.deals)
-        seats, turns = tally["seat_wins"][: len(rounds)], tally["turns"][: len(rounds), 0]
-        self.rounds_played += int(rounds.sum())
-        unfinished = int(rounds.sum() - seats.sum())
+        rounds, seats = int(tally.deals.sum()), tally["seat_wins"]
+        unfinished = rounds - int(seats.sum())
+        self.rounds_played += rounds
         self.unfinished += unfinished
         if not self.has_answer:
             return None
-        return OwnTable(
-            self.leader,
-            int(rounds.sum()),
-            length(turns, rounds, most=most_turns(config.rules, config.players)),
-            seat_shares(seats, rounds, config.sides),
-            unfinished,
-        )
+        longest = most_turns(config.rules, config.players)
+        turns = length(tally["turns"][:, 0], tally.deals, most=longest)
+        seat_rates = seat_shares(seats, tally.deals, config.sides)
+        return OwnTable(self.leader, rounds, turns, seat_rates, unfinished)

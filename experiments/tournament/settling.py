@@ -24,18 +24,15 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.compiled.arrays import Floats
 from unolab.engine.drivers.tree import play_tree_by_deal
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.analysis.settling import (
     SURVEY,
-    Candidate,
     Evidence,
     Stage,
     answer,
-    covered,
-    settle,
     stages_in_doubt,
+    within_cap,
 )
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.storage.ledger import ByBlock, Counts, Ledger, Tally
@@ -65,8 +62,7 @@ def play_until_settled(config: TournamentConfig, runner: Runner) -> None:
         log.info("With until_settled, a time that is expected is that of one stage of many.")
     run = _Run(config, runner, lineup)
     with contextlib.suppress(Unplayed):
-        evidence = run.play_stages(surveyed)
-        run.play_measures(evidence, answer(evidence, config.tolerance))
+        run.play_measures(run.play_stages(surveyed))
 
 
 def evidence_of(survey: Sample) -> Evidence:
@@ -80,9 +76,10 @@ def played(ledger: Ledger, kind: str, names: Sequence[str]) -> Iterator[tuple[St
         yield _stage_of(entry, names), ledger[f"{kind} {number}"]
 
 
-def totals(tally: Tally) -> tuple[Floats, Floats]:
-    """Return a stage's sums of points and of squares, as `Evidence.add` takes them."""
-    return tally["points"].sum(axis=0, dtype=float), tally["squares"].sum(axis=0, dtype=float)
+def add_stage(evidence: Evidence, stage: Stage, tally: Tally) -> None:
+    """Add a stage's tally to the evidence."""
+    sums = (tally[name].sum(axis=0, dtype=float) for name in ("points", "squares"))
+    evidence.add(stage, int(tally.deals.sum()), *sums)
 
 
 @dataclass
@@ -99,77 +96,70 @@ class _Run:
         entries = ledger.notes.setdefault(STAGE, [])
         # Every stored count is checked before any of them decides what comes next.
         for index in range(len(entries)):
-            if tally := ledger.tallies.get(f"{STAGE} {index + 1}"):
-                # Every block has got this far, so asking for so many deals plays no new one.
-                whole_deals = int(tally.deals.min()) * len(tally.deals)
-                self._play_stage(index, whole_deals, "Checking the stages")
+            self._play(STAGE, index, 0, "Checking the stages")
         for index in range(len(ledger.notes["cohorts"])):
             _require(ledger.tallies.get(f"cohort {index}", Tally()), surveyed)
         evidence = evidence_of(FixedCounts(config, ledger).sample)
-
-        def source(stage: Stage, deals: int) -> tuple[Floats, Floats]:
-            """Note the next stage in the ledger if it is new, play it, and return its totals."""
-            index = len(evidence.stages)
+        stored = [_stage_of(entry, config.strategies) for entry in entries]
+        stages = chain(stored, stages_in_doubt(evidence, config.tolerance))
+        for index, (stage, deals) in enumerate(within_cap(evidence, stages, config.deals)):
             if index == len(entries):
                 entries.append(_entry_of(stage, config.strategies))
             label = f"Stage {index + 1}: {counted(len(stage.rivals), 'rival')} in doubt"
-            return totals(_require(self._play_stage(index, deals, label), deals))
-
-        stored = [_stage_of(entry, config.strategies) for entry in entries]
-        stages = chain(stored, stages_in_doubt(evidence, config.tolerance))
-        settle(evidence, stages, config.deals, source)
+            tally = self._play(STAGE, index, deals, label)
+            _require(tally, deals)
+            add_stage(evidence, stage, tally)
         return evidence
 
-    def play_measures(self, evidence: Evidence, found: Candidate) -> None:
-        """Measure the answer on fresh deals, and drop the stored measures of any other answer."""
+    def play_measures(self, evidence: Evidence) -> None:
+        """Measure the answer on fresh deals, and drop the stored measures of any other answer.
+
+        The answer meets the baseline, the published champion meets the answer, and the answer's
+        main strategy plays among its own copies. Each gets the deals that are `wanted`, or as many
+        as the cap leaves room for.
+        """
         config, ledger, names = self.config, self.runner.ledger, self.config.with_baseline
+        support, weights = answer(evidence, config.tolerance)
+        pairs: list[tuple[Any, Any]] = [(support, (names.index(config.baseline),))]
+        if config.champion in config.strategies:
+            pairs.append(((names.index(config.champion),), support))
         wanted = math.ceil(min(MEASURE_SCALE / config.tolerance, MAX_MEASURE_ROUNDS) / config.sides)
-        entries = [_entry_of(stage, names) for stage in self._measures(evidence, found, wanted)]
-        leader = found.support[int(np.argmax(found.weights))]
-        room = config.deals - int(evidence.deals[leader, leader])
-        own_deals = min(wanted, room) * config.sides  # All sides are alike, so a deal is one round.
-        # The ledger notes which strategy sat at its own table, and for how many deals.
-        own = [names[leader], own_deals]
-        if (ledger.notes.get(MEASURE), ledger.notes.get(OWN_TABLE)) != (entries, own):
-            for key in [key for key in ledger.tallies if key.startswith((MEASURE, OWN_TABLE))]:
+        # A baseline that is not listed has played only the survey.
+        room = config.deals - np.pad(evidence.deals, (0, 1), constant_values=SURVEY)
+        leader = support[np.argmax(weights)]
+        # At its own table all sides are alike, so a deal is one round.
+        own_deals, entries = min(wanted, int(room[leader, leader])) * config.sides, []
+        for rivals, columns in pairs:
+            cells = np.ix_(rivals, columns)
+            if (deals := min(wanted, int(room[cells].min()))) > 0 and rivals != columns:
+                entries.append(_entry_of(Stage(rivals, columns, (), deals), names))
+                room[cells] -= deals
+                if config.sides == 2:
+                    room = np.minimum(room, room.T)
+
+        notes = {MEASURE: entries, OWN_TABLE: [names[leader], own_deals]}
+        if not notes.items() <= ledger.notes.items():
+            for key in [key for key in ledger.tallies if key.startswith(tuple(notes))]:
                 del ledger.tallies[key]
-            ledger.notes |= {MEASURE: entries, OWN_TABLE: own}
+            ledger.notes |= notes
         label = "Measuring the answer"
-        for number, entry in enumerate(entries, 1):
-            job = self._job(entry, number * FIRST_MEASURED)
-            self.runner.tally(f"{MEASURE} {number}", job, entry["deals"], label)
+        for index, entry in enumerate(entries):
+            self._play(MEASURE, index, entry["deals"], label)
         if own_deals:
             job = partial(_count_own_table, config, self.lineup, names[leader])
             self.runner.tally(OWN_TABLE, job, own_deals, label)
 
-    def _measures(self, evidence: Evidence, found: Candidate, wanted: int) -> Iterator[Stage]:
-        """Yield the answer against the baseline, and the published champion against the answer.
+    def _play(self, kind: str, index: int, deals: int, label: str) -> Tally:
+        """Bring the tally of a noted stage or measure up to `deals`.
 
-        Each has the `wanted` deals, or as many as the cap leaves room for.
+        A stage's deals follow those of the stages before it.
         """
-        config, names = self.config, self.config.with_baseline
-        # A baseline that is not listed has played only the survey.
-        deals = np.pad(evidence.deals, (0, len(names) - evidence.size), constant_values=SURVEY)
-        pairs: list[tuple[Any, Any]] = [(found.support, (names.index(config.baseline),))]
-        if config.champion in config.strategies:
-            pairs.append(((names.index(config.champion),), found.support))
-        for rivals, columns in pairs:
-            room = config.deals - int(deals[np.ix_(rivals, columns)].max())
-            if room > 0 and rivals != columns:
-                stage = Stage(rivals, columns, None, min(wanted, room))
-                yield stage
-                for cells, _, _ in covered(stage, config.sides):
-                    deals[cells] += stage.deals
-
-    def _play_stage(self, index: int, deals: int, label: str) -> Tally:
-        """Bring a stage's tally up to `deals`. Its deals follow those of the stages before it."""
-        entries = self.runner.ledger.notes[STAGE]
-        job = self._job(entries[index], SURVEY + sum(entry["deals"] for entry in entries[:index]))
-        return self.runner.tally(f"{STAGE} {index + 1}", job, deals, label)
-
-    def _job(self, entry: dict[str, Any], first: int) -> "partial[Counts]":
-        """Return the job that plays a stored stage or measure, from the run's deal `first` on."""
-        return partial(_count, self.config, self.lineup, _stage_of(entry, self.lineup.names), first)
+        entries, first = self.runner.ledger.notes[kind], (index + 1) * FIRST_MEASURED
+        if kind == STAGE:
+            first = SURVEY + sum(entry["deals"] for entry in entries[:index])
+        stage = _stage_of(entries[index], self.lineup.names)
+        job = partial(_count, self.config, self.lineup, stage, first)
+        return self.runner.tally(f"{kind} {index + 1}", job, deals, label)
 
 
 def _entry_of(stage: Stage, names: Sequence[str]) -> dict[str, Any]:
@@ -177,7 +167,7 @@ def _entry_of(stage: Stage, names: Sequence[str]) -> dict[str, Any]:
     return {
         "rivals": [names[index] for index in stage.rivals],
         "columns": [names[index] for index in stage.columns],
-        "weights": list(stage.weights or ()),
+        "weights": list(stage.weights),
         "deals": stage.deals,
     }
 
@@ -185,14 +175,13 @@ def _entry_of(stage: Stage, names: Sequence[str]) -> dict[str, Any]:
 def _stage_of(entry: dict[str, Any], names: Sequence[str]) -> Stage:
     """Undo `_entry_of`."""
     rivals, columns = (tuple(map(names.index, entry[key])) for key in ("rivals", "columns"))
-    return Stage(rivals, columns, tuple(entry["weights"]) or None, entry["deals"])
+    return Stage(rivals, columns, tuple(entry["weights"]), entry["deals"])
 
 
-def _require(tally: Tally, deals: int) -> Tally:
-    """Return the tally, or raise `Unplayed` if it lacks any of the first `deals`."""
+def _require(tally: Tally, deals: int) -> None:
+    """Raise `Unplayed` if a tally lacks any of the first `deals`."""
     if tally.lacks(deals):
         raise Unplayed
-    return tally
 
 
 def _count(

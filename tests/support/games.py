@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unolab.experiments.analysis.settling import SURVEY, Evidence, answer, settle, stages_in_doubt
+from unolab.experiments.analysis.settling import (
+    SURVEY,
+    Evidence,
+    answer,
+    stages_in_doubt,
+    within_cap,
+)
 
 TOLERANCE = 0.0005
 
@@ -56,7 +62,8 @@ def settled(game, seed, tolerance=TOLERANCE, cap=10**9):
 
     survey = np.tensordot(luck.multinomial(SURVEY, chances), points, 1) / SURVEY / game.sides**2
     evidence = Evidence(survey, SURVEY, game.sides)
-    settle(evidence, stages_in_doubt(evidence, tolerance), cap, source)
+    for stage, deals in within_cap(evidence, stages_in_doubt(evidence, tolerance), cap):
+        evidence.add(stage, deals, *source(stage, deals))
     found, weights = answer(evidence, tolerance), np.zeros(evidence.size)
     weights[list(found.support)] = np.divide(found.weights, sum(found.weights))
     bound, regret = evidence.regret_bound(found), (game.gains @ weights).max()

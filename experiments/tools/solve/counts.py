@@ -117,8 +117,7 @@ class CountedSample(Sample):
         grow until resamples agree on who is played, and every gap is clearly above zero.
         """
         weights, played = solved.weights, solved.weights > 0
-        frequencies = support_frequency(self, solved)
-        growth, rival, margin = growth_to_steady(self, played, frequencies), None, None
+        growth, rival, margin = growth_to_steady(self, played), None, None
         if (rivals := np.flatnonzero(~played)).size:
             gaps, _, least = 0.5 - np.array(self.against(weights))[:, rivals]
             # The nearest rival may be so by luck, so the margin's upper end must hold for them all.
@@ -134,7 +133,7 @@ class CountedSample(Sample):
             verdict=verdict(needed).replace("round", "game"),
             settled=not needed,
             more_rounds=needed,
-            support_frequency=frequencies,
+            support_frequency=support_frequency(self, solved),
             regret_bound=max(0.0, float(highest) - 0.5),
             nearest_rival=rival,
             margin=margin,

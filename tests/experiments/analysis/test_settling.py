@@ -52,7 +52,7 @@ def test_without_a_deal_anything_is_possible():
 def test_the_candidates_share_the_risk_and_only_their_own_trial_counts():
     evidence = Evidence(np.full((3, 3), 1 / 3), 10**6, sides=3)
     even = np.array([[3e4]]), np.array([[9e3]])
-    evidence.add(Stage((2,), (0,), None, 10_000), 10_000, *even)
+    evidence.add(Stage((2,), (0,), (), 10_000), 10_000, *even)
     assert evidence.most_gains(Candidate((0,)))[2] == pytest.approx(2 / 3)
     for field, risk in ((1, 0.04 / 2), (0, 0.04 / 6)):
         evidence.add(Stage((2,), (field,), (1,), 10_000), 10_000, *even)

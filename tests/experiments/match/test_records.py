@@ -130,6 +130,13 @@ def test_files_hold_the_frames_for_any_jobs(cli, here, monkeypatch):
     assert frames.events.memory_usage().sum() < 48 * len(frames.events)
 
 
+def test_columns_that_must_grow_again_and_again_keep_their_rows(monkeypatch):
+    plain = unolab.record(*DUEL, rounds=200, jobs=1)
+    monkeypatch.setattr(records, "MOST_GROWTH", 1.2)
+    monkeypatch.setattr(records, "CHUNK_ROWS", 500)
+    assert all(map(pd.DataFrame.equals, unolab.record(*DUEL, rounds=200, jobs=2), plain))
+
+
 def test_a_log_that_runs_out_of_room_grows_or_is_refused(monkeypatch):
     def record():
         return unolab.record(*DUEL, rounds=40, jobs=1)

@@ -231,6 +231,12 @@ def test_the_smallest_runs_are_reported(players, strategies, rounds):
     assert tiny.overview() and tiny.sections()
 
 
+def test_a_stage_does_not_begin_with_chunks_of_one_deal():
+    reached = []
+    unolab.run(CONFIG, jobs=1, progress=lambda label, done, _: reached.append((label, done)))
+    assert min(done for label, done in reached if label.startswith("Stage")) > 1
+
+
 def test_the_folder_shows_where_the_rounds_went(cli):
     Path("few.yaml").write_text("strategies: [gaur-2p, gaur-4p]")
     summary = cli("run few.yaml --until-settled --tolerance 1e-2 --json --out out").json

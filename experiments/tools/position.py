@@ -5,19 +5,19 @@ numbers are spelled, checked and refused as everywhere else.
 """
 
 from collections.abc import Callable
-from itertools import chain, cycle, islice, zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from pydantic import Field
 
-from unolab.engine.cards import COLORS, Card, Color
+from unolab.engine.cards import CARDS, COLORS, Card, Color
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError, errors_under
 from unolab.engine.notation import parse_card, parse_cards, parse_color, parse_top
-from unolab.engine.observation.view import Seat, View
+from unolab.engine.observation.view import Cards, Seat, View
 from unolab.engine.rules import MAX_PLAYERS, Rules
-from unolab.engine.start import rest_of_deck
+from unolab.engine.start import Start, rest_of_deck, with_start
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.experiments.framework.execution.runner import require_repeatable
@@ -98,13 +98,19 @@ class Position(Advisors):
             raise InputError("every hand needs at least one card", ("others" if hand else "hand",))
         if known and any(card.color in lacking for card in known[0]):
             raise InputError("the next player cannot hold a color of drew_on", ("known",))
-        others = self._stand_ins([top, *hand, *drawn, *seen], known, len(hand))
+        self._check_hands([top, *hand, *drawn, *seen], known, len(hand))
+        self.rules.check_deal(1 + len(self.others))
 
         def view_with(cards: list[Card]) -> View:
-            hands = [cards, *others]
-            return ManualGame.arranged(self.rules, hands, top, color=color, discards=seen).view()
+            hands = (tuple(cards), *(() for _ in self.others))
+            rules = with_start(self.rules, Start(hands, (len(cards), *self.others), top, color))
+            return ManualGame.dealt(rules, len(hands)).view()
 
         view = view_with(hand + drawn)
+        # A starting position has no cards under the top one, and the past is not known.
+        view = view.replace(discards=Cards(tuple(map([top, *seen].count, CARDS))), history=())
+        if not self.rules.infinite_deck:
+            view = view.replace(stock_size=view.stock_size - len(seen))
         if is_unnamed:
             view = view.replace(color=Color.NONE)
         view = self._asked(view, drawn, had_to_play=bool(view_with(hand).playable))
@@ -171,8 +177,8 @@ class Position(Advisors):
         others = (color for color in COLORS[: view.rules.colors] if color != view.color)
         return min(others, key=view.hand.count_color)
 
-    def _stand_ins(self, placed: list[Card], known: Hands, held: int) -> Hands:
-        """Return any unseen cards for the other hands. Only their number reaches the view."""
+    def _check_hands(self, placed: list[Card], known: Hands, held: int) -> None:
+        """Refuse other hands that the known cards do not fit, or the unseen ones cannot fill."""
         hidden = sum(self.others)
         require_within_reach(held + hidden)
         sizes = zip_longest(map(len, known), self.others, fillvalue=0)
@@ -182,8 +188,6 @@ class Position(Advisors):
         unseen = rest_of_deck(self.rules, placed)
         if hidden > len(unseen) and not self.rules.infinite_deck:
             raise InputError(f"{hidden} cards, but only {len(unseen)} are unseen", ("others",))
-        supply = cycle(unseen or self.rules.deck.cards)
-        return [list(islice(supply, size)) for size in self.others]
 
 
 def require_within_reach(cards: int) -> None:

@@ -1,11 +1,10 @@
 """Rounds that are built to be as short, and as long, as the default rules of the paper allow."""
 
-from collections import Counter
-
 from unolab.engine.cards import CARDS, COLORS, WILD, WILD_DRAW_FOUR, Card, Color, Rank
 from unolab.engine.decisions import DECLINE
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.rules import MAX_TURNS, Deck, Rules
+from unolab.engine.start import Start, with_start
 from unolab.experiments.length.shortest.bounds import KEEPS_THE_TURN
 
 DECK = Deck().cards
@@ -28,7 +27,7 @@ def largest_hand(players: int) -> int:
 
 
 def fastest_deal(players: int, hand_size: int) -> tuple[ManualGame, list[int]]:
-    """Arrange a deck, and return its game with the moves that end it as soon as any round can end.
+    """Return a game with arranged hands, and the moves that end it as soon as any round can end.
 
     For hands of M cards, that is M turns with two players, of whom one never gives up the turn.
     With more players it is 2M - 1 turns, in which two neighbors trade Reverses. `hand_size` must be
@@ -52,10 +51,9 @@ def fastest_deal(players: int, hand_size: int) -> tuple[ManualGame, list[int]]:
         if card.rank in (Rank.DRAW_TWO, Rank.WILD_DRAW_FOUR):
             moves.append(DECLINE)  # The opponent takes the penalty.
 
-    # The other hands are filled with cards that are never played, and all are dealt in turn.
-    spare = (Counter(DECK) - Counter([OPENING_CARD, *played])).elements()
-    order = [hand[n] if n < len(hand) else next(spare) for n in range(hand_size) for hand in hands]
-    return ManualGame.stacked(Rules(hand_size=hand_size), players, [*order, OPENING_CARD]), moves
+    # The hands are filled up at random, with cards that are never played.
+    start = Start(tuple(map(tuple, hands)), (hand_size,) * players, OPENING_CARD, Color.RED)
+    return ManualGame.dealt(with_start(Rules(), start), players), moves
 
 
 def endless_round(turns: int) -> ManualGame:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.drawing.marks import ends
-from unolab.experiments.framework.report.drawing.style import BLUE, GUIDE, look
+from unolab.experiments.framework.report.drawing.marks import estimates
+from unolab.experiments.framework.report.drawing.style import GUIDE, look
 
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
@@ -20,9 +20,7 @@ def learning_curve(sheet: "Sheet", rates: Sequence[float]) -> None:
 
 def exploitability(sheet: "Sheet", found: Sequence[Interval]) -> None:
     """Draw what the response of each step gains, with its interval."""
-    steps, (gains, lows, highs) = range(1, len(found) + 1), ends(found)
     sheet.axes.axhline(0, **GUIDE)
-    sheet.axes.vlines(steps, lows, highs, BLUE, linewidth=0.9)
-    sheet.axes.plot(steps, gains, **look(0))
+    estimates(sheet.axes, range(1, len(found) + 1), found)
     sheet.x_axis("step", "whole")
     sheet.y_axis("the response's win rate\nabove 50%", "percent")

@@ -53,11 +53,10 @@ def seats(sheet: "Sheet", wins: Curves) -> None:
 
 def turns_per_card(sheet: "Sheet", series: Series, limits: Sequence[Row]) -> None:
     """Plot T/(NM) against 1/sqrt(M), with each fit as a line and each prediction at zero."""
-    points = _points(series, "turns_per_card", power=-0.5)
-    shown = curves(sheet, points, linestyle="")
-    for index, (limit, (x, *_)) in enumerate(zip(limits[:shown], points.values(), strict=False)):
+    lines = curves(sheet, _points(series, "turns_per_card", power=-0.5), linestyle="")
+    for index, (line, limit) in enumerate(zip(lines.values(), limits, strict=False)):
         if "limit" in limit:
-            ends = np.array([0, max(x)])
+            ends = np.array([0, max(line.get_xdata())])
             style: Any = look(index) | {"marker": ""}
             sheet.axes.plot(ends, limit["limit"] + limit["slope"] * ends, **style)
         if "predicted" in limit:

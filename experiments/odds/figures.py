@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.experiments.framework.report.drawing.marks import ends
+from unolab.experiments.framework.report.drawing.marks import ends, estimates
 from unolab.experiments.framework.report.drawing.style import BLUE, GUIDE, SKY, VERMILION, look
 from unolab.experiments.odds.blind import BlindDraws
 from unolab.experiments.odds.draws import DrawLaw
@@ -58,12 +58,10 @@ def shuffles(
     moments = {"opening": "At the opening", "in_play": "In play"}
     measures = {"mean": "mean draws", "probability": f"{at_least:,} draws or more"}
     for axes, (when, what) in zip(panels, product(moments, measures), strict=True):
-        estimates, lows, highs = ends([each[when][what] for each in riffled])
         [fair], [low], [high] = ends([perfect[when][what]])
-        axes.vlines(riffles, lows, highs, BLUE, linewidth=0.9)
         axes.axhspan(low, high, color=VERMILION, alpha=0.15, linewidth=0)
         entries = {
-            "riffled": axes.plot(riffles, estimates, **look(0))[0],
+            "riffled": estimates(axes, riffles, [each[when][what] for each in riffled]),
             "a perfect shuffle": axes.axhline(fair, color=VERMILION, ls="--", lw=0.8),
             f"1.5 log2(n) = {enough:.2f}": axes.axvline(enough, **GUIDE),
         }

@@ -17,7 +17,7 @@ from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.parts import Section, Table, table
 from unolab.experiments.framework.report.result import Files, PlayedResult, Result
 from unolab.experiments.framework.text import at_most, counted
 from unolab.experiments.sweep.config import SweepConfig, as_typed, title
@@ -60,20 +60,22 @@ class SweepResult(PlayedResult[SweepConfig]):
 
     def sections(self) -> list[Section]:
         """Return the comparison, its figures, and each run's headline."""
-        swept = self.config.points["1"]
+        swept, runs = self.config.points["1"], list(self._compared.values())
         keys = list(dict.fromkeys(key for row in self._rows for key in row))
         rows = [
             [_cell(key, (run.point | row).get(key)) for key in keys]
-            for run in self._compared
+            for run in runs
             for row in run.rows
         ]
         columns = [key if key in swept else key.replace("_", " ") for key in keys]
         sections = [Section("Comparison", table=Table(columns, rows), brief=True)]
-        if figures := charts(self._compared):
+        if figures := charts(runs):
             sections.append(Section("Figures", charts=figures))
-        findings = [(title(point), folder, run.headline) for point, folder, run in self._folders()]
-        table = Table(("run", "its own report is in", "finding"), findings)
-        return [*sections, Section("Runs", table=table)]
+        findings = [
+            (title(run.point), folder, run.result.headline)
+            for folder, run in self._compared.items()
+        ]
+        return [*sections, table(("run", "its own report is in", "finding"), findings, "Runs")]
 
     def warnings(self) -> list[str]:
         """Return the warnings of all runs, each after its run's settings."""
@@ -81,15 +83,15 @@ class SweepResult(PlayedResult[SweepConfig]):
 
     def files(self) -> Files:
         """Yield the files of each run, and then those of the comparison."""
-        for _, folder, run in self._folders():
-            yield from ((f"{folder}/{name}", content) for name, content in run.files())
+        for folder, run in self._compared.items():
+            yield from ((f"{folder}/{name}", content) for name, content in run.result.files())
         yield from super().files()
 
     def details(self) -> dict[str, Any]:
         """Return the rows of the comparison, and each run's summary."""
         runs = [
-            {"settings": _settings(point), "folder": folder, **run.summary}
-            for point, folder, run in self._folders()
+            {"settings": _settings(run.point), "folder": folder, **run.result.summary}
+            for folder, run in self._compared.items()
         ]
         return {"rows": self._rows, "runs": runs}
 
@@ -98,21 +100,18 @@ class SweepResult(PlayedResult[SweepConfig]):
         raise InputError(f"a sweep is no game: .nfg is for one tournament, as in {one}")
 
     @cached_property
-    def _compared(self) -> list[Run]:
-        return [Run(point, run.overview(), run) for point, _, run in self._folders()]
+    def _compared(self) -> dict[str, Run]:
+        """Each run, by the folder of its report, such as `runs/01-3-official`."""
+        compared = {}
+        for number, point in self.config.points.items():
+            words = "-".join(re.findall(r"[a-z0-9_]+", " ".join(point.values()).lower()))
+            result = self.runs[title(point)]
+            compared[f"runs/{number:0>2}-{words[:60]}"] = Run(point, result.overview(), result)
+        return compared
 
     @cached_property
     def _rows(self) -> list[dict[str, Any]]:
-        return [_settings(run.point) | row for run in self._compared for row in run.rows]
-
-    def _folders(self) -> Iterator[tuple[dict[str, str], str, Result[Any]]]:
-        """Yield each run's swept values, the folder of its report, and its result.
-
-        The first run's folder, with `players=3, rules=official`, is `runs/01-3-official`.
-        """
-        for number, point in self.config.points.items():
-            words = re.findall(r"[a-z0-9_]+", " ".join(point.values()).lower())
-            yield point, f"runs/{number:0>2}-{'-'.join(words)[:60]}", self.runs[title(point)]
+        return [_settings(run.point) | row for run in self._compared.values() for row in run.rows]
 
 
 def _settings(point: dict[str, str]) -> dict[str, Any]:
@@ -123,9 +122,7 @@ def _columns(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Yield a row's keys and values, with three of them for an interval."""
     for key, value in row.items():
         if isinstance(value, Interval):
-            yield key, value.estimate
-            yield f"{key}_low", value.low
-            yield f"{key}_high", value.high
+            yield from zip((key, f"{key}_low", f"{key}_high"), value.numbers, strict=True)
         else:
             yield key, value
 

@@ -8,7 +8,9 @@ dots for one key of words, and as a heat map for several keys.
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,7 +19,6 @@ import numpy as np
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import NO_ESTIMATE, Interval, Z
 from unolab.experiments.framework.report.drawing import marks
-from unolab.experiments.framework.report.drawing.style import look
 from unolab.experiments.framework.report.parts import Chart, drawing
 from unolab.experiments.sweep.config import as_typed
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Scale, Sheet
 
 Row = dict[str, Any]
-Place = tuple[str, ...]  # A value of each of a measure's keys, as text.
+Place = tuple[tuple[str, str], ...]  # Each key that varies, with one of its values as text.
 
 MOST_CHARTS = 8
 # The bounds of a column `x` are in `x_low`, `x_high` or `x_error`. They may also be in columns with
@@ -38,19 +39,14 @@ class Run(NamedTuple):
 
     point: dict[str, str]  # The swept keys and their values.
     rows: list[Row]
-    result: object  # An attribute of this may have the interval of the column with its name.
+    result: Any  # An attribute of this may have the interval of the column with its name.
 
 
 class Measure(NamedTuple):
-    """One column of numbers, as a function of `keys`.
-
-    `swept` is the number of keys, from the first, that the sweep varies. The methods take a key by
-    its index.
-    """
+    """One column of numbers, as a function of the `swept` keys and of any that tell rows apart."""
 
     name: str
-    keys: list[str]
-    swept: int
+    swept: list[str]
     values: dict[Place, Interval]  # Bounds that are not known are NaN.
 
     @property
@@ -64,24 +60,27 @@ class Measure(NamedTuple):
         is_share = re.search("win_rate|regret|probability|unfinished_share", self.name)
         return "percent" if is_share else "linear"
 
-    def levels(self, key: int) -> list[str]:
+    def levels(self, key: str) -> list[str]:
         """Return a key's values, by size if they are numbers, and else in the order given."""
-        levels = list(dict.fromkeys(place[key] for place in self.values))
-        if self.is_numeric(key):
-            levels.sort(key=lambda text: as_typed(self.keys[key], text))
-        return levels
+        levels = list(dict.fromkeys(dict(place)[key] for place in self.values))
+        return sorted(levels, key=partial(as_typed, key)) if self.is_numeric(key) else levels
 
-    def is_numeric(self, key: int) -> bool:
+    def is_numeric(self, key: str) -> bool:
         """Return whether all of a key's values are numbers."""
-        return all(type(as_typed(self.keys[key], at[key])) in (int, float) for at in self.values)
+        return all(type(as_typed(key, dict(place)[key])) in (int, float) for place in self.values)
 
-    def describe(self, keys: Sequence[int], texts: Place) -> str:
-        """Name the values of some keys. A word speaks for itself, but a number needs its key."""
-        pairs = ((self.keys[key], text) for key, text in zip(keys, texts, strict=True))
-        return ", ".join(
-            text if as_typed(key, text) == text else f"{key.removeprefix('rules.')}={text}"
-            for key, text in pairs
-        )
+    def along(self, key: str) -> dict[str, Floats]:
+        """Return a series over a key's `levels` for each combination of the other keys, by name.
+
+        A series has three rows, as `marks.ends` gives them.
+        """
+        levels, found = self.levels(key), defaultdict[str, dict[str, Interval]](dict)
+        for place, value in self.values.items():
+            found[_describe(place, without=key)][dict(place)[key]] = value
+        return {
+            name: marks.ends([series.get(level, NO_ESTIMATE) for level in levels])
+            for name, series in found.items()
+        }
 
 
 def charts(runs: Sequence[Run]) -> list[Chart]:
@@ -91,13 +90,14 @@ def charts(runs: Sequence[Run]) -> list[Chart]:
         name = "-".join(re.findall("[a-z0-9]+", measure.name.lower()))[:60] or "figure"
         if name in found:
             name += f"-{len(found) + 1}"
-        if measure.swept > 1:
+        key, *more_keys = measure.swept
+        if more_keys:
             paint, bounds = _heat_map, "half the width of its 95% interval where there is room"
-        elif measure.is_numeric(0) and len(measure.levels(0)) > 1:
+        elif measure.is_numeric(key) and len(measure.levels(key)) > 1:
             paint, bounds = _lines, "its 95% interval as a band"
         else:
             paint, bounds = _dots, "95% intervals"
-        caption = f"The {measure.title} by {' and '.join(measure.keys[: measure.swept])}"
+        caption = f"The {measure.title} by {' and '.join(measure.swept)}"
         if any(math.isfinite(value.low) for value in measure.values.values()):
             caption += f", with {bounds}"
         found[name] = Chart(name, drawing(paint, measure), f"{caption}.")
@@ -111,13 +111,13 @@ def measures(runs: Sequence[Run]) -> list[Measure]:
     own, found = _identifying_columns(runs), dict[str, dict[Place, Interval]]()
     for run in runs:
         for row in run.rows:
-            place = (*(run.point[key] for key in swept), *(str(row.get(key)) for key in own))
+            place = (*((k, run.point[k]) for k in swept), *((k, str(row.get(k))) for k in own))
             others = {*own, *BOUNDS, *(key + ending for key in row for ending in BOUNDS.values())}
             for key, value in row.items():
                 if isinstance(value, Interval | float) and key not in others:
                     found.setdefault(key, {})[place] = _interval(key, row, run)
     return [
-        Measure(name, [*swept, *own], len(swept), values)
+        Measure(name, swept, values)
         for name, values in found.items()
         if any(each.estimate and math.isfinite(each.estimate) for each in values.values())
     ]
@@ -154,76 +154,58 @@ def _interval(key: str, row: Row, run: Run) -> Interval:
     return Interval(value, math.nan, math.nan)
 
 
+def _describe(place: Place, without: str = "") -> str:
+    """Name the values of a place's keys. A word speaks for itself, but a number needs its key."""
+    return ", ".join(
+        text if as_typed(key, text) == text else f"{key.removeprefix('rules.')}={text}"
+        for key, text in place
+        if key != without
+    )
+
+
 def _lines(sheet: "Sheet", measure: Measure) -> None:
     """Paint a line over the swept key, for each row that a run has."""
-    levels, others, entries = measure.levels(0), range(1, len(measure.keys)), {}
-    xs = np.array([as_typed(measure.keys[0], level) for level in levels], float)
-    curves = {measure.describe(others, place[1:]): place[1:] for place in measure.values}
-    for index, name, rest in marks.first_curves(sheet, curves):
-        values, lows, highs = marks.ends(
-            [measure.values.get((x, *rest), NO_ESTIMATE) for x in levels]
-        )
-        style = look(index, len(levels))
-        sheet.axes.fill_between(xs, lows, highs, color=style["color"], alpha=0.25, linewidth=0)
-        [entries[name]] = sheet.axes.plot(xs, values, **style)
+    [key] = measure.swept
+    xs = np.array([as_typed(key, level) for level in measure.levels(key)], float)
+    series = measure.along(key)
+    lines = marks.curves(sheet, {name: (xs, ends[0]) for name, ends in series.items()})
+    for name, line in lines.items():
+        sheet.axes.fill_between(xs, *series[name][1:], color=line.get_color(), alpha=0.25, lw=0)
     scale: Scale = "linear" if (xs % 1).any() else "whole"
     # Positive values that span a factor of 100 get a logarithmic axis.
-    sheet.x_axis(measure.keys[0], "log" if 0 < 100 * xs[0] <= xs[-1] else scale)
+    sheet.x_axis(key, "log" if 0 < 100 * xs[0] <= xs[-1] else scale)
     sheet.y_axis(measure.title, measure.scale)
-    if others:
-        sheet.legend(entries)
 
 
 def _dots(sheet: "Sheet", measure: Measure) -> None:
     """Paint a row for each value, since a line between words would mean nothing."""
-    names = [measure.describe(range(len(measure.keys)), place) for place in measure.values]
-    marks.dots(sheet, marks.named_rows(sheet, names), marks.ends(list(measure.values.values())))
+    places = marks.named_rows(sheet, list(map(_describe, measure.values)))
+    marks.dots(sheet, places, marks.ends(measure.values.values()))
     sheet.x_axis(measure.title, measure.scale)
 
 
 def _heat_map(sheet: "Sheet", measure: Measure) -> None:
     """Paint a column for each value of one key, and a row for each combination of the others."""
 
-    def breadth(key: int) -> tuple[bool, int, int]:
+    def breadth(key: str) -> tuple[bool, int, int]:
         """Rank the keys for the narrow columns: numbers, then short words, then many values."""
         levels = measure.levels(key)
         return not measure.is_numeric(key), max(*map(len, levels), 5), -len(levels)
 
-    # `across` is the key that runs along the columns, and `down` has those of the rows.
-    text, across = sheet.text, min(range(measure.swept), key=breadth)
-    down = [key for key in range(len(measure.keys)) if key != across]
-    columns, orders = measure.levels(across), list(map(measure.levels, down))
-    met = {tuple(place[key] for key in down) for place in measure.values}
-    rows = sorted(met, key=lambda row: list(map(list.index, orders, row)))
-    # If the rows have one key, the axis will name it, so the rows need not.
-    names = [measure.describe(down, row) if len(down) > 1 else row[0] for row in rows]
-    row_height = max(map(text.height, text.fit(names, sheet.names_room)))
+    text, key = sheet.text, min(measure.swept, key=breadth)
+    columns, rows = measure.levels(key), measure.along(key)
+    row_height = max(map(text.height, text.fit(list(rows), sheet.names_room)))
     shown = sheet.how_many(len(rows), int((sheet.lines_that_fit() - 2) * text.line / row_height))
-
-    cells = [(*row[:across], x, *row[across:]) for row in rows[:shown] for x in columns]
-    ends = marks.ends([measure.values.get(cell, NO_ESTIMATE) for cell in cells])
-    picture = marks.cells(sheet, ends[0].reshape(shown, -1))
-    width = marks.label_cells(sheet, picture, names[:shown], _cell_texts(measure, *ends))
+    names = list(rows)[:shown]
+    values, lows, highs = np.stack([rows[name] for name in names], axis=1)
+    picture = marks.cells(sheet, values)
+    texts = marks.cell_texts(values, np.maximum(highs - values, values - lows), measure.scale)
+    width = marks.label_cells(sheet, picture, names, texts)
 
     # Numbers are thinned out if they would touch, and words are turned upright.
     headings = text.fit(columns, sheet.names_room, np.clip(int(width / text.line), 1, 3))
-    is_upright = not measure.is_numeric(across) and max(map(text.width, headings)) > 0.8 * width
+    is_upright = not measure.is_numeric(key) and max(map(text.width, headings)) > 0.8 * width
     angle = 90 if is_upright else 0
     sheet.name_ticks(sheet.axes.xaxis, np.arange(1.0, len(columns) + 1), headings, angle)
-    sheet.x_axis(measure.keys[across], None)
-    if len(down) == 1:
-        sheet.y_axis(measure.keys[down[0]], None)
+    sheet.x_axis(key, None)
     sheet.color_bar(picture, measure.title, measure.scale)
-
-
-def _cell_texts(measure: Measure, values: Floats, lows: Floats, highs: Floats) -> list[str]:
-    """Write each value over its margin, with the decimals that give the largest three digits."""
-    factor = 100 if measure.scale == "percent" else 1
-    largest = factor * np.nanmax(np.abs(values), initial=0)
-    decimals = max(2 - math.floor(math.log10(largest or 1)), 0)
-
-    def cell(value: float, margin: float) -> str:
-        shown = "" if math.isnan(value) else f"{factor * value:z,.{decimals}f}"
-        return shown + ("" if math.isnan(margin) else f"\n±{factor * margin:,.{decimals}f}")
-
-    return list(map(cell, values, np.maximum(highs - values, values - lows)))

@@ -5,11 +5,11 @@ import logging
 import click
 
 import unolab
-from unolab.cli import INTERRUPTED, running, tools
+from unolab.cli import running, tools
 from unolab.cli.output import Notes, say
 from unolab.engine.errors import InputError
 
-BAD_INPUT = 2  # This is an exit status.
+BAD_INPUT, INTERRUPTED = 2, 130  # These are exit statuses.
 
 # `unolab --help` lists the commands under these headings, by what the user wants to do.
 PURPOSES = {

@@ -4,6 +4,8 @@ Each constant is a click decorator that gives a command one flag. A command take
 as `**flags`, and hands them to its function in `unolab` through `arguments`.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from click import option
@@ -13,52 +15,45 @@ from unolab.engine.errors import InputError, brief
 # These flags are text, which the config reads, so that `--rounds 1e6` and `80,000` work.
 CONFIG_KEYS = ("seed", "rounds", "players", "margin", "tolerance", "start")
 
-SEED = option("--seed", metavar="N", help="The same seed gives the same numbers.")
-ROUNDS = option("--rounds", metavar="N", help="Rounds to play, such as 1e6.")
-PLAYERS = option(
-    "--players", metavar="N", help="The number of seats. The last strategy fills any that are left."
-)
-START = option(
-    "--start",
-    metavar="POSITION",
-    help="A position to start from: '{hands: [[wild, r5], []], top: r3}'.",
-)
-ROTATE = option("--rotate/--no-rotate", default=True, help="Play each deal from every seat.")
-SET = option(
-    "--set",
+
+def flag(usage: str, help: str, *more_names: str, **settings: Any) -> Callable[[Any], Any]:
+    """Return `click.option` for a flag as its help shows it: `--seed N`, or a switch like `--json`.
+
+    `more_names` are other spellings, and the name of the command's argument if that differs.
+    """
+    name, _, value = usage.partition(" ")
+    is_flag = None if value else True  # False would make click take the value to be optional.
+    return option(name, *more_names, metavar=value, is_flag=is_flag, help=help, **settings)
+
+
+repeatable = partial(flag, multiple=True)  # The command gets a tuple of such a flag's values.
+
+SEED = flag("--seed N", "The same seed gives the same numbers.")
+ROUNDS = flag("--rounds N", "Rounds to play, such as 1e6.")
+PLAYERS = flag("--players N", "The number of seats. The last strategy fills any that are left.")
+START = flag("--start POSITION", "A position to start from: '{hands: [[wild, r5], []], top: r3}'.")
+ROTATE = flag("--rotate/--no-rotate", "Play each deal from every seat.", default=True)
+SET = repeatable(
+    "--set KEY=VALUE",
+    "Any config key: rules=official, rules.hand_size=12. Repeatable.",
     "assignments",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Any config key: rules=official, rules.hand_size=12. Repeatable.",
 )
-PLUGINS = option(
-    "--plugin",
-    "plugins",
-    multiple=True,
-    metavar="FILE",
-    help="The Python file that registers your strategies. Repeatable.",
+PLUGINS = repeatable(
+    "--plugin FILE", "The Python file that registers your strategies. Repeatable.", "plugins"
 )
-DATA_FILES = option(
-    "--data-files",
+DATA_FILES = repeatable(
+    "--data-files FILE",
+    "A data file of a plug-in, to copy into the result folder. Repeatable.",
     "--data-file",
-    multiple=True,
-    metavar="FILE",
-    help="A data file of a plug-in, to copy into the result folder. Repeatable.",
 )
-INTERPRET = option(
-    "--interpret", is_flag=True, help="Run every class that is not built in as plain Python."
-)
-JOBS = option("--jobs", "-j", type=int, metavar="N", help="Cores to use.  [default: all]")
-SCHEDULER = option(
-    "--scheduler", metavar="ADDRESS", help="Play on a Dask cluster: tcp://HOST:PORT."
-)
-OUT = option("--out", metavar="DIR", help="The result folder.")
-OVERWRITE = option("--overwrite", is_flag=True, help="Replace existing results or files.")
-ADVISOR = option(
-    "--advisor", metavar="NAME", help="The strategy behind the advice.  [default: expert]"
-)
-COLOR = option("--color", metavar="NAME", help="The color named on a wild.")
-JSON = option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+INTERPRET = flag("--interpret", "Run every class that is not built in as plain Python.")
+JOBS = flag("--jobs N", "Cores to use.  [default: all]", "-j", type=int)
+SCHEDULER = flag("--scheduler ADDRESS", "Play on a Dask cluster: tcp://HOST:PORT.")
+OUT = flag("--out DIR", "The result folder.")
+OVERWRITE = flag("--overwrite", "Replace existing results or files.")
+ADVISOR = flag("--advisor NAME", "The strategy behind the advice.  [default: expert]")
+COLOR = flag("--color NAME", "The color named on a wild.")
+JSON = flag("--json", "Print one JSON object and nothing else.", "as_json")
 
 
 def arguments(flags: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,7 +67,7 @@ class Notes(logging.Handler):
     def __init__(self) -> None:
         """Begin with nothing said."""
         super().__init__()
-        self._said: set[str] = set()
+        self._say_once = cache(say)
 
     def emit(self, record: logging.LogRecord) -> None:
         """Print a message as a note or a warning, or under the record's own `heading`."""
@@ -74,10 +75,7 @@ class Notes(logging.Handler):
             for bar in _bars:
                 bar.stop()
         usual = "Note" if record.levelno < logging.WARNING else "Warning"
-        text = f"{getattr(record, 'heading', usual)}: {record.getMessage()}"
-        if text not in self._said:
-            self._said.add(text)
-            say(text)
+        self._say_once(f"{getattr(record, 'heading', usual)}: {record.getMessage()}")
 
 
 def print_json(value: Any) -> None:

@@ -3,11 +3,12 @@
 A command's docstring is its `--help`.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from textwrap import fill
 from typing import Any
 
-from click import argument, command, option
+from click import argument, command
 
 import unolab
 from unolab.cli.options import (
@@ -27,6 +28,8 @@ from unolab.cli.options import (
     SET,
     START,
     arguments,
+    flag,
+    repeatable,
 )
 from unolab.cli.output import FAILED, print_json, print_result, print_text, working
 from unolab.configs import BUNDLED, FOLDER
@@ -42,16 +45,15 @@ EPILOG = f"\b\nThe bundled configs, to run by name or to copy from\n{FOLDER}:\n{
 @OUT
 @SEED
 @ROUNDS
-@option("--tables", metavar="all", help="With 3 or more players, play every seating.")
-@option(
+@flag("--tables all", "With 3 or more players, play every seating.")
+@flag(
     "--until-settled",
-    is_flag=True,
-    help="Play only the pairs in doubt; --rounds is then the most for one pair.",
+    "Play only the pairs in doubt; --rounds is then the most for one pair.",
+    default=None,
 )
-@option(
-    "--tolerance",
-    metavar="X",
-    help="With --until-settled, the most win rate that any strategy may gain against the answer "
+@flag(
+    "--tolerance X",
+    "With --until-settled, the most win rate that any strategy may gain against the answer "
     "(default: 0.0005). For an exact solution, the exploitability to reach (default: 0.00001).",
 )
 @SET
@@ -62,22 +64,18 @@ EPILOG = f"\b\nThe bundled configs, to run by name or to copy from\n{FOLDER}:\n{
 @OVERWRITE
 @INTERPRET
 @JSON
-def run(config: str, out: str | None, as_json: bool, **flags: Any) -> None:
+def run(config: str, out: str | None, **flags: Any) -> None:
     """Run an experiment from a config.
 
     CONFIG is a YAML file, or a bundled config such as quick or paper. Results go to
     results/<config name>, or --out.
     """
-    folder = out or RESULTS / Path(config).stem
-    flags["until_settled"] = flags["until_settled"] or None  # Without the flag, the config decides.
-    with working() as progress:
-        result = unolab.run(config, out=folder, progress=progress, **arguments(flags))
-    print_result(result, as_json, folder)
+    _run_and_print(unolab.run, config, out=out or RESULTS / Path(config).stem, **flags)
 
 
 @command
 @argument("claims", nargs=-1)
-@option("--all", "everything", is_flag=True, help="Measure every claim.")
+@flag("--all", "Measure every claim.", "everything")
 @OUT
 @SEED
 @SET
@@ -86,7 +84,7 @@ def run(config: str, out: str | None, as_json: bool, **flags: Any) -> None:
 @OVERWRITE
 @INTERPRET
 @JSON
-def reproduce(claims: tuple[str, ...], everything: bool, as_json: bool, **flags: Any) -> int:
+def reproduce(claims: tuple[str, ...], everything: bool, **flags: Any) -> int:
     """Show published figures beside fresh measurements.
 
     CLAIMS are any of equilibrium (the default), four-player, lengths, shortest, large-hands,
@@ -95,19 +93,16 @@ def reproduce(claims: tuple[str, ...], everything: bool, as_json: bool, **flags:
     from unolab.experiments.framework.storage.store import Store
     from unolab.experiments.reproduce.experiment import CLAIMS
 
-    given = arguments(flags)
-    if not given.get("out"):
+    if not flags["out"]:
         # The default folder holds the latest measurement. It needs no flag to replace an earlier
         # one, unless that had settings of the user's which this one lacks.
-        given["out"] = RESULTS / "reproduce"
-        given["overwrite"] |= all(
+        flags["out"] = RESULTS / "reproduce"
+        flags["overwrite"] |= all(
             earlier.config["experiment"] == "reproduce"
-            and earlier.config["settings"].items() <= given["settings"].items()
-            for earlier in Store(given["out"]).archives().values()
+            and earlier.config["settings"].items() <= arguments(flags)["settings"].items()
+            for earlier in Store(flags["out"]).archives().values()
         )
-    with working() as progress:
-        result = unolab.reproduce(*(CLAIMS if everything else claims), progress=progress, **given)
-    print_result(result, as_json, given["out"])
+    result = _run_and_print(unolab.reproduce, *(CLAIMS if everything else claims), **flags)
     return 0 if result.agrees else FAILED
 
 
@@ -117,15 +112,14 @@ def reproduce(claims: tuple[str, ...], everything: bool, as_json: bool, **flags:
 @ROUNDS
 @START
 @ROTATE
-@option("--until-decided", is_flag=True, help="Stop as soon as the answer is clear.")
-@option(
-    "--margin",
-    metavar="X",
-    help="With --until-decided, a win rate this near a fair share is equal.  [default: 0.005]",
+@flag("--until-decided", "Stop as soon as the answer is clear.")
+@flag(
+    "--margin X",
+    "With --until-decided, a win rate this near a fair share is equal.  [default: 0.005]",
 )
-@option("--records", metavar="FILE", help="Write a row for each round, as .csv or .parquet.")
-@option("--events", metavar="FILE", help="Write a row for each event.")
-@option("--cards", metavar="FILE", help="Write a row for each card that enters a hand.")
+@flag("--records FILE", "Write a row for each round, as .csv or .parquet.")
+@flag("--events FILE", "Write a row for each event.")
+@flag("--cards FILE", "Write a row for each card that enters a hand.")
 @OUT
 @SEED
 @SET
@@ -136,23 +130,18 @@ def reproduce(claims: tuple[str, ...], everything: bool, as_json: bool, **flags:
 @OVERWRITE
 @INTERPRET
 @JSON
-def match(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+def match(strategies: tuple[str, ...], **flags: Any) -> None:
     """Play one table, rotated through every seat.
 
     Each of STRATEGIES is NAME or NAME:param=value.
     """
-    with working() as progress:
-        result = unolab.match(*strategies, progress=progress, **arguments(flags))
-    print_result(result, as_json, flags["out"])
+    _run_and_print(unolab.match, *strategies, **flags)
 
 
 @command
 @argument("strategy")
-@option(
-    "--against",
-    multiple=True,
-    metavar="NAME",
-    help="An opponent, in the order of the seats. Repeatable.  [default: gaur-2p]",
+@repeatable(
+    "--against NAME", "An opponent, in the order of the seats. Repeatable.  [default: gaur-2p]"
 )
 @ADVISOR
 @PLAYERS
@@ -169,24 +158,22 @@ def match(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @OVERWRITE
 @INTERPRET
 @JSON
-def review(as_json: bool, **flags: Any) -> None:
+def review(**flags: Any) -> None:
     """Show where a strategy loses, compared with an advisor.
 
     STRATEGY plays a match, of 20,000 rounds by default. Wherever the advisor would have chosen
     otherwise, the advisor plays that round to its end.
     """
-    with working() as progress:
-        result = unolab.review(progress=progress, **arguments(flags))
-    print_result(result, as_json, flags["out"])
+    _run_and_print(unolab.review, **flags)
 
 
 @command
 @argument("folder")
 @ROUNDS
 @PLAYERS
-@option("--rules", metavar="NAME", help="A preset, such as official.")
-@option("--strategies", multiple=True, metavar="NAME", help="A house player. Repeatable.")
-@option("--time-limit", metavar="SECONDS", help="The most for one decision.  [default: 1]")
+@flag("--rules NAME", "A preset, such as official.")
+@repeatable("--strategies NAME", "A house player. Repeatable.")
+@flag("--time-limit SECONDS", "The most for one decision.  [default: 1]")
 @OUT
 @SEED
 @SET
@@ -194,7 +181,7 @@ def review(as_json: bool, **flags: Any) -> None:
 @JOBS
 @OVERWRITE
 @JSON
-def compete(folder: str, out: str | None, as_json: bool, **flags: Any) -> None:
+def compete(folder: str, out: str | None, **flags: Any) -> None:
     """Run a competition among the Python files in FOLDER.
 
     A file that fails is disqualified, and the rest go on. Run it again to play only what is new or
@@ -203,9 +190,7 @@ def compete(folder: str, out: str | None, as_json: bool, **flags: Any) -> None:
     This is no sandbox: the entries run with your rights.
     """
     results = out or RESULTS / Path(folder).resolve().name
-    with working() as progress:
-        result = unolab.compete(folder, out=results, progress=progress, **arguments(flags))
-    print_result(result, as_json, results)
+    _run_and_print(unolab.compete, folder, out=results, **flags)
 
 
 @command
@@ -219,7 +204,7 @@ def report(folder: str, as_json: bool) -> None:
 @command
 @argument("folder")
 @argument("file")
-@option("--top", type=int, metavar="N", help="Keep only the best N strategies.")
+@flag("--top N", "Keep only the best N strategies.", type=int)
 @OVERWRITE
 @JSON
 def export(folder: str, as_json: bool, **flags: Any) -> None:
@@ -241,3 +226,11 @@ def schema() -> None:
     from unolab.experiments.framework.schema import config_schema
 
     print_json(config_schema())
+
+
+def _run_and_print(function: Callable[..., Any], *names: str, as_json: bool, **flags: Any) -> Any:
+    """Call one of unolab's functions under a progress bar, then print and return its result."""
+    with working() as progress:
+        result = function(*names, progress=progress, **arguments(flags))
+    print_result(result, as_json, flags["out"])
+    return result

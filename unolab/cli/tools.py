@@ -9,7 +9,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from click import argument, command, group, option
+from click import argument, command, group
 
 import unolab
 from unolab.cli.options import (
@@ -26,6 +26,8 @@ from unolab.cli.options import (
     SET,
     START,
     arguments,
+    flag,
+    repeatable,
 )
 from unolab.cli.output import (
     FAILED,
@@ -69,7 +71,7 @@ IMPORTED = ("Card", "Color", "Strategy", "View")  # The new class cannot have on
 
 
 @command
-@option("--all", "everything", is_flag=True, help="List each member of a family, as --json does.")
+@flag("--all", "List each member of a family, as --json does.", "everything")
 @PLUGINS
 @JSON
 def strategies(everything: bool, as_json: bool, **flags: Any) -> None:
@@ -155,11 +157,9 @@ def check(as_json: bool, **flags: Any) -> int:
 
 @command
 @argument("strategies", nargs=-1, required=True)
-@option("--deal", default=0, metavar="D", help="The deal's number, as in --records.")
-@option(
-    "--versus",
-    metavar="OTHER",
-    help="Find a deal, from D on, that ends differently if OTHER takes the first seat.",
+@flag("--deal D", "The deal's number, as in --records.", default=0)
+@flag(
+    "--versus OTHER", "Find a deal, from D on, that ends differently if OTHER takes the first seat."
 )
 @PLAYERS
 @START
@@ -187,38 +187,23 @@ def replay(strategies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 
 
 @command
-@option(
-    "--hand", multiple=True, required=True, metavar="CARDS", help="Your cards: 'r5, b skip, wild'."
-)
-@option("--top", required=True, metavar="CARD", help="The top card: 'red 1', R1, +4.")
+@repeatable("--hand CARDS", "Your cards: 'r5, b skip, wild'.", required=True)
+@flag("--top CARD", "The top card: 'red 1', R1, +4.", required=True)
 @COLOR
-@option(
-    "--others",
-    default="7",
-    metavar="N,N,...",
-    help="The other hands' sizes, the next player's first.",
+@flag("--others N,N,...", "The other hands' sizes, the next player's first.", default="7")
+@repeatable("--seen CARDS", "The discards under the top card.")
+@repeatable("--drew-on COLORS", "Colors on which the next player has just had to draw.")
+@repeatable(
+    "--known CARDS", "Cards in the next player's hand. Repeat it for the further hands of --others."
 )
-@option("--seen", multiple=True, metavar="CARDS", help="The discards under the top card.")
-@option(
-    "--drew-on",
-    multiple=True,
-    metavar="COLORS",
-    help="Colors on which the next player has just had to draw.",
-)
-@option(
-    "--known",
-    multiple=True,
-    metavar="CARDS",
-    help="Cards in the next player's hand. Repeat it for the further hands of --others.",
-)
-@option("--penalty", metavar="N", help="The top card aims N cards at you.")
-@option("--previous-color", metavar="NAME", help="The color before a Wild Draw Four on top.")
-@option("--drawn", metavar="CARD", help="A card that you have just drawn, besides --hand.")
-@option("--follow", is_flag=True, help="You have just played the top card, under multiples.")
-@option("--name-color", is_flag=True, help="You have just played the wild on top.")
-@option("--swap", is_flag=True, help="You have just played the top card, which swaps hands.")
+@flag("--penalty N", "The top card aims N cards at you.")
+@flag("--previous-color NAME", "The color before a Wild Draw Four on top.")
+@flag("--drawn CARD", "A card that you have just drawn, besides --hand.")
+@flag("--follow", "You have just played the top card, under multiples.")
+@flag("--name-color", "You have just played the wild on top.")
+@flag("--swap", "You have just played the top card, which swaps hands.")
 @ADVISOR
-@option("--against", metavar="NAME", help="The opponents' strategy.  [default: expert]")
+@flag("--against NAME", "The opponents' strategy.  [default: expert]")
 @ROUNDS
 @SEED
 @SET
@@ -266,28 +251,13 @@ def play(opponents: tuple[str, ...], advisor: str | None, **flags: Any) -> None:
 
 @command
 @argument("matrix", metavar="FILE", type=Path)
-@option("--average", is_flag=True, help="Average A against B with B against A, if they disagree.")
-@option(
-    "--unplayed",
-    type=float,
-    metavar="RATE",
-    help="The win rate of a pair that never met, such as 0.5.",
-)
-@option(
-    "--values",
-    metavar="KIND",
-    help="What the numbers are: fractions, percent, payoffs, counts or out-of-N.",
-)
-@option(
-    "--layout",
-    metavar="KIND",
-    help="Where the names are: named, row-names, column-names, no-names or pairs.",
-)
-@option("--column", metavar="NAME", help="The column of results in a list.")
-@option("--sheet", metavar="NAME", help="The sheet of a workbook.")
-@option(
-    "--ignore", multiple=True, metavar="NAME", help="A column or a row to leave out; repeatable."
-)
+@flag("--average", "Average A against B with B against A, if they disagree.")
+@flag("--unplayed RATE", "The win rate of a pair that never met, such as 0.5.", type=float)
+@flag("--values KIND", "What the numbers are: fractions, percent, payoffs, counts or out-of-N.")
+@flag("--layout KIND", "Where the names are: named, row-names, column-names, no-names or pairs.")
+@flag("--column NAME", "The column of results in a list.")
+@flag("--sheet NAME", "The sheet of a workbook.")
+@repeatable("--ignore NAME", "A column or a row to leave out; repeatable.")
 @JSON
 def solve(as_json: bool, **flags: Any) -> None:
     """Solve and rank any table of two-player match-ups.
@@ -303,19 +273,19 @@ def odds() -> None:
 
 
 @odds.command
-@option("--cards", type=int, metavar="N", help="How many cards might be drawn.")
-@option("--matches", type=int, metavar="K", help="How many of them match.")
-@option("--top", metavar="CARD", help="In place of counts, the card to match: 'red 1', R1, +4.")
+@flag("--cards N", "How many cards might be drawn.", type=int)
+@flag("--matches K", "How many of them match.", type=int)
+@flag("--top CARD", "In place of counts, the card to match: 'red 1', R1, +4.")
 @COLOR
-@option("--hand", multiple=True, metavar="CARDS", help="Your cards, as in 'b3, g skip, y+2'.")
-@option("--seen", multiple=True, metavar="CARDS", help="Other cards that cannot be drawn.")
-@option("--deck", default=108, metavar="108|112", help="The deck's size. 112 has four more Wilds.")
-@option(
+@repeatable("--hand CARDS", "Your cards, as in 'b3, g skip, y+2'.")
+@repeatable("--seen CARDS", "Other cards that cannot be drawn.")
+@flag("--deck 108|112", "The deck's size. 112 has four more Wilds.", default=108)
+@flag(
     "--action-cards/--no-action-cards",
+    "Whether a Skip, Reverse or Draw Two counts as a match.",
     default=True,
-    help="Whether a Skip, Reverse or Draw Two counts as a match.",
 )
-@option("--at-least", default=7, metavar="N", help="Give the chance of N or more draws.")
+@flag("--at-least N", "Give the chance of N or more draws.", default=7)
 @JSON
 def draws(at_least: int, as_json: bool, **flags: Any) -> None:
     """Say how many cards are drawn until the first match."""
@@ -329,12 +299,12 @@ def draws(at_least: int, as_json: bool, **flags: Any) -> None:
 
 
 @odds.command
-@option("--useful-colors", default=4, help="The colors that you can use.")
-@option("--colors", default=8, help="Colors in the deck.")
-@option("--per-color", default=12, help="Cards of each color.")
-@option("--wilds", default=14, help="Wilds in the deck.")
-@option("--face-up", default=5, help="Face-up cards: one wild, and the rest useless.")
-@option("--draws", default=2, help="Blind draws in place of the wild.")
+@flag("--useful-colors N", "The colors that you can use.", default=4)
+@flag("--colors N", "Colors in the deck.", default=8)
+@flag("--per-color N", "Cards of each color.", default=12)
+@flag("--wilds N", "Wilds in the deck.", default=14)
+@flag("--face-up N", "Face-up cards: one wild, and the rest useless.", default=5)
+@flag("--draws N", "Blind draws in place of the wild.", default=2)
 @JSON
 def ticket_to_ride(as_json: bool, **flags: Any) -> None:
     """Weigh a face-up wild against blind draws. The defaults are Ticket to Ride's."""

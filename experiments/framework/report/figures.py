@@ -88,7 +88,7 @@ def heat_map(sheet: "Sheet", sample: Sample, order: list[int], with_intervals: b
         margins = np.maximum(high - mean, mean - low)
     leads, fair = np.abs(rates - sample.fair_share), sample.fair_share
     in_doubt, reach = leads < margins - 1e-12, leads.max() or 0.01
-    texts = list(map(_cell, rates.flat, margins.flat)) if len(order) <= MOST_WRITTEN_IN else []
+    texts = marks.cell_texts(rates, margins, "percent") if len(order) <= MOST_WRITTEN_IN else []
     values = np.where(in_doubt, np.nan, rates)
     picture = _square(sheet, sample, order, values, texts, vmin=fair - reach, vmax=fair + reach)
     label = "the row wins (hatched: it may be even)" if in_doubt.any() else "the row wins"
@@ -218,7 +218,3 @@ def _ends(frame: pd.DataFrame, column: str) -> Floats:
     return np.array(
         [frame.get(column + end, frame[column]) for end in ("", "_low", "_high")], float
     )
-
-
-def _cell(rate: float, margin: float) -> str:
-    return f"{100 * rate:.1f}\n±{100 * margin:.1f}" if margin else f"{100 * rate:.1f}"

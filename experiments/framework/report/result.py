@@ -138,10 +138,22 @@ class Result(ABC, Generic[AnyConfig]):
         `top` keeps only the best so many, and any others that the equilibrium depends on. An
         earlier export is replaced; any other file only with `overwrite`.
         """
-        from unolab.experiments.framework.report.export.files import export
+        from unolab.experiments.framework.report.export import files
 
-        path = Path(file).expanduser()
-        export(path, self._main_table, self._game, self._tree, checked_top(top), overwrite)
+        path, top = Path(file).expanduser(), checked_top(top)
+        match path.suffix.lower():
+            case ".tex":
+                text, notes = files.as_latex(*self._main_table(top), top)
+            case ".nfg":
+                text, notes = files.as_gambit(self._game(), top)
+            case ".efg":
+                text, notes = self._tree(), []
+            case _:
+                raise InputError(
+                    f"cannot export to {path}: the name must end in .tex, for a table in LaTeX, "
+                    ".nfg, for the game in Gambit, or .efg, for the tree of a solved game"
+                )
+        files.write(path, text, notes, overwrite)
         return path
 
     def files(self) -> Files:

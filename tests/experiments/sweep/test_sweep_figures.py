@@ -40,7 +40,7 @@ def test_two_keys_give_a_heat_map():
     sweep = unolab.run(MATCH | {"sweep": {"players": [2, 3], "rules.hand_size": [3, 5, 7]}}, jobs=1)
     axes = legible(sweep.plot())
     assert np.array_equal(axes.images[0].get_array().ravel(), sweep.table["win_rate"])
-    assert (axes.get_ylabel(), axes.get_xlabel()) == ("players", "rules.hand_size")
+    assert axes.get_xlabel() == "rules.hand_size" and "players=3" in words_of(axes.figure)
 
 
 def test_the_folder_and_the_report_have_the_figures(here):

@@ -1,7 +1,8 @@
 """What several figures paint on a sheet: dots in named rows, curves, and heat maps."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,16 +18,14 @@ from unolab.experiments.framework.report.drawing.style import (
 )
 
 if TYPE_CHECKING:
-    from unolab.experiments.framework.report.drawing.sheet import Sheet
-
-Data = TypeVar("Data")
+    from unolab.experiments.framework.report.drawing.sheet import Scale, Sheet
 
 DOT: dict[str, Any] = {"color": BLUE, "marker": "o", "markersize": 3.4, "markeredgewidth": 0.7}
 
 
-def ends(intervals: Sequence[Interval]) -> Floats:
+def ends(intervals: Iterable[Interval]) -> Floats:
     """Return three rows: the estimates, the lows and the highs, with NaN for an infinite one."""
-    values = np.array([(each.estimate, each.low, each.high) for each in intervals], float).T
+    values = np.array([each.numbers for each in intervals], float).T
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -47,31 +46,34 @@ def dots(sheet: "Sheet", places: Floats, values: Floats, **style: Any) -> Any:
 
     `values` comes from `ends`. Those beyond the number of places are left out.
     """
-    estimates, lows, highs = values[:, : len(places)]
+    middles, lows, highs = values[:, : len(places)]
     style = DOT | style
     sheet.axes.hlines(places, lows, highs, style["color"], linewidth=0.9)
-    return sheet.axes.plot(estimates, places, linestyle="", **style)[0]
+    return sheet.axes.plot(middles, places, linestyle="", **style)[0]
 
 
-def first_curves(sheet: "Sheet", data: Mapping[str, Data]) -> Iterator[tuple[int, str, Data]]:
-    """Yield the index, name and data of as many curves as a legend can tell apart."""
-    shown = sheet.how_many(len(data), min(MOST_CURVES, sheet.lines_that_fit() // 2))
-    return ((index, name, data[name]) for index, name in enumerate(list(data)[:shown]))
-
-
-def curves(sheet: "Sheet", data: Mapping[str, Sequence[Any]], **style: Any) -> int:
-    """Draw named curves with their legend, and return how many are shown.
+def curves(sheet: "Sheet", data: Mapping[str, Sequence[Any]], **style: Any) -> dict[str, Any]:
+    """Draw as many named curves as their legend can tell apart, and return each one's line.
 
     A curve is its x values, its y values and, for error bars, the errors of y.
     """
-    entries = {}
-    for index, name, (x, y, *errors) in first_curves(sheet, data):
+    lines, shown = {}, sheet.how_many(len(data), min(MOST_CURVES, sheet.lines_that_fit() // 2))
+    for index, name in enumerate(list(data)[:shown]):
+        x, y, *errors = data[name]
         own = look(index, len(x)) | style
         if errors:
             sheet.axes.errorbar(x, y, errors[0], fmt="none", ecolor=own["color"], elinewidth=0.9)
-        [entries[name]] = sheet.axes.plot(x, y, **own)
-    sheet.legend(entries)
-    return len(entries)
+        [lines[name]] = sheet.axes.plot(x, y, **own)
+    if any(lines):  # A lone curve may have no name.
+        sheet.legend(lines)
+    return lines
+
+
+def estimates(axes: Any, x: Sequence[float], intervals: Iterable[Interval]) -> Any:
+    """Draw a curve with an interval at each of its points, and return its line."""
+    values, lows, highs = ends(intervals)
+    axes.vlines(x, lows, highs, BLUE, linewidth=0.9)
+    return axes.plot(x, values, **look(0))[0]
 
 
 def cells(sheet: "Sheet", values: Floats, cmap: str = COLOR_MAP, **colors: Any) -> Any:
@@ -90,6 +92,20 @@ def cells(sheet: "Sheet", values: Floats, cmap: str = COLOR_MAP, **colors: Any) 
     return axes.imshow(
         values, cmap, aspect="auto", interpolation="none", origin="upper", extent=extent, **colors
     )
+
+
+def cell_texts(values: Floats, margins: Floats, scale: "Scale") -> list[str]:
+    """Write each value over any margin, with the decimals that give the largest three digits."""
+    fewest = 0
+    if scale == "percent":
+        values, margins, fewest = 100 * values, 100 * margins, 1
+    decimals = max(2 - math.floor(math.log10(np.nanmax(abs(values), initial=0) or 1)), fewest)
+
+    def cell(value: float, margin: float) -> str:
+        shown = "" if math.isnan(value) else f"{value:z,.{decimals}f}"
+        return f"{shown}\n±{margin:,.{decimals}f}" if margin > 0 else shown
+
+    return list(map(cell, values.flat, margins.flat))
 
 
 def label_cells(

@@ -1,7 +1,6 @@
-"""Choose an export's format by the name of its file, and write it whole or not at all."""
+"""Make the text of an export, with notes on it, and write its file whole or not at all."""
 
 import logging
-from collections.abc import Callable
 from itertools import compress
 from pathlib import Path
 
@@ -16,39 +15,17 @@ from unolab.strategies.framework.files import blamed_on, write_whole
 
 ROWS_ON_A_PAGE = 45
 MAX_ROWS = 1000  # TeX cannot measure a box with many more.
+STARTS = latex.START, gambit.START, gambit.TREE_START
 
 log = logging.getLogger(__name__)
 
 
-def export(
-    path: Path,
-    table: Callable[[int | None], tuple[Table, str]],
-    game: Callable[[], gambit.NormalForm],
-    tree: Callable[[], str],
-    top: int | None,
-    overwrite: bool,
-) -> None:
-    """Write a result's table or its game, and log what the reader of the file must know.
-
-    `table(top)` returns the rows and their caption, `game()` the game, and `tree()` the text of its
-    tree. Only the one that the format needs is called. `top` is how many of the best strategies to
-    keep, or None for all.
-    """
-    if path.suffix.lower() == ".tex":
-        start, (text, notes) = latex.START, _latex(*table(top), top)
-    elif path.suffix.lower() == ".nfg":
-        start, (text, notes) = gambit.START, _gambit(game(), top)
-    elif path.suffix.lower() == ".efg":
-        start, text, notes = gambit.TREE_START, tree(), []
-    else:
-        raise InputError(
-            f"cannot export to {path}: the name must end in .tex, for a table in LaTeX, "
-            ".nfg, for the game in Gambit, or .efg, for the tree of a solved game"
-        )
+def write(path: Path, text: str, notes: list[str], overwrite: bool) -> None:
+    """Write an export, and log the `notes`, which are what the reader of the file must know."""
     with blamed_on(path):
-        # An earlier export may be replaced, but not a paper of the same name.
-        found = path.read_bytes()[: len(start)] if path.is_file() else b""
-    if found not in (b"", start.encode()) and not overwrite:
+        found = path.read_text("latin-1") if path.is_file() else ""
+    # An earlier export may be replaced, but not a paper of the same name.
+    if found and not found.startswith(STARTS) and not overwrite:
         raise InputError(
             f"{path} exists, and is no export of unolab's. Use --overwrite to replace it, or "
             "another name"
@@ -58,7 +35,7 @@ def export(
         log.warning(note, extra={"heading": "Note"})
 
 
-def _latex(table: Table, caption: str, top: int | None) -> tuple[str, list[str]]:
+def as_latex(table: Table, caption: str, top: int | None) -> tuple[str, list[str]]:
     """Return the text of a `.tex` file, and the notes on it."""
     rows, notes = len(table.rows), []
     if rows > MAX_ROWS:
@@ -76,7 +53,7 @@ def _latex(table: Table, caption: str, top: int | None) -> tuple[str, list[str]]
     return text, notes
 
 
-def _gambit(game: gambit.NormalForm, top: int | None) -> tuple[str, list[str]]:
+def as_gambit(game: gambit.NormalForm, top: int | None) -> tuple[str, list[str]]:
     """Return the text of an `.nfg` file, and the notes on it."""
     kept, notes = strategies_to_keep(game, top), list(game.notes)
     payoffs = game.payoffs[np.ix_(*[kept] * game.payoffs.ndim)]

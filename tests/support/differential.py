@@ -49,6 +49,7 @@ BY_CARD = {FAVORITE: 4, Card(Color.NONE, Rank.WILD): -4}
 STOCK = Counter({Color.RED: 3, Color.BLUE: -1, 67: 2, Rank.SKIP: 0.5})
 BY_NAME = {"red": 3, "yellow": 1, "green": 2, "blue": 0, "none": -5}
 RIVAL = Heuristic(hold_wilds=True, steer=2)
+SHARES = {RIVAL: 0.5, Heuristic(): 2}
 
 class Mood(enum.Enum):
     CALM = 1

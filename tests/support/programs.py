@@ -13,6 +13,7 @@ START = "a, b, c, i = 0, 1.5, view.top, 2\nxs, d, s = [1, 2], {1: 2}, {1}\n"
 # These do not read `card`, so what they make is kept from one card to the next.
 STEADY = [
     "t = Counter()",
+    "t = STOCK + Counter(view.color_counts) - Counter(x.color for x in view.hand)",
     "t = Counter(held.rank for held in view.hand)",
     "t = Counter(64 * x.color for x in view.discards)\nxs = [x.rank for x in view.hand]",
     "t = Counter(view.color_counts)\nfor held in view.hand:\n    d[held.rank] = a = view.random",
@@ -145,7 +146,8 @@ STATEMENTS = [
     "t[<key>] <change> <num>",
     "t.subtract(<nums>)",
     "t.update(<nums>)",
-    "t = Counter(<counter>)",
+    "t = t - <counter>",
+    "t = <counter> + t",
     "t.pop(<int>, 0)\nt[<int>] += 1",
     "s.add(<num>)",
     "s.discard(<num>)",

@@ -52,7 +52,8 @@ from unolab.strategies.framework.compiler.values import (
     is_tuple_class,
     tuple_of,
 )
-from unolab.strategies.framework.introspection import Owner, home_of, is_built_in, owner_of
+from unolab.strategies.framework.introspection import home_of, is_built_in
+from unolab.strategies.framework.reach import own_code
 from unolab.strategies.framework.source import CACHED, find_definition
 
 Bound = dict[str, Value]  # This has a value for each of some names.
@@ -133,9 +134,8 @@ class Frame:
     loops: list[tuple[list[Edge], list[Edge]]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.module = home_of(self.function)[0]
         self.is_ours = is_built_in(self.function)  # unolab's code may use primitives and `_names`.
-        self.is_library = self.module.startswith(library.__name__)
+        self.is_library = home_of(self.function)[0].startswith(library.__name__)
 
 
 @dataclass(eq=False)
@@ -151,7 +151,8 @@ class Calls(Attributes):
 
     frame: Frame = Frame(holds, ())  # Before the first call, any function of unolab's will do.
     execute: Callable[..., None]  # The layer in `statements.py` has this method.
-    packages: Collection[str] = ()  # The strategy comes from these, so their lines may be quoted.
+    # This tells the strategy's own code, whose lines may be quoted, from that of a library.
+    is_own = staticmethod(own_code(object))
 
     def call(self, callee: Value, /, *given: Value, **named: Value) -> Value:
         """Translate a call. The callee and the arguments may each be an `Either`."""
@@ -316,8 +317,7 @@ class Calls(Attributes):
         except Refusal as refusal:
             if frame.is_ours or frame.node is None:
                 raise
-            is_installed = owner_of(frame.function) is Owner.LIBRARY
-            if is_installed and frame.module.partition(".")[0] not in self.packages:
+            if not self.is_own(frame.function):
                 raise _unsupported(frame.function) from None
             file, line = frame.function.__code__.co_filename, frame.node.lineno
             text = brief(linecache.getline(file, line).strip())

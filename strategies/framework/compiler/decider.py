@@ -46,7 +46,7 @@ from unolab.strategies.framework.compiler.values import (
 from unolab.strategies.framework.compiler.writer import ENTRY, Unreachable
 from unolab.strategies.framework.identity import Values
 from unolab.strategies.framework.introspection import is_built_in
-from unolab.strategies.framework.reach import reach
+from unolab.strategies.framework.reach import own_code, reach
 
 STRATEGIES = Path(__file__).parents[2]
 # This is the signature of the interpreter's decider, which is called back on a doubt.
@@ -93,7 +93,7 @@ def compile_decider(layout: Layout) -> Compiled:
     def decide(writer: Translator) -> Any:
         best, _, table, parameters, alike = writer.function.args
         writer.counts_steps = not is_built_in(layout.kind)
-        writer.packages = [base.__module__.partition(".")[0] for base in layout.kind.__mro__]
+        writer.is_own = own_code(layout.kind)
         table.attributes.dereferenceable = TABLE.itemsize
         parameters.attributes.dereferenceable = layout.dtype.itemsize
         strategy, position = Parameters(writer, layout, parameters), Memory(table, TABLE)

@@ -277,8 +277,11 @@ def slot_of(key: Any) -> int:
 def starts_for(keys: Any) -> Any:
     """Return the `_starts` of a constant, as an array. Python runs this: it is not translated."""
     starts = np.full(SLOTS, len(keys))
-    for place, slot in enumerate(map(slot_of, keys)):
-        starts[slot] = min(starts[slot], place)
+    try:
+        for place, slot in enumerate(map(slot_of, keys)):
+            starts[slot] = min(starts[slot], place)
+    except TypeError:  # A key has no slot, as a strategy has none. Each search then reads all keys.
+        starts[:] = 0
     return starts
 
 

@@ -86,6 +86,7 @@ OBJECTS = [
     "self.rival.score_card(view, card) + RIVAL.score_card(view, view.top)",
     "Taste(view.turn, color=card.color).of(view.top) + Card(Color.RED, Rank(card.rank)).points",
     "scaled(card.rank) + scaled(view.turn, 3, 4, 5, plus=0.5) + scaled(*card)",
+    "sum(share * rival.score_card(view, card) for rival, share in SHARES.items())",
     "view.seats[-1].could_hold[card.color]",
     "view.others[0].drew_on[card.color] + view.rules.max_turns",
     "view.deck.count_rank(card.rank)",

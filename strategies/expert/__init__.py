@@ -16,11 +16,11 @@ import numpy as np
 
 from unolab import Strategy, View, register
 from unolab.strategies.expert import clues, features
+from unolab.strategies.expert.features import SIZE
 from unolab.strategies.framework.catalog import trained
 
 _, SHIPPED = trained.read(Path(__file__).with_name("weights.json"))
 _, TUNED = trained.read(Path(__file__).with_name("drawing.json"))
-SIZE = len(SHIPPED["duel"])
 
 
 @register

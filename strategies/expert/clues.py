@@ -1,7 +1,8 @@
-"""What `expert` knows: the *facts* of its view, and a row of *clues* on each other hand.
+"""What `expert` knows: the *facts* of its view, and a *guess* at each other hand.
 
 A numba kernel cannot take a view, so `facts_of` turns it into plain numbers. In play the network
-gets nothing else, so no hidden card can reach it. The clues are then read from the latest events.
+gets nothing else, so no hidden card can reach it. A guess starts as a row of *clues*, which are
+read from the latest events, and from those come the cards that the hand is expected to hold.
 
 A draw shows that the cards then held did not fit. So for each color and rank, a seat has some
 *open* cards, which came later and could still be of that kind. A card that fitted might have been
@@ -14,16 +15,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unolab.engine.cards import CARDS, FACES, RANKS_PER_COLOR, WILD, WILD_DRAW_FOUR, Color, Rank
+from unolab.engine.cards import FACES, RANKS_PER_COLOR, WILD, WILD_DRAW_FOUR, Color, Rank
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
+from unolab.engine.compiled.native import lowest, swap_records
 from unolab.engine.events import Action
 from unolab.engine.observation.view import HouseRules, View
-from unolab.engine.state import COLOR_OF, RANK_OF
+from unolab.strategies.networks.masks import STOPPERS, Holding, holding, suit
 
 REMEMBERED = 48  # Only this many of the latest events are read.
-# The places of a seat's numbers in `Facts.seats`. COULD_HOLD has a count for each color.
-SIZE, IS_PARTNER, NAMED, COULD_HOLD, PER_SEAT = 0, 1, 2, 3, 7
-PER_EVENT = 7  # These are its action, seat, other seat, top card, color, count and hand size.
+PER_SEAT = (
+    7  # A seat has its hand's size, whether it is the partner, its named color, and four more.
+)
+# `facts_of` packs an event into two integers, which is quicker than seven, and this unpacks them.
+# The `rank` and the `color` are those on top after the event.
+EVENT = np.dtype(
+    [(name, "i1") for name in ("action", "seat", "other", "rank")]
+    + [(name, "i4") for name in ("color", "count", "hand_size")]
+)
 
 # These are the places in a seat's row of clues. Those before COUNTS are counts of cards. Each name
 # starts a run of four, one for each color, unless its comment says otherwise.
@@ -44,50 +52,68 @@ UNKNOWN = 1e9  # A count starts at this, and is later capped at the size of the 
 # chosen. These round numbers predict the hands of `learned` and `gaur-2p` well.
 STAYS, STAYS_FOR_WILD, CHOSEN = 0.7, 0.1, 4
 
+GUESS = np.dtype(
+    [
+        ("clues", "f4", CLUES),
+        ("size", "i8"),
+        ("is_partner", "i8"),
+        ("named", "i8"),
+        # `expect` fills in the rest.
+        ("copies", "f4", FACES),
+        ("of_color", "f4", 4),
+        ("stoppers", "f4", 4),  # by color
+        ("lacks", "f4", COUNTS),  # the share of the hand that each count leaves out
+    ]
+)
+
 
 class Facts(NamedTuple):
     """The parts of a view that `expert` uses. Most fields are the view's own."""
 
     rules: HouseRules
     decision: int
-    top: int
+    rank: int  # That of the top card.
     color: int
     previous_color: int
     penalty: int
     turn: int
     stock_size: int
+    held: Holding
     hand: Any  # The copies of each face in the own hand.
     unseen: Any  # The copies of each face in the stock and the other hands.
-    seats: Any  # PER_SEAT numbers for each seat.
-    events: Any  # PER_EVENT numbers for each event, after a 0 that keeps an empty array's type.
+    seats: Any  # PER_SEAT numbers for each seat, which end with its `could_hold`.
+    events: Any  # The packed events, after a 0 that keeps an empty array's type.
 
 
 def facts_of(view: View) -> Facts:
     """Return the facts of a view. This is plain Python that the strategy compiler translates."""
+    hand, discards, deck = (
+        view.hand._pile.counts,
+        view.discards._pile.counts,
+        view.deck._pile.counts,
+    )
     is_finite = not view.rules.infinite_deck
-    hand = [view.hand.count(card) for card in CARDS]
-    unseen = [
-        view.deck.count(card) - is_finite * (view.hand.count(card) + view.discards.count(card))
-        for card in CARDS
-    ]
+    unseen = [deck[face] - is_finite * (hand[face] + discards[face]) for face in range(FACES)]
     seats: list[int] = []
     for seat in view.seats:
         seats += (seat.hand_size, int(seat.is_partner), int(seat.named_color))
-        seats += [seat.could_hold[color] for color in range(4)]
+        seats += seat.could_hold[:4]
     events = [0]
     for event in view.history[-REMEMBERED:]:
-        events += (int(event.action), event.seat, event.other, event.card.face, int(event.color))
-        events += (event.count, event.hand_size)
+        who = event.action | event.seat << 8 | event.other % 256 << 16
+        events.append(who | event.card.rank << 24 | event.color << 32)
+        events.append(event.count | event.hand_size << 32)
     return Facts(
         view.rules,
         int(view.decision),
-        view.top.face,
+        int(view.top.rank),
         int(view.color),
         int(view.previous_color),
         view.penalty,
         view.turn,
         view.stock_size,
-        np.array(hand),
+        holding(view),
+        np.array([hand[face] for face in range(FACES)]),
         np.array(unseen),
         np.array(seats),
         np.array(events),
@@ -96,52 +122,64 @@ def facts_of(view: View) -> Facts:
 
 @allocating_kernel
 def read_history(facts: Facts) -> Any:
-    """Go through the latest events, and return the clues as an array [seat, clue].
-
-    Seat 0 is the viewer, whose own moves give no clues. While the loop runs, `top` and `color` are
-    those from before the event, and `drawer` is the seat that drew in the event before, or -1.
-    """
-    players = len(facts.seats) // PER_SEAT
-    clues = np.empty((players, CLUES), np.float32)
-    _forget(clues)
-    events, top, color, drawer = facts.events, 0, Color.NONE.value, -1
-    for at in range(1, len(events), PER_EVENT):
-        action, seat, other, face = events[at], events[at + 1], events[at + 2], events[at + 3]
-        count, size = events[at + 5], events[at + 6]
-        if action == Action.DISCARD:  # `could_hold` tells of this, and its card is not on top.
-            continue
-        if action == Action.SWAP and min(seat, other) > 0:
-            for clue in range(CLUES):
-                clues[seat, clue], clues[other, clue] = clues[other, clue], clues[seat, clue]
-        elif action in (Action.SWAP.value, Action.SHUFFLE.value):
-            # The viewer swapped with one seat, whose row alone is forgotten. Or else all hands
-            # moved on or were shuffled (`other` is -1), and for simplicity all rows are.
-            _forget(clues[max(seat, other) :][:1] if other >= 0 else clues)
-        elif seat and action == Action.PLAY:
-            _played(clues[seat], face, top, color, size, seat == drawer)
-        elif seat and action == Action.COLOR:
-            clues[seat, CHOSE + events[at + 4]] = 1
-        elif seat and count:  # It drew, or took a penalty.
-            _gained(clues[seat], count, size)
-            if action == Action.DRAW:  # A drawn card that fitted is taken to be played at once.
-                _drew_on(clues[seat], face, events[at + 4])
-        top, color, drawer = face, events[at + 4], seat if action == Action.DRAW else -1
-    for seat in range(1, players):
-        _at_most(clues[seat], facts.seats[seat * PER_SEAT + SIZE])
-        for color in range(4):
-            most = facts.seats[seat * PER_SEAT + COULD_HOLD + color]
-            for clue in (OPEN + color, LIKELY + color):
-                clues[seat, clue] = min(clues[seat, clue], most)
-    return clues
+    """Go through the latest events, and return a GUESS for each seat, as far as its clues."""
+    guesses = np.empty(len(facts.seats) // PER_SEAT, GUESS)
+    _read_events(facts.events[1:].view(EVENT), guesses)
+    for seat in range(len(guesses)):
+        _note_seat(guesses[seat], facts.seats[seat * PER_SEAT :], seat)
+    return guesses
 
 
 @kernel
-def expect_cards(clues: Any, size: int, unseen: Any, expected: Any) -> None:
-    """Write the copies of each face that a hand of this size and these clues should hold.
+def _read_events(events: Any, guesses: Any) -> None:
+    """Work out the clues. Seat 0 is the viewer, whose own moves give none.
 
-    `clues` is one seat's row. Each face's weight is its unseen copies times the room that the clues
-    leave for it, and the weights are then scaled to add up to the size.
+    While the loop runs, `rank` and `color` are those from before the event, and `drawer` is the
+    seat that drew in the event before, or -1.
     """
+    _forget(guesses)
+    rank, color, drawer = 0, Color.NONE.value, -1
+    for event in events:
+        action, seat, other = event.action, event.seat, event.other
+        clues = guesses[seat].clues
+        if action == Action.DISCARD:  # `could_hold` tells of this, and its card is not on top.
+            continue
+        if action == Action.SWAP and min(seat, other) > 0:
+            swap_records(guesses[seat], guesses[other])
+        elif action in (Action.SWAP.value, Action.SHUFFLE.value):
+            # The viewer swapped with one seat, whose clues alone are forgotten. Or else all hands
+            # moved on or were shuffled (`other` is -1), and for simplicity all clues are.
+            _forget(guesses[max(seat, other) :][:1] if other >= 0 else guesses)
+        elif seat and action == Action.PLAY:
+            _played(clues, event, rank, color, seat == drawer)
+        elif seat and action == Action.COLOR:
+            clues[CHOSE + event.color] = 1
+        elif seat and event.count:  # It drew, or took a penalty.
+            _gained(clues, event.count, event.hand_size)
+            if action == Action.DRAW:  # A drawn card that fitted is taken to be played at once.
+                _drew_on(clues, event.rank, event.color)
+        rank, color, drawer = event.rank, event.color, seat if action == Action.DRAW else -1
+
+
+@kernel
+def _note_seat(guess: Any, numbers: Any, seat: int) -> None:
+    """Add what the view shows of a seat to its guess. The viewer's clues stay unknown."""
+    guess.size, guess.is_partner, guess.named = numbers[:3]
+    if seat:
+        _at_most(guess.clues, guess.size)
+        for color in range(4):
+            for clue in (OPEN + color, LIKELY + color):
+                guess.clues[clue] = min(guess.clues[clue], numbers[3 + color])
+
+
+@kernel
+def expect(guess: Any, size: int, unseen: Any) -> None:
+    """Fill in the cards that a hand of this size should hold, by the clues of a guess.
+
+    Each face's weight is its unseen copies times the room that the clues leave for it, and the
+    weights are then scaled to add up to the size.
+    """
+    clues, copies = guess.clues, guess.copies
     tiny = total = np.float32(1e-6)
     for color in range(4):
         odds = clues[LIKELY + color] / (clues[OPEN + color] + tiny)
@@ -149,21 +187,35 @@ def expect_cards(clues: Any, size: int, unseen: Any, expected: Any) -> None:
         for rank in range(RANKS_PER_COLOR):
             room = min(clues[OPEN + color], clues[OPEN_RANK + rank])
             room *= odds * clues[LIKELY_RANK + rank] / (clues[OPEN_RANK + rank] + tiny)
-            expected[color * RANKS_PER_COLOR + rank] = room
-    expected[WILD] = expected[WILD_DRAW_FOUR] = clues[OPEN_WILD]
+            copies[color * RANKS_PER_COLOR + rank] = room
+    copies[WILD] = copies[WILD_DRAW_FOUR] = clues[OPEN_WILD]
     for face in range(FACES):
-        expected[face] *= np.float32(unseen[face])
-        total += expected[face]
+        copies[face] *= np.float32(unseen[face])
+        total += copies[face]
     for face in range(FACES):
-        expected[face] *= np.float32(size) / total
+        copies[face] *= np.float32(size) / total
+    for color in range(4):
+        guess.of_color[color] = among(guess, suit(color))
+        guess.stoppers[color] = among(guess, suit(color) & STOPPERS)
+    for clue in range(COUNTS):
+        guess.lacks[clue] = 1 - clues[clue] / size
 
 
 @inline
-def _forget(clues: Any) -> None:
-    """Set the clues of these seats to those of a hand of which nothing is known."""
-    for seat in range(len(clues)):
-        for clue in range(CLUES):
-            clues[seat, clue] = UNKNOWN if clue < COUNTS else 0
+def among(guess: Any, faces: int) -> float:
+    """Sum the expected copies of these faces."""
+    total = 0.0
+    while faces:
+        total += guess.copies[lowest(faces)]
+        faces &= faces - 1
+    return total
+
+
+@inline
+def _forget(guesses: Any) -> None:
+    """Set the clues of these guesses to those of a hand of which nothing is known."""
+    for guess in guesses:
+        guess.clues[:COUNTS], guess.clues[COUNTS:] = UNKNOWN, 0
 
 
 @inline
@@ -183,39 +235,39 @@ def _gained(clues: Any, count: int, size: int) -> None:
 
 
 @inline
-def _drew_on(clues: Any, top: int, color: int) -> None:
-    """Note that none of the cards that a seat held would fit on this top card and color."""
+def _drew_on(clues: Any, rank: int, color: int) -> None:
+    """Note that none of the cards that a seat held would fit on this rank and color."""
     clues[OPEN + color] = clues[LIKELY + color] = clues[OPEN_WILD] = clues[CHOSE + color] = 0
     clues[IF_THRIFTY + color] = clues[IF_LOYAL + color] = clues[IF_EAGER + color] = 0
-    clues[OPEN_RANK + RANK_OF[top]] = clues[LIKELY_RANK + RANK_OF[top]] = 0
+    clues[OPEN_RANK + rank] = clues[LIKELY_RANK + rank] = 0
 
 
 @inline
-def _played(clues: Any, face: int, top: int, before: int, size: int, was_drawn: bool) -> None:
-    """Note that a seat played a card on `top`, while the color was `before`.
+def _played(clues: Any, event: Any, top: int, before: int, was_drawn: bool) -> None:
+    """Note that a seat played a card on the rank `top`, while the color was `before`.
 
     The card was one of the open ones of its kind, so each count loses its likely share of it. That
     is a rule of thumb, as are the rates below at which PLAYED and CHOSE fade and grow. The network
     was trained on these very numbers, so none of them can change without training it again.
     """
-    color, rank = COLOR_OF[face], RANK_OF[face]
-    _at_most(clues, size + 1)
-    among = clues[OPEN_WILD] if face >= WILD else min(clues[OPEN + color], clues[OPEN_RANK + rank])
-    share = np.float32(1 if was_drawn else 1 / max(among, 1))
+    color, rank, is_wild = event.color, event.rank, event.rank >= Rank.WILD
+    _at_most(clues, event.hand_size + 1)
+    alike = clues[OPEN_WILD] if is_wild else min(clues[OPEN + color], clues[OPEN_RANK + rank])
+    share = np.float32(1 if was_drawn else 1 / max(alike, 1))
     for clue in range(COUNTS):
         clues[clue] -= min(np.float32(1), clues[clue] * share)
     if was_drawn or before == Color.NONE:
         return
-    for clue in (LIKELY + before, LIKELY_RANK + int(RANK_OF[top])):
-        clues[clue] *= STAYS_FOR_WILD if face >= WILD else STAYS
+    for clue in (LIKELY + before, LIKELY_RANK + top):
+        clues[clue] *= STAYS_FOR_WILD if is_wild else STAYS
     for each in range(4):
         clues[PLAYED + each] *= 0.75
-    if face >= WILD:
+    if is_wild:
         clues[IF_THRIFTY + before] = clues[CHOSE + before] = 0
     else:
         clues[PLAYED + color] += 0.5
         clues[CHOSE + color] = 0.35 * clues[CHOSE + color] + 0.15 * (color != before)
     if color != before:
         clues[IF_LOYAL + before] = 0
-    if face >= WILD or rank < Rank.SKIP:
+    if is_wild or rank < Rank.SKIP:
         clues[IF_EAGER + before] = 0

@@ -12,13 +12,20 @@ import numpy as np
 
 from unolab.engine.cards import WILD, WILD_DRAW_FOUR, Color
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
-from unolab.engine.compiled.native import address_of, count_bits, lowest, record_at, signed
+from unolab.engine.compiled.native import (
+    address_of,
+    count_bits,
+    lowest,
+    pointer_to,
+    record_at,
+    signed,
+)
 from unolab.engine.decisions import CHALLENGE
 from unolab.engine.game import break_tie
 from unolab.engine.observation.view import TableView
 from unolab.engine.seats import seat_after
 from unolab.engine.state import TABLE, Pile, Table
-from unolab.strategies.expert.clues import Facts, facts_of
+from unolab.strategies.expert.clues import Facts, facts_of, read_history
 from unolab.strategies.expert.features import (
     BOTTOM,
     FIRST,
@@ -28,12 +35,10 @@ from unolab.strategies.expert.features import (
     TOP_LAYER,
     Move,
     describe,
-    holding_of,
     move_of,
-    put,
-    switches_of,
 )
 from unolab.strategies.framework.compiler.decider import for_kernels
+from unolab.strategies.networks.arithmetic import put
 from unolab.strategies.networks.masks import (
     COLORED,
     DRAW_TWOS,
@@ -56,9 +61,7 @@ from unolab.strategies.networks.practice import (
 )
 
 WITH_SECRETS = INPUTS + 32  # The critic has this many inputs.
-# These two arrays only tell `record_at` the type of the record at an address.
-LIKE_A_TABLE = np.zeros(1, TABLE)
-LIKE_ROWS = np.zeros(1, [("units", "f4", (CHALLENGE + 1, WITH_SECRETS + FIRST + SECOND))])
+ROWS = np.dtype([("units", "f4", (CHALLENGE + 1, WITH_SECRETS + FIRST + SECOND))])
 
 
 class Pupil(NamedTuple):
@@ -86,44 +89,44 @@ def _describe(table: Table, table_address: int, rows_address: int) -> int:
 
 @allocating_kernel
 def _describe_at(facts: Facts, table_address: int, rows_address: int) -> int:
-    """Write the inputs and the secrets for all options, and return how many options there are."""
-    table, rows = record_at(table_address, LIKE_A_TABLE), record_at(rows_address, LIKE_ROWS).units
-    describe(facts, table.options, rows[:])
-    options, held = table.options, holding_of(facts)
+    """Write the inputs and the secrets for all options, and return those that are left: none."""
+    table, rows = record_at(table_address, TABLE), record_at(rows_address, ROWS).units
+    options = table.options
+    describe(facts, read_history(facts), options, rows[:])
     for row in range(count_bits(options)):
-        _put_secrets(table, move_of(facts, held, lowest(options)), rows[row])
+        _put_secrets(pointer_to(rows[row, INPUTS:]), table, move_of(facts, lowest(options)))
         options &= options - 1
-    return int(count_bits(table.options))
+    return int(options)
 
 
 @kernel
-def _put_secrets(table: Table, move: Move, numbers: Any) -> None:
+def _put_secrets(place: Any, table: Table, move: Move) -> None:
     """Write the inputs on the real hands of the rival and of the seats around."""
-    pile, own, at = _cards_of(table, move.rival), move.hand[0], INPUTS
-    faces, color = pile.faces & COLORED, move.colors[0]
-    hand, fits = (faces, 0), suit(color) | switches_of(move)
+    pile, own = _cards_of(table, move.rival), move.hand[0]
+    faces, wilds = pile.faces & COLORED, pile.colors[Color.NONE.value]
+    hand, fits = (faces, 0), suit(move.colors[0]) | move.switches
     for each in move.colors:
         held, stoppers = pile.colors[each], count(hand, suit(each) & STOPPERS)
-        at = put(numbers, at, (0.5 * min(held, 8), 1.0 * (held == 0), 0.5 * stoppers))
+        place = put(place, (0.5 * min(held, 8), held == 0, 0.5 * stoppers))
     run = count(hand, connected(faces & STOPPERS, faces & fits))
     rival = (
-        1.0 * min(pile.counts[WILD], 3),
-        1.0 * min(pile.counts[WILD_DRAW_FOUR], 3),
-        1.0 * count(hand, DRAW_TWOS),
-        1.0 * (faces & fits == 0),
-        1.0 * (faces & fits == 0 and pile.colors[Color.NONE.value] == 0),
-        1.0 * (faces & fits & ~same_color(own) & ~same_rank(own) != 0),
+        min(pile.counts[WILD], 3),
+        min(pile.counts[WILD_DRAW_FOUR], 3),
+        count(hand, DRAW_TWOS),
+        faces & fits == 0,
+        faces & fits == 0 and wilds == 0,
+        faces & fits & ~same_color(own) & ~same_rank(own) != 0,
         0.5 * count(hand, linked(faces)),
         0.5 * count(hand, same_rank(own) & ~same_color(own)),
         0.5 * count((own, 0), same_rank(faces) & ~same_color(faces)),
-        2 / max(1, pile.size - run - pile.colors[Color.NONE.value]),
-        1.0 * (_cards_of(table, -1).colors[table.previous_color] > 0 and table.penalty > 0),
+        2 / max(1, pile.size - run - wilds),
+        _cards_of(table, -1).colors[table.previous_color] > 0 and table.penalty > 0,
     )
-    at = put(numbers, at, rival)
+    place = put(place, rival)
     for seat in move.around:
         other = _cards_of(table, seat)
         wilds = other.colors[Color.NONE.value]
-        at = put(numbers, at, (1.0 * (other.faces & fits == 0), 1.0 * wilds, wilds / other.size))
+        place = put(place, (other.faces & fits == 0, wilds, wilds / other.size))
 
 
 @inline

@@ -49,8 +49,7 @@ class Learned(Strategy):
 
     def score_move(self, view: View, option: int) -> float:
         """Score a card by its face or, after a wild, a color by its number."""
-        survey = features.survey_of(self.senses(), view)
-        return features.output(np.asarray(self.policy), features.describe(survey, option))
+        return self._outputs(view, (option,))[0]
 
     def score_card(self, view: View, card: Card) -> float:
         """Score a card with the network. A subclass can build on this with `super()`."""
@@ -61,13 +60,12 @@ class Learned(Strategy):
         return self.score_move(view, int(color))
 
     def score_options(self, view: View, options: tuple[int, ...]) -> list[float]:
-        """Give the scores of the methods above, but survey the position only once."""
+        """Give the scores of the methods above, but work out only once what the options share."""
         if view.decision == Decision.SWAP:
             return [float(self.score_swap(view, seat)) for seat in options]
         if type(self) is not Learned:  # A subclass may have a `score_move` of its own.
             return [self.score_move(view, option) for option in options]
-        survey, weights = features.survey_of(self.senses(), view), np.asarray(self.policy)
-        return [features.output(weights, features.describe(survey, each)) for each in options]
+        return self._outputs(view, options)
 
     def wants_to_bluff(self, view: View) -> bool:
         """Never bluff.
@@ -80,6 +78,11 @@ class Learned(Strategy):
     def senses(self) -> features.Senses:
         """Return the three switches in a form that kernels can take."""
         return features.Senses(self.remembers, self.counts, self.plans)
+
+    def _outputs(self, view: View, options: tuple[int, ...]) -> list[float]:
+        """Return the policy's output for each of these cards or colors."""
+        rows = features.describe(self.senses(), view, options)
+        return [features.output(np.asarray(self.policy), units) for units in rows]
 
 
 # Compiled code is looked up by a hash of this module's globals, and this large one would make that

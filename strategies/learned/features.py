@@ -8,7 +8,7 @@ This is plain Python that the strategy compiler translates. It is written for sp
 piles in place of tuples of cards, and multiplies by truth values where a branch would be slower.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,17 +20,18 @@ from unolab.engine.decisions import Decision, first_option
 from unolab.engine.observation.view import View
 from unolab.engine.state import NUMBERS
 from unolab.strategies.networks.masks import (
-    COLORED,
     DRAW_TWOS,
     STOPPERS,
-    ZEROS,
     Holding,
     connected,
     count,
+    holding,
     linked,
+    of_rank,
     same_color,
     same_rank,
     suit,
+    without,
 )
 from unolab.strategies.networks.network import Layer, Network, forward, other_colors, strengths_of
 
@@ -48,182 +49,124 @@ class Senses(NamedTuple):
     plans: bool
 
 
-class Survey(NamedTuple):
-    """What all options of a decision share, so that it is worked out only once."""
-
-    senses: Senses
-    view: View
-    hand: Holding
-    longest: int  # The color that it holds most of.
-    strengths: tuple[int, ...]
-    possible: int  # The faces that the rival could hold.
-    per_card: float  # One unseen card's share of the stock and the rival's hand.
-    theirs: tuple[float, ...]  # The inputs on the rival's hand.
-    # The rest are inputs for each of the four colors.
-    held: Any
-    held_stoppers: Any
-    could_hold: Any
-    cannot_hold: Any
-    is_named: Any
-    unseen: Any
-    unseen_stoppers: Any
-
-
 @inline
 def output(weights: Floats, units: Floats) -> float:
     """Return the policy's or the critic's output for a row of units that starts with the inputs."""
-    return forward(NETWORK, weights, units)
+    forward(NETWORK, weights, units[None], units[-1:])
+    return float(units[-1])
 
 
-def survey_of(senses: Senses, view: View) -> Survey:
-    """Work out what the options of this decision share."""
-    hand, rival = holding(view), view.next_hand_size
-    possible, fresh = 0, rival  # `fresh` counts its cards that could be of any color.
+def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any]:
+    """Yield a row of units with the inputs for each card or, after a wild, for each color."""
+    held, rival, naming = holding(view), view.next_hand_size, view.decision == Decision.COLOR
+    longest, strengths = max(range(4), key=lambda c: view.color_counts[c]), strengths_of(held)
+    # For each color, these are the most that the rival can hold, and the unseen cards and stoppers.
+    holds = by_color(lambda c: view.seats[1].could_hold[c] if senses.remembers else rival)
+    left = by_color(lambda c: unseen_in_color(senses, view, c))
+    stoppers_left = by_color(lambda c: unseen(senses, view, STOPPERS & suit(c)))
+    # The rival could hold the `possible` faces, and `fresh` of its cards could be of any color.
+    possible, fresh = 0, min(holds)
     for each in range(4):
-        possible |= suit(each) if could_hold(senses, view, each) else 0
-        fresh = min(fresh, could_hold(senses, view, each))
+        possible |= suit(each) if holds[each] else 0
+    # This is one unseen card's share of the stock and the rival's hand.
     per_card = 1 / (view.stock_size + rival)
     theirs = (
         min(rival, 20) / 5,
         2 / rival,
-        1.0 * (rival == 1),
+        rival == 1,
         fresh / rival,
         min(fresh, 8) / 4,
         10 * per_card * unseen_in_color(senses, view, Color.NONE),
         10 / (10 + view.turn),
     )
-    return Survey(
-        senses,
-        view,
-        hand,
-        max(range(4), key=lambda color: view.color_counts[color]),
-        strengths_of(hand),
-        possible,
-        per_card,
-        theirs,
-        held=by_color(lambda c: 0.5 * count(hand, suit(c))),
-        held_stoppers=by_color(lambda c: 0.5 * count(hand, suit(c) & STOPPERS)),
-        could_hold=by_color(lambda c: min(could_hold(senses, view, c), 8) / 4),
-        cannot_hold=by_color(lambda c: 1 - could_hold(senses, view, c) / rival),
-        is_named=by_color(lambda c: 1.0 * (senses.remembers and view.seats[1].named_color == c)),
-        unseen=by_color(lambda c: 10 * per_card * unseen_in_color(senses, view, c) - 2.3),
-        unseen_stoppers=by_color(
-            lambda c: 20 * per_card * unseen(senses, view, STOPPERS & suit(c))
-        ),
-    )
 
+    def in_color(hand: Holding, color: int) -> tuple[float, ...]:
+        """Return the six inputs on one color."""
+        return (
+            0.5 * count(hand, suit(color)),
+            hand[0] & suit(color) == 0,
+            0.5 * count(hand, suit(color) & STOPPERS),
+            1 - holds[color] / rival,
+            senses.remembers & (view.seats[1].named_color == color),
+            10 * per_card * left[color] - 2.3,
+        )
 
-def describe(survey: Survey, option: int) -> Any:
-    """Return a row of units with the inputs for a card or, after a wild, for a color."""
-    senses, view, possible, per_card = survey.senses, survey.view, survey.possible, survey.per_card
-    naming = view.decision == Decision.COLOR
-    card = view.top if naming else CARDS[option]
-    hand = without(survey.hand, card.face, view.hand.count(card))
-    color = option if naming else survey.longest if card.is_wild else int(card.color)
-    # These are the three other colors, from the strongest in this hand to the weakest.
-    a, b, c = other_colors(survey.strengths, color)
-    size = view.hand_size - (not naming)
-    wilds = view.hand.count(PLAIN_WILD) - (card.rank == Rank.WILD and not naming)
-    fours = view.hand.count(DRAW_FOUR) - (card.rank == Rank.WILD_DRAW_FOUR and not naming)
-    faces, once = hand[0], (hand[0], 0)
+    for option in options:
+        card = view.top if naming else CARDS[option]
+        hand = without(held, card.face, view.hand.count(card))
+        color = option if naming else longest if card.is_wild else int(card.color)
+        # These are the three other colors, from the strongest in this hand to the weakest.
+        a, b, c = other_colors(strengths, color)
+        size = view.hand_size - (not naming)
+        wilds = view.hand.count(PLAIN_WILD) - (card.rank == Rank.WILD and not naming)
+        fours = view.hand.count(DRAW_FOUR) - (card.rank == Rank.WILD_DRAW_FOUR and not naming)
+        faces, once = hand[0], (hand[0], 0)
 
-    switches = 0 if card.is_wild else ZEROS << card.rank & ~suit(color)  # They fit by rank alone.
-    fitting = faces & (suit(color) | switches)
-    lacking = ~same_color(faces)
-    stops = card.is_action and card.rank != Rank.WILD
-    # The rival's possible cards of a color that this hand lacks, but of a rank that it has.
-    bridged = unseen(senses, view, same_rank(faces) & lacking & possible)
-    exposed = -bridged  # The rival's possible cards that only a wild could answer.
-    for each in range(4):
-        exposed += unseen_in_color(senses, view, each) * (lacking & possible & suit(each) != 0)
+        switches = of_rank(int(card.rank)) & ~suit(color)  # They fit by rank alone.
+        fitting = faces & (suit(color) | switches)
+        lacking = ~same_color(faces)
+        stops = card.is_action and card.rank != Rank.WILD
+        # The rival's possible cards of a color that this hand lacks, but of a rank that it has.
+        bridged = unseen(senses, view, same_rank(faces) & lacking & possible)
+        exposed = -bridged  # The rival's possible cards that only a wild could answer.
+        for each in range(4):
+            exposed += left[each] * (lacking & possible & suit(each) != 0)
 
-    # With two players, a run of stoppers is played off without a break.
-    run = connected(faces & STOPPERS, fitting) * senses.plans
-    has_ending = (faces & NUMBERS & (same_color(run) | fitting) != 0) | (wilds > 0)
-    after_run = size - (count(hand, run) + has_ending + fours) * senses.plans
+        # With two players, a run of stoppers is played off without a break.
+        run = connected(faces & STOPPERS, fitting) * senses.plans
+        has_ending = (faces & NUMBERS & (same_color(run) | fitting) != 0) | (wilds > 0)
+        after_run = size - (count(hand, run) + has_ending + fours) * senses.plans
 
-    move = (
-        1.0,
-        1.0 * stops,
-        1.0 * (card.rank == Rank.DRAW_TWO),
-        1.0 * (card.rank == Rank.WILD),
-        1.0 * (card.rank == Rank.WILD_DRAW_FOUR),
-        1.0 * (stops & (fitting == 0)) * senses.plans,
-        1.0 * (color == (view.previous_color if naming else view.color)),
-        0.5 * count(hand, switches),
-        0.5 * count(hand, switches & ~suit(a)),
-        20 * per_card * unseen_of_rank(senses, view, card.rank, switches & possible),
-        20 * per_card * unseen_of_rank(senses, view, card.rank, switches & lacking),
-        survey.unseen_stoppers[color],
-    )
-    own = (
-        min(size, 20) / 5,
-        2 / max(1, size),
-        1.0 * (size <= 1),
-        1.0 * min(wilds, 4),
-        1.0 * min(fours, 4),
-        1.0 * (wilds + fours > 0),
-        0.5 * count(hand, DRAW_TWOS),
-        0.5 * count(hand, STOPPERS),
-        2 / (1 + count(hand, NUMBERS)),
-        0.5 * count(once, linked(faces) & NUMBERS),
-        0.5 * count(once, linked(faces) & STOPPERS),
-        0.5 * count(once, same_rank(faces & suit(color)) & ~suit(color)),
-        0.5 * count((0, hand[1]), NUMBERS),
-        3 * per_card * exposed,
-        10 * per_card * bridged,
-        0.5 * count(hand, run),
-        1.0 * (after_run <= 0),
-        2 / (1 + max(0, after_run)),
-        0.5 * count(hand, STOPPERS & ~same_color(faces & NUMBERS)) * senses.plans,
-    )
-    held, stoppers = 0.5 * count(hand, suit(color)), 0.5 * count(hand, suit(color) & STOPPERS)
-    return np.array(
-        (
-            *move,
-            *own,
-            *survey.theirs,
-            survey.could_hold[color],
-            1.0 * (survey.could_hold[color] == 0),
-            *describe_color(survey, color, held, stoppers),
-            *describe_color(survey, a, survey.held[a], survey.held_stoppers[a]),
-            *describe_color(survey, b, survey.held[b], survey.held_stoppers[b]),
-            *describe_color(survey, c, survey.held[c], survey.held_stoppers[c]),
+        units = (
+            # The first inputs are on the move.
+            1,
+            stops,
+            card.rank == Rank.DRAW_TWO,
+            card.rank == Rank.WILD,
+            card.rank == Rank.WILD_DRAW_FOUR,
+            stops & (fitting == 0) & senses.plans,
+            color == (view.previous_color if naming else view.color),
+            0.5 * count(hand, switches),
+            0.5 * count(hand, switches & ~suit(a)),
+            20 * per_card * unseen_of_rank(senses, view, card.rank, switches & possible),
+            20 * per_card * unseen_of_rank(senses, view, card.rank, switches & lacking),
+            20 * per_card * stoppers_left[color],
+            # The next ones are on the own hand.
+            min(size, 20) / 5,
+            2 / max(1, size),
+            size <= 1,
+            min(wilds, 4),
+            min(fours, 4),
+            wilds + fours > 0,
+            0.5 * count(hand, DRAW_TWOS),
+            0.5 * count(hand, STOPPERS),
+            2 / (1 + count(hand, NUMBERS)),
+            0.5 * count(once, linked(faces) & NUMBERS),
+            0.5 * count(once, linked(faces) & STOPPERS),
+            0.5 * count(once, same_rank(faces & suit(color)) & ~suit(color)),
+            0.5 * count((0, hand[1]), NUMBERS),
+            3 * per_card * exposed,
+            10 * per_card * bridged,
+            0.5 * count(hand, run),
+            after_run <= 0,
+            2 / (1 + max(0, after_run)),
+            0.5 * count(hand, STOPPERS & ~same_color(faces & NUMBERS)) * senses.plans,
+            # The last ones are on the rival's hand, and on each color.
+            *theirs,
+            min(holds[color], 8) / 4,
+            holds[color] == 0,
+            *in_color(hand, color),
+            *in_color(hand, a),
+            *in_color(hand, b),
+            *in_color(hand, c),
             *ROOM_FOR_HIDDEN,
         )
-    )
+        yield np.array(units)
 
 
-def describe_color(survey: Survey, color: int, held: float, stoppers: float) -> tuple[float, ...]:
-    """Return the six inputs on one color, given the own cards and stoppers of it."""
-    theirs = survey.cannot_hold[color], survey.is_named[color], survey.unseen[color]
-    return held, 1.0 * (held == 0), stoppers, *theirs
-
-
-def by_color(number: Callable[[int], float]) -> Any:
+def by_color(number: Callable[[int], int]) -> Any:
     """Return an array with a number for each color."""
     return np.array((number(0), number(1), number(2), number(3)))
-
-
-def holding(view: View) -> Holding:
-    """Return the colored faces that the viewer holds, and those that it holds twice or more."""
-    pile = view.hand._pile
-    once = rest = pile.faces & COLORED
-    twice = 0
-    while rest:
-        twice |= (rest & -rest) * (pile.counts[first_option(rest)] >= 2)
-        rest &= rest - 1
-    return once, twice
-
-
-def without(hand: Holding, face: int, copies: int) -> Holding:
-    """Return the hand after a card is played, of which it held this many copies."""
-    return hand[0] & ~((copies == 1) << face), hand[1] & ~((copies == 2) << face)
-
-
-def could_hold(senses: Senses, view: View, color: int) -> int:
-    """Return the most cards of a color that the rival can hold."""
-    return view.seats[1].could_hold[color] if senses.remembers else view.next_hand_size
 
 
 def unseen(senses: Senses, view: View, faces: int) -> int:

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unolab.engine.cards import ALL_FACES, Card, Color
+from unolab.engine.cards import ALL_FACES, FACES
 from unolab.engine.compiled.jit import allocating_kernel, inline
-from unolab.engine.compiled.native import address_of, lowest, signed
-from unolab.engine.decisions import Decision
+from unolab.engine.compiled.native import address_of, signed
+from unolab.engine.decisions import Decision, each_option
 from unolab.engine.game import break_tie
-from unolab.engine.observation.view import TableView, View
+from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE, Table
-from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.choosing import best_options
 from unolab.strategies.framework.compiler.decider import for_kernels
-from unolab.strategies.learned.features import HIDDEN, INPUTS, NETWORK, Senses, describe, survey_of
+from unolab.strategies.framework.wrappers import AtRandom
+from unolab.strategies.learned.features import HIDDEN, INPUTS, NETWORK, Senses, describe
 from unolab.strategies.networks.practice import (
     Memory,
     Method,
@@ -30,28 +30,18 @@ from unolab.strategies.networks.practice import (
     reserve,
 )
 
-
-class _Undecided(Strategy):
-    """Scores all cards and colors alike, so its best options are those that `learned` scores."""
-
-    def score_card(self, view: View, card: Card) -> float:
-        return 0
-
-    def score_color(self, view: View, color: Color) -> float:
-        return 0
-
-
-_UNDECIDED = _Undecided()
+ROWS = np.dtype((np.float64, (FACES, INPUTS + HIDDEN)))
+# It scores all cards and colors alike, so its best options are those that `learned` scores.
+_UNDECIDED = AtRandom()
 
 
 def _describe(
-    units: Any, table: Table, option: int, remembers: int, counts: int, plans: int
+    rows: Any, table: Table, options: int, remembers: int, counts: int, plans: int
 ) -> int:
-    """Copy the inputs for an option into `units`."""
     senses = Senses(remembers != 0, counts != 0, plans != 0)
-    described = describe(survey_of(senses, TableView(table)), option)
-    for place in range(INPUTS):
-        units[place] = described[place]
+    for row, units in enumerate(describe(senses, TableView(table), each_option(options))):
+        for place in range(INPUTS):
+            rows[row][place] = units[place]
     return 0
 
 
@@ -59,16 +49,16 @@ def _candidates(table: Table) -> int:
     return best_options(_UNDECIDED, TableView(table), table.options)
 
 
-_compiled_describe = for_kernels(_describe, np.dtype((np.float64, INPUTS)), TABLE, *[int] * 4)
+_compiled_describe = for_kernels(_describe, ROWS, TABLE, *[int] * 4)
 _compiled_candidates = for_kernels(_candidates, TABLE)
 
 
 @inline
-def write_inputs(units: Any, senses: Senses, table: Table, option: int) -> None:
-    """Write the network's inputs for an option at the start of a row of units."""
+def write_inputs(rows: Any, senses: Senses, table: Table, options: int) -> None:
+    """Write the network's inputs for each option of the mask at the start of a row of units."""
     remembers, counts, plans = senses
-    address = signed(units.ctypes.data)
-    if _compiled_describe(address, address_of(table), option, remembers, counts, plans):
+    address = signed(rows.ctypes.data)
+    if _compiled_describe(address, address_of(table), options, remembers, counts, plans):
         raise ValueError("the position cannot be described")
 
 
@@ -94,12 +84,9 @@ class Pupil(NamedTuple):
     def on_move(self, table: Table, best: int) -> int:
         """Explore among the cards or colors of a learning seat, and leave other moves alone."""
         if is_to_decide(self.memory, table):
-            best = rest = candidates(table)
+            best = candidates(table)
             if is_scored(table, best):
-                rows = reserve(self.memory, table, best)
-                for row in range(len(rows)):
-                    write_inputs(rows[row], self.senses, table, lowest(rest))
-                    rest &= rest - 1
+                write_inputs(reserve(self.memory, table, best), self.senses, table, best)
                 return explore(self.memory, table, best)
         return break_tie(table, best)
 

@@ -5,6 +5,7 @@ orders and fuses its operations to suit the processor, and the last bit of `math
 platform. So every sum here is taken in one fixed order, and the functions are plain arithmetic.
 """
 
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -15,6 +16,7 @@ from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import intrinsic, lowest, pointer_to, signed
 
 STRIP = 32  # A *strip* is this many adjacent sums, which are kept in vector registers together.
+WIDE = 3  # A layer of this many strips, such as the first of `expert`, still fits the registers.
 MASK_BITS = 64  # One mask says which of this many inputs are not zero.
 SATURATED = 20.0  # From here on, tanh is 1 to the last bit.
 # `tanh` halves its argument this many times, and then sums this many terms of a Taylor series.
@@ -33,8 +35,11 @@ def add_product(sums: Any, inputs: Any, matrix: Any) -> None:
         factors, rows, mask = pointer_to(inputs[first:]), matrix[first * width :], 0
         for row in range(min(MASK_BITS, len(inputs) - first)):
             mask |= signed(factors[row] != 0) << row
+        if width == WIDE * STRIP:
+            _add_rows(pointer_to(sums), pointer_to(rows), width, factors, mask, WIDE)
+            continue
         for start in range(0, whole, STRIP):
-            _add_rows(pointer_to(sums[start:]), pointer_to(rows[start:]), width, factors, mask)
+            _add_rows(pointer_to(sums[start:]), pointer_to(rows[start:]), width, factors, mask, 1)
         while mask and whole < width:  # The last sums do not fill a strip.
             row = lowest(mask)
             rest, weights = sums[whole:], rows[row * width + whole :]
@@ -51,35 +56,66 @@ def add_products(sums: Any, inputs: Any, matrix: Any) -> None:
 
 
 @intrinsic
-def _add_rows(typing: Any, sums: Any, rows: Any, width: Any, factors: Any, mask: Any) -> Any:
-    """Add `factors[n] * rows[n * width:]` to a strip of `sums`, for each bit n of the mask.
+def _add_rows(
+    typing: Any, sums: Any, rows: Any, width: Any, factors: Any, mask: Any, strips: Any
+) -> Any:
+    """Add `factors[n] * rows[n * width:]` to some strips of `sums`, for each bit n of the mask.
 
-    It is written as LLVM code, because numba's own loop would not keep the sums in registers.
+    It is written as LLVM code, because numba's own loop would not keep the sums in registers. The
+    number of `strips` must be a constant.
+    """
+    if not isinstance(strips, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums, rows, width, factors, mask, _ = args
+        strip = ir.VectorType(sums.type.pointee, STRIP)
+
+        def strips_at(start: Any) -> list[Any]:
+            first = builder.bitcast(start, strip.as_pointer())
+            return [cgutils.gep(builder, first, each) for each in range(strips.literal_value)]
+
+        # The floats have 32 or 64 bits. `align=4` holds for both, and keeps LLVM from assuming that
+        # a strip is aligned as a whole vector would be.
+        load, variable = partial(builder.load, align=4), partial(cgutils.alloca_once_value, builder)
+        totals, rest = [variable(load(target)) for target in strips_at(sums)], variable(mask)
+        # LLVM would unroll a counted loop, and the processor would then mispredict two exits.
+        builder.branch(loop := builder.append_basic_block())
+        builder.position_at_end(loop)
+        with builder.if_then(cgutils.is_true(builder, load(rest))):
+            bits = load(rest)
+            builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), rest)
+            bit = builder.cttz(bits, cgutils.true_bit)
+            # Put the factor into the first lane of a vector, and copy lane 0 to every lane. A
+            # vector type that is called with None gives a vector of zeros.
+            factor = load(builder.gep(factors, [bit]))
+            lane = builder.insert_element(strip(None), factor, cgutils.int32_t(0))
+            copies = builder.shuffle_vector(lane, lane, ir.VectorType(cgutils.int32_t, STRIP)(None))
+            row = strips_at(builder.gep(rows, [builder.mul(bit, width)]))
+            for total, weights in zip(totals, row, strict=True):
+                builder.store(builder.fadd(load(total), builder.fmul(copies, load(weights))), total)
+            builder.branch(loop)
+        for total, target in zip(totals, strips_at(sums), strict=True):
+            builder.store(load(total), target, align=4)
+
+    return types.void(sums, sums, types.int64, sums, types.int64, strips), emit
+
+
+@intrinsic
+def put(typing: Any, pointer: Any, values: Any) -> Any:
+    """Write a tuple of any numbers from a pointer on, and return the pointer after them.
+
+    A loop would not do, since numba can index only a tuple whose items have one type.
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        sums, rows, width, factors, mask = args
-        strip = ir.VectorType(sums.type.pointee, STRIP)
-        # The floats have 32 or 64 bits. `align=4` holds for both, and keeps LLVM from assuming that
-        # a strip is aligned as a whole vector would be.
-        target = builder.bitcast(sums, strip.as_pointer())
-        total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
-        rest = cgutils.alloca_once_value(builder, mask)
-        with cgutils.for_range(builder, builder.ctpop(mask)):
-            bits = builder.load(rest)
-            builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), rest)
-            bit = builder.cttz(bits, cgutils.true_bit)
-            row = builder.bitcast(builder.gep(rows, [builder.mul(bit, width)]), target.type)
-            factor = builder.load(builder.gep(factors, [bit]))
-            # Put the factor into the first lane of a vector, and copy lane 0 to every lane. A
-            # vector type that is called with None gives a vector of zeros.
-            lane = builder.insert_element(strip(None), factor, cgutils.int32_t(0))
-            copies = builder.shuffle_vector(lane, lane, ir.VectorType(cgutils.int32_t, STRIP)(None))
-            scaled = builder.fmul(copies, builder.load(row, align=4))
-            builder.store(builder.fadd(builder.load(total), scaled), total)
-        builder.store(builder.load(total), target, align=4)
+        place = args[0]
+        for value, kind in zip(cgutils.unpack_tuple(builder, args[1]), values, strict=True):
+            builder.store(context.cast(builder, value, kind, pointer.dtype), place)
+            place = cgutils.gep(builder, place, 1)
+        return place
 
-    return types.void(sums, sums, types.int64, sums, types.int64), emit
+    return pointer(pointer, values), emit
 
 
 @inline

@@ -1,6 +1,6 @@
 """Networks of dense layers: their outputs and their gradients.
 
-The networks of `learned` and `expert` score one option at a time, with rectified layers and one
+The networks of `learned` and `expert` score each option apart, with rectified layers and one
 output. Their weights are one flat array, and a `Network` says where each layer lies in it. They
 work on a row of *units*, which holds the inputs and then the outputs of each layer in turn, so that
 the gradient can be taken later. A `Policy` was trained elsewhere and has an output for each action.
@@ -36,20 +36,26 @@ class Network(NamedTuple):
 
 
 @inline
-def forward(network: Network, weights: Any, units: Any) -> float:
-    """Return the output for the inputs at the start of `units`, and fill in the rest of the row."""
+def forward(network: Network, weights: Any, units: Any, outputs: Floats) -> None:
+    """Fill in each row of `units` from the inputs at its start, and write its output.
+
+    All rows go through one layer before the next, so that the processor can overlap them.
+    """
+    at = 0
     for layer in network.layers:
-        inputs, units = units[: layer.inputs], units[layer.inputs :]
-        sums, biases = units[: layer.outputs], weights[layer.bias :]
-        for unit in range(layer.outputs):
-            sums[unit] = 0 if layer.bias == NO_BIAS else biases[unit]
-        add_product(sums, inputs, weights[layer.start :])
-        for unit in range(layer.outputs):
-            sums[unit] = sums[unit] if sums[unit] > 0 else 0
-    total, head = 0.0, weights[network.head :]
-    for unit in range(network.layers[-1].outputs):
-        total += units[unit] * head[unit]
-    return total
+        start, at, biases = at, at + layer.inputs, weights[layer.bias :]
+        for row in units:
+            sums = row[at : at + layer.outputs]
+            for unit in range(len(sums)):
+                sums[unit] = 0 if layer.bias == NO_BIAS else biases[unit]
+            add_product(sums, row[start:at], weights[layer.start :])
+            for unit in range(len(sums)):
+                sums[unit] = sums[unit] if sums[unit] > 0 else 0
+    for place, row in enumerate(units):
+        total, last, head = 0.0, row[at:], weights[network.head :]
+        for unit in range(network.layers[-1].outputs):
+            total += last[unit] * head[unit]
+        outputs[place] = total
 
 
 @allocating_kernel
@@ -137,11 +143,13 @@ def strength(hand: Holding, color: int) -> int:
     return 4 * (8 * count(hand, suit(color)) + count(hand, suit(color) & STOPPERS)) + color
 
 
+@register_jitable  # type: ignore[untyped-decorator]
 def strengths_of(hand: Holding) -> tuple[int, ...]:
     """Return the `strength` of each color in a hand."""
     return strength(hand, 0), strength(hand, 1), strength(hand, 2), strength(hand, 3)
 
 
+@register_jitable  # type: ignore[untyped-decorator]
 def other_colors(strengths: tuple[int, ...], color: int) -> tuple[int, int, int]:
     """Return the three other colors, strongest first.
 
@@ -151,8 +159,3 @@ def other_colors(strengths: tuple[int, ...], color: int) -> tuple[int, int, int]
     a, b, c = strengths[color ^ 1], strengths[color ^ 2], strengths[color ^ 3]
     most, least = max(a, b, c), min(a, b, c)
     return most & 3, (a + b + c - most - least) & 3, least & 3
-
-
-# The strategy compiler needs these two as plain Python, and this lets kernels call them too.
-register_jitable(strengths_of)
-register_jitable(other_colors)

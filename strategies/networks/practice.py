@@ -154,14 +154,14 @@ def reserve(memory: Memory, table: Table, options: int) -> Any:
 def explore(memory: Memory, table: Table, options: int) -> int:
     """Draw one of the options of the decision that was reserved. Their inputs must be written."""
     decision, network = memory.decisions[memory.made[0] - 1], memory.method.networks[POLICY]
-    scores, shares, top, total = memory.scores, memory.shares, -np.inf, 0.0
-    rows, weights = range(decision.first, decision.end), memory.weights[POLICY]
+    scores, shares, total = memory.scores, memory.shares, 0.0
+    rows, own = range(decision.first, decision.end), slice(decision.first, decision.end)
     for row in rows:
-        units = memory.units[POLICY, row]
         for unit in range(network.layers[0].inputs):  # The policy sees the critic's first inputs.
-            units[unit] = memory.units[CRITIC, row, unit]
-        scores[row] = forward(network, weights[_size_of(memory, table)], units)
-        top = max(top, scores[row])
+            memory.units[POLICY, row, unit] = memory.units[CRITIC, row, unit]
+    weights = memory.weights[POLICY, _size_of(memory, table)]
+    forward(network, weights, memory.units[POLICY][own], scores[own])
+    top = max(scores[own])
     for row in rows:
         shares[row] = rough_exp(scores[row] - top)
         total += shares[row]
@@ -208,6 +208,7 @@ def _learn(memory: Memory, table: Table, side: int, temperature: float) -> None:
     size, count = _size_of(memory, table), memory.decisions[memory.made[0] - 1].end
     critic, order = memory.weights[CRITIC, size], np.arange(count)
     chances, pushes = np.empty(count), np.zeros((2, count))
+    forward(method.networks[CRITIC], critic, memory.units[CRITIC][:count], chances)
     returns = [share_of(table, seat) for seat in range(table.rules.players)]
     if method.cools_in_crowds:
         temperature = temperature * 2 / sides_at(table)
@@ -215,8 +216,7 @@ def _learn(memory: Memory, table: Table, side: int, temperature: float) -> None:
         rows, played = range(decision.first, decision.end), decision.played
         seat, mean_chance, mean_score = decision.seat if method.seats_apart else side, 0.0, 0.0
         for row in rows:
-            units = memory.units[CRITIC, row]
-            chances[row] = logistic(forward(method.networks[CRITIC], critic, units))
+            chances[row] = logistic(chances[row])
             mean_chance += shares[row] * chances[row]
             mean_score += shares[row] * scores[row]
             if method.newest_first:

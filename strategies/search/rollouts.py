@@ -15,7 +15,7 @@ from numba.extending import register_jitable
 from unolab.engine.cards import FACES, WILD
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import allocating_kernel
-from unolab.engine.compiled.native import lowest, signed
+from unolab.engine.compiled.native import count_bits, lowest, signed
 from unolab.engine.game import apply, break_tie, is_over, share_of
 from unolab.engine.observation.outline import tables_from
 from unolab.engine.observation.sampling import sample_hidden_cards
@@ -89,10 +89,10 @@ def _weigh(player: Player, tables: Any, option: int, seed: int, budget: int) -> 
     what the view shows, and `table` and `twin` are two copies of one sampled deal.
     """
     known, table, twin = tables[0], tables[1], tables[2]
-    best, top = favorites(player, known, candidates(known))
+    best, top = favorites(player, player.policy, known, candidates(known))
     if best >> option & 1:
         return 0.0
-    lead = _judge(player, player.policy, known, option) - top
+    lead = favorites(player, player.policy, known, 1 << option)[1] - top
     guess = _guess(player, known, option) - _guess(player, known, lowest(best))
     prior, cards = min(0.0, PER_SCORE * lead + PER_GUESS * guess), 0
     for seat in range(known.rules.players):
@@ -129,17 +129,19 @@ def play_on(player: Player, table: Table, option: int, last_turn: int) -> float:
             return share_of(table, 0)
         options = candidates(table)
         scored = is_scored(table, options)
-        option = break_tie(table, favorites(player, table, options)[0] if scored else options)
+        best = favorites(player, player.policy, table, options)[0] if scored else options
+        option = break_tie(table, best)
         if scored and table.mover == 0 and table.turn >= last_turn:
             return _guess(player, table, option)
 
 
 @allocating_kernel
-def favorites(player: Player, table: Table, options: int) -> tuple[int, float]:
-    """Return the options that the policy scores best, as a mask, and that score."""
-    best, top = 0, -math.inf
-    while options:
-        score = _judge(player, player.policy, table, lowest(options))
+def favorites(player: Player, weights: Floats, table: Table, options: int) -> tuple[int, float]:
+    """Return the mask of the options that these weights rate highest, and that output."""
+    rows, best, top = np.empty((count_bits(options), INPUTS + HIDDEN)), 0, -math.inf
+    write_inputs(rows, player.senses, table, options)
+    for units in rows:
+        score = output(weights, units)
         if score > top:
             best, top = 0, score
         if score == top:
@@ -149,27 +151,17 @@ def favorites(player: Player, table: Table, options: int) -> tuple[int, float]:
 
 
 @allocating_kernel
-def _judge(player: Player, weights: Floats, table: Table, option: int) -> float:
-    """Return the output of one of the two networks for an option."""
-    units = np.empty(INPUTS + HIDDEN)
-    write_inputs(units, player.senses, table, option)
-    return output(weights, units)
-
-
-@allocating_kernel
 def _guess(player: Player, table: Table, option: int) -> float:
     """Return the critic's guess at the chance of winning after an option."""
-    return logistic(_judge(player, player.critic, table, option))
+    return logistic(favorites(player, player.critic, table, 1 << option)[1])
 
 
+@register_jitable  # type: ignore[untyped-decorator]
 def odds_in(odds: Odds, size: int, is_open: bool) -> tuple[float, float]:
     """Return the odds of a wild and of a stopper, in a hand of this size."""
     wild = max(1.0, odds.open_wild + odds.open_wild_per_card / size) if is_open else odds.other_wild
     is_even = is_open or size == 2
     return wild, odds.last_stopper if size == 1 else 1.0 if is_even else odds.other_stopper
-
-
-register_jitable(odds_in)
 
 
 @allocating_kernel

@@ -11,13 +11,14 @@ from support.endings import endings
 from support.positions import arranged, moves, play, preferred
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError, Rank
-from unolab.engine.cards import FACES
+from unolab.engine.drivers.single import play_tables
 from unolab.engine.notation import parse_card
 from unolab.strategies.expert import Expert, clues
 from unolab.strategies.expert.clues import facts_of
 from unolab.strategies.expert.features import INPUTS, describe
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
+from unolab.strategies.framework.lineup import Lineup
 
 
 @pytest.mark.parametrize(
@@ -73,15 +74,17 @@ def test_it_swaps_a_large_hand_for_the_smallest():
 
 def test_a_draw_closes_the_color_the_rank_and_the_wilds_to_all_but_later_cards():
     game = arranged("r1 r+2 r3 b1 | y3 y4", "r5", stock="y9 g1 g2")
-    seen = clues.read_history(facts_of(play(game, "r1 decline r+2 decline").view()))[1]
+    seen = clues.read_history(facts_of(play(game, "r1 decline r+2 decline").view()))[1]["clues"]
     closed = clues.OPEN + Color.RED, clues.OPEN_RANK + Rank.ONE, clues.OPEN_WILD
     assert seen[list(closed)].tolist() == [2, 2, 2]
     assert seen[clues.OPEN + Color.BLUE] == seen[clues.OPEN_RANK + Rank.TWO] == 5
 
 
 def expected_of_the_rival(game):
-    facts, expected = facts_of(game.view()), np.zeros(FACES, np.float32)
-    clues.expect_cards(clues.read_history(facts)[1], len(game.hand(1)), facts.unseen, expected)
+    facts = facts_of(game.view())
+    guess = clues.read_history(facts)[1]
+    clues.expect(guess, len(game.hand(1)), facts.unseen)
+    expected = guess["copies"]
     assert expected.sum() == pytest.approx(len(game.hand(1)))
     return lambda card: expected[parse_card(card).face]
 
@@ -99,11 +102,16 @@ def test_whoever_plays_a_wild_has_left_that_color_for_a_better_one():
     assert expected("y8") > 2 * expected("g8")
 
 
+def write_inputs(game, rows):
+    facts = facts_of(game.view())
+    describe(facts, clues.read_history(facts), game.option_mask, rows)
+
+
 def test_hidden_cards_change_no_input():
     def inputs(rival, stock):
         game = play(arranged(f"r1 r7 b5 g7 +4 | r2 {rival}", "r5", stock=stock), "r1 r2")
         rows = np.zeros((len(game.options), INPUTS), np.float32)
-        describe(facts_of(game.view()), game.option_mask, rows)
+        write_inputs(game, rows)
         return rows.tolist()
 
     assert inputs("y1 y2", "r9") == inputs("wild g+2", "b8") != inputs("y1", "r9")
@@ -112,7 +120,7 @@ def test_hidden_cards_change_no_input():
 def test_every_input_is_written_and_none_past_the_end():
     for game in varied_positions(400):
         rows = np.full((len(game.options), INPUTS + 1), np.nan, np.float32)
-        describe(facts_of(game.view()), game.option_mask, rows)
+        write_inputs(game, rows)
         assert np.abs(rows[:, :INPUTS]).max() < 20
         assert np.isnan(rows[:, INPUTS]).all()
 
@@ -123,6 +131,20 @@ def test_it_plays_any_table_to_the_same_end_compiled_and_interpreted(table, seed
     rules, players = table
     compiled, interpreted = endings([Expert()] * players, rules, seed)
     assert compiled == interpreted
+
+
+@pytest.mark.parametrize(
+    ("players", "rules", "turns"),
+    [
+        (2, {"voluntary_draw": True, "wild_draw_four": "challenge"}, 5276),
+        (4, {"seven_zero": True, "stacking": "any", "teams": True, "multiples": True}, 3516),
+        (3, {"effects": {0: {"discard": True}, "wild": {"hands": "shuffle"}}}, 4033),
+    ],
+)
+def test_a_seed_keeps_its_rounds(players, rules, turns):
+    with Lineup({"expert": Expert()}).playing() as deciders:
+        outcomes = play_tables(unolab.Rules(**rules), 3, range(100), deciders, [[0] * players])
+    assert outcomes["turns"].sum() == turns
 
 
 def test_it_advises():

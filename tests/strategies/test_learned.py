@@ -26,7 +26,7 @@ from unolab.strategies.learned.kernels import write_inputs
 
 
 def described(senses, view, option):
-    return features.describe(features.survey_of(senses, view), option)
+    return next(features.describe(senses, view, [option]))
 
 
 def inputs(strategy, game):
@@ -55,11 +55,10 @@ def test_compiled_inputs_are_the_interpreted_ones_bit_for_bit():
     for game in varied_positions(300):
         view = game.view()
         options = game.options if view.color == Color.NONE else [c.face for c in view.playable]
-        for option in options:
-            units = np.zeros(features.INPUTS + features.HIDDEN)
-            write_inputs(units, senses, game.table, option)
-            assert described(senses, view, option).tolist() == units.tolist()
-            compared += 1
+        rows = np.zeros((len(options), features.INPUTS + features.HIDDEN))
+        write_inputs(rows, senses, game.table, sum(1 << option for option in options))
+        assert [each.tolist() for each in features.describe(senses, view, options)] == rows.tolist()
+        compared += len(options)
     assert compared > 500
 
 

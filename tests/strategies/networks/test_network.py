@@ -12,7 +12,7 @@ from unolab.strategies.networks.network import NO_BIAS, backward, forward, prefe
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize(("inputs", "width"), [(7, 64), (64, 32), (231, 69), (130, 5)])
+@pytest.mark.parametrize(("inputs", "width"), [(7, 64), (64, 32), (231, 69), (130, 5), (160, 96)])
 def test_skipping_zeros_gives_the_plain_sum_in_order_bit_for_bit(dtype, inputs, width):
     random = np.random.default_rng(0)
     sums, left, right = (
@@ -45,7 +45,7 @@ def test_a_network_is_rectified_layers_and_backward_is_its_gradient(network, siz
     width = count + sum(layer.outputs for layer in network.layers)
     units = random.normal(size=(3, width)).astype(dtype)
     exact, inputs = weights.astype(float), units[:, :count].copy()
-    outputs = [forward(network, weights, row) for row in units]
+    forward(network, weights, units, outputs := np.empty(3))
     assert outputs == pytest.approx(plainly(network, exact, inputs), abs=1e-5)
 
     gradient, nudge = np.zeros_like(weights), 1e-7 * random.normal(size=size)

@@ -62,7 +62,7 @@ def as_frame(config: MatchConfig, columns: Columns) -> pd.DataFrame:
     typed, strategies = dict(columns), config.naming.names(dict.fromkeys(config.seating))
     for name, values in columns.items():
         if values.dtype == np.int8:
-            typed[name] = pd.Categorical.from_codes(values, WORDS.get(name, strategies))
+            typed[name] = pd.Categorical.from_codes(values, pd.Index(WORDS.get(name, strategies)))
         elif name.endswith("_seat"):
             typed[name] = pd.arrays.IntegerArray(values, values == NOBODY)
     return pd.DataFrame(typed, copy=False)

@@ -259,7 +259,7 @@ class FixedCounts:
             for tally in self._tallies:
                 part = tally.rows("wins", block)
                 totals[:, : len(part), : len(part)] += part, tally.rows("unfinished", block)
-            won, unfinished = totals[:, *np.ix_(order, order)]
+            won, unfinished = totals[:, order][:, :, order]
             self.unfinished += int(unfinished.sum())
             wins[block] = won + unfinished / sides
             if sides == 2:  # From the second seat, the row won what its column lost in the first.

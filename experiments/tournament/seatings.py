@@ -142,7 +142,7 @@ class SeatingCounts(FixedCounts):
             tally, places = self.ledger[_baseline_key(config)], np.append(places, joined)
             matrix = np.pad(matrix, [(0, 0), (0, 1), (0, 1)])
             won = tally["wins"] + tally["unfinished"] / sides
-            matrix[:, *np.ix_(places, places)] += won[:blocks]
+            matrix[:, places[:, None], places] += won[:blocks]
             self.rounds_played += deals * sides * (2 * joined + 1)
             self.unfinished += int(tally["unfinished"].sum())
         return matrix

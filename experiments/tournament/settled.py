@@ -85,7 +85,7 @@ class SettledCounts(FixedCounts):
             add_stage(self.evidence, stage, tally)
         self.answer = support, weights = answer(self.evidence, config.tolerance)
         self.weights = np.bincount(support, weights, self.evidence.size) / sum(weights)
-        self.leader = self._survey.names[self.weights.argmax()]
+        self.leader = self._survey.names[int(self.weights.argmax())]
 
         # Each stage and each measure adds a *part*: the wins by block of each (row, column) that it
         # played, and the rounds by block that each of those cells had.
@@ -95,6 +95,7 @@ class SettledCounts(FixedCounts):
             rounds = sides * tally.deals
             # A win is worth `sides` points.
             self._parts.append((stage.by_cell(tally["points"] / sides, sides, rounds), rounds))
+            # `by_cell` negates the counts of mirror images, which count here like any others.
             unfinished += int(np.abs([*stage.by_cell(tally["unfinished"], sides).values()]).sum())
         self._pool()
 

@@ -132,8 +132,8 @@ def label_cells(
         for ((row, column), shade), words in zip(np.ndenumerate(shades), texts, strict=True):
             label = sheet.axes.text(column + 1, row + 1, words, ha="center", va="center_baseline")
             label.set(color="white" if shade < 0.499 else "black", **text.font)
-    if ranked:
-        names = [f"{name}  {rank}" for rank, name in enumerate(names, 1)]
+    if ranked:  # A browser would show two plain spaces as one.
+        names = [f"{name} \N{NO-BREAK SPACE}{rank}" for rank, name in enumerate(names, 1)]
     sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, rows + 1), names)
     sheet.height = max(rows * row_height, 5 * text.line)
     return float((width - names_width) / columns)

@@ -36,8 +36,8 @@ FORMATS: dict[str, dict[str, Any]] = {
 }
 USUAL_FONT = Path(mpl.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
 # The small font has these letters. Its name needs a new number whenever they change.
-LETTERS = {*map(chr, range(32, 127)), *"\n±\N{MINUS SIGN}\N{HORIZONTAL ELLIPSIS}"}
-SMALL_FONT = "unolab-small-font-1.ttf"
+LETTERS = {*map(chr, range(32, 127)), *"\n±\N{NO-BREAK SPACE}\N{MINUS SIGN}\N{HORIZONTAL ELLIPSIS}"}
+SMALL_FONT = "unolab-small-font-2.ttf"
 
 
 class Pictures(NamedTuple):

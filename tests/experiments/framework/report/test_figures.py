@@ -131,7 +131,7 @@ def test_top_keeps_the_best_and_writes_their_payoffs_in():
     assert np.allclose(figure.axes[0].images[0].get_array(), best)
     assert {f"{100 * rate:.1f}" for rate in best.to_numpy().flat} <= set(words)
     named = [word.replace("\n", "") for word in words if word.startswith("hoarder")]
-    assert named == [f"{name}  {rank}" for rank, name in enumerate(best.index, 1)]
+    assert named == [f"{name} \xa0{rank}" for rank, name in enumerate(best.index, 1)]
 
 
 @pytest.mark.parametrize("layout", ["constrained", None])

@@ -90,4 +90,4 @@ KINDS = (Shares, Discards, Past, Unseen, Difference, Colors, Plain)
 def measure() -> Iterator[Row]:
     for kind in KINDS:
         match(kind, 2)  # compiles
-        yield against_stick(str(kind.__doc__), partial(match, kind, 200_000), "at least 0.04 x")
+        yield against_stick(str(kind.__doc__), partial(match, kind, 10**6), "at least 0.04 x")

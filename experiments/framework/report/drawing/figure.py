@@ -29,6 +29,7 @@ STYLE: Any = {
     "axes.spines.top": False,
     "font.size": 9,
     "legend.frameon": False,
+    "text.hinting": "no_hinting",  # Text is then as wide in a PNG as in a PDF, so one layout fits.
 }
 # Journals refuse matplotlib's default Type 3 fonts, so TrueType (42) is embedded. In an SVG, text
 # stays text, and the fixed salt gives its elements the same ids every time.

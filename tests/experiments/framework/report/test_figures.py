@@ -18,7 +18,7 @@ import unolab
 from support.legibility import COLUMN, faults_of, words_of
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.report.drawing import lettering, saving, style
-from unolab.experiments.framework.report.drawing.figure import drawn
+from unolab.experiments.framework.report.drawing.figure import STYLE, drawn
 from unolab.experiments.framework.report.figures import heat_map
 from unolab.experiments.framework.report.parts import drawing
 from unolab.experiments.length.figures import survival
@@ -204,7 +204,8 @@ def test_the_page_gives_the_data_most_of_its_width_and_a_square_figure_is_drawn_
 
 def test_saving_quickly_gives_the_picture_that_savefig_does():
     game = game_of(["first", "b"])
-    game.plot("heat-map").savefig(plain := io.BytesIO(), format="png")
+    with mpl.rc_context(STYLE):
+        game.plot("heat-map").savefig(plain := io.BytesIO(), format="png")
     quick = saving.images(game.plot("heat-map"), "png")["png"]
     assert np.array_equal(imread(io.BytesIO(quick)), imread(io.BytesIO(plain.getvalue())))
 

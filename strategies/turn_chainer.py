@@ -15,8 +15,6 @@ class TurnChainer(Strategy):
             return -100.0
         if not (view.effect(card).skip or view.effect(card).reverse):
             return 0.0
-        followers = -1  # The loop counts the card itself too.
-        for other in view.hand.distinct:
-            if other.color == card.color or other.rank == card.rank:
-                followers += view.hand.count(other)
-        return 10.0 if followers else -10.0
+        # The card fits on itself, so it counts too.
+        fitting = sum(other.color == card.color or other.rank == card.rank for other in view.hand)
+        return 10.0 if fitting > 1 else -10.0

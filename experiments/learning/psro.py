@@ -147,11 +147,8 @@ class PsroResult(PlayedResult[PsroConfig]):
     @property
     def table(self) -> pd.DataFrame:
         """The exploitability that was found, with a row for each step."""
-        rows = [
-            {"step": step, "exploitability": gain.estimate, "low": gain.low, "high": gain.high}
-            for step, gain in enumerate(self.exploitabilities, 1)
-        ]
-        return pd.DataFrame(rows)
+        rows = [(step, *gain.numbers) for step, gain in enumerate(self.exploitabilities, 1)]
+        return pd.DataFrame(rows, columns=["step", "exploitability", "low", "high"])
 
     def sections(self) -> list[Section]:
         """Return the report: the steps, and the last equilibrium."""

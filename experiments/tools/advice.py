@@ -9,6 +9,7 @@ those two players only. `position.py` turns what a person types into the view th
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.decisions import CHALLENGE, Decision, each_option, offers_cards
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.rollouts import roll_out
-from unolab.engine.notation import as_text
+from unolab.engine.notation import as_text, option_in_words
 from unolab.engine.observation.outline import outline_table, reveal
 from unolab.engine.observation.sampling import NO_LEANINGS
 from unolab.engine.observation.view import View
@@ -34,12 +35,12 @@ from unolab.experiments.framework.report import parts
 from unolab.experiments.framework.report.parts import Shown, shows
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
-from unolab.experiments.tools.moves import option_name
 from unolab.experiments.tools.position import Position, require_within_reach
 from unolab.strategies.expert import Expert
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.lineup import Lineup
 from unolab.strategies.framework.program import stopping_programs
+from unolab.strategies.framework.wrappers import members_of
 from unolab.strategies.learned import Learned
 from unolab.strategies.search.rollouts import leanings_at
 
@@ -227,24 +228,13 @@ def advise(
     >>> advice.options[0].name
     'red skip'
     """
-    words = given(
-        hand=hand, top=top, color=color, seen=seen, previous_color=previous_color, drawn=drawn
-    )
-    keys = {key: as_text(value) for key, value in words.items()} | given(
-        others=as_text(others).replace(",", " ").split(),
-        drew_on=as_text(drew_on).replace(",", " ").split(),
-        known=list(map(as_text, [known] if isinstance(known, str | Card) else known)),
-        penalty=penalty,
-        follow=follow,
-        name_color=name_color,
-        swap=swap,
-        advisor=advisor,
-        against=against,
-        rounds=rounds,
-        seed=seed,
-        rules=rules,
-        interpret=interpret,
-    )
+    # The arguments are the keys of a `Position`, which takes cards and colors as they are typed.
+    keys = given(**locals() | {"settings": None, "plugins": None})
+    for key in keys.keys() & {"hand", "top", "color", "seen", "previous_color", "drawn"}:
+        keys[key] = as_text(keys[key])
+    for key in ("others", "drew_on"):
+        keys[key] = as_text(keys[key]).replace(",", " ").split()
+    keys["known"] = list(map(as_text, [known] if isinstance(known, str | Card) else known))
     document = Document.of(keys)
     for key, value in wholes_first(settings).items():
         document = document.changed(key, value, key)
@@ -272,7 +262,8 @@ def advise_on(
     `revealed` has the known cards of each other seat. `only` is a mask of the options to try, and
     `among` a number of such pieces of advice whose `behind_best` are to hold together.
     """
-    require_within_reach(sum(seat.hand_size for seat in view.seats))
+    hand_sizes = tuple(seat.hand_size for seat in view.seats)
+    require_within_reach(sum(hand_sizes))
     known = ManualGame(outline_table(view))
     known.fields.rules.target_score = 0  # The advice is for this round alone.
     for seat, cards in enumerate(revealed, 1):
@@ -284,10 +275,13 @@ def advise_on(
     leanings = leanings_at(known.table) if all_learned else NO_LEANINGS
     # The viewer's side gets the first strategy, and every other side the last.
     seating = np.minimum(side_by_seat(rules, view.players), 1) * (len(lineup.names) - 1)
-    bluffs = _bluff_rate(view, rules, lineup) if CHALLENGE in known.options else None
-    # `expert` never challenges at a table of three or more, which would flatter every bluff.
-    forces_challenge = view.players > 2 and lineup.strategies[-1] == Expert()
-    moves = np.array(list(_moves(view, known.option_mask & only, forces_challenge)))
+    bluffs = _bluff_rate(hand_sizes, rules, lineup) if CHALLENGE in known.options else None
+    # `expert` never challenges at a table of three or more, which would flatter every bluff. That
+    # goes for any weights, and for an opponent that is `expert` only some of the time.
+    has_expert = any(
+        isinstance(each.strategy, Expert) for each in members_of(lineup.strategies[-1])
+    )
+    moves = np.array(list(_moves(view, known.option_mask & only, has_expert and view.players > 2)))
 
     def play(deals: range) -> Floats:
         with lineup.playing() as deciders:
@@ -302,24 +296,29 @@ def advise_on(
     order, sizes = np.argsort(-wins.sum(axis=1), kind="stable"), list(map(len, blocks))
     options = []
     for place, behind in zip(order, behind_the_best(wins[order], sizes, among), strict=True):
-        option, named, is_challenged = moves[place].tolist()
-        color = None if named == Color.NONE else Color(named)
-        name, bluff = _name(known, option, color), _is_bluff(view, option)
+        option, color, is_challenged = moves[place].tolist()
+        name, bluff = option_in_words(view.decision, option), _is_bluff(view, option)
+        if view.decision == Decision.SWAP:
+            name = "the next player" if option == 1 else f"the player {option} seats on"
+        if color != Color.NONE:
+            name += f", naming {Color(color).name.lower()}"
         if bluff:
             name += " (a bluff, challenged)" if is_challenged else " (a bluff)"
-        options.append(Prospect(name, option, color, bluff, share(wins[place], sizes), behind))
+        named = None if color == Color.NONE else Color(color)
+        options.append(Prospect(name, option, named, bluff, share(wins[place], sizes), behind))
     return Advice(options, rounds, lineup.names[0], lineup.names[-1], bluffs)
 
 
-def _bluff_rate(view: View, rules: Rules, lineup: Lineup) -> float:
+@lru_cache(maxsize=64)  # The review after a game advises on each position several times.
+def _bluff_rate(hand_sizes: tuple[int, ...], rules: Rules, lineup: Lineup) -> float:
     """Return the share of bluffs among the Wild Draw Fours that the opponent would play here.
 
     It is dealt many hands that have the card, at a table where all hands are as large as they were
     before the card was played. A deal is left out if the first card takes its turn away.
     """
-    *others, accused = (seat.hand_size for seat in view.seats)
+    *others, accused = hand_sizes
     start = Start(((CARDS[WILD_DRAW_FOUR],), *[()] * len(others)), (accused + 1, *others))
-    game, played, bluffs = ManualGame.dealt(with_start(rules, start), view.players), 0, 0
+    game, played, bluffs = ManualGame.dealt(with_start(rules, start), len(hand_sizes)), 0, 0
     opponent = len(lineup.names) - 1
     with lineup.playing() as deciders:
         for deal in range(BLUFF_DEALS):
@@ -369,11 +368,3 @@ def _is_bluff(view: View, option: int) -> bool:
     """Return whether an option is a Wild Draw Four that would lose a challenge."""
     is_open = view.rules.challenge and view.decision in (Decision.PLAY, Decision.KEEP)
     return bool(is_open and option == WILD_DRAW_FOUR and view.color_counts[view.color])
-
-
-def _name(game: ManualGame, option: int, color: Color | None) -> str:
-    """Return a move in words."""
-    if game.decision == Decision.SWAP:
-        return "the next player" if option == 1 else f"the player {option} seats on"
-    name = option_name(game, option)
-    return name if color is None else f"{name}, naming {color.name.lower()}"

@@ -196,16 +196,16 @@ def _fitting_table(strategy: Strategy) -> dict[str, Any]:
     return {}
 
 
-@shows(Checkup)
-def _checkup(checkup: Checkup) -> Shown:
-    rows = [(c.name, "ok" if c.passed else "FAILED", c.detail) for c in checkup.clauses]
-    text = " ".join([*checkup.measurements(), *checkup.warnings])
-    section = Section(checkup.name, text, Table(("check", "verdict", "detail"), rows))
-    verdict = "passes every check" if checkup.passed else "fails a check"
-    return Shown(f"{checkup.name} {verdict}.", [section])
-
-
 @shows(Checkups)
-def _checkups(checkups: Checkups) -> Shown:
-    each = list(map(_checkup, checkups))
-    return Shown(" ".join(one.headline for one in each), [one.sections[0] for one in each])
+def _checkups(checkups: list[Checkup]) -> Shown:
+    """Describe checkups for a notebook, with a table of the clauses for each."""
+    verdicts, sections = [], []
+    for each in checkups:
+        verdicts.append(f"{each.name} {'passes every check' if each.passed else 'fails a check'}.")
+        rows = [(c.name, "ok" if c.passed else "FAILED", c.detail) for c in each.clauses]
+        text = " ".join([*each.measurements(), *each.warnings])
+        sections.append(Section(each.name, text, Table(("check", "verdict", "detail"), rows)))
+    return Shown(" ".join(verdicts), sections)
+
+
+shows(Checkup)(lambda checkup: _checkups([checkup]))

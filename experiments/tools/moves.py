@@ -19,6 +19,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.events import Action
 from unolab.engine.notation import as_text, option_in_words, parse_card, parse_color
 from unolab.engine.state import DRAWN, PUBLIC
+from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.deliberation import deliberate
 
@@ -104,11 +105,6 @@ def options_by_name(game: ManualGame) -> Mapping[Any, int]:
     return {_option(_SWAP, seat): steps for seat, steps in seats.items()}
 
 
-def option_name(game: ManualGame, option: int) -> str:
-    """Return the name of one of the mover's options."""
-    return next(str(name) for name, number in options_by_name(game).items() if number == option)
-
-
 @lru_cache(maxsize=30_000)  # Nearly all decisions offer one of the few thousand smallest sets.
 def _by_name(decision: int, options: int) -> Mapping[Option, int]:
     return {_option(decision, number): number for number in each_option(options)}
@@ -126,15 +122,11 @@ def _option(decision: int, number: int) -> Option:
 
 def option_meant(typed: object, names: Collection[str]) -> str | None:
     """Return the name in `names` that a card, a color or some typed words stand for, if any."""
-    text = as_text(typed).strip().lower()
-    if text in names:
-        return text
-    readings = []
-    with contextlib.suppress(InputError):
-        readings.append(str(parse_card(text)))
-    with contextlib.suppress(InputError):
-        readings.append(parse_color(text).name.lower())
-    return next((name for name in readings if name in names), None)
+    for read in (str.lower, parse_card, parse_color):
+        with contextlib.suppress(InputError):
+            if (name := in_words(read(as_text(typed).strip()))) in names:
+                return name
+    return None
 
 
 def winners_of(game: ManualGame) -> list[int]:
@@ -166,7 +158,7 @@ def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
 def make_move(game: ManualGame, choice: Choice) -> Move:
     """Make a move, and return its record."""
     view, seat, round_of_game = game.view(), game.mover, game.round
-    name = option_name(game, choice.option)
+    name = next(str(name) for name, n in options_by_name(game).items() if n == choice.option)
     known_events, known_cards = map(int, game.table["logged"])
     game.step(choice.option)
     # The public log says who drew how many cards, and a second log says which ones. The events
@@ -178,9 +170,9 @@ def make_move(game: ManualGame, choice: Choice) -> Move:
         round=round_of_game,
         turn=view.turn,
         seat=seat,
-        decision=view.decision.name.lower(),
+        decision=in_words(view.decision),
         top=str(view.top),
-        color=view.color.name.lower(),
+        color=in_words(view.color),
         hand=list(map(str, view.hand)),
         options=choice.options,
         choice=name,

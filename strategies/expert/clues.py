@@ -20,7 +20,8 @@ from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import lowest, swap_records
 from unolab.engine.events import Action
 from unolab.engine.observation.view import HouseRules, View
-from unolab.strategies.networks.masks import STOPPERS, Holding, holding, suit
+from unolab.strategies.networks.masks import STOPPERS, Holding, suit
+from unolab.strategies.networks.own_hand import holding, unseen_copies
 
 REMEMBERED = 48  # Only this many of the latest events are read.
 PER_SEAT = (
@@ -63,7 +64,8 @@ GUESS = np.dtype(
         ("of_color", "f4", 4),
         ("stoppers", "f4", 4),  # by color
         ("lacks", "f4", COUNTS),  # the share of the hand that each count leaves out
-    ]
+    ],
+    align=True,
 )
 
 
@@ -87,13 +89,6 @@ class Facts(NamedTuple):
 
 def facts_of(view: View) -> Facts:
     """Return the facts of a view. This is plain Python that the strategy compiler translates."""
-    hand, discards, deck = (
-        view.hand._pile.counts,
-        view.discards._pile.counts,
-        view.deck._pile.counts,
-    )
-    is_finite = not view.rules.infinite_deck
-    unseen = [deck[face] - is_finite * (hand[face] + discards[face]) for face in range(FACES)]
     seats: list[int] = []
     for seat in view.seats:
         seats += (seat.hand_size, int(seat.is_partner), int(seat.named_color))
@@ -113,8 +108,10 @@ def facts_of(view: View) -> Facts:
         view.turn,
         view.stock_size,
         holding(view),
-        np.array([hand[face] for face in range(FACES)]),
-        np.array(unseen),
+        np.array([view.hand._pile.counts[face] for face in range(FACES)]),
+        np.array(
+            [unseen_copies(view, face, not view.rules.infinite_deck) for face in range(FACES)]
+        ),
         np.array(seats),
         np.array(events),
     )

@@ -18,9 +18,22 @@ from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.engine.compiled.native import count_bits, lowest, pointer_to
 from unolab.engine.decisions import CHALLENGE, DECLINE, Decision, offers_cards
-from unolab.engine.state import COLOR_OF, NUMBERS, RANK_OF
-from unolab.strategies.expert import clues as clue
-from unolab.strategies.expert.clues import PER_SEAT, Facts, among
+from unolab.engine.state import COLOR_OF, RANK_OF
+from unolab.strategies.expert.clues import (
+    CHOSE,
+    IF_EAGER,
+    IF_LOYAL,
+    IF_THRIFTY,
+    LIKELY,
+    OPEN,
+    OPEN_WILD,
+    PER_SEAT,
+    PLAYED,
+    Facts,
+    among,
+    expect,
+    read_history,
+)
 from unolab.strategies.networks.arithmetic import put
 from unolab.strategies.networks.masks import (
     COLORED,
@@ -28,23 +41,20 @@ from unolab.strategies.networks.masks import (
     STOPPERS,
     ZEROS,
     Holding,
-    connected,
     count,
     linked,
     of_rank,
     same_color,
     same_rank,
     suit,
-    without,
 )
 from unolab.strategies.networks.network import (
     Layer,
     Network,
     forward,
-    other_colors,
     prefer_first,
-    strengths_of,
 )
+from unolab.strategies.networks.own_hand import hand_inputs, other_colors, strengths_of, without
 
 INPUTS, FIRST, SECOND = 160, 96, 32  # The inputs, and the units of the two hidden layers.
 # The weights are those of the output, the second layer's biases, its matrix, and from BOTTOM on the
@@ -65,7 +75,8 @@ class Move(NamedTuple):
     rank: int  # The rank of the top card.
     acts: int  # The rank that takes effect, or NO_CARD.
     hand: Holding
-    colors: tuple[int, int, int, int]  # The current one, then the others from the strongest down.
+    color: int
+    others: tuple[int, int, int]  # The other colors, from the strongest down.
     switches: int  # The faces that fit the top card by their rank alone.
     moves_again: bool
     rival: int  # The next seat to face this color, or the one to swap with.
@@ -85,7 +96,7 @@ def move_of(facts: Facts, option: int) -> Move:
     elif played != NO_CARD:
         hand, color = without(hand, played, facts.hand[played]), int(COLOR_OF[played])
     color &= 3  # A strength has its color in the last two bits.
-    colors = color, *other_colors(strengths, color)
+    others = other_colors(strengths, color)
 
     players = len(facts.seats) // PER_SEAT
     step = players - 1 if acts == Rank.REVERSE else 1
@@ -94,7 +105,7 @@ def move_of(facts: Facts, option: int) -> Move:
     later = (rival + step) % players or step
     around = step, later, players - step
     switches, moves_again = of_rank(rank) & ~suit(color), skips and players == 2
-    return Move(played, rank, acts, hand, colors, switches, moves_again, rival, around)
+    return Move(played, rank, acts, hand, color, others, switches, moves_again, rival, around)
 
 
 @allocating_kernel
@@ -108,7 +119,7 @@ def score(packed: Ints, facts: Facts, scores: Floats) -> int:
     for option in scores:
         options |= 1 << int(option)
     units = np.empty((len(scores), INPUTS + FIRST + SECOND), np.float32)
-    describe(facts, clue.read_history(facts), options, units)
+    describe(facts, read_history(facts), options, units)
     forward(NETWORK, packed.view(np.float32)[network * SIZE :], units, scores)
     return prefer_first(scores)
 
@@ -119,18 +130,18 @@ def describe(facts: Facts, guesses: Any, options: int, inputs: Any) -> None:
     # The viewer's own guess has no clues, and serves for the unseen cards. The others are completed
     # when an option first needs them, and `known` is the mask of those.
     unseen, known, table = guesses[0], 0, _table(facts, len(guesses))
-    clue.expect(unseen, 5, facts.unseen)
+    expect(unseen, 5, facts.unseen)
     for row in range(count_bits(options)):
         move = move_of(facts, lowest(options))
         theirs = guesses[move.rival]
         if not known >> move.rival & 1:
-            clue.expect(theirs, theirs.size, facts.unseen)
+            expect(theirs, theirs.size, facts.unseen)
             known |= 1 << move.rival
         place = put(pointer_to(inputs[row]), table + _kind(facts, move, lowest(options)))
         place = put(place, _own(facts, move, unseen.size))
         place = put(place, _rival(move, theirs, unseen))
         # A loop over a tuple would cost a jump that is hard to predict.
-        current, strongest, middle, weakest = move.colors
+        current, (strongest, middle, weakest) = move.color, move.others
         place = put(place, _color(move, current, strongest, theirs, unseen))
         place = put(place, _color(move, strongest, current, theirs, unseen))
         place = put(place, _color(move, middle, current, theirs, unseen))
@@ -179,7 +190,7 @@ def _kind(facts: Facts, move: Move, option: int) -> Inputs:
         acts == Rank.SEVEN and swaps,
         acts == Rank.ZERO and swaps,
         move.played == WILD_DRAW_FOUR and not answering and facts.held[0] & suit(facts.color) != 0,
-        move.colors[0] == before,
+        move.color == before,
         naming,
         decision == Decision.SWAP,
         option == DECLINE and decision == Decision.PLAY,
@@ -193,47 +204,34 @@ def _kind(facts: Facts, move: Move, option: int) -> Inputs:
 @inline
 def _own(facts: Facts, move: Move, size_before: int) -> Inputs:
     """Return the inputs on the own hand after the move."""
-    hand, faces, color = move.hand, move.hand[0], move.colors[0]
-    size, once = size_before - (move.played >= 0), (faces, 0)
+    hand, switches, size = move.hand, move.switches, size_before - (move.played >= 0)
     wilds = facts.hand[WILD] - (move.played == WILD)
     fours = facts.hand[WILD_DRAW_FOUR] - (move.played == WILD_DRAW_FOUR)
-    fitting = faces & (suit(color) | move.switches)
-    # With two players, a run of stoppers is played off without a break.
-    run = connected(faces & STOPPERS, fitting)
-    has_ending = faces & NUMBERS & (same_color(run) | fitting) != 0 or wilds > 0
-    after_run = size - count(hand, run) - has_ending - fours
+    own = hand_inputs(hand, size, wilds, fours, move.color, switches, True)
+    of_size, of_wilds, kinds, twins, lone_stoppers, is_stuck, run = own
     return (
-        min(size, 20) / 5,
-        2 / max(1, size),
+        *of_size,
         size == 0,
         size == 1,
         size == 2,
-        min(wilds, 4),
-        min(fours, 4),
-        wilds + fours > 0,
+        *of_wilds,
         2 / (1 + max(0, size - wilds - fours)),
-        0.5 * count(hand, DRAW_TWOS),
-        0.5 * count(hand, STOPPERS),
-        2 / (1 + count(hand, NUMBERS)),
-        0.5 * count(once, linked(faces) & NUMBERS),
-        0.5 * count(once, linked(faces) & STOPPERS),
-        0.5 * count((0, hand[1]), NUMBERS),
-        0.5 * count(hand, STOPPERS & ~same_color(faces & NUMBERS)),
-        0.5 * count(hand, move.switches),
-        0.5 * count(hand, move.switches & ~suit(move.colors[1])),
-        fitting == 0,
-        fitting == 0 and move.moves_again,
-        0.5 * count(hand, run),
-        after_run <= 0,
-        2 / (1 + max(0, after_run)),
-        count(once, ZEROS | ZEROS << Rank.SEVEN.value) * facts.rules.seven_zero,
+        *kinds,
+        twins,
+        lone_stoppers,
+        0.5 * count(hand, switches),
+        0.5 * count(hand, switches & ~suit(move.others[0])),
+        is_stuck,
+        is_stuck & move.moves_again,
+        *run,
+        count((hand[0], 0), ZEROS | ZEROS << Rank.SEVEN.value) * facts.rules.seven_zero,
     )
 
 
 @inline
 def _rival(move: Move, theirs: Any, unseen: Any) -> Inputs:
     """Return the inputs on the rival's hand, and on how it can answer."""
-    size, faces, color, switches = theirs.size, move.hand[0], move.colors[0], move.switches
+    size, faces, color, switches = theirs.size, move.hand[0], move.color, move.switches
     lacking = COLORED & ~same_color(faces)
     # The share of its cards of a color that this hand lacks, but of a rank that it has.
     bridged = among(theirs, same_rank(faces) & lacking) / size
@@ -248,7 +246,7 @@ def _rival(move: Move, theirs: Any, unseen: Any) -> Inputs:
         size == 1,
         size == 2,
         theirs.is_partner,
-        theirs.clues[clue.OPEN_WILD] / size,
+        theirs.clues[OPEN_WILD] / size,
         2 * min(theirs.copies[WILD], 2),
         2 * min(theirs.copies[WILD_DRAW_FOUR], 2),
         2 * min(among(theirs, DRAW_TWOS), 2),
@@ -281,11 +279,11 @@ def _color(move: Move, color: int, other: int, theirs: Any, unseen: Any) -> Inpu
         2.0 * unseen.of_color[color] - 2.3,
         min(theirs.of_color[color], 4) / 2,
         2 * min(theirs.stoppers[color], 1),
-        lacks[clue.OPEN],
-        lacks[clue.LIKELY],
-        lacks[clue.IF_THRIFTY],
-        lacks[clue.IF_LOYAL],
-        lacks[clue.IF_EAGER],
+        lacks[OPEN],
+        lacks[LIKELY],
+        lacks[IF_THRIFTY],
+        lacks[IF_LOYAL],
+        lacks[IF_EAGER],
         _fondness(theirs, color),
     )
 
@@ -293,13 +291,13 @@ def _color(move: Move, color: int, other: int, theirs: Any, unseen: Any) -> Inpu
 @inline
 def _fondness(guess: Any, color: int) -> float:
     """Return how strongly a seat has shown that it likes a color."""
-    return float(guess.clues[clue.CHOSE + color] + 0.1 * (guess.named == color))
+    return float(guess.clues[CHOSE + color] + 0.1 * (guess.named == color))
 
 
 @inline
 def _others(move: Move, guesses: Any) -> Inputs:
     """Return the inputs on the other seats. The leader is the one with the smallest hand."""
-    players, color, step = len(guesses), move.colors[0], move.around[0]
+    players, color, step = len(guesses), move.color, move.around[0]
     leader = step
     for steps in range(2, players):
         seat = steps * step % players
@@ -309,7 +307,7 @@ def _others(move: Move, guesses: Any) -> Inputs:
         2 / distance,
         leader == move.rival,
         guesses[leader].is_partner,
-        guesses[move.rival].clues[clue.PLAYED + color],
+        guesses[move.rival].clues[PLAYED + color],
         *_seat(guesses[step], color),
         *_seat(guesses[move.around[1]], color),
         *_seat(guesses[move.around[2]], color),
@@ -320,5 +318,5 @@ def _others(move: Move, guesses: Any) -> Inputs:
 @inline
 def _seat(guess: Any, color: int) -> Inputs:
     """Return the inputs on another seat's hand, and on its cards of the current color."""
-    lacks = 1 - guess.clues[clue.LIKELY + color] / guess.size
+    lacks = 1 - guess.clues[LIKELY + color] / guess.size
     return 2 / guess.size, lacks, _fondness(guess, color)

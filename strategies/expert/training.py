@@ -104,8 +104,8 @@ def _put_secrets(place: Any, table: Table, move: Move) -> None:
     """Write the inputs on the real hands of the rival and of the seats around."""
     pile, own = _cards_of(table, move.rival), move.hand[0]
     faces, wilds = pile.faces & COLORED, pile.colors[Color.NONE.value]
-    hand, fits = (faces, 0), suit(move.colors[0]) | move.switches
-    for each in move.colors:
+    hand, fits = (faces, 0), suit(move.color) | move.switches
+    for each in (move.color, *move.others):
         held, stoppers = pile.colors[each], count(hand, suit(each) & STOPPERS)
         place = put(place, (0.5 * min(held, 8), held == 0, 0.5 * stoppers))
     run = count(hand, connected(faces & STOPPERS, faces & fits))

@@ -16,24 +16,26 @@ import numpy as np
 from unolab.engine.cards import CARDS, RANKS_PER_COLOR, WILD, Color, Rank
 from unolab.engine.compiled.arrays import Floats
 from unolab.engine.compiled.jit import inline
-from unolab.engine.decisions import Decision, first_option
+from unolab.engine.decisions import Decision, each_option
 from unolab.engine.observation.view import View
-from unolab.engine.state import NUMBERS
 from unolab.strategies.networks.masks import (
-    DRAW_TWOS,
     STOPPERS,
     Holding,
-    connected,
     count,
-    holding,
-    linked,
     of_rank,
     same_color,
     same_rank,
     suit,
+)
+from unolab.strategies.networks.network import Layer, Network, forward
+from unolab.strategies.networks.own_hand import (
+    hand_inputs,
+    holding,
+    other_colors,
+    strengths_of,
+    unseen_copies,
     without,
 )
-from unolab.strategies.networks.network import Layer, Network, forward, other_colors, strengths_of
 
 INPUTS, HIDDEN = 64, 32
 NETWORK = Network((Layer(INPUTS, HIDDEN, start=0),), head=INPUTS * HIDDEN)
@@ -60,10 +62,24 @@ def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any
     """Yield a row of units with the inputs for each card or, after a wild, for each color."""
     held, rival, naming = holding(view), view.next_hand_size, view.decision == Decision.COLOR
     longest, strengths = max(range(4), key=lambda c: view.color_counts[c]), strengths_of(held)
+    counting = senses.counts and not view.rules.infinite_deck
+
+    def unseen(faces: int) -> int:
+        return sum(unseen_copies(view, face, counting) for face in each_option(faces))
+
+    def unseen_of_rank(rank: int, faces: int) -> int:
+        """Count the unseen copies of faces of one rank. This is far faster than `unseen`."""
+        alike = (color * RANKS_PER_COLOR + rank for color in range(4))
+        return sum(unseen_copies(view, face, counting) * (faces >> face & 1) for face in alike)
+
+    def unseen_in_color(color: Any) -> int:
+        seen: int = view.color_counts[color] + view.discards.count_color(color)
+        return view.deck.count_color(color) - seen * counting
+
     # For each color, these are the most that the rival can hold, and the unseen cards and stoppers.
     holds = by_color(lambda c: view.seats[1].could_hold[c] if senses.remembers else rival)
-    left = by_color(lambda c: unseen_in_color(senses, view, c))
-    stoppers_left = by_color(lambda c: unseen(senses, view, STOPPERS & suit(c)))
+    left = by_color(unseen_in_color)
+    stoppers_left = by_color(lambda c: unseen(STOPPERS & suit(c)))
     # The rival could hold the `possible` faces, and `fresh` of its cards could be of any color.
     possible, fresh = 0, min(holds)
     for each in range(4):
@@ -76,7 +92,7 @@ def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any
         rival == 1,
         fresh / rival,
         min(fresh, 8) / 4,
-        10 * per_card * unseen_in_color(senses, view, Color.NONE),
+        10 * per_card * unseen_in_color(Color.NONE),
         10 / (10 + view.turn),
     )
 
@@ -100,23 +116,19 @@ def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any
         size = view.hand_size - (not naming)
         wilds = view.hand.count(PLAIN_WILD) - (card.rank == Rank.WILD and not naming)
         fours = view.hand.count(DRAW_FOUR) - (card.rank == Rank.WILD_DRAW_FOUR and not naming)
-        faces, once = hand[0], (hand[0], 0)
 
+        faces = hand[0]
         switches = of_rank(int(card.rank)) & ~suit(color)  # They fit by rank alone.
-        fitting = faces & (suit(color) | switches)
         lacking = ~same_color(faces)
         stops = card.is_action and card.rank != Rank.WILD
         # The rival's possible cards of a color that this hand lacks, but of a rank that it has.
-        bridged = unseen(senses, view, same_rank(faces) & lacking & possible)
+        bridged = unseen(same_rank(faces) & lacking & possible)
         exposed = -bridged  # The rival's possible cards that only a wild could answer.
         for each in range(4):
             exposed += left[each] * (lacking & possible & suit(each) != 0)
 
-        # With two players, a run of stoppers is played off without a break.
-        run = connected(faces & STOPPERS, fitting) * senses.plans
-        has_ending = (faces & NUMBERS & (same_color(run) | fitting) != 0) | (wilds > 0)
-        after_run = size - (count(hand, run) + has_ending + fours) * senses.plans
-
+        own = hand_inputs(hand, size, wilds, fours, color, switches, senses.plans)
+        of_size, of_wilds, kinds, twins, lone_stoppers, is_stuck, run = own
         units = (
             # The first inputs are on the move.
             1,
@@ -124,33 +136,24 @@ def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any
             card.rank == Rank.DRAW_TWO,
             card.rank == Rank.WILD,
             card.rank == Rank.WILD_DRAW_FOUR,
-            stops & (fitting == 0) & senses.plans,
+            stops & is_stuck & senses.plans,
             color == (view.previous_color if naming else view.color),
             0.5 * count(hand, switches),
             0.5 * count(hand, switches & ~suit(a)),
-            20 * per_card * unseen_of_rank(senses, view, card.rank, switches & possible),
-            20 * per_card * unseen_of_rank(senses, view, card.rank, switches & lacking),
+            20 * per_card * unseen_of_rank(card.rank, switches & possible),
+            20 * per_card * unseen_of_rank(card.rank, switches & lacking),
             20 * per_card * stoppers_left[color],
             # The next ones are on the own hand.
-            min(size, 20) / 5,
-            2 / max(1, size),
+            *of_size,
             size <= 1,
-            min(wilds, 4),
-            min(fours, 4),
-            wilds + fours > 0,
-            0.5 * count(hand, DRAW_TWOS),
-            0.5 * count(hand, STOPPERS),
-            2 / (1 + count(hand, NUMBERS)),
-            0.5 * count(once, linked(faces) & NUMBERS),
-            0.5 * count(once, linked(faces) & STOPPERS),
-            0.5 * count(once, same_rank(faces & suit(color)) & ~suit(color)),
-            0.5 * count((0, hand[1]), NUMBERS),
+            *of_wilds,
+            *kinds,
+            0.5 * count((faces, 0), same_rank(faces & suit(color)) & ~suit(color)),
+            twins,
             3 * per_card * exposed,
             10 * per_card * bridged,
-            0.5 * count(hand, run),
-            after_run <= 0,
-            2 / (1 + max(0, after_run)),
-            0.5 * count(hand, STOPPERS & ~same_color(faces & NUMBERS)) * senses.plans,
+            *run,
+            lone_stoppers,
             # The last ones are on the rival's hand, and on each color.
             *theirs,
             min(holds[color], 8) / 4,
@@ -167,38 +170,3 @@ def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any
 def by_color(number: Callable[[int], int]) -> Any:
     """Return an array with a number for each color."""
     return np.array((number(0), number(1), number(2), number(3)))
-
-
-def unseen(senses: Senses, view: View, faces: int) -> int:
-    """Count the unseen copies of these faces."""
-    total = 0
-    while faces:
-        total += unseen_copies(senses, view, first_option(faces))
-        faces &= faces - 1
-    return total
-
-
-def unseen_of_rank(senses: Senses, view: View, rank: int, faces: int) -> int:
-    """Count the unseen copies of faces of one rank. This is far faster than `unseen`."""
-    total = 0
-    for color in range(4):
-        face = color * RANKS_PER_COLOR + rank
-        total += unseen_copies(senses, view, face) * (faces >> face & 1)
-    return total
-
-
-def unseen_copies(senses: Senses, view: View, face: int) -> int:
-    """Count the copies of a face that are in the stock or in other hands."""
-    seen = view.hand._pile.counts[face] + view.discards._pile.counts[face]
-    return int(view.deck._pile.counts[face] - seen * counting(senses, view))
-
-
-def unseen_in_color(senses: Senses, view: View, color: Any) -> int:
-    """Count the cards of a color that are in the stock or in other hands."""
-    seen: int = view.color_counts[color] + view.discards.count_color(color)
-    return view.deck.count_color(color) - seen * counting(senses, view)
-
-
-def counting(senses: Senses, view: View) -> bool:
-    """Return whether the cards that have been seen are taken off those of the deck."""
-    return senses.counts and not view.rules.infinite_deck

@@ -79,10 +79,7 @@ def _add_rows(
         # a strip is aligned as a whole vector would be.
         load, variable = partial(builder.load, align=4), partial(cgutils.alloca_once_value, builder)
         totals, rest = [variable(load(target)) for target in strips_at(sums)], variable(mask)
-        # LLVM would unroll a counted loop, and the processor would then mispredict two exits.
-        builder.branch(loop := builder.append_basic_block())
-        builder.position_at_end(loop)
-        with builder.if_then(cgutils.is_true(builder, load(rest))):
+        with cgutils.for_range(builder, builder.ctpop(mask)):
             bits = load(rest)
             builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), rest)
             bit = builder.cttz(bits, cgutils.true_bit)
@@ -94,7 +91,6 @@ def _add_rows(
             row = strips_at(builder.gep(rows, [builder.mul(bit, width)]))
             for total, weights in zip(totals, row, strict=True):
                 builder.store(builder.fadd(load(total), builder.fmul(copies, load(weights))), total)
-            builder.branch(loop)
         for total, target in zip(totals, strips_at(sums), strict=True):
             builder.store(load(total), target, align=4)
 

@@ -3,13 +3,9 @@
 A *face* is a color with a rank, and has one bit. Each color has a *suit* of 13 adjacent bits.
 """
 
-from numba.extending import register_jitable
-
 from unolab.engine.cards import FACES_OF_RANK, RANKS_PER_COLOR, Rank, faces_where
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import count_bits
-from unolab.engine.decisions import first_option
-from unolab.engine.observation.view import View
 
 SUIT = (1 << RANKS_PER_COLOR) - 1
 ZEROS = FACES_OF_RANK[Rank.ZERO]
@@ -21,27 +17,10 @@ STOPPERS = faces_where(lambda card: card.is_action and not card.is_wild)
 Holding = tuple[int, int]  # These are the faces held at least once, and at least twice.
 
 
-def holding(view: View) -> Holding:
-    """Return the colored faces that the viewer holds, and those that it holds twice or more."""
-    pile = view.hand._pile
-    once = rest = pile.faces & COLORED
-    twice = 0
-    while rest:
-        twice |= (rest & -rest) * (pile.counts[first_option(rest)] >= 2)
-        rest &= rest - 1
-    return once, twice
-
-
 @inline
 def count(hand: Holding, faces: int) -> int:
     """Count the cards of these faces in a hand, up to two of each."""
     return int(count_bits(hand[0] & faces) + count_bits(hand[1] & faces))
-
-
-@register_jitable  # type: ignore[untyped-decorator]
-def without(hand: Holding, face: int, copies: int) -> Holding:
-    """Return the hand after a card is played, of which it held this many copies."""
-    return hand[0] & ~((copies == 1) << face), hand[1] & ~((copies == 2) << face)
 
 
 @inline

@@ -14,7 +14,6 @@ from numba.extending import register_jitable
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import allocating_kernel, inline, kernel
 from unolab.strategies.networks.arithmetic import add_product, add_products, tanh
-from unolab.strategies.networks.masks import STOPPERS, Holding, count, suit
 
 NO_BIAS = -1
 
@@ -132,30 +131,3 @@ def prefer_first(scores: Floats) -> int:
         elif scores[place] == scores[best]:
             scores[place] = np.nextafter(scores[place], -np.inf)
     return best
-
-
-@inline
-def strength(hand: Holding, color: int) -> int:
-    """Return a key that ranks a hand's colors by their cards, and then by their action cards.
-
-    The key's last two bits are the color, so `key & 3` gives that back after sorting.
-    """
-    return 4 * (8 * count(hand, suit(color)) + count(hand, suit(color) & STOPPERS)) + color
-
-
-@register_jitable  # type: ignore[untyped-decorator]
-def strengths_of(hand: Holding) -> tuple[int, ...]:
-    """Return the `strength` of each color in a hand."""
-    return strength(hand, 0), strength(hand, 1), strength(hand, 2), strength(hand, 3)
-
-
-@register_jitable  # type: ignore[untyped-decorator]
-def other_colors(strengths: tuple[int, ...], color: int) -> tuple[int, int, int]:
-    """Return the three other colors, strongest first.
-
-    The networks are told about the colors in this order, so they need not learn each one apart.
-    """
-    # Taking the exclusive or with 1, 2 and 3 gives the three other colors.
-    a, b, c = strengths[color ^ 1], strengths[color ^ 2], strengths[color ^ 3]
-    most, least = max(a, b, c), min(a, b, c)
-    return most & 3, (a + b + c - most - least) & 3, least & 3

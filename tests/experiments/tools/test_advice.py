@@ -5,8 +5,12 @@ import pytest
 
 import unolab
 from unolab import Card, Color, Rank
+from unolab.engine.decisions import CHALLENGE
 from unolab.experiments.tools.advice import advise_on, behind_the_best
+from unolab.experiments.tools.mistakes import costliest
 from unolab.experiments.tools.position import DECISIONS
+from unolab.strategies.expert import Expert
+from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
 from unolab.strategies.framework.lineup import Lineup
 
@@ -283,6 +287,52 @@ def test_a_bluff_is_called_one_and_is_tried_on_an_opponent_who_challenges(hand, 
     bluffs = [each for each in advice.options if each.bluff]
     assert len(bluffs) == 4 and all("(a bluff" in each.name for each in bluffs)
     assert not advice.options[0].bluff and bluffs[0].behind_best.low > 0
+
+
+class Apprentice(Expert):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("against", "is_challenged"),
+    [
+        ("expert:fine_tuned=false", True),
+        (Expert(crowd=Expert.duel), True),
+        pytest.param(Apprentice, True, marks=pytest.mark.slow),
+        (unolab.Noisy("expert", 0.05), True),
+        (unolab.Mixture({"expert": 3, "gaur-2p": 1}), True),
+        (unolab.Mixture({"random": 3, "gaur-2p": 1}), False),
+    ],
+    ids=["untuned", "other weights", "subclass", "noisy", "mixed", "no expert"],
+)
+def test_in_a_crowd_a_bluff_on_any_expert_is_rated_as_challenged(against, is_challenged):
+    keys = {"others": [1, 5], "rules": {"wild_draw_four": "challenge"}, "rounds": 200}
+    advice = unolab.advise("r7 +4 g2", "r5", advisor="gaur-2p", against=against, **keys)
+    bluffs = [each for each in advice.options if each.bluff]
+    assert [each.name.endswith("challenged)") for each in bluffs] == [is_challenged] * 4
+    assert advice.options[0].bluff != is_challenged
+
+
+def test_a_review_measures_the_opponents_bluffs_once(monkeypatch):
+    class Counted(unolab.Bot):
+        def score_card(self, view, card):
+            first_turns.append(view.turn == 1)  # Only the measuring gives anyone a first turn.
+            return 0
+
+    first_turns, rules = [], unolab.Rules(wild_draw_four="challenge", max_turns=4)
+    game = unolab.Game(rules=rules, start={"hands": ["+4 b1 b2", "g1 g2"], "top": "r5"})
+    game.apply("+4"), game.apply("blue")
+    monkeypatch.setattr("unolab.experiments.tools.advice.BLUFF_DEALS", 20)
+
+    def asked(stages):
+        monkeypatch.setattr("unolab.experiments.tools.mistakes.STAGES", stages)
+        first_turns.clear()
+        catalog = Catalog()
+        lineup = Lineup({"counted": catalog[catalog.name(Counted)]})
+        costliest([(game.view(), CHALLENGE)], rules, lineup)
+        return sum(first_turns)
+
+    assert asked((2,)) == asked((2, 4)) > 0
 
 
 def test_a_bluff_pays_against_an_opponent_who_is_named_and_never_challenges(cli):

@@ -1,10 +1,12 @@
-"""How fast `learned` and `search` play, on one core."""
+"""How fast `learned`, `expert` and `search` play, on one core."""
 
 from collections.abc import Iterator
 from functools import partial
 
+from throughput import against_stick
 from timing import Row, side_by_side
 
+import unolab
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.rules import Rules
 from unolab.strategies.framework.catalog.names import Catalog
@@ -24,6 +26,10 @@ def play(lineup: Lineup, player: str, rival: str, deals: int) -> int:
     return 2 * deals
 
 
+def expert(rules: str, rounds: int) -> int:
+    return unolab.match("expert", "gaur-2p", rules=rules, rounds=rounds, jobs=1).rounds
+
+
 def measure() -> Iterator[Row]:
     catalog = Catalog()
     entrants = {"learned": Learned(), "apart": OneAtATime(), "search": Search()}
@@ -37,3 +43,7 @@ def measure() -> Iterator[Row]:
     yield "learned against gaur-2p", f"{rate:,.0f} rounds/s", ""
     rate, _ = side_by_side(partial(play, lineup, "search", "learned", 250), itself, pairs=1)
     yield "search against learned", f"{rate:,.0f} rounds/s", "50 or more"
+    expert("paper", 2)  # compiles
+    for rules, rounds in ("paper", 100_000), ("official", 10_000):
+        work = partial(expert, rules, rounds)
+        yield against_stick(f"expert against gaur-2p, {rules} rules", work)

@@ -132,10 +132,8 @@ class Descent:
 
             def play_part(part: int) -> float:
                 start, stop = (len(deals) * end // len(threads) for end in (part, part + 1))
-                pupil, tables = (
-                    self.recipe.pupil(latest, memories[part]),
-                    np.concatenate(made[part]),
-                )
+                pupil = self.recipe.pupil(latest, memories[part])
+                tables = np.concatenate(made[part])
                 pupil.memory.gradient[:] = 0
                 wins, failed = practice(
                     pupil,

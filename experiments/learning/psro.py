@@ -10,7 +10,6 @@ does not join, so the last equilibrium is one that has been tested.
 """
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -116,24 +115,32 @@ def _mixture_after(steps: int, config: PsroConfig, ledger: Ledger) -> dict[str, 
 
 
 class PsroResult(PlayedResult[PsroConfig]):
-    """The equilibrium at each step, and how far a trained response beat it."""
+    """The equilibrium at each step, and how far a trained response beat it.
 
-    @cached_property
-    def equilibria(self) -> list[dict[str, float]]:
-        """The population's equilibrium at the start, and after each step."""
-        found = (_mixture_after(n, self.config, self.ledger) for n in range(self._joined + 1))
-        return list(map(self.config.naming.mapping, found))
+    Attributes
+    ----------
+    equilibria
+        The population's equilibrium at the start, and after each step.
+    exploitabilities
+        How far above one half each step's response wins against the equilibrium before it.
+    """
+
+    def __init__(self, config: PsroConfig, ledger: Ledger) -> None:
+        """Work out each step's equilibrium, and what its response gains."""
+        super().__init__(config, ledger)
+        stopped_at = ledger.notes.get("last step")  # The response of that step has not joined.
+        steps = range(1, (stopped_at or config.steps) + 1)
+        found = (_mixture_after(n, config, ledger) for n in range(stopped_at or config.steps + 1))
+        self.equilibria: list[dict[str, float]] = list(map(config.naming.mapping, found))
+        self.exploitabilities = [_gain(step, config, ledger) for step in steps]
+        self._parts = {step: ledger.parts[str(step)] for step in steps}
+        self._steps = list(zip(steps, self.equilibria, self.exploitabilities, strict=False))
 
     @property
     def payoffs(self) -> pd.DataFrame:
         """Each row's win rate against each column, in the last population."""
-        frame = _payoffs_after(self._joined, self.config, self.ledger)
+        frame = _payoffs_after(len(self.equilibria) - 1, self.config, self.ledger)
         return frame.rename(index=self.config.naming.name, columns=self.config.naming.name)
-
-    @cached_property
-    def exploitabilities(self) -> list[Interval]:
-        """How far above one half each step's response wins against the equilibrium before it."""
-        return [_gain(step, self.config, self.ledger) for step in self._parts]
 
     @property
     def headline(self) -> str:
@@ -147,15 +154,12 @@ class PsroResult(PlayedResult[PsroConfig]):
     @property
     def table(self) -> pd.DataFrame:
         """The exploitability that was found, with a row for each step."""
-        rows = [(step, *gain.numbers) for step, gain in enumerate(self.exploitabilities, 1)]
+        rows = [(step, *gain.numbers) for step, _, gain in self._steps]
         return pd.DataFrame(rows, columns=["step", "exploitability", "low", "high"])
 
     def sections(self) -> list[Section]:
         """Return the report: the steps, and the last equilibrium."""
-        rows = [
-            (str(step), _in_words(self.equilibria[step - 1]), f"{gain:+.2%}")
-            for step, gain in enumerate(self.exploitabilities, 1)
-        ]
+        rows = [(str(step), _in_words(met), f"{gain:+.2%}") for step, met, gain in self._steps]
         table = Table(("step", "equilibrium before it", "exploitability found (95%)"), rows)
         text = (
             "Each response is tested on fresh deals. What it wins above 50% is a lower bound: "
@@ -178,12 +182,8 @@ class PsroResult(PlayedResult[PsroConfig]):
     def details(self) -> dict[str, Any]:
         """Return this experiment's keys of the summary."""
         steps = [
-            {
-                "equilibrium": self.equilibria[step - 1],
-                "exploitability": gain,
-                "file": RESPONSE.format(step),
-            }
-            for step, gain in enumerate(self.exploitabilities, 1)
+            {"equilibrium": met, "exploitability": gain, "file": RESPONSE.format(step)}
+            for step, met, gain in self._steps
         ]
         return {"steps": steps, "equilibrium": self.equilibria[-1]}
 
@@ -192,17 +192,6 @@ class PsroResult(PlayedResult[PsroConfig]):
             RESPONSE.format(step): trained.dump(part.notes["class"], part.notes["parameters"])
             for step, part in self._parts.items()
         }
-
-    @property
-    def _parts(self) -> dict[int, Ledger]:
-        """Each step's ledger, by its number."""
-        last = self.ledger.notes.get("last step", self.config.steps)
-        return {step: self.ledger.parts[str(step)] for step in range(1, last + 1)}
-
-    @property
-    def _joined(self) -> int:
-        """The number of responses that have joined the population."""
-        return int(self.ledger.notes.get("last step", self.config.steps + 1) - 1)
 
 
 def _in_words(mixture: Mapping[str, float]) -> str:

@@ -62,8 +62,6 @@ class Prospect:
         The option in words, such as "wild, naming red".
     option
         The engine's number for it.
-    color
-        The color to name, if the option is a wild.
     bluff
         Whether it is a Wild Draw Four that a challenge would punish.
     win_chance
@@ -75,7 +73,6 @@ class Prospect:
 
     name: str
     option: int
-    color: Color | None
     bluff: bool
     win_chance: Interval
     behind_best: Interval
@@ -304,8 +301,7 @@ def advise_on(
             name += f", naming {Color(color).name.lower()}"
         if bluff:
             name += " (a bluff, challenged)" if is_challenged else " (a bluff)"
-        named = None if color == Color.NONE else Color(color)
-        options.append(Prospect(name, option, named, bluff, share(wins[place], sizes), behind))
+        options.append(Prospect(name, option, bluff, share(wins[place], sizes), behind))
     return Advice(options, rounds, lineup.names[0], lineup.names[-1], bluffs)
 
 

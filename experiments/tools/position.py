@@ -4,6 +4,7 @@ The keys are those of `unolab.advise`. They are read as a config, so that rules,
 numbers are spelled, checked and refused as everywhere else.
 """
 
+import math
 from collections.abc import Callable
 from itertools import chain, zip_longest
 from typing import Any
@@ -157,13 +158,11 @@ class Position(Advisors):
         return view.replace(penalty=self.penalty or effect.draw, previous_color=previous)
 
     def _can_be_stacked(self, view: View) -> bool:
-        """Return whether the penalty is the top card's own, or a sum of the deck's draw cards."""
-        own, sums = view.effect(view.top).draw, 1  # `sums` has a bit for each total.
-        for card in self.rules.deck.cards * (MAX_CARDS if self.rules.infinite_deck else 1):
-            if card.rank == view.top.rank or view.rules.stacking_upward:
-                sums |= sums << view.effect(card).draw
-        is_stack = view.rules.stacking and self.penalty > own > 0 and sums >> self.penalty & 1
-        return self.penalty == own or bool(is_stack)
+        """Return whether the penalty is the top card's own, or a sum of such penalties."""
+        own, rules = view.effect(view.top).draw, view.rules
+        step = math.gcd(*(each.draw for each in view.effects)) if rules.stacking_upward else own
+        is_stack = rules.stacking and self.penalty > own > 0 and self.penalty % step == 0
+        return self.penalty == own or is_stack
 
     def _previous_color(self, view: View) -> Color:
         """Return the color before the top card. Unless given, it is one that changes little."""

@@ -17,7 +17,7 @@ from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.framework.report.parts import Section, Shown, Table, shows, table
+from unolab.experiments.framework.report.parts import Section, Shown, shows
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.text import top_in_words
 from unolab.experiments.match.config import MatchConfig
@@ -51,9 +51,6 @@ class Difference:
     winner: int | None  # of the deal as `versus` plays it
     winners: list[int]
     seats: list[int]  # those that `versus` takes
-
-    def __str__(self) -> str:
-        return f"{self.versus} differs here: {self.choice}; options {_listed(self.options)}"
 
 
 @dataclass
@@ -125,8 +122,9 @@ class Replay:
                     top = top_in_words(move.top, move.color)
                     yield f"       on {top}, holding {', '.join(move.hand)}"
                 yield f"       options {_listed(move.options)}"
-            if self.difference and self.difference.move == index:
-                yield f"  >>   {self.difference}"
+            if (other := self.difference) and other.move == index:
+                options = _listed(other.options)
+                yield f"  >>   {other.versus} differs here: {other.choice}; options {options}"
 
 
 def deal_to_show(config: MatchConfig, catalog: Catalog, deal: int) -> ManualGame:
@@ -232,21 +230,6 @@ def _listed(options: list[ScoredOption]) -> str:
 
 @shows(Replay)
 def _replay(found: Replay) -> Shown:
-    """Describe a replay for a notebook, as a table of hands and a table of moves."""
-    seats = [f"seat {seat}" for seat in range(len(found.strategies))]
-    hands = list(zip(seats, found.strategies, map(", ".join, found.hands), strict=True))
-    moves = [
-        (
-            f"{move.turn} of round {move.round + 1}" if move.round else str(move.turn),
-            top_in_words(move.top, move.color),
-            narrate(move, seats),
-            ", ".join(move.hand),
-            _listed(move.options) if len(move.options) > 1 else "",
-        )
-        for move in found.moves
-    ]
-    sections = [
-        Section("", str(found.difference or ""), Table(("seat", "strategy", "hand"), hands)),
-        table(("turn", "on", "move", "hand", "options [scores]"), moves),
-    ]
-    return Shown(f"Deal {found.deal}, seed {found.seed}. {found.headline}", sections)
+    """Describe a replay for a notebook, with the transcript that the terminal shows."""
+    moves = Section("", command="\n".join(found.transcript()))
+    return Shown(f"Deal {found.deal}, seed {found.seed}. {found.headline}", [moves])

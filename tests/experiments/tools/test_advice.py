@@ -226,7 +226,6 @@ def test_the_command_prints_a_table_or_json(cli):
         ("--hand r1 --top r5 --penalty 2", "red 5 cannot aim 2 cards"),
         ("--hand r1 --top r+2 --penalty 4", "cannot aim 4 cards"),
         ("--hand r1 --top r+2 --penalty 5 --set rules.stacking=any", "cannot aim 5 cards"),
-        ("--hand r1 --top r+2 --penalty 18 --set rules.stacking=on", "cannot aim 18 cards"),
         ("--hand r1 --top b+4 --penalty 6 --set rules.stacking=on", "cannot aim 6 cards"),
         ("--hand r1 --top r+2 --penalty -2", "penalty: must be at least 0"),
         ("--hand r1 --top r+2 --penalty 2 --drawn r3", "penalty and drawn are different"),

@@ -59,11 +59,11 @@ def test_an_interval_shows_the_digits_that_matter(interval, text):
     assert str(unolab.Interval(*interval)).startswith("Interval(estimate=")
 
 
-def test_a_replay_has_a_row_for_each_move_and_escapes_names():
+def test_a_replay_shows_its_transcript_and_escapes_names():
     replay = unolab.replay("gaur-2p", "random", versus="gaur-4p")
     replay.strategies[1] = "<b>$x$"
     text, page = shown(replay)
-    assert page.count("<tr>") == 2 + len(replay.strategies) + len(replay.moves)
+    assert " ".join(" ".join(replay.transcript()).split()) in text
     assert "<b>" not in page and "<b>$x$" in text and f"after {replay.turns} turns" in text
     assert f"differs here: {replay.difference.choice}" in text
 

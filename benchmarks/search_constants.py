@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 from unolab.engine.cards import CARDS, FACES
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.observation.outline import outline
+from unolab.engine.observation.outline import tables_from
 from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval, critical_t
@@ -39,11 +39,11 @@ def observe(rounds: int, seed: int) -> tuple[Any, Any]:
         while not game.is_over:
             choice = game.options[0]
             if len(game.options) > 1:
-                survey = features.survey_of(LEARNED.senses, game.view())
-                inputs = {option: features.describe(survey, option) for option in game.options}
+                described = features.describe(LEARNED.senses, game.view(), game.options)
+                inputs = dict(zip(game.options, described, strict=True))
                 scores = {option: output(LEARNED.policy, inputs[option]) for option in inputs}
                 best = [option for option in scores if scores[option] == max(scores.values())]
-                tables, drawn = outline(survey.view), keys.integers(2**62, size=(2, DEALS))
+                tables, drawn = tables_from(game.address), keys.integers(2**62, size=(2, DEALS))
                 options += [(block, *row) for row in close(tables, inputs, best, drawn[0])]
                 hands.append((block, *hidden_hand(game, tables, drawn[1])))
                 choice = game.break_tie(sum(1 << option for option in best))

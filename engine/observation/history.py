@@ -4,6 +4,7 @@
 the order in which the own cards came. Like the view, this is plain Python that also compiles.
 """
 
+import ctypes
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -11,6 +12,7 @@ from unolab.engine.cards import CARDS, Card, Color
 from unolab.engine.errors import InputError
 from unolab.engine.events import Action, Event
 from unolab.engine.observation.lazy import tabulate
+from unolab.engine.observation.snapshot import entries_in
 from unolab.engine.rules import HISTORY_HAND_SIZE, HISTORY_TURNS
 from unolab.engine.state import MARK_STEP, MAX_ARRIVALS
 
@@ -20,15 +22,26 @@ HISTORY_LIMIT = (
 )
 RECEIVED_LIMIT = f"{HISTORY_LIMIT}, and while all hands hold at most {MAX_ARRIVALS:,} cards"
 _ACTIONS, _COLORS = tuple(Action), tuple(Color)
+# For each way to count the seats, this has the log that Python read last, and its events.
+_latest: dict[tuple[int, int, int], tuple[bytes, tuple[Event, ...]]] = {}
 
 
 def history_of(table: Any) -> tuple[Event, ...]:
     """Return the current round's public events, as the mover counts the seats."""
-    entries, logged, log = entries_of(table), table.logged[0], table.logs[0]
+    logged, log = table.logged[0], table.logs[0]
     if not log.address or logged > log.room:
         return not_kept("history", HISTORY_LIMIT)  # type: ignore[no-any-return]
     seats = table.mover, table.direction, table.rules.players
-    return tabulate(_as_seen, (entries, seats), 0, logged - table.round_start)
+    if not isinstance(table, ctypes.Structure):  # Compiled code works out only what is read.
+        return tabulate(_as_seen, (entries_of(table), seats), 0, logged - table.round_start)
+    # The log has usually just grown by a few events since this seat last decided.
+    contents, (before, known) = table.events, _latest.get(seats, (b"", ()))
+    if not contents.startswith(before):
+        known = ()
+    source = entries_in(contents), seats
+    events = known + tabulate(_as_seen, source, len(known), logged - table.round_start)
+    _latest[seats] = contents, events
+    return events
 
 
 def received_of(table: Any) -> tuple[Card, ...]:
@@ -53,8 +66,8 @@ def event_of(entry: Any, seat: int, other: int) -> Event:
 
 
 def entries_of(table: Any) -> Any:
-    """Return this round's entries from a snapshot. The compiler replaces this by the log itself."""
-    return table.entries
+    """Return this round's entries. The compiler replaces this by the log itself."""
+    return entries_in(table.events)
 
 
 def arrivals_of(table: Any) -> Any:

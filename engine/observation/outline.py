@@ -3,9 +3,9 @@
 The viewer has seat 0. The other hands have a size but no cards, apart from any that `reveal` has
 put there, and the stock holds every unseen card. `sampling.py` deals those out.
 
-There are two ways to an outline. `outline` reads nothing but the view's fields, so no hidden card
-can get in, and it compiles. `outline_table` is the shortcut for Python, where those fields are slow
-to read: it copies the table behind the view, and wipes out all that the view does not show.
+An outline is a copy of the table behind the view, in which `_keep_what_is_seen` has wiped out all
+that the view does not show. `outline_table` makes one for Python, and `tables_from` for a kernel. A
+view that was made by hand has no table behind it, and is first given one that shows the same.
 """
 
 import contextlib
@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
-from unolab.engine.cards import CARDS, FACES, Color, Rank
+from unolab.engine.cards import FACES
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import allocating_kernel, inline
 from unolab.engine.compiled.native import (
     address_of,
@@ -25,10 +26,9 @@ from unolab.engine.compiled.native import (
     signed,
     swap_records,
 )
-from unolab.engine.dealing import reset_round
 from unolab.engine.decisions import DECLINE, Decision
 from unolab.engine.errors import InputError, brief, require_range
-from unolab.engine.events import Action
+from unolab.engine.events import Action, Event
 from unolab.engine.game import (
     all_colors,
     ask,
@@ -39,8 +39,8 @@ from unolab.engine.game import (
     threaten,
 )
 from unolab.engine.observation.snapshot import by_address, fields_of, snapshot_at, with_logs
-from unolab.engine.observation.view import View, could_hold
-from unolab.engine.piles import COLOR_SLOTS, add, clear, give
+from unolab.engine.observation.view import TableView, View, could_hold
+from unolab.engine.piles import COLOR_SLOTS, clear, give
 from unolab.engine.rules import MAX_PLAYERS, SETTINGS, Rules
 from unolab.engine.seats import seat_after
 from unolab.engine.state import (
@@ -53,117 +53,103 @@ from unolab.engine.state import (
     PUBLIC,
     RULES,
     TABLE,
-    TABLE_BYTES,
     Hand,
     Table,
     as_numbers,
+    copy_position,
     log_room,
     new_tables,
     set_effects,
 )
 
-# This has a rules record for each number of players, from two up. An outline copies one for its
-# look-up table of seats, and then overwrites the settings, the effects and the deck.
-SEATED = np.concatenate([new_tables(Rules(), n, 0)["rules"] for n in range(2, MAX_PLAYERS + 1)])
-RULES_BYTES = RULES.itemsize
-# The offset and the size in bytes of each setting in the rules record.
-PLACES = np.array([(RULES.fields[name][1], RULES[name].itemsize) for name in SETTINGS])  # type: ignore[index]
 # The settings under which `_ask_again`, and `_ruled_out` in sampling.py, are known to be right.
 MODELLED = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "stacking"}
 MODELLED |= {"draw_until_playable", "seven_zero", "target_score", "max_turns", "teams"}
 MODELLED |= {"stacking_upward", "stacking_downward", "number_first", "multiples"}
 MODELLED |= {"no_wild_last", "number_last", "reshuffle", "colors"}
 NOT_MODELLED = tuple(name for name in SETTINGS if name not in MODELLED)
-OWN, DISCARDS, DECK = range(3)  # the rows of the piles in `facts`
-SIZE_AND_COLOR, DRAWN_SINCE, COULD_HOLD = range(3)  # the rows of each seat in `facts`
-RANKS = len(Rank)
+RULES_BYTES = RULES.itemsize
 
 register_jitable(could_hold)
 
 
-def outline(view: View) -> Any:
-    """Return three tables with the viewer in seat 0: the outline, and room for two samples.
-
-    Each of them ends with the current round, whatever score the rules play to.
-    """
-    return tables_from(facts(view))
-
-
-def facts(view: View) -> Any:
-    """Return a view as arrays and tuples of plain numbers, which a kernel can take."""
-    _require_modelled(view)
-    piles = [cards.count(card) for cards in (view.hand, view.discards, view.deck) for card in CARDS]
-    seats = []
-    for seat in view.seats:
-        # Each seat has three rows of five numbers. The zeros pad the first.
-        seats += [seat.hand_size, int(seat.named_color), 0, 0, 0]
-        seats += [seat.drawn_since[color] if seat.drew_on[color] else -1 for color in Color]
-        seats += seat.could_hold
-    playable = sum(1 << card.face for card in view.playable)
-    top = (view.top.face, int(view.color), int(view.previous_color), view.penalty)
-    turn = (view.turn, view.direction, int(view.decision), playable)
-    settings = [int(each) for each in view.rules]
-    effects = [number for effect in view.effects for number in as_numbers(effect)]
-    return np.array(settings), np.array(effects), np.array(piles), np.array(seats), top, turn
-
-
-def _require_modelled(view: View) -> None:
+def table_behind(view: View) -> Table:
+    """Return the table that a view shows, from which an outline can be made. This compiles."""
     for name in NOT_MODELLED:
         if getattr(view.rules, name) != SETTINGS[name]:
             raise InputError(f"hidden cards cannot be sampled under the rule {name}")
+    # A view that was made by hand keeps its new table, since a search may ask many times.
+    if not isinstance(view, TableView) and "_table" not in vars(view):
+        vars(view)["_table"] = _snapshot_showing(view)
+    return view._table
+
+
+def outline_table(view: View) -> Table:
+    """Return the outline of a view, with its scores and its history."""
+    if not isinstance(view, View):
+        raise InputError(f"expected a view, not {brief(view)}")
+    if view.decision == Decision.OVER:
+        raise InputError("this view has no decision: its game is over, or another seat is to move")
+    table = with_logs(behind := table_behind(view), [behind.events])
+    _keep_what_is_seen_at(fields_of(table).address)
+    return table
 
 
 @allocating_kernel
-def tables_from(seen: Any) -> Any:
-    """Build the three tables of `outline` from a view's `facts`."""
-    rules, effects, flat_piles, flat_seats, top, turn = seen
-    piles, seats = flat_piles.reshape(3, FACES), flat_seats.reshape(-1, 3, COLOR_SLOTS)
-    tables = np.zeros(3, TABLE)
-    table = tables[0]
-    copy_bytes(address_of(table.rules), address_of(SEATED[len(seats) - 2]), RULES_BYTES)
-    _set_rules(table.rules, rules, piles[DECK])
-    set_effects(table.rules, effects.reshape(RANKS, -1))
-    reset_round(table)
-    table.top, table.color, table.previous_color, table.penalty = top
-    table.turn, table.direction, decision, playable = turn
-    for face in range(FACES):
-        add(table.hands[0].cards, face, piles[OWN, face])
-        add(table.discards, face, piles[DISCARDS, face])
-    for steps in range(len(seats)):
-        _remember(table.hands[seat_after(table, 0, steps)], seats[steps])
-    _stock_unseen_cards(table)
-    _ask_again(table, decision, playable)
-    note_top_bluff(table)
-    for room in range(1, len(tables)):
-        copy_bytes(address_of(tables[room]), address_of(table), TABLE_BYTES)
+def tables_from(address: int) -> Any:
+    """Return the outline of the table at an address, followed by room for two samples.
+
+    These three keep no history, and end with the current round, whatever score the rules play to.
+    """
+    tables: Any = np.zeros(3, TABLE)
+    real = record_at(address, TABLE)
+    for table in tables:
+        copy_bytes(address_of(table.rules), address_of(real.rules), RULES_BYTES)
+        table.rules.target_score = 0
+    copy_position(tables[0], real)
+    _keep_what_is_seen(tables[0])
+    tables[0].scores[:] = 0
     return tables
 
 
 @inline
-def _set_rules(packed: Any, settings: Any, deck: Any) -> None:
-    """Write a view's settings and deck into a rules record."""
-    for index in range(len(settings)):
-        offset, size = PLACES[index, 0], PLACES[index, 1]
-        copy_bytes(address_of(packed) + offset, signed(settings.ctypes.data) + 8 * index, size)
-    packed.target_score = 0
-    clear(packed.deck)
-    for face in range(FACES):
-        for copy in range(deck[face]):
-            packed.deck_faces[packed.deck.size + copy] = face
-        add(packed.deck, face, deck[face])
+def _keep_what_is_seen(table: Table) -> None:
+    """Turn a copy of a table into its outline, in which the mover has seat 0."""
+    players, viewer, real = signed(table.rules.players), signed(table.mover), copy_on_stack(table)
+    table.round = (table.round - viewer) % players  # This says whose turn it is to deal.
+    table.mover = table.shuffled = table.earlier_turns = table.idle_turns = table.public_hash = 0
+    for seat in range(players):
+        hand, real_seat = table.hands[seat], (seat + viewer) % players
+        swap_records(hand, real.hands[real_seat])
+        table.scores[seat], size = real.scores[real_seat], hand.cards.size
+        table.private_hash[seat] = table.ordered_hash[seat] = 0
+        for color in range(COLOR_SLOTS):
+            most = could_hold((size, hand.kept, hand.ruled_out), color)
+            hand.ruled_out[color] = hand.kept - most
+        if seat:
+            clear(hand.cards)
+            hand.cards.size = size
+    _stock_unseen_cards(table)
+    note_top_bluff(table)
+    if table.arrivals_size <= MAX_ARRIVALS:
+        table.arrivals_size = 0
+        for entry in real.arrivals[: real.arrivals_size]:
+            if entry - entry % MARK_STEP == table.hands[0].mark:
+                table.arrivals[table.arrivals_size] = entry
+                table.arrivals_size += 1
+    # The copy has the events of this round only, and none if its log has overflowed.
+    log = table.logs[PUBLIC]
+    if table.logged[PUBLIC] <= log.room:
+        table.logged[PUBLIC] -= table.round_start
+        table.round_start = 0
+        for place in range(table.logged[PUBLIC]):
+            event = record_at(log.address + place * EVENT_BYTES, EVENT)
+            event.seat = (event.seat - viewer) % players
+            if event.other != NOBODY:
+                event.other = (event.other - viewer) % players
 
 
-@inline
-def _remember(hand: Hand, seat: Any) -> None:
-    """Give a hand the size and the memory of draws that a view shows for its seat."""
-    hand.cards.size = hand.kept = seat[SIZE_AND_COLOR, 0]
-    hand.named = seat[SIZE_AND_COLOR, 1]
-    for color in range(COLOR_SLOTS):
-        hand.drawn = max(hand.drawn, seat[DRAWN_SINCE, color])
-    for color in range(COLOR_SLOTS):
-        since = seat[DRAWN_SINCE, color]
-        hand.drew_at[color] = NEVER if since < 0 else hand.drawn - since
-        hand.ruled_out[color] = hand.kept - seat[COULD_HOLD, color]
+_keep_what_is_seen_at = by_address(_keep_what_is_seen)
 
 
 @inline
@@ -213,9 +199,52 @@ def note_top_bluff(table: Table) -> None:
     note_bluff(table, seat_after(table, 0, -1) if table.decision == Decision.ANSWER else 0)
 
 
+def _snapshot_showing(view: View) -> Table:
+    """Return a snapshot for a view that has none. Its other hands have a size but no cards."""
+    _require_possible(view)
+    blank = new_tables(Rules(), view.players, 0)
+    table = snapshot_at(blank.ctypes.data)
+    for name, value in zip(SETTINGS, view.rules, strict=True):
+        setattr(table.rules, name, value)
+    for name in ("turn", "direction", "color", "previous_color", "penalty"):
+        setattr(table, name, getattr(view, name))
+    table.top, table.winner, table.arrivals_size = view.top.face, NOBODY, MAX_ARRIVALS + 1
+    table.rules.deck_faces[: len(view.deck)] = [card.face for card in view.deck]
+    # ctypes takes a tuple for a record.
+    table.rules.deck, table.discards, table.hands[0].cards = (
+        (pile.faces, pile.size, pile.colors, pile.counts)
+        for pile in (view.deck._pile, view.discards._pile, view.hand._pile)
+    )
+    seats = [steps * view.direction % view.players for steps in range(view.players)]
+    for number, seat in zip(seats, view.seats, strict=True):
+        hand, draws = table.hands[number], zip(seat.drew_on, seat.drawn_since, strict=True)
+        table.scores[number], hand.mark = seat.score, number * MARK_STEP
+        hand.cards.size = hand.kept = seat.hand_size
+        hand.named, hand.drawn = seat.named_color, max(seat.drawn_since)
+        hand.drew_at[:] = [hand.drawn - since if drew else NEVER for drew, since in draws]
+        hand.ruled_out[:] = [hand.kept - most for most in seat.could_hold]
+    effects = np.array(list(map(as_numbers, view.effects)))
+    playable = sum(1 << card.face for card in view.playable)
+    _ask_again(ctypes.addressof(table), effects, int(view.decision), playable)
+    with contextlib.suppress(InputError):  # no history is kept here, or no order of the cards
+        entries = np.array([_entry(event, [*seats, NOBODY]) for event in view.history], EVENT)
+        held = sum(seat.hand_size for seat in view.seats)
+        table.events, table.logged[PUBLIC] = entries.tobytes(), len(entries)
+        table.logs[PUBLIC].room = len(entries) + log_room(np.ndarray((), RULES, table.rules), held)
+        for dealer in entries["seat"][entries["action"] == Action.OPEN]:
+            table.round = (dealer + 1) % view.players  # so that the deal moves on from there
+        # A view whose hand has been replaced may still have the order of the old one.
+        own = view.received if sorted(view.received) == sorted(view.hand) else view.hand
+        table.arrivals[: len(own)], table.arrivals_size = [card.face for card in own], len(own)
+    return table
+
+
+@by_address
 @inline
-def _ask_again(table: Table, decision: int, playable: int) -> None:
-    """Put to seat 0 the question that the view was asked."""
+def _ask_again(table: Table, effects: Ints, decision: int, playable: int) -> None:
+    """Give a table its effects, and put to seat 0 the question that a view was asked."""
+    set_effects(table.rules, effects)
+    _stock_unseen_cards(table)
     if decision == Decision.PLAY:
         table.turn -= 1
         begin_turn(table, 0)
@@ -232,90 +261,10 @@ def _ask_again(table: Table, decision: int, playable: int) -> None:
         ask(table, Decision.SWAP, other_seats(table))
 
 
-def outline_table(view: View) -> Table:
-    """Return the outline of a view. Unlike `outline`, this keeps the scores and the history."""
-    if not isinstance(view, View):
-        raise InputError(f"expected a view, not {brief(view)}")
-    if view.decision == Decision.OVER:
-        raise InputError("this view has no decision: its game is over, or another seat is to move")
-    _require_modelled(view)
-    if not hasattr(view, "_table"):  # It was made by hand. A search may ask about it many times.
-        vars(view)["_table"] = _snapshot_showing(view)
-    table = with_logs(view._table, [view._table.events])
-    _keep_what_is_seen(ctypes.addressof(fields_of(table)))
-    return table
-
-
-@by_address
-@inline
-def _keep_what_is_seen(table: Table) -> None:
-    """Turn a copy of a snapshot into its outline, in which the mover has seat 0."""
-    players, viewer, real = signed(table.rules.players), signed(table.mover), copy_on_stack(table)
-    table.round = (table.round - viewer) % players  # This says whose turn it is to deal.
-    table.mover = table.shuffled = table.earlier_turns = table.idle_turns = table.public_hash = 0
-    for seat in range(players):
-        hand, real_seat = table.hands[seat], (seat + viewer) % players
-        swap_records(hand, real.hands[real_seat])
-        table.scores[seat], size = real.scores[real_seat], hand.cards.size
-        table.private_hash[seat] = table.ordered_hash[seat] = 0
-        for color in range(COLOR_SLOTS):
-            most = could_hold((size, hand.kept, hand.ruled_out), color)
-            hand.ruled_out[color] = hand.kept - most
-        if seat:
-            clear(hand.cards)
-            hand.cards.size = size
-    _stock_unseen_cards(table)
-    note_top_bluff(table)
-    if table.arrivals_size <= MAX_ARRIVALS:
-        table.arrivals_size = 0
-        for entry in real.arrivals[: real.arrivals_size]:
-            if entry - entry % MARK_STEP == table.hands[0].mark:
-                table.arrivals[table.arrivals_size] = entry
-                table.arrivals_size += 1
-    # A snapshot has the events of this round only, and none if its log has overflowed.
-    log = table.logs[PUBLIC]
-    if table.logged[PUBLIC] <= log.room:
-        table.logged[PUBLIC] -= table.round_start
-        table.round_start = 0
-        for place in range(table.logged[PUBLIC]):
-            event = record_at(log.address + place * EVENT_BYTES, EVENT)
-            event.seat = (event.seat - viewer) % players
-            if event.other != NOBODY:
-                event.other = (event.other - viewer) % players
-
-
-def _snapshot_showing(view: View) -> Table:
-    """Return a snapshot for a view that has none. Its other hands have a size but no cards."""
-    _require_possible(view)
-    tables = outline(view)
-    table = snapshot_at(tables.ctypes.data)
-    seats = [steps * view.direction % view.players for steps in range(view.players)]
-    table.rules.target_score, table.arrivals_size = view.rules.target_score, MAX_ARRIVALS + 1
-    for number, seat in zip(seats, view.seats, strict=True):
-        table.scores[number] = seat.score
-    with contextlib.suppress(InputError):  # no history is kept here, or no order of the cards
-        entries = _entries(view, [*seats, NOBODY])
-        held = sum(seat.hand_size for seat in view.seats)
-        table.events, table.logged[PUBLIC] = entries.tobytes(), len(entries)
-        tables["rules"]["target_score"] = view.rules.target_score
-        table.logs[PUBLIC].room = len(entries) + log_room(tables[0]["rules"], held)
-        for dealer in entries["seat"][entries["action"] == Action.OPEN]:
-            table.round = (dealer + 1) % view.players  # so that the deal moves on from there
-        # A view whose hand has been replaced may still have the order of the old one.
-        own = view.received if sorted(view.received) == sorted(view.hand) else view.hand
-        table.arrivals[: len(own)], table.arrivals_size = [card.face for card in own], len(own)
-    return table
-
-
-def _entries(view: View, seats: list[int]) -> Any:
-    """Return a view's history as the entries of a log. `seats` maps its seats to the table's."""
-    rows = [
-        event._asdict()
-        | {"round": 0, "seat": seats[event.seat], "other": seats[event.other]}
-        | {"card": event.card.face}
-        for event in view.history
-    ]
-    return np.array([tuple(map(row.get, EVENT.names or ())) for row in rows], EVENT)
+def _entry(event: Event, seats: list[int]) -> tuple[int, ...]:
+    """Return an event as the fields of an `EVENT`. `seats` maps a view's seats to the table's."""
+    turn, seat, action, card, color, count, hand_size, other = event
+    return 0, turn, count, hand_size, seats[seat], seats[other], action, card.face, color
 
 
 def _require_possible(view: View) -> None:

@@ -5,7 +5,6 @@ whose other hands have a size but no cards. A *sample* is a copy of that in whic
 filled, with cards that fit what their draws have ruled out. So it depends on the view alone.
 """
 
-import ctypes
 import math
 import struct
 from numbers import Integral, Real
@@ -134,7 +133,7 @@ def sampled_table(view: View, seed: float) -> Table:
     `seed` decides the hidden cards, and all later luck.
     """
     table = outline_table(view)
-    _sample_in_place(ctypes.addressof(fields_of(table)), bits_of(seed))
+    _sample_in_place(fields_of(table).address, bits_of(seed))
     return table
 
 

@@ -1,18 +1,18 @@
-"""Copies of a table together with its events.
-
-A table holds only the addresses of its logs, so a plain copy would go on sharing them. A *snapshot*
-is a read-only copy for an interpreted strategy's view. `copy_of` and `with_logs` make a table that
-can be played on by itself.
+"""A table as Python reads it, and copies of a table together with its events.
 
 A NumPy record is slow to use from Python: a field takes 0.2 microseconds to read, and passing the
 record to a kernel takes 6, since NumPy spells out its whole layout each time. So code that is
-called for each move reads a table through `fields_of`, and calls kernels `by_address`.
+called for each move reads a table as `Fields`, and calls kernels `by_address`.
+
+A table holds only the addresses of its logs, so a plain copy would go on sharing them. A *snapshot*
+is a read-only copy for a view that is to last. `copy_of` and `with_logs` make a table that can be
+played on by itself.
 """
 
 import ctypes
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import zip_longest
-from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ import numpy as np
 from unolab.engine.compiled.jit import kernel
 from unolab.engine.compiled.native import record_at
 from unolab.engine.errors import InputError
-from unolab.engine.state import EVENT, EVENT_BYTES, LOGGING_TABLE, LOGS, TABLE, TABLE_BYTES, Table
+from unolab.engine.state import EVENT, EVENT_BYTES, LOGGING_TABLE, PUBLIC, TABLE, TABLE_BYTES, Table
 
 # Python reads a ctypes structure far faster than a numpy record, and as plain numbers.
 _Event: Any = np.ctypeslib.as_ctypes_type(EVENT)  # type: ignore[arg-type]
@@ -28,30 +28,33 @@ _Fields: Any = np.ctypeslib.as_ctypes_type(TABLE)  # type: ignore[arg-type]
 # This gives the bytes from an address on. The length is only an upper limit, and nothing is read
 # until they are sliced.
 _memory_at: Any = (ctypes.c_char * (2**31 - 1)).from_address
-# One call reads the public log's address, room and length, and where the round starts in it.
-_LOGS, _LOGGED, _START = (getattr(_Fields, n).offset for n in ("logs", "logged", "round_start"))
-# In the format, `x` skips a byte, `q` reads 8 and `i` reads 4. Hence the 16 and the 4.
-_public_log = Struct(f"={_LOGS}x2q{_LOGGED - _LOGS - 16}xi{_START - _LOGGED - 4}xi").unpack_from
+
+
+class Fields(_Fields):  # type: ignore[misc]
+    """A table itself, and no copy, as an object whose fields are attributes."""
+
+    address = property(ctypes.addressof)
+
+    @cached_property
+    def hands(self) -> tuple[Any, ...]:
+        """The record of each seat's hand. ctypes would make a new object at each look."""
+        return tuple(super().hands)
+
+    @property
+    def events(self) -> bytes:
+        """The bytes of the public log's entries in the current round."""
+        return _contents(self.logs[PUBLIC], self.round_start, self.logged[PUBLIC])
 
 
 class Snapshot(_Fields):  # type: ignore[misc]
-    """A copy of a table whose fields are attributes, and which play no longer changes."""
+    """A copy of `Fields`, which play no longer changes. Its `address` is that of the original."""
 
-    # `address` is that of the table which was copied, and `events` has the bytes of `entries`.
     __slots__ = ("address", "events")
-
-    @property
-    def entries(self) -> Any:
-        """The entries of the public log in the current round."""
-        return _entries(self.events)
 
 
 def fields_of(table: Table) -> Any:
-    """Return the table itself, and no copy, as an object whose fields are attributes.
-
-    This does not keep the table's memory alive.
-    """
-    return _Fields.from_address(_bytes_of(table).ctypes.data)
+    """Return a table's `Fields`. They do not keep its memory alive."""
+    return Fields.from_address(_bytes_of(table).ctypes.data)
 
 
 def by_address(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -60,13 +63,10 @@ def by_address(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def snapshot_at(address: int) -> Table:
-    """Return a snapshot of the table at an address, as a driver hands it to a decider."""
-    table = Snapshot.from_buffer_copy(_memory_at(address))
-    log, room, last, first = _public_log(table)
-    table.address = address
-    table.events = (
-        _memory_at(log)[first * EVENT_BYTES : last * EVENT_BYTES] if last <= room else b""
-    )
+    """Return a snapshot of the table at an address."""
+    fields = Fields.from_address(address)
+    table = Snapshot.from_buffer_copy(fields)
+    table.address, table.events = address, fields.events
     return table
 
 
@@ -75,13 +75,18 @@ def logged(table: Table, log: int, first: int) -> Any:
     fields = fields_of(table)
     if fields.logged[log] > (room := fields.logs[log].room):
         raise InputError(f"this game is too long: the limit is {room:,} events or cards")
-    return _entries(_contents(fields, log, first))
+    return entries_in(_contents(fields.logs[log], first, fields.logged[log]))
 
 
 def logs_of(table: Table) -> list[bytes]:
     """Return the contents of each of a table's logs."""
     fields = fields_of(table)
-    return [_contents(fields, log, 0) for log in range(LOGS)]
+    return [_contents(log, 0, last) for log, last in zip(fields.logs, fields.logged, strict=True)]
+
+
+def entries_in(contents: bytes) -> Any:
+    """Return the bytes of a log as an array of entries."""
+    return (_Event * (len(contents) // EVENT_BYTES)).from_buffer_copy(contents)
 
 
 def copy_of(table: Table) -> Table:
@@ -116,10 +121,8 @@ def _bytes_of(table: Table) -> Any:
     return np.ndarray(TABLE_BYTES, np.uint8, table)
 
 
-def _contents(fields: Any, log: int, first: int) -> bytes:
-    last = min(fields.logged[log], fields.logs[log].room)
-    return bytes(_memory_at(fields.logs[log].address)[first * EVENT_BYTES : last * EVENT_BYTES])
-
-
-def _entries(contents: bytes) -> Any:
-    return (_Event * (len(contents) // EVENT_BYTES)).from_buffer_copy(contents)
+def _contents(log: Any, first: int, last: int) -> bytes:
+    """Return the bytes of a log's entries between two places, or none if it does not keep them."""
+    if not log.address or last > log.room:
+        return b""
+    return _memory_at(log.address)[first * EVENT_BYTES : last * EVENT_BYTES]  # type: ignore[no-any-return]

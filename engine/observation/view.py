@@ -2,15 +2,20 @@
 
 This is plain Python, on a table whose fields read as attributes. It runs as it stands for an
 interpreted strategy, and the compiler inlines it into any other. So both see the same, and a field
-that is never read costs nothing.
+that is never read costs nothing. The compiler looks through the caches, which serve only Python,
+and for it a table is never a `ctypes.Structure`.
+
+No field's value refers to the table. So a strategy may keep one while play goes on.
 """
 
+import ctypes
 from collections import namedtuple
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property, partial
-from types import SimpleNamespace
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+
+import numpy as np
 
 from unolab.engine.cards import (
     ALL_FACES,
@@ -28,23 +33,58 @@ from unolab.engine.observation.history import history_of, received_of
 from unolab.engine.observation.lazy import copied, tabulate
 from unolab.engine.randomness import mixed_play
 from unolab.engine.rules import SETTINGS, Rules
+from unolab.engine.state import COLOR_OF, PILE
 
 _COLORS, _DECISIONS, _SETTINGS = tuple(Color), tuple(Decision), tuple(SETTINGS)
 _WILDS = int(Color.NONE)
 _FACE_OF_RANK = tuple(map(first_option, FACES_OF_RANK))  # Any face of a rank has its effect.
+_Pile: Any = np.ctypeslib.as_ctypes_type(PILE)  # type: ignore[arg-type]
+_CARD_ARRAY = np.fromiter(CARDS, object)
+# These refuse a number that is no color or rank. Calling the enum would take Python far longer.
+_color, _rank = cache(Color), cache(Rank)
+MOST_LISTED = 1000  # Python loops over more cards than this without making a list of them.
+
+if TYPE_CHECKING:
+    field = property
+else:
+
+    class field(cached_property):
+        """A field that is worked out when it is first read.
+
+        This overrides `cached_property` because that takes a lock before Python 3.12.
+        """
+
+        def __get__(self, owner, kind=None):
+            if owner is None:
+                return self
+            value = owner.__dict__[self.attrname] = self.func(owner)
+            return value
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class Cards:
     """Some cards, in no telling order. A loop over them visits every copy."""
 
-    _pile: Any  # a table's pile, or a tuple with the copies of each of the 54 faces
+    _pile: Any
 
-    def __post_init__(self) -> None:
-        if isinstance(self._pile, tuple):
-            object.__setattr__(self, "_pile", _pile_of(self._pile))
+    def __init__(self, pile: Any) -> None:
+        """Copy a table's pile, or make one from a tuple with the copies of each of the 54 faces."""
+        if isinstance(pile, tuple):
+            faces = sum(1 << face for face in range(FACES) if pile[face])
+            pile = _Pile(faces, sum(pile), tuple(np.bincount(COLOR_OF, pile).astype(int)), pile)
+        self.__dict__["_pile"] = _Pile.from_buffer_copy(pile)
 
     def __iter__(self) -> Iterator[Card]:
+        # Python mostly loops over the same cards for each option, and so keeps a list of them.
+        if isinstance(self._pile, ctypes.Structure) and self._pile.size <= MOST_LISTED:
+            return iter(self._listed)
+        return self._one_by_one()
+
+    @field
+    def _listed(self) -> list[Card]:
+        return _CARD_ARRAY.repeat(np.frombuffer(self._pile.counts, np.int32)).tolist()  # type: ignore[no-any-return]
+
+    def _one_by_one(self) -> Iterator[Card]:
         counts, faces = self._pile.counts, self._pile.faces
         while faces:
             face = first_option(faces)
@@ -70,7 +110,7 @@ class Cards:
     def __repr__(self) -> str:
         return f"Cards({', '.join(f'{self.count(card)} x {card}' for card in self.distinct)})"
 
-    @property
+    @field
     def distinct(self) -> tuple[Card, ...]:
         """A tuple with each card once, however many copies there are."""
         return cards_in(self._pile.faces)
@@ -84,12 +124,16 @@ class Cards:
 
     def count_color(self, color: Color) -> int:
         """Return how many cards have this color. `Color.NONE` counts the wilds."""
-        return int(self._pile.colors[Color(color)])
+        return int(self._pile.colors[_color(color)])
 
     def count_rank(self, rank: Rank) -> int:
         """Return how many cards have this rank, in any color."""
-        counts, faces = self._pile.counts, self._pile.faces & FACES_OF_RANK[Rank(rank)]
-        return int(sum(counts[face] for face in each_option(faces)))
+        counts, faces = self._pile.counts, self._pile.faces & FACES_OF_RANK[_rank(rank)]
+        copies = 0
+        while faces:
+            copies += counts[first_option(faces)]
+            faces &= faces - 1
+        return copies
 
 
 class Seat(NamedTuple):
@@ -123,7 +167,6 @@ class Seat(NamedTuple):
 
 
 if TYPE_CHECKING:
-    field = property
 
     class HouseRules(Rules, tuple[Any, ...]):
         """The rules in force, as a type checker is to see them."""
@@ -160,18 +203,6 @@ else:
         if _option.metadata["flags"] and _option.name not in SETTINGS:
             _word = _word_from(_option.metadata["flags"], get_args(_option.type))
             setattr(HouseRules, _option.name, _word)
-
-    class field(cached_property):
-        """A field of the view, which is worked out when it is first read.
-
-        This overrides `cached_property` because that takes a lock before Python 3.12.
-        """
-
-        def __get__(self, view, owner=None):
-            if view is None:
-                return self
-            value = view.__dict__[self.attrname] = self.func(view)
-            return value
 
 
 class View:
@@ -232,7 +263,7 @@ class View:
     @field
     def hand_size(self) -> int:
         """The number of cards in the player's own hand."""
-        return len(self.hand)
+        return int(self._table.hands[self._table.mover].cards.size)
 
     @field
     def next_hand_size(self) -> int:
@@ -340,7 +371,7 @@ VIEW_FIELDS = tuple(name for name, member in vars(View).items() if isinstance(me
 
 
 class TableView(View):
-    """The mover's view of a table, which must not change afterwards."""
+    """The mover's view of a table, which must not change while the view is in use."""
 
     __match_args__ = ("_table",)
 
@@ -406,15 +437,4 @@ def _seat(table: Any, steps: int) -> Seat:
         tabulate(_drawn_since, (hand.drawn, drew_at), 0, colors),
         tabulate(could_hold, (size, hand.kept, hand.ruled_out), 0, colors),
         table.rules.teams and 2 * steps == table.rules.players,
-    )
-
-
-def _pile_of(counts: tuple[int, ...]) -> Any:
-    """Return an object with the fields of a table's pile, from the copies of each face."""
-    held = [(card, copies) for card, copies in zip(CARDS, counts, strict=True) if copies]
-    return SimpleNamespace(
-        counts=list(counts),
-        size=sum(counts),
-        faces=sum(1 << card.face for card, _ in held),
-        colors=[sum(copies for card, copies in held if card.color == color) for color in Color],
     )

@@ -9,6 +9,7 @@ import inspect
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields, is_dataclass
+from functools import partial
 from types import FunctionType
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
@@ -24,14 +25,15 @@ Score = Any
 
 USE_A_BOT = "To keep state in self, extend Bot in place of Strategy, or put it before another base"
 
-# Keywords for `inspect.signature` and `inspect.get_annotations`. From Python 3.14 those evaluate
-# annotations, which fails for a name that is imported only under TYPE_CHECKING.
-_SIGNATURE_OPTIONS: dict[str, Any] = {}
-_ANNOTATION_OPTIONS: dict[str, Any] = {}
+# These read a function's signature and a class's own annotations. From Python 3.14 they would by
+# default evaluate annotations, which fails for a name that is imported only under TYPE_CHECKING.
+signature_of: Callable[..., inspect.Signature] = inspect.signature
+annotations_of: Callable[..., dict[str, Any]] = inspect.get_annotations
 if sys.version_info >= (3, 14):
     from annotationlib import Format
 
-    _SIGNATURE_OPTIONS["annotation_format"] = _ANNOTATION_OPTIONS["format"] = Format.FORWARDREF
+    signature_of = partial(signature_of, annotation_format=Format.FORWARDREF)
+    annotations_of = partial(annotations_of, format=Format.FORWARDREF)
 
 
 class Failure(NamedTuple):
@@ -181,9 +183,9 @@ def make_dataclass(kind: Any, frozen: bool, eq: bool) -> None:
             setattr(kind, parameter.name, parameter)
 
 
-def annotations_of(kind: type) -> dict[str, Any]:
-    """Return a class's own annotations, even if one cannot be evaluated."""
-    return inspect.get_annotations(kind, **_ANNOTATION_OPTIONS)
+def _nearest(kind: type, *names: str) -> type:
+    """Return the first of a class and its bases that itself defines one of these names."""
+    return next(base for base in kind.__mro__ if vars(base).keys() & names)
 
 
 def _scores_options(kind: type[BaseStrategy]) -> bool:
@@ -191,8 +193,9 @@ def _scores_options(kind: type[BaseStrategy]) -> bool:
 
     A subclass replaces it by defining another way to score or choose, such as `score_card`.
     """
-    asked = {name for name in METHODS if not name.startswith("wants_")}
-    nearest = next(base for base in kind.__mro__ if asked & vars(base).keys())
+    nearest = _nearest(
+        kind, "choose_card", "score_card", "score_color", "score_swap", "score_options"
+    )
     return nearest is not BaseStrategy and "score_options" in vars(nearest)
 
 
@@ -206,13 +209,12 @@ def _chooses_card(kind: type[BaseStrategy]) -> bool:
     method = inspect.getattr_static(kind, "choose_card", None)
     if not isinstance(method, FunctionType | staticmethod) and not hasattr(method, "__wrapped__"):
         return False
-    scorer = next(base for base in kind.__mro__ if "score_card" in vars(base))
+    scorer = _nearest(kind, "score_card")
     if scorer is BaseStrategy:
         return True
-    subclasses = kind.__mro__[: kind.__mro__.index(scorer)]
     inherited = (each for base in scorer.__mro__ for each in vars(base).items())
     return (
-        any("choose_card" in vars(base) for base in subclasses)
+        _nearest(kind, "choose_card", "score_card") is not scorer
         and fits(kind, "choose_card")
         and not any(
             "choose_card" in words_in(member.__code__)
@@ -220,11 +222,6 @@ def _chooses_card(kind: type[BaseStrategy]) -> bool:
             if name != "choose_card" and isinstance(member, FunctionType)
         )
     )
-
-
-def signature_of(function: Callable[..., Any]) -> inspect.Signature:
-    """Return the signature of a user's function, even if an annotation cannot be evaluated."""
-    return inspect.signature(function, **_SIGNATURE_OPTIONS)
 
 
 def fits(kind: type[BaseStrategy], method: str) -> bool:

@@ -101,25 +101,27 @@ class BotFactory(StandIn):
     """The base of the classes that are made from bots. An instance says how to make one."""
 
     @cached_property
-    def _originals(self) -> tuple[Any, dict[int, Any]]:
-        """What `_make` copies for each bot, and by id those items that it is to leave as they are.
+    def _originals(self) -> list[list[tuple[str, Any, bool]]]:
+        """The class's *memory* and the arguments, each as a name, a value and whether to copy it.
 
-        It copies the class's *memory*, which is its members that could be changed in place, and the
-        arguments. It leaves the constants, and what refuses to be copied, such as a network client.
+        The memory is the members that could be changed in place. Constants are not copied, and nor
+        is what refuses to be, such as a network client.
         """
         members = inspect.getmembers_static(self._function, _may_be_memory)
-        memory = tuple(each for each in members if not each[0].startswith("__"))
-        arguments = tuple(each for each in parameters_of(self).items() if each[1] is not NO_DEFAULT)
-        shared = {id(each): each for each in memory + arguments if not _has_copies(each)}
-        return (memory, arguments), shared
+        memory = [each for each in members if not each[0].startswith("__")]
+        arguments = [each for each in parameters_of(self).items() if each[1] is not NO_DEFAULT]
+        return [[(*each, _has_copies(each[1])) for each in part] for part in (memory, arguments)]
 
     def _make(self) -> Bot:
         """Return a new bot, with its own copy of all that could change."""
-        both, shared = self._originals
-        memory, arguments = deepcopy(both, shared.copy())
+        copies: dict[int, Any] = {}
+        memory, arguments = (
+            {name: deepcopy(value, copies) if to_copy else value for name, value, to_copy in part}
+            for part in self._originals
+        )
         bot: Any = self._function.__new__(self._function)
         bot.__dict__.update(memory)
-        bot.__init__(**dict(arguments))
+        bot.__init__(**arguments)
         return bot  # type: ignore[no-any-return]
 
 
@@ -152,7 +154,7 @@ def is_repeatable(strategy: Strategy) -> bool:
 
 
 def bot_at(table: Table, name: str, factory: BotFactory) -> Bot:
-    """Return the bot in the mover's seat of a snapshot's game, making it at its first question."""
+    """Return the bot in the mover's seat of a table's game, making it at its first question."""
     game_id, bots = _games.get(table.address) or (None, {})
     # The ids differ for a new game, and for a table that was copied here from another address.
     if game_id != table.game_id:

@@ -8,6 +8,7 @@ strategy, and is compiled together with the methods of any other. So it must kee
 compiles, and every line of it is on the hottest path of a tournament.
 """
 
+import ctypes
 import operator
 from typing import Any
 
@@ -24,15 +25,16 @@ from unolab.engine.observation.view import TableView, View, cards_in, field
 from unolab.strategies.framework.base import Score, Strategy
 
 BLUFF = 1 << WILD_DRAW_FOUR  # This is the bit of the only card that can be played as a bluff.
+_COLOR, _PLAIN = Decision.COLOR, {int, float, bool}
 
 
 def best_options(strategy: Strategy, view: View, options: int) -> int:
     """Return the mask of the options that a strategy likes best, among those in a mask."""
-    decision = view.decision
-    is_card = offers_cards(decision)
+    table = view._table  # Python reads this sooner than the view's own fields.
+    is_card = offers_cards(table.decision)
     # A mask is above ALL_FACES if it has DECLINE or CHALLENGE, whose bits come after the cards'.
     # The `wants_` methods are needed only then, or where a bluff may be possible.
-    has_questions = options > ALL_FACES or (options & BLUFF and view.rules.challenge)
+    has_questions = options > ALL_FACES or (options & BLUFF and table.rules.challenge)
     if strategy._asks_wants_ and is_card and has_questions:
         options = _wanted_options(strategy, view, options)
         if options > ALL_FACES:  # It declines or challenges.
@@ -43,16 +45,24 @@ def best_options(strategy: Strategy, view: View, options: int) -> int:
         return _chosen_card(strategy, view, options)
     best = 0
     top: Score = 0  # With 0 and not 0.0, whole scores stay whole when compiled, which is faster.
+    in_python = isinstance(table, ctypes.Structure)
     while options:
-        option = first_option(options)
-        if not is_card and decision != Decision.COLOR:
+        bit = options & -options
+        option = bit.bit_length() - 1 if in_python else first_option(options)
+        if not is_card and table.decision != _COLOR:
             score = strategy.score_swap(view, option)
         elif is_card:
             score = strategy.score_card(view, CARDS[option])
         else:
             score = strategy.score_color(view, COLORS[option])
-        # `call` compiles a function once for each type that its arguments can have.
-        best, top = operator.call(keep_best, best, top, options & -options, score)
+        # Calls are what takes Python's time, so it ranks its own finite numbers right here.
+        if not (in_python and type(score) in _PLAIN and type(top) in _PLAIN and score - score == 0):
+            # `call` compiles a function once for each type that its arguments can have.
+            best, top = operator.call(keep_best, best, top, bit, score)
+        elif not best or score > top:
+            best, top = bit, score
+        elif score == top:
+            best |= bit
         options &= options - 1
     return best
 
@@ -62,8 +72,8 @@ def _wanted_options(strategy: Strategy, view: View, options: int) -> int:
     if options >> CHALLENGE & 1 and strategy.wants_to_challenge(view):
         return 1 << CHALLENGE
     answering = view.decision == Decision.ANSWER
-    cards = options & ALL_FACES
-    if cards & BLUFF and view.rules.challenge and not answering and view.color_counts[view.color]:
+    cards, may_be_challenged = options & ALL_FACES, view._table.rules.challenge
+    if cards & BLUFF and may_be_challenged and not answering and view.color_counts[view.color]:
         if strategy.wants_to_bluff(view):
             return BLUFF
         cards ^= BLUFF
@@ -101,13 +111,11 @@ def keep_best(best: int, top: Score, option: int, score: Score) -> tuple[int, Sc
     """Update the mask of the best options and their score, given one more option's bit."""
     is_tuple = isinstance(score, tuple)
     # Adding 0 fails for anything but a number, and subtracting gives 0 only for a finite one.
-    if is_tuple:
-        is_finite = all(number + 0 - number == 0 for number in score)
-    else:
+    if not is_tuple:
         score = score + 0
-        is_finite = score - score == 0
-    if not is_finite:
-        raise ValueError("a score must be a finite number")
+    for number in score if is_tuple else (score,):
+        if number + 0 - number != 0:
+            raise ValueError("a score must be a finite number")
     if not best:
         return option, score
     if is_tuple is not isinstance(top, tuple):
@@ -120,11 +128,18 @@ def keep_best(best: int, top: Score, option: int, score: Score) -> tuple[int, Sc
 class Shortlist(TableView):
     """The view for `choose_card`, in which `playable` leaves out the cards that were held back."""
 
-    __match_args__ = ("_table", "_cards")
+    __match_args__ = ("_view", "_cards")
+    _view: View
     _cards: int
 
-    def __init__(self, table: Any, cards: int) -> None:
-        self.__dict__["_table"], self.__dict__["_cards"] = table, cards
+    def __init__(self, view: View, cards: int) -> None:
+        self.__dict__.update(view.__dict__, _view=view, _cards=cards)
+        self.__dict__.pop("playable", None)  # It shares the other fields that have been read.
+
+    @property
+    def _table(self) -> Any:
+        """The whole view's table, which the interpreter replaces if a view is kept."""
+        return self._view._table
 
     @field
     def playable(self) -> tuple[Card, ...]:
@@ -136,7 +151,7 @@ def _chosen_card(strategy: Any, view: View, cards: int) -> int:
     """Return the bit of the card that `choose_card` picks. It is not asked about a single card."""
     if not cards & cards - 1:  # The mask has only one bit.
         return cards
-    shown = Shortlist(view._table, cards)
+    shown = Shortlist(view, cards)
     card = strategy.choose_card(shown)
     if not (isinstance(card, Card) and card in shown.playable):
         raise ValueError(f"choose_card must return one of view.playable, not {card!r}")

@@ -1,20 +1,16 @@
 """The slow and careful way to ask a strategy, for replays, checks and error messages.
 
 `deliberate` makes one decision as `interpreter.py` does in play, but puts a *witness* between the
-game and the strategy, which notes and checks every answer. `describe_exception` finds the user's
-line in a traceback.
+game and the strategy, which notes every answer. If the decision then fails outside the strategy's
+own code, the latest answer was at fault. `describe_exception` finds the user's line in a traceback.
 """
 
 import ctypes
-import math
 import sys
-from collections.abc import Callable
-from numbers import Real
+from functools import partial
 from traceback import walk_tb
 from types import FrameType
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from unolab.engine.cards import CARDS, Card
 from unolab.engine.errors import InputError, brief
@@ -27,6 +23,8 @@ from unolab.strategies.framework.introspection import Owner, home_of, is_built_i
 from unolab.strategies.framework.program import ProgramError
 from unolab.strategies.framework.reach import methods_of
 from unolab.strategies.framework.wrappers import delegate_at
+
+SCORE = "a finite number or a tuple of finite numbers: a tuple for every option, or for none"
 
 
 def pass_on_quit(error: BaseException) -> None:
@@ -53,15 +51,14 @@ class Deliberation(NamedTuple):
 def deliberate(name: str, strategy: Strategy, view: View, options: int) -> Deliberation:
     """Make one decision, and note each answer. A bad one raises StrategyError with its line."""
     strategy = delegate_at(ctypes.addressof(view._table), strategy)
-    witness = _Witness(name, strategy)
+    witness = _Witness()
     try:
-        return Deliberation(
-            decide_in_python(name, strategy, view, options, witness), witness.answers
-        )
+        best = decide_in_python(name, strategy, view, options, witness)
     except (Exception, SystemExit) as error:
-        if witness.asked is not None:
-            raise
-        raise describe_exception(name, strategy, error) from error  # A bot could not be made.
+        if witness.answered:
+            raise _describe_answer(name, strategy, witness.method, *witness.answered) from None
+        raise describe_exception(name, strategy, error, witness.method) from error
+    return Deliberation(best, witness.answers)
 
 
 def describe_exception(
@@ -79,71 +76,54 @@ def describe_exception(
         if frame.f_code.co_filename == own_file or owner_of(frame) is Owner.USER:
             place = f"{frame.f_code.co_filename}, line {line}"
         elif frame.f_code is keep_best.__code__:  # A score could not be ranked.
-            wanted = "all scores must be finite numbers, or all be tuples of those"
             score = brief(frame.f_locals["score"])
-            return StrategyError(f"{name} returned {score} from the method at {place}: {wanted}")
+            return StrategyError(
+                f"{name} returned {score} from the method at {place}: it must return {SCORE}"
+            )
     return StrategyError(f"{name} raised {type(error).__name__} at {place}: {error}")
 
 
 class _Witness:
-    """Stands in for a strategy in `best_options`, passing each call on and checking its answer."""
+    """Stands in for a strategy in `best_options`, passing each call on and noting its answer."""
 
-    def __init__(self, name: str, strategy: Strategy) -> None:
-        self.name, self.strategy = name, strategy
-        self.asked: Any = None  # This is the strategy itself, or the bot that was made from it.
+    asked: Any  # This is the strategy itself, or the bot that was made from it.
+    method = "choose_card"  # This was called last.
+    answered: tuple[Any, ...] = ()  # Once that has returned, this is its value and its arguments.
+
+    def __init__(self) -> None:
         self.answers: list[Answer] = []
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self.asked, name)
-        return found if name.startswith("_") else lambda *given: self._ask(name, found, *given)
+        return getattr(self.asked, name) if name.startswith("_") else partial(self._ask, name)
 
-    def _ask(self, method: str, bound: Callable[..., Any], view: View, *about: Any) -> Any:
-        """Call one of the strategy's methods, and check and note its answer."""
-        try:
-            value = bound(view, *about)
-            if method.startswith("wants_"):
-                value = bool(value)
-        except (Exception, SystemExit) as error:
-            raise describe_exception(self.name, self.strategy, error, method) from error
-        if wanted := self._wanted(method, view, value, *about):
-            place = _return_place(self.strategy, method, view, *about)
-            shown = str(value) if isinstance(value, Card) and value in CARDS else brief(value)
-            raise StrategyError(
-                f"{self.name} returned {shown} at {place}: {method} must return {wanted}"
-            )
+    def _ask(self, method: str, view: View, *about: Any) -> Any:
+        """Call one of the strategy's methods, and note its answer."""
+        self.method, self.answered = method, ()
+        value = getattr(self.asked, method)(view, *about)
+        if method.startswith("wants_"):
+            value = bool(value)
+        self.answered = value, view, *about
         if method == "score_options":
-            scored = zip(about[0], value, strict=True)
-            self.answers += [Answer(method, each, _as_floats(score)) for each, score in scored]
+            for place, option in enumerate(*about):
+                self.answers.append(Answer(method, option, _as_floats(value[place])))
         else:
             noted = value if method == "choose_card" else _as_floats(value)
             self.answers.append(Answer(method, about[0] if about else None, noted))
         return value
 
-    def _wanted(self, method: str, view: View, value: Any, *about: Any) -> str | None:
-        """Return what an answer should have been, or None if it is good."""
-        if method == "choose_card":
-            if isinstance(value, Card) and value in view.playable:
-                return None
-            return f"one of view.playable ({', '.join(map(str, view.playable))})"
-        if method != "score_options":
-            before = [answer.value for answer in self.answers if answer.method == method]
-            return _wanted_of_scores([*before[:1], value])
-        is_listed = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
-        if not is_listed or len(value) != len(about[0]):
-            return f"a list with a score for each of the {len(about[0])} options"
-        wanted = _wanted_of_scores(value)
-        return wanted and f"as each score {wanted}"
 
-
-def _wanted_of_scores(scores: Any) -> str | None:
-    """Return what the scores of one decision should have been, if they cannot be ranked."""
-    for score in scores:
-        numbers = score if isinstance(score, tuple) else [score]
-        if not all(isinstance(each, Real | np.bool_) and math.isfinite(each) for each in numbers):
-            return "a finite number, or a tuple of finite numbers"
-        if isinstance(score, tuple) != isinstance(scores[0], tuple):
-            return "a tuple for every option, or for none"
-    return None
+def _describe_answer(
+    name: str, strategy: Strategy, method: str, value: Any, view: View, *about: Any
+) -> StrategyError:
+    """Return the error for a value that a method should not have returned."""
+    wanted = SCORE
+    if method == "choose_card":
+        wanted = f"one of view.playable ({', '.join(map(str, view.playable))})"
+    elif method == "score_options":
+        wanted = f"a list with a score for each of the {len(*about)} options. A score is {SCORE}"
+    place = _return_place(strategy, method, view, *about)
+    shown = str(value) if isinstance(value, Card) and value in CARDS else brief(value)
+    return StrategyError(f"{name} returned {shown} at {place}: {method} must return {wanted}")
 
 
 def _as_floats(value: Any) -> float | tuple[float, ...]:

@@ -128,14 +128,17 @@ def without_stamps(identity: str) -> str:
 
 def edited_data(before: str, now: str) -> set[str]:
     """Return the names of the data files that both identities have, with different contents."""
-    old, new = (Counter(identity.split("/")[1:]) for identity in (before, now))
+    old, new = _stamps(before), _stamps(now)
     return {stamp[4:] for stamp in old - new} & {stamp[4:] for stamp in new - old}
 
 
 def with_stamps_of(before: str, now: str) -> str:
     """Add to an identity the stamps that an earlier one has of files that are now absent."""
-    old, new = (Counter(identity.split("/")[1:]) for identity in (before, now))
-    return "/".join([now, *(old - new).elements()])
+    return "/".join([now, *(_stamps(before) - _stamps(now)).elements()])
+
+
+def _stamps(identity: str) -> Counter[str]:
+    return Counter(identity.split("/")[1:])
 
 
 def stamp_of(file: Path) -> str | None:

@@ -25,7 +25,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from importlib.machinery import PathFinder, SourceFileLoader
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from pathlib import Path, PurePath
 from types import CodeType, ModuleType
 from typing import Any
@@ -138,38 +138,43 @@ def strings_in(statements: Iterable[ast.AST]) -> set[str]:
 
 def imported_files(statements: Iterable[ast.AST], importer: Path, root: Path) -> Iterator[Path]:
     """Yield the file of each of the user's modules that some statements import. Nothing is run."""
-    for node in nodes_in(statements):
-        names, level = [], 0
-        match node:
-            case ast.Import(aliases):
-                names = [alias.name for alias in aliases]
-            case ast.ImportFrom(package, aliases, level):
-                names = [f"{package or ''}.{alias.name}" for alias in aliases]
-            case ast.Call(called, [ast.Constant(str(name)), *_]):
-                if ast.unparse(called).endswith(("import_module", "__import__")):
-                    names = [name]
-        # `level` counts the dots of a relative import, each of which goes one folder up.
-        folders = importer.parents[:level][-1:] if level else (root, *map(Path, sys.path))
-        for name in names:
-            parts = list(filter(str.isidentifier, name.split(".")))
-            for length in range(len(parts)):  # Its packages are imported too.
-                file = _locate(parts[: length + 1], folders, is_relative=level > 0)
-                if file and not is_library_file(str(file)):
-                    yield file
+    for name in chain.from_iterable(map(imported_by, nodes_in(statements))):
+        # Each dot before a relative name goes one folder up.
+        level = len(name) - len(name.lstrip("."))
+        parts = list(filter(str.isidentifier, name.split(".")))
+        folders = importer.parents[:level][-1:] if level else (root, *sys.path)
+        for length in range(len(parts)):  # Its packages are imported too.
+            file = _locate(parts[: length + 1], folders, is_relative=level > 0)
+            if file and not is_library_file(str(file)):
+                yield file
 
 
-def _locate(parts: list[str], folders: Iterable[Path], is_relative: bool) -> Path | None:
+def imported_by(node: ast.AST) -> list[str]:
+    """Return the dotted names that a statement or a call imports."""
+    match node:
+        case ast.Import(aliases):
+            return [alias.name for alias in aliases]
+        case ast.ImportFrom(package, aliases, level):
+            prefix = "." * level + (f"{package}." if package else "")
+            return [prefix + alias.name for alias in aliases]
+        case ast.Call(called, [ast.Constant(str(name)), *_]):
+            if ast.unparse(called).endswith(("import_module", "__import__")):
+                return [name.lstrip(".")]
+    return []
+
+
+def _locate(parts: list[str], folders: Iterable[Path | str], is_relative: bool) -> Path | None:
     """Return the file of the module with this dotted name, unless a library holds the name."""
-    module = None if is_relative else sys.modules.get(".".join(parts))
-    if module and owner_of(module) is not Owner.USER:
+    imported = {} if is_relative else sys.modules
+    module = imported.get(".".join(parts))
+    if (holder := module or imported.get(parts[0])) and owner_of(holder) is not Owner.USER:
         return None
-    first, *others = (folder.absolute().joinpath(*parts) for folder in folders)
-    files = [
-        file for path in (first, *others) for file in (path / "__init__.py", Path(f"{path}.py"))
-    ]
+    # These are strings, since making a `Path` for each would take most of the time.
+    stems = [os.path.join(folder, *parts) for folder in folders]  # noqa: PTH118
+    files = [stem + end for stem in stems for end in ("/__init__.py", ".py")]
     # The first folder gave two candidates. What is already imported comes next, before the others.
-    files.insert(2, file_of(module) or files[0])
-    return next(filter(os.path.isfile, files), None)
+    files.insert(2, str(file_of(module) or files[0]))
+    return next((Path(file).absolute() for file in filter(os.path.isfile, files)), None)
 
 
 def file_of(code: object) -> Path | None:

@@ -20,22 +20,25 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from threading import get_ident
 from typing import Any
-from weakref import WeakSet
+from weakref import WeakSet, ref
 
-from unolab.engine.observation.snapshot import snapshot_at
+from unolab.engine.observation.snapshot import Fields, snapshot_at
 from unolab.engine.observation.view import TableView, View
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.bot import BotFactory, bot_at
 from unolab.strategies.framework.choosing import best_options
 from unolab.strategies.framework.seeding import borrowed_generators, has_drawn, seed_generators
 
-DECIDER = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4)
+DECIDER = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)  # It leaves out the last argument, `alike`.
 PATIENCE = 30  # A warning is logged once a decision has taken this many seconds.
 
 log = logging.getLogger(__name__)
+# The drivers ask about the same few addresses again and again.
+_table_at: Any = lru_cache(Fields.from_address)
+_answer_at = lru_cache(ctypes.c_int64.from_address)
 # Each of these is called with a strategy's name and its view as a decision starts, and with None in
 # place of the view as it ends. A competition times decisions in this way.
 OBSERVERS: list[Callable[[str, View | None], None]] = []
@@ -78,13 +81,22 @@ class Interpreter:
             del self.failed.error
             raise KeyboardInterrupt
 
-    def _decide(self, best: Any, _: int, address: int, index: int, alike: int) -> None:
-        """Write the mask of the best options to `best`, for the table at `address`."""
+    def _decide(self, best: int, _: int, address: int, index: int) -> None:
+        """Write the mask of the best options to `best`, for the table at `address`.
+
+        The view reads the table itself, since a copy would take as long as a simple strategy does.
+        Only a view that someone still holds after the decision, as a bot may, gets a snapshot.
+        """
         try:
             self.decisions += 1
-            view = TableView(table := snapshot_at(address))
             name, strategy = self.rows[index]
-            best[0] = decide_in_python(name, strategy, view, table.options)
+            held = ref(view := TableView(table := _table_at(address)))
+            try:
+                _answer_at(best).value = decide_in_python(name, strategy, view, table.options)
+            finally:
+                del view
+                if kept := held():
+                    vars(kept)["_table"] = snapshot_at(address)
         except BaseException as error:
             self.failed.error, self.failed.index = error, index
 

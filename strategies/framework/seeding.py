@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
-from unolab.engine.compiled.jit import inline, kernel
+from unolab.engine.compiled.jit import Kernel, inline
 from unolab.engine.compiled.native import record_at
 from unolab.engine.randomness import mixed_play, subkey
 from unolab.engine.state import TABLE, Table
@@ -88,13 +88,13 @@ def has_drawn() -> int:
 
 
 def seed_generators(table: Table) -> None:
-    """Seed both generators, which must have been borrowed, for the decision at a snapshot."""
+    """Seed both generators, which must have been borrowed, for the decision at a table."""
     set_bit_generator(_TWISTER)  # This drops the number that was held back.
     _PYTHON_RNG.gauss_next = None
-    _seed(ctypes.addressof(table), _PYTHON_AT, _TWISTER_AT)
+    _seed.on_integers(ctypes.addressof(table), _PYTHON_AT, _TWISTER_AT)
 
 
-@kernel
+@Kernel
 def _seed(address: int, python: int, twister: int) -> None:
     """Fill both states. Python keeps the index before the words, and NumPy after them."""
     table = record_at(address, TABLE)

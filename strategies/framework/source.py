@@ -6,6 +6,8 @@ if it compiles to the very bytecode that the function has. `outline` reduces par
 can affect play.
 """
 
+import __future__
+
 import ast
 import contextlib
 import linecache
@@ -58,11 +60,11 @@ def outline(node: Any) -> object:
 def is_idle(node: object) -> bool:
     """Return whether a node has no effect on play: a docstring, `pass`, or `@register`."""
     match node:
-        case ast.Expr(ast.Constant()) | ast.Pass():
+        case ast.Expr(ast.Constant()) | ast.Pass() | ast.Name("register"):
             return True
-        case ast.Name("register") | ast.Call(ast.Name("register"), []):
-            return True
-        case ast.Attribute(_, "register") | ast.Call(ast.Attribute(_, "register"), []):
+        case ast.Call(called, []):
+            return is_idle(called)
+        case ast.Attribute(_, "register"):
             return ast.unparse(node).startswith("unolab.")
     return False
 
@@ -90,7 +92,8 @@ def _definition_in(lines: list[str], function: FunctionType) -> ast.FunctionDef 
         found = [each for each in flat if _place(each.body[0]) in code.co_positions()]
     if len(found) != 1:
         return None
-    is_same = is_built_in(function) or _steps(code) in _compiled(source, code.co_firstlineno)
+    flags = code.co_flags & __future__.annotations.compiler_flag
+    is_same = is_built_in(function) or code in _compiled(source, code.co_firstlineno, flags)
     return found[0] if is_same else None
 
 
@@ -100,36 +103,21 @@ def _place(node: Any) -> tuple[Any, Any, Any, Any]:
 
 
 @lru_cache(maxsize=256)
-def _compiled(source: str, line: int) -> list[object]:
-    """Return the `_steps` of each function that starts on a line.
+def _compiled(source: str, line: int, flags: int) -> list[CodeType]:
+    """Return the code of each function in a text.
 
     A notebook compiles each top-level statement alone, which can give other bytecode than compiling
-    the module does, so both forms are returned.
+    the module does, so the statement around `line` is also compiled in that way.
     """
     module = ast.parse(source)
     cell = next(each for each in module.body if line <= (each.end_lineno or 0))
     try:
         with warnings.catch_warnings(action="ignore"):
             trees = module, ast.Module([cell], [])
-            tops = [compile(tree, "", "exec", dont_inherit=True) for tree in trees]
+            tops = [compile(tree, "", "exec", flags, dont_inherit=True) for tree in trees]
     except SyntaxError:
         return []
-    return [
-        _steps(code) for top in tops for code in with_nested(top) if code.co_firstlineno == line
-    ]
-
-
-def _steps(code: CodeType) -> object:
-    """Return what a code object does, without its place in the file.
-
-    Python holds 1, 1.0 and True to be equal, so each constant comes with its type. Within a tuple,
-    the number of decimal points in its text tells `(1,)` from `(1.0,)`.
-    """
-    constants = [
-        _steps(each) if isinstance(each, CodeType) else (type(each), each, repr(each).count("."))
-        for each in code.co_consts
-    ]
-    return code.co_code, code.co_names, code.co_varnames, code.co_freevars, constants
+    return [code for top in tops for code in with_nested(top)]
 
 
 @lru_cache(maxsize=64)

@@ -2,6 +2,7 @@
 
 __built_in__ = "search"
 
+import ctypes
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -9,7 +10,7 @@ from types import ModuleType
 import numpy as np
 
 from unolab import View, register
-from unolab.engine.observation import outline
+from unolab.engine.observation.outline import table_behind
 from unolab.strategies.learned import Learned
 
 MAX_BUDGET = 1_000_000
@@ -36,8 +37,8 @@ class Search(Learned):
         """Score an option by the chance of winning that it gains on the network's favorite."""
         rollouts = _rollouts()
         player = rollouts.Player(self.senses(), np.asarray(self.policy), np.asarray(self.critic))
-        facts = outline.facts(view)
-        gain: float = rollouts.advantage(player, facts, option, view.random, self.budget)
+        table = ctypes.addressof(table_behind(view))
+        gain: float = rollouts.advantage(player, table, option, view.random, self.budget)
         return gain
 
 

@@ -72,13 +72,14 @@ class Player(NamedTuple):
 
 
 @allocating_kernel
-def advantage(player: Player, facts: Any, option: int, luck: float, budget: int) -> float:
+def advantage(player: Player, address: int, option: int, luck: float, budget: int) -> float:
     """Return the chance of winning that an option gains on the favorite, less the margin.
 
-    The favorite itself gets 0. `facts` are those of the view, and `luck` decides the deals.
+    The favorite itself gets 0. `address` is that of the table behind the view, of which only the
+    outline is used, and `luck` decides the deals.
     """
     # This needs a call of its own, or numba would free the tables while their records are in use.
-    return _weigh(player, tables_from(facts), option, int(luck * 2**53), budget)
+    return _weigh(player, tables_from(address), option, int(luck * 2**53), budget)
 
 
 @allocating_kernel

@@ -19,7 +19,7 @@ from unolab.engine.cards import FACES
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
-from unolab.engine.observation.outline import outline
+from unolab.engine.observation.outline import tables_from
 from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.checks.contract import varied_positions
@@ -32,7 +32,7 @@ FITTING = Path(__file__).parents[2] / "benchmarks/search_constants.py"
 
 
 def sampled(game, key, leanings=None):
-    known, table, _ = outline(game.view())
+    known, table, _ = tables_from(game.address)
     sample_hidden_cards(table, known, key, leanings_at(known) if leanings is None else leanings)
     return ManualGame(table)
 

@@ -57,8 +57,8 @@ class Entry:
     strategy: Strategy
     description: str
     aliases: tuple[str, ...] = ()
-    family: str | None = None
     is_class: bool = True  # Otherwise it names one instance of a class.
+    family: str | None = None
     built_in: bool = False
     module: str = ""  # the module that registered it
     file: Path | None = None  # the file of that module, unless it is a script or a notebook
@@ -137,13 +137,18 @@ def register(
     """
 
     def add(strategy: Registered) -> Registered:
-        entry = make_entry(strategy, name, aliases, family, description)
+        entry = make_entry(strategy, name, aliases)
         name_of_module = _running_module()
         module = sys.modules.get(name_of_module)
         file = file_of(module)
         imported_at.setdefault(name_of_module, time.time())
         entry = replace(
-            entry, built_in=is_built_in(module), module=name_of_module, file=file and file.resolve()
+            entry,
+            description=description or entry.description,
+            family=family,
+            built_in=is_built_in(module),
+            module=name_of_module,
+            file=file and file.resolve(),
         )
         if name_of_module in _of_plugins:
             _of_plugins[name_of_module].append(entry)
@@ -156,14 +161,8 @@ def register(
     return add if strategy is None else add(strategy)
 
 
-def make_entry(
-    strategy: object,
-    name: str | None = None,
-    aliases: Sequence[str] = (),
-    family: str | None = None,
-    description: str | None = None,
-) -> Entry:
-    """Return the entry that `register` would add, without adding it."""
+def make_entry(strategy: object, name: str | None = None, aliases: Sequence[str] = ()) -> Entry:
+    """Return an entry for a strategy, without registering it."""
     instance = instantiate(strategy)
     kind = type(instance)
     is_class = strategy is kind or strategy is written_as(kind)
@@ -176,7 +175,7 @@ def make_entry(
         if ":" in word or not word.isprintable() or word != word.strip():
             raise StrategyError(f"a name is printable text without a colon, not {brief(word)}")
     summary = " ".join(inspect.cleandoc(kind.__doc__ or "").split("\n\n")[0].split())
-    return Entry(name, instance, description or summary, aliases, family, is_class)
+    return Entry(name, instance, summary, aliases, is_class)
 
 
 def instantiate(strategy: object) -> Strategy:

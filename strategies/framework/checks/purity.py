@@ -28,7 +28,7 @@ from unolab.strategies.framework.base import METHODS, USE_A_BOT, Strategy, Strat
 from unolab.strategies.framework.bot import BotFactory
 from unolab.strategies.framework.checks.set_order import UnstableSets
 from unolab.strategies.framework.checks.units import UNKNOWN, Unit, is_text
-from unolab.strategies.framework.importing import nodes_in, taken_for
+from unolab.strategies.framework.importing import imported_by, nodes_in, taken_for
 from unolab.strategies.framework.introspection import is_built_in, names_read
 from unolab.strategies.framework.plain_function import played_by, written_as
 from unolab.strategies.framework.reach import methods_of, reach
@@ -120,7 +120,7 @@ def check_purity(*instances: Strategy) -> str | None:
 def _faults(unit: Unit, node: ast.AST, is_cached: bool) -> Iterator[str]:
     """Yield what is wrong with one node of a function, whose result a cache may keep."""
     view, card = unit.roles.get("view"), unit.roles.get("card")
-    imported = _modules_in(node)
+    imported = imported_by(node)
     if _is_random(unit.resolve(node)) or any(map(_is_unseedable, imported)):
         yield HIDDEN_RANDOMNESS.format(f"`{ast.unparse(node)}`")
     if is_cached and id(getattr(unit.resolve(node), "__self__", None)) in GLOBAL_GENERATORS:
@@ -185,14 +185,6 @@ def _is_random(value: Any) -> bool:
 
 def _is_unseedable(module: str) -> bool:
     return module.partition(".")[0] in UNSEEDABLE_MODULES
-
-
-def _modules_in(node: ast.AST) -> list[str]:
-    """Return the dotted names that a statement imports."""
-    if not isinstance(node, ast.Import | ast.ImportFrom):
-        return []
-    prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-    return [prefix + alias.name for alias in node.names]
 
 
 def _changed_by(unit: Unit, node: ast.AST) -> ast.AST | None:

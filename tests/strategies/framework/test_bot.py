@@ -318,7 +318,7 @@ def test_a_score_that_is_no_number_is_shown():
         def score_card(self, view, card):
             pass
 
-    with pytest.raises(unolab.StrategyError, match=r"returned None .* must be finite numbers"):
+    with pytest.raises(unolab.StrategyError, match=r"returned None .* must return a finite number"):
         unolab.match(Forgets, "random", rounds=2)
 
 

@@ -34,7 +34,7 @@ def test_a_replay_shows_the_score_of_each_option_and_refuses_an_infinite_one():
     first = unolab.replay(Last(), "random", **keys).moves[0]
     assert [option.score for option in first.options] == [1, 7, 53, 54]
     error = unolab.replay(Last(1e308), "random", **keys).error
-    assert "score_options must return as each score a finite number" in error
+    assert "score_options must return a list" in error and "A score is a finite number" in error
 
 
 def test_a_subclass_that_scores_cards_is_asked_for_those():

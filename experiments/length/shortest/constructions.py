@@ -1,59 +1,40 @@
 """Rounds that are built to be as short, and as long, as the default rules of the paper allow."""
 
-from unolab.engine.cards import CARDS, COLORS, WILD, WILD_DRAW_FOUR, Card, Color, Rank
+from typing import Any
+
+from unolab.engine.cards import CARDS, WILD, Card, Color, Rank
 from unolab.engine.decisions import DECLINE
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.rules import MAX_TURNS, Deck, Rules
 from unolab.engine.start import Start, with_start
-from unolab.experiments.length.shortest.bounds import KEEPS_THE_TURN
+from unolab.experiments.length.shortest.bounds import SPECIAL
+from unolab.experiments.length.shortest.solver import Solver
 
 DECK = Deck().cards
-OPENING_CARD, LAST_CARD = Card(Color.RED, Rank.ONE), CARDS[WILD]
-REVERSES = [card for card in DECK if card.rank == Rank.REVERSE]
-# One of two players can play all of these without giving up the turn. They go color by color: once
-# a color is spent, a Wild Draw Four may be played, and names the next.
-UNBROKEN_RUN = [
-    card
-    for color in COLORS
-    for card in [*(card for card in DECK if card.color == color), CARDS[WILD_DRAW_FOUR]]
-    if KEEPS_THE_TURN >> card.face & 1
-]
+REVERSES = tuple(card for card in DECK if card.rank == Rank.REVERSE)
+# One of two players can play any start of this list without giving up the turn.
+UNBROKEN_RUN = tuple(card for card in DECK if SPECIAL >> card.face & 1)
 SAFE_HAND = 3  # A player who wants to prolong the round draws below this many cards.
 
 
 def largest_hand(players: int) -> int:
-    """Return the largest hand for which `fastest_deal` works."""
+    """Return the largest hand for which `fastest_round` works."""
     return 1 + (len(UNBROKEN_RUN) if players == 2 else len(REVERSES) // 2)
 
 
-def fastest_deal(players: int, hand_size: int) -> tuple[ManualGame, list[int]]:
-    """Return a game with arranged hands, and the moves that end it as soon as any round can end.
+def fastest_round(players: int, hand_size: int) -> Any:
+    """Arrange a deal that can end as soon as any can, and return the turns that the solver needs.
 
     For hands of M cards, that is M turns with two players, of whom one never gives up the turn.
-    With more players it is 2M - 1 turns, in which two neighbors trade Reverses. `hand_size` must be
-    at most `largest_hand(players)`. A move is an option of `engine/decisions.py`: a card's face, a
-    color, or DECLINE, which takes a penalty. The last wild ends the round, so it needs no color.
+    With more players it is 2M - 1 turns, in which two neighbors trade Reverses. The last card is a
+    Wild. `hand_size` must be at most `largest_hand(players)`.
     """
-    hands: list[list[Card]] = [[] for _ in range(players)]
-    if players == 2:
-        played = hands[0] = UNBROKEN_RUN[: hand_size - 1]
-    else:
-        played = REVERSES[: 2 * (hand_size - 1)]
-        hands[0], hands[-1] = played[::2], played[1::2]
-    played, hands[0] = [*played, LAST_CARD], [*hands[0], LAST_CARD]
-
-    # The run begins in red, and each Wild Draw Four names the next color. The last names any.
-    moves, colors = [], iter([*COLORS[1:], Color.RED])
-    for card in played:
-        moves.append(card.face)
-        if card.rank == Rank.WILD_DRAW_FOUR:
-            moves.append(int(next(colors)))
-        if card.rank in (Rank.DRAW_TWO, Rank.WILD_DRAW_FOUR):
-            moves.append(DECLINE)  # The opponent takes the penalty.
-
-    # The hands are filled up at random, with cards that are never played.
-    start = Start(tuple(map(tuple, hands)), (hand_size,) * players, OPENING_CARD, Color.RED)
-    return ManualGame.dealt(with_start(Rules(), start), players), moves
+    first, last = (UNBROKEN_RUN, ()) if players == 2 else (REVERSES[::2], REVERSES[1::2])
+    hands = (*first[: hand_size - 1], CARDS[WILD]), *[()] * (players - 2), last[:hand_size]
+    # Both runs begin in red. The places in the hands that are left are filled at random.
+    start = Start(hands, (hand_size,) * players, Card(Color.RED, Rank.ONE), Color.RED)
+    rules = with_start(Rules(), start)
+    return Solver(rules, players).solve(ManualGame.dealt(rules, players)).upper
 
 
 def endless_round(turns: int) -> ManualGame:

@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from unolab.engine.cards import CARDS, FACES, Color
-from unolab.engine.decisions import CHALLENGE, Decision
+from unolab.engine.cards import FACES
+from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError
+from unolab.engine.notation import option_in_words
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
@@ -29,10 +30,10 @@ from unolab.experiments.length.rows import GridResult, Row, formatted
 from unolab.experiments.length.shortest.bounds import fewest_turns
 from unolab.experiments.length.shortest.constructions import (
     endless_round,
-    fastest_deal,
+    fastest_round,
     largest_hand,
 )
-from unolab.experiments.length.shortest.solver import NODE_LIMIT, Solver, move, turns_of
+from unolab.experiments.length.shortest.solver import NODE_LIMIT, Solver, move
 
 MAX_DEALS, MAX_HAND_SIZE = 1_000_000, 100
 # The solver's lower bounds are known to hold under these options.
@@ -43,11 +44,12 @@ RECORD = ["deal", "lower", "upper", "nodes"]  # See `solver.Solution` for the la
 NO_LINE = -1  # A record has this as `upper` if no way to end the deal was found.
 HELD_OPEN = 1000  # The endless round is held open for so many turns.
 EXAMPLE_NODES = 2_000_000  # The report's example is searched for among so many positions at most.
-# These are the words for the option `DECLINE`, at each decision that has it.
-DECLINING = {
-    Decision.PLAY: "draws",
-    Decision.KEEP: "keeps it",
-    Decision.ANSWER: "takes the penalty",
+# How the options that are no card, color or seat are told, by their names.
+PHRASES = {
+    "draw": "draws",
+    "keep": "keeps it",
+    "accept": "takes the penalty",
+    "challenge": "challenges",
 }
 
 # Setting up a solver takes longer than most ranges of deals do, so each thread keeps its last one.
@@ -65,7 +67,7 @@ class ShortestConfig(GridConfig):
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:
-        if others := list(self.rules.options_beyond(SOLVABLE)):
+        if others := self.rules.options_beyond(SOLVABLE):
             raise InputError(
                 "shortest rounds cannot be solved under this rule", ("rules", others[0])
             )
@@ -89,7 +91,7 @@ def play(config: ShortestConfig, runner: Runner) -> None:
     runner.ledger.notes |= {
         "example": example if line else None,
         "constructed": [
-            {"players": players, "hand_size": size, "turns": turns_of(*fastest_deal(players, size))}
+            {"players": players, "hand_size": size, "turns": fastest_round(players, size)}
             for players, size in sizes.items()
         ],
         "held_open": {"for_turns": HELD_OPEN, "ended_on": endless_round(HELD_OPEN).turns},
@@ -116,9 +118,9 @@ def narrate(position: ManualGame, line: list[int]) -> list[tuple[str, str]]:
 
     Each item says when and what, as in `("turn 3", "seat 0 plays wild, names red")`.
     """
-    game, view = position.copy(), position.view()
-    story = {f"seat {s} holds": list(map(str, game.hand(s))) for s in range(view.players)}
-    story["top card"], speaker = [str(view.top)], None
+    game = position.copy()
+    story = {f"seat {s} holds": list(map(str, game.hand(s))) for s in range(game.players)}
+    story["top card"], speaker = [str(game.view().top)], None
     for choice in line:
         # A card that is stacked on a penalty starts the next turn.
         stacks = game.decision == Decision.ANSWER and choice < FACES
@@ -131,13 +133,10 @@ def narrate(position: ManualGame, line: list[int]) -> list[tuple[str, str]]:
 
 
 def _in_words(decision: Decision, choice: int) -> str:
-    if decision == Decision.COLOR:
-        return f"names {Color(choice).name.lower()}"
     if decision == Decision.SWAP:
         return f"swaps with the player {choice} along"
-    if choice < FACES:
-        return f"plays {CARDS[choice]}"
-    return "challenges" if choice == CHALLENGE else DECLINING[decision]
+    name = option_in_words(decision, choice)
+    return PHRASES.get(name, f"{'names' if decision == Decision.COLOR else 'plays'} {name}")
 
 
 class ShortestResult(GridResult[ShortestConfig]):

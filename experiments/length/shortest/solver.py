@@ -9,7 +9,7 @@ Two things keep the search small. A position is dropped once `bounds.py` shows t
 out in time, and a transposition table remembers for each position how many turns were too few.
 
 Each position visited is a *node*. If the limit of nodes is passed, the limit of turns reached is
-a lower bound, and searches with turns to spare give an upper one. The engine replays every line.
+a lower bound, and searches with turns to spare give an upper one.
 """
 
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from unolab.engine import dealing, game, piles
 from unolab.engine.cards import FACES, faces_where
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import lowest, signed
 from unolab.engine.decisions import Decision
@@ -27,8 +28,16 @@ from unolab.engine.events import Action
 from unolab.engine.randomness import subkey
 from unolab.engine.rules import Rules
 from unolab.engine.state import NOBODY, RANK_OF, Table, copy_position, new_tables
-from unolab.experiments.length.shortest import bounds
-from unolab.experiments.length.shortest.bounds import could_go_out, recall, turns_by_counting
+from unolab.experiments.length.shortest.bounds import (
+    CARD_KEYS,
+    FACT,
+    POSITION,
+    SLOTS,
+    could_go_out,
+    easier_game_applies,
+    recall,
+    turns_by_counting,
+)
 
 NODE_LIMIT = 500_000_000
 LEAST_TRY = 200_000  # Each try at an upper bound may take at least so many nodes.
@@ -41,26 +50,24 @@ TRIED_FIRST = faces_where(lambda card: card.is_action and not card.is_wild)
 # that is being tried, the bitmask of the `runners` (seats that may still go out), and its hash.
 FRAME = [(name, "i8") for name in ("untried", "choice", "runners", "key")]
 # `search` numbers the positions that are solved, so that the facts of earlier ones can be ignored.
-PROGRESS = [(name, "i8") for name in ("search", "nodes", "node_limit", "has_easier_games")]
+PROGRESS = [(name, "i8") for name in ("search", "nodes", "node_limit")]
 
 
 class Workspace(NamedTuple):
     """All the memory that a search uses, since a kernel allocates none.
 
-    `tables[0]` is the position to solve, and `stock` has every face that can be drawn, in order.
-    `facts` is the transposition table. The two easier games of `bounds.py` each have one too, and
-    a `path`, which is their stack.
+    `tables[0]` is the position to solve, and `facts` the transposition table. The last three are
+    for the easier game of `bounds.py`: `path` is its stack, and `stock` has every face that can be
+    drawn, in order.
     """
 
     tables: NDArray[np.void]
     frames: NDArray[np.void]
     facts: NDArray[np.void]
-    matching_path: NDArray[np.void]
-    matching_facts: NDArray[np.void]
-    any_card_path: NDArray[np.void]
-    any_card_facts: NDArray[np.void]
     progress: NDArray[np.void]
-    stock: NDArray[np.uint8]
+    path: NDArray[np.void]
+    has_easier_game: bool
+    stock: Ints
 
 
 class Solution(NamedTuple):
@@ -82,27 +89,22 @@ class Solver:
     def __init__(self, rules: Rules, players: int, seed: int = 0) -> None:
         self._longest = min(LONGEST_LINE, rules.turn_limit(players))
         depth = MOVES_PER_TURN * (self._longest + 2)
-        self._bare_table = new_tables(rules, players, seed)[0]
-        facts = np.zeros((3, bounds.SLOTS), bounds.FACT)
         self._work = Workspace(
             new_tables(rules, players, seed, depth),
             np.zeros(depth, FRAME),
-            facts[0],
-            np.zeros(depth, bounds.MATCHING_STEP),
-            facts[1],
-            np.zeros(depth, bounds.ANY_CARD_STEP),
-            facts[2],
+            np.zeros(SLOTS, FACT),
             np.zeros(1, PROGRESS),
-            np.zeros(4 * LONGEST_LINE, np.uint8),  # This allows for four cards drawn a turn.
+            np.zeros(depth, POSITION),
+            easier_game_applies(rules, players),
+            np.zeros(4 * LONGEST_LINE, np.int64),  # This allows for four cards drawn a turn.
         )
-        self._work.progress["has_easier_games"] = bounds.easier_games_apply(rules, players)
 
     def deal(self, number: int) -> ManualGame:
         """Return the engine's deal of that number, but with an opening Wild Draw Four put back.
 
         The engine returns that card to a random place. Here it goes to the bottom of the stock.
         """
-        table = self._bare_table.copy()
+        table = self._work.tables[0].copy()
         _deal(table, number)
         return ManualGame(table)
 
@@ -120,16 +122,8 @@ class Solver:
             progress["node_limit"] = progress["nodes"] + max(LEAST_TRY, node_limit // 100)
             moves = _end_within(work, limit)
         line = work.frames["choice"][: max(moves, 0)].tolist()
-        upper = turns_of(position, line) if line else None
+        upper = int(work.tables[moves]["turn"]) if line else None
         return Solution(lower, upper, line, int(progress["nodes"]))
-
-
-def turns_of(position: ManualGame, line: list[int]) -> int:
-    """Replay a line with the engine, and return the turn on which it ends the round."""
-    turns = _replay(position.table.copy(), np.array(line, np.int64))
-    if turns < 0:
-        raise ValueError("this line breaks the rules, or does not end the round")
-    return turns
 
 
 @kernel
@@ -147,23 +141,12 @@ def _put_discards_away(table: Table) -> None:
 
 
 @kernel
-def _replay(table: Table, line: Any) -> int:
-    """Return the turn on which a line ends the round, or -1 if it does not or is illegal."""
-    for choice in line:
-        if not (0 <= choice < 63 and table.options >> choice & 1):  # Options are bits of an int64.
-            return -1
-        move(table, choice)
-    return -1 if table.winner == NOBODY else int(table.turn)
-
-
-@kernel
 def _deal(table: Table, number: int) -> None:
-    game.start(table, number)
+    dealing.reset_game(table, number)
     if not table.rules.infinite_deck:
-        dealing.reset_round(table)
         dealing.shuffle_deck(table)
-        dealing.deal_from_stock(table, True)  # True keeps the stock in its order.
-        game.begin_turn(table, game.open_round(table))
+    dealing.deal_from_stock(table, True)  # True keeps the stock in its order.
+    game.begin_turn(table, game.open_round(table))
 
 
 @kernel
@@ -195,7 +178,8 @@ def _deepen(work: Any, longest: int) -> tuple[int, int]:
 def _end_within(work: Any, limit: int) -> int:
     """Search for a line that ends by turn `limit`, and leave it in the frames' `choice`.
 
-    Return its number of moves, or `IMPOSSIBLE`, or `GAVE_UP`.
+    The table after its last move is left on the stack too. Return its number of moves, or
+    `IMPOSSIBLE`, or `GAVE_UP`.
     """
     tables, frames, progress = work.tables, work.frames, work.progress[0]
     depth = 0 if _enter(work, 0, limit) else -1
@@ -203,7 +187,7 @@ def _end_within(work: Any, limit: int) -> int:
         table, frame = tables[depth], frames[depth]
         if frame.untried == 0:
             if table.decision == Decision.PLAY:
-                recall(work.facts, progress.search, frame.key).too_few = limit - table.turn + 1
+                recall(work, frame.key).too_few = limit - table.turn + 1
             depth -= 1
             continue
         progress.nodes += 1
@@ -229,7 +213,7 @@ def _enter(work: Any, depth: int, limit: int) -> bool:
 
     The bounds and the transposition table are consulted only at the start of a turn.
     """
-    table, frame, progress = work.tables[depth], work.frames[depth], work.progress[0]
+    table, frame = work.tables[depth], work.frames[depth]
     frame.untried = table.options
     # A seat that is ruled out stays so, unless it may since have been passed a better hand.
     is_open = depth == 0 or table.rules.seven_zero
@@ -242,10 +226,10 @@ def _enter(work: Any, depth: int, limit: int) -> bool:
     while frame.runners:
         seat = lowest(frame.runners)
         if turns_by_counting(table, seat) <= turns and (
-            not progress.has_easier_games or could_go_out(table, seat, turns, drawn, work)
+            not work.has_easier_game or could_go_out(table, seat, turns, drawn, work)
         ):
             frame.key = _key_of(table, drawn)
-            return bool(recall(work.facts, progress.search, frame.key).too_few < turns)
+            return bool(recall(work, frame.key).too_few < turns)
         frame.runners ^= 1 << seat
     return False
 
@@ -256,9 +240,6 @@ def _key_of(table: Table, drawn: int) -> int:
     key = subkey(subkey(drawn, table.direction), signed(table.mover))
     key = subkey(key, RANK_OF[table.top] * 8 + signed(table.color))
     for seat in range(table.rules.players):
-        hand = table.hands[seat].cards
-        rest = hand.faces
-        while rest:
-            key += hand.counts[lowest(rest)] * subkey(seat, lowest(rest))
-            rest &= rest - 1
+        for face in range(FACES):
+            key += table.hands[seat].cards.counts[face] * CARD_KEYS[seat, face]
     return key

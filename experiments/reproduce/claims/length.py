@@ -19,8 +19,7 @@ import pandas as pd
 
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.length.rows import Row, error_of
-from unolab.experiments.length.shortest.constructions import fastest_deal
-from unolab.experiments.length.shortest.solver import turns_of
+from unolab.experiments.length.shortest.constructions import fastest_round
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
 
 # Our samples are sized so that the four claims take about a minute on two cores.
@@ -75,7 +74,7 @@ def shortest(runs: Runs) -> Finding:
             comparisons.append(share._replace(rounding=share.rounding + 0.5 / ours))
     for players, size, turns in BOUND_ATTAINED:
         name = f"shortest-{players}p-{size}-cards-constructed-deal"
-        comparisons.append(Comparison(name, turns, turns_of(*fastest_deal(players, size))))
+        comparisons.append(Comparison(name, turns, fastest_round(players, size)))
     return Finding("The fewest turns in which a deal can end.", comparisons)
 
 

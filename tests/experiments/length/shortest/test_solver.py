@@ -9,17 +9,15 @@ from support.positions import arranged
 from support.rule_sets import every_combination
 from unolab import Rules
 from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
-from unolab.engine.decisions import DECLINE
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.rules import Deck
-from unolab.experiments.length.shortest import bounds
 from unolab.experiments.length.shortest.constructions import (
     endless_round,
-    fastest_deal,
+    fastest_round,
     largest_hand,
 )
 from unolab.experiments.length.shortest.experiment import narrate
-from unolab.experiments.length.shortest.solver import Solver, move, turns_of
+from unolab.experiments.length.shortest.solver import Solver, move
 
 WIDEST = 200  # positions on one turn, before breadth-first search stops
 ACTIONS_ONLY = Deck(zero=1, number=0, skip=1, reverse=1, draw_two=1, wild=1, wild_draw_four=2)
@@ -45,6 +43,16 @@ def breadth_first(position):
     return turn, False
 
 
+def turns_of(position, line):
+    """The turn on which the line ends the round, if each of its moves is legal."""
+    game = position.copy()
+    for choice in line:
+        assert choice in game.options
+        move(game.table, choice)
+    assert game.winner is not None
+    return game.turns
+
+
 def agrees_with_breadth_first(rules, players, deals):
     """How many deals that search solved. On the others, it must not contradict the solver."""
     solver, solved = Solver(rules, players, seed=5), 0
@@ -55,6 +63,7 @@ def agrees_with_breadth_first(rules, players, deals):
         if is_end:
             assert solution.lower == solution.upper == turns, (rules, players, deal)
         assert solution.lower >= turns, (rules, players, deal)
+        assert not solution.line or turns_of(position, solution.line) == solution.upper
         solved += is_end
     return solved
 
@@ -100,10 +109,10 @@ def test_equals_breadth_first_search_where_a_small_deck_can_block(players, volun
         (4, {"hand_size": 4, "deck": ACTIONS_ONLY, "max_turns": 30}),  # the stock runs out
     ],
 )
-def test_the_easier_games_change_no_answer(players, changes, monkeypatch):
+def test_the_easier_game_changes_no_answer(players, changes, monkeypatch):
     rules = Rules(voluntary_draw=True, **changes)
     strong = Solver(rules, players)
-    monkeypatch.setattr(bounds, "easier_games_apply", lambda *_: False)
+    monkeypatch.setattr(f"{Solver.__module__}.easier_game_applies", lambda *_: False)
     weak = Solver(rules, players)
     pairs = [[solver.solve(solver.deal(deal)) for solver in (strong, weak)] for deal in range(40)]
     assert [(a.lower, a.upper) for a, _ in pairs] == [(b.lower, b.upper) for _, b in pairs]
@@ -144,22 +153,11 @@ def test_an_opening_wild_draw_four_goes_to_the_bottom_and_the_hands_are_the_engi
     assert moved
 
 
-def test_a_wrong_line_is_refused():
-    position, line = fastest_deal(2, 5)
-    for wrong in (line[:-1], [DECLINE, *line], [*line, line[-1]], [99]):
-        with pytest.raises(ValueError, match="breaks the rules"):
-            turns_of(position, wrong)
-
-
 @pytest.mark.parametrize("players", [2, 3, 4, 10])
 def test_constructed_deals_attain_the_bounds(players):
     assert largest_hand(players) == (29 if players == 2 else 5)
     for size in range(1, largest_hand(players) + 1):
-        game, line = fastest_deal(players, size)
-        assert len(game.hand(0)) == size
-        for choice in line:
-            game.step(choice)
-        assert (game.winner, game.turns) == (0, size if players == 2 else 2 * size - 1)
+        assert fastest_round(players, size) == (size if players == 2 else 2 * size - 1)
 
 
 @pytest.mark.parametrize("turns", [100, 12_000])

@@ -2,10 +2,14 @@
 
 They turn their arguments into config keys, and leave the work to `experiments/`. `advise`,
 `check` and `solve` are defined beside their tools.
+
+The functions share most of their keywords, so those are declared in the `TypedDict`s below. Editors
+and type checkers read these, and `_with_keywords` puts them into the signature for `help()`.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from inspect import Parameter, signature
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack, cast, get_args, get_type_hints
 
 from unolab.experiments.framework import running
 from unolab.experiments.framework.config.document import given
@@ -25,28 +29,88 @@ if TYPE_CHECKING:  # Their modules load what a match does without, such as panda
     from unolab.experiments.reproduce.experiment import Reproduction
     from unolab.experiments.review.result import ReviewResult
 
-Settings = Mapping[str, Any]
+Function = TypeVar("Function")
+Entries = Sequence[StrategyLike | Mapping[str, Any]]
+
+# Every other keyword has the default None.
+DEFAULTS = {
+    "plugins": (),
+    "data_files": (),
+    "interpret": False,
+    "overwrite": False,
+    "rotate": True,
+    "until_decided": False,
+}
 
 
-def run(
-    config: ConfigLike,
-    *,
-    out: PathLike | None = None,
-    seed: int | None = None,
-    rounds: int | None = None,
-    strategies: Sequence[StrategyLike | Mapping[str, Any]] | None = None,
-    tables: str | None = None,
-    until_settled: bool | None = None,
-    tolerance: float | None = None,
-    settings: Settings | None = None,
-    plugins: Paths = (),
-    data_files: Paths = (),
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    overwrite: bool = False,
-    interpret: bool = False,
-    progress: Progress | None = None,
-) -> Any:
+class _Common(TypedDict, total=False):
+    seed: int | None
+    settings: Mapping[str, Any] | None
+    plugins: Paths
+    interpret: bool
+
+
+class _Table(_Common, total=False):
+    players: int | None
+    rules: RulesLike | None
+    start: Mapping[str, Any] | None
+
+
+class _LocalRun(_Common, total=False):
+    out: PathLike | None
+    data_files: Paths
+    jobs: int | None
+    overwrite: bool
+    progress: Progress | None
+
+
+class _Run(_LocalRun, total=False):
+    scheduler: str | None
+
+
+class _Rounds(_Table, _Run, total=False):
+    rounds: int | None
+    rotate: bool
+
+
+class _Match(_Rounds, total=False):
+    until_decided: bool
+    margin: float | None
+    records: PathLike | None
+    events: PathLike | None
+    cards: PathLike | None
+
+
+class _AnyExperiment(_Run, total=False):
+    rounds: int | None
+    strategies: Entries | None
+    tables: str | None
+    until_settled: bool | None
+    tolerance: float | None
+
+
+class _Competition(_LocalRun, total=False):
+    rounds: int | None
+    rules: RulesLike | None
+    players: int | None
+    strategies: Entries | None
+    time_limit: float | None
+
+
+def _with_keywords(function: Function) -> Function:
+    """List the keys of a function's `**options: Unpack[...]` in its signature, one by one."""
+    target: Any = function
+    *parameters, options = signature(target).parameters.values()
+    parameters += [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=DEFAULTS.get(name), annotation=kind)
+        for name, kind in get_type_hints(*get_args(options.annotation)).items()
+    ]
+    target.__signature__ = signature(target).replace(parameters=parameters)
+    return function
+
+
+@_with_keywords
+def run(config: ConfigLike, **options: Unpack[_AnyExperiment]) -> Any:
     """Run an experiment of any kind, and return its `Result`, whose class depends on the config.
 
     Parameters
@@ -92,30 +156,12 @@ def run(
     >>> result.equilibrium
     {'gaur-2p': 1.0}
     """
-    changes = given(
-        seed=seed,
-        rounds=rounds,
-        strategies=strategies,
-        tables=tables,
-        until_settled=until_settled,
-        tolerance=tolerance,
-        interpret=interpret or None,  # False leaves that key to the config.
-    )
-    planned = plan(config, {**changes, **(settings or {})}, plugins, data_files)
-    return running.execute(planned, Workers(jobs, scheduler), out, overwrite, progress)
+    keys, (settings, *files), how = _split(options)
+    return running.execute(plan(config, {**keys, **settings}, *files), *how)
 
 
-def reproduce(
-    *claims: str,
-    out: PathLike | None = None,
-    seed: int | None = None,
-    settings: Settings | None = None,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    overwrite: bool = False,
-    interpret: bool = False,
-    progress: Progress | None = None,
-) -> "Reproduction":
+@_with_keywords
+def reproduce(*claims: str, **options: Unpack[_Run]) -> "Reproduction":
     """Measure published claims afresh, and compare.
 
     Parameters
@@ -124,7 +170,7 @@ def reproduce(
         Names, as `unolab reproduce --help` lists them. The default is "equilibrium".
     settings
         Replaces config keys, by dotted name, in every experiment that the claims run.
-    out, seed, jobs, scheduler, overwrite, interpret, progress
+    out, seed, plugins, data_files, jobs, scheduler, overwrite, interpret, progress
         As in `run`.
 
     Examples
@@ -132,34 +178,14 @@ def reproduce(
     >>> unolab.reproduce("ticket-to-ride").agrees
     True
     """
-    changes = dict(settings or {})
-    config = given(
-        experiment="reproduce",
-        claims=list(claims) or None,
-        seed=changes.pop("seed", seed),
-        interpret=changes.pop("interpret", interpret),
-        settings=changes,
-    )
-    result = running.execute(plan(config), Workers(jobs, scheduler), out, overwrite, progress)
+    settings = dict(options.pop("settings", None) or {})
+    own = {key: settings.pop(key) for key in ("seed", "interpret") if key in settings}
+    result = _run("reproduce", options, claims=claims or None, settings=settings, **own)
     return cast("Reproduction", result)
 
 
-def compete(
-    folder: PathLike,
-    *,
-    rounds: int | None = None,
-    seed: int | None = None,
-    rules: RulesLike | None = None,
-    players: int | None = None,
-    strategies: Sequence[StrategyLike | Mapping[str, Any]] | None = None,
-    time_limit: float | None = None,
-    out: PathLike | None = None,
-    settings: Settings | None = None,
-    plugins: Paths = (),
-    jobs: int | None = None,
-    overwrite: bool = False,
-    progress: Progress | None = None,
-) -> "CompetitionResult":
+@_with_keywords
+def compete(folder: PathLike, **options: Unpack[_Competition]) -> "CompetitionResult":
     """Play a tournament among the Python files of a folder, and disqualify those that fail.
 
     This is no sandbox: the entries run with your rights.
@@ -178,7 +204,7 @@ def compete(
         The seconds for one decision. The default is 1.
     out
         The result folder. Given again, only the entries that are new or changed are played.
-    settings, plugins, jobs, overwrite, progress
+    settings, plugins, data_files, jobs, overwrite, interpret, progress
         As in `run`.
 
     Examples
@@ -188,19 +214,7 @@ def compete(
     >>> unolab.compete("entries", strategies=["gaur-2p", "random"]).leaderboard["entry"][0]
     'gaur-2p'
     """
-    config = given(
-        experiment="competition",
-        entries=folder,
-        rounds=rounds,
-        seed=seed,
-        rules=rules,
-        players=players,
-        strategies=strategies,
-        time_limit=time_limit,
-    )
-    planned = plan(config, settings, plugins)
-    result = running.execute(planned, Workers(jobs), out, overwrite, progress)
-    return cast("CompetitionResult", result)
+    return cast("CompetitionResult", _run("competition", options, entries=folder))
 
 
 def load(folder: PathLike) -> Any:
@@ -237,29 +251,8 @@ def report(folder: PathLike) -> Any:
     return running.load(folder, rewrite=True)
 
 
-def match(
-    *strategies: StrategyLike,
-    players: int | None = None,
-    rounds: int | None = None,
-    seed: int | None = None,
-    rules: RulesLike | None = None,
-    start: Mapping[str, Any] | None = None,
-    rotate: bool = True,
-    until_decided: bool = False,
-    margin: float | None = None,
-    records: PathLike | None = None,
-    events: PathLike | None = None,
-    cards: PathLike | None = None,
-    out: PathLike | None = None,
-    settings: Settings | None = None,
-    plugins: Paths = (),
-    data_files: Paths = (),
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    overwrite: bool = False,
-    interpret: bool = False,
-    progress: Progress | None = None,
-) -> MatchResult:
+@_with_keywords
+def match(*strategies: StrategyLike, **options: Unpack[_Match]) -> MatchResult:
     """Play one table, rotated through every seat.
 
     Parameters
@@ -297,49 +290,11 @@ def match(
     >>> round(result.win_rates[0].estimate, 1)
     0.6
     """
-    planned = plan_table(
-        strategies,
-        settings,
-        plugins,
-        data_files,
-        players=players,
-        rounds=rounds,
-        seed=seed,
-        rules=rules,
-        start=start,
-        rotate=rotate,
-        until_decided=until_decided,
-        margin=margin,
-        interpret=interpret,
-    )
-    files = record_files(planned, out, rounds=records, events=events, cards=cards)
-    result = running.execute(planned, Workers(jobs, scheduler), out, overwrite, progress, files)
-    return cast(MatchResult, result)
+    return cast(MatchResult, running.execute(*_match_arguments(strategies, options)))
 
 
-def record(
-    *strategies: StrategyLike,
-    players: int | None = None,
-    rounds: int | None = None,
-    seed: int | None = None,
-    rules: RulesLike | None = None,
-    start: Mapping[str, Any] | None = None,
-    rotate: bool = True,
-    until_decided: bool = False,
-    margin: float | None = None,
-    records: PathLike | None = None,
-    events: PathLike | None = None,
-    cards: PathLike | None = None,
-    out: PathLike | None = None,
-    settings: Settings | None = None,
-    plugins: Paths = (),
-    data_files: Paths = (),
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    overwrite: bool = False,
-    interpret: bool = False,
-    progress: Progress | None = None,
-) -> Records:
+@_with_keywords
+def record(*strategies: StrategyLike, **options: Unpack[_Match]) -> Records:
     """Play the rounds of `match`, and return them as frames: `rounds`, `events` and `cards`.
 
     Frames that would take more than a third of this machine's memory are refused. For so many
@@ -360,45 +315,16 @@ def record(
     >>> len(rounds), len(cards.query("source == 'dealt'"))
     (100, 1400)
     """
-    planned = plan_table(
-        strategies,
-        settings,
-        plugins,
-        data_files,
-        players=players,
-        rounds=rounds,
-        seed=seed,
-        rules=rules,
-        start=start,
-        rotate=rotate,
-        until_decided=until_decided,
-        margin=margin,
-        interpret=interpret,
-    )
-    files = record_files(planned, out, rounds=records, events=events, cards=cards)
-    return record_match(planned, Workers(jobs, scheduler), out, overwrite, progress, files)
+    return record_match(*_match_arguments(strategies, options))
 
 
+@_with_keywords
 def review(
     strategy: StrategyLike,
     *,
     against: StrategyLike | Sequence[StrategyLike] = (),
     advisor: StrategyLike | None = None,
-    players: int | None = None,
-    rounds: int | None = None,
-    seed: int | None = None,
-    rules: RulesLike | None = None,
-    start: Mapping[str, Any] | None = None,
-    rotate: bool = True,
-    out: PathLike | None = None,
-    settings: Settings | None = None,
-    plugins: Paths = (),
-    data_files: Paths = (),
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    overwrite: bool = False,
-    interpret: bool = False,
-    progress: Progress | None = None,
+    **options: Unpack[_Rounds],
 ) -> "ReviewResult":
     """Find where a strategy loses: split the gap to an advisor among kinds of decision.
 
@@ -423,35 +349,16 @@ def review(
     >>> unolab.review(careless, advisor="gaur-2p").losses[0].situation
     'named another color, leaving itself fewer cards of the color in play'
     """
-    config = given(
-        experiment="review",
-        strategy=strategy,
-        against=against or None,
-        advisor=advisor,
-        players=players,
-        rounds=rounds,
-        seed=seed,
-        rules=rules,
-        start=start,
-        rotate=rotate,
-        interpret=interpret,
-    )
-    planned = plan(config, settings, plugins, data_files)
-    result = running.execute(planned, Workers(jobs, scheduler), out, overwrite, progress)
+    result = _run("review", options, strategy=strategy, against=against or None, advisor=advisor)
     return cast("ReviewResult", result)
 
 
+@_with_keywords
 def replay(
     *strategies: StrategyLike,
     deal: int = 0,
     versus: StrategyLike | None = None,
-    players: int | None = None,
-    seed: int | None = None,
-    rules: RulesLike | None = None,
-    start: Mapping[str, Any] | None = None,
-    settings: Settings | None = None,
-    plugins: Paths = (),
-    interpret: bool = False,
+    **options: Unpack[_Table],
 ) -> Replay:
     """Replay one deal move by move, with each option's score.
 
@@ -474,17 +381,7 @@ def replay(
     >>> replay.winner, replay.turns
     (0, 33)
     """
-    planned = plan_table(
-        strategies,
-        settings,
-        plugins,
-        players=players,
-        seed=seed,
-        rules=rules,
-        start=start,
-        interpret=interpret,
-    )
-    return replay_match(*planned, deal, versus)
+    return replay_match(*plan_table(strategies, **options), deal, versus)
 
 
 def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
@@ -503,3 +400,32 @@ def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
     48
     """
     return listing_of(Catalog(as_paths(plugins)))
+
+
+def _split(options: Any) -> tuple[dict[str, Any], list[Any], list[Any]]:
+    """Sort keywords into config keys, the later arguments of `plan`, and those of `execute`.
+
+    A keyword with its default value is left to the config, which also refuses an unknown one.
+    """
+    keys = {
+        name: value for name, value in given(**options).items() if value is not DEFAULTS.get(name)
+    }
+    loading = [keys.pop(name, {}) for name in ("settings", "plugins", "data_files")]
+    names = "jobs", "scheduler", "out", "overwrite", "progress"
+    jobs, scheduler, *how = (keys.pop(name, None) for name in names)
+    return keys, loading, [Workers(jobs, scheduler), *how]
+
+
+def _run(kind: str, options: Any, **own_keys: Any) -> object:
+    """Run a kind of experiment, with a function's keywords and those `own_keys` that are set."""
+    keys, loading, how = _split(options)
+    return running.execute(plan(keys | given(experiment=kind, **own_keys), *loading), *how)
+
+
+def _match_arguments(strategies: Sequence[StrategyLike], options: Any) -> list[Any]:
+    """Plan a match and its files, and return the arguments of `execute` and of `record_match`."""
+    rounds, events, cards = (options.pop(name, None) for name in ("records", "events", "cards"))
+    keys, loading, how = _split(options)
+    planned = plan_table(strategies, *loading, **keys)
+    files = record_files(planned, options.get("out"), rounds=rounds, events=events, cards=cards)
+    return [planned, *how, files]

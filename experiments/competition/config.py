@@ -1,23 +1,21 @@
 """The config of a competition."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from unolab.experiments.framework.config.document import Document
 from unolab.experiments.framework.config.model import Players, Rounds
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.tournament.config import TournamentConfig
-from unolab.strategies.framework.catalog.names import Catalog
 
 
 class CompetitionConfig(TableConfig):
     """The keys of a competition."""
 
     experiment: str = "competition"
-    entries: Annotated[str, BeforeValidator(str)] = Field(
+    entries: str = Field(
         description="The folder of Python files, with its path relative to this file."
     )
     rounds: Rounds = Field(1000, description="The rounds that each plays against each other one.")
@@ -27,12 +25,13 @@ class CompetitionConfig(TableConfig):
 
     MAY_CHANGE = ("strategies", "time_limit")  # `experiment.py` sees what these change.
 
+    @field_validator("entries", mode="before")
     @classmethod
-    def from_document(cls, document: Document, catalog: Catalog | None) -> Self:
-        """Validate a document, and make the path of its entries absolute."""
-        config = super().from_document(document, catalog)
-        folder = document.folder / Path(config.entries).expanduser()
-        return config.model_copy(update={"entries": str(folder.resolve())})
+    def _make_absolute(cls, path: object, info: ValidationInfo) -> object:
+        """Resolve the path from the config's folder. A stored config has no context."""
+        if not info.context:
+            return path
+        return str((info.context.catalog.folder / Path(str(path)).expanduser()).resolve())
 
     @model_validator(mode="after")
     def _can_be_dealt(self) -> Self:

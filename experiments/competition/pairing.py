@@ -26,6 +26,7 @@ from numba.core import event
 from unolab.engine.cards import Card
 from unolab.engine.errors import InputError
 from unolab.engine.observation.view import TableView, View
+from unolab.engine.rules import MAX_PLAYERS
 from unolab.engine.seats import side_by_seat
 from unolab.experiments.competition.config import CompetitionConfig
 from unolab.experiments.framework.storage.ledger import Counts
@@ -45,7 +46,6 @@ from unolab.strategies.framework.wrappers import members_of
 # The seconds for running an entry's file, or for a decision that imports, compiles or starts a
 # program; and those for unolab's own work on a pairing before it plays.
 LOADING_SECONDS, PREPARING_SECONDS = 20, 120
-CHUNK = 500  # The counts are sent after at most this many deals.
 LOADING = -1  # This stands in place of a deal while an entry's file runs.
 ASKED_FOR_INPUT = 113  # The process ends with this status at `input()` or `breakpoint()`.
 # An entry that replaced a member of one of these would change how its opponents play.
@@ -65,12 +65,17 @@ SHARED: Any = (
 
 
 class Entrant(NamedTuple):
-    """An entry or a house player, as it is sent to a pairing's process."""
+    """An entry or a house player, as it is sent to a pairing's process.
+
+    Its trial sends it back, with what it has found out in the last three fields.
+    """
 
     name: str  # This is what the results call it.
     typed: str  # A replay calls it this: an entry's file name, or a house player's canonical name.
     source: dict[Path, bytes] | bytes  # The bytes of an entry's modules, or a packed strategy.
+    identity: str  # A hash of its files. The trial adds the values that it reads, and its play.
     interpret: bool = False
+    is_repeatable: bool = True
 
 
 class Pairing(NamedTuple):
@@ -82,24 +87,17 @@ class Pairing(NamedTuple):
     is_trial: bool = False
 
 
-class Passed(NamedTuple):
-    """What a trial has found out about an entrant."""
-
-    identity: str  # A hash of its source, and of how it played the trial's deals.
-    interpret: bool
-    is_repeatable: bool
-
-
 class Status(ctypes.Structure):
     """What a pairing's process is doing. A *step* is some work that has a limit of seconds.
 
-    `suspect` is the entrant whose code ran last. The entrant `row` sits alone on the side `lone`.
+    `suspect` is the entrant whose code ran last, and `seats` has the entrant in each seat.
     """
 
     _fields_ = (
         ("limit", ctypes.c_double),
         ("seed", ctypes.c_uint64),
-        *((name, ctypes.c_int64) for name in ("step", "suspect", "deal", "row", "lone")),
+        ("seats", ctypes.c_int8 * MAX_PLAYERS),
+        *((name, ctypes.c_int64) for name in ("step", "suspect", "deal")),
     )
 
     def begin(self, limit: float) -> None:
@@ -110,15 +108,6 @@ class Status(ctypes.Structure):
     def allow_loading(self, *_: object) -> None:
         """Give the present step the time to load something."""
         self.limit = max(self.limit, LOADING_SECONDS)
-
-    def seating(self, pairing: Pairing) -> list[str]:
-        """Return the `typed` name of each seat's entrant. While a file runs, it has all seats."""
-        config, names = pairing.config, [each.typed for each in pairing.entrants]
-        if self.deal == LOADING:
-            return [names[self.suspect]] * config.players
-        sides = side_by_seat(config.rules, config.players)
-        # The index `row - 1` gives the other of two entrants, or the only one again.
-        return [names[self.row if side == self.lone else self.row - 1] for side in sides]
 
 
 def serve(pairing: Pairing, status: Status, pipe: Any) -> None:
@@ -148,14 +137,14 @@ def serve(pairing: Pairing, status: Status, pipe: Any) -> None:
     pipe.recv()
 
 
-def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Counts]]:
-    """Yield each chunk of deals with its counts or, in a trial, only what was found."""
+def _play(pairing: Pairing, status: Status) -> Iterator[Entrant | tuple[range, Counts]]:
+    """Yield each block's deals with their counts or, in a trial, the entrant as it was found."""
     config, names = pairing.config, [each.name for each in pairing.entrants]
     before = [dict(vars(each)) for each in SHARED]
     catalog, strategies, limit, depth = Catalog(), {}, config.time_limit, 0
     status.seed = config.seed
     for index, entrant in enumerate(pairing.entrants):
-        status.suspect, status.deal = index, LOADING
+        status.suspect, status.deal, status.seats[:] = index, LOADING, [index] * MAX_PLAYERS
         status.begin(max(limit, LOADING_SECONDS))
         if isinstance(entrant.source, bytes):
             strategies[entrant.name] = shipping.unpack(entrant.source)
@@ -187,16 +176,16 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
     def seatings() -> Iterator[Submatrix]:
         """Yield one seating at a time, so that the status always tells who sits where."""
         for row, lone in product(range(len(names)), range(tournament.seats_played)):
-            status.row, status.lone = row, lone
+            column = len(names) - 1 - row  # This is the other of two entrants, or the only one.
+            for seat, side in enumerate(side_by_seat(config.rules, config.players)):
+                status.seats[seat] = row if side == lone else column
             status.begin(math.inf)
-            yield [row], [len(names) - 1 - row], [lone]
+            yield [row], [column], [lone]
 
     def played() -> Iterator[tuple[range, Counts]]:
-        """Play the pairing's deals, and yield each chunk with its counts."""
-        for deals in pairing.deals:
-            for start in range(0, len(deals), CHUNK):
-                chunk = deals[start : start + CHUNK]
-                yield chunk, count_submatrices(tournament, lineup, seatings(), chunk, by_cell=True)
+        """Play the pairing's deals, and yield those of each block with their counts."""
+        for deals in filter(None, pairing.deals):
+            yield deals, count_submatrices(tournament, lineup, seatings(), deals, by_cell=True)
 
     OBSERVERS.append(observe)
     tournament = config.tournament(names)
@@ -211,7 +200,11 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Passed | tuple[range, Co
     if not lineup.interpreted:  # This compares the compiled form with Python, which is slower.
         limit = max(limit, LOADING_SECONDS)
         lineup = checked_lineup(strategies, config.rules, config.players)
-    yield Passed(digest_value([identity, sample]), bool(lineup.interpreted), bool(sample))
+    yield entrant._replace(
+        identity=digest_value([entrant.identity, identity, sample]),
+        interpret=bool(lineup.interpreted),
+        is_repeatable=bool(sample),
+    )
 
 
 def _refuse_changes(before: list[dict[str, Any]]) -> None:

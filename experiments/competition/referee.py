@@ -199,7 +199,8 @@ class _Supervised:
         text = text.partition("\n")[0].replace(pairing.config.entries + os.sep, "")
         text = one_line(FOLDERS.sub("", text))
         name, reason = pairing.entrants[status.suspect].name, text[:MAX_REASON].rstrip(".: ") + "."
-        return Fault(name, reason, is_timeout, status.seating(pairing), status.deal, status.seed)
+        seating = [pairing.entrants[each].typed for each in status.seats[: pairing.config.players]]
+        return Fault(name, reason, is_timeout, seating, status.deal, status.seed)
 
 
 def _send(value: object, stream: Any) -> None:

@@ -1,9 +1,9 @@
 """The result of a competition: a leaderboard, on the counts of an ordinary tournament."""
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import combinations_with_replacement
+from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
@@ -44,15 +44,14 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
         """A row for each entrant, best first. Its `best_opponent` is the one that it beats most."""
-        names, matrix = np.array(self.strategies, object), self._sample.matrix
-        against = np.where(np.eye(len(names)), np.nan, matrix)
+        against = self.payoffs.mask(np.eye(len(self.strategies), dtype=bool))
         columns = dict(zip(WIN_RATE, ratings.mean_win_rates(self._sample), strict=True))
         rank, low, high = ratings.ranks(self._sample)
-        frame = pd.DataFrame({"rank": rank, "entry": names, **columns}).assign(
+        frame = pd.DataFrame({"rank": rank, "entry": self.strategies, **columns}).assign(
             rank_low=low,
             rank_high=high,
-            best_opponent=names[np.nanargmax(against, axis=1)],
-            worst_opponent=names[np.nanargmin(against, axis=1)],
+            best_opponent=list(against.idxmax(axis=1)),
+            worst_opponent=list(against.idxmin(axis=1)),
         )
         return frame.sort_values("rank", kind="stable", ignore_index=True)
 
@@ -157,11 +156,6 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
         return PlayedResult._report_files(public)
 
 
-def tally_key(names: Iterable[str], identities: Mapping[str, str]) -> str:
-    """Return the key of the tally of one or two entrants."""
-    return " ".join(identities[name] for name in names)
-
-
 def disqualified(
     config: CompetitionConfig, faults: Iterable[Sequence[Any]]
 ) -> list[dict[str, str]]:
@@ -176,15 +170,14 @@ def disqualified(
 
 def _joined(ledger: Ledger) -> Ledger:
     """Return the ledger that an ordinary tournament of the entrants who stayed in would have."""
-    identities, whole = ledger.notes["entrants"], Tally()
-    names = list(identities)
-    for pair in combinations_with_replacement(range(len(names)), 2):
-        members = sorted(set(pair))
-        tally = ledger[tally_key([names[member] for member in members], identities)]
+    entrants, whole = ledger.notes["entrants"], Tally()
+    names, size = list(entrants), len(entrants)
+    for members in chain(combinations(range(size), 1), combinations(range(size), 2)):
+        tally = ledger[" ".join(entrants[names[member]] for member in members)]
         whole.deals = tally.deals
         for count, part in tally.counts.items():
             if count not in whole.counts:
-                whole.counts[count] = np.zeros((*part.shape[:-2], len(names), len(names)), np.int64)
+                whole.counts[count] = np.zeros((*part.shape[:-2], size, size), np.int64)
             whole.counts[count][..., *np.ix_(members, members)] += tally[count]
     profiles = {name: {"description": "", "kind": name, "parameters": {}} for name in names}
     return Ledger({"cohort 0": whole}, {"cohorts": [names], "profiles": profiles})

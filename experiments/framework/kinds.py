@@ -12,7 +12,6 @@ from importlib.metadata import EntryPoints, entry_points
 from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError, brief
-from unolab.engine.values import pick_name
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.report.result import Result
@@ -64,11 +63,6 @@ class Unavailable(InputError):
 def kind_names() -> list[str]:
     """Return the names of all kinds, the built-in ones first."""
     return [*KINDS, *sorted(_installed().names - {*KINDS, SWEEP})]
-
-
-def kind_named(typed: object) -> str:
-    """Return the kind that a user means. An exact built-in name skips the search of packages."""
-    return pick_name("experiment", typed, KINDS if str(typed) in KINDS else kind_names())
 
 
 def experiment_of(kind: str) -> Experiment:

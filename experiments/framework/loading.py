@@ -14,19 +14,25 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
 from unolab.configs import BUNDLED
-from unolab.engine.errors import InputError, Key, brief, unknown
-from unolab.engine.values import normal
-from unolab.experiments.framework.config.document import Document, as_list, split_key, wholes_first
+from unolab.engine.errors import InputError, brief, unknown
+from unolab.engine.values import normal, pick_name
+from unolab.experiments.framework.config.document import (
+    Data,
+    Document,
+    as_list,
+    flattened,
+    split_key,
+    wholes_first,
+)
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_named
+from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_names
 from unolab.experiments.framework.report.result import AnyConfig
 from unolab.experiments.framework.storage.copies import Manifest
 from unolab.experiments.framework.text import listed
-from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.trained import Copied, content_of
 
-ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
+ConfigLike = str | os.PathLike[str] | Data
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
 
@@ -44,7 +50,7 @@ class Plan(NamedTuple, Generic[AnyConfig]):
 
 def plan(
     source: ConfigLike,
-    settings: Mapping[str, Any] | None = None,
+    settings: Data | None = None,
     plugins: Paths = (),
     data_files: Paths = (),
 ) -> Plan[Any]:
@@ -56,21 +62,16 @@ def plan(
     for key, value in wholes_first(settings).items():
         document = document.changed(key, value, key)
         if isinstance(swept := document.data.get(SWEEP), dict):
-            document.data = document.data | {SWEEP: _with_setting(swept, split_key(key), value)}
+            document.data[SWEEP] = _with_setting(swept, key, value)
     copied = _copied(document)
-    try:
-        paths = [*_listed_paths(document, "plugins"), *as_paths(plugins)]
+    with document.locating("plugins"):
+        paths = _paths(document, "plugins", plugins)
         catalog = Catalog(paths, document.folder, copied)
-    except StrategyError:  # It names the plug-in's own file and line.
-        raise
-    except InputError as error:
-        raise document.locate(error.under("plugins")) from None
     resolved = list(dict.fromkeys(str(path.resolve()) for path in paths))
-    data = _data_files(document, data_files)
-    document.data = document.data | {"plugins": resolved, "data_files": data}
+    document.data |= {"plugins": resolved, "data_files": _data_files(document, data_files)}
     config = parse(document, catalog)
     if wanted := [file for file in catalog.wanted if str(file) not in resolved]:
-        return plan(source, settings, [*as_paths(plugins), *wanted], data_files)
+        return plan(source, settings, as_paths(plugins) + wanted, data_files)
     return Plan(config, catalog)
 
 
@@ -112,18 +113,19 @@ def parse(document: Document, catalog: Catalog) -> Config:
     data = dict(document.data)
     if data.pop(SWEEP, None):
         return experiment_of(SWEEP).config.from_document(document, catalog)
+    typed = data.get("experiment")
     with document.locating("experiment"):
-        kind = kind_named(data.get("experiment") or "tournament")
-        config = experiment_of(kind).config
-    strays = [key for key in data if key not in config.model_fields]
-    if strays and not data.get("experiment"):
-        cause = unknown("key", strays[0], config.model_fields)
-        message = f"{cause} A config without `experiment:` is a tournament"
-        raise document.locate(InputError(message, (strays[0],)))
-    return config.from_document(replace(document, data=data | {"experiment": kind}), catalog)
+        data["experiment"] = pick_name("experiment", typed or "tournament", kind_names())
+        config = experiment_of(data["experiment"]).config
+    for key in data:
+        if not typed and key not in config.model_fields:
+            cause = unknown("key", key, config.model_fields)
+            message = f"{cause} A config without `experiment:` is a tournament"
+            raise document.locate(InputError(message, (key,)))
+    return config.from_document(replace(document, data=data), catalog)
 
 
-def restore(stored: Mapping[str, Any]) -> Config:
+def restore(stored: Data) -> Config:
     """Return the config that a result folder stores. This runs no plug-in."""
     return experiment_of(stored["experiment"]).config.parse(stored, None)
 
@@ -139,27 +141,23 @@ def _config_name(path: PathLike) -> str:
     return normal(YAML_SUFFIX.sub("", str(path)))
 
 
-def _with_setting(sweep: Mapping[str, Any], key: Key, value: Any) -> dict[str, Any]:
+def _with_setting(sweep: Data, key: str, value: Any) -> dict[str, Any]:
     """Return a `sweep` under which a setting holds in every run.
 
     A sweep over the setting's own key is dropped. A sweep over a key that contains it, such as
     `rules` for `rules.hand_size`, would undo it, so each swept value gets the setting too.
     """
-    rest: dict[str, Any] = {}
-    for swept, values in sweep.items():
+    rest, parts = {}, split_key(key)
+    for swept, values in flattened(sweep).items():
         outer = split_key(swept)
-        inner = key[len(outer) :]
-        if key[: len(outer)] != outer:
+        if parts[: len(outer)] != outer:
             rest[swept] = values
-        elif isinstance(values, Mapping):
-            if nested := _with_setting(values, inner, value):
-                rest[swept] = nested
-        elif inner:
+        elif parts != outer:
             # Each value is wrapped under its key, since a short form such as `official` is expanded
             # by that.
-            head, dotted = str(outer[-1]), ".".join(map(str, (outer[-1], *inner)))
+            head, dotted = outer[-1], ".".join(parts[len(outer) - 1 :])
             rest[swept] = [
-                Document({head: each}).changed(dotted, value, dotted).data[head]
+                Document({head: each}).changed(dotted, value, key).data[head]
                 for each in as_list(values)
             ]
     return rest
@@ -170,20 +168,18 @@ def _copied(document: Document) -> Copied | None:
 
     The key `copied_files` is made absolute, as `plugins` is.
     """
-    if not (written := document.data.get("copied_files")):
-        return None
     with document.locating("copied_files"):
-        if not isinstance(written, str):
-            raise InputError(f"expected the path of a file, not {brief(written)}")
-        manifest = Manifest.read(path := document.folder / written)
-    document.data = document.data | {"copied_files": str(path.resolve())}
-    return manifest.copied(path.resolve().parent.parent)
+        if not (paths := _paths(document, "copied_files")):
+            return None
+        manifest, path = Manifest.read(paths[0]), paths[0].resolve()
+    document.data["copied_files"] = str(path)
+    return manifest.copied(path.parent.parent)
 
 
 def _data_files(document: Document, more: Paths) -> list[str]:
     """Return the absolute paths of the data files to copy, and refuse any that cannot be copied."""
     with document.locating("data_files"):
-        paths = [*_listed_paths(document, "data_files"), *as_paths(more)]
+        paths = _paths(document, "data_files", more)
         for path in paths:
             if not os.path.isfile(path):  # noqa: PTH113  (It survives overlong names.)
                 raise InputError(f"{brief(str(path))} is not a file: list each file by its path")
@@ -191,8 +187,8 @@ def _data_files(document: Document, more: Paths) -> list[str]:
     return list(dict.fromkeys(str(path.parent.resolve() / path.name) for path in paths))
 
 
-def _listed_paths(document: Document, key: str) -> list[Path]:
-    """Return the files that a key lists, which are relative to the config."""
+def _paths(document: Document, key: str, more: Paths = ()) -> list[Path]:
+    """Return the files that a key lists, which are relative to the config, and then some `more`."""
     paths = []
     for entry in as_list(document.data.get(key) or []):
         if not isinstance(entry, str | os.PathLike):
@@ -200,4 +196,4 @@ def _listed_paths(document: Document, key: str) -> list[Path]:
         path = document.folder / Path(entry).expanduser()
         from_windows = document.folder / str(entry).replace("\\", "/")
         paths.append(from_windows if from_windows.exists() else path)
-    return paths
+    return paths + as_paths(more)

@@ -20,8 +20,9 @@ import contextlib
 import logging
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import RULES_VERSION
@@ -32,7 +33,7 @@ from unolab.experiments.framework.kinds import Unavailable, experiment_of
 from unolab.experiments.framework.loading import Plan, restore
 from unolab.experiments.framework.storage.copies import Copies
 from unolab.experiments.framework.storage.ledger import Ledger
-from unolab.experiments.framework.storage.migrate import adopt_names
+from unolab.experiments.framework.storage.migrate import Stored
 from unolab.experiments.framework.storage.store import RESULTS, Archive, Store, damaged, exclusive
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.files import blamed_on
@@ -67,7 +68,7 @@ class Attachments(NamedTuple):
     """
 
     paths: Mapping[str, Path] = {}  # By the frame that each is to hold.
-    write: Callable[[Runner, Store | None], None] | None = None
+    write: Callable[[Runner, Store | None], None] = lambda *_: None
     before_play: bool = False
 
     @contextlib.contextmanager
@@ -84,11 +85,14 @@ class Attachments(NamedTuple):
                 stack.callback(remove, beside(path, "lock"))
             yield
 
+    def has(self, file: Path) -> bool:
+        """Return whether a file is one of `paths`, however it is reached."""
+        return file.resolve() in map(Path.resolve, self.paths.values())
+
     def warn_of_others(self, folder: Path, marks: Iterable[Mark], text: str) -> None:
         """Warn, with `text`, of each marked file that is unchanged and is not one of `paths`."""
-        named = {path.resolve() for path in self.paths.values()}
         for mark in marks:
-            if (path := folder / mark.file).resolve() not in named and mark.describes(path):
+            if not self.has(path := folder / mark.file) and mark.describes(path):
                 log.warning(f"{path} {text}")
 
 
@@ -126,38 +130,32 @@ def starting_point(
     Stale unless the strategies still play as they did in a ledger.
     """
     archive = Archive(plan.config.stored(), Ledger(), RULES_VERSION, identities_of(plan.catalog))
-    stored = store.archives() if store else {}
-    earlier = {path: adopt_names(each, archive.config) for path, each in stored.items()}
-    named = {path.resolve() for path in attachments.paths.values()}
+    earlier = store.archives(archive.config) if store else {}
     for path, each in earlier.items():  # Writing the new results will remove these files.
-        ours = (name for name in each.files if (path.parent / name).resolve() not in named)
-        archive.files = sorted({*archive.files, *ours})
+        archive.files += [name for name in each.files if not attachments.has(path.parent / name)]
     conflicts = {path: _conflict(plan, each, path) for path, each in earlier.items()}
 
-    # The checkpoint comes last, and has gone further than the results that it was made from.
-    usable = [p for p in earlier if not conflicts[p] and not (overwrite and p.name == RESULTS)]
-    for path in reversed(earlier):
-        if overwrite and not usable and conflicts[path] and _salvage(plan, earlier[path], path):
-            usable, conflicts[path] = [path], None
-    if usable:
-        path, ledger = usable[-1], earlier[usable[-1]].ledger
-        names = plan.config.renamed_parts(stored_config(path, earlier[path]))
+    fitting = (p for p in earlier if not conflicts[p] and not (overwrite and p.name == RESULTS))
+    salvaged = (p for p in earlier if overwrite and conflicts[p] and _salvage(plan, earlier[p], p))
+    if chosen := next(chain(fitting, salvaged), None):
+        ledger = earlier[chosen].ledger
+        names = plan.config.renamed_parts(stored_config(chosen, earlier[chosen]))
         ledger.parts = {names.get(name, name): part for name, part in ledger.parts.items()}
         try:
             verify(ledger)
         except Stale as change:
-            conflicts[path] = str(change)
+            conflicts[chosen], chosen = str(change), None
         else:
             archive.ledger = ledger
             for name, now in archive.sources.items():
-                archive.sources[name] = with_stamps_of(earlier[path].sources.get(name, ""), now)
+                archive.sources[name] = with_stamps_of(earlier[chosen].sources.get(name, ""), now)
 
     marks = marks_of(archive.ledger)
     if not overwrite:
         _refuse_to_replace(earlier, conflicts, attachments.paths, marks)
+    if chosen:
+        log.info(f"Going on from what {chosen.parent} holds.")
     if store:
-        if usable and not conflicts[usable[-1]]:
-            log.info(f"Going on from what {store.folder} holds.")
         dropped = {mark for each in earlier.values() for mark in marks_of(each.ledger)} - {*marks}
         attachments.warn_of_others(
             store.folder, dropped, "holds the rounds of a match that has been replaced."
@@ -187,7 +185,7 @@ def _refuse_to_replace(
     run could have extended.
     """
     obstacles, replaced = [], []
-    for path, archive in earlier.items():
+    for path, archive in reversed(earlier.items()):
         is_finished = path.name == RESULTS
         if conflicts[path]:
             held = "the results of another run" if is_finished else "another, unfinished run"
@@ -207,7 +205,7 @@ def _refuse_to_replace(
         )
 
 
-def _size_of(config: dict[str, Any]) -> str:
+def _size_of(config: Stored) -> str:
     """Describe a stored run by its kind and its rounds, as in "match, 500,000 rounds"."""
     kind, rounds = str(config["experiment"]), config.get("rounds")
     if not isinstance(rounds, int):
@@ -230,7 +228,7 @@ def _salvage(plan: Plan[Config], earlier: Archive, path: Path) -> bool:
     edited = {name for name in now | earlier.sources if now.get(name) != earlier.sources.get(name)}
     # Any of the user's strategies may read a listed data file. Only finished results can show that
     # those are unchanged, since they have left copies.
-    changed = Copies(plan.config, plan.catalog, path.parent).changed()
+    changed = Copies(*plan, path.parent).changed()
     if any(path.name != RESULTS or Path(file) in changed for file in plan.config.data_files):
         edited.update(now)
     earlier.sources = {}
@@ -251,7 +249,5 @@ def _conflict(plan: Plan[Config], earlier: Archive, path: Path) -> str | None:
     if conflict := earlier.ledger.notes.get("outdated") or plan.config.conflict(earlier_config):
         return conflict
     # Only a finished run has left its copies in the folder.
-    copies = Copies(plan.config, plan.catalog, path.parent)
-    return edits_since(
-        earlier.sources, plan.catalog, copies.changed() if path.name == RESULTS else {}
-    )
+    changed = Copies(*plan, path.parent).changed() if path.name == RESULTS else {}
+    return edits_since(earlier.sources, plan.catalog, changed)

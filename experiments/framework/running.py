@@ -8,7 +8,6 @@ import contextlib
 import logging
 import platform
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 from itertools import chain
@@ -19,7 +18,7 @@ from unolab.engine.rules import RULES_VERSION, Rules
 from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.config.start import table_changes
-from unolab.experiments.framework.execution.runner import Progress, Runner, Verifier
+from unolab.experiments.framework.execution.runner import Progress, Runner, verify
 from unolab.experiments.framework.execution.staleness import identities_of
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.kinds import SWEEP, experiment_of
@@ -43,6 +42,7 @@ from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.identity import digest_value, without_stamps
 
 NO_ATTACHMENTS = Attachments()
+OUTGROWN = "lacks the later rounds of this match. Name it to `unolab match` again to extend it."
 
 log = logging.getLogger(__name__)
 
@@ -59,41 +59,40 @@ def execute(
 
     Without `out`, everything is played, and only the attachments are written.
     """
-    config, store = plan.config, Store(out) if out else None
+    config, catalog = plan
+    store = Store(out) if out else None
     with workers, store.locked() if store else contextlib.nullcontext(), attachments.locked():
-        strategies_at_start = len(plan.catalog.named)
+        strategies_at_start = len(catalog.named)
         runner = Runner(
-            plan.catalog, workers, progress=progress, interpret=config.interpret, stored=bool(store)
+            catalog, workers, progress=progress, interpret=config.interpret, stored=bool(store)
         )
-
-        def verify(ledger: Ledger) -> None:
-            """Go through the run with a `Verifier` that is set up as the runner is."""
-            Verifier(**vars(replace(runner, ledger=ledger))).verify(partial(play, config))
-
-        # The config that a folder keeps points to the folder's copies of the user's files.
-        copies = store and Copies(config, plan.catalog, store.folder)
-        kept = copies.pointed_to_by(config) if copies else config
-        archive = starting_point(store, plan, attachments, overwrite, verify)
-        archive.config = kept.stored()
-        runner.ledger = archive.ledger
+        copies = store and Copies(config, catalog, store.folder)
+        check = partial(verify, runner, partial(play, config))
+        archive = starting_point(store, plan, attachments, overwrite, check)
+        if copies:
+            archive.config = copies.kept_config.stored()
+        ledger = runner.ledger = archive.ledger
         with _checkpointed(store, archive, runner):
-            if attachments.write and attachments.before_play:
+            if attachments.before_play:
                 attachments.write(runner, store)
             play(config, runner)
-            if len(plan.catalog.named) > strategies_at_start:  # Some joined during the play.
-                archive.sources = identities_of(plan.catalog) | archive.sources
-            _stamp(archive, config, sorted(plan.catalog.named))
-            if attachments.write and not attachments.before_play:
+            if len(catalog.named) > strategies_at_start:  # Some joined during the play.
+                archive.sources = identities_of(catalog) | archive.sources
+            _stamp(archive, config, sorted(catalog.named))
+            if not attachments.before_play:
                 attachments.write(runner, store)
-        if copies:
-            kept = copies.completed(config)
-            archive.config = kept.stored()
-        result = result_of(kept, archive.ledger)
         if store and copies:
-            store.publish(archive, chain(result.files(), copies.files()), copies.in_place)
+            copied = copies.complete()
+            result = result_of(copies.kept_config, ledger)
+            archive.config = copies.kept_config.stored()
+            store.publish(archive, chain(result.files(), copied.items()), copies.in_place)
             store.unfinished.unlink(missing_ok=True)
-            _warn_of_short_files(store.folder, archive.ledger, attachments)
-    result.config = config  # Its paths, unlike those of `kept`, do not start at the folder.
+            deals = sum(tally.deals.sum() for tally in ledger.tallies.values())
+            short = [mark for mark in marks_of(ledger) if mark.deals < deals]
+            attachments.warn_of_others(store.folder, short, OUTGROWN)
+        else:
+            result = result_of(config, ledger)
+    result.config = config  # Its paths, unlike those that a folder keeps, are absolute.
     for warning in result.warnings():
         log.warning(warning)
     return result
@@ -116,22 +115,22 @@ def load(folder: PathLike, *, rewrite: bool = False) -> Result[Any]:
     """Return the result of the finished run in a folder. With `rewrite`, make its files again."""
     store = Store(folder)
     store.require_results()
+    home = store.folder.resolve()
     with store.locked() if rewrite else contextlib.nullcontext():
         archive = Archive.read(store.results)
         # The folder's plug-ins are run only if a mixture needs a strategy of theirs.
-        naming = Naming(catalog=cache(partial(_catalog_of, store.folder.resolve())))
+        naming = Naming(catalog=cache(partial(_catalog_of, home)))
         config = stored_config(store.results, archive).with_naming(naming)
         result = result_of(config, archive.ledger)
         if rewrite:
             store.publish(archive, result.files(), set(filter(is_copied, archive.files)))
-            if result.config.copied_files:
+            if config.copied_files:
                 warn_of_copies(store.folder)
-    places: dict[str, Any] = {
-        key: [str(store.folder.resolve() / path) for path in getattr(result.config, key)]
-        for key in ("plugins", "data_files")
+    places = {
+        "plugins": [str(home / path) for path in config.plugins],
+        "data_files": [str(home / path) for path in config.data_files],
+        "copied_files": config.copied_files and str(home / config.copied_files),
     }
-    if copied := result.config.copied_files:
-        places["copied_files"] = str(store.folder.resolve() / copied)
     result.config = result.config.model_copy(update=places)
     return result
 
@@ -162,16 +161,6 @@ def _checkpointed(store: Store | None, archive: Archive, runner: Runner) -> Iter
         store.checkpoint()
         raise
     store.checkpoint()
-
-
-def _warn_of_short_files(folder: Path, ledger: Ledger, attachments: Attachments) -> None:
-    """Warn of the attachments of earlier commands that the run has now outgrown."""
-    deals = sum(tally.deals.sum() for tally in ledger.tallies.values())
-    attachments.warn_of_others(
-        folder,
-        [mark for mark in marks_of(ledger) if mark.deals < deals],
-        "lacks the later rounds of this match. Name it to `unolab match` again to extend it.",
-    )
 
 
 def _stamp(archive: Archive, config: Config, names: list[str]) -> None:

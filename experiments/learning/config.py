@@ -63,7 +63,7 @@ class TrainingConfig(Config):
     def _can_be_trained(self, info: ValidationInfo) -> Self:
         if not info.context:  # A stored config is read without its strategies.
             return self
-        strategy = info.context["catalog"][self.strategy]
+        strategy = info.context.catalog[self.strategy]
         if isinstance(strategy, Wrapper):
             raise InputError("a mix or a noisy strategy cannot be trained", ("strategy",))
         if self.optimizer == "cma":

@@ -58,7 +58,7 @@ class TrainConfig(TrainingConfig):
         if self.league and self.self_play:
             raise InputError("with a league, set this in its entries", ("self_play",))
         if self.league and info.context:
-            kind = type(info.context["catalog"][self.strategy])
+            kind = type(info.context.catalog[self.strategy])
             if (kind, self.optimizer) != (Expert, "gradient"):
                 raise InputError("only `expert` trains in a league, by gradient", ("league",))
         if not self.against:

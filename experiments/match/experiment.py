@@ -27,8 +27,8 @@ from unolab.strategies.framework.lineup import Lineup
 
 def plan_table(
     strategies: Sequence[StrategyLike],
-    settings: Mapping[str, Any] | None,
-    plugins: Paths,
+    settings: Mapping[str, Any] | None = None,
+    plugins: Paths = (),
     data_files: Paths = (),
     **keys: Any,
 ) -> Plan[MatchConfig]:

@@ -164,3 +164,17 @@ def test_a_function_has_an_example_that_runs(path, here, no_report, own_registry
 def test_record_takes_the_arguments_of_match():
     match, record = (inspect.signature(each).parameters for each in (unolab.match, unolab.record))
     assert list(record.values()) == list(match.values())
+
+
+@pytest.mark.parametrize(
+    ("function", "first", "keyword"),
+    [
+        (unolab.run, "quick", "round"),
+        (unolab.match, "random", "round"),
+        (unolab.review, "random", "events"),
+        (unolab.replay, "random", "out"),
+    ],
+)
+def test_an_unknown_keyword_is_refused_by_name(function, first, keyword):
+    with pytest.raises(unolab.InputError, match=f"unknown key '{keyword}'"):
+        function(first, **{keyword: "5"})

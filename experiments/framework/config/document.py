@@ -1,8 +1,8 @@
 """A config before it is validated, as plain data that remembers where each key was written.
 
-A *key* is a path into the data, such as `("rules", "hand_size")`, which users type with dots. A
-*setting* replaces the value under a key, as `--set` does. Validation raises errors that carry a
-key, and the document adds the file and the line.
+A *key* is a path into the data, such as `("rules", "hand_size")`, which users type with dots. An
+index into a list is text here, like any other part. A *setting* replaces the value under a key, as
+`--set` does. Validation raises errors that carry a key, and the document adds the file and line.
 """
 
 import io
@@ -21,7 +21,9 @@ from unolab.engine.start import with_start
 from unolab.engine.values import normal
 from unolab.experiments.framework.config.yaml_reader import MAX_DEPTH, TOO_DEEP, YamlReader
 from unolab.experiments.framework.text import read_text
-from unolab.strategies.framework.base import BaseStrategy
+from unolab.strategies.framework.base import BaseStrategy, StrategyError
+
+Data = Mapping[str, Any]  # A config, or a part of one, before it is validated.
 
 MAX_BYTES = 200_000
 
@@ -48,7 +50,7 @@ class Document:
         return cls(data, reader.places | {(): str(path)}, path.parent)
 
     @classmethod
-    def of(cls, data: Mapping[str, Any]) -> "Document":
+    def of(cls, data: Data) -> "Document":
         """Wrap a mapping that was passed in from Python."""
         return cls(_with_normal_keys(data))
 
@@ -59,20 +61,19 @@ class Document:
             raise InputError(f"{place}: the key is {TOO_DEEP}")
         places = {at: where for at, where in self.places.items() if at[: len(key)] != key}
         data = _set(self.data, key, _with_normal_keys(value, key[-1]), place)
-        new_parents = {key[:n]: place for n in range(1, len(key)) if key[:n] not in places}
-        return Document(data, places | new_parents | {key: place}, self.folder)
+        parents = [key[:length] for length in range(1, len(key) + 1)]
+        return Document(data, dict.fromkeys(parents, place) | places, self.folder)
 
     def locate(self, error: InputError) -> InputError:
         """Return the error with its file, line and key in front of its message.
 
         A key that was never written takes the place of its nearest parent that was.
         """
-        key = tuple(part if isinstance(part, int) else normal(part) for part in error.key)
-        # Keys are compared as text, since a rank such as 7 looks like an index in a setting.
-        places = {tuple(map(str, at)): where for at, where in self.places.items()}
-        known = (tuple(map(str, key[:length])) for length in range(len(key), -1, -1))
-        place = next((places[at] for at in known if at in places), "")
-        name = ".".join(part[:40] for part in key if isinstance(part, str))
+        key = tuple(map(normal, error.key))
+        while key and key not in self.places:
+            key = key[:-1]
+        place = self.places.get(key, "")
+        name = ".".join(normal(part)[:40] for part in error.key if isinstance(part, str))
         # `Rules` names the key itself, for those who make one in Python.
         cause = str(error).removeprefix(f"{name.partition('rules.')[2]}: ")
         if name == normal(place) or cause.startswith(f"{name} "):
@@ -84,16 +85,18 @@ class Document:
         """Give each `InputError` of the block its place. `parents` go in front of its key."""
         try:
             yield
+        except StrategyError:  # It names the plug-in's own file and line.
+            raise
         except InputError as error:
             raise self.locate(error.under(*parents)) from None
 
 
-def split_key(dotted: str) -> Key:
-    """Split a dotted key into its parts. A number is an index into a list."""
-    return tuple(int(part) if part.isdecimal() else normal(part) for part in dotted.split("."))
+def split_key(dotted: str) -> tuple[str, ...]:
+    """Split a dotted key into its parts, each in its normal spelling."""
+    return tuple(map(normal, dotted.split(".")))
 
 
-def wholes_first(settings: Mapping[str, Any] | None) -> dict[str, Any]:
+def wholes_first(settings: Data | None) -> dict[str, Any]:
     """Sort settings so that `rules` comes before `rules.hand_size`, and cannot undo it."""
     return dict(sorted((settings or {}).items(), key=lambda each: len(split_key(each[0]))))
 
@@ -118,7 +121,16 @@ def as_mapping(record: Any) -> dict[str, Any]:
     return asdict(with_start(record, None) if isinstance(record, Rules) else record)
 
 
-def to_yaml(data: Mapping[str, Any]) -> str:
+def flattened(data: Data, prefix: str = "") -> dict[str, Any]:
+    """Flatten nested mappings into one with dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in data.items():
+        is_nested = isinstance(value, Mapping) and value
+        flat |= flattened(value, f"{prefix}{key}.") if is_nested else {f"{prefix}{key}": value}
+    return flat
+
+
+def to_yaml(data: Data) -> str:
     """Return plain data as the text of a config file."""
     yaml, text = YAML(), io.StringIO()
     yaml.width = 4096  # Long lines are not folded.
@@ -140,18 +152,20 @@ def _with_normal_keys(value: Any, parent: object = "") -> Any:
     return list(map(_with_normal_keys, value)) if isinstance(value, list) else value
 
 
-def _set(data: Any, key: Key, value: Any, place: str) -> Any:
+def _set(data: Any, key: Sequence[Any], value: Any, place: str) -> Any:
     """Return a copy of the data with `value` under `key`. `place` is for messages."""
     if not key:
         return value
-    first, rest = key[0], key[1:]
-    if isinstance(data, list):
-        if not isinstance(first, int) or first >= len(data):
-            raise InputError(f"{place}: this list has entries 0 to {len(data) - 1}, not {first}")
-        inner = _set(_spelled_out(data[first], first), rest, value, place)
-        return [*data[:first], inner, *data[first + 1 :]]
-    data = data if isinstance(data, dict) else {}
-    return data | {str(first): _set(_spelled_out(data.get(str(first)), first), rest, value, place)}
+    first, *rest = key
+    if not isinstance(data, list):
+        data = dict(data) if isinstance(data, dict) else {}
+        data.setdefault(first)
+    elif first.isdecimal() and int(first) < len(data):
+        data, first = list(data), int(first)
+    else:
+        raise InputError(f"{place}: this list has entries 0 to {len(data) - 1}, not {first}")
+    data[first] = _set(_spelled_out(data[first], first), rest, value, place)
+    return data
 
 
 def _spelled_out(value: Any, key: str | int) -> Any:

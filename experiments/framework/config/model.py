@@ -24,7 +24,13 @@ from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
 from unolab.engine.start import with_start
 from unolab.engine.values import convert, pick, updated
 from unolab.experiments.analysis.naming import Naming
-from unolab.experiments.framework.config.document import Document, as_list, as_mapping
+from unolab.experiments.framework.config.document import (
+    Data,
+    Document,
+    as_list,
+    as_mapping,
+    flattened,
+)
 from unolab.experiments.framework.config.labels import Roster
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.spelling import spell
@@ -43,7 +49,7 @@ MESSAGES = {
     "too_short": "needs at least {min_length}, not {actual_length}",
 }
 
-RulesLike = str | Mapping[str, Any] | Rules
+RulesLike = str | Data | Rules
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 Players = Annotated[int, Field(ge=2, le=MAX_PLAYERS)]
 
@@ -114,17 +120,15 @@ class Config(Settings):
             return cls.parse(document.data, catalog)
 
     @classmethod
-    def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:
+    def parse(cls, data: Data, catalog: Catalog | None) -> Self:
         """Validate plain data, and resolve the names of strategies in the `catalog`.
 
-        A stored config is parsed without a catalog. Its names then stay as they are, and no code
-        runs.
+        Validators get a `Roster` as their context. A stored config is parsed without a catalog,
+        and so with no context. Its names then stay as they are, and no code runs.
         """
         roster = Roster(catalog, data.keys()) if catalog else None
         try:
-            config = cls.model_validate(
-                data, context={"catalog": catalog, "roster": roster} if roster else None
-            )
+            config = cls.model_validate(data, context=roster)
         except ValidationError as errors:
             raise _first_error(errors) from None
         return config.with_naming(roster.naming) if roster else config
@@ -140,7 +144,7 @@ class Config(Settings):
         config._naming = naming
         return config
 
-    def with_files(self, places: Mapping[str, Any]) -> Self:
+    def with_files(self, places: Data) -> Self:
         """Return the config with other values for the keys of `PLACES`."""
         return self.model_copy(update=places)
 
@@ -154,9 +158,9 @@ class Config(Settings):
     def document(self) -> dict[str, Any]:
         """Return the contents of a config file that gives the same numbers and the same names."""
         # Given the naming, keys that hold strategies are written with their aliases and labels.
-        plain = self.model_dump(mode="json")
         named = self.model_dump(mode="json", context=self.naming)
-        return self.stored() | {key: new for key, new in named.items() if new != plain[key]}
+        # A key that is None takes the default that a subclass's `stored` has filled in.
+        return {key: named.get(key) or value for key, value in self.stored().items()}
 
     def renamed_parts(self, earlier: "Config") -> dict[str, str]:
         """Return new names for the parts of an earlier run's ledger. Only a sweep has any."""
@@ -164,7 +168,7 @@ class Config(Settings):
 
     def conflict(self, earlier: "Config") -> str | None:
         """Return why this run cannot extend the counts of an earlier one, or None if it can."""
-        new, old = _flat(self.stored()), _flat(earlier.stored())
+        new, old = flattened(self.stored()), flattened(earlier.stored())
         # With no entry, `effects` is a key of its own. The entries tell a difference better.
         new["rules.effects"] = old["rules.effects"] = None
         for key in new | old:
@@ -192,7 +196,7 @@ def parse_rules(value: Any) -> Rules:
 
 def rule_changes(rules: Rules) -> dict[str, Any]:
     """Return the options that differ from the paper's rules, by dotted key."""
-    options, defaults = _flat(as_mapping(rules)), _flat(as_mapping(Rules()))
+    options, defaults = flattened(as_mapping(rules)), flattened(as_mapping(Rules()))
     return {key: value for key, value in options.items() if value != defaults.get(key)}
 
 
@@ -214,15 +218,6 @@ def _read(value: Any, kind: Any) -> Any:
         with errors_under(index):
             items.append(_read(item, get_args(kind)[0]))
     return items
-
-
-def _flat(data: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Flatten nested mappings into one with dotted keys."""
-    flat: dict[str, Any] = {}
-    for key, value in data.items():
-        is_nested = isinstance(value, Mapping) and value
-        flat |= _flat(value, f"{prefix}{key}.") if is_nested else {f"{prefix}{key}": value}
-    return flat
 
 
 def _first_error(errors: ValidationError) -> InputError:

@@ -6,23 +6,30 @@ code of its own.
 """
 
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from unolab.engine.cards import Card, Color
-from unolab.engine.errors import InputError, brief, errors_under
+from unolab.engine.errors import InputError, brief
 from unolab.engine.notation import as_text, parse_cards, parse_top
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.start import Start, start_of, with_start
 from unolab.experiments.framework.config.model import Config, Settings, rule_changes
 
 
+def _spelled_hand(hand: object) -> str:
+    """Return one seat's known cards, sorted and under their full names."""
+    return as_text(sorted(parse_cards("" if hand is None else as_text(hand))))
+
+
 class StartSettings(Settings):
     """A position to start from. What it leaves open is dealt at random."""
 
-    hands: list[str] = Field([], max_length=MAX_PLAYERS, description="Each seat's known cards.")
+    hands: list[Annotated[str, BeforeValidator(_spelled_hand)]] = Field(
+        [], max_length=MAX_PLAYERS, description="Each seat's known cards."
+    )
     hand_sizes: list[int] = Field(
         [],
         max_length=MAX_PLAYERS,
@@ -41,21 +48,19 @@ class StartSettings(Settings):
         """Respell the cards, so that a position is stored in one way however it was typed."""
         if not isinstance(data, Mapping):
             raise InputError(f"expected hands, hand_sizes, top and color, not {brief(data)}")
-        hands, top, color = (data.get(key) for key in ("hands", "top", "color"))
-        if isinstance(hands, str | Card | Mapping) or not isinstance(hands or (), Iterable):
+        data = dict(data)
+        hands, sizes, top, color = map(data.get, ("hands", "hand_sizes", "top", "color"))
+        if not isinstance(hands, list | tuple | None) or isinstance(hands, Card):
             raise InputError('expected a list by seat, such as ["wild, r5", ""]', ("hands",))
-        spelled: dict[str, Any] = {
-            "hands": [_spelled_hand(*each) for each in enumerate(hands or ())]
-        }
-        if isinstance(sizes := data.get("hand_sizes"), str):  # "7, 3", as `advise` takes them
-            spelled["hand_sizes"] = sizes.replace(",", " ").split()
+        if isinstance(sizes, str):  # "7, 3", as `advise` takes them
+            data["hand_sizes"] = sizes.replace(",", " ").split()
         color = None if color is None else as_text(color)
         if top is not None:
             card, current = parse_top(as_text(top), color)
-            spelled |= {"top": str(card), "color": current.name.lower() if card.is_wild else None}
+            data |= {"top": str(card), "color": current.name.lower() if card.is_wild else None}
         elif color:
             raise InputError("a color needs a wild as the top card", ("color",))
-        return {**data, **spelled}
+        return data
 
     def position(self, hand_size: int, players: int) -> Start:
         """Return the engine's form of this start. Hands of no given size have `hand_size` cards."""
@@ -98,9 +103,3 @@ def as_typed(start: Start) -> str:
     top = f", top: {start.top}" if start.top else ""
     color = f", color: {start.color.name.lower()}" if start.top and start.top.is_wild else ""
     return f"{{hands: [{hands}], hand_sizes: {list(start.hand_sizes)}{top}{color}}}"
-
-
-def _spelled_hand(seat: int, hand: object) -> str:
-    """Return one seat's known cards, sorted and under their full names."""
-    with errors_under("hands", seat):
-        return as_text(sorted(parse_cards("" if hand is None else as_text(hand))))

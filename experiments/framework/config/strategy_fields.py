@@ -7,7 +7,7 @@ into *canonical names*, which identify a strategy and its parameters. It also te
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import product
 from typing import Annotated, Any
 
@@ -20,12 +20,21 @@ from pydantic import (
 )
 
 from unolab.engine.errors import InputError, brief, errors_under, unknown
-from unolab.experiments.framework.config.document import as_list
+from unolab.experiments.framework.config.document import Data, as_list
 from unolab.experiments.framework.config.labels import Roster, config_entry
+from unolab.strategies.framework.base import parameters_of
 from unolab.strategies.framework.wrappers import Mixture, Noisy
 
 MAX_STRATEGIES = 1000
-ENTRY_KEYS = ("name", "with", "grid", "family", "mix", "noise", "label")
+ENTRY_KEYS = {  # Each has its JSON Schema.
+    "name": {"type": "string"},
+    "family": {"type": "string"},
+    "with": {"type": "object", "description": "Values for parameters."},
+    "grid": {"type": "object", "description": "One strategy for each combination."},
+    "mix": {"type": "object", "description": "Weights, by which one is drawn for each game."},
+    "noise": {"description": "The chance of choosing as `random` would, or a list of chances."},
+    "label": {"type": "string", "description": "The name shown; {parameter} is its value."},
+}
 
 
 def expand(entry: Any, roster: Roster, key: str | None = None) -> list[str]:
@@ -33,65 +42,67 @@ def expand(entry: Any, roster: Roster, key: str | None = None) -> list[str]:
 
     `key` is the config key under which the entry stands.
     """
+    if entry is None or isinstance(entry, list):
+        raise InputError(f"expected a strategy, not {brief(entry) if entry else 'nothing'}")
+    if not isinstance(entry, Mapping):
+        entry = {"name": entry}
     names = _names(entry, roster)
-    if isinstance(entry, Mapping) and "noise" in entry:
+    if "noise" in entry:
         with errors_under("noise"):
-            levels = list(_points({"noise": entry["noise"]}, len(names)))
+            levels = _points({"noise": entry["noise"]}, len(names))
             names = [roster.catalog.name(Noisy(n, **level)) for n in names for level in levels]
     for name in names:
-        roster.add(name, entry.get("name") if isinstance(entry, Mapping) else entry, key)
-    if isinstance(entry, Mapping) and "label" in entry:
+        roster.add(name, entry.get("name"), key)
+    if "label" in entry:
         with errors_under("label"):
             for name in names:
                 roster.label(name, entry["label"])
     return names
 
 
-def _names(entry: Any, roster: Roster) -> list[str]:
+def _names(entry: Data, roster: Roster) -> list[str]:
     """Return the canonical names of an entry's strategies, and add them to the catalog."""
-    catalog = roster.catalog
-    if not isinstance(entry, Mapping):
-        if entry is None or isinstance(entry, list):
-            raise InputError(f"expected a strategy, not {brief(entry) if entry else 'nothing'}")
-        return [roster.name(entry, catalog)]
     for key in entry:
         if key not in ENTRY_KEYS:
             raise unknown("key", key, ENTRY_KEYS, (key,))
     if len(entry.keys() & {"name", "family", "mix"}) != 1:
         raise InputError("an entry needs either `name` or `family`, or else `mix`")
-    fixed, grid = (_mapping(entry, key) for key in ("with", "grid"))
+    catalog, fixed, grid = roster.catalog, _mapping(entry, "with"), _mapping(entry, "grid")
     for key in grid:
         if key in fixed:
             raise InputError(f"{key} is in both `with` and `grid`", ("grid", key))
     if "mix" in entry:
         if fixed or grid:
-            raise InputError("give a member its parameters in its name, as in keeper:danger=2")
+            raise InputError(
+                "give a member its parameters in its name, as in keeper:danger=2. For noise, write "
+                "the key `noise:` beside `mix:`"
+            )
         with errors_under("mix"):
             mix = Mixture(entry["mix"])
             if not mix.naming:  # Its members may go by this config's labels.
                 mix = Mixture([(roster.member(each), share) for each, share in mix.weights])
             return [catalog.name(mix)]
+    named = entry.get("name") or ""
+    if named and not fixed and not grid:
+        return [roster.member(named) if "noise" in entry else roster.name(named, catalog)]
     # The *bases* are the strategies before `with` and `grid` change them. They do not play, so they
     # go into a scratch catalog.
     scratch = catalog.scratch()
-    named = entry.get("name")
-    if "family" in entry:
-        bases = scratch.family(entry["family"])
-    else:
-        bases = [roster.name(named or "", scratch)]
-    if not fixed and not grid:
-        if named and "noise" in entry:
-            return [roster.member(named)]
-        return [roster.name(named, catalog)] if named else catalog.family(entry["family"])
+    bases = scratch.family(entry["family"]) if "family" in entry else [roster.name(named, scratch)]
+    for base in bases:
+        if "noise" in {*fixed, *grid}.difference(parameters_of(scratch[base])):
+            raise InputError(
+                f"{base} has no parameter noise. To add mistakes, give its entry the key `noise:`, "
+                "as in {name: gaur-2p, noise: [0, 0.1]}"
+            )
     with errors_under("with"):
         bases = [scratch.name(scratch[base], fixed) for base in bases]
     with errors_under("grid"):
-        return [
-            catalog.name(scratch[b], point) for b in bases for point in _points(grid, len(bases))
-        ]
+        points = _points(grid, len(bases))
+        return [catalog.name(scratch[base], point) for base in bases for point in points]
 
 
-def _mapping(entry: Mapping[str, Any], key: str) -> Mapping[str, Any]:
+def _mapping(entry: Data, key: str) -> Data:
     """Return the parameters under an entry's `with` or `grid`."""
     value = entry.get(key) or {}
     if not isinstance(value, Mapping):
@@ -99,13 +110,13 @@ def _mapping(entry: Mapping[str, Any], key: str) -> Mapping[str, Any]:
     return value
 
 
-def _points(grid: Mapping[str, Any], copies: int) -> Iterator[dict[str, Any]]:
-    """Yield each combination of a grid's values. Refuse it if so many `copies` are too large."""
-    axes = {key: as_list(values) for key, values in grid.items()}
-    size = copies * math.prod(map(len, axes.values()))
+def _points(grid: Data, copies: int) -> list[dict[str, Any]]:
+    """Return each combination of a grid's values. Refuse it if so many `copies` are too large."""
+    axes = list(map(as_list, grid.values()))
+    size = copies * math.prod(map(len, axes))
     if not 1 <= size <= MAX_STRATEGIES:
         raise InputError(f"this grid has {size:,} strategies; it needs 1 to {MAX_STRATEGIES:,}")
-    return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    return [dict(zip(grid, values, strict=True)) for values in product(*axes)]
 
 
 def _seats(entries: list[Any], info: ValidationInfo) -> list[str]:
@@ -115,7 +126,7 @@ def _seats(entries: list[Any], info: ValidationInfo) -> list[str]:
     names: list[str] = []
     for index, entry in enumerate(entries):
         with errors_under(index):
-            names += expand(entry, info.context["roster"], info.field_name)
+            names += expand(entry, info.context, info.field_name)
         if len(set(names)) > MAX_STRATEGIES:
             raise InputError(f"more than the limit of {MAX_STRATEGIES:,} strategies", (index,))
     return names
@@ -144,15 +155,7 @@ def _written(value: Any, info: SerializationInfo) -> Any:
 _WRITTEN = PlainSerializer(_written)
 _ENTRY_SCHEMA = {
     "type": ["string", "object"],
-    "properties": {
-        "name": {"type": "string"},
-        "family": {"type": "string"},
-        "with": {"type": "object", "description": "Values for parameters."},
-        "grid": {"type": "object", "description": "One strategy for each combination."},
-        "mix": {"type": "object", "description": "Weights, by which one is drawn for each game."},
-        "noise": {"description": "The chance of choosing as `random` would, or a list of chances."},
-        "label": {"type": "string", "description": "The name shown; {parameter} is its value."},
-    },
+    "properties": ENTRY_KEYS,
     "additionalProperties": False,
 }
 _LIST_SCHEMA = WithJsonSchema({"anyOf": [{"type": "array", "items": _ENTRY_SCHEMA}, _ENTRY_SCHEMA]})

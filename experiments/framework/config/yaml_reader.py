@@ -21,17 +21,9 @@ MAX_DEPTH = 20  # of nested keys
 MAX_VALUES = 20_000  # with every alias written out
 TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 MERGE = "<<"
-NULLS = ("", "~", "null", "Null", "NULL")
-
-
-def as_key(word: str, parents: Key) -> str:
-    """Return a key in its normal spelling, unless it names a strategy, which that could change.
-
-    Such keys stand under `mix`. The value of a flag has no `parents`, so there they are told by
-    their form: a file, or a name with parameters.
-    """
-    is_strategy = parents[-1:] == ("mix",) or re.search(r"(?i):|\.(json|py)$", word)
-    return word if is_strategy else normal(word)
+# A key that names a strategy keeps its spelling. Such keys stand under `mix`, but a flag's value
+# has no key above it. There they are told by this form: a file, or a name with parameters.
+STRATEGY = re.compile(r":|\.(json|py)$", re.IGNORECASE)
 
 
 class YamlReader:
@@ -81,10 +73,10 @@ class YamlReader:
         if not re.fullmatch(r"tag:yaml.org,2002:\w+", str(node.tag)):
             raise self.error(node, f"tags such as {brief(node.tag)} are not allowed")
         if isinstance(node, ScalarNode):
-            return None if not node.style and node.value in NULLS else node.value.strip()
+            return None if str(node.tag).endswith(":null") else node.value.strip()
         if isinstance(node, MappingNode):
             return self.mapping(node, key)
-        return [self.entry(item, item, *key, index) for index, item in enumerate(node.value)]
+        return [self.entry(item, item, *key, str(index)) for index, item in enumerate(node.value)]
 
     def entry(self, head: Node, node: Node, *key: str | int) -> Any:
         """Return the value of an entry of a list or a mapping, and note the line of its `head`."""
@@ -97,7 +89,8 @@ class YamlReader:
         for head, item in node.value:
             if not isinstance(head, ScalarNode):
                 raise self.error(head, "a key must be a word")
-            name = as_key(head.value, key)
+            is_strategy = key[-1:] == ("mix",) or STRATEGY.search(head.value)
+            name = head.value if is_strategy else normal(head.value)
             if name in mapping:
                 first = self.places[*key, name].rpartition(", ")[2]
                 raise self.error(head, f"duplicate key {brief(name)}, first set on {first}")

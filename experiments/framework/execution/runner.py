@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
 from numpy.typing import NDArray
 
@@ -38,7 +38,6 @@ from unolab.experiments.framework.execution.workers import (
     seconds_per_deal,
 )
 from unolab.experiments.framework.storage.ledger import (
-    BLOCKS,
     ByBlock,
     Counts,
     Digest,
@@ -52,6 +51,8 @@ from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.framework.lineup import DEBUGGED, Lineup
 
 Progress = Callable[[str, int, int], None]  # It gets a label, the deals done and the deals in all.
+Play = Callable[["Runner"], object]  # An experiment's `play`, with its config bound.
+Table = tuple[Rules, int]  # Some rules, and a number of players.
 
 WORTH_PROCESSES = 4.0  # Interpreted play of more seconds than this pays for starting processes.
 REPLAYED_ON_THREADS = 2000  # A sample of more interpreted deals than this does too.
@@ -77,10 +78,10 @@ class Runner:
     interpret: bool = False  # Whether to interpret every class that is not built in.
     stored: bool = False  # Whether the ledger goes into a folder.
     _explained: set[str] = field(default_factory=set)  # The reasons to interpret, once reported.
-    # The rules and the number of players that each lineup was made for.
-    _tables: WeakKeyDictionary[Lineup, tuple[Rules, int]] = field(default_factory=WeakKeyDictionary)
-    _known_digests: dict[tuple[Rules, int, str, int], str] = field(default_factory=dict)
-    _checked_on_cluster: "WeakSet[partial[Counts]]" = field(default_factory=WeakSet)
+    # The table that each lineup was made for.
+    _tables: WeakKeyDictionary[Lineup, Table] = field(default_factory=WeakKeyDictionary)
+    # For each table, the digests by a strategy's name and a number of deals.
+    _known_digests: dict[Table, dict[tuple[str, int], str]] = field(default_factory=dict)
 
     def lineup(
         self, strategies: Iterable[str] | Mapping[str, Strategy], rules: Rules, players: int
@@ -100,7 +101,7 @@ class Runner:
         """Return a runner for a run within this one, which has a ledger of its own."""
         return replace(self, ledger=self.ledger.parts.setdefault(part, Ledger()))
 
-    def apart(self, part: str, play: "Callable[[Runner], object]") -> None:
+    def apart(self, part: str, play: Play) -> None:
         """Play a run within this one, as `within` does, where nothing later needs its counts.
 
         A `Verifier` can then check each such run separately, even if an earlier one is unfinished.
@@ -119,7 +120,7 @@ class Runner:
             return tally
         # Each block's deals are a range of their own, unless the job sorts deals into blocks
         # itself.
-        waiting, size = [tally.missing(block, deals) for block in range(BLOCKS)], 1
+        waiting, size = tally.missing(deals), 1
         if isinstance(self.prepare(job, deals), ByBlock):
             waiting, size = [range(deals - missing, deals)], self._first_chunk(missing)
         started = time.perf_counter() - self.ledger.seconds
@@ -158,13 +159,10 @@ class Runner:
         Return the job's counts for no deals, which show their form.
         """
         nothing = job(range(0))
-        if (cluster := self.workers.cluster) and job not in self._checked_on_cluster:
+        if cluster := self.workers.cluster:
             for lineup in _lineups(job):
-                check = partial(
-                    worker_check, self._probe(lineup), self._digests_of(lineup, deals), job
-                )
-                cluster.require(on_thread(check, deals))
-            self._checked_on_cluster.add(job)
+                probe, digests = self._probe(lineup), self._digests_of(lineup, deals)
+                cluster.require(on_thread(worker_check, probe, digests, job, deals))
         return nothing
 
     def advance(self, label: str, done: int, total: int) -> None:
@@ -178,14 +176,15 @@ class Runner:
         The user is told once which strategies are interpreted, why, and how long that will take.
         Where no pilot may measure that, there are processes only if the user has asked for jobs.
         """
-        reasons = {name: why for each in _lineups(job) for name, why in each.interpreted.items()}
-        is_timed = all(each.allows_dry_runs for each in _lineups(job))
+        lineups = _lineups(job)
+        reasons = {name: why for each in lineups for name, why in each.interpreted.items()}
+        is_timed = all(each.allows_dry_runs for each in lineups)
         seconds = deals * seconds_per_deal(job, deals) if reasons and is_timed else 0
         for why in sorted(set(reasons.values()) - self._explained - {DEBUGGED}):
             self._explained.add(why)
             names = [name for name in reasons if reasons[name] == why]
             note = f"{'runs' if len(names) == 1 else 'run'} interpreted ({why})."
-            if any(names[0] in each.unrepeatable for each in _lineups(job)):
+            if any(names[0] in each.unrepeatable for each in lineups):
                 note = f"cannot be repeated ({why}). {WHAT_THAT_MEANS}"
             if is_timed:
                 note += f" Expect about {_duration(seconds / self.workers.count)}."
@@ -212,15 +211,12 @@ class Runner:
 
     def _digests(self, probe: Probe, deals: Mapping[str, int]) -> dict[str, Digest]:
         """Return each strategy's digest over its number of deals. A run works each out once."""
-        known = self._known_digests
+        known = self._known_digests.setdefault((probe.rules, probe.players), {})
         deals = {name: deals[name] for name in deals if name not in probe.lineup.unrepeatable}
-        keys = {name: (probe.rules, probe.players, name, deals[name]) for name in deals}
-        if new := [name for name in deals if keys[name] not in known]:
-            probe.digest(new[0], 0)  # This compiles the kernel.
-            known |= on_thread(
-                lambda names: {keys[n]: probe.digest(n, deals[n]) for n in names}, new
-            )
-        return {name: (deals[name], known[keys[name]]) for name in deals}
+        if new := [each for each in deals.items() if each not in known]:
+            probe.digest(new[0][0], 0)  # This compiles the kernel.
+            known |= on_thread(lambda: {each: probe.digest(*each) for each in new})
+        return {name: (count, known[name, count]) for name, count in deals.items()}
 
 
 class Verified(Exception):
@@ -237,15 +233,10 @@ class Verifier(Runner):
 
     run: Ledger = field(default_factory=Ledger)  # The one being verified; `ledger` may be a part.
 
-    def verify(self, play: Callable[[Runner], object]) -> None:
-        """Check the ledger by going through `play`, as far as there are stored counts."""
-        with contextlib.suppress(Verified):
-            play(replace(self, run=self.ledger))
-
-    def apart(self, part: str, play: Callable[[Runner], object]) -> None:
+    def apart(self, part: str, play: Play) -> None:
         """Check a run within this one, if it was begun."""
         if part in self.ledger.parts:
-            self.within(part).verify(play)
+            verify(self, play, self.ledger.parts[part])
 
     def track_digests(self, lineup: Lineup, deals: int) -> None:
         """Compare each strategy's digest with the stored one."""
@@ -264,6 +255,12 @@ class Verifier(Runner):
         if tally.lacks(deals) and not any(unchecked):
             raise Verified
         return tally
+
+
+def verify(runner: Runner, play: Play, ledger: Ledger) -> None:
+    """Check a ledger's counts, by going through `play` with a `Verifier` set up like the runner."""
+    with contextlib.suppress(Verified):
+        play(replace(Verifier(**vars(runner)), ledger=ledger, run=ledger))
 
 
 def play_seatings(

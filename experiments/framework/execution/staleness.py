@@ -13,12 +13,11 @@ outcomes are compared, which a release keeps however it arranges its code. No sa
 from the clock.
 """
 
-import ast
 import contextlib
 import hashlib
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -26,6 +25,7 @@ from typing import Any
 
 import numpy as np
 
+from unolab.engine.compiled.cache import digest, source_digest
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
@@ -34,11 +34,10 @@ from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog
-from unolab.strategies.framework.identity import digest_value, edited_data, identities, is_edited
+from unolab.strategies.framework.identity import edited_data, identities, is_edited
 from unolab.strategies.framework.importing import UserFiles
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup
-from unolab.strategies.framework.source import outline
 from unolab.strategies.framework.wrappers import Wrapper
 from unolab.strategies.search import Search
 
@@ -177,32 +176,28 @@ def blocks_to_replay(tally: Tally, deals: int) -> list[range]:
     deals b, b + BLOCKS, b + 2 * BLOCKS and so on.
     """
     blocks: list[range] = []
-    for block in map(int, np.flatnonzero(tally.deals)):
-        deals -= int(tally.deals[block])
-        if blocks and deals < 0:
+    for block, played in enumerate(tally.deals.tolist()):
+        deals -= played
+        if any(blocks) and deals < 0:
             break
-        blocks.append(range(block, block + BLOCKS * int(tally.deals[block]), BLOCKS))
+        blocks.append(range(block, block + BLOCKS * played, BLOCKS))
     return blocks
 
 
 def require_same(stored: Tally, replayed: Tally, probe: Probe) -> None:
-    """Raise Stale unless the blocks that were replayed have the counts that are stored."""
-    masks = [mask for mask in _differences(stored, replayed) if mask.any()]
-    if masks:
+    """Raise Stale unless the blocks that were replayed have the counts that are stored.
+
+    It subtracts the stored counts from `replayed`. A count that only one tally has is skipped.
+    """
+    blocks, masks = np.flatnonzero(replayed.deals), []
+    for name in stored.counts.keys() & replayed.counts.keys() - {EXAMPLES}:
+        rows = stored.rows(name, blocks)
+        replayed.add_rows(name, blocks, rows.shape[1:], -rows)
+        masks.append(replayed.rows(name, blocks).any(axis=0))
+    if any(map(np.any, masks)):
         square = (len(probe.lineup.names),) * 2
         cells = [cell for mask in masks if mask.shape == square for cell in np.argwhere(mask)]
         raise Stale(f"the play of {probe.suspects(cells)} has changed")
-
-
-def _differences(stored: Tally, replayed: Tally) -> Iterator[Any]:
-    """Yield a mask of where each count differs. One that only one tally has is skipped."""
-    blocks = np.flatnonzero(replayed.deals)
-    for name in stored.counts.keys() & replayed.counts.keys() - {EXAMPLES}:
-        pair = stored.rows(name, blocks), replayed.rows(name, blocks)
-        # A histogram grows as needed, so the shorter one is padded with zeros.
-        shape = np.maximum(*(counts.shape for counts in pair))
-        old, new = (np.pad(c, [(0, short) for short in shape - c.shape]) for c in pair)
-        yield (old != new).any(axis=0)
 
 
 def _hash_of(arrays: Iterable[Any]) -> str:
@@ -245,7 +240,6 @@ def _built_in_code(lineup: Lineup) -> set[tuple[str, str]]:
 
 @cache
 def _hash_module(name: str) -> str:
-    """Hash a module's parsed source, with the rest of its folder if it is a package."""
+    """Hash a module's source, with the rest of its folder if it is a package."""
     file = Path(sys.modules[name].__file__ or "")
-    files = sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
-    return digest_value(repr(outline([ast.parse(each.read_bytes()) for each in files])))
+    return source_digest(file.parent) if file.stem == "__init__" else digest(file.read_bytes())

@@ -144,24 +144,24 @@ class Workers:
             return parallel(backend="loky", initializer=_start_process, initargs=arguments)(tasks)
 
 
-def on_thread(task: Callable[[Item], Outcome], item: Item) -> Outcome:
+def on_thread(task: Callable[..., Outcome], *arguments: object) -> Outcome:
     """Make one call on another thread, so that the main one stays free for Ctrl-C."""
-    (outcome,) = Workers(1).map(task, [item])
+    (outcome,) = Workers(1).map(lambda _: task(*arguments), [None])
     return outcome
 
 
 def seconds_per_deal(job: Callable[[range], object], most: int) -> float:
     """Measure how long a deal takes on one core, in a short pilot of up to `most` deals."""
 
-    def pilot(limit: int) -> float:
+    def pilot() -> float:
         job(range(1))  # This loads whatever is not loaded yet.
         played, started = 0, time.perf_counter()
-        while played < limit and time.perf_counter() - started < PILOT_SECONDS:
-            job(deals := range(played, min(max(1, 2 * played), limit)))
+        while played < most and time.perf_counter() - started < PILOT_SECONDS:
+            job(deals := range(played, min(max(1, 2 * played), most)))
             played = deals.stop
         return (time.perf_counter() - started) / played
 
-    return on_thread(pilot, most)
+    return on_thread(pilot)
 
 
 def _timed(job: Callable[[range], Outcome], deals: range) -> tuple[range, Outcome, float]:

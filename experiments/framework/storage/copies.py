@@ -14,10 +14,10 @@ import hashlib
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, count
-from pathlib import Path, PurePosixPath
-from typing import Literal, Self
+from pathlib import Path
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -84,48 +84,40 @@ class Copies:
     """
 
     def __init__(self, config: Config, catalog: Catalog, folder: Path) -> None:
-        self.folder, self.catalog = folder.resolve(), catalog
+        self.config, self.catalog, self.folder = config, catalog, folder.resolve()
         self.manifest = Manifest()
-        # These three are keyed by the path of a copy within the result folder.
+        # These two are keyed by the path of a copy within the result folder.
         self.contents: dict[str, bytes] = {}
-        self.originals: dict[str, Path] = {}  # also of the data that is not copied
-        self.unlisted: dict[str, Path] = {}  # data that a plug-in names, but `data_files` does not
+        self.originals: dict[str, Path] = {}  # also of data that is named, but not listed
         self.lacking: list[str] = []  # the strategies and helpers that cannot be copied
-        self.places = self._take_plugins(config)  # the folder's `plugins` and `data_files` keys
+        self.places = self._take_plugins()  # the folder's `plugins` and `data_files` keys
         self._take_trained()
 
-    def pointed_to_by(self, config: Config) -> Config:
-        """Return the config as the folder keeps it, with the paths of the copies."""
+    @property
+    def kept_config(self) -> Config:
+        """The config as the folder keeps it, with the paths of the copies."""
         has_any = self.contents or self.manifest.missing
-        return config.with_files({**self.places, "copied_files": MANIFEST if has_any else None})
+        return self.config.with_files(self.places | {"copied_files": MANIFEST if has_any else None})
 
-    def completed(self, config: Config) -> Config:
-        """Fill in the manifest after the play, tell the user, and return `pointed_to_by`."""
+    def complete(self) -> dict[str, bytes]:
+        """Fill in the manifest after the play, tell the user, and return the files to write."""
         self._take_trained()  # A strategy from an earlier run may have joined during play.
-        config_text, manifest = repr(config.document()), self.manifest
-        # A typed path is kept only if the stored config has it too. Any other could give away the
-        # user's home folder.
-        manifest.trained = {
-            typed: (name, copy)
-            for typed, (name, copy) in manifest.trained.items()
-            if typed == name or repr(typed) in config_text
+        self.manifest.sha256 = {
+            copy: hashlib.sha256(content).hexdigest() for copy, content in self.contents.items()
         }
-        earlier = _originals_of(config)
-        for copy, content in self.contents.items():
-            manifest.sha256[copy] = hashlib.sha256(content).hexdigest()
-            if (file := self.originals.get(copy)) and (
-                path := self._relative_path(earlier.get(file, file))
-            ):
-                manifest.originals[copy] = path
-        self._tell()
-        return self.pointed_to_by(config)
-
-    def files(self) -> Iterator[tuple[str, str | bytes]]:
-        """Yield the path and the content of each file to write into the folder."""
+        earlier = _originals_of(self.config)
+        for copy, file in self.originals.items():
+            file = earlier.get(file, file)
+            # If two paths share no top-level folder, a relative one gives away the absolute one.
+            is_near = file.parts[:2] == self.folder.parts[:2]
+            if copy in self.contents and is_near and not file.is_relative_to(self.folder):
+                self.manifest.originals[copy] = Path(os.path.relpath(file, self.folder)).as_posix()
         in_place = self.in_place
-        yield from (each for each in self.contents.items() if each[0] not in in_place)
-        if self.contents or self.manifest.missing:
-            yield MANIFEST, self.manifest.model_dump_json(indent=2) + "\n"
+        files = {copy: data for copy, data in self.contents.items() if copy not in in_place}
+        self._tell(files)
+        if self.kept_config.copied_files:
+            files[MANIFEST] = f"{self.manifest.model_dump_json(indent=2)}\n".encode()
+        return files
 
     @property
     def in_place(self) -> set[str]:
@@ -145,21 +137,26 @@ class Copies:
                     changed[file] = (self.folder / copy).read_bytes() if is_whole else b""
         return changed
 
-    def _take_plugins(self, config: Config) -> dict[str, list[str]]:
+    def _take_plugins(self) -> dict[str, Any]:
         """Copy the plug-ins with their helpers and data, and return the config's paths to them.
 
         A *root* is a folder of the user's that files are taken from, and its *home* is where they
-        go, such as `plugins/`. A helper outside its plug-in's root cannot be copied. A file inside
-        the result folder is passed over, unless the plug-in itself is played from there.
+        go, such as `plugins/`. Each root has a home of its own. A helper outside its plug-in's root
+        cannot be copied. A file inside the result folder is passed over, unless the plug-in itself
+        is played from there.
         """
-        files, modules = self.catalog.user_files, self._modules(config)
-        listed_data = list(map(Path, config.data_files))
+        files, listed_data = self.catalog.user_files, list(map(Path, self.config.data_files))
+        modules = self._modules(listed_data)
         roots = [plugin.parent for plugin in modules]
         roots += [f.parent for f in listed_data if not any(map(f.is_relative_to, roots))]
-        homes = self._homes(roots)
+        free = (home for home in map(self.folder.joinpath, _numbered(FOLDER)) if home not in roots)
+        homes = {
+            root: root if root.is_relative_to(self.folder) else next(free)
+            for root in dict.fromkeys(roots)
+        }
 
         def copy_of(file: Path, root: Path) -> str:
-            return str(homes[root] / file.relative_to(root).as_posix())
+            return (homes[root] / file.relative_to(root)).relative_to(self.folder).as_posix()
 
         for plugin, needed in modules.items():
             root = plugin.parent
@@ -170,8 +167,6 @@ class Copies:
                     self.originals[copy := copy_of(file, root)] = file
                     if file in needed or trained.is_trained_file(file):
                         self.contents[copy] = files.read(file)
-                    elif file not in listed_data:
-                        self.unlisted[copy] = file
         copies_of_data = {
             copy_of(file, root): file
             for file in listed_data
@@ -187,7 +182,7 @@ class Copies:
             "data_files": list(copies_of_data),
         }
 
-    def _modules(self, config: Config) -> dict[Path, list[Path]]:
+    def _modules(self, listed_data: list[Path]) -> dict[Path, list[Path]]:
         """Return each plug-in's modules, and note the strategies that no plug-in defines.
 
         A module that a script has imported becomes a plug-in of the folder if it registers one of
@@ -195,16 +190,18 @@ class Copies:
         """
         catalog, files = self.catalog, self.catalog.user_files
         built_in = {entry.file for entry in catalog.entries if entry.built_in}
-        modules = {f: files.modules_of(f) for f in map(Path, config.plugins) if f not in built_in}
+        modules = {
+            f: files.modules_of(f) for f in map(Path, self.config.plugins) if f not in built_in
+        }
         entries = {entry.name: entry for entry in map(catalog.entry, catalog.named)}
         for entry in entries.values():
             file = entry.file
             if entry.built_in or (file and any(is_copy(file, f) for f in chain(*modules.values()))):
                 continue
-            is_in_package = not file or file.stem != entry.module.removeprefix("unolab.strategies.")
-            if file and not is_in_package and not is_library_file(str(file)):
+            is_module = file and file.stem == entry.module.removeprefix("unolab.strategies.")
+            if file and is_module and not is_library_file(str(file)):
                 needed = files.modules_of(file)
-                if not outdated_modules(needed, list(map(Path, config.data_files))):
+                if not outdated_modules(needed, listed_data):
                     modules[file] = needed
                     continue
             self.manifest.missing.append(entry.name)
@@ -212,49 +209,37 @@ class Copies:
                 self.lacking.append(f"the strategy {entry.name}")
         return modules
 
-    def _homes(self, roots: list[Path]) -> dict[Path, PurePosixPath]:
-        """Choose where the files of each folder go. Those of two folders stay apart."""
-        homes = {
-            root: PurePosixPath(root.relative_to(self.folder).as_posix())
-            for root in roots
-            if root.is_relative_to(self.folder)
-        }
-        free = (
-            home for home in map(PurePosixPath, _numbered(FOLDER)) if home not in homes.values()
-        )
-        return {root: homes.get(root) or next(free) for root in dict.fromkeys(roots)}
-
     def _take_trained(self) -> None:
         """Copy the trained files that were read, and write one for each network from Python."""
-        for typed, file in self.catalog.files.items():
-            self._keep(typed, file.name, file.content, file.path)
-        for name, strategy in self.catalog.named.items():
+        catalog, kept = self.catalog, self.manifest.trained
+        config_text = repr(self.config.document())
+        for typed, file in catalog.files.items():
+            if file.name not in kept:
+                self.originals[self._keep(file.name, file.content)] = file.path
+            # A path that the stored config lacks could give away the user's home folder.
+            if repr(typed) in config_text:
+                kept[typed] = kept[file.name]
+        for name, strategy in catalog.named.items():
             # A network has too many parameters to type, so its name is a hash and needs a file.
-            is_hashed = strategy._is_unlisted_ and not self.catalog.knows(name)
-            if is_hashed and name not in self.manifest.trained:
-                parameters = jsonable(parameters_of(strategy))
-                text = trained.dump(self.catalog.class_name(strategy), parameters)
-                self._keep(name, name, text.encode(), None)
+            if strategy._is_unlisted_ and not catalog.knows(name) and name not in kept:
+                text = trained.dump(catalog.class_name(strategy), jsonable(parameters_of(strategy)))
+                self._keep(name, text.encode())
 
-    def _keep(self, typed: str, name: str, content: bytes, original: Path | None) -> None:
-        """Give a trained strategy one copy, however many ways it was typed."""
-        kept = self.manifest.trained
-        if name not in kept:
-            spare = _numbered(f"{FOLDER}/trained/{PurePosixPath(name).stem}", trained.SUFFIX)
-            taken = set(map(str.casefold, self.contents))  # Some file systems ignore case.
-            copy = next(each for each in spare if each.casefold() not in taken)
-            kept[name], self.contents[copy] = (name, copy), content
-            if original:
-                self.originals[copy] = original
-        kept[typed] = kept[name]
+    def _keep(self, name: str, content: bytes) -> str:
+        """Give a trained strategy a copy of its own, and return the path of that."""
+        spare = _numbered(f"{FOLDER}/trained/{Path(name).stem}", trained.SUFFIX)
+        taken = set(map(str.casefold, self.contents))  # Some file systems ignore case.
+        copy = next(each for each in spare if each.casefold() not in taken)
+        self.manifest.trained[name], self.contents[copy] = (name, copy), content
+        return copy
 
-    def _tell(self) -> None:
+    def _tell(self, copied: Collection[str]) -> None:
         """Say what the folder holds of the user's, and what a co-author would lack."""
-        in_place = self.in_place
-        held = [copy for copy in self.unlisted if copy in in_place]
-        data = [file.name for copy, file in self.unlisted.items() if copy not in in_place]
+        held = sorted(self.in_place.difference(self.contents))
+        elsewhere = self.originals.keys() - {*self.contents, *held}
+        data = sorted(self.originals[copy].name for copy in elsewhere)
         sentences = []
-        if copied := [copy for copy in self.contents if copy not in in_place]:
+        if copied:
             sentences.append(f"Copied into the result folder: {', '.join(copied)}.")
         if held:
             sentences.append(
@@ -274,16 +259,6 @@ class Copies:
         if sentences:
             level = logging.WARNING if held or data or self.lacking else logging.INFO
             log.log(level, " ".join(sentences), extra={"heading": "Note"})
-
-    def _relative_path(self, original: Path) -> str | None:
-        """Return the path from the result folder to a file outside it.
-
-        Return None for a file inside, and for one that shares no top-level folder with it, whose
-        relative path would give away its absolute one.
-        """
-        if original.parts[:2] != self.folder.parts[:2] or original.is_relative_to(self.folder):
-            return None
-        return Path(os.path.relpath(original, self.folder)).as_posix()
 
 
 def is_copied(name: str) -> bool:

@@ -75,19 +75,20 @@ class Tally:
         """The rows that jobs returned as `RECORDS`, sorted by their first column, the deal."""
         return np.unique(self.counts[RECORDS], axis=0)
 
-    def missing(self, block: int, deals: int) -> range:
-        """Return the deals of a block, among the first `deals`, that are still to be played."""
-        return range(block + BLOCKS * int(self.deals[block]), deals, BLOCKS)
+    def missing(self, deals: int) -> list[range]:
+        """Return, for each block, those of the first `deals` that are still to be played."""
+        firsts = enumerate(self.deals.tolist())
+        return [range(block + BLOCKS * done, deals, BLOCKS) for block, done in firsts]
 
     def lacks(self, deals: int) -> int:
         """Return how many of the first `deals` are still to be played."""
-        return sum(len(self.missing(block, deals)) for block in range(BLOCKS))
+        return sum(map(len, self.missing(deals)))
 
     def add(self, deals: range, counts: Counts) -> None:
         """Add a job's counts for these deals, which lie in one block unless they are `ByBlock`."""
         if isinstance(counts, ByBlock):
             for name, rows in counts.items():
-                self._add(name, slice(None), rows.shape[1:], rows)
+                self.add_rows(name, slice(None), rows.shape[1:], rows)
             numbers = np.arange(deals.start, deals.stop, deals.step)
             self.deals += np.bincount(numbers % BLOCKS, minlength=BLOCKS)
             return
@@ -98,10 +99,10 @@ class Tally:
                 rows = np.concatenate([self.counts.get(name, new[:0]), new])
                 self.counts[name] = rows if name == RECORDS else earliest(rows)
             else:
-                self._add(name, block, new.shape, new)
+                self.add_rows(name, block, new.shape, new)
         self.deals[block] += len(deals)
 
-    def _add(self, name: str, blocks: int | slice, shape: tuple[int, ...], new: Ints) -> None:
+    def add_rows(self, name: str, blocks: Any, shape: tuple[int, ...], new: Ints) -> None:
         """Add to the rows of these blocks, and first pad every row to at least this shape."""
         if name not in self.counts:
             self.counts[name] = np.zeros((BLOCKS, *shape), np.int64)
@@ -122,7 +123,7 @@ class Ledger:
     parts: dict[str, "Ledger"] = field(default_factory=dict)  # One for each run within this one.
     seconds: float = 0.0  # The time spent playing.
     digests: dict[str, dict[str, Digest]] = field(default_factory=dict)  # By table and strategy.
-    memo: dict[str, Any] = field(default_factory=dict)  # A cache, which is not saved.
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)  # A cache, which is not saved.
 
     def __getitem__(self, key: str) -> Tally:
         return self.tallies[key]

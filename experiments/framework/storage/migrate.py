@@ -11,24 +11,22 @@ classes which later releases may change:
     rules_version  the version of the rules under which it was played
     sources        a hash for each strategy that a user wrote, by name
     files          the files in the folder that unolab wrote
-    folder         the result folder, for a step that needs to read one of its other files
     ledger         tallies  for each key, the names of its arrays: `deals`, and `counts` by name
                    notes    whatever else the result needs, as JSON
                    digests  how each strategy played, by table and name
                    seconds  the time spent playing
                    parts    a ledger for each run within this one, by name
 
-To change the format, raise `FORMAT_VERSION`, list the steps under that number in `_STEPS`, and add
-folders that the last release wrote to the tests.
+To change the format, raise `FORMAT_VERSION`, call the new steps from `migrate`, and add folders
+that the last release wrote to the tests.
 """
 
 import contextlib
 import json
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import is_dataclass, replace
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 FORMAT_VERSION = 3  # It covers everything in a result folder.
 
@@ -38,13 +36,26 @@ Stored = dict[str, Any]
 _HASHED = re.compile(r"(?<==)\w+-[0-9a-f]{6}\b")
 
 
-def migrate(run: Stored, version: int, folder: Path) -> None:
-    """Change a stored run of the format `version` into one of the current format."""
-    run["folder"] = folder
-    for target in range(version + 1, FORMAT_VERSION + 1):
-        for step in _STEPS[target]:
-            step(run)
-    del run["folder"]
+def migrate(run: Stored, version: int, folder: Path, config: object = None) -> Stored:
+    """Return a stored run of the format `version`, from this result folder, in the current format.
+
+    `config` is the stored form of the config that may go on with the run, if there is one.
+    """
+    for ledger in _ledgers(run["ledger"]):
+        if version < 2:
+            ledger["digests"] = {}
+            _gather_aliases(ledger["notes"])
+        if version < 3:
+            _note_parameters(ledger["notes"])
+    if version < 3:
+        # Earlier releases hashed the source in another way, so each identity is marked as unknown.
+        # The folder's copies of the source, and the deals that are played again, show an edit.
+        run["sources"] = dict.fromkeys(run["sources"], "")
+        _note_recorded_files(run, folder)
+        _note_earlier_search(run)
+        _number_sweeps_runs(run)
+    # A report may have written an old run in the current format, without a config to go by.
+    return _with_names_of(config, run) if "" in run["sources"].values() else run
 
 
 def _ledgers(ledger: Stored) -> Iterator[Stored]:
@@ -54,23 +65,15 @@ def _ledgers(ledger: Stored) -> Iterator[Stored]:
         yield from _ledgers(part)
 
 
-def _add_digests(run: Stored) -> None:
-    """Give each ledger an empty table of digests, which format 1 did not record."""
-    for ledger in _ledgers(run["ledger"]):
-        ledger["digests"] = {}
-
-
-def _gather_aliases(run: Stored) -> None:
+def _gather_aliases(notes: Stored) -> None:
     """Collect the aliases, which each kind of experiment kept in a note of its own in format 1."""
-    for ledger in _ledgers(run["ledger"]):
-        notes = ledger["notes"]
-        found = {name: profile.get("alias") for name, profile in notes.get("profiles", {}).items()}
-        found |= notes.get("aliases", {}) | notes.get("labels", {})
-        aliases = {name: [alias] for name, alias in found.items() if alias not in (None, name)}
-        notes["naming"] = {"aliases": aliases, "labels": {}}
+    found = {name: profile.get("alias") for name, profile in notes.get("profiles", {}).items()}
+    found |= notes.get("aliases", {}) | notes.get("labels", {})
+    aliases = {name: [alias] for name, alias in found.items() if alias not in (None, name)}
+    notes["naming"] = {"aliases": aliases}
 
 
-def _note_recorded_files(run: Stored) -> None:
+def _note_recorded_files(run: Stored, folder: Path) -> None:
     """Move the marks of a match's files of rounds from a journal of their own into the ledger.
 
     They get no layout, since their rows had other names and types. So the match recognizes such a
@@ -79,7 +82,7 @@ def _note_recorded_files(run: Stored) -> None:
     notes, journal = run["ledger"]["notes"], ".recorded.json"
     ours = notes.pop("run", None)
     with contextlib.suppress(OSError, ValueError):
-        marks = json.loads((run["folder"] / journal).read_bytes())["marks"]
+        marks = json.loads((folder / journal).read_bytes())["marks"]
         notes["files"] = [
             (file, frame, "", deals, size, checksum)
             for owner, frame, _, deals, size, checksum, file in marks
@@ -88,50 +91,30 @@ def _note_recorded_files(run: Stored) -> None:
         run["files"].append(journal)
 
 
-def _note_parameters(run: Stored) -> None:
+def _note_parameters(notes: Stored) -> None:
     """Copy a tournament's parameters into its naming, which now resolves spelled-out defaults."""
-    for ledger in _ledgers(run["ledger"]):
-        if profiles := ledger["notes"].get("profiles"):
-            ledger["notes"]["naming"]["parameters"] = {
-                name: [f"{key}={text}" for key, text in profile["parameters"].items()]
-                for name, profile in profiles.items()
-            }
+    if profiles := notes.get("profiles"):
+        notes["naming"]["parameters"] = {
+            name: [f"{key}={text}" for key, text in profile["parameters"].items()]
+            for name, profile in profiles.items()
+        }
 
 
-def _forget_source_hashes(run: Stored) -> None:
-    """Mark each strategy's identity as unknown, since earlier releases hashed it another way.
-
-    The folder's copies of the source, and the deals that are played again, show an edit instead.
-    """
-    run["sources"] = dict.fromkeys(run["sources"], "")
-
-
-def adopt_names(archive: Any, config: Stored) -> Any:
-    """Return an old `Archive` with its strategies named as this config names them.
+def _with_names_of(config: object, run: Stored) -> Stored:
+    """Return an old run with its strategies named as this config names them.
 
     A parameter that is an array, a function or another object shows in a strategy's name as its
     type and a hash, and up to format 2 that hash was made another way. It cannot be worked out from
     a folder, so the old hashes of each type are paired with the config's new ones, in order.
     """
-    if "" not in archive.sources.values():
-        return archive
-    old, new = (dict.fromkeys(_HASHED.findall(repr(each))) for each in (archive.config, config))
-    pairs: dict[str, str] = {}
-    for mark in (mark for mark in old if mark not in new):
-        unpaired = (other for other in new if other not in (*old, *pairs.values()))
+    old, new = (dict.fromkeys(_HASHED.findall(repr(each))) for each in (run["config"], config))
+    text = json.dumps(run, ensure_ascii=False)
+    for mark in old:
         # Without its last six characters, the hash, a mark is the name of its type.
-        pairs[mark] = next((other for other in unpaired if other[:-6] == mark[:-6]), mark)
-
-    def renamed(value: Any) -> Any:
-        if isinstance(value, str):
-            return _HASHED.sub(lambda found: pairs.get(found[0], found[0]), value)
-        if isinstance(value, dict):
-            return {renamed(key): renamed(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(renamed, value))
-        return replace(cast(Any, value), **renamed(vars(value))) if is_dataclass(value) else value
-
-    return renamed(archive)
+        heirs = [other for other in new if other[:-6] == mark[:-6] and other not in text]
+        if heirs and mark not in new:
+            text = text.replace(mark, heirs[0])
+    return dict(json.loads(text))
 
 
 def _number_sweeps_runs(run: Stored) -> None:
@@ -154,19 +137,3 @@ def _note_earlier_search(run: Stored) -> None:
     # This finds the name in the config's JSON, as `"search"` or as `"search:...`.
     if re.search(rf'"{prefix}search[":]', json.dumps(run["config"])):
         run["ledger"]["notes"]["outdated"] = "`search` played with other constants in that release"
-
-
-# The steps that lead to each format from the one before it, in order.
-_STEPS: dict[int, list[Callable[[Stored], None]]] = {
-    2: [
-        _add_digests,
-        _gather_aliases,
-    ],
-    3: [
-        _forget_source_hashes,
-        _note_recorded_files,
-        _note_parameters,
-        _note_earlier_search,
-        _number_sweeps_runs,
-    ],
-}

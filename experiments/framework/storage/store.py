@@ -17,17 +17,17 @@ import json
 import os
 import shutil
 import time
-import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Self
+from zipfile import BadZipFile
 
 import numpy as np
 
 from unolab.engine.errors import InputError
-from unolab.experiments.framework.storage.formats import jsonable
+from unolab.experiments.framework.storage.formats import data_of, jsonable
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.framework.storage.migrate import FORMAT_VERSION, Stored, migrate
 from unolab.strategies.framework.files import blamed_on, replacing
@@ -38,8 +38,15 @@ CHECKPOINT_SHARE = 0.01  # Saving takes at most this share of the time, however 
 
 # What reading a file that is cut short, or is no archive of ours, can raise.
 _DAMAGE = (
-    *(AttributeError, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError),
-    *(zipfile.BadZipFile, zlib.error),
+    AttributeError,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+    BadZipFile,
+    zlib.error,
 )
 
 
@@ -47,10 +54,10 @@ _DAMAGE = (
 class Archive:
     """Everything that is needed to show a run's result, or to go on with the run."""
 
-    config: dict[str, Any]
-    ledger: Ledger = field(default_factory=Ledger)
-    rules_version: int = 0
-    sources: dict[str, str] = field(default_factory=dict)  # A hash of each user's strategy.
+    config: Stored
+    ledger: Ledger
+    rules_version: int
+    sources: dict[str, str]  # A hash of each user's strategy.
     files: list[str] = field(default_factory=list)  # The files in the folder that unolab wrote.
 
     def write(self, file: IO[bytes]) -> None:
@@ -70,22 +77,22 @@ class Archive:
                 for key, t in ledger.tallies.items()
             }
             parts = {name: describe(part) for name, part in ledger.parts.items()}
-            rest = {"notes": ledger.notes, "seconds": ledger.seconds, "digests": ledger.digests}
-            return {"tallies": tallies, "parts": parts, **jsonable(rest)}
+            return data_of(ledger) | {"tallies": tallies, "parts": parts}
 
-        manifest = vars(self) | {"format_version": FORMAT_VERSION, "ledger": describe(self.ledger)}
+        ledger = jsonable(describe(self.ledger))
+        manifest = vars(self) | {"format_version": FORMAT_VERSION, "ledger": ledger}
         np.savez(file, manifest=np.frombuffer(json.dumps(manifest).encode(), np.uint8), **arrays)
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        """Read an archive of the current format, or of any earlier one."""
+    def read(cls, path: Path, config: object = None) -> Self:
+        """Read an archive of the current format, or of any earlier one. See `migrate`."""
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
                 run = json.loads(arrays["manifest"].tobytes())
                 version = run.pop("format_version")
                 if version <= FORMAT_VERSION:
-                    migrate(run, version, path.parent)
-                    return cls(**run | {"ledger": _ledger(run["ledger"], arrays)})
+                    run = migrate(run, version, path.parent, config)
+                    return cls(ledger=_ledger(run.pop("ledger"), arrays), **run)
         except PermissionError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         except _DAMAGE:
@@ -103,12 +110,11 @@ def damaged(path: Path) -> InputError:
 
 def _ledger(stored: Stored, arrays: Mapping[str, Any]) -> Ledger:
     """Build a ledger from its description in a manifest, which gives the names of its arrays."""
-    ledger = Ledger(notes=stored["notes"], seconds=stored["seconds"], digests=stored["digests"])
+    ledger = Ledger(**stored)  # Its tallies and parts are still descriptions, and are now replaced.
     for key, tally in stored["tallies"].items():
         counts = {count: arrays[name] for count, name in tally["counts"].items()}
-        ledger.tallies[key] = Tally(
-            arrays[tally["deals"]].astype(np.int64), counts, checked=not counts
-        )
+        deals = arrays[tally["deals"]].astype(np.int64)
+        ledger.tallies[key] = Tally(deals, counts, checked=not counts)
     ledger.parts = {name: _ledger(part, arrays) for name, part in stored["parts"].items()}
     return ledger
 
@@ -133,10 +139,11 @@ def exclusive(path: Path, lock_file: Path) -> Iterator[None]:
 class Store:
     """A result folder, which one run at a time may change."""
 
+    archive: Archive  # A run sets this to what its checkpoints are to save.
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.folder = folder = Path(path).expanduser()
         self.results, self.unfinished = folder / RESULTS, folder / CHECKPOINT
-        self.archive: Archive | None = None  # This is what checkpoints save.
         self._aside = folder / ".publishing"
         self._new, self._old = self._aside / "new", self._aside / "old"
         self._journal = self._aside / "moves.json"
@@ -145,9 +152,9 @@ class Store:
         # checkpoint.
         self._changing = self._unsaved = False
 
-    def archives(self) -> dict[Path, Archive]:
-        """Read the finished run and then the unfinished one, as far as the folder has them."""
-        return {p: Archive.read(p) for p in (self.results, self.unfinished) if p.exists()}
+    def archives(self, config: object = None) -> dict[Path, Archive]:
+        """Read the folder's runs. An unfinished one has gone further, and so comes first."""
+        return {p: Archive.read(p, config) for p in (self.unfinished, self.results) if p.exists()}
 
     def require_results(self) -> None:
         """Raise InputError unless the folder holds a finished run."""
@@ -192,7 +199,7 @@ class Store:
 
     def checkpoint(self) -> None:
         """Save the counts so far, unless an interrupt has caught them half changed."""
-        if self.archive is None or self._changing or not self._unsaved:
+        if self._changing or not self._unsaved:
             return
         started = time.monotonic()
         with blamed_on(self.folder), replacing(self.unfinished, self._aside / CHECKPOINT) as file:
@@ -246,8 +253,7 @@ class Store:
                         _move(name, self._old, self.folder)
             for name in (*leaving, *written):
                 with contextlib.suppress(OSError):  # Only empty folders can be removed.
-                    for parent in Path(name).parents[:-1]:
-                        (self.folder / parent).rmdir()
+                    os.removedirs((self.folder / name).parent)
             shutil.rmtree(self._old)
         if self._aside.exists():
             shutil.rmtree(self._aside)

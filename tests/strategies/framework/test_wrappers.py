@@ -188,6 +188,13 @@ def test_noise_applies_to_any_entry():
     assert len(names_of({"family": "gaur", "noise": [0.1, 0.2]})) == 96
 
 
+def test_a_class_may_have_a_parameter_called_noise():
+    def shaky(view, card, noise=0.0):
+        return noise * card.points
+
+    assert names_of({"name": shaky, "grid": {"noise": [0, 2]}}) == ["shaky", "shaky:noise=2"]
+
+
 def test_labels_in_a_mix_are_taken_letter_for_letter(here):
     grid = {"name": "heuristic", "grid": {"steer": [-1, 1]}, "label": "S {steer}"}
     mix = {"mix": {"S -1": 3, "S 1": 1}}
@@ -220,6 +227,9 @@ def test_a_member_that_is_both_a_label_and_another_name_is_refused(entry):
         ({"mix": {"keeper": 1}, "name": "keeper"}, "needs either"),
         ({"name": "keeper", "noise": 10}, "noise must be from 0 to 1"),
         ({"name": "keeper", "noise": []}, "has 0 strategies"),
+        ({"name": "keeper", "grid": {"noise": [0, 0.1]}}, "its entry the key `noise:`"),
+        ({"family": "gaur", "with": {"noise": 0.1}}, "its entry the key `noise:`"),
+        ({"mix": {"keeper": 1}, "grid": {"noise": [0.1]}}, "`noise:` beside `mix:`"),
         ("mix:keeper@1+random", "write noisy:NAME"),
         ("noisy:keeper", "write noisy:NAME"),
         ("noisy:" * 999 + "keeper" + "@0" * 999, "nested too deeply"),

@@ -255,7 +255,7 @@ def test_counts_that_were_stored_in_narrow_types_never_wrap_round(here):
         tally.add(range(64 * number, 64 * number + 1), {"wins": counts})
         plain[0, : len(counts)] += counts
         with (here / "store.npz").open("wb") as file:
-            Archive({}, Ledger({"it": tally})).write(file)
+            Archive({}, Ledger({"it": tally}), 1, {}).write(file)
         tally = Archive.read(here / "store.npz").ledger["it"]
         assert tally["wins"].dtype == np.int64
         assert (tally["wins"] == plain[:, : tally["wins"].shape[1]]).all()

@@ -18,7 +18,8 @@ from unolab.experiments.framework.execution.runner import Progress
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import ConfigLike, PathLike, Paths, as_paths, plan
 from unolab.experiments.match.experiment import plan_table
-from unolab.experiments.match.records import Records, record_files, record_match
+from unolab.experiments.match.files import record_files
+from unolab.experiments.match.records import Records, record_match
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.tools.listing import listing_of
 from unolab.experiments.tools.replay import Replay, replay_match

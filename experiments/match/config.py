@@ -30,18 +30,17 @@ def fill_seats(named: Sequence[Player], players: int | None, teams: bool) -> lis
     opposite each other, so the teams A and B are seated A B A B.
     """
     count = len(named)
-    if not teams or count == players:
-        return [*named, *[named[-1]] * ((players or 0) - count)]
-    if players is None and count > 2 and count % 2 == 0:
-        return list(named)
-    # Without `players` each name is a team, unless there are more than the largest table has.
-    sides = players // 2 if players else min(count, MAX_PLAYERS // 2)
-    if count > sides:
-        raise InputError(
-            f"{count} strategies are neither one for each team (at most {sides}) nor one for "
-            f"each seat ({players or 'an even number'})"
-        )
-    return fill_seats(named, sides, teams=False) * 2
+    is_by_seat = count == players if players else count > 2 and count % 2 == 0
+    if teams and not is_by_seat:
+        # Without `players` each name is a team, unless there are more than the largest table has.
+        sides = players // 2 if players else min(count, MAX_PLAYERS // 2)
+        if count > sides:
+            raise InputError(
+                f"{count} strategies are neither one for each team (at most {sides}) nor one for "
+                f"each seat ({players or 'an even number'})"
+            )
+        return fill_seats(named, sides, teams=False) * 2
+    return [*named, *[named[-1]] * ((players or 0) - count)]
 
 
 class SeatedConfig(TableConfig):

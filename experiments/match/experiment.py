@@ -93,8 +93,8 @@ def counts_of(config: MatchConfig, outcomes: NDArray[Any], deals: range) -> Coun
         "rounds_in_games": outcomes["rounds"].sum(),
     }
     if config.sample_deals:
-        samples = np.arange(deals.start, deals.stop, deals.step) // config.sample_deals
-        counts["sample_wins"] = np.bincount(samples[np.nonzero(winners == 0)[0]])
+        won = np.array(deals, int)[np.nonzero(winners == 0)[0]]  # A deal for each win.
+        counts["sample_wins"] = np.bincount(won // config.sample_deals)
     if config.until_decided and config.rotate:
         # In each deal, the first side gets `sides` points for a win and 1 for an unfinished round.
         points = sides * (winners == 0).sum(axis=1) + (winners == sides).sum(axis=1)

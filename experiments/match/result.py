@@ -52,7 +52,7 @@ class MatchResult(PlayedResult[MatchConfig]):
     @property
     def unfinished(self) -> int:
         """The number of rounds that were blocked, or reached `max_turns`."""
-        return int(self._count("unfinished").sum())
+        return int(self._total("unfinished"))
 
     @cached_property
     def win_rates(self) -> list[Interval]:
@@ -71,7 +71,7 @@ class MatchResult(PlayedResult[MatchConfig]):
     def mean_turns(self) -> Interval:
         """The mean number of turns in a round, or under `target_score` in a whole game."""
         most = most_turns(self.config.rules, len(self.strategies))
-        return length(self._count("turns"), self._rounds, self._per_deal, most)
+        return length(self.ledger["match"]["turns"], self._rounds, self._per_deal, most)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -88,7 +88,7 @@ class MatchResult(PlayedResult[MatchConfig]):
             return []
         full = self.rounds // self._per_deal // size
         # The counts end at the last sample with a win, so any later ones are filled in as zeros.
-        wins = np.pad(self._count("sample_wins").sum(axis=0), (0, full))[:full]
+        wins = np.pad(self._total("sample_wins"), (0, full))[:full]
         return list(map(float, wins / (size * self._per_deal)))
 
     @property
@@ -149,9 +149,14 @@ class MatchResult(PlayedResult[MatchConfig]):
 
     def overview(self) -> list[dict[str, Any]]:
         """Return the one row that stands for this match in a sweep."""
-        first = {"strategy": self.strategies[0], "win_rate": self.win_rates[0]}
-        unfinished = self.unfinished / self.rounds
-        return [first | {"mean_turns": self.mean_turns.estimate, "unfinished_share": unfinished}]
+        return [
+            {
+                "strategy": self.strategies[0],
+                "win_rate": self.win_rates[0],
+                "mean_turns": self.mean_turns.estimate,
+                "unfinished_share": self.unfinished / self.rounds,
+            }
+        ]
 
     def warnings(self) -> list[str]:
         """Return a warning if any round reached `max_turns`."""
@@ -169,7 +174,7 @@ class MatchResult(PlayedResult[MatchConfig]):
             "unfinished": self.unfinished,
         }
         if self.config.rules.target_score:
-            findings["mean_rounds_per_game"] = self._count("rounds_in_games").sum() / self.rounds
+            findings["mean_rounds_per_game"] = self._total("rounds_in_games") / self.rounds
         if self.config.sample_rounds:
             findings["sample_win_rates"] = self.sample_win_rates
         if self.verdict:
@@ -196,26 +201,24 @@ class MatchResult(PlayedResult[MatchConfig]):
         """The win rate of each side."""
         if not self.config.until_decided:
             return self._shares("wins")
+        sides, finished = self.config.sides, self.rounds - self.unfinished
         if not self.config.rotate:
-            return list(map(self._sequential_share, self._count("wins").sum(axis=0)))
-        first = confidence_sequence(self._count("deals_by_points").sum(axis=0))
+            # A deal is one round. A loss gives 0 points, an unfinished round 1, and a win `sides`.
+            outcomes = ([finished - wins, self.unfinished, wins] for wins in self._total("wins"))
+            return [confidence_sequence(np.bincount([0, 1, sides], each)) for each in outcomes]
+        first = confidence_sequence(self._total("deals_by_points"))
         # The other sides all play one strategy, so they share the remaining wins equally.
-        others = self.config.sides - 1
-        rest = Interval(*((1 - x) / others for x in (first.estimate, first.high, first.low)))
-        return [first, *[rest] * others]
+        rest = Interval(*((1 - x) / (sides - 1) for x in (first.estimate, first.high, first.low)))
+        return [first] + [rest] * (sides - 1)
 
-    def _count(self, name: str) -> Ints:
-        return self.ledger["match"][name]
+    def _total(self, name: str) -> Any:
+        """Return a count, summed over all blocks."""
+        return self.ledger["match"][name].sum(axis=0)
 
     def _shares(self, name: str) -> list[Interval]:
-        return seat_shares(self._count(name), self._rounds, self.config.sides, self._per_deal)
-
-    def _sequential_share(self, wins: int) -> Interval:
-        """Return a win rate that allows for an early stop, where a deal is a single round."""
-        deals_by_points = np.zeros(self.config.sides + 1, np.int64)
-        # A loss gives 0 points, an unfinished round 1, and a win `sides`.
-        deals_by_points[[0, 1, -1]] = self.rounds - self.unfinished - wins, self.unfinished, wins
-        return confidence_sequence(deals_by_points)
+        return seat_shares(
+            self.ledger["match"][name], self._rounds, self.config.sides, self._per_deal
+        )
 
     def _table_in_words(self) -> str:
         """Describe the rules, the start and the seating, where they are not the usual ones."""

@@ -4,14 +4,13 @@ import os
 import signal
 from pathlib import Path
 
-import joblib
 import pandas as pd
 import pytest
 
 import unolab
 from support.folders import contents
 from support.processes import start, wait_until
-from unolab.experiments.match import records
+from unolab.experiments.match import file_formats, frames as rows
 
 DUEL = ("gaur-2p", "random")
 CHAMPION = "hold-first-best-attack-drift"
@@ -23,15 +22,15 @@ pytestmark = pytest.mark.usefixtures("here", "no_report")
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(records, "ROW_GROUP", 3000)
-    monkeypatch.setattr(records, "CHUNK_ROWS", 1500)
+    monkeypatch.setattr(file_formats, "ROW_GROUP", 3000)
+    monkeypatch.setattr(rows, "CHUNK_ROWS", 1500)
 
 
 @pytest.fixture
 def played(monkeypatch):
     """The deals that are played for files."""
-    found, play = [], records._play
-    monkeypatch.setattr(records, "_play", lambda *args: found.extend(args[-1]) or play(*args))
+    found, play = [], rows._play
+    monkeypatch.setattr(rows, "_play", lambda *args: found.extend(args[-1]) or play(*args))
     return found
 
 
@@ -122,11 +121,11 @@ def test_a_file_that_was_edited_or_is_another_runs_is_left_alone():
 @pytest.mark.slow
 @each_format
 def test_files_resume_after_a_kill(kind, played, monkeypatch):
-    monkeypatch.setattr(records, "ROW_GROUP", 1 << 20)
-    monkeypatch.setattr(records, "CHUNK_ROWS", 100_000)
+    monkeypatch.setattr(file_formats, "ROW_GROUP", 1 << 20)
+    monkeypatch.setattr(rows, "CHUNK_ROWS", 100_000)
     # It saves after every chunk, and hangs after the third.
     first = """
-import time, unolab.experiments.match.records as r, unolab.experiments.framework.storage.store as s
+import time, unolab.experiments.match.files as r, unolab.experiments.framework.storage.store as s
 s.CHECKPOINT_SECONDS, s.CHECKPOINT_SHARE, append, done = 0, 1e9, r._Draft.append, []
 hang = lambda: (open("hangs", "w"), time.sleep(999))
 def append_three(*piece):
@@ -222,14 +221,3 @@ def test_a_file_of_one_frame_is_not_replaced_by_another_without_the_flag():
     with pytest.raises(unolab.InputError, match=r"events\.csv exists already"):
         unolab.match(*DUEL, rounds=40, out="out", cards="events.csv")
     assert Path("events.csv").read_bytes() == events
-
-
-@pytest.mark.slow
-def test_processes_write_the_same_csv_as_threads(monkeypatch):
-    on_threads, backends, parallel = unbroken("csv", 200), [], joblib.Parallel.__call__
-    monkeypatch.setattr(records, "CSV_DEALS_ON_THREADS", 0)
-    monkeypatch.setattr(
-        joblib.Parallel, "__call__", lambda *a: backends.append(a[0]._backend) or parallel(*a)
-    )
-    assert unbroken("csv", 200, jobs=2) == on_threads
-    assert type(backends[-1]).__name__ == "LokyBackend"

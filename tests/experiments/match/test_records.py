@@ -12,7 +12,7 @@ from support.rule_sets import examples, seeds, tables
 from support.whims import Whimsical
 from unolab.engine.cards import CARDS
 from unolab.engine.drivers import recording
-from unolab.experiments.match import records
+from unolab.experiments.match import file_formats, records
 from unolab.strategies.framework.lineup import Lineup
 
 DUEL = ("gaur-2p", "random")
@@ -114,7 +114,7 @@ def is_shown(move):
 
 
 def test_files_hold_the_frames_for_any_jobs(cli, here, monkeypatch):
-    monkeypatch.setattr(records, "ROW_GROUP", 5000)
+    monkeypatch.setattr(file_formats, "ROW_GROUP", 5000)
     frames = unolab.record(*DUEL, rounds=400, rules={"max_turns": 50}, jobs=1)
     line = "match gaur-2p random --rounds 400 --set rules.max_turns=50"
     for kind in ("csv", "parquet"):
@@ -133,7 +133,7 @@ def test_files_hold_the_frames_for_any_jobs(cli, here, monkeypatch):
 def test_columns_that_must_grow_again_and_again_keep_their_rows(monkeypatch):
     plain = unolab.record(*DUEL, rounds=200, jobs=1)
     monkeypatch.setattr(records, "MOST_GROWTH", 1.2)
-    monkeypatch.setattr(records, "CHUNK_ROWS", 500)
+    monkeypatch.setattr("unolab.experiments.match.frames.CHUNK_ROWS", 500)
     assert all(map(pd.DataFrame.equals, unolab.record(*DUEL, rounds=200, jobs=2), plain))
 
 
@@ -185,7 +185,7 @@ def test_files_appear_whole_or_not_at_all(here):
     ],
 )
 def test_a_file_that_cannot_be_written_is_refused_before_play(cli, monkeypatch, flags, message):
-    monkeypatch.setattr(records, "find_spec", lambda name: None)
+    monkeypatch.setattr("unolab.experiments.match.files.find_spec", lambda name: None)
     ran = cli(f"match gaur-2p random --rounds 1e12 {flags}")
     assert (ran.status, ran.err.count("\n")) == (2, 1) and message in ran.err
 

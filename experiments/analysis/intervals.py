@@ -23,6 +23,7 @@ Mask = NDArray[np.bool_]
 Span = tuple[float, float]  # The least and the most that one deal can give.
 
 CONFIDENCE = 0.95
+TAIL = (1 - CONFIDENCE) / 2  # The risk at each end of an interval.
 SHARE, GAP = (0.0, 1.0), (-1.0, 1.0)  # The spans of a share of wins, and of a difference of two.
 # A sample is not thin if its standard error is `AMPLE` times what the most extreme deal would move
 # the mean, nor if it has `MANY_DEALS` and most of its blocks differ from the median block.

@@ -16,7 +16,6 @@ far longer than solving a small one. So those games are first tried as least squ
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from nashpy.linalg.minimax import linear_program
@@ -25,8 +24,6 @@ from scipy.special import softmax
 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Mask
-
-Name = TypeVar("Name")
 
 # The first linear program gets so many strategies, and each later one adds at most so many.
 FIRST_TRIED, MOST_ADDED = 8, 50
@@ -46,7 +43,7 @@ class Equilibrium:
     unique: bool  # If not, the weights are those of the equilibrium with the most entropy.
 
 
-def by_weight(names: Sequence[Name], weights: Floats) -> dict[Name, float]:
+def by_weight(names: Sequence[str], weights: Floats) -> dict[str, float]:
     """Return the weights of the strategies that are played, by name and heaviest first."""
     order = np.argsort(-weights.round(9), kind="stable")
     return {names[index]: float(weights[index]) for index in order if weights[index] > 0}

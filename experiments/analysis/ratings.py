@@ -15,7 +15,7 @@ from scipy.special import expit, logit
 
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis.evolution import takeover
-from unolab.experiments.analysis.intervals import CONFIDENCE, Estimates
+from unolab.experiments.analysis.intervals import TAIL, Estimates
 from unolab.experiments.analysis.sample import DEALS_TO_TIE, ROUNDING, Sample
 
 ELO_SCALE = 400 / np.log(10)  # Elo's points for one unit of log odds.
@@ -46,7 +46,7 @@ def ranks(sample: Sample) -> tuple[Ints, Ints, Ints]:
 def _against_others(sample: Sample) -> Floats:
     """Return the wins [block, strategy], averaged over the other strategies as opponents."""
     others, own = len(sample.names) - 1, sample.wins.diagonal(axis1=1, axis2=2)
-    return np.asarray((sample.wins.sum(axis=2) - own) / others if others else own)
+    return (sample.wins.sum(axis=2) - own) / others if others else own
 
 
 def bradley_terry(matrix: Floats) -> Floats:
@@ -133,8 +133,8 @@ def resampled(
     rating: Callable[[Floats], Floats], matrix: Floats, resamples: Iterable[Floats]
 ) -> Estimates:
     """Return a rating of the matrix, with the middle 95% of its values on the resamples."""
-    estimate, tail = rating(matrix), (1 - CONFIDENCE) / 2
-    low, high = np.quantile(list(map(rating, resamples)), [tail, 1 - tail], axis=0)
+    estimate = rating(matrix)
+    low, high = np.quantile(list(map(rating, resamples)), [TAIL, 1 - TAIL], axis=0)
     return Estimates(estimate, np.minimum(low, estimate), np.maximum(high, estimate))
 
 

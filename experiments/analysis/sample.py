@@ -126,9 +126,8 @@ class Sample:
     def resamples(self) -> Iterator[Floats]:
         """Yield matrices from blocks drawn with replacement. The draws are the same every time."""
         blocks, random = len(self.rounds), np.random.default_rng(0)
-        for _ in range(RESAMPLES // AT_A_TIME):
-            counts = random.multinomial(blocks, np.full(blocks, 1 / blocks), AT_A_TIME)
-            weights = counts / (counts @ self.rounds)[:, None]
+        counts = random.multinomial(blocks, [1 / blocks] * blocks, RESAMPLES)
+        for weights in np.split(counts / (counts @ self.rounds)[:, None], RESAMPLES // AT_A_TIME):
             # One product for each row needs no copy of `wins`, which may be a slice of an array.
             yield from (weights @ self.wins.swapaxes(0, 1)).swapaxes(0, 1)
 

@@ -75,7 +75,7 @@ class SequenceForm:
 
     def by_set(self, operation: np.ufunc, values: Floats) -> Floats:
         """Reduce the values of each set's sequences to one, for example with `np.add`."""
-        return np.asarray(operation.reduceat(values, self.sets["first"]))
+        return operation.reduceat(values, self.sets["first"])
 
     def shares(self, weights: Floats) -> Floats:
         """Return each sequence's share of the weights of its set."""
@@ -106,12 +106,12 @@ def _update_regrets(
     sets: Any, values: Floats, regrets: Floats, shares: Floats, kept: float
 ) -> None:
     """Update one seat's regrets from the last set back, and put the predicted ones in `shares`."""
-    for number in range(len(sets) - 1, -1, -1):
-        each, mean = sets[number], 0.0
-        for option in range(each.first, each.first + each.size):
+    for each in sets[::-1]:
+        options, mean = range(each.first, each.first + each.size), 0.0
+        for option in options:
             mean += shares[option] * values[option]
         values[each.parent] += mean
-        for option in range(each.first, each.first + each.size):
+        for option in options:
             gain = values[option] - mean
             regrets[option] = max(regrets[option] + gain, 0.0) * kept
             shares[option] = max(regrets[option] + gain, 0.0)
@@ -120,11 +120,11 @@ def _update_regrets(
 @kernel
 def _fill_plan(sets: Any, shares: Floats, plan: Floats) -> None:
     """Scale each set's shares to a sum of 1, or make them equal if all are 0. Fill in the plan."""
-    for number in range(len(sets)):
-        each, total = sets[number], 0.0
-        for option in range(each.first, each.first + each.size):
+    for each in sets:
+        options, total = range(each.first, each.first + each.size), 0.0
+        for option in options:
             total += shares[option]
-        for option in range(each.first, each.first + each.size):
+        for option in options:
             shares[option] = shares[option] / total if total else 1 / each.size
             plan[option] = plan[each.parent] * shares[option]
 
@@ -132,8 +132,7 @@ def _fill_plan(sets: Any, shares: Floats, plan: Floats) -> None:
 @kernel
 def _back_up(sets: Any, values: Floats, takes_best: bool) -> None:
     """Add to each sequence's value the best, or else the sum, of each set that follows it."""
-    for number in range(len(sets) - 1, -1, -1):
-        each = sets[number]
+    for each in sets[::-1]:
         found = values[each.first]
         for option in range(each.first + 1, each.first + each.size):
             found = max(found, values[option]) if takes_best else found + values[option]

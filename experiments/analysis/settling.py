@@ -22,7 +22,6 @@ Strategies are indexes here, and the caller plays the stages: as real rounds in
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -115,7 +114,8 @@ class Stage:
         """
         played = {
             (rival, column): values[..., i, j]
-            for (i, rival), (j, column) in product(enumerate(self.rivals), enumerate(self.columns))
+            for i, rival in enumerate(self.rivals)
+            for j, column in enumerate(self.columns)
         }
         mirrored = {cell[::-1]: total - value for cell, value in played.items() if sides == 2}
         return mirrored | played

@@ -56,4 +56,4 @@ def cycles(sample: Sample) -> pd.DataFrame:
 def _on_a_cycle(links: Mask) -> Mask:
     """Return the links that lie on some cycle: those within a strongly connected component."""
     _, component = connected_components(csr_matrix(links, dtype=np.int8), connection="strong")
-    return np.asarray(links & np.equal.outer(component, component))
+    return links & np.equal.outer(component, component)

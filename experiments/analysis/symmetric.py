@@ -9,11 +9,14 @@ With three or more players no linear program finds one. So the solver follows th
 payoff). At a precision of 0 that is an even mixture, and as the precision grows it tends to a Nash
 equilibrium. As soon as the path shows which strategies are played, Newton's method makes those earn
 alike. An answer is returned only if its regret is checked to be zero.
+
+Linear equations are solved by least squares, whose shortest solution treats duplicates alike.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.linalg import lstsq
 from scipy.special import softmax
 
 from unolab.engine.compiled.arrays import Floats
@@ -33,7 +36,7 @@ ON_THE_PATH, MAX_DRIFT, MAX_SHIFT = 1e-7, 0.3, 0.15
 def against(payoffs: Floats, weights: Floats) -> Floats:
     """Return each strategy's payoff, if each of the others draws a strategy by these weights."""
     while payoffs.ndim > 1:
-        payoffs = _average_last(payoffs, weights)
+        payoffs = np.tensordot(payoffs, weights, 1)
     return payoffs
 
 
@@ -49,8 +52,6 @@ def symmetric_equilibrium(payoffs: Floats) -> Floats:
     Duplicate strategies share their weight. If the path is lost, as it can be where it forks, the
     search starts again from a random mixture.
     """
-    if not np.isfinite(payoffs).all():
-        raise ValueError("a payoff is missing")
     game = np.ascontiguousarray((payoffs - payoffs.mean()) / (np.ptp(payoffs) or 1))
     random, prior = np.random.default_rng(0), np.zeros(len(game))
     for _ in range(PATHS):
@@ -77,7 +78,7 @@ def _logit_path(game: Floats, prior: Floats) -> Iterator[Floats]:
         # In measuring a step, the precision counts by its relative growth, and the logit of a rare
         # strategy counts less than that of a common one.
         scale = np.append(np.sqrt(weights), 0) + 1 / (1 + point[-1])
-        heading = _least_squares(np.vstack([slopes / scale, tangent * scale]), last)
+        heading = lstsq(np.vstack([slopes / scale, tangent * scale]), last)[0]
         heading /= np.linalg.norm(heading)
         tangent = heading / scale
         guess = ahead = point + step * tangent
@@ -85,7 +86,7 @@ def _logit_path(game: Floats, prior: Floats) -> Iterator[Floats]:
             errors, there = _logit_system(game, prior, ahead)
             if is_on := np.abs(errors).max() < ON_THE_PATH + 1e-14 * abs(ahead[-1]):
                 break
-            change = _least_squares(np.vstack([there / scale, heading]), np.append(errors, 0))
+            change = lstsq(np.vstack([there / scale, heading]), np.append(errors, 0))[0]
             ahead = ahead - change / scale
         # A long correction, or a leap of the weights, may have landed on another path.
         drift = np.linalg.norm((ahead - guess) * scale) / step
@@ -119,35 +120,23 @@ def _break_even(game: Floats, near: Floats) -> Floats:
     This is Newton's method. If it leads to a negative weight, `near` itself is returned.
     """
     played = near > LIKELY
-    game, found = game[np.ix_(*[played] * game.ndim)], np.zeros(len(near))
-    weights = near[played] / near[played].sum()
+    game, weights = game[np.ix_(*[played] * game.ndim)], tidy(near * played)
     for _ in range(NEWTON_STEPS):
-        values, slopes = _with_slopes(game, weights)
-        system = np.vstack([slopes - slopes.mean(axis=0), np.ones(len(weights))])
-        change = _least_squares(system, np.append(values - values.mean(), 0))
-        weights = weights - change
+        values, slopes = _with_slopes(game, weights[played])
+        system = np.vstack([slopes - slopes.mean(axis=0), np.ones_like(values)])
+        change = lstsq(system, np.append(values - values.mean(), 0))[0]
+        weights[played] -= change
         if weights.min() < -LIKELY:
             return near
         if np.abs(change).max() < 1e-13:
             break
-    found[played] = weights
-    return found
+    return weights
 
 
 def _with_slopes(payoffs: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Return `against`, and its derivatives [strategy, weight] by the product rule."""
     slopes = payoffs
     while payoffs.ndim > 2:
-        payoffs = _average_last(payoffs, weights)
+        payoffs = np.tensordot(payoffs, weights, 1)
         slopes = weights @ slopes + payoffs
     return payoffs @ weights, slopes
-
-
-def _average_last(payoffs: Floats, weights: Floats) -> Floats:
-    """Average the last player's axis away, as one matrix product, which is many times as fast."""
-    return (payoffs.reshape(-1, len(weights)) @ weights).reshape(payoffs.shape[:-1])
-
-
-def _least_squares(system: Floats, values: Floats) -> Floats:
-    """Return the shortest solution of linear equations, which treats duplicates alike."""
-    return np.asarray(np.linalg.lstsq(system, values, rcond=None)[0])

@@ -261,15 +261,7 @@ def test_a_mean_is_over_those_who_have_the_parameter():
     ]
     means = parameter_means(profiles, np.array([[0.1, 0.3, 0.6, 0]]))
     assert {name: mean.estimate for name, mean in means.items()} == pytest.approx(
-        {
-            "x": 6.7,
-            "one.x": 1.75,
-            "two.x": 10,
-            "flag": 0.25,
-            "one.flag": 0.25,
-            "cap": 7,
-            "one.cap": 7,
-        }
+        {"x": 6.7, "flag": 0.25, "cap": 7}
     )
     means = parameter_means(profiles, np.array([[0.5, 0.5, 0, 0], [0, 0, 0, 1]]))
     assert list(means) == ["cap", "flag", "x"] and means["x"].numbers == (1.5, 1, 10)

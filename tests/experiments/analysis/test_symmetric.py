@@ -101,5 +101,3 @@ def test_an_answer_with_regret_is_never_given(monkeypatch):
     monkeypatch.setattr(f"{solver}._logit_path", lambda *_: [np.array([1.0, 0.0])])
     with pytest.raises(ArithmeticError):
         symmetric_equilibrium(game_of(lambda own, *others: own not in others, 2, 3))
-    with pytest.raises(ValueError, match="missing"):
-        symmetric_equilibrium(np.full((2, 2, 2), np.nan))

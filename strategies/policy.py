@@ -136,11 +136,9 @@ def _flattened(layers: Any) -> tuple[tuple[int, ...], tuple[float, ...]]:
 def _check_sizes(sizes: Sequence[int]) -> None:
     """Refuse a network that does not lead from an observation to the actions."""
     if sizes[0] not in TABLES:
-        two, three = (flat.size(players, False) for players in (2, 3))
         raise InputError(
-            f"the first layer takes {sizes[0]} numbers, but the observation has {two} with two "
-            f"players, {three - two} more for each further one, and one more under multiples. "
-            f"{SHAPED}"
+            f"the first layer takes {sizes[0]} numbers, but the observation has {min(TABLES)} with "
+            f"two players, and the environment's space gives its size at other tables. {SHAPED}"
         )
     if sizes[-1] != flat.ACTIONS:
         raise InputError(

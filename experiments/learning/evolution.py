@@ -13,7 +13,6 @@ import numpy as np
 
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.execution.staleness import Stale
-from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.learning.space import Space
 from unolab.experiments.learning.trials import Task, Trial, seed_for, win_rates
 from unolab.strategies.framework.base import Strategy
@@ -62,16 +61,3 @@ def evolve(task: Task, runner: Runner) -> Strategy:
         latest = scratch[max(fitness, key=fitness.__getitem__)]
     notes["curve"] = curve
     return space.strategy_at(optimizer.mean) or latest
-
-
-def confirm_start(task: Task, runner: Runner) -> None:
-    """Raise Stale unless the starting strategy repeats its counts of the first generation.
-
-    It is the only strategy of that generation that does not depend on the optimizer.
-    """
-    if not (first := runner.ledger.tallies.get(f"{GENERATION}1")):
-        return
-    row = Tally(first.deals, {name: c[:, :1] for name, c in first.counts.items()}, first.checked)
-    rows = {runner.catalog.scratch().name(task.start): task.start}
-    trial = Trial(task.config.rules, task.players, seed_for(task.seed, 0), task.config.rounds)
-    runner.confirm(row, trial.job(runner, rows, task.rivals(task.start)), trial.rounds)

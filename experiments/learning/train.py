@@ -4,6 +4,7 @@ The optimizers are in `evolution.py` and `gradient.py`. They leave their results
 *ledger*, which is all that a run stores, and `TrainResult` reads them from there.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import fields
 from enum import Enum
@@ -23,6 +24,8 @@ from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.formats import jsonable
+from unolab.experiments.framework.storage.ledger import Ledger
+from unolab.experiments.framework.text import listed
 from unolab.experiments.learning import evolution, figures, gradient
 from unolab.experiments.learning.config import (
     Division,
@@ -88,8 +91,16 @@ def train(task: Task, runner: Runner) -> Strategy:
     so that could give other parameters than those that were tested.
     """
     config, ledger = task.config, runner.ledger
-    _check(task, runner)
+    has_digests = bool(ledger.digests)
+    named = {config.strategy: runner.catalog[config.strategy], **task.opponents}
+    runner.track_digests(runner.lineup(named, config.rules, task.players), config.rounds)
     if "parameters" not in ledger.notes:
+        # A verifier only tests whether stored counts may be reused, for which the digests serve.
+        # Without them, CMA-ES still plays again each generation that it cannot repeat.
+        if isinstance(runner, Verifier):
+            if config.optimizer == "gradient" and not has_digests:
+                gradient.confirm_first_generation(task, runner)
+            raise Verified
         optimize = evolution.evolve if config.optimizer == "cma" else gradient.descend
         parameters = _stored(optimize(task, runner))
         ledger.notes["class"] = runner.catalog.class_name(task.start)
@@ -100,23 +111,6 @@ def train(task: Task, runner: Runner) -> Strategy:
     for key in [key for key in ledger.tallies if key.startswith(evolution.GENERATION)]:
         del ledger.tallies[key]
     return _restored(task, ledger.notes["parameters"])
-
-
-def _check(task: Task, runner: Runner) -> None:
-    """Record how the strategies play or, for a verifier, check that they play as they did.
-
-    A *verifier* is a runner that only tests whether a folder's stored counts may be reused. Later
-    generations depend on the optimizer, so it looks at the first one alone.
-    """
-    config, has_digests = task.config, bool(runner.ledger.digests)
-    named = {config.strategy: runner.catalog[config.strategy], **task.opponents}
-    runner.track_digests(runner.lineup(named, config.rules, task.players), config.rounds)
-    if isinstance(runner, Verifier) and "parameters" not in runner.ledger.notes:
-        if config.optimizer == "cma":
-            evolution.confirm_start(task, runner)
-        elif not has_digests:
-            gradient.confirm_first_generation(task, runner)
-        raise Verified
 
 
 def _stored(strategy: Strategy) -> dict[str, Any]:
@@ -151,33 +145,39 @@ def _restored(task: Task, parameters: dict[str, Any]) -> Strategy:
 
 
 class TrainResult(PlayedResult[TrainConfig]):
-    """The trained parameters, the learning curve and the final test."""
+    """The trained parameters, the learning curve and the final test.
 
-    @property
-    def parameters(self) -> dict[str, Any]:
-        """The trained strategy's parameters, by name."""
-        return dict(self.ledger.notes["parameters"])
+    Attributes
+    ----------
+    parameters
+        The trained strategy's parameters, by name.
+    curve
+        Each generation's win rate against the opponents, on deals that were new to it.
+    win_rates
+        The trained strategy's win rate against each opponent, in the final test.
+    """
 
-    @property
-    def curve(self) -> list[float]:
-        """Each generation's win rate against the opponents, on deals that were new to it."""
-        return list(self.ledger.notes["curve"])
+    def __init__(self, config: TrainConfig, ledger: Ledger) -> None:
+        """Work out the win rates of the final test."""
+        super().__init__(config, ledger)
+        self.parameters: dict[str, Any] = dict(ledger.notes["parameters"])
+        self.curve: list[float] = list(ledger.notes["curve"])
+        test, sides = ledger[TEST], config.rules.sides(config.players)
+        names = dict.fromkeys(config.against)
 
-    @property
-    def win_rates(self) -> dict[str, Interval]:
-        """The trained strategy's win rate against each opponent, in the final test."""
-        return self._rates(TRAINED)
+        def rates(row: int) -> dict[str, Interval]:
+            found = (against_mixture(test, sides, row, alone) for alone in np.eye(len(names)))
+            return config.naming.mapping(dict(zip(names, found, strict=True)))
+
+        self.win_rates, self._starting_rates = rates(TRAINED), rates(START)
+        self._rounds = int(test.deals.sum()) * sides
 
     @property
     def headline(self) -> str:
         """What the trained strategy wins, and where it is."""
         # What was trained is a new strategy, which a name such as `random` would not fit.
-        rates, kind = self.win_rates, self.ledger.notes["class"]
-        name = self.config.naming.labels.get(self.config.strategy, kind)
-        scores = " and ".join(f"{rate:.2%} against {rival}" for rival, rate in rates.items())
-        if len(rates) > 3:
-            worst = min(rates, key=lambda rival: rates[rival].estimate)
-            scores = f"{rates[worst]:.2%} against its hardest opponent, {worst},"
+        name = self.config.naming.labels.get(self.config.strategy, self.ledger.notes["class"])
+        scores = listed([f"{rate:.2%} against {rival}" for rival, rate in self.win_rates.items()])
         return f"Trained, {name} wins {scores} on fresh deals. It is in {FILE}."
 
     @property
@@ -186,15 +186,19 @@ class TrainResult(PlayedResult[TrainConfig]):
         return pd.DataFrame({"generation": range(1, len(self.curve) + 1), "win_rate": self.curve})
 
     def sections(self) -> list[Section]:
-        """Return the report: the parameters, the final test and the learning curve."""
+        """Return the report: the final test first, since the first table is the one exported."""
+        before = self._starting_rates
+        rows = [(name, f"{before[name]:.2%}", f"{r:.2%}") for name, r in self.win_rates.items()]
+        test = Table(("opponent", "at the start (95%)", "trained (95%)"), rows)
+        text = f"{self._rounds:,} rounds against each opponent, on deals that training never saw."
         values = [(name, _shown(value)) for name, value in self.parameters.items()]
         caption = "Against the mixture of opponents, on deals that were new to each generation."
         if self.config.optimizer == "gradient":
             caption += " The policy explores meanwhile, so it wins less than in the final test."
         chart = Chart("learning-curve", drawing(figures.learning_curve, self.curve), caption)
         return [
+            Section("Final test", text, test, brief=True),
             Section("Parameters", table=Table(("parameter", "value"), values), brief=True),
-            Section("Final test", self._test_in_words, self._test_table(), brief=True),
             Section("Learning curve", charts=[chart]),
         ]
 
@@ -217,48 +221,20 @@ class TrainResult(PlayedResult[TrainConfig]):
             "strategy": self.config.naming.name(self.config.strategy),
             "file": FILE,
             "win_rates": self.win_rates,
-            "starting_win_rates": self._rates(START),
+            "starting_win_rates": self._starting_rates,
             "test_rounds": self._rounds,
             "curve": self.curve,
         }
 
-    def _main_table(self, top: int | None) -> tuple[Table, str]:
-        return self._test_table(top), f"{self.headline} {self._test_in_words}"
-
-    def _test_table(self, top: int | None = None) -> Table:
-        before = self._rates(START)
-        rows = [(name, f"{before[name]:.2%}", f"{r:.2%}") for name, r in self.win_rates.items()]
-        return Table(("opponent", "at the start (95%)", "trained (95%)"), rows[:top])
-
-    @property
-    def _test_in_words(self) -> str:
-        return f"{self._rounds:,} rounds against each opponent, on deals that training never saw."
-
     def _extra_files(self) -> Mapping[str, str]:
         return {FILE: trained.dump(self.ledger.notes["class"], self.parameters)}
-
-    @property
-    def _sides(self) -> int:
-        return self.config.rules.sides(self.config.players)
-
-    @property
-    def _rounds(self) -> int:
-        return int(self.ledger[TEST].deals.sum()) * self._sides
-
-    def _rates(self, row: int) -> dict[str, Interval]:
-        """Return a row's win rate against each opponent in the final test."""
-        names = dict.fromkeys(self.config.against)
-        rates = [
-            against_mixture(self.ledger[TEST], self._sides, row, w) for w in np.eye(len(names))
-        ]
-        return self.config.naming.mapping(dict(zip(names, rates, strict=True)))
 
 
 def _shown(value: Any) -> str:
     """Return a stored parameter as the report shows it."""
-    if not isinstance(value, list):
-        return str(value).lower() if isinstance(value, bool) else str(value)
-    return f"{len(value):,} numbers" if len(value) > LONGEST_SHOWN else ", ".join(map(str, value))
+    if isinstance(value, list) and len(value) > LONGEST_SHOWN:
+        return f"{len(value):,} numbers"
+    return json.dumps(value, ensure_ascii=False)
 
 
 EXPERIMENT = Experiment(TrainConfig, play, TrainResult)

@@ -265,5 +265,10 @@ def test_format_1_resumes_and_extends_with_the_same_numbers(path):
 def test_format_1_is_refused_after_an_edit(path):
     config = released(path)
     Path("taste.json").write_text('{"wild": 60}')
+    if (
+        short(path) == "cma-checkpoint"
+    ):  # It needs no refusal, since its generations are played again.
+        assert numbers(unolab.run(config, out="out")) == numbers(unolab.run(config))
+        return
     trained = {"cma": r"thrifty \(trained\) or thrifty", "psro": r"responses/step-1\.json"}
     refused(config, f"({trained.get(path.parent.name, 'learned or thrifty')}|thrifty)")

@@ -1,6 +1,8 @@
 """A match's rounds as frames in memory, which is what `unolab.record` returns."""
 
+import contextlib
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 TELLING_DEALS = 30  # So many deals are enough to tell the size of the rest.
 # A column gets room for this multiple of the rows to expect, but grows by at most that factor.
 SPARE, MOST_GROWTH = 1.25, 64
+# Linux states a container's limit on memory in one of these files.
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 class Records(NamedTuple):
@@ -83,7 +87,7 @@ def _collect(config: MatchConfig, deals: int, runner: Runner) -> Records:
     from unolab.experiments.match.frames import as_frame, play_in_order
 
     tables: dict[str, dict[str, Any]] = {name: {} for name in Records._fields}
-    size, limit = 0, psutil.virtual_memory().total / 3
+    size, limit = 0, _memory() / 3
     with runner.workers:
         for chunk, pieces, _ in play_in_order(config, runner, dict.fromkeys(tables), 0, deals):
             growth = min(SPARE * deals / chunk.stop, MOST_GROWTH)
@@ -113,3 +117,12 @@ def _extended(column: Any, values: Any, growth: float) -> Any:
         room[:start] = column
     room[start:stop] = values
     return room[:stop]
+
+
+def _memory() -> int:
+    """Return the machine's memory in bytes or, if that is less, the container's."""
+    memory: int = psutil.virtual_memory().total
+    for path in CONTAINER_LIMITS:
+        with contextlib.suppress(OSError, ValueError):
+            memory = min(memory, int(Path(path).read_text()))
+    return memory

@@ -224,3 +224,14 @@ def test_a_strategy_has_one_name_in_frames_files_and_result(here, no_report, typ
 def test_a_label_stays_text_in_a_csv_file(here):
     unolab.match({"name": "gaur-2p", "label": '=A1,"é"'}, "random", rounds=2, records="r.csv")
     assert list(pd.read_csv("r.csv").seat_0) == ['\'=A1,"é"', "random"]
+
+
+def test_a_record_keeps_within_a_containers_memory(here, monkeypatch):
+    (here / "unlimited").write_text("max\n")
+    (here / "limit").write_text("300000\n")
+    limits = "unolab.experiments.match.records.CONTAINER_LIMITS"
+    monkeypatch.setattr(limits, ["missing", "unlimited"])
+    assert len(unolab.record("gaur-2p", "random", rounds=1000).rounds) == 1000
+    monkeypatch.setattr(limits, ["missing", "limit"])
+    with pytest.raises(unolab.InputError, match="third of the memory"):
+        unolab.record("gaur-2p", "random", rounds=1000)

@@ -13,6 +13,7 @@ PARTS = (
     "options",
     "plugins",
     "counting",
+    "interpreted",
     "bots",
     "waiting",
     "features",

@@ -91,11 +91,9 @@ def measure() -> Iterator[Row]:
     if other := os.environ.get("UNOLAB_BESIDE"):
         rows = subprocess.check_output([Path(other).with_name("python"), __file__])
         yield from ((f"{what}, beside", measured, "") for what, measured, _ in json.loads(rows))
-    tournament([GAUR, Hoarder], 2), match(Hoarder, 2, interpret=True), rlcard_rounds(1)
+    tournament([GAUR, Hoarder], 2), rlcard_rounds(1)
     yield against_stick("the 48, a table at a time", table_at_a_time)
     yield against_stick("RLCard's Uno, random play", rlcard_rounds)
-    interpreted = partial(match, Hoarder, 40_000, interpret=True)
-    yield against_stick("an interpreted strategy against random", interpreted, "at least 0.015 x")
     _, ratio = at_once(partial(tournament, [GAUR, Hoarder], 80_000), the_48)
     yield "the 48 and a plug-in / the 48", f"{ratio:.2f} x", "at least 0.7 x"
 

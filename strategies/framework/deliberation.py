@@ -19,9 +19,11 @@ from unolab.strategies.framework.base import Strategy, StrategyError
 from unolab.strategies.framework.bot import BotFactory
 from unolab.strategies.framework.choosing import keep_best
 from unolab.strategies.framework.interpreter import decide_in_python
-from unolab.strategies.framework.introspection import Owner, home_of, is_built_in, owner_of
+from unolab.strategies.framework.introspection import home_of, is_built_in
+from unolab.strategies.framework.plain_function import played_by
 from unolab.strategies.framework.program import ProgramError
-from unolab.strategies.framework.reach import methods_of
+from unolab.strategies.framework.reach import methods_of, own_code
+from unolab.strategies.framework.source import place_of
 from unolab.strategies.framework.wrappers import delegate_at
 
 SCORE = "a finite number or a tuple of finite numbers: a tuple for every option, or for none"
@@ -56,30 +58,24 @@ def deliberate(name: str, strategy: Strategy, view: View, options: int) -> Delib
         best = decide_in_python(name, strategy, view, options, witness)
     except (Exception, SystemExit) as error:
         if witness.answered:
-            raise _describe_answer(name, strategy, witness.method, *witness.answered) from None
-        raise describe_exception(name, strategy, error, witness.method) from error
+            raise _describe_answer(name, strategy, *witness.answered) from None
+        raise describe_exception(name, strategy, error) from error
     return Deliberation(best, witness.answers)
 
 
-def describe_exception(
-    name: str, strategy: Strategy, error: BaseException, method: str = "choose_card"
-) -> StrategyError:
+def describe_exception(name: str, strategy: Strategy, error: BaseException) -> StrategyError:
     """Return an error that gives the last of the user's lines in an exception's traceback."""
     pass_on_quit(error)
-    is_ours = is_built_in(type(strategy)) or isinstance(error, ProgramError)
-    if is_ours and isinstance(error, InputError):
+    kind = type(strategy)
+    if isinstance(error, InputError if is_built_in(kind) else ProgramError):
         return StrategyError(f"{name}: {error}")
-    methods = methods_of(type(strategy))
-    code = methods.get(method, methods["score_card"]).__code__
-    own_file, place = code.co_filename, f"{code.co_filename}, line {code.co_firstlineno}"
+    place, is_own = place_of(kind), own_code(played_by(kind))
     for frame, line in walk_tb(error.__traceback__):
-        if frame.f_code.co_filename == own_file or owner_of(frame) is Owner.USER:
+        if is_own(frame):
             place = f"{frame.f_code.co_filename}, line {line}"
         elif frame.f_code is keep_best.__code__:  # A score could not be ranked.
             score = brief(frame.f_locals["score"])
-            return StrategyError(
-                f"{name} returned {score} from the method at {place}: it must return {SCORE}"
-            )
+            return StrategyError(f"{name} returned {score} in {place}: it must return {SCORE}")
     return StrategyError(f"{name} raised {type(error).__name__} at {place}: {error}")
 
 
@@ -87,8 +83,9 @@ class _Witness:
     """Stands in for a strategy in `best_options`, passing each call on and noting its answer."""
 
     asked: Any  # This is the strategy itself, or the bot that was made from it.
-    method = "choose_card"  # This was called last.
-    answered: tuple[Any, ...] = ()  # Once that has returned, this is its value and its arguments.
+    answered: tuple[
+        Any, ...
+    ] = ()  # The latest call's method, value and arguments, once it returns.
 
     def __init__(self) -> None:
         self.answers: list[Answer] = []
@@ -98,11 +95,11 @@ class _Witness:
 
     def _ask(self, method: str, view: View, *about: Any) -> Any:
         """Call one of the strategy's methods, and note its answer."""
-        self.method, self.answered = method, ()
+        self.answered = ()
         value = getattr(self.asked, method)(view, *about)
         if method.startswith("wants_"):
             value = bool(value)
-        self.answered = value, view, *about
+        self.answered = method, value, view, *about
         if method == "score_options":
             for place, option in enumerate(*about):
                 self.answers.append(Answer(method, option, _as_floats(value[place])))

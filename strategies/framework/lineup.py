@@ -18,7 +18,6 @@ from typing import Any
 
 import numpy as np
 
-from unolab.engine.decisions import Decision
 from unolab.engine.drivers.deciders import (
     COLUMNS,
     DECIDER,
@@ -45,7 +44,6 @@ from unolab.strategies.framework.source import place_of
 from unolab.strategies.framework.wrappers import Wrapper, decider_address, delegates
 
 DEBUGGED = "it calls breakpoint()"  # This is one of the reasons to interpret a strategy.
-ASKED_FOR = {Decision.COLOR: "score_color", Decision.SWAP: "score_swap"}
 MAX_ROWS = 5000
 
 Row = tuple[str, Strategy]
@@ -161,8 +159,7 @@ class Lineup:
         self.interpreter.pass_on_interrupt()
         game, culprit = ManualGame(failure.table), self.interpreter.failed.index
         name, strategy = self.rows[culprit]
-        method = ASKED_FOR.get(game.decision, "choose_card")
-        error = describe_exception(name, strategy, self.interpreter.failed.error, method)
+        error = describe_exception(name, strategy, self.interpreter.failed.error)
         if not isinstance(strategy, BotFactory) and name not in self.unrepeatable:
             try:
                 deliberate(name, strategy, game.view(), game.option_mask)

@@ -52,7 +52,7 @@ class Noisy(Strategy):
     noise: Any
 
     def __post_init__(self) -> None:
-        vars(self)["noise"] = _fraction(self.noise)
+        vars(self)["noise"] = convert(self.noise, float)
         require_range("noise", self.noise, 0, 1)
 
 
@@ -82,12 +82,10 @@ class Mixture(Strategy):
             typed = [(a, b) for a, b in (given.items() if hasattr(given, "items") else given)]
         except (TypeError, ValueError):
             typed = []
-        pairs = tuple((member, _fraction(text)) for member, text in typed)
+        pairs = tuple((member, convert(weight, float)) for member, weight in typed)
         for member, weight in pairs:
             if weight < 0:
                 raise InputError(f"the weight of {brief(member)} is negative")
-            if weight > 1 and any("%" in str(text) for _, text in typed):
-                raise InputError("write all weights as percentages of at most 100%, or none")
         if not any(weight for _, weight in pairs):
             raise InputError("a mixture needs a weight above 0, as in {gaur-2p: 7, random: 3}")
         vars(self).update(weights=pairs, naming=getattr(given, "naming", self.naming))
@@ -176,10 +174,3 @@ def _draw(address: int, records: int) -> int:
     held = table.hands[table.mover].cards.size
     for_noise = mixed_play(subkey(table.key, OWN_POSITION), table.turn, table.decision, held)
     return 0 if for_noise < member.noise else place
-
-
-def _fraction(typed: object) -> float:
-    """Read a number, which may be typed as a percentage."""
-    if isinstance(typed, str) and typed.endswith("%"):
-        return _fraction(typed[:-1]) / 100
-    return float(convert(typed, float))

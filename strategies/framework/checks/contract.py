@@ -32,8 +32,14 @@ from unolab.engine.drivers.positions import sample_positions
 from unolab.engine.drivers.single import play_tables
 from unolab.engine.observation.history import HISTORY_LIMIT
 from unolab.engine.observation.view import View
-from unolab.engine.rules import MAX_PLAYERS, Rules
-from unolab.strategies.framework.base import USE_A_BOT, Strategy, StrategyError, misfit
+from unolab.engine.rules import Rules
+from unolab.strategies.framework.base import (
+    USE_A_BOT,
+    SizedStrategy,
+    Strategy,
+    StrategyError,
+    misfit,
+)
 from unolab.strategies.framework.bot import BotFactory
 from unolab.strategies.framework.checks.purity import check_purity
 from unolab.strategies.framework.deliberation import Deliberation, deliberate, pass_on_quit
@@ -62,6 +68,7 @@ _ON |= {"wild_draw_four": "challenge", "stacking": "any", "last_card": "number"}
 EVERY_OPTION = replace(Rules(**_ON), infinite_deck=False)
 # `unolab check` plays under these rules, with this many players.
 TABLES = (Rules(), 2), (EVERY_OPTION, 4), (Rules(), 3), (replace(EVERY_OPTION, teams=False), 2)
+AT_ALL_TABLES = "under the paper's rules and with every option"
 
 log = logging.getLogger(__name__)
 
@@ -155,10 +162,11 @@ def check_contract(
     A strategy that fits none of the usual tables, such as an exact solution, is tried under `own`,
     which is some rules and a number of players.
     """
+    if isinstance(strategy, BotFactory):
+        return [_bot_clause(name, strategy)]
+    tables = [(rules, players) for rules, players in TABLES if not misfit(strategy, players, rules)]
     clauses = []
-    is_bot = isinstance(strategy, BotFactory)
-    found = _bot_clauses(name, strategy) if is_bot else _clauses(name, strategy, positions, own)
-    for clause in found:
+    for clause in _clauses(name, strategy, varied_positions(positions, tables or [own])):
         clauses.append(clause)
         if not clause.passed:
             break
@@ -226,21 +234,19 @@ def _dry_run(lineup: Lineup, index: int, rules: Rules, players: int) -> None:
             return
 
 
-def _bot_clauses(name: str, factory: Strategy) -> Iterator[Clause]:
-    """Yield the verdict on a bot, which need only give legal answers. The first one counts."""
+def _bot_clause(name: str, factory: Strategy) -> Clause:
+    """Return the verdict on a bot, which need only give legal answers."""
     try:
         for table in TABLES:
-            if (lineup := checked_lineup({name: factory}, *table)).allows_dry_runs:
-                _dry_run(lineup, 0, *table)
+            if not (lineup := checked_lineup({name: factory}, *table)).allows_dry_runs:
+                return Clause("legal answers", True, "tried only in the matches")
+            _dry_run(lineup, 0, *table)
     except StrategyError as error:
-        yield Clause("legal answers", False, str(error))
-    tried = "under the paper's rules and with every option"
-    yield Clause(
-        "legal answers", True, tried if lineup.allows_dry_runs else "tried only in the matches"
-    )
+        return Clause("legal answers", False, str(error))
+    return Clause("legal answers", True, AT_ALL_TABLES)
 
 
-def _clauses(name: str, strategy: Strategy, count: int, own: tuple[Rules, int]) -> Iterator[Clause]:
+def _clauses(name: str, strategy: Strategy, positions: list[Position]) -> Iterator[Clause]:
     """Yield the verdict on each clause. The caller stops at the first that fails."""
     try:
         check_source((name, strategy))
@@ -249,11 +255,10 @@ def _clauses(name: str, strategy: Strategy, count: int, own: tuple[Rules, int]) 
     yield Clause("pure source", True, "it has no hidden randomness and writes to nothing shared")
 
     before = digest_value(strategy)
-    tables = _tables_for(strategy)
-    positions = _affordable(name, strategy, varied_positions(count, tables or [own]))
+    positions = _affordable(name, strategy, positions)
     tried = f"{len(positions):,} positions"
-    if tables:
-        tried += ", under the paper's rules and with every option"
+    if not isinstance(strategy, SizedStrategy):
+        tried += f", {AT_ALL_TABLES}"
     seen = (_answers(name, strategy, position) for position in positions)
     failure = next((each for each in seen if isinstance(each, str)), None)
     yield Clause("finite scores", failure is None, failure or tried)
@@ -273,19 +278,6 @@ def _clauses(name: str, strategy: Strategy, count: int, own: tuple[Rules, int]) 
         agrees = _agrees(lineup, 0, positions)
         detail = "it compiled, and chose " + ("the same everywhere" if agrees else "differently")
         yield Clause("compiled equals interpreted", agrees, detail)
-
-
-def _tables_for(strategy: Strategy) -> Sequence[tuple[Rules, int]]:
-    """Return the usual tables or, for a network of a fixed size, all those that it fits."""
-    if not any(misfit(strategy, players, rules) for rules, players in TABLES):
-        return TABLES
-    return [
-        (replace(rules, teams=False, multiples=multiples), players)
-        for rules in (Rules(), EVERY_OPTION)
-        for players in range(2, MAX_PLAYERS + 1)
-        for multiples in (False, True)
-        if not misfit(strategy, players, Rules(multiples=multiples))
-    ]
 
 
 def _affordable(name: str, strategy: Strategy, positions: list[Position]) -> list[Position]:

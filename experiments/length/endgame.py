@@ -8,7 +8,6 @@ so by imposing the usual pattern on endless hoards, and timing how fast the dump
 """
 
 from collections import Counter
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import product
 from typing import Any, Self
@@ -26,11 +25,10 @@ from unolab.experiments.analysis.intervals import ratio
 from unolab.experiments.framework.config.model import MAX_ROUNDS, Rounds
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.storage.ledger import Counts, Tally
-from unolab.experiments.length.figures import by_hand_size
 from unolab.experiments.length.grid import Cell, HandSize, SelfPlay, SelfPlayConfig, tally_cell
-from unolab.experiments.length.rows import GridResult, Row, formatted, measured
+from unolab.experiments.length.rows import GridResult, Row, curve_of, flat, formatted
 from unolab.experiments.length.theory import CountingLaw, growth, has_hoards, law_holds
 from unolab.strategies.framework.lineup import Lineup
 
@@ -78,10 +76,10 @@ def play(config: EndgameConfig, runner: Runner) -> None:
 
 def count_endgames(config: SelfPlayConfig, cell: Cell, lineup: Lineup, deals: range) -> Counts:
     """Play some endgames. `patterns` counts them by the bitmask of the seats that collected."""
-    game = SelfPlay(config.rules_for(cell), cell.players, config.seed, lineup)
+    game = SelfPlay(config, cell, lineup)
     turns, unfinished, patterns = 0, 0, np.zeros(1 << cell.players, np.int64)
     for deal in deals:
-        turns += _play_from(game, [{WILD_DRAW_FOUR: cell.hand_size}] * cell.players, deal, config)
+        turns += _play_from(game, [{WILD_DRAW_FOUR: cell.hand_size}] * cell.players, deal)
         unfinished += game.table["winner"] == NOBODY
         # A seat has collected if it ends with more cards than it was dealt.
         patterns[(game.hands["size"] > cell.hand_size) @ (1 << np.arange(cell.players))] += 1
@@ -92,35 +90,30 @@ def count_model(
     form: str, config: EndgameConfig, cell: Cell, lineup: Lineup, deals: range
 ) -> Counts:
     """Play the reduced model: odd seats dump endless hoards, and even seats hold whole decks."""
-    rules, players = replace(config.rules_for(cell), max_turns=MODEL_TURNS), cell.players
-    decks = max(1, FORMS[form] // rules.deck.size)
-    collector = {card.face: decks * rules.deck.count(card) for card in CARDS}
-    hands = [{WILD_DRAW_FOUR: ENDLESS} if seat % 2 else collector for seat in range(players)]
-    game = SelfPlay(rules, players, config.seed, lineup)
-    turns, spent = 0, np.zeros(players // 2, np.int64)
+    game, deck = SelfPlay(config.with_max_turns(MODEL_TURNS), cell, lineup), config.rules.deck
+    collector = {card.face: max(1, FORMS[form] // deck.size) * deck.count(card) for card in CARDS}
+    hands = [{WILD_DRAW_FOUR: ENDLESS} if seat % 2 else collector for seat in range(cell.players)]
+    turns, spent = 0, np.zeros(cell.players // 2, np.int64)
     for deal in deals:
-        turns += _play_from(game, hands, deal, config)
+        turns += _play_from(game, hands, deal)
         spent += ENDLESS - game.hands["counts"][1::2, WILD_DRAW_FOUR]
     return {"turns": turns, "spent": spent}
 
 
-def _play_from(
-    game: SelfPlay, hands: list[dict[int, int]], deal: int, config: SelfPlayConfig
-) -> int:
+def _play_from(game: SelfPlay, hands: list[dict[int, int]], deal: int) -> int:
     """Play a round from these hands, which map faces to copies, and return its turns.
 
     The number of the deal fixes the cards that are drawn, and every other chance.
     """
     dealing.reset_game(game.table, deal)
-    game.table["arrivals_size"] = (
-        MAX_ARRIVALS + 1
-    )  # These hands are not dealt, so they have no order.
+    # These hands are not dealt, so they have no order.
+    game.table["arrivals_size"] = MAX_ARRIVALS + 1
     for seat, hand in enumerate(hands):
         for face, copies in hand.items():
             piles.add(game.hands[seat], face, copies)
         game.table["hands"][seat]["kept"] = sum(hand.values())
     # The deck's first card is turned up, because it has a color and no effect.
-    dealing.turn_up(game.table, config.rules.deck.cards[0].face)
+    dealing.turn_up(game.table, game.rules.deck.cards[0].face)
     begin_turn(game.table, 0)
     return game.play_on(play_to_end)
 
@@ -154,20 +147,20 @@ class EndgameResult(GridResult[EndgameConfig]):
                 spent = (tally["spent"] + tally["spent"][:, ::-1]) / 2
                 fastest = spent[:, spent.sum(axis=0).argmax()]
                 # A hoard that grew has no such rate, and counts of zero give NaN.
-                row |= measured(form, ratio(tally["turns"], fastest if fastest.sum() > 0 else 0))
-            rows.append(row)
+                row[form] = ratio(tally["turns"], fastest if fastest.sum() > 0 else 0)
+            rows.append(flat(row))
         return rows
 
     @property
     def headline(self) -> str:
         """Give E at the largest hoard, for the first eight tables."""
+        hoard = self.config.hand_sizes[-1]
         found = [
-            f"{formatted(rows[-1], 'turns_per_hoard_card', '.3f')} for {name}"
-            for name, rows in self._series.items()
+            f"{formatted(row, 'turns_per_hoard_card', '.3f')} for {curve_of(row)}"
+            for row in self.rows
+            if row["hand_size"] == hoard
         ]
-        return (
-            f"Turns per card of a hoard of {self.config.hand_sizes[-1]:,}: {'; '.join(found[:8])}."
-        )
+        return f"Turns per card of a hoard of {hoard:,}: {'; '.join(found[:8])}."
 
     def sections(self) -> list[Section]:
         """Return the report: the endgame, and the reduced model if it was played."""
@@ -176,19 +169,31 @@ class EndgameResult(GridResult[EndgameConfig]):
             "T/(NM) of large hands that follows by the counting law. In the commonest seating "
             "pattern, D dumps its hoard and C collects cards."
         )
-        axes = "turns_per_hoard_card", "turns per card of a hoard, E", "hoard, h"
-        chart = Chart("endgame", drawing(by_hand_size, self._series, *axes))
-        table = self._tabulate(
-            self.rows, turns_per_hoard_card=".4f", limit=".5f", pattern="s", pattern_share=".0%"
-        )
-        sections = [Section("The endgame", text, table, [chart], brief=True)]
+        sections = [
+            self._section(
+                "The endgame",
+                text,
+                self._chart("endgame", "turns_per_hoard_card", "turns per card of a hoard, E"),
+                turns_per_hoard_card=".4f",
+                limit=".5f",
+                pattern="s",
+                pattern_share=".0%",
+            )
+        ]
         if self.reduced_model:
             text = (
                 "The pattern alone, with endless hoards: turns for each card that the fastest "
                 "dumper spends, as collectors play in the deck's proportions or from real hands."
             )
-            table = self._tabulate(self.reduced_model, **dict.fromkeys(FORMS, ".3f"))
-            sections.append(Section("The reduced model", text, table, brief=True))
+            sections.append(
+                self._section(
+                    "The reduced model",
+                    text,
+                    rows=self.reduced_model,
+                    deck_proportions=".3f",
+                    real_hands=".3f",
+                )
+            )
         return sections
 
     def details(self) -> dict[str, Any]:
@@ -197,7 +202,7 @@ class EndgameResult(GridResult[EndgameConfig]):
 
     def _measure(self, cell: Cell, tally: Tally) -> Row:
         endgame, rules = ratio(tally["turns"], tally.deals * cell.hand_size), self.config.rules
-        row = measured("turns_per_hoard_card", endgame)
+        row: Row = {"turns_per_hoard_card": endgame}
         if has_hoards(rules) and law_holds(rules) and growth(rules) < 1:
             row["limit"], row["limit_error"] = CountingLaw.of(rules).limit(cell.players, endgame)
         patterns, by_mask = Counter[str](), tally["patterns"].sum(axis=0)
@@ -209,7 +214,6 @@ class EndgameResult(GridResult[EndgameConfig]):
             "pattern": commonest,
             "pattern_share": rounds / patterns.total(),
             "alternating_share": patterns[alternating] / patterns.total(),
-            "unfinished": int(tally["unfinished"].sum()),
         }
 
 

@@ -87,10 +87,8 @@ class GridConfig(Config):
         cells = len(self.strategy_names) * len(self.players) * len(self.hand_sizes)
         if cells > MAX_CELLS:
             raise InputError(f"{cells:,} combinations are more than the limit of {MAX_CELLS}")
-        for players in self.players:  # This finds the faults that no hand size could mend.
-            replace(self.rules, hand_size=1, infinite_deck=True).check_deal(players)
-        # Cells that a real deck is too small for are left out, unless none would remain. With the
-        # infinite deck, a hand can only be past the engine's limit, and that is refused.
+        # Cells that cannot be dealt are left out, unless none would remain. But a hand past the
+        # limit of the infinite deck is refused.
         if self.left_out and (self.rules.infinite_deck or not self.cells):
             raise InputError(next(iter(self.left_out.values())), ("hand_sizes",))
         return self
@@ -121,6 +119,10 @@ class GridConfig(Config):
     def rules_for(self, cell: Cell) -> Rules:
         """Return the rules under which a cell is played."""
         return replace(self.rules, hand_size=cell.hand_size)
+
+    def with_max_turns(self, turns: int | None) -> Self:
+        """Return the same config with another limit on a round's turns."""
+        return self.model_copy(update={"rules": replace(self.rules, max_turns=turns)})
 
 
 class SelfPlayConfig(GridConfig):
@@ -156,14 +158,15 @@ class SelfPlay:
     round, and `hands` is a live view of it with each seat's `size`, and its `counts` by face.
     """
 
-    def __init__(self, rules: Rules, players: int, seed: int, lineup: Lineup) -> None:
-        self.table = tables_for(lineup.deciders, rules, players, seed)[0]
-        self.hands = self.table["hands"]["cards"][:players]
-        self._rules, self._lineup, self._seating = rules, lineup, np.zeros(players, np.int64)
+    def __init__(self, config: GridConfig, cell: Cell, lineup: Lineup) -> None:
+        self.rules, self._lineup = config.rules_for(cell), lineup
+        self.table = tables_for(lineup.deciders, self.rules, cell.players, config.seed)[0]
+        self.hands = self.table["hands"]["cards"][: cell.players]
 
     def play_on(self, driver: Callable[..., bool], *arguments: int) -> int:
         """Play on with `driver`, a loop such as `play_to_end`, and return the turn it stops on."""
+        seats = len(self.hands)
         with self._lineup.playing() as deciders:
-            if not driver(self.table, deciders, self._seating, *arguments):
-                raise DecisionFailed(self.table, self._rules, [[0]] * len(self.hands))
+            if not driver(self.table, deciders, np.zeros(seats, np.int64), *arguments):
+                raise DecisionFailed(self.table, self.rules, [[0]] * seats)
         return int(self.table["turn"])

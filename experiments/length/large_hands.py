@@ -9,7 +9,6 @@ of players the law needs the length of the endgame, so a few of those are played
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple, Self
@@ -31,13 +30,12 @@ from unolab.experiments.analysis.intervals import Interval, ratio
 from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.report import parts
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.storage.ledger import Counts, Tally
-from unolab.experiments.length import figures
 from unolab.experiments.length.endgame import count_endgames, odd_tables
+from unolab.experiments.length.figures import lines, turns_per_card
 from unolab.experiments.length.grid import Cell, HandSize, SelfPlay, SelfPlayConfig, tally_cell
-from unolab.experiments.length.rows import GridResult, Row, formatted, measured
+from unolab.experiments.length.rows import GridResult, Row, flat, formatted
 from unolab.experiments.length.theory import (
     CountingLaw,
     Fluid,
@@ -89,7 +87,7 @@ def play(config: LargeHandsConfig, runner: Runner) -> None:
     """Play every cell, the endgames of the odd tables, and the round that is drawn."""
     for cell in config.cells:
         tally_cell(config, runner, cell, count)
-    unlimited = config.model_copy(update={"rules": replace(config.rules, max_turns=None)})
+    unlimited = config.with_max_turns(None)
     for name, players in odd_tables(config):
         cell = Cell(name, players, ENDGAME_HOARD)
         tally_cell(
@@ -124,7 +122,7 @@ def _play_until(table: Table, deciders: Deciders, seating: Ints, turn: int, face
 
 def count(config: LargeHandsConfig, cell: Cell, lineup: Lineup, deals: range) -> dict[str, int]:
     """Play some deals, and look at the table when the main phase ends and when the round does."""
-    game = SelfPlay(config.rules_for(cell), cell.players, config.seed, lineup)
+    game = SelfPlay(config, cell, lineup)
     counts = Counter[str]()
     game.play_on(_play_until, MAX_TURNS, NO_HAND)  # Nothing is dealt yet, so this only compiles.
     for number in deals:
@@ -141,7 +139,7 @@ def trace(config: LargeHandsConfig, cell: Cell, lineup: Lineup, deals: range) ->
     """Play a single deal, and note every hand's size and hoard at evenly spaced turns."""
     if not deals:
         return {}
-    game = SelfPlay(config.rules_for(cell), cell.players, config.seed, lineup)
+    game = SelfPlay(config, cell, lineup)
     turns, sizes, hoards = [], [], []
     deal(game.table, deals[0])
     for turn in np.linspace(0, count(config, cell, lineup, deals)["turns"], SNAPSHOTS):
@@ -194,9 +192,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         """Give the turns per card for the first strategy and table, with the largest hands."""
         row, limit = self.rows[len(self.config.hand_sizes) - 1], self.limits[0]
         found = (
-            f"With {row['players']} players of "
-            f"{self.config.naming.with_alias(row['strategy'])} and "
-            f"{row['hand_size']:,} cards each, a round takes "
+            f"{self._at_the_table(row)}, a round takes "
             f"{formatted(row, 'turns_per_card', '.4f')} turns per card dealt."
         )
         if "limit" in limit:
@@ -208,22 +204,18 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
 
     def sections(self) -> list[Section]:
         """Return the report: the cells, the limits, and the theory of the main phase."""
-        draw = drawing(figures.turns_per_card, self._series, self.limits)
-        cells = Section(
+        draw = drawing(turns_per_card, self._curves("turns_per_card", -0.5), self.limits)
+        cells = self._section(
             "Large hands",
             "On the infinite deck. Turns per card is T/(NM), and so is the main phase, which lasts "
             "until a hand holds only Wild Draw Fours. The hoard at that moment, the endgame's "
             "turns and a loser's cards are over M.",
-            self._tabulate(
-                self.rows,
-                turns_per_card=".5f",
-                main_phase=".4f",
-                hoard=".5f",
-                endgame=".4f",
-                left_per_loser=".4f",
-            ),
-            [Chart("turns-per-card", draw, "Lines: fits. Hollow marks: predictions.")],
-            brief=True,
+            Chart("turns-per-card", draw, "Lines: fits. Hollow marks: predictions."),
+            turns_per_card=".5f",
+            main_phase=".4f",
+            hoard=".5f",
+            endgame=".4f",
+            left_per_loser=".4f",
         )
         text = "The fit is limit + slope/sqrt(M). " + (
             "The prediction supposes that every card that can be played is, as in random play; "
@@ -231,10 +223,17 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
             if law_holds(self.config.rules)
             else "The counting law is not known to hold under these rules: there is no prediction."
         )
-        limits = self._tabulate(
-            self.limits, limit=".5f", slope=".2f", predicted=".5f", exactly="s", loser_keeps="s"
+        limits = self._section(
+            "Limits",
+            text,
+            rows=self.limits,
+            limit=".5f",
+            slope=".2f",
+            predicted=".5f",
+            exactly="s",
+            loser_keeps="s",
         )
-        return [cells, Section("Limits", text, limits, brief=True), self._theory_section()]
+        return [cells, limits, self._theory_section()]
 
     def overview(self) -> list[Row]:
         """Return the limits for a sweep to compare, or the cells if there is nothing to fit."""
@@ -259,32 +258,34 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
     def _theory_section(self) -> Section:
         cell = self.config.traced
         tally = self.ledger[f"trace of {cell.key}"]
-        played = [tally[name][0] for name in ("turns", "sizes", "hoards")]
-        turns, sizes, hoards = np.multiply(self.fluid, cell.hand_size)
-        draw = drawing(figures.hands, played, (cell.players * turns, sizes, hoards))
-        rows = [
-            (
-                name.replace("_", " "),
-                row["exactly"],
-                f"{row['counting_law']:.6f}",
-                f"{row['fluid_limit']:.6f}",
-            )
-            for name, row in self.theory.items()
-        ]
-        table = parts.Table(("per card dealt", "counting law", "as a decimal", "fluid limit"), rows)
-        chart = Chart("hands", draw, "One round, and the fluid limit.")
-        return Section("Theory of the main phase", "", table, [chart], brief=True)
+        turns, sizes, hoards = (tally[name][0] for name in ("turns", "sizes", "hoards"))
+        hands = {f"seat {seat}": (turns, cards) for seat, cards in enumerate(sizes.T)}
+        fluid = self.fluid.turns * cell.players * cell.hand_size, self.fluid.sizes * cell.hand_size
+        data = {"fluid limit": fluid, "mean Wild Draw Fours": (turns, hoards.mean(axis=1)), **hands}
+        draw = drawing(lines, data, "turn", "cards in a hand")
+        return self._section(
+            "Theory of the main phase",
+            "",
+            Chart("hands", draw, "One round, and the fluid limit."),
+            rows=[{"per_card_dealt": name} | row for name, row in self.theory.items()],
+            per_card_dealt="s",
+            exactly="s",
+            counting_law=".6f",
+            fluid_limit=".6f",
+        )
 
     def _measure(self, cell: Cell, tally: Tally) -> Row:
-        size, dealt, rounds = cell.hand_size, cell.players * cell.hand_size, tally.deals
-        losers = rounds * (cell.players - 1) + tally["unfinished"]
+        hands = tally.deals * cell.hand_size  # These are the cards that one seat was dealt.
+        dealt = cell.players * hands
         return {
-            **measured("turns_per_card", ratio(tally["turns"], rounds), dealt),
-            **measured("main_phase", ratio(tally["main_turns"], rounds), dealt),
-            **measured("hoard", ratio(tally["hoarded"], rounds), dealt),
-            **measured("endgame", ratio(tally["turns"] - tally["main_turns"], rounds), size),
-            **measured("left_per_loser", ratio(tally["left"], losers), size),
-            "unfinished": int(tally["unfinished"].sum()),
+            "turns_per_card": ratio(tally["turns"], dealt),
+            "main_phase": ratio(tally["main_turns"], dealt),
+            "hoard": ratio(tally["hoarded"], dealt),
+            "endgame": ratio(tally["turns"] - tally["main_turns"], hands),
+            # In an unfinished round every seat is a loser.
+            "left_per_loser": ratio(
+                tally["left"], dealt - hands + tally["unfinished"] * cell.hand_size
+            ),
         }
 
     def _fit(self, strategy: str, players: int) -> Row:
@@ -296,8 +297,8 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         totals = [tallies[size]["turns"] / (players * size) for size in sizes]
         limit, slope = fit_limit(sizes, totals, tallies[sizes[0]].deals)
         # The true limit is not negative, so its interval is cut at zero unless the fit lies below.
-        interval = {"limit_low": max(limit.low, min(limit.estimate, 0)), "limit_high": limit.high}
-        return measured("limit", limit) | interval | measured("slope", slope)
+        low = max(limit.low, min(limit.estimate, 0))
+        return flat({"limit": limit, "limit_low": low, "limit_high": limit.high, "slope": slope})
 
     def _prediction(self, strategy: str, players: int) -> Row:
         """Return the counting law's limit, or nothing if it has none for this table."""

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from unolab.engine.compiled.arrays import Ints
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.state import NOBODY
-from unolab.experiments.analysis.intervals import Interval, ratio, seat_shares, share
+from unolab.experiments.analysis.intervals import NO_ESTIMATE, Interval, ratio, seat_shares, share
 from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
@@ -22,9 +22,9 @@ from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.report.result import unfinished_note
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Counts, Tally
-from unolab.experiments.length import figures
+from unolab.experiments.length.figures import lines
 from unolab.experiments.length.grid import Cell, SelfPlayConfig, tally_cell
-from unolab.experiments.length.rows import GridResult, Row, formatted, measured
+from unolab.experiments.length.rows import ABOUT, GridResult, Row, curve_of, formatted
 from unolab.strategies.framework.lineup import Lineup
 
 MAX_HAND_SIZE = 10_000  # Beyond this, the histogram's bins would blur the distribution.
@@ -136,7 +136,7 @@ class Histogram:
             error = np.divide(chance.standard_error, 1 - chance.estimate)
         return Interval(*map(float, (*rates, error)))
 
-    def density(self) -> figures.Curve:
+    def density(self) -> tuple[Floats, Floats]:
         """Return lengths up to the 99.9th percentile, and the share of rounds per turn there."""
         first, last = self.quantile(1 / self.total), self.quantile(0.999)
         width = 1 + (last - first) // MOST_STEPS
@@ -165,7 +165,7 @@ class LengthsResult(GridResult[LengthsConfig]):
     def seats(self) -> pd.DataFrame:
         """Return each seat's share of the wins, in every cell."""
         return pd.DataFrame(
-            {key: row[key] for key in Cell._fields}
+            {key: row[key] for key in ABOUT}
             | {"seat": seat, "win_rate": rate, "standard_error": row["seat_win_rate_errors"][seat]}
             for row in self.rows
             for seat, rate in enumerate(row["seat_win_rates"])
@@ -176,49 +176,37 @@ class LengthsResult(GridResult[LengthsConfig]):
         """Give the length of a round at the first table, for the hand size nearest to seven."""
         row = self._featured_row
         return (
-            f"With {row['players']} players of "
-            f"{self.config.naming.with_alias(row['strategy'])} and "
-            f"{row['hand_size']:,} cards each, a {self._unit} takes "
+            f"{self._at_the_table(row)}, a {self._unit} takes "
             f"{formatted(row, 'mean_turns', '.2f')} turns on average. Half end within "
             f"{row['median']:,} turns, and 99% within {row['q99']:,}."
         )
 
     def sections(self) -> list[Section]:
         """Return the report: the mean length, the quantiles, the tail and the seats."""
-        means = Chart(
-            "means", drawing(figures.by_hand_size, self._series, "mean_turns", "mean turns")
-        )
-        histogram, survival, seats = self._charts_of_one_hand_size()
-        rates = dict.fromkeys(("tail_rate", "tail_rate_low", "tail_rate_high"), ".4f")
+        histogram, *others = self._charts_of_one_hand_size()
         return [
-            Section(
+            self._section(
                 "Length",
                 f"Turns in a {self._unit}, ± one standard error."
                 + unfinished_note(*self._unfinished),
-                self._tabulate(
-                    self.rows, mean_turns=",.2f", sd_turns=",.2f", turns_per_extra_card=".2f"
-                ),
-                [means],
-                brief=True,
+                self._chart("means", "mean_turns", "mean turns"),
+                mean_turns=",.2f",
+                sd_turns=",.2f",
+                turns_per_extra_card=".2f",
             ),
-            Section(
-                "Quantiles",
-                "",
-                self._tabulate(self.rows, **dict.fromkeys(QUANTILES, ",d")),
-                [histogram],
+            self._section(
+                "Quantiles", "", histogram, brief=False, **dict.fromkeys(QUANTILES, ",d")
             ),
-            Section(
-                "The tail",
-                f"P(T > t) falls like exp(-rate x t). The rate is fitted to the longest "
-                f"{100 * self.config.tail:g}% of {self._unit}s; low and high are its 95% interval.",
-                self._tabulate(self.rows, tail_start=",d", **rates),
-                [survival],
-            ),
-            Section(
-                "Seats",
-                "Seat 0 is the first; the last one deals.",
-                self._tabulate(self.rows, first_seat_wins=".2%", last_seat_wins=".2%"),
-                [seats],
+            self._section(
+                "The tail and the seats",
+                "P(T > t) falls like exp(-rate x t). The rate is fitted to the longest "
+                f"{100 * self.config.tail:g}% of {self._unit}s. The last seat deals.",
+                *others,
+                brief=False,
+                tail_start=",d",
+                tail_rate=".4f",
+                first_seat_wins=".2%",
+                last_seat_wins=".2%",
             ),
         ]
 
@@ -231,29 +219,28 @@ class LengthsResult(GridResult[LengthsConfig]):
             "sd_turns": deviation,
             "sd_turns_error": error,
             **{name: lengths.quantile(level) for name, level in QUANTILES.items()},
-            **self._slope(cell, tally),
-            **measured("tail_rate", rate),
+            "turns_per_extra_card": self._slope(cell, tally),
+            "tail_rate": rate,
             "tail_rate_low": rate.low,
             "tail_rate_high": rate.high,
             "tail_start": start,
-            **measured("first_seat_wins", seats[0]),
-            **measured("last_seat_wins", seats[-1]),
+            "first_seat_wins": seats[0],
+            "last_seat_wins": seats[-1],
             "seat_win_rates": [seat.estimate for seat in seats],
             "seat_win_rate_errors": [seat.standard_error for seat in seats],
-            "unfinished": int(tally["unfinished"].sum()),
         }
 
-    def _slope(self, cell: Cell, tally: Tally) -> Row:
+    def _slope(self, cell: Cell, tally: Tally) -> Interval:
         """Measure the turns per extra card, from the next smaller hand.
 
         Both cells play the same deals, so their blocks are compared in pairs.
         """
         smaller = [size for size in self.config.hand_sizes if size < cell.hand_size]
         if not smaller:
-            return {"turns_per_extra_card": math.nan, "turns_per_extra_card_error": math.nan}
+            return NO_ESTIMATE
         before = self.ledger[cell._replace(hand_size=smaller[-1]).key]
-        gain = ratio(tally["turns"] - before["turns"], tally.deals)
-        return measured("turns_per_extra_card", gain, cell.hand_size - smaller[-1])
+        extra_cards = tally.deals * (cell.hand_size - smaller[-1])
+        return ratio(tally["turns"] - before["turns"], extra_cards)
 
     def _histogram(self, cell: Cell) -> Histogram:
         tally = self.ledger[cell.key]
@@ -270,19 +257,27 @@ class LengthsResult(GridResult[LengthsConfig]):
         """Chart each table at the featured hand size or, if there is one table, at every size."""
         densities, survivals, seats, featured = {}, {}, {}, self._featured_row["hand_size"]
         for cell, row in zip(self.config.cells, self.rows, strict=True):
-            if cell.hand_size == featured or len(self._series) == 1:
-                name = f"{self._curve_of(row)}, {cell.hand_size:,} cards"
+            if cell.hand_size == featured or len(self._curves("mean_turns")) == 1:
+                name = f"{curve_of(row)}, {cell.hand_size:,} cards"
                 lengths = self._histogram(cell)
                 densities[name] = lengths.density()
                 outlasted = lengths.survival > 0
                 survivals[name] = lengths.turns[outlasted], lengths.survival[outlasted]
                 rates = np.array([row["seat_win_rates"], row["seat_win_rate_errors"]])
                 seats[name] = range(cell.players), *(rates / rates[0].mean())
-        labels = "turns (up to the 99.9th percentile)", "share, per turn of length"
         return [
-            Chart("histogram", drawing(figures.distributions, densities, *labels)),
-            Chart("survival", drawing(figures.survival, survivals)),
-            Chart("seats", drawing(figures.seats, seats)),
+            Chart(
+                "histogram",
+                drawing(
+                    lines,
+                    densities,
+                    "turns (up to the 99.9th percentile)",
+                    "share, per turn of length",
+                    "percent",
+                ),
+            ),
+            Chart("survival", drawing(lines, survivals, "turns, t", "P(T > t)", "log")),
+            Chart("seats", drawing(lines, seats, "seat", "wins, over an equal share")),
         ]
 
 

@@ -8,18 +8,23 @@ is called `standard_error`.
 import math
 from abc import abstractmethod
 from functools import cached_property
+from itertools import groupby
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval, ratio
-from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.ledger import Tally
+from unolab.experiments.framework.text import listed
+from unolab.experiments.length.figures import Curves, lines
 from unolab.experiments.length.grid import Cell, GridConfig
 
 Row = dict[str, Any]
 AnyGrid = TypeVar("AnyGrid", bound=GridConfig, covariant=True)
+ABOUT = {"strategy": "s", "players": "d", "hand_size": ",d"}  # The formats of a cell's own keys.
 
 
 class GridResult(PlayedResult[AnyGrid]):
@@ -29,7 +34,7 @@ class GridResult(PlayedResult[AnyGrid]):
 
     @abstractmethod
     def _measure(self, cell: Cell, tally: Tally) -> Row:
-        """Return the keys that this experiment adds to a cell's row."""
+        """Return the keys that this experiment adds to a cell's row. They may hold intervals."""
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -39,8 +44,10 @@ class GridResult(PlayedResult[AnyGrid]):
             tally = self.ledger[cell.key]
             mean = ratio(tally["turns"], tally.deals)
             turns = {"mean_turns": mean.estimate, "standard_error": mean.standard_error}
-            rounds = {"rounds": int(tally.deals.sum())}
-            rows.append(self._identify(*cell) | turns | self._measure(cell, tally) | rounds)
+            row = self._identify(*cell) | turns | flat(self._measure(cell, tally))
+            if "unfinished" in tally.counts:
+                row["unfinished"] = int(tally["unfinished"].sum())
+            rows.append(row | {"rounds": int(tally.deals.sum())})
         return rows
 
     @property
@@ -51,15 +58,13 @@ class GridResult(PlayedResult[AnyGrid]):
 
     def overview(self) -> list[Row]:
         """Return the few keys of each row that a sweep compares."""
-        keys = (*Cell._fields, "mean_turns", "standard_error", *self.KEY_FIGURES)
+        keys = (*ABOUT, "mean_turns", "standard_error", *self.KEY_FIGURES)
         return [{key: row[key] for key in keys if key in row} for row in self.rows]
 
     def warnings(self) -> list[str]:
         """Warn of cells that could not be dealt, and of rounds that were cut short."""
-        warnings = []
-        if left_out := list(self.config.left_out.values()):
-            more = f" So are {len(left_out) - 1} more combinations." if len(left_out) > 1 else ""
-            warnings.append(f"Left out: {left_out[0]}.{more}")
+        reasons = list(self.config.left_out.values())
+        warnings = [f"Left out: {listed(reasons)}."] if reasons else []
         counted_as = "with the turns played, so those lengths are too low"
         return warnings + unfinished_warning(*self._unfinished, self.config.rules, counted_as)
 
@@ -78,35 +83,60 @@ class GridResult(PlayedResult[AnyGrid]):
         cell = Cell(self.config.naming.name(strategy), players, hand_size)
         return {key: value for key, value in cell._asdict().items() if value}
 
-    @cached_property
-    def _series(self) -> dict[str, list[Row]]:
-        """Group the rows that differ only in the hand size, under the name of their curve."""
-        series: dict[str, list[Row]] = {}
-        for row in self.rows:
-            series.setdefault(self._curve_of(row), []).append(row)
-        return series
+    def _at_the_table(self, row: Row) -> str:
+        """Begin a headline about a row, by saying who plays with how many cards."""
+        strategy = self.config.naming.with_alias(row["strategy"])
+        return f"With {row['players']} players of {strategy} and {row['hand_size']:,} cards each"
 
-    def _curve_of(self, row: Row) -> str:
-        """Name the curve that a row lies on. The strategy is named if there are several."""
-        players = f"{row['players']} players"
-        return f"{players}, {row['strategy']}" if len(self.config.strategy_names) > 1 else players
+    def _curves(self, key: str, power: float = 1) -> Curves:
+        """Return curves of one key of the rows, with its error, over a power of the hand size."""
+        return {
+            name: np.transpose([(r["hand_size"] ** power, r[key], error_of(r, key)) for r in rows])
+            for name, rows in groupby(self.rows, curve_of)
+        }
 
-    def _tabulate(self, rows: list[Row], **formats: str) -> Table:
-        """Make a report's table, with a column for each key of `formats`, as in `sd_turns=".2f"`.
+    def _chart(self, name: str, key: str, label: str) -> Chart:
+        """Chart one key of the rows against the hand size."""
+        sizes, x_label = self.config.hand_sizes, "cards dealt to each player"
+        scale: Any = "log" if sizes[-1] >= 100 * sizes[0] else "whole"
+        return Chart(name, drawing(lines, self._curves(key), x_label, label, x_scale=scale))
 
-        The columns that say what each row is about come first.
+    def _section(
+        self,
+        title: str,
+        text: str,
+        *charts: Chart,
+        rows: list[Row] | None = None,
+        brief: bool = True,
+        **formats: str,
+    ) -> Section:
+        """Make a section of the report, with a table of the cells' rows or of other `rows`.
+
+        The table says what each row is about, and then has a column for each key of `formats`, as
+        in `sd_turns=".2f"`.
         """
-        columns = {"strategy": "s"} if len(self.config.strategy_names) > 1 else {}
-        columns |= {key: ",d" for key in ("players", "hand_size") if key in rows[0]} | formats
-        return Table(
+        rows = rows or self.rows
+        columns = {key: ABOUT[key] for key in ABOUT if key in rows[0]} | formats
+        table = Table(
             [key.replace("_", " ") for key in columns],
             [[formatted(row, *column) for column in columns.items()] for row in rows],
         )
+        return Section(title, text, table, charts, brief)
 
 
-def measured(key: str, interval: Interval, unit: float = 1) -> Row:
-    """Return a row's two keys for an estimate and its standard error, both divided by `unit`."""
-    return {key: interval.estimate / unit, f"{key}_error": interval.standard_error / unit}
+def curve_of(row: Row) -> str:
+    """Name the curve that a row lies on, which it shares with those of the other hand sizes."""
+    return f"{row['players']} players, {row['strategy']}"
+
+
+def flat(row: Row) -> Row:
+    """Return a row with each interval `x` as its estimate, followed by the key `x_error`."""
+    numbers: Row = {}
+    for key, value in row.items():
+        numbers[key] = value
+        if isinstance(value, Interval):
+            numbers |= {key: value.estimate, f"{key}_error": value.standard_error}
+    return numbers
 
 
 def error_of(row: Row, key: str) -> float:

@@ -87,11 +87,10 @@ class CountingLaw(NamedTuple):
 
 
 class Fluid(NamedTuple):
-    """A hand's path until nothing playable is left. All three are divided by its starting size."""
+    """A hand's path until nothing playable is left. Both are divided by its starting size."""
 
     turns: Floats
     sizes: Floats
-    hoards: Floats
 
 
 def fluid_limit(rules: Rules) -> Fluid:
@@ -127,4 +126,4 @@ def fluid_limit(rules: Rules) -> Fluid:
     left.terminal = True  # type: ignore[attr-defined]
     start = np.append(shares, 0)
     path = solve_ivp(change, (0, np.inf), start, events=left, rtol=1e-8, atol=1e-14, max_step=0.1).y
-    return Fluid(path[-1], path[:-1].sum(axis=0), path[Rank.WILD_DRAW_FOUR])
+    return Fluid(path[-1], path[:-1].sum(axis=0))

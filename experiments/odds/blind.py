@@ -36,14 +36,11 @@ class BlindDraws:
         require_range("useful_colors", self.useful_colors, 0, self.colors)
         for name in ("per_color", "wilds", "face_up"):
             require_range(name, getattr(self, name), 1, MAX_COPIES)
-        if self.useful > self.cards:
-            useless = (self.colors - self.useful_colors) * self.per_color
+        if self.useful > self.cards or self.cards == 0:
             raise InputError(
-                f"{self.face_up - 1} useless cards lie face up, but with {self.useful_colors} of "
-                f"{self.colors} colors useful the deck has {useless}"
+                f"this deck has too few cards for {self.face_up} to lie face up: all but one of "
+                "those must be useless, and some card must be left to draw"
             )
-        if self.cards == 0:
-            raise InputError("every card lies face up, so none is left to draw")
         require_range("draws", self.draws, 1, min(self.cards, MAX_DRAWS))
 
     @property
@@ -139,10 +136,10 @@ def describe_blind_draws(blind: BlindDraws) -> Shown:
         f"Independent draws would give {rough['at_least_one']:.4f} and {rough['variance']:.4f}."
     )
     rows = [
-        (str(found), f"{exact:.4f}", f"{near:.4f}", f"{near - exact:+z.4f}")
+        (str(found), f"{exact:.4f}", f"{near:.4f}")
         for found, (exact, near) in enumerate(
             zip(blind.probabilities, blind.independent, strict=True)
         )
     ]
-    table = Table(("useful cards", "exactly", "independent", "its error"), rows)
+    table = Table(("useful cards", "exactly", "independent"), rows)
     return Shown(headline, [Section("A sure card or blind draws", text, table, brief=True)])

@@ -4,7 +4,6 @@ The question is put as two counts, or as a situation at the table from which the
 The answer is also put into words here, for the terminal, a notebook and a report alike.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -17,6 +16,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError, require_range
 from unolab.engine.notation import as_text, parse_cards, parse_top
 from unolab.engine.rules import Rules
+from unolab.engine.start import rest_of_deck
 from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
 from unolab.experiments.framework.text import counted
 
@@ -40,10 +40,6 @@ class DrawLaw:
         if self.matches == 0:
             raise InputError(
                 f"there is no match among the {self.cards:,} cards, so no draw can find one"
-            )
-        if self.matches > self.cards:
-            raise InputError(
-                f"there are more matches ({self.matches:,}) than cards ({self.cards:,})"
             )
         require_range("matches", self.matches, 1, self.cards)
 
@@ -131,14 +127,9 @@ def law_for(
     if top is None:
         raise InputError("give both cards and matches, or else the top card")
     top, color = parse_top(str(top), None if color is None else as_text(color))
-    deck, own = rules.deck, _cards(hand)
-    deck.check_color(color)
-    known = Counter([top, *own, *_cards(seen)])
-    for card, copies in known.items():
-        if copies > deck.count(card):
-            raise InputError(f"{copies} copies of {card}, but the deck has {deck.count(card)}")
-    unseen = list((Counter(deck.cards) - known).elements())
-    if not unseen:
+    rules.deck.check_color(color)
+    own = _cards(hand)
+    if not (unseen := rest_of_deck(rules, [top, *own, *_cards(seen)])):
         raise InputError("every card of the deck has been seen, so none is left to draw")
     matching = [card for card in unseen if is_match(card, top, color, action_cards)]
     if rules.wild_draw_four == "restricted" and any(card.color == color for card in own):
@@ -167,8 +158,8 @@ def describe_draws(law: DrawLaw, at_least: int = LONG_RUN) -> Shown:
     )
     pairs = zip(law.probabilities[:DRAWS_SHOWN], law.geometric, strict=False)
     rows = [
-        (str(n), f"{exact:.4f}", f"{law.at_least(n):.4f}", f"{near:.4f}", f"{near - exact:+z.4f}")
+        (str(n), f"{exact:.4f}", f"{law.at_least(n):.4f}", f"{near:.4f}")
         for n, (exact, near) in enumerate(pairs, 1)
     ]
-    table = Table(("draws", "exactly", "or more", "geometric", "its error"), rows)
+    table = Table(("draws", "exactly", "or more", "geometric"), rows)
     return Shown(headline, [Section("Draws until the first match", text, table, brief=True)])

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
-from scipy.special import chdtrc
+from scipy.stats import chisquare
 
 from unolab.engine.cards import CARDS, Rank, faces_where
 from unolab.engine.compiled.arrays import Floats, Ints
@@ -29,7 +29,7 @@ from unolab.experiments.framework.report.parts import Chart, Section, Table, dra
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Counts
-from unolab.experiments.odds import figures
+from unolab.experiments.length.figures import lines
 from unolab.experiments.odds.blind import BlindDraws, describe_blind_draws
 from unolab.experiments.odds.draws import (
     LONG_RUN,
@@ -45,6 +45,7 @@ from unolab.strategies.framework.lineup import Lineup
 MAX_RIFFLES, USUAL_RIFFLES = 30, 5  # The headline is about the number nearest to the usual one.
 DEFAULT_TOP = "red 1"
 FEWEST_EXPECTED = 5  # With fewer in a bin, Pearson's statistic would not have its chi-squared law.
+RARE = 0.001  # The figures leave out this share of the exact law, at its end.
 MOMENTS = ("opening", "in_play")  # The study measures runs at the first card, and during play.
 
 
@@ -82,12 +83,13 @@ class DrawOddsConfig(Config):
         self.law()
         if self.riffles:
             self.rules.check_deal(self.players)
-            if self.rules.target_score:
-                raise InputError("the shuffle study plays single rounds", ("rules", "target_score"))
-            if not self.rules.deck.number:
-                raise InputError("the shuffle study needs cards from 1 to 9", ("rules", "deck"))
-            if any(self.rules.effect(rank).discard for rank in Rank):
-                raise InputError("the shuffle study cannot follow `discard`", ("rules", "effects"))
+            discards = any(self.rules.effect(rank).discard for rank in Rank)
+            if self.rules.target_score or not self.rules.deck.number or discards:
+                raise InputError(
+                    "the shuffle study needs single rounds (no `target_score`), a deck with cards "
+                    "from 1 to 9, and no effect with `discard`. `riffles: []` leaves it out",
+                    ("rules",),
+                )
         return self
 
     def law(self) -> DrawLaw:
@@ -145,17 +147,15 @@ class Fit(NamedTuple):
     p_value: float
 
     def __str__(self) -> str:
-        if not self.degrees_of_freedom:
-            return "too few trials or outcomes for a test"
-        p_value = f"p = {self.p_value:.2g}" if self.p_value >= 1e-6 else "p < 0.000001"
-        return "chi-squared {:.1f} on {} degrees of freedom, ".format(*self) + p_value
+        test = "chi-squared {:.1f} on {} degrees of freedom, p = {:.2g}".format(*self)
+        return test if self.degrees_of_freedom else "too few trials or outcomes for a test"
 
 
 def goodness_of_fit(counts: Ints, probabilities: Floats) -> Fit:
     """Test whether the counts follow a law.
 
     Neighboring outcomes share a bin until it expects `FEWEST_EXPECTED` trials, as long as so many
-    remain for the next. If the probabilities add up to less than 1, the last bin takes the rest.
+    remain for the next.
     """
     trials = counts.sum()
     starts, filled, left = [0], 0.0, float(trials)
@@ -164,10 +164,8 @@ def goodness_of_fit(counts: Ints, probabilities: Floats) -> Fit:
         if min(filled, left) >= FEWEST_EXPECTED:
             starts.append(index)
             filled = 0.0
-    seen, due = np.add.reduceat([counts, trials * probabilities], starts, axis=1)
-    due[-1] += trials - due.sum()
-    statistic, freedom = float((np.square(seen - due) / due).sum()), len(starts) - 1
-    return Fit(statistic, freedom, float(chdtrc(freedom, statistic)) if freedom else math.nan)
+    statistic, p_value = chisquare(*np.add.reduceat([counts, trials * probabilities], starts, 1))
+    return Fit(statistic, len(starts) - 1, p_value)
 
 
 class DrawOddsResult(PlayedResult[DrawOddsConfig]):
@@ -233,22 +231,18 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
 
     def sections(self) -> list[Section]:
         """Return the report: the exact law, the simulation, any shuffles, and the blind draws."""
-        config, data = self.config, (self.law, self.counts)
+        config = self.config
         mean, probability = self._runs(self.ledger["draws"]["draws"]).values()
         text = (
             f"{config.rounds:,} trials give a mean of {mean:.3f}, and {probability:.4f} for "
-            f"{config.at_least:,} or more. Against the exact law: {self.fit}. Against the "
-            f"geometric one: {goodness_of_fit(self.counts, self.law.geometric)}."
+            f"{config.at_least:,} or more. Against the exact law: {self.fit}."
         )
-        charts = [
-            Chart("draws", drawing(figures.draws, *data), "The simulation beside the two laws."),
-            Chart("draw-quantiles", drawing(figures.quantiles, *data), "The same, as a QQ plot."),
+        return [
+            *describe_draws(self.law, config.at_least).sections,
+            Section("Simulation", text, charts=self._charts(), brief=True),
+            *([self._shuffle_section()] if self.shuffles else []),
+            self._blind_draws_section(),
         ]
-        sections = [*describe_draws(self.law, config.at_least).sections]
-        sections.append(Section("Simulation", text, charts=charts, brief=True))
-        if self.shuffles:
-            sections.append(self._shuffle_section())
-        return [*sections, blind_draws_section(config.blind_draws)]
 
     def overview(self) -> list[dict[str, Any]]:
         """Return the exact answer, for a sweep to compare."""
@@ -285,14 +279,36 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
             "probability": share(long_runs, runs, per_deal),
         }
 
+    def _charts(self) -> list[Chart]:
+        """Chart the simulation beside the laws, over the draws that are not rare."""
+        shown = self.table.query(f"at_least > {RARE}")
+        draws, shares = shown["draws"], shown["simulated"] / self.config.rounds
+        laws = {
+            "simulated": (draws, shares),
+            "exact": (draws, shown["probability"]),
+            "geometric": (draws, shown["geometric"]),
+        }
+        # Each number of draws is the exact law's quantile at the middle of its own step.
+        levels = shown["probability"].cumsum() - shown["probability"] / 2
+        simulated = np.searchsorted(shares.cumsum(), levels) + 1
+        quantiles = {"simulated": (draws, simulated), "exact": (draws, draws)}
+        return [
+            Chart("draws", drawing(lines, laws, "draws until the first match", "probability")),
+            Chart(
+                "draw-quantiles",
+                drawing(lines, quantiles, "quantile of the exact law (draws)", "quantile (draws)"),
+                "The same, as a QQ plot.",
+            ),
+        ]
+
     def _shuffle_section(self) -> Section:
-        config, enough = self.config, riffles_to_mix(self.config.rules)
+        config = self.config
         text = (
             f"{config.rounds:,} rounds of {config.players} players were gathered up with the "
             f"{config.on_top} on top, riffled and dealt again. Draws until a match are counted at "
             "the opening, for a card from 1 to 9 that is turned up, and in play, whenever someone "
-            f"draws from that stock. Bayer and Diaconis ask for {enough:.2f} riffles. "
-            "Each ± is half of a 95% interval."
+            "draws from that stock. Bayer and Diaconis ask for "
+            f"{riffles_to_mix(config.rules):.2f} riffles. Each ± is half of a 95% interval."
         )
         rows, long = [], f"{config.at_least:,} or more"
         for shuffle in self.shuffles:
@@ -302,16 +318,25 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
                 row.append(f"{chance.estimate:.2%} ± {100 * (chance.high - chance.estimate):.2f}")
             rows.append(row)
         table = Table(("riffles", "opening: mean", long, "in play: mean", long), rows)
-        draw = drawing(figures.shuffles, self.shuffles, config.at_least, enough)
-        chart = Chart("shuffles", draw, "Draws until a match, with 95% intervals.")
+        *riffled, perfect = self.shuffles
+        riffles, data = [each["riffles"] for each in riffled], {}
+        for when in MOMENTS:
+            for name, found in (("riffled", riffled), ("perfect", [perfect] * len(riffled))):
+                chances = [each[when]["probability"].estimate for each in found]
+                data[f"{when.replace('_', ' ')}, {name}"] = riffles, chances
+        chart = Chart("shuffles", drawing(lines, data, "riffles", f"runs of {long}", "percent"))
         return Section("Shuffling", text, table, [chart], brief=True)
 
-
-def blind_draws_section(blind: BlindDraws) -> Section:
-    """Return the report's section on blind draws, with its figure."""
-    headline, [section] = describe_blind_draws(blind)
-    chart = Chart("blind-draws", drawing(figures.blind_draws, blind), "By the number of colors.")
-    return replace(section, text=f"{headline} {section.text}", charts=[chart])
+    def _blind_draws_section(self) -> Section:
+        headline, [section] = describe_blind_draws(self.config.blind_draws)
+        choices = self.config.blind_draws.by_useful_colors()
+        colors = range(len(choices))
+        data = {
+            "useful cards, on average": (colors, [each.expected_useful for each in choices]),
+            "chance of at least one": (colors, [each.at_least_one for each in choices]),
+        }
+        chart = Chart("blind-draws", drawing(lines, data, "useful colors", "cards, or chance"))
+        return replace(section, text=f"{headline} {section.text}", charts=[chart])
 
 
 EXPERIMENT = Experiment(DrawOddsConfig, play, DrawOddsResult)

@@ -21,10 +21,10 @@ from unolab.engine.notation import option_in_words
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Section, drawing, table
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import RECORDS, Counts, Tally
-from unolab.experiments.length import figures
+from unolab.experiments.length.figures import lines
 from unolab.experiments.length.grid import Cell, GridConfig
 from unolab.experiments.length.rows import GridResult, Row, formatted
 from unolab.experiments.length.shortest.bounds import fewest_turns
@@ -81,15 +81,16 @@ class ShortestConfig(GridConfig):
 
 def play(config: ShortestConfig, runner: Runner) -> None:
     """Solve the deals of every cell, and note the example and the extremes."""
-    for cell in config.cells:
-        runner.tally(cell.key, partial(count, config, cell), config.rounds, f"Solving {cell.key}")
+    # The example comes first, since it also compiles the solver.
     cell = config.cells[0]
     solver = Solver(config.rules_for(cell), cell.players, config.seed)
-    lower, upper, line, _ = solver.solve(solver.deal(0), min(config.node_limit, EXAMPLE_NODES))
-    example = {"is_exact": lower == upper, "story": narrate(solver.deal(0), line)}
+    position = solver.deal(0)
+    line = solver.solve(position, min(config.node_limit, EXAMPLE_NODES)).line
+    for cell in config.cells:
+        runner.tally(cell.key, partial(count, config, cell), config.rounds, f"Solving {cell.key}")
     sizes = {players: largest_hand(players) for players in config.players}
     runner.ledger.notes |= {
-        "example": example if line else None,
+        "example": {"story": narrate(position, line)} if line else None,
         "constructed": [
             {"players": players, "hand_size": size, "turns": fastest_round(players, size)}
             for players, size in sizes.items()
@@ -103,31 +104,27 @@ def count(config: ShortestConfig, cell: Cell, deals: range) -> Counts:
     setup = config.rules_for(cell), cell.players, config.seed
     if getattr(_this_thread, "setup", None) != setup:
         _this_thread.solver, _this_thread.setup = Solver(*setup), setup
-    solver = _this_thread.solver
-    if not deals:
-        solver.solve(solver.deal(0), node_limit=1)  # This compiles the kernels.
-    records = np.zeros((len(deals), len(RECORD)), np.int64)
-    for record, deal in zip(records, deals, strict=True):
+    solver, turns, records = _this_thread.solver, 0, []
+    for deal in deals:
         lower, upper, _, nodes = solver.solve(solver.deal(deal), config.node_limit)
-        record[:] = deal, lower, upper or NO_LINE, nodes
-    return {"turns": records[:, RECORD.index("lower")].sum(), RECORDS: records}
+        turns += lower
+        records.append((deal, lower, upper or NO_LINE, nodes))
+    return {"turns": turns, RECORDS: records}
 
 
 def narrate(position: ManualGame, line: list[int]) -> list[tuple[str, str]]:
     """Describe the deal, and then each turn of a line of moves.
 
-    Each item says when and what, as in `("turn 3", "seat 0 plays wild, names red")`.
+    Each item says when and what, as in `("turn 3", "seat 0 plays wild, seat 0 names red")`.
     """
     game = position.copy()
     story = {f"seat {s} holds": list(map(str, game.hand(s))) for s in range(game.players)}
-    story["top card"], speaker = [str(game.view().top)], None
+    story["top card"] = [str(game.view().top)]
     for choice in line:
         # A card that is stacked on a penalty starts the next turn.
         stacks = game.decision == Decision.ANSWER and choice < FACES
         words = story.setdefault(f"turn {game.turns + stacks}", [])
-        who = "" if words and speaker == game.mover else f"seat {game.mover} "
-        words.append(who + _in_words(game.decision, choice))
-        speaker = game.mover
+        words.append(f"seat {game.mover} {_in_words(game.decision, choice)}")
         move(game.table, choice)
     return [(when, ", ".join(words)) for when, words in story.items()]
 
@@ -172,31 +169,30 @@ class ShortestResult(GridResult[ShortestConfig]):
         for (players, size), deals in self.deals.groupby(["players", "hand_size"]):
             turns, counts = np.unique(deals["lower"][deals["solved"]], return_counts=True)
             shares[f"{players} players, {size} cards"] = turns, counts / len(deals)
-        draw = drawing(figures.distributions, shares, "fewest turns", "share of deals")
-        sections = [
-            Section(
-                "Fewest turns",
-                "All cards are known, anyone may go out, and nothing is reshuffled.",
-                self._tabulate(
-                    self.rows, bound="d", mean_turns=".2f", share_at_bound=".2%", unsolved=",d"
-                ),
-                [Chart("shortest-rounds", draw, "The fewest turns, over the solved deals.")],
-                brief=True,
-            )
-        ]
-        if example := notes["example"]:
-            title = f"A {'shortest' if example['is_exact'] else 'short'} line for deal 0"
-            sections.append(Section(title, table=Table(("when", "what"), example["story"])))
+        draw = drawing(lines, shares, "fewest turns", "share of deals", "percent")
+        fewest = self._section(
+            "Fewest turns",
+            "All cards are known, anyone may go out, and nothing is reshuffled.",
+            Chart("shortest-rounds", draw, "The fewest turns, over the solved deals."),
+            bound="d",
+            mean_turns=".2f",
+            share_at_bound=".2%",
+            unsolved=",d",
+        )
         text = (
             "Under the paper's rules and deck no round is shorter than M turns with two players, "
             "or 2M - 1 with more. The engine has played these stacked deals, which attain that. "
             "With voluntary draws there is no longest round: a script held one open for "
             "{for_turns:,} turns, and then let it end on turn {ended_on:,}."
         ).format(**notes["held_open"])
-        return [
-            *sections,
-            Section("The extremes", text, self._tabulate(notes["constructed"], turns="d")),
+        sections = [
+            fewest,
+            self._section("The extremes", text, rows=notes["constructed"], brief=False, turns="d"),
         ]
+        if example := notes["example"]:
+            title = "The shortest line that a brief search found for deal 0"
+            sections.append(table(("when", "what"), example["story"], title))
+        return sections
 
     def warnings(self) -> list[str]:
         """Return the usual warnings, and one about any deals that are unsolved."""

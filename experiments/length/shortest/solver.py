@@ -39,6 +39,8 @@ from unolab.experiments.length.shortest.bounds import (
     turns_by_counting,
 )
 
+Records = NDArray[np.void]
+
 NODE_LIMIT = 500_000_000
 LEAST_TRY = 200_000  # Each try at an upper bound may take at least so many nodes.
 LONGEST_LINE = 250  # No line of more turns than this is looked for.
@@ -61,11 +63,11 @@ class Workspace(NamedTuple):
     drawn, in order.
     """
 
-    tables: NDArray[np.void]
-    frames: NDArray[np.void]
-    facts: NDArray[np.void]
-    progress: NDArray[np.void]
-    path: NDArray[np.void]
+    tables: Records
+    frames: Records
+    facts: Records
+    progress: Records
+    path: Records
     has_easier_game: bool
     stock: Ints
 

@@ -3,6 +3,8 @@
 The paper's tables are the CSV files beside this one. `text.csv` has the figures of its text, each
 with the `key` of our row that measures it and the `digits` that were printed. An empty `hand_size`
 means every size, and a figure that is given as a range has its middle and its `half_range`.
+The exact fractions are given in full: 26/23, 1/23 and 27/19, and for the law 53/46 and
+5N/(46(N - 1)).
 
 Where the paper gives no standard error, ours stands in for it, scaled to the paper's sample.
 """
@@ -17,7 +19,6 @@ from typing import Any
 
 import pandas as pd
 
-from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.length.rows import Row, error_of
 from unolab.experiments.length.shortest.constructions import fastest_round
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
@@ -28,29 +29,25 @@ SHORTEST_DEALS = {2: 4000, 3: 400, 4: 150}  # The key is the number of players.
 ENDGAME_ROUNDS = {10_000: 128, 100_000: 48, 1_000_000: 16}  # The key is the hoard.
 EVEN_ENDGAME_ROUNDS = 2  # At an even table they all go the same way.
 
-# These are from the paper: its sample, the decimals that it prints, and its exact results.
+# These are from the paper: its sample, the decimals that it prints, and its constructed deals.
 PAPERS_LENGTH_ROUNDS = 400_000
 LENGTH_DIGITS = {"mean_turns": 2, "sd_turns": 2, "first_seat_wins": 4, "last_seat_wins": 4}
 BOUND_ATTAINED = ((2, 25, 25), (3, 5, 9))  # Each has the players, the hand size and the turns.
-THEORY = {"restricted": {"main_phase": 26 / 23, "hoard": 1 / 23}, "free": {"main_phase": 27 / 19}}
+IN_NAMES = {"players": "{}p", "hand_size": "{}-cards"}  # These go into a comparison's name.
 
 
 def lengths(runs: Runs) -> Finding:
     """Check the table of ordinary rounds, and the slopes and the tails that the text gives."""
-    comparisons, sections = [], []
+    comparisons = []
     for players, papers in _table("round_lengths").groupby("players"):
-        result, pairs = _measure(
-            runs, f"{players} players", "lengths", papers, rounds=LENGTH_ROUNDS
-        )
+        _, pairs = _measure(runs, f"{players} players", "lengths", papers, rounds=LENGTH_ROUNDS)
         for paper, row in pairs:
             scale = math.sqrt(row["rounds"] / PAPERS_LENGTH_ROUNDS)
             for key, digits in LENGTH_DIGITS.items():
                 error = scale * error_of(row, key)
                 comparisons.append(_compare("lengths", row, key, paper[key], error, digits))
             comparisons += _from_text("lengths", [row], scale)
-        if players == 4:
-            sections.append(_charts(result, "Round lengths with four players"))
-    return Finding("The length of a round under random play.", comparisons, sections)
+    return Finding("The length of a round under random play.", comparisons)
 
 
 def shortest(runs: Runs) -> Finding:
@@ -80,10 +77,10 @@ def shortest(runs: Runs) -> Finding:
 
 def large_hands(runs: Runs) -> Finding:
     """Check the table of large hands, the theory, the limits, and the effect of holding wilds."""
-    comparisons, results, key = [], {}, "turns_per_card"
+    comparisons, key = [], "turns_per_card"
     for rule, papers in _table("large_hands").groupby("wild_draw_four"):
         claim, settings = f"large-hands-{rule}", {"rules.wild_draw_four": rule}
-        results[rule], pairs = _measure(
+        result, pairs = _measure(
             runs, rule, "large-hands", papers, rounds=LARGE_HAND_ROUNDS, **settings
         )
         for paper, row in pairs:
@@ -93,28 +90,20 @@ def large_hands(runs: Runs) -> Finding:
             error = error / ours * row["left_per_loser_error"] if ours else 0
             figure, digits = paper["left_per_loser"], 5 if rule == "free" else 4
             comparisons.append(_compare(claim, row, "left_per_loser", figure, error, digits))
-        for name, figure in THEORY[rule].items():
-            for source, rounding in (("counting_law", 0), ("fluid_limit", 5e-6)):
-                label = f"{claim}-{name}-{source}".replace("_", "-")
-                found = results[rule].theory[name][source]
-                comparisons.append(Comparison(label, figure, found, 0, rounding, ".5f"))
-    result = results["restricted"]
-    for row in result.limits:
-        if (players := row["players"]) in (2, 4) and "limit" in row:
-            comparisons += _from_text("large-hands-fitted", [row])
-            for name, figure, exact in (
-                ("limit", 53 / 46, result.law.exact_limit),
-                ("loser-keeps", 5 * players / (46 * (players - 1)), result.law.left_per_loser),
-            ):
-                label = f"large-hands-law-{players}p-{name}"
-                comparisons.append(Comparison(label, figure, float(exact(players)), style=".5f"))
+        theory = {f"{x}_{by}": row[by] for x, row in result.theory.items() for by in row}
+        comparisons += _from_text(claim, [theory])
+    # The groups come in the order of the alphabet, so this is the result under `restricted`.
+    comparisons += _from_text("large-hands-fitted", [x for x in result.limits if "limit" in x])
+    for players in 2, 4:
+        limit, keeps = result.law.exact_limit(players), result.law.left_per_loser(players)
+        law = {"players": players, "limit": float(limit), "loser_keeps": float(keeps)}
+        comparisons += _from_text("large-hands-law", [law])
 
     settings = {"players": [2], "hand_sizes": [1000], "rules.wild_draw_four": "free"}
     settings |= {"strategies": ["heuristic:hold_wilds=true:actions=-1"], "rounds": 1000}
     holding = runs.result("holding wilds", "large-hands", settings)
     comparisons += _from_text("large-hands-holding-wilds", holding.rows)
-    charts = _charts(result, "Large hands under the paper's rules")
-    return Finding("Turns per card with thousands of cards in each hand.", comparisons, [charts])
+    return Finding("Turns per card with thousands of cards in each hand.", comparisons)
 
 
 def endgame(runs: Runs) -> Finding:
@@ -166,7 +155,7 @@ def _from_text(claim: str, rows: Iterable[Row], scale: float = 1) -> Iterator[Co
     """
     figures = _table("text").fillna(0).itertuples(index=False)
     for row, (about, players, size, key, value, digits, error, half) in product(rows, figures):
-        if (about, players) == (claim, row["players"]) and size in (0, row.get("hand_size")):
+        if (about, players) == (claim, row.get("players", 0)) and size in (0, row.get("hand_size")):
             found = _compare(claim, row, key, value, error or scale * error_of(row, key), digits)
             within = f"-within-{value - half:g}-to-{value + half:g}" if half else ""
             yield found._replace(name=found.name + within, rounding=found.rounding + half)
@@ -176,16 +165,8 @@ def _compare(
     claim: str, row: Row, key: str, figure: float, error: float, digits: int
 ) -> Comparison:
     """Compare a key of our row with a figure that has this standard error and so many decimals."""
-    cards = f"-{row['hand_size']}-cards" if "hand_size" in row else ""
-    name = f"{claim}-{row['players']}p{cards}-{key.replace('_', '-')}"
+    cell = [form.format(row[part]) for part, form in IN_NAMES.items() if part in row]
+    name = "-".join([claim, *cell, key]).replace("_", "-")
     combined = math.hypot(error, error_of(row, key))
     measured = row.get(key, math.nan)  # Under other rules it may have no meaning.
     return Comparison(name, figure, measured, combined, 0.5 / 10**digits, f".{digits + 1}f")
-
-
-def _charts(result: Any, title: str) -> Section:
-    """Gather a result's charts in one section, under names that begin with its kind."""
-    charts = [chart for section in result.sections() for chart in section.charts]
-    return Section(
-        title, charts=[c._replace(name=f"{result.config.experiment}-{c.name}") for c in charts]
-    )

@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import sqrt
 
 from unolab.experiments.odds.blind import BlindDraws, describe_blind_draws
-from unolab.experiments.odds.experiment import USUAL_RIFFLES, blind_draws_section, riffles_to_mix
+from unolab.experiments.odds.experiment import USUAL_RIFFLES, riffles_to_mix
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
 
 # These are from Whittemore, "Uno: Why am I drawing so many cards?" (2024), for 1 to 10 draws: the
@@ -56,8 +56,7 @@ def ticket_to_ride(runs: Runs) -> Finding:
         _exact("ticket-likely-from-colors", 2, likely, 0),
         Comparison("ticket-second-card-within-0.01", 0, shift, rounding=0.01, style=".4f"),
     ]
-    section = replace(blind_draws_section(blind), brief=False)
-    return Finding(describe_blind_draws(blind).headline, comparisons, [section])
+    return Finding(describe_blind_draws(blind).headline, comparisons)
 
 
 def _exact(name: str, published: float, worked_out: float, digits: int) -> Comparison:

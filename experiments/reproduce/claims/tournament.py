@@ -7,13 +7,10 @@ strategy (a *deviant*) wins no more than an equal share.
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from unolab.experiments.analysis.intervals import Interval
-from unolab.experiments.framework.report.drawing.style import BLUE, GREY, SKY, VERMILION
+from unolab.experiments.framework.report.drawing.style import BLUE, SKY, VERMILION
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.match.result import MatchResult
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
@@ -75,23 +72,15 @@ def _spread(rates: Sequence[float], measured: float) -> Section:
         f"{max(rates):.1%}; {sum(rate >= PUBLISHED for rate in rates)} of the {len(rates)} reach "
         "the published figure."
     )
-    chart = Chart(
-        "samples",
-        drawing(samples, rates, measured),
-        "The curve is the spread that the paper's standard error implies around our measurement.",
-    )
+    chart = Chart("samples", drawing(samples, rates, measured))
     return Section("The spread of samples", text, charts=[chart], brief=True)
 
 
 def samples(sheet: "Sheet", rates: Sequence[float], measured: float) -> None:
     """Paint a histogram of our samples of the paper's size, and where the paper's own one fell."""
-    axes, normal = sheet.axes, NormalDist(measured, PUBLISHED_ERROR)
-    _, edges, bars = axes.hist(rates, "auto", color=SKY, rwidth=0.94)
-    grid = measured + PUBLISHED_ERROR * np.linspace(-4, 4, 200)
-    expected = [normal.pdf(rate) * len(rates) * (edges[1] - edges[0]) for rate in grid]
+    axes = sheet.axes
     entries = {
-        "our samples": bars,
-        "the paper's standard error": axes.plot(grid, expected, color=GREY, linewidth=0.8)[0],
+        "our samples": axes.hist(rates, "auto", color=SKY, rwidth=0.94)[2],
         f"measured, {measured:.2%}": axes.axvline(measured, color=BLUE, linewidth=1.8),
         f"published, {PUBLISHED:.1%}": axes.axvline(PUBLISHED, color=VERMILION, linestyle="--"),
     }

@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from zipfile import ZipFile
 
@@ -70,22 +70,22 @@ class Sheet:
     def __init__(
         self, lines: Iterable[tuple[int, Any]], unit: str = "row", is_split_at_spaces: bool = False
     ) -> None:
-        places, rows, width = [], [], 0
+        rows, width = {}, 0
         for place, values in lines:
             row = list(map(_as_text, values))
             width = max(width, len(row))
             _require_size(width * place)
             if any(row):
-                places.append(f"{unit} {place}")
-                rows.append(row)
-        cells = np.array([row + [""] * (width + 1 - len(row)) for row in [*rows, []]], object)
+                rows[f"{unit} {place}"] = row
+        rows["the end"] = []
+        cells = np.array([row + [""] * (width + 1 - len(row)) for row in rows.values()], object)
         is_filled = cells != ""
         # The margin is the columns on the left that no row of two or more cells uses. So a title
         # in cell A1 does not keep column A, if the table starts in column B.
         margin = is_filled[is_filled.sum(axis=1) > 1].any(axis=0).argmax()
-        self.cells, self.places = cells[:, margin:], np.array([*places, "the end"], object)
-        self.widths = np.array([*map(len, rows), 0]) - margin  # The cells that each line had.
-        self.keys = np.vectorize(cache(key), [object])(self.cells)
+        self.cells, self.places = cells[:, margin:], np.array(list(rows), object)
+        self.widths = np.array(list(map(len, rows.values()))) - margin
+        self.keys = np.vectorize(key, [object])(self.cells)
         self.values = np.vectorize(cache(number))(self.cells)
         self.is_number = ~np.isnan(self.values)
         self.is_text = ~self.is_number & ~np.vectorize(cache(is_gap))(self.cells)
@@ -232,6 +232,7 @@ def is_gap(cell: str) -> bool:
     return GAP.fullmatch(cell) is not None
 
 
+@lru_cache(4096)  # A log repeats a few names in every row.
 def key(name: str) -> str:
     """Return what two spellings of a name share, if they differ only in case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -21,7 +21,6 @@ import numpy as np
 from scipy.special import ndtr
 
 from unolab.engine.compiled.arrays import Floats, Ints
-from unolab.experiments.analysis import ratings
 from unolab.experiments.analysis.certificate import (
     Certificate,
     growth_needed,
@@ -94,20 +93,6 @@ class CountedSample(Sample):
         """Return whether each strategy surely does worse than `rivals[it]` against everyone."""
         _, low, high = self.pairs(RISK / (len(rivals) - 1))
         return np.asarray((low[rivals] > high).all(axis=1))
-
-    def ratings(self, weights: Floats) -> dict[str, Any]:
-        """Return the columns of the ranking, for the equilibrium of these weights."""
-        size = len(self.names)
-        means = self.against((1 - np.eye(size)) / (size - 1))
-        elo = ratings.resampled(ratings.bradley_terry, self.matrix, self.resamples())
-        return {
-            "equilibrium_weight": weights,
-            "win_rate_vs_equilibrium": self.against(weights),
-            "mean_win_rate": means,
-            # Resamples of few games pull the ratings together, so their intervals are widened.
-            "elo": ratings.widened_by_odds(elo, means),
-            "alpha_rank": ratings.resampled(ratings.alpha_rank, self.matrix, self.resamples()),
-        }
 
     def certify(self, solved: Equilibrium) -> Certificate:
         """Return how sure the equilibrium is, by the rules of a tournament's certificate.

@@ -30,8 +30,8 @@ def gambit_game(text: str) -> Table:
         raise
     except (ValueError, TypeError, LookupError, ArithmeticError):
         raise InputError(
-            "this game is damaged: a part is missing, a payoff is no number, or a cell has an "
-            "outcome that is not listed"
+            "this game is damaged: it has too few or too many payoffs, a part is missing, a payoff "
+            "is no number, or a cell has an outcome that is not listed"
         ) from None
     tolerance, total = ROUNDING * np.ptp(first) + 1e-12, 2 * first[0, 0]
     if np.ptp(first + second) > tolerance:
@@ -65,8 +65,6 @@ def _parsed(text: str) -> tuple[list[str], Floats, Floats]:
     if isinstance(cells[0], list):  # The outcome form. Its outcome 0 pays nobody.
         outcomes = {"0": ["0", "0"]} | {str(n): x[1:] for n, x in enumerate(cells.pop(0), 1)}
         cells = [payoff for cell in cells for payoff in outcomes[cell]]
-    if len(cells) != (needed := 2 * len(names) ** 2):
-        raise InputError(f"the game has {len(cells):,} payoffs, and needs {needed:,}")
     values = np.array([Fraction(cell) if "/" in cell else cell for cell in cells], float)
     payoffs = np.asarray_chkfinite(values).reshape(len(names), len(names), 2).T
     if set(theirs) == set(names):  # The second player may list them in another order.

@@ -17,7 +17,7 @@ from unolab.experiments.tools.solve.rows import Rows
 
 def list_of_pairs(sheet: Sheet, options: Options) -> Table | None:
     """Return the table of a list, or None if the sheet has no header over two columns of names."""
-    if not (header := find_header(sheet, options)):
+    if options.layout not in (None, "pairs") or not (header := find_header(sheet, options)):
         return None
     rows, columns, values = Rows(sheet, header, options), dict(header.results), options.values
     if "wins" in columns and len(columns) > 1 and options.total is None:

@@ -14,6 +14,12 @@ from numpy.typing import ArrayLike
 
 from unolab.engine.errors import InputError, brief
 from unolab.experiments.analysis.certificate import Certificate
+from unolab.experiments.analysis.ratings import (
+    alpha_rank,
+    bradley_terry,
+    resampled,
+    widened_by_odds,
+)
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.frames import frame_of, ranked, records
@@ -46,20 +52,19 @@ class Solution(PopulationFindings, Result[Config]):
     ----------
     reading
         A sentence on how the table was read.
+    certificate
+        How sure the equilibrium is, or None if the table has no counts of games.
     pairs
         Only with counts of games, a frame of the pairs, first those that most need more games.
     """
+
+    certificate: Certificate | None = None
 
     def __init__(self, sample: Sample, notes: list[str]) -> None:
         super().__init__(Config.parse({"experiment": "solve"}, None))  # Every result has a config.
         self._sample = sample
         size = counted(len(sample.names), "strategy", "strategies")
         self.reading = f"Read {size}: {'; '.join(notes)}."
-
-    @cached_property
-    def certificate(self) -> Certificate | None:
-        """How sure the equilibrium is, or None if the table has no counts of games."""
-        return None
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -102,18 +107,26 @@ class CountedSolution(Solution):
     _sample: CountedSample
 
     @cached_property
-    def certificate(self) -> Certificate:
+    def certificate(self) -> Certificate:  # type: ignore[override]
         """How sure the equilibrium is. Its `more_rounds` are games."""
         return self._sample.certify(self._solved)
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
         """A row for each strategy, best first. `x_low` and `x_high` bound a column `x` at 95%."""
-        columns = self._sample.ratings(self._solved.weights)
-        return ranked(
-            frame_of(self._sample, columns),
-            ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"],
-        )
+        sample, size = self._sample, len(self.strategies)
+        means = sample.against((1 - np.eye(size)) / (size - 1))
+        elo = resampled(bradley_terry, sample.matrix, sample.resamples())
+        columns = {
+            "equilibrium_weight": self._solved.weights,
+            "win_rate_vs_equilibrium": sample.against(self._solved.weights),
+            "mean_win_rate": means,
+            # Resamples of few games pull the ratings together, so their intervals are widened.
+            "elo": widened_by_odds(elo, means),
+            "alpha_rank": resampled(alpha_rank, sample.matrix, sample.resamples()),
+        }
+        order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
+        return ranked(frame_of(sample, columns), order)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -252,16 +265,12 @@ def _table_of(sheet: cells.Sheet, options: Options) -> Table:
     """Return the table in a sheet. The readers are tried from the surest to the least sure."""
     if options.sheet:
         raise InputError("--sheet is for a workbook, and this is none")
-    table, may_be_named = None, options.layout in (None, "named")
-    if may_be_named:
-        table = named_matrix(sheet, by_name, options)
-    if not table and options.layout in (None, "pairs") and (table := list_of_pairs(sheet, options)):
+    matrix = named_matrix(sheet, by_name, options)
+    if not matrix and (table := list_of_pairs(sheet, options)):
         return table
-    if not table and may_be_named:
-        table = named_matrix(sheet, by_short_name, options)
     if options.column:
         raise InputError("--column is for a list: two columns of names, under a header")
-    return table or unheaded_matrix(sheet, options)
+    return matrix or named_matrix(sheet, by_short_name, options) or unheaded_matrix(sheet, options)
 
 
 def _solve_table(table: Table, options: Options) -> Solution:

@@ -30,7 +30,7 @@ def test_the_fluid_limit_arrives_at_the_counting_law(rule, deck):
     rules = Rules(wild_draw_four=rule, deck=deck)
     law, fluid = CountingLaw.of(rules), fluid_limit(rules)
     assert fluid.turns[-1] == pytest.approx(law.main_phase, abs=1e-5)
-    assert fluid.hoards[-1] == pytest.approx(law.hoard, abs=1e-5)
+    assert fluid.sizes[-1] == pytest.approx(law.hoard, abs=1e-5)
 
 
 def test_the_fit_recovers_a_known_curve():

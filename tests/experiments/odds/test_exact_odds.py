@@ -65,7 +65,7 @@ def test_situations(situation, cards, matches):
     ("question", "message"),
     [
         ({"cards": 10, "matches": 0}, "no match among the 10 cards"),
-        ({"cards": 10, "matches": 11}, r"more matches \(11\) than cards \(10\)"),
+        ({"cards": 10, "matches": 11}, "matches must be from 1 to 10, not 11"),
         ({"cards": 10, "matches": -1}, "matches must be from 1 to 10"),
         ({"cards": 10.5, "matches": 1}, "whole number"),
         ({"cards": 10**9, "matches": 1}, "cards must be from 1 to 10,000"),
@@ -107,11 +107,11 @@ def test_ticket_to_ride():
     ("colors", "deck", "message"),
     [
         (9, {}, "useful_colors must be from 0 to 8"),
-        (8, {}, "4 useless cards lie face up"),
+        (8, {}, "too few cards for 5 to lie face up"),
         (4, {"wilds": 0}, "wilds must be from 1"),
         (4, {"draws": 0}, "draws must be from 1"),
         (4, {"wild": 3}, "Did you mean wilds"),
-        (0, {"colors": 1, "per_color": 4, "wilds": 1}, "none is left to draw"),
+        (0, {"colors": 1, "per_color": 4, "wilds": 1}, "must be left to draw"),
     ],
 )
 def test_impossible_blind_draws(colors, deck, message):

@@ -21,7 +21,7 @@ from unolab.experiments.framework.report.drawing import lettering, saving, style
 from unolab.experiments.framework.report.drawing.figure import STYLE, drawn
 from unolab.experiments.framework.report.figures import heat_map
 from unolab.experiments.framework.report.parts import drawing
-from unolab.experiments.length.figures import survival
+from unolab.experiments.length.figures import lines
 from unolab.experiments.reproduce.claims.tournament import samples
 from unolab.extending import Chart, Section
 
@@ -85,7 +85,7 @@ def test_every_kind_of_figure_is_legible_in_one_column(names):
 
 @pytest.mark.parametrize("least", [0.9, 0.01, 1e-5, 1e-12])
 def test_a_logarithmic_axis_is_numbered_at_any_range(least):
-    figure = drawn(drawing(survival, {"tail": ([1, 2], [1, least])}))
+    figure = drawn(drawing(lines, {"tail": ([1, 2], [1, least])}, "t", "P(T > t)", "log"))
     assert_fits_a_column(figure)
     assert len(figure.axes[0].get_yticks()) > 1
 

@@ -52,7 +52,7 @@ def test_a_game_in_which_all_is_even_is_solved(solve, payoff):
         (HEAD + "{ 2 2 } 1 -1 -1 1 -1 1 1 -1", "not symmetric"),
         (HEAD + "{ 2 1 } 0 0 0 0", "not symmetric"),
         ('NFG 1 R "" { "a" "b" "c" } { 1 1 1 } 0 0 0', "3 players"),
-        (HEAD + NAMED + PAYOFFS[2:], "17 payoffs, and needs 18"),
+        (HEAD + NAMED + PAYOFFS[2:], "too few or too many payoffs"),
         (HEAD + NAMED + PAYOFFS.replace("2/5 ", "2/0 ", 1), "no number"),
         (HEAD + NAMED + OUTCOMES.replace("5 6", "5 7"), "outcome that is not listed"),
         (HEAD + NAMED.replace("cat", "ant") + PAYOFFS, "two strategies are called 'ant'"),

@@ -46,7 +46,7 @@ def beside_the_48(rounds: int) -> int:
 
 
 def measure() -> Iterator[Row]:
-    for kind, target in ((Hoarder, 0.02), (Counting, 0.004), (Reader, 0.005)):
+    for kind, target in ((Hoarder, 0.019), (Counting, 0.004), (Reader, 0.005)):
         work = partial(match, kind, interpret=True)
         work(2)  # compiles
         what = f"{kind.__name__}, interpreted, against random"

@@ -78,7 +78,9 @@ if not TYPE_CHECKING:
             return import_module(f"unolab.{name}")
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'unolab' has no attribute {name!r}")
-        return getattr(import_module(_MODULE_OF[name]), name)
+        # The name is kept, since a strategy may read `unolab.Color` in its innermost loop.
+        found = globals()[name] = getattr(import_module(_MODULE_OF[name]), name)
+        return found
 
     def __dir__() -> list[str]:
         return __all__

@@ -47,7 +47,7 @@ def observe(rounds: int, seed: int) -> tuple[Any, Any]:
                 options += [(block, *row) for row in close(tables, inputs, best, drawn[0])]
                 hands.append((block, *hidden_hand(game, tables, drawn[1])))
                 choice = game.break_tie(sum(1 << option for option in best))
-            game.apply(choice)
+            game.step(choice)
     return np.array(options), np.array(hands)
 
 

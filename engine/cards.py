@@ -99,7 +99,7 @@ CARDS = (
 ALL_FACES = (1 << FACES) - 1
 
 
-def faces_where(test: Callable[[Card], bool]) -> int:
+def faces_where(test: Callable[[Card], object]) -> int:
     """Return the bitmask of the faces whose cards pass a test."""
     return sum(1 << face for face, card in enumerate(CARDS) if test(card))
 

@@ -4,12 +4,11 @@ Every rank has an *effect*, which is made of up to five *parts*. The usual Skip,
 cards are entries of the same form as those that a config lists under `effects`.
 """
 
-from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
 from unolab.engine.cards import Rank
-from unolab.engine.errors import InputError, brief, errors_under, require_range
-from unolab.engine.values import NOTHING, convert, normal, pick, pick_name
+from unolab.engine.errors import InputError, errors_under, require_range
+from unolab.engine.values import NOTHING, as_mapping, convert, normal, pick, pick_name
 
 MAX_COUNT = 50  # This limits `draw` and `skip`.
 EVERYONE = 9  # `skip: all` skips this many, which is all the others at the largest table.
@@ -19,9 +18,10 @@ HandsMove = Literal["swap", "pass", "shuffle"]
 HANDS_MOVES = (None, *get_args(HandsMove))
 STAY, SWAP, PASS, SHUFFLE = range(len(HANDS_MOVES))
 
-# A config names a number card by its digit, and any other by its word.
-RANKS = {rank.name.lower() if rank >= Rank.SKIP else str(rank.value): rank for rank in Rank}
-PARTS = ("draw", "skip", "reverse", "discard", "hands")
+# The word for each rank. A config names a number card by its digit.
+RANKS = tuple(rank.name.lower() if rank >= Rank.SKIP else str(rank.value) for rank in Rank)
+_SPELLINGS = {word: rank for rank in Rank for word in (RANKS[rank], rank.name.lower())}
+PARTS = {"draw": int, "skip": int, "reverse": bool, "discard": bool, "hands": HandsMove}
 FORM = (
     "Write it as `effects: {skip: {skip: all}, 0: {discard: true}}`. The ranks are 0 to 9, skip, "
     "reverse, draw_two, wild and wild_draw_four. The parts are `draw: N`, `skip: N` or `all`, "
@@ -80,68 +80,35 @@ class Effects(dict[str, dict[str, Any]]):
         return hash(repr(self))
 
 
-def by_rank(entries: Mapping[str, Mapping[str, Any]]) -> dict[Rank, Effect]:
-    """Return the effect that each checked entry stands for."""
-    effects = {}
-    for word, entry in entries.items():
-        parts = {**entry, "skip": EVERYONE} if entry.get("skip") == "all" else entry
-        effects[RANKS[word]] = Effect(**parts)
-    return effects
-
-
 def read_effects(typed: object) -> Effects:
-    """Check the value of `effects`, as a config or a caller wrote it."""
+    """Check the value of `effects`, as a config or a caller wrote it. Errors end with the FORM."""
     entries = {}
-    for key, entry in _as_mapping({} if typed is None else typed, "ranks").items():
-        with errors_under(str(getattr(key, "name", key))):  # A `Rank` goes by its name.
-            word = _word_for(key)
-            if word in entries:
-                raise InputError(f"the rank {word} is listed twice")
-            entries[word] = _read_entry(entry)
-            if RANKS[word] >= Rank.WILD and "discard" in entries[word]:
-                raise InputError("a wild has no color, so it cannot have `discard`", ("discard",))
-    return Effects({word: entries[word] for word in RANKS if word in entries})
-
-
-def _word_for(key: object) -> str:
-    """Return the word for a rank, which may be given as a digit, as a name or as a `Rank`."""
-    spellings = RANKS | {rank.name.lower(): rank for rank in Rank}
     try:
-        rank = key if isinstance(key, Rank) else pick("rank", key, spellings)
-    except InputError:
-        raise InputError(f"there is no such rank. {FORM}") from None
-    return list(RANKS)[rank]
+        for key, entry in as_mapping({} if typed is None else typed, "rank").items():
+            word = str(getattr(key, "name", key))  # A `Rank` goes by its name.
+            with errors_under(word):
+                rank = pick("rank", word, _SPELLINGS)
+                if rank in entries:
+                    raise InputError(f"the rank {RANKS[rank]} is listed twice")
+                entries[rank] = _read_entry(entry)
+                if rank >= Rank.WILD and "discard" in entries[rank]:
+                    raise InputError("a wild has no color, so it cannot `discard`", ("discard",))
+    except InputError as error:
+        sentence = str(error) if str(error).endswith((".", "?")) else f"{error}."
+        raise InputError(f"{sentence} {FORM}", error.key) from None
+    return Effects({RANKS[rank]: entries[rank] for rank in sorted(entries)})
 
 
 def _read_entry(typed: object) -> dict[str, Any]:
     """Check the parts of one rank's entry."""
-    entry = {}
-    for key, value in _as_mapping(typed, "parts").items():
-        try:
+    entry: dict[str, Any] = {}
+    for key, value in as_mapping(typed, "part").items():
+        with errors_under(str(key)):
             part = pick_name("part", key, PARTS)
-        except InputError:
-            raise InputError(f"unknown part {brief(key)}. {FORM}", (str(key),)) from None
-        try:
-            entry[part] = None if normal(value) in NOTHING else _read_part(part, value)
-        except InputError as error:
-            sentence = str(error) if str(error).endswith((".", "?")) else f"{error}."
-            raise InputError(f"{sentence} {FORM}", (str(key),)) from None
+            if part == "skip" and normal(value) == "all":
+                entry[part] = "all"
+            elif normal(value) not in NOTHING:
+                entry[part] = convert(value, PARTS[part])
+        if type(entry.get(part)) is int:
+            require_range(part, entry[part], 1 if part == "draw" else 0, MAX_COUNT)
     return {part: entry[part] for part in PARTS if entry.get(part)}
-
-
-def _read_part(part: str, value: object) -> Any:
-    if part == "hands":
-        return convert(value, HandsMove)
-    if part in ("reverse", "discard"):
-        return convert(value, bool)
-    if part == "skip" and normal(value) == "all":
-        return "all"
-    number = convert(value, int)
-    require_range(part, number, 1 if part == "draw" else 0, MAX_COUNT)
-    return number
-
-
-def _as_mapping(typed: object, of_what: str) -> Mapping[Any, Any]:
-    if not isinstance(typed, Mapping):
-        raise InputError(f"expected a mapping of {of_what}, not {brief(typed)}. {FORM}")
-    return typed

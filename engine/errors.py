@@ -36,11 +36,11 @@ def brief(value: object) -> str:
 
 def unknown(what: str, typed: object, valid: Iterable[str], key: Key = ()) -> InputError:
     """Return an error for a name that does not exist, which suggests the nearest ones that do."""
-    names = list(valid)
-    if near := get_close_matches(str(typed)[:200].lower(), names, n=3, cutoff=0.6):
+    names, text = list(valid), str(typed)[:200].lower()
+    if near := get_close_matches(text, names, n=3, cutoff=0.6):
         hint = f"Did you mean {' or '.join(near)}?"
     elif len(names) > LISTED_IN_FULL:
-        near = get_close_matches(str(typed)[:200].lower(), names, n=5, cutoff=0)
+        near = get_close_matches(text, names, n=5, cutoff=0)
         hint = f"The nearest are {', '.join(near)}."
     else:
         hint = f"Choose from {', '.join(names)}." if names else "There are none."

@@ -141,6 +141,13 @@ def keeps_log(table: Table, log: int) -> bool:
 
 
 @inline
+def move_log_on(table: Table, log: int) -> None:
+    """Make a log begin after its entries so far, so that the next game leaves those as they are."""
+    table.logs[log].address += table.logged[log] * EVENT_BYTES
+    table.logs[log].room -= table.logged[log]
+
+
+@inline
 def has_perfect_recall(table: Table) -> bool:
     """Return whether a table keeps the order of the hands, and what each player has perceived."""
     return bool(keeps_log(table, PUBLIC) and not table.history_only)

@@ -12,6 +12,7 @@ from unolab.engine.decisions import CHALLENGE, DECLINE, Decision
 from unolab.engine.errors import InputError, brief, errors_under, unknown
 
 _COLOR_WORDS = {word.lower(): color for color in COLORS for word in (color.name, color.name[0])}
+_ANY_COLOR = "|".join(_COLOR_WORDS)
 _DRAW = "(?:draw|plus|take|d|\\+) ?"
 _RANK_PATTERNS = {
     **{Rank(n): f"{n}|{Rank(n).name.lower()}" for n in range(Rank.SKIP)},
@@ -22,7 +23,7 @@ _RANK_PATTERNS = {
     Rank.WILD_DRAW_FOUR: f"(?:(?:wild|w) ?)?{_DRAW}(?:four|4)|w4|wild4",
 }
 _LONGEST_NAME = 4  # words, as in `red wild draw four`
-_COLOR_LAST = re.compile(f"(.+) ({'|'.join(color.name.lower() for color in COLORS)})")
+_COLOR_LAST = re.compile("^(.+) (red|yellow|green|blue)$")
 # What it is called to decline each kind of decision.
 DECLINES = {
     Decision.PLAY: "draw",
@@ -68,9 +69,11 @@ def parse_top(text: str, named: str | None = None) -> tuple[Card, Color]:
     if color == Color.NONE:
         raise InputError(f"the {top} on top needs the color that was named", ("color",))
     if written.color not in (color, Color.NONE):
-        cause = f"only a wild has a named color, and {top} is on top"
-        clash = f"{brief(text)} on top has another color than {color.name.lower()}"
-        raise InputError(clash if top.is_wild else cause, ("color",))
+        raise InputError(
+            f"{brief(text)} on top has another color than {color.name.lower()}, and only a wild "
+            "has a named color: write it once",
+            ("color",),
+        )
     return top, color
 
 
@@ -111,9 +114,7 @@ def _in_hand(card: Card) -> Card:
 
 def _alone(words: list[str]) -> Card | None:
     """Read words as one card, or return None. A card on its own may have its color last."""
-    if turned := _COLOR_LAST.fullmatch(" ".join(words)):
-        return _card_named([turned[2], turned[1]])
-    return _card_named(words)
+    return _card_named(_COLOR_LAST.sub(r"\2 \1", " ".join(words)))
 
 
 def _cards_in(words: list[str]) -> list[Card]:
@@ -123,7 +124,7 @@ def _cards_in(words: list[str]) -> list[Card]:
         for length in range(_LONGEST_NAME, 0, -1):
             name = words[start : start + length]
             is_wild_then_four = name[-2:] in (["wild", "+4"], ["w", "+4"])
-            if not is_wild_then_four and (card := _card_named(name)):
+            if not is_wild_then_four and (card := _card_named(" ".join(name))):
                 break
         else:
             raise _not_a_card(" ".join(words[start : start + 1 + (words[start] in _COLOR_WORDS)]))
@@ -141,18 +142,12 @@ def _words(text: str) -> list[str]:
     return re.sub("(?<=[a-z])[-_:](?=[a-z0-9])|(?<=[0-9])[-_:](?=[a-z])", " ", joined).split()
 
 
-def _card_named(words: list[str]) -> Card | None:
-    """Return the card that these words name, with the color first, or None."""
-    name = " ".join(words)
-    readings = [(Color.NONE, name)] + [
-        (color, name.removeprefix(word).lstrip())
-        for word, color in _COLOR_WORDS.items()
-        if name.startswith(word)
-    ]
-    for color, rest in readings:
-        for rank, pattern in _RANK_PATTERNS.items():
-            if re.fullmatch(pattern, rest) and (color != Color.NONE or rank >= Rank.WILD):
-                return Card(color, rank)
+def _card_named(name: str) -> Card | None:
+    """Return the card that has this name, with the color first, or None."""
+    for rank, pattern in _RANK_PATTERNS.items():
+        found = re.fullmatch(f"(?:({_ANY_COLOR}) ?)?(?:{pattern})", name)
+        if found and (found[1] or rank >= Rank.WILD):
+            return Card(_COLOR_WORDS.get(found[1], Color.NONE), rank)
     return None
 
 

@@ -7,14 +7,12 @@ option that is a choice of words reaches them as one or more boolean *flags*.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 from unolab.engine.cards import CARDS, COLORS, Card, Color, Rank, faces_where
-from unolab.engine.effects import SEVEN_ZERO, USUAL, Effect, by_rank, read_effects
-from unolab.engine.errors import InputError, require_range
+from unolab.engine.effects import EVERYONE, RANKS, SEVEN_ZERO, USUAL, Effect, read_effects
+from unolab.engine.errors import InputError, Key, require_range
 from unolab.engine.values import convert
-
-Value = TypeVar("Value")
 
 # Increase this whenever a change makes some seed and deal give a different round.
 RULES_VERSION = 1
@@ -98,10 +96,10 @@ class Deck:
     @property
     def size(self) -> int:
         """The number of cards in the deck."""
-        return sum(map(self.count, CARDS))
+        return len(self.cards)
 
 
-def option(default: Value, description: str, **flags: list[Any]) -> Any:
+def option(default: object, description: str, **flags: list[Any]) -> Any:
     """Declare a field of `Rules`, with the description that the manual and the schema show.
 
     A bool or an int is read as `rules.NAME`, in game.py and in a view. A choice of words is read
@@ -196,19 +194,15 @@ class Rules:
 
     def effect(self, card: Card | Rank) -> Effect:
         """Return what a card, or any card of a rank, does. See also `Effect.among`."""
-        effects = USUAL | SEVEN_ZERO if self.seven_zero else USUAL
-        listed = by_rank(self.effects)
-        return (effects | listed).get(card.rank if isinstance(card, Card) else card, Effect())
+        rank = card.rank if isinstance(card, Card) else card
+        if (entry := self.effects.get(RANKS[rank])) is None:
+            return (USUAL | SEVEN_ZERO if self.seven_zero else USUAL).get(rank, Effect())
+        return Effect(**entry | {"skip": EVERYONE} if entry.get("skip") == "all" else entry)
 
     @property
     def largest_hand(self) -> int:
         """The size of the largest hand that is dealt."""
         return self.hand_size
-
-    @property
-    def most_cards_dealt(self) -> int:
-        """The most cards that can be dealt to all hands together."""
-        return MAX_CARDS_DEALT if self.infinite_deck else self.deck.size - 1
 
     @property
     def keeps_history(self) -> bool:
@@ -254,12 +248,15 @@ class Rules:
         self._check_cards(players)
 
     def _check_cards(self, players: int) -> None:
-        if players * self.hand_size > (limit := self.most_cards_dealt):
-            deck = "the infinite deck" if self.infinite_deck else f"a deck of {self.deck.size}"
+        hands = f"{players} hands of {self.hand_size:,}"
+        self._check_dealt(hands, players * self.hand_size, ("rules", "hand_size"))
+
+    def _check_dealt(self, hands: str, cards: int, key: Key) -> None:
+        """Refuse more cards than the deck can deal. `hands` says in words what needs them."""
+        limit = MAX_CARDS_DEALT if self.infinite_deck else self.deck.size - 1
+        if cards > limit:
             raise InputError(
-                f"{players} hands of {self.hand_size:,} need {players * self.hand_size:,} cards, "
-                f"but {deck} can deal at most {limit:,}",
-                ("rules", "hand_size"),
+                f"{hands} need {cards:,} cards, but this deck can deal at most {limit:,}", key
             )
 
     def sides(self, players: int) -> int:

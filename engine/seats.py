@@ -1,25 +1,23 @@
 """The order of play, and which seats play for which side.
 
 The next seat is needed on every turn, and a division is slow, so seats are looked up in arrays.
+`seat_at` repeats the seats round the table, with seat 0 at the place MAX_PLAYERS, so that a number
+of steps can be added to any seat.
+
 A *side* is a team under `teams`, and otherwise a single seat.
 """
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import signed
 from unolab.engine.rules import MAX_PLAYERS, Rules
 
 
-def seats_round_the_table(players: int) -> NDArray[np.int64]:
-    """Return `seat_at`, which repeats the seats, so that a number of steps can be added to one."""
-    return np.arange(-MAX_PLAYERS, 2 * MAX_PLAYERS) % players
-
-
-def side_by_seat(rules: Rules, players: int) -> NDArray[np.int64]:
+def side_by_seat(rules: Rules, players: int) -> Ints:
     """Return the side that each seat plays for."""
     return np.arange(players) % rules.sides(players)
 

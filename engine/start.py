@@ -40,10 +40,9 @@ class Start:
             if known:
                 part += f" ({', '.join(map(str, known))}{', ...' if len(known) < size else ''})"
             parts.append(part)
-        if self.top and self.top.is_wild:
-            parts.append(f"{self.top} is on top, with {self.color.name.lower()} named")
-        elif self.top:
-            parts.append(f"{self.top} is on top")
+        if top := self.top:
+            named = f", with {self.color.name.lower()} named" if top.is_wild else ""
+            parts.append(f"{top} is on top{named}")
         return "; ".join(parts)
 
 
@@ -61,9 +60,15 @@ class RulesFromStart(Rules):
     def _check_cards(self, players: int) -> None:
         if self.target_score:  # the later rounds are dealt as usual
             super()._check_cards(players)
+        start, openers = self.start, OPENERS[self.opening == "number"]
         with errors_under("start"):
             self._check_hands(players)
-            self._check_deck()
+            rest = rest_of_deck(self, start.placed)
+            self.deck.check_color(start.color)
+            self._check_dealt("the hands", sum(start.hand_sizes), ("hand_sizes",))
+            can_open = self.infinite_deck or any(openers >> card.face & 1 for card in rest)
+            if not (start.top or can_open):
+                raise InputError("no card is left that may be turned up first: name the top card")
 
     def _check_hands(self, players: int) -> None:
         start = self.start
@@ -85,19 +90,6 @@ class RulesFromStart(Rules):
                     ("hands", seat),
                 )
         require_range("the number of known cards", len(start.known), 0, MAX_DECK)
-
-    def _check_deck(self) -> None:
-        start, rest = self.start, rest_of_deck(self, self.start.placed)
-        self.deck.check_color(start.color)
-        dealt, limit = sum(start.hand_sizes), self.most_cards_dealt
-        if dealt > limit:
-            raise InputError(
-                f"the hands need {dealt:,} cards, but this deck can deal at most {limit:,}",
-                ("hand_sizes",),
-            )
-        openers = OPENERS[self.opening == "number"]
-        if not (start.top or self.infinite_deck or any(openers >> card.face & 1 for card in rest)):
-            raise InputError("no card is left that may be turned up first: name the top card")
 
 
 def with_start(rules: Rules, start: Start | None) -> Rules:

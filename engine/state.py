@@ -24,7 +24,6 @@ from unolab.engine.compiled.jit import inline
 from unolab.engine.compiled.native import address_of, copy_bytes, has_field
 from unolab.engine.effects import HANDS_MOVES, SHUFFLE, Effect
 from unolab.engine.rules import MAX_DECK, MAX_PLAYERS, RULES_VERSION, SETTINGS, Rules
-from unolab.engine.seats import seats_round_the_table
 from unolab.engine.start import Start, rest_of_deck, start_of
 
 # Records of the dtypes below. mypy cannot see into them.
@@ -234,14 +233,14 @@ def _packed(rules: Rules, players: int) -> np.ndarray[Any, Any]:
     for name, value in rules.settings(players).items():
         packed[name] = value
     packed["players"], packed["fingerprint"] = players, fingerprint_of(rules, players)
-    packed["seat_at"] = seats_round_the_table(players)
+    packed["seat_at"] = np.arange(-MAX_PLAYERS, 2 * MAX_PLAYERS) % players
     effects = [as_numbers(rules.effect(rank).among(players)) for rank in Rank]
     set_effects(packed, np.array(effects))
 
-    counts = np.array([rules.deck.count(card) for card in CARDS])
-    packed["deck_faces"][: counts.sum()] = np.repeat(np.arange(FACES), counts)
-    present = sum(1 << face for face in range(FACES) if counts[face])
-    packed["deck"] = (present, counts.sum(), np.bincount(COLOR_OF, counts), counts)
+    faces = [card.face for card in rules.deck.cards]
+    counts, present = np.bincount(faces, minlength=FACES), faces_where(rules.deck.count)
+    packed["deck_faces"][: len(faces)] = faces
+    packed["deck"] = (present, len(faces), np.bincount(COLOR_OF, counts), counts)
     if start := start_of(rules):
         _pack_start(packed["start"], start, rules)
     return packed

@@ -68,7 +68,7 @@ def convert(value: Any, kind: Any) -> Any:
     if origin is Literal:
         if bool in map(type, arguments) and normal(value) in YES | NO:
             return _flag(value)
-        return pick("choice", value, {_word(choice): choice for choice in arguments})
+        return pick("choice", value, {str(choice).lower(): choice for choice in arguments})
     if tuple in (origin, kind):
         return _tuple(value, arguments)
     if isinstance(kind, type) and issubclass(kind, Enum):
@@ -84,14 +84,19 @@ def convert(value: Any, kind: Any) -> Any:
 
 def updated(record: Record, changes: object, what: str) -> Record:
     """Return a copy of a dataclass with some fields changed, each converted by its annotation."""
-    if not isinstance(changes, Mapping):
-        raise InputError(f"expected a mapping of {what}s, not {brief(changes)}")
     kinds, converted = field_kinds(record), {}
-    for key, value in changes.items():
+    for key, value in as_mapping(changes, what).items():
         with errors_under(str(key)):
             name = pick_name(what, key, kinds)
             converted[name] = convert(value, kinds[name])
     return replace(record, **converted)  # type: ignore[type-var]
+
+
+def as_mapping(typed: object, what: str) -> Mapping[Any, Any]:
+    """Return a mapping as it is, and refuse anything else. `what` is the word for its keys."""
+    if not isinstance(typed, Mapping):
+        raise InputError(f"expected a mapping of {what}s, not {brief(typed)}")
+    return typed
 
 
 def field_kinds(record: Any) -> dict[str, Any]:
@@ -109,10 +114,6 @@ def _kind_of(record: Any, field: Field[Any]) -> Any:
         return get_type_hints(annotated, dict(vars(owner)), names)[field.name]
     except NameError:
         return type(getattr(record, field.name))
-
-
-def _word(choice: object) -> str:
-    return str(choice).lower() if isinstance(choice, bool) else str(choice)
 
 
 def _flag(value: object) -> bool:

@@ -10,26 +10,16 @@ the first card that was lacking. Taking a branch there adds that face to the scr
 move again. The chances are exactly those with which a match deals.
 """
 
-from typing import Any
-
-import numpy as np
-
 from unolab.engine.cards import FACES
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import lowest
 from unolab.engine.dealing import is_from_start, is_top_given, may_open
 from unolab.engine.events import Action
 from unolab.engine.game import is_forced, start, step
-from unolab.engine.rules import Rules
-from unolab.engine.state import NOBODY, SCRIPTED_TABLE, Table, copy_position, new_tables
+from unolab.engine.state import NOBODY, Table, copy_position
 
 DEAL = 62  # This is the one branch of a new table. It is neither an option nor a face.
 DEALT = Action.OPEN.value
-
-
-def scripted_tables(rules: Rules, players: int, count: int, logs: int) -> np.ndarray[Any, Any]:
-    """Return new scripted tables, which share their logs. See `new_tables`."""
-    return new_tables(rules, players, 0, count, logs).view(SCRIPTED_TABLE)
 
 
 @kernel

@@ -11,7 +11,7 @@ in its own word that are certain to answer the same. Since deciders are called b
 is compiled once, whoever plays, and an interpreted strategy is just another address.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntFlag
 from typing import Any, TypeAlias
 
@@ -83,13 +83,6 @@ def to_be_asked(deciders: Deciders, rules: Rules, seatings: Ints) -> Ints:
     if rules.options_beyond(PLAIN):
         return seatings
     return np.where(deciders[seatings, IS_INDIFFERENT], NOBODY, seatings)
-
-
-def as_set(strategies: Iterable[int], words: int) -> Ints:
-    """Return a bitset of so many words that holds these strategies."""
-    present = np.zeros(words * WORD, bool)
-    present[list(strategies)] = True
-    return np.packbits(present, bitorder="little").view("<i8").astype(np.int64)
 
 
 @inline

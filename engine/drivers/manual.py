@@ -4,17 +4,13 @@ Options are plain numbers here (see `decisions.py`). The public `Game` wraps thi
 them into words.
 """
 
-import ctypes
-from collections.abc import Sequence
 from typing import Self
 
-from unolab.engine import dealing, game, piles
-from unolab.engine.cards import CARDS, Card, Color
+from unolab.engine import game
 from unolab.engine.compiled.jit import Kernel, inline
 from unolab.engine.compiled.native import record_at
 from unolab.engine.decisions import Decision, each_option
 from unolab.engine.drivers.deciders import FAILED, Deciders, DecisionFailed, preference
-from unolab.engine.errors import InputError
 from unolab.engine.events import Event
 from unolab.engine.observation.history import event_of
 from unolab.engine.observation.snapshot import (
@@ -26,17 +22,16 @@ from unolab.engine.observation.snapshot import (
 )
 from unolab.engine.observation.view import Cards, TableView, View
 from unolab.engine.rules import Rules
-from unolab.engine.start import rest_of_deck
 from unolab.engine.state import LOGGING_TABLE, LOGS, NOBODY, PUBLIC, Table, new_tables
 
-_start, _apply, _break_tie = map(by_address, (game.start, game.apply, game.break_tie))
+_start, _break_tie = by_address(game.start), by_address(game.break_tie)
 _preference = by_address(inline(lambda table, deciders, row: preference(deciders, row, table)))
 # This is `by_address(game.step)` with its arguments spelled out, as `on_integers` needs them.
 step_at = Kernel(lambda address, choice: game.step(record_at(address, LOGGING_TABLE), choice))
 
 
 class ManualGame:
-    """One table, which keeps both logs. `step` stops at forced moves too, and `apply` does not.
+    """One table, which keeps both logs. It stops at every move, forced ones too.
 
     `fields` and `address` are the same table in the two forms that are quick to use from Python
     (see `observation/snapshot.py`).
@@ -44,7 +39,7 @@ class ManualGame:
 
     def __init__(self, table: Table) -> None:
         self.table, self.fields = table, fields_of(table)
-        self.address = ctypes.addressof(self.fields)
+        self.address = self.fields.address
 
     @classmethod
     def dealt(cls, rules: Rules, players: int, seed: int = 0, deal: int = 0) -> Self:
@@ -57,62 +52,15 @@ class ManualGame:
         _start(self.address, deal)
         return self
 
-    @classmethod
-    def stacked(cls, rules: Rules, players: int, order: Sequence[Card], seed: int = 0) -> Self:
-        """Deal from a deck that begins with `order`, one card at a time round the table."""
-        table = _bare_table(rules, players, seed)
-        _set_stock(table, [*order, *rest_of_deck(rules, order)])
-        if rules.infinite_deck or dealing.has_opening_card(table):
-            # The last argument says that the deck is stacked, so that its order is kept.
-            dealing.deal_from_stock(table, True)
-        else:
-            dealing.shuffle_and_deal(table)
-        game.begin_turn(table, game.open_round(table))
-        return cls(table)
-
-    @classmethod
-    def arranged(
-        cls,
-        rules: Rules,
-        hands: Sequence[Sequence[Card]],
-        top: Card,
-        *,
-        color: Color | None = None,
-        stock: Sequence[Card] = (),
-        discards: Sequence[Card] = (),
-        seed: int = 0,
-    ) -> Self:
-        """Return a position with seat 0 to play.
-
-        The stock begins with `stock`, and the cards that are named nowhere lie under those.
-        """
-        table = _bare_table(rules, len(hands), seed)
-        placed = [top, *stock, *discards, *(card for hand in hands for card in hand)]
-        _set_stock(table, [*stock, *rest_of_deck(rules, placed)])
-        for seat, hand in enumerate(hands):
-            for card in hand:
-                dealing.deal_card(table, seat, card.face)
-            table["hands"][seat]["kept"] = len(hand)
-        for card in discards:
-            piles.add(table["discards"], card.face, 1)
-        dealing.turn_up(table, top.face)
-        table["color"] = top.color if color is None else color
-        if table["color"] == Color.NONE:
-            raise InputError("a wild on top needs the color that was named")
-        game.begin_turn(table, 0)
-        return cls(table)
-
     def copy(self) -> Self:
         """Return an independent copy of this game, which has the same luck."""
         return type(self)(copy_of(self.table))
 
     def step(self, choice: int) -> None:
         """Make one move."""
-        step_at.on_integers(self.address, self._legal(choice))
-
-    def apply(self, choice: int) -> None:
-        """Make one move, and the forced moves after it."""
-        _apply(self.address, self._legal(choice))
+        if not self.fields.options >> int(choice) & 1:
+            raise ValueError(f"{choice} is not among the options {self.options}")
+        step_at.on_integers(self.address, choice)
 
     def break_tie(self, tied: int) -> int:
         """Return the option that a match would pick from a mask of equally good ones."""
@@ -136,7 +84,7 @@ class ManualGame:
 
     def hand(self, seat: int) -> Cards:
         """Return the cards that a seat holds."""
-        return Cards(snapshot_at(self.address).hands[seat].cards)
+        return Cards(self.fields.hands[seat].cards)
 
     def events(self, log: int = PUBLIC, first: int = 0) -> list[Event]:
         """Return the whole game's events from `first` on, with seats as the table numbers them.
@@ -185,34 +133,3 @@ class ManualGame:
     def turns(self) -> int:
         """The turns so far, over all rounds of the game."""
         return int(self.fields.earlier_turns + self.fields.turn)
-
-    @property
-    def round(self) -> int:
-        """The number of the game's current round, from 0."""
-        return int(self.fields.round)
-
-    @property
-    def scores(self) -> list[int]:
-        """The points of each seat, under `target_score`."""
-        return list(self.fields.scores[: self.players])
-
-    @property
-    def stock(self) -> list[Card]:
-        """The stock, next card first."""
-        return [CARDS[face] for face in self.fields.stock[: self.fields.stock_size][::-1]]
-
-    def _legal(self, choice: int) -> int:
-        if not self.fields.options >> (choice := int(choice)) & 1:
-            raise ValueError(f"{choice} is not among the options {self.options}")
-        return choice
-
-
-def _bare_table(rules: Rules, players: int, seed: int) -> Table:
-    table = new_tables(rules, players, seed, logs=LOGS)[0]
-    dealing.reset_game(table, 0)
-    return table
-
-
-def _set_stock(table: Table, cards: Sequence[Card]) -> None:
-    table["stock"][: len(cards)] = [card.face for card in reversed(cards)]
-    table["stock_size"] = len(cards)

@@ -13,16 +13,17 @@ from unolab.engine.compiled.arrays import Ints
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.drivers.deciders import Deciders, read_by
 from unolab.engine.drivers.single import STOP, play_out
+from unolab.engine.events import move_log_on
 from unolab.engine.game import break_tie, deal, is_forced
 from unolab.engine.rules import Rules
-from unolab.engine.state import EVENT_BYTES, NOBODY, PUBLIC, Table, copy_position, new_tables
+from unolab.engine.state import NOBODY, PUBLIC, Table, copy_position, new_tables
 
 MAX_DEALT = 2_000_000  # All deals together hand out at most this many cards.
 MAX_STRIDE = 100  # At least one decision in this many is kept.
 
 
 class Sampler(NamedTuple):
-    """A recorder that keeps every `stride`th decision. A seat of NOBODY plays any card."""
+    """A recorder that keeps one decision in every `stride`. A seat of NOBODY plays any card."""
 
     kept: Any
     stride: int
@@ -30,12 +31,10 @@ class Sampler(NamedTuple):
 
     @inline
     def on_move(self, table: Table, best: int) -> int:
-        """Keep the position if its turn has come, and play a best card or else the first option."""
+        """Keep a decision, and play a best card or else the first option. Stop once it is full."""
         if not is_forced(table):
-            if self.decisions[0] % self.stride == 0 and not _keep(self, table):
-                return STOP
-            self.decisions[0] += 1
-        return break_tie(table, best & ALL_FACES or best & -best)
+            _keep(self, table)
+        return STOP if _is_full(self) else break_tie(table, best & ALL_FACES or best & -best)
 
 
 def sample_positions(
@@ -60,30 +59,28 @@ def sample_positions(
 @kernel
 def _sample(table: Table, deciders: Deciders, seatings: Ints, sampler: Sampler) -> int:
     """Play a deal for each seating until the sampler is full. Return how many tables it kept."""
-    decisions, stride, log = sampler.decisions, sampler.stride, table.logs[PUBLIC]
+    log = table.logs[PUBLIC]
     least_room = log.room // 2
     for number in range(len(seatings)):
         deal(table, number)
         if not play_out(table, deciders, seatings[number], sampler):
-            # A strategy has failed. Round the count up to the next free place, and keep this
-            # position there.
-            decisions[0] += -decisions[0] % stride
-            decisions[0] += _keep(sampler, table)
+            _keep(sampler, table)  # A strategy has failed here.
             break
-        # The positions that were kept still point at this deal's events, so the next deal logs
-        # after them.
-        used = table.logged[PUBLIC]
-        log.address, log.room = log.address + used * EVENT_BYTES, log.room - used
-        if decisions[0] >= stride * len(sampler.kept) or log.room < least_room:
+        move_log_on(table, PUBLIC)  # The positions that were kept point at this deal's events.
+        if _is_full(sampler) or log.room < least_room:
             break
-    return int(-(-decisions[0] // stride))  # This division rounds up.
+    return int(-(-sampler.decisions[0] // sampler.stride))  # This division rounds up.
 
 
 @inline
-def _keep(sampler: Sampler, table: Table) -> bool:
-    """Copy a position into the sampler. Return False if there is no more room."""
-    place = sampler.decisions[0] // sampler.stride
-    if place < len(sampler.kept):
-        copy_position(sampler.kept[place], table)
-        sampler.kept[place].logs[PUBLIC] = table.logs[PUBLIC]
-    return bool(place < len(sampler.kept))
+def _keep(sampler: Sampler, table: Table) -> None:
+    """Copy a position into the sampler, where `stride` of them in a row replace each other."""
+    kept = sampler.kept[sampler.decisions[0] // sampler.stride]
+    copy_position(kept, table)
+    kept.logs[PUBLIC] = table.logs[PUBLIC]
+    sampler.decisions[0] += 1
+
+
+@inline
+def _is_full(sampler: Sampler) -> bool:
+    return bool(sampler.decisions[0] == sampler.stride * len(sampler.kept))

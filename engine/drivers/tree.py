@@ -26,7 +26,6 @@ from unolab.engine.drivers.deciders import (
     WORD,
     Deciders,
     DecisionFailed,
-    as_set,
     tables_for,
 )
 from unolab.engine.drivers.lines import (
@@ -42,8 +41,6 @@ from unolab.engine.drivers.lines import (
 )
 from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
-
-ROWS, COLUMNS = 0, 1  # These number the two sets of `play_tree`.
 
 
 def play_tree(
@@ -63,36 +60,23 @@ def play_tree(
     and only the row's wins are counted. With `by_cell`, the turns and each seat's wins are counted
     for each cell too, and not as totals.
     """
-    sets, layouts = [rows, columns], _lone_layouts(rules, players, lone_seats)
-    return _play(rules, players, seed, deals, deciders, sets, layouts, credited=1, by_cell=by_cell)
+    sets = [rows, columns]
+    return play_all_seatings(rules, players, seed, deals, deciders, sets, lone_seats, by_cell)
 
 
 def play_tree_by_deal(
-    rules: Rules,
-    players: int,
-    seed: int,
-    deals: range,
-    deciders: Deciders,
-    rows: Sequence[int],
-    columns: Sequence[int],
-    lone_seats: Sequence[int],
-) -> tuple[Ints, Ints]:
-    """Play as `play_tree` does, but return the wins and the unfinished games of each deal apart.
+    rules: Rules, players: int, seed: int, deals: range, deciders: Deciders, *sets: Sequence[int]
+) -> Ints:
+    """Play the two `sets` as the rows and the columns of `play_tree`, with the row on each side.
 
-    Both arrays are [deal, place in rows, place in columns].
+    Return each deal's counts apart, as [wins or unfinished, deal, place in rows, place in columns].
     """
-    cells = np.add.outer(len(deciders) * np.array(rows, np.int64), columns).ravel()
-    trace = Trace(cells, *np.zeros((2, len(deals), len(cells)), np.int64))
-    layouts = _lone_layouts(rules, players, lone_seats)
-    _play(rules, players, seed, deals, deciders, [rows, columns], layouts, credited=1, trace=trace)
-    shape = (len(deals), len(rows), len(columns))
-    return trace.wins.reshape(shape), trace.unfinished.reshape(shape)
-
-
-def _lone_layouts(rules: Rules, players: int, lone_seats: Sequence[int]) -> list[Ints]:
-    """Return the set in each seat, ROWS or COLUMNS, for each side that the row is to play."""
-    side_at = side_by_seat(rules, players)
-    return [np.where(side_at == lone, ROWS, COLUMNS) for lone in lone_seats]
+    cells = np.ravel_multi_index(np.ix_(*sets), (len(deciders),) * 2)
+    counts = np.zeros((2, len(deals), *cells.shape), np.int64)
+    trace = Trace(cells.ravel(), *counts.reshape(2, -1, cells.size))
+    lone_seats = range(rules.sides(players))
+    play_all_seatings(rules, players, seed, deals, deciders, sets, lone_seats, trace=trace)
+    return counts
 
 
 def play_all_seatings(
@@ -102,28 +86,19 @@ def play_all_seatings(
     deals: range,
     deciders: Deciders,
     sets: Sequence[Sequence[int]],
-) -> Score:
-    """Play every way to give each side a strategy from its own one of `sets`."""
-    side_at = side_by_seat(rules, players)
-    return _play(rules, players, seed, deals, deciders, sets, [side_at], credited=len(sets))
-
-
-def _play(
-    rules: Rules,
-    players: int,
-    seed: int,
-    deals: range,
-    deciders: Deciders,
-    sets: Sequence[Sequence[int]],
-    layouts: Sequence[Ints],
-    credited: int,
-    trace: Trace = NO_TRACE,
+    lone_seats: Sequence[int] | None = None,
     by_cell: bool = False,
+    trace: Trace = NO_TRACE,
 ) -> Score:
-    """Play the deals once for each of `layouts`, which say which of the sets sits in each seat.
+    """Play every way to give each side a strategy from its own one of `sets`.
 
-    Wins are counted only for the first `credited` sets.
+    With `lone_seats` there are only two sets, which sit and are counted as in `play_tree`.
     """
+    # A layout says which of the sets sits in each seat.
+    side_at = side_by_seat(rules, players)
+    layouts, credited = [side_at], len(sets)
+    if lone_seats is not None:
+        layouts, credited = [np.where(side_at == lone, 0, 1) for lone in lone_seats], 1
     strategies = len(deciders)
     words = -(-strategies // WORD)  # This division rounds up.
     cells = (strategies,) * len(sets)
@@ -149,8 +124,9 @@ def _play(
             rows=np.zeros(math.prod(sizes[1:]), np.int64),
         )
         for tree, set_at in product(trees, layouts):
-            packed = np.array([as_set(each, words) for each in tree])
-            root = Root(packed, set_at.astype(np.int64), credited)
+            present = [np.bincount(each, minlength=words * WORD) for each in tree]
+            bitsets = np.packbits(present, axis=1, bitorder="little").view("<i8")
+            root = Root(bitsets, set_at, credited)
             if (line := play_deals(lines, numbers, root, deciders, flat, trace)) != FINISHED:
                 members = lines.members
                 left = [members[: spell_out(each, members)].tolist() for each in lines.sets[line]]

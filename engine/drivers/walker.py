@@ -16,11 +16,11 @@ import numpy as np
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.compiled.jit import inline, kernel
 from unolab.engine.compiled.native import lowest
-from unolab.engine.drivers.chance import DEAL, scripted_tables, take_branch
+from unolab.engine.drivers.chance import DEAL, take_branch
 from unolab.engine.events import Action
 from unolab.engine.randomness import uniform
 from unolab.engine.rules import Rules
-from unolab.engine.state import Table
+from unolab.engine.state import SCRIPTED_TABLE, Table, new_tables
 
 MAX_DEPTH = 500  # A line of play may have this many decisions and random cards.
 FINISHED, TOO_DEEP = 0, -1  # `next_node` returns these in place of a depth.
@@ -51,7 +51,7 @@ def new_walk(rules: Rules, is_ordered: bool) -> Walk:
     """Return a walk that stands before the deal."""
     frames = np.zeros(MAX_DEPTH, FRAME)
     frames[0] = 1 << DEAL, 1, (0, 1)
-    tables = scripted_tables(rules, 2, MAX_DEPTH, logs=1)
+    tables = new_tables(rules, 2, 0, MAX_DEPTH, logs=1).view(SCRIPTED_TABLE)
     return Walk(tables, frames, np.zeros(1, np.int64), is_ordered)
 
 

@@ -39,6 +39,13 @@ from unolab.engine.state import Table
 from unolab.experiments.analysis.sequence_form import SequenceForm
 
 MAX_NODES = 100_000_000
+TOO_LARGE = (
+    f"this game is too large to solve: the limit is about {MAX_NODES:,} nodes, and {MAX_DEPTH} "
+    "decisions and cards in one round. Shrink the deck (rules.deck: colors, highest and the "
+    "copies) or rules.hand_size. Keep rounds short with a low rules.max_turns, or with "
+    "`reshuffle: false` and `infinite_deck: false`. On the infinite deck, draw_until_playable can "
+    "go on for ever"
+)
 BATCH = 1 << 14  # The kernel goes through at most this many nodes at a time.
 UNDECIDED = -2  # It returns this if the strategy has failed.
 NO_STRATEGY = np.zeros((0, COLUMNS), np.int64)
@@ -59,22 +66,8 @@ def expected_nodes(rules: Rules, is_ordered: bool) -> int:
     """Return about how many nodes a game has, or refuse it as too large."""
     nodes = estimate_nodes(new_walk(rules, is_ordered), MAX_NODES, *np.ones((2, MAX_DEPTH)))
     if nodes > MAX_NODES:
-        raise _too_large(rules)
+        raise InputError(TOO_LARGE)
     return int(nodes)
-
-
-def _too_large(rules: Rules) -> InputError:
-    """Return the error for a game that is past the limits, with what makes it so."""
-    advice = "Shrink the deck (rules.deck: colors, highest and the copies) or rules.hand_size"
-    if rules.infinite_deck and rules.draw_until_playable:
-        advice = "On the infinite deck, draw_until_playable can go on for ever: turn one off"
-    elif rules.infinite_deck or rules.reshuffle:
-        other = "infinite_deck" if rules.infinite_deck else "reshuffle"
-        advice += f", and keep rounds short with a low rules.max_turns or `{other}: false`"
-    return InputError(
-        f"this game is too large to solve: the limit is about {MAX_NODES:,} nodes, and "
-        f"{MAX_DEPTH} decisions and cards in one round. {advice}"
-    )
 
 
 class GameTree:
@@ -94,8 +87,8 @@ class GameTree:
         deciders: Deciders = NO_STRATEGY,
         asks_all: bool = False,
     ) -> None:
-        self.rules, self._progress = rules, progress
-        self._deciders, self._asks_all = deciders, asks_all
+        self._progress, self._deciders = progress, deciders
+        self.is_ordered, self._asks_all = is_ordered, asks_all
         self._expected = expected_nodes(rules, is_ordered)
         self._walk = new_walk(rules, is_ordered)
         self._slots = np.zeros(self._expected // 2 + 1, np.uint32)
@@ -116,23 +109,15 @@ class GameTree:
         for number in numbers:
             while self.counts["sets"] <= number:
                 self._make_room()
-                state: Any = (
-                    self._walk,
-                    self.counts,
-                    self._slots,
-                    *self._arrays,
-                    self._deciders,
-                    self._asks_all,
-                    number,
-                )
-                depth = _grow(*state)
+                asking = self._deciders, self._asks_all
+                depth = _grow(self._walk, *asking, number, self.counts, self._slots, *self._arrays)
                 table = self._walk.tables[self._walk.depth[0]]
                 if depth == FINISHED:
                     return
                 if depth == UNDECIDED:
                     raise DecisionFailed(table)
                 if depth == TOO_DEEP or self.counts["nodes"] > 2 * MAX_NODES:
-                    raise _too_large(self.rules)
+                    raise InputError(TOO_LARGE)
                 self._progress(min(int(self.counts["nodes"]), self._expected), self._expected)
             yield ManualGame(table)
 
@@ -150,9 +135,8 @@ class GameTree:
 
     def _make_room(self) -> None:
         """Make each array long enough for another batch of nodes."""
-        _, *lengths = self.counts.item()
-        for place, (array, length) in enumerate(zip(self._arrays, lengths, strict=True)):
-            if len(array) < (needed := length + BATCH * (CHALLENGE + 1)):
+        for place, length in enumerate(self.counts.item()[1:]):
+            if len(array := self._arrays[place]) < (needed := length + BATCH * (CHALLENGE + 1)):
                 self._arrays[place] = np.zeros(2 * needed, array.dtype)  # Unused room is free.
                 self._arrays[place][:length] = array[:length]
 
@@ -160,14 +144,14 @@ class GameTree:
 @kernel
 def _grow(
     walk: Walk,
+    deciders: Deciders,
+    asks_all: bool,
+    last_set: int,
     counts: Any,
     slots: Any,
     sets: Any,
     sequences: Any,
     endings: Any,
-    deciders: Deciders,
-    asks_all: bool,
-    last_set: int,
 ) -> int:
     """Add a batch of nodes, or fewer if `last_set` is reached. Return as `next_node` does."""
     for _ in range(BATCH):

@@ -72,10 +72,7 @@ class Grade:
         rows = [row for row, (each, _) in enumerate(lineup.rows) if each == name]
         members = members_of(lineup.strategies[rows[0]])
         is_ordered = any("received" in _words(each.strategy) for each in members)
-        self._new_tree, self._is_ordered = (
-            partial(GameTree, rules, progress, is_ordered),
-            is_ordered,
-        )
+        self._new_tree = partial(GameTree, rules, progress, is_ordered)
         self.plan: Any = 0
         for row, (_, share, noise) in zip(rows[-len(members) :], members, strict=True):
             weights, tree = self._weights(lineup, row, asks_all=noise > 0)
@@ -103,7 +100,7 @@ class Grade:
             raise ungradable(name, why) from None
         with lineup.playing(), decision_lock():
             for position in tree.positions(count() if in_python else ()):
-                _integrate(name, strategy, position, tree.sequences["weight"], self._is_ordered)
+                _integrate(name, strategy, position, tree)
             self.game = tree.whole()
         return chances_in(strategy, tree) if is_solution else tree.sequences["weight"], tree
 
@@ -142,25 +139,23 @@ def _words(strategy: Strategy) -> set[str]:
     return reach(type(strategy), [strategy]).words
 
 
-def _integrate(
-    name: str, strategy: Strategy, position: ManualGame, weights: Floats, is_ordered: bool
-) -> None:
+def _integrate(name: str, strategy: Strategy, position: ManualGame, tree: GameTree) -> None:
     """Work out a strategy's chance of each option at a position, over all values of `view.random`.
 
-    The last entries of `weights` belong to these options. They come in as the weights by which a
+    The tree's last sequences belong to these options. Their weights come in as those by which a
     tie is broken, and are replaced by the chances.
     """
     options, listed, low = position.option_mask, np.array(position.options), 0.0
-    own = weights[-len(listed) :]
+    own = tree.sequences["weight"][-len(listed) :]
     if not own.any():  # Its own play never leads here.
         return
     ties, own[:] = own.copy(), 0
     why = "it uses view.random in other ways than in sums, products and comparisons with numbers"
     for _ in range(MAX_STRETCHES):
-        number = SymbolicRandom([low, 1.0])
-        witness: Any = _WithFields({"random": number} | ({} if is_ordered else NO_ORDER))
+        number, view = SymbolicRandom([low, 1.0]), position.view()
+        vars(view).update({} if tree.is_ordered else NO_ORDER, random=number)
         try:
-            best = decide_in_python(name, strategy, position.view(), options, witness)
+            best = decide_in_python(name, strategy, view, options)
         except (Exception, SystemExit):
             # If it fails on a true view too, this raises the error that says where.
             deliberate(name, strategy, position.view(), options)
@@ -173,21 +168,6 @@ def _integrate(
         if (low := high + SLIVER) >= 1:
             return
     raise ungradable(name, why)
-
-
-class _WithFields:
-    """A witness for `decide_in_python`, which puts other values into some fields of the view."""
-
-    def __init__(self, fields: dict[str, Any]) -> None:
-        self.fields, self.asked = fields, None
-
-    def __getattr__(self, name: str) -> Any:
-        def ask(view: View, *about: Any) -> Any:
-            vars(view).update(self.fields)
-            return found(view, *about)
-
-        found = getattr(self.asked, name)
-        return found if name.startswith("_") else ask
 
 
 def ungradable(name: str, why: str) -> InputError:

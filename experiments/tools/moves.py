@@ -157,7 +157,7 @@ def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
 
 def make_move(game: ManualGame, choice: Choice) -> Move:
     """Make a move, and return its record."""
-    view, seat, round_of_game = game.view(), game.mover, game.round
+    view, seat, round_of_game = game.view(), game.mover, game.fields.round
     name = next(str(name) for name, n in options_by_name(game).items() if n == choice.option)
     known_events, known_cards = map(int, game.table["logged"])
     game.step(choice.option)

@@ -197,7 +197,6 @@ def _count(
             deciders,
             stage.rivals,
             stage.columns,
-            range(config.sides),
         )
     # Counting in points keeps each side's share of an unfinished round a whole number.
     points = config.sides * wins + unfinished

@@ -9,7 +9,7 @@ from hypothesis import given
 
 from support.luck import Luck
 from support.naive import NaiveGame
-from support.positions import hands, meanings, offered
+from support.positions import hands, meanings, offered, stock_of
 from support.rule_sets import COMBINATIONS, examples, seeds, tables
 from unolab import COLORS, Action, Card, Cards, Color, Decision, Event, Rank, Rules, Seat, View
 from unolab.engine.cards import CARDS
@@ -94,8 +94,8 @@ def play_side_by_side(rules, players, seed, deal):
         assert held == [sorted(hand.cards) for hand in naive.hands]
         assert game.turns == naive.turns
         if not rules.infinite_deck:
-            assert game.stock == naive.stock
-            assert sorted(sum(held, [*game.stock, *view.discards])) == naive.deck
+            assert stock_of(game) == naive.stock
+            assert sorted(sum(held, [*stock_of(game), *view.discards])) == naive.deck
         if not rules.voluntary_draw:
             check_could_hold(view, naive, question)
         check_tie_break(game, naive, question)

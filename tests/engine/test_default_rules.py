@@ -4,7 +4,18 @@ from collections import Counter
 
 import pytest
 
-from support.positions import NO_CARDS, arranged, cards, hands, moves, offered, play, sizes, stacked
+from support.positions import (
+    NO_CARDS,
+    arranged,
+    cards,
+    hands,
+    moves,
+    offered,
+    play,
+    sizes,
+    stacked,
+    stock_of,
+)
 from unolab import COLORS, Card, Color, Decision, Game, InputError, Rank, Rules
 
 # Four zeros, four Draw Twos and a Wild.
@@ -59,8 +70,8 @@ def test_on_an_opening_wild_seat_0_names_the_color_and_moves():
 
 def test_an_opening_wild_draw_four_goes_to_the_bottom():
     game = opened_with("+4 r5")
-    assert (game.view().top, game.stock[-1]) == (Card(Color.RED, Rank.FIVE), WILD_DRAW_FOUR)
-    assert (game.mover, sizes(game), len(game.stock)) == (0, [2, 2, 2], 101)
+    assert (game.view().top, stock_of(game)[-1]) == (Card(Color.RED, Rank.FIVE), WILD_DRAW_FOUR)
+    assert (game.mover, sizes(game), len(stock_of(game))) == (0, [2, 2, 2], 101)
 
 
 @pytest.mark.parametrize(
@@ -132,8 +143,8 @@ def test_a_named_color_stays_while_players_draw_and_pass():
 def test_a_played_wild_returns_to_the_stock_with_no_color():
     game = arranged("wild g0 g+2 | b0 y0 | y+2 r+2 b+2", "r0", deck=NINE_CARDS)
     play(game, "wild blue b0 b+2 decline")  # seat 0 draws two of the three discards
-    assert sorted([*game.hand(0), *game.stock]) == cards("g0 g+2 r0 b0 wild")
-    assert Card(Color.NONE, Rank.WILD) in [*game.hand(0), *game.stock]
+    assert sorted([*game.hand(0), *stock_of(game)]) == cards("g0 g+2 r0 b0 wild")
+    assert Card(Color.NONE, Rank.WILD) in [*game.hand(0), *stock_of(game)]
 
 
 @pytest.mark.parametrize(("named", "legal"), [("blue", "b1"), ("green", "+4")])
@@ -165,14 +176,14 @@ def test_the_reshuffle_leaves_the_top_card():
     game = arranged("r+2 b0 | g0", "r0", discards="y0 y+2 g+2 b+2 wild", deck=NINE_CARDS)
     view = play(game, "r+2 decline").view()
     assert (view.top, list(view.discards)) == (Card(Color.RED, Rank.DRAW_TWO), cards("r+2"))
-    assert sorted([*game.hand(1), *game.stock]) == cards("g0 r0 y0 y+2 g+2 b+2 wild")
+    assert sorted([*game.hand(1), *stock_of(game)]) == cards("g0 r0 y0 y+2 g+2 b+2 wild")
     assert (sizes(game), view.stock_size) == ([1, 3], 4)
 
 
 def test_a_victim_draws_what_there_is_and_the_round_goes_on():
     game = arranged("r+2 b0 y0 wild | g0 y+2 g+2 b+2", "r0", deck=NINE_CARDS)
     play(game, "r+2 decline")
-    assert (hands(game)[1], game.stock) == (cards("g0 y+2 g+2 b+2 r0"), [])
+    assert (hands(game)[1], stock_of(game)) == (cards("g0 y+2 g+2 b+2 r0"), [])
     assert (game.mover, game.view().penalty, offered(game)) == (0, 0, moves("wild"))
 
 

@@ -18,6 +18,7 @@ from support.positions import (
     seats,
     sizes,
     stacked,
+    stock_of,
 )
 from unolab import COLORS, Action, Color, Decision, Game, InputError, Rank, Rules
 
@@ -338,7 +339,7 @@ class TestFirstCard:
 
     def test_a_wild_draw_four_still_goes_back(self):
         game = stacked("g1 y1 +4 r5", hand_size=1, effects={"wild_draw_four": {}})
-        assert ([game.view().top], [game.stock[-1]]) == (cards("r5"), cards("+4"))
+        assert ([game.view().top], [stock_of(game)[-1]]) == (cards("r5"), cards("+4"))
 
 
 class TestMultiples:

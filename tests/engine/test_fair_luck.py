@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from support.positions import arranged, play
+from support.positions import arranged, play, stock_of
 from unolab import Heuristic, Rules
 from unolab.engine.cards import CARDS
 from unolab.engine.drivers.manual import ManualGame
@@ -63,20 +63,20 @@ def test_every_order_of_a_small_deck_is_equally_likely():
     games = (
         ManualGame.dealt(Rules(hand_size=1, deck=FOUR_ZEROS), 2, 1, deal) for deal in range(2400)
     )
-    assert_uniform([(*game.hand(0), *game.hand(1), *game.stock) for game in games], 24)
+    assert_uniform([(*game.hand(0), *game.hand(1), *stock_of(game)) for game in games], 24)
 
 
 def test_every_order_of_a_reshuffle_is_equally_likely():
     deck, orders = Deck(1, 0, 1, 0, 0, 0, 0), []
     for seed in range(600):
         game = arranged("gs | rs g0 b0", "r0", discards="ys bs y0", deck=deck, seed=seed)
-        orders.append(tuple(play(game, "decline").stock))
+        orders.append(tuple(stock_of(play(game, "decline"))))
     assert_uniform(orders, 6)
 
 
 def test_every_place_in_the_stock_holds_any_card():
     rules = Rules(hand_size=1, deck=Deck(wild_draw_four=0, draw_two=0))
-    stocks = [ManualGame.dealt(rules, 2, 1, deal).stock for deal in range(2000)]
+    stocks = [stock_of(ManualGame.dealt(rules, 2, 1, deal)) for deal in range(2000)]
     for place in (0, 1, 46, -2, -1):
         assert_follows([stock[place] for stock in stocks], Counter(rules.deck.cards))
 

@@ -11,6 +11,7 @@ from scipy.stats import chisquare
 import unolab
 from support.luck import Luck
 from support.naive import DECLINE, Hand, NaiveGame
+from support.positions import stock_of
 from support.rule_sets import examples, seeds, tables
 from unolab import COLORS, Color, Rules
 from unolab.engine.cards import CARDS
@@ -110,7 +111,7 @@ def test_a_start_that_says_nothing_is_the_usual_deal(table, seed):
     usual, started = (
         ManualGame.dealt(with_start(rules, s), players, seed) for s in (None, nothing)
     )
-    assert (usual.view(), usual.stock) == (started.view(), started.stock)
+    assert (usual.view(), stock_of(usual)) == (started.view(), stock_of(started))
     assert usual.events(DRAWN) == started.events(DRAWN)
 
 

@@ -15,6 +15,7 @@ from support.positions import (
     seats,
     sizes,
     stacked,
+    stock_of,
 )
 from support.whims import Whimsical
 from unolab import Color, Decision, Game, Heuristic, InputError, Rules, Strategy
@@ -60,7 +61,7 @@ class TestOpening:
     def test_what_is_no_number_goes_back_into_the_stock(self, first):
         game = stacked(f"g1 y1 {first} b0", hand_size=1, opening="number")
         assert ([game.view().top], game.mover, sizes(game)) == (cards("b0"), 0, [1, 1])
-        assert [game.stock[-1]] == cards(first)
+        assert [stock_of(game)[-1]] == cards(first)
 
     def test_a_deal_that_leaves_no_number_is_dealt_again(self):
         rules = Rules(hand_size=17, opening="number", deck={"number": 0})

@@ -88,7 +88,7 @@ def test_an_interpreted_opponent_reads_its_own_tables_history():
 
 def test_logs_that_must_grow_change_nothing(monkeypatch):
     def play(room):
-        monkeypatch.setattr("unolab.engine.drivers.in_step.FIRST_ROOM", room)
+        monkeypatch.setattr("unolab.environment.simulator.FIRST_ROOM", room)
         tables = vector_env(6, ["color-reader"], players=5, rules={"target_score": 150})
         tables.reset(seed=1)
         return tuple(steps(tables, 60))
@@ -153,6 +153,14 @@ def test_a_blocked_round_terminates_with_no_reward():
     tables.reset(seed=1)
     _, rewards, terminated, truncated, _ = zip(*steps(tables, 20), strict=True)
     assert 0 in np.array(rewards)[np.array(terminated)] and not np.any(truncated)
+
+
+def test_closing_stops_programs_and_marks_the_tables_closed(monkeypatch):
+    stopped = []
+    monkeypatch.setattr("unolab.environment.simulator.stop_programs", lambda: stopped.append(1))
+    table, tables = gym_env(), vector_env(2)
+    table.close(), tables.close()
+    assert len(stopped) == 2 and tables.closed
 
 
 def test_the_bounds_of_cards_are_the_decks():

@@ -12,13 +12,14 @@ from hypothesis import given
 
 import unolab
 from support.endings import endings
-from support.positions import arranged, hands, play, preferred
+from support.positions import arranged, hands, play, preferred, stock_of
 from support.rule_sets import examples, seeds, tables
 from unolab import Color, InputError, Learned, Rules
 from unolab.engine.cards import FACES
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.single import play_tables
+from unolab.engine.game import apply
 from unolab.engine.observation.outline import tables_from
 from unolab.engine.observation.sampling import sample_hidden_cards
 from unolab.strategies.framework.catalog.names import Catalog
@@ -59,7 +60,7 @@ def test_a_sampled_table_gives_the_same_view_and_options_and_holds_the_whole_dec
         assert sorted(map(len, hands(twin))) == sorted(map(len, hands(game)))
         if not rules.infinite_deck:
             held = [card for hand in hands(twin) for card in hand]
-            assert Counter([*held, *twin.stock, *view.discards]) == Counter(rules.deck.cards)
+            assert Counter([*held, *stock_of(twin), *view.discards]) == Counter(rules.deck.cards)
         game.step(choose.choice(game.options))
 
 
@@ -87,7 +88,7 @@ def test_a_last_card_is_sampled_wild_about_as_often_as_it_is():
     for deal in range(1500):
         game = ManualGame.dealt(Rules(), 2, seed=4, deal=deal)
         while not game.is_over and len(game.hand(1 - game.mover)) > 1:
-            game.apply(game.break_tie(preference(lineup.deciders, 0, game.table)))
+            apply(game.table, game.choice_of(lineup.deciders, 0))
         if not game.is_over:
             real += [card.is_wild for card in game.hand(1 - game.mover)]
             thought += [card.is_wild for card in sampled(game, deal).hand(1)]

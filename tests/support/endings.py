@@ -16,5 +16,5 @@ def endings(seated, rules, seed):
         best = game.option_mask
         if len(game.options) > 1:
             best = deliberate("tested", seated[game.mover], game.view(), best).best
-        game.apply(game.break_tie(best))
+        game.step(game.break_tie(best))
     return outcome[["winner", "turns"]].item(), (game.table["winner"], game.turns)

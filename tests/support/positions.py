@@ -3,11 +3,15 @@
 from dataclasses import asdict
 
 from unolab import Color, Decision, Rules
+from unolab.engine import dealing, piles
 from unolab.engine.cards import CARDS
 from unolab.engine.decisions import CHALLENGE, DECLINE, each_option
 from unolab.engine.drivers.deciders import preference
 from unolab.engine.drivers.manual import ManualGame
+from unolab.engine.game import begin_turn, open_round
 from unolab.engine.notation import parse_card, parse_cards, parse_color
+from unolab.engine.start import rest_of_deck
+from unolab.engine.state import LOGS, new_tables
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.deliberation import deliberate
 from unolab.strategies.framework.lineup import Lineup
@@ -18,21 +22,47 @@ WORDS = {"decline": DECLINE, "challenge": CHALLENGE}
 
 
 def arranged(hands, top, *, color=None, stock="", discards="", seed=0, **rules):
-    """Seat 0 is to play. `hands` reads `r1 r2 | b3 +4`."""
-    return ManualGame.arranged(
-        Rules(hand_size=1, **rules),
-        [parse_cards(hand) for hand in hands.split("|")],
-        parse_card(top),
-        color=color and parse_color(color),
-        stock=parse_cards(stock),
-        discards=parse_cards(discards),
-        seed=seed,
-    )
+    """Seat 0 is to play. `hands` reads `r1 r2 | b3 +4`. Cards named nowhere lie under `stock`."""
+    held, top = [parse_cards(hand) for hand in hands.split("|")], parse_card(top)
+    placed = [top, *parse_cards(discards), *(card for hand in held for card in hand)]
+    table = _undealt(Rules(hand_size=1, **rules), len(held), parse_cards(stock), placed, seed)
+    for seat, hand in enumerate(held):
+        for card in hand:
+            dealing.deal_card(table, seat, card.face)
+        table["hands"][seat]["kept"] = len(hand)
+    for card in parse_cards(discards):
+        piles.add(table["discards"], card.face, 1)
+    dealing.turn_up(table, top.face)
+    table["color"] = parse_color(color) if color else top.color
+    assert table["color"] != Color.NONE
+    begin_turn(table, 0)
+    return ManualGame(table)
 
 
 def stacked(order, players=2, **rules):
     """Deal one card at a time round the table, from a deck that begins with `r1 b3 +4`."""
-    return ManualGame.stacked(Rules(**rules), players, parse_cards(order))
+    table = _undealt(Rules(**rules), players, parse_cards(order))
+    if rules.get("infinite_deck") or dealing.has_opening_card(table):
+        dealing.deal_from_stock(table, True)  # True keeps the stock in its order.
+    else:
+        dealing.shuffle_and_deal(table)
+    begin_turn(table, open_round(table))
+    return ManualGame(table)
+
+
+def _undealt(rules, players, first, placed=(), seed=0):
+    """A bare table, whose stock begins with `first` and lacks the cards `placed`."""
+    table = new_tables(rules, players, seed, logs=LOGS)[0]
+    dealing.reset_game(table, 0)
+    stock = [*first, *rest_of_deck(rules, [*first, *placed])]
+    table["stock"][: len(stock)] = [card.face for card in reversed(stock)]
+    table["stock_size"] = len(stock)
+    return table
+
+
+def stock_of(game):
+    """The stock, next card first."""
+    return [CARDS[face] for face in game.fields.stock[: game.fields.stock_size][::-1]]
 
 
 def play(game, moves):

@@ -63,12 +63,12 @@ class Session:
             )
         print_cards(f"First card: {game.view().top}")
         while not game.is_over:
-            seat, round_of_game = game.mover, game.round
+            seat, round_of_game = game.mover, game.fields.round
             strategy = self.catalog[self.config.seating[seat]]
             choice = self._ask() if seat == PERSON else choose(game, self.names[seat], strategy)
             print_cards(narrate(make_move(game, choice), self.names, seen_by=PERSON))
-            if game.round != round_of_game:
-                scores = zip(self.names, game.scores, strict=True)
+            if game.fields.round != round_of_game:
+                scores = zip(self.names, game.fields.scores, strict=False)
                 print_text("\nNew round. " + ", ".join(f"{n}: {s}" for n, s in scores), "bold")
                 print_cards(f"First card: {game.view().top}")
         print_text(self._ending(), "bold")

@@ -24,7 +24,6 @@ from unolab.experiments.framework.config.model import RulesLike, parse_rules
 from unolab.experiments.framework.loading import Paths
 from unolab.experiments.match.config import fill_seats
 from unolab.strategies.framework.catalog.names import StrategyLike
-from unolab.strategies.framework.program import stop_programs
 
 ID = "unolab/Uno-v0"
 METADATA = {"render_modes": RENDER_MODES, "render_fps": 1}
@@ -37,7 +36,48 @@ Info = dict[str, Any]
 Step = tuple[Observations, float, bool, bool, Info]
 
 
-class UnoEnv(gymnasium.Env[Observations, Any]):
+class OneLearner(Simulator):
+    """The base of both environments, which seats the learner and keeps its legal actions."""
+
+    _masks: Flags
+
+    def __init__(
+        self,
+        count: int,
+        opponents: Opponents,
+        players: int | None,
+        rules: RulesLike,
+        plugins: Paths,
+        render_mode: str | None,
+    ) -> None:
+        """Seat the learner as the first name of a match, and the opponents as the other names."""
+        parsed = parse_rules(rules)
+        if isinstance(opponents, dict | set):
+            raise InputError(f"opponents are a list, in the order of play, not {brief(opponents)}")
+        listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+        checked_int("the number of opponents", len(listed), 1, MAX_PLAYERS - 1)
+        if players is not None:
+            players = checked_int("players", players, 2, MAX_PLAYERS)
+            parsed.check_deal(players)
+            if len(listed) >= players:
+                raise InputError(
+                    f"{len(listed)} opponents and the learner do not fit {players} seats"
+                )
+        try:
+            places = fill_seats(range(1 + len(listed)), players, parsed.teams)
+        except InputError as error:
+            raise InputError(f"with the learner, {error}") from None
+        # Place 0 is the learner, whose seats get no strategy.
+        by_seat = {seat: listed[place - 1] for seat, place in enumerate(places) if place}
+        super().__init__(count, parsed, len(places), by_seat, plugins, render_mode, rotate=True)
+
+    def action_masks(self) -> Flags:
+        """Return whether each action is legal. In `vector_env` there is a row for each table."""
+        self._require_dealt()
+        return self._masks.copy()
+
+
+class UnoEnv(OneLearner, gymnasium.Env[Observations, Any]):
     """A Gymnasium table for one learner, who moves one seat on with each deal.
 
     An episode is one deal. A win is worth 1, and the losing sides share -1.
@@ -78,18 +118,17 @@ class UnoEnv(gymnasium.Env[Observations, Any]):
         plugins: Paths = (),
         render_mode: str | None = None,
     ) -> None:
-        self._simulator = _simulator(1, opponents, players, rules, plugins, render_mode)
-        self.observation_space = self._simulator.observation_space()
-        self.action_space = Discrete(ACTIONS)
-        self.render_mode, self._has_ended = render_mode, False
-        # Gymnasium's checker makes copies of an environment from its spec.
-        arguments = {
+        arguments: Info = {
             "opponents": opponents,
             "players": players,
             "rules": rules,
             "plugins": plugins,
             "render_mode": render_mode,
         }
+        super().__init__(1, **arguments)
+        self.observation_space, self.action_space = self._new_box(), Discrete(ACTIONS)
+        self._has_ended = False
+        # Gymnasium's checker makes copies of an environment from its spec.
         self.spec = replace(gymnasium.spec(ID), kwargs=arguments)
 
     def reset(
@@ -98,7 +137,7 @@ class UnoEnv(gymnasium.Env[Observations, Any]):
         """Start deal 0 of a `seed`, or else the next deal. `options["deal"]` names another."""
         seed = checked_seed(seed)
         super().reset(seed=seed)
-        seen, *_, info = self._report(*self._simulator.reset([seed], options, self.np_random))
+        seen, *_, info = self._report(*self._reset([seed], options, self.np_random))
         return seen, info
 
     def step(self, action: Any) -> Step:
@@ -106,31 +145,18 @@ class UnoEnv(gymnasium.Env[Observations, Any]):
         if self._has_ended:
             raise gymnasium.error.ResetNeeded("the episode is over: call reset()")
         actions = np.array([checked_int("action", action, 0, ACTIONS - 1)])
-        return self._report(*self._simulator.step(actions))
-
-    def action_masks(self) -> Flags:
-        """Return whether each action is legal."""
-        self._simulator.require_dealt()
-        return self._mask.copy()
-
-    def render(self) -> Any:
-        """Show the table with every hand."""
-        return self._simulator.render()
-
-    def close(self) -> None:
-        """Stop the processes of any opponent that is a `Program`."""
-        stop_programs()
+        return self._report(*self._step(actions))
 
     def _report(self, seen: Observations, masks: Masks) -> Step:
         """Put the state of the table into the form that `step` returns."""
-        reward, terminated, truncated, *more = self._simulator.episodes.item(0)
-        self._mask: Flags = masks[0].astype(bool)
+        reward, terminated, truncated, *more = self._episodes.item(0)
+        self._masks = masks[0].astype(bool)
         self._has_ended = terminated or truncated
         info = dict(zip(INFO, more, strict=True), action_mask=masks[0])
         return seen[0], reward, terminated, truncated, info
 
 
-class UnoVectorEnv(VectorEnv[Observations, Any, Any]):
+class UnoVectorEnv(OneLearner, VectorEnv[Observations, Any, Any]):
     """Many tables like that of `gym_env`, all stepped in one compiled call.
 
     The step after an episode's last ignores that table's action, and deals again.
@@ -173,9 +199,8 @@ class UnoVectorEnv(VectorEnv[Observations, Any, Any]):
         self._step_limit, self._steps = None, np.zeros(count, int)
         if max_episode_steps not in (None, -1):
             self._step_limit = checked_int("max_episode_steps", max_episode_steps, 1, 2**62)
-        self._simulator = _simulator(count, opponents, players, rules, plugins, render_mode)
-        self.render_mode = render_mode
-        self.single_observation_space = self._simulator.observation_space()
+        super().__init__(count, opponents, players, rules, plugins, render_mode)
+        self.single_observation_space = self._new_box()
         self.single_action_space = Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, count)
         self.action_space = batch_space(self.single_action_space, count)
@@ -190,11 +215,11 @@ class UnoVectorEnv(VectorEnv[Observations, Any, Any]):
         which, seeds = self._tables_to_reset((options or {}).get("reset_mask")), self._seeds(seed)
         super().reset(seed=seeds[0])
         self._steps[which] = 0
-        return self._report(*self._simulator.reset(seeds, options, self.np_random, which))
+        return self._report(*self._reset(seeds, options, self.np_random, which))
 
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         """Make a move at each table. An action that the mask does not allow loses its episode."""
-        actions, episodes = np.asarray(actions), self._simulator.episodes
+        actions, episodes = np.asarray(actions), self._episodes
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
             raise InputError(
                 f"actions must be {self.num_envs:,} whole numbers, not an array of "
@@ -205,24 +230,15 @@ class UnoVectorEnv(VectorEnv[Observations, Any, Any]):
         if self._step_limit:  # the step that deals again does not count
             had_ended = episodes["terminated"] | episodes["truncated"]
             self._steps = np.where(had_ended, 0, self._steps + 1)
-        seen, info = self._report(*self._simulator.step(actions.astype(np.int64)))
+        seen, info = self._report(*self._step(actions.astype(np.int64)))
         if self._step_limit:  # the driver deals again at a table with this mark
             episodes["truncated"] |= self._steps >= self._step_limit
         rewards, terminated = episodes["reward"].copy(), episodes["terminated"].copy()
         return seen, rewards, terminated, episodes["truncated"].copy(), info
 
-    def action_masks(self) -> Flags:
-        """Return whether each action is legal, with a row for each table."""
-        self._simulator.require_dealt()
-        return self._masks.copy()
-
     def render(self) -> Any:
         """Show each table with every hand."""
-        return tuple(map(self._simulator.render, range(self.num_envs)))
-
-    def close_extras(self, **_: Any) -> None:
-        """Stop the processes of any opponent that is a `Program`."""
-        stop_programs()
+        return tuple(map(self._render, range(self.num_envs)))
 
     def _seeds(self, seed: Any) -> list[int | None]:
         """Return a seed, or None, for each table."""
@@ -239,40 +255,12 @@ class UnoVectorEnv(VectorEnv[Observations, Any, Any]):
         if which.shape != (self.num_envs,) or which.dtype != bool:
             raise InputError(f"reset_mask must be {self.num_envs:,} booleans")
         if not which.all():
-            self._simulator.require_dealt()
+            self._require_dealt()
         return which
 
     def _report(self, seen: Observations, masks: Masks) -> tuple[Observations, Info]:
         """Return the observations with their `info`, and keep the masks."""
-        self._masks: Flags = masks.astype(bool)
-        info = {key: self._simulator.episodes[key].copy() for key in INFO} | {"action_mask": masks}
+        self._masks = masks.astype(bool)
+        info = {key: self._episodes[key].copy() for key in INFO} | {"action_mask": masks}
         # Gymnasium pairs each key with a `_key` that marks the tables that have it.
         return seen, info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
-
-
-def _simulator(
-    count: int,
-    opponents: Opponents,
-    players: int | None,
-    rules: RulesLike,
-    plugins: Paths,
-    render_mode: str | None,
-) -> Simulator:
-    """Seat the learner as the first name of a match, and the opponents as the other names."""
-    parsed = parse_rules(rules)
-    if isinstance(opponents, dict | set):
-        raise InputError(f"opponents are a list, in the order of play, not {brief(opponents)}")
-    listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-    checked_int("the number of opponents", len(listed), 1, MAX_PLAYERS - 1)
-    if players is not None:
-        players = checked_int("players", players, 2, MAX_PLAYERS)
-        parsed.check_deal(players)
-        if len(listed) >= players:
-            raise InputError(f"{len(listed)} opponents and the learner do not fit {players} seats")
-    try:
-        places = fill_seats(range(1 + len(listed)), players, parsed.teams)
-    except InputError as error:
-        raise InputError(f"with the learner, {error}") from None
-    # Place 0 is the learner, whose seats get no strategy.
-    by_seat = {seat: listed[place - 1] for seat, place in enumerate(places) if place}
-    return Simulator(count, parsed, len(places), by_seat, plugins, render_mode, rotate=True)

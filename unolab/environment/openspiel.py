@@ -23,7 +23,7 @@ from unolab.engine.cards import CARDS
 from unolab.engine.compiled.jit import Kernel
 from unolab.engine.compiled.native import record_at
 from unolab.engine.decisions import DECLINE, Decision, each_option
-from unolab.engine.drivers.chance import DEAL, scripted_tables, take_branch
+from unolab.engine.drivers.chance import DEAL, take_branch
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.resampling import resample
 from unolab.engine.errors import InputError, brief
@@ -31,7 +31,7 @@ from unolab.engine.notation import DECLINES, as_text, option_in_words
 from unolab.engine.observation import flat
 from unolab.engine.observation.sampling import bits_of
 from unolab.engine.rules import MAX_PLAYERS
-from unolab.engine.state import MAX_SCRIPT, NOBODY, PUBLIC, SCRIPTED_TABLE
+from unolab.engine.state import MAX_SCRIPT, NOBODY, PUBLIC, SCRIPTED_TABLE, new_tables
 from unolab.experiments.framework.config.document import Document, parse_value
 from unolab.experiments.framework.text import needs_extra
 from unolab.experiments.tools.game import GameConfig
@@ -93,7 +93,7 @@ class UnoGame(pyspiel.Game):  # type: ignore[misc]
             max_game_length=MAX_LENGTH if rules.target_score else min(length, MAX_LENGTH),
         )
         super().__init__(GAME_TYPE, info, spelled)
-        bare = Node(scripted_tables(rules, players, 1, logs=0), self, ())
+        bare = Node(new_tables(rules, players, 0), self, ())
         # A log with an address and no room stores no event, so a table is whole in its own bytes.
         # It still keeps the hashes of what each player has perceived.
         bare.fields.logs[PUBLIC].address = 1
@@ -126,23 +126,23 @@ class Node(ManualGame):
         super().__init__(table)
         self.game, self.path, self.script = game, path, self.fields.script
 
-    def actions(self) -> list[int]:
-        """Return the faces that the next card can have, or else the mover's actions."""
-        offset = 0 if self.script.next_faces else flat.OFFSETS[self.fields.decision]
-        return [
-            offset + each for each in each_option(self.script.next_faces or self.fields.options)
-        ]
+    def actions(self) -> dict[int, int]:
+        """Return the faces that the next card can have, or else the mover's actions.
+
+        Each is mapped to its branch of the table.
+        """
+        faces = self.script.next_faces
+        offset = 0 if faces else flat.OFFSETS[self.fields.decision]
+        return {offset + each: each for each in each_option(faces or self.fields.options)}
 
     def after(self, action: int) -> "Node":
         """Return the node after an action. Refuse one that is not legal."""
-        if action not in self.actions():
-            raise InputError(f"{brief(action)} is not among the legal actions {self.actions()}")
-        if not self.script.next_faces:
-            option = action - flat.OFFSETS[self.fields.decision]
-            return self.branch(option, (*self.path, (action, None)))
-        if self.script.size == MAX_SCRIPT:
+        if action not in (branches := self.actions()):
+            raise InputError(f"{brief(action)} is not among the legal actions {list(branches)}")
+        seat = self.script.seat if self.script.next_faces else None
+        if seat is not None and self.script.size == MAX_SCRIPT:
             raise InputError(f"at most {MAX_SCRIPT:,} cards can come between two decisions")
-        return self.branch(action, (*self.path, (action, self.script.seat)))
+        return self.branch(branches[action], (*self.path, (action, seat)))
 
     def branch(self, branch: int, path: tuple[Any, ...]) -> "Node":
         """Return the node after one of the table's branches."""
@@ -223,7 +223,7 @@ class UnoState(pyspiel.State):  # type: ignore[misc]
                 state.apply_action(flat.OFFSETS[now.decision] + options.get(key, DECLINE))
 
     def _legal_actions(self, player: int) -> list[int]:
-        return self.node.actions()
+        return list(self.node.actions())
 
     def _apply_action(self, action: int) -> None:
         self.node = self.node.after(action)
@@ -235,9 +235,7 @@ class UnoState(pyspiel.State):  # type: ignore[misc]
         return option_in_words(decision, option)
 
     def __str__(self) -> str:
-        seats = [_in_words(self.node, seat) for seat in range(self.node.players)]
-        coming = self.node.script.faces[: self.node.script.size] if self.is_chance_node() else []
-        return "\n".join([*seats, as_text(CARDS[face] for face in coming)]).strip()
+        return "\n".join(_in_words(self.node, seat) for seat in range(self.node.players))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.node.game.deserialize_state, (self.serialize(),)

@@ -1,9 +1,9 @@
-"""What the three environments share: tables that move in step, with their opponents.
+"""The base of the three environments: tables that move in step, with their opponents.
 
 An *episode* is one deal: a round or, under `target_score`, a whole game. A deal's cards follow from
 a seed and the deal's number, exactly as in a match. `engine/drivers/in_step.py` plays the opponents
-and the forced moves, and stops wherever an agent must decide. This module adds the choice of deals,
-the checks of arguments and the rendering.
+and the forced moves, and stops wherever an agent must decide. This module holds the tables, and
+adds the choice of deals, the checks of arguments and the rendering.
 """
 
 import textwrap
@@ -18,31 +18,44 @@ from llvmlite import binding
 from PIL import Image, ImageDraw
 
 from unolab.engine.compiled.arrays import Ints
-from unolab.engine.drivers.deciders import DecisionFailed
-from unolab.engine.drivers.in_step import WAIT, Masks, Observations, Tables
+from unolab.engine.drivers.deciders import DecisionFailed, tables_for
+from unolab.engine.drivers.in_step import (
+    EPISODE,
+    LOG_IS_FULL,
+    RESUME,
+    STRATEGY_FAILED,
+    WAIT,
+    Masks,
+    Observations,
+    step_tables,
+)
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import checked_int, unknown
 from unolab.engine.observation import flat
 from unolab.engine.observation.view import TableView
 from unolab.engine.rules import MAX_PLAYERS, Rules
-from unolab.engine.state import NOBODY, TABLE, Table
+from unolab.engine.state import EVENT, NOBODY, PUBLIC, TABLE, Table
 from unolab.experiments.framework.loading import Paths, as_paths
 from unolab.experiments.tools.moves import MAX_DEAL, options_by_name
 from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.framework.compiler.decider import for_kernels
+from unolab.strategies.framework.program import stop_programs
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 FRAME_SIZE, FRAME_COLUMNS = (640, 480), 120  # of "rgb_array", in pixels and in characters
 SEEDS = 2**63  # The engine's seeds lie below this, and larger ones wrap round.
+# A table logs events if a strategy reads the history. Its log starts with room for this many, and
+# grows when it is full, since room for the longest game at every table would take gigabytes.
+FIRST_ROOM = 256
 
 
 class Simulator:
     """Some tables with the same rules and opponents. The seats without an opponent are agents.
 
-    With `rotate`, everybody moves one seat on for each deal. `episodes` has a record for each table
-    with its reward, whether it has ended, the seat that is asked, and its seed and deal.
+    With `rotate`, everybody moves one seat on for each deal. `_episodes` has a record for each
+    table with its reward, whether it has ended, the seat that is asked, and its seed and deal.
     """
 
     def __init__(
@@ -64,26 +77,48 @@ class Simulator:
         number = self._lineup.names.index
         seating = [number(names[seat]) if seat in names else NOBODY for seat in range(players)]
         shifts = range(players if rotate else 1)
-        seatings = [seating[-shift:] + seating[:-shift] for shift in shifts]
-        self._tables = Tables(rules, self._lineup.deciders, seatings, count)
-        self._render_mode, self._is_dealt = render_mode, False
-        self.episodes: Any = self._tables.episodes
+        self._seatings = np.array([np.roll(seating, shift) for shift in shifts])
+        self._tables = tables_for(self._lineup.deciders, rules, players, seed=0, count=count)
+        self._logs: dict[int, Any] = {}  # each table needs its own
+        for index in np.flatnonzero(self._tables["logs"]["room"][:, PUBLIC]).tolist():
+            self._give_log(index, np.zeros(FIRST_ROOM, EVENT))
+        self._episodes: Any = np.zeros(count, EPISODE)
         self._generator: np.random.Generator | None = None
         self._draw_seeds(np.random.default_rng())
         self._bounds = np.array(flat.bounds(rules, players), np.float32)
+        self.render_mode, self._is_dealt = render_mode, False
 
-    def observation_space(self) -> spaces.Space[Any]:
+    def render(self) -> Any:
+        """Show the table with every hand."""
+        return self._render(0)
+
+    def close(self, **_: Any) -> None:
+        """Stop the processes of any opponent that is a `Program`."""
+        stop_programs()
+        super().close()  # type: ignore[misc]  # This is the library's base class.
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Point each table at its log again, since copying does not follow addresses."""
+        vars(self).update(state)
+        for index, log in self._logs.items():
+            self._give_log(index, log)
+
+    def _give_log(self, index: int, log: Any) -> None:
+        self._logs[index] = log
+        self._tables["logs"][index, PUBLIC] = log.ctypes.data, len(log)
+
+    def _new_box(self) -> spaces.Space[Any]:
         """Return a new space for the observations of one table."""
-        return spaces.Box(np.zeros_like(self._bounds), self._bounds, dtype=np.float32)
+        return spaces.Box(0, self._bounds, dtype=np.float32)
 
-    def reset(
+    def _reset(
         self,
         seeds: Sequence[int | None],
         options: Mapping[str, Any] | None,
         generator: np.random.Generator | None = None,
-        which: Any = slice(None),
+        which: Any = (True,),
     ) -> tuple[Observations, Masks]:
-        """Start new episodes at the tables that `which` selects.
+        """Start new episodes at the tables for which `which` is true.
 
         A table with a seed starts at its deal 0, and one without takes its next deal, unless
         `options` names a `deal`. `generator` is Gymnasium's `np_random`. If the user has put in
@@ -92,56 +127,62 @@ class Simulator:
         if generator is not self._generator and generator and seeds[0] is None:
             self._draw_seeds(generator)
         self._generator = generator
-        next_seeds, deals = self.episodes["seed"].copy(), self.episodes["deal"] + 1
+        # Any action starts the deal after one that has ended, so pretend that the one before has.
+        before = self._episodes.copy()
         for index, seed in enumerate(seeds):
             if seed is not None:
-                next_seeds[index], deals[index] = seed % SEEDS, 0
+                before["seed"][index], before["deal"][index] = seed % SEEDS, -1
         if options and options.get("deal") is not None:
-            deals[:] = checked_int("deal", options["deal"], 0, MAX_DEAL)
-        self._tables.prepare(which, next_seeds[which], deals[which])
-        actions = np.full(len(seeds), WAIT)
-        actions[which] = 0  # a prepared table answers any action by dealing
+            before["deal"] = checked_int("deal", options["deal"], 0, MAX_DEAL) - 1
+        before["terminated"] = True
+        np.copyto(self._episodes, before, where=which)
         self._is_dealt = True
-        return self.step(actions)
+        return self._step(np.where(which, 0, WAIT))
 
-    def step(self, actions: Ints) -> tuple[Observations, Masks]:
-        """Make one action at each table, and return the observations and the action masks."""
-        self.require_dealt()
+    def _step(self, actions: Ints) -> tuple[Observations, Masks]:
+        """Make one action at each table, and return the observations and the action masks.
+
+        `actions` may be overwritten.
+        """
+        self._require_dealt()
         self._is_dealt = False  # a failure leaves the tables out of step
-        try:
-            with self._lineup.locked():
-                stepped = self._tables.step(actions, self._lineup.deciders, _observer())
-        except DecisionFailed as failure:
-            raise self._lineup.explain(failure) from None
+        seen = np.empty((len(actions), len(self._bounds)), np.float32)
+        masks = np.zeros((len(actions), flat.ACTIONS), np.int8)
+        state = self._tables, self._episodes, self._lineup.deciders, self._seatings
+        index = 0
+        with self._lineup.locked():
+            while True:
+                index, why = step_tables(index, *state, actions, observer(), seen, masks)
+                if why != LOG_IS_FULL:
+                    break
+                self._give_log(index, np.tile(self._logs[index], 2))
+                actions[index] = RESUME
+        if why == STRATEGY_FAILED:
+            raise self._lineup.explain(DecisionFailed(self._tables[index]))
         self._is_dealt = True
-        if self._render_mode == "human":
-            for index in range(len(actions)):
-                self.render(index)
-        return stepped
+        if self.render_mode == "human":
+            self.render()
+        return seen, masks
 
-    def seen_from(self, seat: int) -> tuple[Observations, float]:
-        """Return the observation and the reward of any seat at the first table."""
-        return self._tables.seen_from(0, seat, _observer())
-
-    def require_dealt(self) -> None:
+    def _require_dealt(self) -> None:
         """Raise Gymnasium's `ResetNeeded` unless the tables are ready for a step."""
         if not self._is_dealt:
             raise ResetNeeded("call reset() first, and again after an opponent has failed")
 
-    def render(self, index: int = 0) -> Any:
+    def _render(self, index: int) -> Any:
         """Describe a table with every hand. The render mode decides how the text is delivered."""
-        self.require_dealt()
-        game = ManualGame(self._tables.tables[index])
+        self._require_dealt()
+        game = ManualGame(self._tables[index])
         view, options = game.view(), ", ".join(options_by_name(game))
         lines = [
             f"top: {view.top}; color: {view.color.name.lower()}",
             *(f"seat {seat}: {in_words(game.hand(seat))}" for seat in range(game.players)),
             f"winner: {game.winner}" if game.is_over else f"seat {game.mover} to move: {options}",
         ]
-        if self._render_mode == "human":
+        if self.render_mode == "human":
             print(*lines, "", sep="\n")
             return None
-        if self._render_mode == "rgb_array":
+        if self.render_mode == "rgb_array":
             frame = Image.new("RGB", FRAME_SIZE, "white")
             text = "\n".join(textwrap.fill(line, FRAME_COLUMNS) for line in lines)
             ImageDraw.Draw(frame).text((8, 8), text, "black")
@@ -150,8 +191,8 @@ class Simulator:
 
     def _draw_seeds(self, generator: np.random.Generator) -> None:
         """Give each table a random seed, whose deal 0 comes next."""
-        self.episodes["seed"] = generator.integers(SEEDS, size=len(self.episodes))
-        self.episodes["deal"] = -1
+        self._episodes["seed"] = generator.integers(SEEDS, size=len(self._episodes))
+        self._episodes["deal"] = -1
 
 
 def checked_seed(seed: Any) -> int | None:
@@ -167,7 +208,7 @@ def _observe(seen: Any, table: Table) -> int:
 
 
 @cache
-def _observer() -> int:
+def observer() -> int:
     """Compile `_observe` with the strategies' compiler, and return its address for the kernel."""
     row = np.dtype((np.float32, flat.size(MAX_PLAYERS, multiples=True)))
     return int(binding.address_of_symbol(for_kernels(_observe, row, TABLE).symbol))

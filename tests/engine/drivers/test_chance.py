@@ -9,12 +9,12 @@ from hypothesis import given
 from support.rule_sets import examples, seeds, tables
 from unolab import Rules
 from unolab.engine.decisions import each_option
-from unolab.engine.drivers.chance import DEAL, scripted_tables, take_branch
+from unolab.engine.drivers.chance import DEAL, take_branch
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.events import Action
-from unolab.engine.game import deal, start
+from unolab.engine.game import apply, deal, start
 from unolab.engine.rules import Deck
-from unolab.engine.state import DRAWN, LOGS, MAX_SCRIPT, NOBODY, new_tables
+from unolab.engine.state import DRAWN, LOGS, MAX_SCRIPT, NOBODY, SCRIPTED_TABLE, new_tables
 
 
 @examples(40)
@@ -29,11 +29,11 @@ def test_the_cards_of_a_real_game_give_that_game(table, seed):
     deal(real.table, 0)
     while not real.is_over:
         moves.append(rng.choice(real.options))
-        real.apply(moves[-1])
+        apply(real.table, moves[-1])
     cards = iter(real.events(DRAWN))
     tops = (event for event in real.events() if event.action == Action.OPEN)
 
-    now, spare = scripted_tables(rules, players, 2, LOGS)
+    now, spare = new_tables(rules, players, 0, 2, LOGS).view(SCRIPTED_TABLE)
     moves = iter([DEAL, *moves])
     while True:
         script = now["script"]
@@ -68,7 +68,7 @@ def test_a_deal_that_must_leave_a_first_card_has_the_chances_of_a_match():
         wild_draw_four=1,
     )
     rules, rounds = Rules(deck=deck, hand_size=1, opening="number", voluntary_draw=True), 20_000
-    stack, exact = scripted_tables(rules, 3, 6, LOGS), {}
+    stack, exact = new_tables(rules, 3, 0, 6, LOGS).view(SCRIPTED_TABLE), {}
 
     def visit(depth, branch, faces, chance):
         take_branch(stack[depth + 1], stack[depth], branch)

@@ -160,7 +160,7 @@ def test_hidden_cards_change_no_event():
 def test_a_view_keeps_its_history_when_the_game_goes_on_or_is_gone():
     game = ManualGame.dealt(Rules(target_score=500), 2)
     view, twin = game.view(), game.copy()
-    while not game.round:
+    while not game.fields.round:
         game.step(game.options[0])
     del game
     assert pickle.loads(pickle.dumps(view)).history == twin.view().history != ()

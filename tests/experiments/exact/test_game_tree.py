@@ -105,7 +105,7 @@ def test_a_player_remembers_the_hand_that_was_swapped_away():
         (small(1, infinite_deck=True, draw_until_playable=True, max_turns=1), "for ever"),
         (small(1000, infinite_deck=True, max_turns=1), "rules.hand_size"),
         (small(10**7, infinite_deck=True, max_turns=1), "hand_size of up to 1,000"),
-        (small(4, {"highest": 7}, reshuffle=False), "rules.hand_size$"),
+        (small(4, {"highest": 7}, reshuffle=False), "rules.hand_size"),
         (small(2, max_turns=4, target_score=5), "target_score: only a single round"),
     ],
 )

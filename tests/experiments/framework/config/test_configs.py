@@ -73,7 +73,7 @@ def test_a_variant_gives_the_clean_config(here, variant):
         ("strategies: random\nrounds: 2.5", "whole number"),
         (
             "strategies: random\nplayers: 8\nrules:\n  hand_size: 14",
-            "line 4: rules.hand_size: 8 hands of 14 need 112 cards, but a deck of 108",
+            "line 4: rules.hand_size: 8 hands of 14 need 112 cards, but this deck",
         ),
         ("strategies: random\nrules: oficial", "Did you mean official?"),
         (

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import pytest
 
-from support.positions import arranged
+from support.positions import arranged, stock_of
 from support.rule_sets import every_combination
 from unolab import Rules
 from unolab.engine.cards import CARDS, WILD_DRAW_FOUR
@@ -147,9 +147,9 @@ def test_an_opening_wild_draw_four_goes_to_the_bottom_and_the_hands_are_the_engi
     for deal in range(40):
         ours, engines = solver.deal(deal), ManualGame.dealt(rules, 2, 3, deal)
         assert list(ours.hand(1)) == list(engines.hand(1))
-        if ours.stock != engines.stock:
+        if stock_of(ours) != stock_of(engines):
             moved += 1
-            assert ours.stock[-1] == CARDS[WILD_DRAW_FOUR]
+            assert stock_of(ours)[-1] == CARDS[WILD_DRAW_FOUR]
     assert moved
 
 

@@ -6,9 +6,8 @@ for, so a broken package stops no other kind.
 """
 
 from collections.abc import Callable, Collection
-from functools import cache
 from importlib import import_module
-from importlib.metadata import EntryPoints, entry_points
+from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError, brief
@@ -62,7 +61,7 @@ class Unavailable(InputError):
 
 def kind_names() -> list[str]:
     """Return the names of all kinds, the built-in ones first."""
-    return [*KINDS, *sorted(_installed().names - {*KINDS, SWEEP})]
+    return [*KINDS, *sorted(entry_points(group=ENTRY_POINT_GROUP).names - {*KINDS, SWEEP})]
 
 
 def experiment_of(kind: str) -> Experiment:
@@ -70,7 +69,7 @@ def experiment_of(kind: str) -> Experiment:
     if module := "sweep.experiment" if kind == SWEEP else KINDS.get(kind):
         found: Experiment = import_module(f"unolab.experiments.{module}").EXPERIMENT
         return found
-    points = _installed().select(name=kind)
+    points = entry_points(group=ENTRY_POINT_GROUP, name=kind)
     if not points:
         raise Unavailable(f"no installed package provides the experiment {brief(kind)}")
     if len(targets := sorted({point.value for point in points})) > 1:
@@ -80,11 +79,6 @@ def experiment_of(kind: str) -> Experiment:
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}"
         raise Unavailable(f"the entry point {kind} = {targets[0]} is broken: {cause}") from error
-
-
-@cache
-def _installed() -> EntryPoints:
-    return entry_points(group=ENTRY_POINT_GROUP)
 
 
 def _checked(found: object) -> Experiment:

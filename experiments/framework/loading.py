@@ -193,7 +193,5 @@ def _paths(document: Document, key: str, more: Paths = ()) -> list[Path]:
     for entry in as_list(document.data.get(key) or []):
         if not isinstance(entry, str | os.PathLike):
             raise InputError(f"expected the path of a file, not {brief(entry)}")
-        path = document.folder / Path(entry).expanduser()
-        from_windows = document.folder / str(entry).replace("\\", "/")
-        paths.append(from_windows if from_windows.exists() else path)
+        paths.append(document.folder / Path(entry).expanduser())
     return paths + as_paths(more)

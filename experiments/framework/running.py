@@ -32,8 +32,8 @@ from unolab.experiments.framework.resuming import (
     stored_config,
 )
 from unolab.experiments.framework.storage.copies import (
+    FOLDER,
     Copies,
-    is_copied,
     warn_of_copies,
 )
 from unolab.experiments.framework.storage.ledger import Ledger
@@ -123,7 +123,8 @@ def load(folder: PathLike, *, rewrite: bool = False) -> Result[Any]:
         config = stored_config(store.results, archive).with_naming(naming)
         result = result_of(config, archive.ledger)
         if rewrite:
-            store.publish(archive, result.files(), set(filter(is_copied, archive.files)))
+            copies = [name for name in archive.files if name.startswith(FOLDER)]
+            store.publish(archive, result.files(), copies)
             if config.copied_files:
                 warn_of_copies(store.folder)
     places = {

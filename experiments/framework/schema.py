@@ -4,24 +4,10 @@ import logging
 from dataclasses import fields
 from typing import Any
 
-from unolab.engine.effects import HANDS_MOVES, MAX_COUNT, RANKS
 from unolab.engine.rules import PRESETS, Rules
 from unolab.experiments.framework.kinds import SWEEP, Unavailable, experiment_of, kind_names
 
 SWEEP_SCHEMA = {"type": "object", "description": "Config keys, each with a list of values to try."}
-EFFECT_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "draw": {"type": "integer", "minimum": 1, "maximum": MAX_COUNT},
-        "skip": {
-            "anyOf": [{"type": "integer", "minimum": 0, "maximum": MAX_COUNT}, {"const": "all"}]
-        },
-        "reverse": {"type": "boolean"},
-        "discard": {"type": "boolean"},
-        "hands": {"enum": list(HANDS_MOVES)},
-    },
-    "additionalProperties": False,
-}
 
 
 def config_schema() -> dict[str, Any]:
@@ -41,24 +27,15 @@ def config_schema() -> dict[str, Any]:
         definitions = schema.pop("$defs", {}) | definitions  # a package cannot replace ours
         schema["properties"] |= {"experiment": {"const": kind}, SWEEP: SWEEP_SCHEMA}
         definitions[kind] = schema | {"additionalProperties": False}
-        is_kind: dict[str, Any] = {"properties": {"experiment": {"const": kind}}}
         # A config without `experiment` is a tournament, so that case does not require the key.
         if kind != "tournament":
-            is_kind["required"] = ["experiment"]
-        cases.append({"if": is_kind, "then": {"$ref": f"#/$defs/{kind}"}})
+            definitions[kind].setdefault("required", []).append("experiment")
+        cases.append({"$ref": f"#/$defs/{kind}"})
     presets = {"enum": list(PRESETS)}
     rules = definitions["Rules"] | {"additionalProperties": False}
     rules["description"] = "A rule set. The defaults are the rules of Gaur's paper."
     for option in fields(Rules):
-        entry = rules["properties"][option.name]
-        entry["description"] = option.metadata["description"]
-        if True in entry.get("enum", []):  # a switch that also takes words
-            words = [word for word in entry.pop("enum") if isinstance(word, str)]
-            entry["anyOf"] = [{"type": "boolean"}, {"enum": words}]
-    rules["properties"]["effects"] |= {
-        "propertyNames": {"enum": list(RANKS)},
-        "additionalProperties": EFFECT_SCHEMA,
-    }
+        rules["properties"][option.name]["description"] = option.metadata["description"]
     rules["properties"]["preset"] = presets
     definitions["Rules"] = {"anyOf": [presets, rules]}
     definitions["Deck"]["additionalProperties"] = False
@@ -66,7 +43,6 @@ def config_schema() -> dict[str, Any]:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "unolab config",
         "type": "object",
-        "properties": {"experiment": {"enum": kind_names(), "default": "tournament"}},
-        "allOf": cases,
+        "oneOf": cases,
         "$defs": definitions,
     }

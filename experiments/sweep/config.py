@@ -65,10 +65,8 @@ class SweepConfig(Config):
         Each run's config is the document without its `sweep`, in which the swept keys have been set
         as `--set` would set them.
         """
-        try:
+        with document.locating(SWEEP):
             axes = _axes(document.data[SWEEP])
-        except InputError as error:
-            raise document.locate(error.under(SWEEP)) from None
         fixed = {key: _nested(key, value) for key, value in document.data.items()}
         base = Document(fixed | {SWEEP: None}, document.places, document.folder)
         points, runs, seen = {}, {}, list[tuple[Any, Any]]()

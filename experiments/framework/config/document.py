@@ -45,8 +45,10 @@ class Document:
         reader = YamlReader(str(path))
         data = reader.read(read_text(path, MAX_BYTES))
         if not isinstance(data, dict):
-            found = "is empty" if data is None else "must hold `key: value` lines"
-            raise InputError(f"{path} {found}; try `strategies: [gaur-2p, random]`")
+            raise InputError(
+                f"{path} is empty, or does not hold `key: value` lines; "
+                "try `strategies: [gaur-2p, random]`"
+            )
         return cls(data, reader.places | {(): str(path)}, path.parent)
 
     @classmethod

@@ -13,7 +13,6 @@ import contextlib
 import hashlib
 import logging
 import os
-import re
 from collections.abc import Collection, Iterator
 from itertools import chain, count
 from pathlib import Path
@@ -259,11 +258,6 @@ class Copies:
         if sentences:
             level = logging.WARNING if held or data or self.lacking else logging.INFO
             log.log(level, " ".join(sentences), extra={"heading": "Note"})
-
-
-def is_copied(name: str) -> bool:
-    """Return whether a path in a result folder is a copy, such as `plugins-2/mine.py`."""
-    return bool(re.match(rf"{FOLDER}(-\d+)?/", name))
 
 
 def warn_of_copies(folder: Path) -> None:

@@ -216,17 +216,17 @@ class Store:
         The files in `kept` stay as they are.
         """
         earlier, written = set(archive.files), []
-        for name, content in files:
-            if name not in earlier and (self.folder / name).is_file():
-                raise InputError(
-                    f"{self.folder / name} is in the way, and is not one of the folder's results. "
-                    "Move it, and the same command goes on"
-                )
-            with blamed_on(self.folder), replacing(self._new / name) as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-            written.append(name)
-        archive.files = [*written, *sorted(earlier.intersection(kept))]
         with blamed_on(self.folder):
+            for name, content in files:
+                if name not in earlier and (self.folder / name).is_file():
+                    raise InputError(
+                        f"{self.folder / name} is in the way, and is not one of the folder's "
+                        "results. Move it, and the same command goes on"
+                    )
+                with replacing(self._new / name) as file:
+                    file.write(content.encode() if isinstance(content, str) else content)
+                written.append(name)
+            archive.files = [*written, *sorted(earlier.intersection(kept))]
             with replacing(self._new / RESULTS) as file:
                 archive.write(file)
             inside = self.folder.resolve()

@@ -36,12 +36,10 @@ def install(here, monkeypatch):
             (info / "entry_points.txt").write_text(f"[{kinds.ENTRY_POINT_GROUP}]\n{line}\n")
             (site / f"{module}.py").write_text(source)
             monkeypatch.syspath_prepend(site)
-        kinds._installed.cache_clear()
 
     (here / "seats.yaml").write_text(FILES["seats.yaml"])
     yield lay_out
     sys.modules.pop("first_seat", None)
-    kinds._installed.cache_clear()
 
 
 def test_the_example_runs_stores_resumes_and_loads(install, cli, here):

@@ -113,8 +113,7 @@ class BlindDraws:
 
     @property
     def _independent_variance(self) -> float:
-        share = self.useful / self.cards
-        return self.draws * share * (1 - share)
+        return self.expected_useful * (1 - self.useful / self.cards)
 
 
 @shows(BlindDraws)
@@ -129,11 +128,9 @@ def describe_blind_draws(blind: BlindDraws) -> Shown:
         f"{blind.expected_useful:.4f} useful cards on average, against the sure card's 1. "
         f"It {verdict}."
     )
-    rough = blind.summary()["independent"]
     text = (
         f"{blind.useful:,} of the {blind.cards:,} face-down cards are useful. At least one comes "
-        f"with probability {blind.at_least_one:.4f}, and the variance is {blind.variance:.4f}. "
-        f"Independent draws would give {rough['at_least_one']:.4f} and {rough['variance']:.4f}."
+        f"with probability {blind.at_least_one:.4f}, and the variance is {blind.variance:.4f}."
     )
     rows = [
         (str(found), f"{exact:.4f}", f"{near:.4f}")

@@ -85,9 +85,9 @@ class Reproduction(PlayedResult[ReproduceConfig]):
     @property
     def headline(self) -> str:
         """The verdict, after the claim's own headline if there is only one."""
-        verdict, agrees = "Every published figure agrees", self.table["agrees"]
-        if not self.agrees:
-            verdict = f"{sum(~agrees)} of {len(agrees)} published figures disagree"
+        verdict = "Every published figure agrees"
+        if wrong := sum(~self.table["agrees"]):
+            verdict = f"{wrong} of {len(self.table)} published figures disagree"
         first, *others = self.findings.values()
         return (
             f"{'' if others else first.headline + ' '}{verdict} with our measurement "

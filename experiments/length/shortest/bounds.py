@@ -32,6 +32,17 @@ SPECIAL = faces_where(lambda card: card.is_action and card.rank != Rank.WILD)
 # In the easier game no number is played on a number, so the zero of a color stands for them all.
 STAND_IN = np.array([card.face if card.is_action else card.face - card.rank for card in CARDS])
 PENALTY_OF = np.array([PENALTIES.get(card.rank, 0) for card in CARDS])
+# The easier game bounds the real one under these options. The others let colors decide who draws
+# what, or move the hands.
+MODELLED = {
+    "hand_size",
+    "infinite_deck",
+    "restricted",
+    "voluntary_draw",
+    "max_turns",
+    "deck",
+    "reshuffle",
+}
 DRAW_AND_PLAY, DRAW = FACES, FACES + 1  # Any other move of the easier game is a face to play.
 POOL = MAX_PLAYERS  # The pool is kept like the hand of one more seat.
 # Positions are hashed by adding up a random number for each card held, as in Zobrist hashing.
@@ -92,12 +103,8 @@ def turns_by_counting(table: Table, seat: int) -> int:
 
 
 def easier_game_applies(rules: Rules, players: int) -> bool:
-    """Return whether the easier game bounds the real one.
-
-    The other options let colors decide who draws what, or move the hands.
-    """
-    known = {"hand_size", "infinite_deck", "restricted", "voluntary_draw", "max_turns", "deck"}
-    return players > 2 and not rules.options_beyond(known | {"reshuffle"})
+    """Return whether the easier game bounds the real one."""
+    return players > 2 and not rules.options_beyond(MODELLED)
 
 
 @kernel

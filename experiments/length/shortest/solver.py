@@ -111,7 +111,7 @@ class Solver:
         return ManualGame(table)
 
     def solve(self, position: ManualGame, node_limit: int = NODE_LIMIT) -> Solution:
-        """Solve a position. Past the limit of nodes, the solution has bounds that do not meet."""
+        """Solve a fresh deal. Past the limit of nodes, the solution has bounds that do not meet."""
         cards = _set_up(self._work, position.table)
         work = self._work._replace(stock=self._work.stock[:cards])
         progress = work.progress[0]
@@ -132,14 +132,9 @@ class Solver:
 def move(table: Table, choice: int) -> None:
     """Make one of the engine's moves, with the discards put away so that nothing is reshuffled."""
     if choice >= FACES:  # It plays no card, so it may make somebody draw.
-        _put_discards_away(table)
+        piles.clear(table.discards)
+        piles.add(table.discards, table.top, 1)
     game.step(table, choice)
-
-
-@inline
-def _put_discards_away(table: Table) -> None:
-    piles.clear(table.discards)
-    piles.add(table.discards, table.top, 1)
 
 
 @kernel
@@ -157,7 +152,6 @@ def _set_up(work: Any, position: Table) -> int:
     spare = work.tables[1]
     copy_position(work.tables[0], position)
     copy_position(spare, position)
-    _put_discards_away(spare)
     for place in range(len(work.stock)):
         face = piles.take_from_stock(spare, NOBODY, Action.DRAW)
         if face == piles.NOTHING:

@@ -99,8 +99,13 @@ def large_hands(runs: Runs) -> Finding:
         law = {"players": players, "limit": float(limit), "loser_keeps": float(keeps)}
         comparisons += _from_text("large-hands-law", [law])
 
-    settings = {"players": [2], "hand_sizes": [1000], "rules.wild_draw_four": "free"}
-    settings |= {"strategies": ["heuristic:hold_wilds=true:actions=-1"], "rounds": 1000}
+    settings = {
+        "players": 2,
+        "hand_sizes": 1000,
+        "rules.wild_draw_four": "free",
+        "strategies": "heuristic:hold_wilds=true:actions=-1",
+        "rounds": 1000,
+    }
     holding = runs.result("holding wilds", "large-hands", settings)
     comparisons += _from_text("large-hands-holding-wilds", holding.rows)
     return Finding("Turns per card with thousands of cards in each hand.", comparisons)

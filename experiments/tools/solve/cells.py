@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 from zipfile import ZipFile
 
@@ -85,7 +85,7 @@ class Sheet:
         margin = is_filled[is_filled.sum(axis=1) > 1].any(axis=0).argmax()
         self.cells, self.places = cells[:, margin:], np.array(list(rows), object)
         self.widths = np.array(list(map(len, rows.values()))) - margin
-        self.keys = np.vectorize(key, [object])(self.cells)
+        self.keys = np.vectorize(cache(key), [object])(self.cells)
         self.values = np.vectorize(cache(number))(self.cells)
         self.is_number = ~np.isnan(self.values)
         self.is_text = ~self.is_number & ~np.vectorize(cache(is_gap))(self.cells)
@@ -232,7 +232,6 @@ def is_gap(cell: str) -> bool:
     return GAP.fullmatch(cell) is not None
 
 
-@lru_cache(4096)  # A log repeats a few names in every row.
 def key(name: str) -> str:
     """Return what two spellings of a name share, if they differ only in case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -78,7 +78,7 @@ def named_matrix(
     and the line's cells. A try succeeds if those rows and columns hold mostly numbers, and the
     matched rows are at least as many as the `others`, which have values but no column.
     """
-    if options.layout not in (None, "named"):
+    if options.layout not in (None, "named") or not sheet.is_number.any():
         return None
     cells, has_values = sheet.cells[: 2 * MAX_STRATEGIES], _has_values(sheet)
     for top, names_at in np.ndindex(cells[:TOP, :3].shape):

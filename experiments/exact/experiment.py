@@ -68,16 +68,14 @@ def play(config: ExactConfig, runner: Runner) -> None:
     if SOLUTION not in runner.ledger.tallies:
         _solve(config, runner)
     grades = notes.setdefault("grades", {})
-    if missing := [name for name in config.strategies if name not in grades]:
-        solution = solution_of(runner.ledger, rules)
-    for name in missing:
+    for name in [name for name in config.strategies if name not in grades]:
         progress = partial(runner.advance, f"Grading {config.naming.name(name)}")
-        grade = Grade(lineup, name, solution, rules, progress)
-        figures = grade.figures
-        is_best = all(figures["exploitability"] < g["exploitability"] for g in grades.values())
+        grade = Grade(lineup, name, solution_of(runner.ledger, rules), rules, progress)
+        own = grade.figures["exploitability"]
+        is_best = all(own < each["exploitability"] for each in grades.values())
         errors = grade.errors() if is_best else notes["errors"]
         with runner.recording():
-            grades[name], notes["errors"] = figures, errors
+            grades[name], notes["errors"] = grade.figures, errors
 
 
 def _solve(config: ExactConfig, runner: Runner) -> None:

@@ -212,7 +212,12 @@ class UnoVectorEnv(OneLearner, VectorEnv[Observations, Any, Any]):
 
         `options` may hold a `deal`, and a `reset_mask` of the tables to reset.
         """
-        which, seeds = self._tables_to_reset((options or {}).get("reset_mask")), self._seeds(seed)
+        mask, seeds = (options or {}).get("reset_mask"), self._seeds(seed)
+        which = np.ones(self.num_envs, bool) if mask is None else np.asarray(mask)
+        if which.shape != (self.num_envs,) or which.dtype != bool:
+            raise InputError(f"reset_mask must be {self.num_envs:,} booleans")
+        if not which.all():
+            self._require_dealt()
         super().reset(seed=seeds[0])
         self._steps[which] = 0
         return self._report(*self._reset(seeds, options, self.np_random, which))
@@ -248,15 +253,6 @@ class UnoVectorEnv(OneLearner, VectorEnv[Observations, Any, Any]):
             return list(map(checked_seed, seed))
         first = checked_seed(seed)
         return [None if first is None else first + index for index in range(self.num_envs)]
-
-    def _tables_to_reset(self, mask: Any) -> Flags:
-        """Check a `reset_mask`. Without one, every table is reset."""
-        which = np.ones(self.num_envs, bool) if mask is None else np.asarray(mask)
-        if which.shape != (self.num_envs,) or which.dtype != bool:
-            raise InputError(f"reset_mask must be {self.num_envs:,} booleans")
-        if not which.all():
-            self._require_dealt()
-        return which
 
     def _report(self, seen: Observations, masks: Masks) -> tuple[Observations, Info]:
         """Return the observations with their `info`, and keep the masks."""

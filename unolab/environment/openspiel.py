@@ -81,14 +81,14 @@ class UnoGame(pyspiel.Game):  # type: ignore[misc]
                 spelled[key] = json.dumps(value).replace(",", ";")
         config = GameConfig.from_document(Document.of(keys), None)
         rules, players = config.rules, config.players
-        self.sides = rules.sides(players)
+        equal_share = 1 / rules.sides(players)
         length = rules.turn_limit(players) * (rules.deck.size + 4)
         info = pyspiel.GameInfo(
             num_distinct_actions=flat.ACTIONS,
             max_chance_outcomes=len(CARDS),
             num_players=players,
-            min_utility=-1 / self.sides,
-            max_utility=1 - 1 / self.sides,
+            min_utility=-equal_share,
+            max_utility=1 - equal_share,
             utility_sum=0,
             max_game_length=MAX_LENGTH if rules.target_score else min(length, MAX_LENGTH),
         )
@@ -185,9 +185,8 @@ class UnoState(pyspiel.State):  # type: ignore[misc]
 
     def returns(self) -> list[float]:
         """Return each seat's share of the win, less an equal share. So they add up to zero."""
-        winners = winners_of(self.node) if self.is_terminal() else []
-        equal_share = 1 / self.node.game.sides if winners else 0.0
-        return [(seat in winners) - equal_share for seat in range(self.node.players)]
+        winners, players = winners_of(self.node) if self.is_terminal() else [], self.node.players
+        return [(seat in winners) - len(winners) / players for seat in range(players)]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "UnoState":
         """Return a state with other hidden cards in its history, which `player` cannot tell apart.

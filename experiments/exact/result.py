@@ -2,8 +2,9 @@
 
 import base64
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from unolab.engine.errors import InputError
@@ -11,7 +12,7 @@ from unolab.engine.rules import Rules
 from unolab.engine.state import fingerprint_of
 from unolab.experiments.exact.efg import efg
 from unolab.experiments.framework.replay_command import command_line, table_flags
-from unolab.experiments.framework.report.drawing.style import GUIDE, look
+from unolab.experiments.framework.report.drawing.marks import curves
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.ledger import Ledger
@@ -19,9 +20,6 @@ from unolab.experiments.framework.text import at_most
 from unolab.strategies.framework.base import parameters_of
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.optimal_play import FORMAT, NAME, OptimalPlay
-
-if TYPE_CHECKING:
-    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 SOLUTION, FILE = "solution", "solution.json"  # its key in the ledger, and its file
 MIXED_BELOW = 0.99  # A decision counts as mixed if no option has this chance.
@@ -95,7 +93,10 @@ class ExactResult(PlayedResult[Any]):
             "options. If it always took a likeliest option, a best response would win "
             "{unmixed_exploitability:.2%} above one half. It is saved as {file}."
         ).format(**found)
-        draw = drawing(_convergence, self.ledger.notes["curve"], self.config.tolerance)
+        iterations, gains = np.transpose(self.ledger.notes["curve"])
+        tolerance = self.config.tolerance  # A gain of 0 is drawn far below it.
+        curve = {"": (iterations, gains.clip(tolerance / 100))}
+        draw = drawing(curves, curve, "iteration", "exploitability", "log", guide=tolerance)
         chart = Chart("convergence", draw, "The dotted line is the tolerance.")
         sections = [Section("The solution", text, charts=[chart], brief=True)]
         if grades := [(name, f"{a:.3%}", f"{b:.3%}") for name, a, b in self.table.to_numpy()]:
@@ -122,12 +123,3 @@ class ExactResult(PlayedResult[Any]):
         if (nodes := self.ledger.notes[SOLUTION]["nodes"]) > MAX_EXPORTED:
             raise InputError(f"the tree has {nodes:,} nodes; the limit is {MAX_EXPORTED:,}")
         return efg(self.config.rules)
-
-
-def _convergence(sheet: "Sheet", curve: list[tuple[int, float]], tolerance: float) -> None:
-    """Draw the exploitability over the iterations. One of 0 is drawn far below the tolerance."""
-    iterations, found = zip(*curve, strict=True)
-    sheet.axes.axhline(tolerance, **GUIDE)
-    sheet.axes.plot(iterations, [max(each, tolerance / 100) for each in found], **look(0))
-    sheet.x_axis("iteration", "whole")
-    sheet.y_axis("exploitability", "log")

@@ -23,10 +23,10 @@ from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.drawing.marks import curves, estimates
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.ledger import Ledger
-from unolab.experiments.learning import figures
 from unolab.experiments.learning.config import TrainingConfig
 from unolab.experiments.learning.train import train
 from unolab.experiments.learning.trials import Task, Trial, against_mixture, seed_for, win_rates
@@ -165,7 +165,9 @@ class PsroResult(PlayedResult[PsroConfig]):
             "Each response is tested on fresh deals. What it wins above 50% is a lower bound: "
             "a better response may exist."
         )
-        draw = drawing(figures.exploitability, self.exploitabilities)
+        curve = {"": estimates(range(1, len(rows) + 1), self.exploitabilities)}
+        label = "the response's win rate\nabove 50%"
+        draw = drawing(curves, curve, "step", label, "percent", guide=0)
         chart = Chart("exploitability", draw, "What each step finds, with 95% intervals.")
         return [
             Section("Steps", text, table, [chart], brief=True),

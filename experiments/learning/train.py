@@ -21,12 +21,13 @@ from unolab.experiments.framework.config.model import Players
 from unolab.experiments.framework.execution.runner import Runner, Verified, Verifier
 from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.drawing.marks import curves
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.text import listed
-from unolab.experiments.learning import evolution, figures, gradient
+from unolab.experiments.learning import evolution, gradient
 from unolab.experiments.learning.config import (
     Division,
     Opponents,
@@ -195,7 +196,9 @@ class TrainResult(PlayedResult[TrainConfig]):
         caption = "Against the mixture of opponents, on deals that were new to each generation."
         if self.config.optimizer == "gradient":
             caption += " The policy explores meanwhile, so it wins less than in the final test."
-        chart = Chart("learning-curve", drawing(figures.learning_curve, self.curve), caption)
+        curve = {"": (range(1, len(self.curve) + 1), self.curve)}
+        draw = drawing(curves, curve, "generation", "win rate in training", "percent")
+        chart = Chart("learning-curve", draw, caption)
         return [
             Section("Final test", text, test, brief=True),
             Section("Parameters", table=Table(("parameter", "value"), values), brief=True),

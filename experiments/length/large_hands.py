@@ -30,10 +30,11 @@ from unolab.experiments.analysis.intervals import Interval, ratio
 from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.drawing.marks import curves
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.experiments.length.endgame import count_endgames, odd_tables
-from unolab.experiments.length.figures import lines, turns_per_card
+from unolab.experiments.length.figures import turns_per_card
 from unolab.experiments.length.grid import Cell, HandSize, SelfPlay, SelfPlayConfig, tally_cell
 from unolab.experiments.length.rows import GridResult, Row, flat, formatted
 from unolab.experiments.length.theory import (
@@ -262,7 +263,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         hands = {f"seat {seat}": (turns, cards) for seat, cards in enumerate(sizes.T)}
         fluid = self.fluid.turns * cell.players * cell.hand_size, self.fluid.sizes * cell.hand_size
         data = {"fluid limit": fluid, "mean Wild Draw Fours": (turns, hoards.mean(axis=1)), **hands}
-        draw = drawing(lines, data, "turn", "cards in a hand")
+        draw = drawing(curves, data, "turn", "cards in a hand")
         return self._section(
             "Theory of the main phase",
             "",

@@ -18,11 +18,11 @@ from unolab.experiments.analysis.intervals import NO_ESTIMATE, Interval, ratio, 
 from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.drawing.marks import curves
 from unolab.experiments.framework.report.parts import Chart, Section, drawing
 from unolab.experiments.framework.report.result import unfinished_note
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Counts, Tally
-from unolab.experiments.length.figures import lines
 from unolab.experiments.length.grid import Cell, SelfPlayConfig, tally_cell
 from unolab.experiments.length.rows import ABOUT, GridResult, Row, curve_of, formatted
 from unolab.strategies.framework.lineup import Lineup
@@ -269,15 +269,15 @@ class LengthsResult(GridResult[LengthsConfig]):
             Chart(
                 "histogram",
                 drawing(
-                    lines,
+                    curves,
                     densities,
                     "turns (up to the 99.9th percentile)",
                     "share, per turn of length",
                     "percent",
                 ),
             ),
-            Chart("survival", drawing(lines, survivals, "turns, t", "P(T > t)", "log")),
-            Chart("seats", drawing(lines, seats, "seat", "wins, over an equal share")),
+            Chart("survival", drawing(curves, survivals, "turns, t", "P(T > t)", "log")),
+            Chart("seats", drawing(curves, seats, "seat", "wins, over an equal share")),
         ]
 
 

@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval, ratio
+from unolab.experiments.framework.report.drawing.marks import curves, scale_for
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.framework.text import listed
-from unolab.experiments.length.figures import Curves, lines
 from unolab.experiments.length.grid import Cell, GridConfig
 
 Row = dict[str, Any]
@@ -88,7 +88,7 @@ class GridResult(PlayedResult[AnyGrid]):
         strategy = self.config.naming.with_alias(row["strategy"])
         return f"With {row['players']} players of {strategy} and {row['hand_size']:,} cards each"
 
-    def _curves(self, key: str, power: float = 1) -> Curves:
+    def _curves(self, key: str, power: float = 1) -> dict[str, Any]:
         """Return curves of one key of the rows, with its error, over a power of the hand size."""
         return {
             name: np.transpose([(r["hand_size"] ** power, r[key], error_of(r, key)) for r in rows])
@@ -97,9 +97,8 @@ class GridResult(PlayedResult[AnyGrid]):
 
     def _chart(self, name: str, key: str, label: str) -> Chart:
         """Chart one key of the rows against the hand size."""
-        sizes, x_label = self.config.hand_sizes, "cards dealt to each player"
-        scale: Any = "log" if sizes[-1] >= 100 * sizes[0] else "whole"
-        return Chart(name, drawing(lines, self._curves(key), x_label, label, x_scale=scale))
+        x_label, scale = "cards dealt to each player", scale_for(self.config.hand_sizes)
+        return Chart(name, drawing(curves, self._curves(key), x_label, label, x_scale=scale))
 
     def _section(
         self,

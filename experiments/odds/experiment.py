@@ -25,11 +25,11 @@ from unolab.experiments.framework.config.model import Config, Players, Rounds
 from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.drawing.marks import curves, estimates
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Counts
-from unolab.experiments.length.figures import lines
 from unolab.experiments.odds.blind import BlindDraws, describe_blind_draws
 from unolab.experiments.odds.draws import (
     LONG_RUN,
@@ -293,10 +293,10 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
         simulated = np.searchsorted(shares.cumsum(), levels) + 1
         quantiles = {"simulated": (draws, simulated), "exact": (draws, draws)}
         return [
-            Chart("draws", drawing(lines, laws, "draws until the first match", "probability")),
+            Chart("draws", drawing(curves, laws, "draws until the first match", "probability")),
             Chart(
                 "draw-quantiles",
-                drawing(lines, quantiles, "quantile of the exact law (draws)", "quantile (draws)"),
+                drawing(curves, quantiles, "quantile of the exact law (draws)", "quantile (draws)"),
                 "The same, as a QQ plot.",
             ),
         ]
@@ -322,9 +322,9 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
         riffles, data = [each["riffles"] for each in riffled], {}
         for when in MOMENTS:
             for name, found in (("riffled", riffled), ("perfect", [perfect] * len(riffled))):
-                chances = [each[when]["probability"].estimate for each in found]
-                data[f"{when.replace('_', ' ')}, {name}"] = riffles, chances
-        chart = Chart("shuffles", drawing(lines, data, "riffles", f"runs of {long}", "percent"))
+                chances = [each[when]["probability"] for each in found]
+                data[f"{when.replace('_', ' ')}, {name}"] = estimates(riffles, chances)
+        chart = Chart("shuffles", drawing(curves, data, "riffles", f"runs of {long}", "percent"))
         return Section("Shuffling", text, table, [chart], brief=True)
 
     def _blind_draws_section(self) -> Section:
@@ -335,7 +335,7 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
             "useful cards, on average": (colors, [each.expected_useful for each in choices]),
             "chance of at least one": (colors, [each.at_least_one for each in choices]),
         }
-        chart = Chart("blind-draws", drawing(lines, data, "useful colors", "cards, or chance"))
+        chart = Chart("blind-draws", drawing(curves, data, "useful colors", "cards, or chance"))
         return replace(section, text=f"{headline} {section.text}", charts=[chart])
 
 

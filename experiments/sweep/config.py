@@ -67,26 +67,24 @@ class SweepConfig(Config):
         """
         with document.locating(SWEEP):
             axes = _axes(document.data[SWEEP])
-        fixed = {key: _nested(key, value) for key, value in document.data.items()}
+        fixed = {key: _as_setting(key, value) for key, value in document.data.items()}
         base = Document(fixed | {SWEEP: None}, document.places, document.folder)
-        points, runs, seen = {}, {}, list[tuple[Any, Any]]()
+        points, runs, seen = {}, dict[str, Config](), dict[str, list[Any]]()
         for combination in product(*axes.values()):
             changed, values = base, dict(zip(axes, combination, strict=True))
             for key, value in wholes_first(values).items():
-                place = document.places.get((SWEEP, key), SWEEP)
                 with document.locating(SWEEP, key):
-                    value = _without_label(key, value)
-                changed = changed.changed(key, _nested(key, value), place)
+                    value = _as_setting(key, value)
+                changed = changed.changed(key, value, document.places.get((SWEEP, key), SWEEP))
             run = parse(changed, catalog)
             point = {key: _text(key, _plain(values[key], catalog), run, catalog) for key in axes}
-            alike = [stored for other, stored in seen if other == point]
-            if run.stored() in alike:
-                continue
-            seen.append((dict(point), run.stored()))
-            if alike:  # Different values can read the same, as `a b` and `[a, b]` do.
-                point[list(point)[-1]] += f" ({len(alike) + 1})"
-            number = str(len(seen))
-            points[number], runs[number] = point, run
+            alike = seen.setdefault(title(point), [])
+            if run.stored() not in alike:
+                alike.append(run.stored())
+                if len(alike) > 1:  # Different values can read the same, as `a b` and `[a, b]` do.
+                    point[list(point)[-1]] += f" ({len(alike)})"
+                number = str(len(runs) + 1)
+                points[number], runs[number] = point, run
         shared = {key: getattr(runs["1"], key) for key in ("seed", "interpret", *PLACES)}
         written = _plain({"seed": shared["seed"]} | document.data, catalog)
         written.pop("interpret", None)
@@ -192,21 +190,20 @@ def _is_parameter(key: str) -> bool:
     return bool({"with", "grid"} & set(split_key(key)))
 
 
-def _without_label(key: str, value: Any) -> Any:
-    """Check the `label` of some swept rules, and return them without it, since it is no rule."""
-    if split_key(key)[0] != "rules" or not isinstance(value, Mapping) or LABEL not in value:
-        return value
-    filled(value[LABEL], Strategy())  # This refuses a bad label, and one that has a {parameter}.
-    return {inner: item for inner, item in value.items() if inner != LABEL}
+def _as_setting(key: str, value: Any) -> Any:
+    """Return a value to be set under a key. Only a mapping of rules changes.
 
-
-def _nested(key: str, value: Any) -> Any:
-    """Expand dotted keys such as `deck.wild` in a mapping of rules, as `_plain` writes them."""
-    if split_key(key) != ("rules",) or not isinstance(value, Mapping):
+    It loses its `label`, which is no rule. And dotted keys such as `deck.wild`, which `_plain`
+    writes, become nested ones.
+    """
+    if split_key(key)[0] != "rules" or not isinstance(value, Mapping):
         return value
     rules = Document()
     for inner, item in wholes_first(value).items():
-        rules = rules.changed(inner, item, key)
+        if inner == LABEL:
+            filled(item, Strategy())  # This refuses a bad label, and one that has a {parameter}.
+        else:
+            rules = rules.changed(inner, item, key)
     return rules.data
 
 

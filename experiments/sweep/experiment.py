@@ -37,10 +37,7 @@ class SweepResult(PlayedResult[SweepConfig]):
     @cached_property
     def runs(self) -> dict[str, Result[Any]]:
         """Each run's own result, by its settings, such as `players=3, rules=official`."""
-        return {
-            title(self.config.points[number]): running.result_of(run, self.ledger.parts[number])
-            for number, run in self.config.runs.items()
-        }
+        return {title(run.point): run.result for run in self._compared.values()}
 
     @property
     def headline(self) -> str:
@@ -105,7 +102,7 @@ class SweepResult(PlayedResult[SweepConfig]):
         compared = {}
         for number, point in self.config.points.items():
             words = "-".join(re.findall(r"[a-z0-9_]+", " ".join(point.values()).lower()))
-            result = self.runs[title(point)]
+            result = running.result_of(self.config.runs[number], self.ledger.parts[number])
             compared[f"runs/{number:0>2}-{words[:60]}"] = Run(point, result.overview(), result)
         return compared
 

@@ -1,32 +1,31 @@
 """The figures of a sweep: one for each column of numbers in its table.
 
 A sweep knows nothing of what its runs measure, so it works that out from their rows. A *measure*
-is one column of numbers as a function of the keys that vary: first the swept ones, and then any
-columns that tell a run's own rows apart. It is drawn as lines over one swept key of numbers, as
-dots for one key of words, and as a heat map for several keys.
+is one column of numbers as a function of the keys that vary: the swept ones, and any columns that
+tell a run's own rows apart. One swept key runs *across* the figure, and each combination of the
+other keys is a *series* along it. A series is a line if only one key of numbers is swept, and a row
+of a heat map if several keys are. With one key of words nothing runs across, and a series is a dot.
 """
 
-import math
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from itertools import takewhile
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from unolab.engine.compiled.arrays import Floats
-from unolab.experiments.analysis.intervals import NO_ESTIMATE, Interval, Z
+from unolab.experiments.analysis.intervals import Interval, Z
 from unolab.experiments.framework.report.drawing import marks
 from unolab.experiments.framework.report.parts import Chart, drawing
 from unolab.experiments.sweep.config import as_typed
 
 if TYPE_CHECKING:
-    from unolab.experiments.framework.report.drawing.sheet import Scale, Sheet
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
 
 Row = dict[str, Any]
-Place = tuple[tuple[str, str], ...]  # Each key that varies, with one of its values as text.
+Measure = dict[str, Floats]  # Each series by its name, as `marks.ends` gives it. Gaps are NaN.
 
 MOST_CHARTS = 8
 # The bounds of a column `x` are in `x_low`, `x_high` or `x_error`. They may also be in columns with
@@ -42,170 +41,123 @@ class Run(NamedTuple):
     result: Any  # An attribute of this may have the interval of the column with its name.
 
 
-class Measure(NamedTuple):
-    """One column of numbers, as a function of the `swept` keys and of any that tell rows apart."""
+class Key(NamedTuple):
+    """A swept key. Its `levels` are its values as text, and `numbers` is empty if any is a word."""
 
     name: str
-    swept: list[str]
-    values: dict[Place, Interval]  # Bounds that are not known are NaN.
-
-    @property
-    def title(self) -> str:
-        """The column's name in words."""
-        return self.name.replace("_", " ")
-
-    @property
-    def scale(self) -> "Scale":
-        """How its numbers are written on an axis."""
-        is_share = re.search("win_rate|regret|probability|unfinished_share", self.name)
-        return "percent" if is_share else "linear"
-
-    def levels(self, key: str) -> list[str]:
-        """Return a key's values, by size if they are numbers, and else in the order given."""
-        levels = list(dict.fromkeys(dict(place)[key] for place in self.values))
-        return sorted(levels, key=partial(as_typed, key)) if self.is_numeric(key) else levels
-
-    def is_numeric(self, key: str) -> bool:
-        """Return whether all of a key's values are numbers."""
-        return all(type(as_typed(key, dict(place)[key])) in (int, float) for place in self.values)
-
-    def along(self, key: str) -> dict[str, Floats]:
-        """Return a series over a key's `levels` for each combination of the other keys, by name.
-
-        A series has three rows, as `marks.ends` gives them.
-        """
-        levels, found = self.levels(key), defaultdict[str, dict[str, Interval]](dict)
-        for place, value in self.values.items():
-            found[_describe(place, without=key)][dict(place)[key]] = value
-        return {
-            name: marks.ends([series.get(level, NO_ESTIMATE) for level in levels])
-            for name, series in found.items()
-        }
+    levels: list[str]
+    numbers: list[float]
 
 
 def charts(runs: Sequence[Run]) -> list[Chart]:
     """Return a chart for each of the first measures, named like its column with dashes."""
+    keys = [_key(name, runs) for name in runs[0].point]
+    keys = [key for key in keys if len(key.levels) > 1] or keys
+    # The narrow columns of a heat map suit numbers best, then short words, and then many values.
+    across = min(keys, key=lambda k: (not k.numbers, max(*map(len, k.levels), 5), -len(k.levels)))
+    paint = _heat_map if len(keys) > 1 else _lines
+    if len(keys) == 1 and len(across.numbers) < 2:
+        paint, across = _dots, Key("", [""], [])
+    swept = [key.name for key in keys]
     found: dict[str, Chart] = {}
-    for measure in measures(runs)[:MOST_CHARTS]:
-        name = "-".join(re.findall("[a-z0-9]+", measure.name.lower()))[:60] or "figure"
+    for column, measure in list(measures(runs, swept, across).items())[:MOST_CHARTS]:
+        name = "-".join(re.findall("[a-z0-9]+", column.lower()))[:60] or "figure"
         if name in found:
             name += f"-{len(found) + 1}"
-        key, *more_keys = measure.swept
-        if more_keys:
-            paint, bounds = _heat_map, "half the width of its 95% interval where there is room"
-        elif measure.is_numeric(key) and len(measure.levels(key)) > 1:
-            paint, bounds = _lines, "its 95% interval as a band"
-        else:
-            paint, bounds = _dots, "95% intervals"
-        caption = f"The {measure.title} by {' and '.join(measure.swept)}"
-        if any(math.isfinite(value.low) for value in measure.values.values()):
-            caption += f", with {bounds}"
-        found[name] = Chart(name, drawing(paint, measure), f"{caption}.")
+        title = column.replace("_", " ")
+        is_share = re.search("win_rate|regret|probability|unfinished_share", column)
+        draw = drawing(paint, measure, across, (title, "percent" if is_share else "linear"))
+        caption = f"The {title} by {' and '.join(swept)}. Any intervals are at 95%."
+        found[name] = Chart(name, draw, caption)
     return list(found.values())
 
 
-def measures(runs: Sequence[Run]) -> list[Measure]:
+def measures(runs: Sequence[Run], swept: list[str], across: Key) -> dict[str, Measure]:
     """Return a measure for each column of fractional numbers that are not all zero."""
-    every_key = list(runs[0].point)
-    swept = [key for key in every_key if len({run.point[key] for run in runs}) > 1] or every_key
-    own, found = _identifying_columns(runs), dict[str, dict[Place, Interval]]()
+    own, found = _identifying_columns(runs), dict[str, Measure]()
     for run in runs:
+        level = across.levels.index(run.point.get(across.name, ""))
         for row in run.rows:
-            place = (*((k, run.point[k]) for k in swept), *((k, str(row.get(k))) for k in own))
+            words = [_describe(key, run.point[key]) for key in swept if key != across.name]
+            name = ", ".join(words + [_describe(key, str(row.get(key))) for key in own])
             others = {*own, *BOUNDS, *(key + ending for key in row for ending in BOUNDS.values())}
             for key, value in row.items():
                 if isinstance(value, Interval | float) and key not in others:
-                    found.setdefault(key, {})[place] = _interval(key, row, run)
-    return [
-        Measure(name, swept, values)
-        for name, values in found.items()
-        if any(each.estimate and math.isfinite(each.estimate) for each in values.values())
-    ]
+                    gaps = np.full((3, len(across.levels)), np.nan)
+                    series = found.setdefault(key, {}).setdefault(name, gaps)
+                    series[:, level] = _ends(key, row, run)
+                    series[np.isinf(series)] = np.nan
+    return {
+        column: measure
+        for column, measure in found.items()
+        if any((abs(series[0]) > 0).any() for series in measure.values())
+    }
+
+
+def _key(name: str, runs: Sequence[Run]) -> Key:
+    """Return a swept key, with numbers in the order of their size and words in the order given."""
+    values = {run.point[name]: as_typed(name, run.point[name]) for run in runs}
+    if all(type(value) in (int, float) for value in values.values()):
+        return Key(name, sorted(values, key=values.__getitem__), sorted(values.values()))
+    return Key(name, list(values), [])
 
 
 def _identifying_columns(runs: Sequence[Run]) -> list[str]:
     """Return the first columns that between them tell the rows of each run apart."""
 
     def distinct(rows: list[Row], keys: list[str]) -> int:
-        return len({tuple(str(row.get(key)) for key in keys) for row in rows})
+        return len({str(list(map(row.get, keys))) for row in rows})
 
     keys: list[str] = []
-    for run in runs:
-        for key in dict.fromkeys(key for row in run.rows for key in row):
-            if distinct(run.rows, [*keys, key]) > distinct(run.rows, keys):
+    for _, rows, _ in runs:
+        for key in dict.fromkeys(key for row in rows for key in row):
+            if distinct(rows, [*keys, key]) > distinct(rows, keys):
                 keys.append(key)
     return keys
 
 
-def _interval(key: str, row: Row, run: Run) -> Interval:
+def _ends(key: str, row: Row, run: Run) -> Sequence[Any]:
     """Return a number with the bounds that its row has, or else those that its result has."""
     value = row[key]
     if isinstance(value, Interval):
-        return value
+        return value.numbers
     plain = set(takewhile(BOUNDS.__contains__, list(row)[list(row).index(key) + 1 :]))
     low, high, error = (row.get(x if x in plain else key + end) for x, end in BOUNDS.items())
-    if isinstance(low, int | float) and isinstance(high, int | float):
-        return Interval(value, low, high)
-    if isinstance(error, int | float):
-        return Interval(value, value - Z * error, value + Z * error)
+    if isinstance(low, Real) and isinstance(high, Real):
+        return value, low, high
+    if isinstance(error, Real):
+        return value, value - Z * error, value + Z * error
     own = getattr(run.result, key, None)
     if isinstance(own, Interval) and own.estimate == value:
-        return own
-    return Interval(value, math.nan, math.nan)
+        return own.numbers
+    return value, np.nan, np.nan
 
 
-def _describe(place: Place, without: str = "") -> str:
-    """Name the values of a place's keys. A word speaks for itself, but a number needs its key."""
-    return ", ".join(
-        text if as_typed(key, text) == text else f"{key.removeprefix('rules.')}={text}"
-        for key, text in place
-        if key != without
-    )
+def _describe(key: str, text: str) -> str:
+    """Name the value of a key. A word speaks for itself, but a number needs its key."""
+    return text if as_typed(key, text) == text else f"{key.removeprefix('rules.')}={text}"
 
 
-def _lines(sheet: "Sheet", measure: Measure) -> None:
-    """Paint a line over the swept key, for each row that a run has."""
-    [key] = measure.swept
-    xs = np.array([as_typed(key, level) for level in measure.levels(key)], float)
-    series = measure.along(key)
-    lines = marks.curves(sheet, {name: (xs, ends[0]) for name, ends in series.items()})
-    for name, line in lines.items():
-        sheet.axes.fill_between(xs, *series[name][1:], color=line.get_color(), alpha=0.25, lw=0)
-    scale: Scale = "linear" if (xs % 1).any() else "whole"
-    # Positive values that span a factor of 100 get a logarithmic axis.
-    sheet.x_axis(key, "log" if 0 < 100 * xs[0] <= xs[-1] else scale)
-    sheet.y_axis(measure.title, measure.scale)
+def _lines(sheet: "Sheet", measure: Measure, across: Key, axis: marks.Axis) -> None:
+    """Paint each series as a line, with its interval as a band."""
+    xs = across.numbers
+    lines = {name: (xs, series[0]) for name, series in measure.items()}
+    marks.curves(sheet, lines, across.name, *axis, marks.scale_for(xs))
+    for name, line in sheet.legend.items():
+        sheet.axes.fill_between(xs, *measure[name][1:], color=line.get_color(), alpha=0.25, lw=0)
 
 
-def _dots(sheet: "Sheet", measure: Measure) -> None:
-    """Paint a row for each value, since a line between words would mean nothing."""
-    places = marks.named_rows(sheet, list(map(_describe, measure.values)))
-    marks.dots(sheet, places, marks.ends(measure.values.values()))
-    sheet.x_axis(measure.title, measure.scale)
+def _dots(sheet: "Sheet", measure: Measure, across: Key, axis: marks.Axis) -> None:
+    """Paint a row for each series, since a line between words would mean nothing."""
+    marks.dots(sheet, list(measure), {"": np.hstack(list(measure.values()))}, axis)
 
 
-def _heat_map(sheet: "Sheet", measure: Measure) -> None:
-    """Paint a column for each value of one key, and a row for each combination of the others."""
-
-    def breadth(key: str) -> tuple[bool, int, int]:
-        """Rank the keys for the narrow columns: numbers, then short words, then many values."""
-        levels = measure.levels(key)
-        return not measure.is_numeric(key), max(*map(len, levels), 5), -len(levels)
-
-    text, key = sheet.text, min(measure.swept, key=breadth)
-    columns, rows = measure.levels(key), measure.along(key)
-    row_height = max(map(text.height, text.fit(list(rows), sheet.names_room)))
-    shown = sheet.how_many(len(rows), int((sheet.lines_that_fit() - 2) * text.line / row_height))
-    names = list(rows)[:shown]
-    values, lows, highs = np.stack([rows[name] for name in names], axis=1)
-    picture = marks.cells(sheet, values)
-    texts = marks.cell_texts(values, np.maximum(highs - values, values - lows), measure.scale)
-    width = marks.label_cells(sheet, picture, names, texts)
-
+def _heat_map(sheet: "Sheet", measure: Measure, across: Key, axis: marks.Axis) -> None:
+    """Paint a row for each series that fits, and a column for each value of the key."""
+    text, names = sheet.text, list(measure)[: sheet.top or sheet.lines_that_fit()]
+    width = marks.heat_map(sheet, np.stack([measure[name] for name in names], axis=1), names, axis)
+    sheet.how_many(len(measure), len(names))
     # Numbers are thinned out if they would touch, and words are turned upright.
-    headings = text.fit(columns, sheet.names_room, np.clip(int(width / text.line), 1, 3))
-    is_upright = not measure.is_numeric(key) and max(map(text.width, headings)) > 0.8 * width
-    angle = 90 if is_upright else 0
-    sheet.name_ticks(sheet.axes.xaxis, np.arange(1.0, len(columns) + 1), headings, angle)
-    sheet.x_axis(key, None)
-    sheet.color_bar(picture, measure.title, measure.scale)
+    headings = text.fit(across.levels, sheet.names_room, np.clip(int(width / text.line), 1, 3))
+    is_upright = not across.numbers and max(map(text.width, headings)) > 0.8 * width
+    sheet.x_axis(across.name, dict(enumerate(headings, 1)), rotation=90 if is_upright else 0)

@@ -25,11 +25,11 @@ from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.frames import (
     LEADERS,
+    attributes,
     frame_of,
     leaders_note,
     ranked,
-    ranking_table,
-    records,
+    tabulate,
 )
 from unolab.experiments.framework.report.matrix import (
     mixture_with_aliases,
@@ -173,8 +173,7 @@ class AllTablesResult(ManyPlayerResult):
             self._leaders_section([RANDOM_TABLE, "win_rate_vs_equilibrium"], marked),
             self._equilibrium_section(),
             self._neighbors_section(),
-            self._heat_map_section(),
-            *self._parameter_sections(),
+            *self._matrix_sections(),
             self._seats_section(),
             Section("Every field", table=self._fields_table(self.fields)),
             self._ratings_section(),
@@ -195,12 +194,9 @@ class AllTablesResult(ManyPlayerResult):
     def details(self) -> dict[str, Any]:
         """Return the tournament's keys of the summary."""
         return {
-            "equilibrium": self.equilibrium,
-            "regret": self.regret,
+            **attributes(self, "equilibrium", "regret", "win_rate_vs_baseline", "neighbors"),
             "best_deviant": self._held_out.best_deviant,
-            "win_rate_vs_baseline": self.win_rate_vs_baseline,
             "seatings": self.config.seatings,
-            **records(neighbors=self.neighbors),
             **super().details(),
         }
 
@@ -269,5 +265,6 @@ class AllTablesResult(ManyPlayerResult):
             drawing(figures.dots, frame, columns, "what the neighbor adds", 0, {}),
             f"The change in a {who}'s win rate from having this neighbor, with 95% intervals.",
         )
-        table = ranking_table(frame[:LEADERS], [*columns, "left_minus_right"])
+        formats = dict.fromkeys([*columns, "left_minus_right"], "+z.2%")
+        table = tabulate(frame[:LEADERS], "strategy", **formats)
         return Section("Neighbors", text.strip(), table, [chart], brief=True)

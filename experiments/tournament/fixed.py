@@ -232,7 +232,10 @@ class FixedCounts:
         """Return the win rate of the first of these strategies, which are one for each side."""
         own, *others = seating
         if len(set(others)) > 1:
-            raise InputError("this run played no mixed table: use `tables: all`, or unolab.match")
+            raise InputError(
+                "this run did not play that mixed table: use `tables: all` with each of its "
+                "strategies listed, even the baseline, or use unolab.match"
+            )
         return self.share({(own, others[0]): 1})
 
     def _total(self, count: str, width: int) -> Ints:

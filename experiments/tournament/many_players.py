@@ -8,7 +8,6 @@ to play that strategy. Otherwise a deviant *invades* it. The answer is the stabl
 proofs. `all_tables.py` extends this module to runs that have played mixed tables too.
 """
 
-from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NoReturn
@@ -25,18 +24,16 @@ from unolab.experiments.analysis.certificate import (
     best_response_path,
     more_rounds,
 )
-from unolab.experiments.analysis.intervals import NO_ESTIMATE, Estimates, Interval
+from unolab.experiments.analysis.intervals import NO_ESTIMATE, Estimates
 from unolab.experiments.analysis.settling import Candidate
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.frames import (
     LEADERS,
+    attributes,
     frame_of,
     ranked,
-    records,
-)
-from unolab.experiments.framework.report.matrix import (
-    MatrixFindings,
+    tabulate,
 )
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.text import counted, listed
@@ -48,7 +45,7 @@ DEVIANT_RATE = ("deviant_win_rate", "deviant_win_rate_low", "deviant_win_rate_hi
 STABLE, OPEN, UNSTABLE = VERDICTS = ("stable", "left open", "unstable")
 
 
-class ManyPlayerResult(MatrixFindings, TournamentResult):
+class ManyPlayerResult(TournamentResult):
     """A tournament of three or more sides, analyzed as lone deviants in fields."""
 
     @cached_property
@@ -146,8 +143,7 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
             first = [leaders, self._stability_section()]
         return [
             *first,
-            self._heat_map_section(with_intervals=bool(staged)),
-            *self._parameter_sections(),
+            *self._matrix_sections(),
             self._path_section(),
             self._seats_section(),
             *self._relations_sections(),
@@ -163,15 +159,10 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
 
     def details(self) -> dict[str, Any]:
         """Return the tournament's keys of the summary."""
+        verdicts = "stable_fields", "unstable_fields", "open_fields", "settled"
         return {
-            "stable_fields": self.stable_fields,
-            "unstable_fields": self.unstable_fields,
-            "open_fields": self.open_fields,
-            "settled": self.settled,
+            **attributes(self, *verdicts, "fields", "best_response_path"),
             "more_rounds": int(self.fields["more_rounds"].max()),
-            "best_response_path": self.best_response_path,
-            **records(fields=self.fields),
-            **self._matrix_details(),
             **super().details(),
         }
 
@@ -278,21 +269,15 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
         return f"{counted(len(fields), 'field is', 'fields are')} {state} ({self._listed(fields)})"
 
     def _fields_table(self, fields: pd.DataFrame) -> Table:
-        rows = [
-            (
-                row["field"],
-                "none" if pd.isna(deviant := row["best_deviant"]) else deviant,
-                "" if pd.isna(deviant) else f"{Interval(*(row[key] for key in DEVIANT_RATE)):.2%}",
-                row.get("verdict") or self._field_verdict(row),
-            )
-            for row in fields.to_dict("records")
-        ]
-        return Table(("field", "best deviant", "which wins", "verdict"), rows)
+        """Format some rows of `fields`. A run of fixed size says how sure each verdict is."""
+        if not self._staged:
+            verdicts = map(self._field_verdict, fields["stable"], fields["more_rounds"])
+            fields = fields.assign(verdict=list(verdicts))
+        return tabulate(fields, "field", "best_deviant", deviant_win_rate=".2%", verdict="")
 
-    def _field_verdict(self, row: Mapping[Any, Any]) -> str:
-        if not row["stable"]:
+    def _field_verdict(self, is_stable: bool, needed: int) -> str:
+        if not is_stable:
             return "invaded"
-        needed = row["more_rounds"]
         return f"{'undecided' if needed else 'stable'}, {self._verdict(needed)}"
 
     def _stability_section(self) -> Section:
@@ -321,12 +306,14 @@ class ManyPlayerResult(MatrixFindings, TournamentResult):
     def _path_section(self) -> Section:
         path = self.best_response_path
         ending = "cycles" if path[-1] in path[:-1] else f"ends at {path[-1]}"
-        text = f"If a table of {self.baseline} keeps adopting its best deviant, the path {ending}."
-        steps = {(field, best): self.win_rate(best, field) for field, best in pairwise(path)}
-        if any(rate.low <= self._sample.fair_share for rate in steps.values()):
-            text += " Not every step is significant, so more rounds may change it."
+        text = (
+            f"If a table of {self.baseline} keeps adopting its best deviant, the path {ending}. "
+            "A step whose interval holds an equal share may change with more rounds."
+        )
         if self._staged:
             text += f" {CAVEAT}"
-        rows = [(*step, f"{rate:.2%}") for step, rate in steps.items()]
-        table = Table(("field", "best deviant", "which wins"), rows) if rows else None
+        rows = [
+            (field, best, f"{self.win_rate(best, field):.2%}") for field, best in pairwise(path)
+        ]
+        table = Table(("field", "best deviant", "which wins"), rows)
         return Section("Dynamics: the best-response path", text, table, brief=True)

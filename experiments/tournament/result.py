@@ -25,14 +25,16 @@ from unolab.experiments.analysis.certificate import (
     MIN_BLOCKS,
     verdict,
 )
-from unolab.experiments.analysis.effects import CHANGE, WIN_RATE, effects, parameter_means
+from unolab.experiments.analysis.effects import effects, parameter_means
 from unolab.experiments.analysis.intervals import Estimates, Interval
 from unolab.experiments.analysis.sample import DEALS_TO_TIE
 from unolab.experiments.framework.report import figures
+from unolab.experiments.framework.report.drawing import marks
 from unolab.experiments.framework.report.frames import (
-    records,
-    square_frame,
+    attributes,
+    tabulate,
 )
+from unolab.experiments.framework.report.matrix import MatrixFindings
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import (
     PlayedResult,
@@ -49,7 +51,7 @@ Opponents = str | Iterable[str] | Mapping[str, float] | None
 CHAMPION_COLUMN = "gaur_2p_win_rate_vs_equilibrium"
 
 
-class TournamentResult(PlayedResult[TournamentConfig]):
+class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
     """The win rates of a tournament, for any number of players.
 
     Attributes
@@ -157,20 +159,15 @@ class TournamentResult(PlayedResult[TournamentConfig]):
 
     def details(self) -> dict[str, Any]:
         """Return the keys of the summary that do not depend on the number of players."""
-        details = {
-            "baseline": self.baseline,
+        details = self._matrix_details() | {
             "players": self.config.players,
             "rounds": self._sample.total_rounds,
-            "rounds_played": self.rounds_played,
-            "unfinished": self.unfinished,
             "mean_turns": self.mean_turns.estimate,
-            "seat_win_rates": self.seat_win_rates,
-            "parameter_means": self.parameter_means,
-        } | records(effects=self.effects)
+            **attributes(self, "baseline", "rounds_played", "unfinished", "seat_win_rates"),
+            **attributes(self, "parameter_means", "effects"),
+        }
         if self._staged:
-            details |= records(rivals=self.rivals, stages=self.stages) | {
-                "settled": self.settled,
-                "regret_bound": self.regret_bound,
+            details |= attributes(self, "settled", "regret_bound", "rivals", "stages") | {
                 "tolerance": self.config.tolerance,
                 "own_table": self.own_table and self.own_table._asdict(),
             }
@@ -205,7 +202,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         return [row | {"regret_bound": self.regret_bound, "rounds_played": self.rounds_played}]
 
     def _extra_files(self) -> dict[str, str]:
-        frames = {"payoffs.csv": square_frame(self._sample, self._sample.matrix)}
+        frames = {"payoffs.csv": self.payoffs}
         if self._staged:
             frames["rounds.csv"] = self.cell_rounds
         return {name: to_csv(frame, index=True) for name, frame in frames.items()}
@@ -218,7 +215,7 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         """Return the cells in which a strategy meets these opponents, with weights adding to 1."""
         own, weights = self._index(strategy), defaultdict[int, float](float)
         if against is None:  # A strategy meets itself only if it is listed alone.
-            others = [name for index, name in enumerate(self._sample.names) if index != own]
+            others = [name for index, name in enumerate(self.strategies) if index != own]
             against = others or strategy
         for name in _as_list(against):
             weight = convert(against[name], float) if isinstance(against, Mapping) else 1
@@ -241,10 +238,10 @@ class TournamentResult(PlayedResult[TournamentConfig]):
     def _wins_vs_baseline(self) -> Any:
         """Return the listed strategies' wins against the baseline, as [block, strategy]."""
         column = self._index(self.baseline)
-        return self._counts.with_baseline.wins[:, : len(self._sample.names), column]
+        return self._counts.with_baseline.wins[:, : len(self.strategies), column]
 
     def _rates_vs_baseline(self) -> Estimates:
-        is_baseline = np.array(self._sample.names) == self.baseline
+        is_baseline = np.array(self.strategies) == self.baseline
         return self._sample.shares(self._wins_vs_baseline(), exact=is_baseline)
 
     def _mixture_vs_baseline(self, weights: Mapping[str, float]) -> Interval:
@@ -260,9 +257,11 @@ class TournamentResult(PlayedResult[TournamentConfig]):
         """Say whether the run is settled, or how many more rounds or games it needs."""
         return verdict(rounds_needed).replace("round", self.config.unit)
 
-    def _parameter_sections(self) -> list[Section]:
-        """Show the `effects` and the `parameter_means`, where there are any."""
-        sections = [] if self.effects.empty else [self._effects_section(self.effects)]
+    def _matrix_sections(self) -> list[Section]:
+        """Show the heat map, and then any `effects` and `parameter_means`."""
+        sections = [self._heat_map_section(with_intervals=bool(self._staged))]
+        if not self.effects.empty:
+            sections.append(self._effects_section(self.effects))
         if rows := [(name, f"{mean:.4g}") for name, mean in self.parameter_means.items()]:
             text = (
                 "Each parameter's mean under the equilibrium or, where there are only fields, in "
@@ -281,19 +280,13 @@ class TournamentResult(PlayedResult[TournamentConfig]):
             f"Against {self.baseline}, the largest change from a parameter's first value is "
             f"{largest['change']:+.1%}, at {largest['parameter']} = {largest['value']}."
         )
-        rows = [
-            (
-                row["parameter"],
-                row["value"],
-                f"{Interval(*row[WIN_RATE]):.2%}",
-                f"{Interval(*row[CHANGE]):+.2%}" if row[CHANGE].any() else "",
-            )
-            for _, row in frame.iterrows()
-        ]
-        columns = ("parameter", "value", f"against {self.baseline}", "change from the first value")
+        table = tabulate(frame, "parameter", "value", win_rate=".2%", change="+.2%")
         caption = "Means over strategies that differ in nothing else, with 95% intervals."
-        chart = Chart("effects", drawing(figures.effects, frame, self.baseline), caption)
-        return Section("Parameter effects", text, Table(columns, rows), [chart])
+        named = frame.assign(strategy=frame["parameter"] + " = " + frame["value"])
+        label = f"mean win rate against {self.baseline}"
+        draw = drawing(figures.dots, named, {"win_rate": ""}, label, None, {})
+        chart = Chart("effects", draw, caption)
+        return Section("Parameter effects", text, table, [chart])
 
     def _seats_section(self) -> Section:
         rates, unit = self.seat_win_rates, self.config.unit
@@ -311,7 +304,10 @@ class TournamentResult(PlayedResult[TournamentConfig]):
                 )
         text += unfinished_note(self.unfinished, self.rounds_played)
         caption = "Each seat's share of the wins over all cells, with 95% intervals."
-        chart = Chart("seats", drawing(figures.seats, rates, self._sample.fair_share), caption)
+        names, fair = [f"seat {seat}" for seat in range(len(rates))], self._sample.fair_share
+        label = "share of the wins (dotted: an equal share)"
+        draw = drawing(marks.dots, names, {"": marks.ends(rates)}, (label, "percent"), fair)
+        chart = Chart("seats", draw, caption)
         return Section("Seat advantage", text, charts=[chart])
 
 

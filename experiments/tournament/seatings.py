@@ -23,7 +23,6 @@ import numpy as np
 
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.drivers.tree import play_all_seatings
-from unolab.engine.errors import InputError
 from unolab.experiments.analysis.intervals import Interval, Mask, share
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
@@ -86,11 +85,6 @@ class SeatingCounts(FixedCounts):
         """Return the win rate of the first of these strategies, which are one for each side."""
         if max(seating) < len(self.config.strategies):
             return share(self.wins[:, *seating], self.sample.rounds, self.config.sides)
-        if len(set(seating[1:])) > 1:
-            raise InputError(
-                f"the baseline {self.with_baseline.names[-1]} is not among the strategies, "
-                "so it sat at no mixed table: list it, or use unolab.match"
-            )
         return super().share_at(seating)
 
     def at_random_table(self, side: int) -> Floats:

@@ -24,7 +24,7 @@ from unolab.experiments.analysis.intervals import Interval, gap, length, seat_sh
 from unolab.experiments.analysis.settling import answer
 from unolab.experiments.framework.config.start import most_turns
 from unolab.experiments.framework.report import figures
-from unolab.experiments.framework.report.frames import LEADERS, square_frame
+from unolab.experiments.framework.report.frames import LEADERS, square_frame, tabulate
 from unolab.experiments.framework.report.parts import (
     Chart,
     Section,
@@ -230,19 +230,19 @@ class SettledCounts(FixedCounts):
             for name, rounds, gain, bound, in_doubt, tied in self.rivals[:LEADERS].to_numpy()
         ]
         table = Table(("rival", f"{self.config.unit}s", "gain", "at most", "verdict"), rows)
-        return Section("How sure is it?", text, table if rows else None, brief=True)
+        return Section("How sure is it?", text, table, brief=True)
 
     def stages_section(self, order: list[int]) -> Section:
         """Show where the rounds went. `order` has the strategies as they are ranked."""
         units = f"{self.config.unit}s"
         text = (
             f"{self.rounds_played:,} {units} were played. A survey gave each cell "
-            f"{self.sample.total_rounds:,}, and the stages below played only what was in doubt. "
-            "So most cells are rough, and so are the ratings, effects and dynamics that rest on "
-            "them: read the intervals. rounds.csv has the size of each cell of payoffs.csv."
+            f"{self.sample.total_rounds:,}, and the stages below played only what was in doubt, "
+            "with the given rounds in each cell. So most cells are rough, and so are the ratings, "
+            "effects and dynamics that rest on them: read the intervals. rounds.csv has the size "
+            "of each cell of payoffs.csv."
         )
-        rows = [(*map(str, cells), f"{rounds:,}") for *cells, rounds in self.stages.to_numpy()]
-        table = Table((*self.stages.columns[:-1], f"{units} a cell"), rows) if rows else None
+        table = tabulate(self.stages, "stage", "purpose", "against", "rivals", rounds=",")
         draw = drawing(figures.cell_sizes, self.sample, order, self.rounds)
         chart = Chart("rounds", draw, "The size of each cell, in the order of the ranking.")
         return Section(f"Where the {units} went", text, table, [chart])

@@ -20,10 +20,9 @@ from unolab.experiments.analysis.certificate import (
 )
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.export.gambit import NormalForm
-from unolab.experiments.framework.report.frames import ranked
+from unolab.experiments.framework.report.frames import attributes, ranked
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.report.populations import PopulationFindings
-from unolab.experiments.framework.storage.formats import data_of
 from unolab.experiments.framework.text import mixture
 from unolab.experiments.tournament.config import ADVICE
 from unolab.experiments.tournament.result import TournamentResult
@@ -106,8 +105,7 @@ class TwoPlayerResult(PopulationFindings, TournamentResult):
         return [
             self._ranking_section(),
             *sureness,
-            self._heat_map_section(with_intervals=bool(staged)),
-            *self._parameter_sections(),
+            *self._matrix_sections(),
             *self._population_sections(CAVEAT if staged else ""),
             self._seats_section(),
             *self._relations_sections(),
@@ -120,12 +118,7 @@ class TwoPlayerResult(PopulationFindings, TournamentResult):
 
     def details(self) -> dict[str, Any]:
         """Return the tournament's keys of the summary."""
-        return {
-            "win_rate_vs_baseline": self.win_rate_vs_baseline,
-            "certificate": data_of(self.certificate),
-            **self._matrix_details(),
-            **super().details(),
-        }
+        return attributes(self, "win_rate_vs_baseline", "certificate") | super().details()
 
     @cached_property
     def _solved(self) -> nash.Equilibrium:

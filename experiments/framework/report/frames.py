@@ -1,4 +1,4 @@
-"""Builds the frames that have a row for each strategy, and formats them as a report's tables.
+"""Builds the frames that have a row for each strategy, and formats frames as a report's tables.
 
 A *ranking* is such a frame with the best strategy first, indexed by its rank. A column `x` that has
 an interval is followed by `x_low` and `x_high`.
@@ -15,20 +15,29 @@ from unolab.experiments.framework.report.parts import Table
 
 LEADERS = 10  # A table in the terminal has at most this many strategies.
 
-# The heading and the format of each column that a ranking can have, in the order shown.
-COLUMNS = {
-    "win_rate_at_random_table": ("at a random table", ".2%"),
-    "equilibrium_weight": ("weight", ".1%"),
-    "win_rate_vs_equilibrium": ("against the equilibrium", ".2%"),
-    "win_rate_in_field": ("in the safest field", ".2%"),
-    "rounds": ("rounds", ","),
-    "mean_win_rate": ("mean win rate", ".2%"),
-    "win_rate_vs_baseline": ("against the baseline", ".2%"),
-    "elo": ("Elo", "z.1f"),
-    "alpha_rank": ("alpha-Rank", ".1%"),
-    "left": ("on the left", "+z.2%"),
-    "right": ("on the right", "+z.2%"),
-    "left_minus_right": ("left less right", "+z.2%"),
+# This has the format of each column that a ranking can have, in the order shown.
+FORMATS = {
+    "win_rate_at_random_table": ".2%",
+    "equilibrium_weight": ".1%",
+    "win_rate_vs_equilibrium": ".2%",
+    "win_rate_in_field": ".2%",
+    "rounds": ",",
+    "mean_win_rate": ".2%",
+    "win_rate_vs_baseline": ".2%",
+    "elo": "z.1f",
+    "alpha_rank": ".1%",
+}
+HEADINGS = {
+    "win_rate_at_random_table": "at a random table",
+    "equilibrium_weight": "weight",
+    "win_rate_vs_equilibrium": "against the equilibrium",
+    "win_rate_in_field": "in the safest field",
+    "win_rate_vs_baseline": "against the baseline",
+    "elo": "Elo",
+    "alpha_rank": "alpha-Rank",
+    "left": "on the left",
+    "right": "on the right",
+    "deviant_win_rate": "which wins",
 }
 
 
@@ -53,18 +62,26 @@ def ranked(frame: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
 
 
-def records(**frames: pd.DataFrame) -> dict[str, Any]:
-    """Return each frame as a list of rows, for a summary."""
-    return {key: frame.to_dict("records") for key, frame in frames.items()}
+def attributes(result: object, *names: str) -> dict[str, Any]:
+    """Return some attributes of a result, as the keys of its summary that have their names."""
+    return {name: getattr(result, name) for name in names}
+
+
+def heading(column: str) -> str:
+    """Return what a table or a legend calls a column."""
+    return HEADINGS.get(column, column.replace("_", " "))
+
+
+def tabulate(frame: pd.DataFrame, *words: str, **numbers: str) -> Table:
+    """Format some columns: first those of `words`, and then `numbers`, as in `margin=".2%"`."""
+    formats = dict.fromkeys(words, "") | numbers
+    rows = [[_cell(row, *each) for each in formats.items()] for row in frame.to_dict("records")]
+    return Table(list(map(heading, formats)), rows)
 
 
 def ranking_table(ranking: pd.DataFrame, columns: Sequence[str]) -> Table:
-    """Format these columns of a ranking, each with its interval if it has one."""
-    rows = [
-        (str(rank), row["strategy"], *(_cell(row, column) for column in columns))
-        for rank, row in ranking.to_dict("index").items()
-    ]
-    return Table(("rank", "strategy", *(COLUMNS[column][0] for column in columns)), rows)
+    """Format these columns of a ranking, after the rank and the name."""
+    return tabulate(ranking.reset_index(), "rank", "strategy", **{c: FORMATS[c] for c in columns})
 
 
 def leaders_note(frame: pd.DataFrame) -> str:
@@ -72,11 +89,12 @@ def leaders_note(frame: pd.DataFrame) -> str:
     return f"The table has the first {LEADERS} of {len(frame)}." if len(frame) > LEADERS else ""
 
 
-def _cell(row: Mapping[Any, Any], column: str) -> str:
-    """Format one number of a ranking, with `±` if its interval is symmetric."""
-    value, style = row[column], COLUMNS[column][1]
+def _cell(row: Mapping[Any, Any], column: str, style: str) -> str:
+    """Format a value with any interval, which is written with `±` if it is symmetric."""
+    if pd.isna(value := row[column]):
+        return ""
     if f"{column}_low" not in row:
-        return "" if pd.isna(value) else f"{value:{style}}"
+        return f"{value:{style}}"
     low, high = row[f"{column}_low"], row[f"{column}_high"]
     if column == "alpha_rank":  # Most of these are 0, and the others have lopsided intervals.
         return f"{value:{style}}" + (f" ({low:.0%} to {high:.0%})" if high >= 0.005 else "")

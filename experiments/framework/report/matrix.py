@@ -21,14 +21,16 @@ from unolab.experiments.analysis.sample import RESAMPLES, Sample
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.frames import (
-    COLUMNS,
+    FORMATS,
     LEADERS,
+    attributes,
     frame_of,
+    heading,
     leaders_note,
     ranked,
     ranking_table,
-    records,
     square_frame,
+    tabulate,
 )
 from unolab.experiments.framework.report.parts import (
     Chart,
@@ -44,6 +46,7 @@ from unolab.experiments.framework.text import at_most, mixture
 
 RARELY = 0.025  # A strategy that is played in a smaller share of the resamples is not listed.
 EXPORTED_COLUMNS = 3  # This many fit the width of a page, beside the rank and the name.
+INTERVALS = "Any intervals are at 95%."
 TIED = "Several equilibria tie, as with duplicate strategies; this is the maximum-entropy one."
 
 
@@ -99,20 +102,16 @@ class MatrixFindings(ABC):
 
     def _matrix_details(self) -> dict[str, Any]:
         """Return the keys of the summary that come from the matrix."""
-        frames = records(ranking=self.table, dominated=self.dominated, cycles=self.cycles)
-        return {"strategies": self.strategies} | frames
+        return attributes(self, "strategies", "dominated", "cycles") | {"ranking": self.table}
 
     def _main_table(self, top: int | None) -> tuple[Table, str]:
         """Return the ranking to export. A cut by `top` never hides a part of the equilibrium."""
-        ranking, notes = self.ranking, []
+        ranking = self.ranking
         is_best = ranking.index <= (top or len(ranking))
         leaders = ranking[is_best | (ranking.get("equilibrium_weight", 0) > 0)]
-        columns = [name for name in COLUMNS if name in ranking and name != "rounds"]
-        if len(leaders) < len(ranking):
-            notes.append(f"The best {len(leaders)} of {len(ranking)}.")
-        if not self._sample.is_exact:
-            notes.append("Intervals are at 95%.")
-        return ranking_table(leaders, columns[:EXPORTED_COLUMNS]), " ".join([*notes, self.headline])
+        columns = [name for name in FORMATS if name in ranking and name != "rounds"]
+        caption = f"{len(leaders)} of {len(ranking)} strategies. {INTERVALS} {self.headline}"
+        return ranking_table(leaders, columns[:EXPORTED_COLUMNS]), caption
 
     def _game_of(self, payoffs: Floats) -> NormalForm:
         """Return the game of these payoffs, with its strategies in the order of the ranking."""
@@ -123,10 +122,9 @@ class MatrixFindings(ABC):
     def _leaders_section(self, columns: list[str], marked: Mapping[str, list[str]]) -> Section:
         """Show the ranking by two of its columns. `marked` is as in `figures.dots`."""
         ranking = self.ranking
-        titles = {column: COLUMNS[column][0] for column in columns}
+        titles = {column: heading(column) for column in columns}
         draw = drawing(figures.dots, ranking, titles, "win rate", self._sample.fair_share, marked)
-        intervals = "" if self._sample.is_exact else ", with 95% intervals"
-        chart = Chart("ranking", draw, f"Win rates{intervals}. Dotted: an equal share.")
+        chart = Chart("ranking", draw, f"Win rates. Dotted: an equal share. {INTERVALS}")
         shown = [column for column in (columns[0], "rounds", columns[1]) if column in ranking]
         table = ranking_table(ranking[:LEADERS], shown)
         return Section("Ranking", leaders_note(ranking), table, [chart], brief=True)
@@ -141,18 +139,15 @@ class MatrixFindings(ABC):
             text += " The matrix is taken as exact, so small gaps may be its sampling noise."
         else:
             text += " Intervals are at 95%, over blocks of deals."
-        columns = [column for column in COLUMNS if column in self.ranking]
+        columns = [column for column in FORMATS if column in self.ranking]
         return Section("Every rating", text, ranking_table(self.ranking, columns))
 
     def _heat_map_section(self, with_intervals: bool = False) -> Section:
         """Show the matrix and, for cells that differ in size, how far each can be trusted."""
         sample = self._sample
-        others = (
-            "the column" if sample.players == 2 else f"{sample.players - 1} copies of the column"
-        )
         caption = (
-            f"How often the row wins against {others}: light is above {sample.fair_share:.1%}, "
-            "and dark below. Rows and columns are in the order of the ranking."
+            "How often the row wins when all its opponents play the column: light is above "
+            f"{sample.fair_share:.1%}, and dark below. Both are in the order of the ranking."
         )
         if with_intervals:
             caption += " Most cells are thinly played. Hatched: the 95% interval allows either."
@@ -162,22 +157,19 @@ class MatrixFindings(ABC):
     def _relations_sections(self) -> list[Section]:
         """Show the cycles, and then the dominated strategies."""
         surely = "" if self._sample.is_exact else "significantly "
-        beats = "beats" if self._sample.players == 2 else "invades"
         rings = [(" > ".join([*ring, ring[0]]), f"{by:.2%}") for ring, by in self.cycles.to_numpy()]
-        pairs = [(worse, better, f"{by:.2%}") for worse, better, by in self.dominated.to_numpy()]
+        cycles = (
+            f"{'The strongest cycles' if rings else 'There is no cycle'} in which each "
+            f"strategy {surely}{'beats' if self._sample.players == 2 else 'invades'} the next."
+        )
+        dominated = (
+            f"For {len(self.dominated) or 'none'} of the {len(self.strategies)}, another strategy "
+            f"does {surely}better against every opponent."
+        )
+        pairs = tabulate(self.dominated, "strategy", "dominated_by", margin=".2%")
         return [
-            Section(
-                "Cycles",
-                f"{'The strongest cycles' if rings else 'There is no cycle'} in which each "
-                f"strategy {surely}{beats} the next.",
-                Table(("cycle", "weakest margin"), rings) if rings else None,
-            ),
-            Section(
-                "Dominated strategies",
-                f"For {len(pairs) or 'none'} of the {len(self.strategies)}, another strategy does "
-                f"{surely}better against every opponent.",
-                Table(("strategy", "dominated by", "by at least"), pairs) if pairs else None,
-            ),
+            Section("Cycles", cycles, Table(("cycle", "weakest margin"), rings)),
+            Section("Dominated strategies", dominated, pairs),
         ]
 
 
@@ -213,11 +205,8 @@ class PairFindings(MatrixFindings):
         return ranked(frame_of(sample, columns), order)
 
     def _matrix_details(self) -> dict[str, Any]:
-        return {
-            "equilibrium": self.equilibrium,
-            "exploitability": self.exploitability,
-            "equilibrium_is_unique": self._solved.unique,
-        } | super()._matrix_details()
+        answer = attributes(self, "equilibrium", "exploitability")
+        return answer | {"equilibrium_is_unique": self._solved.unique} | super()._matrix_details()
 
     def _game(self) -> NormalForm:
         return self._game_of(self._sample.matrix)

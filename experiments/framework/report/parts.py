@@ -34,6 +34,10 @@ class Table(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
 
+    def __bool__(self) -> bool:
+        """Return whether there is a row. A section shows no table that has none."""
+        return len(self.rows) > 0
+
 
 class Chart(NamedTuple):
     """A figure that is drawn only when it is asked for.
@@ -79,7 +83,7 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[str]], title: str = ""
 
 
 def drawing(
-    paint: "Callable[Concatenate[Sheet, Data], None]", *data: Data.args, **more: Data.kwargs
+    paint: "Callable[Concatenate[Sheet, Data], object]", *data: Data.args, **more: Data.kwargs
 ) -> "Callable[..., Figure]":
     """Return a chart's `draw`, which calls `paint(sheet, *data, **more)` on a new `Sheet`.
 
@@ -89,11 +93,15 @@ def drawing(
     def draw(
         ax: "Axes | None" = None, top: int | None = None, on_page: bool = False, **options: Any
     ) -> "Figure":
+        from matplotlib import rc_context
+
+        from unolab.experiments.framework.report.drawing.figure import STYLE
         from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-        sheet = Sheet(ax, top, on_page)
-        partial(paint, **options)(sheet, *data, **more)
-        return sheet.finish()
+        with rc_context(None if ax else STYLE):  # The user's axes keep the user's style.
+            sheet = Sheet(ax, top, on_page)
+            partial(paint, **options)(sheet, *data, **more)
+            return sheet.finish()
 
     return draw
 

@@ -63,7 +63,7 @@ class Result(ABC, Generic[AnyConfig]):
 
     @abstractmethod
     def details(self) -> dict[str, Any]:
-        """Return this experiment's keys of the summary. They may hold intervals and arrays."""
+        """Return this experiment's keys of the summary. They may hold intervals and frames."""
 
     def overview(self) -> list[dict[str, Any]]:
         """Return the rows that stand for this run in the table of a sweep."""

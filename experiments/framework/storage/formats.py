@@ -21,6 +21,8 @@ def jsonable(value: Any) -> Any:
         return jsonable(value.to_json())
     if is_dataclass(value):
         return jsonable(data_of(value))
+    if hasattr(value, "iterrows"):  # A pandas frame becomes a list of rows.
+        return jsonable(value.to_dict("records"))
     if hasattr(value, "tolist"):
         return jsonable(value.tolist())
     if isinstance(value, Mapping):

@@ -21,10 +21,10 @@ from unolab.engine.notation import option_in_words
 from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
+from unolab.experiments.framework.report.drawing.marks import curves
 from unolab.experiments.framework.report.parts import Chart, Section, drawing, table
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import RECORDS, Counts, Tally
-from unolab.experiments.length.figures import lines
 from unolab.experiments.length.grid import Cell, GridConfig
 from unolab.experiments.length.rows import GridResult, Row, formatted
 from unolab.experiments.length.shortest.bounds import fewest_turns
@@ -167,9 +167,9 @@ class ShortestResult(GridResult[ShortestConfig]):
         """Return the report: the means, an example, and the extremes."""
         notes, shares = self.ledger.notes, {}
         for (players, size), deals in self.deals.groupby(["players", "hand_size"]):
-            turns, counts = np.unique(deals["lower"][deals["solved"]], return_counts=True)
-            shares[f"{players} players, {size} cards"] = turns, counts / len(deals)
-        draw = drawing(lines, shares, "fewest turns", "share of deals", "percent")
+            counts = np.bincount(deals["lower"][deals["solved"]])  # A length of no deal counts 0.
+            shares[f"{players} players, {size} cards"] = range(len(counts)), counts / len(deals)
+        draw = drawing(curves, shares, "fewest turns", "share of deals", "percent")
         fewest = self._section(
             "Fewest turns",
             "All cards are known, anyone may go out, and nothing is reshuffled.",

@@ -79,14 +79,13 @@ def _spread(rates: Sequence[float], measured: float) -> Section:
 def samples(sheet: "Sheet", rates: Sequence[float], measured: float) -> None:
     """Paint a histogram of our samples of the paper's size, and where the paper's own one fell."""
     axes = sheet.axes
-    entries = {
+    sheet.legend = {
         "our samples": axes.hist(rates, "auto", color=SKY, rwidth=0.94)[2],
         f"measured, {measured:.2%}": axes.axvline(measured, color=BLUE, linewidth=1.8),
         f"published, {PUBLISHED:.1%}": axes.axvline(PUBLISHED, color=VERMILION, linestyle="--"),
     }
     sheet.x_axis(f"win rate against random in {ROUNDS_A_PAIR:,} rounds", "percent")
     sheet.y_axis("samples", "whole")
-    sheet.legend(entries)
 
 
 def four_player(runs: Runs) -> Finding:

@@ -22,7 +22,7 @@ from unolab.experiments.analysis.ratings import (
 )
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.report.frames import frame_of, ranked, records
+from unolab.experiments.framework.report.frames import frame_of, ranked
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.report.populations import PopulationFindings
 from unolab.experiments.framework.report.result import Result
@@ -157,8 +157,8 @@ class CountedSolution(Solution):
 
     def details(self) -> dict[str, Any]:
         """Return the keys of the summary, with the pairs in the order of their need for games."""
-        neediest = {"most_needs_games": list(self.pairs.iloc[0, :2])}
-        return super().details() | neediest | records(pairs=self.pairs)
+        neediest = list(self.pairs.iloc[0, :2])
+        return super().details() | {"most_needs_games": neediest, "pairs": self.pairs}
 
 
 class TournamentSolution(Solution):

@@ -7,7 +7,7 @@ import pytest
 import unolab
 from support.legibility import faults_of, words_of
 from unolab.experiments.framework.report.drawing.figure import drawn
-from unolab.experiments.sweep.figures import Run, charts, measures
+from unolab.experiments.sweep.figures import Key, Run, charts, measures
 
 MATCH = {"experiment": "match", "strategies": ["gaur-2p", "random"], "rounds": 200}
 
@@ -99,9 +99,9 @@ def test_a_runs_own_rows_are_lines_and_wide_ranges_are_logarithmic():
 )
 def test_bounds_come_only_from_columns_that_belong_to_the_number(row, bounds):
     another = unolab.Interval(2, 1, 3)
-    [measure] = measures([Run({"seed": "1"}, [row], SimpleNamespace(x=another))])
-    [interval] = measure.values.values()
-    assert (interval.low, interval.high) == pytest.approx(bounds, abs=1e-4, nan_ok=True)
+    runs = [Run({"seed": "1"}, [row], SimpleNamespace(x=another))]
+    [measure] = measures(runs, ["seed"], Key("seed", ["1"], [1])).values()
+    assert measure[""][1:, 0] == pytest.approx(bounds, abs=1e-4, nan_ok=True)
 
 
 @pytest.mark.parametrize("text", ["1,2", "0.5,2", "1,200", "1 200"])

@@ -222,7 +222,7 @@ def test_a_table_that_was_not_played_is_refused(result):
         ({"table": "gaur-2p"}, "other seats: 3, not 1"),
         ({"table": THREE, "against": "random"}, "not both"),
         ({"table": ["gaur-3p", *THREE[:2]]}, "gaur-3p"),
-        ({"table": ["random", *THREE[:2]]}, "baseline random is not among"),
+        ({"table": ["random", *THREE[:2]]}, "listed, even the baseline"),
     ]:
         with pytest.raises(unolab.InputError, match=message):
             result.win_rate("gaur-2p", **arguments)

@@ -121,18 +121,16 @@ def _installed() -> list[tuple[str, Container[int]]]:
     That is sans-serif before serif, then TrueType, since matplotlib embeds other outlines in a PDF
     under the wrong type, and then the font with the most letters.
     """
-    known = {font.fname for font in fontManager.ttflist}
-    for path in set(font_manager.findSystemFonts()) - known:  # matplotlib's list may be stale.
-        with contextlib.suppress(Exception):  # matplotlib too skips a file that it cannot read.
-            fontManager.addfont(path)
     fonts = {}
-    for path in sorted({font.fname for font in fontManager.ttflist}):
+    # matplotlib's own list may be stale. Like matplotlib, this skips a file that it cannot read.
+    for path in sorted({*font_manager.findSystemFonts(), *(f.fname for f in fontManager.ttflist)}):
         with contextlib.suppress(Exception), Path(path).open("rb") as file:
             # A TrueType file lists the table `glyf` in its first bytes.
             font, is_truetype = get_font(path), b"glyf" in file.read(1024)
             name, letters = font.family_name, font.get_charmap()
             # Last Resort, the system's hidden fonts and TeX's `cm` have stand-ins for letters.
             if not re.search(r"Bold|Italic|Oblique|Last ?Resort|^\.|^cm", font.postscript_name):
+                fontManager.addfont(path)
                 # The key is the font's rank, in the order that the docstring gives.
                 fonts["Serif" in name, not is_truetype, -len(letters), name] = name, letters
     return [fonts[rank] for rank in sorted(fonts)]

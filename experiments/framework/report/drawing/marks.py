@@ -1,4 +1,4 @@
-"""What several figures paint on a sheet: dots in named rows, curves, and heat maps."""
+"""The three kinds of figure that most painters draw: dots in named rows, curves, and heat maps."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,128 +12,151 @@ from unolab.experiments.framework.report.drawing.style import (
     BLUE,
     COLOR_MAP,
     FAINT,
+    GREY,
     GUIDE,
     MOST_CURVES,
     look,
 )
 
 if TYPE_CHECKING:
-    from unolab.experiments.framework.report.drawing.sheet import Scale, Sheet
+    from unolab.experiments.framework.report.drawing.sheet import Sheet
+    from unolab.experiments.framework.report.drawing.ticks import Scale
 
-DOT: dict[str, Any] = {"color": BLUE, "marker": "o", "markersize": 3.4, "markeredgewidth": 0.7}
+Axis = tuple[str, "Scale"]  # This is the label of an axis, and how it is marked.
+Curve = Sequence[Any]  # It holds the x values, the y values and perhaps the errors of y.
+
+MOST_WRITTEN_IN = 12  # A heat map with more columns than this has no numbers in its cells.
+# These are a row's first and second dot: how far below its middle, the color, and the rest.
+DOTS: Any = (0, BLUE, {"marker": "o"}), (0.3, GREY, {"marker": "s", "markerfacecolor": "white"})
 
 
 def ends(intervals: Iterable[Interval]) -> Floats:
-    """Return three rows: the estimates, the lows and the highs, with NaN for an infinite one."""
-    values = np.array([each.numbers for each in intervals], float).T
-    return np.where(np.isfinite(values), values, np.nan)
+    """Return three rows: the estimates, the lows and the highs. An infinite one is not drawn."""
+    return np.array([each.numbers for each in intervals], float).T
 
 
-def named_rows(sheet: "Sheet", names: Sequence[str], guide: float | None = None) -> Floats:
-    """Draw a faint row for each name that is shown, and return their places on the y axis.
+def dots(
+    sheet: "Sheet",
+    names: Sequence[str],
+    series: Mapping[str, Floats],
+    x: Axis,
+    guide: float | None = None,
+) -> int:
+    """Paint a row for each name that fits, and return their number. They count from 1.
 
-    `guide` is the x value of a dotted vertical line.
+    A row has a dot with its interval from each of one or two `series`, which are as `ends` gives
+    them, by their entries in the legend. A dotted line stands at `guide`.
     """
-    axes, places = sheet.axes, sheet.rows(names)
-    axes.hlines(places, 0, 1, FAINT, lw=0.3, zorder=0, transform=axes.get_yaxis_transform())
+    axes, shown = sheet.axes, sheet.how_many(len(names), sheet.lines_that_fit())
+    sheet.rows(names[:shown], sheet.names_room)
+    axes.grid(axis="y", color=FAINT, linewidth=0.3)
     if guide is not None:
         axes.axvline(guide, **GUIDE)
-    return places
+    for entry, (shift, color, style) in zip(series, DOTS, strict=False):
+        places, (middles, lows, highs) = np.arange(shown) + 1 + shift, series[entry][:, :shown]
+        axes.hlines(places, lows, highs, color, linewidth=0.9)
+        [sheet.legend[entry]] = axes.plot(middles, places, c=color, ls="", ms=3.2, **style)
+    sheet.x_axis(*x)
+    return shown
 
 
-def dots(sheet: "Sheet", places: Floats, values: Floats, **style: Any) -> Any:
-    """Draw a dot with its interval at each of the places, and return the dots' artist.
+def curves(
+    sheet: "Sheet",
+    /,
+    data: Mapping[str, Curve],
+    x_label: str,
+    y_label: str,
+    y_scale: "Scale" = "linear",
+    x_scale: "Scale" = "whole",
+    guide: float | None = None,
+    **style: Any,
+) -> None:
+    """Paint as many named curves as their legend can tell apart, and a dotted line at `guide`.
 
-    `values` comes from `ends`. Those beyond the number of places are left out.
+    Afterwards `sheet.legend` has the line of each curve that is shown.
     """
-    middles, lows, highs = values[:, : len(places)]
-    style = DOT | style
-    sheet.axes.hlines(places, lows, highs, style["color"], linewidth=0.9)
-    return sheet.axes.plot(middles, places, linestyle="", **style)[0]
-
-
-def curves(sheet: "Sheet", data: Mapping[str, Sequence[Any]], **style: Any) -> dict[str, Any]:
-    """Draw as many named curves as their legend can tell apart, and return each one's line.
-
-    A curve is its x values, its y values and, for error bars, the errors of y.
-    """
-    lines, shown = {}, sheet.how_many(len(data), min(MOST_CURVES, sheet.lines_that_fit() // 2))
+    shown = sheet.how_many(len(data), min(MOST_CURVES, sheet.lines_that_fit() // 2))
     for index, name in enumerate(list(data)[:shown]):
-        x, y, *errors = data[name]
-        own = look(index, len(x)) | style
+        xs, ys, *errors = data[name]
+        own = look(index, len(xs)) | style
+        [sheet.legend[name]] = sheet.axes.plot(xs, ys, **own)
         if errors:
-            sheet.axes.errorbar(x, y, errors[0], fmt="none", ecolor=own["color"], elinewidth=0.9)
-        [lines[name]] = sheet.axes.plot(x, y, **own)
-    if any(lines):  # A lone curve may have no name.
-        sheet.legend(lines)
-    return lines
+            sheet.axes.errorbar(xs, ys, *errors, fmt="none", ecolor=own["color"], elinewidth=0.9)
+    if guide is not None:
+        sheet.axes.axhline(guide, **GUIDE)
+    sheet.x_axis(x_label, x_scale)
+    sheet.y_axis(y_label, y_scale)
 
 
-def estimates(axes: Any, x: Sequence[float], intervals: Iterable[Interval]) -> Any:
-    """Draw a curve with an interval at each of its points, and return its line."""
-    values, lows, highs = ends(intervals)
-    axes.vlines(x, lows, highs, BLUE, linewidth=0.9)
-    return axes.plot(x, values, **look(0))[0]
+def estimates(xs: Sequence[float], intervals: Iterable[Interval]) -> Curve:
+    """Return a curve whose error bars are these intervals."""
+    values = ends(intervals)
+    return xs, values[0], abs(values[1:] - values[0])
 
 
-def cells(sheet: "Sheet", values: Floats, cmap: str = COLOR_MAP, **colors: Any) -> Any:
-    """Draw a heat map whose rows and columns count from 1, and return its image.
-
-    A cell with no value is hatched.
-    """
-    axes, (rows, columns) = sheet.axes, values.shape
-    left, right, bottom, top = extent = 0.5, columns + 0.5, rows + 0.5, 0.5
-    if np.isnan(values).any():
-        axes.fill_between(
-            [left, right], top, bottom, fc="w", ec="0.8", hatch="////", lw=0, zorder=-1
-        )
-    axes.spines[:].set_visible(False)
-    axes.grid(False)
-    return axes.imshow(
-        values, cmap, aspect="auto", interpolation="none", origin="upper", extent=extent, **colors
-    )
+def scale_for(values: Sequence[float]) -> "Scale":
+    """Return the scale for an x axis. Positive values that span a factor of 100 get `log`."""
+    if 0 < 100 * min(values) <= max(values):
+        return "log"
+    return "linear" if any(value % 1 for value in values) else "whole"
 
 
-def cell_texts(values: Floats, margins: Floats, scale: "Scale") -> list[str]:
-    """Write each value over any margin, with the decimals that give the largest three digits."""
-    fewest = 0
-    if scale == "percent":
-        values, margins, fewest = 100 * values, 100 * margins, 1
-    decimals = max(2 - math.floor(math.log10(np.nanmax(abs(values), initial=0) or 1)), fewest)
-
-    def cell(value: float, margin: float) -> str:
-        shown = "" if math.isnan(value) else f"{value:z,.{decimals}f}"
-        return f"{shown}\n±{margin:,.{decimals}f}" if margin > 0 else shown
-
-    return list(map(cell, values.flat, margins.flat))
-
-
-def label_cells(
-    sheet: "Sheet", picture: Any, names: Sequence[str], texts: Sequence[str], ranked: bool = False
+def heat_map(
+    sheet: "Sheet",
+    cells: Floats,
+    names: Sequence[str],
+    bar: Axis,
+    hatched: Any = False,
+    ranked: bool = False,
+    **colors: Any,
 ) -> float:
-    """Name the rows of a heat map, write in its cells, and return about how wide a cell is.
+    """Paint a heat map whose rows and columns count from 1, and return about how wide a cell is.
 
-    `texts` has the text of each cell, row by row. They are left out unless all fit, and the names
-    give up half of their room for that. With `ranked`, each name is followed by its row's number.
+    `cells` has three matrices: the estimates, the lows and the highs. `bar` describes the color
+    bar. A cell has no color if the mask `hatched` marks it, or if it has no value.
+
+    The numbers are written in only if all fit, and the rows' `names` give up half of their room for
+    that. With `ranked`, each name is followed by its row's number, and only the numbers are shown
+    if there is no line for each name.
     """
-    text, (rows, columns) = sheet.text, picture.get_array().shape
+    axes, text, (_, rows, columns) = sheet.axes, sheet.text, cells.shape
+    values, extent = np.where(hatched, np.nan, cells[0]), (0.5, columns + 0.5, rows + 0.5, 0.5)
+    picture: Any = axes.imshow(
+        values, COLOR_MAP, aspect="auto", interpolation="none", extent=extent, **colors
+    )
+    axes.patch.set(hatch="////" if np.isnan(values).any() else "", edgecolor="0.8")
+    axes.grid(False)
+
     # The names and the cells share `width`, which leaves out the margins and the rows' numbers.
-    width = sheet.width - 4.5 * text.size
+    width, lines = sheet.width - 4.5 * text.size, sheet.lines_that_fit() // rows
+    texts = _cell_texts(cells, bar[1]) if columns <= MOST_WRITTEN_IN else []
     # `spare` is what the names would get if every cell were a tenth wider than the widest text.
     spare = width - 1.1 * columns * max(map(text.width, texts), default=0)
-    room = min(spare, sheet.names_room) if spare > sheet.names_room / 2 else sheet.names_room
-    lines = sheet.lines_that_fit() // rows  # One row may take so many lines of text.
-    names = text.fit(names, room, np.clip(lines, 1, 3))
-    names_width, row_height = max(map(text.width, names)), max(map(text.height, names))
-    text_height = max(map(text.height, texts), default=np.inf)
-    if names_width <= spare and text_height <= lines * text.line:
-        row_height = max(row_height, text_height + text.size / 2)
-        shades = picture.norm(picture.get_array()).filled(1)  # A hatched cell is light.
-        for ((row, column), shade), words in zip(np.ndenumerate(shades), texts, strict=True):
-            label = sheet.axes.text(column + 1, row + 1, words, ha="center", va="center_baseline")
-            label.set(color="white" if shade < 0.499 else "black", **text.font)
-    if ranked:  # A browser would show two plain spaces as one.
-        names = [f"{name} \N{NO-BREAK SPACE}{rank}" for rank, name in enumerate(names, 1)]
-    sheet.name_ticks(sheet.axes.yaxis, np.arange(1.0, rows + 1), names)
-    sheet.height = max(rows * row_height, 5 * text.line)
-    return float((width - names_width) / columns)
+    least = min(sheet.names_room / 2, max(map(text.width, names)))
+    if spare < least or any(each.count("\n") >= lines for each in texts):
+        texts, spare = [], width
+    shades = picture.norm(picture.get_array()).filled(1)  # A hatched cell is light.
+    for ((row, column), shade), words in zip(np.ndenumerate(shades), texts, strict=False):
+        color = "white" if shade < 0.499 else "black"
+        axes.text(column + 1, row + 1, words, c=color, ha="center", va="center", **text.font)
+
+    if ranked and not lines:
+        sheet.height = 0.8 * sheet.width
+        sheet.y_axis("strategy, by rank", "whole")
+    else:
+        width -= sheet.rows(names, min(spare, sheet.names_room), ranked)
+        sheet.height = max([sheet.height, *(rows * (text.height(each) + 3) for each in texts)])
+    sheet.color_bar(picture, *bar)
+    return float(width / columns)
+
+
+def _cell_texts(cells: Floats, scale: "Scale") -> list[str]:
+    """Write each value over any margin, with the decimals that give the largest three digits."""
+    values, lows, highs = cells.reshape(3, -1) * (100 if scale == "percent" else 1)
+    largest = np.nanmax(abs(values), initial=0) or 1
+    style = f"z,.{max(2 - math.floor(math.log10(largest)), int(scale == 'percent'))}f"
+    texts = ["" if math.isnan(value) else f"{value:{style}}" for value in values]
+    return [
+        f"{text}\n±{margin:{style}}" if 0 < margin < math.inf else text
+        for text, margin in zip(texts, np.maximum(highs - values, values - lows), strict=True)
+    ]

@@ -2,18 +2,18 @@
 
 A *painter* is the function that draws one figure. It plots on `sheet.axes` with matplotlib, and
 leaves all text to the sheet's methods, which fit it to the room. At the end the sheet measures that
-text, and makes its own figure as high as needed. It touches no `rcParams`, so the user's axes keep
-the user's style. Sizes are in points, of which an inch has 72.
+text, and makes its own figure as high as needed.
+Sizes are in points, of which an inch has 72.
 
 A new figure is as wide as one column of a paper, which also suits a phone. For a wider window, the
 report has the same painter draw it again `on_page`, with letters of the same size.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from matplotlib import rcParams, rcParamsDefault, ticker
+from matplotlib import rcParams, rcParamsDefault
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -22,14 +22,17 @@ from matplotlib.transforms import ScaledTranslation, blended_transform_factory, 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.framework.report.drawing import host
 from unolab.experiments.framework.report.drawing.figure import DPI, PaperFigure
-from unolab.experiments.framework.report.drawing.lettering import Lettering
-from unolab.experiments.framework.report.drawing.style import COLUMN, MOST_ROWS, PAGE, TEXT_SIZE
-from unolab.experiments.framework.report.drawing.ticks import PlainNumbers, SpacedLocator
-
-Scale = Literal["linear", "whole", "percent", "log"]  # `whole` has ticks only at whole numbers.
+from unolab.experiments.framework.report.drawing.lettering import MOST_LINES, Lettering
+from unolab.experiments.framework.report.drawing.style import (
+    COLUMN,
+    MOST_ROWS,
+    PAD,
+    PAGE,
+    TEXT_SIZE,
+)
+from unolab.experiments.framework.report.drawing.ticks import Scale, set_ticks
 
 NAMES_SHARE = 0.6  # The names of rows take at most this share of the width.
-PAD = 2.5  # This is the gap between an axis and its text, and the length of a tick.
 EDGES = 14  # This is for the margins, and half a label that hangs over the end of an axis.
 LINES_AROUND = 6  # As a rule, so many lines of text stand under and over the axes.
 
@@ -49,6 +52,9 @@ class Sheet:
         The width of the whole figure, and the most that the names of rows may take of it.
     height
         The height of the axes in a new figure. A painter may set it.
+    legend
+        The entries of the legend under the x axis, which a painter adds: each name has its artist.
+        A lone entry may have an empty name, and then there is no legend.
     """
 
     def __init__(self, ax: Axes | None, top: int | None, on_page: bool) -> None:
@@ -66,68 +72,25 @@ class Sheet:
         # This is the most that the axes may take, without the text under and over them.
         self._most_height = max(height - LINES_AROUND * self.text.line, 30)
         self._left_out = ""  # Such as ` (first 50 of 80)`, to end the label of the x axis.
-        self._legend: Mapping[str, Any] = {}
+        self.legend: dict[str, Any] = {}
 
-    def panels(self, count: int, height: float) -> list[Axes]:
-        """Replace the axes by several of this height, one over the other, that share the x axis.
-
-        Each has room for a title.
-        """
-        self.height = count * (height + 2 * self.text.line)
-        gap = min(2 * self.text.line / min(self.height, self._most_height), 0.5 / count)
-        step = (1 + gap) / count  # Like the gap, this is a share of the whole height.
-        panels = [self.axes.inset_axes((0, step * n, 1, step - gap)) for n in range(count)]
-        self.axes.set_axis_off()
-        for panel in panels[1:]:
-            panel.sharex(panels[0])
-            panel.tick_params(labelbottom=False, length=PAD)
-        return panels[::-1]
-
-    def x_axis(self, label: str, scale: Scale | None = "linear", axes: Axes | None = None) -> None:
-        """Label the x axis of the sheet or of a panel, and number it unless `scale` is None.
+    def x_axis(
+        self, label: str, scale: Scale, axes: Axes | None = None, rotation: float = 0
+    ) -> None:
+        """Label and mark the x axis of the sheet, or that of its color bar.
 
         The label ends with the axis, so that a long one can reach under the names of the rows.
         """
         axes = axes or self.axes
         [label] = self.text.fit([label + self._left_out], self.width - EDGES)
-        axes.set_xlabel(label, loc="right", labelpad=PAD, **self.text.font)
-        if scale:
-            self.number_ticks(axes.xaxis, scale)
+        axes.set_xlabel(label, loc="right", **self.text.font)
+        set_ticks(axes.xaxis, scale, self.text, rotation)
 
-    def y_axis(self, label: str, scale: Scale | None = "linear", axes: Axes | None = None) -> None:
-        """Label the y axis of the sheet or of a panel, and number it unless `scale` is None."""
-        axes = axes or self.axes
+    def y_axis(self, label: str, scale: Scale) -> None:
+        """Label and mark the y axis."""
         [label] = self.text.fit([label], max(min(self.height, self._most_height), 100))
-        axes.set_ylabel(label, labelpad=PAD, **self.text.font)
-        if scale:
-            self.number_ticks(axes.yaxis, scale)
-
-    def number_ticks(self, axis: Any, scale: Scale) -> None:
-        """Put as many round numbers on an axis as have room.
-
-        The candidates go from the most ticks to the fewest, and the first that fits is taken.
-        """
-        candidates: list[ticker.Locator] = [
-            ticker.MaxNLocator(bins, steps=[1, 2, 5], integer=scale == "whole", min_n_ticks=1)
-            for bins in range(12 if scale == "whole" else 6, 0, -1)
-        ]
-        axis.set_major_formatter(PlainNumbers(percent=scale == "percent"))
-        if scale == "log":
-            axis.axes.set(**{f"{axis.axis_name}scale": "log"})
-            axis.set_major_formatter("{x:,.12g}")
-            decades = [ticker.LogLocator(numticks=count) for count in range(9, 1, -1)]
-            candidates = [ticker.LogLocator(subs=(1, 2, 5), numticks=4), *decades, *candidates]
-        self._set_ticks(axis, candidates, length=PAD)
-
-    def name_ticks(
-        self, axis: Any, places: Floats, names: Sequence[str], rotation: float = 0
-    ) -> None:
-        """Put names from `text.fit` on an axis. If they would touch, only every nth is shown."""
-        candidates = [ticker.FixedLocator(list(places[:: step + 1])) for step in range(len(places))]
-        self._set_ticks(axis, candidates, length=0, rotation=rotation)
-        axis.set_major_formatter(dict(zip(places, names, strict=True)).get)
-        for tick in axis.get_major_ticks(len(names)):
-            tick.label1.update(self.text.font)
+        self.axes.set_ylabel(label, **self.text.font)
+        set_ticks(self.axes.yaxis, scale, self.text)
 
     def how_many(self, count: int, most: int) -> int:
         """Return how many of `count` things to show: `top` if it is given, and else `most`.
@@ -143,26 +106,20 @@ class Sheet:
         wanted = max(MOST_ROWS, 3 * (self.top or 0))
         return int(min(wanted, self._most_height / self.text.line))
 
-    def rows(self, names: Sequence[str]) -> Floats:
-        """Name as many rows as fit, from the top down, and return their places on the y axis.
+    def rows(self, names: Sequence[str], room: float, ranked: bool = False) -> float:
+        """Name the rows from 1 down on the y axis, and return the width that the names take.
 
-        That axis counts lines of text, so a row whose name is wrapped is higher than the others.
+        They are wrapped to the width `room`, on as many lines as there are for each. With `ranked`,
+        each is followed by its number.
         """
-        fitted = self.text.fit(names[: self.top or MOST_ROWS], self.names_room)
-        lines = np.array([name.count("\n") + 1.0 for name in fitted])
-        shown = self.how_many(len(names), int((lines.cumsum() <= self.lines_that_fit()).sum()))
-        lines = lines[:shown]
-        if (lines + 0.4).sum() <= MOST_ROWS / 2:  # A short list gets some air between its rows.
-            lines += 0.4
-        places: Floats = lines.cumsum() - lines / 2
-        self.axes.set_ylim(lines.sum() + 0.2, -0.2)
-        self.height = (lines.sum() + 0.4) * self.text.line
-        self.name_ticks(self.axes.yaxis, places, fitted[:shown])
-        return places
-
-    def legend(self, entries: Mapping[str, Any]) -> None:
-        """Ask for a legend under the x axis. Each name has its artist."""
-        self._legend = entries
+        lines = np.clip(self.lines_that_fit() // len(names), 1, MOST_LINES)
+        names = self.text.fit(names, room, lines)
+        if ranked:  # A browser would show two plain spaces as one.
+            names = [f"{name} \N{NO-BREAK SPACE}{rank}" for rank, name in enumerate(names, 1)]
+        self.axes.set_ylim(len(names) + 0.5, 0.5)
+        self.y_axis("", dict(enumerate(names, 1)))
+        self.height = len(names) * max(map(self.text.height, names)) + 2 * self.text.line
+        return max(map(self.text.width, names))
 
     def color_bar(self, picture: Any, label: str, scale: Scale) -> None:
         """Put a heat map's color bar over the axes, as an inset: the figure gains no other axes."""
@@ -172,7 +129,6 @@ class Sheet:
         place = blended_transform_factory(frame, inches_above)
         bar = self.axes.inset_axes((0, 0.07, 1, 0.07), transform=place)
         self.axes.figure.colorbar(picture, bar, orientation="horizontal", ticklocation="top")
-        self._left_out = ""
         self.x_axis(label, scale, bar)
 
     def finish(self) -> Figure:
@@ -180,7 +136,7 @@ class Sheet:
         figure: Any = self.axes.figure
         if self._is_own:  # The text is measured around axes of their final height.
             figure.set_figheight(self.height / 72 / self.axes.get_position().height)
-        if self._legend:
+        if any(self.legend):
             self._add_legend()
         if self._is_own:
             below, above = self._text_around()
@@ -193,11 +149,11 @@ class Sheet:
         """Put the legend under all other text, in as many columns as fit."""
         # A handle is the sample of a curve before its name. Its width here includes its gaps.
         room, handle = self.width - EDGES, 4 * self.text.size
-        names = self.text.fit(list(self._legend), room - handle)
+        names = self.text.fit(list(self.legend), room - handle)
         figure: Any = self.axes.figure
         under = offset_copy(self.axes.transAxes, figure, 0, self._text_around()[0] - PAD, "points")
         legend = self.axes.legend(
-            self._legend.values(),
+            self.legend.values(),
             [""] * len(names),  # matplotlib 3.9 would drop a name that starts with an underscore.
             loc="upper right",
             bbox_to_anchor=(1, 0),
@@ -214,17 +170,6 @@ class Sheet:
         )
         for text, name in zip(legend.texts, names, strict=True):
             text.set(text=name, **self.text.font)
-
-    def _set_ticks(
-        self, axis: Any, candidates: Sequence[ticker.Locator], length: float, rotation: float = 0
-    ) -> None:
-        """Give an axis the ticks of the first candidate whose labels keep apart."""
-        is_stacked = axis.axis_name == "y" or rotation > 0
-        axis.set_major_locator(SpacedLocator(candidates, self.text, is_stacked))
-        axis.minorticks_off()
-        axis.set_tick_params(labelsize=self.text.size, length=length, pad=PAD, rotation=rotation)
-        for label in (axis.majorTicks[0].label1, axis.majorTicks[0].label2):
-            label.set_usetex(False)  # Later ticks copy this. TeX would stop at a percent sign.
 
     def _text_around(self) -> Floats:
         """Return how far the text reaches below the axes, as a negative number, and above them."""

@@ -5,6 +5,7 @@ from typing import Any
 COLUMN = 8.5 / 2.54 * 72  # This is 8.5 cm.
 PAGE = 540.0  # At `SCREEN_DPI`, this is the width of the text in `report.html`.
 TEXT_SIZE = 8.0
+PAD = 2.5  # This is the gap between an axis and its text, and the length of a tick.
 # A figure shows no more than these, unless `top` asks for more. So many rows fill a page.
 MOST_ROWS, MOST_CURVES = 50, 16
 

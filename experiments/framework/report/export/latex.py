@@ -4,7 +4,6 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.framework.text import one_line
@@ -39,7 +38,7 @@ READ_AS_IS = (
     "ĨĩĪīĬĭİĴĵĶķĹĺĻļĽľŁłŃńŅņŇňŌōŎŏŐőŒœŔŕŖŗŘřŚśŜŝŞşŠšŢţŤťŨũŪūŬŭŮůŰűŴŵŶŷŸŹźŻżŽžȘșȚțǍǎǏǐǑǒǓǔ"
     "¡¿°…§·½¼¾²³—“”\u0131\u2013\u2018\u2019"
 )
-NARROW = 14  # A heading of so many letters is never split.
+NARROW = 16  # A heading is wrapped to so many letters, about the width of `50.00% ± 0.25%`.
 NUMBER = re.compile(r"[-+]?\d.*|-?")  # A cell of a numeric column: `-1.5`, `62% ± 1`, `-` or blank.
 
 
@@ -58,7 +57,7 @@ def tabular(table: Table, caption: str) -> str:
         *(f"% {line}" for line in textwrap.wrap(one_line(caption), 98)),
         rf"\begin{{tabular}}{{{''.join('r' if is_number else 'l' for is_number in numeric)}}}",
         r"\toprule",
-        *(_row(line, [False] * len(numeric)) for line in _headings(table.columns, rows)),
+        " & ".join(map(_heading, table.columns)) + r" \\",
         r"\midrule",
         *(_row(row, numeric) for row in rows),
         r"\bottomrule",
@@ -79,13 +78,11 @@ def escaped(text: str) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1\\/", spelled)  # TeX would join `--` into one dash.
 
 
-def _headings(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
-    """Return the lines of the header. A heading wider than its cells is wrapped, bottom-aligned."""
-    upward = [
-        textwrap.wrap(name, max(NARROW, *map(len, cells), 0), break_long_words=False)[::-1]
-        for name, *cells in zip(map(one_line, columns), *rows, strict=True)
-    ]
-    return list(zip_longest(*upward, fillvalue=""))[::-1]
+def _heading(name: str) -> str:
+    """Return a column's heading. A long one is a stack of lines."""
+    lines = textwrap.wrap(one_line(name), NARROW, break_long_words=False)
+    stack = r"\\".join(map(escaped, lines))
+    return rf"\shortstack{{{stack}}}" if len(lines) > 1 else stack
 
 
 def _row(cells: Sequence[str], numeric: Sequence[bool]) -> str:

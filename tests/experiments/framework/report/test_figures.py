@@ -19,9 +19,9 @@ from support.legibility import COLUMN, faults_of, words_of
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.report.drawing import lettering, saving, style
 from unolab.experiments.framework.report.drawing.figure import STYLE, drawn
+from unolab.experiments.framework.report.drawing.marks import curves
 from unolab.experiments.framework.report.figures import heat_map
 from unolab.experiments.framework.report.parts import drawing
-from unolab.experiments.length.figures import lines
 from unolab.experiments.reproduce.claims.tournament import samples
 from unolab.extending import Chart, Section
 
@@ -85,9 +85,17 @@ def test_every_kind_of_figure_is_legible_in_one_column(names):
 
 @pytest.mark.parametrize("least", [0.9, 0.01, 1e-5, 1e-12])
 def test_a_logarithmic_axis_is_numbered_at_any_range(least):
-    figure = drawn(drawing(lines, {"tail": ([1, 2], [1, least])}, "t", "P(T > t)", "log"))
+    figure = drawn(drawing(curves, {"tail": ([1, 2], [1, least])}, "t", "P(T > t)", "log"))
     assert_fits_a_column(figure)
     assert len(figure.axes[0].get_yticks()) > 1
+
+
+def test_a_length_that_no_deal_has_is_drawn_at_zero():
+    result = unolab.run({"experiment": "shortest", "players": 2, "hand_sizes": 3, "rounds": 20})
+    turns, shares = result.plot("shortest-rounds").axes[0].lines[0].get_data()
+    expected = result.deals["lower"].value_counts(normalize=True).reindex(turns, fill_value=0)
+    assert set(np.diff(turns)) == {1} and 0 in shares[shares.argmax() :]
+    assert shares == pytest.approx(expected.to_numpy())
 
 
 def test_a_small_heat_map_has_room_for_its_color_bar():

@@ -21,7 +21,7 @@ from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.typing.templates import AbstractTemplate
 
 from unolab.engine.compiled.cache import cache_folder, cached, digest, source_digest
-from unolab.engine.compiled.pipeline import Routine, compile_entry, compile_routine
+from unolab.engine.compiled.pipeline import Routine, compile_kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # These are the numba types of a call's arguments.
@@ -102,7 +102,7 @@ class Kernel:
         """Return the routine for these argument types, and make it known to numba."""
         with global_compiler_lock:
             if arguments not in self._routines:
-                routine = self._cached(compile_routine, arguments)
+                routine = self._cached(arguments, self._options | {"no_cpython_wrapper": True})
                 context = cpu_target.target_context
                 context.insert_user_function(self, routine.fndesc, [routine.library])
                 self._routines[arguments] = routine
@@ -115,8 +115,8 @@ class Kernel:
         if self.allocates:
             context.refresh()
         return self._cached(
-            compile_entry,
             arguments,
+            self._options,
             dump=CompileResult._reduce,
             load=lambda saved: CompileResult._rebuild(context, *saved),
         )
@@ -140,14 +140,14 @@ class Kernel:
 
         return types.Function(type("Call", (AbstractTemplate,), {"key": self, "generic": generic}))
 
-    def _cached(self, how: Callable[..., Any], arguments: Arguments, **stored: Any) -> Any:
-        """Return from the cache what `how` compiles for these argument types."""
-        name = self._name(how.__name__, arguments)
-        build = functools.partial(how, self.py_func, arguments, self._options, name)
+    def _cached(self, arguments: Arguments, options: dict[str, Any], **stored: Any) -> Any:
+        """Return from the cache what compiles for these argument types and options."""
+        name = self._name(arguments, options)
+        build = functools.partial(compile_kernel, self.py_func, arguments, options, name)
         with _jit_enabled():
             return cached(name, build, before_waiting=_explain_the_wait, **stored)
 
-    def _name(self, role: str, arguments: Arguments) -> str:
+    def _name(self, arguments: Arguments, options: dict[str, Any]) -> str:
         """Return the name in the cache, which changes with any source that may be compiled in."""
         classes = list(_classes_in(arguments))
         held = [cell.cell_contents for cell in self.py_func.__closure__ or ()]
@@ -155,8 +155,7 @@ class Kernel:
         parts = self, *classes, *(each for each in held if type(each) is Kernel)
         modules = (each.__module__ for each in parts)
         sources = sorted(set(map(source_digest, set().union(*map(_folders_of, modules)))))
-        identity = role, self, held, self._options
-        found = digest(identity, list(map(str, arguments)), classes, sources)
+        found = digest(self, held, options, list(map(str, arguments)), classes, sources)
         return f"{self.__name__.strip('<_>')}_{found}"
 
 

@@ -53,39 +53,27 @@ class Bitcode:
         return whole
 
 
-def compile_routine(
+def compile_kernel(
     function: Callable[..., Any], arguments: tuple[Any, ...], options: Mapping[str, Any], name: str
-) -> Routine:
-    """Compile a function as far as LLVM code, with no wrapper for Python."""
-    library = _Library(cpu_target.target_context.codegen(), name)
-    result = _compile(function, arguments, {**options, "no_cpython_wrapper": True}, library)
+) -> Any:
+    """Compile a function to an entry, which is returned as numba's `CompileResult`.
+
+    If the options ask for no wrapper for Python, stop at LLVM code and return a `Routine`.
+    """
+    flags, library = compiler.Flags(), _Library(cpu_target.target_context.codegen(), name)
+    cpu_target.options.parse_as_flags(flags, options)
+    is_routine = flags.no_compile = flags.no_cpython_wrapper
+    if not is_routine:
+        library.enable_object_caching()
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    result = compiler.compile_extra(
+        *contexts, function, _Arguments(arguments), None, flags, {}, library, _Compiler
+    )
+    if not is_routine:
+        return result
     # These two are no longer needed, and cannot be pickled.
     result.fndesc.typemap = result.fndesc.calltypes = None
     return Routine(result.signature, result.fndesc, library.as_bitcode())
-
-
-def compile_entry(
-    function: Callable[..., Any], arguments: tuple[Any, ...], options: Mapping[str, Any], name: str
-) -> Any:
-    """Compile a function to machine code that Python can call. Return numba's `CompileResult`."""
-    library = _Library(cpu_target.target_context.codegen(), name)
-    library.enable_object_caching()
-    return _compile(function, arguments, options, library)
-
-
-def _compile(
-    function: Callable[..., Any],
-    arguments: tuple[Any, ...],
-    options: Mapping[str, Any],
-    library: Any,
-) -> Any:
-    flags = compiler.Flags()
-    cpu_target.options.parse_as_flags(flags, options)
-    flags.no_compile = flags.no_cpython_wrapper
-    contexts = cpu_target.typing_context, cpu_target.target_context
-    return compiler.compile_extra(
-        *contexts, function, _Arguments(arguments), None, flags, {}, library, _Compiler
-    )
 
 
 class _Arguments(tuple[Any, ...]):

@@ -144,14 +144,6 @@ def of_color(view, color):
 def doubled(card, number):
     return 2 * number + card.rank
 
-def refilled(first, second):
-    colors = set(COLORS)
-    colors.discard(first)
-    colors.discard(second)
-    if second % 2:
-        colors.add(first)
-    return next(iter(colors))
-
 def guarded(number):
     try:
         return 1 / number
@@ -297,8 +289,8 @@ def _compile_probe(layout):
         def report(value):
             if (number := values.as_number(value)) is None:
                 return Known(NO_NUMBER)
-            bits = number.code if number.kind > Kind.INT else code.builder.zext(number.code, INT64)
-            code.builder.store(bits, code.at(word, 0, bits.type))
+            bits = number.code if number.kind > Kind.INT else code.zext(number.code, INT64)
+            code.store(bits, code.at(word, 0, bits.type))
             return Known(number.kind + NUMPY * number.numpy)
 
         view = values.Record(TableView, (values.Memory(table, TABLE),))

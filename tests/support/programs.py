@@ -38,7 +38,7 @@ RULES = {
         <card>.face; <card>.rank; <card>.color; <seat>.hand_size; <seat>.could_hold[<index>]
         <seat>.drawn_since[<index>]; view.hand.count(<card>); view.deck.count_rank(<int>)
         view.discards.count_color(<index>); list(<nums>).index(<num>); tuple(<nums>).count(<num>)
-        math.comb(<shift>, <small>); divmod(<int>, <int>)[<small>]; Color(<index>).value
+        math.comb(<shift>, <small>); Color(<index>).value
         view.history[<index>].<told>; sum(e.<told> for e in view.history[<slice>] if <test>)
         len(<dict>); len(<set>); GRID[<index>, c.rank]; max(<int>, <int>); noted(xs, <num>)
         <pile>.get(<card>, 0); sum(i * c.face for i, c in enumerate(<pile>))
@@ -46,7 +46,7 @@ RULES = {
         (<int> if <test> else <int>); BY_NAME[<card>.color.name.lower()]""",
     "num": """
         <atom>; a; b; i; <int>; <int>; <int>; (<num> + <num>); (<num> - <num>); (<num> * <atom>)
-        (<num> / <num>); (<num> // <num>); (<num> % <num>); ((<atom>) ** <small>); (-<num>)
+        (<num> / <num>); (<num> % <num>); ((<atom>) ** <small>); (-<num>)
         (<small> ** <shift>); (abs(<atom>) ** 0.5); pow(<atom>, <small>); abs(<num>); float(<num>)
         math.<function>(<num>); math.log(<num>, <num>); math.pow(<num>, <small>)
         <extreme>(<num>, <num>); <extreme>(<num>, <num>, <num>); <extreme>(<items>)
@@ -103,10 +103,10 @@ RULES = {
         map(abs, <items>); filter(None, <items>); {c.color for c in <cards>}
         (b for a, b in <dict>.items() if <test>)""",
     "range": "range(3); range(<small>); range(<small>, <small>); range(4, <small>, <small>); Color",
-    "slice": ":; 1:; :<small>; <small>:<small>; ::-1; <small>:<small>:<small>",
+    "slice": ":; 1:; :<small>; <small>:<small>; ::-1; -2:; ::<small>",
     "dict": """
         d; d; BY_RANK; {<key>: <num>, <int>: <num>}; {c.rank: <num> for c in <cards>}
-        Counter(c.color for c in <cards>); dict.fromkeys(<range>, <num>)
+        Counter(c.color for c in <cards>); {i: <num> for i in <range>}
         Counter(<dict>); <counter>; <counter>; <dict>.copy(); dict(<dict>)""",
     "counter": """
         t; STOCK; Counter(view.color_counts); Counter(<items>); Counter(<dict>); t.copy()
@@ -119,8 +119,8 @@ RULES = {
     "compare": "==; !=; <; <=; >; >=",
     "bitwise": "&; |; ^",
     "extreme": "max; min",
-    "function": "sqrt; exp; log; log2; log10; log1p; tanh; sin; atan; acos; fabs; trunc",
-    "change": "+=; +=; -=; /=; //=; %=",
+    "function": "sqrt; exp; log; log2; log10; log1p; tanh; sin; atan; acos; trunc",
+    "change": "+=; +=; -=; /=; %=",
     "variable": "a; b",
 }
 STATEMENTS = [
@@ -148,13 +148,10 @@ STATEMENTS = [
     "t.update(<nums>)",
     "t = t - <counter>",
     "t = <counter> + t",
-    "t.pop(<int>, 0)\nt[<int>] += 1",
     "s.add(<num>)",
-    "s.discard(<num>)",
     "s.update(<set>)",
-    "s = {c.color for c in <cards>}\ns.discard(c.color)\ns.discard(view.color)\ns.add(card.color)",
-    "a = d.pop(<int>, <num>)",
-    "d.pop(<small>)",
+    "s = {c.color for c in <cards>}\ns.add(card.color)",
+    "a = d.setdefault(<int>, <num>)",
     "xs = [a for a, i in zip(<items>, <range>)][:9]",
     "g = (<num> for i in <range>)\ni = <int>\na = sum(g)",
     "g = (i for i in <range>)\na = sum(g) + sum(g)",

@@ -37,10 +37,11 @@ Reading order
 2. `decider.py`: the entry point, and the way from a translation to cached machine code.
 3. The translator. It is one object, whose class is built up in layers, each extending the next:
    `statements.py`, `expressions.py`, `hoisting.py` (work that is the same for every card),
-   `calls.py`, `attributes.py`, `operators.py`, `flow.py` (branches and loops) and `writer.py` (the
-   LLVM function).
-4. Its helpers: `shapes.py` (merging types), `arithmetic.py`, `storage.py` (memory) and
-   `intrinsics.py` (functions that are not translated from source).
+   `calls.py`, `attributes.py`, `operators.py`, `storage.py` (memory), `flow.py` (branches and
+   loops), `arithmetic.py` and `writer.py` (the LLVM function). That last extends llvmlite's
+   `IRBuilder`, so a call such as `self.add` or `self.load` writes the instruction of that name.
+4. Its helpers: `shapes.py` (merging types) and `intrinsics.py` (functions that are not translated
+   from source).
 5. `library/`: Python's containers and built-in functions.
 6. `parameters.py`: how the instances of a class share one decider, and its answers.
 """

@@ -15,7 +15,6 @@ from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from unolab.engine.cards import Card
-from unolab.strategies.framework.compiler import storage
 from unolab.strategies.framework.compiler.library import sequences
 from unolab.strategies.framework.compiler.operators import Operators
 from unolab.strategies.framework.compiler.values import (
@@ -71,13 +70,13 @@ class Attributes(Operators):
         if name.startswith("__") and not name.endswith("__"):
             raise Refusal(f"Python renames `{name}`: write one underscore")
         if isinstance(value, Memory):
-            return storage.field_of(self, value, name)
+            return self.field_of(value, name)
         if isinstance(value, Number) and value.enum and value.is_member:
-            if name == "value" and has_plain_values(value.enum):
+            if name == "value":
                 return Number(Kind.INT, value.code)
             # Which member it is shows only in play, so the attribute is read for each of them.
             cases = {int(each): partial(self.attribute, Known(each), name) for each in value.enum}
-            return self.switch(value.code, cases)
+            return self.switch_on(value.code, cases)
         found: Any = None
         if isinstance(value, Known) and value.value is not None:
             found = self.fold(getattr, value, Known(name), Known(MISSING))
@@ -120,11 +119,6 @@ class Attributes(Operators):
 def field_names(kind: Any) -> tuple[str, ...]:
     """Return the names of the items of a `Record` of this class."""
     return getattr(kind, "_fields" if issubclass(kind, tuple) else "__match_args__", ())
-
-
-def has_plain_values(enum: Any) -> bool:
-    """Return whether each member of an enum equals its own `value`, and that is an int."""
-    return all(type(member.value) is int and member.value == member for member in enum)
 
 
 def _look_up(classes: Sequence[type], name: str) -> Any:

@@ -13,13 +13,15 @@ A *refusal* gives up compiling the class, and a *doubt* leaves one decision to t
 
 import ast
 import contextlib
-import functools
 import inspect
 import linecache
 import math
+import textwrap
+import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, is_dataclass
 from enum import EnumType
+from functools import lru_cache, partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
@@ -65,18 +67,20 @@ FOLDED |= {round, str, sum, tuple, *filter(callable, vars(math).values())}
 READING_METHODS = ("get", "index", "count")
 DEEPEST_RECURSION = 4  # A deeper call is a doubt.
 
-# This says what to write in place of some functions that do not compile.
+# This says what to write in place of the functions of these names, which do not compile.
 ADVICE = {
     "print": "`unolab replay` shows each score",
     "str": "use the card, its color or its rank",
+    "fromkeys": "use a dict comprehension",
+    "divmod": "use // and %",
     "Fraction": "use floats",
     "frozenset": "use set(...)",
     "isinstance": "test `is None`, or a field of the card",
-    **dict.fromkeys(("array", "zeros", "ones", "empty"), "use a list"),
-    **dict.fromkeys(("attrgetter", "itemgetter"), "use a lambda"),
-    **dict.fromkeys(("argmax", "argmin"), "use max or min with a key"),
-    **dict.fromkeys(("mean", "fmean", "average"), "write sum(...) / len(...)"),
-    **dict.fromkeys(("exp", "log", "sqrt", "tanh"), "use the one in `math`"),
+    "array zeros ones empty": "use a list",
+    "attrgetter itemgetter": "use a lambda",
+    "argmax argmin": "use max or min with a key",
+    "mean fmean average": "write sum(...) / len(...)",
+    "exp log sqrt tanh": "use the one in `math`",
 }
 
 
@@ -85,35 +89,50 @@ class NotCompilable(Exception):
 
 
 class Definition:
-    """The source of a function or a lambda: its arguments, its body and its local names."""
+    """The source of a function or a lambda, with what Python's own compiler finds out about it.
+
+    Python compiles a copy of the function, which tells its local names and whether it yields. From
+    3.12 those names include the variables of its list comprehensions. Such a variable never gets a
+    value here, so reading an outer one of the same name is a doubt.
+    """
 
     def __init__(self, tree: ast.FunctionDef | ast.Lambda) -> None:
         if tree.args.kwarg:
             raise Refusal("a function that takes **keywords does not compile")
-        self.arguments, body = tree.args, tree.body
-        self.body = body if isinstance(body, list) else [ast.copy_location(ast.Return(body), body)]
-        nodes = [node for statement in self.body for node in _in_scope(statement)]
-        if any(isinstance(node, ast.Global | ast.Nonlocal) for node in nodes):
+        if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(tree)):
             raise Refusal("`global` and `nonlocal` do not compile")
-        self.names = names_bound([*ast.iter_child_nodes(tree.args), *nodes])
-        self.is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
+        self.arguments, body = tree.args, tree.body
+        self.body: Any = (
+            body if isinstance(body, list) else [ast.copy_location(ast.Return(body), body)]
+        )
+        code = self._code_with(ast.unparse(ast.Module(self.body, [])))
+        self.names = sorted({*code.co_varnames, *code.co_cellvars})
+        self.is_generator = code.co_flags & inspect.CO_GENERATOR
+        self._binder = self._code_with("return locals()")
 
-    def bind(self, given: Sequence[Value], named: Bound, defaults: Bound) -> Bound | None:
-        """Return the value of each argument in a call, or None if the call does not fit."""
-        spec = self.arguments
-        in_order = [each.arg for each in (*spec.posonlyargs, *spec.args)]
-        by_name = [each.arg for each in (*spec.args, *spec.kwonlyargs)]
-        bound = dict(zip(in_order, given, strict=False))
-        if any(name in bound or name not in by_name for name in named):
-            return None
-        bound = defaults | bound | named
-        if spec.vararg:
-            bound[spec.vararg.arg] = tuple_of(given[len(in_order) :])
-        fits = spec.vararg or len(given) <= len(in_order)
-        return bound if fits and bound.keys() >= {*in_order, *by_name} else None
+    def bind(self, function: Any, given: Sequence[Value], named: Bound) -> Bound:
+        """Return each argument's value in a call, with the defaults of `function`, if there is one.
+
+        Python does the matching, in a call of a function that only returns its arguments. So a call
+        that does not fit raises TypeError.
+        """
+        binder = FunctionType(self._binder, {}, None, function and function.__defaults__)
+        binder.__kwdefaults__ = function and function.__kwdefaults__
+        bound = binder(*given, **named)
+        if rest := self.arguments.vararg:
+            bound[rest.arg] = tuple_of(bound[rest.arg])
+        return {name: _as_value(each) for name, each in bound.items()}
+
+    def _code_with(self, body: str) -> Any:
+        """Return the bytecode of a function that has these arguments, and some text as its body."""
+        text = f"def copy({ast.unparse(self.arguments)}):\n{textwrap.indent(body, ' ')}"
+        with warnings.catch_warnings(action="ignore"):
+            # Any other code among the constants comes first: that of defaults or annotations.
+            *_, code = filter(inspect.iscode, compile(text, "", "exec").co_consts)
+        return code
 
 
-define = functools.lru_cache(maxsize=4096)(Definition)
+define = lru_cache(maxsize=4096)(Definition)
 
 
 @dataclass(eq=False)
@@ -154,19 +173,19 @@ class Calls(Attributes):
     # This tells the strategy's own code, whose lines may be quoted, from that of a library.
     is_own = staticmethod(own_code(object))
 
-    def call(self, callee: Value, /, *given: Value, **named: Value) -> Value:
+    def call_value(self, callee: Value, /, *given: Value, **named: Value) -> Value:
         """Translate a call. The callee and the arguments may each be an `Either`."""
         if isinstance(callee, Either):
-            return self.split(lambda each: self.call(each, *given, **named), callee)
+            return self.split(lambda each: self.call_value(each, *given, **named), callee)
         if isinstance(callee, Record) and callee.cls is Method:
-            return self.call(*callee.items, *given, **named)
+            return self.call_value(*callee.items, *given, **named)
         if isinstance(callee, Closure):
             return self._enter(callee.frame.function, callee.definition, given, named, callee.frame)
         if not isinstance(callee, Known) or not callable(callee.value):
             raise self.refusal("a call", callee)
         return self._call_known(callee.value, given, named)
 
-    def load(self, name: str) -> Value:
+    def load_name(self, name: str) -> Value:
         """Return what a name holds. A variable that may have no value yet is checked in play."""
         if (frame := self.frame_of(name)) is None:
             return Known(_global(self.frame.function, name))
@@ -184,7 +203,7 @@ class Calls(Attributes):
         is_safe = isinstance(value, Either) and UNSET not in value.variants
         return value if is_safe else self.split(checked, value)
 
-    def store(self, name: str, value: Value) -> None:
+    def store_name(self, name: str, value: Value) -> None:
         """Assign to a local variable."""
         frame = self.frame_of(name)
         if not (frame and frame.is_running):
@@ -214,15 +233,15 @@ class Calls(Attributes):
         key = function if isinstance(function, FunctionType | BuiltinMethodType | type) else None
         is_unary = len(given) == 1 and not named
         if isinstance(function, MethodType):
-            return self.call(Known(function.__func__), Known(owner), *given, **named)
+            return self.call_value(Known(function.__func__), Known(owner), *given, **named)
         if key and str(function.__module__).startswith("unolab.experiments.tools."):
             raise Refusal(f"`{function.__qualname__.partition('.')[0]}` runs only in Python")
         if _can_fold(function, key, owner, [*given, *named.values()]):
             return self.fold(function, *given, **named)
         if key in BUILTINS and is_unary:
-            return self.split(functools.partial(BUILTINS[key], self), *given)
+            return self.split(partial(BUILTINS[key], self), *given)
         if key in PRIMITIVES and self.frame.is_ours:
-            write = functools.partial(PRIMITIVES[key], self)
+            write = partial(PRIMITIVES[key], self)
             # A list can hold an `Either` as it is.
             is_store = key in (primitives.put, primitives.push)
             return self.split(lambda: write(*given)) if is_store else self.split(write, *given)
@@ -231,13 +250,15 @@ class Calls(Attributes):
                 raise Refusal(f"the source of {function.__name__} is not available, or has changed")
             return self._enter(function, define(tree), given, named)
         if type(function) is EnumType and is_unary:
-            return self.split(functools.partial(member_of, self, function), *given)
+            return self.split(partial(member_of, self, function), *given)
         if isinstance(function, type):
             return self._construct(function, given, named)
         if isinstance(function, BuiltinMethodType):  # It may be `.get` of a constant, for example.
             container = self.stored(Known(owner), tuples=type(owner) is not EnumType)
             if isinstance(container, Record):
-                return self.call(self.attribute(container, function.__name__), *given, **named)
+                return self.call_value(
+                    self.attribute(container, function.__name__), *given, **named
+                )
         if isinstance(function, Kernel) and is_built_in(function):
             return call_kernel(self, function, *given)
         raise _unsupported(function)
@@ -248,7 +269,7 @@ class Calls(Attributes):
         if is_tuple_class(kind) and "_fields" in vars(maker):
             # Python puts the values in their places, and fills the others with plain defaults.
             made: Any = self.fold(lambda: kind(*given, **named))
-            return tuple_of((v if isinstance(v, Value) else Known(v) for v in made.value), kind)
+            return tuple_of(map(_as_value, made.value), kind)
         is_complete = 0 < len(given) == len(field_names(kind))
         if not (self.frame.is_ours and is_built_in(kind) and is_complete):
             raise _unsupported(kind)
@@ -269,10 +290,12 @@ class Calls(Attributes):
         frame = Frame(function, definition.names, outer, definition)
         if frame.is_library:
             given = list(map(self.stored, given))
-        bound = definition.bind(given, named, {} if outer else _defaults(function))
-        if bound is None:
-            raise Refusal(f"these arguments do not compile for `{function.__name__.strip('_')}`")
-        body = functools.partial(self.execute, definition.body)
+        try:
+            bound = definition.bind(None if outer else function, given, named)
+        except TypeError:
+            name = function.__name__.strip("_")
+            raise Refusal(f"these arguments do not compile for `{name}`") from None
+        body = partial(self.execute, definition.body)
         if definition.is_generator:
             return self.generator(frame, bound, body)
         if frame.is_ours or outer or holds(bound.values(), Buffer | Closure | Generator):
@@ -295,12 +318,10 @@ class Calls(Attributes):
         place = frame.place = self.place_of(self.frame.node, source)
         self.variables.update({(place, name): bound.get(name, UNSET) for name in frame.names})
         self.running[place] = source
-        try:
-            with self._within(frame, place):
-                self.follow(frame.returns, body)
-        finally:
-            del self.running[place]
-            frame.is_running = False
+        with self._within(frame, place):
+            self.follow(frame.returns, body)
+        del self.running[place]
+        frame.is_running = False
         result = self.merge(frame.returns)
         last = {name: self.variables.pop((place, name)) for name in frame.names}
         if len(frame.returns) == 1 and not frame.consumer:
@@ -333,31 +354,9 @@ class Calls(Attributes):
         return frame
 
 
-def names_bound(nodes: Sequence[ast.AST]) -> list[str]:
-    """Return the names that these nodes assign to, each once and always in the same order."""
-    names = set()
-    for node in nodes:
-        match node:
-            case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
-                names.add(name)
-            case ast.alias(module, alias):
-                names.add(alias or module.partition(".")[0])
-            case _:  # Definitions, exception handlers and patterns bind names too.
-                names |= {getattr(node, "name", ""), getattr(node, "rest", "")}
-    return sorted(filter(None, names))
-
-
-def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
-    """Yield a node and all within it, except what belongs to a nested function or comprehension."""
-    yield node
-    if isinstance(node, ast.FunctionDef | ast.Lambda):
-        children: list[ast.AST] = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-    elif isinstance(node, ast.comprehension):
-        children = [node.iter, *node.ifs]
-    else:
-        children = [] if isinstance(node, ast.ClassDef) else list(ast.iter_child_nodes(node))
-    for child in children:
-        yield from _in_scope(child)
+def _as_value(argument: Any) -> Value:
+    """Return an argument that Python has bound. A default is a plain object, and so is known."""
+    return argument if isinstance(argument, Value) else Known(argument)
 
 
 def _global(function: FunctionType, name: str) -> Any:
@@ -369,12 +368,6 @@ def _global(function: FunctionType, name: str) -> Any:
         if not name.startswith("__") or name.endswith("__"):  # Otherwise Python may rename it.
             return eval(name, function.__globals__)  # This also finds built-ins and lazy imports.
     raise Refusal(f"`{name}` is not defined")
-
-
-def _defaults(function: FunctionType) -> Bound:
-    names = function.__code__.co_varnames[: function.__code__.co_argcount]
-    found = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
-    return {name: Known(value) for name, value in (found | (function.__kwdefaults__ or {})).items()}
 
 
 def _can_fold(function: Any, key: Any, owner: Any, values: Sequence[Value]) -> bool:
@@ -393,7 +386,7 @@ def _can_fold(function: Any, key: Any, owner: Any, values: Sequence[Value]) -> b
 def _unsupported(function: Any) -> Refusal:
     """Return the refusal of a call, with advice where there is a simple way round it."""
     name = getattr(function, "__name__", type(function).__name__)
-    advice = ADVICE.get(name)
+    advice = next((ADVICE[names] for names in ADVICE if name in names.split()), None)
     if isinstance(function, CACHED):
         # A cache may hold answers from before a global changed, and takes 1 and 1.0 for one key.
         advice = "take off its cache, which compiled code does not need"

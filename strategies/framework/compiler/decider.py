@@ -12,8 +12,8 @@ code is filed under a hash of all that it reads instead, which spares translatin
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -28,7 +28,6 @@ from unolab.engine.observation.view import TableView
 from unolab.engine.state import TABLE
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.choosing import best_options
-from unolab.strategies.framework.compiler import storage
 from unolab.strategies.framework.compiler.calls import NotCompilable
 from unolab.strategies.framework.compiler.intrinsics import Callee
 from unolab.strategies.framework.compiler.parameters import Layout, Parameters
@@ -99,16 +98,16 @@ def compile_decider(layout: Layout) -> Compiled:
         strategy, position = Parameters(writer, layout, parameters), Memory(table, TABLE)
         options = writer.attribute(position, "options")
         found = writer.inline(best_options, strategy, Record(TableView, (position,)), options)
-        writer.builder.store(writer.index(writer.inline(int, found)), writer.at(best, 0, INT64))
-        writer.builder.store(strategy.alike(), writer.at(alike, 0, INT64))
+        writer.store(writer.index(writer.inline(int, found)), writer.at(best, 0, INT64))
+        writer.store(writer.index(strategy.alike()), writer.at(alike, 0, INT64))
         return INT64(0)
 
     def ask_the_interpreter(writer: Translator) -> Any:
         best, unused, table, parameters, alike = writer.function.args
         record = Memory(parameters, layout.dtype)
         address, place = (writer.attribute(record, name).code for name in ("interpreter", "place"))
-        interpreter = writer.builder.inttoptr(address, INTERPRETER.as_pointer())
-        writer.builder.call(interpreter, [best, unused, table, place, alike])
+        interpreter = writer.inttoptr(address, INTERPRETER.as_pointer())
+        writer.call(interpreter, [best, unused, table, place, alike])
         return INT64(0)
 
     # Translating a network takes a second. A built-in class has a key by which its cached code is
@@ -142,7 +141,7 @@ def for_kernels(function: Callable[..., int], *kinds: np.dtype[Any] | type[int])
         given = [
             Number(Kind.INT, argument)
             if kind is int
-            else storage.read(writer, writer.builder.inttoptr(argument, ADDRESS), np.dtype(kind))
+            else writer.read(writer.inttoptr(argument, ADDRESS), np.dtype(kind))
             for argument, kind in zip(writer.function.args, kinds, strict=True)
         ]
         return writer.index(writer.inline(function, *given))
@@ -162,12 +161,8 @@ def compile_function(
     The cache spares the optimizing, but the translation is still needed to find the name. A `key`
     spares that too. It must cover all that the translation reads, besides unolab's own files.
     """
-
-    @cache
-    def translation() -> Translation:
-        return _translate(arguments, body, in_doubt)
-
-    with global_compiler_lock, _deep_stack():
+    translation = cache(partial(_translate, arguments, body, in_doubt))
+    with global_compiler_lock:
         name = f"unolab_{digest(key or translation(), source_digest(STRATEGIES))}"
         if name not in _compiled:
             _compiled[name] = cached(
@@ -176,23 +171,13 @@ def compile_function(
         return _compiled[name]
 
 
-@contextlib.contextmanager
-def _deep_stack() -> Iterator[None]:
-    """Raise the limit on recursion, since inlining nests deeply."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, DEEPEST_STACK))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-
-
 def _translate(arguments: Sequence[Any], body: Part, in_doubt: Part) -> Translation:
     """Translate again and again, until the type of each list covers all that is put into it."""
-    shapes = Shapes()
+    shapes, limit = Shapes(), sys.getrecursionlimit()
     for _ in range(MAX_PASSES):
         shapes.restart()
         writer = Translator(arguments, shapes)
+        sys.setrecursionlimit(max(limit, DEEPEST_STACK))  # Inlining nests deeply.
         try:
             with contextlib.suppress(Unreachable):
                 writer.exit_with(body(writer))
@@ -200,8 +185,10 @@ def _translate(arguments: Sequence[Any], body: Part, in_doubt: Part) -> Translat
             raise NotCompilable(str(refusal)) from None
         except RecursionError:
             raise NotCompilable("it is nested too deeply") from None
+        finally:
+            sys.setrecursionlimit(limit)
         if shapes.is_settled:
-            writer.builder.position_at_end(writer.doubtful)
+            writer.position_at_end(writer.doubtful)
             writer.exit_with(in_doubt(writer))
             return writer.finish(), writer.kernels, writer.reads
     raise NotCompilable("the items of a list keep changing their shape")

@@ -13,9 +13,8 @@ import ast
 from functools import partial
 from typing import Any
 
-from unolab.strategies.framework.compiler import storage
 from unolab.strategies.framework.compiler.attributes import Instance, Super
-from unolab.strategies.framework.compiler.calls import Closure, Frame, define, names_bound
+from unolab.strategies.framework.compiler.calls import Closure, Frame, define
 from unolab.strategies.framework.compiler.hoisting import Hoisting
 from unolab.strategies.framework.compiler.library import mappings, sequences
 from unolab.strategies.framework.compiler.operators import OPERATORS
@@ -39,9 +38,17 @@ SYMBOLS: dict[type, str] = {ast.USub: "-", ast.UAdd: "+", ast.Invert: "~"} | {
     if isinstance(node, ast.operator | ast.cmpop)
 }
 # A message calls these nodes something other than the name of their class.
-CALLED = {"JoinedStr": "an f-string", "Yield": "the value of `yield`", "MatMult": "`@`"}
-CALLED |= {"ClassDef": "a class within a function", "TryStar": "`except*`", "Delete": "`del`"}
-CALLED |= dict.fromkeys(("Import", "ImportFrom"), "an import within a function")
+CALLED = {
+    "JoinedStr": "an f-string",
+    "Yield": "the value of `yield`",
+    "MatMult": "`@`",
+    "ClassDef": "a class within a function",
+    "TryStar": "`except*`",
+    "Delete": "`del`",
+    "Import": "an import within a function",
+    "ImportFrom": "an import within a function",
+}
+BUILT_BY = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
 
 
 class Expressions(Hoisting):
@@ -65,7 +72,7 @@ class Expressions(Hoisting):
     def assign(self, target: ast.expr, value: Value) -> None:
         """Assign a value to a name, to an item, or to a tuple of such targets."""
         if isinstance(target, ast.Name):
-            self.store(target.id, value)
+            self.store_name(target.id, value)
         elif isinstance(target, ast.Subscript):
             self.set_item(self.evaluate(target.value), self.evaluate(target.slice), value)
         elif not isinstance(target, ast.Tuple | ast.List) or ast.Starred in map(type, target.elts):
@@ -73,12 +80,12 @@ class Expressions(Hoisting):
         else:
             items = self.split(partial(self._unpacked, len(target.elts)), value)
             for place, each in enumerate(target.elts):
-                self.assign(each, self.item(items, Known(place)))
+                self.assign(each, self.split(self.item, items, Known(place)))
 
     def set_item(self, items: Value, index: Value, value: Value) -> None:
         """Translate `items[index] = value`."""
         if isinstance(items, Memory):  # A kernel has asked for these floats.
-            storage.put_float(self, items, index, value)
+            self.put_float(items, index, value)
         else:
             self.split(lambda it: self.special(it, "__setitem__", "`[] =`", index, value), items)
 
@@ -90,7 +97,7 @@ class Expressions(Hoisting):
         return Known(node.value)
 
     def _Name(self, node: ast.Name) -> Value:
-        return self.load(node.id)
+        return self.load_name(node.id)
 
     def _NamedExpr(self, node: ast.NamedExpr) -> Any:
         self.assign(node.target, value := self.evaluate(node.value))
@@ -122,7 +129,7 @@ class Expressions(Hoisting):
 
     def _IfExp(self, node: ast.IfExp) -> Value:
         yes, no = (partial(self.evaluate, arm) for arm in (node.body, node.orelse))
-        return self.branch(self.condition(node.test), yes, no)
+        return self.branch_on(self.condition(node.test), yes, no)
 
     def _Compare(self, node: ast.Compare) -> Value:
         match node.ops, node.comparators:
@@ -152,7 +159,7 @@ class Expressions(Hoisting):
         if given is None or not all(keyword.arg for keyword in node.keywords):
             raise Refusal("`**` in a call does not compile, nor does a very long tuple")
         named = {str(keyword.arg): self.evaluate(keyword.value) for keyword in node.keywords}
-        return self.call(callee, *given.items, **named)
+        return self.call_value(callee, *given.items, **named)
 
     def _Lambda(self, node: ast.FunctionDef | ast.Lambda) -> Value:
         if node.args.defaults or any(node.args.kw_defaults):
@@ -163,8 +170,8 @@ class Expressions(Hoisting):
         return self._tuple(node.elts)
 
     def _List(self, node: ast.List | ast.Set) -> Value:
-        buffer = storage.new_buffer(self)
-        push = partial(storage.push, self, buffer)
+        buffer = self.new_buffer()
+        push = partial(self.push, buffer)
         for item in node.elts:
             if isinstance(item, ast.Starred):
                 self.iterate(self.evaluate(item.value), push)
@@ -191,7 +198,14 @@ class Expressions(Hoisting):
         `frame.consumer`, which is the body of whatever loops over the generator.
         """
         clauses = node.generators
-        names = names_bound([each for clause in clauses for each in ast.walk(clause.target)])
+        names = sorted(
+            {
+                each.id
+                for clause in clauses
+                for each in ast.walk(clause.target)
+                if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
+            }
+        )
         frame: Any = Frame(self.frame.function, names, self.frame, node=node)
         first = self.evaluate(clauses[0].iter)
         if isinstance(first, Either):  # Generators cannot be merged, so each is only tried here.
@@ -205,7 +219,7 @@ class Expressions(Hoisting):
 
         def go_on(depth: int, tests: list[ast.expr]) -> None:
             if tests:
-                self.branch(self.condition(tests[0]), partial(go_on, depth, tests[1:]))
+                self.branch_on(self.condition(tests[0]), partial(go_on, depth, tests[1:]))
             elif depth < len(clauses):
                 self.iterate(self.evaluate(clauses[depth].iter), partial(step, depth))
             elif isinstance(node, ast.DictComp):
@@ -215,14 +229,10 @@ class Expressions(Hoisting):
 
         return self.generator(frame, {}, partial(self.iterate, first, partial(step, 0)))
 
-    def _ListComp(self, node: ast.ListComp) -> Value:
-        return self.inline(list, self._GeneratorExp(node))
+    def _ListComp(self, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
+        return self.inline(BUILT_BY[type(node)], self._GeneratorExp(node))
 
-    def _SetComp(self, node: ast.SetComp) -> Value:
-        return self.inline(set, self._GeneratorExp(node))
-
-    def _DictComp(self, node: ast.DictComp) -> Value:
-        return self.inline(dict, self._GeneratorExp(node))
+    _SetComp = _DictComp = _ListComp
 
     def _tuple(self, nodes: list[ast.expr]) -> Value:
         """Build a tuple of some expressions. A starred one must be a tuple of a known length."""
@@ -240,8 +250,8 @@ class Expressions(Hoisting):
         """Return a value's items as a tuple. Any other number of them than `count` is a doubt."""
         items = as_tuple(value) or self.inline(tuple, value)
         fits = self.compare("==", self.length(items), Known(count))
-        self.branch(self.negated(fits), self.doubt)
-        return Record(tuple, tuple(self.item(items, Known(place)) for place in range(count)))
+        self.branch_on(self.negated(fits), self.doubt)
+        return items
 
     def _test(self, test: ast.cmpop, *sides: Value) -> Value:
         """Translate one comparison, which may also be `is` or `in`."""
@@ -271,8 +281,8 @@ class Expressions(Hoisting):
         """Translate `super()`, in a method of the strategy or of a known object."""
         definition = self.frame.definition
         if definition and definition.arguments.args and not self.frame.outer:
-            after: Any = self.load("__class__")
-            owner = self.load(definition.arguments.args[0].arg)
+            after: Any = self.load_name("__class__")
+            owner = self.load_name(definition.arguments.args[0].arg)
             if isinstance(owner, Known):
                 return self.fold(super, after, owner)
             if isinstance(owner, Instance) and after.value in (classes := owner.cls.__mro__):

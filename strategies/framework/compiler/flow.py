@@ -17,6 +17,7 @@ from functools import partial, reduce
 from itertools import chain
 from typing import Any, NamedTuple, NoReturn
 
+from unolab.strategies.framework.compiler.arithmetic import Arithmetic
 from unolab.strategies.framework.compiler.shapes import (
     Shapes,
     bounded,
@@ -25,7 +26,7 @@ from unolab.strategies.framework.compiler.shapes import (
     to_parts,
 )
 from unolab.strategies.framework.compiler.values import INT64, NONE, Either, Known, Refusal, Value
-from unolab.strategies.framework.compiler.writer import Unreachable, Writer
+from unolab.strategies.framework.compiler.writer import Unreachable
 
 Variable = tuple[int, str]  # This is the place of a call, and the name of one of its variables.
 RESULT = -1, ""  # In an edge, this variable holds the value that the path gives.
@@ -42,8 +43,8 @@ class Edge(NamedTuple):
     variables: dict[Variable, Value]
 
 
-class Flow(Writer):
-    """Adds variables, branches and loops to the writer."""
+class Flow(Arithmetic):
+    """Adds variables, branches and loops to the translator."""
 
     place = -1  # This is the place of the call that is being translated. `Shapes` explains places.
     innermost_loop: object = None
@@ -64,7 +65,7 @@ class Flow(Writer):
 
     def jump(self, edges: list[Edge], value: Value = NONE) -> NoReturn:
         """End this path, and add it to some edges that will be merged later."""
-        edges.append(Edge(self.builder.block, self.variables | {RESULT: value}))
+        edges.append(Edge(self.block, self.variables | {RESULT: value}))
         raise Unreachable
 
     def follow(self, edges: list[Edge], action: Action) -> None:
@@ -90,21 +91,21 @@ class Flow(Writer):
             block, enter = self._open(shapes)
             for edge in edges:
                 enter(edge)
-        self.builder.position_at_end(block)
+        self.position_at_end(block)
         return self.variables.pop(RESULT)
 
-    def branch(self, condition: Any, yes: Action, no: Action = lambda: None) -> Value:
+    def branch_on(self, condition: Any, yes: Action, no: Action = lambda: None) -> Value:
         """Translate an `if` on a bool. If that is known, the other arm is not even looked at."""
         if isinstance(condition, Known):
             return (yes if condition.value else no)() or NONE
-        blocks = self.block(), self.block()
-        self.builder.cbranch(condition.code, *blocks)
+        blocks = self.append_basic_block(), self.append_basic_block()
+        self.cbranch(condition.code, *blocks)
         return self._arms(blocks, (yes, no))
 
-    def switch(self, code: Any, cases: dict[int, Any]) -> Value:
+    def switch_on(self, code: Any, cases: dict[int, Any]) -> Value:
         """Translate an action for each value of an integer. Any other value is a doubt."""
-        blocks = [self.block() for _ in cases]
-        jump = self.builder.switch(code, self.doubtful)
+        blocks = [self.append_basic_block() for _ in cases]
+        jump = self.switch(code, self.doubtful)
         for number, block in zip(cases, blocks, strict=True):
             jump.add_case(INT64(number), block)
         return self._arms(blocks, cases.values())
@@ -118,7 +119,7 @@ class Flow(Writer):
             if isinstance(value, Either):
                 before, after = values[:index], values[index + 1 :]
                 arms = (partial(self.split, operation, *before, v, *after) for v in value.variants)
-                return self.switch(value.code, dict(enumerate(arms)))
+                return self.switch_on(value.code, dict(enumerate(arms)))
         return operation(*values) or NONE
 
     def repeat(self, place: int, step: Action) -> None:
@@ -131,7 +132,7 @@ class Flow(Writer):
         """
         carried = self.shapes.carried.setdefault(place, {})
         before, outer = self.variables, self.innermost_loop
-        self.builder.branch(start := self.block())
+        self.branch(start := self.append_basic_block())
         blocks = len(self.function.blocks)
         self.loops_written += 1
         for _ in range(MAX_ATTEMPTS):
@@ -140,7 +141,7 @@ class Flow(Writer):
             self.variables = dict(before)
             top, enter = self._open(shapes)
             enter(Edge(start, before))
-            self.builder.position_at_end(top)
+            self.position_at_end(top)
             at_top, self.innermost_loop = dict(self.variables), top
             again: list[Edge] = []
             self.follow(again, step)
@@ -166,7 +167,7 @@ class Flow(Writer):
         before = self.variables
         edges: list[Edge] = []
         for block, action in zip(blocks, actions, strict=True):
-            self.builder.position_at_end(block)
+            self.position_at_end(block)
             self.variables = dict(before)
             self.follow(edges, action)
         return self.merge(edges)
@@ -176,16 +177,16 @@ class Flow(Writer):
 
         Return the block, and a function that leads an edge into it.
         """
-        self.builder.position_at_end(block := self.block())
-        phis = [self.builder.phi(kind) for shape in shapes.values() for kind in part_types(shape)]
+        self.position_at_end(block := self.append_basic_block())
+        phis = [self.phi(kind) for shape in shapes.values() for kind in part_types(shape)]
         unused = iter(phis)
         self.variables |= {name: from_parts(shape, unused) for name, shape in shapes.items()}
 
         def enter(edge: Edge) -> None:
-            self.builder.position_at_end(edge.block)
+            self.position_at_end(edge.block)
             parts = [to_parts(self, edge.variables[name], shapes[name]) for name in shapes]
             for phi, part in zip(phis, chain(*parts), strict=True):
-                phi.add_incoming(part, self.builder.block)
-            self.builder.branch(block)
+                phi.add_incoming(part, self.block)
+            self.branch(block)
 
         return block, enter

@@ -59,9 +59,9 @@ class Hoisting(Calls):
 
     def once(self, action: Callable[[], Value]) -> Any:
         """Translate steady code. If it has a loop, add a way round it for its later runs."""
-        builder, mark, before = self.builder, self.mark(), dict(self.variables)
-        jump, loops = builder.branch(afresh := self.block()), self.loops_written
-        builder.position_at_end(afresh)
+        mark, before = self.mark(), dict(self.variables)
+        jump, loops = self.branch(afresh := self.append_basic_block()), self.loops_written
+        self.position_at_end(afresh)
         outer, self._steady_in = self._steady_in, self.innermost_loop
         try:
             value = action()
@@ -80,30 +80,25 @@ class Hoisting(Calls):
 
         Return the values as they are where the two paths meet.
         """
-        builder, copy, kept_at = self.builder, self.block_bytes, self.local(INT64, -1)
+        copy, kept_at = self.block_bytes, self.local(INT64, -1)
         self.block_bytes += COPY_BYTES
-        parts = [size := builder.sub(self.mark(), mark), *to_parts(self, made, made)]
+        parts = [size := self.sub(self.mark(), mark), *to_parts(self, made, made)]
         cells = [self.local(part.type) for part in parts]
         for part, cell in zip(parts, cells, strict=True):
-            builder.store(part, cell)
-        with builder.if_then(builder.icmp_signed("<=", size, INT64(COPY_BYTES))):
+            self.store(part, cell)
+        with self.if_then(self.icmp_signed("<=", size, INT64(COPY_BYTES))):
             self.external("memcpy", ADDRESS, self.in_heap(copy), self.in_heap(mark), size)
-            builder.store(mark, kept_at)
-        builder.branch(both := self.block())
+            self.store(mark, kept_at)
+        self.branch(both := self.append_basic_block())
 
-        builder.position_at_end(jump.parent)
-        builder.remove(jump)
-        is_kept = builder.icmp_signed("==", builder.load(kept_at), mark)
-        builder.cbranch(is_kept, again := self.block(), *jump.operands)
-        builder.position_at_end(again)
-        self.external(
-            "memcpy",
-            ADDRESS,
-            self.allocate(size := builder.load(cells[0])),
-            self.in_heap(copy),
-            size,
-        )
-        builder.branch(both)
+        self.position_at_end(jump.parent)
+        self.remove(jump)
+        is_kept = self.icmp_signed("==", self.load(kept_at), mark)
+        self.cbranch(is_kept, again := self.append_basic_block(), *jump.operands)
+        self.position_at_end(again)
+        size = self.load(cells[0])
+        self.external("memcpy", ADDRESS, self.allocate(size), self.in_heap(copy), size)
+        self.branch(both)
 
-        builder.position_at_end(both)
-        return from_parts(made, map(builder.load, cells[1:]))
+        self.position_at_end(both)
+        return from_parts(made, map(self.load, cells[1:]))

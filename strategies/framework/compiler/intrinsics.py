@@ -26,15 +26,14 @@ from unolab.engine.compiled.jit import Kernel
 from unolab.engine.drivers.deciders import Reads
 from unolab.engine.observation import history, lazy
 from unolab.engine.state import EVENT, PUBLIC
-from unolab.strategies.framework.compiler import arithmetic, storage
-from unolab.strategies.framework.compiler.attributes import Attributes, Instance, has_plain_values
+from unolab.strategies.framework.compiler.attributes import Attributes, Instance
 from unolab.strategies.framework.compiler.library import sequences
-from unolab.strategies.framework.compiler.library.primitives import PRIMITIVES, stands_for
-from unolab.strategies.framework.compiler.operators import OPERATORS
+from unolab.strategies.framework.compiler.library.primitives import stands_for
 from unolab.strategies.framework.compiler.storage import PART_BYTES
 from unolab.strategies.framework.compiler.values import (
     ADDRESS,
     BIT,
+    DOUBLE,
     INT64,
     Cells,
     Kind,
@@ -57,11 +56,11 @@ KINDS = {numba_type: kind for kind, numba_type in NUMBA_TYPES.items()}
 
 
 def _int(writer: Attributes, value: Value) -> Value:
-    return arithmetic.to_whole(writer, "trunc", replace(writer.number(value, "int"), numpy=False))
+    return writer.to_whole(Known("trunc"), replace(writer.number(value, "int"), numpy=False))
 
 
 def _float(writer: Attributes, value: Value) -> Value:
-    return Number(Kind.FLOAT, arithmetic.as_double(writer, writer.number(value, "float")))
+    return Number(Kind.FLOAT, writer.as_double(writer.number(value, "float")))
 
 
 def _type(writer: Attributes, value: Value) -> Value:
@@ -79,19 +78,17 @@ BUILTINS: dict[Any, Callable[..., Value]] = {
     type: _type,
 }
 
-# This lets the library pass a comparison as a function, as `max` does with `operator.gt`.
-for _symbol in ("==", "<", "<=", ">", ">="):
-    PRIMITIVES[OPERATORS[_symbol]] = partial(lambda s, w, a, b: w.compare(s, a, b), _symbol)
-
 
 def member_of(writer: Attributes, enum: Any, value: Value) -> Value:
     """Translate a call such as `Color(number)`. A number that is no member is a doubt."""
     number = writer.number(value, enum.__name__)
     if number.enum is enum:
         return number
-    if not (number_shape(enum) and has_plain_values(enum)):
+    if not number_shape(enum):
         raise writer.refusal(enum.__name__, value)
-    return writer.switch(writer.index(number), {int(each): partial(Known, each) for each in enum})
+    return writer.switch_on(
+        writer.index(number), {int(each): partial(Known, each) for each in enum}
+    )
 
 
 @stands_for(isinstance)
@@ -105,14 +102,14 @@ def _isinstance(writer: Attributes, value: Value, classes: Known) -> Value:
 @stands_for(operator.call)
 def _call(writer: Attributes, function: Value, *values: Value) -> Value:
     """Call a function. As for any primitive, this is translated for each variant of the values."""
-    return writer.call(function, *values)
+    return writer.call_value(function, *values)
 
 
 @stands_for(FunctionStrategy.score_card)
 def _score_by_function(writer: Attributes, strategy: Instance, *given: Value) -> Value:
     """Call a plain function with its parameters. `**vars(self)` itself would not compile."""
     named = {each.name: writer.attribute(strategy, each.name) for each in fields(strategy.cls)}
-    return writer.call(writer.attribute(strategy, "_function"), *given, **named)
+    return writer.call_value(writer.attribute(strategy, "_function"), *given, **named)
 
 
 @stands_for(np.array)
@@ -125,22 +122,28 @@ def _array(writer: Attributes, items: Value) -> Value:
     if writer.frame.is_library:  # A user has passed `np.array` to `map` or the like.
         raise Refusal("making an array does not compile: use a list")
     stored: Any = writer.stored(items, tuples=True)
-    parts = [storage.floats_on_stack(writer, stored.items)] if as_tuple(stored) else stored.items
-    source, start = [*parts, Known(0)][:2]  # Only the library's tuple has a start of its own.
+    if as_tuple(stored):
+        room = writer.local(ir.ArrayType(DOUBLE, len(stored.items)))
+        source: Value = Cells(writer.bitcast(room, ADDRESS), Number(Kind.FLOAT))
+        start = Known(0)
+        for place, item in enumerate(stored.items):
+            writer.put(source, Known(place), item)
+    else:
+        source, start = [*stored.items, Known(0)][:2]  # Only a `Stretch` has a start of its own.
     shape = tuple_of([writer.length(items)])
-    return Record(sequences.Array, (storage.cells_of(writer, source), start, shape))
+    return Record(sequences.Array, (writer.cells_of(source), start, shape))
 
 
 @stands_for(ctypes.addressof)
 def _address(writer: Attributes, record: Memory) -> Value:
     """Give the address of one of the engine's records, for a kernel."""
-    return Number(Kind.INT, writer.builder.ptrtoint(record.code, INT64))
+    return Number(Kind.INT, writer.ptrtoint(record.code, INT64))
 
 
 @stands_for(decisions.first_option)
 def _first_option(writer: Attributes, options: Value) -> Value:
     # `cttz` counts the trailing zeros. The flag promises LLVM that the mask is not 0.
-    return Number(Kind.INT, writer.builder.cttz(writer.index(options), BIT(1)))
+    return Number(Kind.INT, writer.cttz(writer.index(options), BIT(1)))
 
 
 @stands_for(lazy.copied)
@@ -153,8 +156,8 @@ def _entries_of(writer: Attributes, table: Value) -> Value:
     """Point at this round's events in the table's log, and note that the table must keep one."""
     writer.reads |= Reads.HISTORY | Reads.SURELY
     log = writer.item(writer.attribute(table, "logs"), Known(PUBLIC))
-    address = writer.builder.inttoptr(writer.attribute(log, "address").code, ADDRESS)
-    offset = writer.builder.mul(writer.attribute(table, "round_start").code, INT64(EVENT.itemsize))
+    address = writer.inttoptr(writer.attribute(log, "address").code, ADDRESS)
+    offset = writer.mul(writer.attribute(table, "round_start").code, INT64(EVENT.itemsize))
     # The length of 1 is a placeholder. An index into `Memory` is not checked.
     return Memory(writer.at(address, offset), np.dtype((EVENT, (1,))))
 
@@ -207,7 +210,7 @@ def call_kernel(writer: Attributes, kernel: Kernel, *given: Value) -> Value:
         writer.kernels.append(callee)
         ir.Function(writer.module, convention.get_function_type(returned, kinds), callee.symbol)
     function = writer.module.globals[callee.symbol]
-    status, result = convention.call_function(writer.builder, function, returned, kinds, values)
+    status, result = convention.call_function(writer, function, returned, kinds, values)
     writer.require(status.is_ok)
     return Number(KINDS[returned], result)
 
@@ -220,7 +223,7 @@ def _for_numba(writer: Attributes, value: Any) -> tuple[Any, Any]:
     if items := as_tuple(value):
         kinds, values = zip(*(_for_numba(writer, each) for each in items.items), strict=True)
         kind = types.BaseTuple.from_types(kinds, None if items.cls is tuple else items.cls)
-        return kind, context.make_tuple(writer.builder, kind, values)
+        return kind, context.make_tuple(writer, kind, values)
     cells = value.items[0] if isinstance(value, Record) else None
     if not (
         isinstance(cells, Cells) and isinstance(cells.item, Number) and cells.item.kind > Kind.BOOL
@@ -228,8 +231,8 @@ def _for_numba(writer: Attributes, value: Any) -> tuple[Any, Any]:
         raise writer.refusal("a kernel", value)
     item = Kind.FLOAT if cells.item.kind > Kind.INT else Kind.INT
     kind = types.Array(NUMBA_TYPES[item], 1, "C")
-    array = context.make_array(kind)(context, writer.builder)
-    start = writer.builder.mul(writer.index(value.items[1]), INT64(PART_BYTES))
+    array = context.make_array(kind)(context, writer)
+    start = writer.mul(writer.index(value.items[1]), INT64(PART_BYTES))
     context.populate_array(
         array,
         data=writer.at(cells.code, start, item.llvm),

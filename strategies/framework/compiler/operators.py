@@ -22,10 +22,9 @@ from typing import Any
 
 import numpy as np
 
-from unolab.strategies.framework.compiler import arithmetic, storage
-from unolab.strategies.framework.compiler.flow import Flow
 from unolab.strategies.framework.compiler.library import functions, mappings, sequences
 from unolab.strategies.framework.compiler.shapes import sort_of
+from unolab.strategies.framework.compiler.storage import Storage
 from unolab.strategies.framework.compiler.values import (
     FALSE,
     INT64,
@@ -50,32 +49,9 @@ from unolab.strategies.framework.compiler.values import (
 
 Body = Callable[[Value], object]  # It translates the body of a loop, for one item.
 
-OPERATORS: dict[str, Any] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": operator.pow,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-# Each unary operator comes with its function, and with the binary operation that it is on a number.
-UNARY: dict[str, Any] = {
-    "-": (operator.neg, "*", -1),
-    "+": (operator.pos, "*", 1),
-    "~": (operator.invert, "^", -1),
-}
+OPERATORS = "+ - * / // % ** & | ^ << >> == != < <= > >=".split()  # noqa: SIM905
+# On a number, each unary operator is this binary one with this right operand.
+UNARY = {"-": ("*", -1), "+": ("*", 1), "~": ("^", -1)}
 
 DICTS: dict[type, type] = {dict: mappings.Dict, collections.Counter: mappings.Counter}
 CONTAINERS = (list, set, frozenset, range, np.ndarray, *DICTS)
@@ -101,12 +77,10 @@ class Generator(Fleeting):
     is_used: bool = False
 
 
-class Operators(Flow):
+class Operators(Storage):
     """Adds Python's operators, indexing and iteration to the translator."""
 
-    # The layer in `calls.py` has this method, and the `Frame` of the call that is being translated.
-    call: Callable[..., Value]
-    frame: Any
+    call_value: Callable[..., Value]  # The layer in `calls.py` has this method.
     _constant_items = 0
 
     @cached_property
@@ -123,19 +97,14 @@ class Operators(Flow):
         except Exception:
             self.doubt()
 
+    def fold_operator(self, symbol: str, *operands: Value) -> Value:
+        """Have Python apply a unary or a binary operator to known values now."""
+        expression = f"{symbol}a" if len(operands) == 1 else f"a {symbol} b"
+        return self.fold(lambda a, b=None: eval(expression), *operands)
+
     def inline(self, function: Any, *given: Value) -> Value:
         """Translate a call of a Python function, such as `list` or one of the library's."""
-        return self.call(Known(function), *given)
-
-    def refusal(self, what: str, *values: Value) -> Refusal:
-        """Return the refusal of an operation for these values.
-
-        With None it is only a doubt. The operation in `best is None or best > 1` is translated for
-        the None variant as well, though that path is never taken.
-        """
-        if NONE in values:
-            self.doubt()
-        return Refusal(f"{what} does not compile for {' and '.join(map(describe, values))}")
+        return self.call_value(Known(function), *given)
 
     def stored(self, value: Value, tuples: bool = False) -> Value:
         """Return a known container as one of the library's, so that it can be read during play.
@@ -167,7 +136,9 @@ class Operators(Flow):
             if isinstance(value, Known):
                 return self.fold(bool, value)
             if isinstance(value, Number):
-                return arithmetic.truth(self, value)
+                if value.kind != Kind.BOOL:
+                    value = self.compare_numbers("!=", value, Number(Kind.INT, INT64(0)))
+                return Number(Kind.BOOL, value.code)  # It is Python's bool, and not NumPy's.
             if isinstance(value, Record) and hasattr(value.cls, "__bool__"):
                 return self.special(value, "__bool__", "a test")
             if isinstance(value, Generator):
@@ -180,7 +151,7 @@ class Operators(Flow):
         """Translate `not value`, for an `Either` too."""
         value = self.truth(value)
         if isinstance(value, Number):
-            return Number(Kind.BOOL, self.builder.not_(value.code))
+            return Number(Kind.BOOL, self.not_(value.code))
         return self.fold(operator.not_, value)
 
     def short_circuit(self, is_or: bool, operands: Sequence[Callable[[], Value]]) -> Value:
@@ -191,7 +162,7 @@ class Operators(Flow):
         # A bool that ends the chain can only be True for `or`, and False for `and`.
         ending = Known(is_or) if first == Number(Kind.BOOL) else first
         stop, go_on = lambda: ending, partial(self.short_circuit, is_or, operands[1:])
-        return self.branch(self.truth(first), *((stop, go_on) if is_or else (go_on, stop)))
+        return self.branch_on(self.truth(first), *((stop, go_on) if is_or else (go_on, stop)))
 
     def length(self, value: Value) -> Value:
         """Translate `len(value)`."""
@@ -204,9 +175,9 @@ class Operators(Flow):
 
     def unary(self, symbol: str, value: Value) -> Value:
         """Translate `-value`, `+value` or `~value`."""
-        function, binary, operand = UNARY[symbol]
+        binary, operand = UNARY[symbol]
         if isinstance(value, Known):
-            return self.fold(function, value)
+            return self.fold_operator(symbol, value)
         number = self.number(value, f"`{symbol}`")
         if number.kind == Kind.BOOL and number.numpy:
             raise Refusal(f"`{symbol}` means something else for numpy's bools: use bool()")
@@ -215,12 +186,12 @@ class Operators(Flow):
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
         """Translate an arithmetic or bitwise operator, on numbers, tuples or lists."""
         if isinstance(left, Known) and isinstance(right, Known):
-            return self.fold(OPERATORS[symbol], left, right)
+            return self.fold_operator(symbol, left, right)
         a, b = as_number(left), as_number(right)
         if a and b:
             if symbol == "**" and max(a.kind, b.kind) <= Kind.INT and not (a.numpy or b.numpy):
                 return self.inline(functions.whole_power, left, right)
-            return arithmetic.binary(self, symbol, a, b)
+            return self.calculate(symbol, a, b)
         if symbol == "+" and (ours := as_tuple(left)) and (theirs := as_tuple(right)):
             return tuple_of(ours.items + theirs.items)
         if symbol == "+" and _family(left) == _family(right) in (tuple, list):
@@ -244,9 +215,9 @@ class Operators(Flow):
     def compare(self, symbol: str, left: Value, right: Value) -> Value:
         """Translate `==`, `<` and the like, on numbers, tuples or lists."""
         if isinstance(left, Known) and isinstance(right, Known):
-            return self.fold(OPERATORS[symbol], left, right)
+            return self.fold_operator(symbol, left, right)
         if (a := as_number(left)) and (b := as_number(right)):
-            return arithmetic.compare(self, symbol, a, b)
+            return self.compare_numbers(symbol, a, b)
         if symbol == "!=":
             return self.negated(self.compare("==", left, right))
         families = {_family(left), _family(right)}
@@ -258,12 +229,12 @@ class Operators(Flow):
             raise self.refusal("a comparison", left, right)
         if (ours := as_tuple(left)) and (theirs := as_tuple(right)):
             return self._compare_items(symbol, ours.items, theirs.items)
-        return self.inline(sequences.compared, left, right, Known(OPERATORS[symbol]))
+        return self.inline(sequences.compared, left, right, Known(symbol))
 
     def same(self, left: Value, right: Value) -> Value:
         """Test equality as containers do. They find a NaN by its identity, so a NaN is a doubt."""
         if (number := as_number(left)) and number.kind > Kind.INT:
-            self.require(self.builder.fcmp_ordered("==", number.code, number.code))
+            self.require(self.fcmp_ordered("==", number.code, number.code))
         return self.truth(self.compare("==", left, right))
 
     def identical(self, left: Value, right: Value) -> Value:
@@ -276,7 +247,7 @@ class Operators(Flow):
             if not are_alike:
                 return FALSE
         if a and b and are_alike and (a.kind == Kind.BOOL or (a.is_member and a.enum is b.enum)):
-            return arithmetic.compare(self, "==", a, b)
+            return self.compare_numbers("==", a, b)
         raise Refusal(f"`is` does not compile for {describe(left)}: write `==`")
 
     def contains(self, items: Value, wanted: Value) -> Value:
@@ -287,27 +258,6 @@ class Operators(Flow):
             return self.inline(sequences.Sequence.__contains__, items, wanted)
         return self.truth(self.special(items, "__contains__", "`in`", wanted))
 
-    def number(self, value: Value, what: str) -> Number:
-        """Return a value as a number. If it is none, `what` is refused."""
-        if (number := as_number(value)) is None:
-            raise self.refusal(what, value)
-        return number
-
-    def index(self, value: Value) -> Any:
-        """Return the 64-bit LLVM integer of a value that Python accepts as an index."""
-        number = self.number(value, "an index")
-        if number.numpy and number.kind == Kind.BOOL:
-            raise self.refusal("an index", value)
-        return arithmetic.as_int(self, number)
-
-    def from_start(self, index: Value, length: Any) -> Any:
-        """Turn an index from either end into one from the start. One out of range is a doubt."""
-        builder, code = self.builder, self.index(index)
-        is_from_end = builder.icmp_signed("<", code, INT64(0))
-        code = builder.select(is_from_end, builder.add(code, length), code)
-        self.require(builder.icmp_unsigned("<", code, length))
-        return code
-
     def item(self, items: Value, index: Value) -> Value:
         """Translate `items[index]`, for a slice too."""
         is_slice = class_of(index) is slice
@@ -317,8 +267,7 @@ class Operators(Flow):
         if isinstance(items, Memory):  # Only our code sees it, and that slices only with `[:]`.
             if is_slice:
                 return Record(sequences.Tuple, (items, Known(0), self.length(items)))
-            found: Value = storage.item_of(self, items, index)
-            return found
+            return self.item_of(items, index)
         if not (isinstance(items, Record) and as_tuple(items)):
             return self.special(items, "__getitem__", "`[]`", index)
         if isinstance(index, Known):
@@ -327,7 +276,7 @@ class Operators(Flow):
         if is_slice:  # It is one whose ends are not known.
             return self.item(self.inline(tuple, items), index)
         cases = {place: lambda each=each: each for place, each in enumerate(items.items)}
-        return self.switch(self.from_start(index, INT64(len(cases))), cases)
+        return self.switch_on(self.from_start(index, Known(len(cases))).code, cases)
 
     def iterator(self, items: Value) -> Any:
         """Translate `iter(items)`. It gives a `Generator`, or a tuple whose loop is unrolled."""
@@ -359,7 +308,7 @@ class Operators(Flow):
     def _compare_items(self, symbol: str, ours: Any, theirs: Any) -> Value:
         """Compare two tuples of known lengths, by their first items that differ."""
         if not ours or not theirs:
-            return Known(OPERATORS[symbol](len(ours), len(theirs)))
+            return self.compare(symbol, Known(len(ours)), Known(len(theirs)))
 
         def differ() -> Value:
             if symbol == "==":
@@ -367,7 +316,7 @@ class Operators(Flow):
             return self.split(partial(self.compare, symbol), ours[0], theirs[0])
 
         rest = partial(self._compare_items, symbol, ours[1:], theirs[1:])
-        return self.branch(self.split(self.same, ours[0], theirs[0]), rest, differ)
+        return self.branch_on(self.split(self.same, ours[0], theirs[0]), rest, differ)
 
     def _container(self, held: Any) -> Value:
         """Store a constant container, and return the library's read-only form of it."""
@@ -375,24 +324,24 @@ class Operators(Flow):
         if kind is range:
             return Record(sequences.Range, tuple(map(Known, (held.start, held.stop, held.step))))
         if kind is np.ndarray:
-            cells = storage.constant_array(self, held)
+            cells = self.constant_array(held)
             return Record(sequences.Array, (cells, Known(0), Known(held.shape)))
         if kind not in CONTAINERS:
             return self._table(held)
         if kind is list:
-            return Record(sequences.ConstantList, (self._table(held),))
+            return self._table(held, sequences.ConstantList)
         if len(held) > MAX_CONSTANT_KEYS:
             raise Refusal(f"a constant has more than {MAX_CONSTANT_KEYS:,} keys: use a NumPy array")
         starts: Any = self.fold(mappings.starts_for, Known(held))
-        keyed = self._table(held), storage.constant_array(self, starts.value), Known(())
+        keyed = self._table(held), self.constant_array(starts.value)
         if kind in DICTS:
             return Record(DICTS[kind], (*keyed, self._table(held.values())))
         return Record(mappings.ConstantSet, keyed)
 
-    def _table(self, items: Any) -> Value:
-        """Store constant items, and return them as the library's tuple."""
-        cells = storage.constants(self, list(map(self._table_item, items)))
-        return Record(sequences.Tuple, (cells, Known(0), Known(len(items))))
+    def _table(self, items: Any, kind: type = sequences.Tuple) -> Value:
+        """Store constant items, and return them as the library's tuple, or as another `Stretch`."""
+        cells = self.constants(list(map(self._table_item, items)))
+        return Record(kind, (cells, Known(0), Known(len(items))))
 
     def _table_item(self, item: Any) -> Value:
         self._constant_items += 1

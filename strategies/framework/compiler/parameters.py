@@ -10,6 +10,7 @@ record has that set worked out in advance, for every combination of parameters t
 """
 
 import contextlib
+import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, reduce
@@ -20,7 +21,6 @@ import numpy as np
 from unolab.engine.compiled.native import CACHE_LINE
 from unolab.engine.drivers.deciders import WORD
 from unolab.strategies.framework.base import Strategy
-from unolab.strategies.framework.compiler import arithmetic, storage
 from unolab.strategies.framework.compiler.attributes import Attributes, Instance
 from unolab.strategies.framework.compiler.library.sequences import Tuple
 from unolab.strategies.framework.compiler.shapes import Shapes
@@ -102,8 +102,7 @@ class Layout:
             for row, strategy in zip(values, strategies, strict=True):
                 row[:] = _attributes_of(strategy)[name]
             records[f"range {name}"] = values.min(), values.max()
-            seen: dict[bytes, int] = {}
-            labels = np.array([seen.setdefault(value.tobytes(), len(seen)) for value in values])
+            labels = np.array([value.tobytes() for value in values])
             same = np.bitwise_or.reduce(near * (labels[:, None] == labels), axis=1, keepdims=True)
             # In each set of reads that has this parameter, keep only those with the same value.
             alike[:, np.arange(alike.shape[1]) & self.bit_of(name) > 0] &= same
@@ -116,11 +115,10 @@ class Layout:
 
 def layout_of(strategy: Strategy) -> Layout:
     """Return an instance's layout. Its cached properties are worked out, as more parameters."""
-    for kind in type(strategy).__mro__:
-        for name, member in vars(kind).items():
-            if type(member) is cached_property:
-                with contextlib.suppress(Exception):  # Reading it is then refused.
-                    getattr(strategy, name)
+    for name, member in inspect.getmembers_static(type(strategy)):
+        if type(member) is cached_property:
+            with contextlib.suppress(Exception):  # Reading it is then refused.
+                getattr(strategy, name)
     state = _attributes_of(strategy)
     held = {name: how for name, value in state.items() if (how := _held(value))}
     return Layout(type(strategy), held, {k: v for k, v in state.items() if k not in held})
@@ -156,27 +154,25 @@ class Parameters(Instance):
             # Test whether `other` is below the range's lower end, and then whether it is above the
             # upper one.
             for end, symbol in enumerate("<>"):
-                bound = storage.item_of(writer, self._cells("range", name), Known(end))
-                is_outside = arithmetic.compare(writer, symbol, number, bound).code
-                bit = writer.builder.select(is_outside, INT64(0), bit)
+                bound: Any = writer.item_of(self._cells("range", name), Known(end))
+                is_outside = writer.compare_numbers(symbol, number, bound).code
+                bit = writer.select(is_outside, INT64(0), bit)
         return self._read(name, bit)
 
-    def alike(self) -> Any:
-        """Return the LLVM mask of the instances that would have given the same answer."""
-        masks = storage.field_of(self.writer, self.record, "alike")
-        return storage.item_of(
-            self.writer, masks, Number(Kind.INT, self.writer.builder.load(self._reads))
-        ).code
+    def alike(self) -> Value:
+        """Return the mask of the instances that would have given the same answer."""
+        reads = Number(Kind.INT, self.writer.load(self._reads))
+        return self.writer.item_of(self.writer.field_of(self.record, "alike"), reads)
 
     def _read(self, name: str, bit: Any) -> Any:
-        builder, cells = self.writer.builder, self._cells("value", name)
-        builder.store(builder.or_(builder.load(self._reads), bit), self._reads)
+        writer, cells = self.writer, self._cells("value", name)
+        writer.store(writer.or_(writer.load(self._reads), bit), self._reads)
         if length := self.layout.held[name].length:
             return Record(Tuple, (cells, Known(0), Known(length)))
-        return storage.item_of(self.writer, cells, Known(0))
+        return writer.item_of(cells, Known(0))
 
     def _cells(self, column: str, name: str) -> Cells:
-        place = storage.field_of(self.writer, self.record, f"{column} {name}")
+        place = self.writer.field_of(self.record, f"{column} {name}")
         return Cells(place.code, self.layout.held[name].item)
 
 

@@ -18,7 +18,7 @@ from enum import IntEnum
 from itertools import chain
 from typing import Any
 
-from unolab.strategies.framework.compiler.arithmetic import as_double
+from unolab.strategies.framework.compiler.arithmetic import Arithmetic
 from unolab.strategies.framework.compiler.values import (
     ADDRESS,
     INT64,
@@ -37,7 +37,6 @@ from unolab.strategies.framework.compiler.values import (
     as_number,
     as_tuple,
 )
-from unolab.strategies.framework.compiler.writer import Writer
 
 # An `Either` may have this many variants, and a shape this many values nested within it.
 MAX_VARIANTS, MAX_MEMBERS = 64, 400
@@ -168,29 +167,29 @@ def from_parts(shape: Value, parts: Iterator[Any]) -> Value:
     return shape
 
 
-def to_parts(writer: Writer, value: Value, shape: Value) -> list[Any]:
+def to_parts(writer: Arithmetic, value: Value, shape: Value) -> list[Any]:
     """Return the parts of a value in a shape that covers it. A known value gives constants."""
     if isinstance(shape, Either):
         return _as_either(writer, value, shape)
     if isinstance(shape, Number) and (number := as_number(value)):
-        return [number.code if number.kind == shape.kind else as_double(writer, number)]
+        return [number.code if number.kind == shape.kind else writer.as_double(number)]
     if isinstance(shape, Record) and (record := _as_record(value)):
         pairs = zip(record.items, shape.items, strict=True)
         return [part for item, wanted in pairs for part in to_parts(writer, item, wanted)]
     return [value.code] if isinstance(shape, Pointer) and isinstance(value, Pointer) else []
 
 
-def _as_either(writer: Writer, value: Value, shape: Either) -> list[Any]:
+def _as_either(writer: Arithmetic, value: Value, shape: Either) -> list[Any]:
     """Return a value's parts as an `Either`. The variants that it cannot be hold zeros."""
-    sorts, builder = list(map(sort_of, shape.variants)), writer.builder
+    sorts = list(map(sort_of, shape.variants))
     parts = [[kind(None) for kind in part_types(each)] for each in shape.variants]
     tag = None
     for index, variant in enumerate(_variants(value)):
         place = sorts.index(sort_of(variant))
         parts[place] = to_parts(writer, variant, shape.variants[place])
         if tag and isinstance(value, Either):
-            is_it = builder.icmp_signed("==", value.code, INT64(index))
-            tag = builder.select(is_it, INT64(place), tag)
+            is_it = writer.icmp_signed("==", value.code, INT64(index))
+            tag = writer.select(is_it, INT64(place), tag)
         else:
             tag = INT64(place)
     return [tag, *chain(*parts)]

@@ -19,7 +19,7 @@ from unolab.strategies.framework.compiler.values import FALSE, NONE, TRUE, Refus
 
 
 class Translator(Expressions):
-    """Translates Python functions into one LLVM function. Start it with `call` or `inline`."""
+    """Translates Python functions into one LLVM function. Start it with `inline`."""
 
     def execute(self, statements: list[ast.stmt]) -> None:
         """Translate some statements in order. Steady ones that follow each other run only once."""
@@ -72,7 +72,7 @@ class Translator(Expressions):
     def _FunctionDef(self, node: ast.FunctionDef) -> None:
         if node.decorator_list:
             raise Refusal("a decorator within a function does not compile")
-        self.store(node.name, self._Lambda(node))
+        self.store_name(node.name, self._Lambda(node))
 
     def _Try(self, node: ast.Try) -> None:
         """Translate only the body. An exception is a doubt, so Python runs the handlers."""
@@ -89,11 +89,11 @@ class Translator(Expressions):
 
     def _Assert(self, node: ast.Assert) -> None:
         if __debug__:
-            self.branch(self.negated(self.condition(node.test)), self.doubt)
+            self.branch_on(self.negated(self.condition(node.test)), self.doubt)
 
     def _If(self, node: ast.If) -> None:
         yes, no = (partial(self.execute, arm) for arm in (node.body, node.orelse))
-        self.branch(self.condition(node.test), yes, no)
+        self.branch_on(self.condition(node.test), yes, no)
 
     def _While(self, node: ast.While) -> None:
         """Translate the only real loop. A `for` unrolls a tuple, or inlines a generator's loop."""
@@ -103,7 +103,7 @@ class Translator(Expressions):
         def step() -> None:
             self.count_step()
             body = partial(self._loop_body, node, broken)
-            self.branch(self.condition(node.test), body, partial(self.jump, ended))
+            self.branch_on(self.condition(node.test), body, partial(self.jump, ended))
 
         self.repeat(self.place_of(node), step)
         self._end_loop(node, broken, partial(self.merge, ended))
@@ -146,16 +146,12 @@ class Translator(Expressions):
 
     def _cases(self, subject: Value, cases: list[ast.match_case]) -> None:
         """Translate the cases of a `match` as a chain of `if` and `else`."""
-        if not cases:
-            return
-        case = cases[0]
-
-        def guard() -> Value:
-            return self.condition(case.guard) if case.guard else TRUE
-
-        fits = self.branch(self._fits(subject, case.pattern), guard, lambda: FALSE)
-        others = partial(self._cases, subject, cases[1:])
-        self.branch(fits, partial(self.execute, case.body), others)
+        if cases:
+            case, *later = cases
+            guard = partial(self.condition, case.guard or ast.Constant(True))
+            fits = self.branch_on(self._fits(subject, case.pattern), guard, lambda: FALSE)
+            others = partial(self._cases, subject, later)
+            self.branch_on(fits, partial(self.execute, case.body), others)
 
     def _fits(self, subject: Value, pattern: ast.pattern) -> Value:
         """Return whether a value fits a pattern, which is a value, `_`, or several with `|`."""

@@ -202,7 +202,8 @@ def as_number(value: Value) -> Number | None:
 def number_shape(kind: Any) -> Number | None:
     """Return the shape of a class's numbers, or None if they do not compile.
 
-    NumPy's types of under 64 bits are left out, because they wrap round or lose digits.
+    NumPy's types of under 64 bits are left out, because they wrap round or lose digits. So is an
+    enum with a member that is not equal to its own `value`.
     """
     if kind in (bool, np.bool_):
         return Number(Kind.BOOL, numpy=kind is not bool)
@@ -210,7 +211,10 @@ def number_shape(kind: Any) -> Number | None:
         return Number(Kind.INT, numpy=kind is not int)
     if kind in (float, np.float64):
         return Number(Kind.FLOAT, numpy=kind is not float)
-    return Number(Kind.INT, enum=kind) if issubclass(kind, IntEnum) and is_plain(kind) else None
+    is_enum = issubclass(kind, IntEnum) and is_plain(kind)
+    if is_enum and all(type(member.value) is int and member.value == member for member in kind):
+        return Number(Kind.INT, enum=kind)
+    return None
 
 
 def is_tuple_class(kind: Any) -> bool:

@@ -11,7 +11,6 @@ decision to the interpreter, and `refuse` gives up compiling the class. `__init_
 
 import collections
 import math
-import operator
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -32,6 +31,7 @@ from unolab.strategies.framework.compiler.library.primitives import (
     NOT_GIVEN,
     Doubt,
     c_function,
+    compare,
     index,
     refuse,
     replaces,
@@ -87,11 +87,6 @@ def _dict(pairs: Any = (), /) -> Any:
     return filled(Dict, pairs)
 
 
-@replaces(dict.fromkeys)
-def _from_keys(keys: Any, value: Any = None, /) -> Any:
-    return {key: value for key in keys}  # noqa: C420
-
-
 @replaces(collections.Counter)
 def _counter(items: Any = (), /) -> Any:
     if isinstance(items, view.Cards):  # They are counted already.
@@ -139,13 +134,14 @@ def _next(items: Any, default: Any = NOT_GIVEN, /) -> Any:
 
 @replaces(reversed)
 def _reversed(items: Any, /) -> Any:
-    return (tuple(iter(items)) if _is_fixed(items) else items).__reversed__()
+    sequence = _indexable(items)
+    return _backwards(sequence, len(sequence) - 1)
 
 
-def _is_fixed(items: Any) -> Any:
-    """Return whether this is a tuple of a known length or an enum, which have no methods here."""
-    is_tuple = isinstance(items, tuple) and not isinstance(items, Tuple)
-    return is_tuple or type_name(items) == "EnumType"
+def _backwards(items: Any, place: int) -> Iterator[Any]:
+    while 0 <= place < len(items):
+        yield items._at(place)
+        place -= 1
 
 
 @replaces(enumerate)
@@ -162,25 +158,25 @@ def _numbered(items: Any, number: int) -> Iterator[Any]:
 @replaces(zip)
 def _zip(first: Any, second: Any, /, *, strict: bool = False) -> Any:
     """Loop over the first argument, and index the second, since only one generator can run."""
-    return _side_by_side(iter(first), _indexable(second), strict)
+    second = tuple(second) if isinstance(second, view.Cards) else _indexable(second)
+    return _side_by_side(iter(first), second, strict)
 
 
 def _indexable(items: Any) -> Any:
+    """Return a sequence as one of the library's. A tuple of a known length or an enum is copied."""
     if isinstance(items, (Sequence, Array)):
         return items
-    if _is_fixed(items) or isinstance(items, view.Cards):
-        return tuple(iter(items))
-    return refuse("zip compiles with a tuple or a list after its first argument")
+    if not isinstance(items, tuple) and type_name(items) != "EnumType":
+        refuse("`reversed` and the second argument of `zip` compile with a tuple or a list")
+    return tuple(iter(items))
 
 
 def _side_by_side(first: Any, second: Any, strict: bool) -> Iterator[Any]:
     place = 0
     for item in first:
-        if place >= len(second):
-            if strict:
-                raise ValueError
+        if place >= len(second) and not strict:
             return
-        yield item, second[place]
+        yield item, second[place]  # A strict zip fails here if the second is shorter.
         place += 1
     if strict and place < len(second):
         raise ValueError
@@ -243,40 +239,38 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
 def _is_float(number: Any) -> Any:
     """Return whether a number is surely one of Python's floats."""
     name = type_name(number)
-    return name == "float" or (name == "int or float" and number % 1 != 0)
+    return name == "float" or (name == "int or float" and abs(number) % 1 != 0)
 
 
-@replaces(max)
-def _max(first: Any, /, *more: Any, key: Any = None, default: Any = NOT_GIVEN) -> Any:
-    return _extreme(operator.gt, first, more, key, default)
+def _extreme(beats: str) -> Any:
+    """Return a function that finds the first item that no later one beats, by `>` or `<`."""
+
+    def max_or_min(first: Any, /, *more: Any, key: Any = None, default: Any = NOT_GIVEN) -> Any:
+        if more and default is not NOT_GIVEN:
+            raise TypeError
+        if more and key is None:
+            for item in more:
+                first = item if compare(beats, item, first) else first
+            return first
+        items = (first, *more) if more else in_any_order(first) if key is None else first
+        is_empty = True
+        for item in items:
+            rank = item if key is None else key(item)
+            if isinstance(first, Set):
+                same(rank, rank)  # This is a doubt for a NaN, with which the order would matter.
+            if is_empty or compare(beats, rank, top):  # type: ignore[has-type]  # noqa: F821
+                best, top, is_empty = item, rank, False  # noqa: F841
+        if not is_empty:
+            return best
+        if default is NOT_GIVEN:
+            raise ValueError
+        return default
+
+    return max_or_min
 
 
-@replaces(min)
-def _min(first: Any, /, *more: Any, key: Any = None, default: Any = NOT_GIVEN) -> Any:
-    return _extreme(operator.lt, first, more, key, default)
-
-
-def _extreme(beats: Any, first: Any, more: Any, key: Any, default: Any) -> Any:
-    """Return the first item that no later one `beats`."""
-    if more and default is not NOT_GIVEN:
-        raise TypeError
-    if more and key is None:
-        for item in more:
-            first = item if beats(item, first) else first
-        return first
-    items = (first, *more) if more else in_any_order(first) if key is None else first
-    is_empty = True
-    for item in items:
-        rank = item if key is None else key(item)
-        if isinstance(first, Set):
-            same(rank, rank)  # This is a doubt for a NaN, with which the order would matter.
-        if is_empty or beats(rank, top):  # type: ignore[has-type]  # noqa: F821
-            best, top, is_empty = item, rank, False  # noqa: F841
-    if not is_empty:
-        return best
-    if default is NOT_GIVEN:
-        raise ValueError
-    return default
+replaces(max)(_extreme(">"))
+replaces(min)(_extreme("<"))
 
 
 @replaces(math.prod)
@@ -297,11 +291,6 @@ def _abs(number: Any, /) -> Any:
 @replaces(round)
 def _round(number: Any) -> Any:
     return to_whole("rint", number)
-
-
-@replaces(divmod)
-def _divmod(first: Any, second: Any, /) -> Any:
-    return first // second, first % second
 
 
 @replaces(pow)
@@ -332,9 +321,8 @@ def _comb(n: int, k: int, /) -> Any:
     n, k, ways = index(n), index(k), 1
     if n < 0 or k < 0:
         raise ValueError
-    for taken in range(min(k, n - k)):  # It divides first, so that only the result need fit.
-        whole, rest = divmod(ways, taken + 1)
-        ways = whole * (n - taken) + rest * (n - taken) // (taken + 1)
+    for taken in range(min(k, n - k)):
+        ways = ways * (n - taken) // (taken + 1)
     return ways if k <= n else 0
 
 
@@ -351,8 +339,7 @@ def _replace_in_math(names: str, write: Any) -> None:
 _replace_in_math("acos asin atan cos exp expm1 log10 log1p log2 sin sqrt tan tanh", c_function)
 _replace_in_math("ceil floor trunc", to_whole)
 replaces(math.pow)(lambda base, exponent, /: c_function("pow", base, exponent))
-replaces(math.fabs)(lambda number, /: abs(float(+number)))
-replaces(math.isfinite)(lambda number, /: math.fabs(number) < math.inf)
+replaces(math.isfinite)(lambda number, /: abs(float(+number)) < math.inf)
 
 # The view
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from unolab.engine.cards import Color
-from unolab.strategies.framework.compiler import arithmetic, storage
+from unolab.strategies.framework.compiler.storage import PART_BYTES, Storage
 from unolab.strategies.framework.compiler.values import (
     Cells,
     Kind,
@@ -74,33 +74,18 @@ def index(writer: Any, number: Value) -> Value:
 
 
 @primitive
-def from_start(writer: Any, number: Value, length: Value) -> Value:
-    """Turn an index from either end into one from the start. One out of range is a doubt."""
-    return Number(Kind.INT, writer.from_start(number, writer.index(length)))
-
-
-@primitive
 def new_starts(writer: Any) -> Value:
     """Return an int for each slot of a dict, all of them larger than any length."""
-    return Cells(writer.filled(SLOTS * storage.PART_BYTES, 1), Number(Kind.INT))
+    return Cells(writer.filled(SLOTS * PART_BYTES, 1), Number(Kind.INT))
 
 
-@primitive
-def c_function(writer: Any, name: Known, *numbers: Value) -> Value:
-    """Call a function of the C library on floats. A result that Python would reject is a doubt."""
-    doubles = [arithmetic.as_double(writer, writer.number(each, name.value)) for each in numbers]
-    return Number(Kind.FLOAT, arithmetic.call_c(writer, name.value, *doubles))
-
-
-@primitive
-def to_whole(writer: Any, how: Known, number: Value) -> Value:
-    """Round a number to an int, by `floor`, `ceil`, `trunc` or `rint`."""
-    return arithmetic.to_whole(writer, how.value, writer.number(number, "rounding"))
-
-
-item_of = primitive(storage.item_of)
-length_of = primitive(storage.length_of)
-push = primitive(storage.push)
-put = primitive(storage.put)
-shorten = primitive(storage.set_length)
-same = primitive(lambda writer, first, second: writer.same(first, second))
+c_function = primitive(Storage.c_function)
+to_whole = primitive(Storage.to_whole)
+from_start = primitive(Storage.from_start)
+item_of = primitive(Storage.item_of)
+length_of = primitive(Storage.length_of)
+push = primitive(Storage.push)
+put = primitive(Storage.put)
+shorten = primitive(Storage.set_length)
+compare = primitive(lambda writer, symbol, *sides: writer.compare(symbol.value, *sides))
+same = primitive(lambda writer, *sides: writer.same(*sides))

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from unolab.strategies.framework.compiler.library.primitives import (
+    compare,
     from_start,
     index,
     item_of,
@@ -36,22 +37,30 @@ class Sequence:
     __len__: Any
     _at: Any
 
-    def _slice(self, span: slice) -> Any:
-        return [self._at(place) for place in _places(span, len(self))]
-
     def __getitem__(self, where: Any) -> Any:
-        if isinstance(where, slice):
-            return self._slice(where)
-        return self._at(from_start(where, len(self)))
+        if not isinstance(where, slice):
+            return self._at(from_start(where, len(self)))
+        if isinstance(self, Range):
+            refuse("it slices a range")
+        if where.step is not None:
+            if (where.start, where.stop, index(where.step)) != (None, None, -1):
+                refuse("the only slice with a step that compiles is [::-1]")
+            return _like(self, list(reversed(self)))
+        start, stop = self._clamped(where.start, 0), self._clamped(where.stop, len(self))
+        if isinstance(self, Tuple):  # It cannot change, so nothing need be copied.
+            return Tuple(self._source, self._start + start, max(0, stop - start))
+        return [self._at(place) for place in range(start, stop)]
+
+    def _clamped(self, end: int | None, default: int) -> int:
+        """Return where an end of a slice lies, from 0 to the length."""
+        place: int = default if end is None else index(end)
+        return max(0, place + len(self)) if place < 0 else min(place, len(self))
 
     def __iter__(self) -> Iterator[Any]:
         place = 0
         while place < len(self):
             yield self._at(place)
             place += 1
-
-    def __reversed__(self) -> Iterator[Any]:
-        return _backwards(self, len(self) - 1)
 
     def __contains__(self, wanted: Any) -> bool:
         return any(same(item, wanted) for item in self)
@@ -66,14 +75,13 @@ class Sequence:
 
 
 @dataclass
-class Tuple(Sequence):
+class Stretch(Sequence):
     """A stretch of items that cannot be changed.
 
     They lie in memory, or else their source is a `Method` that works one out when it is read, as in
     `view.seats`.
     """
 
-    _shown_as = "tuple"
     _source: Any
     _start: int
     _length: int
@@ -85,12 +93,11 @@ class Tuple(Sequence):
         # `call` translates `_read` once for each type that the source can have.
         return operator.call(_read, self._source, self._start + place)
 
-    def _slice(self, span: slice) -> Any:
-        if span.step is not None:
-            return tuple(Sequence._slice(self, span))
-        start = 0 if span.start is None else _clamped(span.start, self._length, 0)
-        stop = self._length if span.stop is None else _clamped(span.stop, self._length, 0)
-        return Tuple(self._source, self._start + start, max(0, stop - start))
+
+class Tuple(Stretch):
+    """A tuple whose length is not known, or which is too long to hold a value for each item."""
+
+    _shown_as = "tuple"
 
 
 class AnyList(Sequence):
@@ -103,17 +110,8 @@ class AnyList(Sequence):
         return list(self)
 
 
-@dataclass
-class ConstantList(AnyList):
+class ConstantList(AnyList, Stretch):
     """A list that is a global or a parameter. Changing it is refused, since that would be state."""
-
-    _items: Tuple
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def _at(self, place: int) -> Any:
-        return self._items._at(place)
 
 
 @dataclass
@@ -163,11 +161,6 @@ class List(AnyList):
         """Remove all items."""
         shorten(self._buffer, 0)
 
-    def reverse(self) -> None:
-        """Reverse the order of the items."""
-        for place in range(len(self) // 2):
-            self[place], self[~place] = self[~place], self[place]
-
     def sort(self, *, key: Any = None, reverse: bool = False) -> None:
         """Sort by insertion, which suits short lists and keeps ties in order, as Python does."""
         items, is_down = tuple(self), index(reverse) != 0
@@ -195,13 +188,11 @@ class Range(Sequence):
     _step: int
 
     def __len__(self) -> int:
-        return max(0, -((self._start - self._stop) // self._step))
+        span = self._stop - self._start
+        return max(0, -((-span if self._step > 0 else span) // abs(self._step)))
 
     def _at(self, place: int) -> int:
         return self._start + place * self._step
-
-    def _slice(self, span: slice) -> Any:
-        refuse("it slices a range")
 
     def __iter__(self) -> Iterator[int]:
         number = self._start
@@ -225,18 +216,17 @@ class Array:
     def __bool__(self) -> Any:
         refuse("it takes an array for true or false")
 
-    def __iter__(self) -> Iterator[Any]:
-        return (self._row(place) for place in range(len(self)))
+    __iter__ = Sequence.__iter__
 
     def __getitem__(self, where: Any) -> Any:
         if not isinstance(where, tuple):
-            return self._row(where)
+            return self._at(where)
         found = self
         for each in where:
-            found = found._row(each)
+            found = found._at(each)
         return found
 
-    def _row(self, where: int) -> Any:
+    def _at(self, where: int) -> Any:
         if type_name(where) in ("bool", "slice"):
             refuse("it takes more than a number from an array")
         inner = self._shape[1:]
@@ -246,45 +236,27 @@ class Array:
 
 def concatenated(first: Any, second: Any) -> Any:
     """Return `first + second`, for two lists or two tuples."""
-    found = [*first, *second]
-    return found if isinstance(first, AnyList) else tuple(found)
+    return _like(first, [*first, *second])
 
 
 def repeated(items: Any, times: int) -> Any:
     """Return `items * times`, for a list or a tuple."""
     times = index(times)
-    found = [item for _ in range(times if items else 0) for item in items]
-    return found if isinstance(items, AnyList) else tuple(found)
+    return _like(items, [item for _ in range(times if items else 0) for item in items])
 
 
-def compared(first: Any, second: Any, test: Any) -> Any:
+def compared(first: Any, second: Any, symbol: str) -> Any:
     """Apply a comparison to the first items that differ in two sequences, or to their lengths."""
     for ours, theirs in zip(first, second, strict=False):
         if not same(ours, theirs):
-            return test != operator.eq and test(ours, theirs)
-    return test(len(first), len(second))
+            return symbol != "==" and compare(symbol, ours, theirs)
+    return compare(symbol, len(first), len(second))
 
 
 def _read(source: Any, place: int) -> Any:
     return source(place) if isinstance(source, Method) else item_of(source, place)  # type: ignore[operator]
 
 
-def _backwards(items: Sequence, place: int) -> Iterator[Any]:
-    while 0 <= place < len(items):
-        yield items._at(place)
-        place -= 1
-
-
-def _clamped(end: int, length: int, least: int) -> int:
-    """Return where an end of a slice lies, from `least` to `length + least`."""
-    place: int = index(end)
-    return max(least, place + length) if place < 0 else min(place, length + least)
-
-
-def _places(span: slice, length: int) -> range:
-    """Return the places that a slice picks, as `slice.indices` does."""
-    step = 1 if span.step is None else index(span.step)
-    least = -(step < 0)  # A slice that runs backwards may stop at -1, before the first item.
-    first, last = (length - 1, -1) if step < 0 else (0, length)
-    start = first if span.start is None else _clamped(span.start, length, least)
-    return range(start, last if span.stop is None else _clamped(span.stop, length, least), step)
+def _like(model: Any, items: list[Any]) -> Any:
+    """Return a new list as it is if the model is a list, and otherwise as a tuple."""
+    return items if isinstance(model, AnyList) else tuple(items)

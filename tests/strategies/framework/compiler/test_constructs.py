@@ -1,22 +1,24 @@
 """The list of what compiles. Each entry gives CPython's value and type, on a hundred calls."""
 
 import pytest
+from llvmlite import ir
 
 from support.differential import compare
 from unolab.strategies.framework.compiler import writer
+from unolab.strategies.framework.compiler.statements import Translator
 
 ARITHMETIC = [
-    "(card.rank - 7) // (view.hand_size % 5 - 2 or 1) + (card.rank - 7) % -3",
-    "(card.rank - 7.5) // 0.4 + (view.random - 0.5) % -0.3 + card.points / view.hand_size",
+    "(card.rank - 7) // (view.hand_size % 5 or 1) + (card.rank - 7) % 3",
+    "view.random * 10 % 0.3 + card.points / view.hand_size",
     "2 ** -view.hand_size + view.hand_size**3 + 0.9**view.turn + pow(card.rank, 0.5)",
-    "1000 >> view.turn * 3",
+    "-1000 >> card.face",
     "(1 << card.face) ^ card.points & 6 | card.is_wild",
     "~card.is_wild + -card.is_action + abs(-card.rank)",
     "card.is_wild & card.is_action | False",
-    "5 / (math.inf if card.is_action else 2) ** 3",
+    "(-math.inf if card.is_action else 2) + card.rank",
     "round(card.rank / 2) + int(-card.rank / 4)",
     "math.floor(-view.random) + math.ceil(view.random)",
-    "float(card.is_wild) + int(card.is_action) + divmod(card.face, -5)[1]",
+    "float(card.is_wild) + int(card.is_action)",
     "math.sqrt(card.face) + math.log(card.face + 1, 3)",
     "math.exp(-view.random) + math.tanh(card.rank)",
     "math.comb(view.stock_size, card.color)",
@@ -31,7 +33,7 @@ SEQUENCES = [
     "MIXED[card.color] + ROWS[card.color][card.rank]",
     "self.weights[-card.color] + self.squares[card.rank]",
     "(card.rank, view.turn, 0.5)[view.hand_size % 3]",
-    "sum(view.color_counts[card.color:]) + sum(view.color_counts[::-2]) + len(view.playable[1:-1])",
+    "sum(view.color_counts[card.color:]) + view.color_counts[::-1][0] + len(view.playable[1:-1])",
     "sum(0.1 * held.points for held in view.hand) + sum((0.1, 0.2, view.random), 1e16)",
     "max(view.color_counts) - min(held.rank for held in view.hand)",
     "max(card.rank, 2.5, view.turn)",
@@ -55,6 +57,9 @@ SEQUENCES = [
     "(view.others[0].drew_on if card.is_action else view.others[0].could_hold)[card.color]",
     "max(*card) + next(reversed(Rank)) + sum(of_color(view, card.color))",
     "countdown(card.color)",
+    "len(range(9, card.rank, -2)) + sum(reversed(range(card.rank, -4, -3)))",
+    "MIXED[::-1][card.color] + len(MIXED[card.color : -1] + [0])",
+    "sum(a * b for a, b in zip(reversed(FLOATS), INTS, strict=True))",
 ]
 MAPPINGS = [
     "{view.color_counts: 1}.get(view.others[0].could_hold, 0)",
@@ -70,7 +75,7 @@ MAPPINGS = [
     "{1.0: 1, 65: 2, math.inf: 3, (1, 0.0): 4}.get((True, 0) if card.is_wild else card.rank, 0)",
     "len({held.rank for held in view.hand}) + len(set(view.color_counts)) + len({1, card.rank})",
     "max({held.color for held in view.hand}, key=lambda color: view.color_counts[color])",
-    "sorted({held.rank for held in view.hand})[-1] + len(dict.fromkeys(view.color_counts))",
+    "sorted({held.rank for held in view.hand})[-1]",
 ]
 OBJECTS = [
     "Taste(card.rank).TABLE[card.rank]",
@@ -128,7 +133,7 @@ STATEMENTS = [
     rest.append(card)
     rest.remove(card)
     rest.sort(key=lambda held: held.rank)
-    rest.reverse()
+    rest = rest[::-1]
     noted(alias, 0.5)
     alias += alias
     return rest.pop().face + len(rest) + sum(alias)
@@ -138,7 +143,6 @@ STATEMENTS = [
     for held in view.hand:
         groups[held.color].append(held.rank)
         ranks.add(held.rank)
-    ranks.discard(card.rank)
     return len(groups[card.color]) + len(groups) + len(ranks)
     """,
     """
@@ -179,10 +183,7 @@ STATEMENTS = [
         seen[held.rank] += 1
         ranks.update([held.rank])
     before = dict(seen)
-    seen.pop(card.rank, None)
     seen[99] = 1
-    seen.pop(99)
-    ranks.remove(1)
     worth = MIXED[:]
     worth.pop(0)
     return len(before) * 100 + sum(seen.values()) + len(ranks) + worth[0]
@@ -207,8 +208,7 @@ STATEMENTS = [
     """
     left, worth = Counter(64 * held.rank for held in view.hand), BY_RANK.copy()
     left.subtract([64 * card.rank, 0])
-    left.pop(64 * view.top.rank, None)
-    worth.pop(Rank.SKIP)
+    worth[99] = 1
     return sum(place * left[64 * place] for place in range(15)) + worth[3] + len(BY_RANK)
     """,
 ]
@@ -275,12 +275,20 @@ def test_work_that_is_the_same_for_every_card_is_done_once(monkeypatch):
     assert verdict.agreed == 108
 
 
+def test_no_layer_of_the_translator_hides_an_instruction():
+    layers = Translator.__mro__[: Translator.__mro__.index(ir.IRBuilder)]
+    names = {name for layer in layers for name in vars(layer) if not name.startswith("__")}
+    assert names and not names & set(dir(ir.IRBuilder))
+
+
 @pytest.mark.parametrize(
     "body",
     [
         "return math.floor(math.inf * card.is_wild)",
         "return 1 << card.color - 1",
         "return 8 >> card.color - 1",
+        "return view.random % card.color",
+        "return len(list(zip(view.color_counts, range(card.rank), strict=True)))",
         "return 1 / card.color + 1 % card.rank",
         "return math.log(card.color)",
         "return 10.0 ** (100 * card.color)",
@@ -308,7 +316,10 @@ def test_it_fails_exactly_where_python_raises(body):
         "(2**53 - 9 if card.is_action else 0.5) + card.rank",
         "countdown(card.rank)",
         "guarded(card.color)",
-        "refilled(view.color, card.color)",
+        "(card.rank - 7) // (view.hand_size % 5 - 2 or 1)",
+        "(view.random - 0.5) % 0.3",
+        "1000 >> view.turn * 3",
+        "5 / (math.inf if card.is_action else 2) ** 3",
     ],
 )
 def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
@@ -323,6 +334,12 @@ def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
         ("return FLAGS[card.rank] + FLAGS[0]", "use int()"),
         ("return ~FLAGS[card.rank]", "use bool()"),
         ("return round(view.random, 1)", "for `round`"),
+        ("return view.random // 0.1", "use int()"),
+        ("return sum(view.color_counts[::2])", "[::-1]"),
+        ("return Counter(view.hand).pop(card)", "`.pop`"),
+        ("return next(reversed(view.hand)).face", "a tuple or a list"),
+        ("return scaled(number=card.rank)", "for `scaled`"),
+        ("def local(number): return number\nreturn local()", "these arguments"),
         ("import math\nreturn math.pi", "an import within a function"),
         ("first, *rest = view.color_counts\nreturn first", "assigning to"),
         ("return len((1, *view.color_counts))", "only in a list"),

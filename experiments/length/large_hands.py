@@ -125,7 +125,6 @@ def count(config: LargeHandsConfig, cell: Cell, lineup: Lineup, deals: range) ->
     """Play some deals, and look at the table when the main phase ends and when the round does."""
     game = SelfPlay(config, cell, lineup)
     counts = Counter[str]()
-    game.play_on(_play_until, MAX_TURNS, NO_HAND)  # Nothing is dealt yet, so this only compiles.
     for number in deals:
         deal(game.table, number)
         counts["main_turns"] += game.play_on(_play_until, MAX_TURNS, ONLY_THE_HOARD)

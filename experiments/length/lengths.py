@@ -153,12 +153,15 @@ class LengthsResult(GridResult[LengthsConfig]):
     @property
     def distribution(self) -> pd.DataFrame:
         """Return the rounds of each length in each cell, and the share that took longer."""
-        frames: list[pd.DataFrame] = []
+        frames = []
         for cell in self.config.cells:
-            lengths = self._histogram(cell)
-            columns = {"turns": lengths.turns.astype(int), "rounds": lengths.counts}
-            frame = pd.DataFrame(self._identify(*cell) | columns | {"survival": lengths.survival})
-            frames.append(frame[lengths.counts > 0])
+            found = self._histogram(cell)
+            columns = {
+                "turns": found.turns.astype(int),
+                "rounds": found.counts,
+                "survival": found.survival,
+            }
+            frames.append(pd.DataFrame(self._identify(*cell) | columns).query("rounds > 0"))
         return pd.concat(frames, ignore_index=True)
 
     @property
@@ -183,6 +186,7 @@ class LengthsResult(GridResult[LengthsConfig]):
 
     def sections(self) -> list[Section]:
         """Return the report: the mean length, the quantiles, the tail and the seats."""
+        quantiles: Row = dict.fromkeys(QUANTILES, ",d")
         histogram, *others = self._charts_of_one_hand_size()
         return [
             self._section(
@@ -194,9 +198,7 @@ class LengthsResult(GridResult[LengthsConfig]):
                 sd_turns=",.2f",
                 turns_per_extra_card=".2f",
             ),
-            self._section(
-                "Quantiles", "", histogram, brief=False, **dict.fromkeys(QUANTILES, ",d")
-            ),
+            self._section("Quantiles", "", histogram, brief=False, **quantiles),
             self._section(
                 "The tail and the seats",
                 "P(T > t) falls like exp(-rate x t). The rate is fitted to the longest "
@@ -261,8 +263,8 @@ class LengthsResult(GridResult[LengthsConfig]):
                 name = f"{curve_of(row)}, {cell.hand_size:,} cards"
                 lengths = self._histogram(cell)
                 densities[name] = lengths.density()
-                outlasted = lengths.survival > 0
-                survivals[name] = lengths.turns[outlasted], lengths.survival[outlasted]
+                # No round outlasts the last bin, and a logarithmic axis has no place for that.
+                survivals[name] = lengths.turns[:-1], lengths.survival[:-1]
                 rates = np.array([row["seat_win_rates"], row["seat_win_rate_errors"]])
                 seats[name] = range(cell.players), *(rates / rates[0].mean())
         return [

@@ -5,7 +5,6 @@ A row is a dict. Its key `x_error` holds the standard error of its key `x`; that
 is called `standard_error`.
 """
 
-import math
 from abc import abstractmethod
 from functools import cached_property
 from itertools import groupby
@@ -75,8 +74,7 @@ class GridResult(PlayedResult[AnyGrid]):
     @property
     def _unfinished(self) -> tuple[int, int]:
         """Return the unfinished rounds and all the rounds, over all cells."""
-        rows = self.rows
-        return sum(row.get("unfinished", 0) for row in rows), sum(row["rounds"] for row in rows)
+        return sum(self.table.get("unfinished", [])), sum(self.table["rounds"])
 
     def _identify(self, strategy: str, players: int, hand_size: int = 0) -> Row:
         """Return the keys that say what a row is about, with the strategy as results name it."""
@@ -146,6 +144,6 @@ def error_of(row: Row, key: str) -> float:
 def formatted(row: Row, key: str, style: str) -> str:
     """Format one of a row's values, with its standard error if it has one."""
     value, error = row.get(key), error_of(row, key)
-    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+    if pd.isna(value):
         return "-"
-    return f"{value:{style}} ± {error:{style}}" if 0 < error < math.inf else f"{value:{style}}"
+    return f"{value:{style}} ± {error:{style}}" if error > 0 else f"{value:{style}}"

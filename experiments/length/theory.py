@@ -23,6 +23,18 @@ from unolab.engine.rules import Rules
 from unolab.experiments.analysis.intervals import Interval
 
 PENALTIES = {Rank.DRAW_TWO: 2, Rank.WILD_DRAW_FOUR: 4}
+UNDER_THE_LAW = {
+    "hand_size",
+    "infinite_deck",
+    "restricted",
+    "challenge",
+    "voluntary_draw",
+    "deck",
+    "max_turns",
+    "draw_until_playable",
+    "number_first",
+    "reshuffle",
+}
 NOTHING_LEFT = 1e-7  # The fluid limit ends when this share of the hand is playable.
 
 
@@ -40,11 +52,9 @@ def law_holds(rules: Rules) -> bool:
     """Return whether the counting law is known to hold under these rules.
 
     It fails where stacked penalties land on one seat, swaps move the hoards, or a turn plays
-    several cards. So only the options listed here may differ from the default rules.
+    several cards. So only the options in `UNDER_THE_LAW` may differ from the default.
     """
-    known = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw", "deck"}
-    known |= {"max_turns", "draw_until_playable", "number_first", "reshuffle"}
-    return not rules.options_beyond(known)
+    return not rules.options_beyond(UNDER_THE_LAW)
 
 
 def growth(rules: Rules) -> Fraction:

@@ -86,8 +86,8 @@ class DrawOddsConfig(Config):
             discards = any(self.rules.effect(rank).discard for rank in Rank)
             if self.rules.target_score or not self.rules.deck.number or discards:
                 raise InputError(
-                    "the shuffle study needs single rounds (no `target_score`), a deck with cards "
-                    "from 1 to 9, and no effect with `discard`. `riffles: []` leaves it out",
+                    "the shuffle study needs single rounds (no `rules.target_score`), cards from 1 "
+                    "to 9, and no `discard` in `rules.effects`. `riffles: []` leaves it out",
                     ("rules",),
                 )
         return self

@@ -138,7 +138,7 @@ class MatrixFindings(ABC):
         if self._sample.is_exact:
             text += " The matrix is taken as exact, so small gaps may be its sampling noise."
         else:
-            text += " Intervals are at 95%, over blocks of deals."
+            text += " Intervals are at 95%."
         columns = [column for column in FORMATS if column in self.ranking]
         return Section("Every rating", text, ranking_table(self.ranking, columns))
 
@@ -191,7 +191,10 @@ class PairFindings(MatrixFindings):
         return nash.equilibrium(self._sample.matrix)
 
     def _ranking(self, **more_columns: Any) -> pd.DataFrame:
-        """Rank the strategies by their win rate against the equilibrium."""
+        """Rank the strategies by their win rate against the equilibrium.
+
+        `more_columns` stand before the ratings. One with the name of a usual column replaces it.
+        """
         sample, weights = self._sample, self._solved.weights
         columns = {
             "equilibrium_weight": weights,
@@ -202,7 +205,7 @@ class PairFindings(MatrixFindings):
             "alpha_rank": ratings.alpha_rank_estimates(sample),
         }
         order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
-        return ranked(frame_of(sample, columns), order)
+        return ranked(frame_of(sample, columns | more_columns), order)
 
     def _matrix_details(self) -> dict[str, Any]:
         answer = attributes(self, "equilibrium", "exploitability")

@@ -27,7 +27,7 @@ from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import RECORDS, Counts, Tally
 from unolab.experiments.length.grid import Cell, GridConfig
 from unolab.experiments.length.rows import GridResult, Row, formatted
-from unolab.experiments.length.shortest.bounds import fewest_turns
+from unolab.experiments.length.shortest.bounds import MODELLED, fewest_turns
 from unolab.experiments.length.shortest.constructions import (
     endless_round,
     fastest_round,
@@ -37,8 +37,7 @@ from unolab.experiments.length.shortest.solver import NODE_LIMIT, Solver, move
 
 MAX_DEALS, MAX_HAND_SIZE = 1_000_000, 100
 # The solver's lower bounds are known to hold under these options.
-SOLVABLE = {"hand_size", "infinite_deck", "restricted", "challenge", "voluntary_draw"}
-SOLVABLE |= {"stacking", "draw_until_playable", "seven_zero", "max_turns", "deck", "reshuffle"}
+SOLVABLE = MODELLED | {"challenge", "stacking", "draw_until_playable", "seven_zero"}
 
 RECORD = ["deal", "lower", "upper", "nodes"]  # See `solver.Solution` for the last three.
 NO_LINE = -1  # A record has this as `upper` if no way to end the deal was found.

@@ -22,7 +22,6 @@ from unolab.experiments.analysis.ratings import (
 )
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.report.frames import frame_of, ranked
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.report.populations import PopulationFindings
 from unolab.experiments.framework.report.result import Result
@@ -117,16 +116,13 @@ class CountedSolution(Solution):
         sample, size = self._sample, len(self.strategies)
         means = sample.against((1 - np.eye(size)) / (size - 1))
         elo = resampled(bradley_terry, sample.matrix, sample.resamples())
-        columns = {
-            "equilibrium_weight": self._solved.weights,
-            "win_rate_vs_equilibrium": sample.against(self._solved.weights),
-            "mean_win_rate": means,
+        return self._ranking(
+            win_rate_vs_equilibrium=sample.against(self._solved.weights),
+            mean_win_rate=means,
             # Resamples of few games pull the ratings together, so their intervals are widened.
-            "elo": widened_by_odds(elo, means),
-            "alpha_rank": resampled(alpha_rank, sample.matrix, sample.resamples()),
-        }
-        order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
-        return ranked(frame_of(sample, columns), order)
+            elo=widened_by_odds(elo, means),
+            alpha_rank=resampled(alpha_rank, sample.matrix, sample.resamples()),
+        )
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -151,9 +147,7 @@ class CountedSolution(Solution):
     def sections(self) -> list[Section]:
         """Return the report, with the certificate after the ratings."""
         reading, ranking, *rest = super().sections()
-        text = ranking.text.replace("over blocks of deals", "from the counts of games")
-        sureness = self._sureness(self.certificate, self.certificate.verdict)
-        return [reading, replace(ranking, text=text), sureness, *rest]
+        return [reading, ranking, self._sureness(self.certificate, self.certificate.verdict), *rest]
 
     def details(self) -> dict[str, Any]:
         """Return the keys of the summary, with the pairs in the order of their need for games."""

@@ -144,6 +144,15 @@ def of_color(view, color):
 def doubled(card, number):
     return 2 * number + card.rank
 
+def refilled(first, second):
+    colors = set(COLORS)
+    colors.discard(first)
+    colors.discard(second)
+    if second % 2:
+        colors.add(first)
+    return next(iter(colors))
+
+
 def guarded(number):
     try:
         return 1 / number

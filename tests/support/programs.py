@@ -38,7 +38,7 @@ RULES = {
         <card>.face; <card>.rank; <card>.color; <seat>.hand_size; <seat>.could_hold[<index>]
         <seat>.drawn_since[<index>]; view.hand.count(<card>); view.deck.count_rank(<int>)
         view.discards.count_color(<index>); list(<nums>).index(<num>); tuple(<nums>).count(<num>)
-        math.comb(<shift>, <small>); Color(<index>).value
+        math.comb(<shift>, <small>); divmod(<int>, <int>)[<small>]; Color(<index>).value
         view.history[<index>].<told>; sum(e.<told> for e in view.history[<slice>] if <test>)
         len(<dict>); len(<set>); GRID[<index>, c.rank]; max(<int>, <int>); noted(xs, <num>)
         <pile>.get(<card>, 0); sum(i * c.face for i, c in enumerate(<pile>))
@@ -106,7 +106,7 @@ RULES = {
     "slice": ":; 1:; :<small>; <small>:<small>; ::-1; -2:; ::<small>",
     "dict": """
         d; d; BY_RANK; {<key>: <num>, <int>: <num>}; {c.rank: <num> for c in <cards>}
-        Counter(c.color for c in <cards>); {i: <num> for i in <range>}
+        Counter(c.color for c in <cards>); dict.fromkeys(<range>, <num>)
         Counter(<dict>); <counter>; <counter>; <dict>.copy(); dict(<dict>)""",
     "counter": """
         t; STOCK; Counter(view.color_counts); Counter(<items>); Counter(<dict>); t.copy()
@@ -119,7 +119,7 @@ RULES = {
     "compare": "==; !=; <; <=; >; >=",
     "bitwise": "&; |; ^",
     "extreme": "max; min",
-    "function": "sqrt; exp; log; log2; log10; log1p; tanh; sin; atan; acos; trunc",
+    "function": "sqrt; exp; log; log2; log10; log1p; tanh; sin; atan; acos; fabs; trunc",
     "change": "+=; +=; -=; /=; %=",
     "variable": "a; b",
 }
@@ -152,6 +152,11 @@ STATEMENTS = [
     "s.update(<set>)",
     "s = {c.color for c in <cards>}\ns.add(card.color)",
     "a = d.setdefault(<int>, <num>)",
+    "t.pop(<int>, 0)\nt[<int>] += 1",
+    "s.discard(<num>)",
+    "s = {c.color for c in <cards>}\ns.discard(c.color)\ns.discard(view.color)\ns.add(card.color)",
+    "a = d.pop(<int>, <num>)",
+    "d.pop(<small>)",
     "xs = [a for a, i in zip(<items>, <range>)][:9]",
     "g = (<num> for i in <range>)\ni = <int>\na = sum(g)",
     "g = (i for i in <range>)\na = sum(g) + sum(g)",

@@ -333,7 +333,7 @@ class Operators(Storage):
         if len(held) > MAX_CONSTANT_KEYS:
             raise Refusal(f"a constant has more than {MAX_CONSTANT_KEYS:,} keys: use a NumPy array")
         starts: Any = self.fold(mappings.starts_for, Known(held))
-        keyed = self._table(held), self.constant_array(starts.value)
+        keyed = self._table(held), self.constant_array(starts.value), Known(())
         if kind in DICTS:
             return Record(DICTS[kind], (*keyed, self._table(held.values())))
         return Record(mappings.ConstantSet, keyed)

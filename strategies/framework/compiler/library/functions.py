@@ -87,6 +87,11 @@ def _dict(pairs: Any = (), /) -> Any:
     return filled(Dict, pairs)
 
 
+@replaces(dict.fromkeys)
+def _from_keys(keys: Any, value: Any = None, /) -> Any:
+    return {key: value for key in keys}  # noqa: C420
+
+
 @replaces(collections.Counter)
 def _counter(items: Any = (), /) -> Any:
     if isinstance(items, view.Cards):  # They are counted already.
@@ -293,6 +298,11 @@ def _round(number: Any) -> Any:
     return to_whole("rint", number)
 
 
+@replaces(divmod)
+def _divmod(first: Any, second: Any, /) -> Any:
+    return first // second, first % second
+
+
 @replaces(pow)
 def _pow(base: Any, exp: Any) -> Any:
     return base**exp
@@ -339,7 +349,8 @@ def _replace_in_math(names: str, write: Any) -> None:
 _replace_in_math("acos asin atan cos exp expm1 log10 log1p log2 sin sqrt tan tanh", c_function)
 _replace_in_math("ceil floor trunc", to_whole)
 replaces(math.pow)(lambda base, exponent, /: c_function("pow", base, exponent))
-replaces(math.isfinite)(lambda number, /: abs(float(+number)) < math.inf)
+replaces(math.fabs)(lambda number, /: abs(float(+number)))
+replaces(math.isfinite)(lambda number, /: math.fabs(number) < math.inf)
 
 # The view
 

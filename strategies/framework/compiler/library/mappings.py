@@ -21,6 +21,7 @@ from typing import Any
 import numpy as np
 
 from unolab.strategies.framework.compiler.library.primitives import (
+    NOT_GIVEN,
     SLOTS,
     Doubt,
     index,
@@ -41,12 +42,16 @@ LARGE = 2**53  # A number of this size or more, such as infinity, goes into slot
 class Keyed:
     """What dicts and sets share: a list of keys.
 
-    `_starts` has, for each slot, the place of its first key. No key is ever removed, so the length
-    tells whether the keys have changed during a loop, for which Python raises an exception.
+    `_starts` has, for each slot, the least place at which one of its keys was added. Each removal
+    may since have moved that key forward by one.
+
+    `_removals` gets an entry whenever a key is removed. With the length, that tells whether the
+    keys have changed during a loop, for which Python raises an exception.
     """
 
     _keys: Any
     _starts: Any
+    _removals: Any
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -55,7 +60,8 @@ class Keyed:
         return self._find(key) != ABSENT
 
     def _find(self, wanted: Any) -> int:
-        place: int = index(item_of(self._starts, operator.call(slot_of, wanted)))
+        start = index(item_of(self._starts, operator.call(slot_of, wanted)))
+        place = max(0, start - len(self._removals))
         while place < len(self):
             if same(self._keys._at(place), wanted):
                 return place
@@ -68,13 +74,16 @@ class Keyed:
         self._keys.append(key)
         put(self._starts, slot, min(item_of(self._starts, slot), len(self) - 1))
 
-    def _while_unchanged(self, items: Any, length: int) -> Iterator[Any]:
+    def _state(self) -> tuple[int, int]:
+        return len(self), len(self._removals)
+
+    def _while_unchanged(self, items: Any, state: tuple[int, int]) -> Iterator[Any]:
         """Yield items, but leave the decision to Python if the keys change meanwhile."""
         for item in items:
-            if len(self) != length:
+            if self._state() != state:
                 break
             yield item
-        if len(self) != length:
+        if self._state() != state:
             raise Doubt
 
 
@@ -86,7 +95,7 @@ class Dict(Keyed):
     _values: Any
 
     def __iter__(self) -> Iterator[Any]:
-        return self._while_unchanged(self._keys, len(self))
+        return self._while_unchanged(self._keys, self._state())
 
     def __getitem__(self, key: Any) -> Any:
         place = self._find(key)
@@ -112,6 +121,16 @@ class Dict(Keyed):
         if key not in self:
             self[key] = default
         return self[key]
+
+    def pop(self, key: Any, default: Any = NOT_GIVEN, /) -> Any:
+        """Remove a key and return its value, or else return the default."""
+        if (place := self._find(key)) != ABSENT:
+            self._keys.pop(place)
+            self._removals.append(False)
+            return self._values.pop(place)
+        if default is NOT_GIVEN:
+            raise KeyError
+        return default
 
     def copy(self) -> Any:
         """Return a new dict of the same class, with the same items."""
@@ -144,7 +163,7 @@ class DictView:
         items = self._dict._values if self._part == "values" else self._dict._keys
         if self._part == "items":
             items = zip(items, self._dict._values, strict=False)
-        return self._dict._while_unchanged(items, len(self._dict))
+        return self._dict._while_unchanged(items, self._dict._state())
 
 
 @dataclass
@@ -207,20 +226,37 @@ class Set(ConstantSet):
     """A set that was made during this decision.
 
     Python keeps numbers under 8 in rising order, so a loop over a set of colors or bools compiles.
+    That order is lost if an item is added after a removal, since it may fill the other's slot. Such
+    an addition puts True among `_removals`.
     """
 
     def __iter__(self) -> Iterator[Any]:
-        return self._while_unchanged(map(_in_known_order, sorted(self._keys)), len(self))
+        if any(self._removals):
+            raise Doubt
+        return self._while_unchanged(map(_in_known_order, sorted(self._keys)), self._state())
 
     def add(self, item: Any, /) -> None:
         """Add an item, unless an equal one is there."""
         if item not in self:
             self._add(item)
+            if self._removals:
+                self._removals.append(True)
 
     def update(self, items: Any, /) -> None:
         """Add each of some items."""
         for item in in_any_order(items):
             self.add(item)
+
+    def remove(self, item: Any, /) -> None:
+        """Remove an item, which must be there."""
+        operator.call(slot_of, item)  # Only a key has a slot.
+        self._keys.remove(item)
+        self._removals.append(False)
+
+    def discard(self, item: Any, /) -> None:
+        """Remove an item, if it is there."""
+        if item in self:
+            self.remove(item)
 
 
 def slot_of(key: Any) -> int:
@@ -251,7 +287,7 @@ def starts_for(keys: Any) -> Any:
 
 def empty(kind: Any, *more: Any) -> Any:
     """Return an empty set or dict. `more` are the fields that its class adds to `Keyed`."""
-    return kind([], new_starts(), *more)
+    return kind([], new_starts(), [], *more)
 
 
 def filled(kind: Any, pairs: Any = ()) -> Any:

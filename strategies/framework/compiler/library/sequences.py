@@ -161,6 +161,11 @@ class List(AnyList):
         """Remove all items."""
         shorten(self._buffer, 0)
 
+    def reverse(self) -> None:
+        """Reverse the order of the items."""
+        for place in range(len(self) // 2):
+            self[place], self[~place] = self[~place], self[place]
+
     def sort(self, *, key: Any = None, reverse: bool = False) -> None:
         """Sort by insertion, which suits short lists and keeps ties in order, as Python does."""
         items, is_down = tuple(self), index(reverse) != 0

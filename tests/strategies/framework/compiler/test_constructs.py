@@ -18,7 +18,7 @@ ARITHMETIC = [
     "(-math.inf if card.is_action else 2) + card.rank",
     "round(card.rank / 2) + int(-card.rank / 4)",
     "math.floor(-view.random) + math.ceil(view.random)",
-    "float(card.is_wild) + int(card.is_action)",
+    "float(card.is_wild) + int(card.is_action) + divmod(card.face, 5)[1]",
     "math.sqrt(card.face) + math.log(card.face + 1, 3)",
     "math.exp(-view.random) + math.tanh(card.rank)",
     "math.comb(view.stock_size, card.color)",
@@ -75,7 +75,7 @@ MAPPINGS = [
     "{1.0: 1, 65: 2, math.inf: 3, (1, 0.0): 4}.get((True, 0) if card.is_wild else card.rank, 0)",
     "len({held.rank for held in view.hand}) + len(set(view.color_counts)) + len({1, card.rank})",
     "max({held.color for held in view.hand}, key=lambda color: view.color_counts[color])",
-    "sorted({held.rank for held in view.hand})[-1]",
+    "sorted({held.rank for held in view.hand})[-1] + len(dict.fromkeys(view.color_counts))",
 ]
 OBJECTS = [
     "Taste(card.rank).TABLE[card.rank]",
@@ -133,7 +133,7 @@ STATEMENTS = [
     rest.append(card)
     rest.remove(card)
     rest.sort(key=lambda held: held.rank)
-    rest = rest[::-1]
+    rest.reverse()
     noted(alias, 0.5)
     alias += alias
     return rest.pop().face + len(rest) + sum(alias)
@@ -143,6 +143,7 @@ STATEMENTS = [
     for held in view.hand:
         groups[held.color].append(held.rank)
         ranks.add(held.rank)
+    ranks.discard(card.rank)
     return len(groups[card.color]) + len(groups) + len(ranks)
     """,
     """
@@ -183,7 +184,10 @@ STATEMENTS = [
         seen[held.rank] += 1
         ranks.update([held.rank])
     before = dict(seen)
+    seen.pop(card.rank, None)
     seen[99] = 1
+    seen.pop(99)
+    ranks.remove(1)
     worth = MIXED[:]
     worth.pop(0)
     return len(before) * 100 + sum(seen.values()) + len(ranks) + worth[0]
@@ -208,7 +212,8 @@ STATEMENTS = [
     """
     left, worth = Counter(64 * held.rank for held in view.hand), BY_RANK.copy()
     left.subtract([64 * card.rank, 0])
-    worth[99] = 1
+    left.pop(64 * view.top.rank, None)
+    worth.pop(Rank.SKIP)
     return sum(place * left[64 * place] for place in range(15)) + worth[3] + len(BY_RANK)
     """,
 ]
@@ -316,6 +321,7 @@ def test_it_fails_exactly_where_python_raises(body):
         "(2**53 - 9 if card.is_action else 0.5) + card.rank",
         "countdown(card.rank)",
         "guarded(card.color)",
+        "refilled(view.color, card.color)",
         "(card.rank - 7) // (view.hand_size % 5 - 2 or 1)",
         "(view.random - 0.5) % 0.3",
         "1000 >> view.turn * 3",
@@ -336,7 +342,6 @@ def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(expression):
         ("return round(view.random, 1)", "for `round`"),
         ("return view.random // 0.1", "use int()"),
         ("return sum(view.color_counts[::2])", "[::-1]"),
-        ("return Counter(view.hand).pop(card)", "`.pop`"),
         ("return next(reversed(view.hand)).face", "a tuple or a list"),
         ("return scaled(number=card.rank)", "for `scaled`"),
         ("def local(number): return number\nreturn local()", "these arguments"),

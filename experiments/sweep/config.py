@@ -133,16 +133,15 @@ class SweepConfig(Config):
         if not isinstance(earlier, SweepConfig):
             raise InputError("it is not a sweep")
         numbers = {title(point): number for number, point in self.points.items()}
-        twins = {old: numbers.get(title(point)) for old, point in earlier.points.items()}
         pairs: dict[str, str] = {}
-        for old in sorted(twins, key=lambda old: twins[old] is None):
-            run, twin = earlier.runs[old], twins[old]
-            if twin and (conflict := self.runs[twin].conflict(run)):
+        for old in sorted(earlier.runs, key=lambda old: title(earlier.points[old]) not in numbers):
+            run, name = earlier.runs[old], title(earlier.points[old])
+            if (twin := numbers.get(name)) and (conflict := self.runs[twin].conflict(run)):
                 raise InputError(conflict)
             free = (number for number in self.runs if number not in pairs.values())
             heir = twin or next((each for each in free if not self.runs[each].conflict(run)), None)
             if heir is None:
-                raise InputError(f"it has a run with {title(earlier.points[old])}")
+                raise InputError(f"it has a run with {name}")
             pairs[old] = heir
         return pairs
 

@@ -23,7 +23,7 @@ from rich.table import Column, Table as Grid
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from unolab.experiments.framework.report.parts import Section, Shown, Table
+    from unolab.experiments.framework.report.parts import Shown, Table
     from unolab.experiments.framework.report.result import Result
 
 FAILED = 1  # the exit status when a check or a claim fails
@@ -136,36 +136,32 @@ def _column_groups(widths: list[int], room: int) -> list[list[int]]:
     return parts
 
 
-def print_section(section: "Section", limit: int | None = None) -> None:
-    """Print a section's title, its text, its command and up to `limit` rows of its table."""
-    if section.title:
-        print_text(section.title, "bold")
-    if section.text:
-        print_text(section.text)
-    if section.command:
-        print(printable(section.command))
-    if section.table:
-        print_table(section.table, limit)
-    print()
-
-
-def print_shown(shown: "Shown") -> None:
-    """Print an answer's sections, and then its headline."""
+def print_shown(shown: "Shown", limit: int | None = None) -> None:
+    """Print an answer's sections, with up to `limit` rows of each table, and then its headline."""
     for section in shown.sections:
-        print_section(section)
+        if section.title:
+            print_text(section.title, "bold")
+        if section.text:
+            print_text(section.text)
+        if section.command:
+            print(printable(section.command))
+        if section.table:
+            print_table(section.table, limit)
+        print()
     print_text(shown.headline, "bold")
 
 
 def print_result(result: "Result[Any]", as_json: bool, folder: Path | str | None = None) -> None:
     """Print a result's brief sections, and last its headline, so that it stays on the screen."""
+    from unolab.experiments.framework.report.parts import Shown
+
     if as_json:
         print_json(result.summary)
         return
     # Examples to paste come first, so that they do not push a table off the screen.
-    for section in sorted(result.sections(), key=lambda each: not each.command):
-        if section.brief:
-            print_section(section, ROWS_SHOWN if folder else None)
-    print_text(result.headline, "bold")
+    brief = [section for section in result.sections() if section.brief]
+    brief.sort(key=lambda section: not section.command)
+    print_shown(Shown(result.headline, brief), ROWS_SHOWN if folder else None)
     if folder:
         print_text(f"Report: {Path(folder, 'report.html')}")
 

@@ -14,7 +14,8 @@ GUTTER = 0.14
 
 def room_of(axes: Axes) -> Bbox:
     """Return the box, in pixels, that the axes and their labels to the left and below may take."""
-    return Bbox([axes.bbox.p0 - GUTTER * axes.bbox.size, axes.bbox.p1])
+    own: Any = axes.bbox
+    return Bbox([own.p0 - GUTTER * own.size, own.p1])
 
 
 def shrink_to_fit(axes: Axes) -> None:

@@ -15,6 +15,7 @@ from unolab.experiments.framework.report.drawing.style import (
     GREY,
     GUIDE,
     MOST_CURVES,
+    MOST_ROWS,
     look,
 )
 
@@ -81,7 +82,7 @@ def curves(
         own = look(index, len(xs)) | style
         [sheet.legend[name]] = sheet.axes.plot(xs, ys, **own)
         if errors:
-            sheet.axes.errorbar(xs, ys, *errors, fmt="none", ecolor=own["color"], elinewidth=0.9)
+            sheet.axes.errorbar(xs, ys, errors[0], fmt="none", ecolor=own["color"], elinewidth=0.9)
     if guide is not None:
         sheet.axes.axhline(guide, **GUIDE)
     sheet.x_axis(x_label, x_scale)
@@ -132,7 +133,7 @@ def heat_map(
     texts = _cell_texts(cells, bar[1]) if columns <= MOST_WRITTEN_IN else []
     # `spare` is what the names would get if every cell were a tenth wider than the widest text.
     spare = width - 1.1 * columns * max(map(text.width, texts), default=0)
-    least = min(sheet.names_room / 2, max(map(text.width, names)))
+    least = min(sheet.names_room / 2, max(map(text.width, names[:MOST_ROWS])))
     if spare < least or any(each.count("\n") >= lines for each in texts):
         texts, spare = [], width
     shades = picture.norm(picture.get_array()).filled(1)  # A hatched cell is light.

@@ -68,7 +68,7 @@ def tabular(table: Table, caption: str) -> str:
 
 def beyond_pdflatex(source: str) -> str:
     """Return the letters in a source that need another engine, and a font that has them."""
-    body = "".join(line for line in source.split("\n") if not line.startswith("%"))
+    body = source.partition("\n\\begin{tabular}")[2]  # The comment before it may have any letter.
     return "".join(dict.fromkeys(c for c in body if not c.isascii() and c not in READ_AS_IS))
 
 

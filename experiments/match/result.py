@@ -15,13 +15,13 @@ from unolab.engine.start import start_of
 from unolab.experiments.analysis.intervals import Interval, length, seat_shares
 from unolab.experiments.framework.config.model import rule_settings
 from unolab.experiments.framework.config.start import most_turns
-from unolab.experiments.framework.report.drawing import marks
 from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
 from unolab.experiments.framework.report.result import (
     PlayedResult,
     unfinished_note,
     unfinished_warning,
 )
+from unolab.experiments.match import figures
 from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.sequential import Verdict, confidence_sequence, verdict
 
@@ -132,8 +132,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         side = "team" if self.config.rules.teams else "strategy"
         rates = [(name, f"{rate:.2%}") for name, rate in zip(names, self._side_rates, strict=True)]
         seats = [(str(seat), f"{rate:.2%}") for seat, rate in enumerate(self.seat_win_rates)]
-        series, label = {"": marks.ends(self._side_rates)}, "win rate (dotted: an equal share)"
-        draw = drawing(marks.dots, names, series, (label, "percent"), 1 / len(names))
+        draw = drawing(figures.win_rates, names, self._side_rates)
         chart = Chart("win-rates", draw, "Win rates with 95% intervals.")
         length = f"A {self._unit} takes {self.mean_turns:.2f} turns on average."
         length += unfinished_note(self.unfinished, self.rounds)
@@ -182,8 +181,7 @@ class MatchResult(PlayedResult[MatchConfig]):
     def _main_table(self, top: int | None) -> tuple[Table, str]:
         """Return the table to export, in the order given or, with `top`, best first."""
         table, caption = super()._main_table(None)
-        rates = self._side_rates
-        order = sorted(range(len(rates)), key=lambda side: -rates[side].estimate if top else 0)
+        order = figures.order_shown(self._side_rates, top)
         return Table(table.columns, [table.rows[side] for side in order[:top]]), caption
 
     @property

@@ -29,7 +29,6 @@ from unolab.experiments.analysis.effects import effects, parameter_means
 from unolab.experiments.analysis.intervals import Estimates, Interval
 from unolab.experiments.analysis.sample import DEALS_TO_TIE
 from unolab.experiments.framework.report import figures
-from unolab.experiments.framework.report.drawing import marks
 from unolab.experiments.framework.report.frames import (
     attributes,
     tabulate,
@@ -282,10 +281,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         )
         table = tabulate(frame, "parameter", "value", win_rate=".2%", change="+.2%")
         caption = "Means over strategies that differ in nothing else, with 95% intervals."
-        named = frame.assign(strategy=frame["parameter"] + " = " + frame["value"])
-        label = f"mean win rate against {self.baseline}"
-        draw = drawing(figures.dots, named, {"win_rate": ""}, label, None, {})
-        chart = Chart("effects", draw, caption)
+        chart = Chart("effects", drawing(figures.effects, frame, self.baseline), caption)
         return Section("Parameter effects", text, table, [chart])
 
     def _seats_section(self) -> Section:
@@ -304,10 +300,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
                 )
         text += unfinished_note(self.unfinished, self.rounds_played)
         caption = "Each seat's share of the wins over all cells, with 95% intervals."
-        names, fair = [f"seat {seat}" for seat in range(len(rates))], self._sample.fair_share
-        label = "share of the wins (dotted: an equal share)"
-        draw = drawing(marks.dots, names, {"": marks.ends(rates)}, (label, "percent"), fair)
-        chart = Chart("seats", draw, caption)
+        chart = Chart("seats", drawing(figures.seats, rates, self._sample.fair_share), caption)
         return Section("Seat advantage", text, charts=[chart])
 
 

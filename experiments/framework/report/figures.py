@@ -12,15 +12,22 @@ import pandas as pd
 
 from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.experiments.analysis import nash
-from unolab.experiments.analysis.intervals import Estimates
+from unolab.experiments.analysis.intervals import Estimates, Interval
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.report.drawing import marks
-from unolab.experiments.framework.report.drawing.style import FAINT, GREY, SKY, VERMILION, look
+from unolab.experiments.framework.report.drawing.style import (
+    FAINT,
+    GREY,
+    MOST_ROWS,
+    SKY,
+    VERMILION,
+    look,
+)
 
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-MOST_SHARES = 6  # `replicator` shows so many strategies, unless `top` is given.
+MOST_SHARES = 6  # `replicator` names so many strategies, unless `top` is given.
 STAR: dict[str, Any] = {"color": VERMILION, "marker": "*", "markersize": 7, "linestyle": ""}
 CORNERS = np.array([[0.5, 1], [1, 0], [0, 0]])  # These are where the simplex has each strategy.
 # An arrow is centered on its place, and its direction is in the units of the axes.
@@ -34,22 +41,39 @@ def dots(
     label: str,
     guide: float | None,
     marked: Mapping[str, Sequence[str]],
-) -> None:
+) -> Floats:
     """Paint a row for each `strategy` of the frame, with a dot and any interval for each column.
 
     `columns` has one or two columns, each with its entry in the legend. `label` names the x axis,
     and a dotted line stands at `guide`. `marked` has more entries, each with the strategies that
-    get a star.
+    get a star. The places of the rows that fit are returned.
     """
     series = {
         entry: np.array([frame.get(column + end, frame[column]) for end in ("", "_low", "_high")])
         for column, entry in columns.items()
     }
-    shown = marks.dots(sheet, list(frame["strategy"]), series, (label, "percent"), guide)
+    places = marks.dots(sheet, list(frame["strategy"]), series, (label, "percent"), guide)
     values = next(iter(series.values()))[0]
     for entry, names in marked.items():
-        if len(rows := np.flatnonzero(frame["strategy"][:shown].isin(names))):
-            [sheet.legend[entry]] = sheet.axes.plot(values[rows], rows + 1, **STAR)
+        if len(rows := np.flatnonzero(frame["strategy"][: len(places)].isin(names))):
+            [sheet.legend[entry]] = sheet.axes.plot(values[rows], places[rows], **STAR)
+    return places
+
+
+def effects(sheet: "Sheet", frame: pd.DataFrame, baseline: str) -> None:
+    """Paint a row for each value of each parameter, and join those of one parameter."""
+    named = frame.assign(strategy=frame["parameter"] + " = " + frame["value"])
+    places = dots(sheet, named, {"win_rate": ""}, f"mean win rate against {baseline}", None, {})
+    for _, rows in frame[: len(places)].assign(place=places).groupby("parameter"):
+        sheet.axes.plot(rows["win_rate"], rows["place"], color=SKY, linewidth=0.8, zorder=1)
+
+
+def seats(sheet: "Sheet", rates: Sequence[Interval], fair_share: float) -> None:
+    """Paint each seat's share of the wins. Seats are not ranked, so `top` cuts none."""
+    sheet.top = len(rates)
+    names = [f"seat {seat}" for seat in range(len(rates))]
+    label = "share of the wins (dotted: an equal share)"
+    marks.dots(sheet, names, {"": marks.ends(rates)}, (label, "percent"), fair_share)
 
 
 def heat_map(sheet: "Sheet", sample: Sample, order: list[int], with_intervals: bool) -> None:
@@ -71,11 +95,12 @@ def cell_sizes(sheet: "Sheet", sample: Sample, order: list[int], rounds: Ints) -
 
 
 def replicator(sheet: "Sheet", shares: pd.DataFrame) -> None:
-    """Paint the largest shares over time."""
-    sheet.top = sheet.top or min(MOST_SHARES, sheet.lines_that_fit() // 2)
+    """Paint the largest shares over time. Unless `top` is given, the next ones follow faintly."""
     names = shares.mean().sort_values(ascending=False, kind="stable").index
-    paths = {name: (shares.index, shares[name]) for name in names}
+    paths = {name: (shares.index, shares[name]) for name in names[: sheet.top or MOST_SHARES]}
     marks.curves(sheet, paths, "time", "share of the population", "percent", "linear")
+    if len(names) > MOST_SHARES and not sheet.top:
+        sheet.axes.plot(shares[names[MOST_SHARES:MOST_ROWS]], color=FAINT, linewidth=0.6, zorder=1)
 
 
 def simplex(sheet: "Sheet", rates: pd.DataFrame) -> None:

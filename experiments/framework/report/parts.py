@@ -93,15 +93,11 @@ def drawing(
     def draw(
         ax: "Axes | None" = None, top: int | None = None, on_page: bool = False, **options: Any
     ) -> "Figure":
-        from matplotlib import rc_context
-
-        from unolab.experiments.framework.report.drawing.figure import STYLE
         from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-        with rc_context(None if ax else STYLE):  # The user's axes keep the user's style.
-            sheet = Sheet(ax, top, on_page)
-            partial(paint, **options)(sheet, *data, **more)
-            return sheet.finish()
+        sheet = Sheet(ax, top, on_page)
+        partial(paint, **options)(sheet, *data, **more)
+        return sheet.finish()
 
     return draw
 

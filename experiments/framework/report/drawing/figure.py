@@ -1,10 +1,11 @@
-"""Draw a report's chart: as a new figure, or into the user's axes."""
+"""Draw a report's chart in the report's style: as a new figure, or into the user's axes."""
 
+import contextlib
 import inspect
 import io
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import matplotlib as mpl
@@ -40,7 +41,7 @@ class PaperFigure(Figure):
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         """Save the figure with fonts that journals accept."""
-        with mpl.rc_context(SAVING):
+        with using(SAVING):
             super().savefig(*args, **kwargs)
 
     def show(self, warn: bool = True) -> None:
@@ -60,11 +61,12 @@ class PaperFigure(Figure):
 
 
 def drawn(draw: Callable[..., Any], **options: Any) -> Figure:
-    """Call a `Chart`'s function, and return its figure.
+    """Call a `Chart`'s function in the report's style, and return its figure.
 
     The function is given those of the `options`, such as `top`, that it has a parameter for.
     """
-    figure: Figure = draw(**accepted(draw, **options))
+    with using(STYLE):
+        figure: Figure = draw(**accepted(draw, **options))
     if type(figure) is Figure:  # The chart of an installed experiment makes a plain one.
         figure.__class__ = PaperFigure
     return figure
@@ -93,3 +95,17 @@ def accepted(draw: Callable[..., Any], **options: Any) -> dict[str, Any]:
     """Return those of the options that are given, and that the function has a parameter for."""
     known = inspect.signature(draw).parameters
     return {name: value for name, value in options.items() if name in known and value is not None}
+
+
+@contextlib.contextmanager
+def using(settings: Any) -> Iterator[None]:
+    """Change some `rcParams` for a while.
+
+    `rc_context` would also undo what pyplot sets if a user's chart starts it meanwhile.
+    """
+    before = {key: mpl.rcParams[key] for key in settings}
+    mpl.rcParams.update(settings)
+    try:
+        yield
+    finally:
+        mpl.rcParams.update(before)

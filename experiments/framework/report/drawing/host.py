@@ -2,20 +2,23 @@
 
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.transforms import Bbox
 
 MARGIN = 4  # So many pixels stay free between the labels and their surroundings.
-# By default, matplotlib leaves at least this share of the axes' size free beside and below them.
-GUTTER = 0.14
 
 
 def room_of(axes: Axes) -> Bbox:
-    """Return the box, in pixels, that the axes and their labels to the left and below may take."""
-    own: Any = axes.bbox
-    return Bbox([own.p0 - GUTTER * own.size, own.p1])
+    """Return the box, in pixels, that the axes and their labels may take.
+
+    Labels stand to the left and below, so there it reaches to the next axes or the figure's edge.
+    """
+    own, whole = axes.bbox, axes.figure.bbox
+    others = [other.bbox for other in axes.figure.axes]
+    left = (box.x1 for box in others if box.x1 <= own.x0 and box.y0 < own.y1 and box.y1 > own.y0)
+    below = (box.y1 for box in others if box.y1 <= own.y0 and box.x0 < own.x1 and box.x1 > own.x0)
+    return Bbox([(max(left, default=whole.x0), max(below, default=whole.y0)), own.p1])
 
 
 def shrink_to_fit(axes: Axes) -> None:
@@ -27,10 +30,14 @@ def shrink_to_fit(axes: Axes) -> None:
     figure: Any = axes.figure.figure
     is_by_hand = isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine | None)
     if is_by_hand and (cell := axes.get_subplotspec()):
-        room = room_of(axes).padded(-MARGIN)
+        room, own = room_of(axes).padded(-MARGIN), axes.bbox
         tight: Any = axes.get_tightbbox()
-        # These are how far the labels stick out, in x and y, and at least one pixel.
-        before, after = (room.p0 - tight.p0).clip(1), (tight.p1 - room.p1).clip(1)
-        xs, ys = np.transpose([before, (axes.bbox.size - before - after).clip(1), after])
-        grid = cell.subgridspec(3, 3, wspace=0, hspace=0, width_ratios=xs, height_ratios=ys[::-1])
+        # These are how far the labels stick out on each side, and at least one pixel.
+        left, below = (room.p0 - tight.p0).clip(1)
+        right, above = (tight.p1 - room.p1).clip(1)
+        widths = left, max(own.width - left - right, 1), right
+        heights = above, max(own.height - above - below, 1), below
+        grid = cell.subgridspec(
+            3, 3, wspace=0, hspace=0, width_ratios=widths, height_ratios=heights
+        )
         axes.set_subplotspec(grid[1, 1])

@@ -27,7 +27,7 @@ Axis = tuple[str, "Scale"]  # This is the label of an axis, and how it is marked
 Curve = Sequence[Any]  # It holds the x values, the y values and perhaps the errors of y.
 
 MOST_WRITTEN_IN = 12  # A heat map with more columns than this has no numbers in its cells.
-# These are a row's first and second dot: how far below its middle, the color, and the rest.
+# These are a row's first and second dot: how many lines below its middle, the color, and the rest.
 DOTS: Any = (0, BLUE, {"marker": "o"}), (0.3, GREY, {"marker": "s", "markerfacecolor": "white"})
 
 
@@ -42,23 +42,22 @@ def dots(
     series: Mapping[str, Floats],
     x: Axis,
     guide: float | None = None,
-) -> int:
-    """Paint a row for each name that fits, and return their number. They count from 1.
+) -> Floats:
+    """Paint a row for each name that fits, and return the rows' places on the y axis.
 
     A row has a dot with its interval from each of one or two `series`, which are as `ends` gives
     them, by their entries in the legend. A dotted line stands at `guide`.
     """
-    axes, shown = sheet.axes, sheet.how_many(len(names), sheet.lines_that_fit())
-    sheet.rows(names[:shown], sheet.names_room)
+    axes, places = sheet.axes, sheet.rows(names)
     axes.grid(axis="y", color=FAINT, linewidth=0.3)
     if guide is not None:
         axes.axvline(guide, **GUIDE)
     for entry, (shift, color, style) in zip(series, DOTS, strict=False):
-        places, (middles, lows, highs) = np.arange(shown) + 1 + shift, series[entry][:, :shown]
-        axes.hlines(places, lows, highs, color, linewidth=0.9)
-        [sheet.legend[entry]] = axes.plot(middles, places, c=color, ls="", ms=3.2, **style)
+        middles, lows, highs = series[entry][:, : len(places)]
+        axes.hlines(places + shift, lows, highs, color, linewidth=0.9)
+        [sheet.legend[entry]] = axes.plot(middles, places + shift, c=color, ls="", ms=3.2, **style)
     sheet.x_axis(*x)
-    return shown
+    return places
 
 
 def curves(
@@ -145,8 +144,13 @@ def heat_map(
         sheet.height = 0.8 * sheet.width
         sheet.y_axis("strategy, by rank", "whole")
     else:
-        width -= sheet.rows(names, min(spare, sheet.names_room), ranked)
-        sheet.height = max([sheet.height, *(rows * (text.height(each) + 3) for each in texts)])
+        names = text.fit(names, min(spare, sheet.names_room), np.clip(lines, 1, 3))
+        width -= max(map(text.width, names))
+        if ranked:  # A browser would show two plain spaces as one.
+            names = [f"{name} \N{NO-BREAK SPACE}{rank}" for rank, name in enumerate(names, 1)]
+        sheet.y_axis("", dict(enumerate(names, 1)))
+        heights = [*map(text.height, names), *(text.height(each) + 3 for each in texts)]
+        sheet.height = max(rows * max(heights), 5 * text.line)
     sheet.color_bar(picture, *bar)
     return float(width / columns)
 

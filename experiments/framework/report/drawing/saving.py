@@ -24,6 +24,7 @@ from unolab.experiments.framework.report.drawing.figure import (
     accepted,
     drawn,
     saved,
+    using,
 )
 from unolab.strategies.framework.files import write_whole
 
@@ -58,7 +59,7 @@ def pictures_of(draw: Callable[..., Figure], is_wide: bool) -> Pictures:
 def images(figure: Figure, *kinds: str) -> dict[str, bytes]:
     """Return the figure's file in some of the `FORMATS`. Afterwards its layout stays as it is."""
     files = {}
-    with mpl.rc_context(STYLE | {"savefig.bbox": None, "figure.autolayout": False}):
+    with using(STYLE | {"savefig.bbox": None, "figure.autolayout": False}):
         if engine := figure.get_layout_engine():
             engine.execute(figure)
             figure.set_layout_engine(None)

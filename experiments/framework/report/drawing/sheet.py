@@ -2,8 +2,8 @@
 
 A *painter* is the function that draws one figure. It plots on `sheet.axes` with matplotlib, and
 leaves all text to the sheet's methods, which fit it to the room. At the end the sheet measures that
-text, and makes its own figure as high as needed.
-Sizes are in points, of which an inch has 72.
+text, and makes its own figure as high as needed. It touches no `rcParams`, so the user's axes keep
+the user's style. Sizes are in points, of which an inch has 72.
 
 A new figure is as wide as one column of a paper, which also suits a phone. For a wider window, the
 report has the same painter draw it again `on_page`, with letters of the same size.
@@ -22,7 +22,7 @@ from matplotlib.transforms import ScaledTranslation, blended_transform_factory, 
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.framework.report.drawing import host
 from unolab.experiments.framework.report.drawing.figure import DPI, PaperFigure
-from unolab.experiments.framework.report.drawing.lettering import MOST_LINES, Lettering
+from unolab.experiments.framework.report.drawing.lettering import Lettering
 from unolab.experiments.framework.report.drawing.style import (
     COLUMN,
     MOST_ROWS,
@@ -106,20 +106,22 @@ class Sheet:
         wanted = max(MOST_ROWS, 3 * (self.top or 0))
         return int(min(wanted, self._most_height / self.text.line))
 
-    def rows(self, names: Sequence[str], room: float, ranked: bool = False) -> float:
-        """Name the rows from 1 down on the y axis, and return the width that the names take.
+    def rows(self, names: Sequence[str]) -> Floats:
+        """Name as many rows as fit, from the top down, and return their places on the y axis.
 
-        They are wrapped to the width `room`, on as many lines as there are for each. With `ranked`,
-        each is followed by its number.
+        That axis counts lines of text, so a row whose name is wrapped is higher than the others.
         """
-        lines = np.clip(self.lines_that_fit() // len(names), 1, MOST_LINES)
-        names = self.text.fit(names, room, lines)
-        if ranked:  # A browser would show two plain spaces as one.
-            names = [f"{name} \N{NO-BREAK SPACE}{rank}" for rank, name in enumerate(names, 1)]
-        self.axes.set_ylim(len(names) + 0.5, 0.5)
-        self.y_axis("", dict(enumerate(names, 1)))
-        self.height = len(names) * max(map(self.text.height, names)) + 2 * self.text.line
-        return max(map(self.text.width, names))
+        fitted = self.text.fit(names[: self.top or MOST_ROWS], self.names_room)
+        lines = np.array([name.count("\n") + 1.0 for name in fitted])
+        shown = self.how_many(len(names), int((lines.cumsum() <= self.lines_that_fit()).sum()))
+        lines = lines[:shown]
+        if (lines + 0.4).sum() <= MOST_ROWS / 2:  # A short list gets some air between its rows.
+            lines += 0.4
+        places: Floats = lines.cumsum() - lines / 2
+        self.axes.set_ylim(lines.sum() + 0.2, -0.2)
+        self.height = (lines.sum() + 0.4) * self.text.line
+        self.y_axis("", dict(zip(places, fitted, strict=False)))
+        return places
 
     def color_bar(self, picture: Any, label: str, scale: Scale) -> None:
         """Put a heat map's color bar over the axes, as an inset: the figure gains no other axes."""

@@ -35,6 +35,7 @@ def set_ticks(axis: Any, scale: Scale, text: Lettering, rotation: float = 0) -> 
     elif isinstance(scale, dict):
         candidates = [FixedLocator(list(scale)[::step]) for step in range(1, len(scale) + 2)]
         formatter = scale.get
+        axis.set_ticks_position("none")
         axis.get_major_ticks(len(scale))  # This makes them now, so that each gets the font below.
     axis.set_major_formatter(formatter)
     axis.set_major_locator(SpacedLocator(candidates, text, axis.axis_name == "y" or rotation > 0))

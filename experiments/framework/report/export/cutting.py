@@ -50,15 +50,21 @@ def _add_replies_of_two(payoffs: Floats, kept: Mask) -> None:
 def _add_replies_of_many(payoffs: Floats, kept: Mask) -> None:
     """Add to `kept` each strategy that might beat an equilibrium of a cut of three or more players.
 
-    Such equilibria cannot be listed, so the test errs on the side of keeping. A strategy may stay
-    out if, at every table of those that are kept, one and the same of them does at least as well.
+    Such equilibria cannot be listed, so the test errs on the side of keeping. No equilibrium plays
+    a strategy that iterated strict dominance removes. A strategy may stay out if, at every table
+    of those that remain, one and the same kept strategy does at least as well.
     """
+    playable = kept.copy()
     while True:
-        # `tables[own, n]` is a strategy's payoff against the nth seating of kept opponents.
-        tables = payoffs[np.ix_(np.ones_like(kept), *[kept] * (payoffs.ndim - 1))]
+        # `tables[own, n]` is a strategy's payoff against the nth seating of playable opponents.
+        tables = payoffs[np.ix_(np.ones_like(kept), *[playable] * (payoffs.ndim - 1))]
         tables = tables.reshape(len(kept), -1)
         # The least that the best kept strategy earns above each strategy, over all these tables.
         lead = np.array([(tables[kept] - own).min(axis=1).max() for own in tables])
-        if lead.min() >= -NEGLIGIBLE:
+        if (dominated := playable & (lead > NEGLIGIBLE)).any():
+            playable &= ~dominated
+        elif (replies := lead < -NEGLIGIBLE).any():
+            kept[replies.argmax()] = True
+            playable = kept.copy()
+        else:
             return
-        kept[lead.argmin()] = True

@@ -13,6 +13,7 @@ from unolab.experiments.framework.report.parts import Table
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.files import blamed_on, write_whole
 
+ROWS_ON_A_PAGE = 45
 MAX_ROWS = 1000  # TeX cannot measure a box with many more.
 STARTS = latex.START, gambit.START, gambit.TREE_START
 
@@ -41,6 +42,8 @@ def as_latex(table: Table, caption: str, top: int | None) -> tuple[str, list[str
         raise InputError(f"the table has {rows:,} rows; the limit is {MAX_ROWS:,}: use --top")
     if top and rows > top:
         notes.append(f"The table has {rows:,} rows, not {top:,}, to show the whole equilibrium.")
+    elif rows > ROWS_ON_A_PAGE:
+        notes.append(f"{rows:,} rows may not fit on a page; --top keeps the first few.")
     text = latex.tabular(table, caption)
     if letters := latex.beyond_pdflatex(text):
         notes.append(

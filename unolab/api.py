@@ -4,13 +4,15 @@ They turn their arguments into config keys, and leave the work to `experiments/`
 `check` and `solve` are defined beside their tools.
 
 The functions share most of their keywords, so those are declared in the `TypedDict`s below. Editors
-and type checkers read these, and `_with_keywords` puts them into the signature for `help()`.
+and type checkers read these, and `_with_keywords` enforces them and shows them to `help()`.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import wraps
 from inspect import Parameter, signature
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack, cast, get_args, get_type_hints
 
+from unolab.engine.errors import unknown
 from unolab.experiments.framework import running
 from unolab.experiments.framework.config.document import given
 from unolab.experiments.framework.config.model import RulesLike
@@ -99,7 +101,7 @@ class _Competition(_LocalRun, total=False):
 
 
 def _with_keywords(function: Function) -> Function:
-    """List the keys of a function's `**options: Unpack[...]` in its signature, one by one."""
+    """List the keys of a function's `**options: Unpack[...]` in its signature; refuse others."""
     target: Any = function
     *parameters, options = signature(target).parameters.values()
     parameters += [
@@ -107,7 +109,16 @@ def _with_keywords(function: Function) -> Function:
         for name, kind in get_type_hints(*get_args(options.annotation)).items()
     ]
     target.__signature__ = signature(target).replace(parameters=parameters)
-    return function
+    names = [each.name for each in parameters if each.kind != Parameter.VAR_POSITIONAL]
+
+    @wraps(target)
+    def checked(*arguments: object, **keywords: object) -> Any:
+        for name in keywords:
+            if name not in names:
+                raise TypeError(f"{target.__name__}() got an {unknown('keyword', name, names)}")
+        return target(*arguments, **keywords)
+
+    return cast(Function, checked)
 
 
 @_with_keywords
@@ -406,7 +417,7 @@ def list_strategies(*, plugins: Paths = ()) -> list[dict[str, Any]]:
 def _split(options: Any) -> tuple[dict[str, Any], list[Any], list[Any]]:
     """Sort keywords into config keys, the later arguments of `plan`, and those of `execute`.
 
-    A keyword with its default value is left to the config, which also refuses an unknown one.
+    A keyword with its default value is left to the config.
     """
     keys = {
         name: value for name, value in given(**options).items() if value is not DEFAULTS.get(name)

@@ -23,7 +23,7 @@ class CompetitionConfig(TableConfig):
     strategies: StrategyList = Field([], description="House players, who join in.")
     time_limit: float = Field(1.0, ge=0.01, le=3600, description="The seconds for one decision.")
 
-    MAY_CHANGE = ("strategies",)  # `experiment.py` sees what that changes.
+    MAY_CHANGE = ("strategies", "time_limit")  # `experiment.py` sees what these change.
 
     @field_validator("entries", mode="before")
     @classmethod

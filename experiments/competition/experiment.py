@@ -6,7 +6,7 @@ An entrant that fails in one stage is left out of the next.
 A pairing's tally is filed under its entrants' identities, joined by a space. So a later run finds
 the tallies of those that are unchanged, and plays the others. A failure is tried again in every
 run, since it takes little time and may have come from a library that was missing. Only timeouts
-are remembered, in the same way as tallies.
+are remembered, under the identities and the time limit.
 """
 
 import contextlib
@@ -51,6 +51,9 @@ def play(config: CompetitionConfig, runner: Runner) -> None:
         raise InputError("a competition is played on this machine: leave out --scheduler")
     entrants, imported = _entrants(config, runner.catalog)
     ledger, names, faults = runner.ledger, list(entrants), []
+    if ledger.notes.get("time limit", 0) > config.time_limit:
+        ledger.tallies.clear()  # They may hold decisions that would now be too slow.
+    ledger.notes["time limit"] = config.time_limit
     with contextlib.closing(Referee(runner.workers.count)) as referee:
         for label, size in STAGES.items():
             found = _play_stage(config, runner, referee, entrants, label, combinations(names, size))
@@ -124,21 +127,21 @@ def _play_stage(
         members = [entrants[name] for name in names]
         key = " ".join(each.identity for each in members)
         tally = Tally() if is_trial else ledger.tallies.setdefault(key, Tally())
-        if key in timeouts:
-            faults[names] = Fault(*timeouts[key])
+        if (timeout_key := f"{key} {config.time_limit}") in timeouts:
+            faults[names] = Fault(*timeouts[timeout_key])
         elif tally.lacks(deals):
-            waiting.append((names, key, tally))
+            waiting.append((names, timeout_key, tally))
             pairings.append(Pairing(config, members, tally.missing(deals), is_trial))
     done, total = 0, sum(tally.lacks(deals) for *_, tally in waiting)
     started = time.perf_counter() - ledger.seconds
     for index, message in referee.play(pairings):
-        names, key, tally = waiting[index]
+        names, timeout_key, tally = waiting[index]
         with runner.recording():
             match message:
                 case Fault():
                     faults[names] = message
                     if message.is_timeout:
-                        timeouts[key] = message
+                        timeouts[timeout_key] = message
                     done += tally.lacks(deals)
                 case Entrant():
                     entrants[message.name] = message
@@ -178,4 +181,9 @@ def _files_in(folder: Path) -> list[Path]:
     return [file for file in files if file.is_file() and not file.name.startswith((".", "__"))]
 
 
-EXPERIMENT = Experiment(CompetitionConfig, play, CompetitionResult)
+def salvage(config: CompetitionConfig, earlier: CompetitionConfig, *_: object) -> bool:
+    """Keep a whole ledger if only the place of the entries or a house player has changed."""
+    return not config.conflict(earlier.model_copy(update={"entries": config.entries}))
+
+
+EXPERIMENT = Experiment(CompetitionConfig, play, CompetitionResult, salvage)

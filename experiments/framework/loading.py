@@ -25,7 +25,7 @@ from unolab.experiments.framework.config.document import (
     wholes_first,
 )
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.kinds import SWEEP, experiment_of, kind_names
+from unolab.experiments.framework.kinds import KINDS, SWEEP, experiment_of, kind_names
 from unolab.experiments.framework.report.result import AnyConfig
 from unolab.experiments.framework.storage.copies import Manifest
 from unolab.experiments.framework.text import listed
@@ -114,8 +114,11 @@ def parse(document: Document, catalog: Catalog) -> Config:
     if data.pop(SWEEP, None):
         return experiment_of(SWEEP).config.from_document(document, catalog)
     typed = data.get("experiment")
+    kind = typed or "tournament"
     with document.locating("experiment"):
-        data["experiment"] = pick_name("experiment", typed or "tournament", kind_names())
+        # Searching the installed packages is slow, and a sweep would do so for each of its runs.
+        names = KINDS if str(kind) in KINDS else kind_names()
+        data["experiment"] = pick_name("experiment", kind, names)
         config = experiment_of(data["experiment"]).config
     for key in data:
         if not typed and key not in config.model_fields:
@@ -193,5 +196,7 @@ def _paths(document: Document, key: str, more: Paths = ()) -> list[Path]:
     for entry in as_list(document.data.get(key) or []):
         if not isinstance(entry, str | os.PathLike):
             raise InputError(f"expected the path of a file, not {brief(entry)}")
-        paths.append(document.folder / Path(entry).expanduser())
+        path = document.folder / Path(entry).expanduser()
+        from_windows = document.folder / str(entry).replace("\\", "/")
+        paths.append(from_windows if os.path.exists(from_windows) else path)  # noqa: PTH110
     return paths + as_paths(more)

@@ -4,10 +4,23 @@ import logging
 from dataclasses import fields
 from typing import Any
 
+from unolab.engine.effects import HANDS_MOVES, MAX_COUNT, RANKS
 from unolab.engine.rules import PRESETS, Rules
 from unolab.experiments.framework.kinds import SWEEP, Unavailable, experiment_of, kind_names
 
 SWEEP_SCHEMA = {"type": "object", "description": "Config keys, each with a list of values to try."}
+COUNT_SCHEMA = {"type": "integer", "minimum": 0, "maximum": MAX_COUNT}
+EFFECT_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "draw": COUNT_SCHEMA | {"minimum": 1},
+        "skip": {"anyOf": [COUNT_SCHEMA, {"const": "all"}]},
+        "reverse": {"type": "boolean"},
+        "discard": {"type": "boolean"},
+        "hands": {"enum": HANDS_MOVES},
+    },
+    "additionalProperties": False,
+}
 
 
 def config_schema() -> dict[str, Any]:
@@ -36,6 +49,10 @@ def config_schema() -> dict[str, Any]:
     rules["description"] = "A rule set. The defaults are the rules of Gaur's paper."
     for option in fields(Rules):
         rules["properties"][option.name]["description"] = option.metadata["description"]
+    rules["properties"]["effects"] |= {
+        "propertyNames": {"enum": RANKS},
+        "additionalProperties": EFFECT_SCHEMA,
+    }
     rules["properties"]["preset"] = presets
     definitions["Rules"] = {"anyOf": [presets, rules]}
     definitions["Deck"]["additionalProperties"] = False

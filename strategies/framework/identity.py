@@ -60,8 +60,8 @@ from unolab.strategies.framework.source import find_definition, is_idle, outline
 
 PLAIN = (bool, int, float, str, bytes, type(None))
 CODE = (type, FunctionType, ModuleType)
-# Code that has this name may reach any definition of its module, and with these any of a helper's.
-EVERYTHING, ANY_ATTRIBUTE = "globals", {"getattr", "vars"}
+EVERYTHING = "globals"  # Code that has this name may reach any definition of its module.
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.comprehension)
 NOT_DATA = (".py", ".log")  # Source is hashed without its comments, and a log grows with each run.
 
 
@@ -169,10 +169,9 @@ def _source(values: "Values", name: str, files: UserFiles) -> tuple[str, set[Pat
     """Return a hash of the modules of some values' code and of their helpers, and the data files.
 
     `homes` are the files in which the code was written. They keep the statements that define the
-    code or the strategy's `name`, or a variable of what they keep. A helper keeps those for any
-    *word* (a variable, an attribute or a string) in all that is kept, since that word may be taken
-    from it. This is repeated until nothing new is kept. Too much may be, as when a local variable
-    has the name of a function, but never too little.
+    code or the strategy's `name`. A helper also keeps those for any *word* (a name, an attribute or
+    a string) in what is kept, since that word may be taken from it. What it keeps has further
+    words, so this is repeated until no new one turns up.
     """
     code = values.code
     in_script = [each for each in code if isinstance(each, FunctionType) and not file_of(each)]
@@ -189,18 +188,19 @@ def _source(values: "Values", name: str, files: UserFiles) -> tuple[str, set[Pat
     for file in imported_files(script, Path.cwd() / "script", Path.cwd()):
         helpers.update(files.modules_of(file))
     defined = {name, *(getattr(each, "__qualname__", "").partition(".")[0] for each in code)}
-    whole = {file: list(_one_import_each(files.parse(file))) for file in homes | helpers}
-    kept: dict[Path, list[ast.stmt]] = {file: [] for file in whole}
-    before = None
-    while kept != before:
-        before, words = kept.copy(), _words([*chain(script, *kept.values())])
-        for file in whole:
-            names = defined | (words if file in helpers else _variables(kept[file]))
-            kept[file] = [each for each in whole[file] if _is_needed(each, names)]
-    folders.update(file.parent for file in whole)
-    named = files_named(strings_in(chain(script, *kept.values())) | values.paths, folders)
+    words = defined | _words(script)
+    while True:
+        kept = [
+            _needed(files.parse(file), words if file in helpers else defined)
+            for file in homes | helpers
+        ]
+        if (more := _words(list(chain(*kept)))) <= words:
+            break
+        words |= more
+    folders.update(file.parent for file in homes | helpers)
+    named = files_named(strings_in(chain(script, *kept)) | values.paths, folders)
     data = {file for file in named if file.suffix not in NOT_DATA}
-    return _hash(sorted(map(_hash, filter(None, map(outline, kept.values()))))), data
+    return _hash(sorted(map(_hash, filter(None, map(outline, kept))))), data
 
 
 def _one_import_each(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -215,34 +215,76 @@ def _one_import_each(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield statement
 
 
-def _is_needed(statement: ast.stmt, names: set[str]) -> bool:
-    """Return whether a statement defines one of these names, or may do something else."""
+def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
+    """Return the statements that define these names, and those that they need in turn."""
+    statements = list(_one_import_each(statements))
+    while EVERYTHING not in names:
+        kept = [each for each in statements if not (made := _defined_by(each)) or names & made]
+        if (used := _variables(kept)) <= names:
+            return kept
+        names = names | used
+    return statements
+
+
+def _variables(nodes: Iterable[ast.AST]) -> set[str]:
+    """Return the variables that some code names, without those that are surely a function's own."""
+    found = set()
+    for node in nodes:
+        match node:
+            case ast.Name(name):
+                found.add(name)
+            case ast.FunctionDef(body=body):
+                found |= _variables(set(ast.iter_child_nodes(node)).difference(body))
+                found |= _variables(body) - _locals(node)
+            case _:
+                found |= _variables(ast.iter_child_nodes(node))
+    return found
+
+
+def _locals(function: ast.FunctionDef) -> set[str]:
+    """Return a function's plain parameters and what it assigns, or nothing if that is in doubt."""
+    nodes = set(nodes_in(function.body))
+    if any(isinstance(node, ast.Global | ast.ClassDef) for node in nodes):
+        return set()
+    own = nodes.difference(nodes_in(node for node in nodes if isinstance(node, SCOPES)))
+    stored = {node.id for node in own if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
+    return stored | {parameter.arg for parameter in function.args.args}
+
+
+def _defined_by(statement: ast.stmt) -> set[str]:
+    """Return the names that a statement defines.
+
+    One that may do anything else, such as a loop, gets none, and so is always kept.
+    """
     match statement:
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-            defined = {name}
+            return {name}
         case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
-            defined = {name}
+            return {name}
+        case ast.Assign([ast.Tuple(targets)]) if all(type(each) is ast.Name for each in targets):
+            return _variables(targets)
+        case ast.With([ast.withitem(ast.Call(called), ast.Name(name))], body):
+            if ast.unparse(called).endswith("open") and all(made := list(map(_defined_by, body))):
+                return {name}.union(*made)
         case ast.Import([alias]) | ast.ImportFrom(_, [alias]) if alias.name != "*":
-            defined = {alias.asname or alias.name.partition(".")[0]}
+            return {alias.asname or alias.name.partition(".")[0]}
         case ast.Expr(ast.Call(called)) if is_idle(called):
-            defined = strings_in([statement])  # `register(Mine(3), name="three")` defines "three".
-        case _:
-            return True
-    return not names.isdisjoint({*defined, EVERYTHING})
-
-
-def _variables(statements: list[ast.stmt]) -> set[str]:
-    return {node.id for node in nodes_in(statements) if isinstance(node, ast.Name)}
+            # `register(Mine(3), name="three")` defines "three". The last word is no possible name,
+            # and only keeps the set from being empty.
+            return strings_in([statement]) | {"register()"}
+    return set()
 
 
 def _words(statements: list[ast.stmt]) -> set[str]:
     """Return the names that some statements may take from the modules that they import."""
-    words = _variables(statements)
-    if words & ANY_ATTRIBUTE:
-        words.add(EVERYTHING)
+    words, spelled_out = strings_in(statements) | _variables(statements), set()
     for node in nodes_in(statements):
         match node:
-            case ast.Attribute(_, name) | ast.alias(name) | ast.Constant(str(name)):
+            case ast.Call(ast.Name("getattr") as called, [_, ast.Constant(), *_]):
+                spelled_out.add(called)  # Its string is a word. A call is met before its parts.
+            case ast.Name("getattr" | "vars") if node not in spelled_out:
+                words.add(EVERYTHING)
+            case ast.Attribute(_, name) | ast.alias(name):
                 words.add(name)
     return words
 

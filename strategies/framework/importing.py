@@ -11,7 +11,8 @@ So `importing_for` sorts a plug-in's helpers into three kinds:
               the next plug-in runs, and so is read afresh in every run.
     shared    The script has imported it too, and may have changed its variables on purpose. It is
               run again in place, and only if it or its data has been written since its import.
-    namesake  The script has imported another file under its name. The plug-in is then refused.
+    namesake  The script has imported another file under its name. That one is hidden while the
+              plug-in runs.
 """
 
 import ast
@@ -141,7 +142,7 @@ def imported_files(statements: Iterable[ast.AST], importer: Path, root: Path) ->
         # Each dot before a relative name goes one folder up.
         level = len(name) - len(name.lstrip("."))
         parts = list(filter(str.isidentifier, name.split(".")))
-        folders: Any = importer.parents[:level][-1:] if level else [root, *sys.path]
+        folders = importer.parents[:level][-1:] if level else (root, *sys.path)
         for length in range(len(parts)):  # Its packages are imported too.
             file = _locate(parts[: length + 1], folders, is_relative=level > 0)
             if file and not is_library_file(str(file)):
@@ -184,16 +185,18 @@ def file_of(code: object) -> Path | None:
 
 
 @contextlib.contextmanager
-def importing_for(plugin: Path, files: UserFiles, place: int = 0) -> Iterator[None]:
+def importing_for(
+    plugin: Path, files: UserFiles, registrars: Collection[str], place: int = 0
+) -> Iterator[None]:
     """Let a plug-in that runs in this block import its helpers as they now stand on the disk.
 
-    The plug-in's folder gets this `place` in `sys.path`.
+    `registrars` are the names of the modules that have registered a strategy. The plug-in's folder
+    gets this `place` in `sys.path`.
     """
     while _private:
         _forget(*_private.popitem())
-    root = plugin.parent
-    _refuse_namesakes(files.modules_of(plugin)[1:], root)
-    with _searching(root, files, place):
+    root, helpers = plugin.parent, files.modules_of(plugin)[1:]
+    with _hiding_namesakes(helpers, root, registrars), _searching(root, files, place):
         before, modules = set(sys.modules), files.modules_of(plugin)
         try:
             _run_again(outdated_modules(modules, files.data_of(modules, root)), files)
@@ -206,7 +209,7 @@ def importing_for(plugin: Path, files: UserFiles, place: int = 0) -> Iterator[No
 
 
 @contextlib.contextmanager
-def importing_apart(plugin: Path, files: UserFiles) -> Iterator[None]:
+def importing_apart(plugin: Path, files: UserFiles, registrars: Collection[str]) -> Iterator[None]:
     """Do as `importing_for` does, for a file that lies among those of strangers.
 
     Its folder is searched last, so that a neighbor such as `queue.py` hides no library. It does not
@@ -214,7 +217,7 @@ def importing_apart(plugin: Path, files: UserFiles) -> Iterator[None]:
     """
     sys.path[:] = usual = [folder for folder in sys.path if folder not in _added]
     before = set(sys.modules)
-    with importing_for(plugin, files, len(usual)):
+    with importing_for(plugin, files, registrars, len(usual)):
         yield
     _added.extend(folder for folder in sys.path if folder not in usual + _added)
     sys.path[:] = usual + _added
@@ -298,17 +301,32 @@ def _process_start() -> float:
     return float(start) + 0.01  # It is rounded down to a tick of the clock, too.
 
 
-def _refuse_namesakes(helpers: list[Path], root: Path) -> None:
-    """Raise InputError if importing a helper beside the plug-in would give some other file."""
+@contextlib.contextmanager
+def _hiding_namesakes(
+    helpers: list[Path], root: Path, registrars: Collection[str]
+) -> Iterator[None]:
+    """Hide the modules of other folders that have the same names as helpers beside the plug-in."""
+    packages = set()
     for helper in helpers:
-        if helper.is_relative_to(root):
-            parts = helper.relative_to(root).with_suffix("").parts
-            other = file_of(sys.modules.get(".".join(parts).removesuffix(".__init__")))
-            if other and not is_copy(other, helper):
+        if not helper.is_relative_to(root):
+            continue
+        name = ".".join(helper.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+        if (other := file_of(sys.modules.get(name))) and not is_copy(other, helper):
+            if name in registrars:  # Their strategies would take each other's place.
                 raise InputError(
                     f"it needs {helper}, but this process has imported {other} under that "
-                    "name: rename one, or run it in a new process"
+                    "name: run it in a new one"
                 )
+            packages.add(name.partition(".")[0])
+
+    names = [name for name in sys.modules if name.partition(".")[0] in packages]
+    hidden = {name: sys.modules.pop(name) for name in names}
+    times = {name: imported_at.get(name, 0.0) for name in names}
+    try:
+        yield
+    finally:
+        sys.modules.update(hidden)
+        imported_at.update(times)
 
 
 @contextlib.contextmanager

@@ -170,11 +170,15 @@ def test_record_takes_the_arguments_of_match():
     ("function", "first", "keyword"),
     [
         (unolab.run, "quick", "round"),
+        (unolab.run, "quick", "rules"),
         (unolab.match, "random", "round"),
+        (unolab.match, "random", "strategies"),
+        (unolab.compete, "entries", "scheduler"),
         (unolab.review, "random", "events"),
         (unolab.replay, "random", "out"),
     ],
 )
-def test_an_unknown_keyword_is_refused_by_name(function, first, keyword):
-    with pytest.raises(unolab.InputError, match=f"unknown key '{keyword}'"):
-        function(first, **{keyword: "5"})
+@pytest.mark.parametrize("value", ["5", None])
+def test_an_unknown_keyword_is_refused_by_name(function, first, keyword, value):
+    with pytest.raises(TypeError, match=f"unknown keyword '{keyword}'"):
+        function(first, **{keyword: value})

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from numpy.typing import NDArray
 
@@ -82,6 +82,8 @@ class Runner:
     _tables: WeakKeyDictionary[Lineup, Table] = field(default_factory=WeakKeyDictionary)
     # For each table, the digests by a strategy's name and a number of deals.
     _known_digests: dict[Table, dict[tuple[str, int], str]] = field(default_factory=dict)
+    # A job may fill its tally in many steps, and the workers are checked only before the first.
+    _checked_on_cluster: WeakSet[Any] = field(default_factory=WeakSet)
 
     def lineup(
         self, strategies: Iterable[str] | Mapping[str, Strategy], rules: Rules, players: int
@@ -159,10 +161,11 @@ class Runner:
         Return the job's counts for no deals, which show their form.
         """
         nothing = job(range(0))
-        if cluster := self.workers.cluster:
+        if (cluster := self.workers.cluster) and job not in self._checked_on_cluster:
             for lineup in _lineups(job):
                 probe, digests = self._probe(lineup), self._digests_of(lineup, deals)
                 cluster.require(on_thread(worker_check, probe, digests, job, deals))
+            self._checked_on_cluster.add(job)
         return nothing
 
     def advance(self, label: str, done: int, total: int) -> None:

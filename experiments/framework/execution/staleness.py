@@ -17,7 +17,7 @@ import contextlib
 import hashlib
 import math
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -139,14 +139,20 @@ class Probe:
         affordable = SAMPLE_WORK // (self.players * sum(map(self._work, self.lineup.names)))
         return min(affordable, deals if self._users else deals // BLOCKS)
 
-    @property
-    def suspects(self) -> str:
-        """The strategies that may have changed, in words: the user's, or else all."""
-        return listed(self._users or self.lineup.names, "or")
+    def suspects(self, cells: Sequence[Any] = ()) -> str:
+        """Name the strategies that may have changed, given the cells of a matrix that differ.
+
+        Those in every such cell are preferred, and then those that a user wrote.
+        """
+        names = self.lineup.names
+        rows_and_columns = [{names[row], names[column]} for row, column in cells] or [set(names)]
+        involved = set.intersection(*rows_and_columns) or set.union(*rows_and_columns)
+        likely = involved & self._users or involved
+        return listed([name for name in names if name in likely], "or")
 
     @property
-    def _users(self) -> list[str]:
-        return list(dict.fromkeys(n for n, each in self.lineup.rows if not is_built_in(type(each))))
+    def _users(self) -> set[str]:
+        return {name for name, strategy in self.lineup.rows if not is_built_in(type(strategy))}
 
     @property
     def _turns(self) -> int:
@@ -183,12 +189,15 @@ def require_same(stored: Tally, replayed: Tally, probe: Probe) -> None:
 
     It subtracts the stored counts from `replayed`. A count that only one tally has is skipped.
     """
-    blocks = np.flatnonzero(replayed.deals)
+    blocks, masks = np.flatnonzero(replayed.deals), []
     for name in stored.counts.keys() & replayed.counts.keys() - {EXAMPLES}:
         rows = stored.rows(name, blocks)
         replayed.add_rows(name, blocks, rows.shape[1:], -rows)
-        if replayed.rows(name, blocks).any():
-            raise Stale(f"the play of {probe.suspects} has changed")
+        masks.append(replayed.rows(name, blocks).any(axis=0))
+    if any(map(np.any, masks)):
+        square = (len(probe.lineup.names),) * 2
+        cells = [cell for mask in masks if mask.shape == square for cell in np.argwhere(mask)]
+        raise Stale(f"the play of {probe.suspects(cells)} has changed")
 
 
 def _hash_of(arrays: Iterable[Any]) -> str:
@@ -206,7 +215,7 @@ def worker_check(
     sample = range(probe.sample_deals(deals))
 
     def counts() -> str:
-        return _hash_of(job(sample).values())
+        return _hash_of(job(sample).values()) if sample else ""
 
     our_code, our_counts = _built_in_code(probe.lineup), counts()
 
@@ -215,7 +224,7 @@ def worker_check(
             return f"has other code for {listed(names)}, in its strategies folder"
         if names := [n for n, (played, d) in digests.items() if probe.digest(n, played) != d]:
             return f"plays {listed(names)} differently"
-        return f"plays {probe.suspects} differently" if counts() != our_counts else None
+        return f"plays {probe.suspects()} differently" if counts() != our_counts else None
 
     return difference
 

@@ -41,10 +41,12 @@ def migrate(run: Stored, version: int, folder: Path, config: object = None) -> S
 
     `config` is the stored form of the config that may go on with the run, if there is one.
     """
-    if version < 2:
-        for ledger in _ledgers(run["ledger"]):
+    for ledger in _ledgers(run["ledger"]):
+        if version < 2:
             ledger["digests"] = {}
             _gather_aliases(ledger["notes"])
+        if version < 3:
+            _note_parameters(ledger["notes"])
     if version < 3:
         # Earlier releases hashed the source in another way, so each identity is marked as unknown.
         # The folder's copies of the source, and the deals that are played again, show an edit.
@@ -87,6 +89,15 @@ def _note_recorded_files(run: Stored, folder: Path) -> None:
             if file and owner == ours
         ]
         run["files"].append(journal)
+
+
+def _note_parameters(notes: Stored) -> None:
+    """Copy a tournament's parameters into its naming, which now resolves spelled-out defaults."""
+    if profiles := notes.get("profiles"):
+        notes["naming"]["parameters"] = {
+            name: [f"{key}={text}" for key, text in profile["parameters"].items()]
+            for name, profile in profiles.items()
+        }
 
 
 def _with_names_of(config: object, run: Stored) -> Stored:

@@ -283,7 +283,7 @@ def _load(path: Path, file: Path, files: UserFiles, is_apart: bool = False) -> l
     entries = _of_plugins[module.__name__] = []
     try:
         importing = importing_apart if is_apart else importing_for
-        with importing(file, files):
+        with importing(file, files, {entry.module for entry in ENTRIES}):
             homes = [(e, file_of(type(e.strategy))) for e in ENTRIES if not e.built_in]
             if known := [entry for entry, home in homes if home and is_copy(home, file)]:
                 return known

@@ -191,15 +191,14 @@ def test_running_again_plays_only_what_is_new_or_changed(played):
     hand_in({"worth": "SIGN = -1"})
     assert again() == (own, False)
     Path("entries/low.py").unlink()
-    assert again() == (set(), False)
+    assert again(time_limit=0.4) == (set(), True)
+    assert len(again(time_limit=0.4, rounds=200)[0]) == 3
     assert len(again(rounds=200)[0]) == 3
-    with pytest.raises(unolab.InputError, match=r"its time_limit is 0\.3"):
-        again(rounds=200, time_limit=0.4)
-    pairs, is_tried_again = again(rounds=200, time_limit=0.4, overwrite=True)
-    assert len(pairs) == 3 and is_tried_again
     shutil.move("entries", "moved")
     with pytest.raises(unolab.InputError, match="its entries is"):
-        unolab.compete("moved", out="out", rounds=200, time_limit=0.4)
+        unolab.compete("moved", out="out", rounds=200, time_limit=0.3)
+    unolab.compete("moved", out="out", rounds=200, time_limit=0.3, overwrite=True)
+    assert not pairs_in(played)
 
 
 @pytest.mark.slow

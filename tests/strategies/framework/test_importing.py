@@ -182,12 +182,11 @@ def test_two_files_of_one_name_are_still_two(plugin):
         unolab.list_strategies(plugins=plugins)
 
 
-def test_a_helper_with_the_name_of_another_that_the_script_imported_is_refused(plugin):
+def test_the_helper_beside_it_plays_and_not_the_scripts_of_that_name(plugin):
     plugin(mine(top="import taste", weight="taste.WILD"), "p/mine.py")
     save("p/taste.py", "WILD = -1"), save("taste.py", "WILD = 1")
     taste = imported("taste", ".")
-    with pytest.raises(unolab.InputError, match=r"needs .*p.taste\.py, but .* rename one"):
-        rate("mine", "p/mine.py")
+    assert rate("mine", "p/mine.py") == expected(-1)
     assert sys.modules["taste"] is taste and taste.WILD == 1
 
 
@@ -195,9 +194,9 @@ def test_a_late_import_that_would_give_another_folders_helper_is_refused(plugin)
     for name, wild in (("A", -1), ("B", 1)):
         plugin(mine(name, late="from taste import WILD"), f"{name}/mine.py")
         save(f"{name}/taste.py", f"WILD = {wild}")
+    assert rate("a", ["A/mine.py", "B/mine.py"]) == expected(-1)
     with pytest.raises(unolab.StrategyError, match=r"line 5: .*A.taste\.py.* top of the file"):
         rate("b", ["A/mine.py", "B/mine.py"])
-    assert rate("a", ["A/mine.py", "B/mine.py"]) == expected(-1)
 
 
 @pytest.mark.slow

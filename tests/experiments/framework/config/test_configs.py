@@ -213,3 +213,36 @@ def test_reproduce_keeps_to_the_bundled_configs(here):
         (here / name).write_text(OWN)
         (here / f"{name}.yaml").write_text(OWN)
     assert measure() == expected
+
+
+@pytest.mark.parametrize(
+    ("effects", "is_valid"),
+    [
+        ({"skip": {"skip": "all"}, "0": {"draw": 1, "reverse": True, "discard": True}}, True),
+        ({"wild": {"hands": "swap", "skip": 0}, "reverse": {}}, True),
+        ({"skip": {"skips": 1}}, False),
+        ({"skip": {"draw": 0}}, False),
+        ({"joker": {}}, False),
+    ],
+)
+def test_the_schema_knows_the_parts_of_an_effect(cli, effects, is_valid):
+    config = {"strategies": "random", "rules": {"effects": effects}}
+    assert jsonschema.Draft202012Validator(cli("schema").json).is_valid(config) == is_valid
+
+
+def test_paths_that_were_saved_on_windows_are_found(here, plugin):
+    plugin("register(Heuristic(steer=5), name='mine')", "bots/mine.py")
+    (here / "bots/taste.txt").touch()
+    (here / "saved.yaml").write_text(
+        "experiment: match\nstrategies: [random, random]\nrounds: 2\n"
+        "plugins: [bots\\mine.py]\ndata_files: [.\\bots\\taste.txt]\n"
+    )
+    config = unolab.run("saved.yaml").config
+    found = map(Path, config.plugins + config.data_files)
+    assert [path.parts[-2:] for path in found] == [("bots", "mine.py"), ("bots", "taste.txt")]
+
+
+@pytest.mark.parametrize("key", ["plugins", "data_files"])
+def test_a_path_that_is_too_long_is_refused(key):
+    with pytest.raises(unolab.InputError, match=key):
+        unolab.run({"strategies": "random", key: "a" * 5000})

@@ -16,6 +16,8 @@ from distributed import Client
 
 import unolab
 from support.processes import wait_until
+from unolab.experiments.framework.execution.cluster import Cluster
+from unolab.experiments.match.sequential import FIRST_LOOK
 
 DASK = [sys.executable, "-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -177,6 +179,17 @@ def test_a_worker_that_joins_later_is_examined_too(cluster, plugin, here, cause)
     with pytest.raises(unolab.InputError, match=cause) as refusal:
         unolab.run(config, scheduler=client.scheduler.address, progress=swap_workers)
     assert workers[1] in str(refusal.value)
+
+
+@pytest.mark.slow
+def test_a_match_until_decided_checks_the_workers_once(cluster, monkeypatch):
+    client, join = cluster
+    join()
+    checks, require = [], Cluster.require
+    monkeypatch.setattr(Cluster, "require", lambda *given: checks.append(require(*given)))
+    keys = {"until_decided": True, "margin": 0.0001, "rounds": 4 * FIRST_LOOK}
+    result = unolab.match("random", "random", scheduler=client.scheduler.address, **keys)
+    assert result.rounds == keys["rounds"] and len(checks) == 1
 
 
 def test_an_unreachable_scheduler_gets_a_message(cli, here):

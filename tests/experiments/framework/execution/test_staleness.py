@@ -126,7 +126,7 @@ def test_a_change_that_shows_only_against_its_opponents_is_found_by_replaying(pl
     unolab.run(config, out="out")
     taste(1)
     digests = stored_digests("out")
-    refused(config, "bystander or wary")
+    refused(config, "wary")
     unolab.run(config, out="other")
     assert stored_digests("other") == digests
 

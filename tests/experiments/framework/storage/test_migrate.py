@@ -122,3 +122,9 @@ def test_a_matchs_files_of_rounds_extend_without_overwrite():
     for name in ("rounds.csv", "cards.parquet"):
         assert Path("match-files", name).read_bytes() == Path("fresh", name).read_bytes()
     assert not Path("match-files/.recorded.json").exists()
+
+
+@pytest.mark.parametrize("folder", ["format-1/built-ins", "format-2/labels"])
+def test_a_name_may_have_its_defaults_spelled_out(folder):
+    result = unolab.load(STORED.parent / folder)
+    assert result.win_rate("gaur-2p:steer=0") == result.win_rate("gaur-2p")

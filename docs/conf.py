@@ -41,6 +41,7 @@ html_title = f"unolab {release}"
 html_static_path = ["_site/static"]
 html_css_files = ["manual.css"]
 html_extra_path = ["_site/index.html"]
+html_search_scorer = str(Path(__file__).parent / "_site/scorer.js")
 html_copy_source = False
 html_show_copyright = False
 copybutton_exclude = ".linenos, .gp, .go"  # Prompts and output are not copied.

@@ -107,7 +107,7 @@ def strategy_index():
 
 def generated():
     rows = "".join(
-        f"| `{option.name}` | {'[below](#the-deck)' if option.name == 'deck' else spell(option.default)} "
+        f"| `{option.name}` | {'see below' if option.name == 'deck' else spell(option.default)} "
         f"| {option.metadata['description']} |\n"
         for option in fields(Rules)
     )

@@ -142,7 +142,7 @@ def imported_files(statements: Iterable[ast.AST], importer: Path, root: Path) ->
         # Each dot before a relative name goes one folder up.
         level = len(name) - len(name.lstrip("."))
         parts = list(filter(str.isidentifier, name.split(".")))
-        folders = importer.parents[:level][-1:] if level else (root, *sys.path)
+        folders: Any = importer.parents[:level][-1:] if level else [root, *sys.path]
         for length in range(len(parts)):  # Its packages are imported too.
             file = _locate(parts[: length + 1], folders, is_relative=level > 0)
             if file and not is_library_file(str(file)):

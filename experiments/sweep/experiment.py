@@ -17,12 +17,22 @@ from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.report.parts import Section, Table, table
+from unolab.experiments.framework.report.frames import heading
+from unolab.experiments.framework.report.parts import Link, Section, Table, table
 from unolab.experiments.framework.report.result import Files, PlayedResult, Result
-from unolab.experiments.framework.text import at_most, counted
+from unolab.experiments.framework.text import at_most, counted, listed
 from unolab.experiments.sweep.config import SweepConfig, as_typed, title
 from unolab.experiments.sweep.figures import Run, charts
 from unolab.experiments.tournament.config import ADVICE
+
+MAIN_MEASURES = {"win_rate": "win rate", "mean_turns": "mean number of turns", "value": "value"}
+LEGEND = {  # The comparison is explained by the sentences of the columns that it has.
+    "equilibrium": "A run's champion is the strategy or mixture that no listed strategy beats.",
+    "win_rate_vs_baseline": "It also plays the baseline, which by default is random play.",
+    "seat_0_win_rate": "The turns and the wins of seat 0 are means over all pairs.",
+    "own_table_mean_turns": "In self-play, the champion's main strategy has every seat.",
+    "regret_bound": "With 95% confidence, no strategy gains more than the regret bound against it.",
+}
 
 
 def play(config: SweepConfig, runner: Runner) -> None:
@@ -41,13 +51,11 @@ class SweepResult(PlayedResult[SweepConfig]):
 
     @property
     def headline(self) -> str:
-        """What was compared, and how many of the runs are not settled."""
+        """What was compared and found, and how many of the runs are not settled."""
         keys = " and ".join(self.config.points["1"])
-        headline = f"{counted(len(self.runs), 'run')} compared, over {keys}."
+        headline = f"{counted(len(self.runs), 'run')} compared, over {keys}.{self._finding()}"
         if unsettled := sum(row.get("settled") is False for row in self._rows):
-            headline += f" Not settled: {unsettled}."
-            if any(ADVICE in run.headline for run in self.runs.values()):
-                headline += ADVICE
+            headline += f" {counted(unsettled, 'run is', 'runs are')} not settled."
         return headline
 
     @property
@@ -64,15 +72,19 @@ class SweepResult(PlayedResult[SweepConfig]):
             for run in runs
             for row in run.rows
         ]
-        columns = [key if key in swept else key.replace("_", " ") for key in keys]
-        sections = [Section("Comparison", table=Table(columns, rows), brief=True)]
+        columns = [key if key in swept else heading(key) for key in keys]
+        text = " ".join(filter(None, map(LEGEND.get, keys)))
+        # Only a run until settled has a regret bound, and it needs no such advice.
+        if any(row.get("settled") is False and "regret_bound" not in row for row in self._rows):
+            text += ADVICE
+        sections = [Section("Comparison", text, Table(columns, rows), brief=True)]
         if figures := charts(runs):
             sections.append(Section("Figures", charts=figures))
         findings = [
-            (title(run.point), folder, run.result.headline)
+            (title(run.point), run.result.headline, Link(f"{folder}/report.html"))
             for folder, run in self._compared.items()
         ]
-        return [*sections, table(("run", "its own report is in", "finding"), findings, "Runs")]
+        return [*sections, table(("run", "finding", "full report"), findings, "Runs")]
 
     def warnings(self) -> list[str]:
         """Return the warnings of all runs, each after its run's settings."""
@@ -95,6 +107,23 @@ class SweepResult(PlayedResult[SweepConfig]):
     def _game(self) -> NoReturn:
         one = f"unolab.load(FOLDER).runs[{next(iter(self.runs))!r}].export(FILE)"
         raise InputError(f"a sweep is no game: .nfg is for one tournament, as in {one}")
+
+    def _finding(self) -> str:
+        """Return a sentence to append: the champions, or else the range of the main measure."""
+        titles = [title(run.point) for run in self._compared.values() for _ in run.rows]
+        frame = self.table.set_axis(titles)
+        if "equilibrium" in frame:
+            groups = frame.groupby("equilibrium", sort=False).groups
+            if len(groups) == 1:
+                return f" The champion is always {next(iter(groups))}."
+            each = [f"{champion} ({listed(list(runs))})" for champion, runs in groups.items()]
+            return f" The champions are {listed(each)}."
+        for key, name in MAIN_MEASURES.items():
+            if key in frame.select_dtypes(float) and frame[key].nunique() > 1:
+                known = frame[key].dropna().sort_values()
+                low, high = (f"{_cell(key, known.iloc[n])} ({known.index[n]})" for n in (0, -1))
+                return f" The {name} ranges from {low} to {high}."
+        return ""
 
     @cached_property
     def _compared(self) -> dict[str, Run]:
@@ -128,6 +157,8 @@ def _cell(key: str, value: Any) -> str:
     """Format a value of the comparison. Trailing zeros stay, so that a column's numbers line up."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
+    if key == "settled":
+        return "yes" if value else "no"
     if key == "regret_bound":
         return at_most(value)
     if key == "rounds_played":

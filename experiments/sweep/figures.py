@@ -18,7 +18,9 @@ import numpy as np
 from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Interval, Z
 from unolab.experiments.framework.report.drawing import marks
+from unolab.experiments.framework.report.frames import heading
 from unolab.experiments.framework.report.parts import Chart, drawing
+from unolab.experiments.framework.text import listed
 from unolab.experiments.sweep.config import as_typed
 
 if TYPE_CHECKING:
@@ -64,10 +66,10 @@ def charts(runs: Sequence[Run]) -> list[Chart]:
         name = "-".join(re.findall("[a-z0-9]+", column.lower()))[:60] or "figure"
         if name in found:
             name += f"-{len(found) + 1}"
-        title = column.replace("_", " ")
+        title = heading(column)
         is_share = re.search("win_rate|regret|probability|unfinished_share", column)
         draw = drawing(paint, measure, across, (title, "percent" if is_share else "linear"))
-        caption = f"The {title} by {' and '.join(swept)}. Any intervals are at 95%."
+        caption = f"The column “{title}”, by {listed(swept)}. Any intervals are at 95%."
         found[name] = Chart(name, draw, caption)
     return list(found.values())
 

@@ -126,7 +126,7 @@ class ManyPlayerResult(TournamentResult):
         verdict = self._verdict(self.fields["more_rounds"].max())
         return (
             f"{lead} {finding}. At {self._sample.total_rounds:,} {self.config.unit}s a cell this "
-            f"is {verdict}.{'' if self.settled else ADVICE}"
+            f"is {verdict}."
         )
 
     def sections(self) -> list[Section]:
@@ -284,22 +284,23 @@ class ManyPlayerResult(TournamentResult):
         fields, fair = self.fields, self._sample.fair_share
         if self._staged:
             text = (
-                "A field is stable if no lone deviant gains more than the tolerance, and unstable "
-                f"if one surely wins more than {fair:.1%}. The run stops at the first stable "
-                "field, so those left open may be either."
+                "It is stable if no deviant gains more than the tolerance, and unstable if one "
+                f"surely wins more than {fair:.1%}. The run stops at the first stable field, so "
+                "those left open may be either. The intervals allow for picking the best of many."
             )
         else:
             text = (
-                f"A field is stable if every lone deviant wins significantly less than {fair:.1%}, "
-                "invaded if one wins significantly more, and else undecided."
+                f"It is stable if every deviant wins significantly less than {fair:.1%}, invaded "
+                "if one wins significantly more, and else undecided. The intervals allow for "
+                f"picking the best of many.{'' if self.settled else ADVICE}"
             )
-        text += " The intervals allow for picking the best of many."
+        text = f"A field is a table of one strategy, and a deviant a lone other player. {text}"
         frame, columns = fields.assign(strategy=fields["field"]), {"deviant_win_rate": "invaded"}
         marked = {"not invaded": self.stable_fields + self.open_fields}
         draw = drawing(
             figures.dots, frame, columns, "win rate of the field's best deviant", fair, marked
         )
-        caption = "The best deviant's win rate in each field, safest first. Dotted: an equal share."
+        caption = "The best deviant's win rate in each field. The dotted line is a fair share."
         table = self._fields_table(fields[: min(len(self.stable_fields) + 2, LEADERS)])
         return Section("Stable fields", text, table, [Chart("fields", draw, caption)], brief=True)
 

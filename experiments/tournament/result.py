@@ -262,10 +262,10 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         if not self.effects.empty:
             sections.append(self._effects_section(self.effects))
         if rows := [(name, f"{mean:.4g}") for name, mean in self.parameter_means.items()]:
+            answer = "equilibrium" if hasattr(self, "equilibrium") else "safest stable field"
             text = (
-                "Each parameter's mean under the equilibrium or, where there are only fields, in "
-                "the safest stable one. It is over the strategies that have the parameter. False "
-                "is 0 and true is 1."
+                f"Each parameter's mean over the strategies of the {answer} that have it. False is "
+                "0 and true is 1. An interval spans all listed values if the run is too short."
             )
             table = Table(("parameter", "mean (95% interval)"), rows)
             sections.append(Section("Parameter means", text, table))
@@ -299,7 +299,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
                     f"{own.seat_win_rates[0]:.2%}, in {own.mean_turns:.1f} turns."
                 )
         text += unfinished_note(self.unfinished, self.rounds_played)
-        caption = "Each seat's share of the wins over all cells, with 95% intervals."
+        caption = "Each seat's share of all the wins, with 95% intervals."
         chart = Chart("seats", drawing(figures.seats, rates, self._sample.fair_share), caption)
         return Section("Seat advantage", text, charts=[chart])
 

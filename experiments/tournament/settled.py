@@ -44,7 +44,7 @@ from unolab.experiments.tournament.settling import (
     played,
 )
 
-CAVEAT = "This rests on thinly played cells, and need not end at the answer."
+CAVEAT = "Most pairs played few rounds, so this is rough and may not lead to the champion."
 
 
 class OwnTable(NamedTuple):
@@ -215,9 +215,10 @@ class SettledCounts(FixedCounts):
     def proof_section(self) -> Section:
         """Show the bounds of the closest rivals."""
         text = (
-            f"The tolerance is {100 * self.config.tolerance:g}%. A gain is a win rate less "
-            f"{self.sample.fair_share:.1%}, on deals that had no part in choosing the answer. "
-            "The highest bound holds with 95% confidence, although the run looked as it went."
+            f"A rival's gain is what it wins above {self.sample.fair_share:.1%} against the "
+            "answer, on fresh deals. It is cleared once that is surely within the tolerance of "
+            f"{100 * self.config.tolerance:g}%. The highest bound holds with 95% confidence, and "
+            "allows for stopping early."
         )
         rows = [
             (
@@ -236,11 +237,10 @@ class SettledCounts(FixedCounts):
         """Show where the rounds went. `order` has the strategies as they are ranked."""
         units = f"{self.config.unit}s"
         text = (
-            f"{self.rounds_played:,} {units} were played. A survey gave each cell "
-            f"{self.sample.total_rounds:,}, and the stages below played only what was in doubt, "
-            "with the given rounds in each cell. So most cells are rough, and so are the ratings, "
-            "effects and dynamics that rest on them: read the intervals. rounds.csv has the size "
-            "of each cell of payoffs.csv."
+            f"{self.rounds_played:,} {units} were played. First, a survey gave each cell (a pair "
+            f"of strategies) {self.sample.total_rounds:,}. The stages below then played only the "
+            "cells in doubt. So most win rates are rough, and so are the ratings, effects and "
+            "dynamics: read the intervals. rounds.csv has the size of each cell of payoffs.csv."
         )
         table = tabulate(self.stages, "stage", "purpose", "against", "rivals", rounds=",")
         draw = drawing(figures.cell_sizes, self.sample, order, self.rounds)

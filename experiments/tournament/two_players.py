@@ -90,8 +90,7 @@ class TwoPlayerResult(PopulationFindings, TournamentResult):
             return f"{finding} {self._staged.proof_in_words('against it')}"
         return (
             f"{finding} At {self._sample.total_rounds:,} {self.config.unit}s a pair this is "
-            f"{self._verdict(self.certificate.more_rounds)}."
-            f"{'' if self.settled else ADVICE}{self._tie_note()}"
+            f"{self._verdict(self.certificate.more_rounds)}.{self._tie_note()}"
         )
 
     def sections(self) -> list[Section]:
@@ -99,9 +98,8 @@ class TwoPlayerResult(PopulationFindings, TournamentResult):
         if staged := self._staged:
             sureness = [staged.proof_section(), staged.stages_section(self._order)]
         else:
-            sureness = [
-                self._sureness(self.certificate, self._verdict(self.certificate.more_rounds))
-            ]
+            words = self._verdict(self.certificate.more_rounds)
+            sureness = [self._sureness(self.certificate, words, "" if self.settled else ADVICE)]
         return [
             self._ranking_section(),
             *sureness,

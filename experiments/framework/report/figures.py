@@ -144,7 +144,7 @@ def invasions(sheet: "Sheet", shares: Mapping[str, float], chances: Estimates) -
     arrows.set(color=colors, linewidth=2 * chances.estimate[invades] / most)
     _nodes(sheet, {f"{name} ({shares[name]:.0%})": places[:, n] for n, name in enumerate(shares)})
     sheet.axes.set_xlim(-1.1, 1.1)
-    sheet.x_axis(f"best chance of taking over: {100 * most:.3g}%", {})
+    sheet.x_axis(f"thickest arrow: a {100 * most:.3g}% chance", {})
 
 
 def _square(

@@ -38,6 +38,11 @@ HEADINGS = {
     "left": "on the left",
     "right": "on the right",
     "deviant_win_rate": "which wins",
+    "equilibrium": "champion",
+    "gaur_2p_win_rate_vs_equilibrium": "gaur-2p against the champion",
+    "own_table_mean_turns": "turns in self-play",
+    "own_table_unfinished_share": "unfinished in self-play",
+    "own_table_seat_0_win_rate": "seat 0 wins in self-play",
 }
 
 

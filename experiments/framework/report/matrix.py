@@ -47,7 +47,7 @@ from unolab.experiments.framework.text import at_most, mixture
 RARELY = 0.025  # A strategy that is played in a smaller share of the resamples is not listed.
 EXPORTED_COLUMNS = 3  # This many fit the width of a page, beside the rank and the name.
 INTERVALS = "Any intervals are at 95%."
-TIED = "Several equilibria tie, as with duplicate strategies; this is the maximum-entropy one."
+TIED = "Several equilibria tie, and this is the one with the most even weights."
 
 
 class MatrixFindings(ABC):
@@ -124,7 +124,7 @@ class MatrixFindings(ABC):
         ranking = self.ranking
         titles = {column: heading(column) for column in columns}
         draw = drawing(figures.dots, ranking, titles, "win rate", self._sample.fair_share, marked)
-        chart = Chart("ranking", draw, f"Win rates. Dotted: an equal share. {INTERVALS}")
+        chart = Chart("ranking", draw, f"Win rates. The dotted line is a fair share. {INTERVALS}")
         shown = [column for column in (columns[0], "rounds", columns[1]) if column in ranking]
         table = ranking_table(ranking[:LEADERS], shown)
         return Section("Ranking", leaders_note(ranking), table, [chart], brief=True)
@@ -132,8 +132,8 @@ class MatrixFindings(ABC):
     def _ratings_section(self) -> Section:
         """Show every column of the ranking, for every strategy."""
         text = (
-            "Alpha-Rank is the share of time for which a strategy fills a population of "
-            f"{ratings.POPULATION}, at alpha = {ratings.ALPHA:g}."
+            f"Alpha-Rank is the share of the time for which {ratings.POPULATION} players, who copy "
+            f"whoever wins more, all play that strategy (at alpha = {ratings.ALPHA:g})."
         )
         if self._sample.is_exact:
             text += " The matrix is taken as exact, so small gaps may be its sampling noise."
@@ -147,10 +147,10 @@ class MatrixFindings(ABC):
         sample = self._sample
         caption = (
             "How often the row wins when all its opponents play the column: light is above "
-            f"{sample.fair_share:.1%}, and dark below. Both are in the order of the ranking."
+            f"{sample.fair_share:.1%}, and dark below. Strategies are in the order of the ranking."
         )
         if with_intervals:
-            caption += " Most cells are thinly played. Hatched: the 95% interval allows either."
+            caption += " Most cells have few rounds, and a hatched one may be above or below."
         draw = drawing(figures.heat_map, sample, self._order, with_intervals)
         return Section("Who beats whom", charts=[Chart("heat-map", draw, caption)])
 
@@ -227,7 +227,7 @@ class PairFindings(MatrixFindings):
         marked = {"in the equilibrium": list(self.equilibrium)}
         return self._leaders_section(["win_rate_vs_equilibrium", "mean_win_rate"], marked)
 
-    def _sureness(self, sure: Certificate, verdict: str) -> Section:
+    def _sureness(self, sure: Certificate, verdict: str, advice: str = "") -> Section:
         """Show how sure the equilibrium is. `verdict` is the certificate's, in the run's units."""
         weights = self.equilibrium
         rows = [
@@ -235,8 +235,12 @@ class PairFindings(MatrixFindings):
             for name, frequency in sure.support_frequency.items()
             if frequency >= RARELY or name in weights
         ]
-        table = Table(("strategy", "weight", f"played in, of {RESAMPLES} resamples"), rows)
-        return Section("How sure is it?", _certificate_in_words(sure, verdict), table, brief=True)
+        table = Table(("strategy", "weight", "resamples that play it"), rows)
+        text = (
+            f"{_certificate_in_words(sure, verdict)} To see what other luck might give, it was "
+            f"solved again on {RESAMPLES} resamples: random draws from the same results.{advice}"
+        )
+        return Section("How sure is it?", text, table, brief=True)
 
 
 def mixture_with_aliases(sample: Sample, weights: Mapping[str, float]) -> str:
@@ -260,5 +264,5 @@ def _certificate_in_words(sure: Certificate, verdict: str) -> str:
 @shows(Certificate)
 def _show_certificate(sure: Certificate) -> Shown:
     rows = [(name, f"{share:.0%}") for name, share in sure.support_frequency.items()]
-    frequencies = table(("strategy", "played in, of the resamples"), rows)
+    frequencies = table(("strategy", "resamples that play it"), rows)
     return Shown(_certificate_in_words(sure, sure.verdict), [frequencies])

@@ -39,6 +39,12 @@ class Table(NamedTuple):
         return len(self.rows) > 0
 
 
+class Link(str):
+    """A table's cell that holds the path of a file in the result folder. The page links to it."""
+
+    is_link = True
+
+
 class Chart(NamedTuple):
     """A figure that is drawn only when it is asked for.
 

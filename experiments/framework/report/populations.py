@@ -151,8 +151,8 @@ class PopulationFindings(PairFindings):
         flows = [Chart("dynamics", drawing(figures.replicator, self.dynamics), caption)]
         if len(self.strategies) > 2:
             caption = (
-                "The same among the first three of the ranking alone. Each point is a mixture of "
-                "them, which follows the curves in the arrows' direction. Star: their equilibrium."
+                "A population of only the best three strategies. Each point is a mixture of them, "
+                "and moves along a curve as the arrows show. The star is their equilibrium."
             )
             draw = drawing(self._paint_simplex)
             flows.append(Chart("simplex", draw, caption, ["strategies"], wide=False))
@@ -162,19 +162,20 @@ class PopulationFindings(PairFindings):
         """Show who rules longest, and each one's chance of taking over from the first."""
         shares, chances = self._rulers(LEADERS)
         text = (
-            f"{POPULATION} players imitate each other by Fermi's rule, with a selection of "
-            f"{SELECTION}. A lone mutant that is as good as the others takes over with a chance of "
-            f"1 in {POPULATION}. If mutants are rare, one strategy rules at a time. {caveat}"
+            f"Imagine {POPULATION} players who tend to copy whoever wins more. Now and then one of "
+            "them tries another strategy, which either dies out or takes over. The last column is "
+            f"its chance of taking over from {next(iter(shares))}, and an equally good strategy "
+            f"has 1 in {POPULATION}. {caveat}"
         )
         rows = [
             (name, f"{shares[name]:.1%}", _percent(*ends[0]))
             for name, ends in zip(shares, np.dstack(chances), strict=True)
         ]
-        table = Table(("strategy", "rules, of the time", "takes over from the first"), rows)
+        table = Table(("strategy", "share of the time that all play it", "takes over"), rows)
         caption = (
-            "Those that rule longest, clockwise from the top, with their shares of the time. An "
-            "arrow leads to a mutant that takes over more often than an equal would. Faint: its "
-            "interval allows that it does not."
+            "The strategies that last longest, clockwise from the top, with their shares of the "
+            "time. An arrow leads from a strategy to one that is good at taking over from it. A "
+            "faint arrow may be due to luck."
         )
         draw = drawing(self._paint_invasions)
         chart = Chart("invasions", draw, caption, ["population", "selection"], wide=False)

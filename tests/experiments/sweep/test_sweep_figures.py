@@ -48,7 +48,9 @@ def test_the_folder_and_the_report_have_the_figures(here):
     assert {path.name for path in (here / "out/figures").iterdir()} == {
         f"{name}.{kind}" for name in ("win-rate", "mean-turns") for kind in ("png", "svg", "pdf")
     }
-    assert (here / "out/report.html").read_text().count("<img") == 2
+    page, link = (here / "out/report.html").read_text(), "runs/01-true/report.html"
+    assert page.count("<img") == 2
+    assert f'<a href="{link}">' in page and (here / "out" / link).exists()
 
 
 def figure_of(settings, rows=lambda n: [{"gain": float(n)}]):

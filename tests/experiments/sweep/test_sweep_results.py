@@ -144,3 +144,21 @@ def test_an_earlier_releases_sweep_has_numbers_and_gains_values(here):
     assert not played(config)[1]
     config["sweep"]["rules.hand_size"] = [5, 12, 3]
     pd.testing.assert_frame_equal(played(config)[0].table, unolab.run(config, jobs=1).table)
+
+
+def test_the_headline_names_the_champions():
+    config = {"rounds": 2000, "sweep": {"strategies": [["gaur-2p", "random"], ["keeper"]]}}
+    result = unolab.run(config, jobs=1)
+    assert "are gaur-2p (strategies=gaur-2p random) and keeper (strategies=keeper)." in repr(result)
+    comparison = result.sections()[0]
+    assert comparison.table.columns[1:3] == ["champion", "settled"]
+    assert comparison.table.rows[0][1:3] == ["gaur-2p", "yes"]
+    assert "champion is" in comparison.text and "self-play" not in comparison.text
+    config = {"strategies": ["gaur-2p", "random"], "rounds": 2000, "sweep": {"seed": [1, 2]}}
+    assert unolab.run(config, jobs=1).headline.endswith("The champion is always gaur-2p.")
+
+
+def test_the_headline_of_matches_has_the_lowest_and_the_highest_win_rate():
+    result = unolab.run(MATCH | {"sweep": {"players": [2, 6, 3]}}, jobs=1)
+    high, low, _ = result.table["win_rate"]
+    assert result.headline.endswith(f"from {low:.1%} (players=6) to {high:.1%} (players=2).")

@@ -111,7 +111,7 @@ def test_strategies_that_play_alike_share_the_weight():
     # Nobody holds fewer than one card, so neither of these ever attacks.
     twins = tournament(["gaur-2p:attack_at=-1", "gaur-2p:attack_at=-2", "random"], rounds=8000)
     assert list(twins.equilibrium.values()) == pytest.approx([0.5, 0.5])
-    assert "maximum-entropy" in twins.headline and twins.certificate.settled
+    assert "most even weights" in twins.headline and twins.certificate.settled
 
 
 def test_a_folder_loads_and_its_matrix_solves_alike(tmp_path):

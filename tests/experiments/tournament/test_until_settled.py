@@ -246,7 +246,7 @@ def test_the_folder_shows_where_the_rounds_went(cli):
     rival = rounds.loc["gaur-4p"]
     assert ranking["rounds"]["gaur-4p"] == rival["gaur-2p"] > rival["gaur-4p"]
     page = Path("out/report.html").read_text()
-    assert "Where the rounds went" in page and "thinly played" in page
+    assert "Where the rounds went" in page and "few rounds" in page
     assert Path("out/figures/rounds.png").exists()
 
 
@@ -280,7 +280,9 @@ def test_bad_input_gets_one_message_and_loses_nothing(cli, no_report, flags, mes
 
 def test_an_ordinary_run_that_is_unsettled_names_the_flag():
     sweep = unolab.run({"strategies": THREE, "rounds": 20, "sweep": {"players": [2, 3]}}, jobs=1)
-    assert all("--until-settled" in each.headline for each in [sweep, *sweep.runs.values()])
+    for each in [sweep, *sweep.runs.values()]:
+        assert any("--until-settled" in part.text for part in each.sections() if part.brief)
+        assert "not settled" in each.headline and "--" not in each.headline
     assert "until_settled" not in sweep.runs["players=2"].config.stored()
 
 
@@ -288,4 +290,4 @@ def test_a_sweep_settles_each_run():
     sweep = settle(sweep={"players": [2, 3]})
     assert sweep.table["settled"].all() and (sweep.table["regret_bound"] <= 0.01).all()
     assert numbers(sweep.runs["players=3"])[1] == numbers(settle(players=3))[1]
-    assert "--until-settled" not in sweep.headline and sweep.sections()
+    assert "--until-settled" not in sweep.sections()[0].text

@@ -19,7 +19,6 @@ from unolab.experiments.framework.storage import store
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.framework.storage.store import Archive
 from unolab.experiments.tournament import fixed as tournament
-from unolab.experiments.tournament.config import ADVICE
 
 CONFIG = {"strategies": ["gaur-2p", "gaur-4p"], "rounds": 1000}
 MATCH = {"experiment": "match", "strategies": ["gaur-2p", "random"], "rounds": 1000}
@@ -240,7 +239,9 @@ def test_folders_of_every_released_format_open_whole(here, folder):
             assert new["low"] <= old["low"] and old["high"] <= new["high"]
             assert new["estimate"] == pytest.approx(old["estimate"])
     elif folder.name != "three-players":
-        assert with_aliases(now["headline"].replace(ADVICE, "")) == with_aliases(stored["headline"])
+        # The note on ties is now worded differently, and a sweep's finding follows what it said.
+        old = with_aliases(stored["headline"]).partition("equilibria tie")
+        assert with_aliases(now["headline"]).replace("it needs ", "").startswith(old[0] + old[1])
 
 
 def with_aliases(headline):

@@ -113,10 +113,10 @@ def test_a_frame_is_solved(index_col):
 
 
 def test_an_array_is_solved_and_ties_are_told():
-    assert "maximum-entropy" not in unolab.solve(ROCK_PAPER_SCISSORS.tolist()).headline
+    assert "most even weights" not in unolab.solve(ROCK_PAPER_SCISSORS.tolist()).headline
     solution = unolab.solve(ROCK_PAPER_SCISSORS[np.ix_([0, 0, 1, 2], [0, 0, 1, 2])])
     assert solution.equilibrium == pytest.approx({"0": 1 / 6, "1": 1 / 6, "2": 1 / 3, "3": 1 / 3})
-    assert "maximum-entropy" in solution.headline
+    assert "most even weights" in solution.headline
 
 
 def test_the_tiniest_leads_are_solved_as_given():

@@ -6,7 +6,7 @@ action. The observation's size depends on the table, so a network fits only one 
 
 __built_in__ = "policy"
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import field
 from itertools import pairwise
 from os import PathLike
@@ -26,7 +26,6 @@ from unolab.strategies.framework.catalog import trained
 from unolab.strategies.networks import network
 
 NAME = "unolab.Policy"  # Its name in files. Plain `policy` is left for users' classes.
-ACTIVATIONS = ("tanh", "relu")
 MAX_WEIGHTS = 1_000_000
 # The table, in words, for each size that an observation can have.
 TABLES = {
@@ -34,7 +33,6 @@ TABLES = {
     for players in range(2, MAX_PLAYERS + 1)
     for multiples in (False, True)
 }
-SHAPED = "Weights are shaped (out, in)"  # Messages about a wrong shape end with this reminder.
 
 
 @register(name=NAME)
@@ -69,18 +67,42 @@ class Policy(SizedStrategy):
         >>> unolab.match(by_number, "random", rounds=10).rounds
         10
         """
-        chosen: Any = pick_name("activation", activation, ACTIVATIONS)
-        sizes, weights = _flattened(layers)
-        return cls(sizes, chosen, weights)
+        try:
+            pairs = [(_numbers(w), None if b is None else _numbers(b)) for w, b in layers]
+            sizes = [pairs[0][0].shape[1]]
+        except (TypeError, ValueError, IndexError, RuntimeError):
+            raise InputError(
+                "layers must be a list of pairs [(weights, bias), ...] of real numbers, with "
+                "weights of the shape (out, in)"
+            ) from None
+        parts = []
+        for index, (weights, bias) in enumerate(pairs):
+            if bias is None:
+                bias = np.zeros(weights.shape[:1])
+            if weights.shape != (bias.size, sizes[-1]):
+                raise InputError(
+                    f"layer {index} takes {sizes[-1]} numbers and has {bias.size} biases, but its "
+                    f"weights have the shape {weights.shape}. Weights are shaped (out, in)"
+                )
+            parts.append(np.append(weights.T, bias))
+            if not np.isfinite(parts[-1]).all():
+                raise InputError(f"layer {index} must be finite, without NaN or infinity")
+            sizes.append(bias.size)
+        chosen: Any = pick_name("activation", activation, ("tanh", "relu"))
+        return cls(tuple(sizes), chosen, tuple(np.concatenate(parts).tolist()))
 
     def save(self, file: str | PathLike[str]) -> None:
         """Write a `file` that ends in .json, whose path then serves wherever a name does."""
         trained.write(Path(file), NAME, parameters_of(self))
 
     def __post_init__(self) -> None:
-        if self.sizes:
-            _check_sizes(self.sizes)
-        needed = sum((inputs + 1) * outputs for inputs, outputs in pairwise(self.sizes))
+        sizes = self.sizes
+        if sizes and (sizes[0] not in TABLES or sizes[-1] != flat.ACTIONS or min(sizes) < 1):
+            raise InputError(
+                f"layers of the sizes {sizes} do not lead from an observation ({min(TABLES)} with "
+                f"two players) to the {flat.ACTIONS} actions. Weights are shaped (out, in)"
+            )
+        needed = sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
         if needed > MAX_WEIGHTS:
             raise InputError(f"the network has {needed:,} weights; the limit is {MAX_WEIGHTS:,}")
         if len(self.weights) != needed:
@@ -110,56 +132,9 @@ class Policy(SizedStrategy):
         return scores
 
 
-def _flattened(layers: Any) -> tuple[tuple[int, ...], tuple[float, ...]]:
-    """Check a user's layers, and return their sizes and weights as `Policy` holds them."""
-    is_listed = isinstance(layers, Iterable) and not isinstance(layers, str | Mapping)
-    pairs = list(layers) if is_listed else []
-    if not pairs or not all(isinstance(each, tuple | list) and len(each) == 2 for each in pairs):
-        raise InputError("layers must be a list of pairs: [(weights, bias), ...]")
-    sizes: list[int] = []
-    parts = []
-    for index, pair in enumerate(pairs):
-        weights = _numbers(f"the weights of layer {index}", pair[0], dimensions=2)
-        outputs, inputs = weights.shape
-        given = np.zeros(outputs) if pair[1] is None else pair[1]
-        bias = _numbers(f"the bias of layer {index}", given, dimensions=1)
-        has = f"layer {index} has weights of the shape {weights.shape}"
-        if len(bias) != outputs:
-            raise InputError(f"{has}, so its bias needs {outputs}, not {len(bias)}. {SHAPED}")
-        if sizes and inputs != sizes[-1]:
-            raise InputError(f"{has}, but the layer before gives {sizes[-1]} numbers. {SHAPED}")
-        sizes += [outputs] if sizes else [inputs, outputs]
-        parts += [weights.T.ravel(), bias]
-    return tuple(sizes), tuple(np.concatenate(parts).tolist())
-
-
-def _check_sizes(sizes: Sequence[int]) -> None:
-    """Refuse a network that does not lead from an observation to the actions."""
-    if sizes[0] not in TABLES:
-        raise InputError(
-            f"the first layer takes {sizes[0]} numbers, but the observation has {min(TABLES)} with "
-            f"two players, and the environment's space gives its size at other tables. {SHAPED}"
-        )
-    if sizes[-1] != flat.ACTIONS:
-        raise InputError(
-            f"the last layer must score the {flat.ACTIONS} actions, not {sizes[-1]}. {SHAPED}"
-        )
-    if min(sizes) < 1:
-        raise InputError("a layer needs at least one output")
-
-
-def _numbers(what: str, given: Any, dimensions: int) -> Floats:
-    """Return an array, list or tensor as finite floats of so many dimensions, or refuse it."""
+def _numbers(given: Any) -> Floats:
+    """Return an array, a list or a tensor of real numbers as floats."""
     # A tensor may be part of a graph, lie on a GPU, or be of a precision that numpy lacks.
     for method in ("detach", "cpu", "double", "numpy"):
         given = getattr(given, method)() if hasattr(given, method) else given
-    try:
-        numbers = np.asarray(given).astype(np.float64, casting="same_kind")
-    except (TypeError, ValueError, RuntimeError):
-        raise InputError(f"{what} must be an array of real numbers") from None
-    if numbers.ndim != dimensions:
-        wanted = "(out, in)" if dimensions == 2 else "(out,)"
-        raise InputError(f"{what} must have the shape {wanted}, not {numbers.shape}")
-    if not np.isfinite(numbers).all():
-        raise InputError(f"{what} must be finite, without NaN or infinity")
-    return numbers
+    return np.asarray(given).astype(float, casting="same_kind")

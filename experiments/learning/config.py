@@ -6,12 +6,11 @@ For each generation, *fixtures* are drawn from it: single tables, with rules, a 
 
 import contextlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import Field, ValidationInfo, model_validator
 
 from unolab.engine.errors import InputError
@@ -24,11 +23,11 @@ from unolab.strategies.expert import Expert
 from unolab.strategies.framework.wrappers import Wrapper
 from unolab.strategies.learned import Learned
 
-Item = TypeVar("Item")
 Opponents = Annotated[StrategySeats, Field(description="A name given twice counts twice.")]
 SelfPlay = Annotated[float, Field(ge=0, le=1, description="The share of rounds against itself.")]
 
 ITSELF = "(itself)"  # As the name of an opponent, it stands for the strategy in training.
+FIXTURES = 200  # `expert` practices at this many tables, which are drawn anew for each generation.
 # The classes that `gradient` trains, and the module in `strategies` that has each one's recipe.
 NETWORKS: dict[type, str] = {Learned: "learned.kernels", Expert: "expert.training"}
 OPTIMIZER_KEYS = {
@@ -112,24 +111,21 @@ class Fixture(NamedTuple):
     rival: str
 
 
-def draw_fixtures(
-    league: Sequence[Division], count: int, random: np.random.Generator
-) -> list[Fixture]:
-    """Draw `count` fixtures, in which each division and each rival has its share."""
-    pairs, shares = [], []
-    for division in league:
-        for rival, share in shares_of(division.against, division.self_play).items():
-            pairs.append((division, rival))
-            shares.append(division.share * share)
-    return [_fixture(*pair, random) for pair in apportion(pairs, shares, count, random)]
+def draw_fixtures(league: Sequence[Division], random: np.random.Generator) -> list[Fixture]:
+    """Draw a generation's fixtures, in which each division and each rival has its share."""
+    shares = [
+        ((division, rival), division.share * share)
+        for division in league
+        for rival, share in shares_of(division.against, division.self_play).items()
+    ]
+    return [_fixture(division, rival, random) for division, rival in apportion(shares, random)]
 
 
-def apportion(
-    items: Sequence[Item], shares: ArrayLike, count: int, random: np.random.Generator
-) -> list[Item]:
-    """Return `count` items, each as often as its share says to within one (systematic sampling)."""
-    ends = np.cumsum(shares)
-    places = np.searchsorted(ends, (np.arange(count) + random.random()) / count * ends[-1])
+def apportion(shares: Iterable[tuple[Any, float]], random: np.random.Generator) -> list[Any]:
+    """Return FIXTURES items, each as often as its share says, by systematic sampling."""
+    items, sizes = zip(*shares, strict=True)
+    ends = np.cumsum(sizes)
+    places = np.searchsorted(ends, (np.arange(FIXTURES) + random.random()) / FIXTURES * ends[-1])
     return [items[place] for place in places]
 
 

@@ -37,7 +37,6 @@ from unolab.strategies.networks.practice import CRITIC, POLICY, Recipe, new_memo
 
 MOMENTUM, MEMORY = 0.9, 0.995  # These are Adam's two betas, for the gradient and for its square.
 DECIMALS = 4  # A strategy's weights are rounded to this many decimals.
-FIXTURES = 200  # `expert` practices at this many tables, which are drawn anew for each generation.
 
 
 class Descent:
@@ -101,7 +100,7 @@ class Descent:
         self.axes.update(mean, square)
         return wins / config.rounds
 
-    def _session(self, seed: int) -> Callable[[range, float], tuple[Floats, float]]:
+    def _session(self, seed: int) -> Callable[[range, float], Any]:
         """Set up a generation's tables, and return the function that practices at them.
 
         That function takes some deals and a temperature, and returns the gradient and the wins.
@@ -113,30 +112,30 @@ class Descent:
         if isinstance(latest, Learned):  # Its self-play is against a copy that does not learn.
             opponents, odds = task.rivals(latest), task.weights
         elif not task.league:
-            names = apportion(names, task.weights, FIXTURES, random)
+            names = apportion(task.shares.items(), random)
         fixtures = [Fixture(rules, task.players, name) for name in names]
         if task.league:
-            fixtures = draw_fixtures(task.league, FIXTURES, random)
+            fixtures = draw_fixtures(task.league, random)
         lineup = self.runner.lineup(opponents, rules, task.players)
         places = {name: place for place, name in enumerate(lineup.names)}
         rivals = np.array([places.get(fixture.rival, NOBODY) for fixture in fixtures])
-        threads = range(self.recipe.threads)
+        recipe, parts = self.recipe, self.recipe.threads
         # A `Program` cannot keep up two games at once.
-        cores = 1 if lineup.deciders[:, IS_BOT].any() else self.runner.workers.count
+        cores = 1 if lineup.deciders[:, IS_BOT].any() else min(parts, self.runner.workers.count)
         # A table's log lies in the array that it was made in, so `made` must outlive the copies.
-        made = [[new_tables(*each[:2], seed, logs=1) for each in fixtures] for _ in threads]
-        memories = [new_memory(self.recipe.method, self.state[0]) for _ in threads]
+        made = [[new_tables(*each[:2], seed, logs=1) for each in fixtures] for _ in range(parts)]
 
-        def play(deals: range, temperature: float) -> tuple[Floats, float]:
+        def play(deals: range, temperature: float) -> Any:
             rounds = random.choice(len(fixtures), len(deals), p=odds)
 
-            def play_part(part: int) -> float:
-                start, stop = (len(deals) * end // len(threads) for end in (part, part + 1))
-                pupil = self.recipe.pupil(latest, memories[part])
-                tables = np.concatenate(made[part])
-                pupil.memory.gradient[:] = 0
+            def play_part(part: int) -> tuple[Floats, float]:
+                start, stop = (len(deals) * end // parts for end in (part, part + 1))
+                memory, tables = (
+                    new_memory(recipe.method, self.state[0]),
+                    np.concatenate(made[part]),
+                )
                 wins, failed = practice(
-                    pupil,
+                    recipe.pupil(latest, memory),
                     tables,
                     rivals,
                     rounds[start:stop],
@@ -146,11 +145,10 @@ class Descent:
                 )
                 if failed >= 0:
                     raise lineup.explain(DecisionFailed(tables[failed]))
-                return wins
+                return memory.gradient, wins
 
             # The parts are added up in order, so the number of cores changes nothing.
-            wins = sum(Workers(min(len(threads), cores)).map(play_part, threads))
-            return np.sum([memory.gradient for memory in memories], axis=0), wins
+            return map(sum, zip(*Workers(cores).map(play_part, range(parts)), strict=True))
 
         return play
 

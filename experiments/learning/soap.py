@@ -8,6 +8,7 @@ bits.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,13 +33,13 @@ class Axes:
         self.layers = layers
         fresh = [[np.eye(size) for size in layer.shape] for layer in layers(weights)]
         # Each row of a rotation is an axis.
-        self.pairs = [[np.array(side, weights.dtype) for side in pair] for pair in stored or fresh]
+        self.pairs = _each(partial(np.array, dtype=weights.dtype), stored or fresh)
         # These are the running sums of G G' and G' G for each layer.
-        self.spreads = [[np.zeros_like(side) for side in pair] for pair in self.pairs]
+        self.spreads = _each(np.zeros_like, self.pairs)
 
     def stored(self) -> list[Any]:
         """Return the axes as plain lists."""
-        return [[side.tolist() for side in pair] for pair in self.pairs]
+        return _each(np.ndarray.tolist, self.pairs)
 
     def rotate(self, gradient: Floats) -> Floats:
         """Return a gradient along these axes, and note its spread for the next `update`."""
@@ -49,17 +50,15 @@ class Axes:
 
     def rotate_back(self, step: Floats) -> Floats:
         """Return a step along these axes as a change of the weights."""
-        return self._rotated([[side.T for side in pair] for pair in self.pairs], step)
+        return self._rotated(_each(np.transpose, self.pairs), step)
 
     def update(self, mean: Floats, square: Floats) -> None:
         """Fit the axes to the gradients since the last update, and rotate Adam's means to match."""
-        turns = []
-        for pair, spreads in zip(self.pairs, self.spreads, strict=True):
-            fitted = list(map(_principal_axes, spreads, pair))
-            turns.append([_product(new, old.T) for new, old in zip(fitted, pair, strict=True)])
-            pair[:], spreads[:] = fitted, map(np.zeros_like, fitted)
+        fitted = _each(_principal_axes, self.spreads, self.pairs)
+        turns = _each(_product, fitted, _each(np.transpose, self.pairs))
+        self.pairs, self.spreads = fitted, _each(np.zeros_like, fitted)
         mean[:] = self._rotated(turns, mean)
-        square[:] = self._rotated([[side**2 for side in pair] for pair in turns], square)
+        square[:] = self._rotated(_each(np.square, turns), square)
 
     def _rotated(self, pairs: list[list[Floats]], numbers: Floats) -> Floats:
         """Return a copy of the numbers, with each layer's matrix multiplied by its pair."""
@@ -67,6 +66,11 @@ class Axes:
         for layer, (inputs, units) in zip(self.layers(numbers), pairs, strict=True):
             layer[:] = _product(_product(inputs, layer), units.T)
         return numbers
+
+
+def _each(function: Callable[..., Any], *lists: Any) -> list[Any]:
+    """Apply a function to each side of each layer's pair. Like `map`, it takes several lists."""
+    return [list(map(function, *pairs)) for pairs in zip(*lists, strict=True)]
 
 
 def _principal_axes(spread: Floats, start: Floats) -> Floats:

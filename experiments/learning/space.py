@@ -39,7 +39,7 @@ class Space:
         for name, (low, high) in self._bounds.items():
             if not low < high:
                 raise InputError("write [low, high], with low below high", ("bounds", name))
-        self._origin = np.concatenate([np.ravel(v) for v in self._values.values()], dtype=float)
+        self._origin = np.hstack([*self._values.values()], dtype=float)
         self.dimensions = len(self._origin)
         if self.dimensions > MAX_DIMENSIONS:
             raise InputError(

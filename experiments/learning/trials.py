@@ -70,14 +70,11 @@ class Trial(NamedTuple):
 
     def play(self, runner: Runner, key: str, rows: Strategies, columns: Strategies) -> Tally:
         """Bring the tally `key` up to this trial's rounds, and return it."""
-        deals = -(-self.rounds // self.sides)  # This division rounds up.
-        return runner.tally(key, self.job(runner, rows, columns), deals, f"Playing {key}")
-
-    def job(self, runner: Runner, rows: Strategies, columns: Strategies) -> "partial[Counts]":
-        """Return the function that counts the rows' wins on a range of deals."""
         lineup = runner.lineup({**rows, **columns}, self.rules, self.players)
         these, those = (list(map(lineup.names.index, side)) for side in (rows, columns))
-        return partial(_count, self, lineup, these, those)
+        deals = -(-self.rounds // self.sides)  # This division rounds up.
+        job = partial(_count, self, lineup, these, those)
+        return runner.tally(key, job, deals, f"Playing {key}")
 
 
 def win_rates(tally: Tally, sides: int) -> Floats:

@@ -8,14 +8,15 @@ those two players only. `position.py` turns what a person types into the view th
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from unolab.engine.cards import CARDS, COLORS, FACES, WILD_DRAW_FOUR, Card, Color
-from unolab.engine.compiled.arrays import Floats
+from unolab.engine.compiled.arrays import Floats, Ints
 from unolab.engine.decisions import CHALLENGE, Decision, each_option, offers_cards
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.drivers.rollouts import roll_out
@@ -26,7 +27,7 @@ from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
 from unolab.engine.start import Start, with_start
-from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, Means, ratio, share
+from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, Means, share
 from unolab.experiments.framework.config.document import Document, given, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.workers import Workers
@@ -226,21 +227,19 @@ def advise(
     'red skip'
     """
     # The arguments are the keys of a `Position`, which takes cards and colors as they are typed.
+    known = [known] if isinstance(known, Card) else known
     keys = given(**locals() | {"settings": None, "plugins": None})
-    for key in keys.keys() & {"hand", "top", "color", "seen", "previous_color", "drawn"}:
-        keys[key] = as_text(keys[key])
     for key in ("others", "drew_on"):
         keys[key] = as_text(keys[key]).replace(",", " ").split()
-    keys["known"] = list(map(as_text, [known] if isinstance(known, str | Card) else known))
     document = Document.of(keys)
     for key, value in wholes_first(settings).items():
         document = document.changed(key, value, key)
     catalog = Catalog(as_paths(plugins))
     position = Position.from_document(document, catalog)
     with document.locating():
-        view, revealed = position.view()
+        view = position.view()
     lineup = position.lineup(catalog, view.players)
-    return advise_on(view, position.rules, lineup, position.rounds, position.seed, revealed)
+    return advise_on(view, position.rules, lineup, position.rounds, position.seed, position.known)
 
 
 @stopping_programs()
@@ -280,15 +279,14 @@ def advise_on(
     )
     moves = np.array(list(_moves(view, known.option_mask & only, has_expert and view.players > 2)))
 
-    def play(deals: range) -> Floats:
+    def play(block: Ints) -> Any:
+        deals = range(block[0], block[-1] + 1)
         with lineup.playing() as deciders:
-            shares = roll_out(
+            return roll_out(
                 known.copy(), deciders, seating, moves, seed, deals, leanings, bluffs or 0.0
-            )
-        return np.asarray(shares.sum(axis=0))
+            ).sum(axis=0)
 
-    runs = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
-    blocks = [range(run[0], run[-1] + 1) for run in runs]
+    blocks = np.array_split(np.arange(rounds), min(BLOCKS, rounds))
     wins = np.array(list(Workers(1 if lineup.interpreted else None).map(play, blocks))).T
     order, sizes = np.argsort(-wins.sum(axis=1), kind="stable"), list(map(len, blocks))
     options = []
@@ -334,16 +332,11 @@ def behind_the_best(wins: Floats, sizes: Sequence[int], among: int = 1) -> list[
     inequality. An upper end is the most by which any option may lead, since any may be the best.
     `among` is a number of such lists that are to hold together.
     """
-    if len(wins) == 1:
-        return [Interval.exact(0.0)]
     leads = Means(wins.T[:, :, None] - wins.T[:, None], np.array(sizes, float))  # [leader, other]
-    confidence = 1 - (1 - CONFIDENCE) / math.comb(len(wins), 2) / among
-    lows, highs = leads.bounds(GAP, confidence)
-    np.fill_diagonal(lows, 0)
-    np.fill_diagonal(highs, 0)
-    behind = [ratio(wins[0] - other, sizes) for other in wins]
-    ends = zip(behind, lows[0].tolist(), highs.max(axis=0).tolist(), strict=True)
-    return [replace(lead, low=low, high=high).clipped(*GAP) for lead, low, high in ends]
+    confidence = 1 - (1 - CONFIDENCE) / max(1, math.comb(len(wins), 2)) / among
+    lows, highs = np.where(np.eye(len(wins)), 0, leads.bounds(GAP, confidence))
+    numbers = np.c_[leads.mean[0], lows[0], highs.max(axis=0), leads.error[0]]
+    return list(starmap(Interval, numbers.tolist()))
 
 
 def _moves(view: View, options: int, forces_challenge: bool) -> Iterator[tuple[int, Color, bool]]:

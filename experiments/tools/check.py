@@ -138,22 +138,22 @@ def _check_one(
     """Check a strategy. `plan` is `plan_table` with the user's settings and plug-ins bound."""
     # The first plan only finds the strategy, which decides the table for the second.
     config, catalog = plan([subject, OPPONENTS[0]])
-    keys = _fitting_table(catalog[config.strategies[0]])
-    config, catalog = plan([subject, OPPONENTS[0]], **keys)
+    plan = partial(plan, **_fitting_table(catalog[config.strategies[0]]))
+    config, catalog = plan([subject, OPPONENTS[0]])
     canonical, players = config.strategies[0], len(config.seating)
     strategy, naming = catalog[canonical], _naming(canonical, subject, catalog)
     name = naming.name(canonical)
-    require_fit({name: strategy}, config.rules, players)
+    table = config.rules, players
+    require_fit({name: strategy}, *table)
     # A wrapper keeps the contract if its members do. One of each class is tried.
     tried = {type(each.strategy): each.strategy for each in members_of(strategy)}
-    table = config.rules, players
     clauses = [c for each in tried.values() for c in check_contract(name, each, own=table)]
     checkup = Checkup(name, clauses, players=players)
     checkup.warnings = [warning for kind in tried for warning in warnings_for(kind)]
     if not checkup.passed:
         return checkup
     named = {each: catalog[each] for each in config.strategies}
-    lineup = checked_lineup(named, config.rules, players, config.interpret)
+    lineup = checked_lineup(named, *table, config.interpret)
     checkup.compiled = canonical not in lineup.interpreted
     rates = {}
     try:
@@ -165,9 +165,7 @@ def _check_one(
             affordable = next((n for n in ROUNDS if n < speed * SECONDS), ROUNDS[-1])
         checkup.rounds = config.rounds or affordable
         for rival in OPPONENTS:
-            result: Any = execute(
-                plan([subject, rival], rounds=checkup.rounds, **keys), Workers(jobs)
-            )
+            result: Any = execute(plan([subject, rival], rounds=checkup.rounds), Workers(jobs))
             rates[result.config.strategies[-1]] = result.win_rates[0]
     except StrategyError as error:
         checkup.clauses.append(Clause("plays whole rounds", False, str(error)))

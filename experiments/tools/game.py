@@ -12,13 +12,14 @@ from typing import Any, Self, cast
 import numpy as np
 from pydantic import Field, model_validator
 
-from unolab.engine.cards import CARDS, Card, Color
+from unolab.engine.cards import Card, Color
 from unolab.engine.compiled.arrays import Ints
 from unolab.engine.drivers.deciders import DecisionFailed
 from unolab.engine.drivers.manual import ManualGame, step_at
 from unolab.engine.drivers.rollouts import roll_out
 from unolab.engine.drivers.single import play_to_end
 from unolab.engine.errors import InputError, brief, checked_int, require_range
+from unolab.engine.notation import as_text
 from unolab.engine.observation.outline import outline_table
 from unolab.engine.observation.sampling import bits_of, sampled_table
 from unolab.engine.observation.snapshot import by_address, logs_of, with_logs
@@ -162,8 +163,9 @@ class Game:
         except (KeyError, TypeError):
             self._require_a_decision()
             if (name := option_meant(option, offered)) is None:
-                shown = option if isinstance(option, Card) and option in CARDS else brief(option)
-                message = f"{shown} is not an option. Choose from {', '.join(offered)}"
+                message = (
+                    f"{brief(as_text(option))} is not an option. Choose from {', '.join(offered)}"
+                )
                 raise InputError(message) from None
             number = offered[name]
         step_at.on_integers(self._game.address, number)
@@ -239,7 +241,7 @@ class Game:
             ending = f"won by {seats}" if seats else "unfinished"
             return f"{ending} after {self.turns} turns"
         view = self.view()
-        top = top_in_words(str(view.top), view.color.name.lower())
+        top = top_in_words(str(view.top), in_words(view.color))
         return f"turn {self.turns}, seat {self.mover} on {top}: {', '.join(self.options)}"
 
     # A table holds the address of its log, which neither `copy` nor `pickle` would follow.
@@ -267,9 +269,7 @@ class Game:
         return tuple(fill_seats(strategies, rules.players, rules.teams))
 
     def _seat(self, seat: int) -> int:
-        if seat not in range(self._game.players):
-            raise InputError(f"the seats are 0 to {self._game.players - 1}, not {brief(seat)}")
-        return int(seat)
+        return checked_int("seat", seat, 0, self._game.players - 1)
 
     def _require_a_decision(self) -> None:
         if self.is_over:

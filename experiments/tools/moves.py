@@ -12,6 +12,8 @@ from functools import cache, lru_cache
 from itertools import islice, takewhile
 from typing import Any
 
+import numpy as np
+
 from unolab.engine.cards import CARDS, FACES, Card, Color
 from unolab.engine.decisions import Decision, each_option, offers_cards
 from unolab.engine.drivers.manual import ManualGame
@@ -23,16 +25,13 @@ from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.deliberation import deliberate
 
+Scores = Mapping[int, Any]  # The score of each option that a strategy has scored.
+
 MAX_DEAL = 2**62  # The deals after this number must still fit a 64-bit integer.
 _SWAP = int(Decision.SWAP)  # Looking up an enum's member would be slow at every move.
 
-# How a move that declines is narrated, by the option's name.
-DECLINE_VERBS = {
-    "draw": "draws {drawn}",
-    "accept": "draws {drawn}",
-    "keep": "keeps it",
-    "stop": "stops there",
-}
+# How these options are narrated, apart from the cards that are then drawn.
+PHRASES = {"challenge": "challenges", "keep": "keeps it", "stop": "stops there"}
 # How any other move is narrated, by the kind of decision. The default is "plays".
 VERBS = {
     "color": "names",
@@ -64,16 +63,7 @@ class ScoredOption:
     def __str__(self) -> str:
         if self.score is None:
             return self.name
-        items = self.score if isinstance(self.score, tuple) else [self.score]
-        return f"{self.name} [{', '.join(f'{item:.4g}' for item in items)}]"
-
-
-@dataclass(frozen=True)
-class Choice:
-    """The number of the option that a player takes, and all the options with their scores."""
-
-    option: int
-    options: list[ScoredOption]
+        return f"{self.name} [{', '.join(f'{item:.4g}' for item in np.ravel(self.score))}]"
 
 
 @dataclass(frozen=True)
@@ -101,8 +91,10 @@ def options_by_name(game: ManualGame) -> Mapping[Any, int]:
     if table.decision != _SWAP:
         return _by_name(table.decision, table.options)
     # These options count the seats from the mover, and their names do not.
-    seats = {(game.mover + steps * table.direction) % game.players: steps for steps in game.options}
-    return {_option(_SWAP, seat): steps for seat, steps in seats.items()}
+    return {
+        Option(f"seat {(game.mover + steps * table.direction) % game.players}"): steps
+        for steps in game.options
+    }
 
 
 @lru_cache(maxsize=30_000)  # Nearly all decisions offer one of the few thousand smallest sets.
@@ -137,8 +129,8 @@ def winners_of(game: ManualGame) -> list[int]:
     return [first, partner] if game.fields.rules.teams else [first]
 
 
-def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
-    """Return the choice that a strategy would make in a match, with the scores behind it.
+def choose(game: ManualGame, name: str, strategy: Strategy) -> tuple[int, Scores]:
+    """Return the option that a strategy would take in a match, with the scores behind it.
 
     The strategy runs as plain Python, and is not asked about a forced move. `name` is for errors.
     """
@@ -151,16 +143,15 @@ def choose(game: ManualGame, name: str, strategy: Strategy) -> Choice:
             for answer in answers
             if answer.method.startswith("score")
         }
-    scored = [ScoredOption(str(word), scores.get(n)) for word, n in options_by_name(game).items()]
-    return Choice(game.break_tie(best), scored)
+    return game.break_tie(best), scores
 
 
-def make_move(game: ManualGame, choice: Choice) -> Move:
+def make_move(game: ManualGame, option: int, scores: Scores) -> Move:
     """Make a move, and return its record."""
     view, seat, round_of_game = game.view(), game.mover, game.fields.round
-    name = next(str(name) for name, n in options_by_name(game).items() if n == choice.option)
+    names = {number: str(name) for name, number in options_by_name(game).items()}
     known_events, known_cards = map(int, game.table["logged"])
-    game.step(choice.option)
+    game.step(option)
     # The public log says who drew how many cards, and a second log says which ones. The events
     # from an OPEN on belong to the deal of the next round.
     cards = (event.card for event in game.events(DRAWN, known_cards))
@@ -174,12 +165,12 @@ def make_move(game: ManualGame, choice: Choice) -> Move:
         top=str(view.top),
         color=in_words(view.color),
         hand=list(map(str, view.hand)),
-        options=choice.options,
-        choice=name,
+        options=[ScoredOption(names[each], scores.get(each)) for each in names],
+        choice=names[option],
         drawn={e.seat: list(map(str, sorted(islice(cards, e.count)))) for e in events if e.count},
         discarded=[str(e.card) for e in events if e.action == Action.DISCARD],
         hands_moved=view.effect(moves_all[0].card).hands if moves_all else None,
-        loses_turn=name == "accept" and view.effect(view.top).skip > 0,
+        loses_turn=names[option] == "accept" and view.effect(view.top).skip > 0,
     )
 
 
@@ -193,17 +184,15 @@ def narrate(move: Move, names: Sequence[str], seen_by: int | None = None) -> str
         return {0: "nothing", 1: "a card"}.get(len(cards), f"{len(cards)} cards")
 
     who = names[move.seat]
-    if move.choice == "challenge":
-        loser = next(iter(move.drawn), move.seat)
-        return f"{who} challenges: {names[loser]} draws {drawn(loser)}"
     if move.loses_turn:
         who += " loses the turn and"
-    if move.choice in DECLINE_VERBS:
-        return f"{who} {DECLINE_VERBS[move.choice].format(drawn=drawn(move.seat))}"
-    told = [f"{who} {VERBS.get(move.decision, 'plays')} {move.choice}"]
+    if move.choice in ("draw", "accept"):
+        return f"{who} draws {drawn(move.seat)}"
+    plain = f"{VERBS.get(move.decision, 'plays')} {move.choice}"
+    told = [f"{who} {PHRASES.get(move.choice, plain)}"]
     if move.discarded:
         told.append(f"{who} discards {', '.join(move.discarded)}")
     if move.hands_moved:
         told.append(HANDS_MOVED[move.hands_moved])
-    # A card makes another seat draw at once only if it is a round's last, before the scoring.
+    # Somebody draws at once only after a challenge, or after a round's last card, for the scoring.
     return "; ".join(told + [f"{names[seat]} draws {drawn(seat)}" for seat in move.drawn])

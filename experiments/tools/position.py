@@ -6,16 +6,17 @@ numbers are spelled, checked and refused as everywhere else.
 
 import math
 from collections.abc import Callable
-from itertools import chain, zip_longest
-from typing import Any
+from itertools import chain, starmap, zip_longest
+from operator import gt
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, PlainValidator
 
 from unolab.engine.cards import CARDS, COLORS, Card, Color
 from unolab.engine.decisions import Decision
 from unolab.engine.drivers.manual import ManualGame
-from unolab.engine.errors import InputError, errors_under
-from unolab.engine.notation import parse_card, parse_cards, parse_color, parse_top
+from unolab.engine.errors import InputError
+from unolab.engine.notation import as_text, parse_card, parse_cards, parse_color, parse_top
 from unolab.engine.observation.view import Cards, Seat, View
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.start import Start, rest_of_deck, with_start
@@ -28,7 +29,6 @@ from unolab.strategies.framework.catalog.spelling import BUILT_IN
 from unolab.strategies.framework.checks.contract import checked_lineup
 from unolab.strategies.framework.lineup import Lineup
 
-DEFAULT_ROUNDS, MAX_ROUNDS = 4000, 200_000
 MAX_CARDS = 200  # The limit for all hands together.
 # Each of these keys asks for another decision than that of an ordinary turn.
 DECISIONS = {
@@ -39,7 +39,15 @@ DECISIONS = {
     "swap": Decision.SWAP,
 }
 
-Hands = list[list[Card]]
+
+def _read_by(parse: Callable[[str], Any]) -> PlainValidator:
+    """Return a validator that parses text. Cards and colors from Python count as their text."""
+    return PlainValidator(lambda given: parse(as_text(given)))
+
+
+Text = Annotated[str, _read_by(str)]
+CardList = Annotated[Any, _read_by(parse_cards)]
+NamedColor = Annotated[Any, _read_by(parse_color)]
 
 
 class Advisors(Config):
@@ -65,78 +73,82 @@ class Advisors(Config):
 class Position(Advisors):
     """What the player to move knows, which decision that is, and how many deals to sample."""
 
-    hand: str
-    top: str
-    color: str | None = None
+    hand: CardList
+    top: Text
+    color: Text | None = None
     others: list[int] = Field(min_length=1, max_length=MAX_PLAYERS - 1)
-    seen: str
-    drew_on: list[str]
-    known: list[str]
-    previous_color: str | None = None
+    seen: CardList
+    drew_on: list[NamedColor]
+    known: list[CardList]
+    previous_color: NamedColor | None = None
     penalty: int = Field(0, ge=0, le=MAX_CARDS)
-    drawn: str = ""
+    drawn: CardList = ""
     follow: bool
     name_color: bool
     swap: bool
-    rounds: int = Field(DEFAULT_ROUNDS, ge=2, le=MAX_ROUNDS)
+    rounds: int = Field(4000, ge=2, le=200_000)
 
-    def view(self) -> tuple[View, Hands]:
-        """Return the player's view, and the known cards of each other seat.
-
-        A position that cannot arise is refused.
-        """
+    def view(self) -> View:
+        """Return the player's view, as far as an outline reads it. Refuse one that cannot arise."""
         # A wild that was just played has no color yet. Until the view is made, red stands in.
-        is_unnamed = (self.name_color or self.swap) and self._read("top", parse_card).is_wild
+        is_unnamed = (self.name_color or self.swap) and parse_card(self.top).is_wild
         top, color = parse_top(self.top, "red" if is_unnamed else self.color)
-        self.rules.deck.check_color(color)
-        hand, seen, drawn = (self._read(key, parse_cards) for key in ("hand", "seen", "drawn"))
-        known = self._read("known", lambda hands: list(map(parse_cards, hands)))
-        # These are the colors that the next player is known not to hold.
-        lacking = self._read("drew_on", lambda colors: set(map(parse_color, colors)))
-        if self.rules.last_card == "number" and self.others[0] <= 2:
-            lacking = set()  # The draw may have been for a last card that was barred.
-        if not hand or min(self.others) < 1:
-            raise InputError("every hand needs at least one card", ("others" if hand else "hand",))
-        if known and any(card.color in lacking for card in known[0]):
-            raise InputError("the next player cannot hold a color of drew_on", ("known",))
-        self._check_hands([top, *hand, *drawn, *seen], known, len(hand))
-        self.rules.check_deal(1 + len(self.others))
+        rules, others = self.rules, self.others
+        rules.deck.check_color(color)
+        self._check_hands(top)
 
         def view_with(cards: list[Card]) -> View:
-            hands = (tuple(cards), *(() for _ in self.others))
-            rules = with_start(self.rules, Start(hands, (len(cards), *self.others), top, color))
-            return ManualGame.dealt(rules, len(hands)).view()
+            hands = (tuple(cards), *[()] * len(others))
+            start = Start(hands, (len(cards), *others), top, color)
+            return ManualGame.dealt(with_start(rules, start), len(hands)).view()
 
-        view = view_with(hand + drawn)
-        # A starting position has no cards under the top one, and the past is not known.
-        view = view.replace(discards=Cards(tuple(map([top, *seen].count, CARDS))), history=())
-        if not self.rules.infinite_deck:
-            view = view.replace(stock_size=view.stock_size - len(seen))
-        if is_unnamed:
-            view = view.replace(color=Color.NONE)
-        view = self._asked(view, drawn, had_to_play=bool(view_with(hand).playable))
-        seats = (view.seats[0], _after_drawing(view.seats[1], lacking), *view.seats[2:])
+        view = view_with(self.hand + self.drawn)
+        own, following, *later = view.seats
         # The turn is not typed, so take the least that the cards played allow.
-        shed = sum(max(0, self.rules.hand_size - seat.hand_size) for seat in seats)
-        turn = min(1 + max(len(seen), shed), view.rules.max_turns)
-        return view.replace(turn=turn, seats=seats, others=seats[1:]), known
+        shed = sum(max(0, rules.hand_size - seat.hand_size) for seat in view.seats)
+        view = view.replace(
+            turn=min(1 + max(len(self.seen), shed), view.rules.max_turns),
+            color=Color.NONE if is_unnamed else color,
+            discards=Cards(tuple(map([top, *self.seen].count, CARDS))),
+            history=(),
+            seats=(own, self._after_drawing(following), *later),
+        )
+        return self._asked(view, had_to_play=bool(view_with(self.hand).playable))
 
-    def _read(self, key: str, parse: Callable[[Any], Any]) -> Any:
-        """Parse a key's value, and name that key in any error."""
-        with errors_under(key):
-            return parse(getattr(self, key))
+    def _check_hands(self, top: Card) -> None:
+        """Refuse hands that are empty or too large, or for which the deck lacks the cards."""
+        rules, others, placed = self.rules, self.others, [top, *self.hand, *self.drawn, *self.seen]
+        if not self.hand or min(others) < 1:
+            raise InputError("every hand needs at least one card: see hand and others")
+        require_within_reach(len(self.hand) + sum(others))
+        if any(starmap(gt, zip_longest(map(len, self.known), others, fillvalue=0))):
+            raise InputError(f"these cards do not fit into hands of {others}", ("known",))
+        rest_of_deck(rules, chain(placed, *self.known))  # This refuses more copies than there are.
+        unseen = rules.deck.size - len(placed)
+        if sum(others) > unseen and not rules.infinite_deck:
+            raise InputError(f"{sum(others)} cards, but only {unseen} are unseen", ("others",))
+        rules.check_deal(1 + len(others))
 
-    def _asked(self, view: View, drawn: list[Card], had_to_play: bool) -> View:
+    def _after_drawing(self, seat: Seat) -> Seat:
+        """Return the next player's seat as it looks after the draws of `drew_on`."""
+        if self.rules.last_card == "number" and seat.hand_size <= 2:
+            return seat  # The draw may have been for a last card that was barred.
+        if self.known and any(card.color in self.drew_on for card in self.known[0]):
+            raise InputError("the next player cannot hold a color of drew_on", ("known",))
+        drew = tuple(color in self.drew_on for color in Color)
+        could_hold = tuple(0 if did else seat.hand_size for did in drew)
+        return seat._replace(drew_on=drew, drawn_since=drew, could_hold=could_hold)
+
+    def _asked(self, view: View, had_to_play: bool) -> View:
         """Turn the view of an ordinary turn into that of the decision that a key asks for."""
-        keys = [key for key in DECISIONS if getattr(self, key)]
+        keys = tuple(key for key in DECISIONS if getattr(self, key))
         if not keys:
             return view
         if len(keys) > 1:
             raise InputError(f"{listed(keys)} are different decisions: give one of them")
-        top, effect, rules = view.top, view.effect(view.top), view.rules
-        why = ""
-        if self.penalty and not self._can_be_stacked(view):
-            why = f"{top} cannot aim {counted(self.penalty, 'card')} at you under these rules"
+        top, effect, rules, drawn = view.top, view.effect(view.top), view.rules, self.drawn
+        if self.penalty not in (0, effect.draw) and not self._can_be_stacked(view):
+            why = f"{top} cannot aim {counted(self.penalty, 'card')} at you in this game"
         elif drawn and (len(drawn) > 1 or drawn[0] not in view.playable):
             why = f"it must be one card that fits on {top}, since any other leaves no choice"
         elif drawn and had_to_play and not rules.voluntary_draw:
@@ -149,54 +161,42 @@ class Position(Advisors):
             why = "it needs a wild on top, and no color"
         elif self.swap and effect.hands != "swap":
             why = f"{top} does not swap hands under these rules"
-        if why:
-            raise InputError(why, (keys[0],))
-        view = view.replace(decision=DECISIONS[keys[0]])
-        if drawn:
-            return view.replace(playable=drawn)
-        previous = self._previous_color(view)
-        return view.replace(penalty=self.penalty or effect.draw, previous_color=previous)
+        elif drawn:
+            return view.replace(decision=Decision.KEEP, playable=drawn)
+        else:
+            return view.replace(
+                decision=DECISIONS[keys[0]],
+                penalty=self.penalty or effect.draw,
+                previous_color=self._previous_color(view),
+            )
+        raise InputError(why, keys)
 
     def _can_be_stacked(self, view: View) -> bool:
-        """Return whether the penalty is the top card's own, or a sum of such penalties."""
+        """Return whether the penalty could be a stack of cards that are not in the own hand."""
         own, rules = view.effect(view.top).draw, view.rules
-        step = math.gcd(*(each.draw for each in view.effects)) if rules.stacking_upward else own
-        is_stack = rules.stacking and self.penalty > own > 0 and self.penalty % step == 0
-        return self.penalty == own or is_stack
+        draws = [
+            view.effect(card).draw
+            for card in rest_of_deck(self.rules, self.hand) or view.deck
+            if card.rank == view.top.rank
+            or rules.stacking_downward
+            or (rules.stacking_upward and view.effect(card).draw < own)
+        ]
+        is_sum = rules.stacking and self.penalty > own > 0 and self.penalty % math.gcd(*draws) == 0
+        return is_sum and (rules.infinite_deck or self.penalty <= sum(draws))
 
-    def _previous_color(self, view: View) -> Color:
+    def _previous_color(self, view: View) -> Any:
         """Return the color before the top card. Unless given, it is one that changes little."""
-        if self.previous_color:
-            color: Color = self._read("previous_color", parse_color)
-            self.rules.deck.check_color(color)
-            return color
+        if self.previous_color is not None:
+            self.rules.deck.check_color(self.previous_color)
+            return self.previous_color
         may_challenge = self.penalty and view.top.is_wild and view.rules.challenge
         if may_challenge and (self.known or self.drew_on):
             raise InputError("with known or drew_on, a challenge needs it", ("previous_color",))
         others = (color for color in COLORS[: view.rules.colors] if color != view.color)
         return min(others, key=view.hand.count_color)
 
-    def _check_hands(self, placed: list[Card], known: Hands, held: int) -> None:
-        """Refuse other hands that the known cards do not fit, or the unseen ones cannot fill."""
-        hidden = sum(self.others)
-        require_within_reach(held + hidden)
-        sizes = zip_longest(map(len, known), self.others, fillvalue=0)
-        if any(cards > size for cards, size in sizes):
-            raise InputError(f"these cards do not fit into hands of {self.others}", ("known",))
-        rest_of_deck(self.rules, chain(placed, *known))  # This refuses more copies than there are.
-        unseen = rest_of_deck(self.rules, placed)
-        if hidden > len(unseen) and not self.rules.infinite_deck:
-            raise InputError(f"{hidden} cards, but only {len(unseen)} are unseen", ("others",))
-
 
 def require_within_reach(cards: int) -> None:
     """Refuse a position whose hands hold too many cards to play it out thousands of times."""
     if cards > MAX_CARDS:
         raise InputError(f"the hands hold {cards:,} cards; the limit for advice is {MAX_CARDS}")
-
-
-def _after_drawing(seat: Seat, colors: set[Color]) -> Seat:
-    """Return the seat as it looks after it has had to draw on each of these colors."""
-    drew = tuple(color in colors for color in Color)
-    could_hold = tuple(0 if did else seat.hand_size for did in drew)
-    return seat._replace(drew_on=drew, drawn_since=tuple(map(int, drew)), could_hold=could_hold)

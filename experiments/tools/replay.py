@@ -4,8 +4,8 @@ Luck depends only on the seed and the deal's number, so any deal of a match can 
 alone. The strategies then run as plain Python, which reveals the score of each option.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from unolab.engine.drivers.manual import ManualGame
 from unolab.engine.errors import InputError, require_range
 from unolab.experiments.framework.config.labels import Roster
-from unolab.experiments.framework.execution.runner import Runner, play_seatings
+from unolab.experiments.framework.execution.runner import play_seatings
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.replay_command import pointing_to_replay
 from unolab.experiments.framework.report.parts import Section, Shown, shows
@@ -32,7 +32,7 @@ from unolab.experiments.tools.moves import (
 )
 from unolab.strategies.framework.base import StrategyError
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
-from unolab.strategies.framework.checks.contract import check_source, require_fit
+from unolab.strategies.framework.checks.contract import check_source, checked_lineup, require_fit
 from unolab.strategies.framework.program import stopping_programs
 from unolab.strategies.framework.wrappers import members_of
 
@@ -82,12 +82,12 @@ class Replay:
     seed: int
     hands: list[list[str]]
     top: str
-    moves: list[Move] = field(default_factory=list)
-    winner: int | None = None
-    turns: int = 0
+    moves: list[Move]
+    winner: int | None
+    winners: list[int]
+    turns: int
+    error: str | None
     difference: Difference | None = None
-    error: str | None = None
-    winners: list[int] = field(default_factory=list)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -110,21 +110,21 @@ class Replay:
         for seat, name, hand in zip(seats, self.strategies, self.hands, strict=True):
             yield f"{seat}, {name}: {', '.join(hand)}"
         yield f"First card: {self.top}\n"
-        last_round, last_turn = 0, None
+        this_round, turn = 0, None
         for index, move in enumerate(self.moves):
-            if move.round != last_round:
-                last_turn = None
-                yield f"\nRound {move.round + 1}"
-            yield f"{'' if move.turn == last_turn else move.turn:>4} {narrate(move, seats)}"
-            last_round, last_turn = move.round, move.turn
+            if move.round != this_round:
+                this_round, turn = move.round, None
+                yield f"\nRound {this_round + 1}"
+            yield f"{'' if move.turn == turn else move.turn:>4} {narrate(move, seats)}"
+            turn = move.turn
             if len(move.options) > 1:
                 if move.decision != "color":
                     top = top_in_words(move.top, move.color)
                     yield f"       on {top}, holding {', '.join(move.hand)}"
-                yield f"       options {_listed(move.options)}"
+                yield f"       {_listed(move.options)}"
             if (other := self.difference) and other.move == index:
                 options = _listed(other.options)
-                yield f"  >>   {other.versus} differs here: {other.choice}; options {options}"
+                yield f"  >>   {other.versus} differs here: {other.choice}; {options}"
 
 
 def deal_to_show(config: MatchConfig, catalog: Catalog, deal: int) -> ManualGame:
@@ -144,18 +144,16 @@ def _replay_deal(
     for name in dict.fromkeys(seating):
         for member in members_of(catalog[name]):
             check_source((names[name], member.strategy))
-    hands = [list(map(str, game.hand(seat))) for seat in range(len(seating))]
-    found = Replay(
-        [names[each] for each in seating], deal, config.seed, hands, str(game.view().top)
-    )
+    hands = [list(map(str, game.hand(seat))) for seat in range(game.players)]
+    top, moves, failure = str(game.view().top), [], None
     try:
         while not game.is_over:
             name = seating[game.mover]
-            found.moves.append(make_move(game, choose(game, names[name], catalog[name])))
+            moves.append(make_move(game, *choose(game, names[name], catalog[name])))
     except StrategyError as error:
-        found.error = str(error)
-    found.winner, found.winners, found.turns = game.winner, winners_of(game), game.turns
-    return found
+        failure = str(error)
+    ending = game.winner, winners_of(game), game.turns, failure
+    return Replay([names[each] for each in seating], deal, config.seed, hands, top, moves, *ending)
 
 
 @stopping_programs()
@@ -177,11 +175,14 @@ def replay_match(
     is_by_team = config.rules.teams and len(config.strategies) < len(config.seating)
     seats = [0, config.sides] if is_by_team else [0]
     seatings = [config.seating, _reseated(config.seating, seats, other)]
-    differing = _first_deal_that_differs(config, catalog, deal, seatings)
-    if differing is None:
-        pair = f"{names[config.seating[0]]} and {names[other]}"
-        raise InputError(f"{pair} played {SEARCHED_DEALS:,} deals to the very same end")
-    ours, theirs = (_replay_deal(config, catalog, differing, each, names) for each in seatings)
+    entrants = {name: catalog[name] for name in names}
+    lineup = checked_lineup(entrants, config.rules, len(config.seating), config.interpret)
+    if not lineup.is_repeatable:
+        raise InputError("versus plays each deal twice, so it needs bots that can be repeated")
+    job = partial(play_seatings, lineup, seatings, config.rules, config.seed)
+    with pointing_to_replay(config):
+        deal = _first_deal_that_differs(job, deal)
+    ours, theirs = (_replay_deal(config, catalog, deal, each, names) for each in seatings)
     for index, (move, their) in enumerate(zip(ours.moves, theirs.moves, strict=False)):
         if move.choice != their.choice:
             ours.difference = Difference(
@@ -197,20 +198,12 @@ def replay_match(
     return ours
 
 
-def _first_deal_that_differs(
-    config: MatchConfig, catalog: Catalog, first: int, seatings: list[list[str]]
-) -> int | None:
-    """Search for a deal that two seatings end differently."""
-    runner = Runner(catalog, Workers(1), interpret=config.interpret)
-    lineup = runner.lineup([*seatings[0], *seatings[1]], config.rules, len(config.seating))
-    if not lineup.is_repeatable:
-        raise InputError("versus plays each deal twice, so it needs bots that can be repeated")
-    job = partial(play_seatings, lineup, seatings, config.rules, config.seed)
-    with pointing_to_replay(config):
-        for deals, outcomes in runner.workers.play(job, [range(first, first + SEARCHED_DEALS)]):
-            if (differs := outcomes[:, 0] != outcomes[:, 1]).any():
-                return deals[np.argmax(differs)]
-    return None
+def _first_deal_that_differs(job: Callable[[range], Any], first: int) -> int:
+    """Search for a deal that ends differently in the two seatings that a job plays."""
+    for deals, outcomes in Workers(1).play(job, [range(first, first + SEARCHED_DEALS)]):
+        if (differs := outcomes[:, 0] != outcomes[:, 1]).any():
+            return deals[np.argmax(differs)]
+    raise InputError(f"versus changes nothing: {SEARCHED_DEALS:,} deals came to the very same end")
 
 
 def _reseated(seating: list[str], seats: list[int], newcomer: str) -> list[str]:
@@ -225,7 +218,7 @@ def _outcome(winners: list[int], names: list[str]) -> str:
 
 
 def _listed(options: list[ScoredOption]) -> str:
-    return ", ".join(map(str, options))
+    return "options " + ", ".join(map(str, options))
 
 
 @shows(Replay)

@@ -163,7 +163,7 @@ def _note_seat(guess: Any, numbers: Any, seat: int) -> None:
     """Add what the view shows of a seat to its guess. The viewer's clues stay unknown."""
     guess.size, guess.is_partner, guess.named = numbers[:3]
     if seat:
-        _at_most(guess.clues, guess.size)
+        _gained(guess.clues, 0, guess.size)
         for color in range(4):
             for clue in (OPEN + color, LIKELY + color):
                 guess.clues[clue] = min(guess.clues[clue], numbers[3 + color])
@@ -216,15 +216,11 @@ def _forget(guesses: Any) -> None:
 
 
 @inline
-def _at_most(clues: Any, size: int) -> None:
-    """Cap a seat's counts at the size of its hand."""
-    for clue in range(COUNTS):
-        clues[clue] = min(clues[clue], np.float32(size))
-
-
-@inline
 def _gained(clues: Any, count: int, size: int) -> None:
-    """Note that a seat took `count` cards, which may be anything, and now holds `size`."""
+    """Note that a seat took `count` cards, which may be anything, and now holds `size`.
+
+    With a count of 0, this only caps the seat's counts at the size of its hand.
+    """
     for clue in range(COUNTS):
         clues[clue] = min(clues[clue] + np.float32(count), np.float32(size))
     for color in range(4):
@@ -248,7 +244,7 @@ def _played(clues: Any, event: Any, top: int, before: int, was_drawn: bool) -> N
     was trained on these very numbers, so none of them can change without training it again.
     """
     color, rank, is_wild = event.color, event.rank, event.rank >= Rank.WILD
-    _at_most(clues, event.hand_size + 1)
+    _gained(clues, 0, event.hand_size + 1)
     alike = clues[OPEN_WILD] if is_wild else min(clues[OPEN + color], clues[OPEN_RANK + rank])
     share = np.float32(1 if was_drawn else 1 / max(alike, 1))
     for clue in range(COUNTS):

@@ -8,7 +8,7 @@ This is plain Python that the strategy compiler translates. It is written for sp
 piles in place of tuples of cards, and multiplies by truth values where a branch would be slower.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,13 +77,11 @@ def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any
         return view.deck.count_color(color) - seen * counting
 
     # For each color, these are the most that the rival can hold, and the unseen cards and stoppers.
-    holds = by_color(lambda c: view.seats[1].could_hold[c] if senses.remembers else rival)
-    left = by_color(unseen_in_color)
-    stoppers_left = by_color(lambda c: unseen(STOPPERS & suit(c)))
+    holds = [view.seats[1].could_hold[c] if senses.remembers else rival for c in range(4)]
+    left = [unseen_in_color(c) for c in range(4)]
+    stoppers_left = [unseen(STOPPERS & suit(c)) for c in range(4)]
     # The rival could hold the `possible` faces, and `fresh` of its cards could be of any color.
-    possible, fresh = 0, min(holds)
-    for each in range(4):
-        possible |= suit(each) if holds[each] else 0
+    possible, fresh = sum(suit(c) for c in range(4) if holds[c]), min(holds)
     # This is one unseen card's share of the stock and the rival's hand.
     per_card = 1 / (view.stock_size + rival)
     theirs = (
@@ -123,9 +121,8 @@ def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any
         stops = card.is_action and card.rank != Rank.WILD
         # The rival's possible cards of a color that this hand lacks, but of a rank that it has.
         bridged = unseen(same_rank(faces) & lacking & possible)
-        exposed = -bridged  # The rival's possible cards that only a wild could answer.
-        for each in range(4):
-            exposed += left[each] * (lacking & possible & suit(each) != 0)
+        # The rival's possible cards that only a wild could answer.
+        exposed = sum(left[c] * (lacking & possible & suit(c) != 0) for c in range(4)) - bridged
 
         own = hand_inputs(hand, size, wilds, fours, color, switches, senses.plans)
         of_size, of_wilds, kinds, twins, lone_stoppers, is_stuck, run = own
@@ -165,8 +162,3 @@ def describe(senses: Senses, view: View, options: Iterable[int]) -> Iterator[Any
             *ROOM_FOR_HIDDEN,
         )
         yield np.array(units)
-
-
-def by_color(number: Callable[[int], int]) -> Any:
-    """Return an array with a number for each color."""
-    return np.array((number(0), number(1), number(2), number(3)))

@@ -58,10 +58,8 @@ def forward(network: Network, weights: Any, units: Any, outputs: Floats) -> None
 
 
 @allocating_kernel
-def backward(
-    network: Network, weights: Any, units: Any, rows: Ints, pushes: Any, gradient: Any
-) -> None:
-    """Add the output's gradient for each of these rows of `units`, weighted by `pushes[row]`.
+def backward(network: Network, weights: Any, units: Any, pushes: Any, gradient: Any) -> None:
+    """Add the output's gradient for each row of `units`, weighted by `pushes[row]`.
 
     `forward` must have filled the rows. This is backpropagation: `deltas` holds, for each row, the
     gradient with respect to one layer's units, from the last layer to the first.
@@ -69,24 +67,18 @@ def backward(
     at, last = 0, network.layers[-1].outputs
     for layer in network.layers:
         at += layer.inputs
-    deltas = np.empty((len(rows), last), weights.dtype)
-    for place, row in enumerate(rows):
-        for unit in range(last):
-            deltas[place, unit] = pushes[row] * weights[network.head + unit]
-            gradient[network.head + unit] += pushes[row] * units[row, at + unit]
+    add_product(gradient[network.head :][:last], pushes, units[:, at : at + last].flatten())
+    deltas = pushes[:, None] * weights[network.head :][:last]
     for layer in network.layers[::-1]:
-        signals = np.empty((layer.inputs, len(rows)), weights.dtype)
-        for place, row in enumerate(rows):
-            for unit in range(layer.outputs):
-                deltas[place, unit] *= units[row, at + unit] > 0
-                if layer.bias != NO_BIAS:
-                    gradient[layer.bias + unit] += deltas[place, unit]
-            for unit, signal in enumerate(units[row, at - layer.inputs : at]):
-                signals[unit, place] = signal
-        add_products(matrix_of(layer, gradient), signals, deltas.ravel())
+        deltas *= units[:, at : at + layer.outputs] > 0
+        if layer.bias != NO_BIAS:
+            for row in deltas:
+                gradient[layer.bias :][: len(row)] += row
         at -= layer.inputs
+        signals = units[:, at : at + layer.inputs].T.copy()
+        add_products(matrix_of(layer, gradient), signals, deltas.ravel())
         if at:  # The inputs of the first layer need no gradient.
-            above, deltas = deltas, np.zeros((len(rows), layer.inputs), weights.dtype)
+            above, deltas = deltas, np.zeros((len(units), layer.inputs), weights.dtype)
             add_products(deltas, above, matrix_of(layer, weights).T.flatten())
 
 
@@ -112,8 +104,8 @@ def score_actions(weights: Floats, sizes: Ints, is_relu: bool, seen: Floats, sco
             if layer < len(sizes) - 1:
                 sums[unit] = max(sums[unit], 0.0) if is_relu else tanh(sums[unit])
         signals, weights = sums, weights[len(sums) :]
-    for place in range(len(scores)):
-        scores[place] = signals[int(scores[place])]
+    for place, action in enumerate(scores):
+        scores[place] = signals[int(action)]
     return prefer_first(scores)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from numba.extending import register_jitable
 
 from unolab.engine.compiled.jit import inline
-from unolab.engine.decisions import first_option
+from unolab.engine.decisions import each_option
 from unolab.engine.observation.view import View
 from unolab.engine.state import NUMBERS
 from unolab.strategies.networks.masks import (
@@ -35,12 +35,8 @@ def unseen_copies(view: View, face: int, counting: bool) -> int:
 def holding(view: View) -> Holding:
     """Return the colored faces that the viewer holds, and those that it holds twice or more."""
     pile = view.hand._pile
-    once = rest = pile.faces & COLORED
-    twice = 0
-    while rest:
-        twice |= (rest & -rest) * (pile.counts[first_option(rest)] >= 2)
-        rest &= rest - 1
-    return once, twice
+    once = pile.faces & COLORED
+    return once, sum((pile.counts[face] >= 2) << face for face in each_option(once))
 
 
 @register_jitable  # type: ignore[untyped-decorator]

@@ -235,6 +235,7 @@ def _learn(memory: Memory, table: Table, side: int, temperature: float) -> None:
             pushes[POLICY, row] -= shares[row] * lifted
         returns[seat] = mean_chance + method.trust * surprise
     for role, network in enumerate(method.networks):
-        weights, rounded = memory.weights[role, size], pushes[role].astype(critic.dtype)
+        weights, gradient = memory.weights[role, size], memory.gradient[role, size]
+        rounded = pushes[role].astype(critic.dtype)
         kept = np.array([row for row in order if abs(rounded[row]) > method.negligible[role]])
-        backward(network, weights, memory.units[role], kept, rounded, memory.gradient[role, size])
+        backward(network, weights, memory.units[role][kept], rounded[kept], gradient)

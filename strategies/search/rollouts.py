@@ -19,7 +19,6 @@ from unolab.engine.compiled.native import count_bits, lowest, signed
 from unolab.engine.game import apply, break_tie, is_over, share_of
 from unolab.engine.observation.outline import tables_from
 from unolab.engine.observation.sampling import sample_hidden_cards
-from unolab.engine.observation.view import could_hold
 from unolab.engine.randomness import subkey
 from unolab.engine.state import Table, copy_position
 from unolab.strategies.learned.features import HIDDEN, INPUTS, Senses, output
@@ -171,9 +170,7 @@ def leanings_at(known: Table) -> Any:
     leanings = np.ones((known.rules.players, FACES))
     for seat in range(known.rules.players):
         hand, size = known.hands[seat], known.hands[seat].cards.size
-        memory = size, hand.kept, hand.ruled_out
-        is_open = min([could_hold(memory, color) for color in range(4)]) == size
-        wild, stopper = odds_in(ODDS, size, is_open)
+        wild, stopper = odds_in(ODDS, size, hand.kept - max(hand.ruled_out[:4]) >= size)
         for face in range(FACES):
             odds = wild if face >= WILD else stopper if STOPPERS >> face & 1 else 1.0
             leanings[seat, face] = odds / max(wild, stopper, 1.0)

@@ -102,7 +102,7 @@ class Contrary(Learned):
 
 def test_a_subclass_is_asked_for_its_own_scores_and_a_replay_shows_them():
     game = arranged("r skip, r7, b5 | y1", "r5")
-    scores = [option.score for option in choose(game, "it", Learned()).options]
+    scores = list(map(choose(game, "it", Learned())[1].get, game.options))
     assert scores == [Learned().score_card(game.view(), card) for card in game.view().playable]
     assert preferred(Contrary(), game) == {game.view().playable[np.argmin(scores)]}
 

@@ -13,7 +13,6 @@ from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.tools.advice import advise_on
 from unolab.experiments.tools.mistakes import costliest
 from unolab.experiments.tools.moves import (
-    Choice,
     choose,
     make_move,
     narrate,
@@ -65,8 +64,10 @@ class Session:
         while not game.is_over:
             seat, round_of_game = game.mover, game.fields.round
             strategy = self.catalog[self.config.seating[seat]]
-            choice = self._ask() if seat == PERSON else choose(game, self.names[seat], strategy)
-            print_cards(narrate(make_move(game, choice), self.names, seen_by=PERSON))
+            choice = (
+                (self._ask(), {}) if seat == PERSON else choose(game, self.names[seat], strategy)
+            )
+            print_cards(narrate(make_move(game, *choice), self.names, seen_by=PERSON))
             if game.fields.round != round_of_game:
                 scores = zip(self.names, game.fields.scores, strict=False)
                 print_text("\nNew round. " + ", ".join(f"{n}: {s}" for n, s in scores), "bold")
@@ -81,12 +82,12 @@ class Session:
         is_plural = PERSON in seats or len(seats) > 1
         return f"{who} {'win' if is_plural else 'wins'} after {turns} turns."
 
-    def _ask(self) -> Choice:
+    def _ask(self) -> int:
         """Show the position, and ask until the person has named an option."""
         view, offered = self.game.view(), options_by_name(self.game)
         # A forced card is still the person's to lay down, but a forced penalty just happens.
         if len(offered) == 1 and view.decision != Decision.PLAY:
-            return Choice(self.game.options[0], [])
+            return self.game.options[0]
         menu = {str(number): name for number, name in enumerate(offered, 1)}
         self._show(view)
         print_cards("   ".join(f"[{number}] {name}" for number, name in menu.items()))
@@ -101,7 +102,7 @@ class Session:
             elif name := menu.get(typed) or option_meant(typed, offered):
                 if len(offered) > 1:
                     self.choices.append((view, offered[name]))
-                return Choice(offered[name], [])
+                return offered[name]
             else:
                 print_text(f"Type a number from 1 to {len(offered)}, an option's name, h or q.")
 

@@ -92,7 +92,7 @@ def test_the_tree_single_tables_the_interpreter_and_play_by_hand_agree(table, se
     game = ManualGame.dealt(rules, players, seed)
     while not game.is_over and game.turns < 200:
         game = game.copy()
-        game.step(choose(game, "it", Chaotic(0)).option)
+        game.step(choose(game, "it", Chaotic(0))[0])
     assert game.turns >= 200 or game.turns == outcomes["turns"][0, 0]
 
 

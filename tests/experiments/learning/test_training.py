@@ -104,7 +104,7 @@ def test_a_league_gives_each_table_its_share_and_varies_only_what_can_be_dealt()
         Division(share=3, against=["a", "a", "b"]),
         Division(players=[3, 4], vary=0.5, self_play=1),
     ]
-    fixtures = draw_fixtures(league, 200, np.random.default_rng(0))
+    fixtures = draw_fixtures(league, np.random.default_rng(0))
     assert Counter(each.rival for each in fixtures) == {"a": 100, "b": 50, ITSELF: 50}
     assert {each.rules for each in fixtures if each.players == 2} == {unolab.Rules()}
     assert {each.players for each in fixtures if each.rules.teams} == {4}

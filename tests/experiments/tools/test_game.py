@@ -103,7 +103,7 @@ def finished():
         (lambda: finished().apply("draw"), "the game is over"),
         (lambda: finished().choice_of("random"), "the game is over"),
         (lambda: Game().choice_of("randon"), "Did you mean random"),
-        (lambda: Game().hand(2), "the seats are 0 to 1"),
+        (lambda: Game().hand(2), "seat must be from 0 to 1"),
         (lambda: Game(seed=-1), "seed: must be at least 0"),
         (lambda: Game(players=11), "players: must be at most 10"),
         (lambda: Game.from_view(finished().view(), 1), "has no decision"),

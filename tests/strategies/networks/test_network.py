@@ -50,7 +50,7 @@ def test_a_network_is_rectified_layers_and_backward_is_its_gradient(network, siz
 
     gradient, nudge = np.zeros_like(weights), 1e-7 * random.normal(size=size)
     rows, pushes = np.array([2, 0]), np.array([2, 5, -1], dtype)
-    backward(network, weights, units, rows, pushes, gradient)
+    backward(network, weights, units[rows], pushes[rows], gradient)
     changes = plainly(network, exact + nudge, inputs) - plainly(network, exact, inputs)
     assert gradient @ nudge == pytest.approx(pushes[rows] @ changes[rows], rel=1e-3)
 

@@ -229,7 +229,7 @@ def advise(
     # The arguments are the keys of a `Position`, which takes cards and colors as they are typed.
     known = [known] if isinstance(known, Card) else known
     keys = given(**locals() | {"settings": None, "plugins": None})
-    for key in ("others", "drew_on"):
+    for key in keys.keys() & {"others", "drew_on"}:
         keys[key] = as_text(keys[key]).replace(",", " ").split()
     document = Document.of(keys)
     for key, value in wholes_first(settings).items():

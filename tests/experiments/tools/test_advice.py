@@ -385,3 +385,9 @@ def test_a_failure_while_the_bluffs_are_measured_is_reported():
     with pytest.raises(unolab.StrategyError, match="ZeroDivisionError"):
         keys = {"penalty": 4, "rules": "official", "rounds": 10, "advisor": "random"}
         unolab.advise("g1 b2", "g+4", against=FailsFirst, **keys)
+
+
+@pytest.mark.parametrize("key", ["others", "drew_on", "known", "seen"])
+def test_none_in_place_of_a_list_is_refused_by_name(key):
+    with pytest.raises(unolab.InputError, match=f"{key}: "):
+        unolab.advise("r1", "r5", **{key: None})

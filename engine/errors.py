@@ -8,7 +8,7 @@ from typing import Any
 
 Key = tuple[str | int, ...]
 
-LISTED_IN_FULL = 12  # A message lists all the valid names if there are at most this many.
+LISTED_IN_FULL = 30  # A message lists all the valid names if there are at most this many.
 
 
 class InputError(ValueError):
@@ -35,13 +35,12 @@ def brief(value: object) -> str:
 
 
 def unknown(what: str, typed: object, valid: Iterable[str], key: Key = ()) -> InputError:
-    """Return an error for a name that does not exist, which suggests the nearest ones that do."""
+    """Return an error for a name that does not exist, which suggests some that do."""
     names, text = list(valid), str(typed)[:200].lower()
     if near := get_close_matches(text, names, n=3, cutoff=0.6):
         hint = f"Did you mean {' or '.join(near)}?"
     elif len(names) > LISTED_IN_FULL:
-        near = get_close_matches(text, names, n=5, cutoff=0)
-        hint = f"The nearest are {', '.join(near)}."
+        hint = "No known name is like it."
     else:
         hint = f"Choose from {', '.join(names)}." if names else "There are none."
     return InputError(f"unknown {what} {brief(typed)}. {hint}", key)

@@ -1,4 +1,4 @@
-"""Converting values as people type them (`80,000`, `1e6`, `Yes`, `Draw-Two`) to Python's types.
+"""Converting values as people type them (`80,000`, `1e6`, `5%`, `Draw-Two`) to Python's types.
 
 Configs, flags, rules and the parameters of strategies are all read through `convert`, which goes by
 a type annotation. Text that could mean two things, such as `1,5`, is refused.
@@ -77,6 +77,8 @@ def convert(value: Any, kind: Any) -> Any:
         return updated(kind(), value, "key")
     if kind is bool:
         return _flag(value)
+    if kind is float and isinstance(value, str) and value.rstrip().endswith("%"):
+        return float(_number(value.rstrip()[:-1]) / 100)
     if kind in (int, float):
         return _whole(value) if kind is int else float(_number(value))
     return _guess(value) if kind is Untyped else value

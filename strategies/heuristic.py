@@ -79,6 +79,7 @@ SETTINGS: tuple[Any, ...] = (
     ((0, "calm", ""), (2, "attack", "attacks a next player who is down to two cards")),
     ((0, "drift", ""), (3, "steer", "steers toward its longest color")),
 )
+AT_RANDOM = "plays a random card of those that fit, names a random color"
 ALIASES = {
     "loose-neutral-random-calm-drift": ("random",),
     "hold-first-best-attack-drift": ("gaur-2p",),
@@ -88,10 +89,11 @@ ALIASES = {
 for member in product(*SETTINGS):
     values, words, habits = zip(*member, strict=True)
     name = "-".join(words)
+    described = ", ".join(filter(None, habits)) if any(values) else AT_RANDOM
     register(
         Heuristic(*values),
         name=name,
         aliases=ALIASES.get(name, ()),
         family="gaur",
-        description=", ".join(filter(None, habits)).capitalize() + ".",
+        description=f"{described.capitalize()}.",
     )

@@ -66,7 +66,11 @@ class OptimalPlay(SizedStrategy):
         """Return why this is not the game that was solved, or None if it is."""
         if self.fingerprint in (0, fingerprint_of(rules, players)):
             return None
-        return f"it solves another game, that of two players with {self.flags}"
+        return (
+            "it solves another game. To play that one, add --set rules=FOLDER, with the result "
+            "folder that the solution came from. Spelled out, it is the game of two players with "
+            f"{self.flags}"
+        )
 
     def score_options(self, view: View, options: tuple[int, ...]) -> Any:
         """Draw one option by its chance, and score that above the others."""

@@ -16,7 +16,7 @@ NEARLY_OUT = 2  # A player who holds at most this many cards is about to go out.
 
 @register
 class RulesOfThumb(Strategy):
-    """Follows ten rules that a person can remember and apply at a table.
+    """Follows ten rules that a person can remember and apply at a table; `without=N` skips rule N.
 
     Parameters
     ----------

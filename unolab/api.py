@@ -359,7 +359,7 @@ def review(
     --------
     >>> careless = "gaur-2p:best_color=false"
     >>> unolab.review(careless, advisor="gaur-2p").losses[0].situation
-    'named another color, leaving itself fewer cards of the color in play'
+    "named a color of which it held fewer cards than of the advisor's"
     """
     result = _run("review", options, strategy=strategy, against=against or None, advisor=advisor)
     return cast("ReviewResult", result)

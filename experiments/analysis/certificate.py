@@ -24,6 +24,10 @@ SCREENING = 0.005  # The part of the 5% risk that is spent on ruling out hopeles
 POWER = 0.84  # Standard errors to spare, for an 80% chance that a longer run settles.
 MAX_GROWTH = 100  # A gap near zero gives no real estimate, so the growth is capped.
 MIN_BLOCKS = 8  # Fewer blocks have too few different resamples to settle anything.
+TIED_SO_FAR = (
+    "several equilibria tie so far, as when two strategies have won the same deals, and a tie "
+    f"counts only after {DEALS_TO_TIE:,} deals from each seat"
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Certificate:
     regret_bound: float  # With 95% confidence, no strategy wins more than one half plus this.
     nearest_rival: str | None  # The best strategy that the equilibrium does not play.
     margin: Interval | None  # How far below one half that rival wins.
+    reason: str = ""  # Why a tournament with a fixed number of rounds is not settled.
 
 
 def challenge(sample: Sample, wins: Floats, challengers: Mask) -> Challenge:
@@ -114,14 +119,18 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
     """Return how sure the equilibrium of a sample is.
 
     It is settled if its nearest rival surely loses to it, and if 95% of resamples agree on whether
-    each strategy is played. The regret bound is the 95th percentile, over resamples, of what the
+    each strategy is played. A tie between equilibria also needs `DEALS_TO_TIE` deals, since it
+    may be for want of deals. The regret bound is the 95th percentile, over resamples, of what the
     best reply gains.
     """
     played, wins = solved.weights > 0, sample.wins @ solved.weights
     rival = challenge(sample, wins, ~played)
-    growth = max(rival.growth, growth_to_steady(sample, played))
-    if not solved.unique:  # The tie may be for want of deals.
-        growth = max(growth, DEALS_TO_TIE / sample.deals)
+    steadying = growth_to_steady(sample, played)
+    needs = {  # The further rounds that each doubt calls for.
+        "its nearest rival may yet be as good": more_rounds(sample, rival.growth),
+        "the resamples disagree on which strategies it plays": more_rounds(sample, steadying),
+        TIED_SO_FAR: 0 if solved.unique else DEALS_TO_TIE * sample.players - sample.total_rounds,
+    }
     gains = (wins - solved.weights @ sample.wins) / 2  # Only these need resampling, not every cell.
     regrets = [max(0, each.max()) for each in replace(sample, wins=gains[..., None]).resamples()]
     bound = float(np.quantile(regrets, CONFIDENCE))
@@ -129,8 +138,8 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
         highs = sample.means(wins).thin_bounds(SHARE, 2 * CONFIDENCE - 1)[1]
         bound = float((highs - 0.5).max(initial=bound, where=solved.weights < 1))
     if len(sample.rounds) < MIN_BLOCKS and len(played) > 1:
-        growth, bound = max(growth, MAX_GROWTH), 0.5
-    needed = more_rounds(sample, growth)
+        needs["there are too few deals to resample"], bound = more_rounds(sample, MAX_GROWTH), 0.5
+    needed = max(needs.values())
     return Certificate(
         verdict=verdict(needed),
         settled=not needed,
@@ -139,6 +148,7 @@ def certify(sample: Sample, solved: Equilibrium) -> Certificate:
         regret_bound=bound,
         nearest_rival=rival.challenger,
         margin=rival.win_rate and shortfall(rival.win_rate),
+        reason="; ".join(doubt for doubt in needs if needs[doubt] > 0),
     )
 
 

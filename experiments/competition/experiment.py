@@ -27,6 +27,7 @@ from unolab.experiments.framework.execution.runner import Runner, Verifier
 from unolab.experiments.framework.execution.staleness import identities_of
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.storage.ledger import Tally
+from unolab.experiments.framework.text import listed
 from unolab.strategies.framework import shipping
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.identity import NOT_DATA, digest_value, stamp_of
@@ -72,6 +73,9 @@ def play(config: CompetitionConfig, runner: Runner) -> None:
         raise InputError("\n".join([problem, *lines]))
     for line in lines:
         log.warning(line, extra={"heading": "Disqualified"})
+    if earlier := ledger.notes.get("entrants"):
+        changed = [name for name in names if earlier.get(name) != entrants[name].identity]
+        log.info(f"New or changed since the last run, and so played: {listed(changed) or 'none'}.")
     present = {each.identity for each in entrants.values()}
     ledger.tallies = {k: tally for k, tally in ledger.tallies.items() if present >= set(k.split())}
     ledger.notes |= {

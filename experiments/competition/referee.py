@@ -198,7 +198,10 @@ class _Supervised:
         # Any further lines, such as a program's stderr, may quote the entrant's source.
         text = text.partition("\n")[0].replace(pairing.config.entries + os.sep, "")
         text = one_line(FOLDERS.sub("", text))
-        name, reason = pairing.entrants[status.suspect].name, text[:MAX_REASON].rstrip(".: ") + "."
+        # A reason is shown after the entry's name, so it need not begin with that or its class's.
+        name = pairing.entrants[status.suspect].name
+        text = re.sub(r"^\w+[:,] ", "", re.sub(f"^{re.escape(name)} ", "It ", text))
+        reason = text[:MAX_REASON].rstrip(".: ") + "."
         seating = [pairing.entrants[each].typed for each in status.seats[: pairing.config.players]]
         return Fault(name, reason, is_timeout, seating, status.deal, status.seed)
 

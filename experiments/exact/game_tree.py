@@ -40,11 +40,13 @@ from unolab.experiments.analysis.sequence_form import SequenceForm
 
 MAX_NODES = 100_000_000
 TOO_LARGE = (
-    f"this game is too large to solve: the limit is about {MAX_NODES:,} nodes, and {MAX_DEPTH} "
-    "decisions and cards in one round. Shrink the deck (rules.deck: colors, highest and the "
-    "copies) or rules.hand_size. Keep rounds short with a low rules.max_turns, or with "
-    "`reshuffle: false` and `infinite_deck: false`. On the infinite deck, draw_until_playable can "
-    "go on for ever"
+    "this game is too large to solve. Its deck has {} cards, and about a dozen can be solved. "
+    "Shrink rules.hand_size or rules.deck. There, each kind of card that you do not mention keeps "
+    "its usual copies: zero, number, skip, reverse, draw_two, wild and wild_draw_four. Keep rounds "
+    "short with a low rules.max_turns, or with `reshuffle: false` and `infinite_deck: false`. On "
+    "the infinite deck, draw_until_playable can go on for ever. The limit is a tree of about "
+    f"{MAX_NODES:,} nodes, in which no round has more than {MAX_DEPTH} steps (decisions made and "
+    "cards dealt or drawn)"
 )
 BATCH = 1 << 14  # The kernel goes through at most this many nodes at a time.
 UNDECIDED = -2  # It returns this if the strategy has failed.
@@ -66,7 +68,7 @@ def expected_nodes(rules: Rules, is_ordered: bool) -> int:
     """Return about how many nodes a game has, or refuse it as too large."""
     nodes = estimate_nodes(new_walk(rules, is_ordered), MAX_NODES, *np.ones((2, MAX_DEPTH)))
     if nodes > MAX_NODES:
-        raise InputError(TOO_LARGE)
+        raise InputError(TOO_LARGE.format(rules.deck.size))
     return int(nodes)
 
 
@@ -87,7 +89,7 @@ class GameTree:
         deciders: Deciders = NO_STRATEGY,
         asks_all: bool = False,
     ) -> None:
-        self._progress, self._deciders = progress, deciders
+        self._rules, self._progress, self._deciders = rules, progress, deciders
         self.is_ordered, self._asks_all = is_ordered, asks_all
         self._expected = expected_nodes(rules, is_ordered)
         self._walk = new_walk(rules, is_ordered)
@@ -117,7 +119,7 @@ class GameTree:
                 if depth == UNDECIDED:
                     raise DecisionFailed(table)
                 if depth == TOO_DEEP or self.counts["nodes"] > 2 * MAX_NODES:
-                    raise InputError(TOO_LARGE)
+                    raise InputError(TOO_LARGE.format(self._rules.deck.size))
                 self._progress(min(int(self.counts["nodes"]), self._expected), self._expected)
             yield ManualGame(table)
 

@@ -90,8 +90,8 @@ class ExactResult(PlayedResult[Any]):
             "The game has {nodes:,} nodes and {information_sets:,} information sets, and took "
             "{iterations:,} iterations. In play against itself, the solution mixes at "
             "{mixed_share:.1%} of its decisions, which includes those between equally good "
-            "options. If it always took a likeliest option, a best response would win "
-            "{unmixed_exploitability:.2%} above one half. It is saved as {file}."
+            "options. If it never mixed, and always took its likeliest option, its exploitability "
+            "would be {unmixed_exploitability:.2%}. It is saved in the result folder as {file}."
         ).format(**found)
         iterations, gains = np.transpose(self.ledger.notes["curve"])
         tolerance = self.config.tolerance  # A gain of 0 is drawn far below it.

@@ -7,7 +7,6 @@ experiment. Nothing is played here.
 
 import logging
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +16,7 @@ from unolab.configs import BUNDLED
 from unolab.engine.errors import InputError, brief, unknown
 from unolab.engine.values import normal, pick_name
 from unolab.experiments.framework.config.document import (
+    YAML_SUFFIX,
     Data,
     Document,
     as_list,
@@ -35,8 +35,6 @@ from unolab.strategies.framework.catalog.trained import Copied, content_of
 ConfigLike = str | os.PathLike[str] | Data
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
-
-YAML_SUFFIX = re.compile(r"\.ya?ml$", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,8 @@ def replay_command(
     seating: Sequence[str], deal: int, seed: int, rules: Rules, config: Config
 ) -> str:
     """Return the command that plays a deal again, with the rules and plug-ins of a run."""
-    words = ["unolab", "replay", *seating, "--deal", str(deal), "--seed", str(seed)]
+    typed = [config.naming.typed.get(name, name) for name in seating]
+    words = ["unolab", "replay", *typed, "--deal", str(deal), "--seed", str(seed)]
     words += table_flags(rules)
     if config.copied_files:
         words += ["--set", f"copied_files={config.copied_files}"]

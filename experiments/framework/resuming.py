@@ -201,7 +201,7 @@ def _refuse_to_replace(
     if obstacles:
         raise InputError(
             f"{'; '.join(obstacles)}. Use --overwrite to replace {listed(replaced)}, "
-            "or write somewhere else"
+            "or write somewhere else (--out names the result folder)"
         )
 
 

@@ -44,7 +44,8 @@ def config_schema() -> dict[str, Any]:
         if kind != "tournament":
             definitions[kind].setdefault("required", []).append("experiment")
         cases.append({"$ref": f"#/$defs/{kind}"})
-    presets = {"enum": list(PRESETS)}
+    path = {"type": "string", "pattern": r"\.ya?ml$|/", "description": "A config or result folder."}
+    presets = {"anyOf": [{"enum": list(PRESETS)}, path]}
     rules = definitions["Rules"] | {"additionalProperties": False}
     rules["description"] = "A rule set. The defaults are the rules of Gaur's paper."
     for option in fields(Rules):

@@ -12,6 +12,7 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.engine.errors import InputError
 from unolab.engine.values import field_kinds, pick_name, updated
 from unolab.strategies.framework.base import Strategy, parameters_of
+from unolab.strategies.framework.checks.misnamed import untyped
 
 MAX_DIMENSIONS = 500
 DIGITS = 6  # The significant digits that a tuned float keeps.
@@ -30,6 +31,9 @@ class Space:
     ) -> None:
         self.start, self._kinds = start, field_kinds(start)
         numeric = {k: v for k, v in parameters_of(start).items() if _is_numeric(v)}
+        for name, note in untyped(start).items():
+            if name in (*names, *bounds) or not numeric:
+                raise InputError(note, ("strategy",))
         if not numeric:
             raise InputError(f"{type(start).__name__} has no numeric parameter", ("strategy",))
         named = partial(pick_name, "numeric parameter")

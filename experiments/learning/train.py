@@ -179,7 +179,7 @@ class TrainResult(PlayedResult[TrainConfig]):
         # What was trained is a new strategy, which a name such as `random` would not fit.
         name = self.config.naming.labels.get(self.config.strategy, self.ledger.notes["class"])
         scores = listed([f"{rate:.2%} against {rival}" for rival, rate in self.win_rates.items()])
-        return f"Trained, {name} wins {scores} on fresh deals. It is in {FILE}."
+        return f"Trained, {name} wins {scores} on fresh deals. It is in the result folder's {FILE}."
 
     @property
     def table(self) -> pd.DataFrame:

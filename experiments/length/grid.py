@@ -13,12 +13,18 @@ from itertools import product
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from unolab.engine.drivers.deciders import DecisionFailed, tables_for
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.config.model import Config, Players, Rounds, parse_rules
+from unolab.experiments.framework.config.model import (
+    Config,
+    Players,
+    Rounds,
+    folder_of,
+    parse_rules,
+)
 from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.storage.ledger import Counts
@@ -57,11 +63,11 @@ class GridConfig(Config):
 
     @model_validator(mode="before")
     @classmethod
-    def _take_hand_size_from_rules(cls, data: Any) -> Any:
+    def _take_hand_size_from_rules(cls, data: Any, info: ValidationInfo) -> Any:
         """Let `rules.hand_size` stand in for a missing `hand_sizes`."""
         if isinstance(data, Mapping) and "hand_sizes" not in data:
             with contextlib.suppress(InputError):  # The field itself reports bad rules.
-                size = parse_rules(data.get("rules")).hand_size
+                size = parse_rules(data.get("rules"), folder_of(info)).hand_size
                 return data if size == Rules.hand_size else {**data, "hand_sizes": [size]}
         return data
 

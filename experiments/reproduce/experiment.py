@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from pydantic import Field, field_validator
 
+from unolab.engine.errors import InputError
 from unolab.engine.values import normal, pick_name
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
@@ -44,7 +45,12 @@ class ReproduceConfig(Config):
     @field_validator("claims")
     @classmethod
     def _pick_claims(cls, claims: list[str]) -> list[str]:
-        return list(dict.fromkeys(pick_name("claim", name, CLAIMS) for name in claims))
+        try:
+            return list(dict.fromkeys(pick_name("claim", name, CLAIMS) for name in claims))
+        except InputError as error:
+            # A claim's name may have been guessed, so all are listed even if one is near.
+            refusal = str(error).partition(" Choose")[0]
+            raise InputError(f"{refusal} Choose from {', '.join(CLAIMS)}.") from None
 
 
 def play(config: ReproduceConfig, runner: Runner) -> None:
@@ -108,14 +114,14 @@ class Reproduction(PlayedResult[ReproduceConfig]):
         """Return the report: for each claim, its comparisons and then its own sections."""
         sections = []
         for name, (headline, compared, own_sections) in self.findings.items():
-            text = headline if len(self.findings) > 1 else ""
+            title, text = f"The claim {name}", headline if len(self.findings) > 1 else ""
             if len(compared) > SHOWN_IN_FULL:
                 failed = [each for each in compared if not self._agrees(each)]
                 text += f" {len(compared) - len(failed)} of {len(compared)} figures agree."
-                sections.append(Section(name, text.strip(), self._tabulate(failed), brief=True))
-                sections.append(Section(f"{name}: every figure", table=self._tabulate(compared)))
+                sections.append(Section(title, text.strip(), self._tabulate(failed), brief=True))
+                sections.append(Section(f"{title}: every figure", table=self._tabulate(compared)))
             else:
-                sections.append(Section(name, text, self._tabulate(compared), brief=True))
+                sections.append(Section(title, text, self._tabulate(compared), brief=True))
             sections += own_sections
         return sections
 
@@ -139,7 +145,7 @@ class Reproduction(PlayedResult[ReproduceConfig]):
             )
             for each in comparisons
         ]
-        columns = ("figure", "published", "measured", "error of the gap", "verdict")
+        columns = ("figure", "published", "measured", "standard error", "verdict")
         return Table(columns, rows) if rows else None
 
 

@@ -85,7 +85,7 @@ class ReviewResult(PlayedResult[ReviewConfig]):
         config = self.config
         round_of_game, turn, top, color, decision, chosen, advised, *copies = facts
         hand = np.repeat(list(map(str, CARDS)), copies)
-        seating = [config.naming.typed.get(name, name) for name in config.rotations[rotation]]
+        seating = config.rotations[rotation]
         return {
             "situation": situation_in_words(situation),
             "position": position_in_words(round_of_game, turn, CARDS[top], Color(color), hand),
@@ -125,7 +125,8 @@ class ReviewResult(PlayedResult[ReviewConfig]):
         sections = [Section("Losses", table=table, brief=True)]
         for each in self.examples:
             text = "{position}, it chose {choice}, and the advisor {advice}.".format_map(each)
-            sections.append(Section(each["situation"], text, brief=True, command=each["replay"]))
+            title = f"Example: it {each['situation']}"
+            sections.append(Section(title, text, brief=True, command=each["replay"]))
         return sections
 
     def details(self) -> dict[str, Any]:

@@ -45,11 +45,11 @@ DETAILS = (
     ", with the next player on one or two cards",
     ", with the next player on three or four cards",
     ", with the next player on five cards or more",
-    " of the same color",
-    ", where the advisor chose a color that the next player had drawn on",
-    ", leaving itself fewer cards of the color in play",
-    ", leaving itself as many cards of the color in play",
-    ", leaving itself more cards of the color in play",
+    ", in the same color",
+    " that the next player had not drawn on, unlike the advisor's",
+    " of which it held fewer cards than of the advisor's",
+    " of which it held as many cards as of the advisor's",
+    " of which it held more cards than of the advisor's",
 )
 SAME_COLOR, DRAWN_ON, AS_MANY = 4, 5, 7  # These are places in DETAILS.
 SHAPE = len(MOVES), len(MOVES), len(DETAILS)
@@ -100,6 +100,8 @@ def _kind(table: Table, option: int) -> int:
 def situation_in_words(situation: int) -> str:
     """Return what the strategy did in the situation with this number."""
     own, other, detail = np.unravel_index(situation, SHAPE)
+    if detail >= DRAWN_ON:
+        return MOVES[own] + ("" if own == COLOR else " in a color") + DETAILS[detail]
     if own == other:
-        return re.sub(" an? ", " another ", MOVES[own]) + DETAILS[detail]
+        return f"{re.sub(' an? ', ' another ', MOVES[own])} than the advisor did{DETAILS[detail]}"
     return f"{MOVES[own]} where the advisor {MOVES[other]}{DETAILS[detail]}"

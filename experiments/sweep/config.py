@@ -10,8 +10,9 @@ import contextlib
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import is_dataclass
+from dataclasses import is_dataclass, replace
 from itertools import product
+from pathlib import Path
 from typing import Any, Self
 
 from unolab.engine.cards import Card
@@ -26,7 +27,13 @@ from unolab.experiments.framework.config.document import (
     wholes_first,
 )
 from unolab.experiments.framework.config.labels import Roster, filled
-from unolab.experiments.framework.config.model import PLACES, Config, rule_changes
+from unolab.experiments.framework.config.model import (
+    PLACES,
+    Config,
+    parse_rules,
+    rule_changes,
+    rules_file,
+)
 from unolab.experiments.framework.config.strategy_fields import expand
 from unolab.experiments.framework.kinds import SWEEP
 from unolab.experiments.framework.loading import parse, restore
@@ -65,6 +72,8 @@ class SweepConfig(Config):
         Each run's config is the document without its `sweep`, in which the swept keys have been set
         as `--set` would set them.
         """
+        with document.locating():
+            document = replace(document, data=_with_rules_read(document.data, document.folder))
         with document.locating(SWEEP):
             axes = _axes(document.data[SWEEP])
         fixed = {key: _as_setting(key, value) for key, value in document.data.items()}
@@ -163,6 +172,24 @@ def as_typed(key: str, text: str) -> Any:
         with contextlib.suppress(InputError):
             return convert(text, kind)
     return WORDS.get(text.lower(), text)
+
+
+def _with_rules_read(value: Any, folder: Path, key: str = "", is_listed: bool = False) -> Any:
+    """Spell out the rules that a sweep takes from files, since it is stored as it was written.
+
+    `key` is the key that the value stands under. Rules that are listed, to be swept, get their
+    file's name as their label.
+    """
+    if isinstance(value, list):
+        return [_with_rules_read(each, folder, key, is_listed=True) for each in value]
+    if key == "rules":
+        rules = dict(value) if isinstance(value, Mapping) else {"preset": value}
+        if rules_file(preset := rules.get("preset"), folder):
+            label = {LABEL: rules.pop(LABEL, Path(str(preset)).stem)} if is_listed else {}
+            return label | {"preset": "paper"} | rule_changes(parse_rules(rules, folder))
+    elif isinstance(value, dict):
+        return {inner: _with_rules_read(each, folder, inner) for inner, each in value.items()}
+    return value
 
 
 def _axes(sweep: object) -> dict[str, Sequence[Any]]:

@@ -100,7 +100,8 @@ class Advice:
         best, *others = self.options
         text = (
             f"The {'best' if others else 'only'} option is {best.name}: it wins "
-            f"{best.win_chance:.1%} if you then play as {self.advisor}, against {self.against}."
+            f"{best.win_chance:.1%}, supposing that you go on as {self.advisor} would and that "
+            f"your opponents play as {self.against}."
         )
         if self.bluff_rate is not None:
             text += f" The card is taken to be a bluff in {self.bluff_rate:.0%} of the deals."

@@ -5,6 +5,7 @@ of its rules is a *clause*, and `strategies/framework/checks/` tests them. A str
 then plays a match against each of two built-in opponents.
 """
 
+import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +13,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from unolab.engine.errors import InputError
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.naming import Naming
@@ -27,6 +29,7 @@ from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.experiment import plan_table, play_rounds
 from unolab.strategies.framework.base import Strategy, StrategyError, misfit
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
+from unolab.strategies.framework.catalog.registry import load_apart
 from unolab.strategies.framework.catalog.spelling import BUILT_IN
 from unolab.strategies.framework.checks.contract import (
     Clause,
@@ -113,7 +116,7 @@ def check(
     Parameters
     ----------
     strategy
-        As in `match`; or a Python file, for each strategy that it registers.
+        As in `match`. A Python file may also register several strategies, and each is tested.
     settings, plugins, jobs, interpret
         As in `run`.
 
@@ -125,10 +128,19 @@ def check(
     """
     subjects: list[Any] = [strategy]
     if isinstance(strategy, Path) or (isinstance(strategy, str) and strategy.endswith(".py")):
-        plugins = [*as_paths(plugins), strategy]
-        subjects = [entry.name for entry in Catalog([Path(strategy)]).plugged]
+        subjects = [str(strategy)]
+        if not _is_unregistered(Path(strategy)):
+            plugins = [*as_paths(plugins), strategy]
+            subjects = [entry.name for entry in Catalog([Path(strategy)]).plugged]
     plan = partial(plan_table, settings=settings, plugins=plugins, interpret=interpret)
     return Checkups(_check_one(each, plan, jobs) for each in subjects)
+
+
+def _is_unregistered(path: Path) -> bool:
+    """Return whether a file has one strategy and no `@register`, as a competition's entry may."""
+    with contextlib.suppress(InputError):  # Loading it as a plug-in tells of any fault.
+        return not load_apart(path, Catalog().user_files).module
+    return False
 
 
 @stopping_programs()

@@ -24,7 +24,7 @@ from unolab.engine.observation.outline import outline_table
 from unolab.engine.observation.sampling import bits_of, sampled_table
 from unolab.engine.observation.snapshot import by_address, logs_of, with_logs
 from unolab.engine.observation.view import Cards, View
-from unolab.engine.rules import Rules
+from unolab.engine.rules import PRESETS, Rules
 from unolab.engine.state import new_tables
 from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import Document
@@ -100,8 +100,9 @@ class Game:
     ) -> None:
         """Deal the cards."""
         # Reading a config takes as long as several games by hand, so the usual arguments skip it.
+        # A path is not among them, since its file may be edited.
         are_plain = all(type(n) is int and 0 <= n <= MAX_DEAL for n in (players, seed, deal))
-        if are_plain and start is None and isinstance(rules, str | Rules):
+        if are_plain and start is None and (isinstance(rules, Rules) or str(rules) in PRESETS):
             self._set_position(_dealt(players=players, rules=rules).copy().redeal(seed, deal))
         else:
             keys = {"players": players, "rules": rules, "seed": seed, "deal": deal, "start": start}

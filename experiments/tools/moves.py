@@ -181,7 +181,8 @@ def narrate(move: Move, names: Sequence[str], seen_by: int | None = None) -> str
         cards = move.drawn.get(seat, [])
         if cards and seen_by in (None, seat):
             return ", ".join(cards)
-        return {0: "nothing", 1: "a card"}.get(len(cards), f"{len(cards)} cards")
+        few = {0: "nothing, as the stock is empty", 1: "a card"}
+        return few.get(len(cards), f"{len(cards)} cards")
 
     who = names[move.seat]
     if move.loses_turn:

@@ -45,6 +45,7 @@ from unolab.strategies.framework.lineup import Lineup
 STAGE, MEASURE, OWN_TABLE = "stage", "measure", "own table"
 # A measure has MEASURE_SCALE / tolerance rounds, which is 40,000 by default, up to the maximum.
 MEASURE_SCALE, MAX_MEASURE_ROUNDS = 20, 10_000_000
+LOOSE = 0.05  # A larger tolerance was probably meant as a percentage.
 FIRST_MEASURED = 10**15  # Measures start at multiples of this deal, which no stage reaches.
 
 log = logging.getLogger(__name__)
@@ -56,6 +57,11 @@ class Unplayed(Exception):
 
 def play_until_settled(config: TournamentConfig, runner: Runner) -> None:
     """Play the survey, the stages that the counts call for, and the measures of the answer."""
+    if config.tolerance > LOOSE:
+        log.warning(
+            f"The tolerance is {config.tolerance:.0%} of all rounds, so it settles very little. "
+            "If you meant percentage points, write the percent sign, as in 0.2%."
+        )
     surveyed = min(SURVEY, config.deals)
     lineup = play_matrix(config, runner, surveyed, "Surveying every cell")
     if lineup.interpreted and surveyed < config.deals:

@@ -86,6 +86,8 @@ class Mixture(Strategy):
         for member, weight in pairs:
             if weight < 0:
                 raise InputError(f"the weight of {brief(member)} is negative")
+            if weight > 1 and any("%" in str(text) for _, text in typed):
+                raise InputError("write all weights as percentages of at most 100%, or none")
         if not any(weight for _, weight in pairs):
             raise InputError("a mixture needs a weight above 0, as in {gaur-2p: 7, random: 3}")
         vars(self).update(weights=pairs, naming=getattr(given, "naming", self.naming))

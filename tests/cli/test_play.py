@@ -35,7 +35,7 @@ def test_what_others_draw_stays_hidden_under_every_option(cli, monkeypatch):
     lines = cli("play bluffer --players 3 --seed 1 --advisor gaur-2p --set", rules).out.splitlines()
     draws = [line for line in lines if line.startswith("bluffer") and " draws " in line]
     assert draws
-    assert all(line.endswith(("card", "cards")) for line in draws if "Player draws" not in line)
+    assert all(line.endswith(("card", "cards")) for line in draws if "You draw" not in line)
     assert any(line.endswith(" turns.") for line in lines[-8:])
 
 
@@ -46,9 +46,20 @@ def test_a_person_follows_and_is_told_of_the_partner(cli, monkeypatch):
     assert "follow" in [move.decision for move in own]
     typing(monkeypatch, *(move.choice for move in own))
     shown = cli("play gaur-4p --seed 4 --set", "rules={teams: yes, multiples: yes}").out
-    assert "Your partner is gaur-4p (seat 2)" in shown and "Player follows with" in shown
+    assert "Your partner is gaur-4p (seat 2)" in shown and "You follow with" in shown
     first = "gaur-4p (seat 1)" if replay.winner % 2 else "You"
     assert f"{first} and gaur-4p (seat {2 + replay.winner % 2}) win after {replay.turns}" in shown
+
+
+def test_the_person_is_called_you_and_is_told_of_an_empty_stock(cli, monkeypatch):
+    typing(monkeypatch, *["1"] * 200)
+    deck = "{colors: 2, highest: 1, zero: 0, number: 1, skip: 0, reverse: 0, wild: 0}"
+    rules = f"rules={{hand_size: 4, reshuffle: no, deck: {deck}}}"
+    shown = "".join(
+        cli(f"play --seed {seed} --advisor gaur-2p --set", rules).out for seed in range(4)
+    )
+    assert "You lose the turn and draw nothing, as the stock is empty" in shown
+    assert "You play " in shown and "Player" not in shown
 
 
 def test_a_hint_and_a_clean_exit(cli, monkeypatch):
@@ -57,7 +68,7 @@ def test_a_hint_and_a_clean_exit(cli, monkeypatch):
         ran = cli("play --seed 2")
         assert ran.status == 0
         assert "chance of winning" in ran.out
-        assert "play as expert, against expert." in " ".join(ran.out.split())
+        assert "and that your opponents play as expert." in " ".join(ran.out.split())
         assert "You left the table." in ran.out
 
 

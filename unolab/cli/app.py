@@ -35,6 +35,7 @@ class ByPurpose(click.Group):
 @click.group(
     cls=ByPurpose,
     commands=[command for commands in PURPOSES.values() for command in commands],
+    epilog="The manual is the folder docs/ of unolab's source. Begin with docs/tutorial.md.",
     context_settings={
         "help_option_names": ["-h", "--help"],
         "show_default": True,
@@ -58,6 +59,8 @@ def invoke(arguments: list[str]) -> int:
         return BAD_INPUT
     except click.ClickException as error:
         error.show()
+        if "unexpected extra argument" in error.message:
+            say("A flag takes one value. Where it may have several, repeat the flag for each.")
         return BAD_INPUT
     except click.Abort:  # This is how click reports Ctrl-C.
         say("Interrupted. What a result folder had finished is kept; the same command goes on.")

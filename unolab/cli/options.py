@@ -35,7 +35,7 @@ START = flag("--start POSITION", "A position to start from: '{hands: [[wild, r5]
 ROTATE = flag("--rotate/--no-rotate", "Play each deal from every seat.", default=True)
 SET = repeatable(
     "--set KEY=VALUE",
-    "Any config key: rules=official, rules.hand_size=12. Repeatable.",
+    "Any config key: rules=official, rules=variant.yaml, rules.hand_size=12. Repeatable.",
     "assignments",
 )
 PLUGINS = repeatable(

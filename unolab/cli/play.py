@@ -1,5 +1,6 @@
 """The game of `unolab play`, in which a person at the terminal has seat 0."""
 
+import re
 from functools import cached_property
 
 from unolab.cli.output import print_cards, print_shown, print_text
@@ -48,7 +49,7 @@ class Session:
         others = config.naming.names(config.seating[1:])
         if len(others) > 1:
             others = [f"{name} (seat {seat})" for seat, name in enumerate(others, 1)]
-        self.names = ["Player", *others]
+        self.names = ["You", *others]
 
     def play(self) -> None:
         """Play to the end. If the person quits, raise `EOFError`, as the end of the input does."""
@@ -67,7 +68,9 @@ class Session:
             choice = (
                 (self._ask(), {}) if seat == PERSON else choose(game, self.names[seat], strategy)
             )
-            print_cards(narrate(make_move(game, *choice), self.names, seen_by=PERSON))
+            told = narrate(make_move(game, *choice), self.names, seen_by=PERSON)
+            # Moves are told in the third person, so the verbs after "You" lose their s.
+            print_cards(re.sub(r"\b(You \w+)s(?:( the turn and draw)s)?\b", r"\1\2", told))
             if game.fields.round != round_of_game:
                 scores = zip(self.names, game.fields.scores, strict=False)
                 print_text("\nNew round. " + ", ".join(f"{n}: {s}" for n, s in scores), "bold")
@@ -78,7 +81,7 @@ class Session:
         seats, turns = sorted(winners_of(self.game)), self.game.turns
         if not seats:
             return f"Nobody went out in {turns} turns."
-        who = " and ".join("You" if seat == PERSON else self.names[seat] for seat in seats)
+        who = " and ".join(self.names[seat] for seat in seats)
         is_plural = PERSON in seats or len(seats) > 1
         return f"{who} {'win' if is_plural else 'wins'} after {turns} turns."
 

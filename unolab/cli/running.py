@@ -54,7 +54,8 @@ EPILOG = f"\b\nThe bundled configs, to run by name or to copy from\n{FOLDER}:\n{
 @flag(
     "--tolerance X",
     "With --until-settled, the most win rate that any strategy may gain against the answer "
-    "(default: 0.0005). For an exact solution, the exploitability to reach (default: 0.00001).",
+    "(default: 0.05%, which is 0.0005). For an exact solution, the exploitability to reach "
+    "(default: 0.001%).",
 )
 @SET
 @PLUGINS
@@ -115,7 +116,7 @@ def reproduce(claims: tuple[str, ...], everything: bool, **flags: Any) -> int:
 @flag("--until-decided", "Stop as soon as the answer is clear.")
 @flag(
     "--margin X",
-    "With --until-decided, a win rate this near a fair share is equal.  [default: 0.005]",
+    "With --until-decided, a win rate this near a fair share is equal.  [default: 0.5%]",
 )
 @flag("--records FILE", "Write a row for each round, as .csv or .parquet.")
 @flag("--events FILE", "Write a row for each event.")
@@ -171,8 +172,8 @@ def review(**flags: Any) -> None:
 @argument("folder")
 @ROUNDS
 @PLAYERS
-@flag("--rules NAME", "A preset, such as official.")
-@repeatable("--strategies NAME", "A house player. Repeatable.")
+@flag("--rules NAME", "A preset such as official, a YAML config, or a result folder.")
+@repeatable("--strategies NAME", "One house player. For several, repeat the flag.")
 @flag("--time-limit SECONDS", "The most for one decision.  [default: 1]")
 @OUT
 @SEED

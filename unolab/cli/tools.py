@@ -40,6 +40,7 @@ from unolab.cli.output import (
     working,
 )
 from unolab.engine.errors import InputError, brief
+from unolab.engine.values import convert
 from unolab.strategies.framework.files import blamed_on, write_whole
 
 # This is the strategy file that `unolab new` writes.
@@ -85,7 +86,12 @@ def strategies(everything: bool, as_json: bool, **flags: Any) -> None:
         return
     for row in rows_of(listed, everything):
         print_entry(*row)
-    print_text("\nTo change a parameter, write NAME:param=value, as in keeper:danger=2.")
+    print_text(
+        "\nThe strongest is expert, and then come search, which is by far the slowest, and learned."
+        "\nTo change a parameter, write NAME:param=value, as in keeper:danger=2. One that is shown "
+        "as ... is too long to type, as a network's weights are. The manual explains each one, in "
+        "docs/reference/strategies.md."
+    )
 
 
 @command
@@ -252,7 +258,11 @@ def play(opponents: tuple[str, ...], advisor: str | None, **flags: Any) -> None:
 @command
 @argument("matrix", metavar="FILE", type=Path)
 @flag("--average", "Average A against B with B against A, if they disagree.")
-@flag("--unplayed RATE", "The win rate of a pair that never met, such as 0.5.", type=float)
+@flag(
+    "--unplayed RATE",
+    "The win rate of a pair that never met, such as 0.5 or 50%.",
+    type=lambda text: convert(text, float),
+)
 @flag("--values KIND", "What the numbers are: fractions, percent, payoffs, counts or out-of-N.")
 @flag("--layout KIND", "Where the names are: named, row-names, column-names, no-names or pairs.")
 @flag("--column NAME", "The column of results in a list.")

@@ -6,6 +6,7 @@ index into a list is text here, like any other part. A *setting* replaces the va
 """
 
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, is_dataclass
@@ -26,6 +27,7 @@ from unolab.strategies.framework.base import BaseStrategy, StrategyError
 Data = Mapping[str, Any]  # A config, or a part of one, before it is validated.
 
 MAX_BYTES = 200_000
+YAML_SUFFIX = re.compile(r"\.ya?ml$", re.IGNORECASE)
 
 
 @dataclass

@@ -5,7 +5,9 @@ type them (`80,000`, `yes`), and a mistake gets a message with its line. A confi
 the result folder, where it decides whether a later run may extend the counts.
 """
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
 
 from pydantic import (
@@ -22,9 +24,10 @@ from pydantic import (
 from unolab.engine.errors import InputError, brief, errors_under, unknown
 from unolab.engine.rules import MAX_PLAYERS, PRESETS, Rules
 from unolab.engine.start import with_start
-from unolab.engine.values import convert, pick, updated
+from unolab.engine.values import convert, normal, pick, updated
 from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.document import (
+    YAML_SUFFIX,
     Data,
     Document,
     as_list,
@@ -36,6 +39,7 @@ from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.spelling import spell
 
 MAX_ROUNDS = 10**12
+MAX_RULE_FILES = 4  # A file's rules may name another file, and so on, for this many files.
 PLACES = ("plugins", "data_files", "copied_files")  # These keys only say where files lie.
 
 # These replace pydantic's own wording, by the type of its error.
@@ -49,7 +53,7 @@ MESSAGES = {
     "too_short": "needs at least {min_length}, not {actual_length}",
 }
 
-RulesLike = str | Data | Rules
+RulesLike = str | Path | Data | Rules
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 Players = Annotated[int, Field(ge=2, le=MAX_PLAYERS)]
 
@@ -73,7 +77,7 @@ class Settings(BaseModel):
     @classmethod
     def _read_as_typed(cls, value: Any, info: ValidationInfo) -> Any:
         """Convert text to the type that its field is annotated with."""
-        return _read(value, cls.model_fields[str(info.field_name)].annotation)
+        return _read(value, cls.model_fields[str(info.field_name)].annotation, folder_of(info))
 
 
 class Config(Settings):
@@ -185,13 +189,44 @@ class Config(Settings):
         return None
 
 
-def parse_rules(value: Any) -> Rules:
-    """Return the rules that a preset's name, a mapping of options or a `Rules` stands for."""
+def folder_of(info: ValidationInfo) -> Path:
+    """Return the folder in which the paths of the config that is being validated start."""
+    return info.context.catalog.folder if info.context else Path()
+
+
+def parse_rules(value: Any, folder: Path = Path(), depth: int = 0) -> Rules:
+    """Return the rules that a preset, a mapping of options or a `Rules` stands for.
+
+    A preset is a name, or the path of a config or a result folder, which may start in `folder`.
+    Only the options are kept, so a stored config never depends on that file. `depth` counts the
+    files that have led here.
+    """
     if isinstance(value, Rules):
         return with_start(value, None)  # Rules taken from a result leave its start behind.
     changes = dict(value) if isinstance(value, Mapping) else {"preset": value}
-    preset = pick("preset", changes.pop("preset", None) or "paper", PRESETS, ("preset",))
-    return updated(preset, changes, "rule")
+    preset = changes.pop("preset", None) or "paper"
+    if not (file := rules_file(preset, folder)):
+        named = pick("preset, config or result folder", preset, PRESETS, ("preset",))
+        return updated(named, changes, "rule")
+    document = Document.read(file)
+    if "rules" not in document.data or document.data.get("sweep"):
+        raise InputError(f"to give its rules, {file} needs the key `rules`, and no `sweep`")
+    if depth == MAX_RULE_FILES:
+        raise InputError(f"`rules` leads through more than {depth} files, or in a circle")
+    # The changes are made as by --set, so that `deck.wild` leaves the rest of the file's deck.
+    for key, option in flattened(changes, "rules.").items():
+        document = document.changed(key, option, key)
+    with document.locating("rules"):
+        return parse_rules(document.data["rules"], file.parent, depth + 1)
+
+
+def rules_file(preset: object, folder: Path) -> Path | None:
+    """Return the config file that is given in place of a preset's name, if one is."""
+    # Unlike the methods of Path, `isfile` survives overlong names.
+    typed = os.path.expanduser(str(preset))  # noqa: PTH111
+    names = [f"{typed}/config.yaml", *([typed] if YAML_SUFFIX.search(typed) else [])]
+    files = (start / name for start in (folder, Path()) for name in names)
+    return None if normal(preset) in PRESETS else next(filter(os.path.isfile, files), None)
 
 
 def rule_changes(rules: Rules) -> dict[str, Any]:
@@ -205,18 +240,18 @@ def rule_settings(rules: Rules) -> list[str]:
     return [f"{k}={'{}' if v == {} else spell(v)}" for k, v in rule_changes(rules).items()]
 
 
-def _read(value: Any, kind: Any) -> Any:
+def _read(value: Any, kind: Any, folder: Path) -> Any:
     """Convert a value to the annotation `kind`, and each entry of a list to the entries' type."""
     if kind is Rules:
-        return parse_rules(value)
+        return parse_rules(value, folder)
     if get_origin(kind) is Annotated:
-        return _read(value, get_args(kind)[0])
+        return _read(value, get_args(kind)[0], folder)
     if get_origin(kind) is not list:
         return convert(value, kind)
     items = []
     for index, item in enumerate([] if value is None else as_list(value)):
         with errors_under(index):
-            items.append(_read(item, get_args(kind)[0]))
+            items.append(_read(item, get_args(kind)[0], folder))
     return items
 
 

@@ -64,6 +64,11 @@ def _names(entry: Data, roster: Roster) -> list[str]:
     """Return the canonical names of an entry's strategies, and add them to the catalog."""
     for key in entry:
         if key not in ENTRY_KEYS:
+            if roster.catalog.knows(key):
+                raise InputError(
+                    "a strategy's name is no key. To give it parameters, write "
+                    f"{{name: {key.replace('_', '-')}, with: {{PARAMETER: VALUE}}}}"
+                )
             raise unknown("key", key, ENTRY_KEYS, (key,))
     if len(entry.keys() & {"name", "family", "mix"}) != 1:
         raise InputError("an entry needs either `name` or `family`, or else `mix`")

@@ -86,7 +86,9 @@ def edits_since(stored: Mapping[str, str], run: Catalog, changed: dict[Path, byt
     now = identities_of(catalog)
     as_copied = identities_of(catalog, UserFiles(changed)) if "" in stored.values() else {}
     if edited := [n for n in now if n in stored and is_edited(stored[n] or as_copied[n], now[n])]:
-        return f"the source of {listed(edited)} has changed"
+        note = " (a trained file's source includes its class)"
+        is_trained = any(map(trained.is_named, edited))
+        return f"the source of {listed(edited)} has changed{note if is_trained else ''}"
     # A trained file with a stored identity has passed above, so only its formatting can differ.
     judged = {file.path for file in catalog.files.values() if stored.get(file.name)}
     data = [file.name for file in changed if file.suffix != ".py" and file not in judged]

@@ -250,13 +250,15 @@ def mixture_with_aliases(sample: Sample, weights: Mapping[str, float]) -> str:
 
 def _certificate_in_words(sure: Certificate, verdict: str) -> str:
     text = f"The equilibrium is {verdict}."
+    if sure.reason:
+        text += f" The reason is that {sure.reason}."
     if sure.nearest_rival and sure.margin:
         text += (
             f" Its nearest rival, {sure.nearest_rival}, falls short of one half against it by "
             f"{sure.margin:z.2%}."
         )
     return (
-        f"{text} With 95% confidence, none of these strategies wins more than "
+        f"{text} With 95% confidence, no strategy that took part wins more than "
         f"{at_most(0.5 + sure.regret_bound)} against it."
     )
 

@@ -21,6 +21,7 @@ from unolab.experiments.analysis.ratings import (
     widened_by_odds,
 )
 from unolab.experiments.analysis.sample import Sample
+from unolab.experiments.framework.config.document import YAML_SUFFIX
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.parts import Section
 from unolab.experiments.framework.report.populations import PopulationFindings
@@ -230,6 +231,11 @@ def solve(
     path = Path(matrix).expanduser()
     if os.path.isdir(path):  # noqa: PTH112  (Unlike `Path.is_dir`, it survives overlong names.)
         return _solve_run(path)
+    if YAML_SUFFIX.search(path.name):
+        raise InputError(
+            f"{path} is a config, which is for `unolab run`, even with `experiment: exact`. "
+            "`solve` takes a table of results"
+        )
     # A run's `payoffs.csv` has no counts, so its folder is solved instead, unless it was edited.
     is_stored = path.name == "payoffs.csv" and path.with_name("store.npz").exists()
     run = _solve_run(path.parent) if is_stored else None

@@ -53,7 +53,14 @@ from unolab.strategies.framework.wrappers import Wrapper
 
 StrategyLike = str | BaseStrategy | type[BaseStrategy] | Callable[..., Score]
 
-PLUGIN_HINT = "For one of your own, give its name, and its file as a plug-in (--plugin)."
+# One of these follows the refusal of an unknown name.
+PLUGIN_HINT = (
+    "`unolab strategies` lists them. For one of your own, give its name, and its file as a plug-in "
+    "(--plugin)."
+)
+TRAINED_HINT = "The file holds only its values, and needs the plug-in that defines it (--plugin)."
+LIST_HINT = "Give each strategy by itself: repeat a flag for each, and in a config write a list."
+CONFIG_HINT = "That is a config: use `unolab run`, or take its rules with --set rules=FILE."
 
 log = logging.getLogger(__name__)
 
@@ -270,7 +277,7 @@ class Catalog:
                 extra={"heading": "Note"},
             )
 
-    def _parse(self, text: str) -> Strategy:
+    def _parse(self, text: str, hint: str = PLUGIN_HINT) -> Strategy:
         """Return the strategy that text such as `NAME:param=value` stands for."""
         name = text.partition(":")[0]
         is_users = self.knows(name) and not self._by_name[key_of(name)].built_in
@@ -285,7 +292,11 @@ class Catalog:
             if name.startswith(OWN):
                 raise InputError(f"{brief(name)} is a class of your own: add its file as a plug-in")
             words = [word for each in self._listed() for word in each.words]
-            raise InputError(f"{unknown('strategy', name, words)} {PLUGIN_HINT}")
+            if "," in name:
+                hint = LIST_HINT
+            elif name.endswith((".yaml", ".yml")):
+                hint = CONFIG_HINT
+            raise InputError(f"{unknown('strategy', name, words)} {hint}")
         self._tell_of_name(key_of(name))
         return with_settings(self._by_name[key_of(name)].strategy, text)
 
@@ -299,7 +310,8 @@ class Catalog:
                 raise InputError(f"{other.path} and {path} are both called {name}: rename one")
         base, parameters = trained.parse(file.content, path)
         try:
-            strategy = changed(self._parse(self._trained_class(base, parameters)), parameters)
+            default = self._parse(self._trained_class(base, parameters), TRAINED_HINT)
+            strategy = changed(default, parameters)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         self.files[text] = file

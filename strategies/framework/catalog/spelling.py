@@ -14,6 +14,7 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.values import convert, normal, updated
 from unolab.strategies.framework.base import Strategy, parameters_of
 from unolab.strategies.framework.catalog.registry import instantiate
+from unolab.strategies.framework.checks.misnamed import untyped
 from unolab.strategies.framework.identity import digest_value
 
 BUILT_IN, OWN = "builtin.", "own."  # Before a name, these say whose strategy is meant.
@@ -86,7 +87,9 @@ def changed(strategy: Strategy, changes: Mapping[str, object]) -> Strategy:
     """Return a strategy with new values for some parameters, or raise InputError."""
     try:
         return updated(strategy, changes, "parameter") if changes else strategy
-    except InputError:
+    except InputError as error:
+        if error.key and (note := untyped(strategy).get(normal(error.key[0]))):
+            raise InputError(note, error.key) from None
         raise
     except Exception as error:  # The class's own __post_init__ has objected.
         raise InputError(f"{type(strategy).__name__} refuses these parameters: {error}") from None

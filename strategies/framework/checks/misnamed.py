@@ -1,7 +1,8 @@
 """Warnings about parts of a strategy class that look as if they had an effect, but have none.
 
 One is a method such as `choose_color`, which the game never calls because it asks `score_color`.
-The other is a default that was set on the class after it was made.
+Another is a default that was set on the class after it was made. The third is a number with no
+type annotation, which looks like a parameter and is a constant.
 """
 
 import re
@@ -10,7 +11,7 @@ from difflib import get_close_matches
 from types import FunctionType
 
 from unolab.engine.errors import brief
-from unolab.strategies.framework.base import METHODS, Strategy, fits, signature_of
+from unolab.strategies.framework.base import METHODS, Strategy, annotations_of, fits, signature_of
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.plain_function import played_by
 from unolab.strategies.framework.reach import reach
@@ -82,6 +83,19 @@ def unused_defaults(kind: type[Strategy]) -> Iterator[str]:
                 f"is still {brief(then)}. Pass the value, as in {kind.__name__}({name}=...), or "
                 "define the class again."
             )
+
+
+def untyped(strategy: Strategy) -> dict[str, str]:
+    """Return the numbers of a user's class that lack a type, each with a sentence that says so."""
+    lineage = played_by(type(strategy)).__mro__
+    typed = {name for base in lineage for name in annotations_of(base)}
+    return {
+        name: f"{name} has no type, so it is a constant. To make it a parameter, write "
+        f"`{name}: {type(value).__name__} = {value}` in the class"
+        for base in lineage
+        for name, value in vars(base).items()
+        if isinstance(value, int | float) and name[0].islower() and name not in typed
+    }
 
 
 def _likely(name: str) -> str | None:

@@ -34,6 +34,24 @@ def test_a_clear_lead_is_settled():
     assert sure.margin.estimate == pytest.approx(0.03, abs=3 * sure.margin.standard_error)
 
 
+@pytest.mark.parametrize("rounds", [4460])
+def test_a_tie_is_named_as_the_reason_and_settles_with_the_rounds_that_it_asks_for(rounds):
+    def with_twins(rounds):
+        sample, twice = sampled(ladder(0.2, 0), 6400), [0, 0, 1]
+        wins = sample.wins[:, twice][:, :, twice] * rounds / 6400
+        sizes = np.full(64, rounds // 64) + (np.arange(64) < rounds % 64)
+        wins[:, :2, :2] = sizes[:, None, None] / 2
+        return certificate(replace(sample, names=["a", "twin", "b"], wins=wins, rounds=sizes))
+
+    sure = with_twins(rounds)
+    assert sure.more_rounds == 6000 - rounds and with_twins(6000).settled
+    assert sure.reason.startswith("several equilibria tie") and not with_twins(6000).reason
+
+
+def test_a_close_rival_is_named_as_the_reason():
+    assert "nearest rival" in certificate(sampled(ladder(0.1, 0.099, 0), 6400)).reason
+
+
 def test_a_clear_mixture_is_settled():
     sure = certificate(sampled(MILD_CYCLE, 64_000))
     assert sure.settled and sure.nearest_rival is None and 0 < sure.regret_bound < 0.01

@@ -107,6 +107,9 @@ def test_broken_entries_are_disqualified_as_if_they_had_never_entered(cli):
     assert reasons(result).keys() == (BROKEN | FATAL).keys()
     for name, (_, cause) in (BROKEN | FATAL).items():
         assert cause in reasons(result)[name] and "\n" not in reasons(result)[name]
+    assert reasons(result)["rare"].startswith("It raised ZeroDivisionError")
+    assert reasons(result)["remembers"].startswith("remembers.py, line")
+    assert "To see it" in reasons(result)["rare"] and "To see it" not in reasons(result)["syntax"]
     for each in result.disqualified:
         if each["entry"] in BROKEN:
             ran = cli("", *shlex.split(each["replay"])[1:])
@@ -172,7 +175,7 @@ def test_names_and_helpers_do_not_clash_and_nothing_printed_gets_out():
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("no_report")
-def test_running_again_plays_only_what_is_new_or_changed(played):
+def test_running_again_plays_only_what_is_new_or_changed(played, caplog):
     def again(**keys):
         keys = {"rounds": 40, "time_limit": 0.3} | keys
         result, trials = unolab.compete("entries", out="out", **keys), set(played)
@@ -189,7 +192,9 @@ def test_running_again_plays_only_what_is_new_or_changed(played):
     own = {("new",), ("high", "new"), ("low", "new")}
     assert again() == (own, False)
     hand_in({"worth": "SIGN = -1"})
-    assert again() == (own, False)
+    with caplog.at_level("INFO", "unolab"):
+        assert again() == (own, False)
+    assert "New or changed since the last run, and so played: new." in caplog.text
     Path("entries/low.py").unlink()
     assert again(time_limit=0.4) == (set(), True)
     assert len(again(time_limit=0.4, rounds=200)[0]) == 3

@@ -90,7 +90,8 @@ def test_other_rules_are_refused_with_the_right_ones(result, flags, cli):
     for more in (["--set", "rules.max_turns=7"], ["--start", "{top: r1}"]):
         ran = cli(f"match random {FILE}", *flags, *more)
         assert ran.status == 2 and "solves another game" in ran.err
-        assert "--set rules.max_turns=8" in ran.err
+        assert "--set rules.max_turns=8" in ran.err and "--set rules=FOLDER" in ran.err
+    assert cli(f"replay {FILE} random --set rules={Path(FILE).parent}").status == 0
     assert cli(f"match random {FILE}").status == 2
     with pytest.raises(InputError, match="only whole rounds from the deal"):
         for seed in range(30):

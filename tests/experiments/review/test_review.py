@@ -97,7 +97,7 @@ def test_a_strategy_reviewed_by_itself_loses_nothing(twin):
 @pytest.mark.parametrize(
     ("flaw", "advisor", "rules", "words"),
     [
-        ("best_color=false", "gaur-2p", {}, "named another color, leaving itself fewer"),
+        ("best_color=false", "gaur-2p", {}, "named a color of which it held fewer cards"),
         ("hold_wilds=false", "gaur-2p", {}, "played a Wild where the advisor played a number"),
         (
             "attack_at=0",
@@ -118,14 +118,14 @@ def test_every_kind_of_decision_has_its_words():
     keys = {"advisor": "gaur-2p", "players": 3, "rules": EVERYTHING, "rounds": 60}
     found = "; ".join(by_situation(unolab.review(Counting, **keys)))
     for words in (
-        "swapped with another player",
+        "swapped with another player than the advisor did",
         "ended the turn where the advisor followed with a card",
         "took the penalty where the advisor stacked a card",
         "kept the drawn card where the advisor played a number",
         "drew where the advisor played a Wild, with the next player on five cards or more",
         "bluffed with a Wild Draw Four where",
-        "played another number of the same color",
-        "played another action card, leaving itself",
+        "played another number than the advisor did, in the same color",
+        "played an action card in a color of which",
     ):
         assert words in found
 

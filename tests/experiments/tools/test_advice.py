@@ -346,7 +346,7 @@ def test_a_bluff_pays_against_an_opponent_who_is_named_and_never_challenges(cli)
     assert found["best"].startswith("wild draw four") and found["best"].endswith("(a bluff)")
     assert (found["advisor"], found["against"]) == ("learned", "gaur-2p")
     assert found["options"][0]["bluff"] is True
-    assert "play as learned, against gaur-2p." in found["headline"]
+    assert "as learned would and that your opponents play as gaur-2p." in found["headline"]
 
 
 @pytest.mark.parametrize(("hand", "rule"), [("b5 +4 g2", "challenge"), ("r7 +4 g2", "free")])

@@ -159,9 +159,9 @@ def test_a_member_that_does_not_compile_gets_the_usual_note(caplog):
 @pytest.mark.parametrize(
     ("entry", "name"),
     [
-        ({"name": "gaur-2p", "noise": "0.10"}, "noisy:gaur-2p@0.1"),
+        ({"name": "gaur-2p", "noise": "10%"}, "noisy:gaur-2p@0.1"),
         ({"mix": {"random": 30, "Gaur 2p": "70"}}, "mix:gaur-2p@0.7+random@0.3"),
-        ({"mix": {"gaur-2p": 0.7, "random": 0.3, "keeper": 0}}, "mix:gaur-2p@0.7+random@0.3"),
+        ({"mix": {"gaur-2p": "70%", "random": "30 %", "keeper": 0}}, "mix:gaur-2p@0.7+random@0.3"),
         ({"mix": {"random": 1, "heuristic": 1, "keeper": 2}}, "mix:keeper@0.5+random@0.5"),
         (
             {"mix": {"keeper": 0.333, "bluffer": 0.333, "random": 0.333}},
@@ -220,7 +220,7 @@ def test_a_member_that_is_both_a_label_and_another_name_is_refused(entry):
         ({"mix": {}}, "needs a weight above 0"),
         ({"mix": {"keeper": 0}}, "needs a weight above 0"),
         ({"mix": ["keeper", "random"]}, "needs a weight above 0"),
-        ({"mix": {"keeper": "70%", "random": 30}}, "expected a number, not '70%'"),
+        ({"mix": {"keeper": "70%", "random": 30}}, "percentages"),
         ({"mix": {"keper": 0, "random": 1}}, "unknown strategy 'keper'"),
         ({"mix": {"keeper": "much"}}, "expected a number"),
         ({"mix": {"keeper": 1}, "with": {"danger": 1}}, "in its name"),

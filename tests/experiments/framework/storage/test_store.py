@@ -241,7 +241,8 @@ def test_folders_of_every_released_format_open_whole(here, folder):
     elif folder.name != "three-players":
         # The note on ties is now worded differently, and a sweep's finding follows what it said.
         old = with_aliases(stored["headline"]).partition("equilibria tie")
-        assert with_aliases(now["headline"]).replace("it needs ", "").startswith(old[0] + old[1])
+        headline = with_aliases(now["headline"]).replace("the result folder's ", "")
+        assert headline.replace("it needs ", "").startswith(old[0] + old[1])
 
 
 def with_aliases(headline):

@@ -70,8 +70,8 @@ def parse_top(text: str, named: str | None = None) -> tuple[Card, Color]:
         raise InputError(f"the {top} on top needs the color that was named", ("color",))
     if written.color not in (color, Color.NONE):
         raise InputError(
-            f"{brief(text)} on top has another color than {color.name.lower()}, and only a wild "
-            "has a named color: write it once",
+            f"the top card {brief(text)} has another color than {color.name.lower()}: only a wild "
+            "has a named color, which goes either before the card or under `color`",
             ("color",),
         )
     return top, color

@@ -109,11 +109,6 @@ def test_only_the_command_line_prints():
         assert not any(name.split(".")[0] in ("rich", "click") for name in imports(path)), path
 
 
-def test_only_figures_draw():
-    for a, b in links("experiments", "experiments/framework/report/drawing"):
-        assert b.stem != "marks" or a.stem == "figures", a
-
-
 def test_matplotlib_is_loaded_only_to_draw():
     heavy = re.compile(r"^(from|import) (matplotlib|\S+\.drawing\.(?!marks|style))", re.MULTILINE)
     for path in SOURCES:

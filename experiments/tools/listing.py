@@ -18,10 +18,11 @@ class Listing(list[dict[str, Any]]):
 def listing_of(catalog: Catalog) -> Listing:
     """List the user's own strategies, the notable built-ins, the others, and last the families."""
 
-    def rank(entry: dict[str, Any]) -> tuple[bool, int, bool]:
+    def rank(entry: dict[str, Any]) -> tuple[bool, int, bool, str]:
         own = catalog.entry(entry["name"])
         places = [NOTABLE.index(word) for word in own.words if word in NOTABLE]
-        return own.built_in, min(places, default=len(NOTABLE)), bool(own.family)
+        name = "" if own.family else entry["name"]  # A family keeps its own order.
+        return own.built_in, min(places, default=len(NOTABLE)), bool(own.family), name
 
     return Listing(sorted(catalog.listing(), key=rank))
 

@@ -69,23 +69,22 @@ def describe_exception(name: str, strategy: Strategy, error: BaseException) -> S
     kind = type(strategy)
     if isinstance(error, InputError if is_built_in(kind) else ProgramError):
         return StrategyError(f"{name}: {error}")
-    place, is_own = place_of(kind), own_code(played_by(kind))
+    place, is_own = f"in {place_of(kind)}", own_code(played_by(kind))
     for frame, line in walk_tb(error.__traceback__):
         if is_own(frame):
-            place = f"{frame.f_code.co_filename}, line {line}"
+            place = f"at {frame.f_code.co_filename}, line {line}"
         elif frame.f_code is keep_best.__code__:  # A score could not be ranked.
             score = brief(frame.f_locals["score"])
-            return StrategyError(f"{name} returned {score} in {place}: it must return {SCORE}")
-    return StrategyError(f"{name} raised {type(error).__name__} at {place}: {error}")
+            return StrategyError(f"{name} returned {score} {place}: it must return {SCORE}")
+    return StrategyError(f"{name} raised {type(error).__name__} {place}: {error}")
 
 
 class _Witness:
     """Stands in for a strategy in `best_options`, passing each call on and noting its answer."""
 
     asked: Any  # This is the strategy itself, or the bot that was made from it.
-    answered: tuple[
-        Any, ...
-    ] = ()  # The latest call's method, value and arguments, once it returns.
+    # This has the latest call's method, value and arguments, once it returns.
+    answered: tuple[Any, ...] = ()
 
     def __init__(self) -> None:
         self.answers: list[Answer] = []

@@ -192,7 +192,7 @@ def test_a_game_of_more_cards_than_a_script_holds_is_resampled():
 
 def test_resampling_keeps_the_scores_of_earlier_rounds():
     game = load(target_score=60, hand_size=2)
-    state = next(s for s in decisions(game, 3) if s.node.round)
+    state = next(s for s in decisions(game, 3) if s.node.fields.round)
     for seat in (0, 1):  # The winner has seen only the sum of the other's cards.
         other = state.resample_from_infostate(seat, random.Random(1).random)
         assert other.observation_tensor(seat) == state.observation_tensor(seat)

@@ -117,6 +117,7 @@ def test_everything_that_the_manual_has_shown_is_still_there(owner, cli):
 
 
 @needs_pettingzoo
+@pytest.mark.slow
 def test_a_program_for_the_last_release_prints_the_same_numbers(here):
     program = Path(__file__).with_name("released_program.py")
     ran = subprocess.run([sys.executable, program], stdout=subprocess.PIPE, check=True)

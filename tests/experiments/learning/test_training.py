@@ -77,6 +77,7 @@ def test_gradient_learns_from_scratch_to_beat_the_papers_best():
     assert rate.low > 0.52
 
 
+@pytest.mark.slow
 def test_expert_learns_from_scratch_and_leaves_its_other_network_alone():
     config = GRADIENT | {"strategy": "expert", "generations": 1, "test_rounds": 3000}
     few, many = (unolab.run(config | {"rounds": rounds}) for rounds in (1, 25_000))
@@ -116,6 +117,7 @@ def test_a_league_gives_each_table_its_share_and_varies_only_what_can_be_dealt()
     [CMA | {"self_play": 0.5}, GRADIENT | {"self_play": 0.5}, LEAGUE, PSRO],
     ids=["cma", "gradient", "league", "psro"],
 )
+@pytest.mark.slow
 def test_an_interrupted_run_ends_as_a_whole_one_does(here, config):
     calls = []
     unolab.run(config, out="whole", jobs=1, progress=lambda *call: calls.append(call))

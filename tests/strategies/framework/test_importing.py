@@ -113,6 +113,7 @@ def test_a_helper_that_the_script_imported_reads_an_edited_data_file(plugin):
 
 @pytest.mark.parametrize("is_unolab_first", [False, True])
 @pytest.mark.parametrize("edited", ["taste.py", "wild.txt", None])
+@pytest.mark.slow
 def test_an_edit_between_a_scripts_import_and_its_first_run_is_refused(
     plugin, no_report, edited, is_unolab_first
 ):

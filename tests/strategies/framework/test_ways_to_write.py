@@ -393,5 +393,5 @@ def test_a_wants_method_follows_pythons_truth_values(plugin, cli, answer):
 
 def test_an_answer_that_is_neither_true_nor_false_is_named(plugin):
     file = plugin(ANSWERING.format("numpy.array(view.color_counts)") + "import numpy")
-    with pytest.raises(StrategyError, match=r"ValueError at .*mine\.py, line \d+: The truth value"):
+    with pytest.raises(StrategyError, match=r"ValueError in .*mine\.py, line 4\): The truth value"):
         rate("mine", rules=EVERY_OPTION, plugins=file)

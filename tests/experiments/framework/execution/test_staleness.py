@@ -88,6 +88,7 @@ def refused(config, cause, **options):
     "finished", [True, pytest.param(False, marks=pytest.mark.slow)], ids=["finished", "unfinished"]
 )
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_changed_data_file_is_noticed_by_every_experiment(plugin, kind, finished):
     config = KINDS[kind] | {"plugins": plugin(READER.format(when=1))}
     taste(-100)

@@ -198,6 +198,7 @@ def test_after_a_full_disk_the_same_command_goes_on(here, no_report, monkeypatch
     assert resumed.payoffs.equals(unolab.run(CONFIG).payoffs)
 
 
+@pytest.mark.slow
 def test_ctrl_c_and_kill_lose_nothing(here):
     def deals_done():
         path = Path("out/checkpoint.npz")

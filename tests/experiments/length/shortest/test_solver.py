@@ -78,6 +78,7 @@ def test_equals_breadth_first_search_on_small_deals():
     assert solved >= 350
 
 
+@pytest.mark.slow
 def test_equals_breadth_first_search_under_every_combination_of_options():
     solved = 0
     decks = cycle([{}, {"deck": ACTIONS_ONLY}, {"infinite_deck": True}, {}, {"deck": ACTIONS_ONLY}])

@@ -50,8 +50,8 @@ def _read_as_typed(record: Any) -> None:
 class Deck:
     """The number of copies of each kind of card: in each color, and for the two wilds in all.
 
-    The deck has the first so many `colors` of red, yellow, green and blue, and the numbers up to
-    `highest`.
+    `colors` says how many of red, yellow, green and blue the deck has, in that order. Its numbers
+    go up to `highest`.
     """
 
     zero: int = 1
@@ -128,8 +128,9 @@ class Rules:
     )
     stacking: Literal[False, True, "same", "upward", "any"] = option(
         False,
-        "`true` or `same`: a draw card may be answered with another of its kind. `upward`: and a "
-        "Draw Two with a Wild Draw Four. `any`: and that with a Draw Two of the named color.",
+        "`true` or `same`: a draw card may be answered with another of its kind. `upward`: a Wild "
+        "Draw Four also answers a Draw Two. `any`: as `upward`, and a Draw Two of the named color "
+        "also answers a Wild Draw Four.",
         stacking=[True, "upward", "any"],
         stacking_upward=["upward", "any"],
         stacking_downward=["any"],
@@ -149,7 +150,7 @@ class Rules:
     )
     last_card: Literal["any", "no_wild", "number"] = option(
         "any",
-        "A player's only card does not fit if it is a wild (`no_wild`), or unless it is a number.",
+        "`no_wild`: a player may not go out with a wild. `number`: only with a number card.",
         no_wild_last=["no_wild", "number"],
         number_last=["number"],
     )

@@ -193,7 +193,9 @@ def two_digits(rounds: float) -> int:
 
 def verdict(rounds_needed: int) -> str:
     """Return the words for whether a question is settled."""
-    return f"not settled: about {rounds_needed:,} more rounds" if rounds_needed else "settled"
+    if rounds_needed:
+        return f"not settled: it needs about {rounds_needed:,} more rounds"
+    return "settled"
 
 
 def shortfall(rate: Interval) -> Interval:

@@ -67,7 +67,7 @@ def test_the_rounds_asked_for_usually_settle_it():
     for seed in range(30):
         sure = certificate(sampled(truth, 3200, seed))
         if not sure.settled:
-            assert sure.verdict == f"not settled: about {sure.more_rounds:,} more rounds"
+            assert sure.verdict == f"not settled: it needs about {sure.more_rounds:,} more rounds"
             outcomes.append(certificate(sampled(truth, 3200 + sure.more_rounds, 99 + seed)).settled)
     assert len(outcomes) > 15 and np.mean(outcomes) > 0.5
 

@@ -31,7 +31,7 @@ def test_the_paper_config_gives_the_published_results():
 
 def test_200_rounds_a_pair_settle_nothing():
     result = unolab.run("paper", rounds=200)
-    assert "not settled: about" in result.headline and result.certificate.regret_bound > 0
+    assert "not settled: it needs about" in result.headline and result.certificate.regret_bound > 0
 
 
 def test_the_published_matrix_has_the_published_equilibrium():

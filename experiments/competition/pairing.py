@@ -46,7 +46,8 @@ from unolab.strategies.framework.wrappers import members_of
 # The seconds for running an entry's file, or for a decision that imports, compiles or starts a
 # program; and those for unolab's own work on a pairing before it plays.
 LOADING_SECONDS, PREPARING_SECONDS = 20, 120
-LOADING = -1  # This stands in place of a deal while an entry's file runs.
+# These stand in place of a deal while an entry's file runs, and while its source is checked.
+LOADING, CHECKING = -1, -2
 ASKED_FOR_INPUT = 113  # The process ends with this status at `input()` or `breakpoint()`.
 # An entry that replaced a member of one of these would change how its opponents play.
 SHARED: Any = (
@@ -152,13 +153,14 @@ def _play(pairing: Pairing, status: Status) -> Iterator[Entrant | tuple[range, C
             catalog.user_files = UserFiles(entrant.source)
             path = Path(config.entries, entrant.typed)
             strategies[entrant.name] = catalog[catalog.name(str(path))]
-    status.deal = 0
+    status.deal = CHECKING
     _refuse_changes(before)
     status.begin(PREPARING_SECONDS)
     if pairing.is_trial:
         for member in members_of(*strategies.values()):
             check_purity(member.strategy)
         identity = identities(strategies, catalog.user_files)
+    status.deal = 0
     lineup = Lineup(strategies, [each.name for each in pairing.entrants if each.interpret])
     gc.freeze()  # No decision is then held up by a walk through all that was loaded.
 

@@ -14,7 +14,6 @@ from unolab.experiments.analysis import ratings
 from unolab.experiments.analysis.effects import WIN_RATE
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.competition.config import CompetitionConfig
-from unolab.experiments.competition.pairing import LOADING
 from unolab.experiments.framework.replay_command import replay_command
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.matrix import MatrixFindings
@@ -165,7 +164,7 @@ def disqualified(
     for entry, reason, _, seating, deal, seed in faults:
         words = [w if w in config.strategies else str(Path(config.entries, w)) for w in seating]
         replay = replay_command(words, max(deal, 0), seed, config.rules, config)
-        if deal != LOADING:  # A file that does not load has no round to show.
+        if deal >= 0:  # An entry that fails before it plays has no round to show.
             reason = f"{reason} To see it: {replay}"
         found.append({"entry": entry, "reason": reason, "replay": replay})
     return found

@@ -41,12 +41,12 @@ from unolab.experiments.analysis.sequence_form import SequenceForm
 MAX_NODES = 100_000_000
 TOO_LARGE = (
     "this game is too large to solve. Its deck has {} cards, and about a dozen can be solved. "
-    "Shrink rules.hand_size or rules.deck. There, each kind of card that you do not mention keeps "
-    "its usual copies: zero, number, skip, reverse, draw_two, wild and wild_draw_four. Keep rounds "
-    "short with a low rules.max_turns, or with `reshuffle: false` and `infinite_deck: false`. On "
-    "the infinite deck, draw_until_playable can go on for ever. The limit is a tree of about "
-    f"{MAX_NODES:,} nodes, in which no round has more than {MAX_DEPTH} steps (decisions made and "
-    "cards dealt or drawn)"
+    "Shrink the deck or rules.hand_size. In rules.deck, each kind of card that you do not mention "
+    "keeps its usual copies: zero, number, skip, reverse, draw_two, wild and wild_draw_four. Keep "
+    "rounds short with a low rules.max_turns, or with `reshuffle: false` and `infinite_deck: "
+    "false`. On the infinite deck, draw_until_playable can go on for ever. The limit is a tree of "
+    f"about {MAX_NODES:,} nodes, in which no round has more than {MAX_DEPTH} steps (decisions made "
+    "and cards dealt or drawn)"
 )
 BATCH = 1 << 14  # The kernel goes through at most this many nodes at a time.
 UNDECIDED = -2  # It returns this if the strategy has failed.

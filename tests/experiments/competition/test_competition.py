@@ -109,7 +109,8 @@ def test_broken_entries_are_disqualified_as_if_they_had_never_entered(cli):
         assert cause in reasons(result)[name] and "\n" not in reasons(result)[name]
     assert reasons(result)["rare"].startswith("It raised ZeroDivisionError")
     assert reasons(result)["remembers"].startswith("remembers.py, line")
-    assert "To see it" in reasons(result)["rare"] and "To see it" not in reasons(result)["syntax"]
+    shown = {name for name, reason in reasons(result).items() if "To see it" in reason}
+    assert "rare" in shown and shown.isdisjoint({"syntax", "remembers"})
     for each in result.disqualified:
         if each["entry"] in BROKEN:
             ran = cli("", *shlex.split(each["replay"])[1:])

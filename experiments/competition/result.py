@@ -17,7 +17,7 @@ from unolab.experiments.competition.config import CompetitionConfig
 from unolab.experiments.framework.replay_command import replay_command
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.matrix import MatrixFindings
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Section, Summary, Table, drawing
 from unolab.experiments.framework.report.result import Files, PlayedResult
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.framework.text import counted, listed
@@ -129,7 +129,7 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
             ]
         return [*sections, self._heat_map_section()]
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the competition's keys of the summary."""
         rows = self.leaderboard.to_dict("records")
         return {
@@ -140,7 +140,7 @@ class CompetitionResult(PlayedResult[CompetitionConfig], MatrixFindings):
         }
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """The plain data that `--json` prints. Its fingerprint also covers the entrants' counts."""
         summary = super().summary
         marks = [summary["fingerprint"], self.strategies, self._sample.wins]

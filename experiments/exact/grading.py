@@ -26,6 +26,7 @@ from unolab.engine.observation.view import View
 from unolab.engine.rules import Rules
 from unolab.experiments.exact.game_tree import NO_STRATEGY, GameTree
 from unolab.experiments.exact.symbolic import SymbolicRandom
+from unolab.experiments.framework.report.parts import Row
 from unolab.experiments.framework.text import mixture
 from unolab.strategies.framework.base import Strategy
 from unolab.strategies.framework.deliberation import deliberate
@@ -104,7 +105,7 @@ class Grade:
             self.game = tree.whole()
         return chances_in(strategy, tree) if is_solution else tree.sequences["weight"], tree
 
-    def errors(self) -> list[dict[str, Any]]:
+    def errors(self) -> list[Row]:
         """Describe the likeliest positions in which the strategy errs against the solution.
 
         An error's cost is what its choice wins less than the best option there, if the player goes

@@ -13,7 +13,7 @@ from unolab.engine.state import fingerprint_of
 from unolab.experiments.exact.efg import efg
 from unolab.experiments.framework.replay_command import command_line, table_flags
 from unolab.experiments.framework.report.drawing.marks import curves
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.text import at_most
@@ -72,13 +72,13 @@ class ExactResult(PlayedResult[Any]):
             return []
         return ["The solver reached its limit of iterations before the tolerance."]
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         notes, grades = self.ledger.notes, self.table.to_dict("records")
         more = {"strategies": grades, "errors": notes.get("errors", []), "file": FILE}
         return dict(notes[SOLUTION] | more)
 
-    def overview(self) -> list[dict[str, Any]]:
+    def overview(self) -> list[Row]:
         """Return the value with each grade, for the table of a sweep."""
         grades = self.table.rename(columns={"name": "strategy"}).to_dict("records")
         return [{"value": self.value, **grade} for grade in grades or [{}]]  # type: ignore[dict-item]

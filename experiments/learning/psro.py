@@ -10,7 +10,7 @@ does not join, so the last equilibrium is one that has been tested.
 """
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.drawing.marks import curves, estimates
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Section, Summary, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.learning.config import TrainingConfig
@@ -181,7 +181,7 @@ class PsroResult(PlayedResult[PsroConfig]):
         unfinished = sum(int(t["unfinished"].sum()) for t in tallies)
         return unfinished_warning(unfinished, played, self.config.rules)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         steps = [
             {"equilibrium": met, "exploitability": gain, "file": RESPONSE.format(step)}

@@ -22,7 +22,7 @@ from unolab.experiments.framework.execution.runner import Runner, Verified, Veri
 from unolab.experiments.framework.execution.staleness import Stale
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.drawing.marks import curves
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import Ledger
@@ -205,7 +205,7 @@ class TrainResult(PlayedResult[TrainConfig]):
             Section("Learning curve", charts=[chart]),
         ]
 
-    def overview(self) -> list[dict[str, Any]]:
+    def overview(self) -> list[Row]:
         """Return a row for each opponent, for the table of a sweep."""
         return [{"opponent": name, "win_rate": rate} for name, rate in self.win_rates.items()]
 
@@ -218,7 +218,7 @@ class TrainResult(PlayedResult[TrainConfig]):
             found += ["Training changed no parameter. It may need more generations or rounds."]
         return found
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         return {
             "strategy": self.config.naming.name(self.config.strategy),

@@ -10,7 +10,7 @@ so by imposing the usual pattern on endless hoards, and timing how fast the dump
 from collections import Counter
 from functools import cached_property, partial
 from itertools import product
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -25,10 +25,10 @@ from unolab.experiments.analysis.intervals import ratio
 from unolab.experiments.framework.config.model import MAX_ROUNDS, Rounds
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.parts import Row, Section, Summary
 from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.experiments.length.grid import Cell, HandSize, SelfPlay, SelfPlayConfig, tally_cell
-from unolab.experiments.length.rows import GridResult, Row, curve_of, flat, formatted
+from unolab.experiments.length.rows import GridResult, curve_of, flat, formatted
 from unolab.experiments.length.theory import CountingLaw, growth, has_hoards, law_holds
 from unolab.strategies.framework.lineup import Lineup
 
@@ -196,7 +196,7 @@ class EndgameResult(GridResult[EndgameConfig]):
             )
         return sections
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         return super().details() | {"reduced_model": self.reduced_model}
 

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,12 +31,12 @@ from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.drawing.marks import curves
-from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, drawing
 from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.experiments.length.endgame import count_endgames, odd_tables
 from unolab.experiments.length.figures import turns_per_card
 from unolab.experiments.length.grid import Cell, HandSize, SelfPlay, SelfPlayConfig, tally_cell
-from unolab.experiments.length.rows import GridResult, Row, flat, formatted
+from unolab.experiments.length.rows import GridResult, flat, formatted
 from unolab.experiments.length.theory import (
     CountingLaw,
     Fluid,
@@ -242,7 +242,7 @@ class LargeHandsResult(GridResult[LargeHandsConfig]):
         keys = ("strategy", "players", "limit", "limit_error", "predicted", "exactly")
         return [{key: row.get(key) for key in keys} for row in self.limits]
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         return super().details() | {"limits": self.limits, "theory": self.theory}
 

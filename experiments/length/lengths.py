@@ -19,12 +19,12 @@ from unolab.experiments.framework.config.model import Rounds
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.drawing.marks import curves
-from unolab.experiments.framework.report.parts import Chart, Section, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, drawing
 from unolab.experiments.framework.report.result import unfinished_note
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Counts, Tally
 from unolab.experiments.length.grid import Cell, SelfPlayConfig, tally_cell
-from unolab.experiments.length.rows import ABOUT, GridResult, Row, curve_of, formatted
+from unolab.experiments.length.rows import ABOUT, GridResult, curve_of, formatted
 from unolab.strategies.framework.lineup import Lineup
 
 MAX_HAND_SIZE = 10_000  # Beyond this, the histogram's bins would blur the distribution.

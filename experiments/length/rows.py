@@ -15,13 +15,12 @@ import pandas as pd
 
 from unolab.experiments.analysis.intervals import Interval, ratio
 from unolab.experiments.framework.report.drawing.marks import curves, scale_for
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult, unfinished_warning
 from unolab.experiments.framework.storage.ledger import Tally
 from unolab.experiments.framework.text import listed
 from unolab.experiments.length.grid import Cell, GridConfig
 
-Row = dict[str, Any]
 AnyGrid = TypeVar("AnyGrid", bound=GridConfig, covariant=True)
 ABOUT = {"strategy": "s", "players": "d", "hand_size": ",d"}  # The formats of a cell's own keys.
 
@@ -67,7 +66,7 @@ class GridResult(PlayedResult[AnyGrid]):
         counted_as = "with the turns played, so those lengths are too low"
         return warnings + unfinished_warning(*self._unfinished, self.config.rules, counted_as)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         return {"rows": self.rows}
 

@@ -15,7 +15,7 @@ from unolab.engine.start import start_of
 from unolab.experiments.analysis.intervals import Interval, length, seat_shares
 from unolab.experiments.framework.config.model import rule_settings
 from unolab.experiments.framework.config.start import most_turns
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, Table, drawing
 from unolab.experiments.framework.report.result import (
     PlayedResult,
     unfinished_note,
@@ -144,7 +144,7 @@ class MatchResult(PlayedResult[MatchConfig]):
             sections.insert(0, Section("Table", unusual, brief=True))
         return sections
 
-    def overview(self) -> list[dict[str, Any]]:
+    def overview(self) -> list[Row]:
         """Return the one row that stands for this match in a sweep."""
         return [
             {
@@ -159,7 +159,7 @@ class MatchResult(PlayedResult[MatchConfig]):
         """Return a warning if any round reached `max_turns`."""
         return unfinished_warning(self.unfinished, self.rounds, self.config.rules)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the match's own keys of the summary."""
         findings = {
             "strategies": self.strategies,

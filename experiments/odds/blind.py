@@ -7,10 +7,10 @@ The answer is also put into words here, for the terminal, a notebook and a repor
 
 from dataclasses import asdict, dataclass, replace
 from math import comb
-from typing import Any, Self
+from typing import Self
 
 from unolab.engine.errors import InputError, require_range
-from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
+from unolab.experiments.framework.report.parts import Section, Shown, Summary, Table, shows
 from unolab.experiments.framework.text import counted
 
 MAX_COLORS, MAX_COPIES, MAX_DRAWS = 100, 1000, 100
@@ -94,7 +94,7 @@ class BlindDraws:
         most = self.useful_colors + (self.cards - self.useful) // self.per_color
         return [replace(self, useful_colors=colors) for colors in range(most + 1)]
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """Return what `unolab odds ticket-to-ride --json` prints."""
         pairs = zip(self.probabilities, self.independent, strict=True)
         return asdict(self) | {

@@ -7,7 +7,6 @@ The answer is also put into words here, for the terminal, a notebook and a repor
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from unolab.engine.errors import InputError, require_range
 from unolab.engine.notation import as_text, parse_cards, parse_top
 from unolab.engine.rules import Rules
 from unolab.engine.start import rest_of_deck
-from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
+from unolab.experiments.framework.report.parts import Section, Shown, Summary, Table, shows
 from unolab.experiments.framework.text import counted
 
 CardsLike = str | Sequence[Card | str]
@@ -75,7 +74,7 @@ class DrawLaw:
         require_range("at_least", draws, 1, MAX_CARDS)
         return float(self._tail[draws - 1]) if draws <= self.longest else 0.0
 
-    def summary(self, at_least: int = LONG_RUN) -> dict[str, Any]:
+    def summary(self, at_least: int = LONG_RUN) -> Summary:
         """Return what `unolab odds draws --json` prints."""
         share = self.matches / self.cards
         return asdict(self) | {

@@ -8,7 +8,7 @@ that `simulation.py` describes. A *run* is the draws until a match, and a *long*
 import math
 from dataclasses import asdict, replace
 from functools import cached_property, partial
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from unolab.experiments.framework.config.strategy_fields import StrategyName
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.drawing.marks import curves, estimates
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, Table, drawing
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import Counts
@@ -187,7 +187,7 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
         return goodness_of_fit(self.counts, self.law.probabilities)
 
     @cached_property
-    def shuffles(self) -> list[dict[str, Any]]:
+    def shuffles(self) -> list[Row]:
         """Return the study's findings for each number of `riffles`, and last for a perfect shuffle.
 
         The perfect shuffle has None as its `riffles`. Under `opening` and `in_play`, each has two
@@ -244,12 +244,12 @@ class DrawOddsResult(PlayedResult[DrawOddsConfig]):
             self._blind_draws_section(),
         ]
 
-    def overview(self) -> list[dict[str, Any]]:
+    def overview(self) -> list[Row]:
         """Return the exact answer, for a sweep to compare."""
         exact = self.law.summary(self.config.at_least)
         return [{key: exact[key] for key in ("cards", "matches", "mean", "probability")}]
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         simulated = self._runs(self.ledger["draws"]["draws"])
         return self.law.summary(self.config.at_least) | {

@@ -13,7 +13,7 @@ from unolab.engine.values import normal, pick_name
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
-from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.parts import Section, Summary, Table
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
@@ -125,7 +125,7 @@ class Reproduction(PlayedResult[ReproduceConfig]):
             sections += own_sections
         return sections
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         claims = self.table.to_dict("records")
         return {"claims": claims, "agrees": self.agrees, "tolerance": self.tolerance}

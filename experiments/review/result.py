@@ -12,7 +12,7 @@ from unolab.engine.cards import CARDS, Color
 from unolab.engine.notation import option_in_words
 from unolab.experiments.analysis.intervals import Interval, gap, share
 from unolab.experiments.framework.replay_command import replay_command
-from unolab.experiments.framework.report.parts import Section, Table
+from unolab.experiments.framework.report.parts import Row, Section, Summary, Table
 from unolab.experiments.framework.report.result import PlayedResult
 from unolab.experiments.framework.storage.ledger import EXAMPLES, Ledger
 from unolab.experiments.framework.text import counted, listed, position_in_words
@@ -75,7 +75,7 @@ class ReviewResult(PlayedResult[ReviewConfig]):
         self._example_keys = np.sign(wins.sum(axis=0))[clear] * clear
 
     @property
-    def examples(self) -> list[dict[str, Any]]:
+    def examples(self) -> list[Row]:
         """A position for each situation that is listed: the first in which it decided a game."""
         rows = {key: row for key, *row in self.ledger["review"][EXAMPLES].tolist()}
         return [self._example(*rows[key]) for key in self._example_keys]
@@ -129,7 +129,7 @@ class ReviewResult(PlayedResult[ReviewConfig]):
             sections.append(Section(title, text, brief=True, command=each["replay"]))
         return sections
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the review's own keys of the summary."""
         strategy, *against, advisor = self.config.naming.names(
             [*self.config.named, self.config.advisor]

@@ -18,7 +18,7 @@ from unolab.experiments.framework import running
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.frames import heading
-from unolab.experiments.framework.report.parts import Link, Section, Table, table
+from unolab.experiments.framework.report.parts import Link, Row, Section, Summary, Table, table
 from unolab.experiments.framework.report.result import Files, PlayedResult, Result
 from unolab.experiments.framework.text import at_most, counted, listed
 from unolab.experiments.sweep.config import SweepConfig, as_typed, title
@@ -96,7 +96,7 @@ class SweepResult(PlayedResult[SweepConfig]):
             yield from ((f"{folder}/{name}", content) for name, content in run.result.files())
         yield from super().files()
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the rows of the comparison, and each run's summary."""
         runs = [
             {"settings": _settings(run.point), "folder": folder, **run.result.summary}
@@ -136,7 +136,7 @@ class SweepResult(PlayedResult[SweepConfig]):
         return compared
 
     @cached_property
-    def _rows(self) -> list[dict[str, Any]]:
+    def _rows(self) -> list[Row]:
         return [_settings(run.point) | row for run in self._compared.values() for row in run.rows]
 
 
@@ -144,7 +144,7 @@ def _settings(point: dict[str, str]) -> dict[str, Any]:
     return {key: as_typed(key, text) for key, text in point.items()}
 
 
-def _columns(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _columns(row: Row) -> Iterator[tuple[str, Any]]:
     """Yield a row's keys and values, with three of them for an interval."""
     for key, value in row.items():
         if isinstance(value, Interval):

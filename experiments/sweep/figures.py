@@ -19,14 +19,13 @@ from unolab.engine.compiled.arrays import Floats
 from unolab.experiments.analysis.intervals import Interval, Z
 from unolab.experiments.framework.report.drawing import marks
 from unolab.experiments.framework.report.frames import heading
-from unolab.experiments.framework.report.parts import Chart, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, drawing
 from unolab.experiments.framework.text import listed
 from unolab.experiments.sweep.config import as_typed
 
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
-Row = dict[str, Any]
 Measure = dict[str, Floats]  # Each series by its name, as `marks.ends` gives it. Gaps are NaN.
 
 MOST_CHARTS = 8

@@ -33,7 +33,7 @@ from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import Paths, as_paths
 from unolab.experiments.framework.report import parts
-from unolab.experiments.framework.report.parts import Shown, shows
+from unolab.experiments.framework.report.parts import Shown, Summary, shows
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.storage.ledger import BLOCKS
 from unolab.experiments.tools.position import Position, require_within_reach
@@ -110,7 +110,7 @@ class Advice:
         return text
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """The data that `--json` prints."""
         options = [
             {

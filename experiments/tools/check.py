@@ -22,7 +22,7 @@ from unolab.experiments.framework.config.model import MAX_ROUNDS
 from unolab.experiments.framework.execution.workers import Workers, seconds_per_deal
 from unolab.experiments.framework.loading import PathLike, Paths, Plan, as_paths
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.framework.report.parts import Section, Shown, Table, shows
+from unolab.experiments.framework.report.parts import Section, Shown, Summary, Table, shows
 from unolab.experiments.framework.running import execute
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.match.config import MatchConfig
@@ -84,7 +84,7 @@ class Checkup:
         return all(clause.passed for clause in self.clauses)
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """The checkup as plain JSON values."""
         clauses = [clause._asdict() for clause in self.clauses]
         return dict(jsonable(vars(self) | {"clauses": clauses, "passed": self.passed}))

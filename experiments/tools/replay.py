@@ -17,7 +17,7 @@ from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.execution.runner import play_seatings
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.replay_command import pointing_to_replay
-from unolab.experiments.framework.report.parts import Section, Shown, shows
+from unolab.experiments.framework.report.parts import Section, Shown, Summary, shows
 from unolab.experiments.framework.storage.formats import jsonable
 from unolab.experiments.framework.text import top_in_words
 from unolab.experiments.match.config import MatchConfig
@@ -90,7 +90,7 @@ class Replay:
     difference: Difference | None = None
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """The replay as plain JSON values."""
         return dict(jsonable(self))
 

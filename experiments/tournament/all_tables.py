@@ -34,7 +34,7 @@ from unolab.experiments.framework.report.frames import (
 from unolab.experiments.framework.report.matrix import (
     mixture_with_aliases,
 )
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, Table, drawing
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.text import mixture
 from unolab.experiments.tournament.many_players import ManyPlayerResult
@@ -179,7 +179,7 @@ class AllTablesResult(ManyPlayerResult):
             self._ratings_section(),
         ]
 
-    def overview(self) -> list[dict[str, Any]]:
+    def overview(self) -> list[Row]:
         """Return this run's row in the table of a sweep."""
         row = {
             "equilibrium": mixture(self.equilibrium),
@@ -191,7 +191,7 @@ class AllTablesResult(ManyPlayerResult):
             row[CHAMPION_COLUMN] = Interval(*(float(end[index]) for end in self._held_out.rates))
         return [row | {"mean_turns": self.mean_turns.estimate}]
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the tournament's keys of the summary."""
         return {
             **attributes(self, "equilibrium", "regret", "win_rate_vs_baseline", "neighbors"),

@@ -35,7 +35,7 @@ from unolab.experiments.framework.report.frames import (
     ranked,
     tabulate,
 )
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, Table, drawing
 from unolab.experiments.framework.text import counted, listed
 from unolab.experiments.tournament.config import ADVICE
 from unolab.experiments.tournament.result import TournamentResult
@@ -151,13 +151,13 @@ class ManyPlayerResult(TournamentResult):
             self._ratings_section(),
         ]
 
-    def overview(self) -> list[dict[str, Any]]:
+    def overview(self) -> list[Row]:
         """Return this run's row in the table of a sweep, with the rates of the safest field."""
         stable, undecided = self.stable_fields, self.open_fields
         names = [f"{name} (undecided)" if name in undecided else name for name in stable]
         return self._overview(listed(names) or "none", dict.fromkeys(stable[:1], 1.0))
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the tournament's keys of the summary."""
         verdicts = "stable_fields", "unstable_fields", "open_fields", "settled"
         return {
@@ -195,7 +195,7 @@ class ManyPlayerResult(TournamentResult):
             "alpha_rank": ratings.alpha_rank_estimates(self._sample),
         }
 
-    def _field(self, field: int, best: Challenge) -> dict[str, Any]:
+    def _field(self, field: int, best: Challenge) -> Row:
         """Return a row of `fields`.
 
         In a run until settled, the verdict is what the stages have proved, and their bounds narrow

@@ -34,7 +34,7 @@ from unolab.experiments.framework.report.frames import (
     tabulate,
 )
 from unolab.experiments.framework.report.matrix import MatrixFindings
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, Table, drawing
 from unolab.experiments.framework.report.result import (
     PlayedResult,
     unfinished_note,
@@ -156,7 +156,7 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
         """Warn of rounds that reached `max_turns`."""
         return unfinished_warning(self.unfinished, self.rounds_played, self.config.rules)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the keys of the summary that do not depend on the number of players."""
         details = self._matrix_details() | {
             "players": self.config.players,
@@ -181,9 +181,9 @@ class TournamentResult(MatrixFindings, PlayedResult[TournamentConfig]):
     def _mixtures(self) -> tuple[Floats, Floats]:
         """Return the answer's weights, and a row of weights for each answer that chance allows."""
 
-    def _overview(self, answer: str, weights: Mapping[str, float]) -> list[dict[str, Any]]:
+    def _overview(self, answer: str, weights: Mapping[str, float]) -> list[Row]:
         """Return this run's row in a sweep, given its answer in words and as a mixture."""
-        row: dict[str, Any] = {"equilibrium": answer, "settled": self.settled}
+        row: Row = {"equilibrium": answer, "settled": self.settled}
         if weights:
             row["win_rate_vs_baseline"] = self._mixture_vs_baseline(weights)
             if self.config.champion:

@@ -5,7 +5,6 @@ Its answer is the *equilibrium*: the mixture of strategies that no listed strate
 """
 
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
@@ -21,7 +20,7 @@ from unolab.experiments.analysis.certificate import (
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.framework.report.export.gambit import NormalForm
 from unolab.experiments.framework.report.frames import attributes, ranked
-from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.parts import Row, Section, Summary
 from unolab.experiments.framework.report.populations import PopulationFindings
 from unolab.experiments.framework.text import mixture
 from unolab.experiments.tournament.config import ADVICE
@@ -110,11 +109,11 @@ class TwoPlayerResult(PopulationFindings, TournamentResult):
             self._ratings_section(),
         ]
 
-    def overview(self) -> list[dict[str, Any]]:
+    def overview(self) -> list[Row]:
         """Return this run's row in the table of a sweep."""
         return self._overview(mixture(self.equilibrium, ".0%"), self.equilibrium)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the tournament's keys of the summary."""
         return attributes(self, "win_rate_vs_baseline", "certificate") | super().details()
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from unolab.experiments.analysis.intervals import Estimates, Interval
 from unolab.experiments.analysis.sample import Sample
-from unolab.experiments.framework.report.parts import Table
+from unolab.experiments.framework.report.parts import Summary, Table
 
 LEADERS = 10  # A table in the terminal has at most this many strategies.
 
@@ -67,7 +67,7 @@ def ranked(frame: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
 
 
-def attributes(result: object, *names: str) -> dict[str, Any]:
+def attributes(result: object, *names: str) -> Summary:
     """Return some attributes of a result, as the keys of its summary that have their names."""
     return {name: getattr(result, name) for name in names}
 

@@ -36,6 +36,7 @@ from unolab.experiments.framework.report.parts import (
     Chart,
     Section,
     Shown,
+    Summary,
     Table,
     drawing,
     shows,
@@ -100,7 +101,7 @@ class MatrixFindings(ABC):
         """The index of each strategy in the sample, in the order of the ranking."""
         return list(map(self.strategies.index, self.ranking["strategy"]))
 
-    def _matrix_details(self) -> dict[str, Any]:
+    def _matrix_details(self) -> Summary:
         """Return the keys of the summary that come from the matrix."""
         return attributes(self, "strategies", "dominated", "cycles") | {"ranking": self.table}
 
@@ -207,7 +208,7 @@ class PairFindings(MatrixFindings):
         order = ["win_rate_vs_equilibrium", "equilibrium_weight", "mean_win_rate"]
         return ranked(frame_of(sample, columns | more_columns), order)
 
-    def _matrix_details(self) -> dict[str, Any]:
+    def _matrix_details(self) -> Summary:
         answer = attributes(self, "equilibrium", "exploitability")
         return answer | {"equilibrium_is_unique": self._solved.unique} | super()._matrix_details()
 

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
     from unolab.experiments.framework.report.drawing.sheet import Sheet
 
+Summary = dict[str, Any]  # What `--json` prints, or some of its keys.
+Row = dict[str, Any]  # A row of a frame, by the names of its columns.
+
 Data = ParamSpec("Data")
 Describe = TypeVar("Describe", bound="Callable[[Any], Shown]")
 

@@ -19,7 +19,7 @@ from unolab.experiments.analysis.intervals import Estimates, Interval
 from unolab.experiments.framework.report import figures
 from unolab.experiments.framework.report.frames import LEADERS, square_frame
 from unolab.experiments.framework.report.matrix import PairFindings
-from unolab.experiments.framework.report.parts import Chart, Section, Table, drawing
+from unolab.experiments.framework.report.parts import Chart, Section, Summary, Table, drawing
 
 if TYPE_CHECKING:
     from unolab.experiments.framework.report.drawing.sheet import Sheet
@@ -139,7 +139,7 @@ class PopulationFindings(PairFindings):
         games = nash.advantages(rates.estimate) + (rates - rates.estimate)
         return Estimates(*_fixation(games, population, selection))
 
-    def _matrix_details(self) -> dict[str, Any]:
+    def _matrix_details(self) -> Summary:
         return super()._matrix_details() | {"stationary": self.stationary()}
 
     def _population_sections(self, caveat: str = "") -> list[Section]:

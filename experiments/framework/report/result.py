@@ -18,7 +18,7 @@ from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import to_yaml
 from unolab.experiments.framework.config.model import Config
 from unolab.experiments.framework.report.export.gambit import NormalForm
-from unolab.experiments.framework.report.parts import Section, Table, to_html
+from unolab.experiments.framework.report.parts import Row, Section, Summary, Table, to_html
 from unolab.experiments.framework.storage.formats import jsonable, to_csv, to_json
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.migrate import FORMAT_VERSION
@@ -62,10 +62,10 @@ class Result(ABC, Generic[AnyConfig]):
         """Return the parts of the report that follow the headline."""
 
     @abstractmethod
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary. They may hold intervals and frames."""
 
-    def overview(self) -> list[dict[str, Any]]:
+    def overview(self) -> list[Row]:
         """Return the rows that stand for this run in the table of a sweep."""
         return self.table.rename(columns=str).to_dict("records")  # type: ignore[return-value]
 
@@ -74,7 +74,7 @@ class Result(ABC, Generic[AnyConfig]):
         return []
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """The plain data that `--json` prints and `summary.json` holds."""
         head = {"experiment": self.config.experiment, "headline": self.headline}
         tail = {"warnings": self.warnings(), "format_version": FORMAT_VERSION}
@@ -236,7 +236,7 @@ class PlayedResult(Result[AnyConfig]):
         return "game" if getattr(self.config, "rules", Rules()).target_score else "round"
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """The plain data that `--json` prints, with the keys that say how the rounds came about."""
         summary = super().summary | {
             "simulation_seconds": sum(ledger.seconds for ledger in self.ledger.walk()),

@@ -7,7 +7,7 @@ spells out one solution for the report.
 import threading
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
@@ -22,11 +22,11 @@ from unolab.engine.rules import Rules
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.report.drawing.marks import curves
-from unolab.experiments.framework.report.parts import Chart, Section, drawing, table
+from unolab.experiments.framework.report.parts import Chart, Row, Section, Summary, drawing, table
 from unolab.experiments.framework.storage.formats import to_csv
 from unolab.experiments.framework.storage.ledger import RECORDS, Counts, Tally
 from unolab.experiments.length.grid import Cell, GridConfig
-from unolab.experiments.length.rows import GridResult, Row, formatted
+from unolab.experiments.length.rows import GridResult, formatted
 from unolab.experiments.length.shortest.bounds import MODELLED, fewest_turns
 from unolab.experiments.length.shortest.constructions import (
     endless_round,
@@ -204,7 +204,7 @@ class ShortestResult(GridResult[ShortestConfig]):
             )
         return warnings
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return this experiment's keys of the summary."""
         return super().details() | {
             "unsolved": len(self.unsolved),

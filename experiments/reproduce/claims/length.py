@@ -19,7 +19,8 @@ from typing import Any
 
 import pandas as pd
 
-from unolab.experiments.length.rows import Row, error_of
+from unolab.experiments.framework.report.parts import Row
+from unolab.experiments.length.rows import error_of
 from unolab.experiments.length.shortest.constructions import fastest_round
 from unolab.experiments.reproduce.claim import Comparison, Finding, Runs
 

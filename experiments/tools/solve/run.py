@@ -23,7 +23,7 @@ from unolab.experiments.analysis.ratings import (
 from unolab.experiments.analysis.sample import Sample
 from unolab.experiments.framework.config.document import YAML_SUFFIX
 from unolab.experiments.framework.config.model import Config
-from unolab.experiments.framework.report.parts import Section
+from unolab.experiments.framework.report.parts import Section, Summary
 from unolab.experiments.framework.report.populations import PopulationFindings
 from unolab.experiments.framework.report.result import Result
 from unolab.experiments.framework.running import load
@@ -95,7 +95,7 @@ class Solution(PopulationFindings, Result[Config]):
             replace(dominated, table=None, brief=True),
         ]
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the keys of the summary."""
         sure = {"certificate": data_of(self.certificate)} if self.certificate else {}
         return {"reading": self.reading} | self._matrix_details() | sure
@@ -150,7 +150,7 @@ class CountedSolution(Solution):
         reading, ranking, *rest = super().sections()
         return [reading, ranking, self._sureness(self.certificate, self.certificate.verdict), *rest]
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Summary:
         """Return the keys of the summary, with the pairs in the order of their need for games."""
         neediest = list(self.pairs.iloc[0, :2])
         return super().details() | {"most_needs_games": neediest, "pairs": self.pairs}

@@ -18,8 +18,11 @@ WIN_RATE = ["win_rate", "win_rate_low", "win_rate_high"]
 CHANGE = ["change", "change_low", "change_high"]
 BOOLEANS = {"false": "0", "true": "1"}
 
+# For each strategy, what a run has stored of it: its class, parameters and description.
+Profiles = Sequence[Mapping[str, Any]]
 
-def effects(sample: Sample, wins: Floats, profiles: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+
+def effects(sample: Sample, wins: Floats, profiles: Profiles) -> pd.DataFrame:
     """Return a row for each value of each parameter that varies among the instances of a class.
 
     Each strategy has its `wins[block, strategy]` against one opponent, and a profile with its
@@ -45,7 +48,7 @@ def effects(sample: Sample, wins: Floats, profiles: Sequence[Mapping[str, Any]])
     return pd.DataFrame(rows, columns=columns)
 
 
-def parameter_means(profiles: Sequence[Mapping[str, Any]], mixtures: Floats) -> dict[str, Interval]:
+def parameter_means(profiles: Profiles, mixtures: Floats) -> dict[str, Interval]:
     """Return each numeric parameter's mean under the first of `mixtures[mixture, strategy]`.
 
     A mean is over the strategies that have a finite number or a boolean under that name. The

@@ -1,14 +1,15 @@
 """The config of a competition."""
 
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from unolab.experiments.framework.config.document import DataDict
 from unolab.experiments.framework.config.model import Players, Rounds
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList
 from unolab.experiments.tournament.config import TournamentConfig
+from unolab.strategies.framework.files import expanded
 
 
 class CompetitionConfig(TableConfig):
@@ -31,7 +32,7 @@ class CompetitionConfig(TableConfig):
         """Resolve the path from the config's folder. A stored config has no context."""
         if not info.context:
             return path
-        return str((info.context.catalog.folder / Path(str(path)).expanduser()).resolve())
+        return str((info.context.catalog.folder / expanded(str(path))).resolve())
 
     @model_validator(mode="after")
     def _can_be_dealt(self) -> Self:
@@ -40,6 +41,6 @@ class CompetitionConfig(TableConfig):
 
     def tournament(self, names: list[str]) -> TournamentConfig:
         """Return the config of the ordinary tournament among these entrants."""
-        keys: dict[str, Any] = dict(self, experiment="tournament")
+        keys: DataDict = dict(self, experiment="tournament")
         keys |= {"strategies": names, "baseline": names[0]}
         return TournamentConfig.model_construct(**keys).with_naming(self.naming)

@@ -18,6 +18,7 @@ from unolab.engine.values import normal, pick_name
 from unolab.experiments.framework.config.document import (
     YAML_SUFFIX,
     Data,
+    DataDict,
     Document,
     as_list,
     flattened,
@@ -31,6 +32,7 @@ from unolab.experiments.framework.storage.copies import Manifest
 from unolab.experiments.framework.text import listed
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.trained import Copied, content_of
+from unolab.strategies.framework.files import expanded
 
 ConfigLike = str | os.PathLike[str] | Data
 PathLike = str | os.PathLike[str]
@@ -80,7 +82,7 @@ def open_config(source: ConfigLike) -> Document:
     """
     if isinstance(source, Mapping):
         return Document.of(source)
-    path = Path(source).expanduser()
+    path = expanded(source)
     # Unlike the methods of Path, these functions do not fail on an overlong name.
     if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112
         return Document.read(path)
@@ -134,7 +136,7 @@ def restore(stored: Data) -> Config:
 def as_paths(given: Paths) -> list[Path]:
     """Return one path, or several, as a list with `~` expanded."""
     paths = [given] if isinstance(given, str | os.PathLike) else given
-    return [Path(path).expanduser() for path in paths]
+    return [expanded(path) for path in paths]
 
 
 def _config_name(path: PathLike) -> str:
@@ -142,7 +144,7 @@ def _config_name(path: PathLike) -> str:
     return normal(YAML_SUFFIX.sub("", str(path)))
 
 
-def _with_setting(sweep: Data, key: str, value: Any) -> dict[str, Any]:
+def _with_setting(sweep: Data, key: str, value: Any) -> DataDict:
     """Return a `sweep` under which a setting holds in every run.
 
     A sweep over the setting's own key is dropped. A sweep over a key that contains it, such as
@@ -194,7 +196,7 @@ def _paths(document: Document, key: str, more: Paths = ()) -> list[Path]:
     for entry in as_list(document.data.get(key) or []):
         if not isinstance(entry, str | os.PathLike):
             raise InputError(f"expected the path of a file, not {brief(entry)}")
-        path = document.folder / Path(entry).expanduser()
+        path = document.folder / expanded(entry)
         from_windows = document.folder / str(entry).replace("\\", "/")
         paths.append(from_windows if os.path.exists(from_windows) else path)  # noqa: PTH110
     return paths + as_paths(more)

@@ -6,12 +6,13 @@ A *side* is whoever wins together: one seat, or under `teams` two seats opposite
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import MAX_PLAYERS
+from unolab.experiments.framework.config.document import DataDict
 from unolab.experiments.framework.config.model import MAX_ROUNDS
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategySeats
@@ -126,7 +127,7 @@ class MatchConfig(SeatedConfig):
         "rounds, to show how much shorter matches would vary.",
     )
 
-    def stored(self) -> dict[str, Any]:
+    def stored(self) -> DataDict:
         """Return the config as it is stored, with the default number of rounds filled in."""
         return super().stored() | {"rounds": self._rounds}
 

@@ -4,7 +4,7 @@ Each deal is played once in each *rotation* of the seats, so that every strategy
 cards. A *side* is whoever wins together: one seat, or under `teams` a pair of them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from unolab.engine.errors import InputError
 from unolab.engine.state import NOBODY
-from unolab.experiments.framework.config.document import given
+from unolab.experiments.framework.config.document import Data, given
 from unolab.experiments.framework.execution.runner import Runner, play_seatings
 from unolab.experiments.framework.kinds import Experiment
 from unolab.experiments.framework.loading import Paths, Plan, plan
@@ -27,7 +27,7 @@ from unolab.strategies.framework.lineup import Lineup
 
 def plan_table(
     strategies: Sequence[StrategyLike],
-    settings: Mapping[str, Any] | None = None,
+    settings: Data | None = None,
     plugins: Paths = (),
     data_files: Paths = (),
     **keys: Any,

@@ -27,7 +27,7 @@ from unolab.experiments.match.config import MatchConfig
 from unolab.experiments.match.experiment import counts_of
 from unolab.experiments.match.file_formats import FORMATS
 from unolab.strategies.framework.bot import is_repeatable
-from unolab.strategies.framework.files import blamed_on, replacing
+from unolab.strategies.framework.files import blamed_on, expanded, replacing
 
 PLAYED_ONCE = "a bot with repeatable = False cannot play a deal again"
 
@@ -39,7 +39,7 @@ def record_files(
 
     `out` is the match's result folder, which may not exist yet.
     """
-    paths = {frame: Path(path).expanduser() for frame, path in named.items() if path is not None}
+    paths = {frame: expanded(path) for frame, path in named.items() if path is not None}
     for path in paths.values():
         if path.suffix.lower() not in FORMATS:
             raise InputError(f"cannot write {path}: the name must end in .csv or .parquet")

@@ -5,12 +5,12 @@ whenever a report is made, when the same requests are answered from the stored c
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError
 from unolab.engine.rules import Rules
-from unolab.experiments.framework.config.document import Document, wholes_first
+from unolab.experiments.framework.config.document import Data, Document, wholes_first
 from unolab.experiments.framework.execution.runner import Runner
 from unolab.experiments.framework.loading import open_bundled, parse, restore
 from unolab.experiments.framework.report.parts import Section
@@ -50,14 +50,14 @@ class Runs(NamedTuple):
 
     ledger: Ledger
     seed: int
-    settings: Mapping[str, Any]
+    settings: Data
     runner: Runner | None = None
 
     def result(
         self,
         part: str,
-        config: str | Mapping[str, Any],
-        settings: Mapping[str, Any] | None = None,
+        config: str | Data,
+        settings: Data | None = None,
         fresh_deals: bool = False,
     ) -> Any:
         """Return the result of a bundled or given config, whose counts are filed under `part`.

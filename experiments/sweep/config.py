@@ -20,6 +20,8 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.rules import Rules
 from unolab.engine.values import convert
 from unolab.experiments.framework.config.document import (
+    Data,
+    DataDict,
     Document,
     as_list,
     as_mapping,
@@ -61,7 +63,7 @@ class SweepConfig(Config):
     """
 
     experiment: str = SWEEP
-    written: dict[str, Any]
+    written: DataDict
     points: dict[str, dict[str, str]]
     runs: dict[str, Any]
 
@@ -100,12 +102,12 @@ class SweepConfig(Config):
         return cls(**shared, written=written, points=points, runs=runs)
 
     @classmethod
-    def parse(cls, data: Mapping[str, Any], catalog: Catalog | None) -> Self:
+    def parse(cls, data: Data, catalog: Catalog | None) -> Self:
         """Restore a sweep from what `stored` gave."""
         runs = {number: restore(run) for number, run in data["runs"].items()}
         return super().parse({**data, "runs": runs}, catalog)
 
-    def with_files(self, places: Mapping[str, Any]) -> Self:
+    def with_files(self, places: Data) -> Self:
         """Return the sweep with other paths. Each run has a folder of its own, two levels down."""
         above = {
             key: [f"../../{p}" for p in paths] if isinstance(paths, list) else f"../../{paths}"
@@ -116,12 +118,12 @@ class SweepConfig(Config):
         written = {k: v for k, v in {**self.written, **places}.items() if v or k not in PLACES}
         return self.model_copy(update={**places, "runs": runs, "written": written})
 
-    def stored(self) -> dict[str, Any]:
+    def stored(self) -> DataDict:
         """Return the sweep and its runs as plain data."""
         runs = {number: run.stored() for number, run in self.runs.items()}
         return self.model_dump(mode="json", exclude={"runs"}) | {"runs": runs}
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> DataDict:
         """Return the contents of a config file that gives the same sweep."""
         return self.written
 

@@ -140,7 +140,7 @@ class SweepResult(PlayedResult[SweepConfig]):
         return [_settings(run.point) | row for run in self._compared.values() for row in run.rows]
 
 
-def _settings(point: dict[str, str]) -> dict[str, Any]:
+def _settings(point: dict[str, str]) -> Row:
     return {key: as_typed(key, text) for key, text in point.items()}
 
 

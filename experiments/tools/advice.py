@@ -7,7 +7,7 @@ those two players only. `position.py` turns what a person types into the view th
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import starmap
@@ -28,7 +28,7 @@ from unolab.engine.rules import Rules
 from unolab.engine.seats import side_by_seat
 from unolab.engine.start import Start, with_start
 from unolab.experiments.analysis.intervals import CONFIDENCE, GAP, Interval, Means, share
-from unolab.experiments.framework.config.document import Document, given, wholes_first
+from unolab.experiments.framework.config.document import Data, Document, given, wholes_first
 from unolab.experiments.framework.config.model import RulesLike
 from unolab.experiments.framework.execution.workers import Workers
 from unolab.experiments.framework.loading import Paths, as_paths
@@ -167,7 +167,7 @@ def advise(
     rounds: int | None = None,
     seed: int | None = None,
     rules: RulesLike | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Data | None = None,
     plugins: Paths = (),
     interpret: bool = False,
 ) -> Advice:

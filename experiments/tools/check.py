@@ -6,7 +6,7 @@ then plays a match against each of two built-in opponents.
 """
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -17,6 +17,7 @@ from unolab.engine.errors import InputError
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.experiments.analysis.intervals import Interval
 from unolab.experiments.analysis.naming import Naming
+from unolab.experiments.framework.config.document import Data, DataDict
 from unolab.experiments.framework.config.labels import Roster
 from unolab.experiments.framework.config.model import MAX_ROUNDS
 from unolab.experiments.framework.execution.workers import Workers, seconds_per_deal
@@ -106,7 +107,7 @@ class Checkups(list[Checkup]):
 def check(
     strategy: StrategyLike | PathLike,
     *,
-    settings: Mapping[str, Any] | None = None,
+    settings: Data | None = None,
     plugins: Paths = (),
     jobs: int | None = None,
     interpret: bool = False,
@@ -194,7 +195,7 @@ def _naming(canonical: str, typed: object, catalog: Catalog) -> Naming:
     return roster.naming
 
 
-def _fitting_table(strategy: Strategy) -> dict[str, Any]:
+def _fitting_table(strategy: Strategy) -> DataDict:
     """Return the config keys of the smallest table that a strategy can play at.
 
     A `Policy` fits only tables like the one that it was trained for.

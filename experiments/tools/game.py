@@ -6,7 +6,6 @@ speaks in words such as "red 5", checks its arguments, and can ask any strategy 
 
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, Self, cast
 
 import numpy as np
@@ -27,7 +26,7 @@ from unolab.engine.observation.view import Cards, View
 from unolab.engine.rules import PRESETS, Rules
 from unolab.engine.state import new_tables
 from unolab.engine.values import convert
-from unolab.experiments.framework.config.document import Document
+from unolab.experiments.framework.config.document import Data, Document
 from unolab.experiments.framework.config.model import Players, RulesLike
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.report.parts import Shown, shows, table
@@ -44,6 +43,7 @@ from unolab.experiments.tools.wording import in_words
 from unolab.strategies.framework.catalog import trained
 from unolab.strategies.framework.catalog.names import Catalog, StrategyLike
 from unolab.strategies.framework.catalog.registry import ENTRIES
+from unolab.strategies.framework.files import expanded
 from unolab.strategies.framework.introspection import is_built_in
 from unolab.strategies.framework.lineup import Lineup, rows_of
 
@@ -96,7 +96,7 @@ class Game:
         rules: RulesLike = "paper",
         seed: int = 1,
         deal: int = 0,
-        start: Mapping[str, Any] | None = None,
+        start: Data | None = None,
     ) -> None:
         """Deal the cards."""
         # Reading a config takes as long as several games by hand, so the usual arguments skip it.
@@ -303,7 +303,7 @@ def _lineup_of(strategies: tuple[StrategyLike, ...]) -> tuple[Lineup, Ints]:
     A search calls `play_out` thousands of times, so lineups are cached. The key includes all that
     could change what a name means: the latest registration, and the time of each trained file.
     """
-    files = [Path(s).expanduser() for s in strategies if isinstance(s, str) and trained.is_named(s)]
+    files = [expanded(s) for s in strategies if isinstance(s, str) and trained.is_named(s)]
     written = tuple((path.resolve(), path.stat().st_mtime_ns) for path in files if path.is_file())
     try:
         return _cached_lineup(cast(Hashable, strategies), tuple(map(id, ENTRIES[-1:])), written)

@@ -1,9 +1,8 @@
 """Orders the list of strategies for a reader, and lays it out for the terminal and notebooks."""
 
 from collections import Counter
-from typing import Any
 
-from unolab.experiments.framework.report.parts import Shown, shows, table
+from unolab.experiments.framework.report.parts import Shown, Summary, shows, table
 from unolab.strategies.framework.catalog.names import Catalog
 
 LONGEST_VALUE = 24  # A default of more characters than this is shown as "...".
@@ -11,14 +10,14 @@ LONGEST_VALUE = 24  # A default of more characters than this is shown as "...".
 NOTABLE = ("gaur-2p", "gaur-4p", "random", "expert", "search", "learned", "rules-of-thumb")
 
 
-class Listing(list[dict[str, Any]]):
+class Listing(list[Summary]):
     """What `list_strategies` returns. It has its own type so that a notebook can show a table."""
 
 
 def listing_of(catalog: Catalog) -> Listing:
     """List the user's own strategies, the notable built-ins, the others, and last the families."""
 
-    def rank(entry: dict[str, Any]) -> tuple[bool, int, bool, str]:
+    def rank(entry: Summary) -> tuple[bool, int, bool, str]:
         own = catalog.entry(entry["name"])
         places = [NOTABLE.index(word) for word in own.words if word in NOTABLE]
         name = "" if own.family else entry["name"]  # A family keeps its own order.
@@ -27,7 +26,7 @@ def listing_of(catalog: Catalog) -> Listing:
     return Listing(sorted(catalog.listing(), key=rank))
 
 
-def rows_of(entries: list[dict[str, Any]], everything: bool) -> list[tuple[str, str, str]]:
+def rows_of(entries: list[Summary], everything: bool) -> list[tuple[str, str, str]]:
     """Return the names, the parameters and the description of each strategy.
 
     Unless `everything` is asked for, a family has one row, and of its members only those that have
@@ -44,7 +43,7 @@ def rows_of(entries: list[dict[str, Any]], everything: bool) -> list[tuple[str, 
     return list(dict.fromkeys(rows))
 
 
-def _parameters(entry: dict[str, Any]) -> str:
+def _parameters(entry: Summary) -> str:
     """Return an entry's parameters with their defaults, but without long values such as weights."""
     return " ".join(
         f"{key}={value if len(value) <= LONGEST_VALUE else '...'}"

@@ -6,11 +6,12 @@ A *seating* is any way to give a strategy to each side.
 """
 
 import math
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from unolab.engine.errors import InputError
+from unolab.experiments.framework.config.document import DataDict
 from unolab.experiments.framework.config.model import Config, Players, Rounds
 from unolab.experiments.framework.config.start import TableConfig
 from unolab.experiments.framework.config.strategy_fields import StrategyList, StrategyName
@@ -77,7 +78,7 @@ class TournamentConfig(TableConfig):
             )
         return self
 
-    def stored(self) -> dict[str, Any]:
+    def stored(self) -> DataDict:
         """Return the keys to store, without those that apply only until settled."""
         unused = () if self.until_settled else ("until_settled", "tolerance")
         return {key: value for key, value in super().stored().items() if key not in unused}

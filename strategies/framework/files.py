@@ -23,7 +23,7 @@ def replacing(path: Path, draft: Path | None = None) -> Iterator[IO[bytes]]:
     was. By default the draft's name has the process id. A caller that is the only writer can give a
     fixed name, so that a draft left by a killed process is reused and does not pile up.
     """
-    target = path.expanduser().resolve()
+    target = expanded(path).resolve()
     draft = draft or target.with_name(f".{target.name}.{os.getpid()}")
     draft.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -51,3 +51,8 @@ def is_copy(file: Path, other: Path) -> bool:
         is_alike = file.name == other.name and file.read_bytes() == other.read_bytes()
         return is_alike or file.samefile(other)
     return False
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """Expand a leading `~`, but leave a name such as `~$club.xlsx`, which is nobody's home."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

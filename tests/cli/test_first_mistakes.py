@@ -97,3 +97,11 @@ def test_the_command_for_a_failed_deal_has_the_names_that_were_typed(cli, plugin
 def test_the_help_points_to_the_manual_and_random_is_said_to_be_random(cli):
     assert "docs/tutorial.md" in cli("--help").out
     assert "Plays a random card" in cli("strategies").out
+
+
+@pytest.mark.parametrize(
+    "line", ["solve {}.csv", "run {}.yaml", "report {}", "compete {}", "match {}.json random"]
+)
+def test_a_missing_file_that_begins_with_a_tilde_gets_a_message(cli, line):
+    ran = cli(line.format("~$club"))
+    assert ran.status == 2 and "~$club" in ran.err

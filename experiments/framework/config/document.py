@@ -25,6 +25,7 @@ from unolab.experiments.framework.text import read_text
 from unolab.strategies.framework.base import BaseStrategy, StrategyError
 
 Data = Mapping[str, Any]  # A config, or a part of one, before it is validated.
+DataDict = dict[str, Any]  # The same, as a dict that its holder may change.
 
 MAX_BYTES = 200_000
 YAML_SUFFIX = re.compile(r"\.ya?ml$", re.IGNORECASE)
@@ -37,7 +38,7 @@ class Document:
     A place is a file and a line, or the name of the setting that gave the value.
     """
 
-    data: dict[str, Any] = field(default_factory=dict)
+    data: DataDict = field(default_factory=dict)
     places: dict[Key, str] = field(default_factory=dict)
     folder: Path = Path()
 
@@ -100,7 +101,7 @@ def split_key(dotted: str) -> tuple[str, ...]:
     return tuple(map(normal, dotted.split(".")))
 
 
-def wholes_first(settings: Data | None) -> dict[str, Any]:
+def wholes_first(settings: Data | None) -> DataDict:
     """Sort settings so that `rules` comes before `rules.hand_size`, and cannot undo it."""
     return dict(sorted((settings or {}).items(), key=lambda each: len(split_key(each[0]))))
 
@@ -110,7 +111,7 @@ def parse_value(text: str, place: str) -> Any:
     return YamlReader(place).read(text) if text.lstrip().startswith(("[", "{")) else text
 
 
-def given(**values: Any) -> dict[str, Any]:
+def given(**values: Any) -> DataDict:
     """Return the keyword arguments that are not None, so that the others keep their defaults."""
     return {key: value for key, value in values.items() if value is not None}
 
@@ -120,14 +121,14 @@ def as_list(value: Any) -> Sequence[Any]:
     return value if isinstance(value, list | tuple | range) else [value]
 
 
-def as_mapping(record: Any) -> dict[str, Any]:
+def as_mapping(record: Any) -> DataDict:
     """Return rules, or another dataclass, as the mapping that a config file would hold."""
     return asdict(with_start(record, None) if isinstance(record, Rules) else record)
 
 
-def flattened(data: Data, prefix: str = "") -> dict[str, Any]:
+def flattened(data: Data, prefix: str = "") -> DataDict:
     """Flatten nested mappings into one with dotted keys."""
-    flat: dict[str, Any] = {}
+    flat: DataDict = {}
     for key, value in data.items():
         is_nested = isinstance(value, Mapping) and value
         flat |= flattened(value, f"{prefix}{key}.") if is_nested else {f"{prefix}{key}": value}

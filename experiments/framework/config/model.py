@@ -29,6 +29,7 @@ from unolab.experiments.analysis.naming import Naming
 from unolab.experiments.framework.config.document import (
     YAML_SUFFIX,
     Data,
+    DataDict,
     Document,
     as_list,
     as_mapping,
@@ -152,14 +153,14 @@ class Config(Settings):
         """Return the config with other values for the keys of `PLACES`."""
         return self.model_copy(update=places)
 
-    def stored(self) -> dict[str, Any]:
+    def stored(self) -> DataDict:
         """Return the plain data from which `parse` gives this config back."""
         # `data_files` and `copied_files` are left out when they are empty.
         return self.model_dump(
             mode="json", exclude={key for key in PLACES[1:] if not getattr(self, key)}
         )
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> DataDict:
         """Return the contents of a config file that gives the same numbers and the same names."""
         # Given the naming, keys that hold strategies are written with their aliases and labels.
         named = self.model_dump(mode="json", context=self.naming)
@@ -229,7 +230,7 @@ def rules_file(preset: object, folder: Path) -> Path | None:
     return None if normal(preset) in PRESETS else next(filter(os.path.isfile, files), None)
 
 
-def rule_changes(rules: Rules) -> dict[str, Any]:
+def rule_changes(rules: Rules) -> DataDict:
     """Return the options that differ from the paper's rules, by dotted key."""
     options, defaults = flattened(as_mapping(rules)), flattened(as_mapping(Rules()))
     return {key: value for key, value in options.items() if value != defaults.get(key)}

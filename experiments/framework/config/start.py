@@ -16,6 +16,7 @@ from unolab.engine.errors import InputError, brief
 from unolab.engine.notation import as_text, parse_cards, parse_top
 from unolab.engine.rules import MAX_PLAYERS, Rules
 from unolab.engine.start import Start, start_of, with_start
+from unolab.experiments.framework.config.document import DataDict
 from unolab.experiments.framework.config.model import Config, Settings, rule_changes
 
 
@@ -91,7 +92,7 @@ def most_turns(rules: Rules, players: int) -> float:
     return math.inf if rules.target_score else rules.turn_limit(players)
 
 
-def table_changes(rules: Rules) -> dict[str, Any]:
+def table_changes(rules: Rules) -> DataDict:
     """Return `rule_changes` and, under the key "start", the starting position if there is one."""
     start = start_of(rules)
     return rule_changes(rules) | ({"start": as_typed(start)} if start else {})

@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from unolab.engine.errors import InputError, brief, errors_under, unknown
-from unolab.experiments.framework.config.document import Data, as_list
+from unolab.experiments.framework.config.document import Data, DataDict, as_list
 from unolab.experiments.framework.config.labels import Roster, config_entry
 from unolab.strategies.framework.base import parameters_of
 from unolab.strategies.framework.wrappers import Mixture, Noisy
@@ -115,7 +115,7 @@ def _mapping(entry: Data, key: str) -> Data:
     return value
 
 
-def _points(grid: Data, copies: int) -> list[dict[str, Any]]:
+def _points(grid: Data, copies: int) -> list[DataDict]:
     """Return each combination of a grid's values. Refuse it if so many `copies` are too large."""
     axes = list(map(as_list, grid.values()))
     size = copies * math.prod(map(len, axes))

@@ -22,6 +22,7 @@ from unolab.experiments.framework.report.parts import Row, Section, Summary, Tab
 from unolab.experiments.framework.storage.formats import jsonable, to_csv, to_json
 from unolab.experiments.framework.storage.ledger import Ledger
 from unolab.experiments.framework.storage.migrate import FORMAT_VERSION
+from unolab.strategies.framework.files import expanded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,7 +141,7 @@ class Result(ABC, Generic[AnyConfig]):
         """
         from unolab.experiments.framework.report.export import files
 
-        path, top = Path(file).expanduser(), checked_top(top)
+        path, top = expanded(file), checked_top(top)
         match path.suffix.lower():
             case ".tex":
                 text, notes = files.as_latex(*self._main_table(top), top)

@@ -30,7 +30,7 @@ from unolab.engine.errors import InputError
 from unolab.experiments.framework.storage.formats import data_of, jsonable
 from unolab.experiments.framework.storage.ledger import Ledger, Tally
 from unolab.experiments.framework.storage.migrate import FORMAT_VERSION, Stored, migrate
-from unolab.strategies.framework.files import blamed_on, replacing
+from unolab.strategies.framework.files import blamed_on, expanded, replacing
 
 RESULTS, CHECKPOINT = "store.npz", "checkpoint.npz"
 CHECKPOINT_SECONDS = 2.0
@@ -142,7 +142,7 @@ class Store:
     archive: Archive  # A run sets this to what its checkpoints are to save.
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.folder = folder = Path(path).expanduser()
+        self.folder = folder = expanded(path)
         self.results, self.unfinished = folder / RESULTS, folder / CHECKPOINT
         self._aside = folder / ".publishing"
         self._new, self._old = self._aside / "new", self._aside / "old"

@@ -41,6 +41,7 @@ from unolab.experiments.tools.solve.matrix import (
 )
 from unolab.experiments.tools.solve.pairs import list_of_pairs
 from unolab.experiments.tools.solve.rates import Options, Table, win_rates
+from unolab.strategies.framework.files import expanded
 
 MAX_COUNTED = 200  # More strategies get no intervals, since each resample must be solved.
 
@@ -228,7 +229,7 @@ def solve(
     options = Options(average, unplayed, values, layout, column, sheet, ignored)
     if not isinstance(matrix, str | os.PathLike):
         return _solve_table(_table_of(cells.sheet_of_frame(matrix), options), options)
-    path = Path(matrix).expanduser()
+    path = expanded(matrix)
     if os.path.isdir(path):  # noqa: PTH112  (Unlike `Path.is_dir`, it survives overlong names.)
         return _solve_run(path)
     if YAML_SUFFIX.search(path.name):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from unolab.engine.errors import InputError
-from unolab.strategies.framework.files import write_whole
+from unolab.strategies.framework.files import expanded, write_whole
 
 SUFFIX = ".json"
 FORMAT = 1
@@ -50,7 +50,7 @@ def locate(typed: str, folder: Path) -> tuple[str, Path]:
 
     The name is its path from the working folder, or its absolute path if it lies outside that.
     """
-    path = folder / typed if (folder / typed).exists() else Path(typed).expanduser()
+    path = folder / typed if (folder / typed).exists() else expanded(typed)
     whole = path.resolve()
     inside = whole.is_relative_to(Path.cwd())
     return (whole.relative_to(Path.cwd()) if inside else whole).as_posix(), path

@@ -57,7 +57,8 @@ def advantages(win_rates: Floats) -> Floats:
 def equilibrium(win_rates: Floats, likely: Mask | None = None) -> Equilibrium:
     """Solve the game in which each row beats each column with the given chance.
 
-    `likely` marks the support in a similar game. It saves time, and changes only rounding errors.
+    `likely` marks the support in a similar game. It saves time. The answer is an equilibrium either
+    way, though in a nearly tied game its weights may differ slightly.
     """
     if not np.isfinite(win_rates).all():
         raise ValueError("a win rate is missing")

@@ -5,6 +5,7 @@ A row is a dict. Its key `x_error` holds the standard error of its key `x`; that
 is called `standard_error`.
 """
 
+import math
 from abc import abstractmethod
 from functools import cached_property
 from itertools import groupby
@@ -143,6 +144,6 @@ def error_of(row: Row, key: str) -> float:
 def formatted(row: Row, key: str, style: str) -> str:
     """Format one of a row's values, with its standard error if it has one."""
     value, error = row.get(key), error_of(row, key)
-    if pd.isna(value):
+    if pd.isna(value) or value == math.inf:
         return "-"
-    return f"{value:{style}} ± {error:{style}}" if error > 0 else f"{value:{style}}"
+    return f"{value:{style}} ± {error:{style}}" if 0 < error < math.inf else f"{value:{style}}"

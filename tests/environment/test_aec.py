@@ -148,3 +148,11 @@ def test_the_example_learns_and_its_policy_beats_random():
     seen = table.last()[0]["observation"]
     assert seen[example["COLOR_COUNTS"]].sum() == seen[: len(CARDS)].sum() >= 6
     assert unolab.match(example["train"](600), "random", rounds=20_000).win_rates[0].low > 0.5
+
+
+def test_an_action_may_be_an_array_of_one_number():
+    plain, wrapped = env(), env()
+    plain.reset(seed=1), wrapped.reset(seed=1)
+    action = int(plain.last()[0]["action_mask"].argmax())
+    plain.step(action), wrapped.step(np.array([action]))
+    assert np.array_equal(plain.last()[0]["observation"], wrapped.last()[0]["observation"])

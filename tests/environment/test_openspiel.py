@@ -288,3 +288,8 @@ def test_without_its_libraries_it_names_the_extra(missing):
     script = f"import sys; sys.modules[{missing!r}] = None; import unolab.environment.openspiel"
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "needs the extra `openspiel`" in ran.stderr.splitlines()[-1]
+
+
+def test_chance_nodes_with_other_cards_print_differently():
+    root = load().new_initial_state()
+    assert str(root.child(1)) != str(root.child(2))

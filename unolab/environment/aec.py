@@ -97,7 +97,7 @@ class UnoAECEnv(Simulator, AECEnv):  # type: ignore[misc]
             return
         if action not in (legal := self._mask.nonzero()[0].tolist()):
             raise InputError(f"action {action} is not legal; the mask allows {legal}")
-        self._update(*self._step(np.array([int(action)])))
+        self._update(*self._step(np.array([legal[legal.index(action)]])))
 
     def _update(self, seen: Any, masks: Any) -> None:
         """Set the attributes that PettingZoo reads after a step. Rewards come only at the end."""

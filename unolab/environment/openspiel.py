@@ -234,7 +234,9 @@ class UnoState(pyspiel.State):  # type: ignore[misc]
         return option_in_words(decision, option)
 
     def __str__(self) -> str:
-        return "\n".join(_in_words(self.node, seat) for seat in range(self.node.players))
+        """Show what each seat sees, and then the actions, which tell chance nodes apart too."""
+        seats = (_in_words(self.node, seat) for seat in range(self.node.players))
+        return "\n".join([*seats, self.history_str()])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.node.game.deserialize_state, (self.serialize(),)

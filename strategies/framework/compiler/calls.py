@@ -71,8 +71,6 @@ DEEPEST_RECURSION = 4  # A deeper call is a doubt.
 ADVICE = {
     "print": "`unolab replay` shows each score",
     "str": "use the card, its color or its rank",
-    "fromkeys": "use a dict comprehension",
-    "divmod": "use // and %",
     "Fraction": "use floats",
     "frozenset": "use set(...)",
     "isinstance": "test `is None`, or a field of the card",

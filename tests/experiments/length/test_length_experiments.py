@@ -8,6 +8,7 @@ import pytest
 
 import unolab
 from unolab import InputError, Strategy, StrategyError
+from unolab.experiments.length.rows import formatted
 
 SMALL = {
     "lengths": {"players": [2, 3], "hand_sizes": [3, 7], "rounds": 300},
@@ -193,3 +194,8 @@ def test_the_command_line(cli):
     ran = cli("run lengths --rounds 100 --set players=3 --set hand_sizes=[2,4] --json")
     assert [row["hand_size"] for row in ran.json["rows"]] == [2, 4]
     assert Path("results/lengths/distribution.csv").exists()
+
+
+def test_a_table_shows_no_infinity():
+    assert formatted({"rate": float("inf")}, "rate", ".1f") == "-"
+    assert formatted({"rate": 2, "rate_error": float("inf")}, "rate", ".1f") == "2.0"

@@ -18,7 +18,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
 
-from unolab.engine.errors import InputError, brief
+from unolab.engine.errors import InputError
 from unolab.experiments.competition.config import CompetitionConfig
 from unolab.experiments.competition.pairing import LOADING, Entrant, Pairing
 from unolab.experiments.competition.referee import Fault, Referee
@@ -177,9 +177,7 @@ def _files_in(folder: Path) -> list[Path]:
     try:
         files = sorted(each for each in folder.iterdir() if each.suffix in (".py", ".PY"))
     except OSError as error:
-        raise InputError(
-            f"cannot read the entries in {brief(str(folder))}: {error.strerror}"
-        ) from None
+        raise InputError(f"cannot read the entries in {folder}: {error.strerror}") from None
     if len(files) > MAX_FILES:
         raise InputError(f"{folder} has {len(files):,} Python files; the limit is {MAX_FILES}")
     return [file for file in files if file.is_file() and not file.name.startswith((".", "__"))]

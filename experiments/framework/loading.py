@@ -185,7 +185,7 @@ def _data_files(document: Document, more: Paths) -> list[str]:
         paths = _paths(document, "data_files", more)
         for path in paths:
             if not os.path.isfile(path):  # noqa: PTH113  (It survives overlong names.)
-                raise InputError(f"{brief(str(path))} is not a file: list each file by its path")
+                raise InputError(f"{path} is not a file: list each file by its path")
             content_of(path)
     return list(dict.fromkeys(str(path.parent.resolve() / path.name) for path in paths))
 

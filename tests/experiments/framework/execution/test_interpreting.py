@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import unolab
+from unolab.experiments.tools import replay
 from unolab.extending import Runner
 
 SOURCE = """
@@ -18,10 +19,15 @@ SMALL = "--plugin mine.py --rounds 20"
 
 @pytest.fixture
 def lineups(monkeypatch, plugin, no_report):
-    """Every lineup that a runner makes."""
-    made, make = [], Runner.lineup
+    """Every lineup that a runner or a replay makes."""
+    made = []
+
+    def noting(make):
+        return lambda *arguments: made.append(make(*arguments)) or made[-1]
+
     plugin(SOURCE)
-    monkeypatch.setattr(Runner, "lineup", lambda *a: made.append(make(*a)) or made[-1])
+    monkeypatch.setattr(Runner, "lineup", noting(Runner.lineup))
+    monkeypatch.setattr(replay, "checked_lineup", noting(replay.checked_lineup))
     return made
 
 

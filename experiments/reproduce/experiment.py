@@ -78,7 +78,7 @@ class Reproduction(PlayedResult[ReproduceConfig]):
 
     @cached_property
     def tolerance(self) -> float:
-        """By how many standard errors a figure may miss. More comparisons allow more."""
+        """The standard errors by which a figure may miss. More comparisons allow more."""
         findings = self.findings.values()
         sampled = sum(each.standard_error > 0 for f in findings for each in f.comparisons)
         return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(1, sampled))  # Bonferroni's rule.

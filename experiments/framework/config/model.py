@@ -38,6 +38,7 @@ from unolab.experiments.framework.config.document import (
 from unolab.experiments.framework.config.labels import Roster
 from unolab.strategies.framework.catalog.names import Catalog
 from unolab.strategies.framework.catalog.spelling import spell
+from unolab.strategies.framework.files import expanded
 
 MAX_ROUNDS = 10**12
 MAX_RULE_FILES = 4  # A file's rules may name another file, and so on, for this many files.
@@ -223,10 +224,10 @@ def parse_rules(value: Any, folder: Path = Path(), depth: int = 0) -> Rules:
 
 def rules_file(preset: object, folder: Path) -> Path | None:
     """Return the config file that is given in place of a preset's name, if one is."""
-    # Unlike the methods of Path, `isfile` survives overlong names.
-    typed = os.path.expanduser(str(preset))  # noqa: PTH111
-    names = [f"{typed}/config.yaml", *([typed] if YAML_SUFFIX.search(typed) else [])]
+    typed = expanded(str(preset))
+    names = [typed / "config.yaml", *([typed] if YAML_SUFFIX.search(str(preset)) else [])]
     files = (start / name for start in (folder, Path()) for name in names)
+    # Unlike the methods of Path, `isfile` survives overlong names.
     return None if normal(preset) in PRESETS else next(filter(os.path.isfile, files), None)
 
 

@@ -258,8 +258,9 @@ class LengthsResult(GridResult[LengthsConfig]):
     def _charts_of_one_hand_size(self) -> list[Chart]:
         """Chart each table at the featured hand size or, if there is one table, at every size."""
         densities, survivals, seats, featured = {}, {}, {}, self._featured_row["hand_size"]
+        is_one_table = len(self._curves("mean_turns")) == 1
         for cell, row in zip(self.config.cells, self.rows, strict=True):
-            if cell.hand_size == featured or len(self._curves("mean_turns")) == 1:
+            if cell.hand_size == featured or is_one_table:
                 name = f"{curve_of(row)}, {cell.hand_size:,} cards"
                 lengths = self._histogram(cell)
                 densities[name] = lengths.density()

@@ -90,8 +90,8 @@ class SweepConfig(Config):
             run = parse(changed, catalog)
             point = {key: _text(key, _plain(values[key], catalog), run, catalog) for key in axes}
             alike = seen.setdefault(title(point), [])
-            if run.stored() not in alike:
-                alike.append(run.stored())
+            if (stored := run.stored()) not in alike:
+                alike.append(stored)
                 if len(alike) > 1:  # Different values can read the same, as `a b` and `[a, b]` do.
                     point[list(point)[-1]] += f" ({len(alike)})"
                 number = str(len(runs) + 1)

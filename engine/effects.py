@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from unolab.engine.cards import Rank
 from unolab.engine.errors import InputError, errors_under, require_range
-from unolab.engine.values import NOTHING, as_mapping, convert, normal, pick, pick_name
+from unolab.engine.values import NOTHING, convert, normal, pick, pick_name, require_mapping
 
 MAX_COUNT = 50  # This limits `draw` and `skip`.
 EVERYONE = 9  # `skip: all` skips this many, which is all the others at the largest table.
@@ -84,7 +84,7 @@ def read_effects(typed: object) -> Effects:
     """Check the value of `effects`, as a config or a caller wrote it. Errors end with the FORM."""
     entries = {}
     try:
-        for key, entry in as_mapping({} if typed is None else typed, "rank").items():
+        for key, entry in require_mapping({} if typed is None else typed, "rank").items():
             word = str(getattr(key, "name", key))  # A `Rank` goes by its name.
             with errors_under(word):
                 rank = pick("rank", word, _SPELLINGS)
@@ -102,7 +102,7 @@ def read_effects(typed: object) -> Effects:
 def _read_entry(typed: object) -> dict[str, Any]:
     """Check the parts of one rank's entry."""
     entry: dict[str, Any] = {}
-    for key, value in as_mapping(typed, "part").items():
+    for key, value in require_mapping(typed, "part").items():
         with errors_under(str(key)):
             part = pick_name("part", key, PARTS)
             if part == "skip" and normal(value) == "all":

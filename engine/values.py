@@ -87,14 +87,14 @@ def convert(value: Any, kind: Any) -> Any:
 def updated(record: Record, changes: object, what: str) -> Record:
     """Return a copy of a dataclass with some fields changed, each converted by its annotation."""
     kinds, converted = field_kinds(record), {}
-    for key, value in as_mapping(changes, what).items():
+    for key, value in require_mapping(changes, what).items():
         with errors_under(str(key)):
             name = pick_name(what, key, kinds)
             converted[name] = convert(value, kinds[name])
     return replace(record, **converted)  # type: ignore[type-var]
 
 
-def as_mapping(typed: object, what: str) -> Mapping[Any, Any]:
+def require_mapping(typed: object, what: str) -> Mapping[Any, Any]:
     """Return a mapping as it is, and refuse anything else. `what` is the word for its keys."""
     if not isinstance(typed, Mapping):
         raise InputError(f"expected a mapping of {what}s, not {brief(typed)}")

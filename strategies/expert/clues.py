@@ -24,9 +24,8 @@ from unolab.strategies.networks.masks import STOPPERS, Holding, suit
 from unolab.strategies.networks.own_hand import holding, unseen_copies
 
 REMEMBERED = 48  # Only this many of the latest events are read.
-PER_SEAT = (
-    7  # A seat has its hand's size, whether it is the partner, its named color, and four more.
-)
+# A seat has its hand's size, whether it is the partner, its named color, and four more.
+PER_SEAT = 7
 # `facts_of` packs an event into two integers, which is quicker than seven, and this unpacks them.
 # The `rank` and the `color` are those on top after the event.
 EVENT = np.dtype(

@@ -74,11 +74,11 @@ ADVICE = {
     "Fraction": "use floats",
     "frozenset": "use set(...)",
     "isinstance": "test `is None`, or a field of the card",
-    "array zeros ones empty": "use a list",
-    "attrgetter itemgetter": "use a lambda",
-    "argmax argmin": "use max or min with a key",
-    "mean fmean average": "write sum(...) / len(...)",
-    "exp log sqrt tanh": "use the one in `math`",
+    **dict.fromkeys(("array", "zeros", "ones", "empty"), "use a list"),
+    **dict.fromkeys(("attrgetter", "itemgetter"), "use a lambda"),
+    **dict.fromkeys(("argmax", "argmin"), "use max or min with a key"),
+    **dict.fromkeys(("mean", "fmean", "average"), "write sum(...) / len(...)"),
+    **dict.fromkeys(("exp", "log", "sqrt", "tanh"), "use the one in `math`"),
 }
 
 
@@ -384,7 +384,7 @@ def _can_fold(function: Any, key: Any, owner: Any, values: Sequence[Value]) -> b
 def _unsupported(function: Any) -> Refusal:
     """Return the refusal of a call, with advice where there is a simple way round it."""
     name = getattr(function, "__name__", type(function).__name__)
-    advice = next((ADVICE[names] for names in ADVICE if name in names.split()), None)
+    advice = ADVICE.get(name)
     if isinstance(function, CACHED):
         # A cache may hold answers from before a global changed, and takes 1 and 1.0 for one key.
         advice = "take off its cache, which compiled code does not need"
